@@ -42,9 +42,8 @@ class BranchRecords:
         ]
 
     def of_types(self, *types: str) -> list[dict[str, Any]]:
-        sql = f"""SELECT body FROM records r WHERE type IN (SELECT value FROM json_each(?3))
-            AND {_ON_THE_BRANCH} ORDER BY id"""
-        return [json.loads(row[0]) for row in self._database.rows(sql, *self._branch, json.dumps(types))]
+        clause = f"records r WHERE type IN (SELECT value FROM json_each(?3)) AND {_ON_THE_BRANCH} ORDER BY id"
+        return self._database.bodies(clause, *self._branch, json.dumps(types))
 
     def gates(self) -> list[GateReview]:
         latest = {line_of(record): record for record in self.of_types("evaluation")}

@@ -66,7 +66,9 @@ class ChainRecords:
 
     def head(self, chain: str, contract: str | None = None) -> Record | None:
         table, line = ("_contract_heads", f"{chain}/{contract}") if contract else ("_chain_heads", chain)
-        return next(iter(self._bodies(f"{table} h JOIN records r ON r.id = h.record WHERE line = ?", line)), None)
+        return next(
+            iter(self._database.bodies(f"{table} h JOIN records r ON r.id = h.record WHERE line = ?", line)), None
+        )
 
     def stands(self, chain: str) -> dict[str, Stand]:
         columns = "contract, status, agent, worktree, expires, criteria, work, feedback IS NOT NULL"
@@ -94,19 +96,18 @@ class ChainRecords:
     def history(self, line: str, limit: int) -> list[Record]:
         """Of one contract, or of a chain with all its contracts. The newest comes first."""
         clause = "_chain_lines l JOIN records r USING (id) WHERE (line = ?1 OR (line > ?1 || '/' AND line < ?1 || '0'))"
-        return self._bodies(f"{clause} AND NOT lost ORDER BY r.id DESC LIMIT ?2", line, limit)
+        return self._database.bodies(f"{clause} AND NOT lost ORDER BY r.id DESC LIMIT ?2", line, limit)
 
     def evaluation(self, name: str | None) -> Record | None:
-        return next(iter(self._bodies("_evaluations JOIN records r USING (id) WHERE id = ?", name)), None)
+        return next(iter(self._database.bodies("_evaluations JOIN records r USING (id) WHERE id = ?", name)), None)
 
     def evaluations_named(self, ending: str) -> list[Record]:
-        return self._bodies("_evaluations JOIN records r USING (id) WHERE substr(id, -length(?1)) = ?1 LIMIT 2", ending)
+        return self._database.bodies(
+            "_evaluations JOIN records r USING (id) WHERE substr(id, -length(?1)) = ?1 LIMIT 2", ending
+        )
 
     def evaluation_count(self, line: str) -> int:
         return int(self._database.value("SELECT count(*) FROM _evaluations WHERE line = ? AND replaces IS NULL", line))
 
     def conflicts(self) -> list[Conflict]:
         return list(map(as_conflict, self._database.rows(_CONFLICTS)))
-
-    def _bodies(self, clause: str, *parameters: object) -> list[Record]:
-        return [json.loads(row[0]) for row in self._database.rows(f"SELECT r.body FROM {clause}", *parameters)]

@@ -16,6 +16,7 @@ from syncd.api.version import __version__
 from syncd.model.canonical import digest
 
 SCHEMA_VERSION = 1
+AMONG = "IN (SELECT value FROM json_each(?))"  # Its parameter is a list, as JSON.
 _BUSY_SECONDS = 120
 _EMPTIED_SECONDS = 3
 _BULK_KIB = 32_000
@@ -116,6 +117,10 @@ class Database:
     def value(self, sql: str, *parameters: object) -> Any:
         rows = self.rows(sql, *parameters)
         return rows[0][0] if rows else None
+
+    def bodies(self, clause: str, *parameters: object) -> list[dict[str, Any]]:
+        """Whole records. `clause` is what follows FROM, and joins the table `records`."""
+        return [json.loads(row[0]) for row in self.rows(f"SELECT body FROM {clause}", *parameters)]
 
     def insert(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
         """A missing column is NULL, and a list or a map is stored as JSON."""

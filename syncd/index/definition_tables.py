@@ -10,6 +10,7 @@ from syncd.index import chain_tables, user_tables
 from syncd.index.database import Schema, Table, as_json
 from syncd.loading.build import full_helpers, full_steps
 from syncd.model.definitions import Document
+from syncd.navigation.firing import is_required
 
 Row = dict[str, Any]
 _BY_FILE = ("file",)
@@ -137,8 +138,7 @@ def helper_rows(name: str, helper: Document) -> Iterator[tuple[str, Row]]:
 
 def _signature(name: str, helper: Document) -> str:
     def spelled(parameter: Document) -> str:
-        is_optional = not parameter.get("required", "default" not in parameter)
-        default = f" = {as_json(parameter.get('default')) or 'null'}" if is_optional else ""
+        default = "" if is_required(parameter) else f" = {as_json(parameter.get('default')) or 'null'}"
         return f"{parameter['name']}: {parameter.get('type', 'string')}{default}"
 
     returns = f" -> {helper['return_type']}" if "return_type" in helper else ""

@@ -158,11 +158,11 @@ class _Reader:
 
     def _carry_state(self) -> None:
         """Gives each stand-in the state that the records before it still hold."""
-        sql = "SELECT body FROM _stand_ins JOIN records USING (id) WHERE project = ? ORDER BY sequence, id"
+        stand_ins = "_stand_ins JOIN records USING (id) WHERE project = ? ORDER BY sequence, id"
         before = """SELECT json_extract(body, '$.state') FROM _lines JOIN records USING (id)
             WHERE id = ? AND project = ? AND sequence < ?"""
         for project in self._unsettled:
-            for record in (json.loads(row[0]) for row in self._database.rows(sql, project)):
+            for record in self._database.bodies(stand_ins, project):
                 state = self._database.value(before, record["previous"], project, record["sequence"])
                 record["state"] = state_after(record, json.loads(state or "{}"))
                 self._database.insert("records", [record | {"body": body_of(record)}])

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from typing import Any, cast
 
 from syncd.api.evals import Comment, Iteration, Run
-from syncd.index.database import Database
+from syncd.index.database import AMONG, Database
 from syncd.index.logbook_tables import SHORT_ID
 
 Record = dict[str, Any]
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _FIGURES = (
     *("suite", "number", "notes", "subject", "judge", "time", "author", "branch", "cases", "finished", "errors"),
     *("cases_passed", "assertions_passed", "assertions_total", "pass_rate", "case_pass_rate", "baseline_pass_rate"),
@@ -69,18 +68,18 @@ class Logbook:
 
     def latest_rounds(self, generations: Iterable[str]) -> dict[str, str]:
         """For each generation hash, the round whose first output is the newest."""
-        sql = f"""SELECT generation, round FROM _attempts WHERE generation {_AMONG} AND output IS NOT NULL
+        sql = f"""SELECT generation, round FROM _attempts WHERE generation {AMONG} AND output IS NOT NULL
             GROUP BY generation, round ORDER BY min(id)"""
         return dict(self._database.rows(sql, json.dumps(list(generations))))
 
     def graded(self, slots: Iterable[str]) -> set[str]:
-        sql = f"SELECT slot FROM _attempts WHERE slot {_AMONG} AND status != 'error'"
+        sql = f"SELECT slot FROM _attempts WHERE slot {AMONG} AND status != 'error'"
         return {row[0] for row in self._database.rows(sql, json.dumps(list(slots)))}
 
     def attempts_at(self, generations: Iterable[str]) -> list[Record]:
         """Oldest first, as they were recorded."""
-        clause = f"_attempts JOIN records USING (id) WHERE generation {_AMONG} ORDER BY id"
-        return self._bodies(clause, json.dumps(list(generations)))
+        clause = f"_attempts JOIN records USING (id) WHERE generation {AMONG} ORDER BY id"
+        return self._database.bodies(clause, json.dumps(list(generations)))
 
     def attempts_of(self, run: str) -> list[Record]:
         """As they were recorded, each with its `baseline` and `repeat` in this run."""
@@ -108,13 +107,10 @@ class Logbook:
 
     def labels(self) -> list[Record]:
         """Feedback that gives a verdict, oldest first."""
-        return self._bodies("_feedback JOIN records USING (id) WHERE output IS NOT NULL ORDER BY id")
+        return self._database.bodies("_feedback JOIN records USING (id) WHERE output IS NOT NULL ORDER BY id")
 
     def gradings_of(self, output: str) -> list[Record]:
-        return self._bodies("_attempts JOIN records USING (id) WHERE output = ? ORDER BY id", output)
-
-    def _bodies(self, clause: str, *parameters: object) -> list[Record]:
-        return [json.loads(row[0]) for row in self._database.rows(f"SELECT body FROM {clause}", *parameters)]
+        return self._database.bodies("_attempts JOIN records USING (id) WHERE output = ? ORDER BY id", output)
 
     def _iterations(self, clause: str, *parameters: object) -> list[Iteration]:
         return [

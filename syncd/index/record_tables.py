@@ -1,7 +1,8 @@
 """The tables of the records index. A name that starts with `_` is private."""
 
 from syncd.index import chain_tables, chain_views, logbook_tables
-from syncd.index.database import Schema, Table
+from syncd.index.database import Database, Schema, Table
+from syncd.records.naming import blob_file
 
 _PROJECT_STATE = """
 SELECT h.project AS project_id, json_extract(r.body, '$.walk.path') AS path_id,
@@ -60,3 +61,10 @@ SCHEMA = Schema(
     },
     ["CREATE INDEX IF NOT EXISTS _lost ON _lines (lost, previous) WHERE lost = 1"],
 )
+
+
+def blob_of(database: Database, snapshot: str) -> str | None:
+    """The git id of a snapshot that is here, and was understood."""
+    sql = "SELECT blob FROM _files WHERE file = ? AND file NOT IN (SELECT file FROM _skipped)"
+    blob: str | None = database.value(sql, blob_file(snapshot))
+    return blob

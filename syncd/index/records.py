@@ -8,10 +8,10 @@ from syncd.api.replies import Conflict
 from syncd.git.store import Store
 from syncd.index.chains import ChainRecords, as_conflict
 from syncd.index.database import Database, Moved, is_damage
-from syncd.index.record_tables import SCHEMA
+from syncd.index.record_tables import SCHEMA, blob_of
 from syncd.index.sweeping import sweep
 from syncd.model.chains import Chain
-from syncd.records.naming import RECORDS, blob_file, latest_plausible_id, note_id
+from syncd.records.naming import RECORDS, latest_plausible_id, note_id
 from syncd.records.snapshots import Snapshot, decode_chain, decode_snapshot
 
 Record = dict[str, Any]
@@ -68,11 +68,11 @@ class Records:
         return self._one("_heads h JOIN records r ON r.id = h.record WHERE h.project = ?", project)
 
     def heads(self) -> list[Record]:
-        return self._many("_heads h JOIN records r ON r.id = h.record ORDER BY h.project")
+        return self.database.bodies("_heads h JOIN records r ON r.id = h.record ORDER BY h.project")
 
     def unfinished(self) -> list[Record]:
         """The heads whose walks have not ended. Every firing is a project, so these are a small share."""
-        return self._many("_heads h JOIN records r ON r.id = h.record WHERE is_open = 1 ORDER BY +h.project")
+        return self.database.bodies("_heads h JOIN records r ON r.id = h.record WHERE is_open = 1 ORDER BY +h.project")
 
     def last_firing(self, directive: str) -> Record | None:
         """The head of the project of the firing that started last."""
@@ -87,18 +87,18 @@ class Records:
         clause = (
             "_lines l JOIN records r USING (id) WHERE l.project = ? AND NOT l.lost ORDER BY l.sequence DESC LIMIT ?"
         )
-        return self._many(clause, project, limit)
+        return self.database.bodies(clause, project, limit)
 
     def snapshot(self, name: str) -> Snapshot | None:
         is_a_path = self.database.value("SELECT 1 FROM _snapshot_steps WHERE snapshot = ? LIMIT 1", name)
-        return self._decoded(blob) if is_a_path and (blob := self._blob_id(name)) else None
+        return self._decoded(blob) if is_a_path and (blob := blob_of(self.database, name)) else None
 
     def chain(self, name: str | None) -> Chain | None:
         is_a_chain = self.database.value("SELECT 1 FROM _pinned_contracts WHERE snapshot = ? LIMIT 1", name)
-        return self._decoded_chain(blob) if name and is_a_chain and (blob := self._blob_id(name)) else None
+        return self._decoded_chain(blob) if name and is_a_chain and (blob := blob_of(self.database, name)) else None
 
     def blob(self, name: str) -> bytes | None:
-        return self._store.read(blob) if (blob := self._blob_id(name)) else None
+        return self._store.read(blob) if (blob := blob_of(self.database, name)) else None
 
     def walks(self) -> list[dict[str, Any]]:
         columns = "id, project_id AS project, path_id AS path, status, step_id AS step, started_at, ended_at"
@@ -118,16 +118,8 @@ class Records:
     def count(self) -> int:
         return int(self.database.value("SELECT count(*) FROM records"))
 
-    def _blob_id(self, name: str) -> str | None:
-        sql = "SELECT blob FROM _files WHERE file = ? AND file NOT IN (SELECT file FROM _skipped)"
-        blob: str | None = self.database.value(sql, blob_file(name))
-        return blob
-
     def _one(self, clause: str, *parameters: object) -> Record | None:
-        return next(iter(self._many(clause, *parameters)), None)
-
-    def _many(self, clause: str, *parameters: object) -> list[Record]:
-        return [json.loads(row[0]) for row in self.database.rows(f"SELECT r.body FROM {clause}", *parameters)]
+        return next(iter(self.database.bodies(clause, *parameters)), None)
 
     def _indexed(self) -> list[str | None] | None:
         stored = self.database.value("SELECT tips FROM _meta")

@@ -7,12 +7,10 @@ from typing import Any
 
 from syncd.analysis.scoring import Row, score_attempt, score_iteration, score_run
 from syncd.git.store import Store
-from syncd.index.database import Database, as_json
+from syncd.index.database import AMONG, Database, as_json
 from syncd.index.logbook_tables import run_id, slot_of
+from syncd.index.record_tables import blob_of
 from syncd.model.canonical import canonical, digest
-from syncd.records.naming import blob_file
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Tally:
@@ -44,26 +42,27 @@ class Tally:
     def settle(self) -> None:
         if not (self.snapshots or self._iterations or self._outputs):
             return
-        for output in self._column(f"SELECT DISTINCT output FROM _feedback WHERE output {_AMONG}", self._outputs):
+        for output in self._column(f"SELECT DISTINCT output FROM _feedback WHERE output {AMONG}", self._outputs):
             self._apply_labels(output)
-        touched = self._iterations | self._column(f"SELECT iteration FROM _slots WHERE slot {_AMONG}", self._slots)
-        touched |= self._column(f"SELECT iteration FROM _iteration_records WHERE snapshot {_AMONG}", self.snapshots)
-        suites = self._column(f"SELECT suite FROM _iterations WHERE id {_AMONG}", touched)
+        touched = self._iterations | self._column(f"SELECT iteration FROM _slots WHERE slot {AMONG}", self._slots)
+        touched |= self._column(f"SELECT iteration FROM _iteration_records WHERE snapshot {AMONG}", self.snapshots)
+        suites = self._column(f"SELECT suite FROM _iterations WHERE id {AMONG}", touched)
         for iteration in touched:
             self._tally(iteration)
-        for suite in suites | self._column(f"SELECT suite FROM _iterations WHERE id {_AMONG}", touched):
+        for suite in suites | self._column(f"SELECT suite FROM _iterations WHERE id {AMONG}", touched):
             self._number(suite)
 
     def _column(self, sql: str, values: Iterable[str]) -> set[str]:
         return {row[0] for row in self._database.rows(sql, json.dumps(list(values)))}
 
-    def _bodies(self, table: str, column: str, value: str) -> list[Row]:
-        sql = f"SELECT r.body FROM {table} t JOIN records r USING (id) WHERE t.{column} = ? ORDER BY id"
-        return [json.loads(row[0]) for row in self._database.rows(sql, value)]
+    def _records_with(self, table: str, column: str, value: str) -> list[Row]:
+        return self._database.bodies(f"{table} t JOIN records USING (id) WHERE t.{column} = ? ORDER BY id", value)
 
     def _apply_labels(self, output: str) -> None:
-        labels = {one["label"]["assertion"]: one | one["label"] for one in self._bodies("_feedback", "output", output)}
-        for attempt in self._bodies("_attempts", "output", output):
+        labels = {
+            one["label"]["assertion"]: one | one["label"] for one in self._records_with("_feedback", "output", output)
+        }
+        for attempt in self._records_with("_attempts", "output", output):
             scored = score_attempt(attempt, labels)
             changed = (scored["status"], scored["passed"], as_json(scored["results"]), attempt["id"])
             self._database.run("UPDATE _attempts SET status = ?, passed = ?, results = ? WHERE id = ?", *changed)
@@ -73,10 +72,9 @@ class Tally:
         database = self._database
         for table, column in (("_iterations", "id"), ("_runs", "iteration"), ("_slots", "iteration")):
             database.run(f"DELETE FROM {table} WHERE {column} = ?", iteration)
-        records = self._bodies("_iteration_records", "iteration", iteration)
+        records = self._records_with("_iteration_records", "iteration", iteration)
         first = records[0]
-        sql = "SELECT blob FROM _files WHERE file = ? AND file NOT IN (SELECT file FROM _skipped)"
-        blob = database.value(sql, blob_file(first["snapshot"]))
+        blob = blob_of(database, first["snapshot"])
         snapshot = json.loads(self._store.read(blob)) if blob else {}
         if snapshot.get("type") != "suite":
             return
@@ -120,7 +118,7 @@ class Tally:
         """The first that was graded, so that running again cannot fish for a better one; failing that, the last."""
         best: dict[str, Row] = {}
         for row in self._database.rows(
-            f"SELECT * FROM _attempts WHERE slot {_AMONG} ORDER BY id", json.dumps(list(slots))
+            f"SELECT * FROM _attempts WHERE slot {AMONG} ORDER BY id", json.dumps(list(slots))
         ):
             if row["slot"] not in best or best[row["slot"]]["error"]:
                 best[row["slot"]] = dict(row) | {"results": json.loads(row["results"])}
