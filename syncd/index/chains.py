@@ -1,11 +1,11 @@
 """The lines of chains and their contracts, and gates' evaluations, in the records index."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from syncd.api.replies import Conflict
-from syncd.index.database import Database
+from syncd.index.database import AMONG, Database
 from syncd.navigation.chaining import Stand
 from syncd.records.summaries import summarise
 
@@ -34,19 +34,25 @@ def as_conflict(row: Any) -> Conflict:
     )
 
 
+def winner_and_losers(ranked: Sequence[Any]) -> tuple[str, list[str]]:
+    """Of a line's rows (id, previous, sequence), best first: the head, and those that it does not descend from."""
+    rest = {row["id"]: row for row in ranked}
+    head = at = ranked[0]["id"]
+    while at in rest:
+        earliest = rest.pop(at)
+        at = earliest["previous"]
+    # Below a record that is missing or not understood, nothing can be said about who lost.
+    return head, [name for name, row in rest.items() if row["sequence"] >= earliest["sequence"]]
+
+
 def settle_lines(database: Database, lines: Iterable[str]) -> None:
     """Of forked lines, one that passed wins, then the longer, then the one that ends in the smaller id."""
+    sql = "SELECT id, previous, sequence FROM _chain_lines WHERE line = ? ORDER BY passes DESC, sequence DESC, id"
     for line in lines:
-        sql = "SELECT id, previous, sequence FROM _chain_lines WHERE line = ? ORDER BY passes DESC, sequence DESC, id"
-        rows = {row["id"]: row for row in database.rows(sql, line)}
-        head = json.loads(database.value("SELECT body FROM records WHERE id = ?", next(iter(rows))))
-        at, lowest = head["id"], 0
-        while at in rows:
-            row = rows.pop(at)
-            at, lowest = row["previous"], row["sequence"]
-        lost = json.dumps([name for name, row in rows.items() if row["sequence"] >= lowest])
-        database.run("UPDATE _chain_lines SET lost = id IN (SELECT value FROM json_each(?)) WHERE line = ?", lost, line)
-        database.insert(f"_{head['type']}_heads", [head | {"line": line, "record": head["id"]}])
+        winner, losers = winner_and_losers(database.rows(sql, line))
+        (head,) = database.bodies("records WHERE id = ?", winner)
+        database.run(f"UPDATE _chain_lines SET lost = id {AMONG} WHERE line = ?", json.dumps(losers), line)
+        database.insert(f"_{head['type']}_heads", [head | {"line": line, "record": winner}])
 
 
 class ChainRecords:

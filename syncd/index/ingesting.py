@@ -10,7 +10,7 @@ from syncd.git.sizes import TooLarge
 from syncd.git.store import Store
 from syncd.git.trees import changed_files
 from syncd.index.chain_tables import pinned_rows
-from syncd.index.chains import line_of, settle_lines
+from syncd.index.chains import line_of, settle_lines, winner_and_losers
 from syncd.index.database import Database
 from syncd.index.record_tables import SCHEMA
 from syncd.index.sweeping import note_unswept
@@ -236,15 +236,8 @@ class _Reader:
 
     def _mark_losers(self, project: str) -> str:
         sql = "SELECT id, previous, sequence FROM _lines WHERE project = ? ORDER BY sequence DESC, id"
-        lines = {row["id"]: row for row in self._database.rows(sql, project)}
-        head: str = next(iter(lines))
-        at, lowest = head, 0
-        while at in lines:
-            row = lines.pop(at)
-            at, lowest = row["previous"], row["sequence"]
-        # Below a record that is missing or not understood, nothing can be said about who lost.
+        head, losers = winner_and_losers(self._database.rows(sql, project))
         self._database.run("UPDATE _lines SET lost = 0 WHERE project = ? AND lost", project)
-        for name, row in lines.items():
-            if row["sequence"] >= lowest:
-                self._database.run("UPDATE _lines SET lost = 1 WHERE id = ?", name)
+        for name in losers:
+            self._database.run("UPDATE _lines SET lost = 1 WHERE id = ?", name)
         return head
