@@ -4,8 +4,9 @@ SECTIONS = ("requirements", "acceptance_criteria", "constraints", "external_depe
 
 
 def _fields(*names: str) -> str:
-    pairs = (name.split(" ") * 2 for name in names)
-    return ", ".join(f"json_extract(r.body, '$.{key}') AS {column}" for key, column, *_ in pairs)
+    """Columns from a record's body. Each is `KEY`, or `KEY COLUMN` where the two differ."""
+    words = (name.split() for name in names)
+    return ", ".join(f"json_extract(r.body, '$.{one[0]}') AS {one[-1]}" for one in words)
 
 
 _EVALUATIONS = f"""

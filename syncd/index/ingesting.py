@@ -90,7 +90,10 @@ def _appended(database: Database, store: Store, old: Tips, new: Tips) -> dict[st
 def _union(store: Store, tips: Tips) -> dict[str, str]:
     files: dict[str, str] = {}
     base = None
-    for number, tree in ((number, store.tree_of(tip)) for number, tip in enumerate(tips) if tip):
+    for number, tip in enumerate(tips):
+        if not tip:
+            continue
+        tree = store.tree_of(tip)
         listed = (
             ((file, blob) for file, _, blob in changed_files(store, base, tree)) if base else all_files(store, tree)
         )
@@ -112,7 +115,7 @@ class _Reader:
         self._ids: set[str] = set()
         self._chain_lines: set[str] = set()
         self._unsettled: set[str] = set()  # projects whose stand-ins may have a new record before them
-        self._logbook = Tally(database, store)
+        self._tally = Tally(database, store)
         self._new: dict[str, list[tuple[int, str, str | None]]] = defaultdict(list)
 
     def read(self, files: dict[str, str]) -> None:
@@ -135,9 +138,9 @@ class _Reader:
                 self._flush()
         self._flush()
         for project, added in self._new.items():
-            self._settle(project, sorted(added))
+            self._settle_project(project, sorted(added))
         self._carry_state()
-        self._logbook.settle()
+        self._tally.settle()
         settle_lines(self._database, self._chain_lines)
 
     def _flush(self) -> None:
@@ -180,13 +183,16 @@ class _Reader:
         if record["type"] == "tombstone":
             return
         if record["type"] in LOGBOOK_TYPES:
-            table, row = self._logbook.row_for(record)
+            table, row = self._tally.row_for(record)
             self._rows[table].append(row)
             return
         if record["type"] in CHAIN_TYPES:
-            table = "_evaluations" if record["type"] == "evaluation" else "_chain_lines"
-            self._rows[table].append({"passes": 0} | record | {"line": line_of(record), "lost": False})
-            self._chain_lines.update([line_of(record)] * (table == "_chain_lines"))
+            line = line_of(record)
+            if record["type"] == "evaluation":
+                self._rows["_evaluations"].append(record | {"line": line})
+            else:
+                self._rows["_chain_lines"].append({"passes": 0} | record | {"line": line, "lost": False})
+                self._chain_lines.add(line)
             return
         project, previous, sequence, walk = record["project"], record["previous"], record["sequence"], record["walk"]
         self._cells["_lines"].append((name, project, previous, sequence, record.get("visit"), walk and walk["id"], 0))
@@ -197,7 +203,7 @@ class _Reader:
         name = file.rpartition("/")[2].removesuffix(".json")
         if snapshot.get("type") == "suite":
             require_shape("logbook#snapshot", snapshot)
-            self._logbook.snapshots.add(name)
+            self._tally.snapshots.add(name)
             return
         if snapshot.get("type") not in ("path", "chain"):
             raise NotUnderstood("its type is unknown to this release")
@@ -221,7 +227,7 @@ class _Reader:
             }
             self._rows["_snapshot_steps"].append({"id": f"{name}/{order}", **row})
 
-    def _settle(self, project: str, added: list[tuple[int, str, str | None]]) -> None:
+    def _settle_project(self, project: str, added: list[tuple[int, str, str | None]]) -> None:
         """Finds the project's winning line: the longest, and of those the one that ends in the smallest id."""
         database = self._database
         sql = "SELECT l.sequence, l.id FROM _heads h JOIN _lines l ON l.id = h.record WHERE h.project = ?"

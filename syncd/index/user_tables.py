@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from syncd.api.replies import Outcome
 from syncd.index.database import Table
 from syncd.loading.build import build_path
 from syncd.model.definitions import END, Document
@@ -10,6 +11,7 @@ from syncd.navigation.firing import generated_path
 from syncd.navigation.transitions import moves
 
 _BY_FILE = ("file",)
+_OUTCOMES: dict[str, Outcome] = {"success": "success", "failure": "failure", "timeout": "failure"}
 
 DEFINED = {
     "_automations": Table("id directive_data has_path:INTEGER file", _BY_FILE),
@@ -31,8 +33,8 @@ def user_rows(name: str, directive: Document, helpers: Mapping[str, Document]) -
             "_automation_steps",
             row | {"step_action": use.get("name", directive["description"]), "run": helper.get("run")},
         )
-        for condition, outcome in (("success", "success"), ("failure", "failure"), ("timeout", "failure")):
-            target = moves(step)["success" if outcome == "success" else "failure"].exits[-1].next
+        for condition, outcome in _OUTCOMES.items():
+            target = moves(step)[outcome].exits[-1].next
             has_failed = context == "error_handler" or (step.required and outcome == "failure")
             following = ("failed" if has_failed else "completed") if target == END else target
             yield (
