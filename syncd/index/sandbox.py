@@ -11,8 +11,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from syncd.index import definition_views, user_views
 from syncd.index.chain_views import JOINED
-from syncd.index.user_views import STANDINGS, VIEWS
+from syncd.index.user_views import STANDINGS
 from syncd.model.wording import clipped, did_you_mean
 
 MAX_MEMORY = 256 * 2**20
@@ -29,14 +30,7 @@ _ONE_SELECT = "give one SELECT, with a parameter for each `?`"
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE, sqlite3.SQLITE_FUNCTION)
 _PRAGMAS = ("data_version", "table_info", "table_xinfo", "table_list", "index_list", "index_info")
 _FUNCTIONS_REFUSED = ("load_extension", "fts3_tokenizer")
-_TIMES = "file_time(file, 0) AS created_at, file_time(file, 1) AS updated_at"
-_VIEWS = {
-    "helper_functions": f"SELECT *, implementation_status AS status, {_TIMES} FROM _helper_functions",
-    "directive_helpers": f"SELECT *, {_TIMES} FROM _directive_helpers",
-    "evals": "SELECT eval_id, suite, case_id, category, prompt, expected_output, assertions, 0 AS removed FROM _cases "
-    "UNION ALL SELECT eval_id, suite, case_id, category, prompt, expected_output, assertions, 1 FROM _recorded_cases "
-    "WHERE eval_id NOT IN (SELECT eval_id FROM _cases)",
-}
+_VIEWS = definition_views.VIEWS | JOINED | user_views.VIEWS
 
 
 def main() -> None:
@@ -89,7 +83,7 @@ class _Query:
         connection.executemany(
             f"INSERT INTO _standings VALUES ({', '.join('?' * len(STANDINGS))})", self._request["standings"]
         )
-        for name, query in (_VIEWS | JOINED | VIEWS).items():
+        for name, query in _VIEWS.items():
             connection.execute(f"CREATE TEMP VIEW {name} AS {query}")
         connection.execute("PRAGMA query_only = ON")
         connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE)
@@ -176,7 +170,7 @@ class _Query:
             "SELECT name FROM sqlite_master WHERE type = 'table' "
             "UNION SELECT name FROM recorded.sqlite_master WHERE type != 'index'"
         )
-        tables = sorted([row[0] for row in listed if not row[0].startswith("_")] + [*_VIEWS, *JOINED, *VIEWS])
+        tables = sorted([row[0] for row in listed if not row[0].startswith("_")] + list(_VIEWS))
         missing = message.rpartition(" ")[2].rpartition(".")[2]
         if "table" in message.partition(":")[0]:
             return did_you_mean(missing, tables, "the tables are " + ", ".join(tables))
