@@ -1,7 +1,7 @@
 """The one validator. `check` prints what it finds, and the index stores what it lets through."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from syncd.analysis.entries import Entry, Memo, Part
@@ -9,6 +9,7 @@ from syncd.analysis.inputs import Watched
 from syncd.analysis.mappings import mapping_problems
 from syncd.analysis.paths import path_problems
 from syncd.analysis.references import link
+from syncd.analysis.spawning import settle_spawning
 from syncd.analysis.suites import missing_fixtures, missing_inputs, unknown_steps
 from syncd.api.replies import Diagnostic
 from syncd.loading.attachments import Attachment, find_attachment, read_attachment
@@ -20,11 +21,10 @@ from syncd.loading.locating import locate
 from syncd.loading.parsed import Reference, Summary
 from syncd.loading.rules import parse_definition
 from syncd.loading.source import Node, OutsideRepository, Source, resolve, under
-from syncd.model.canonical import canonical, digest
-from syncd.model.chains import is_chain
-from syncd.model.cycles import loops
+from syncd.model.canonical import digest, hashed
 from syncd.model.definitions import Document
 from syncd.model.problems import Problem, Unreadable, any_error
+from syncd.model.wording import printable
 
 _BAD_LINK_HINT = "point it at a file inside the repository, or put the file itself here"
 
@@ -47,32 +47,10 @@ class Catalog:
         self.layout = Layout(self.config)
         entries = self._read_part(part) if part else self._read_entries(self.layout.files(self._source))
         self.entries = _without_data(list(entries)) if self.is_configured else []
-        configured = {
-            kind: self.config.get(f"{kind}s", {})
-            for kind in ("service", "model")
-            if f"{kind}s" in self.config or CONFIG_FILE not in self._other_problems
-        }
-        self.names = link(self.entries, self.layout, configured)
+        self.names = link(self.entries, self.layout, self._services_and_models())
         if not self.entries and self.layout.root != ".":
-            message, hint = (
-                f"there is no definition under {self.layout.root}/",
-                "check this name, or add a directive there",
-            )
-            empty = Problem("not-read", message, hint, ("root",), severity="warning")
-            self._other_problems.setdefault(CONFIG_FILE, []).append(empty)
-        for entry in self.entries:
-            if entry.problems:
-                entry.leave_out_if_broken()
-        for entry in self.names["directive"].values():
-            for reference in entry.references:
-                if reference.kind == "trigger" and entry.left_out is None:
-                    self._settle_trigger(entry)
-        for entry in self.names["path"].values():
-            if entry.left_out is None:
-                self._settle_path(entry)
-        self._settle_spawning()
-        for entry in self.names["suite"].values():
-            self._settle_suite(entry)
+            self._warn_of_empty_root()
+        self._settle()
 
     def document(self, entry: Entry) -> Document:
         """A sound definition, with the text of its instructions file or skill folded in."""
@@ -115,6 +93,20 @@ class Catalog:
         if problems:
             self._other_problems[CONFIG_FILE] = problems
         return config
+
+    def _services_and_models(self) -> dict[str, Collection[str]]:
+        """A section that a faulty configuration lacks may have been dropped, so nothing is known of it."""
+        return {
+            kind: self.config.get(f"{kind}s", {})
+            for kind in ("service", "model")
+            if f"{kind}s" in self.config or CONFIG_FILE not in self._other_problems
+        }
+
+    def _warn_of_empty_root(self) -> None:
+        message = f"there is no definition under {self.layout.root}/"
+        hint = "check this name, or add a directive there"
+        empty = Problem("not-read", message, hint, ("root",), severity="warning")
+        self._other_problems.setdefault(CONFIG_FILE, []).append(empty)
 
     def _follow(self, file: str) -> tuple[str, Node] | None:
         try:
@@ -206,6 +198,22 @@ class Catalog:
         is_path = any(reference.kind == "path" for reference in suite.references)
         return parse_cases(cases.reference.name, self._source.read(cases.file), is_path)
 
+    def _settle(self) -> None:
+        """Decides what is served. Each kind comes after those that it uses."""
+        for entry in self.entries:
+            if entry.problems:
+                entry.leave_out_if_broken()
+        for entry in self.names["directive"].values():
+            for reference in entry.references:
+                if reference.kind == "trigger" and entry.left_out is None:
+                    self._settle_trigger(entry)
+        for entry in self.names["path"].values():
+            if entry.left_out is None:
+                self._settle_path(entry)
+        settle_spawning(self.names["path"], self.document)
+        for entry in self.names["suite"].values():
+            self._settle_suite(entry)
+
     def _settle_suite(self, entry: Entry) -> None:
         if cases := entry.attachment:
             found = self._memo.recall(entry.key, lambda: self._parse_cases(entry, cases)[0])
@@ -221,7 +229,7 @@ class Catalog:
             entry.left_out = f"it uses the {broken.kind} `{broken.name}`, and {broken.left_out}"
         elif path := next((one for one in used if one.kind == "path"), None):
             entry.problems += self._memo.recall(
-                digest(canonical([entry.key, path.key])),
+                hashed(entry.key, path.key),
                 lambda: Summary(list(unknown_steps(self.document(entry), path.name, self.document(path))), []),
             ).problems
             entry.leave_out_if_broken()
@@ -235,7 +243,7 @@ class Catalog:
         def analyse() -> Summary:
             return Summary(list(mapping_problems(self.document(entry), self.helpers_of(entry))), [])
 
-        entry.key = digest(canonical([entry.key, *(helper.key for helper in used)]))
+        entry.key = hashed(entry.key, *(helper.key for helper in used))
         entry.problems += self._memo.recall(entry.key, analyse).problems
         entry.leave_out_if_broken()
 
@@ -248,33 +256,12 @@ class Catalog:
         def analyse() -> Summary:
             return Summary(path_problems(entry.name, self.document(entry), self.directives_of(entry)), [])
 
-        entry.key = digest(canonical([entry.name, entry.key, *(directive.key for directive in used)]))
+        entry.key = hashed(entry.name, entry.key, *(directive.key for directive in used))
         # What this finds is about walks and not about the file, so the path is still served.
         found = self._memo.recall(entry.key, analyse).problems
         entry.problems += found
         if any(problem.code in ("unknown-reference", "duplicate-name") for problem in found):
             entry.leave_out_if_broken()  # A gate would lack the criteria that it names.
-
-    def _settle_spawning(self) -> None:
-        paths = self.names["path"]
-        spawns = {name: [one for one in entry.references if one.kind == "path"] for name, entry in paths.items()}
-        spawns = {name: found for name, found in spawns.items() if found and not paths[name].left_out}
-        for name, references in spawns.items():
-            for _, spawned, pointer in references:
-                if not paths[spawned].left_out and not is_chain(self.document(paths[spawned])):
-                    hint = "a contract can spawn only a path with `contracts`"
-                    paths[name].problems.append(
-                        Problem("unknown-reference", f"`{spawned}` is not a chain", hint, pointer)
-                    )
-                    paths[name].leave_out_if_broken()
-        for loop in loops({name: [one.name for one in found] for name, found in spawns.items()}):
-            for place, name in enumerate(loop):
-                told = [*loop[place:], *loop[: place + 1]]
-                pointer = next(one.pointer for one in spawns[name] if one.name == told[1])
-                paths[name].problems.append(
-                    Problem("cycle", f"this chain spawns itself: {' -> '.join(told)}", "remove one `chain`", pointer)
-                )
-                paths[name].leave_out_if_broken()
 
 
 def _without_data(entries: list[Entry]) -> list[Entry]:
@@ -284,8 +271,3 @@ def _without_data(entries: list[Entry]) -> list[Entry]:
     data = tuple(named)
     unlike = {one.file for one in suites if one.problems and not one.references and f"{one.file}/".startswith(data)}
     return [one for one in entries if one.file not in unlike]
-
-
-def printable(file: str) -> str:
-    """git allows any bytes in a name; JSON and SQLite do not."""
-    return file if file.isascii() else file.encode(errors="replace").decode()

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from syncd.analysis.catalog import Catalog, printable
+from syncd.analysis.catalog import Catalog
 from syncd.analysis.changes import Difference, describe_change
 from syncd.analysis.changes.differences import alike, field_changes, keyed_changes, without
 from syncd.analysis.changes.paths import step_changes, steps_by_id
@@ -19,7 +19,7 @@ from syncd.model.canonical import hashed
 from syncd.model.chains import is_chain
 from syncd.model.conditions import keys_of
 from syncd.model.definitions import Document
-from syncd.model.wording import first_line, some
+from syncd.model.wording import first_line, printable, some
 
 How = Literal["added", "removed", "changed", "renamed", "broken", "mended"]
 

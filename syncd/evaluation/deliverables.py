@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from syncd.analysis.catalog import printable
 from syncd.api.errors import Refusal
 from syncd.git import diffs, sources
 from syncd.git.store import Store
@@ -12,7 +11,7 @@ from syncd.loading.layout import matcher
 from syncd.loading.source import Source
 from syncd.loading.text import MAX_FILE_BYTES, decode
 from syncd.model.problems import Unreadable
-from syncd.model.wording import some
+from syncd.model.wording import printable, some
 
 # A check leaves these behind, and they are nobody's work.
 _LITTER = re.compile(r"(^|/)(__pycache__|\.pytest_cache|\.mypy_cache|\.ruff_cache|node_modules)/")

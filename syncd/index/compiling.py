@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from typing import Any
 
-from syncd.analysis.catalog import Catalog, printable
+from syncd.analysis.catalog import Catalog
 from syncd.analysis.entries import Entry
 from syncd.index import definition_tables as tables
 from syncd.index.chain_tables import chain_rows
@@ -17,6 +17,7 @@ from syncd.model.canonical import digest
 from syncd.model.chains import is_chain
 from syncd.model.condition_map import parse_condition
 from syncd.model.condition_text import ConditionError
+from syncd.model.wording import printable
 from syncd.records.snapshots import encode_chain_snapshot, encode_snapshot
 
 _BATCH = 500

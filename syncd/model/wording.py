@@ -40,3 +40,8 @@ def points(difference: float) -> str:
 
 def first_line(text: str) -> str:
     return text.strip().partition("\n")[0]
+
+
+def printable(file: str) -> str:
+    """git allows any bytes in a name; JSON and SQLite do not."""
+    return file if file.isascii() else file.encode(errors="replace").decode()
