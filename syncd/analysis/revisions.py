@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from syncd.analysis.catalog import Catalog
 from syncd.analysis.changes import Difference, describe_change
-from syncd.analysis.changes.differences import alike, field_changes, keyed_changes, without
+from syncd.analysis.changes.differences import alike, field_changes, keyed_changes
 from syncd.analysis.changes.paths import step_changes, steps_by_id
 from syncd.analysis.entries import Entry
 from syncd.analysis.graphs import graph_of
@@ -18,7 +18,7 @@ from syncd.loading.layout import CONFIG_FILE
 from syncd.model.canonical import hashed
 from syncd.model.chains import is_chain
 from syncd.model.conditions import keys_of
-from syncd.model.definitions import Document
+from syncd.model.definitions import Document, without
 from syncd.model.wording import first_line, printable, some
 
 How = Literal["added", "removed", "changed", "renamed", "broken", "mended"]

@@ -13,7 +13,7 @@ from syncd.loading.build import directives_named
 from syncd.loading.fixtures import files_named, find_fixture
 from syncd.model.assertions import assertions_of, definition_of
 from syncd.model.canonical import hashed
-from syncd.model.definitions import Document
+from syncd.model.definitions import Document, without
 from syncd.model.wording import clipped, some
 
 # Raising one of these makes every result of that kind stale, so do it only when old results would mislead.
@@ -65,10 +65,6 @@ class Suite:
     def instructions(self) -> str:
         texts = (one.get("instructions") or one["description"] for one in self.directives.values())
         return "\n\n".join(text.strip() for text in texts)
-
-    @cached_property
-    def skill_files(self) -> dict[str, str]:
-        return {file: blob for one in self.directives.values() for file, blob in one.get("skill_files", {}).items()}
 
     @cached_property
     def walked(self) -> tuple[Document, dict[str, Document]]:
@@ -135,7 +131,7 @@ class Suite:
 
     def definitions(self) -> dict[str, Document]:
         """What the suite uses, by KIND:NAME, for its snapshot."""
-        used = {f"suite:{self.name}": _without(self.document, "cases")}
+        used = {f"suite:{self.name}": without(self.document, "cases")}
         used |= {f"directive:{name}": document for name, document in self.directives.items()}
         if self.path:
             used[f"path:{self.path}"] = self.walked[0]
@@ -149,9 +145,9 @@ class Suite:
     def _subject(self) -> Any:
         if self.path:
             path, directives = self.walked
-            steps = [step if isinstance(step, str) else _without(step, *_FOR_READERS) for step in path["steps"]]
+            steps = [step if isinstance(step, str) else without(step, *_FOR_READERS) for step in path["steps"]]
             contracts = {name: _steering(document) for name, document in directives.items()}
-            return ["path", _without(path, *_FOR_READERS) | {"steps": steps}, contracts, self.inputs]
+            return ["path", without(path, *_FOR_READERS) | {"steps": steps}, contracts, self.inputs]
         return ["model", self.model.identity, self.inputs] if self.model else ["command", self.command]
 
     def _given(self) -> Any:
@@ -183,10 +179,6 @@ def _only_model(library: Library, suite: str) -> str:
     else:
         hint = "add a model under `models` in .syncd.yaml, or give the suite `subject: {command: [...]}`"
     raise Refusal("no-subject", f"the suite {suite} has no subject", hint)
-
-
-def _without(document: Document, *keys: str) -> Document:
-    return {key: value for key, value in document.items() if key not in keys}
 
 
 def _steering(directive: Document) -> Document:

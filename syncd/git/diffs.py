@@ -38,8 +38,7 @@ def diff_since(
 ) -> tuple[str, list[str]]:
     """The patch and its files, up to a commit, or else up to the tracked files in the work tree."""
     location = store.location
-    empty = base or program.output(location, "hash-object", "-t", "tree", "--stdin").decode().strip()
-    ends = [empty, *([commit] if commit else []), "--"]
+    ends = [base or program.empty_tree(location), *([commit] if commit else []), "--"]
     with _copy_of_the_index(location) as extra:
         names = program.fields(program.output(location, *_DIFF, "--name-only", "-z", *ends, extra=extra))
         kept = [name for name in names if only is None or name in only]

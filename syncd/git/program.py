@@ -111,3 +111,7 @@ def identity(location: Location) -> tuple[str, str]:
         return "syncd", "syncd@localhost"
     name, _, rest = line.encode(errors="replace").decode().partition("<")
     return name.strip(), rest.partition(">")[0] or "unknown"
+
+
+def empty_tree(location: Location) -> str:
+    return output(location, "hash-object", "-t", "tree", "--stdin").decode().strip()

@@ -125,7 +125,7 @@ def staged(store: Store, index_file: str | None) -> Source:
     Under `git commit -a` or `git commit FILE` that is in a temporary index, which libgit2 does not see.
     """
     head = store.head().commit
-    base = head or program.output(store.location, "hash-object", "-t", "tree", "--stdin").decode().strip()
+    base = head or program.empty_tree(store.location)
     options = ("--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--ita-invisible-in-index")
     extra = {"GIT_INDEX_FILE": index_file} if index_file else None
     fields = program.fields(program.output(store.location, "diff-index", *options, base, "--", extra=extra))

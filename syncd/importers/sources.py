@@ -1,7 +1,6 @@
 """Finds and reads the files that an import was pointed at."""
 
 import json
-import math
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 
 from syncd.api.errors import UsageError
 from syncd.api.imports import ImportProblem
+from syncd.model.scalars import read_float
 
 _MAX_BYTES = 64 * 2**20
 _NOT_SOURCES = ("node_modules", "__MACOSX")
@@ -115,7 +115,9 @@ def read_json(path: str) -> tuple[Any, list[Unconvertible]]:
 
     content = read_bytes(path)
     try:
-        value = json.loads(content, strict=False, object_pairs_hook=as_object, parse_float=_number, parse_constant=str)
+        value = json.loads(
+            content, strict=False, object_pairs_hook=as_object, parse_float=read_float, parse_constant=str
+        )
     except UnicodeDecodeError as error:
         message = f"byte 0x{error.object[error.start]:02X} is not valid {error.encoding.upper()}"
         raise Unconvertible(message, "save the file as UTF-8") from None
@@ -124,11 +126,6 @@ def read_json(path: str) -> tuple[Any, list[Unconvertible]]:
     except (RecursionError, ValueError):
         raise Unconvertible("it nests too deep, or holds a number that is too long", "remove that value") from None
     return value, repeats
-
-
-def _number(spelling: str) -> float | str:
-    """As in syncd's YAML, a number that JSON cannot hold stays text."""
-    return number if math.isfinite(number := float(spelling)) else spelling
 
 
 def _not_json(error: json.JSONDecodeError) -> Unconvertible:

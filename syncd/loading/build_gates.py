@@ -9,7 +9,7 @@ from syncd.model.chains import AcceptanceCriterion, Chain, Contract, Gate, is_ch
 from syncd.model.definitions import Document
 
 PASS_THRESHOLD = 0.8
-_DEFAULTS: Document = {"pass_threshold": PASS_THRESHOLD, "evaluation_enabled": True}
+GATE_DEFAULTS: Document = {"pass_threshold": PASS_THRESHOLD, "evaluation_enabled": True}
 
 
 def build_chain(name: str, document: Document, directives: Mapping[str, Document]) -> Chain:
@@ -58,7 +58,7 @@ def _gate_at(path: Document, step: Document, directives: Mapping[str, Document])
 
 
 def _gate(criteria: Sequence[AcceptanceCriterion], own: Document, path: Document) -> Gate:
-    settings = ChainMap(own, path, _DEFAULTS)
+    settings = ChainMap(own, path, GATE_DEFAULTS)
     return Gate(
         tuple(criteria), settings["pass_threshold"], tuple(own.get("deliverables", ())), settings["evaluation_enabled"]
     )

@@ -15,7 +15,7 @@ from syncd.model.condition_map import parse_condition
 from syncd.model.condition_text import ConditionError
 from syncd.model.conditions import comparisons
 from syncd.model.cycles import cycles, loops
-from syncd.model.definitions import END
+from syncd.model.definitions import END, SECTIONS
 from syncd.model.problems import MOST_PROBLEMS, Pointer, Problem
 from syncd.model.state import literal
 from syncd.model.wording import did_you_mean, some
@@ -187,9 +187,9 @@ def _default_problems(reports: dict[str, Any]) -> Iterator[Problem]:
 
 
 def _specification_problems(directive: dict[str, Any]) -> Iterator[Problem]:
-    if directive.keys().isdisjoint(("requirements", "acceptance_criteria", "constraints", "external_dependencies")):
+    if directive.keys().isdisjoint(SECTIONS):
         return
-    for section in ("requirements", "acceptance_criteria", "constraints", "external_dependencies"):
+    for section in SECTIONS:
         yield from _repeats(select_text(directive, f"{section}.*.id"), "row with the id", "give each its own id")
     ids = dict(select_text(directive, "requirements.*.id"))
     parents = select_text(directive, "requirements.*.parent_id")

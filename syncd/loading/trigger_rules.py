@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from syncd.loading.documents import select, select_text
+from syncd.model.definitions import CONTEXTS
 from syncd.model.problems import Problem
 from syncd.model.templates import names_in
 from syncd.model.wording import did_you_mean
@@ -16,7 +17,6 @@ _KEYS = {
     "manual": (),
 }
 _NEEDS = {"event": ("event",), "condition": ("poll", "when")}
-_CONTEXTS = ("validation", "execution", "error_handler")
 
 
 def trigger_problems(directive: dict[str, Any]) -> Iterator[Problem]:
@@ -34,8 +34,8 @@ def trigger_problems(directive: dict[str, Any]) -> Iterator[Problem]:
     if kind == "time":
         yield from _time_problems(trigger)
     for pointer, context in select_text(directive, "helpers.*.execution_context"):
-        if context not in _CONTEXTS:
-            hint = did_you_mean(context, _CONTEXTS, f"with a trigger, use one of: {', '.join(_CONTEXTS)}")
+        if context not in CONTEXTS:
+            hint = did_you_mean(context, CONTEXTS, f"with a trigger, use one of: {', '.join(CONTEXTS)}")
             yield Problem("schema", f"a helper would never run in the context `{context}`", hint, pointer)
 
 

@@ -12,6 +12,8 @@ Document = dict[str, Any]
 
 END = "end"
 KINDS = ("directive", "path", "helper", "suite")
+SECTIONS = ("requirements", "acceptance_criteria", "constraints", "external_dependencies")  # of a specification
+CONTEXTS = ("validation", "execution", "error_handler")  # of a trigger's helpers, in the order in which they run
 
 _TYPE_WORDS = {"boolean": "true or false", "number": "a number", "count": "a count (0, 1, ...)", "string": "text"}
 
@@ -81,3 +83,7 @@ class Path:
     @property
     def first(self) -> str:
         return next(iter(self.steps))
+
+
+def without(document: Document, *keys: str) -> Document:
+    return {key: value for key, value in document.items() if key not in keys}

@@ -30,3 +30,9 @@ def read_plain(spelling: str) -> Value | None:
         return int(spelling, 10 if match.lastgroup == "decimal" else 0)
     number = float(spelling)
     return number if math.isfinite(number) else spelling
+
+
+def read_float(spelling: str) -> float | str:
+    """For a JSON reader, so that it too leaves `1e999` as text."""
+    number = float(spelling)
+    return number if math.isfinite(number) else spelling

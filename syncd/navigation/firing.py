@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 
 from syncd.api.replies import Value
 from syncd.loading.build import full_helpers
-from syncd.model.definitions import END, Document
+from syncd.model.definitions import CONTEXTS, END, Document
 from syncd.model.state import State, is_key, is_number, is_value
 from syncd.model.templates import as_text, fill, names_in, sole_name
 from syncd.model.wording import clipped
 from syncd.navigation.walking import Standing
 
-CONTEXTS = ("validation", "execution", "error_handler")
 _LONGEST_VALUE = 200
 _MOST_KEYS = 50
 

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from syncd.analysis.changes.differences import Difference, field_changes, keyed_changes, set_changes, without
+from syncd.analysis.changes.differences import Difference, field_changes, keyed_changes, set_changes
 from syncd.analysis.changes.specifications import criteria_changes
 from syncd.loading.build import MAX_RETRIES
-from syncd.loading.build_gates import PASS_THRESHOLD
+from syncd.loading.build_gates import GATE_DEFAULTS
 from syncd.model.chains import is_chain
-from syncd.model.definitions import Document
+from syncd.model.definitions import Document, without
 
 GATE_KEYS = ("pass_threshold", "evaluation_enabled", "deliverables")
-_GATE_DEFAULTS = {"pass_threshold": PASS_THRESHOLD, "evaluation_enabled": True}
 _LISTS = {"depends_on": "depends on", "requirement_ids": "delivers"}
 
 
@@ -35,7 +34,7 @@ def gate_changes(
     old: Document, new: Document, old_path: Document, new_path: Document, owner: str
 ) -> Iterator[Difference]:
     """Of a path's defaults, or of what one step or contract says for itself."""
-    for key, default in _GATE_DEFAULTS.items():
+    for key, default in GATE_DEFAULTS.items():
         was, now = ({key: default} | old_path | old)[key], ({key: default} | new_path | new)[key]
         if was != now and (key in old or key in new):
             text = f"pass_threshold is now {now}, not {was}"

@@ -39,10 +39,6 @@ def alike(one: Any, other: Any) -> bool:
     return same(one, other)
 
 
-def without(document: Document, *keys: str) -> Document:
-    return {key: value for key, value in document.items() if key not in keys}
-
-
 def prose_change(what: str, old: str, new: str) -> Iterator[Difference]:
     """Wrapping and indenting are formatting."""
     if old.split() != new.split():

@@ -12,12 +12,11 @@ from syncd.analysis.changes.differences import (
     keyed_changes,
     prose_change,
     set_changes,
-    without,
 )
-from syncd.analysis.changes.specifications import SECTIONS, specification_changes
+from syncd.analysis.changes.specifications import specification_changes
 from syncd.loading.build import full_helpers
 from syncd.model.condition_map import parse_condition
-from syncd.model.definitions import Document
+from syncd.model.definitions import SECTIONS, Document, without
 from syncd.model.state import literal
 
 _WORDED = (

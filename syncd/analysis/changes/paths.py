@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from syncd.analysis.changes.chains import GATE_KEYS, chain_changes, gate_changes
-from syncd.analysis.changes.differences import Difference, demand_changes, field_changes, is_same_condition, without
+from syncd.analysis.changes.differences import Difference, demand_changes, field_changes, is_same_condition
 from syncd.analysis.changes.specifications import criteria_changes
 from syncd.loading.build import MAX_RETRIES, MAX_VISITS, full_steps
 from syncd.model.chains import is_chain
 from syncd.model.condition_map import parse_condition
-from syncd.model.definitions import END, Document
+from syncd.model.definitions import END, Document, without
 
 Steps = dict[str, Document]
 

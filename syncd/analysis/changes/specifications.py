@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from syncd.analysis.changes.differences import Difference, field_changes, keyed_changes, set_changes, without
+from syncd.analysis.changes.differences import Difference, field_changes, keyed_changes, set_changes
 from syncd.model.assertions import identity, in_words, spelt_out
-from syncd.model.definitions import Document
+from syncd.model.definitions import Document, without
 
-SECTIONS = ("requirements", "acceptance_criteria", "constraints", "external_dependencies")
 _RANKS = {"could": 0, "should": 1, "must": 2}
 
 

@@ -9,10 +9,9 @@ from syncd.analysis.changes.differences import (
     is_same_condition,
     quoted,
     set_changes,
-    without,
 )
 from syncd.model.assertions import Assertion, assertions_of, definition_of, in_words, kind_of
-from syncd.model.definitions import Document
+from syncd.model.definitions import Document, without
 
 _LISTS = {"directives": "tests", "inputs": "depends on", "run_on": "runs on"}
 _DEFAULTS = {"max_calls": 200, "repeats": 1, "baseline": False}

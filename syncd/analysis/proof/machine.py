@@ -122,7 +122,7 @@ class Machine:
         """For each step, the classes that each key can have on arrival. It may allow too much, never too little."""
         first = self.sets.hull(self.start, self.sets.any_state)
         boxes = {} if first is None else {self.path.first: first}
-        sweeps = Sweeps(self.order, is_forward=True)
+        sweeps = Sweeps(self.order)
         if boxes:
             sweeps.add(self.path.first)
         for step in sweeps:

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 class Sweeps:
     """Goes along the path and back by turns, so that a chain of loops passes on all its news at once."""
 
-    def __init__(self, order: Mapping[str, int], is_forward: bool) -> None:
+    def __init__(self, order: Mapping[str, int]) -> None:
         self._order = order
-        self._sign = 1 if is_forward else -1
+        self._sign = 1
         self._at: int | None = None
         self._ahead: list[tuple[int, str]] = []
         self._pending: set[str] = set()

@@ -33,9 +33,9 @@ def _plain(written: object) -> str:
 
 def time_of_day(written: object) -> str:
     text = _plain(written).removeprefix("at ")
-    match = _CLOCK.fullmatch({"noon": "12:00", "midnight": "0:00", "24:00": "0:00"}.get(text, text))
+    match = _CLOCK.fullmatch({"noon": "12:00", "midnight": "0:00"}.get(text, text))
     hint = "write one time, as in 21:00 or 9:00 PM; for several, use `cron` or a row for each"
-    if not match or text == "24:00":
+    if not match:
         raise Unconvertible(f"{shown(written)} is not a time of day", hint)
     hour, minute, second, half = int(match[1]), int(match[2] or 0), int(match[3] or 0), match[4]
     if hour > 23 or minute > 59 or (half and not 1 <= hour <= 12):

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from syncd.api.imports import SystemTask
-from syncd.model.definitions import Document
+from syncd.loading.build import full_helpers
+from syncd.model.definitions import CONTEXTS, Document
 
-_CONTEXTS = ("validation", "execution", "error_handler")
 _PLACEHOLDER = re.compile(r"\$\$\{[^}]*\}|\$\{([^}]*)\}")
 
 
@@ -17,7 +17,7 @@ def tasks_of(name: str, directive: Document, helper_named: Callable[[str], Docum
     tasks = [_task("trigger", name, directive, trigger)] if trigger else []
     if trigger and "poll" in trigger:
         tasks.append(_use({"name": trigger["poll"], "execution_context": "poll"}, own, helper_named))
-    uses = [{"name": use} if isinstance(use, str) else use for use in directive.get("helpers", [])]
+    uses = full_helpers(directive)
     ordered = sorted(enumerate(uses, 1), key=lambda one: (_rank(one[1]), one[1].get("sequence_order", one[0])))
     tasks += (_use(use, own, helper_named) for _, use in ordered)
     if not uses:
@@ -42,7 +42,7 @@ def _task(kind: str, name: str, document: Document, parameters: dict[str, Any]) 
 
 def _rank(use: Document) -> int:
     context = use.get("execution_context")
-    return _CONTEXTS.index(context) if context in _CONTEXTS else 1
+    return CONTEXTS.index(context) if context in CONTEXTS else 1
 
 
 def _use(use: Document, own: dict[str, Any], helper_named: Callable[[str], Document]) -> SystemTask:

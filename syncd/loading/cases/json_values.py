@@ -1,13 +1,13 @@
 """JSON, with the line on which each object starts."""
 
 import json
-import math
 import re
 from collections import Counter
 from typing import Any
 
 from syncd.loading.yaml_events import MAX_NESTING, too_deep
 from syncd.model.problems import Problem, Unreadable
+from syncd.model.scalars import read_float
 
 _TOKENS = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?|[][{}]', re.DOTALL)
 _HINT = "mend it there; JSON has double quotes, no comments and no trailing commas"
@@ -35,7 +35,9 @@ class JsonReader:
             return built
 
         try:
-            value = json.loads(text, strict=False, object_pairs_hook=as_object, parse_float=_number, parse_constant=str)
+            value = json.loads(
+                text, strict=False, object_pairs_hook=as_object, parse_float=read_float, parse_constant=str
+            )
             json.dumps(value, ensure_ascii=False).encode()
         except json.JSONDecodeError as error:
             message = f"this is not JSON: {error.msg.removesuffix(' at')}" if text.strip() else "the file is empty"
@@ -69,7 +71,3 @@ def _object_lines(text: str, line: int) -> list[int]:
             start = opened.pop()
             ended += [start] if token.group() == "}" else []
     return ended
-
-
-def _number(spelling: str) -> float | str:
-    return number if math.isfinite(number := float(spelling)) else spelling
