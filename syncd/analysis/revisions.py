@@ -18,7 +18,7 @@ from syncd.loading.layout import CONFIG_FILE
 from syncd.model.canonical import hashed
 from syncd.model.chains import is_chain
 from syncd.model.conditions import keys_of
-from syncd.model.definitions import Document, without
+from syncd.model.definitions import Document
 from syncd.model.wording import first_line, printable, some
 
 How = Literal["added", "removed", "changed", "renamed", "broken", "mended"]
@@ -169,5 +169,6 @@ def _config_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[Differ
     yield from field_changes(
         old.get("records", {}), new.get("records", {}), "records.", {"remote": "origin", "push": "results"}
     )
-    rest = (without(side, "models", "services", "records") for side in (old, new))
-    yield from field_changes(next(rest), next(rest), defaults={"root": ".", "format": 1})
+    yield from field_changes(
+        old, new, defaults={"root": ".", "format": 1}, apart_from=("models", "services", "records")
+    )

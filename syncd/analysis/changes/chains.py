@@ -7,7 +7,7 @@ from syncd.analysis.changes.specifications import criteria_changes
 from syncd.loading.build import MAX_RETRIES
 from syncd.loading.build_gates import GATE_DEFAULTS
 from syncd.model.chains import is_chain
-from syncd.model.definitions import Document, without
+from syncd.model.definitions import Document
 
 GATE_KEYS = ("pass_threshold", "evaluation_enabled", "deliverables")
 _LISTS = {"depends_on": "depends on", "requirement_ids": "delivers"}
@@ -23,11 +23,12 @@ def chain_changes(old: Document, new: Document) -> Iterator[Difference]:
         yield from _contract_changes(before, after, owner)
 
     yield from gate_changes(old, new, {}, {}, "")
-    rest = (without(side, "contracts", *GATE_KEYS) for side in (old, new))
     weakening = ["specification"] * ("specification" in old)
-    yield from field_changes(next(rest), next(rest), "", {"max_retries": MAX_RETRIES}, weakening)
-    contracts = ({one["id"]: one for one in side["contracts"]} for side in (old, new))
-    yield from keyed_changes(next(contracts), next(contracts), "contract", compare, loss_weakens=True)
+    yield from field_changes(
+        old, new, "", {"max_retries": MAX_RETRIES}, weakening, apart_from=("contracts", *GATE_KEYS)
+    )
+    was, now = ({one["id"]: one for one in side["contracts"]} for side in (old, new))
+    yield from keyed_changes(was, now, "contract", compare, loss_weakens=True)
 
 
 def gate_changes(
@@ -63,5 +64,6 @@ def _contract_changes(old: Document, new: Document, owner: str) -> Iterator[Diff
     elif "criteria" in old:
         yield Difference(f"{owner}it is now held to the criteria of its requirements")
     yield from criteria_changes(old, new, owner)
-    rest = (without(side, "criteria", "acceptance_criteria", *_LISTS, *GATE_KEYS) for side in (old, new))
-    yield from field_changes(next(rest), next(rest), owner, weakening=["chain"])
+    yield from field_changes(
+        old, new, owner, weakening=["chain"], apart_from=("criteria", "acceptance_criteria", *_LISTS, *GATE_KEYS)
+    )

@@ -48,11 +48,21 @@ def prose_change(what: str, old: str, new: str) -> Iterator[Difference]:
 
 
 def field_changes(
-    old: Document, new: Document, owner: str = "", defaults: Mapping[str, Any] = {}, weakening: Collection[str] = ()
+    old: Document,
+    new: Document,
+    owner: str = "",
+    defaults: Mapping[str, Any] = {},
+    weakening: Collection[str] = (),
+    apart_from: Collection[str] = (),
 ) -> Iterator[Difference]:
     """For keys with no words of their own. An empty list or map says the same as no key."""
-    for key in dict.fromkeys([*old, *new]):
-        was, now = (None if (value := side.get(key, defaults.get(key))) in ([], {}) else value for side in (old, new))
+
+    def said(side: Document, key: str) -> Any:
+        value = side.get(key, defaults.get(key))
+        return None if value in ([], {}) else value
+
+    for key in dict.fromkeys(key for key in (*old, *new) if key not in apart_from):
+        was, now = said(old, key), said(new, key)
         what = f"{owner}{key}"
         if alike(was, now):
             continue

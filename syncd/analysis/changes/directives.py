@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import count
 from typing import Any
 
 from syncd.analysis.changes.differences import (
@@ -16,8 +17,9 @@ from syncd.analysis.changes.differences import (
 from syncd.analysis.changes.specifications import specification_changes
 from syncd.loading.build import full_helpers
 from syncd.model.condition_map import parse_condition
-from syncd.model.definitions import SECTIONS, Document, without
+from syncd.model.definitions import SECTIONS, Document
 from syncd.model.state import literal
+from syncd.model.wording import some
 
 _WORDED = (
     *("instructions", "instructions_file", "skill", "skill_files", "keywords", "interactions", "available_when"),
@@ -30,17 +32,13 @@ _USE_DEFAULTS = {"execution_context": "execution", "is_required": True}
 def directive_changes(old: Document, new: Document) -> Iterator[Difference]:
     yield from demand_changes(old.get("requires_state", True), new.get("requires_state", True), "it", "requires")
     # A fact that is no longer withdrawn goes on meeting requirements after it has stopped being true.
-    invalidated = (side.get("invalidates_state", ()) for side in (old, new))
-    yield from set_changes(next(invalidated), next(invalidated), "it now invalidates", "it no longer invalidates", True)
+    invalidated = old.get("invalidates_state", ()), new.get("invalidates_state", ())
+    yield from set_changes(*invalidated, "it now invalidates", "it no longer invalidates", loss_weakens=True)
     yield from set_changes(_produced(old), _produced(new), "it now produces", "it no longer produces")
     yield from keyed_changes(_reports(old), _reports(new), "the report of", _report_changes)
     yield from specification_changes(old, new)
     yield from prose_change("instructions", old.get("instructions", ""), new.get("instructions", ""))
-    files = [side.get("skill_files", {}) for side in (old, new)]
-    yield from set_changes(files[0], files[1], "its skill gains", "its skill loses")
-    yield from set_changes(
-        (), [name for name in files[1] if files[0].get(name, files[1][name]) != files[1][name]], "its skill changes", ""
-    )
+    yield from _skill_changes(old.get("skill_files", {}), new.get("skill_files", {}))
     yield from set_changes(
         old.get("keywords", ()), new.get("keywords", ()), "it gains the keywords", "it loses the keywords"
     )
@@ -48,16 +46,20 @@ def directive_changes(old: Document, new: Document) -> Iterator[Difference]:
     yield from keyed_changes(_links(old), _links(new), "the interaction with", _link_changes)
     yield from keyed_changes(_uses(old), _uses(new), "the helper", partial(_row_changes, _USE_DEFAULTS))
     is_bolder = new.get("confidence_threshold", 0) < old.get("confidence_threshold", 0)
-    yield from field_changes(
-        without(old, *_WORDED), without(new, *_WORDED), "", _DEFAULTS, ["confidence_threshold"] * is_bolder
-    )
+    yield from field_changes(old, new, "", _DEFAULTS, ["confidence_threshold"] * is_bolder, apart_from=_WORDED)
 
 
 def helper_changes(old: Document, new: Document) -> Iterator[Difference]:
     parameters = [{one["name"]: one for one in side.get("parameters", ())} for side in (old, new)]
     yield from keyed_changes(parameters[0], parameters[1], "the parameter", partial(_row_changes, {"type": "string"}))
     defaults = {"implementation_status": "not_implemented"}
-    yield from field_changes(without(old, "parameters"), without(new, "parameters"), defaults=defaults)
+    yield from field_changes(old, new, defaults=defaults, apart_from=["parameters"])
+
+
+def _skill_changes(old: dict[str, str], new: dict[str, str]) -> Iterator[Difference]:
+    yield from set_changes(old, new, "its skill gains", "its skill loses")
+    if changed := [name for name in new if name in old and old[name] != new[name]]:
+        yield Difference(f"its skill changes {some(changed)}")
 
 
 def _report_changes(old: Document, new: Document, owner: str) -> Iterator[Difference]:
@@ -92,17 +94,14 @@ def _numbered(rows: list[tuple[str, Document]]) -> dict[str, Document]:
     """One name may stand in a list several times."""
     found: dict[str, Document] = {}
     for name, row in rows:
-        found[
-            next(
-                key for number in range(len(rows)) if (key := f"{name} ({number + 1})" if number else name) not in found
-            )
-        ] = row
+        keys = (name if number == 1 else f"{name} ({number})" for number in count(1))
+        found[next(key for key in keys if key not in found)] = row
     return found
 
 
 def _link_changes(old: Document, new: Document, owner: str) -> Iterator[Difference]:
     yield from _offer_changes(old.get("when", True), new.get("when", True), f"{owner}when")
-    yield from field_changes(without(old, "when"), without(new, "when"), owner, {"relation": "triggers", "priority": 0})
+    yield from field_changes(old, new, owner, {"relation": "triggers", "priority": 0}, apart_from=["when"])
 
 
 def _offer_changes(old: object, new: object, what: str) -> Iterator[Difference]:

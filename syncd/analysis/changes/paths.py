@@ -8,7 +8,7 @@ from syncd.analysis.changes.specifications import criteria_changes
 from syncd.loading.build import MAX_RETRIES, MAX_VISITS, full_steps
 from syncd.model.chains import is_chain
 from syncd.model.condition_map import parse_condition
-from syncd.model.definitions import END, Document, without
+from syncd.model.definitions import END, Document
 
 Steps = dict[str, Document]
 
@@ -41,8 +41,9 @@ def path_changes(old: Document, new: Document) -> Iterator[Difference]:
             yield Difference(f"a walk can now complete without {name} succeeding", weakens=True)
     for key, owner in (("applies_when", "a start"), ("invariant", "the invariant")):
         yield from demand_changes(old.get(key, True), new.get(key, True), owner, "needs")
-    rest = (without(side, "steps", "applies_when", "invariant", *GATE_KEYS) for side in (old, new))
-    yield from field_changes(next(rest), next(rest), defaults=_DEFAULTS)
+    yield from field_changes(
+        old, new, defaults=_DEFAULTS, apart_from=("steps", "applies_when", "invariant", *GATE_KEYS)
+    )
 
 
 def steps_by_id(path: Document) -> Steps:
@@ -66,8 +67,7 @@ def step_changes(before: Steps, after: Steps, name: str, ignored: list[str]) -> 
         yield Difference(f"a failure of {name} {text}")
     yield from _branch_changes(old.get("branches", []), new.get("branches", []), owner)
     yield from criteria_changes(old, new, f"{owner}: ")
-    rest = (without(side, *_WORDED, *ignored) for side in (old, new))
-    yield from field_changes(next(rest), next(rest), f"{owner}: ", weakening=["directive"])
+    yield from field_changes(old, new, f"{owner}: ", weakening=["directive"], apart_from=(*_WORDED, *ignored))
 
 
 def _inherits(old: Document, new: Document, name: str, key: str) -> bool:

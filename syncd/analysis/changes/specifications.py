@@ -5,7 +5,7 @@ from typing import Any
 
 from syncd.analysis.changes.differences import Difference, field_changes, keyed_changes, set_changes
 from syncd.model.assertions import identity, in_words, spelt_out
-from syncd.model.definitions import Document, without
+from syncd.model.definitions import Document
 
 _RANKS = {"could": 0, "should": 1, "must": 2}
 
@@ -44,5 +44,6 @@ def _criterion_changes(old: Document, new: Document, owner: str) -> Iterator[Dif
     weakening = ["description", *["weight"] * (new.get("weight", 1) < old.get("weight", 1))]
     if old.get("verification_method") == "manual" or old.get("testable") is False:
         weakening += ["verification_method", "testable"]
-    rest = (without(side, "check", "requirement_ids") for side in (old, new))
-    yield from field_changes(next(rest), next(rest), owner, {"weight": 1, "testable": True}, weakening)
+    yield from field_changes(
+        old, new, owner, {"weight": 1, "testable": True}, weakening, apart_from=("check", "requirement_ids")
+    )

@@ -53,8 +53,7 @@ def _cases_changes(old: dict[str, Document], new: dict[str, Document]) -> Iterat
 def _case_changes(old: Document, new: Document, owner: str) -> Iterator[Difference]:
     if old == new:
         return
-    rest = (without(side, "id", "assertions") for side in (old, new))
-    yield from field_changes(next(rest), next(rest), owner, weakening=_ASKED)
+    yield from field_changes(old, new, owner, weakening=_ASKED, apart_from=("id", "assertions"))
     # One that only stands in for expected_output has been told of as that.
     before, after = (assertions_of(side) if side.get("assertions") else [] for side in (old, new))
     dropped = [one for one in before if not any(_is_same(one, other) for other in after)]
