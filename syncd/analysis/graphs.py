@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from syncd.api.graphs import Graph, GraphEdge, GraphStep
 from syncd.loading.build import build_path
 from syncd.loading.build_gates import build_chain, gates_of
-from syncd.model.chains import Chain, Gate, is_chain
+from syncd.model.chains import Chain, Contract, Gate, is_chain
 from syncd.model.conditions import ALWAYS, Condition
 from syncd.model.cycles import in_order
 from syncd.model.definitions import Document, Step
@@ -47,24 +47,7 @@ def chain_graph(chain: Chain, statuses: Mapping[str, str | None], awaited: Colle
         "is_chain": True,
         "applies_when": None,
         "invariant": None,
-        "steps": [
-            {
-                "id": one.id,
-                "directive": one.directive or one.id,
-                "required": True,
-                "waits_for": ", ".join(
-                    [
-                        *(name for name in one.needs if name in awaited),
-                        *([f"the chain {one.spawns}"] if one.spawns else []),
-                    ]
-                )
-                or None,
-                "requires": None,
-                "gate": _criteria(one.gate),
-                "status": statuses.get(one.id),
-            }
-            for one in contracts
-        ],
+        "steps": [_contract(one, awaited, statuses.get(one.id)) for one in contracts],
         "edges": [
             {"source": name, "target": one.id, "kind": "dependency", "when": None}
             for one in contracts
@@ -92,6 +75,21 @@ def _step(step: Step, gate: Gate, status: str | None) -> GraphStep:
         "waits_for": _text(step.waits_for),
         "requires": _text(step.directive.requires),
         "gate": _criteria(gate),
+        "status": status,
+    }
+
+
+def _contract(contract: Contract, awaited: Collection[str], status: str | None) -> GraphStep:
+    waits_for = [name for name in contract.needs if name in awaited]
+    if contract.spawns:
+        waits_for.append(f"the chain {contract.spawns}")
+    return {
+        "id": contract.id,
+        "directive": contract.directive or contract.id,
+        "required": True,
+        "waits_for": ", ".join(waits_for) or None,
+        "requires": None,
+        "gate": _criteria(contract.gate),
         "status": status,
     }
 

@@ -86,11 +86,11 @@ def _removals(
         (folder, blob), (mask, named) = _split(present[name]), _split(masks[name])
         if blob and named:
             changes[name] = None
-        elif (
-            folder and mask and (inner := _removals(store, items := store.items(folder), store.items(mask), depth + 1))
-        ):
-            is_emptied = len(inner) == len(items) and not any(inner.values())
-            changes[name] = None if is_emptied else Item(FOLDER, store.write_tree(folder, inner))
+        elif folder and mask:
+            items = store.items(folder)
+            if inner := _removals(store, items, store.items(mask), depth + 1):
+                is_emptied = len(inner) == len(items) and not any(inner.values())
+                changes[name] = None if is_emptied else Item(FOLDER, store.write_tree(folder, inner))
     return changes
 
 

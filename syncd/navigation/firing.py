@@ -35,21 +35,14 @@ class Use(NamedTuple):
 
 def uses_of(directive: Document) -> list[Use]:
     """In the order in which they run."""
-    known = [
-        (place, use)
-        for place, use in enumerate(full_helpers(directive))
-        if use.get("execution_context", "execution") in CONTEXTS
-    ]
-    known.sort(
-        key=lambda one: (
-            CONTEXTS.index(one[1].get("execution_context", "execution")),
-            one[1].get("sequence_order", one[0] + 1),
-        )
-    )
+    listed = (Use(written["name"], place, written) for place, written in enumerate(full_helpers(directive)))
+    known = [use for use in listed if use.context in CONTEXTS]
+    known.sort(key=lambda use: (CONTEXTS.index(use.context), use.written.get("sequence_order", use.place + 1)))
     uses: list[Use] = []
-    for place, use in known:
-        names = (use["name"] if number == 1 else f"{use['name']}_{number}" for number in count(1))
-        uses.append(Use(next(name for name in names if name not in (END, *(one.id for one in uses))), place, use))
+    for use in known:
+        taken = {END, *(one.id for one in uses)}
+        names = (use.id if number == 1 else f"{use.id}_{number}" for number in count(1))
+        uses.append(use._replace(id=next(name for name in names if name not in taken)))
     return uses
 
 

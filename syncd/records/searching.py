@@ -56,15 +56,15 @@ def id_of(file: str) -> str:
 
 
 def named(typed: str, files: Collection[str]) -> list[str]:
-    """A record's id starts with its time, so it is shortened to its end; a hash is shortened to its start."""
     if typed in files:
         return [typed]
-    is_short_for = {True: str.startswith, False: str.endswith}
-    return [
-        file
-        for file in (files if len(typed) >= SHORTEST_ID else ())
-        if typed in file and is_short_for[file.startswith((BLOBS, TRANSCRIPTS.folder))](id_of(file), typed)
-    ]
+    return [file for file in files if typed in file and _is_short_for(typed, file)] if len(typed) >= SHORTEST_ID else []
+
+
+def _is_short_for(typed: str, file: str) -> bool:
+    """A record's id starts with its time, so it is shortened to its end; a hash is shortened to its start."""
+    is_a_hash = file.startswith((BLOBS, TRANSCRIPTS.folder))
+    return id_of(file).startswith(typed) if is_a_hash else id_of(file).endswith(typed)
 
 
 def spellings(text: str) -> set[bytes]:

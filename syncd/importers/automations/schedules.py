@@ -91,8 +91,8 @@ def seconds(written: object) -> int:
         return int(text)
     match = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]{1,2})?)? ?([a-z]+)", _INTERVALS.get(text, text))
     units = {size for unit, size in _UNITS.items() if match and match[2] != "ms" and unit.startswith(match[2])}
-    total = float(match[1] or 1) * units.pop() if match and len(units) == 1 else 0.5
-    if total != int(total):
+    total = float(match[1] or 1) * units.pop() if match and len(units) == 1 else None
+    if total is None or total != int(total):
         raise Unconvertible(f"{shown(written)} is not an interval", "write seconds, or as in 90s, 15 minutes or 2h")
     return int(total)
 
