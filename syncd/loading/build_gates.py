@@ -51,6 +51,10 @@ def gates_of(name: str, path: Document, directive: Callable[[str], Document]) ->
     return [_gate_at(path, step, directives) for step in full_steps(path)]
 
 
+def is_manual(criterion: Document) -> bool:
+    return criterion.get("verification_method", "").lower() == "manual" or criterion.get("testable") is False
+
+
 def _gate_at(path: Document, step: Document, directives: Mapping[str, Document]) -> Gate:
     directive = directives[step["directive"]]
     written = [*directive.get("acceptance_criteria", ()), *step.get("acceptance_criteria", ())]
@@ -76,7 +80,7 @@ def _criteria(written: Iterable[Document], musts: set[str]) -> list[AcceptanceCr
             check=spelt_out(one["check"]) if "check" in one else None,
             weight=one.get("weight", 1),
             is_must=not musts.isdisjoint(one.get("requirement_ids", ())),
-            is_manual=one.get("verification_method", "").lower() == "manual" or one.get("testable") is False,
+            is_manual=is_manual(one),
             document=one,
         )
         for one in written

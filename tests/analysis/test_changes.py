@@ -153,3 +153,9 @@ def test_implication_agrees_with_trying_every_state():
         old, new = condition(), condition()
         if allowed := [state for state in states if new.holds(state)]:
             assert (not not_implied(old, new)) == all(map(old.holds, allowed)), (str(old), str(new))
+
+
+@pytest.mark.parametrize("spelling", ["manual", "Manual"])
+def test_taking_a_criterion_from_a_person_weakens_it_however_manual_is_spelt(spelling):
+    old, new = (f"acceptance_criteria: [{{id: c, verification_method: {one}}}]" for one in (spelling, "test"))
+    assert told("directive", old, new) == [f"!criterion c: verification_method is now test, not {spelling}"]

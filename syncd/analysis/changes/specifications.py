@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from syncd.analysis.changes.differences import Difference, field_changes, keyed_changes, set_changes
+from syncd.loading.build_gates import is_manual
 from syncd.model.assertions import identity, in_words, spelt_out
 from syncd.model.definitions import Document
 
@@ -42,7 +43,7 @@ def _criterion_changes(old: Document, new: Document, owner: str) -> Iterator[Dif
     tested = old.get("requirement_ids", ()), new.get("requirement_ids", ())
     yield from set_changes(*tested, f"{owner}it now tests", f"{owner}it no longer tests", loss_weakens=True)
     weakening = ["description", *["weight"] * (new.get("weight", 1) < old.get("weight", 1))]
-    if old.get("verification_method") == "manual" or old.get("testable") is False:
+    if is_manual(old):
         weakening += ["verification_method", "testable"]
     yield from field_changes(
         old, new, owner, {"weight": 1, "testable": True}, weakening, apart_from=("check", "requirement_ids")
