@@ -4,6 +4,7 @@ import glob
 import json
 import os
 from collections.abc import Callable, Mapping
+from itertools import accumulate
 from typing import Any
 
 from syncd.effects.world import EffectError
@@ -39,8 +40,13 @@ def _contains(wanted: str, made: Made) -> Outcome:
 
 
 def _icontains(wanted: str, made: Made) -> Outcome:
-    output = made["output"]
-    at = output.casefold().find(wanted.casefold())
+    output, wanted = made["output"], wanted.casefold()
+    folded = output.casefold()
+    at = folded.find(wanted)
+    if at > 0 and len(folded) != len(output):
+        # ß folds to ss, so a place in the folded text is not that place in the output.
+        ends = accumulate(len(letter.casefold()) for letter in output)
+        at = next(place for place, end in enumerate(ends) if end > at)
     return _found(output, at, at + len(wanted))
 
 

@@ -12,9 +12,11 @@ from typing import Any
 
 from syncd.effects.commands import Place
 from syncd.effects.secrets import Masker
+from syncd.effects.world import EffectError
 from syncd.evaluation.roots import Root
 from syncd.evaluation.suites import Case, Suite
 from syncd.loading.source import under
+from syncd.model.wording import some
 
 Files = dict[str, dict[str, Any]]
 
@@ -40,6 +42,9 @@ class Scratch(ExitStack):
     def place(self, made: Mapping[str, Any] | None = None) -> Place:
         """With `made`, a new folder is put as the subject left it."""
         if self._place is None:
+            if made and (lost := [name for name, file in made.get("files", {}).items() if "omitted" in file]):
+                message = f"this case shares its output with another, and {some(lost, 3)} could not be kept for it"
+                raise EffectError(message, "run `syncd eval` again")
             top = self.enter_context(tempfile.TemporaryDirectory(prefix="syncd-", ignore_cleanup_errors=True))
             folder, root = os.path.join(os.path.realpath(top), "work"), self._root.path()
             os.mkdir(folder)

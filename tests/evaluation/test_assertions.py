@@ -186,3 +186,16 @@ def test_junit_counts_each_kind_and_keeps_text_as_text(repo, server):
     assert [top.get(name) for name in ("tests", "failures", "errors", "skipped")] == ["4", "1", "1", "1"]
     assert top.find(".//failure/..").get("name") == '"bad" <case>'
     assert "<b>&]]>" in top.find(".//failure").text
+
+
+def test_a_folder_that_cannot_be_put_back_for_a_twin_case_is_an_error_that_the_next_run_mends(repo):
+    twins = (case(name, {"file_exists": name}, prompt="same") for name in "ab")
+    repo.commit(suite(*twins, subject={"command": ["sh", "-c", ":>a; ln -s a b"]}))
+    assert statuses(evaluate(repo, code=1)) == {"a": "passed", "b": "error"}
+    assert statuses(evaluate(repo)) == {"a": "passed", "b": "passed"}
+
+
+def test_the_evidence_of_icontains_shows_the_match_after_letters_that_fold_to_two(repo):
+    code = f"import os; os.write(1, {('ß' * 100 + ' Needle').encode()!r})"
+    repo.commit(suite(case("a", {"icontains": "needle"}), subject={"command": python(code)}))
+    assert "ß Needle" in evaluate(repo)["runs"][0]["assertion_results"][0]["evidence"]
