@@ -8,10 +8,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from syncd.api.location import Location
+from syncd.git.worktrees import worktrees
 from syncd.operations.checkout import Checkout
 
 _MOST_IDLE = 2
 _HEAVY_SECONDS = 2.0  # of CPU. A checkout that has done that much holds caches that are not worth their memory.
+
+
+def any_worktree(location: Location) -> Location:
+    """The one that the daemon was started in may have been removed."""
+    return next(iter(worktrees(location)), location)
 
 
 class Checkouts:

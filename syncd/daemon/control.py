@@ -3,8 +3,6 @@
 import contextlib
 import os
 import signal
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from typing import BinaryIO
@@ -15,8 +13,8 @@ from syncd.api.location import Location
 from syncd.api.replies import DaemonStatus
 from syncd.api.version import __version__
 from syncd.daemon.presence import Presence, cannot_write
-from syncd.git.program import git_environment
 from syncd.workspace import files
+from syncd.workspace.background import start_detached
 
 _START_SECONDS = 30
 _STOP_SECONDS = 5
@@ -39,14 +37,8 @@ def start(location: Location, sync_every: int | None = None) -> tuple[DaemonStat
     log = location.of_clone("daemon.log")
     # Detached, with no pipe of ours and no foot in a worktree, so that it holds up neither a caller nor a removal.
     with _open_log(log) as stream:
-        child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "syncd", "-C", location.top, "daemon", "run", *options],
-            cwd=os.path.abspath(os.sep),
-            env=git_environment() | {"GIT_DIR": location.git_dir},
-            stdin=subprocess.DEVNULL,
-            stdout=stream,
-            stderr=stream,
-            start_new_session=True,
+        child = start_detached(
+            location, ["daemon", "run", *options], cwd=os.path.abspath(os.sep), stdout=stream, stderr=stream
         )
 
     def is_decided() -> bool:

@@ -3,16 +3,15 @@
 import json
 import logging
 import subprocess
-import sys
 import threading
 import time
 from typing import Any
 
 from syncd.api.location import Location
-from syncd.git.program import git_environment
-from syncd.git.worktrees import worktrees
+from syncd.daemon.checkouts import any_worktree
 from syncd.operations.checkout import Checkout
 from syncd.workspace.activations import Activations
+from syncd.workspace.background import start_detached
 
 _log = logging.getLogger(__name__)
 
@@ -80,21 +79,14 @@ class Scheduler:
             self._stirred.wait(pause)
 
     def _open(self) -> Checkout:
-        """In any worktree that is still there."""
-        place = next(iter(worktrees(self._location)), self._location)
+        place = any_worktree(self._location)
         if self._checkout is None or self._checkout.location != place:
             self._checkout = Checkout(place)
         return self._checkout
 
     def _launch(self, key: str, order: dict[str, Any]) -> None:
-        place = self._open().location
-        # In a session of its own, so that stopping the daemon leaves no firing half done.
-        child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "syncd", "-C", place.top, "daemon", "order"],
-            env=git_environment() | {"GIT_DIR": place.git_dir},
-            stdin=subprocess.PIPE,
-            start_new_session=True,
-        )
+        # Detached, so that stopping the daemon leaves no firing half done.
+        child = start_detached(self._open().location, ["daemon", "order"], stdin=subprocess.PIPE)
         self._children[key] = child
 
         def see_through() -> None:

@@ -12,8 +12,8 @@ import time
 
 from syncd.api.location import Location
 from syncd.api.replies import LastSync
-from syncd.git.program import git_environment
-from syncd.git.worktrees import worktrees
+from syncd.daemon.checkouts import any_worktree
+from syncd.workspace.background import start_detached
 
 _log = logging.getLogger(__name__)
 
@@ -47,15 +47,12 @@ class Syncer:
             self._stopping.wait(self.seconds * random.uniform(0.9, 1.1))
 
     def _sync(self) -> str | None:
-        # The worktree that the daemon was started in may have been removed.
-        place = next(iter(worktrees(self._location)), self._location)
-        with subprocess.Popen(
-            [sys.executable, "-P", "-m", "syncd", "-C", place.top, "sync", "--json"],
-            env=git_environment() | {"GIT_DIR": place.git_dir, "GIT_TERMINAL_PROMPT": "0"},
-            stdin=subprocess.DEVNULL,
+        with start_detached(
+            any_worktree(self._location),
+            ["sync", "--json"],
+            {"GIT_TERMINAL_PROMPT": "0"},
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
         ) as child:
             while True:
                 try:
