@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from filelock import FileLock, Timeout
-
 from syncd.api.errors import Fault, Refusal, UsageError
 from syncd.api.replies import Diagnostic
 from syncd.git import sources
@@ -20,6 +18,7 @@ from syncd.model.problems import Unreadable
 from syncd.model.wording import counted, did_you_mean
 from syncd.operations.checking import catalog_of
 from syncd.operations.checkout import Checkout
+from syncd.operations.locks import locked
 from syncd.workspace import files
 from syncd.workspace.rewriting import NotRewritable, rewritten
 from syncd.workspace.yaml_inline import inline
@@ -122,13 +121,10 @@ class Edit:
 @contextmanager
 def open_edit(checkout: Checkout, kind: str, name: str) -> Iterator[Edit]:
     """Edits of one worktree take turns, as each is validated against what the one before left."""
-    os.makedirs(checkout.location.of_worktree(), exist_ok=True)
-    try:
-        held = FileLock(checkout.location.of_worktree("edit.lock")).acquire(timeout=_PATIENCE_SECONDS)
-    except Timeout:
-        message = f"another edit has held this worktree for {_PATIENCE_SECONDS} s"
-        raise Fault("edit-busy", message, "try again once it is over") from None
-    with held:
+    busy = Fault(
+        "edit-busy", f"another edit has held this worktree for {_PATIENCE_SECONDS} s", "try again once it is over"
+    )
+    with locked(checkout.location.of_worktree("edit.lock"), _PATIENCE_SECONDS, busy):
         yield Edit(checkout, kind, name)
 
 
