@@ -44,6 +44,11 @@ def catalog_of(checkout: Checkout, source: Source) -> Catalog:
         return Catalog(source, memo)
 
 
+def work_tree_to_edit(checkout: Checkout) -> Source:
+    """With an ignored configuration there would seem to be no definitions, and their names would be used again."""
+    return sources.with_file_from_disk(checkout.store, sources.work_tree(checkout.store), CONFIG_FILE)
+
+
 def findings_of(catalog: Catalog) -> Findings:
     diagnostics = catalog.diagnostics()
     errors = sum(found["severity"] == "error" for found in diagnostics)

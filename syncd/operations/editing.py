@@ -16,7 +16,7 @@ from syncd.loading.yaml_writing import as_yaml
 from syncd.model.definitions import Document
 from syncd.model.problems import Unreadable
 from syncd.model.wording import counted, did_you_mean
-from syncd.operations.checking import catalog_of
+from syncd.operations.checking import catalog_of, work_tree_to_edit
 from syncd.operations.checkout import Checkout
 from syncd.operations.locks import locked
 from syncd.workspace import files
@@ -33,7 +33,7 @@ class Edit:
 
     def __init__(self, checkout: Checkout, kind: str, name: str) -> None:
         self._checkout, self._kind, self._name = checkout, kind, name
-        self._source = sources.with_file_from_disk(checkout.store, sources.work_tree(checkout.store), CONFIG_FILE)
+        self._source = work_tree_to_edit(checkout)
         self.catalog = catalog_of(checkout, self._source)
         if not self.catalog.is_configured:
             raise Refusal("not-initialised", f"the work tree has no {CONFIG_FILE}", "run `syncd init`")

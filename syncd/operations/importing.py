@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from syncd.api.errors import Refusal
 from syncd.api.imports import Imported, ImportProblem
 from syncd.effects.secrets import Masker
-from syncd.git.sources import not_checked_out, with_file_from_disk, work_tree
+from syncd.git.sources import not_checked_out, work_tree
 from syncd.importers.aifp.converting import COUNTED, convert
 from syncd.importers.aifp.records import read_records
 from syncd.importers.destination import Destination
@@ -19,7 +19,7 @@ from syncd.index.logbook import Logbook
 from syncd.loading.config import read_config
 from syncd.loading.layout import CONFIG_FILE
 from syncd.model.wording import some
-from syncd.operations.checking import catalog_of
+from syncd.operations.checking import catalog_of, work_tree_to_edit
 from syncd.operations.checkout import Checkout
 from syncd.workspace import files
 from syncd.workspace.setup import Workspace
@@ -69,6 +69,4 @@ def import_skill(checkout: Checkout, sources: Sequence[str]) -> Imported:
 
 
 def _destination(checkout: Checkout, workspace: Workspace) -> Destination:
-    # With an ignored configuration there would seem to be no definitions, and their names would be used again.
-    source = with_file_from_disk(checkout.store, work_tree(checkout.store), CONFIG_FILE)
-    return Destination(checkout.location, workspace, catalog_of(checkout, source))
+    return Destination(checkout.location, workspace, catalog_of(checkout, work_tree_to_edit(checkout)))

@@ -16,10 +16,9 @@ from syncd.importers.automations.tasks import tasks_of
 from syncd.importers.destination import Destination
 from syncd.importers.sources import Unconvertible, find_sources, read_bytes
 from syncd.loading import schemas
-from syncd.loading.layout import CONFIG_FILE
 from syncd.loading.source import Node, Source
 from syncd.model.definitions import Document
-from syncd.operations.checking import catalog_of
+from syncd.operations.checking import catalog_of, work_tree_to_edit
 from syncd.operations.checkout import Checkout
 from syncd.operations.lookup import document_of, look_up
 from syncd.workspace.setup import Workspace
@@ -34,11 +33,11 @@ def import_directives(checkout: Checkout, sources: Sequence[str]) -> Imported:
     if not entries and not problems:
         hint = "name a CSV file with the columns name and description, or JSON or YAML with a list under `directives`"
         raise Refusal("nothing-to-import", f"there are no directives in {', '.join(sources)}", hint)
-    conversions = convert(entries, catalog_of(checkout, _work_tree(checkout)).config, problems)
+    conversions = convert(entries, catalog_of(checkout, work_tree_to_edit(checkout)).config, problems)
     if not conversions:
         return {"counts": dict.fromkeys(_COUNTED, 0), "written": [], "unchanged": [], "kept": [], "problems": problems}
     workspace = Workspace(checkout.location.top, left_out=git_sources.not_checked_out(checkout.location))
-    source = _work_tree(checkout)
+    source = work_tree_to_edit(checkout)
     destination = Destination(checkout.location, workspace, catalog_of(checkout, source))
     new, rendered = settle(conversions, destination, lambda files: _check(checkout, source, files), problems)
     _report(checkout, new, problems)
@@ -54,7 +53,7 @@ def parse_directives(checkout: Checkout, text: str, user_id: str | None, format:
     entries = read_entries("<input>", None, content, form, problems, checkout.warn)
     if not entries and not problems:
         problems.append(Unconvertible("it holds no directive", "give each a name and a description").problem("<input>"))
-    conversions = convert(entries, catalog_of(checkout, _work_tree(checkout)).config, problems)
+    conversions = convert(entries, catalog_of(checkout, work_tree_to_edit(checkout)).config, problems)
     _report(checkout, conversions, problems)
     defined = {one.draft.name: one.draft.document for one in conversions if one.draft.kind == "helper"}
     directives = [_parsed(one, defined) for one in conversions if one.draft.kind == "directive"]
@@ -118,10 +117,6 @@ def _report(checkout: Checkout, conversions: list[Conversion], problems: list[Im
         problems += map(one.problem, one.gaps)
         for remark in one.remarks:
             checkout.warn(f"{one.draft.name}: {remark}")
-
-
-def _work_tree(checkout: Checkout) -> Source:
-    return git_sources.with_file_from_disk(checkout.store, git_sources.work_tree(checkout.store), CONFIG_FILE)
 
 
 def _check(checkout: Checkout, source: Source, files: dict[str, bytes]) -> list[Diagnostic]:
