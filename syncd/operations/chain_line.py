@@ -10,6 +10,7 @@ from syncd.model.chains import Contract
 from syncd.navigation.chaining import demand_of
 from syncd.operations.boards import laid_out
 from syncd.operations.checkout import Checkout
+from syncd.operations.line import link_to
 from syncd.operations.lookup import any_path_documents
 from syncd.records.journal import Journal, Record
 from syncd.records.snapshots import encode_chain_snapshot
@@ -44,12 +45,12 @@ class Additions:
         head, name = self._chains.head(chain), digest(content)
         if not head or head["snapshot"] != name or self._checkout.records().chain(name) is None:
             self.blobs.append(content)
-            self.records.append(self.journal.draft("chain") | {"chain": chain, **_after(head), "snapshot": name})
+            self.records.append(self.journal.draft("chain") | {"chain": chain, **link_to(head), "snapshot": name})
 
     def add(self, chain: str, contract: str, event: str, **changes: Any) -> Record:
         head = self._chains.head(chain, contract)
         kept = {key: (head or _BLANK).get(key) for key in _BLANK}
-        named = {"chain": chain, "contract": contract, **_after(head), "event": event}
+        named = {"chain": chain, "contract": contract, **link_to(head), "event": event}
         self.records.append(self.journal.draft("contract") | named | kept | changes)
         return self.records[-1]
 
@@ -98,7 +99,3 @@ def settle_spawners(checkout: Checkout, chain: str) -> None:
                     elif stand.status == "passed" and not has_passed:
                         added.add(parent, one.id, "reopen", status="pending", criteria=None)
             waiting += [parent] * (parent not in seen)
-
-
-def _after(head: Record | None) -> dict[str, Any]:
-    return {"previous": head["id"] if head else None, "sequence": head["sequence"] + 1 if head else 1}

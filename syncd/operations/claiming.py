@@ -13,12 +13,12 @@ from syncd.operations.boards import Laid, laid_out, split_contract, way_to_work
 from syncd.operations.chain_line import Additions, adding, settle_spawners
 from syncd.operations.chain_position import chain_position
 from syncd.operations.checkout import Checkout
+from syncd.operations.line import visit_opened_by
 from syncd.operations.locks import held, is_evaluating
 from syncd.records.naming import now
 
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 _LONGEST_LEASE = 365 * 86_400
-_VISIT_ID_LENGTH = 10
 
 
 class Holder(NamedTuple):
@@ -158,7 +158,7 @@ def _take(checkout: Checkout, added: Additions, board: Board, contract: Contract
         added.add(name, contract.id, "renew", status="evaluating" if is_under_way else status, **lease)
         return
     record = added.add(name, contract.id, "claim", status=status, **holder._asdict(), **lease)
-    record |= {"visit": record["id"][-_VISIT_ID_LENGTH:], "claimed": record["time"]}
+    record |= {"visit": visit_opened_by(record), "claimed": record["time"]}
     # Rework is judged along with the work that it mends.
     if not head["base"] or not (head["work"] or head["worktree"] == holder.worktree):
         record["base"] = record["commit"]

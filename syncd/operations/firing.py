@@ -36,7 +36,7 @@ from syncd.operations.finishing import move_on
 from syncd.operations.libraries import quiet_library_of, trust_of, world_of
 from syncd.operations.line import open_line
 from syncd.operations.locks import evaluating, is_evaluating
-from syncd.operations.position import pinned, unfinished
+from syncd.operations.position import STATUS_AFTER, pinned, unfinished
 from syncd.operations.triggered import Triggered, activated, lacking
 from syncd.records.journal import Record
 from syncd.records.naming import new_id, now
@@ -44,7 +44,6 @@ from syncd.records.snapshots import decode_snapshot, encode_snapshot
 from syncd.workspace.activations import Activations
 
 _LONGEST_NOTE = 1_000
-_STATUS_AFTER = {"success": "completed", "failure": "failed", "skip": "skipped", None: "pending"}
 
 
 def fire(checkout: Checkout, name: str, *, set: Mapping[str, Value] | None = None, dry_run: bool = False) -> Firing:
@@ -143,7 +142,7 @@ def steps_of(path: Document, walk: Mapping[str, Any], state: State | None = None
                 context=use.get("execution_context", "execution"),
                 required=step["required"],
                 action=_action(helper, use, firing["parameters"], state) if "run" in helper else None,
-                status="in-progress" if walk.get("step") == name else _STATUS_AFTER[outcome],
+                status="in-progress" if walk.get("step") == name else STATUS_AFTER.get(outcome, "pending"),
             )
         )
     return steps

@@ -16,11 +16,9 @@ from syncd.navigation.transitions import moves
 from syncd.navigation.walking import Progress, Standing
 from syncd.operations.checkout import Checkout
 from syncd.operations.lookup import path_documents
-from syncd.operations.position import pinned, state_of, unfinished
+from syncd.operations.position import pinned, progress_of, state_of, step_statuses, unfinished
 from syncd.operations.rows import find_document, find_step, step_rows
 from syncd.operations.values import settle, settle_report
-
-_STATUS_AFTER = {"success": "completed", "failure": "failed", "skip": "skipped", None: "pending"}
 
 
 def step_after(
@@ -60,7 +58,7 @@ def project_step_after(
     was_just_done = current and walk["last"] and walk["last"]["step"] == current.id != walk["step"]
     if was_just_done and report is None:
         return _arrival(rows, Standing(walk["status"], walk["step"], {}, {}, walk["why"], tuple(walk["unmet"])))
-    return _arrival(rows, _after(checkout, snapshot.path, current, state_of(head), _progress(walk), report))
+    return _arrival(rows, _after(checkout, snapshot.path, current, state_of(head), progress_of(walk), report))
 
 
 def project_steps(
@@ -150,13 +148,7 @@ def _pinned_rows(checkout: Checkout, walk: dict[str, Any]) -> list[StepRow]:
     return _path(checkout, walk["path"], worktree=False)[1]
 
 
-def _progress(walk: dict[str, Any]) -> dict[str, Progress]:
-    return {
-        step: Progress(one["visits"], one["failures"], one["outcome"]) for step, one in walk.get("steps", {}).items()
-    }
-
-
 def _with_progress(row: StepRow, walk: dict[str, Any]) -> ProjectStep:
-    progress = _progress(walk).get(row["step_id"], Progress())
-    status = walk["status"] if walk.get("step") == row["step_id"] else _STATUS_AFTER[progress.outcome]
+    progress = progress_of(walk).get(row["step_id"], Progress())
+    status = step_statuses(walk).get(row["step_id"], "pending")
     return {**row, "status": status, "visits": progress.visits, "failures": progress.failures}

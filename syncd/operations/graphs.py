@@ -9,8 +9,7 @@ from syncd.navigation.firing import generated_path
 from syncd.operations.boards import laid_out, names_a_chain, split_contract
 from syncd.operations.checkout import Checkout
 from syncd.operations.lookup import any_path_documents, path_documents
-
-STATUS_AFTER = {"success": "completed", "failure": "failed", "skip": "skipped", None: None}
+from syncd.operations.position import step_statuses
 
 
 def graph(checkout: Checkout, path: str, *, project: str | None = None, worktree: bool = False) -> Graph:
@@ -26,10 +25,7 @@ def graph(checkout: Checkout, path: str, *, project: str | None = None, worktree
     walk = head["walk"] if head and head["walk"] and head["walk"]["path"] == name else {}
     if walk.get("step") and "firing" not in document and walk["snapshot"] != definitions.snapshot_of(name):
         checkout.warn(f"the walk at {walk['step']} is pinned to another version of {name} than the one drawn")
-    statuses = {step: STATUS_AFTER[progress["outcome"]] for step, progress in walk.get("steps", {}).items()}
-    drawn = graph_of(
-        name, document, directives, statuses | ({walk["step"]: walk["status"]} if walk.get("step") else {})
-    )
+    drawn = graph_of(name, document, directives, step_statuses(walk))
     drawn["project"], drawn["status"], drawn["step"] = project, walk.get("status"), walk.get("step")
     return drawn
 

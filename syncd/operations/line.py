@@ -7,15 +7,24 @@ from typing import Any
 from syncd.api.errors import Refusal
 from syncd.effects.secrets import Masker
 from syncd.model.state import State, lasting, same
-from syncd.navigation.walking import ENDED, Progress, Standing
+from syncd.navigation.walking import ENDED, Standing
 from syncd.operations.boards import names_a_chain
 from syncd.operations.checkout import Checkout
-from syncd.operations.position import state_of, unfinished
+from syncd.operations.position import progress_of, state_of, unfinished
 from syncd.operations.values import require_small
 from syncd.records.journal import Journal, Record
 from syncd.records.summaries import summarise
 
 _VISIT_ID_LENGTH = 10
+
+
+def link_to(head: Record | None) -> dict[str, Any]:
+    """The fields that put a record next in a line."""
+    return {"previous": head["id"] if head else None, "sequence": head["sequence"] + 1 if head else 1}
+
+
+def visit_opened_by(record: Record) -> str:
+    return str(record["id"][-_VISIT_ID_LENGTH:])
 
 
 class Line:
@@ -40,11 +49,8 @@ class Line:
     def standing(self, state: State | None = None) -> Standing:
         walk = self.walk
         assert walk is not None
-        progress = {
-            step: Progress(one["visits"], one["failures"], one["outcome"]) for step, one in walk["steps"].items()
-        }
         now = self.state if state is None else state
-        return Standing(walk["status"], walk["step"], now, progress, walk["why"], tuple(walk["unmet"]))
+        return Standing(walk["status"], walk["step"], now, progress_of(walk), walk["why"], tuple(walk["unmet"]))
 
     def add_state(self, state: State) -> None:
         """Records a change of state that leaves the walk where it is."""
@@ -68,7 +74,7 @@ class Line:
         moved |= {
             "status": standing.status,
             "step": None if has_ended else standing.step,
-            "visit": (moved["visit"] or record["id"][-_VISIT_ID_LENGTH:]) if standing.status == "active" else None,
+            "visit": (moved["visit"] or visit_opened_by(record)) if standing.status == "active" else None,
             "why": standing.why,
             "unmet": list(standing.unmet),
             "steps": {step: progress._asdict() for step, progress in standing.progress.items()},
@@ -83,8 +89,7 @@ class Line:
         before = self.state
         record |= {
             "project": self.project,
-            "previous": self.head["id"] if self.head else None,
-            "sequence": self.head["sequence"] + 1 if self.head else 1,
+            **link_to(self.head),
             "change": {
                 "set": {key: value for key, value in state.items() if not same(before.get(key), value)},
                 "unset": [key for key in before if key not in state],

@@ -1,6 +1,6 @@
 """Where a project stands, and what an agent should do there."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from syncd.api.chains import Evaluation
@@ -12,13 +12,15 @@ from syncd.loading.build import full_steps
 from syncd.model.definitions import Directive, Document
 from syncd.model.state import State
 from syncd.navigation.choosing import STARTING_TYPES, applicable, offered, path_option
-from syncd.navigation.walking import ENDED
+from syncd.navigation.walking import ENDED, Progress
 from syncd.operations.boards import names_a_chain
 from syncd.operations.checkout import Checkout
 from syncd.operations.lookup import document_of, look_up
 from syncd.records.naming import now
 from syncd.records.snapshots import Snapshot
 from syncd.records.summaries import summarise
+
+STATUS_AFTER = {"success": "completed", "failure": "failed", "skip": "skipped"}
 
 # The rest of a directive is for syncd or for people, and would only use up the agent's context.
 _FOR_THE_AGENT = (
@@ -79,6 +81,18 @@ def state_of(head: Record | None) -> dict[str, Any]:
 def unfinished(head: Record | None) -> dict[str, Any] | None:
     walk = head["walk"] if head else None
     return walk if walk and walk["status"] not in ENDED else None
+
+
+def progress_of(walk: Mapping[str, Any]) -> dict[str, Progress]:
+    steps = walk.get("steps", {})
+    return {step: Progress(one["visits"], one["failures"], one["outcome"]) for step, one in steps.items()}
+
+
+def step_statuses(walk: Mapping[str, Any]) -> dict[str, Any]:
+    """The walk's own status where it stands, and elsewhere what each step's last outcome left."""
+    steps = walk.get("steps", {})
+    statuses = {step: STATUS_AFTER[one["outcome"]] for step, one in steps.items() if one["outcome"]}
+    return statuses | ({walk["step"]: walk["status"]} if walk.get("step") else {})
 
 
 def awaits_a_verdict(walk: dict[str, Any]) -> bool:

@@ -13,11 +13,12 @@ from syncd.index.traffic import walks_by_path
 from syncd.operations.chain_position import summaries
 from syncd.operations.checkout import Checkout
 from syncd.operations.coverage import coverage
-from syncd.operations.graphs import STATUS_AFTER, graph_of_chain
+from syncd.operations.graphs import graph_of_chain
 from syncd.operations.iterations import History
 from syncd.operations.libraries import quiet_library_of, suite_name
 from syncd.operations.logbook import imported_transcript
 from syncd.operations.lookup import path_documents, require_positive
+from syncd.operations.position import step_statuses
 from syncd.records.transcripts import Transcripts, file_in
 from syncd.reports.trends import trends
 
@@ -126,5 +127,4 @@ def _path(checkout: Checkout, name: str, walks: Sequence[ReportedWalk]) -> PathR
 
 
 def _statuses(walk: ReportedWalk) -> dict[str, str | None]:
-    statuses = {step["step"]: STATUS_AFTER[step["outcome"]] for step in walk["steps"]}
-    return statuses | ({walk["step"]: walk["status"]} if walk["step"] else {})
+    return step_statuses({**walk, "steps": {one["step"]: one for one in walk["steps"]}})
