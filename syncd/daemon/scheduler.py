@@ -46,7 +46,7 @@ class Scheduler:
             if key not in self._taken and len(self._children) < _MOST_CHILDREN:
                 self._taken.add(key)
                 self._launch(key, order)
-        if not any(not one.is_paused for one in self._store.all().values()):
+        if not self._store.active():
             return None
         from syncd.operations.scheduling import agenda
 

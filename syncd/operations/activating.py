@@ -24,12 +24,7 @@ from syncd.workspace.activations import Activation, Activations
 def activate(checkout: Checkout, name: str, *, branch: str | None = None) -> Automation:
     """Has this clone fire a directive, as `branch` has it. The default is the branch that it follows, or this one."""
     store = Activations(checkout.location)
-    before = store.get(name)
-    is_kept = before and branch is None and not before.is_paused and checkout.store.ref(before.ref)
-    ref = before.ref if before and is_kept else _ref(checkout, branch)
-    activation = before if before and not before.is_paused else Activation(ref, os.urandom(2).hex(), int(time.time()))
-    # The id stays through a pause, so that a firing's project keeps its name and cannot be fired twice.
-    activation = activation._replace(ref=ref, id=before.id if before else activation.id)
+    activation = _renewed(checkout, store.get(name), branch)
     triggered = activated(checkout, name, activation)
     triggered.require_supported()
     if store.progress(name).get("key") != (key := progress_key(triggered, activation)):
@@ -79,6 +74,15 @@ def workflow_steps(checkout: Checkout, name: str) -> list[FiringStep]:
     return steps_of(generated_path(name, triggered.document, triggered.helpers)[0], head["walk"] if head else {})
 
 
+def _renewed(checkout: Checkout, before: Activation | None, branch: str | None) -> Activation:
+    if before is None or before.is_paused:
+        # The id stays through a pause, so that a firing's project keeps its name and cannot be fired twice.
+        return Activation(_ref(checkout, branch), before.id if before else os.urandom(2).hex(), int(time.time()))
+    if branch is None and checkout.store.ref(before.ref):
+        return before
+    return before._replace(ref=_ref(checkout, branch))
+
+
 def _ref(checkout: Checkout, branch: str | None) -> str:
     branch = branch or checkout.store.head().branch
     for ref in (f"refs/heads/{branch}", f"refs/remotes/{branch}") if branch else ():
@@ -113,13 +117,7 @@ def _standing(checkout: Checkout, name: str, document: Document | None, activati
         return found
     if head and datetime.fromisoformat(head["walk"]["started"]).timestamp() >= activation.since:
         firing = firing_of(checkout, name, head["project"])
-        found["status"] = (
-            "completed"
-            if firing["status"] == "completed"
-            else "failed"
-            if firing["status"] == "failed"
-            else "in-progress"
-        )
+        found["status"] = firing["status"] if firing["status"] in ("completed", "failed") else "in-progress"
         found["why"] = firing["why"]
     try:
         _add_prospects(checkout, found, activated(checkout, name, activation), activation)

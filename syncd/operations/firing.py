@@ -48,9 +48,7 @@ _LONGEST_NOTE = 1_000
 
 def fire(checkout: Checkout, name: str, *, set: Mapping[str, Value] | None = None, dry_run: bool = False) -> Firing:
     """Fires an activated directive now, whatever its trigger. `set` gives parameters, or an event's values."""
-    activation = Activations(checkout.location).get(name)
-    is_active = activation is not None and not activation.is_paused
-    if activation and is_active:
+    if activation := Activations(checkout.location).get_active(name):
         triggered = activated(checkout, name, activation)
     else:
         triggered = Triggered(quiet_library_of(checkout, "HEAD"), name, "HEAD")
@@ -58,12 +56,12 @@ def fire(checkout: Checkout, name: str, *, set: Mapping[str, Value] | None = Non
     state = {**_take_values(checkout, triggered, set), "trigger.type": "manual"}
     if dry_run:
         path = generated_path(name, triggered.document, triggered.helpers)[0]
-        missing += [f"it is not active in this clone: `syncd activate {name}`"] * (not is_active)
+        missing += [f"it is not active in this clone: `syncd activate {name}`"] * (activation is None)
         missing += (f"syncd cannot express this: {part}" for part in triggered.document.get("unsupported", ()))
         steps = steps_of(path, {}, _start_state(triggered, state))
         return {"directive": name, "project": None, "status": "planned", "why": "", "steps": steps, "missing": missing}
     triggered.require_supported()
-    if not is_active:
+    if activation is None:
         raise Refusal("not-active", f"{name} is not active in this clone", f"run `syncd activate {name}`")
     if missing:
         raise Refusal("cannot-fire", f"{name} cannot fire: {'; '.join(missing)}", "nothing was run", missing=missing)
@@ -102,8 +100,7 @@ def run_firing(checkout: Checkout, triggered: Triggered, project: str, state: St
 
 def go_on(checkout: Checkout, project: str, state: State) -> None:
     """After an agent's step: runs the helpers that follow it, if this is the clone that fires them."""
-    activation = Activations(checkout.location).get(project.partition("@")[0])
-    if activation is None or activation.is_paused:
+    if Activations(checkout.location).get_active(project.partition("@")[0]) is None:
         checkout.warn("this clone does not fire that directive, so it runs none of the helpers that follow")
         return
     with evaluating(checkout.location, project, in_any_worktree=True):

@@ -40,9 +40,7 @@ def agenda(checkout: Checkout, now: float, polled: Mapping[str, float]) -> Agend
     """`polled` has when each condition was last looked at."""
     store = Activations(checkout.location)
     orders, times, troubles, moved = [], [], {}, {}
-    for name, activation in store.all().items():
-        if activation.is_paused:
-            continue
+    for name, activation in store.active().items():
         try:
             triggered = activated(checkout, name, activation)
             triggered.require_supported()
@@ -82,13 +80,13 @@ def emit(checkout: Checkout, event: str, *, set: Mapping[str, Value] | None = No
     values.require_small(given)
     orders: list[Order] = []
     listeners = 0
-    for name, activation in store.all().items():
+    for name, activation in store.active().items():
         try:
-            triggered = None if activation.is_paused else activated(checkout, name, activation)
+            triggered = activated(checkout, name, activation)
         except Refusal as refusal:
             checkout.warn(refusal.message)
             continue
-        if triggered is None or triggered.trigger.get("event") != event:
+        if triggered.trigger.get("event") != event:
             continue
         listeners += 1
         if parse_condition(triggered.trigger.get("when", True)).holds(given):
@@ -114,8 +112,7 @@ def carry_out(checkout: Checkout, order: Order) -> Firing | None:
     """One order, unless the directive has been paused since."""
     store, name = Activations(checkout.location), order["directive"]
     try:
-        activation = store.get(name)
-        if activation is None or activation.is_paused:
+        if (activation := store.get_active(name)) is None:
             return None
         triggered = activated(checkout, name, activation)
         triggered.require_supported()

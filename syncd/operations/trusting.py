@@ -37,11 +37,11 @@ def trust(
 
 def _followed(checkout: Checkout) -> Iterator[tuple[str, Grant]]:
     """An active directive runs its branch's helpers, whatever is checked out."""
-    for name, activation in Activations(checkout.location).all().items():
+    for name, activation in Activations(checkout.location).active().items():
         with suppress(Refusal):
-            triggered = None if activation.is_paused else activated(checkout, name, activation)
-            for one, helper in triggered.helpers.items() if triggered else ():
-                if triggered and "run" in helper and helper.get("implementation_status") == "approved":
+            triggered = activated(checkout, name, activation)
+            for one, helper in triggered.helpers.items():
+                if "run" in helper and helper.get("implementation_status") == "approved":
                     yield f"helper:{one} on {activation.branch}", triggered.library.helper_grant(helper["run"])
 
 

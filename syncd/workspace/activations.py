@@ -29,6 +29,13 @@ class Activations:
     def all(self) -> dict[str, Activation]:
         return {name: found for name in self._names("activations") if (found := self.get(name))}
 
+    def active(self) -> dict[str, Activation]:
+        return {name: one for name, one in self.all().items() if not one.is_paused}
+
+    def get_active(self, name: str) -> Activation | None:
+        found = self.get(name)
+        return None if found is None or found.is_paused else found
+
     def get(self, name: str) -> Activation | None:
         stored = self._read("activations", name)
         with contextlib.suppress(LookupError, TypeError, ValueError):
