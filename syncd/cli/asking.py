@@ -11,6 +11,7 @@ from syncd.cli.tables import table
 from syncd.model.scalars import read_plain
 from syncd.model.state import Unquoted
 from syncd.model.wording import clipped, counted, some
+from syncd.reports.phrases import minute, more, one_line, person
 
 _MOST_LISTED = 10
 _LONGEST_DESCRIPTION = 120
@@ -102,7 +103,8 @@ def log_command(console: Console, **arguments: object) -> None:
         for event in events:
             short = event["id"][:10] if len(event["id"]) >= 40 else event["id"]
             yield joined(
-                paint(short, fg="yellow"), f"  {_time(event['time'])}  {_name(event['author'])}  {event['summary']}"
+                paint(short, fg="yellow"),
+                f"  {minute(event['time'])} UTC  {person(event['author'])}  {event['summary']}",
             )
 
     console.emit(console.ask("log", **arguments), render)
@@ -152,8 +154,7 @@ def _render_status(overview: Overview) -> Iterator[str]:
         yield "\nStale suites, which `syncd eval` runs:"
         for suite in stale[:_MOST_LISTED]:
             yield f"  {suite['suite']}: {suite['stale']:,} of {counted(suite['cases'], 'case')}; {suite['why']}"
-        if len(stale) > _MOST_LISTED:
-            yield f"  and {len(stale) - _MOST_LISTED:,} more; --json lists them all"
+        yield from more(stale, _MOST_LISTED, "  and {} more; --json lists them all")
     active = [walk for walk in overview["walks"] if walk["status"] == "active"]
     for title, walks in (("Walks under way", active), ("Waiting for a person", overview["waiting"])):
         if walks:
@@ -168,10 +169,9 @@ def _render_status(overview: Overview) -> Iterator[str]:
     if conflicts := overview["conflicts"]:
         yield "\nConflicts, where two clones went on from the same record. These lost; do again what still matters:"
         for one in conflicts[:_MOST_LISTED]:
-            whose = f"{_name(one['author'])}, {_time(one['time'])}, {one['record']}"
+            whose = f"{person(one['author'])}, {minute(one['time'])} UTC, {one['record']}"
             yield f"  {one['project']}: {one['summary']} ({whose})"
-        if len(conflicts) > _MOST_LISTED:
-            yield f"  and {len(conflicts) - _MOST_LISTED:,} older; --json lists them all"
+        yield from more(conflicts, _MOST_LISTED, "  and {} older; --json lists them all")
 
 
 def _render_automations(automations: list[Automation]) -> Iterator[str]:
@@ -185,9 +185,8 @@ def _render_automations(automations: list[Automation]) -> Iterator[str]:
         yield joined(f"  {one['name']}: ", paint(one["status"], fg=COLOURS.get(one["status"])), due)
         why = (one["why"] or "") if one["status"] in ("failed", "in-progress") else ""
         lines = [why, *(line for line in one["missing"] if line not in why)][:4]
-        yield from (f"    {clipped(' '.join(line.split()), 300)}" for line in lines if line)
-    if len(shown) > _MOST_LISTED:
-        yield f"  and {len(shown) - _MOST_LISTED:,} more; `syncd list automations` has them all"
+        yield from (f"    {one_line(line, 300)}" for line in lines if line)
+    yield from more(shown, _MOST_LISTED, "  and {} more; `syncd list automations` has them all")
 
 
 def _render_walk(walk: WalkSummary) -> Iterator[str]:
@@ -200,11 +199,3 @@ def _render_walk(walk: WalkSummary) -> Iterator[str]:
     )
     if walk["status"] != "active":
         yield f"    {walk['why']}"
-
-
-def _time(stamp: str) -> str:
-    return stamp[:16].replace("T", " ") + " UTC"
-
-
-def _name(author: str) -> str:
-    return author.partition(" <")[0]

@@ -4,9 +4,10 @@ import click
 
 from syncd.api.evals import Iteration
 from syncd.api.reports import Blame
-from syncd.cli.results import named, one_line, render_failed_assertions
+from syncd.cli.results import named, render_diff, render_failed_assertions
 from syncd.cli.shared import Console, joined, paint, with_console
 from syncd.model.wording import percent, some
+from syncd.reports.phrases import more, one_line
 
 _MOST_CHANGES = 30
 _MOST_DIFF_LINES = 40
@@ -65,10 +66,5 @@ def _render_changes(blame: Blame) -> Iterator[str]:
     yield "\nChanged with it:"
     for change in changes[:_MOST_CHANGES]:
         yield f"  {change['kind']} {change['name']}: {one_line(change['text'], 300)}"
-        lines = (change["diff"] or "").splitlines()
-        for line in lines[:_MOST_DIFF_LINES]:
-            yield paint(f"    {line}", fg={"+": "green", "-": "red"}.get(line[:1]))
-        if lines[_MOST_DIFF_LINES:]:
-            yield f"    and {len(lines) - _MOST_DIFF_LINES:,} more lines; --json has them all"
-    if changes[_MOST_CHANGES:]:
-        yield f"  and {len(changes) - _MOST_CHANGES:,} more; --json has them all"
+        yield from render_diff(change["diff"], "    ", _MOST_DIFF_LINES, "; --json has them all")
+    yield from more(changes, _MOST_CHANGES, "  and {} more; --json has them all")

@@ -7,9 +7,10 @@ import click
 from syncd.api.evals import Calibration, Comment, Failures
 from syncd.cli.evaluating import interruptible
 from syncd.cli.progress import progress_bar
-from syncd.cli.results import figures, named, one_line, render_comparison, render_failed_assertions
+from syncd.cli.results import figures, named, render_comparison, render_failed_assertions
 from syncd.cli.shared import Console, joined, paint, with_console
 from syncd.model.wording import counted, percent
+from syncd.reports.phrases import more, one_line, person
 
 _MOST_DISAGREEMENTS_SHOWN = 10
 
@@ -48,8 +49,7 @@ def _render_failures(result: Failures) -> Iterator[str]:
         yield from render_failed_assertions(run, "  ")
         for comment in run["feedback"]:
             earlier = "" if comment["run"] == run["run_id"] else f", on {comment['run']}"
-            author = comment["author"].partition(" <")[0]
-            yield f"  feedback from {author}{earlier}: {one_line(comment['comment'], 500)}"
+            yield f"  feedback from {person(comment['author'])}{earlier}: {one_line(comment['comment'], 500)}"
         if run["transcript_ref"]:
             yield f"  transcript: {run['transcript'] or 'not in this clone'}"
     if result["next_offset"] is not None:
@@ -106,7 +106,6 @@ def _render_calibration(result: Calibration) -> Iterator[str]:
         yield f"  kappa         {kappa}"
     for one in result["disagreements"][:_MOST_DISAGREEMENTS_SHOWN]:
         yield f"false {'fail' if one['label'] == 'pass' else 'pass'}: {one['id']}: {one_line(one['assertion'], 90)}"
-    if (more := len(result["disagreements"]) - _MOST_DISAGREEMENTS_SHOWN) > 0:
-        yield f"and {more:,} more; --json lists them all"
+    yield from more(result["disagreements"], _MOST_DISAGREEMENTS_SHOWN, "and {} more; --json lists them all")
     if errors := result["errors"]:
         yield paint(f"Left out, with no verdict: {len(errors):,}. The first is {one_line(errors[0], 300)}", fg="yellow")

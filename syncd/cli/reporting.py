@@ -7,10 +7,11 @@ import click
 
 from syncd.api.errors import UsageError
 from syncd.api.reports import PathReport, Report, ReportedFailure, SuiteReport
-from syncd.cli.results import figures, named, one_line, render_failed_assertions, verdict_line
+from syncd.cli.results import figures, named, render_failed_assertions, verdict_line
 from syncd.cli.shared import Console, joined, paint, with_console
 from syncd.model.wording import counted, percent, some
 from syncd.reports.coverage import headline
+from syncd.reports.phrases import one_line, person
 
 _MOST_COLUMNS = 8
 _MOST_CATEGORIES = 8
@@ -113,7 +114,7 @@ def _render_failure(run: ReportedFailure) -> Iterator[str]:
     yield joined("  ", paint(word, fg="red"), f" {run['case']}: {detail}")
     yield from render_failed_assertions(run, "    ")
     for comment in run["feedback"][-2:]:
-        yield f"    feedback from {comment['author'].partition(' <')[0]}: {one_line(comment['comment'])}"
+        yield f"    feedback from {person(comment['author'])}: {one_line(comment['comment'])}"
     for part in run["transcript"]:
         if part["name"] == "output":
             yield f"    output: {one_line(part['text'])}"

@@ -4,14 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from syncd.api.evals import Comparison, Iteration, Planned, Run, SuiteResult
 from syncd.cli.shared import joined, paint
-from syncd.model.wording import clipped, counted, percent, points, some
+from syncd.model.wording import counted, percent, points, some
+from syncd.reports.phrases import more, one_line
 
 VERDICT_COLOURS = {"better": "green", "worse": "red", "inconclusive": None}
 _MOST_RUNS_SHOWN = 10
-
-
-def one_line(text: str, most: int = 200) -> str:
-    return clipped(" ".join(text.split()), most)
 
 
 def named(iteration: Iteration) -> str:
@@ -128,6 +125,12 @@ def render_failed_assertions(run: Run, indent: str) -> Iterator[str]:
             )
 
 
+def render_diff(diff: str | None, indent: str, most: int, advice: str = "") -> Iterator[str]:
+    lines = (diff or "").splitlines()
+    yield from (paint(indent + line, fg={"+": "green", "-": "red"}.get(line[:1])) for line in lines[:most])
+    yield from more(lines, most, indent + "and {} more lines" + advice)
+
+
 def _swaps(comparison: Comparison) -> Iterator[str]:
     before, after = comparison["before"], comparison["after"]
     for role, old, new in (
@@ -159,5 +162,5 @@ def _render_runs(suite: str, runs: Sequence[Run]) -> Iterator[str]:
     for run in failed[:_MOST_RUNS_SHOWN]:
         yield joined("  ", paint("fail", fg="red"), f" {run['case']}")
         yield from render_failed_assertions(run, "    ")
-    if more := max(len(failed) - _MOST_RUNS_SHOWN, 0) + max(len(errors) - _MOST_RUNS_SHOWN, 0):
-        yield f"  and {more:,} more; `syncd failures {suite}` has them all"
+    if left_out := max(len(failed) - _MOST_RUNS_SHOWN, 0) + max(len(errors) - _MOST_RUNS_SHOWN, 0):
+        yield f"  and {left_out:,} more; `syncd failures {suite}` has them all"

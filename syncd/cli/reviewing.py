@@ -4,11 +4,12 @@ from typing import Any
 import click
 
 from syncd.api.reviews import Review
-from syncd.cli.results import one_line
+from syncd.cli.results import render_diff
 from syncd.cli.shared import Console, joined, paint, with_console
 from syncd.cli.tables import table
 from syncd.model.wording import counted
 from syncd.reports import review_outline as outline
+from syncd.reports.phrases import one_line
 
 _COLOURS = {"worse": "red", "attention": "yellow", "better": "green", "clear": "green"}
 _MOST_DIFF_LINES = 20
@@ -87,7 +88,4 @@ def _render_changes(review: Review) -> Iterator[str]:
         yield joined("  ", paint(outline.change_title(change), bold=True), f" ({reach})" * bool(reach))
         for detail in change["details"]:
             yield f"    {one_line(detail['text'], 400)}"
-            lines = (detail["diff"] or "").splitlines()
-            for line in lines[:_MOST_DIFF_LINES]:
-                yield paint(f"      {line}", fg={"+": "green", "-": "red"}.get(line[:1]))
-            yield from [f"      and {len(lines) - _MOST_DIFF_LINES:,} more lines"] * (len(lines) > _MOST_DIFF_LINES)
+            yield from render_diff(detail["diff"], "      ", _MOST_DIFF_LINES)

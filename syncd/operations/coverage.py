@@ -14,6 +14,7 @@ from syncd.model.wording import first_line
 from syncd.navigation.chaining import Board
 from syncd.operations.boards import laid_out, split_contract
 from syncd.operations.checkout import Checkout
+from syncd.reports.phrases import person
 
 Verified = dict[tuple[str, str], tuple[Literal["passed", "failed", "error"], str]]
 
@@ -109,10 +110,7 @@ class _Matrix:
             and row["verdict"] != "passed"
             and not (evaluation and evaluation["status"] == "passed")
         ):
-            row["verdict"], row["evidence"] = (
-                "overridden",
-                f"{head['author'].partition(' <')[0]} accepted it: {head['note']}",
-            )
+            row["verdict"], row["evidence"] = "overridden", f"{person(head['author'])} accepted it: {head['note']}"
         elif row["verdict"] == "passed" and head.get("feedback") and evaluation and evaluation["status"] == "passed":
             row["verdict"], row["evidence"] = "not evaluated", first_line(head["feedback"])
         if again := self._verified.get((contract.id, criterion)):

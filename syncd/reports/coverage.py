@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from syncd.api.chains import Coverage, CoverageRow
-from syncd.model.wording import clipped, counted
+from syncd.model.wording import counted
 from syncd.reports import markdown
+from syncd.reports.phrases import one_line
 
 
 def headline(coverage: Coverage) -> str:
@@ -24,7 +25,7 @@ def cells(coverage: Coverage, longest: int) -> list[dict[str, str]]:
             "contract": f"{row['contract']} ({row['status']})" if row["contract"] else "",
             "verdict": _verdict(row),
             **({"at HEAD": row["verified"] or ""} if is_verified else {}),
-            "evidence": clipped(" ".join((row["evidence"] or "").split()), longest),
+            "evidence": one_line(row["evidence"] or "", longest),
         }
         for row in coverage["rows"]
     ]
@@ -39,7 +40,7 @@ def as_markdown(coverage: Coverage) -> Iterator[str]:
 
 
 def _named(name: str | None, words: str | None, longest: int) -> str:
-    return f"{name or ''} {clipped(' '.join((words or '').split()), longest)}".strip()
+    return f"{name or ''} {one_line(words or '', longest)}".strip()
 
 
 def _verdict(row: CoverageRow) -> str:

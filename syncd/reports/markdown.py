@@ -1,9 +1,9 @@
 """Markdown in which anyone's text stays text: no markup, link, mention or reference, on any forge."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 
-from syncd.model.wording import clipped
+from syncd.reports.phrases import more, one_line
 
 # Forges find mentions and references after they have undone escapes, so those are broken by an unseen character.
 _JOINER = "\u2060"
@@ -15,7 +15,7 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 def text(words: str, most: int = 300) -> str:
     """On one line."""
-    flat = clipped(" ".join(_printable(words).split()), most)
+    flat = one_line(_printable(words), most)
     escaped = _MARKUP.sub(r"\\\g<0>", _ACTIVE.sub(rf"\g<0>{_JOINER}", flat)).translate(_ENTITIES)
     return _LIST_START.sub(r"\1\\\2", escaped) if not re.match(r"[\d.]+\d|[-+][\d.]+", escaped) else escaped
 
@@ -23,6 +23,11 @@ def text(words: str, most: int = 300) -> str:
 def block(language: str, content: str) -> list[str]:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", content))])
     return [fence + language, *_printable(content).split("\n"), fence]
+
+
+def diff_block(diff: str, most: int) -> list[str]:
+    lines = [line[:400] for line in diff.split("\n")]
+    return block("diff", "\n".join(lines[:most] + ["@@ and more"] * (len(lines) > most)))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
@@ -33,6 +38,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
 def folded(summary: str, lines: Sequence[str]) -> list[str]:
     """The summary is HTML, so it takes only syncd's own words."""
     return ["<details>", f"<summary>{summary}</summary>", "", *lines, "", "</details>", ""] if lines else []
+
+
+def more_paragraph(items: Sized, shown: int) -> list[str]:
+    lines = more(items, shown, "And {} more.")
+    return [*lines, ""] if lines else []
 
 
 def _printable(words: str) -> str:

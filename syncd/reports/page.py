@@ -13,6 +13,7 @@ from syncd.model.wording import clipped, counted, percent, points, some
 from syncd.reports import charts, maps
 from syncd.reports.coverage import headline
 from syncd.reports.path_view import chain_map, path_map
+from syncd.reports.phrases import minute, person
 from syncd.reports.suite_view import amount, suite_view
 
 _MOST_MAPS = 40
@@ -33,8 +34,8 @@ def page(report: Report) -> bytes:
     environment.filters |= {
         "amount": lambda value: "n/a" if value is None else amount(value),
         "percent": lambda share: "n/a" if share is None else percent(share),
-        "person": lambda author: author.partition(" <")[0],
-        "when": lambda time: time[:16].replace("T", " "),
+        "person": person,
+        "when": minute,
         "version": lambda version: version[:8] + "-dirty" * version.endswith("-dirty"),
         **{function.__name__: function for function in (clipped, counted, points, some)},
     }

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from syncd.api.reviews import Change, Weakening
 from syncd.model.wording import some
-from syncd.reports.markdown import block, text
-from syncd.reports.review_outline import change_title, reach
+from syncd.reports.markdown import diff_block, more_paragraph, text
+from syncd.reports.review_markdown import change_heading
 
 _LONGEST = 30_000
 
@@ -26,21 +26,15 @@ def _lines(
         yield from (text(paragraph, 2000), "")
     yield from ("### What changes", "")
     for change in changes[:most]:
-        about = [change["description"]] * (change["change"] == "added") + [reach(change)]
-        yield from (f"**{text(change_title(change))}**" + "".join(f" \u00b7 {text(one)}" for one in about if one), "")
+        yield from (change_heading(change), "")
         for detail in change["details"][:most]:
             yield from (f"- {text(detail['text'], 400)}", "")
             if diff := detail["diff"]:
-                lines = [line[:400] for line in diff.split("\n")]
-                yield from (*block("diff", "\n".join(lines[:most] + ["@@ and more"] * (len(lines) > most))), "")
-        yield from _more(change["details"], most)
-    yield from _more(changes, most) if changes else ("No definition changes in meaning.", "")
+                yield from (*diff_block(diff, most), "")
+        yield from more_paragraph(change["details"], most)
+    yield from more_paragraph(changes, most) if changes else ("No definition changes in meaning.", "")
     if weakened:
         yield from ("### What it weakens", "")
         yield from ("- " + text(f"{one['kind']} {one['name']}: {one['text']}", 400) for one in weakened[:most])
-        yield from ("", *_more(weakened, most))
+        yield from ("", *more_paragraph(weakened, most))
     yield f"<sub>Proposed with syncd, which found no new errors. Files: {text(some(files), 1000)}</sub>"
-
-
-def _more(items: Sequence[object], most: int) -> list[str]:
-    return [f"And {len(items) - most:,} more.", ""] if len(items) > most else []

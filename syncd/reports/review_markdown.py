@@ -7,7 +7,8 @@ from syncd.api.reviews import Change, Review, SuiteReview
 from syncd.model.wording import counted
 from syncd.reports import review_outline as outline
 from syncd.reports.drawings import mermaid
-from syncd.reports.markdown import block, folded, table, text
+from syncd.reports.markdown import block, diff_block, folded, more_paragraph, table, text
+from syncd.reports.phrases import more
 
 Item = TypeVar("Item")
 
@@ -24,6 +25,11 @@ def review_markdown(review: Review, limit: int = GITHUB_LIMIT) -> str:
         if len(comment.encode()) <= limit:
             break
     return comment
+
+
+def change_heading(change: Change) -> str:
+    about = [change["description"]] * (change["change"] == "added") + [outline.reach(change)]
+    return f"**{text(outline.change_title(change))}**" + "".join(f" \u00b7 {text(one)}" for one in about if one)
 
 
 class _Comment:
@@ -71,8 +77,7 @@ class _Comment:
 
     def _listed(self, items: Sequence[Item], render: Callable[[Item], list[str]], most: int = 1000) -> list[str]:
         shown = items[: min(most, self._most)]
-        more = [f"- and {len(items) - len(shown):,} more"] if len(items) > len(shown) else []
-        return [line for item in shown for line in render(item)] + more
+        return [line for item in shown for line in render(item)] + more(items, len(shown), "- and {} more")
 
     def _point(self, point: outline.Point) -> list[str]:
         reasons = [f"  - {text(reason)}" for reason in point.reasons[: min(self._most, 3)] if reason]
@@ -82,30 +87,17 @@ class _Comment:
         rows = [
             map(text, outline.suite_row(one, self._review["suites"].get(one["suite"]))) for one in results[: self._most]
         ]
-        more = [f"And {len(results) - len(rows):,} more.", ""] * (len(results) > len(rows))
-        return (
-            [*table(("Suite", "Base", "This branch", "Change", "Verdict"), map(list, rows)), "", *more]
-            if rows
-            else more
-        )
+        headings = ("Suite", "Base", "This branch", "Change", "Verdict")
+        lines = [*table(headings, map(list, rows)), ""] if rows else []
+        return lines + more_paragraph(results, len(rows))
 
     def _change(self, change: Change) -> list[str]:
-        about = [change["description"]] * (change["change"] == "added") + [outline.reach(change)]
-        lines = [
-            "",
-            f"**{text(outline.change_title(change))}**" + "".join(f" \u00b7 {text(one)}" for one in about if one),
-            "",
-        ]
+        lines = ["", change_heading(change), ""]
         for detail in change["details"][: self._most]:
             lines += [f"- {text(detail['text'], 400)}"]
             if diff := detail["diff"]:
-                changed = [line[:400] for line in diff.split("\n")]
-                lines += [
-                    "",
-                    *block("diff", "\n".join(changed[: self._most] + ["@@ and more"] * (len(changed) > self._most))),
-                    "",
-                ]
-        lines += [f"- and {len(change['details']) - self._most:,} more"] * (len(change["details"]) > self._most)
+                lines += ["", *diff_block(diff, self._most), ""]
+        lines += more(change["details"], self._most, "- and {} more")
         if (graph := change["graph"]) and len(graph["steps"]) <= min(_MOST_STEPS_DRAWN, self._most * 6):
             lines += ["", *block("mermaid", "\n".join(mermaid(graph)))]
         return [*lines, ""]

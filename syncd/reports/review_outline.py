@@ -6,6 +6,7 @@ from typing import NamedTuple
 from syncd.api.evals import Comparison, Iteration, Run
 from syncd.api.reviews import Change, GateReview, Override, Review, SuiteReview, WalkReview
 from syncd.model.wording import counted, percent, points, some
+from syncd.reports.phrases import person
 
 TITLES = {"worse": "Worse", "attention": "Needs attention", "better": "Better", "clear": "Nothing to flag"}
 
@@ -147,7 +148,7 @@ def gate_words(gate: GateReview) -> str:
 
 
 def override_words(one: Override) -> str:
-    return f"{one['author'].partition(' <')[0]} {one['what']}" + (f" ({one['reason']})" if one["reason"] else "")
+    return f"{person(one['author'])} {one['what']}" + (f" ({one['reason']})" if one["reason"] else "")
 
 
 def _standing(iteration: Iteration | None) -> str:
