@@ -29,7 +29,7 @@ COMMANDS = {
     "Evaluate": {"eval": "evaluating"} | dict.fromkeys(("compare", "failures", "feedback", "calibrate"), "logbook"),
     "Review": {"propose": "proposing", "review": "reviewing", "report": "reporting", "blame": "blaming"},
     "Automate": dict.fromkeys(("activate", "deactivate", "fire", "emit"), "automating"),
-    "Ask": dict.fromkeys(("status", "list", "show", "find", "log", "sql"), "asking"),
+    "Ask": {"status": "status"} | dict.fromkeys(("list", "show", "find", "log", "sql"), "asking"),
     "Serve and share": {"daemon": "serving", "mcp": "mcp", "sync": "sharing", "redact": "redacting"},
 }
 _MODULES = {name: module for section in COMMANDS.values() for name, module in section.items()}
