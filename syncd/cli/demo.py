@@ -1,10 +1,9 @@
-import signal
 import textwrap
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 import click
 
+from syncd.cli.interrupts import termination_as_interrupt
 from syncd.cli.shared import Console, joined, paint, with_console
 from syncd.workspace.demo import Event, open_stage
 from syncd.workspace.demo_scenes import play
@@ -27,7 +26,7 @@ def demo_command(console: Console, keep: bool) -> None:
         if not console.as_json:
             console.print(_render(events))
 
-    with _termination_as_interrupt(), open_stage(show, keep) as stage:
+    with termination_as_interrupt(), open_stage(show, keep) as stage:
         if keep:
             console.tell(f"The repository is kept in {stage.top}")
         play(stage)
@@ -36,16 +35,6 @@ def demo_command(console: Console, keep: bool) -> None:
         {"events": events, "repository": str(stage.top) if keep else None},
         lambda _: ["", ending, "To begin in a repository of your own: syncd init --starter"],
     )
-
-
-@contextmanager
-def _termination_as_interrupt() -> Iterator[None]:
-    """By default SIGTERM ends Python at once, which would leave the daemon running."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 def _render(events: list[Event]) -> Iterator[str]:

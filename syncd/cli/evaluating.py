@@ -1,14 +1,12 @@
 import os
-import signal
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from syncd.api.errors import UsageError
 from syncd.api.evals import Evaluated
+from syncd.cli.interrupts import interruptible
 from syncd.cli.progress import progress_bar
 from syncd.cli.results import render_plan, render_suite
 from syncd.cli.shared import Console, with_console
@@ -44,18 +42,3 @@ def eval_command(console: Console, junit: str | None, **arguments: Any) -> None:
 def _render(result: Evaluated) -> Iterator[str]:
     for suite in result["suites"]:
         yield from render_plan(suite) if result["dry_run"] else render_suite(suite)
-
-
-@contextmanager
-def interruptible(console: Console) -> Iterator[None]:
-    """A CI job is cancelled with SIGTERM, which must save as much as Ctrl-C does."""
-    is_main = threading.current_thread() is threading.main_thread()
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler) if is_main else None
-    try:
-        yield
-    except KeyboardInterrupt:
-        console.tell("Interrupted. What had finished is recorded, and the next run goes on from there.")
-        raise
-    finally:
-        if before is not None:
-            signal.signal(signal.SIGTERM, before)

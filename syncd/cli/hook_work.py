@@ -37,7 +37,7 @@ def after_commit(console: Console) -> None:
 
 
 def evaluate(console: Console, moment: str, commit: str) -> None:
-    from syncd.cli.evaluating import interruptible
+    from syncd.cli.interrupts import interruptible
     from syncd.cli.progress import progress_bar
 
     with interruptible(console), progress_bar(console) as progress:

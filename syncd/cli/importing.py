@@ -1,4 +1,3 @@
-import os
 from collections.abc import Iterator
 
 import click
@@ -25,7 +24,7 @@ def aifp(console: Console, sources: tuple[str, ...]) -> None:
 
     Exits 1 if something could not be converted; the rest is still imported.
     """
-    _report(console, console.call("import_aifp", sources=[_from_folder(console, source) for source in sources]))
+    _report(console, console.call("import_aifp", sources=list(map(console.from_folder, sources))))
 
 
 @import_command.command("skill")
@@ -39,7 +38,7 @@ def skill(console: Console, sources: tuple[str, ...]) -> None:
 
     Exits 1 if something could not be read; the rest is still imported.
     """
-    _report(console, console.call("import_skill", sources=[_from_folder(console, source) for source in sources]))
+    _report(console, console.call("import_skill", sources=list(map(console.from_folder, sources))))
 
 
 @import_command.command("directives")
@@ -53,15 +52,11 @@ def directives(console: Console, sources: tuple[str, ...]) -> None:
 
     Exits 1 if an entry was left out or needs finishing; the rest is still imported.
     """
-    result = console.call("import_directives", sources=[_from_folder(console, source) for source in sources])
+    result = console.call("import_directives", sources=list(map(console.from_folder, sources)))
     _report(console, result)
     if result["written"] and not console.as_json:
         review = "read each new helper, and set `implementation_status: approved`; " * bool(result["counts"]["helpers"])
         console.tell(f"For a trigger to fire: {review}commit or propose the files; then `syncd activate NAME`.")
-
-
-def _from_folder(console: Console, source: str) -> str:
-    return source if console.folder == "." or not source else os.path.join(console.folder, source)
 
 
 def _report(console: Console, result: Imported) -> None:

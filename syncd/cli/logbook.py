@@ -1,11 +1,10 @@
-import os
 from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from syncd.api.evals import Calibration, Comment, Failures
-from syncd.cli.evaluating import interruptible
+from syncd.cli.interrupts import interruptible
 from syncd.cli.progress import progress_bar
 from syncd.cli.results import figures, named, render_comparison, render_failed_assertions
 from syncd.cli.shared import Console, joined, paint, with_console
@@ -90,8 +89,9 @@ def calibrate_command(console: Console, labels: str | None, judge: str | None) -
     Exits 1 if some could not be judged.
     """
     with interruptible(console), progress_bar(console) as progress:
-        file = labels and os.path.join(console.folder, labels) if console.folder != "." else labels
-        result = console.call("calibrate", labels=file, judge=judge, _progress=progress)
+        result = console.call(
+            "calibrate", labels=labels and console.from_folder(labels), judge=judge, _progress=progress
+        )
     console.emit(result, _render_calibration)
     console.exit_code = int(bool(result["errors"]))
 

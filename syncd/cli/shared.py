@@ -82,6 +82,10 @@ class Console:
         text = "".join(plain(line) + "\n" for line in lines)
         click.echo(text, nl=False, err=err, color=False if os.environ.get("NO_COLOR") else None)
 
+    def from_folder(self, name: str) -> str:
+        """A file's name as -C has it. An empty one stays empty, so that it is not taken for the folder."""
+        return name if self.folder == "." or not name else os.path.join(self.folder, name)
+
     def save(self, file: str, content: bytes) -> None:
         """Writes a file that the user asked for by name."""
         try:
