@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from syncd.analysis.comparing import compare_runs
 from syncd.api.errors import Refusal, UsageError
-from syncd.api.evals import Comment, Comparison, Failure, Failures
+from syncd.api.evals import Comment, Comparison, Failure, Failures, Run
 from syncd.effects.secrets import Masker
 from syncd.loading.source import OutsideRepository, resolve
 from syncd.loading.text import decode_loosely
@@ -46,8 +46,7 @@ def failures(
     shown = history.by_default() if iteration is None else history.named(iteration)
     is_current = history.present() == (shown, True)
     history.warn_if_incomplete(shown)
-    runs = [run for run in history.logbook.runs(shown["id"]) if run["status"] in ("failed", "error")]
-    runs.sort(key=lambda run: 1 if run["pass_rate"] is None else run["pass_rate"])
+    runs = worst_first(history.logbook.runs(shown["id"]))
     transcripts = Transcripts(checkout.store, checkout.remote())
     found = []
     for run in runs[offset : offset + limit]:
@@ -64,6 +63,12 @@ def failures(
         "failures": found,
         "next_offset": offset + limit if offset + limit < len(runs) else None,
     }
+
+
+def worst_first(runs: list[Run]) -> list[Run]:
+    """Those that failed, and then those that ended in an error."""
+    failing = (run for run in runs if run["status"] in ("failed", "error"))
+    return sorted(failing, key=lambda run: 1 if run["pass_rate"] is None else run["pass_rate"])
 
 
 def _transcript(checkout: Checkout, transcripts: Transcripts, reference: str | None) -> tuple[str | None, str | None]:

@@ -16,7 +16,7 @@ from syncd.operations.coverage import coverage
 from syncd.operations.graphs import graph_of_chain
 from syncd.operations.iterations import History
 from syncd.operations.libraries import quiet_library_of, suite_name
-from syncd.operations.logbook import imported_transcript
+from syncd.operations.logbook import imported_transcript, worst_first
 from syncd.operations.lookup import path_documents, require_positive
 from syncd.operations.position import step_statuses
 from syncd.records.transcripts import Transcripts, file_in
@@ -69,8 +69,7 @@ def _suite(checkout: Checkout, name: str, last: int, limit: int, store: Transcri
     runs = logbook.runs(present["id"])
     before = logbook.before(present) if present["complete"] else None
     categories, cases = trends(iterations, logbook.runs)
-    failing = [run for run in runs if run["status"] in ("failed", "error")]
-    failing.sort(key=lambda run: 1 if run["pass_rate"] is None else run["pass_rate"])
+    failing = worst_first(runs)
     return {
         "suite": name,
         "iteration": present,

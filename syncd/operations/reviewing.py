@@ -18,6 +18,7 @@ from syncd.operations.foreign_records import with_records_from
 from syncd.operations.libraries import library_from, require_configured
 from syncd.operations.scorecards import commit_scorecards
 from syncd.operations.suite_reviews import Reviewed, review_suite
+from syncd.reports.review_outline import failing_uncompared, overrulings
 
 _CONDITIONS = ("worse", "regressed", "stale", "weakened")
 
@@ -144,18 +145,13 @@ def _verdict(result: Review) -> Literal["worse", "attention", "better", "clear"]
     if _holds("worse", result):
         return "worse"
     affected = [one for one in result["results"] if one["affected"]]
-    doubts = [one["stale"] or one["unverified"] or _fails_uncompared(one["suite"], result) for one in affected]
-    doubts += [not gate["passed"] for gate in result["gates"]]
-    overruled = [one for one in result["overrides"] if one["kind"] not in ("stop", "state")]
-    if any([result["failed"], result["weakened"], result["diagnostics"], result["missing"], overruled, *doubts]):
-        return "attention"
-    if _holds("regressed", result):
+    if (
+        any((result["failed"], result["weakened"], result["diagnostics"], result["missing"]))
+        or any(one["stale"] or one["unverified"] for one in affected)
+        or any(failing_uncompared(one, result["suites"].get(one["suite"])) for one in affected)
+        or not all(gate["passed"] for gate in result["gates"])
+        or overrulings(result)
+        or _holds("regressed", result)
+    ):
         return "attention"
     return "better" if any(one["verdict"] == "better" for one in result["suites"].values()) else "clear"
-
-
-def _fails_uncompared(suite: str, result: Review) -> bool:
-    """A new or reworded case that fails is in no statistic."""
-    comparison = result["suites"].get(suite)
-    failing = next(one["failing"] for one in result["results"] if one["suite"] == suite)
-    return any(comparison is None or run["case"] in comparison["added"] + comparison["redefined"] for run in failing)

@@ -71,12 +71,20 @@ def attention(review: Review) -> list[list[Point]]:
             if one["unverified"]
         ],
         [Point("Gate not passed", gate_words(one)) for one in review["gates"] if not one["passed"]],
-        [
-            Point("Overridden", override_words(one))
-            for one in review["overrides"]
-            if one["kind"] not in ("stop", "state")
-        ],
+        [Point("Overridden", override_words(one)) for one in overrulings(review)],
     ]
+
+
+def overrulings(review: Review) -> list[Override]:
+    """Stopping a walk and setting its state are everyday acts, and need no attention."""
+    return [one for one in review["overrides"] if one["kind"] not in ("stop", "state")]
+
+
+def failing_uncompared(one: SuiteReview, comparison: Comparison | None) -> list[Run]:
+    """A new or reworded case that fails is in no statistic."""
+    if comparison is None:
+        return one["failing"]
+    return [run for run in one["failing"] if run["case"] in comparison["added"] + comparison["redefined"]]
 
 
 def suite_row(one: SuiteReview, comparison: Comparison | None) -> list[str]:
@@ -106,18 +114,9 @@ def moves(comparison: Comparison) -> Iterator[Point]:
         flips = tuple(
             f"{'fails' if one['after'] < one['before'] else 'passes'}: {one['text']}" for one in change["flipped"]
         )
-        way = (
-            "Regressed"
-            if change["after"] < change["before"]
-            else "Improved"
-            if change["after"] > change["before"]
-            else "Shifted"
-        )
-        yield Point(
-            way,
-            f"{comparison['suite']}/{change['case']}, {percent(change['before'])} to {percent(change['after'])}",
-            flips,
-        )
+        before, after = change["before"], change["after"]
+        way = "Regressed" if after < before else "Improved" if after > before else "Shifted"
+        yield Point(way, f"{comparison['suite']}/{change['case']}, {percent(before)} to {percent(after)}", flips)
 
 
 def change_title(change: Change) -> str:
@@ -158,8 +157,10 @@ def _standing(iteration: Iteration | None) -> str:
 
 
 def _regressions(one: SuiteReview, comparison: Comparison | None) -> Iterator[Point]:
-    for change in comparison["changes"] + comparison["slipped"] if comparison else ():
-        if comparison and (change["case"] in comparison["regressed"] or change in comparison["slipped"]):
+    if comparison is None:
+        return
+    for change in comparison["changes"] + comparison["slipped"]:
+        if change["case"] in comparison["regressed"] or change in comparison["slipped"]:
             broken = tuple(
                 f"{flip['text']}: {flip['evidence']}" for flip in change["flipped"] if flip["after"] < flip["before"]
             )
@@ -171,10 +172,8 @@ def _regressions(one: SuiteReview, comparison: Comparison | None) -> Iterator[Po
 
 
 def _new_failures(one: SuiteReview, comparison: Comparison | None) -> Iterator[Point]:
-    for run in one["failing"]:
-        if run["status"] == "failed" and (
-            comparison is None or run["case"] in comparison["added"] + comparison["redefined"]
-        ):
+    for run in failing_uncompared(one, comparison):
+        if run["status"] == "failed":
             yield Point("Fails", f"{one['suite']}/{run['case']}", _evidence(run))
 
 
