@@ -62,7 +62,7 @@ def render_position(reply: Position, names_project: bool) -> Iterator[str]:
         yield from _options(reply["options"], is_free)
     elif is_free:
         yield "\nNothing is on offer from here."
-    if reply["path"] == reply["project"] and not (reply["step"] and not reply["contract"]):
+    if _is_of_a_chain(reply):
         yield from render_ways_on(reply)
     elif status == "waiting" and previous and previous["evaluation"] and previous["evaluation"]["passed"] is None:
         yield f"\nA person decides: syncd resolve {reply['step']} --accept|--reject --reason TEXT{project}"
@@ -77,6 +77,11 @@ def render_position(reply: Position, names_project: bool) -> Iterator[str]:
         else:
             yield f"\nNo path applies; {start} says why."
             yield "With no path, `syncd next --from DIRECTIVE` shows what is on offer."
+
+
+def _is_of_a_chain(reply: Position) -> bool:
+    """A chain is its own project, and has a step only together with a contract."""
+    return reply["path"] == reply["project"] and bool(reply["contract"] or not reply["step"])
 
 
 def _heading(reply: Position) -> Iterator[str]:

@@ -49,7 +49,8 @@ def done_command(console: Console, pairs: tuple[str, ...], **arguments: object) 
     """
     reply = console.call("done", set=assignments(pairs), **arguments)
     _show(console, reply, arguments["project"])
-    console.exit_code = int(((reply["previous"] or {}).get("evaluation") or {}).get("passed") is False)
+    evaluation = reply["previous"] and reply["previous"]["evaluation"]
+    console.exit_code = int(bool(evaluation) and evaluation["passed"] is False)
 
 
 @click.command("stop")

@@ -60,7 +60,8 @@ def start(location: Location, sync_every: int | None = None) -> tuple[DaemonStat
 def stop(location: Location) -> bool:
     """False if none was running."""
     presence = Presence(location)
-    _wait_until(lambda: "pid" in (presence.holder() or {"pid": 0}), _STOP_SECONDS)
+    # One that is just starting holds the lock before its note gives its process id.
+    _wait_until(lambda: (starting := presence.holder()) is None or "pid" in starting, _STOP_SECONDS)
     holder = presence.holder()
     if holder is None:
         return False

@@ -11,6 +11,8 @@ from syncd.operations.checkout import Checkout
 from syncd.operations.lookup import any_path_documents, split_kind
 from syncd.records.naming import now
 
+_AFTER_ANY_TIME = "9"  # Times are compared as text.
+
 
 class Laid(NamedTuple):
     """`snapshot` is None until the chain has started, and the board is then HEAD's."""
@@ -40,7 +42,9 @@ def names_a_chain(checkout: Checkout, name: str | None) -> bool:
     records = checkout.records()
     if records.chains.snapshot_of(name):
         return True
-    head = records.head(name) if checkout.definitions().is_chain(name) else {"walk": {"ended": None}}
+    if not checkout.definitions().is_chain(name):
+        return False
+    head = records.head(name)
     return not (head and head["walk"] and head["walk"]["ended"] is None)
 
 
@@ -88,5 +92,6 @@ def laid_out(checkout: Checkout, name: str, above: tuple[str, ...] = ()) -> Laid
     board = Board(chain, records.chains.stands(name), unavailable, finished, moment)
     laid = Laid(board, snapshot, snapshot is not None and (at_head is None or at_head[0] != snapshot))
     # It holds until something is recorded or committed, or a lease runs out.
-    checkout.boards[name] = (key, min((one.expires or "" for one in board.held.values()), default="9"), laid)
+    until = min((one.expires or "" for one in board.held.values()), default=_AFTER_ANY_TIME)
+    checkout.boards[name] = (key, until, laid)
     return laid

@@ -74,9 +74,8 @@ def _from_feedback(checkout: Checkout) -> tuple[list[Label], list[str]]:
     """The latest label on each assertion that a judge decided, and the judges' names."""
     logbook, transcripts = Logbook(checkout.records().database), Transcripts(checkout.store, checkout.remote())
     found, judges = [], set()
-    for (output, assertion), record in {
-        (one["label"]["output"], one["label"]["assertion"]): one for one in logbook.labels()
-    }.items():
+    latest = {(one["label"]["output"], one["label"]["assertion"]): one for one in logbook.labels()}
+    for (output, assertion), record in latest.items():
         verdicts = [
             (attempt, result)
             for attempt in logbook.gradings_of(output)

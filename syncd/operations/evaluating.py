@@ -118,9 +118,9 @@ def _origin(checkout: Checkout, suite: Suite, logbook: Logbook, revision: Callab
     if logbook.iterations(suite.name) and not logbook.current(suite.content):
         earlier = commit if is_dirty else program.answer(checkout.location, "rev-parse", "-q", "--verify", f"{commit}^")
         was = runnable_suite(revision(earlier), suite.name) if earlier else None
-        parent = (logbook.last_edit_of(suite.name, commit) if is_dirty else None) or (
-            was and logbook.current(was.content)
-        )
+        parent = logbook.last_edit_of(suite.name, commit) if is_dirty else None
+        if parent is None and was:
+            parent = logbook.current(was.content)
     return Origin(commit + "-dirty" * is_dirty, parent["id"] if parent else None)
 
 

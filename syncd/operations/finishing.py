@@ -134,9 +134,8 @@ def _through_the_gate(
     with evaluating(checkout.location, before.project, step.id):
         deliverables = collect(checkout.store, gate.deliverables, walk.get("commit"), committed_only=False)
         task = snapshot.directives[step.directive.name]["description"]
-        outcome = gating.evaluate(
-            checkout, gate, deliverables, task, moves(step)["success"].apply(before.state, report), walk["started"]
-        )
+        state = moves(step)["success"].apply(before.state, report)
+        judged = gating.evaluate(checkout, gate, deliverables, task, state, walk["started"])
         with open_line(checkout, before.project) as line:
             if (line.head or {}).get("id") != (before.head or {}).get("id"):
                 raise Refusal(
@@ -149,7 +148,7 @@ def _through_the_gate(
                 "walk": walk["id"],
                 "snapshot": walk["snapshot"],
             }
-            evaluation = outcome.drafted(checkout, line.journal, **about, specification=step.directive.name)
+            evaluation = judged.drafted(checkout, line.journal, **about, specification=step.directive.name)
             record_step_verdict(line, snapshot, evaluation, "done", report, note)
     return line
 
@@ -199,11 +198,8 @@ def _is_repeat(line: Line, visit: str, step: str, outcome: Outcome, given: Mappi
     earlier = line.records.finishing(line.project, visit)
     if earlier is None:
         return False
-    if (
-        (earlier.get("step"), outcome) == (step, "success")
-        and "evaluation" in earlier
-        and earlier["outcome"] == "failure"
-    ):
+    has_failed_its_gate = "evaluation" in earlier and earlier["outcome"] == "failure"
+    if has_failed_its_gate and (earlier.get("step"), outcome) == (step, "success"):
         return True
     if (earlier.get("step"), earlier.get("outcome")) == (step, outcome):
         report = earlier.get("report", {})

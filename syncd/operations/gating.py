@@ -19,7 +19,7 @@ from syncd.records.naming import TRANSCRIPTS, now
 from syncd.records.transcripts import encode_transcript, reference_to
 
 
-class Outcome(NamedTuple):
+class Judged(NamedTuple):
     """An evaluation that is not on record yet."""
 
     fields: dict[str, Any]
@@ -39,7 +39,7 @@ def require_approved(checkout: Checkout, gate: Gate) -> None:
 
 def evaluate(
     checkout: Checkout, gate: Gate, deliverables: Deliverables, task: str, state: Mapping[str, Value], began: str
-) -> Outcome:
+) -> Judged:
     library, started, top = quiet_library_of(checkout, "HEAD"), now(), checkout.location.top
     world = world_of(checkout, library)
     judge = library.model(library.config["judge"]) if "judge" in library.config else None
@@ -52,14 +52,14 @@ def evaluate(
         transcripts, reference = {file: content}, reference_to(file)
     else:
         checkout.warn(f"the deliverables are over {LARGEST_OUTPUT // 2**20} MiB, so only their files' ids are kept")
-    judged = {
+    handed_in = {
         "base": deliverables.base,
         "commit": deliverables.commit,
         "files": deliverables.files,
         "transcript": reference,
     }
     facts = {"threshold": gate.threshold, "model": model, "criteria_results": results, "started_at": started}
-    return Outcome(verdict._asdict() | facts | {"deliverables": judged}, transcripts)
+    return Judged(verdict._asdict() | facts | {"deliverables": handed_in}, transcripts)
 
 
 def _milliseconds(start: str, end: str) -> int:

@@ -101,7 +101,7 @@ def _submit(checkout: Checkout, laid: Laid, contract: Contract, claim: Record, n
         _require_same_claim(added, claim)
         added.add(chain, contract.id, "submit", status="evaluating", expires=now(claim["lease"] or 3600))
     try:
-        outcome = gating.evaluate(checkout, gate, deliverables, contract.description, {}, claim["claimed"] or "")
+        judged = gating.evaluate(checkout, gate, deliverables, contract.description, {}, claim["claimed"] or "")
         if checkout.store.head().commit != deliverables.commit:
             raise Refusal("uncommitted", "HEAD moved while the gate ran", "hand the work in again; no retry was used")
     except BaseException:
@@ -112,7 +112,7 @@ def _submit(checkout: Checkout, laid: Laid, contract: Contract, claim: Record, n
     with adding(checkout) as added:
         _require_same_claim(added, claim)
         about = {"path": chain, "step": contract.id, "project": chain, "walk": None, "snapshot": laid.snapshot}
-        evaluation = outcome.drafted(checkout, added.journal, **about, specification=laid.board.chain.specification)
+        evaluation = judged.drafted(checkout, added.journal, **about, specification=laid.board.chain.specification)
         record_verdict(added, contract, evaluation, "evaluate", **handed)
 
 

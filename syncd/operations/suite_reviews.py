@@ -33,9 +33,10 @@ def review_suite(name: str, was: str, base: Library, head: Library, own: Logbook
     """`was` is its name at the merge base."""
     old, new = runnable_suite(base, was), runnable_suite(head, name)
     before, after = (_results(suite, own, foreign) for suite in (old, new))
-    is_affected = (
-        old.content != new.content if old and new else _document(base, name) != _document(head, name) or old is not new
-    )
+    if old and new:
+        is_affected = old.content != new.content
+    else:
+        is_affected = bool(old or new) or _document(base, name) != _document(head, name)
     review = SuiteReview(
         suite=name,
         affected=is_affected,

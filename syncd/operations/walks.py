@@ -39,15 +39,14 @@ def start(
 ) -> Position:
     """Starts a walk of `path`, or of the best path that applies. `refresh` pins the current walk anew instead."""
     definitions = checkout.definitions(worktree)
-    if names_a_chain(checkout, chain := split_contract(path)[0] if path else project) or (
-        path and definitions.is_chain(str(chain))
-    ):
+    chain = split_contract(path)[0] if path else project
+    if chain is not None and (names_a_chain(checkout, chain) or (path and definitions.is_chain(chain))):
         from syncd.operations.pinning import start_chain
 
         if set:
             raise Refusal("is-a-chain", f"{chain} is a chain, and has no state", "leave --set out")
         return start_chain(
-            checkout, str(chain), refresh=refresh, worktree=worktree, has_reason=bool(reason), as_agent=as_agent
+            checkout, chain, refresh=refresh, worktree=worktree, has_reason=bool(reason), as_agent=as_agent
         )
     checkout.warnings += values.respellings(set)
     with open_line(checkout, project) as line:

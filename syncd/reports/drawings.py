@@ -113,11 +113,8 @@ def _shapes(graph: Graph) -> tuple[list[_Node], list[_Arrow]]:
     for step in graph["steps"]:
         is_here = step["id"] == graph["step"]
         lines = [title(step), *_wrapped(*details(step)), *[f"{graph['project']} is {step['status']} here"] * is_here]
-        lines += (
-            [step["status"]]
-            if graph["is_chain"] and step["status"] not in (None, "new", "changed") and step["status"]
-            else []
-        )
+        if graph["is_chain"] and step["status"] and step["status"] not in ("new", "changed"):
+            lines.append(step["status"])
         nodes.append(_Node(names[step["id"]], lines, False, not step["required"], step["status"], is_here))
     nodes.append(
         _Node("finish", [END], is_terminal=True, status="completed" if graph["status"] == "completed" else None)
