@@ -71,6 +71,7 @@ def _render_chains(chains: list[ChainSummary]) -> Iterator[str]:
         progress = f"{chain['passed']:,} of {chain['total']:,} passed, {chain['ready']:,} ready"
         yield f"  {chain['chain']}: {chain['status']}; {progress}" + " (outdated)" * chain["outdated"]
         yield from (f"    {one['id']} {one['why']}" for one in chain["contracts"][:_MOST_LISTED])
+        yield from more(chain["contracts"], _MOST_LISTED, "    and {} more; --json lists them all")
 
 
 def _render_automations(automations: list[Automation]) -> Iterator[str]:

@@ -44,6 +44,8 @@ def resolve(
     if decision not in _OPEN_TO or why is None:
         raise UsageError("usage", "a decision needs a reason", "give --accept, --reject or --retry, with --reason TEXT")
     if "/" in step or names_a_chain(checkout, project):
+        if set:
+            raise Refusal("bad-report", "a chain has no state, so a contract reports nothing", "leave --set out")
         chain, contract = split_contract(step) if "/" in step else (str(project), step)
         _resolve_contract(checkout, chain, contract or "", decision, why)
         settle_spawners(checkout, chain)

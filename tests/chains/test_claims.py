@@ -187,3 +187,17 @@ def test_a_contract_spawns_a_chain_in_its_turn_and_passes_when_that_completes(re
     assert statuses(repo)["roll"] == "passed"
     assert [one["contract"] for one in repo.syncd("claim", "c")["contract"]["builds_on"]] == ["sub/x", "sub/y"]
     assert repo.column("select directive_contract_id from chains where id = 'sub'") == ["c/roll"]
+
+
+def test_resolving_a_contract_refuses_a_report_that_would_be_lost(repo):
+    repo.commit(chain(contract("a")))
+    deliver(repo, "c/a", {"other": "Not it"}, code=1)
+    assert repo.refused("resolve", "c/a", "--accept", "--reason", "Fine", "--set", "x=1")["code"] == "bad-report"
+    assert statuses(repo) == {"a": "failed"}
+
+
+def test_status_says_how_many_contracts_under_way_it_leaves_out(repo):
+    repo.commit(chain(*(contract(f"a{number}") for number in range(11))))
+    for number in range(11):
+        repo.syncd("claim", "c", "--agent", f"agent{number}")
+    assert "\n    and 1 more; --json lists them all\n" in repo.run("status").out
