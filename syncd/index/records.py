@@ -21,6 +21,10 @@ SELECT l.project, l.id, h.record, r.author, r.time, r.body
 FROM _lines l JOIN records r USING (id) JOIN _heads h USING (project)
 WHERE l.lost = 1 AND NOT EXISTS (SELECT 1 FROM _lines later WHERE later.lost = 1 AND later.previous = l.id)
 ORDER BY r.time DESC, l.id"""
+_AFTER_STAND_INS = """
+SELECT r.body, json_extract(kept.body, '$.state') FROM _stand_ins s JOIN records kept ON kept.id = s.id
+JOIN _lines l ON l.project = s.project AND l.sequence = s.sequence + 1 AND l.previous = s.id
+JOIN records r ON r.id = l.id WHERE l.id NOT IN (SELECT id FROM _stand_ins) ORDER BY l.id"""
 _LATEST = """
 SELECT id FROM records WHERE id < ? AND length(id) = 26 AND id NOT GLOB '*[^0-9a-hjkmnp-tv-z]*'
 ORDER BY id DESC LIMIT 1"""
@@ -111,6 +115,15 @@ class Records:
         """The last record of this walk that lost to another clone's line."""
         clause = "_lines l JOIN records r USING (id) WHERE l.lost = 1 AND +l.walk = ? ORDER BY l.id DESC LIMIT 1"
         return self._one(clause, walk)
+
+    def heirs_of_the_redacted(self) -> list[tuple[Record, list[str]]]:
+        """Records whose state still has values that a redaction took from the one before, with their keys."""
+        found = []
+        for body, kept in self.database.rows(_AFTER_STAND_INS):
+            record = json.loads(body)
+            if keys := record["state"].keys() - json.loads(kept).keys() - record["change"]["set"].keys():
+                found.append((record, sorted(keys)))
+        return found
 
     def skipped(self) -> list[tuple[str, str]]:
         return [(row[0], row[1]) for row in self.database.rows("SELECT file, reason FROM _skipped ORDER BY file")]

@@ -80,7 +80,7 @@ def laid_out(checkout: Checkout, name: str, above: tuple[str, ...] = ()) -> Laid
     elif (pinned := records.chain(snapshot)) is not None:
         chain = pinned
     else:
-        message = f"the definitions that {name} started with are missing from the records"
+        message = f"the definitions that {name} started with are redacted or missing"
         raise Refusal("missing-snapshot", message, f"`syncd start {name} --refresh` pins it anew")
     at_head = definitions.chain_facts(name)
     # With the chain gone or broken at HEAD, nothing says that a dependency has become available.

@@ -1,5 +1,6 @@
 """Where a project stands, and what an agent should do there."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
@@ -119,12 +120,14 @@ def _evaluation(checkout: Checkout, name: str | None, added: Sequence[Record]) -
 def pinned(records: Records, head: Record | None) -> Snapshot | None:
     """The definitions of the project's unfinished walk, if it has one."""
     walk = unfinished(head)
-    if walk is None:
+    if head is None or walk is None:
         return None
     snapshot = records.snapshot(walk["snapshot"])
     if snapshot is None or walk["step"] not in snapshot.path.steps:
-        message = f"the definitions that this walk of {walk['path']} started with are missing from the records"
-        raise Refusal("missing-snapshot", message, "`syncd start --refresh` pins it anew; `syncd stop` ends it")
+        message = f"the definitions that this walk of {walk['path']} started with are redacted or missing"
+        project = f"--project {shlex.quote(head['project'])}"
+        hint = f"`syncd start --refresh {project}` pins it anew; `syncd stop {project}` ends it"
+        raise Refusal("missing-snapshot", message, hint)
     return snapshot
 
 

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from syncd.api.errors import SyncdError, UsageError
 from syncd.api.replies import Synced
 from syncd.git import pushes, remotes
+from syncd.git.trees import has_file
+from syncd.model.wording import some
 from syncd.operations.checkout import Checkout
 from syncd.operations.locks import held
 from syncd.operations.pushing import push_setting
 from syncd.records.journal import open_journal
-from syncd.records.naming import RECORDS, TRANSCRIPTS
+from syncd.records.naming import RECORDS, TRANSCRIPTS, record_file
 from syncd.records.sharing import exchange, withdraw
 from syncd.records.standing import note_asked
 
@@ -25,6 +27,7 @@ def sync(checkout: Checkout, *, remote: str | None = None, timeout: float = 120)
     other = remotes.Remote(checkout.location, remote or checkout.remote(), timeout)
     setting = push_setting(checkout)
     with held(checkout.location.of_clone("sync.lock"), "sync", timeout):
+        tips = [checkout.store.ref(ref) for ref in (RECORDS.ref, RECORDS.tracking_ref(other.name))]
         _keep_fetched(checkout)
         records = exchange(checkout.store, other, RECORDS, may_push=setting != "none")
         note_asked(checkout.store, other.name)
@@ -44,6 +47,7 @@ def sync(checkout: Checkout, *, remote: str | None = None, timeout: float = 120)
             f"{other.name} pushes to another repository than it fetches from, so the records went to that one;"
             " `git config syncd.remote NAME` picks another remote for them"
         )
+    _warn_of_heirs(checkout, tips)
     index = checkout.records()
     return {
         "remote": other.name,
@@ -75,6 +79,18 @@ def sync_with_push(checkout: Checkout, *, target: Sequence[str], updates: str) -
     except SyncdError as error:
         checkout.warn(f"the records were not synced: {error}")
         return None
+
+
+def _warn_of_heirs(checkout: Checkout, tips: Sequence[str | None]) -> None:
+    """A clone that had not heard of a redaction repeats the state in its next record. Said once, as that travels."""
+    store = checkout.store
+    for record, keys in checkout.records().heirs_of_the_redacted():
+        file = record_file(record["id"], record["time"])
+        if not all(tip and has_file(store, store.tree_of(tip), file) for tip in tips):
+            checkout.warn(
+                f"the project {record['project']} still has {some(keys)} from a record that was redacted;"
+                " if that is the secret, run `syncd redact --find - --all` again, and then sync"
+            )
 
 
 def _keep_fetched(checkout: Checkout) -> None:

@@ -148,6 +148,23 @@ def test_a_value_that_a_stand_in_carries_on_can_still_be_redacted(repo):
     assert repo.syncd("state")["state"] == {"ready": True} and not in_index(repo)
 
 
+def test_sync_warns_once_in_each_clone_of_an_unsent_record_that_inherited_a_redacted_value(repo, remote):
+    repo.syncd("state", "set", f"key={SECRET}")
+    repo.syncd("state", "set", "colour=green")
+    repo.syncd("sync")
+    other = remote.clone("other")
+    other.syncd("state", "set", "own=text")
+    repo.syncd("redact", "--find", SECRET, "--all")
+    assert repo.run("sync").err == ""
+    for clone in (other, repo):
+        assert "the project cart still has colour, key from a record that was redacted" in clone.run("sync").err
+        assert clone.run("sync").err == ""
+    repo.syncd("redact", "--find", SECRET, "--all")
+    for clone in (repo, other):
+        assert clone.run("sync").err == ""
+        assert not in_tree(clone) and not in_index(clone)
+
+
 @pytest.mark.parametrize("later", [0, 1], ids=["latest", "middle"])
 def test_a_walk_keeps_its_place_and_does_not_fork(repo, remote, later):
     repo.syncd("start", "p")

@@ -14,7 +14,7 @@ _ROADBLOCK = ("issue", "resolution")
 def draft_directive(fields: Fields, sources: Sources, file: str) -> Draft:
     if "trigger" in fields.rest and "workflow" not in fields.rest:
         message = "it is a user's automation, with a `trigger`, and would never fire if it were imported as this"
-        raise Unconvertible(message, "leave its file out; `import aifp` takes AIFP's own directives")
+        raise Unconvertible(message, "import its file with `syncd import directives`")
     name = fields.name()
     document = {
         "description": fields.need("description", text),
