@@ -21,7 +21,7 @@ def stored(store: Store, file: str, content: bytes) -> str:
 
 def tree_with(store: Store, tree: str | None, blobs: Blobs) -> str:
     """With these files written or removed. A folder that is left empty goes too."""
-    items = store.items(tree)
+    items = dict(store.items(tree))
     below: dict[str, dict[str, str | None]] = defaultdict(dict)
     for path, blob in blobs.items():
         name, _, rest = path.partition("/")

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from syncd.api.errors import Fault, Refusal, UsageError
 from syncd.api.location import Location
@@ -17,7 +17,7 @@ class Committed:
     def __init__(self, store: Store, commit: str | None) -> None:
         self._store = store
         self._root = store.tree_of(commit) if commit else None
-        self._listed: dict[str, dict[str, Item]] = {}
+        self._listed: dict[str, Mapping[str, Item]] = {}
 
     def node(self, path: str) -> Node | None:
         if not path:
@@ -60,7 +60,7 @@ class Committed:
         for name in self._items(parent):
             self._items(f"{parent}/{name}".lstrip("/"))
 
-    def _items(self, folder: str) -> dict[str, Item]:
+    def _items(self, folder: str) -> Mapping[str, Item]:
         if folder not in self._listed:
             node = self.node(folder)
             self._listed[folder] = self._store.items(node.id if node and node.kind == "folder" else None)

@@ -28,6 +28,7 @@ _ENTRY = {length: re.compile(rb"(\d+) ([^\0]*)\0(.{%d})" % (length // 2), re.DOT
 _ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 # libgit2 ignores these.
 _CONFIG_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS")
+_EDITED_TREES_KEPT = 32
 _SMALL_FILES = (".json", ".yaml", ".yml", ".md")
 
 
@@ -52,6 +53,7 @@ class Store:
         self.moves = 0  # how often it has moved a ref
         self._pack: Pack | None = None
         self._loose: dict[str, tuple[str, bytes]] = {}  # written since the last move
+        self._edited: dict[str, Mapping[str, Item]] = {}  # the trees last written, and those they were made from
         self._may_switch = "pygit2" not in sys.modules
         self._backend = (None if self._may_switch else _libgit(location)) or Plumbing(location)
 
@@ -109,9 +111,11 @@ class Store:
         kind, _, name = self.read(commit).partition(b"\n")[0].decode(errors="replace").partition(" ")
         return name if kind == "tree" else self.tree_of(name)  # A tag names what it is a tag of.
 
-    def items(self, tree: str | None) -> dict[str, Item]:
+    def items(self, tree: str | None) -> Mapping[str, Item]:
         if tree is None:
             return {}
+        if tree in self._edited:
+            return self._edited[tree]
         listed = _ENTRY[len(tree)].findall(self.read(tree))
         items = {os.fsdecode(name): Item(int(mode, 8), raw.hex()) for mode, name, raw in listed}
         if isinstance(self._backend, Plumbing) and self._backend.promisor:
@@ -153,11 +157,16 @@ class Store:
 
     def write_tree(self, base: str | None, changes: Mapping[str, Item | None]) -> str:
         """None removes an entry."""
-        named = [(os.fsencode(name), item) for name, item in {**self.items(base), **changes}.items() if item]
+        before = self.items(base)
+        after = {name: item for name, item in {**before, **changes}.items() if item}
+        named = [(os.fsencode(name), item) for name, item in after.items()]
         named.sort(key=lambda one: one[0] + b"/" * (one[1].mode == FOLDER))
-        return self._write(
-            "tree", b"".join(b"%o %s\0%s" % (one.mode, name, bytes.fromhex(one.id)) for name, one in named)
-        )
+        content = b"".join(b"%o %s\0%s" % (one.mode, name, bytes.fromhex(one.id)) for name, one in named)
+        tree = self._write("tree", content)
+        # The index compares the two next, and the next append starts from the new one.
+        edited = [*self._edited.items(), *([(base, before)] if base else []), (tree, after)]
+        self._edited = dict(edited[-_EDITED_TREES_KEPT:])
+        return tree
 
     def write_commit(self, tree: str, parents: Sequence[str], message: str, author: tuple[str, str]) -> str:
         if self._pack:

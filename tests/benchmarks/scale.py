@@ -83,7 +83,9 @@ def finishing(repo):
 def megabytes_of(repo, *arguments):
     """The most that the command and its children hold together."""
     most = 0
-    with psutil.Popen([SYNCD, *arguments], cwd=repo.path, stdout=subprocess.DEVNULL) as process:
+    with psutil.Popen(
+        [SYNCD, *arguments], cwd=repo.path, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 most = max(most, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
