@@ -14,6 +14,8 @@ END = "end"
 KINDS = ("directive", "path", "helper", "suite")
 SECTIONS = ("requirements", "acceptance_criteria", "constraints", "external_dependencies")  # of a specification
 CONTEXTS = ("validation", "execution", "error_handler")  # of a trigger's helpers, in the order in which they run
+WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+POLL_SECONDS = 60
 
 _TYPE_WORDS = {"boolean": "true or false", "number": "a number", "count": "a count (0, 1, ...)", "string": "text"}
 

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from cronsim import CronSim
 
-from syncd.model.definitions import Document
+from syncd.model.definitions import WEEK, Document
 
 # A firing is on time for the whole of its minute.
 GRACE_SECONDS = 60
-_DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 
 
 class Schedule(NamedTuple):
@@ -40,4 +39,5 @@ def as_cron(trigger: Document) -> str:
     if "cron" in trigger:
         return str(trigger["cron"])
     hour, minute = map(int, trigger["time"].split(":"))
-    return f"{minute} {hour} * * {','.join(str(_DAYS.index(day)) for day in trigger.get('days', ())) or '*'}"
+    days = ",".join(str((WEEK.index(day) + 1) % 7) for day in trigger.get("days", ()))  # cron's Sunday is 0.
+    return f"{minute} {hour} * * {days or '*'}"

@@ -13,6 +13,7 @@ from syncd.effects.world import EffectError
 from syncd.model.canonical import hashed
 from syncd.model.condition_map import parse_condition
 from syncd.model.conditions import keys_of
+from syncd.model.definitions import POLL_SECONDS
 from syncd.model.templates import names_in
 from syncd.model.wording import clipped, some
 from syncd.navigation.firing import BadArguments, arguments_for, flattened, worth_keeping
@@ -25,7 +26,6 @@ from syncd.workspace.activations import Activation, Activations
 
 Order = dict[str, Any]  # a directive, and either `poll` or the firing's `project` and `state`
 
-POLL_SECONDS = 60
 _A_DAY = 86_400
 
 

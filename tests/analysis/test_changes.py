@@ -159,3 +159,26 @@ def test_implication_agrees_with_trying_every_state():
 def test_taking_a_criterion_from_a_person_weakens_it_however_manual_is_spelt(spelling):
     old, new = (f"acceptance_criteria: [{{id: c, verification_method: {one}}}]" for one in (spelling, "test"))
     assert told("directive", old, new) == [f"!criterion c: verification_method is now test, not {spelling}"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("time, time: '21:00'", "time, time: '22:00'", ["the trigger's time is now 22:00, not 21:00"]),
+        ("time, time: '9:00'", "time, time: '09:00', missed: skip", []),
+        ("time, time: '9:00', days: [monday, friday]", "time, time: '9:00', days: [friday, monday]", []),
+        (
+            "time, time: '9:00', days: [monday, friday]",
+            "time, time: '9:00', days: [monday, sunday]",
+            ["it now also fires on sunday", "it no longer fires on friday"],
+        ),
+        ("condition, poll: h, when: {n: {gt: 1}}", "condition, poll: h, when: n > 1, every: 60", []),
+        (
+            "event, event: e, when: n > 1",
+            "event, event: e, when: n > 2",
+            ["the trigger's condition is now n > 2, not n > 1"],
+        ),
+    ],
+)
+def test_a_trigger_is_told_by_what_changed_in_it(old, new, expected):
+    assert told("directive", f"trigger: {{type: {old}}}", f"trigger: {{type: {new}}}") == expected

@@ -17,13 +17,13 @@ from syncd.analysis.changes.differences import (
 from syncd.analysis.changes.specifications import specification_changes
 from syncd.loading.build import full_helpers
 from syncd.model.condition_map import parse_condition
-from syncd.model.definitions import SECTIONS, Document
+from syncd.model.definitions import POLL_SECONDS, SECTIONS, WEEK, Document
 from syncd.model.state import literal
 from syncd.model.wording import some
 
 _WORDED = (
     *("instructions", "instructions_file", "skill", "skill_files", "keywords", "interactions", "available_when"),
-    *("requires_state", "invalidates_state", "produces_state", "reports_state", "helpers", *SECTIONS),
+    *("requires_state", "invalidates_state", "produces_state", "reports_state", "helpers", "trigger", *SECTIONS),
 )
 _DEFAULTS = {"priority": 0, "confidence_threshold": 0, "source_type": "manual"}
 _USE_DEFAULTS = {"execution_context": "execution", "is_required": True}
@@ -44,6 +44,7 @@ def directive_changes(old: Document, new: Document) -> Iterator[Difference]:
     )
     yield from _offer_changes(old.get("available_when", False), new.get("available_when", False), "available_when")
     yield from keyed_changes(_links(old), _links(new), "the interaction with", _link_changes)
+    yield from _trigger_changes(old.get("trigger"), new.get("trigger"))
     yield from keyed_changes(_uses(old), _uses(new), "the helper", partial(_row_changes, _USE_DEFAULTS))
     is_bolder = new.get("confidence_threshold", 0) < old.get("confidence_threshold", 0)
     yield from field_changes(old, new, "", _DEFAULTS, ["confidence_threshold"] * is_bolder, apart_from=_WORDED)
@@ -54,6 +55,19 @@ def helper_changes(old: Document, new: Document) -> Iterator[Difference]:
     yield from keyed_changes(parameters[0], parameters[1], "the parameter", partial(_row_changes, {"type": "string"}))
     defaults = {"implementation_status": "not_implemented"}
     yield from field_changes(old, new, defaults=defaults, apart_from=["parameters"])
+
+
+def _trigger_changes(old: Document | None, new: Document | None) -> Iterator[Difference]:
+    if not (old and new) or old["type"] != new["type"]:
+        yield from field_changes({"trigger": old}, {"trigger": new})
+        return
+    defaults = {"missed": "skip", "every": POLL_SECONDS if old["type"] == "condition" else None}
+    was, now = (side | ({"time": side["time"].zfill(5)} if "time" in side else {}) for side in (old, new))
+    yield from field_changes(was, now, "the trigger's ", defaults, apart_from=("days", "when"))
+    yield from set_changes(
+        old.get("days", WEEK), new.get("days", WEEK), "it now also fires on", "it no longer fires on"
+    )
+    yield from _offer_changes(old.get("when", True), new.get("when", True), "the trigger's condition")
 
 
 def _skill_changes(old: dict[str, str], new: dict[str, str]) -> Iterator[Difference]:

@@ -11,9 +11,9 @@ from cronsim import CronSim, CronSimError
 
 from syncd.importers.drafts import shown
 from syncd.importers.sources import Unconvertible
+from syncd.model.definitions import WEEK
 from syncd.model.wording import did_you_mean
 
-WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _GROUPS = {
     **dict.fromkeys(("weekday", "workday", "businessday"), WEEK[:5]),
     "weekend": WEEK[5:],
