@@ -105,6 +105,7 @@ def _codes():
                     yield f"code {code}"
                 if callee in _ERRORS:
                     yield f"code {code} exits {_ERRORS[callee]}"
+                    yield from (f"code {code} has {one.arg}" for one in node.keywords if one.arg not in (None, "hint"))
     # Some codes reach their error through a variable. Those count while a page lists them and the source has them.
     for code in _documented_codes():
         stem, dash, rest = code.partition("-")
