@@ -49,7 +49,7 @@ def render_position(reply: Position, names_project: bool) -> Iterator[str]:
         yield "That visit was already done, so nothing was recorded.\n"
     if not is_free:
         yield from _heading(reply)
-    if (previous := reply["previous"]) and previous["evaluation"]:
+    if (previous := reply["previous"]) and previous["evaluation"] and status != "stopped":
         yield ""
         yield from render_evaluation(previous["step"], previous["evaluation"])
     if directive and (is_free or status == "active"):

@@ -20,6 +20,8 @@ def _of_a_chain(record: dict[str, Any]) -> str:
         return "pin anew" if record["previous"] else "start"
     event = record["event"]
     who = f" by {record['agent']}" if event in ("claim", "renew", "release", "submit") else ""
+    if event in ("claim", "renew"):
+        return f"{event} {record['contract']}{who}{', for rework' if record['status'] == 'rework' else ''}"
     why = f": {record['note']}" if event in ("accept", "reject", "retry", "fail") and record["note"] else ""
     return (
         f"{event} {record['contract']}{who} -> {record['status']}{_evaluated(record) if event == 'evaluate' else why}"

@@ -201,3 +201,11 @@ def test_status_says_how_many_contracts_under_way_it_leaves_out(repo):
     for number in range(11):
         repo.syncd("claim", "c", "--agent", f"agent{number}")
     assert "\n    and 1 more; --json lists them all\n" in repo.run("status").out
+
+
+def test_the_log_says_who_claimed_and_whether_for_rework(repo):
+    repo.commit(chain(contract("a")))
+    deliver(repo, "c/a", {"other": "Not it"}, code=1)
+    repo.syncd("claim", "c", "--agent", "second")
+    claims = [one["summary"] for one in repo.syncd("log", "project:c") if one["summary"].startswith("claim")]
+    assert claims[0] == "claim a by second, for rework" and "rework" not in claims[1]

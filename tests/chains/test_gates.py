@@ -198,6 +198,13 @@ def test_a_failed_evaluation_is_the_steps_failure(repo):
     assert repo.syncd("done", "d", "--set", "file=new file")["state"] == {"file": "new file", "made": True}
 
 
+def test_a_walk_that_is_stopped_no_longer_asks_for_rework(repo):
+    repo.commit(stepping(criterion("there", {"file_exists": "absent"})))
+    repo.syncd("start")
+    assert "fail there" in repo.run("done", "d", "--set", "file=x").out
+    assert "fail there" not in repo.run("stop").out
+
+
 @pytest.mark.parametrize(("decision", "step"), [("accept", "e"), ("reject", "d"), ("retry", "d")])
 @pytest.mark.parametrize("held", ["waiting", "escalated"])
 def test_only_resolve_moves_a_step_that_waits_for_a_person_or_is_escalated(repo, held, decision, step):
