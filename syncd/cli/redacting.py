@@ -6,6 +6,7 @@ import click
 from syncd.api.redactions import Redaction, ShelvedFile
 from syncd.cli.shared import Console, with_console
 from syncd.model.wording import counted
+from syncd.reports.phrases import more
 
 _MOST_REMAINING = 20
 
@@ -26,23 +27,32 @@ def redact_command(
     still holds it, so rotate a secret that leaked.
     """
     if find == "-":
+        if sys.stdin.isatty():
+            console.tell("Type or paste the text, and then press Enter and Ctrl-D.")
         find = sys.stdin.buffer.read().decode(errors="surrogateescape").rstrip("\r\n")
     result = console.call("redact", ids=list(ids), find=find, all=every, reason=reason, dry_run=dry_run)
-    console.emit(result, lambda reply: _render(reply, is_a_search=find is not None and not every))
+    console.emit(
+        result, lambda reply: _render(reply, by_text=find is not None, is_a_search=find is not None and not every)
+    )
 
 
-def _render(result: Redaction, is_a_search: bool) -> Iterator[str]:
+def _render(result: Redaction, by_text: bool, is_a_search: bool) -> Iterator[str]:
     files, remaining = result["files"], result["remaining"]
     if not files:
-        yield "This clone has nothing to redact."
+        yield "No file in this clone holds the whole text." if remaining else "This clone has nothing to redact."
     else:
         verb = "Redacted" if result["redacted"] else "Found it in" if is_a_search else "Would redact"
         yield f"{verb} {counted(len(files), 'file')}:"
         yield from _lines(files)
     if remaining:
-        yield f"Some of the same words remain in {counted(len(remaining), 'file')}:"
+        what = "Its start or its end is also" if by_text else "Some of the same words remain"
+        yield f"{what} in {counted(len(remaining), 'file')}:"
         yield from _lines(remaining[:_MOST_REMAINING])
-        yield "`syncd redact --find TEXT` lists all that hold what leaked."
+        yield from more(remaining, _MOST_REMAINING, "  and {} more; --json lists them all")
+        if by_text:
+            yield "A quotation may have cut the text short. `syncd redact ID...` removes these too."
+        else:
+            yield "`syncd redact --find TEXT` lists all that hold what leaked."
     if result["redacted"]:
         yield "`syncd sync` sends the tombstones to the other clones."
     elif files and is_a_search:

@@ -11,7 +11,8 @@ from syncd.git.store import Store
 from syncd.index.logbook import Logbook
 from syncd.index.records import Records
 from syncd.records.journal import Journal, Record, draft, open_journal
-from syncd.records.naming import TRANSCRIPTS
+from syncd.records.naming import BLOBS, TRANSCRIPTS, blob_file
+from syncd.records.tombstones import known_tombstones, redacted_before
 from syncd.records.transcripts import Transcripts
 
 
@@ -31,6 +32,14 @@ class Desk:
 
     def snapshot(self, iteration: str) -> dict[str, Any]:
         return dict(json.loads(self._records.blob(self.logbook().snapshot_name(iteration)) or b"{}"))
+
+    def require_unredacted(self, unforced_snapshot: str) -> None:
+        """Forcing changes a snapshot's hash, and must be no way to record the same definitions again."""
+        tombstones = known_tombstones(self._store, self._remote)
+        if tombstones.reach(BLOBS):
+            twins = (unforced_snapshot, *self.logbook().forced_snapshots(unforced_snapshot))
+            if any(tombstones.name(blob_file(name)) for name in twins):
+                raise redacted_before()
 
     def transcripts(self) -> Transcripts:
         return Transcripts(self._store, self._remote)

@@ -141,6 +141,10 @@ def _open(world: World, desk: Desk, planned: Plan, origin: Origin, options: Opti
         "version": origin.version,
     }
     parent = desk.logbook().current(suite.content) if planned.is_forced else None
+    if blobs:
+        unforced = digest(_snapshot(world, planned._replace(rounds={}))) if any(planned.rounds.values()) else None
+        desk.require_unredacted(unforced or digest(blobs[0]))
+        record |= {"unforced_snapshot": unforced} if unforced else {}
     if not existing and (name := parent["id"] if parent else origin.parent):
         record["parent"] = name
     desk.record(f"{suite.name}: iteration {planned.id[:8]}", [record | ({"note": note} if note else {})], blobs)

@@ -50,6 +50,11 @@ class Logbook:
     def snapshot_name(self, iteration: str) -> str:
         return str(self._database.value("SELECT snapshot FROM _iterations WHERE id = ?", iteration))
 
+    def forced_snapshots(self, unforced: str) -> list[str]:
+        """Those that differ from this snapshot only in that outputs were forced."""
+        sql = "SELECT DISTINCT snapshot FROM _iteration_records WHERE unforced_snapshot = ?"
+        return [row[0] for row in self._database.rows(sql, unforced)]
+
     def records_of(self, start: str) -> dict[str, str]:
         """The id of each record of an iteration whose own id starts so, with that id."""
         sql = "SELECT id, iteration FROM _iteration_records WHERE substr(iteration, 1, length(?1)) = ?1"

@@ -5,7 +5,7 @@ from syncd.index.database import Table
 SHORT_ID = 8
 
 TABLES = {
-    "_iteration_records": Table("id iteration snapshot", ("iteration", "snapshot")),
+    "_iteration_records": Table("id iteration snapshot unforced_snapshot", ("iteration", "snapshot")),
     "_attempts": Table(
         "id generation round slot output iteration status passed:INTEGER total:INTEGER results error transcript "
         "duration_ms:INTEGER input_tokens:INTEGER output_tokens:INTEGER tokens:INTEGER judge_tokens:INTEGER",

@@ -73,7 +73,8 @@ class Tally:
         for table, column in (("_iterations", "id"), ("_runs", "iteration"), ("_slots", "iteration")):
             database.run(f"DELETE FROM {table} WHERE {column} = ?", iteration)
         records = self._records_with("_iteration_records", "iteration", iteration)
-        first = records[0]
+        # After a redaction, mended definitions may make the same iteration again, with another snapshot.
+        first = next((one for one in records if blob_of(database, one["snapshot"])), records[0])
         blob = blob_of(database, first["snapshot"])
         snapshot = json.loads(self._store.read(blob)) if blob else {}
         if snapshot.get("type") != "suite":

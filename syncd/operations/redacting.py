@@ -24,6 +24,7 @@ _NOTICE = (
     " If it is a secret, rotate it."
 )
 _SHORTEST_TEXT = 4
+_PIECE = 8
 _SWEEP_SECONDS = 15
 
 
@@ -49,7 +50,10 @@ def redact(
         files = list(dict.fromkeys(file for typed in ids for file in _look_up(checkout, shelved, typed)))
         remaining = _repeating(shelved, files)
     else:
-        files, remaining = shelved.holding([find], shelved.files), []
+        files = shelved.holding([find], shelved.files)
+        # Evidence quotes a stretch of an output, and may cut the text in two.
+        ends = [find[:_PIECE], find[-_PIECE:]] if len(find) > _PIECE else []
+        remaining = shelved.holding(ends, sorted(shelved.files.keys() - set(files)))
         if lasting := shelved.holding([find], shelved.tombstones):
             checkout.warn(f"the text is also in {counted(len(lasting), 'tombstone')}, which nothing can remove")
     is_for_real = bool(files) and not dry_run and (find is None or all)
@@ -61,7 +65,15 @@ def redact(
     }
     stand_ins = {file: _stand_in(checkout, shelved.content(file), find) for file in files if _is_a_record(file)}
     if is_for_real:
+        kinds = [parsed(shelved.content(file)).get("type") for file in files if file.startswith(BLOBS)]
         _bury(checkout, files, stand_ins, reason)
+        if "suite" in kinds:
+            checkout.warn("a suite's snapshot is gone; mend its definitions, and then run `syncd eval`")
+        if "path" in kinds or "chain" in kinds:
+            checkout.warn(
+                "a path's snapshot is gone; mend its definitions, and for each walk or chain that was pinned to it"
+                " run `syncd start --refresh --project NAME`"
+            )
     return reply
 
 
@@ -149,8 +161,6 @@ def _bury(checkout: Checkout, files: Sequence[str], stand_ins: dict[str, Record 
     for project, head in before.items():
         if head and (lost := sorted(head["state"].keys() - (records.head(project) or head)["state"].keys())):
             checkout.warn(f"the project {project} lost {some(lost)}; `syncd state set` puts back what it still needs")
-    if any(file.startswith(BLOBS) for file in files):
-        checkout.warn("what was pinned to that snapshot needs mended definitions, and then `syncd start --refresh`")
 
 
 def _tombstone(journal: Journal, file: str, stand_in: Record | None, reason: str | None) -> bytes:

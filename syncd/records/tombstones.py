@@ -33,6 +33,11 @@ def known_tombstones(store: Store, remote: str) -> Tombstones:
     return Tombstones(store, *(store.tree_of(tip) for tip in tips if tip))
 
 
+def redacted_before() -> Refusal:
+    message = "a snapshot of exactly these definitions was redacted, so they cannot be recorded again"
+    return Refusal("redacted", message, "pull the commit that takes out what leaked, or make one, and try again")
+
+
 def admitted(store: Store, remote: str, contents: Mapping[str, bytes]) -> Mapping[str, bytes]:
     """The files that may be written. One that is named by its content can be made again after it was redacted."""
     if all(file.startswith((RECORDS.folder, TOMBSTONES)) for file in contents):
@@ -41,6 +46,5 @@ def admitted(store: Store, remote: str, contents: Mapping[str, bytes]) -> Mappin
     barred = set(filter(tombstones.name, contents))
     # A record can do without its transcript, but nothing could read one whose snapshot is missing.
     if any(file.startswith(BLOBS) for file in barred):
-        message = "a snapshot of exactly these definitions was redacted, so they cannot be recorded again"
-        raise Refusal("redacted", message, "take what leaked out of them, commit that, and try again")
+        raise redacted_before()
     return {file: content for file, content in contents.items() if file not in barred}

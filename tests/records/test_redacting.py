@@ -198,7 +198,7 @@ def test_a_redacted_snapshot_stays_out_and_mended_definitions_are_pinned_anew(re
     assert_sound(repo)
     assert repo.refused("start", name, "--refresh")["code"] == "redacted"
     repo.commit(directive("Use the vault."))
-    assert repo.syncd("start", name, "--refresh")["status"] == "active"
+    assert repo.syncd("start", "--refresh", "--project", "c" if name == "c" else "cart")["status"] == "active"
     assert not in_tree(repo)
 
 
@@ -272,6 +272,37 @@ def test_a_suite_whose_snapshot_is_gone_runs_once_it_is_mended(repo):
     assert "was redacted" in repo.run("eval", "s").out
     repo.commit(suite(case("a"), subject=subject))
     assert evaluate(repo)["iteration"]["complete"] and not in_tree(repo)
+
+
+@pytest.mark.parametrize("first", [(), ("--force",)], ids=["plain", "forced"])
+def test_forcing_is_no_way_to_record_redacted_definitions_again(repo, first):
+    repo.commit(suite(case("a", prompt=SECRET), case("b"), subject={"command": python("print('a')")}))
+    repo.syncd("eval", *first)
+    repo.syncd("redact", "--find", SECRET, "--all")
+    for again in ((), ("--force",)):
+        assert repo.syncd("eval", *again, code=1)["suites"][0]["error"]["code"] == "redacted"
+    assert not in_tree(repo)
+
+
+def test_a_suite_runs_again_when_what_leaked_had_no_bearing_on_its_results(repo):
+    subject = {"command": python("print('a')")}
+    repo.commit(suite(case("a"), subject=subject, description=SECRET))
+    before = evaluate(repo)["iteration"]["id"]
+    assert "`syncd eval`" in repo.run("redact", "--find", SECRET, "--all").err
+    repo.commit(suite(case("a"), subject=subject, description="Mended"))
+    after = evaluate(repo)
+    assert (after["iteration"]["id"], after["iteration"]["complete"], after["calls"]) == (before, True, 0)
+    assert not in_tree(repo)
+    assert_sound(repo)
+
+
+@pytest.mark.parametrize("piece", [SECRET[:12], SECRET[-9:]])
+def test_a_search_lists_apart_what_holds_the_text_cut_short(repo, piece):
+    repo.syncd("state", "set", f"quote=it says {piece}")
+    reply = repo.syncd("redact", "--find", SECRET, "--all")
+    assert (reply["files"], [one["id"] for one in reply["remaining"]]) == ([], [newest(repo)])
+    said = repo.run("redact", "--find", SECRET).out
+    assert "Its start or its end is also in 1 file" in said and piece not in said
 
 
 def test_a_running_daemons_index_loses_the_text(repo):
