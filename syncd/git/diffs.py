@@ -48,6 +48,16 @@ def diff_since(
     return b"".join(patches).decode(errors="replace"), kept
 
 
+def later_names(store: Store, commit: str | None, files: Collection[str]) -> dict[str, str | None]:
+    """Of those files of a commit that HEAD has renamed, the new name; of those that it has deleted, None."""
+    if not (commit and files and store.has(commit)):
+        return {}
+    options = ("-r", "-z", "--name-status", "--find-renames", "--diff-filter=DR")
+    fields = iter(program.fields(program.output(store.location, "diff-tree", *options, commit, "HEAD", "--")))
+    moves = [(next(fields), next(fields) if status.startswith("R") else None) for status in fields]
+    return {old: new for old, new in moves if old in files}
+
+
 def untracked(store: Store) -> list[str]:
     return program.fields(program.output(store.location, "ls-files", "-z", "--others", "--exclude-standard"))
 

@@ -10,7 +10,7 @@ from syncd.api.chains import Coverage, CoverageRow
 from syncd.api.errors import Refusal
 from syncd.model.chains import AcceptanceCriterion, Contract
 from syncd.model.definitions import Document
-from syncd.model.wording import first_line
+from syncd.model.wording import first_line, printable, some
 from syncd.navigation.chaining import Board
 from syncd.operations.boards import laid_out, split_contract
 from syncd.operations.checkout import Checkout
@@ -137,6 +137,7 @@ def _verify(checkout: Checkout, board: Board) -> Verified:
     from syncd.effects.commands import Place
     from syncd.evaluation.deliverables import Deliverables, collect
     from syncd.evaluation.gates import HandedIn, as_tested, run_check
+    from syncd.git.diffs import later_names
     from syncd.operations.libraries import library_of, world_of
 
     world = world_of(checkout, library_of(checkout, "HEAD"))
@@ -157,8 +158,11 @@ def _verify(checkout: Checkout, board: Board) -> Verified:
             judged = evaluation["deliverables"] if evaluation else {}
             began = judged.get("base") or head.get("base") or checkout.store.head().commit
             patterns = board.chain.contracts[name].gate.deliverables
+            moved = later_names(checkout.store, judged.get("commit"), judged.get("files", ()) if tested else ())
+            files = [*judged["files"], *filter(None, moved.values())] if "files" in judged else None
+            deleted = [printable(file) for file, later in moved.items() if later is None]
             try:
-                deliverables = collect(checkout.store, patterns, began, True, judged.get("files")) if tested else None
+                deliverables = collect(checkout.store, patterns, began, True, files) if tested else None
             except Refusal:
                 deliverables = None
             work = HandedIn(deliverables or Deliverables("", {}, None, None, []), Place(top, top), "", 0)
@@ -166,7 +170,7 @@ def _verify(checkout: Checkout, board: Board) -> Verified:
                 result = run_check(world, one, work)
                 found[name, one.key] = (
                     "passed" if result["status"] == "pass" else "failed" if result["status"] == "fail" else "error",
-                    result["evidence"],
+                    result["evidence"] + (f"; deleted since it was judged: {some(deleted)}" if deleted else ""),
                 )
     return found
 

@@ -64,3 +64,15 @@ def test_a_file_that_a_check_looks_for_must_be_committed(repo):
     repo.commit({"a": "Made"})
     repo.write({"helper": "Made"})
     assert (repo.refused("done", "c/a")["files"], statuses(repo)) == (["helper"], {"a": "pending"})
+
+
+def test_verifying_follows_a_renamed_file_and_names_a_deleted_one(repo):
+    repo.commit(chain(contract("a", acceptance_criteria=[criterion("has", {"contains": "def alpha"})])))
+    deliver(repo, "c/a", {"a.py": "def alpha(): ...\n"})
+    repo.git("mv", "a.py", "alpha.py")
+    repo.git("commit", "-qm", "Rename")
+    assert repo.syncd("coverage", "c", "--verify")["rows"][0]["verified"] == "passed"
+    repo.git("rm", "-q", "alpha.py")
+    repo.git("commit", "-qm", "Delete")
+    [row] = repo.syncd("coverage", "c", "--verify", code=1)["rows"]
+    assert row["verified"] == "failed" and row["evidence"].endswith("deleted since it was judged: a.py")
