@@ -52,6 +52,8 @@ def render_position(reply: Position, names_project: bool) -> Iterator[str]:
     if (previous := reply["previous"]) and previous["evaluation"] and status != "stopped":
         yield ""
         yield from render_evaluation(previous["step"], previous["evaluation"])
+        if previous["outcome"] == "success" and previous["evaluation"]["passed"] is False:
+            yield "A person accepted the work all the same."
     if directive and (is_free or status == "active"):
         yield from _directive(directive, project, gap=not is_free)
     if reply["confirm"]:

@@ -177,7 +177,10 @@ def _only_model(library: Library, suite: str) -> str:
     if models:
         hint = f"add `subject: {{model: NAME}}` to it, with one of: {some(models)}"
     else:
-        hint = "add a model under `models` in .syncd.yaml, or give the suite `subject: {command: [...]}`"
+        hint = (
+            "add a model under `models` in .syncd.yaml, or give the suite `subject: {command: [...]}`;"
+            " if a model is there, `syncd check` shows what is wrong with it"
+        )
     raise Refusal("no-subject", f"the suite {suite} has no subject", hint)
 
 

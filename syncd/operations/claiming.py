@@ -84,7 +84,12 @@ def _locally(checkout: Checkout, decide: Callable[[Additions], Claimed]) -> Clai
 def _agreed(checkout: Checkout, decide: Callable[[Additions], Claimed]) -> Claimed:
     from syncd.operations.agreeing import agreed
 
-    return agreed(checkout, decide)
+    try:
+        return agreed(checkout, decide)
+    except Refusal as refusal:
+        # Followed without --sync, the hint could take what another clone holds.
+        refusal.hint = re.sub(r"`(syncd claim [^` ]+)`", r"`\1 --sync`", refusal.hint)
+        raise
 
 
 def _claim(

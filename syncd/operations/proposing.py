@@ -101,7 +101,7 @@ def validated(checkout: Checkout, before: Catalog, commit: str, blobs: Blobs) ->
         message = f"nothing was proposed, as this would bring {counted(len(errors), 'error')}: {told(errors[0])}"
         hint = "mend what the diagnostics show"
         if any(one["code"] == "unknown-reference" for one in errors):
-            hint += "; what these files name must be in the base already, or be proposed with them"
+            hint += "; what these files name must be proposed with them, or be in the base already and pushed"
         for one in errors:
             one["hint"] = re.sub(r"^create (\S+) and `git add` it", r"propose \1 too", one["hint"])
         raise Refusal("invalid-proposal", message, hint, diagnostics=errors)

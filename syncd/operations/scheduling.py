@@ -12,7 +12,7 @@ from syncd.effects.secrets import Masker
 from syncd.effects.world import EffectError
 from syncd.model.canonical import hashed
 from syncd.model.condition_map import parse_condition
-from syncd.model.conditions import keys_of
+from syncd.model.conditions import explain, keys_of
 from syncd.model.definitions import POLL_SECONDS
 from syncd.model.templates import names_in
 from syncd.model.wording import clipped, some
@@ -79,7 +79,7 @@ def emit(checkout: Checkout, event: str, *, set: Mapping[str, Value] | None = No
     given = values.settle(set, mask)
     values.require_small(given)
     orders: list[Order] = []
-    listeners = 0
+    passed_over: list[str] = []
     for name, activation in store.active().items():
         try:
             triggered = activated(checkout, name, activation)
@@ -88,14 +88,18 @@ def emit(checkout: Checkout, event: str, *, set: Mapping[str, Value] | None = No
             continue
         if triggered.trigger.get("event") != event:
             continue
-        listeners += 1
-        if parse_condition(triggered.trigger.get("when", True)).holds(given):
-            if kept := sorted(given.keys() & triggered.document.get("parameters", {})):
-                checkout.warn(f"{name} keeps its own {some(kept)}, as an event cannot replace a parameter")
-            state = {**triggered.values(set, mask), "trigger.type": "event", "trigger.event": event}
-            orders.append({"directive": name, "project": new_project(name), "state": state})
-    if not listeners:
-        checkout.warn(f"no directive that is active in this clone waits for the event `{event}`")
+        if unmet := explain(parse_condition(triggered.trigger.get("when", True)), given):
+            passed_over.append(f"{name} needs {' and '.join(unmet)}")
+            continue
+        own = triggered.document.get("parameters", {})
+        if kept := sorted(key for key in given.keys() & own if given[key] != own[key]):
+            checkout.warn(f"{name} keeps its own {some(kept)}, as an event cannot replace a parameter")
+        state = {**triggered.values(set, mask), "trigger.type": "event", "trigger.event": event}
+        orders.append({"directive": name, "project": new_project(name), "state": state})
+    if not orders:
+        checkout.warn(
+            some(passed_over, 3) or f"no directive that is active in this clone waits for the event `{event}`"
+        )
     if not (orders and wake_daemon(checkout.location)):
         return [firing for order in orders if (firing := carry_out(checkout, order))]
     # The daemon's environment is the one that has the services' tokens.

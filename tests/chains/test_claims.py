@@ -209,3 +209,19 @@ def test_the_log_says_who_claimed_and_whether_for_rework(repo):
     repo.syncd("claim", "c", "--agent", "second")
     claims = [one["summary"] for one in repo.syncd("log", "project:c") if one["summary"].startswith("claim")]
     assert claims[0] == "claim a by second, for rework" and "rework" not in claims[1]
+
+
+@pytest.mark.parametrize("decision", ["--accept", "--retry", "--reject"])
+def test_accepting_failed_work_says_so_under_its_evaluation(repo, decision):
+    repo.commit(chain(contract("a", max_retries=0)))
+    deliver(repo, "c/a", {"other": "Not it"}, code=1)
+    assert "accepted" not in repo.run("next", "--project", "c").out
+    ran = repo.run("resolve", "c/a", decision, "--reason", "Fine")
+    assert (ran.code, "A person accepted the work" in ran.out) == (0, decision == "--accept")
+
+
+def test_the_hint_of_a_refused_claim_keeps_sync(repo, remote):
+    repo.commit(chain(contract("a"), contract("b")))
+    repo.git("push", "-q", "origin", "HEAD")
+    repo.syncd("claim", "c/a", "--sync")
+    assert "`syncd claim c --sync` takes" in remote.clone("other").refused("claim", "c/a", "--sync")["hint"]

@@ -198,6 +198,14 @@ def test_a_failed_evaluation_is_the_steps_failure(repo):
     assert repo.syncd("done", "d", "--set", "file=new file")["state"] == {"file": "new file", "made": True}
 
 
+def test_a_step_that_a_person_accepted_no_longer_shows_as_failed(repo):
+    repo.commit(stepping(criterion("there", {"file_exists": "absent"}), max_retries=0))
+    repo.syncd("start")
+    repo.syncd("done", "d", "--set", "file=x", code=1)
+    said = repo.run("resolve", "d", "--accept", "--reason", "Fine").out
+    assert "active at e" in said and "fail there" not in said
+
+
 def test_a_walk_that_is_stopped_no_longer_asks_for_rework(repo):
     repo.commit(stepping(criterion("there", {"file_exists": "absent"})))
     repo.syncd("start")

@@ -160,6 +160,13 @@ def test_a_person_can_replace_a_parameter_and_an_event_cannot(repo, home):
     assert "did you mean `room`?" in repo.run("fire", "d", "--set", "room=attic", "--set", "rom=x").err
     assert "keeps its own room" in repo.run("emit", "door", "--set", "room=attic").err
     assert calls(home) == ["attic", "hall"]
+    assert repo.run("emit", "door", "--set", "room=hall").err == ""
+
+
+def test_an_event_that_fires_nothing_says_which_condition_it_missed(repo, home):
+    activated(repo, helper("act") | directive(EVENT | {"when": "floor > 1"}, "act"))
+    assert "d needs floor > 1 (floor is 0)" in repo.run("emit", "door", "--set", "floor=0").err
+    assert calls(home) == []
 
 
 def test_trust_covers_the_branch_that_is_followed(repo, home):
