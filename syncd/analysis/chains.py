@@ -1,9 +1,9 @@
 """What is wrong with a chain, or with a step's gate, once the directives are known."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from syncd.loading.build import full_steps
-from syncd.loading.build_gates import build_chain
+from syncd.loading.build_gates import build_chain, musts_of
 from syncd.loading.documents import select_text
 from syncd.model.chains import Chain
 from syncd.model.definitions import Document
@@ -46,15 +46,18 @@ def gate_problems(path: Document, directives: Mapping[str, Document]) -> Iterato
 
 def covered_requirements(chain: Chain) -> set[str]:
     """Those that a contract delivers, and their ancestors."""
-    parents = {one["id"]: one.get("parent_id") for one in chain.specified.get("requirements", ())}
-    covered: set[str] = set()
-    for contract in chain.contracts.values():
-        for name in contract.requirement_ids:
-            at: str | None = name
-            while at and at not in covered:
-                covered.add(at)
-                at = parents.get(at)
-    return covered
+    delivered = (name for contract in chain.contracts.values() for name in contract.requirement_ids)
+    return with_ancestors(delivered, chain.specified.get("requirements", ()))
+
+
+def with_ancestors(names: Iterable[str | None], requirements: Iterable[Document]) -> set[str]:
+    parents = {one["id"]: one.get("parent_id") for one in requirements}
+    found: set[str] = set()
+    for at in names:
+        while at and at not in found:
+            found.add(at)
+            at = parents.get(at)
+    return found
 
 
 def _clashes(ids: Sequence[str], pointer: Pointer) -> Iterator[Problem]:
@@ -89,7 +92,7 @@ def _uncovered(chain: Chain) -> Iterator[Problem]:
         )
 
     covered, requirements = covered_requirements(chain), chain.specified.get("requirements", ())
-    musts = {one["id"] for one in requirements if one.get("priority") == "must"}
+    musts = musts_of(chain.specified)
     for one in requirements:
         if one["id"] not in covered:
             title = f" ({clipped(one['title'], 60)})" if "title" in one else ""

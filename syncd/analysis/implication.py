@@ -5,16 +5,10 @@ import math
 from collections.abc import Iterator
 
 from syncd.api.replies import Value
-from syncd.model.conditions import AllOf, Condition, comparisons, keys_of
+from syncd.model.conditions import AllOf, Condition, clauses, comparisons, keys_of
 from syncd.model.state import is_number
 
 _MOST_STATES = 20_000
-
-
-def clauses(condition: Condition) -> list[Condition]:
-    if isinstance(condition, AllOf):
-        return [clause for part in condition.parts for clause in clauses(part)]
-    return [condition]
 
 
 def not_implied(condition: Condition, by: Condition) -> list[Condition]:

@@ -1,13 +1,12 @@
 """Makes contracts that cover a specification, from any grouping of its requirements."""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import count
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from syncd.model.cycles import in_order, loops
 from syncd.model.definitions import Document
-from syncd.model.wording import some
+from syncd.model.wording import free_name, some
 
 _LONGEST_ID = 40
 
@@ -19,7 +18,7 @@ class Group(NamedTuple):
     depends_on: list[str]  # other groups, by name
 
 
-def one_for_each(specification: Document, only: Iterable[str] | None = None) -> list[Group]:
+def one_for_each(specification: Document, only: Container[str] | None = None) -> list[Group]:
     """A requirement that is just the sum of its children needs no contract. A child follows a parent that has one."""
     requirements = {one["id"]: one for one in specification["requirements"]}
     tested = {name for one in specification.get("acceptance_criteria", ()) for name in one.get("requirement_ids", ())}
@@ -27,7 +26,7 @@ def one_for_each(specification: Document, only: Iterable[str] | None = None) -> 
     parents = {one.get("parent_id") for one in requirements.values()}
     needed = [name for name in requirements if name in tested or name not in parents]
     groups = []
-    for name in needed if only is None else [name for name in needed if name in set(only)]:
+    for name in needed if only is None else [name for name in needed if name in only]:
         one, above = requirements[name], requirements[name].get("parent_id")
         while above and above not in tested:
             above = requirements[above].get("parent_id")
@@ -36,18 +35,13 @@ def one_for_each(specification: Document, only: Iterable[str] | None = None) -> 
     return groups
 
 
-def contracts_from(
-    specification: Document, groups: Sequence[Group], is_by_title: bool
-) -> tuple[list[Document], list[str]]:
+def contracts_from(specification: Document, groups: Sequence[Group]) -> tuple[list[Document], list[str]]:
     """The contracts, in an order that can be worked, and what had to be mended in the groups."""
     titles = {one["id"]: one.get("title", "") for one in specification["requirements"]}
     groups, mended = _mended(specification, groups)
     ids: dict[str, str] = {}
     for group in groups:
-        is_named_after_it = is_by_title or group.name in titles
-        ids[group.name] = _free_id(
-            (titles.get(group.name) if is_named_after_it else None) or "", group.name, ids.values()
-        )
+        ids[group.name] = _free_id(titles.get(group.name, ""), group.name, ids.values())
     needs = {group.name: list(group.depends_on) for group in groups}
     for loop in loops(needs):
         mended.append(f"{' -> '.join([*loop, loop[0]])} was a cycle, so those contracts now depend on nothing in it")
@@ -133,5 +127,4 @@ def _free_id(title: str, otherwise: str, taken: Iterable[str]) -> str:
     stems = (
         re.sub(r"[^a-z0-9]+", "_", words.lower())[:_LONGEST_ID].strip("_") for words in (title, otherwise, "contract")
     )
-    stem, used = next(filter(None, stems)), {*taken, "end"}
-    return next(name for number in count(1) if (name := stem if number == 1 else f"{stem}_{number}") not in used)
+    return free_name(next(filter(None, stems)), {*taken, "end"})

@@ -6,8 +6,8 @@ from syncd.api.evals import Iteration
 from syncd.api.reports import Blame
 from syncd.cli.results import named, render_diff, render_failed_assertions
 from syncd.cli.shared import Console, joined, paint, with_console
-from syncd.model.wording import percent, some
-from syncd.reports.phrases import more, one_line
+from syncd.model.wording import one_line, percent, some
+from syncd.reports.phrases import more
 
 _MOST_CHANGES = 30
 _MOST_DIFF_LINES = 40

@@ -8,8 +8,8 @@ from syncd.cli.interrupts import interruptible
 from syncd.cli.progress import progress_bar
 from syncd.cli.results import figures, named, render_comparison, render_failed_assertions
 from syncd.cli.shared import Console, joined, paint, with_console
-from syncd.model.wording import counted, percent
-from syncd.reports.phrases import more, one_line, person
+from syncd.model.wording import counted, one_line, percent
+from syncd.reports.phrases import more, person
 
 _MOST_DISAGREEMENTS_SHOWN = 10
 

@@ -9,9 +9,9 @@ from syncd.api.errors import UsageError
 from syncd.api.reports import PathReport, Report, ReportedFailure, SuiteReport
 from syncd.cli.results import figures, named, render_failed_assertions, verdict_line
 from syncd.cli.shared import Console, joined, paint, with_console
-from syncd.model.wording import counted, percent, some
+from syncd.model.wording import counted, one_line, percent, some
 from syncd.reports.coverage import headline
-from syncd.reports.phrases import one_line, person
+from syncd.reports.phrases import person
 
 _MOST_COLUMNS = 8
 _MOST_CATEGORIES = 8

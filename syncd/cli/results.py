@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from syncd.api.evals import Comparison, Iteration, Planned, Run, SuiteResult
 from syncd.cli.shared import joined, paint
-from syncd.model.wording import counted, percent, points, some
-from syncd.reports.phrases import more, one_line
+from syncd.model.wording import counted, one_line, percent, points, some
+from syncd.reports.phrases import more
 
 VERDICT_COLOURS = {"better": "green", "worse": "red", "inconclusive": None}
 _MOST_RUNS_SHOWN = 10

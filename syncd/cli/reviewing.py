@@ -7,9 +7,8 @@ from syncd.api.reviews import Review
 from syncd.cli.results import render_diff
 from syncd.cli.shared import Console, joined, paint, with_console
 from syncd.cli.tables import table
-from syncd.model.wording import counted
+from syncd.model.wording import counted, one_line
 from syncd.reports import review_outline as outline
-from syncd.reports.phrases import one_line
 
 _COLOURS = {"worse": "red", "attention": "yellow", "better": "green", "clear": "green"}
 _MOST_DIFF_LINES = 20

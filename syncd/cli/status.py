@@ -8,8 +8,8 @@ from syncd.api.evals import SuiteStanding
 from syncd.api.replies import Conflict, Overview, WalkSummary
 from syncd.cli.positions import COLOURS
 from syncd.cli.shared import Console, joined, paint, project_option, with_console, worktree_option
-from syncd.model.wording import counted, some
-from syncd.reports.phrases import minute, more, one_line, person
+from syncd.model.wording import counted, one_line, some
+from syncd.reports.phrases import minute, more, person
 
 _MOST_LISTED = 10
 

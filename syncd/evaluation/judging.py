@@ -9,7 +9,7 @@ from syncd.effects.model_formats import Reply
 from syncd.effects.models import Model
 from syncd.effects.world import EffectError
 from syncd.model.canonical import hashed
-from syncd.model.wording import clipped
+from syncd.model.wording import one_line
 
 # Part of every judged result's hash. Raise it when the words below change what a judge would say.
 JUDGE_VERSION = 1
@@ -74,7 +74,7 @@ def ask_judge(
 
 def read_verdict(reply: Reply) -> dict[str, Any]:
     """The whole reply must be the verdict. One that is only mentioned may be the output's own words."""
-    said = clipped(" ".join(reply.text.split()), 200)
+    said = one_line(reply.text)
     if reply.ending == "refused":
         raise EffectError(f"the judge refused: {said}")
     try:

@@ -72,9 +72,7 @@ class ChainRecords:
 
     def head(self, chain: str, contract: str | None = None) -> Record | None:
         table, line = ("_contract_heads", f"{chain}/{contract}") if contract else ("_chain_heads", chain)
-        return next(
-            iter(self._database.bodies(f"{table} h JOIN records r ON r.id = h.record WHERE line = ?", line)), None
-        )
+        return self._database.body(f"{table} h JOIN records r ON r.id = h.record WHERE line = ?", line)
 
     def stands(self, chain: str) -> dict[str, Stand]:
         columns = "contract, status, agent, worktree, expires, criteria, work, feedback IS NOT NULL"
@@ -105,7 +103,7 @@ class ChainRecords:
         return self._database.bodies(f"{clause} AND NOT lost ORDER BY r.id DESC LIMIT ?2", line, limit)
 
     def evaluation(self, name: str | None) -> Record | None:
-        return next(iter(self._database.bodies("_evaluations JOIN records r USING (id) WHERE id = ?", name)), None)
+        return self._database.body("_evaluations JOIN records r USING (id) WHERE id = ?", name)
 
     def evaluations_named(self, ending: str) -> list[Record]:
         return self._database.bodies(

@@ -122,6 +122,9 @@ class Database:
         """Whole records. `clause` is what follows FROM, and joins the table `records`."""
         return [json.loads(row[0]) for row in self.rows(f"SELECT body FROM {clause}", *parameters)]
 
+    def body(self, clause: str, *parameters: object) -> dict[str, Any] | None:
+        return next(iter(self.bodies(clause, *parameters)), None)
+
     def insert(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
         """A missing column is NULL, and a list or a map is stored as JSON."""
         columns = self._schema.tables[table].types

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from syncd.api.location import Location
-from syncd.index.database import Database, Schema, Table
+from syncd.index.database import AMONG, Database, Schema, Table
 from syncd.loading.parsed import Summary
 
 _SCHEMA = Schema({"memo": Table("key summary")})
@@ -57,5 +57,5 @@ class StoredMemo:
         with self.database.writing():
             if is_whole and self.database.value("SELECT count(*) FROM memo") > 2 * len(self._used) + _SPARE_ROWS:
                 keep = json.dumps(list(self._used))
-                self.database.run("DELETE FROM memo WHERE key NOT IN (SELECT value FROM json_each(?))", keep)
+                self.database.run(f"DELETE FROM memo WHERE key NOT {AMONG}", keep)
             self.database.insert("memo", self._new)

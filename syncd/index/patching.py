@@ -13,7 +13,7 @@ from syncd.analysis.inputs import Inputs, changed
 from syncd.git.sources import Committed
 from syncd.git.store import Store
 from syncd.index.compiling import store_diagnostics, store_entries
-from syncd.index.database import Database
+from syncd.index.database import AMONG, Database
 from syncd.index.memo import StoredMemo
 from syncd.loading.layout import Layout, Slot
 
@@ -45,7 +45,7 @@ def patch(database: Database, store: Store, memo: StoredMemo, commit: str) -> bo
     if not catalog.entries or any(one["severity"] == "error" or one["code"] == "not-read" for one in diagnostics):
         return False
     covered = {*files, *(entry.file for entry in catalog.entries), *(one["file"] for one in diagnostics)}
-    sql = "SELECT id, file, key FROM _definitions WHERE file IN (SELECT value FROM json_each(?))"
+    sql = f"SELECT id, file, key FROM _definitions WHERE file {AMONG}"
     store_entries(database, catalog, database.rows(sql, json.dumps(list(covered))))
     kept = [dict(row) for row in database.rows("SELECT * FROM diagnostics ORDER BY id") if row["file"] not in covered]
     store_diagnostics(database, sorted([*kept, *diagnostics], key=lambda one: one["file"]))

@@ -69,7 +69,7 @@ class Records:
 
     def head(self, project: str) -> Record | None:
         """The last record of the project's winning line. It holds the whole state and walk."""
-        return self._one("_heads h JOIN records r ON r.id = h.record WHERE h.project = ?", project)
+        return self.database.body("_heads h JOIN records r ON r.id = h.record WHERE h.project = ?", project)
 
     def heads(self) -> list[Record]:
         return self.database.bodies("_heads h JOIN records r ON r.id = h.record ORDER BY h.project")
@@ -81,11 +81,11 @@ class Records:
     def last_firing(self, directive: str) -> Record | None:
         """The head of the project of the firing that started last."""
         clause = "_heads h JOIN records r ON r.id = h.record WHERE fired = ? AND walk > '' ORDER BY walk DESC LIMIT 1"
-        return self._one(clause, directive)
+        return self.database.body(clause, directive)
 
     def finishing(self, project: str, visit: str) -> Record | None:
         clause = "_lines l JOIN records r USING (id) WHERE l.visit = ? AND +l.project = ? AND NOT l.lost"
-        return self._one(clause, visit, project)
+        return self.database.body(clause, visit, project)
 
     def line(self, project: str, limit: int) -> list[Record]:
         clause = (
@@ -114,7 +114,7 @@ class Records:
     def lost_from(self, walk: str) -> Record | None:
         """The last record of this walk that lost to another clone's line."""
         clause = "_lines l JOIN records r USING (id) WHERE l.lost = 1 AND +l.walk = ? ORDER BY l.id DESC LIMIT 1"
-        return self._one(clause, walk)
+        return self.database.body(clause, walk)
 
     def heirs_of_the_redacted(self) -> list[tuple[Record, list[str]]]:
         """Records whose state still has values that a redaction took from the one before, with their keys."""
@@ -130,9 +130,6 @@ class Records:
 
     def count(self) -> int:
         return int(self.database.value("SELECT count(*) FROM records"))
-
-    def _one(self, clause: str, *parameters: object) -> Record | None:
-        return next(iter(self.database.bodies(clause, *parameters)), None)
 
     def _indexed(self) -> list[str | None] | None:
         stored = self.database.value("SELECT tips FROM _meta")

@@ -14,7 +14,7 @@ GATE_DEFAULTS: Document = {"pass_threshold": PASS_THRESHOLD, "evaluation_enabled
 
 def build_chain(name: str, document: Document, directives: Mapping[str, Document]) -> Chain:
     specification = directives[document["specification"]] if "specification" in document else {}
-    musts = _musts(specification)
+    musts = musts_of(specification)
     criteria = {one.id: one for one in _criteria(specification.get("acceptance_criteria", ()), musts)}
     places = {name: place for place, name in enumerate(criteria)}
     tests = _by_requirement(specification.get("acceptance_criteria", ()), "requirement_ids")
@@ -58,7 +58,7 @@ def is_manual(criterion: Document) -> bool:
 def _gate_at(path: Document, step: Document, directives: Mapping[str, Document]) -> Gate:
     directive = directives[step["directive"]]
     written = [*directive.get("acceptance_criteria", ()), *step.get("acceptance_criteria", ())]
-    return _gate(_criteria(written, _musts(directive)), step, path)
+    return _gate(_criteria(written, musts_of(directive)), step, path)
 
 
 def _gate(criteria: Sequence[AcceptanceCriterion], own: Document, path: Document) -> Gate:
@@ -68,7 +68,7 @@ def _gate(criteria: Sequence[AcceptanceCriterion], own: Document, path: Document
     )
 
 
-def _musts(specification: Document) -> set[str]:
+def musts_of(specification: Document) -> set[str]:
     return {one["id"] for one in specification.get("requirements", ()) if one.get("priority") == "must"}
 
 

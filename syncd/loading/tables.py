@@ -7,11 +7,12 @@ import json
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
-from itertools import count, islice, zip_longest
+from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
 from syncd.loading.text import MAX_FILE_BYTES, decode
 from syncd.model.problems import Problem, Unreadable
+from syncd.model.wording import free_name
 
 MAX_ROWS = 50_000
 MAX_COLUMNS = 1_000
@@ -130,5 +131,5 @@ def _keys(header: list[str]) -> list[str]:
     keys: dict[str, None] = {}
     for position, heading in enumerate(header, 1):
         key = as_key(heading)[:_LONGEST_KEY] or f"column_{position}"
-        keys[next(f"{key}_{n}" for n in count(2) if f"{key}_{n}" not in keys) if key in keys else key] = None
+        keys[free_name(key, keys)] = None
     return list(keys)

@@ -105,10 +105,14 @@ def keys_of(condition: Condition) -> list[str]:
     return list(dict.fromkeys(comparison.key for comparison in comparisons(condition)))
 
 
-def failing_clauses(condition: Condition, state: State) -> list[Condition]:
+def clauses(condition: Condition) -> list[Condition]:
     if isinstance(condition, AllOf):
-        return [clause for part in condition.parts for clause in failing_clauses(part, state)]
-    return [] if condition.holds(state) else [condition]
+        return [clause for part in condition.parts for clause in clauses(part)]
+    return [condition]
+
+
+def failing_clauses(condition: Condition, state: State) -> list[Condition]:
+    return [clause for clause in clauses(condition) if not clause.holds(state)]
 
 
 def explain(condition: Condition, state: State) -> list[str]:

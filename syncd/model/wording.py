@@ -1,6 +1,7 @@
 """Small pieces of the messages that people read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import count
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
@@ -36,6 +37,19 @@ def percent(share: float) -> str:
 def points(difference: float) -> str:
     """The interval of a few cases can reach past what a pass rate can move."""
     return f"{round(min(max(difference, -1), 1) * 100, 1) + 0.0:+.1f}"
+
+
+def one_line(text: str, most: int = 200) -> str:
+    return clipped(" ".join(text.split()), most)
+
+
+def numbered(name: str, form: str = "{}_{}") -> Iterator[str]:
+    """The name itself, and then with each number from 2."""
+    return (name if number == 1 else form.format(name, number) for number in count(1))
+
+
+def free_name(name: str, taken: Container[str], form: str = "{}_{}") -> str:
+    return next(one for one in numbered(name, form) if one not in taken)
 
 
 def first_line(text: str) -> str:

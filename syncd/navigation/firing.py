@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from itertools import count
 from typing import Any, NamedTuple
 
 from syncd.api.replies import Value
@@ -10,7 +9,7 @@ from syncd.loading.build import full_helpers
 from syncd.model.definitions import CONTEXTS, END, Document
 from syncd.model.state import State, is_key, is_number, is_value
 from syncd.model.templates import as_text, fill, names_in, sole_name
-from syncd.model.wording import clipped
+from syncd.model.wording import clipped, free_name
 from syncd.navigation.walking import Standing
 
 _LONGEST_VALUE = 200
@@ -40,9 +39,7 @@ def uses_of(directive: Document) -> list[Use]:
     known.sort(key=lambda use: (CONTEXTS.index(use.context), use.written.get("sequence_order", use.place + 1)))
     uses: list[Use] = []
     for use in known:
-        taken = {END, *(one.id for one in uses)}
-        names = (use.id if number == 1 else f"{use.id}_{number}" for number in count(1))
-        uses.append(use._replace(id=next(name for name in names if name not in taken)))
+        uses.append(use._replace(id=free_name(use.id, {END, *(one.id for one in uses)})))
     return uses
 
 

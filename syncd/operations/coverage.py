@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
-from syncd.analysis.chains import covered_requirements
+from syncd.analysis.chains import covered_requirements, with_ancestors
 from syncd.api.chains import Coverage, CoverageRow
 from syncd.api.errors import Refusal
 from syncd.model.chains import AcceptanceCriterion, Contract
@@ -123,14 +123,8 @@ def _met(requirements: list[Document], rows: list[CoverageRow]) -> list[str]:
         is_shown = row["verdict"] in ("passed", "overridden") or row["criterion"] is None
         return row["status"] == "passed" and is_shown and row["verified"] in (None, "passed")
 
-    parents = {one["id"]: one.get("parent_id") for one in requirements}
-    unmet: set[str] = set()
-    for row in rows:
-        at = None if is_good(row) else row["requirement"]
-        while at and at not in unmet:
-            unmet.add(at)
-            at = parents.get(at)
-    return [name for name in parents if name not in unmet]
+    unmet = with_ancestors((row["requirement"] for row in rows if not is_good(row)), requirements)
+    return [one["id"] for one in requirements if one["id"] not in unmet]
 
 
 def _verify(checkout: Checkout, board: Board) -> Verified:

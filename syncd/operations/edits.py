@@ -1,10 +1,10 @@
 """Changes to paths and state contracts in the work tree. Where a value is None, the file keeps what it has."""
 
-from itertools import count
 from typing import Any
 
 from syncd.api.errors import Refusal, UsageError
 from syncd.model.definitions import END, Document
+from syncd.model.wording import free_name
 from syncd.operations.checkout import Checkout
 from syncd.operations.editing import open_edit
 from syncd.operations.lookup import require_steps
@@ -78,7 +78,7 @@ def _steps_of(name: str, path: Document) -> list[Any]:
 def _new_step(step: Document, others: list[Any]) -> Any:
     name, taken = step["directive"], [END, *map(_id_of, others)]
     if step.get("id") is None and name in taken:
-        step = step | {"id": next(free for number in count(2) if (free := f"{name}_{number}") not in taken)}
+        step = step | {"id": free_name(name, taken)}
     return _updated_step(name, step)
 
 

@@ -14,7 +14,7 @@ from syncd.git import sources
 from syncd.loading.layout import NAME, NAME_RULE
 from syncd.loading.yaml_writing import as_yaml
 from syncd.model.definitions import Document
-from syncd.model.wording import clipped, did_you_mean, first_line
+from syncd.model.wording import did_you_mean, first_line, one_line
 from syncd.operations.checking import catalog_of
 from syncd.operations.checkout import Checkout
 from syncd.operations.libraries import library_of, world_of
@@ -58,7 +58,7 @@ def plan(
     if name in catalog.names["path"]:
         raise taken
     groups = _ask(checkout, model, document) if model else one_for_each(document)
-    contracts, mended = contracts_from(document, groups, is_by_title=model is None)
+    contracts, mended = contracts_from(document, groups)
     checkout.warnings += (f"in the model's plan, {one}" for one in mended)
     chain = {"description": first_line(document["description"]), "specification": match["name"], "contracts": contracts}
     text = as_yaml(chain, spaced=True)
@@ -104,7 +104,7 @@ def _ask(checkout: Checkout, name: str, specification: Document) -> list[Group]:
             return groups
     except (ValueError, LookupError, TypeError, AttributeError):
         pass
-    message = f"the reply of {name} is not a plan: {clipped(' '.join(world.mask(said).split()), 200) or 'it is empty'}"
+    message = f"the reply of {name} is not a plan: {one_line(world.mask(said)) or 'it is empty'}"
     raise Refusal("bad-plan", message, "nothing was written; try again, or leave --model out")
 
 

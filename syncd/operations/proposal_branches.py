@@ -4,14 +4,13 @@ import re
 import shlex
 import unicodedata
 from collections.abc import Collection, Sequence
-from itertools import count
 
 from syncd.api.errors import Refusal, UsageError
 from syncd.git import program
 from syncd.git.bases import Base
 from syncd.git.proposals import PREFIX, Blobs, Proposal, blobs_at
 from syncd.git.store import Store
-from syncd.model.wording import some
+from syncd.model.wording import numbered, some
 
 _LONGEST_SLUG = 48
 
@@ -26,7 +25,7 @@ def full_name(store: Store, typed: str) -> str:
 
 def new_name(title: str, files: Collection[str], taken: Collection[str]) -> str:
     slug = _slug(title) or _slug(min(files).rpartition("/")[2].rpartition(".")[0]) or "change"
-    names = (PREFIX + slug + f"-{number}" * (number > 1) for number in count(1))
+    names = numbered(PREFIX + slug, "{}-{}")
     return next(name for name in names if not any(f"{other}/".startswith(f"{name}/") for other in taken))
 
 

@@ -16,6 +16,7 @@ from syncd.importers.automations.tasks import tasks_of
 from syncd.importers.destination import Destination
 from syncd.importers.sources import Unconvertible, find_sources, read_bytes
 from syncd.loading import schemas
+from syncd.loading.build import helpers_named
 from syncd.loading.source import Node, Source
 from syncd.model.definitions import Document
 from syncd.operations.checking import catalog_of, work_tree_to_edit
@@ -87,9 +88,7 @@ def _given(name: str, data: dict[str, Any]) -> tuple[Document, dict[str, Documen
 
 def _parsed(conversion: Conversion, defined: dict[str, Document]) -> ParsedDirective:
     document = conversion.draft.document
-    used = [use if isinstance(use, str) else use["name"] for use in document.get("helpers", [])]
-    used.append(document.get("trigger", {}).get("poll"))
-    helpers = {name: defined[name] for name in used if name in defined}
+    helpers = {name: defined[name] for name in helpers_named(document) if name in defined}
     helpers |= {one.name: one.document for one in conversion.helpers}
     return {"name": conversion.draft.name, "definition": document, "helpers": helpers}
 

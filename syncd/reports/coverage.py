@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from syncd.api.chains import Coverage, CoverageRow
-from syncd.model.wording import counted
+from syncd.model.wording import counted, one_line
 from syncd.reports import markdown
-from syncd.reports.phrases import one_line
 
 
 def headline(coverage: Coverage) -> str:

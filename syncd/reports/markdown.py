@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence, Sized
 
-from syncd.reports.phrases import more, one_line
+from syncd.model.wording import one_line
+from syncd.reports.phrases import more
 
 # Forges find mentions and references after they have undone escapes, so those are broken by an unseen character.
 _JOINER = "\u2060"

@@ -1,12 +1,6 @@
-"""Text, people, times and the rest of a list, as the terminal, Markdown and the page all put them."""
+"""People, times and the rest of a list, as the terminal, Markdown and the page all put them."""
 
 from collections.abc import Sized
-
-from syncd.model.wording import clipped
-
-
-def one_line(text: str, most: int = 200) -> str:
-    return clipped(" ".join(text.split()), most)
 
 
 def person(author: str) -> str:

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Callable, Collection
-from itertools import count
 from pathlib import Path
 
 from syncd.api.errors import Refusal, UsageError
@@ -14,6 +13,7 @@ from syncd.loading.documents import read_document
 from syncd.loading.layout import CONFIG_FILE, FOLDERS, TOP_FOLDERS, Layout
 from syncd.loading.source import under
 from syncd.model.problems import any_error
+from syncd.model.wording import numbered
 from syncd.workspace import files
 from syncd.workspace.jsonc import Jsonc
 
@@ -148,7 +148,7 @@ def _free_root(top: Path, left_out: Collection[str]) -> str:
     unseen = {path.partition("/")[0] for path in left_out}
     if not any(folder in unseen or _is_taken(top / folder) for folder in TOP_FOLDERS):
         return "."
-    names = (_SPARE_ROOT if number == 1 else f"{_SPARE_ROOT}-{number}" for number in count(1))
+    names = numbered(_SPARE_ROOT, "{}-{}")
     return next(name for name in names if name not in unseen and not os.path.lexists(top / name))
 
 

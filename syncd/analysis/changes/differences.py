@@ -5,11 +5,12 @@ import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from syncd.analysis.implication import clauses, not_implied
+from syncd.analysis.implication import not_implied
 from syncd.model.condition_map import parse_condition
+from syncd.model.conditions import clauses
 from syncd.model.definitions import Document
 from syncd.model.state import same
-from syncd.model.wording import clipped, some
+from syncd.model.wording import clipped, one_line, some
 
 _LONGEST_VALUE = 80
 _PROSE = ("description", "title", "expected_output", "prompt", "impact")
@@ -26,7 +27,7 @@ def shown(value: object) -> str:
 
 
 def quoted(text: str) -> str:
-    return f'"{clipped(" ".join(text.split()), 160)}"'
+    return f'"{one_line(text, 160)}"'
 
 
 def alike(one: Any, other: Any) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
 from typing import Any
 
 from syncd.analysis.changes.differences import (
@@ -19,7 +18,7 @@ from syncd.loading.build import full_helpers
 from syncd.model.condition_map import parse_condition
 from syncd.model.definitions import POLL_SECONDS, SECTIONS, WEEK, Document
 from syncd.model.state import literal
-from syncd.model.wording import some
+from syncd.model.wording import free_name, some
 
 _WORDED = (
     *("instructions", "instructions_file", "skill", "skill_files", "keywords", "interactions", "available_when"),
@@ -108,8 +107,7 @@ def _numbered(rows: list[tuple[str, Document]]) -> dict[str, Document]:
     """One name may stand in a list several times."""
     found: dict[str, Document] = {}
     for name, row in rows:
-        keys = (name if number == 1 else f"{name} ({number})" for number in count(1))
-        found[next(key for key in keys if key not in found)] = row
+        found[free_name(name, found, "{} ({})")] = row
     return found
 
 

@@ -5,7 +5,6 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +21,7 @@ from syncd.loading.parsed import Reference
 from syncd.loading.source import Source, under
 from syncd.model.definitions import Document
 from syncd.model.problems import Unreadable
+from syncd.model.wording import numbered
 from syncd.workspace.setup import Workspace
 
 COUNTED = ("skills", "suites", "cases", "iterations", "mended_gradings", "comments")
@@ -114,7 +114,7 @@ class Linker:
             for home in [path] if kind == "skill" else [under(path, ".."), under(path, "../..")]:
                 if not home.startswith(("..", "/")) and self._holds(home, skill):
                     yield home
-        for name in _numbered(skill.name):
+        for name in numbered(skill.name, "{}-{}"):
             folder = self._top / "skills" / name
             # An earlier import may have left all but a file that it could not read.
             if (
@@ -151,7 +151,7 @@ class Linker:
     def _free_name(self, skill: Skill, linked: dict[str, str | None]) -> str:
         wanted = [kind for kind, name in linked.items() if not name and (kind == "suite" or skill.has_instructions)]
         first = linked["directive"] or linked["suite"] or skill.name
-        for name in _numbered(first):
+        for name in numbered(first, "{}-{}"):
             if name not in self._names and not any((kind, name) in self._destination.existing for kind in wanted):
                 break
         if name != first and wanted:
@@ -200,7 +200,3 @@ class Linker:
             return False
         self._drafts.append((draft, content))
         return True
-
-
-def _numbered(name: str) -> Iterator[str]:
-    return (name if number == 1 else f"{name}-{number}" for number in count(1))
