@@ -25,7 +25,7 @@ def blame(checkout: Checkout, case: str) -> Blame:
     if not (suite and name):
         raise UsageError("usage", f"`{case}` does not name a case", "write SUITE/CASE")
     history = History(checkout, suite)
-    present, is_current = history.present()
+    present, is_current = history.present
     if not is_current and not present["imported"]:
         checkout.warn(f"these results are not of the work tree's files; `syncd eval {history.suite}` updates them")
     verdicts = _verdicts(history, present, name)

@@ -1,5 +1,7 @@
 """From what someone typed to a suite's iteration or run."""
 
+from functools import cached_property
+
 from syncd.api.errors import Refusal, UsageError
 from syncd.api.evals import Iteration, Run
 from syncd.index.logbook import Logbook
@@ -29,6 +31,7 @@ class History:
         suite = runnable_suite(quiet_library_of(self._checkout, rev), self.suite)
         return self.logbook.current(suite.content) if suite else None
 
+    @cached_property
     def present(self) -> tuple[Iteration, bool]:
         """The work tree's, else that of its last edit, else HEAD's, else the latest; and whether it is the first."""
         if current := self.at(None):
@@ -37,7 +40,7 @@ class History:
         return edited or self.at("HEAD") or self.iterations[-1], False
 
     def by_default(self) -> Iteration:
-        found, is_current = self.present()
+        found, is_current = self.present
         if not is_current:
             self._checkout.warn(
                 f"{self.suite} has no results for the files as they are, so this is iteration {found['number']};"
@@ -88,7 +91,7 @@ def find_run(checkout: Checkout, typed: str) -> tuple[History, Iteration, Run]:
     if not (slash and rest):
         raise UsageError("usage", f"`{typed}` does not name a run", "write SUITE/CASE, or SUITE/CASE@ITERATION")
     history = History(checkout, suite)
-    iteration = history.present()[0]
+    iteration = history.present[0]
     if "@" in rest and not any(run["case"] == rest for run in history.logbook.runs(iteration["id"])):
         rest, _, named = rest.rpartition("@")
         iteration = history.named(named)

@@ -44,7 +44,7 @@ def failures(
     require_positive("offset", offset, 0)
     history = History(checkout, suite)
     shown = history.by_default() if iteration is None else history.named(iteration)
-    is_current = history.present() == (shown, True)
+    is_current = history.present == (shown, True)
     history.warn_if_incomplete(shown)
     runs = worst_first(history.logbook.runs(shown["id"]))
     transcripts = Transcripts(checkout.store, checkout.remote())

@@ -50,10 +50,10 @@ def redact(
         files = list(dict.fromkeys(file for typed in ids for file in _look_up(checkout, shelved, typed)))
         remaining = _repeating(shelved, files)
     else:
-        files = shelved.holding([find], shelved.files)
         # Evidence quotes a stretch of an output, and may cut the text in two.
-        ends = [find[:_PIECE], find[-_PIECE:]] if len(find) > _PIECE else []
-        remaining = shelved.holding(ends, sorted(shelved.files.keys() - set(files)))
+        with_an_end = shelved.holding([find[:_PIECE], find[-_PIECE:]], shelved.files)
+        files = shelved.holding([find], with_an_end)
+        remaining = sorted(set(with_an_end) - set(files))
         if lasting := shelved.holding([find], shelved.tombstones):
             checkout.warn(f"the text is also in {counted(len(lasting), 'tombstone')}, which nothing can remove")
     is_for_real = bool(files) and not dry_run and (find is None or all)

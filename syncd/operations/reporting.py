@@ -65,7 +65,7 @@ def report(
 def _suite(checkout: Checkout, name: str, last: int, limit: int, store: Transcripts | None) -> SuiteReport:
     history = History(checkout, name)
     logbook, iterations = history.logbook, history.iterations[-last:]
-    present, is_current = history.present()
+    present, is_current = history.present
     runs = logbook.runs(present["id"])
     before = logbook.before(present) if present["complete"] else None
     categories, cases = trends(iterations, logbook.runs)

@@ -6,6 +6,7 @@ from syncd.api.errors import SyncdError, UsageError
 from syncd.api.replies import Synced
 from syncd.git import pushes, remotes
 from syncd.git.trees import has_file
+from syncd.index.records import Records
 from syncd.model.wording import some
 from syncd.operations.checkout import Checkout
 from syncd.operations.locks import held
@@ -47,8 +48,8 @@ def sync(checkout: Checkout, *, remote: str | None = None, timeout: float = 120)
             f"{other.name} pushes to another repository than it fetches from, so the records went to that one;"
             " `git config syncd.remote NAME` picks another remote for them"
         )
-    _warn_of_heirs(checkout, tips)
     index = checkout.records()
+    _warn_of_heirs(checkout, index, tips)
     return {
         "remote": other.name,
         "received": records.received,
@@ -81,10 +82,10 @@ def sync_with_push(checkout: Checkout, *, target: Sequence[str], updates: str) -
         return None
 
 
-def _warn_of_heirs(checkout: Checkout, tips: Sequence[str | None]) -> None:
+def _warn_of_heirs(checkout: Checkout, index: Records, tips: Sequence[str | None]) -> None:
     """A clone that had not heard of a redaction repeats the state in its next record. Said once, as that travels."""
     store = checkout.store
-    for record, keys in checkout.records().heirs_of_the_redacted():
+    for record, keys in index.heirs_of_the_redacted():
         file = record_file(record["id"], record["time"])
         if not all(tip and has_file(store, store.tree_of(tip), file) for tip in tips):
             checkout.warn(

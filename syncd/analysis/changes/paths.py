@@ -22,13 +22,16 @@ def path_changes(old: Document, new: Document) -> Iterator[Difference]:
         yield from chain_changes(old, new)
         return
     before, after = steps_by_id(old), steps_by_id(new)
+    limits = [key for key in _LIMITS if old.get(key) != new.get(key)]
     yield from gate_changes(old, new, {}, {}, "")
     for name, step in before.items():
         if name not in after:
             yield Difference(f"step {name} is removed", weakens=step["required"])
     for number, (name, step) in enumerate(after.items()):
         if name in before:
-            yield from step_changes(before, after, name, [key for key in _LIMITS if _inherits(old, new, name, key)])
+            # A change to a limit of the path is told once, and not for each step that has it on both sides.
+            inherited = [key for key in limits if _inherits(before[name], old, key) and _inherits(step, new, key)]
+            yield from step_changes(before, after, name, inherited)
             yield from gate_changes(before[name], step, old, new, f"step {name}: ")
         else:
             place = f"after {list(after)[number - 1]}" if number else "at the start"
@@ -70,10 +73,8 @@ def step_changes(before: Steps, after: Steps, name: str, ignored: list[str]) -> 
     yield from field_changes(old, new, f"{owner}: ", weakening=["directive"], apart_from=(*_WORDED, *ignored))
 
 
-def _inherits(old: Document, new: Document, name: str, key: str) -> bool:
-    """Whether the step has the path's limit on both sides. A change to that is told once."""
-    limits = (steps_by_id(path)[name][key] == path.get(key, _DEFAULTS[key]) for path in (old, new))
-    return old.get(key) != new.get(key) and all(limits)
+def _inherits(step: Document, path: Document, key: str) -> bool:
+    return bool(step[key] == path.get(key, _DEFAULTS[key]))
 
 
 def _first_among(name: str, steps: Steps, others: Steps) -> str:
