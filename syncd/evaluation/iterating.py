@@ -51,7 +51,9 @@ def empty_result(name: str) -> SuiteResult:
 def iterate(world: World, desk: Desk, suite: Suite, origin: Origin, options: Options, result: SuiteResult) -> None:
     """Fills the result in as far as it gets. Raises Refusal for what keeps the suite from running."""
     if options.dry_run:
-        _prepare(world, desk, suite, options, result)
+        planned, _ = _prepare(world, desk, suite, options, result)
+        if not planned.existing:
+            desk.require_unredacted(digest(_snapshot(world, planned._replace(rounds={}))))
         return
     # Two runs at once, such as those of two quick commits, would pay for the same calls.
     file = desk.location.of_clone("evals", f"{suite.name}.{options.shard[0]}.lock")

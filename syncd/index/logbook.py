@@ -1,7 +1,7 @@
 """Questions about iterations, runs, attempts and feedback."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
 from syncd.api.evals import Comment, Iteration, Run
@@ -34,9 +34,24 @@ class Logbook:
         """The latest iteration of this content. There are several only after --force."""
         return next(iter(self._iterations("content = ? ORDER BY number DESC LIMIT 1", content)), None)
 
+    def lineage(self, iteration: Iteration) -> Iterator[Iteration]:
+        """It, and then what each was made from. Where that is not known, the one before by number stands in."""
+        rest = {one["id"]: one for one in reversed(self.iterations(iteration["suite"]))}
+        found: Iteration | None = iteration
+        while found:
+            yield found
+            rest.pop(found["id"], None)
+            number = found["number"]
+            found = rest.get(self._parent(found)) or next(
+                (one for one in rest.values() if one["number"] < number), None
+            )
+
+    def _parent(self, iteration: Iteration) -> str:
+        return self._database.value("SELECT parent FROM _iterations WHERE id = ?", iteration["id"]) or ""
+
     def before(self, iteration: Iteration) -> Iteration | None:
         """The complete one that it was made from. Failing that the last by number, which may be another branch's."""
-        parent = self._database.value("SELECT parent FROM _iterations WHERE id = ?", iteration["id"])
+        parent = self._parent(iteration)
         clause = (
             "suite = ? AND (number < ? OR id = ?3) AND finished = cases ORDER BY id IS ?3 DESC, number DESC LIMIT 1"
         )

@@ -28,13 +28,10 @@ def blame(checkout: Checkout, case: str) -> Blame:
     present, is_current = history.present
     if not is_current and not present["imported"]:
         checkout.warn(f"these results are not of the work tree's files; `syncd eval {history.suite}` updates them")
-    verdicts = _verdicts(history, present, name)
-    latest, _ = verdicts[0]
+    verdicts, unjudged = _verdicts(history, present, name)
+    latest, latest_run = verdicts[0]
     passed = verdicts.pop() if verdicts[-1][1]["status"] == "passed" else None
     failed = verdicts[-1] if verdicts else None
-    since, run = passed or verdicts[-1]
-    judged = {iteration["number"] for iteration, _ in verdicts}
-    numbers = (one["number"] for one in history.iterations)
     found = Blame(
         suite=history.suite,
         case=name,
@@ -42,8 +39,8 @@ def blame(checkout: Checkout, case: str) -> Blame:
         latest=latest,
         last_passed=passed[0] if passed else None,
         first_failed=failed[0] if failed else None,
-        run=failed[1] if failed else run,
-        passed_over=[one for one in numbers if since["number"] < one <= present["number"] and one not in judged],
+        run=failed[1] if failed else latest_run,
+        passed_over=sorted(unjudged),
         flipped=[],
         changes=None,
     )
@@ -56,24 +53,29 @@ def blame(checkout: Checkout, case: str) -> Blame:
     return found
 
 
-def _verdicts(history: History, present: Iteration, case: str) -> list[tuple[Iteration, Run]]:
-    """The case's passes and failures, from the present iteration back to its last pass. There is at least one."""
+def _verdicts(history: History, present: Iteration, case: str) -> tuple[list[tuple[Iteration, Run]], list[int]]:
+    """The case's verdicts, at least one, back to its last pass; and the iterations on the way that have none."""
     found: list[tuple[Iteration, Run]] = []
+    unjudged: list[int] = []
+    since_the_first = 0
     known: dict[str, Run] = {}
-    for iteration in reversed([one for one in history.iterations if one["number"] <= present["number"]]):
+    for iteration in history.logbook.lineage(present):
         runs = {run["case"]: run for run in history.logbook.runs(iteration["id"])}
         known |= runs
         if case in runs and runs[case]["status"] in ("passed", "failed"):
             found.append((iteration, runs[case]))
+            since_the_first = len(unjudged)
             if runs[case]["status"] == "passed":
                 break
+        else:
+            unjudged.append(iteration["number"])
     if case not in known:
         hint = did_you_mean(case, known, f"it has {some(list(known))}")
         raise Refusal("not-found", f"{history.suite} has no results for a case `{case}`", hint)
     if not found:
         hint = f"`syncd failures {history.suite}` shows any errors, and `syncd eval {history.suite}` tries again"
         raise Refusal("no-results", f"{history.suite}/{case} has neither passed nor failed", hint)
-    return found
+    return found, unjudged[:since_the_first]
 
 
 def _snapshot(checkout: Checkout, history: History, iteration: Iteration) -> Snapshot | None:

@@ -279,7 +279,7 @@ def test_forcing_is_no_way_to_record_redacted_definitions_again(repo, first):
     repo.commit(suite(case("a", prompt=SECRET), case("b"), subject={"command": python("print('a')")}))
     repo.syncd("eval", *first)
     repo.syncd("redact", "--find", SECRET, "--all")
-    for again in ((), ("--force",)):
+    for again in ((), ("--force",), ("--dry-run",), ("--dry-run", "--force")):
         assert repo.syncd("eval", *again, code=1)["suites"][0]["error"]["code"] == "redacted"
     assert not in_tree(repo)
 

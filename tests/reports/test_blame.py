@@ -47,6 +47,17 @@ def test_it_names_the_present_run_of_failures_even_after_a_squash(repo):
     assert [text for text in (culprit[:10], "Test <", "Soften it", "Stay brief.", "Be kind.") if text not in said] == []
 
 
+def test_what_another_branch_measured_meanwhile_is_left_out(repo):
+    iterate(repo, {})
+    repo.git("branch", "other")
+    iterate(repo, directive("Be kind."))
+    repo.git("switch", "-q", "other")
+    iterate(repo, directive("Stay brief."))
+    repo.git("switch", "-q", "-")
+    iterate(repo, directive("Be kinder."))
+    assert summary(repo) == ("regressed", 1, 2, [])
+
+
 def test_errors_are_passed_over(repo, server):
     server.answer = lambda asked: Raw(400, {}) if "Break" in asked.system else as_usual(asked)
     iterate(repo, directive("Break early."), code=1)
