@@ -42,9 +42,8 @@ class Logbook:
             yield found
             rest.pop(found["id"], None)
             number = found["number"]
-            found = rest.get(self._parent(found)) or next(
-                (one for one in rest.values() if one["number"] < number), None
-            )
+            earlier = (one for one in rest.values() if one["number"] < number)
+            found = rest.get(self._parent(found)) or next(earlier, None)
 
     def _parent(self, iteration: Iteration) -> str:
         return self._database.value("SELECT parent FROM _iterations WHERE id = ?", iteration["id"]) or ""

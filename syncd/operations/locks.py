@@ -25,7 +25,7 @@ def locked(file: str, seconds: float, if_busy: SyncdError) -> Iterator[None]:
 
 def held(file: str, what: str, seconds: float = _PATIENCE_SECONDS) -> AbstractContextManager[None]:
     message = f"another {what} in this clone has run for more than {seconds:g} s"
-    return locked(file, seconds, Fault("sync-busy", message, f"wait for it, or end the process that holds {file}"))
+    return locked(file, seconds, Fault("clone-busy", message, f"wait for it, or end the process that holds {file}"))
 
 
 @contextmanager

@@ -48,6 +48,11 @@ def sync(checkout: Checkout, *, remote: str | None = None, timeout: float = 120)
             f"{other.name} pushes to another repository than it fetches from, so the records went to that one;"
             " `git config syncd.remote NAME` picks another remote for them"
         )
+    if records.replaced:
+        checkout.warn(
+            f"{RECORDS.branch} on {other.name} held other files and no records, as if a branch of code had been pushed"
+            f" there; it holds the records now, and those files are in its history, at {records.replaced[:10]}"
+        )
     index = checkout.records()
     _warn_of_heirs(checkout, index, tips)
     return {

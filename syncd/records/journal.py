@@ -13,7 +13,7 @@ from syncd.git import program
 from syncd.git.store import Head, Store
 from syncd.git.trees import with_files
 from syncd.model.canonical import digest
-from syncd.records.merging import merged
+from syncd.records.merging import is_foreign, merged
 from syncd.records.naming import FORMAT, RECORDS, Shelf, blob_file, new_id, record_file
 from syncd.records.tombstones import admitted
 
@@ -75,10 +75,14 @@ class Journal:
 
     def _commit(self, shelf: Shelf, message: str, contents: Mapping[str, bytes]) -> str:
         store = self._store
-        parent = store.ref(shelf.ref) or store.ref(shelf.tracking_ref(self._remote))
+        parent = store.ref(shelf.ref) or self._fetched(shelf)
         files = {path: store.write_blob(content) for path, content in admitted(store, self._remote, contents).items()}
         tree = with_files(store, store.tree_of(parent) if parent else None, files)
         return store.write_commit(tree, [parent] if parent else [], message + "\n", self.author)
+
+    def _fetched(self, shelf: Shelf) -> str | None:
+        tip = self._store.ref(shelf.tracking_ref(self._remote))
+        return None if tip is None or is_foreign(self._store, shelf, tip) else tip
 
 
 def _contents(records: Sequence[Record], blobs: Sequence[bytes]) -> dict[str, bytes]:

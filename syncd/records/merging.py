@@ -3,7 +3,7 @@
 from syncd.git import program
 from syncd.git.store import Store
 from syncd.git.trees import union
-from syncd.records.naming import RECORDS, Shelf
+from syncd.records.naming import BLOBS, RECORDS, TOMBSTONES, Shelf
 from syncd.records.tombstones import Tombstones, known_tombstones
 
 
@@ -12,9 +12,10 @@ def merged(
 ) -> str | None:
     """A commit that descends from both and holds that set of files. It is one of the two where that will do."""
     tips = list(dict.fromkeys(filter(None, (ours, theirs))))
-    if not tips:
-        return None
-    tree = union(store, store.tree_of(tips[0]), store.tree_of(tips[-1]))
+    trees = [store.tree_of(tip) for tip in tips if not is_foreign(store, shelf, tip)]
+    if not trees:
+        return ours
+    tree = union(store, trees[0], trees[-1])
     # Tombstones lie with the records, which reach every clone, whatever shelf they name.
     tree = (Tombstones(store, tree) if shelf == RECORDS else known_tombstones(store, remote)).applied_to(tree)
     # The tree is compared too, since a later commit may have deleted a file.
@@ -22,6 +23,12 @@ def merged(
         if store.tree_of(later) == tree and (later == earlier or _is_ancestor(store, earlier, later)):
             return later
     return store.write_commit(tree, tips, "Merge records\n" if tips[1:] else "Remove what was redacted\n", author)
+
+
+def is_foreign(store: Store, shelf: Shelf, commit: str) -> bool:
+    """Whether it is some other branch under this name. Its files, once in the union, could never leave it."""
+    folders = {f"{name}/" for name in store.items(store.tree_of(commit))}
+    return bool(folders) and folders.isdisjoint((shelf.folder, BLOBS, TOMBSTONES))
 
 
 def _is_ancestor(store: Store, earlier: str, later: str) -> bool:

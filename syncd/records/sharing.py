@@ -11,7 +11,7 @@ from syncd.git.remotes import Rejected, Remote
 from syncd.git.store import Store
 from syncd.git.trees import changed_files
 from syncd.records.journal import open_journal
-from syncd.records.merging import merged
+from syncd.records.merging import is_foreign, merged
 from syncd.records.naming import SHELVES, TOMBSTONES, Shelf
 from syncd.records.tombstones import known_tombstones
 
@@ -24,6 +24,7 @@ class Exchange(NamedTuple):
     sent: int
     is_too_early: bool = False  # The remote has no other branch yet, and a forge makes its first the default.
     is_elsewhere: bool = False  # The push went to another repository than the one that is fetched from.
+    replaced: str | None = None  # The branch held no records, but other files, at this commit.
 
 
 class Pusher:
@@ -71,7 +72,8 @@ def exchange(store: Store, remote: Remote, shelf: Shelf, may_push: bool) -> Exch
         if theirs is None and not all(_has_other_branch(remote, url) for url in remote.push_urls()):
             return Exchange(received, 0, is_too_early=True)
         if pushed := pusher.push(ours, theirs, attempt):
-            return pushed._replace(received=received)
+            replaced = theirs if theirs and is_foreign(store, shelf, theirs) else None
+            return pushed._replace(received=received, replaced=replaced)
     raise pusher.gave_up()
 
 

@@ -159,6 +159,20 @@ def test_a_branch_that_was_replaced_by_an_unrelated_one_gets_the_records_of_both
     assert_sound(shared, ["sent"])
 
 
+def test_code_that_was_pushed_over_the_branch_is_taken_off_it_and_stays_in_its_history(shared, remote):
+    code = remote.git("rev-parse", "HEAD")
+    remote.git("update-ref", BRANCH, code)
+    newcomer = remote.clone("newcomer")
+    assert newcomer.syncd("sync")["records"] == 0
+    newcomer.syncd("state", "set", "theirs=true")
+    assert f"in its history, at {code[:10]}" in shared.run("sync").err
+    assert newcomer.syncd("sync")["records"] == shared.syncd("sync")["records"] == 3
+    assert set(remote.git("ls-tree", "--name-only", BRANCH).split()) == {"blobs", "records"}
+    assert remote.git("merge-base", code, BRANCH) == code
+    assert shared.run("sync").err == ""
+    assert_sound(shared, ["sent"])
+
+
 def test_a_push_that_hangs_is_ended_and_the_next_sends_everything(shared, remote):
     script(remote.path / "hooks/pre-receive", "exec sleep 600")
     shared.syncd("state", "set", "unsent=true")
