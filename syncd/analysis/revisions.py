@@ -1,6 +1,5 @@
 """What differs between the definitions of two revisions, what that reaches, and what it weakens."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -9,6 +8,7 @@ from syncd.analysis.changes import Difference, describe_change
 from syncd.analysis.changes.differences import alike, field_changes, keyed_changes
 from syncd.analysis.changes.paths import step_changes, steps_by_id
 from syncd.analysis.entries import Entry
+from syncd.analysis.findings import new_among
 from syncd.analysis.graphs import graph_of
 from syncd.api.graphs import Graph
 from syncd.api.replies import Diagnostic
@@ -42,13 +42,7 @@ class Revisions:
             self._note("config", CONFIG_FILE, CONFIG_FILE, "changed" if old.is_configured else "added", differences)
 
     def new_diagnostics(self) -> list[Diagnostic]:
-        """One that has only moved within its file is not new."""
-        known = Counter((one["file"], one["code"], one["message"]) for one in self._old.diagnostics())
-        found = []
-        for one in self._new.diagnostics():
-            known[key := (one["file"], one["code"], one["message"])] -= 1
-            found += [one] * (known[key] < 0)
-        return found
+        return new_among(self._new.diagnostics(), self._old.diagnostics())
 
     def _compare(self, kind: str) -> None:
         before, after = self._old.names[kind], self._new.names[kind]

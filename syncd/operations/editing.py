@@ -1,10 +1,10 @@
 """One edit of one definition: validated with all the others, then written whole or not at all."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from syncd.analysis.findings import new_among
 from syncd.api.errors import Fault, Refusal, UsageError
 from syncd.api.replies import Diagnostic
 from syncd.git import sources
@@ -133,23 +133,6 @@ def _as_new_file(document: Document) -> bytes:
     settings = {key: value for key, value in document.items() if key != "steps"}
     steps = "".join(f"  - {inline(step)}\n" for step in document.get("steps", ()))
     return ((as_yaml(settings) if settings else "") + (f"steps:\n{steps}" if steps else "")).encode()
-
-
-def new_among(after: list[Diagnostic], before: list[Diagnostic]) -> list[Diagnostic]:
-    known = Counter(map(_identity, before))
-    new = []
-    for one in after:
-        known[_identity(one)] -= 1
-        if known[_identity(one)] < 0:
-            new.append(one)
-    return new
-
-
-def _identity(one: Diagnostic) -> tuple[str | None, ...]:
-    """Lines move, and the proof's words change with its trace, while the fault stays the same."""
-    if one["code"] == "no-exit":
-        return one["file"], one["code"]
-    return one["file"], one["code"], one["step"] if one["code"] in _OF_THE_PROOF else one["message"]
 
 
 def _may_be_mended_later(one: Diagnostic) -> bool:

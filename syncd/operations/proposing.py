@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from syncd.analysis.catalog import Catalog
+from syncd.analysis.findings import new_among
 from syncd.analysis.revisions import Revisions
 from syncd.api.errors import Refusal, UsageError
 from syncd.api.proposals import Proposed
@@ -19,7 +20,7 @@ from syncd.model.wording import counted, some
 from syncd.operations import proposal_branches as branches
 from syncd.operations.checking import catalog_of
 from syncd.operations.checkout import Checkout
-from syncd.operations.editing import new_among, told
+from syncd.operations.editing import told
 from syncd.operations.locks import held
 from syncd.operations.proposals import copies_of
 from syncd.operations.proposed_files import Files, gathered, require_no_link
