@@ -203,6 +203,7 @@ class SetUp(TypedDict):
     written: list[str]
     updated: list[str]
     kept: list[str]
+    left_alone: list[str]
     hooks: list[HookResult]
 
 

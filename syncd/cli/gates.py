@@ -79,4 +79,4 @@ def render_ways_on(reply: Position) -> Iterator[str]:
     elif contract and contract["status"] == "failed":
         yield f"\n`syncd claim {name}` takes up the rework."
     elif reply["ready"] and reply["status"] != "waiting":
-        yield f"\nReady: {some(reply['ready'], 10)}. `syncd claim {chain}` takes one."
+        yield f"\nReady: {some(reply['ready'], 10)}. `syncd claim {chain}` takes one (with --sync, across clones)."

@@ -31,11 +31,11 @@ def init_command(console: Console, no_hooks: bool, no_editor: bool, **arguments:
     """Set this repository up: write the files and install the hooks.
 
     Overwrites nothing of yours and commits nothing, so it is safe to run again. Exits 1 if a hook needs a line
-    from you.
+    from you, or a file that --agent or --ci needs could not be edited safely.
     """
     result = console.call("init", hooks=not no_hooks, editor=not no_editor, **arguments)
     console.emit(result, _render_setup)
-    console.exit_code = hooks_exit_code(result["hooks"])
+    console.exit_code = 1 if result["left_alone"] else hooks_exit_code(result["hooks"])
 
 
 def _render_setup(result: SetUp) -> Iterator[str]:

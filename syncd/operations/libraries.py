@@ -106,13 +106,17 @@ def runnable_suite(library: Library, name: str) -> Suite | None:
     return None
 
 
+def is_runnable(helper: Document) -> bool:
+    return "run" in helper and helper.get("implementation_status") == "approved"
+
+
 def grants_of(library: Library) -> Iterator[tuple[str, Grant]]:
     """Every command and endpoint that a revision names, with what names it."""
     for name in library.config.get("models", {}):
         yield f"model:{name}", library.model(name).grant
     for name in library.names("helper"):
         helper = library.document("helper", name)
-        if "run" in helper and helper.get("implementation_status") == "approved":
+        if is_runnable(helper):
             yield f"helper:{name}", library.helper_grant(helper["run"])
     for name in library.names("path"):
         for gate in gates_of(name, library.document("path", name), partial(library.document, "directive")):

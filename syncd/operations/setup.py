@@ -33,6 +33,7 @@ def init(
         workspace.add_starter_library()
     if editor:
         set_up_editor(workspace, checkout.location)
+    unasked = len(workspace.left_alone)  # Nobody asked for the editor's settings, so a warning is enough.
     set_up_agents(workspace, agents)
     if ci:
         set_up_ci(workspace, ci, ci_shards or 1)
@@ -42,6 +43,7 @@ def init(
         "written": workspace.written,
         "updated": workspace.updated,
         "kept": workspace.kept,
+        "left_alone": workspace.left_alone[unasked:],
         "hooks": install_hooks(checkout) if hooks else [],
     }
 

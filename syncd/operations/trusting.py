@@ -6,8 +6,10 @@ from contextlib import suppress
 from syncd.api.errors import Refusal
 from syncd.api.evals import Approval
 from syncd.effects.trust import Command, Grant, Trust, grant_id
+from syncd.evaluation.library import Library
+from syncd.model.wording import some
 from syncd.operations.checkout import Checkout
-from syncd.operations.libraries import grants_of, library_of, require_configured, trust_of
+from syncd.operations.libraries import grants_of, is_runnable, library_of, require_configured, trust_of
 from syncd.operations.triggered import activated
 from syncd.workspace.activations import Activations
 
@@ -24,6 +26,8 @@ def trust(
     store = trust_of(checkout)
     if revoke:
         store.revoke()
+    if not (revoke or approve):
+        _warn_of_drafts(checkout, library)
     found: dict[str, Approval] = {}
     for user, grant in (*grants_of(library), *(_followed(checkout) if rev is None else ())):
         name = grant_id(grant)
@@ -35,13 +39,22 @@ def trust(
     return list(found.values())
 
 
+def _warn_of_drafts(checkout: Checkout, library: Library) -> None:
+    helpers = {name: library.document("helper", name) for name in library.names("helper")}
+    if drafts := [name for name, one in helpers.items() if "run" in one and not is_runnable(one)]:
+        checkout.warn(
+            f"only a helper with `implementation_status: approved` can be trusted, which leaves out {some(drafts)};"
+            " read it, set that, and run this again"
+        )
+
+
 def _followed(checkout: Checkout) -> Iterator[tuple[str, Grant]]:
     """An active directive runs its branch's helpers, whatever is checked out."""
     for name, activation in Activations(checkout.location).active().items():
         with suppress(Refusal):
             triggered = activated(checkout, name, activation)
             for one, helper in triggered.helpers.items():
-                if "run" in helper and helper.get("implementation_status") == "approved":
+                if is_runnable(helper):
                     yield f"helper:{one} on {activation.branch}", triggered.library.helper_grant(helper["run"])
 
 

@@ -38,6 +38,7 @@ class Workspace:
         self.written: list[str] = []
         self.updated: list[str] = []
         self.kept: list[str] = []
+        self.left_alone: list[str] = []
         self.warnings: list[str] = []
         # Writing one of these would replace the user's file, unseen.
         self._left_out = left_out
@@ -76,13 +77,17 @@ class Workspace:
             if (after := change(before)) != before:
                 self.put(path, encode(after))
         except Refusal as refusal:
-            self.warnings.append(f"{path} was left alone: {refusal}")
+            self._leave_alone(path, str(refusal))
         except OSError as error:
-            self.warnings.append(f"{path} was left alone: {error.strerror}; mend that and run this again")
+            self._leave_alone(path, f"{error.strerror}; mend that and run this again")
         except UnicodeError:
-            self.warnings.append(f"{path} was left alone, as it is not UTF-8; save it as that, and run this again")
+            self._leave_alone(path, "it is not UTF-8; save it as that, and run this again")
         except (ValueError, RecursionError) as error:
-            self.warnings.append(f"{path} was left alone, as it cannot be read: {error}; mend it and run this again")
+            self._leave_alone(path, f"it cannot be read ({error}); mend it and run this again")
+
+    def _leave_alone(self, path: str, why: str) -> None:
+        self.left_alone.append(path)
+        self.warnings.append(f"{path} was left alone: {why}")
 
     def edit_json(self, path: str, change: Callable[[Jsonc], None]) -> None:
         def edited(text: str) -> str:

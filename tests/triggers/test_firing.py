@@ -30,6 +30,7 @@ def test_from_a_row_of_a_spreadsheet_through_a_proposal_to_a_firing_by_the_daemo
     repo.git("pull", "-q")
     assert (status(repo, "lights_off"), repo.syncd("propose", "--status")[0]["state"]) == ("pending", "merged")
     assert "set_lights is generated" in repo.syncd("fire", "lights_off", "--dry-run")["missing"][0]
+    assert "leaves out set_lights" in repo.run("trust", "--yes").err
     file = repo.path / "directives/helpers/set_lights.yaml"
     repo.commit({file: file.read_text().replace("status: generated", "status: approved")})
     repo.syncd("trust", "--yes")

@@ -12,8 +12,9 @@ ALL = ("claude", "cursor", "codex", "vscode")
 
 def init(repo, *clients):
     ran = repo.run("init", "--json", "--no-hooks", "--no-editor", *(f"--agent={client}" for client in clients))
-    assert ran.code == 0, ran
-    return json.loads(ran.out) | {"warnings": ran.err}
+    result = json.loads(ran.out)
+    assert ran.code == bool(result["left_alone"]), ran
+    return result | {"warnings": ran.err}
 
 
 def content(repo, name):
@@ -109,7 +110,7 @@ def test_a_file_that_cannot_be_edited_is_left_alone_with_a_warning(repo, name, t
     repo.write({name: text})
     result = init(repo, *ALL)
     assert result["warnings"].count("was left alone") == 1 and name.partition("/")[0] in result["warnings"]
-    assert content(repo, name) == text
+    assert content(repo, name) == text and len(result["left_alone"]) == 1
     assert ".vscode/mcp.json" in result["written"]
 
 
