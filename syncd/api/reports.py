@@ -124,5 +124,6 @@ class Blame(TypedDict):
     first_failed: Iteration | None
     run: Run
     passed_over: list[int]
+    passes_elsewhere: list[int]
     flipped: list[Flip]
     changes: list[BlamedChange] | None

@@ -26,6 +26,9 @@ def _render(blame: Blame) -> Iterator[str]:
     passed, failed = blame["last_passed"], blame["first_failed"]
     if failed is None:
         yield joined(name, f" passes in {named(blame['latest'])}, so there is nothing to blame.")
+    elif elsewhere := blame["passes_elsewhere"]:
+        yield joined(name, f" has failed since {named(failed)}, and passed in none that this was made from.")
+        yield f"It passes in iteration {some([str(one) for one in elsewhere])}: on another branch, or before a revert."
     elif passed is None:
         yield joined(name, f" has never passed. It first failed in {named(failed)}.")
     else:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from syncd.api.errors import SyncdError, UsageError
-from syncd.api.evals import Evaluated
+from syncd.api.evals import Evaluated, SuiteResult
 from syncd.cli.shared import Console
 from syncd.git import history, program
 
@@ -78,11 +78,17 @@ def _is_inside_an_eval() -> bool:
     return "SYNCD_COMMAND_ID" in os.environ
 
 
+def _has_come_back(suite: SuiteResult) -> bool:
+    """Then nothing is stale, and yet the commit changed the results."""
+    comparison = suite["comparison"]
+    return bool(comparison and comparison["before"]["number"] > comparison["after"]["number"])
+
+
 def _render(result: Evaluated) -> Iterator[str]:
     from syncd.cli.results import render_suite
     from syncd.model.wording import counted
 
-    ran = [suite for suite in result["suites"] if suite["stale"] or suite["error"]]
+    ran = [suite for suite in result["suites"] if suite["stale"] or suite["error"] or _has_come_back(suite)]
     clean = [
         suite
         for suite in ran

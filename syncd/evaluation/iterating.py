@@ -89,7 +89,7 @@ def _run(
             runner.run(lambda done, total: options.progress(suite.name, done, total))
     finally:
         if iteration := desk.logbook().iteration(planned.id):
-            _report(desk, iteration, result)
+            _report(desk, iteration, origin, result)
 
 
 def _prepare(world: World, desk: Desk, suite: Suite, options: Options, result: SuiteResult) -> tuple[Plan, list[Job]]:
@@ -180,8 +180,8 @@ def _snapshot(world: World, planned: Plan) -> bytes:
     )
 
 
-def _report(desk: Desk, iteration: Iteration, result: SuiteResult) -> None:
+def _report(desk: Desk, iteration: Iteration, origin: Origin, result: SuiteResult) -> None:
     logbook = desk.logbook()
     result["iteration"], result["runs"] = iteration, logbook.runs(iteration["id"])
-    if iteration["complete"] and (before := logbook.before(iteration)):
+    if iteration["complete"] and (before := logbook.before(iteration, origin.parent)):
         result["comparison"] = compare_runs(before, logbook.runs(before["id"]), iteration, result["runs"])

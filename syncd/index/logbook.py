@@ -34,7 +34,7 @@ class Logbook:
         """The latest iteration of this content. There are several only after --force."""
         return next(iter(self._iterations("content = ? ORDER BY number DESC LIMIT 1", content)), None)
 
-    def lineage(self, iteration: Iteration) -> Iterator[Iteration]:
+    def lineage(self, iteration: Iteration, made_from: str | None = None) -> Iterator[Iteration]:
         """It, and then what each was made from. Where that is not known, the one before by number stands in."""
         rest = {one["id"]: one for one in reversed(self.iterations(iteration["suite"]))}
         found: Iteration | None = iteration
@@ -43,14 +43,18 @@ class Logbook:
             rest.pop(found["id"], None)
             number = found["number"]
             earlier = (one for one in rest.values() if one["number"] < number)
-            found = rest.get(self._parent(found)) or next(earlier, None)
+            found = rest.get(self._parent(found, made_from)) or next(earlier, None)
+            made_from = None
 
-    def _parent(self, iteration: Iteration) -> str:
+    def _parent(self, iteration: Iteration, made_from: str | None) -> str:
+        """`made_from` is what git shows now. If that ran later, the content has come back from there."""
+        if made_from and (later := self.iteration(made_from)) and later["number"] > iteration["number"]:
+            return made_from
         return self._database.value("SELECT parent FROM _iterations WHERE id = ?", iteration["id"]) or ""
 
-    def before(self, iteration: Iteration) -> Iteration | None:
+    def before(self, iteration: Iteration, made_from: str | None = None) -> Iteration | None:
         """The complete one that it was made from. Failing that the last by number, which may be another branch's."""
-        parent = self._parent(iteration)
+        parent = self._parent(iteration, made_from)
         clause = (
             "suite = ? AND (number < ? OR id = ?3) AND finished = cases ORDER BY id IS ?3 DESC, number DESC LIMIT 1"
         )
@@ -79,6 +83,16 @@ class Logbook:
         sql = """SELECT r.*, w.prompt FROM _runs r JOIN _wordings w ON w.id = r.wording
             WHERE iteration = ? ORDER BY position"""
         return [_run(row) for row in self._database.rows(sql, iteration)]
+
+    def passing(self, suite: str, case: str) -> list[int]:
+        """The numbers of the iterations in which it passes."""
+        sql = """SELECT number FROM _runs r JOIN _iterations i ON i.id = r.iteration
+            WHERE eval_id = ? AND status = 'passed' ORDER BY number"""
+        return [row[0] for row in self._database.rows(sql, f"{suite}/{case}")]
+
+    def first_of(self, content: str) -> Iteration | None:
+        """The first complete iteration of this content."""
+        return next(iter(self._iterations("content = ? AND finished = cases ORDER BY number LIMIT 1", content)), None)
 
     def rounds(self, iteration: str) -> dict[str, str]:
         """The round that each grading hash has in this iteration."""

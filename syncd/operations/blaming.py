@@ -41,6 +41,7 @@ def blame(checkout: Checkout, case: str) -> Blame:
         first_failed=failed[0] if failed else None,
         run=failed[1] if failed else latest_run,
         passed_over=sorted(unjudged),
+        passes_elsewhere=[] if passed else history.logbook.passing(history.suite, name),
         flipped=[],
         changes=None,
     )
@@ -59,7 +60,7 @@ def _verdicts(history: History, present: Iteration, case: str) -> tuple[list[tup
     unjudged: list[int] = []
     since_the_first = 0
     known: dict[str, Run] = {}
-    for iteration in history.logbook.lineage(present):
+    for iteration in history.logbook.lineage(present, history.made_from(present)):
         runs = {run["case"]: run for run in history.logbook.runs(iteration["id"])}
         known |= runs
         if case in runs and runs[case]["status"] in ("passed", "failed"):

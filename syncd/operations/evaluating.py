@@ -1,7 +1,7 @@
 """Runs suites, by hand and from hooks."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from functools import cache, partial
 
@@ -12,7 +12,7 @@ from syncd.evaluation.iterating import Options, Origin, Progress, empty_result, 
 from syncd.evaluation.library import Library
 from syncd.evaluation.planning import Shard, plan
 from syncd.evaluation.suites import Suite
-from syncd.git import history, program
+from syncd.git import history
 from syncd.index.logbook import Logbook
 from syncd.operations.checkout import Checkout
 from syncd.operations.libraries import (
@@ -25,6 +25,7 @@ from syncd.operations.libraries import (
     world_of,
 )
 from syncd.operations.lookup import require_positive
+from syncd.operations.origins import origin_of
 from syncd.operations.values import words
 
 
@@ -93,7 +94,7 @@ def _evaluate(checkout: Checkout, library: Library, names: Sequence[str], option
     for name in names:
         try:
             suite = suite_in(library, name).loaded()
-            ready.append((suite, _origin(checkout, suite, logbook, revision)))
+            ready.append((suite, origin_of(checkout, suite, logbook, revision)))
         except Refusal as refusal:
             _note(results[name], refusal)
     with closing(Desk(checkout.store, checkout.remote())) as desk:
@@ -104,24 +105,6 @@ def _evaluate(checkout: Checkout, library: Library, names: Sequence[str], option
                 _note(results[suite.name], refusal)
     is_ok = not any(map(_is_bad, results.values()))
     return {"ok": is_ok, "dry_run": options.dry_run, "suites": list(results.values())}
-
-
-def _origin(checkout: Checkout, suite: Suite, logbook: Logbook, revision: Callable[[str], Library]) -> Origin:
-    """Dirty only if this suite's own content is not that of HEAD."""
-    commit, is_dirty = suite.library.commit, False
-    if commit is None:
-        return Origin(None, None)
-    if suite.library.is_work_tree:
-        committed = runnable_suite(revision(commit), suite.name)
-        is_dirty = not (committed and suite.has_content_of(committed))
-    parent = None
-    if logbook.iterations(suite.name) and not logbook.current(suite.content):
-        earlier = commit if is_dirty else program.answer(checkout.location, "rev-parse", "-q", "--verify", f"{commit}^")
-        was = runnable_suite(revision(earlier), suite.name) if earlier else None
-        parent = logbook.last_edit_of(suite.name, commit) if is_dirty else None
-        if parent is None and was:
-            parent = logbook.current(was.content)
-    return Origin(commit + "-dirty" * is_dirty, parent["id"] if parent else None)
 
 
 def _note(result: SuiteResult, refusal: Refusal) -> None:

@@ -1,6 +1,6 @@
 """From what someone typed to a suite's iteration or run."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from syncd.api.errors import Refusal, UsageError
 from syncd.api.evals import Iteration, Run
@@ -9,6 +9,7 @@ from syncd.index.logbook_tables import SHORT_ID
 from syncd.model.wording import did_you_mean, some
 from syncd.operations.checkout import Checkout
 from syncd.operations.libraries import quiet_library_of, runnable_suite, suite_name
+from syncd.operations.origins import origin_of
 
 _SHORTEST_ID = 4
 
@@ -38,6 +39,17 @@ class History:
             return current, True
         edited = self.logbook.last_edit_of(self.suite, self._checkout.store.head().commit)
         return edited or self.at("HEAD") or self.iterations[-1], False
+
+    def made_from(self, iteration: Iteration) -> str | None:
+        """What git shows, for the work tree's iteration. Of the others only the records tell."""
+        if iteration == self.iterations[-1] or self.present != (iteration, True):
+            return None
+        revision = partial(quiet_library_of, self._checkout)
+        suite = runnable_suite(revision(None), self.suite)
+        return origin_of(self._checkout, suite, self.logbook, revision).parent if suite else None
+
+    def before(self, iteration: Iteration) -> Iteration | None:
+        return self.logbook.before(iteration, self.made_from(iteration))
 
     def by_default(self) -> Iteration:
         found, is_current = self.present

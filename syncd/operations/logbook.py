@@ -27,7 +27,7 @@ def compare(
     """Compares two iterations, each a number, an id or a revision. By default, the present one and the one before."""
     history = History(checkout, suite)
     new = history.by_default() if after is None else history.named(after)
-    old = history.logbook.before(new) if before is None else history.named(before)
+    old = history.before(new) if before is None else history.named(before)
     if old is None:
         message = f"{history.suite} has no complete iteration before {new['number']}"
         raise Refusal("no-results", message, "name two to compare, or change something and run `syncd eval`")

@@ -67,7 +67,7 @@ def _suite(checkout: Checkout, name: str, last: int, limit: int, store: Transcri
     logbook, iterations = history.logbook, history.iterations[-last:]
     present, is_current = history.present
     runs = logbook.runs(present["id"])
-    before = logbook.before(present) if present["complete"] else None
+    before = history.before(present) if present["complete"] else None
     categories, cases = trends(iterations, logbook.runs)
     failing = worst_first(runs)
     return {

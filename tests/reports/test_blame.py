@@ -58,6 +58,19 @@ def test_what_another_branch_measured_meanwhile_is_left_out(repo):
     assert summary(repo) == ("regressed", 1, 2, [])
 
 
+def test_reverting_a_fix_is_worse_than_the_fix(repo):
+    broken = directive("Be kind.") | suite(BRIEF, deterministic=True, run_on=["commit"])
+    iterate(repo, broken)
+    iterate(repo, directive("Be brief."))
+    reverted = iterate(repo, broken, code=1)
+    assert repo.syncd("compare", "s")["regressed"] == ["a"]
+    assert summary(repo) == ("regressed", 2, 1, [])
+    assert "Worse than iteration 2" in repo.run("hooks", "run", "post-commit", "--commit", reverted).err
+    iterate(repo, {"unrelated": "file"})
+    assert repo.syncd("blame", "s/a")["passes_elsewhere"] == [2]
+    assert "never" not in repo.run("blame", "s/a").out
+
+
 def test_errors_are_passed_over(repo, server):
     server.answer = lambda asked: Raw(400, {}) if "Break" in asked.system else as_usual(asked)
     iterate(repo, directive("Break early."), code=1)
