@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from syncd.analysis.pairing import paired
 from syncd.analysis.statistics import TINY, Estimate, estimate
 from syncd.api.evals import CaseChange, Comparison, Flip, Iteration, Run
 
@@ -11,7 +12,9 @@ Verdict = Literal["better", "worse", "inconclusive"]
 
 def compare_runs(before: Iteration, old_runs: Sequence[Run], after: Iteration, new_runs: Sequence[Run]) -> Comparison:
     old, new = ({run["case"]: run for run in runs} for runs in (old_runs, new_runs))
-    old = _with_new_names(old, new)
+    names = paired(*({case: run["definition"] for case, run in side.items()} for side in (old, new)))
+    removed = [case for case in old if case not in names]
+    old = {names[case]: run for case, run in old.items() if case in names}
     redefined, unscored, pairs, slipped = [], [], [], []
     for case in (case for case in new if case in old):
         was, now = old[case]["pass_rate"], new[case]["pass_rate"]
@@ -39,7 +42,7 @@ def compare_runs(before: Iteration, old_runs: Sequence[Run], after: Iteration, n
         "improved": improved,
         "redefined": redefined,
         "added": [case for case in new if case not in old],
-        "removed": [case for case in old if case not in new],
+        "removed": removed,
         "unscored": unscored,
         "paired": len(pairs),
         "difference": found.mean,
@@ -49,12 +52,6 @@ def compare_runs(before: Iteration, old_runs: Sequence[Run], after: Iteration, n
         "changes": [pair for pair in pairs if pair["flipped"] or abs(pair["after"] - pair["before"]) > TINY],
         "slipped": slipped,
     }
-
-
-def _with_new_names(old: dict[str, Run], new: dict[str, Run]) -> dict[str, Run]:
-    """A case that was only renamed is the same case."""
-    arrivals = {run["definition"]: case for case, run in new.items() if case not in old and run["definition"]}
-    return {case if case in new else arrivals.pop(run["definition"] or "", case): run for case, run in old.items()}
 
 
 def verdict_of(found: Estimate) -> Verdict:

@@ -67,7 +67,9 @@ def verdict_line(comparison: Comparison) -> tuple[str, ...]:
     verdict = comparison["verdict"]
     words = {"better": "Better than", "worse": "Worse than", "inconclusive": "Inconclusive against"}[verdict]
     moved = [
-        f"{kind} {some(comparison[kind], 5)}" for kind in ("regressed", "improved", "redefined") if comparison[kind]
+        f"{kind} {some(comparison[kind], 5)}"
+        for kind in ("regressed", "improved", "redefined", "added", "removed")
+        if comparison[kind]
     ]
     moved += [f"an old assertion now fails in {one['case']}" for one in comparison["slipped"][:3]]
     detail = "; ".join(moved) or ("no result changed" if comparison["paired"] else "no case can be compared")

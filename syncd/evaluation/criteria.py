@@ -12,7 +12,7 @@ from syncd.model.canonical import hashed
 from syncd.model.definitions import Document
 
 # Past the program and its script, an argument of a check is a file that the subject should have made.
-_SCRIPT_REACH = 2
+SCRIPT_REACH = 2
 
 
 class Criterion(NamedTuple):
@@ -44,7 +44,7 @@ def criteria_from(
     for assertion in assertions:
         tested, name = innermost(assertion), identity(assertion)
         kind, key = kind_of(tested), name
-        command = library.command(tested["command"], inputs, _SCRIPT_REACH) if kind == "command" else None
+        command = library.command(tested["command"], inputs, SCRIPT_REACH) if kind == "command" else None
         commands += [command] if command else []
         if kind == "judge":
             key = hashed(name, JUDGE_VERSION, judge and judge.identity, case.get("expected_output") or None)[:16]

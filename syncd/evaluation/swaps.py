@@ -1,10 +1,15 @@
-"""How a suite was weakened from outside its own file."""
+"""How a suite or a gate was weakened from outside its own file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 from syncd.analysis.changes.differences import field_changes
 from syncd.effects.models import ModelSpec
+from syncd.evaluation.criteria import SCRIPT_REACH
+from syncd.evaluation.gates import commands_of
+from syncd.evaluation.library import Library
 from syncd.evaluation.suites import Suite
+from syncd.loading.build_gates import gates_of
 from syncd.model.wording import some
 
 
@@ -18,15 +23,41 @@ def swaps(old: Suite, new: Suite) -> Iterator[str]:
         ("its checks depend on", _scripts(old), _scripts(new)),
         ("its cases are given", _given(old), _given(new)),
     ):
-        if changed := [file for file, blob in before.items() if after.get(file, blob) != blob]:
+        if changed := _changed(before, after):
             yield f"a file that {what} has changed: {some(changed)}"
+
+
+def gate_swaps(base: Library, head: Library, path: str) -> Iterator[str]:
+    """`path` is its name at HEAD."""
+    gates = gates_of(path, head.document("path", path), partial(head.document, "directive"))
+    if any(one.method == "judge" for gate in gates if gate.is_enabled for one in gate.criteria):
+        yield from _swapped("judge", _judge(base), _judge(head))
+    commands = {command.arguments for gate in gates for command in commands_of(gate)}
+    before, after = (
+        {file: blob for one in commands for file, blob in side.command(one, reach=SCRIPT_REACH).inputs.items()}
+        for side in (base, head)
+    )
+    if changed := sorted(_changed(before, after)):
+        yield f"a file that its gates run has changed: {some(changed)}"
+
+
+def _judge(library: Library) -> ModelSpec | None:
+    name = library.config.get("judge", "")
+    return library.model(name) if name in library.config.get("models", {}) else None
 
 
 def _swapped(role: str, old: ModelSpec | None, new: ModelSpec | None) -> Iterator[str]:
     if old and not new:
         yield f"it has no {role} now; that was {old.label}"
     elif old and new and old.identity != new.identity:
-        yield f"its {role} is swapped: " + "; ".join(one.text for one in field_changes(old.identity, new.identity))
+        told = [one.text for one in field_changes(old.identity, new.identity, apart_from=["files"])]
+        before, after = (model.identity.get("files") or {} for model in (old, new))
+        told += (f"{file} has changed" for file in _changed(before, after))
+        yield f"its {role} is swapped: {'; '.join(told) or 'it runs other files'}"
+
+
+def _changed(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    return [file for file, blob in before.items() if after.get(file, blob) != blob]
 
 
 def _scripts(suite: Suite) -> dict[str, str]:

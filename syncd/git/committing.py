@@ -43,17 +43,18 @@ def commit_as_user(store: Store, parent: str, blobs: Blobs, message: str) -> str
     location, tree = store.location, tree_with(store, store.tree_of(parent), blobs)
     # commit-tree does not read this setting itself.
     signing = ["-S"] * (program.answer(location, "config", "--type=bool", "commit.gpgSign") == "true")
-    author = {name: os.environ[name] for name in ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL") if name in os.environ}
     with _in_a_file(message.encode()) as draft:
         arguments = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *signing, "-p", parent, "-F", draft, tree)
-        done = program.attempt(location, *arguments, extra=author)
+        done = program.attempt(location, *arguments, extra=program.users_authorship())
     if done.returncode:
-        said = [
-            line for line in done.stderr.decode(errors="replace").split("\n") if line.startswith(("fatal", "error"))
-        ]
-        hint = "see that `git commit` works here: it needs user.name and user.email, and a key if commits are signed"
-        raise Fault("cannot-commit", f"git could not commit: {clipped('; '.join(said), 400)}", hint)
+        raise cannot_commit(done.stderr)
     return done.stdout.decode().strip()
+
+
+def cannot_commit(stderr: bytes) -> Fault:
+    said = [line for line in stderr.decode(errors="replace").split("\n") if line.startswith(("fatal", "error"))]
+    hint = "see that `git commit` works here: it needs user.name and user.email, and a key if commits are signed"
+    return Fault("cannot-commit", f"git could not commit: {clipped('; '.join(said), 400)}", hint)
 
 
 def move_branch(store: Store, branch: str, to: str, expected: str | None) -> None:

@@ -27,6 +27,11 @@ def git_environment() -> dict[str, str]:
     return kept | {"GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
 
 
+def users_authorship() -> dict[str, str]:
+    """For a commit that the user asked for. In CI the environment is often all that names them."""
+    return {name: os.environ[name] for name in ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL") if name in os.environ}
+
+
 def environment_without_git() -> dict[str, str]:
     """For a child that is not git. Only the choice of config files is kept."""
     kept = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")

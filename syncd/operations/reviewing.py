@@ -5,7 +5,10 @@ from typing import Literal
 
 from syncd.analysis.revisions import Revisions
 from syncd.api.errors import UsageError
-from syncd.api.reviews import Change, Override, Review, Weakening
+from syncd.api.reviews import Change, Review, Weakening
+from syncd.effects.secrets import Masker
+from syncd.evaluation.library import Library
+from syncd.evaluation.swaps import gate_swaps
 from syncd.git.branches import Branch, branch_from
 from syncd.git.sources import Committed
 from syncd.index.branch_records import BranchRecords
@@ -53,6 +56,10 @@ def review(
         ]
         result = _assemble(branch, revisions, suites)
         _add_records(result, branch, own, foreign, suites)
+    result["weakened"] += _weakened_gates(*libraries, revisions)
+    # A diff quotes the files, and a review is posted where records would have been masked.
+    mask = Masker(new.config).throughout
+    result["changes"], result["weakened"] = mask(result["changes"]), mask(result["weakened"])
     result["failed"] = [condition for condition in conditions if _holds(condition, result)]
     result["verdict"] = _verdict(result)
     if commit:
@@ -99,6 +106,13 @@ def _assemble(branch: Branch, revisions: Revisions, suites: list[Reviewed]) -> R
     }
 
 
+def _weakened_gates(base: Library, head: Library, revisions: Revisions) -> Iterator[Weakening]:
+    known = set(base.names("path"))
+    for name in head.names("path"):
+        if revisions.former.get(("path", name), name) in known:
+            yield from (Weakening(kind="path", name=name, text=one, diff=None) for one in gate_swaps(base, head, name))
+
+
 def _file_changes(suites: list[Reviewed]) -> Iterator[Change]:
     for file in sorted({file for one in suites for file in one.files}):
         affects = [f"suite:{one.review['suite']}" for one in suites if file in one.files]
@@ -117,18 +131,7 @@ def _add_records(result: Review, branch: Branch, own: Records, foreign: Records 
             walk["unverified"] = walk not in walks
         for gate in result["gates"]:
             gate["unverified"] = gate not in gates
-    result["overrides"] = [*_overruled(suites), *recorded.overrides()]
-
-
-def _overruled(suites: list[Reviewed]) -> Iterator[Override]:
-    """Those that bear on this change's results, whenever they were given."""
-    for one in suites:
-        for run in one.runs if one.review["affected"] else ():
-            for result in run["assertion_results"]:
-                if overruled := result.get("overruled"):
-                    verdict = "pass" if result["passed"] else "fail"
-                    what = f"overruled {one.review['suite']}/{run['case']} to {verdict}: {result['text']}"
-                    yield Override(kind="verdict", what=what, **overruled)
+    result["overrides"] = [*(override for one in suites for override in one.overrides), *recorded.overrides()]
 
 
 def _holds(condition: str, result: Review) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from syncd.api.errors import Fault, Refusal
 from syncd.git import program
+from syncd.git.committing import cannot_commit
 from syncd.git.sources import Committed
 from syncd.loading.layout import FOLDERS, Layout
 from syncd.loading.source import under
@@ -56,9 +57,9 @@ def _commit(checkout: Checkout, changes: dict[str, bytes | None]) -> None:
         if new := [name for name, content in zip(named, changes.values(), strict=True) if content]:
             program.output(location, "add", "--force", "--", *new)
         # --only leaves the rest of the staging area as it is, and with no hook nothing else can be slipped in.
-        program.output(
-            location, "commit", "--quiet", "--only", "--no-verify", "-m", "Update the eval scorecards", "--", *named
-        )
+        arguments = ("commit", "--quiet", "--only", "--no-verify", "-m", "Update the eval scorecards", "--", *named)
+        if (done := program.attempt(location, *arguments, extra=program.users_authorship())).returncode:
+            raise cannot_commit(done.stderr)
     except Fault:
         program.attempt(location, "reset", "--quiet", "--", *named)
         _put(location.top, before)

@@ -1,14 +1,17 @@
 """Each suite's results at the merge base and at HEAD."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from syncd.analysis.comparing import compare_runs
+from syncd.analysis.statistics import TINY
 from syncd.api.evals import Comparison, Iteration, Run
-from syncd.api.reviews import SuiteReview
+from syncd.api.reviews import Override, SuiteReview
 from syncd.evaluation.library import Library
 from syncd.evaluation.suites import Suite
 from syncd.evaluation.swaps import swaps
 from syncd.index.logbook import Logbook
+from syncd.model.wording import percent
 from syncd.operations.libraries import runnable_suite
 
 _MOST_FAILING = 20
@@ -18,6 +21,7 @@ class Results(NamedTuple):
     iteration: Iteration | None
     runs: list[Run]
     is_unverified: bool = False
+    first: Iteration | None = None  # of the same content, which --force may have run again
 
 
 class Reviewed(NamedTuple):
@@ -27,6 +31,7 @@ class Reviewed(NamedTuple):
     lacks_base: bool
     swaps: list[str]
     files: list[str]
+    overrides: list[Override]
 
 
 def review_suite(name: str, was: str, base: Library, head: Library, own: Logbook, foreign: Logbook | None) -> Reviewed:
@@ -50,10 +55,41 @@ def review_suite(name: str, was: str, base: Library, head: Library, own: Logbook
     if before.iteration and after.iteration:
         comparison = compare_runs(before.iteration, before.runs, after.iteration, after.runs)
     lacks_base = bool(old and is_affected and not (before.iteration and before.iteration["complete"]))
+    overrides = list(_overrides(name, before, after)) if is_affected else []
     if old is None or new is None:
         has_lost_it = old is not None and name in head.names("suite")
-        return Reviewed(review, after.runs, comparison, lacks_base, ["it has no subject now"] * has_lost_it, [])
-    return Reviewed(review, after.runs, comparison, lacks_base, list(swaps(old, new)), _changed_files(old, new))
+        return Reviewed(
+            review, after.runs, comparison, lacks_base, ["it has no subject now"] * has_lost_it, [], overrides
+        )
+    files = _changed_files(old, new)
+    return Reviewed(review, after.runs, comparison, lacks_base, list(swaps(old, new)), files, overrides)
+
+
+def _overrides(suite: str, before: Results, after: Results) -> Iterator[Override]:
+    """Those that bear on this change's results, whenever they were given. Lowering the base flatters a change too."""
+    at_head = list(_overruled(suite, after.runs, "", (True, False)))
+    yield from at_head
+    given = {(one["author"], one["time"]) for one in at_head}
+    at_base = _overruled(suite, before.runs, " at the base", (False,))
+    yield from (one for one in at_base if (one["author"], one["time"]) not in given)
+    for results, where, sign in ((after, "", 1), (before, " at the base", -1)):
+        now, first = results.iteration, results.first
+        if not (now and first and now["complete"]):
+            continue
+        rate, first_rate = now["pass_rate"] or 0, first["pass_rate"] or 0
+        if sign * (rate - first_rate) > TINY:
+            rates = f"{percent(rate)}, where iteration {first['number']} had {percent(first_rate)}"
+            what = f"ran {suite} again{where} with --force, and got {rates}"
+            yield Override(kind="force", what=what, reason=now["notes"], author=now["author"], time=now["time"])
+
+
+def _overruled(suite: str, runs: list[Run], where: str, verdicts: tuple[bool, ...]) -> Iterator[Override]:
+    for run in runs:
+        for result in run["assertion_results"]:
+            if (overruled := result.get("overruled")) and bool(result["passed"]) in verdicts:
+                verdict = "pass" if result["passed"] else "fail"
+                what = f"overruled {suite}/{run['case']}{where} to {verdict}: {result['text']}"
+                yield Override(kind="verdict", what=what, **overruled)
 
 
 def _changed_files(old: Suite, new: Suite) -> list[str]:
@@ -72,8 +108,8 @@ def _results(suite: Suite | None, own: Logbook, foreign: Logbook | None) -> Resu
     found = own.current(suite.content)
     theirs = foreign.current(suite.content) if foreign and not (found and found["complete"]) else None
     if foreign and theirs and theirs["finished"] > (found["finished"] if found else 0):
-        return Results(theirs, foreign.runs(theirs["id"]), True)
-    return Results(found, own.runs(found["id"]) if found else [])
+        return Results(theirs, foreign.runs(theirs["id"]), True, foreign.first_of(suite.content))
+    return Results(found, own.runs(found["id"]) if found else [], False, own.first_of(suite.content))
 
 
 def _why_stale(name: str, library: Library, suite: Suite | None, iteration: Iteration | None) -> str | None:

@@ -84,7 +84,8 @@ def failing_uncompared(one: SuiteReview, comparison: Comparison | None) -> list[
     """A new or reworded case that fails is in no statistic."""
     if comparison is None:
         return one["failing"]
-    return [run for run in one["failing"] if run["case"] in comparison["added"] + comparison["redefined"]]
+    uncompared = {*comparison["added"], *comparison["redefined"]} - {change["case"] for change in comparison["slipped"]}
+    return [run for run in one["failing"] if run["case"] in uncompared]
 
 
 def suite_row(one: SuiteReview, comparison: Comparison | None) -> list[str]:
@@ -98,7 +99,7 @@ def suite_row(one: SuiteReview, comparison: Comparison | None) -> list[str]:
             change += f" ({points(interval[0])} to {points(interval[1])})"
         moved = [
             f"{len(comparison[kind]):,} {kind}"
-            for kind in ("regressed", "improved", "redefined", "added")
+            for kind in ("regressed", "improved", "redefined", "added", "removed")
             if comparison[kind]
         ]
         verdict = "no change" if verdict == "inconclusive" and not moved and comparison["paired"] else verdict

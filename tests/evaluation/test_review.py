@@ -188,7 +188,10 @@ def test_commit_adds_the_scorecard_and_nothing_else_whatever_is_staged(repo):
 def test_a_scorecard_that_cannot_be_committed_leaves_no_trace(repo):
     repo.git("config", "commit.gpgsign", "true")
     repo.git("config", "gpg.program", "false")
-    assert (repo.refused("review", "--commit", code=3)["code"], repo.git("status", "--porcelain")) == ("git-failed", "")
+    assert (repo.refused("review", "--commit", code=3)["code"], repo.git("status", "--porcelain")) == (
+        "cannot-commit",
+        "",
+    )
     repo.write({"evals/s.results.md": "Mine"})
     assert repo.refused("review", "--commit")["code"] == "not-a-scorecard"
     repo.git("checkout", "-q", "--detach")

@@ -15,7 +15,7 @@ def specification_changes(old: Document, new: Document) -> Iterator[Difference]:
     yield from keyed_changes(*_rows(old, new, "requirements"), "requirement", _requirement_changes, True)
     yield from criteria_changes(old, new, "")
     yield from keyed_changes(*_rows(old, new, "constraints"), "constraint", field_changes, True)
-    yield from keyed_changes(*_rows(old, new, "external_dependencies"), "dependency", _dependency_changes)
+    yield from keyed_changes(*_rows(old, new, "external_dependencies"), "dependency", _dependency_changes, True)
 
 
 def criteria_changes(old: Document, new: Document, owner: str) -> Iterator[Difference]:

@@ -10,6 +10,7 @@ from syncd.analysis.changes.differences import (
     quoted,
     set_changes,
 )
+from syncd.analysis.pairing import paired
 from syncd.model.assertions import Assertion, assertions_of, definition_of, in_words, kind_of
 from syncd.model.definitions import Document, without
 
@@ -37,16 +38,16 @@ def _settings(suite: Document) -> Document:
 
 
 def _cases_changes(old: dict[str, Document], new: dict[str, Document]) -> Iterator[Difference]:
-    added = {name: case for name, case in new.items() if name not in old}
-    by_definition = {definition_of(case): name for name, case in added.items()}
+    names = paired(*({name: definition_of(case) for name, case in side.items()} for side in (old, new)))
     for name, case in old.items():
-        if name in new:
-            yield from _case_changes(case, new[name], f"case {name}: ")
-        elif renamed := by_definition.pop(definition_of(case), None):
-            yield Difference(f"case {name} is now called {renamed}")
-            yield from _case_changes(case, added.pop(renamed), f"case {renamed}: ")
-        else:
+        if (now := names.get(name)) is None:
             yield Difference(f"case {name} is removed", weakens=True)
+            continue
+        if now != name:
+            yield Difference(f"case {name} is now called {now}")
+        yield from _case_changes(case, new[now], f"case {now}: ")
+    kept = set(names.values())
+    added = [name for name in new if name not in kept]
     yield from set_changes((), added, "new cases:" if len(added) > 1 else "new case:", "")
 
 
@@ -56,6 +57,9 @@ def _case_changes(old: Document, new: Document, owner: str) -> Iterator[Differen
     yield from field_changes(old, new, owner, weakening=_ASKED, apart_from=("id", "assertions"))
     # One that only stands in for expected_output has been told of as that.
     before, after = (assertions_of(side) if side.get("assertions") else [] for side in (old, new))
+    is_displaced = not any(_is_same(one, other) for one in assertions_of(old) for other in after)
+    if after and not before and assertions_of(old) and is_displaced:
+        yield Difference(f"{owner}with assertions, its expected_output is no longer graded by itself", weakens=True)
     dropped = [one for one in before if not any(_is_same(one, other) for other in after)]
     added = [one for one in after if not any(_is_same(one, other) for other in before)]
     for one in dropped:
