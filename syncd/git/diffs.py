@@ -62,6 +62,11 @@ def untracked(store: Store) -> list[str]:
     return program.fields(program.output(store.location, "ls-files", "-z", "--others", "--exclude-standard"))
 
 
+def ignored(location: Location, folders: Collection[str]) -> list[str]:
+    named = [f":(literal){folder}" for folder in folders]
+    return program.fields(program.output(location, "ls-files", "-z", "-oi", "--exclude-standard", "--", *named))
+
+
 @contextlib.contextmanager
 def _copy_of_the_index(location: Location) -> Iterator[dict[str, str]]:
     """`git diff` locks and rewrites the index, whatever GIT_OPTIONAL_LOCKS says."""

@@ -8,9 +8,11 @@ from syncd.analysis.inputs import Inputs
 from syncd.api.errors import Refusal, UsageError
 from syncd.api.replies import Findings
 from syncd.git import sources
-from syncd.loading.layout import CONFIG_FILE
+from syncd.git.diffs import ignored
+from syncd.loading.layout import CONFIG_FILE, Layout
 from syncd.loading.source import Source
 from syncd.model.definitions import KINDS
+from syncd.model.wording import some
 from syncd.operations.checkout import Checkout
 
 
@@ -31,7 +33,15 @@ def check(checkout: Checkout, *, staged: bool = False, rev: str | None = None) -
         raise Refusal("not-initialised", f"{rev or 'the work tree'} has no {CONFIG_FILE}", hint)
     if not catalog.is_configured and sources.Committed(checkout.store, checkout.store.head().commit).node(CONFIG_FILE):
         checkout.warn(f"this commit removes {CONFIG_FILE}, so nothing will be served or checked")
-    return findings_of(catalog)
+    findings = findings_of(catalog)
+    if rev is None and any(one["code"] == "unknown-reference" for one in findings["diagnostics"]):
+        warn_of_ignored(checkout, catalog.layout)
+    return findings
+
+
+def warn_of_ignored(checkout: Checkout, layout: Layout) -> None:
+    if files := [file for file in ignored(checkout.location, layout.folders()) if layout.slot(file)]:
+        checkout.warn(f"git ignores {some(files, 3)}, and so does syncd; mend .gitignore, or use `git add --force`")
 
 
 def check_inputs(checkout: Checkout) -> Inputs:

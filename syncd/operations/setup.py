@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from syncd.api.replies import HookResult, SetUp
 from syncd.git.sources import not_checked_out
+from syncd.operations.checking import warn_of_ignored
 from syncd.operations.checkout import Checkout
 from syncd.workspace.agents import require_clients, set_up_agents
 from syncd.workspace.ci import require_ci, set_up_ci
@@ -38,6 +39,7 @@ def init(
     if ci:
         set_up_ci(workspace, ci, ci_shards or 1)
     checkout.warnings += workspace.warnings
+    warn_of_ignored(checkout, workspace.layout)
     return {
         "root": workspace.layout.root,
         "written": workspace.written,

@@ -10,9 +10,9 @@ from syncd.workspace.ci import install_source
 WORKFLOW = ".github/workflows/syncd.yml"
 
 
-def init(repo, *arguments):
+def init(repo, *arguments, code=0):
     ran = repo.run("init", "--no-hooks", "--no-editor", "--ci", *arguments)
-    assert ran.code == 0, ran
+    assert ran.code == code, ran
     return ran
 
 
@@ -68,7 +68,7 @@ def test_an_existing_pipeline_gets_an_include_and_keeps_its_stages(repo):
 @pytest.mark.parametrize("mine", ["include: other.yml\n", "{a: {script: x}}\n", "spec: {}\n---\na: {}\n", "a: [\n"])
 def test_an_include_that_cannot_be_added_is_printed(repo, mine):
     repo.write({".gitlab-ci.yml": mine})
-    assert "- local: .gitlab/syncd.yml" in init(repo, "gitlab").err
+    assert "- local: .gitlab/syncd.yml" in init(repo, "gitlab", code=1).err
     assert read(repo, ".gitlab-ci.yml") == mine
 
 

@@ -36,3 +36,11 @@ def test_init_writes_nothing_outside_the_work_tree(bare_repo, tmp_path):
     os.symlink(tmp_path / "out", bare_repo.path / "link")
     assert bare_repo.refused("init", "--starter", "--root", "link")["code"] == "outside-repository"
     assert list((tmp_path / "out").iterdir()) == []
+
+
+def test_definitions_that_git_ignores_are_named(bare_repo):
+    bare_repo.write({".gitignore": "[Rr]elease/\nrecovery/\n"})
+    assert "git ignores directives/recovery/" in bare_repo.run("init", "--starter").err
+    assert "git ignores directives/recovery/" in bare_repo.run("check").err
+    bare_repo.write({".gitignore": "[Rr]elease/\n"})
+    assert bare_repo.diagnostics() == []
