@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 
 import click
 
@@ -12,6 +13,7 @@ from syncd.model.wording import counted, one_line, some
 from syncd.reports.phrases import minute, more, person
 
 _MOST_LISTED = 10
+_DAYS_LISTED = 14  # Nothing ends a conflict, and an old one must not ask for work for ever.
 
 
 @click.command("status")
@@ -90,9 +92,12 @@ def _render_automations(automations: list[Automation]) -> Iterator[str]:
 
 
 def _render_conflicts(conflicts: list[Conflict]) -> Iterator[str]:
-    if conflicts:
+    since = (datetime.now(UTC) - timedelta(days=_DAYS_LISTED)).isoformat()
+    recent = [one for one in conflicts if one["time"] > since][:_MOST_LISTED]
+    if recent:
         yield "\nConflicts, where two clones went on from the same record. These lost; do again what still matters:"
-    for one in conflicts[:_MOST_LISTED]:
+    for one in recent:
         whose = f"{person(one['author'])}, {minute(one['time'])} UTC, {one['record']}"
         yield f"  {one['project']}: {one['summary']} ({whose})"
-    yield from more(conflicts, _MOST_LISTED, "  and {} older; --json lists them all")
+    if older := len(conflicts) - len(recent):
+        yield ("  and " if recent else "\nConflicts: ") + f"{older:,} older; --json lists them all"

@@ -27,14 +27,23 @@ def read_updates(lines: str) -> list[Update]:
 
 
 def is_dry_run() -> bool:
+    return asks_for_dry_run(_arguments())
+
+
+def is_a_mirror() -> bool:
+    """The refs that such a push deletes are not among the updates."""
+    return any(word.startswith("--m") and "--mirror".startswith(word) for word in _arguments())
+
+
+def _arguments() -> list[str]:
     """git does not tell its hook, so this reads the command line of the nearest `git push` above this process."""
     with contextlib.suppress(psutil.Error):
         for parent in psutil.Process().parents():
             name, *arguments = parent.cmdline() or [""]
             name = os.path.basename(name).removesuffix(".exe")
             if name == "git-push" or (name == "git" and "push" in arguments):
-                return asks_for_dry_run(arguments[arguments.index("push") + 1 :] if name == "git" else arguments)
-    return False
+                return arguments[arguments.index("push") + 1 :] if name == "git" else arguments
+    return []
 
 
 def asks_for_dry_run(arguments: Sequence[str]) -> bool:

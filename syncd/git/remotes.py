@@ -53,7 +53,9 @@ class Remote:
     def push(self, commit: str, branch: str) -> bool:
         """False if the branch was there already."""
         options = ("--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
-        code, out, err = self._run("push", *options, "--", self.name, f"{commit}:refs/heads/{branch}")
+        # git refuses to push one branch to a remote that is set up as a mirror.
+        one_branch = ("-c", f"remote.{self.name}.mirror=false") if "=" not in self.name else ()
+        code, out, err = self._run(*one_branch, "push", *options, "--", self.name, f"{commit}:refs/heads/{branch}")
         if code:
             reasons = [line.rpartition("\t")[2] for line in out.split("\n") if line.startswith("!")]
             raise Rejected(_in_brief("\n".join([*reasons, err])))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from syncd.api.errors import SyncdError, UsageError
 from syncd.api.replies import Synced
-from syncd.git import pushes, remotes
+from syncd.git import program, pushes, remotes
 from syncd.git.trees import has_file
 from syncd.index.records import Records
 from syncd.model.wording import some
@@ -72,6 +72,14 @@ def sync_with_push(checkout: Checkout, *, target: Sequence[str], updates: str) -
     if not is_used or name not in remotes.names(checkout.location):
         return None
     if target[0] != name and target[-1] not in remotes.Remote(checkout.location, name, _HOOK_TIMEOUT).push_urls():
+        return None
+    is_configured = program.answer(checkout.location, "config", "--type=bool", f"remote.{name}.mirror") == "true"
+    if is_configured or pushes.is_a_mirror():
+        checkout.warn(
+            f"a mirror push deletes {RECORDS.branch} on {name}, and publishes this clone's transcripts;"
+            " `syncd sync` puts the branch back"
+        )
+        _keep_fetched(checkout)
         return None
     for update in pushes.read_updates(updates):
         # Moving the branch now would make the user's own push of it fail.

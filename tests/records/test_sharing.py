@@ -2,6 +2,7 @@ import json
 import random
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -289,3 +290,13 @@ def test_the_daemon_syncs_on_a_schedule_and_reports_a_failure(repo, remote):
     record(other, 1, "q")
     other.syncd("sync")
     assert eventually(lambda: len(ids(repo)) == on_remote(remote) == 2)
+
+
+def test_an_old_conflict_is_only_counted(repo, remote, monkeypatch):
+    other, before = remote.clone("other"), time.time_ns
+    monkeypatch.setattr(time, "time_ns", lambda: before() - 15 * 86_400 * 10**9)
+    for number, clone in enumerate((other, repo)):
+        clone.syncd("state", "set", f"k={number}", "--project", "both")
+        clone.syncd("sync")
+    assert len(repo.syncd("status")["conflicts"]) == 1
+    assert repo.run("status").out.endswith("Conflicts: 1 older; --json lists them all\n")

@@ -81,6 +81,16 @@ def test_a_push_that_deletes_the_branch_warns_and_loses_nothing(pusher, remote):
     assert pusher.syncd("sync")["sent"] == 2
 
 
+@pytest.mark.parametrize("is_configured", [False, True])
+def test_a_mirror_push_is_warned_of_and_not_made_to_fail(pusher, remote, is_configured):
+    pusher.syncd("sync")
+    pusher.syncd("state", "set", "k=2")
+    pusher.git("config", "remote.origin.mirror", str(is_configured).lower())
+    ran = pusher.try_git("push", *["--mirror"] * (not is_configured), "origin")
+    assert (ran.code, branches(remote)) == (0, ["main"]) and "a mirror push deletes" in ran.err
+    assert pusher.syncd("sync")["sent"] == 2
+
+
 def test_the_line_for_a_shared_hook_leaves_stdin_for_the_rest_of_it(old_git, repo, remote):
     hook = repo.path / ".git/hooks/pre-push"
     script(hook, "cat > seen")
