@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from syncd.model.cycles import in_order, loops
 from syncd.model.definitions import Document
-from syncd.model.wording import free_name, some
+from syncd.model.wording import free_name, some, unaccented
 
 _LONGEST_ID = 40
 
@@ -125,6 +125,7 @@ def _share_out_criteria(specification: Document, contracts: list[Document]) -> N
 
 def _free_id(title: str, otherwise: str, taken: Iterable[str]) -> str:
     stems = (
-        re.sub(r"[^a-z0-9]+", "_", words.lower())[:_LONGEST_ID].strip("_") for words in (title, otherwise, "contract")
+        re.sub(r"[^a-z0-9]+", "_", unaccented(words))[:_LONGEST_ID].strip("_")
+        for words in (title, otherwise, "contract")
     )
     return free_name(next(filter(None, stems)), {*taken, "end"})

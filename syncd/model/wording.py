@@ -59,3 +59,11 @@ def first_line(text: str) -> str:
 def printable(file: str) -> str:
     """git allows any bytes in a name; JSON and SQLite do not."""
     return file if file.isascii() else file.encode(errors="replace").decode()
+
+
+def unaccented(words: str) -> str:
+    """In lower case and with no apostrophes, for making a name."""
+    import unicodedata
+
+    letters = unicodedata.normalize("NFKD", words.casefold())
+    return "".join(one for one in letters if not unicodedata.combining(one) and one not in "'\u2019")

@@ -31,7 +31,19 @@ def activate(checkout: Checkout, name: str, *, branch: str | None = None) -> Aut
         store.put_progress(name, {"key": key, "last": time.time()})
     store.put(name, activation)
     wake_daemon(checkout.location)
+    _warn_of_zone(checkout, triggered)
     return automation(checkout, name)
+
+
+def _warn_of_zone(checkout: Checkout, triggered: Triggered) -> None:
+    if "timezone" not in triggered.trigger and triggered.trigger.keys() & {"time", "cron"}:
+        daemon = daemon_status(checkout.location)
+        theirs = (_environment_of(daemon["pid"]) if "pid" in daemon else None) or {}
+        if theirs.get("TZ") != os.environ.get("TZ"):
+            checkout.warn(
+                f"{triggered.name} has no `timezone`, so it fires by the daemon's, which may not be this shell's TZ;"
+                " name one in its trigger"
+            )
 
 
 def deactivate(checkout: Checkout, name: str) -> Automation:

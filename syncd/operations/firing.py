@@ -19,7 +19,7 @@ from syncd.model.canonical import digest
 from syncd.model.definitions import Document
 from syncd.model.state import State
 from syncd.model.templates import names_in
-from syncd.model.wording import clipped, did_you_mean
+from syncd.model.wording import clipped, did_you_mean, some
 from syncd.navigation import walking
 from syncd.navigation.firing import (
     BadArguments,
@@ -33,7 +33,7 @@ from syncd.navigation.firing import (
 from syncd.operations import values
 from syncd.operations.checkout import Checkout
 from syncd.operations.finishing import move_on
-from syncd.operations.libraries import quiet_library_of, trust_of, world_of
+from syncd.operations.libraries import is_runnable, quiet_library_of, trust_of, world_of
 from syncd.operations.line import open_line
 from syncd.operations.locks import evaluating, is_evaluating
 from syncd.operations.position import STATUS_AFTER, pinned, unfinished
@@ -41,7 +41,7 @@ from syncd.operations.triggered import Triggered, activated, lacking
 from syncd.records.journal import Record
 from syncd.records.naming import new_id, now
 from syncd.records.snapshots import decode_snapshot, encode_snapshot
-from syncd.workspace.activations import Activations
+from syncd.workspace.activations import Activation, Activations
 
 _LONGEST_NOTE = 1_000
 
@@ -59,7 +59,14 @@ def fire(checkout: Checkout, name: str, *, set: Mapping[str, Value] | None = Non
         missing += [f"it is not active in this clone: `syncd activate {name}`"] * (activation is None)
         missing += (f"syncd cannot express this: {part}" for part in triggered.document.get("unsupported", ()))
         steps = steps_of(path, {}, _start_state(triggered, state))
-        return {"directive": name, "project": None, "status": "planned", "why": "", "steps": steps, "missing": missing}
+        return {
+            "directive": name,
+            "project": None,
+            "status": "planned",
+            "why": "it is a dry run",
+            "steps": steps,
+            "missing": missing,
+        }
     triggered.require_supported()
     if activation is None:
         raise Refusal("not-active", f"{name} is not active in this clone", f"run `syncd activate {name}`")
@@ -100,11 +107,32 @@ def run_firing(checkout: Checkout, triggered: Triggered, project: str, state: St
 
 def go_on(checkout: Checkout, project: str, state: State) -> None:
     """After an agent's step: runs the helpers that follow it, if this is the clone that fires them."""
-    if Activations(checkout.location).get_active(project.partition("@")[0]) is None:
+    name = project.partition("@")[0]
+    if (activation := Activations(checkout.location).get_active(name)) is None:
         checkout.warn("this clone does not fire that directive, so it runs none of the helpers that follow")
         return
     with evaluating(checkout.location, project, in_any_worktree=True):
-        _run_helpers(checkout, quiet_library_of(checkout, str(state.get("trigger.commit")), lasting=True), project)
+        library = quiet_library_of(checkout, str(state.get("trigger.commit")), lasting=True)
+        # The wait may have lasted days, and an approval that was withdrawn meanwhile must count.
+        head = checkout.records().head(project)
+        if head and (withdrawn := _withdrawn(checkout, head, activation)):
+            _give_up(checkout, head, f"the helper {some(withdrawn)} is no longer approved on {activation.branch}")
+        _run_helpers(checkout, library, project)
+
+
+def _withdrawn(checkout: Checkout, head: Record, activation: Activation) -> list[str]:
+    """Of the helpers that this firing has yet to run."""
+    snapshot, commit = pinned(checkout.records(), head), checkout.store.ref(activation.ref)
+    if snapshot is None or commit is None:
+        return []
+    library = quiet_library_of(checkout, commit, lasting=True)
+    known, outcomes = library.names("helper"), head["walk"]["steps"]
+    return [
+        one["use"]["name"]
+        for step, one in snapshot.document["firing"]["steps"].items()
+        if "run" in one["helper"] and not outcomes.get(step, {}).get("outcome")
+        if not (one["use"]["name"] in known and is_runnable(library.document("helper", one["use"]["name"])))
+    ]
 
 
 def firing_of(checkout: Checkout, name: str, project: str) -> Firing:

@@ -107,7 +107,14 @@ def emit(checkout: Checkout, event: str, *, set: Mapping[str, Value] | None = No
         store.enqueue(order["project"], order)
     wake_daemon(checkout.location)
     return [
-        Firing(directive=one["directive"], project=one["project"], status="queued", why="", steps=[], missing=[])
+        Firing(
+            directive=one["directive"],
+            project=one["project"],
+            status="queued",
+            why="the daemon runs it",
+            steps=[],
+            missing=[],
+        )
         for one in orders
     ]
 

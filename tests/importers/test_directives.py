@@ -34,6 +34,13 @@ def test_rows_share_an_action_that_one_of_them_defines(importing):
     assert helper["definition"]["run"]["http"]["path"] == "/lights"
 
 
+def test_a_row_that_redefines_an_action_is_the_only_one_refused(importing):
+    importing.repo.commit({".syncd.yaml": {"format": 1, "services": {"home": {"base_url": "http://127.0.0.1:1"}}}})
+    rows = ["a,A,dim,home,/dim,room=101", "b,B,dim,home,/dim,room=hall", "c,C,dim,home,/other,level=1"]
+    result = run(importing, "\n".join(["name,description,action,service,endpoint,parameters", *rows]), code=1)
+    assert [one["record"] for one in result["problems"]] == ["line 4 (c)"]
+
+
 def test_a_time_under_when_is_not_taken_for_a_condition(importing):
     assert (
         run(importing, "name,description,when\na,A,9pm\nb,B,\n", code=1)["problems"][0]["hint"] == "put it under `time`"

@@ -230,6 +230,34 @@ def test_a_helper_without_run_waits_for_an_agent_and_the_rest_follow(repo, home)
     assert (repo.syncd("done", "think", "--project", project)["status"], calls(home)) == ("completed", ["act"])
 
 
+def test_an_approval_that_is_withdrawn_while_an_agent_works_counts(repo, home):
+    by_hand = {"directives/helpers/think.yaml": {"description": "Think"}}
+    activated(repo, by_hand | helper("act") | directive(MANUAL, "think", "act"))
+    project = repo.syncd("fire", "d")["project"]
+    repo.commit({file: one | {"implementation_status": "generated"} for file, one in helper("act").items()})
+    assert "act is no longer approved" in repo.syncd("done", "think", "--project", project)["why"]
+    assert (status(repo), calls(home)) == ("failed", [])
+
+
+def test_a_time_with_no_zone_is_warned_of_where_the_shell_has_its_own(repo, monkeypatch):
+    monkeypatch.setenv("TZ", "Asia/Tokyo")
+    activated(repo, helper("act") | directive({"type": "time", "time": "12:00"}, "act"))
+    assert "has no `timezone`" in repo.run("activate", "d").err
+    repo.commit(directive({"type": "time", "time": "12:00", "timezone": "UTC"}, "act"))
+    assert "timezone" not in repo.run("activate", "d").err
+
+
+def test_the_gaps_in_a_spreadsheets_parameters_are_filled_or_refused(repo, home):
+    rows = ["d,D,door,a,home,/a,POST,room=${room}; say=in {event.room}; level=0", "e,E,door,b,home,/b,POST,id=<id>"]
+    repo.write({"a.csv": "\n".join(["name,description,event,action,service,endpoint,method,parameters", *rows])})
+    (problem,) = repo.syncd("import", "directives", repo.path / "a.csv", code=1)["problems"]
+    assert "nothing gives a value to `<id>`" in problem["message"]
+    file = repo.path / "directives/helpers/a.yaml"
+    activated(repo, {file: file.read_text().replace("status: generated", "status: approved")})
+    repo.syncd("emit", "door", "--set", "room=hall")
+    assert home.asked[0].body == {"room": "hall", "say": "in hall", "level": 0}
+
+
 @pytest.mark.parametrize(
     ("more", "command", "code"),
     [

@@ -25,9 +25,21 @@ def take_action(fields: dict[str, Any], conversion: Conversion, services: runs.S
         action = actions[0] if actions else {}
         fields |= {key: beside.pop(key) for key in beside.keys() & action.keys()}
         actions = [beside | action]
-    for number, action in enumerate(actions, 1):
+    given = [_take_values(action) for action in actions]
+    if actions and not any(given):
+        given = [_own_values(conversion.draft.document)] * len(actions)
+    for number, (action, values) in enumerate(zip(actions, given, strict=True), 1):
         name = f"{conversion.draft.name}_action" + f"_{number}" * (len(actions) > 1)
-        _add_helper(action, name, conversion, services)
+        _add_helper(action, values, name, conversion, services)
+
+
+def _own_values(directive: Document) -> dict[str, Any]:
+    """A directive's parameters are never filled in, so one with a gap moves to the mapping, which is."""
+    own = directive.get("parameters", {})
+    values = {key: own.pop(key) if placeholders.has_gap(own[key]) else f"${{{key}}}" for key in list(own)}
+    if not own:
+        directive.pop("parameters", None)
+    return values
 
 
 def _as_action(written: Any) -> dict[str, Any]:
@@ -41,9 +53,11 @@ def _as_action(written: Any) -> dict[str, Any]:
     return {"name" if NAME.fullmatch(text) else "description": text}
 
 
-def _add_helper(action: dict[str, Any], name: str, conversion: Conversion, services: runs.Services) -> None:
+def _add_helper(
+    action: dict[str, Any], values: dict[str, Any], name: str, conversion: Conversion, services: runs.Services
+) -> None:
     directive = conversion.draft.document
-    values, own = _take_values(action), directive.get("parameters", {})
+    own = directive.get("parameters", {})
     names = _parameter_names(values or own)
     mapping = {names[key]: placeholders.in_value(value, conversion) for key, value in values.items()}
     mapping = mapping or {names[key]: f"${{{key}}}" for key in own}

@@ -1,7 +1,6 @@
 """Entries to directives and helpers. One that cannot be converted is reported, and holds up no other."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -20,7 +19,7 @@ from syncd.importers.drafts import Draft, Key, as_name, shown
 from syncd.importers.sources import Unconvertible
 from syncd.loading import schemas
 from syncd.model.scalars import read_plain
-from syncd.model.wording import did_you_mean
+from syncd.model.wording import did_you_mean, unaccented
 
 MAX_FIELD = 10_000
 
@@ -55,9 +54,7 @@ def convert(entries: Iterable[Entry], config: dict[str, Any], problems: list[Imp
 def _name_of(written: object) -> str:
     if written is None:
         raise Unconvertible("it has no name", "add `name`")
-    letters = unicodedata.normalize("NFKD", str(written).casefold())
-    plain = "".join(one for one in letters if not unicodedata.combining(one) and one not in "'\u2019")
-    return as_name(re.sub(r"[^\w-]+", " ", plain).strip(" _-") or written)
+    return as_name(re.sub(r"[^\w-]+", " ", unaccented(str(written))).strip(" _-") or written)
 
 
 def _convert(entry: Entry, name: str, services: Services) -> Conversion:
@@ -142,10 +139,10 @@ def _share_helpers(conversions: list[Conversion]) -> None:
         conversion.helpers = [one for one in conversion.helpers if one.key not in defined or "run" in one.document]
         for helper in conversion.helpers:
             uses.setdefault(helper.name, []).append(helper)
-    for helpers in uses.values():
-        full = [one.document for one in helpers if one.document.keys() & {"run", "metadata"}]
-        if any(one.get(key) != full[0].get(key) for one in full for key in ("run", "metadata")):
-            continue
+    for named in uses.values():
+        full = [one.document for one in named if _how_it_runs(one.document)]
+        # One that runs something else is refused later, and must not take the others with it.
+        helpers = [one for one in named if not full or _how_it_runs(one.document) in ({}, _how_it_runs(full[0]))]
         merged = _merged([one.document.get("parameters", []) for one in helpers])
         if full:
             # What it runs names its parameters, so another row cannot add to them or leave one out.
@@ -166,12 +163,22 @@ def _share_helpers(conversions: list[Conversion]) -> None:
         )
 
 
+def _how_it_runs(helper: dict[str, Any]) -> dict[str, Any]:
+    return {key: helper[key] for key in ("run", "metadata") if key in helper}
+
+
+def _widest(types: list[str]) -> str:
+    """Whatever the order of the rows: room=101 and room=hall are both text."""
+    if set(types) <= {"integer", "number", "string"}:
+        return next(one for one in ("string", "number", "integer") if one in types)
+    return types[0]
+
+
 def _merged(lists: list[list[dict[str, Any]]]) -> list[dict[str, Any]]:
     types: dict[str, list[str]] = {}
     for parameter in (one for parameters in lists for one in parameters):
         types.setdefault(parameter["name"], []).append(parameter["type"])
     return [
-        {"name": name, "type": "number" if set(seen) == {"integer", "number"} else seen[0]}
-        | ({"required": False} if len(seen) < len(lists) else {})
+        {"name": name, "type": _widest(seen)} | ({"required": False} if len(seen) < len(lists) else {})
         for name, seen in types.items()
     ]

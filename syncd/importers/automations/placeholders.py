@@ -11,6 +11,10 @@ _IN_RUN = re.compile(r"\$\$\{[^}]*\}|\$\{([^}]*)\}")
 _IN_PATH = re.compile(r"\$\$\{[^}]*\}|\$?\{([^}]*)\}")
 
 
+def has_gap(value: Any) -> bool:
+    return bool(_each_text(value, lambda text: _IN_VALUE.sub("", text)) != value)
+
+
 def in_value(value: Any, conversion: Conversion) -> Any:
     """Only an event and a poll bring values of their own to a firing."""
     document = conversion.draft.document
