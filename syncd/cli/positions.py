@@ -48,7 +48,7 @@ def render_position(reply: Position, names_project: bool) -> Iterator[str]:
     if reply.get("repeated"):
         yield "That visit was already done, so nothing was recorded.\n"
     if not is_free:
-        yield from _heading(reply)
+        yield from _heading(reply, project)
     if (previous := reply["previous"]) and previous["evaluation"] and status != "stopped":
         yield ""
         yield from render_evaluation(previous["step"], previous["evaluation"])
@@ -86,7 +86,7 @@ def _is_of_a_chain(reply: Position) -> bool:
     return reply["path"] == reply["project"] and bool(reply["contract"] or not reply["step"])
 
 
-def _heading(reply: Position) -> Iterator[str]:
+def _heading(reply: Position, project: str) -> Iterator[str]:
     at = f" at {reply['step']}" if reply["step"] else ""
     optional = "" if reply["required"] else " (optional)"
     status = paint(reply["status"], fg=COLOURS.get(reply["status"]), bold=True)
@@ -98,7 +98,8 @@ def _heading(reply: Position) -> Iterator[str]:
     if (previous := reply["previous"]) and previous["note"]:
         yield f"  note from {previous['step']}: {previous['note']}"
     if reply["outdated"]:
-        yield paint("  outdated: HEAD's definitions differ; `syncd start --refresh` takes them up", fg="yellow")
+        refresh = f"{reply['path']} --refresh" if _is_of_a_chain(reply) else f"--refresh{project}"
+        yield paint(f"  outdated: HEAD's definitions differ; `syncd start {refresh}` takes them up", fg="yellow")
 
 
 def _directive(directive: dict[str, Any], project: str, gap: bool) -> Iterator[str]:

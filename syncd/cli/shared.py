@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ from syncd.operations.dispatch import Dispatcher
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_OF_A_PROJECT = re.compile(r"(`syncd (?:start|next|done|stop|state|resolve)\b(?![^`]*--project)[^`]*)`")
 
 
 class Styled(str):
@@ -60,6 +62,13 @@ class Console:
         dispatcher = self.dispatcher
         try:
             return dispatcher.call(operation, **arguments)
+        except SyncdError as error:
+            # Followed without it, a hint would act on this worktree's own walk.
+            if project := arguments.get("project"):
+                error.hint = _OF_A_PROJECT.sub(
+                    lambda found: f"{found[1]} --project {shlex.quote(project)}`", error.hint
+                )
+            raise
         finally:
             for warning in dispatcher.warnings:
                 self.warn(warning)

@@ -60,7 +60,7 @@ def done_command(console: Console, pairs: tuple[str, ...], **arguments: object) 
 def stop_command(console: Console, **arguments: object) -> None:
     """End the walk where it stands.
 
-    Keys outside `project.` are dropped.
+    Keys outside `project.` are dropped. With --project CHAIN, that chain hands out no more work.
     """
     _show(console, console.call("stop", **arguments), arguments["project"])
 
@@ -109,7 +109,7 @@ def _change(console: Console, project: str | None, **change: object) -> None:
     reply = console.call("set_state", project=project, **change)
     console.emit(reply, _render_state)
     if not console.as_json and reply["step"]:
-        needs = f": it needs {' and '.join(reply['unmet'])}" if reply["unmet"] else ""
+        needs = f", for {' and '.join(reply['unmet'])}; `syncd next` says how it goes on" if reply["unmet"] else ""
         console.tell(f"The walk is {reply['status']} at {reply['step']}{needs}.")
 
 

@@ -14,7 +14,9 @@ _SHORTEST_SECRET = 8
 _SHAPES = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]{0,30}PRIVATE KEY-----|\Z)"
     r"|(?<![A-Za-z0-9_-])(?:"
-    r"sk-(?=[A-Za-z0-9_-]{0,40}[0-9A-Z])[A-Za-z0-9_-]{20,}"
+    # Short words and numbers make a branch's name, as in sk-1234-fix-login, and no key.
+    r"sk(?!(?:-(?:[a-z]{1,15}[0-9]{0,2}|[0-9]{1,8}))+(?![A-Za-z0-9_-]))"
+    r"-(?=[A-Za-z0-9_-]{0,40}[0-9A-Z])[A-Za-z0-9_-]{20,}"
     r"|[sr]k_(?:live|test)_[A-Za-z0-9]{16,}"
     r"|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}"
     r"|xox[abeprs]-[A-Za-z0-9-]{10,}"
@@ -23,7 +25,7 @@ _SHAPES = re.compile(
     r"|eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,})"
     r"|(?<=[Bb]earer )(?=[\w.~+/-]{0,40}[0-9])[\w.~+/-]{20,}=*"
 )
-_URL_PASSWORD = re.compile(r"(://[^\s/:@]{1,100}:)[^\s/@]{1,500}(?=@)")
+_URL_PASSWORD = re.compile(r"(://[^\s/:@]{1,100}:)(?![0-9]{1,5}[?#])[^\s/@]{1,500}(?=@)")
 
 
 class Masker:

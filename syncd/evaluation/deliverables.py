@@ -1,7 +1,10 @@
 """What a gate evaluates: some files, or all that has changed since the work began."""
 
+import os
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
 from syncd.api.errors import Refusal
@@ -15,6 +18,7 @@ from syncd.model.wording import printable, some
 
 # A check leaves these behind, and they are nobody's work.
 _LITTER = re.compile(r"(^|/)(__pycache__|\.pytest_cache|\.mypy_cache|\.ruff_cache|node_modules)/")
+_CLOCK_SLACK_SECONDS = 2
 
 
 class Deliverables(NamedTuple):
@@ -50,21 +54,38 @@ def uncommitted_among(store: Store, patterns: Sequence[str]) -> tuple[list[str],
     return [file for file in changed if matches(file)], [file for file in changed if not matches(file)]
 
 
+def untracked_before(store: Store, started: str) -> list[str]:
+    """Someone's stray notes are no part of the work, and must not go to a judge."""
+    # A file's time comes from a coarser clock. The time of its last change of any kind also covers a move.
+    moment = datetime.fromisoformat(started).timestamp() - _CLOCK_SLACK_SECONDS
+    found = []
+    for file in _untracked(store):
+        with suppress(OSError):
+            facts = os.lstat(os.path.join(store.location.top, file))
+            found += [file] * (max(facts.st_mtime, facts.st_ctime) < moment)
+    return found
+
+
+def _untracked(store: Store) -> list[str]:
+    return [file for file in diffs.untracked(store) if not _LITTER.search(file)]
+
+
 def collect(
-    store: Store, patterns: Sequence[str], began: str | None, committed_only: bool, only: Collection[str] | None = None
+    store: Store,
+    patterns: Sequence[str],
+    began: str | None,
+    committed_only: bool,
+    only: Collection[str] | None = None,
+    but: Collection[str] = (),
 ) -> Deliverables:
-    """With no patterns it is the diff since `began`, of `only` these files."""
+    """With no patterns it is the diff since `began`, of `only` these files, and of the untracked ones `but` these."""
     head = store.head().commit
     source = sources.Committed(store, head) if committed_only else sources.work_tree(store)
     if patterns:
         return _files(source, patterns, head)
     base = diffs.point_of_departure(store, began, head)
     patch, names = diffs.diff_since(store, base, head if committed_only else None, only)
-    new = (
-        []
-        if committed_only
-        else [file for file in diffs.untracked(store) if not _LITTER.search(file) and source.node(file)]
-    )
+    new = [] if committed_only else [file for file in sorted({*_untracked(store)} - {*but}) if source.node(file)]
     texts = {file: _text(source, file) for file in new}
     for file, text in texts.items():
         name, lines = printable(file), (text or "").splitlines()

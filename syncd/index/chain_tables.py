@@ -32,7 +32,7 @@ RECORDED = {
     "_chain_lines": Table(
         "id line previous sequence:INTEGER passes:INTEGER snapshot lost:INTEGER", ("line", "previous", "lost")
     ),
-    "_chain_heads": Table("line record snapshot"),
+    "_chain_heads": Table("line record snapshot stopped:INTEGER"),
     "_contract_heads": Table(
         "line chain contract record status agent worktree expires criteria work feedback",
         ("chain", "contract", "worktree expires"),

@@ -53,7 +53,7 @@ JOINED = {
     "chains": """SELECT c.id, c.id AS name, description, specification, directive_document, evaluation_enabled,
         default_pass_threshold, default_max_retries, metadata, file,
         (SELECT min(id) FROM chain_contract_definitions WHERE spawned_chain_id = c.id) AS directive_contract_id,
-        CASE WHEN h.line IS NULL THEN 'idle' WHEN EXISTS (SELECT 1 FROM chain_contracts
+        CASE WHEN h.line IS NULL THEN 'idle' WHEN h.stopped THEN 'stopped' WHEN EXISTS (SELECT 1 FROM chain_contracts
           WHERE chain_id = c.id AND evaluation_status != 'passed') THEN 'active' ELSE 'completed' END AS status,
         h.snapshot != c.snapshot AS outdated FROM _chains c LEFT JOIN _chain_heads h ON h.line = c.id""",
     "chain_directives": f"""SELECT s.id, chain_id, version, {", ".join(SECTIONS)}, source_type,

@@ -52,7 +52,7 @@ def settle_lines(database: Database, lines: Iterable[str]) -> None:
         winner, losers = winner_and_losers(database.rows(sql, line))
         (head,) = database.bodies("records WHERE id = ?", winner)
         database.run(f"UPDATE _chain_lines SET lost = id {AMONG} WHERE line = ?", json.dumps(losers), line)
-        database.insert(f"_{head['type']}_heads", [head | {"line": line, "record": winner}])
+        database.insert(f"_{head['type']}_heads", [{"stopped": False} | head | {"line": line, "record": winner}])
 
 
 class ChainRecords:
@@ -65,6 +65,9 @@ class ChainRecords:
     def snapshot_of(self, chain: str) -> str | None:
         found: str | None = self._database.value("SELECT snapshot FROM _chain_heads WHERE line = ?", chain)
         return found
+
+    def is_stopped(self, chain: str) -> bool:
+        return bool(self._database.value("SELECT stopped FROM _chain_heads WHERE line = ?", chain))
 
     def snapshots_of(self, chain: str) -> set[str]:
         """Each that it has ever been pinned to."""

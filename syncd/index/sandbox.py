@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sqlite3
 import sys
 from collections import Counter
@@ -174,7 +175,7 @@ class _Query:
         missing = message.rpartition(" ")[2].rpartition(".")[2]
         if "table" in message.partition(":")[0]:
             return did_you_mean(missing, tables, "the tables are " + ", ".join(tables))
-        named = [table for table in tables if table in self._request["query"].lower()]
+        named = [table for table in tables if table in re.findall(r"\w+", self._request["query"].lower())]
         if missing == "status" and "directive_path_steps" in named:
             return "a step has a status only within a project's walk; see the table walk_steps"
         columns = [row[1] for table in named for row in self._connection.execute(f"PRAGMA table_info({table})")]

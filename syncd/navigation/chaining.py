@@ -38,8 +38,10 @@ class Board:
         unavailable: Mapping[str, str],
         finished: Collection[str],
         now: str,
+        is_stopped: bool = False,
     ) -> None:
         self.chain = chain
+        self.is_stopped = is_stopped
         self.stands = stands
         self.unavailable = unavailable
         self.held = {name: one for name, one in stands.items() if name in chain.contracts and (one.expires or "") > now}
@@ -53,6 +55,8 @@ class Board:
 
     @cached_property
     def ready(self) -> list[str]:
+        if self.is_stopped:
+            return []
         statuses, contracts = self.statuses, self.chain.contracts
         return [
             name
@@ -67,12 +71,14 @@ class Board:
     @cached_property
     def overall(self) -> tuple[Status, str]:
         total = len(self.statuses)
+        done = f"{self.passed:,} of {counted(total, 'contract')} passed"
+        if self.is_stopped:
+            return "stopped", f"{done}; a person stopped it"
         if self.passed == total:
             return (
                 "completed",
                 f"all of its {counted(total, 'contract')} passed" if total > 1 else "its contract passed",
             )
-        done = f"{self.passed:,} of {counted(total, 'contract')} passed"
         if self.ready or self.held:
             claimed = some([f"{name} by {one.agent}" for name, one in self.held.items()], 4)
             return "active", f"{done}; {len(self.ready):,} ready" + f"; claimed: {claimed}" * bool(claimed)
@@ -104,6 +110,8 @@ class Board:
             return "has passed"
         if status in NEEDS_A_PERSON:
             return "is escalated, and needs a person" if status == "escalated" else "waits for a person's verdict"
+        if self.is_stopped:
+            return "is in a chain that was stopped"
         if obstacles := self.obstacles(contract):
             return f"waits for {some(obstacles, 4)}"
         if contract.spawns:

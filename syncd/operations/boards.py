@@ -24,9 +24,8 @@ class Laid(NamedTuple):
     def contract(self, name: str) -> Contract:
         contracts = self.board.chain.contracts
         if name not in contracts:
-            otherwise = (
-                "`syncd start --refresh` takes up a new one" if self.is_outdated else f"it has {some(list(contracts))}"
-            )
+            refresh = f"`syncd start {self.board.chain.name} --refresh` takes up a new one"
+            otherwise = refresh if self.is_outdated else f"it has {some(list(contracts))}"
             raise Refusal(
                 "not-found",
                 f"{self.board.chain.name} has no contract `{name}`",
@@ -89,7 +88,7 @@ def laid_out(checkout: Checkout, name: str, above: tuple[str, ...] = ()) -> Laid
     spawned = {one.spawns for one in chain.contracts.values() if one.spawns and one.spawns not in (*above, name)}
     started = (one for one in spawned if records.chains.snapshot_of(one))
     finished = [one for one in started if laid_out(checkout, one, (*above, name)).board.overall[0] == "completed"]
-    board = Board(chain, records.chains.stands(name), unavailable, finished, moment)
+    board = Board(chain, records.chains.stands(name), unavailable, finished, moment, records.chains.is_stopped(name))
     laid = Laid(board, snapshot, snapshot is not None and (at_head is None or at_head[0] != snapshot))
     # It holds until something is recorded or committed, or a lease runs out.
     until = min((one.expires or "" for one in board.held.values()), default=_AFTER_ANY_TIME)

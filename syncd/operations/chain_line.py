@@ -45,7 +45,11 @@ class Additions:
         head, name = self._chains.head(chain), digest(content)
         if not head or head["snapshot"] != name or self._checkout.records().chain(name) is None:
             self.blobs.append(content)
-            self.records.append(self.journal.draft("chain") | {"chain": chain, **link_to(head), "snapshot": name})
+            self.mark(chain, name)
+
+    def mark(self, chain: str, snapshot: str, **facts: Any) -> None:
+        named = {"chain": chain, **link_to(self._chains.head(chain)), "snapshot": snapshot}
+        self.records.append(self.journal.draft("chain") | named | facts)
 
     def add(self, chain: str, contract: str, event: str, **changes: Any) -> Record:
         head = self._chains.head(chain, contract)

@@ -36,7 +36,8 @@ def next_in_chain(checkout: Checkout, name: str) -> Position:
 
 
 def summaries(checkout: Checkout) -> Iterator[ChainSummary]:
-    for name in checkout.records().chains.started():
+    chains = checkout.records().chains
+    for name in [one for one in chains.started() if not chains.is_stopped(one)]:
         try:
             laid = laid_out(checkout, name)
         except Refusal as refusal:

@@ -164,7 +164,7 @@ def _verify(checkout: Checkout, board: Board) -> Verified:
                 result = run_check(world, one, work)
                 found[name, one.key] = (
                     "passed" if result["status"] == "pass" else "failed" if result["status"] == "fail" else "error",
-                    result["evidence"] + (f"; deleted since it was judged: {some(deleted)}" if deleted else ""),
+                    result["evidence"] + (f"; HEAD lacks what was judged: {some(deleted)}" if deleted else ""),
                 )
     return found
 

@@ -9,6 +9,7 @@ from syncd.loading.build_gates import step_gate
 from syncd.model.canonical import canonical
 from syncd.model.chains import Gate
 from syncd.model.definitions import Step
+from syncd.model.wording import some
 from syncd.navigation import walking
 from syncd.navigation.firing import concluded
 from syncd.navigation.transitions import moves
@@ -60,6 +61,7 @@ def done(
             message = f"only a success has a report, and this is a {outcome}"
             raise Refusal("bad-report", message, "leave --set out, and say what happened in --note", step=step)
         report = values.settle_report(current, given, line.mask) if outcome == "success" else {}
+        checkout.warnings += values.maskings({key: given[key] for key in given if report[key] != given[key]}, line.mask)
         gate = step_gate(snapshot.document, step, snapshot.directives)
         is_gated = gate.is_run and outcome == "success"
         if as_agent:
@@ -123,7 +125,8 @@ def _through_the_gate(
     checkout: Checkout, before: Line, snapshot: Snapshot, gate: Gate, report: Mapping[str, Value], note: str | None
 ) -> Line:
     """The lock is not held meanwhile, as a gate may take minutes. A crash therefore leaves the step open."""
-    from syncd.evaluation.deliverables import collect
+    from syncd.evaluation.deliverables import collect, untracked_before
+    from syncd.evaluation.gates import reads_the_text
     from syncd.operations import gating
     from syncd.operations.locks import evaluating
 
@@ -132,10 +135,13 @@ def _through_the_gate(
     step = snapshot.path.steps[walk["step"]]
     gating.require_approved(checkout, gate)
     with evaluating(checkout.location, before.project, step.id):
-        deliverables = collect(checkout.store, gate.deliverables, walk.get("commit"), committed_only=False)
+        strays = [] if gate.deliverables else untracked_before(checkout.store, walk["started"])
+        deliverables = collect(checkout.store, gate.deliverables, walk.get("commit"), False, but=strays)
         task = snapshot.directives[step.directive.name]["description"]
         state = moves(step)["success"].apply(before.state, report)
         judged = gating.evaluate(checkout, gate, deliverables, task, state, walk["started"])
+        if strays and reads_the_text(gate) and judged.fields["status"] == "failed":
+            checkout.warn(f"{some(strays, 3)} was there before the walk, and is left out; `git add` makes it count")
         with open_line(checkout, before.project) as line:
             if (line.head or {}).get("id") != (before.head or {}).get("id"):
                 raise Refusal(

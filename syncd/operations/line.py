@@ -36,6 +36,7 @@ class Line:
         self.added: list[Record] = []
         self.blobs: list[bytes] = []
         self.journal = journal
+        self.warn = checkout.warn
 
     @property
     def state(self) -> State:
@@ -107,7 +108,7 @@ def open_line(checkout: Checkout, project: str | None) -> Iterator[Line]:
     name = checkout.project(project)
     with checkout.journal() as journal:
         if project is not None and names_a_chain(checkout, name):
-            raise Refusal("is-a-chain", f"{name} is a chain, which has no state and no walk", "name another project")
+            raise Refusal("is-a-chain", f"{name} is a chain, which has no state and no steps", "name another project")
         line = Line(checkout, journal, name)
         yield line
         if line.added:

@@ -76,3 +76,11 @@ def any_path_documents(definitions: Definitions, name: str) -> tuple[str, Docume
 def require_positive(name: str, number: float, least: int = 1) -> None:
     if not least <= number < 2**31:
         raise UsageError("bad-number", f"{name} cannot be {number}", f"give a number from {least} up")
+
+
+def require_still_defined(definitions: Definitions, path: str, way_out: str) -> None:
+    """For a refresh. A path that is only broken has a refusal of its own."""
+    left_out = [row["name"] for row in definitions.left_out() if row["kind"] == "path"]
+    if definitions.document("path", path) is None and path not in left_out:
+        message = f"{path} is no longer defined here, so there is nothing to take up"
+        raise Refusal("not-found", message, f"finish it as it is, or end it with `{way_out}`")

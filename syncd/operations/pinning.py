@@ -1,7 +1,8 @@
-"""Starts a chain, or pins it anew. Every worktree shares the pin, so a refresh in one is felt in all."""
+"""Starts a chain, pins it anew or stops it. Every worktree shares the pin, so this is felt in all."""
 
 from syncd.api.errors import Refusal
 from syncd.api.replies import Position
+from syncd.effects.secrets import Masker
 from syncd.loading.build_gates import build_chain
 from syncd.model.wording import some
 from syncd.navigation.chaining import NEEDS_A_PERSON, Board
@@ -10,7 +11,8 @@ from syncd.operations.chain_line import adding, settle_spawners
 from syncd.operations.chain_position import chain_position
 from syncd.operations.checkout import Checkout
 from syncd.operations.claiming import require_spawned
-from syncd.operations.lookup import any_path_documents
+from syncd.operations.lookup import any_path_documents, require_still_defined
+from syncd.operations.values import words
 from syncd.records.journal import Record
 from syncd.records.naming import now
 
@@ -24,14 +26,33 @@ def start_chain(
         if pin is None and not worktree:
             require_spawned(checkout, name)
         before = laid_out(checkout, name).board if pin and checkout.records().chain(pin["snapshot"]) else None
+        if pin and pin.get("stopped") and as_agent:
+            hint = f"tell the user, whose command for it is `syncd start {name}`"
+            raise Refusal("ends-wait", f"a person stopped {name}, and only a person may let it go on", hint)
         if refresh or pin is None:
+            if pin:
+                require_still_defined(checkout.definitions(worktree), name, f"syncd stop --project {name}")
             added.pin(name, worktree)
         if pin and before and added.records:
             if not has_reason and not worktree:
                 _require_up_to_date(checkout, pin, added.records[-1]["snapshot"])
             chain = build_chain(*any_path_documents(checkout.definitions(worktree), name))
             _compare(checkout, before, Board(chain, before.stands, {}, (), now()), as_agent)
+        if pin and pin.get("stopped") and not added.records:
+            added.mark(name, pin["snapshot"])
     settle_spawners(checkout, name)
+    return chain_position(checkout, name)
+
+
+def stop_chain(checkout: Checkout, name: str, reason: str | None) -> Position:
+    said = words(reason, "reason", Masker(checkout.config()))
+    with adding(checkout) as added:
+        status = chain_position(checkout, name)["status"]
+        if status in ("idle", "stopped", "completed"):
+            message = f"the chain {name} is {status}, so there is nothing to stop"
+            raise Refusal("no-walk", message, "`syncd status` lists the chains under way", status=status)
+        snapshot = checkout.records().chains.snapshot_of(name)
+        added.mark(name, str(snapshot), stopped=True, **({"reason": said} if said else {}))
     return chain_position(checkout, name)
 
 

@@ -1,6 +1,7 @@
 """Hands a contract's work in, and records what its gate makes of it."""
 
 import os
+from contextlib import suppress
 from typing import Any
 
 from syncd.api.errors import Refusal
@@ -8,6 +9,8 @@ from syncd.api.replies import Outcome, Position
 from syncd.effects.secrets import Masker
 from syncd.evaluation.deliverables import Deliverables, collect_own, uncommitted_among
 from syncd.evaluation.gates import files_looked_for, reads_the_text
+from syncd.git.bases import branch_meant, tips
+from syncd.git.store import Store
 from syncd.model.chains import Contract
 from syncd.model.wording import some
 from syncd.navigation.chaining import WORKED_ON, demand_of
@@ -119,7 +122,11 @@ def _submit(checkout: Checkout, laid: Laid, contract: Contract, claim: Record, n
 def _deliverables(checkout: Checkout, laid: Laid, contract: Contract, claim: Record) -> Deliverables:
     label, patterns = f"{laid.board.chain.name}/{contract.id}", contract.gate.deliverables
     others = [one["commit"] for one in foundations(checkout, laid, contract) if one["contract"] != contract.id]
-    found = collect_own(checkout.store, patterns, claim["base"], others)
+    mainline = [] if patterns else _mainline(checkout.store, claim["work"])
+    found = collect_own(checkout.store, patterns, claim["base"], others + mainline)
+    if mainline and not found.files:
+        # The work itself has been merged there already.
+        found = collect_own(checkout.store, patterns, claim["base"], others)
     if not found.files:
         # Whoever took the contract over may have merged the finished work before claiming it.
         first = checkout.records().chains.history(label, _MOST_EVENTS)[-1]["base"]
@@ -128,6 +135,14 @@ def _deliverables(checkout: Checkout, laid: Laid, contract: Contract, claim: Rec
         hint = "commit the work, or give the contract `deliverables`; no retry was used"
         raise Refusal("no-deliverables", f"nothing has been committed for {label} since it was claimed", hint)
     return found
+
+
+def _mainline(store: Store, last_try: str | None) -> list[str]:
+    """What a branch takes in from main is other people's work, unless main has an earlier try at this."""
+    with suppress(Refusal):
+        if (branch := branch_meant(store, None)) != store.head().branch:
+            return [tip for tip in tips(store, branch) if not (last_try and store.contains(tip, last_try))]
+    return []
 
 
 def record_verdict(added: Additions, contract: Contract, evaluation: Record, event: str, **changes: Any) -> None:

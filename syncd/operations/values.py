@@ -36,9 +36,18 @@ def settle(given: Mapping[str, Value] | None, mask: Mask) -> dict[str, Value]:
     return values
 
 
-def respellings(given: Mapping[str, Value] | None) -> list[str]:
-    """Warnings for values such as 1.10 and 007, which were more likely meant as text."""
+def maskings(given: Mapping[str, Value] | None, mask: Mask) -> list[str]:
+    """Conditions and commands see the masked value, so whoever gave it must know."""
     return [
+        f"the value of {key} looks like a secret, so it is recorded and used as {mask(value)!r}"
+        for key, value in (given or {}).items()
+        if isinstance(value, str) and mask(value) != value
+    ]
+
+
+def surprises(given: Mapping[str, Value] | None, mask: Mask) -> list[str]:
+    """Warnings for what is masked, and for values such as 1.10 and 007, which were more likely meant as text."""
+    return maskings(given, mask) + [
         f"{key}={value} is the number {read!r}; for text, write {key}='\"{value}\"'"
         for key, value in (given or {}).items()
         if isinstance(value, Unquoted) and is_number(read := read_plain(value)) and repr(read) != value

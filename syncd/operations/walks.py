@@ -6,9 +6,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from syncd.api.errors import Refusal
+from syncd.api.errors import Refusal, UsageError
 from syncd.api.replies import Position, ProjectState, Value
 from syncd.index.definitions import Definitions
+from syncd.loading.build_gates import step_gate
 from syncd.model.canonical import digest
 from syncd.model.conditions import explain
 from syncd.model.definitions import Path
@@ -21,7 +22,7 @@ from syncd.operations.agent_limits import AgentLimits, require_still_waiting, wi
 from syncd.operations.boards import names_a_chain, split_contract
 from syncd.operations.checkout import Checkout
 from syncd.operations.line import Line, open_line
-from syncd.operations.lookup import path_documents
+from syncd.operations.lookup import path_documents, require_still_defined
 from syncd.operations.position import awaits_a_verdict, pinned, position, state_reply
 from syncd.records.snapshots import Snapshot, decode_snapshot, encode_snapshot
 
@@ -48,8 +49,8 @@ def start(
         return start_chain(
             checkout, chain, refresh=refresh, worktree=worktree, has_reason=bool(reason), as_agent=as_agent
         )
-    checkout.warnings += values.respellings(set)
     with open_line(checkout, project) as line:
+        checkout.warnings += values.surprises(set, line.mask)
         state = {**line.state, **values.settle(set, line.mask)}
         if refresh:
             snapshot = _refresh(line, definitions, path, state, set or {}, as_agent)
@@ -63,7 +64,11 @@ def start(
 
 
 def stop(checkout: Checkout, *, reason: str | None = None, project: str | None = None) -> Position:
-    """Ends the current walk where it stands. Keys outside `project.` are dropped."""
+    """Ends the current walk where it stands. Keys outside `project.` are dropped. `project` may name a chain."""
+    if project is not None and names_a_chain(checkout, project):
+        from syncd.operations.pinning import stop_chain
+
+        return stop_chain(checkout, project, reason)
     definitions = checkout.definitions()
     with open_line(checkout, project) as line:
         _stop(line, current_walk(line, "stop"), values.words(reason, "reason", line.mask), keep_state=False)
@@ -81,8 +86,10 @@ def set_state(
     """Sets and removes keys. A waiting or blocked walk moves on if that mends it."""
     for key in unset:
         values.require_key(key)
-    checkout.warnings += values.respellings(set)
+        if key in (set or {}):
+            raise UsageError("usage", f"`{key}` is both set and unset", "give each key once")
     with open_line(checkout, project) as line:
+        checkout.warnings += values.surprises(set, line.mask)
         if as_agent:
             snapshot = pinned(line.records, line.head)
             AgentLimits(checkout.definitions(), snapshot and snapshot.path).require_free([*(set or {}), *unset])
@@ -163,6 +170,7 @@ def _refresh(
         raise Refusal(
             "other-path", f"the walk is on {walk['path']}, not {path}", "to change paths, give --reason instead"
         )
+    require_still_defined(definitions, walk["path"], "syncd stop")
     name, snapshot = _pin(line, definitions, walk["path"])
     if walk["step"] not in snapshot.path.steps:
         message = f"{walk['path']} no longer has the step {walk['step']}, so the walk cannot keep its place"
@@ -172,13 +180,23 @@ def _refresh(
             AgentLimits(definitions, version).require_free(given)
     if name != walk["snapshot"] or line.records.snapshot(name) is None or not _is_same_state(state, line.state):
         standing = line.standing(state)
-        if standing.status != "escalated" and not awaits_a_verdict(walk):
+        if awaits_a_verdict(walk) and _asks_something_else(line.records.snapshot(walk["snapshot"]), snapshot, walk):
+            line.warn(f"the criteria of {walk['step']} changed, so that work must be handed in again")
+            standing = walking.reconsider(snapshot.path, standing, "its criteria changed")
+            walk = walk | {"handed_in": None, "last": None}
+        elif standing.status != "escalated" and not awaits_a_verdict(walk):
             standing = walking.reconsider(snapshot.path, standing, "the walk was pinned anew")
         if as_agent:
             require_still_waiting(walk, standing)
         visit = walk["visit"] if standing.step == walk["step"] else None
         line.add_move("refresh", standing, walk | {"snapshot": name, "visit": visit})
     return snapshot
+
+
+def _asks_something_else(old: Snapshot | None, new: Snapshot, walk: dict[str, Any]) -> bool:
+    """Taking the gate away is no way to end a wait for a person."""
+    was, now = (one and step_gate(one.document, walk["step"], one.directives).key for one in (old, new))
+    return now not in (None, was)
 
 
 def _stop(line: Line, walk: dict[str, Any], reason: str | None, keep_state: bool) -> None:

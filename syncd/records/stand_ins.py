@@ -13,7 +13,7 @@ GONE = "[redacted]"
 _HEADER = "format id type time author branch commit"
 _KEPT = {
     "iteration": "suite iteration content snapshot unforced_snapshot version number ran_at parent",
-    "chain": "chain previous sequence snapshot",
+    "chain": "chain previous sequence snapshot stopped",
     "contract": "chain contract previous sequence event status passes failures agent worktree lease expires visit "
     "claimed base work criteria evaluation rework_started_at original_completion_at",
     "evaluation": "path step project walk number replaces status score threshold model snapshot specification "

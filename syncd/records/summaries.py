@@ -16,6 +16,8 @@ def summarise(record: dict[str, Any]) -> str:
 
 
 def _of_a_chain(record: dict[str, Any]) -> str:
+    if record["type"] == "chain" and record.get("stopped"):
+        return "stop" + (f": {record['reason']}" if record.get("reason") else "")
     if record["type"] == "chain":
         return "pin anew" if record["previous"] else "start"
     event = record["event"]

@@ -75,4 +75,36 @@ def test_verifying_follows_a_renamed_file_and_names_a_deleted_one(repo):
     repo.git("rm", "-q", "alpha.py")
     repo.git("commit", "-qm", "Delete")
     [row] = repo.syncd("coverage", "c", "--verify", code=1)["rows"]
-    assert row["verified"] == "failed" and row["evidence"].endswith("deleted since it was judged: a.py")
+    assert row["verified"] == "failed" and row["evidence"].endswith("HEAD lacks what was judged: a.py")
+
+
+@pytest.mark.parametrize("update", [("merge", "--no-edit"), ("rebase",)])
+def test_what_a_branch_takes_in_from_main_is_not_the_contracts_own(repo, update):
+    repo.commit(chain(checked("a", {"equals": "Clean"})))
+    other = repo.worktree("other")
+    other.syncd("claim", "c/a")
+    other.commit({"a": "Clean\n"})
+    repo.commit({"theirs": "TODO\n"})
+    other.git(*update, "main")
+    assert other.syncd("done", "c/a")["status"] == "completed"
+
+
+def test_work_that_main_has_already_still_counts(repo):
+    repo.commit(chain(checked("a", {"equals": "Clean"})))
+    other = repo.worktree("other")
+    other.syncd("claim", "c/a")
+    other.commit({"a": "Clean\n"})
+    repo.git("merge", "other")
+    assert other.syncd("done", "c/a")["status"] == "completed"
+
+
+def test_an_untracked_file_from_before_the_walk_counts_only_once_it_is_added(repo, wait):
+    step = {"description": "A", "acceptance_criteria": [criterion("it", {"contains": "old"})]}
+    repo.commit({"directives/a.yaml": step, "paths/p.yaml": "steps: [a]\n"})
+    repo.write({"notes": "old\n"})
+    wait(60)
+    repo.syncd("start", "p")
+    ran = repo.run("done", "a")
+    assert ran.code == 1 and "notes was there before the walk" in ran.err
+    repo.git("add", "notes")
+    assert repo.syncd("done", "a")["status"] == "completed"

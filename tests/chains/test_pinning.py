@@ -58,3 +58,43 @@ def test_a_must_that_nothing_tests_is_a_warning(repo):
     repo.write(specification({"R1": {"priority": "must"}, "R2": {}}) | chain(*contracts, specification="spec"))
     (found,) = repo.diagnostics()
     assert (found["severity"], "must requirement R1" in found["message"]) == ("warning", True)
+
+
+def test_a_stopped_chain_hands_out_nothing_until_it_is_started_again(repo):
+    repo.commit(chain(contract("a"), contract("b"), contract("z")))
+    assert repo.refused("stop", "--project", "c")["code"] == "no-walk"
+    repo.syncd("claim", "c/a")
+    assert repo.syncd("stop", "--project", "c", "--reason", "Called off")["status"] == "stopped"
+    repo.commit({"a": "Made"})
+    assert repo.syncd("done", "c/a")["contract"]["status"] == "passed"
+    reply = repo.syncd("claim", "c")
+    assert (reply["status"], reply["ready"], reply["contract"]) == ("stopped", [], None)
+    assert repo.refused("claim", "c/b")["code"] == "not-ready"
+    assert (repo.syncd("status")["chains"], repo.column("select status from chains")) == ([], ["stopped"])
+    assert "stop: Called off" in repo.run("log", "project:c").out
+    assert repo.syncd("start", "c")["ready"] == ["b", "z"]
+
+
+def test_a_chain_whose_file_is_gone_says_how_to_end_it(repo):
+    repo.commit(chain(contract("a")))
+    repo.syncd("start", "c")
+    repo.commit({"paths/c.yaml": None})
+    assert "`syncd start c --refresh`" in repo.run("next", "--project", "c").out
+    assert "`syncd stop --project c`" in repo.refused("start", "c", "--refresh")["hint"]
+    assert repo.syncd("stop", "--project", "c")["status"] == "stopped"
+
+
+def test_a_step_that_waits_for_a_person_is_handed_in_again_if_its_criteria_change(repo):
+    def step(words, description="A"):
+        manual = criterion("m", testable=False, description=words)
+        return {"directives/a.yaml": {"description": description, "acceptance_criteria": [manual]}}
+
+    repo.commit(step("Legal agrees") | {"paths/p.yaml": "steps: [a]\n"})
+    repo.syncd("start", "p")
+    repo.syncd("done", "a")
+    repo.commit(step("Legal agrees", "Reworded"))
+    assert repo.syncd("start", "--refresh")["status"] == "waiting"
+    repo.commit(step("The board agrees"))
+    assert repo.syncd("start", "--refresh")["status"] == "active"
+    assert repo.refused("resolve", "a", "--accept", "--reason", "Fine")["code"] == "nothing-to-resolve"
+    assert repo.syncd("done", "a")["unmet"] == ["m: The board agrees"]

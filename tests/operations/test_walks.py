@@ -1,5 +1,7 @@
 import pytest
 
+from syncd.api.errors import UsageError
+
 
 def define(repo, path, name="p", **directives):
     """Commits a path. Each directive that is not given is an empty one."""
@@ -241,3 +243,19 @@ def test_each_worktree_has_its_own_project_unless_one_is_named(repo, monkeypatch
     monkeypatch.setenv("SYNCD_PROJECT", name)
     assert other.syncd("next")["step"] == "b"
     assert other.syncd("state", "--project", "third", "set", "x=1")["project"] == "third"
+
+
+def test_hints_stay_with_the_project_that_was_named(repo):
+    define(repo, {"steps": ["a"], "max_retries": 0})
+    repo.syncd("start", "--project", "my own")
+    repo.syncd("done", "a", "--outcome", "failure", "--project", "my own")
+    assert "`syncd stop --project 'my own'`" in repo.refused("done", "a", "--project", "my own")["hint"]
+    define(repo, {"steps": ["a", "b"]})
+    assert "`syncd start --refresh --project 'my own'`" in repo.run("next", "--project", "my own").out
+    repo.commit({"paths/p.yaml": None})
+    assert "`syncd stop --project 'my own'`" in repo.refused("start", "--refresh", "--project", "my own")["hint"]
+
+
+def test_a_key_cannot_be_both_set_and_unset(repo):
+    with pytest.raises(UsageError, match="both set and unset"):
+        repo.change_state({"a": 1}, ["a"], None)

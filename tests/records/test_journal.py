@@ -154,3 +154,11 @@ def test_secrets_are_masked_before_they_are_recorded(walking, monkeypatch):
     }
     history = walking.git("log", "-p", LOCAL_REF)
     assert not any(secret in history for secret in ("correct-horse", token, "hunter2"))
+
+
+def test_a_masked_value_is_warned_of_and_ordinary_ones_are_kept(walking):
+    kept = {"branch": "sk-1234-fix-oauth2-login-redirect", "url": "http://localhost:8080?to=a@b.test"}
+    ran = walking.run("state", "set", *(f"{key}={value}" for key, value in kept.items()))
+    assert walking.syncd("state")["state"] == kept and "warning" not in ran.err
+    for key in ("sk-" + "a1" * 16, "sk-proj-" + "aB3" * 9, "sk-lf-1a2b3c4d-0000-1111-2222-3a4b5c6d7e8f"):
+        assert "recorded and used as '[masked]'" in walking.run("state", "set", f"key={key}").err
