@@ -41,7 +41,9 @@ def names_a_chain(checkout: Checkout, name: str | None) -> bool:
     records = checkout.records()
     if records.chains.snapshot_of(name):
         return True
-    if not checkout.definitions().is_chain(name):
+    # Quietly, as the caller may be reading the work tree, where HEAD's faults are beside the point.
+    (definitions := checkout.indexed()).refresh()
+    if not definitions.is_chain(name):
         return False
     head = records.head(name)
     return not (head and head["walk"] and head["walk"]["ended"] is None)

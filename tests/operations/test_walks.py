@@ -259,3 +259,8 @@ def test_hints_stay_with_the_project_that_was_named(repo):
 def test_a_key_cannot_be_both_set_and_unset(repo):
     with pytest.raises(UsageError, match="both set and unset"):
         repo.change_state({"a": 1}, ["a"], None)
+
+
+def test_starting_from_the_work_tree_does_not_advise_that(bare_repo):
+    bare_repo.syncd("init", "--starter")
+    assert bare_repo.syncd("start", "fix_bug", "--worktree")["warnings"] == []
