@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from syncd.api.errors import Refusal
-from syncd.git import diffs, sources
+from syncd.git import authorship, diffs, sources
 from syncd.git.store import Store
 from syncd.loading.layout import matcher
 from syncd.loading.source import Source
@@ -97,13 +97,27 @@ def collect(
     )
 
 
-def collect_own(store: Store, patterns: Sequence[str], began: str | None, others: Sequence[str]) -> Deliverables:
-    """Committed work, less what was merged in from the commits `others`."""
+def collect_own(
+    store: Store, patterns: Sequence[str], began: str | None, others: Sequence[str], but: Collection[str] = ()
+) -> Deliverables:
+    """Committed work, less what was merged in from the commits `others`, and less the files `but`."""
     head = store.head().commit
-    if patterns or head is None or not others:
+    if patterns or head is None or not (others or but):
         return collect(store, patterns, began, committed_only=True)
-    base, files = diffs.own_work(store, diffs.point_of_departure(store, began, head), head, others)
-    return collect(store, (), base, committed_only=True, only=files)
+    base = diffs.point_of_departure(store, began, head)
+    start, files = authorship.own_work(store, base, head, others)
+    return collect(store, (), start if others else base, committed_only=True, only=files - {*but})
+
+
+def taken_in(store: Store, began: str | None, others: Sequence[str], mainline: Sequence[str]) -> set[str]:
+    """The files that only `mainline` has changed since the work began, in commits that were not made here."""
+    head = store.head().commit
+    if head is None or not mainline:
+        return set()
+    base = diffs.point_of_departure(store, began, head)
+    every, own = (authorship.own_work(store, base, head, [*others, *more])[1] for more in ((), mainline))
+    made = authorship.files_made_here(store, began, head) if every - own else None
+    return set() if made is None else every - own - made
 
 
 def _files(source: Source, patterns: Sequence[str], head: str | None) -> Deliverables:

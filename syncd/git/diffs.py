@@ -4,7 +4,7 @@ import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from syncd.api.location import Location
 from syncd.git import program
@@ -20,17 +20,6 @@ def point_of_departure(store: Store, began: str | None, head: str | None) -> str
     if began is None or head is None:
         return None
     return (program.answer(store.location, "merge-base", began, head) if store.has(began) else None) or head
-
-
-def own_work(store: Store, base: str | None, head: str, others: Sequence[str]) -> tuple[str | None, set[str]]:
-    """Where the commits since `base` that `others` lack begin, and the files that they change."""
-    excluded = [f"^{commit}" for commit in filter(None, (base, *others)) if store.has(commit)]
-    listed = program.output(store.location, "rev-list", "--no-merges", "--topo-order", "--parents", head, *excluded)
-    if not listed:
-        return head, set()
-    options = ("--no-merges", "--no-renames", "--no-relative", "--no-show-signature", "--name-only", "-z", "--format=")
-    files = program.fields(program.output(store.location, "log", *options, head, *excluded, "--"))
-    return next(iter(listed.decode().splitlines()[-1].split()[1:]), None), set(files)
 
 
 def diff_since(

@@ -7,12 +7,12 @@ from typing import Any
 from syncd.api.errors import Refusal
 from syncd.api.replies import Outcome, Position
 from syncd.effects.secrets import Masker
-from syncd.evaluation.deliverables import Deliverables, collect_own, uncommitted_among
+from syncd.evaluation.deliverables import Deliverables, collect_own, taken_in, uncommitted_among
 from syncd.evaluation.gates import files_looked_for, reads_the_text
 from syncd.git.bases import branch_meant, tips
 from syncd.git.store import Store
 from syncd.model.chains import Contract
-from syncd.model.wording import some
+from syncd.model.wording import printable, some
 from syncd.navigation.chaining import WORKED_ON, demand_of
 from syncd.operations import gating
 from syncd.operations.boards import Laid, laid_out, way_to_work
@@ -123,9 +123,13 @@ def _deliverables(checkout: Checkout, laid: Laid, contract: Contract, claim: Rec
     label, patterns = f"{laid.board.chain.name}/{contract.id}", contract.gate.deliverables
     others = [one["commit"] for one in foundations(checkout, laid, contract) if one["contract"] != contract.id]
     mainline = [] if patterns else _mainline(checkout.store, claim["work"])
-    found = collect_own(checkout.store, patterns, claim["base"], others + mainline)
-    if mainline and not found.files:
-        # The work itself has been merged there already.
+    theirs = taken_in(checkout.store, claim["base"], others, mainline)
+    found = collect_own(checkout.store, patterns, claim["base"], others, theirs)
+    if theirs and found.files:
+        names = some(sorted(map(printable, theirs)), 3)
+        checkout.warn(f"the gate leaves out what only the default branch changed: {names}")
+    elif theirs:
+        # The work was done elsewhere, and has been merged there already.
         found = collect_own(checkout.store, patterns, claim["base"], others)
     if not found.files:
         # Whoever took the contract over may have merged the finished work before claiming it.

@@ -108,3 +108,61 @@ def test_an_untracked_file_from_before_the_walk_counts_only_once_it_is_added(rep
     assert ran.code == 1 and "notes was there before the walk" in ran.err
     repo.git("add", "notes")
     assert repo.syncd("done", "a")["status"] == "completed"
+
+
+@pytest.mark.parametrize(
+    ("landing", "update"),
+    [
+        (("merge",), ("merge", "--no-edit")),
+        (("merge", "--no-ff", "--no-edit"), ("rebase",)),
+        (("merge", "--squash"), ("reset", "--hard")),
+    ],
+)
+def test_the_part_of_the_work_that_main_has_already_is_judged_with_the_rest(repo, landing, update):
+    repo.commit(chain(checked("a", {"not": {"contains": "TODO"}})))
+    other = repo.worktree("other")
+    other.syncd("claim", "c/a")
+    other.commit({"first": "TODO\n"})
+    repo.git(*landing, "other")
+    repo.commit({"theirs": "Theirs\n"})
+    other.git(*update, "main")
+    other.commit({"second": "Clean\n"})
+    ran = other.run("done", "c/a")
+    assert ran.code == 1 and ran.err.strip().endswith("only the default branch changed: theirs")
+
+
+@pytest.mark.parametrize("depends_on", [(), ("dep",)])
+@pytest.mark.parametrize("file", ["new", "theirs"])
+def test_what_a_merge_commit_adds_is_judged(repo, depends_on, file):
+    repo.commit(chain(contract("dep"), checked("a", {"not": {"contains": "TODO"}}, *depends_on)))
+    other = repo.worktree("other")
+    deliver(repo, "c/dep", {"dep": "Made\n", "theirs": "Theirs\n"})
+    other.syncd("claim", "c/a")
+    other.git("merge", "--no-ff", "--no-commit", "main")
+    other.commit({file: "TODO\n"})
+    other.commit({"a": "Clean\n"})
+    assert other.syncd("done", "c/a", code=1)["contract"]["failures"] == 1
+
+
+def test_a_file_in_which_two_dependencies_merge_cleanly_is_not_the_contracts_own(repo):
+    free = {"contains": "TODO"}
+    middle = "line\n" * 20
+    repo.commit({"f": middle} | chain(checked("x", free), checked("y", free), checked("a", {"not": free}, "x", "y")))
+    other = repo.worktree("other")
+    deliver(repo, "c/x", {"f": "TODO\n" + middle})
+    deliver(other, "c/y", {"f": middle + "TODO\n"})
+    other.syncd("claim", "c/a")
+    other.git("merge", "--no-edit", "main")
+    other.commit({"a": "Clean\n"})
+    assert other.syncd("done", "c/a")["status"] == "completed"
+
+
+def test_without_a_reflog_nothing_from_main_is_left_out(repo):
+    repo.commit(chain(checked("a", {"not": {"contains": "TODO"}})))
+    repo.git("config", "core.logAllRefUpdates", "false")
+    other = repo.worktree("other")
+    other.syncd("claim", "c/a")
+    other.commit({"first": "TODO\n"})
+    repo.git("merge", "other")
+    other.commit({"second": "Clean\n"})
+    assert other.syncd("done", "c/a", code=1)["contract"]["failures"] == 1

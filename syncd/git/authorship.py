@@ -1,0 +1,59 @@
+"""Tells the work of one worktree from what it took in. In doubt, work is its own, so that none goes unjudged."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from syncd.git import program
+from syncd.git.store import Store
+
+# A reflog's entries that only moved HEAD. Git does not translate these.
+_MOVE = re.compile(r"(checkout|reset|clone|Branch):|[^:]*\((start|finish|abort)\):|(merge|pull)[^:]*: Fast-forward|$")
+_PLAIN = ("-r", "--root", "--no-renames", "--no-commit-id", "--no-ext-diff", "--no-textconv", "--no-color")
+
+
+def own_work(store: Store, base: str | None, head: str, others: Sequence[str]) -> tuple[str | None, set[str]]:
+    """Where the commits since `base` that `others` lack begin, and the files that they change."""
+    parents = _commits(store, [head], [base, *others])
+    changing = [one for one in parents if len(parents[one]) < 2 or _changed_in_merge(store, one)]
+    if not changing:
+        return head, set()
+    return next(iter(parents[changing[-1]]), None), _files(store, {one: parents[one] for one in changing})
+
+
+def files_made_here(store: Store, base: str | None, head: str) -> set[str] | None:
+    """Those that this worktree has committed since `base`, wherever the commits went. None without a reflog."""
+    listed = program.answer(store.location, "reflog", "show", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
+    entries = [line.partition(" ")[::2] for line in (listed or "").split("\n")]
+    if entries[0][0] != head:
+        return None
+    since = max((at for at, (commit, _) in enumerate(entries) if commit == base), default=len(entries))
+    made = {commit for commit, action in entries[:since] if not _MOVE.match(action)}
+    return _files(store, {one: parents for one, parents in _commits(store, made, [base]).items() if one in made})
+
+
+def _commits(store: Store, tips: Collection[str], but: Sequence[str | None]) -> dict[str, list[str]]:
+    """Newest first, each with its parents."""
+    asked = [*filter(store.has, tips), *(f"^{one}" for one in but if one and store.has(one))]
+    listed = program.output(store.location, "rev-list", "--topo-order", "--parents", "--stdin", given=_lines(asked))
+    return {commit: parents for commit, *parents in map(str.split, listed.decode().splitlines())}
+
+
+def _files(store: Store, commits: dict[str, list[str]]) -> set[str]:
+    merges = [one for one, parents in commits.items() if len(parents) > 1]
+    given = _lines(commits.keys() - merges)
+    plain = program.output(store.location, "diff-tree", "--stdin", *_PLAIN, "--name-only", "-z", given=given)
+    return set(program.fields(plain)).union(*(_changed_in_merge(store, one) for one in merges))
+
+
+def _changed_in_merge(store: Store, commit: str) -> list[str]:
+    """Files with lines that no parent had. Of a file that merged cleanly, git's dense diff shows nothing."""
+    differing = program.output(store.location, "diff-tree", *_PLAIN, "-c", "--name-only", "-z", commit)
+    return [
+        file
+        for file in program.fields(differing)
+        if program.output(store.location, "diff-tree", *_PLAIN, "--cc", commit, "--", f":(literal){file}").strip()
+    ]
+
+
+def _lines(names: Collection[str]) -> bytes:
+    return "".join(f"{name}\n" for name in names).encode()
