@@ -125,5 +125,6 @@ class Blame(TypedDict):
     run: Run
     passed_over: list[int]
     passes_elsewhere: list[int]
+    brought_back_by: str | None
     flipped: list[Flip]
     changes: list[BlamedChange] | None

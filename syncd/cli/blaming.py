@@ -39,6 +39,8 @@ def _render(blame: Blame) -> Iterator[str]:
         yield f"Passed over, with no verdict on it: iteration {some([str(one) for one in blame['passed_over']])}."
     if failed is None:
         return
+    if version := blame["brought_back_by"]:
+        yield f"That content came back at {_commit(version)}. It was first measured here:"
     yield from _render_origin(failed)
     yield "\nFlipped:" if blame["flipped"] else "\nFailed:"
     for flip in blame["flipped"]:
@@ -50,9 +52,12 @@ def _render(blame: Blame) -> Iterator[str]:
         yield from _render_changes(blame)
 
 
+def _commit(version: str) -> str:
+    return version[:10] + ", with uncommitted changes" * version.endswith("-dirty")
+
+
 def _render_origin(iteration: Iteration) -> Iterator[str]:
-    version = iteration["skill_version"] or ""
-    commit = version[:10] + ", with uncommitted changes" * version.endswith("-dirty")
+    commit = _commit(iteration["skill_version"] or "")
     author = iteration["author"] + ", who imported it" * iteration["imported"]
     facts = {"commit": commit, "author": author, "time": iteration["time"], "note": iteration["notes"]}
     yield from (f"  {name:6}  {one_line(text)}" for name, text in facts.items() if text)

@@ -78,17 +78,17 @@ def _is_inside_an_eval() -> bool:
     return "SYNCD_COMMAND_ID" in os.environ
 
 
-def _has_come_back(suite: SuiteResult) -> bool:
-    """Then nothing is stale, and yet the commit changed the results."""
+def _has_moved(suite: SuiteResult) -> bool:
+    """After a revert nothing is stale, and yet the commit changed the results."""
     comparison = suite["comparison"]
-    return bool(comparison and comparison["before"]["number"] > comparison["after"]["number"])
+    return bool(comparison and (comparison["regressed"] or comparison["improved"] or comparison["slipped"]))
 
 
 def _render(result: Evaluated) -> Iterator[str]:
     from syncd.cli.results import render_suite
     from syncd.model.wording import counted
 
-    ran = [suite for suite in result["suites"] if suite["stale"] or suite["error"] or _has_come_back(suite)]
+    ran = [suite for suite in result["suites"] if suite["stale"] or suite["error"] or _has_moved(suite)]
     clean = [
         suite
         for suite in ran

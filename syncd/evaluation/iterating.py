@@ -30,6 +30,8 @@ Progress = Callable[[str, int | None, int | None], None]
 class Origin(NamedTuple):
     version: str | None
     parent: str | None
+    replaced: str | None = None  # the parent again, if the content was first measured on top of something else
+    has_come_back: bool = False  # as by a revert
 
 
 class Options(NamedTuple):
@@ -89,7 +91,7 @@ def _run(
             runner.run(lambda done, total: options.progress(suite.name, done, total))
     finally:
         if iteration := desk.logbook().iteration(planned.id):
-            _report(desk, iteration, origin, result)
+            _report(desk, iteration, None if planned.is_forced else origin.replaced, options, result)
 
 
 def _prepare(world: World, desk: Desk, suite: Suite, options: Options, result: SuiteResult) -> tuple[Plan, list[Job]]:
@@ -180,8 +182,9 @@ def _snapshot(world: World, planned: Plan) -> bytes:
     )
 
 
-def _report(desk: Desk, iteration: Iteration, origin: Origin, result: SuiteResult) -> None:
+def _report(desk: Desk, iteration: Iteration, replaced: str | None, options: Options, result: SuiteResult) -> None:
     logbook = desk.logbook()
     result["iteration"], result["runs"] = iteration, logbook.runs(iteration["id"])
-    if iteration["complete"] and (before := logbook.before(iteration, origin.parent)):
+    is_news = result["stale"] or replaced or not options.is_hook
+    if is_news and iteration["complete"] and (before := logbook.before(iteration, replaced)):
         result["comparison"] = compare_runs(before, logbook.runs(before["id"]), iteration, result["runs"])

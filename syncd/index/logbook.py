@@ -34,7 +34,7 @@ class Logbook:
         """The latest iteration of this content. There are several only after --force."""
         return next(iter(self._iterations("content = ? ORDER BY number DESC LIMIT 1", content)), None)
 
-    def lineage(self, iteration: Iteration, made_from: str | None = None) -> Iterator[Iteration]:
+    def lineage(self, iteration: Iteration, replaced: str | None = None) -> Iterator[Iteration]:
         """It, and then what each was made from. Where that is not known, the one before by number stands in."""
         rest = {one["id"]: one for one in reversed(self.iterations(iteration["suite"]))}
         found: Iteration | None = iteration
@@ -43,18 +43,16 @@ class Logbook:
             rest.pop(found["id"], None)
             number = found["number"]
             earlier = (one for one in rest.values() if one["number"] < number)
-            found = rest.get(self._parent(found, made_from)) or next(earlier, None)
-            made_from = None
+            found = rest.get(self._parent(found, replaced)) or next(earlier, None)
+            replaced = None
 
-    def _parent(self, iteration: Iteration, made_from: str | None) -> str:
-        """`made_from` is what git shows now. If that ran later, the content has come back from there."""
-        if made_from and (later := self.iteration(made_from)) and later["number"] > iteration["number"]:
-            return made_from
-        return self._database.value("SELECT parent FROM _iterations WHERE id = ?", iteration["id"]) or ""
+    def _parent(self, iteration: Iteration, replaced: str | None) -> str:
+        """Content that has come back was made from what it `replaced`, whatever its record says."""
+        return replaced or self._database.value("SELECT parent FROM _iterations WHERE id = ?", iteration["id"]) or ""
 
-    def before(self, iteration: Iteration, made_from: str | None = None) -> Iteration | None:
+    def before(self, iteration: Iteration, replaced: str | None = None) -> Iteration | None:
         """The complete one that it was made from. Failing that the last by number, which may be another branch's."""
-        parent = self._parent(iteration, made_from)
+        parent = self._parent(iteration, replaced)
         clause = (
             "suite = ? AND (number < ? OR id = ?3) AND finished = cases ORDER BY id IS ?3 DESC, number DESC LIMIT 1"
         )
@@ -84,11 +82,19 @@ class Logbook:
             WHERE iteration = ? ORDER BY position"""
         return [_run(row) for row in self._database.rows(sql, iteration)]
 
-    def passing(self, suite: str, case: str) -> list[int]:
-        """The numbers of the iterations in which it passes."""
-        sql = """SELECT number FROM _runs r JOIN _iterations i ON i.id = r.iteration
-            WHERE eval_id = ? AND status = 'passed' ORDER BY number"""
-        return [row[0] for row in self._database.rows(sql, f"{suite}/{case}")]
+    def passing(self, suite: str, run: Run) -> list[int]:
+        """The numbers of the iterations in which the same test passes."""
+        sql = """SELECT DISTINCT number FROM _runs r JOIN _iterations i ON i.id = r.iteration
+            WHERE i.suite = ? AND coalesce(r.definition = ?, r.case_id = ?) AND status = 'passed' ORDER BY number"""
+        return [row[0] for row in self._database.rows(sql, suite, run["definition"], run["case"])]
+
+    def definitions(self, iteration: str) -> dict[str, str | None]:
+        """Of each case."""
+        return dict(
+            self._database.rows(
+                "SELECT case_id, definition FROM _runs WHERE iteration = ? ORDER BY position", iteration
+            )
+        )
 
     def first_of(self, content: str) -> Iteration | None:
         """The first complete iteration of this content."""
@@ -121,21 +127,26 @@ class Logbook:
         rows = self._database.rows(sql, run)
         return [json.loads(row[0]) | {"baseline": bool(row[1]), "repeat": row[2]} for row in rows]
 
-    def feedback(self, suite: str, case: str) -> list[Comment]:
-        """On this case in any iteration, oldest first."""
-        sql = """SELECT f.id, f.run_id, r.author, r.time, f.comment, f.text, f.passed FROM _feedback f
-            JOIN records r USING (id) JOIN _runs u ON u.id = f.run_id WHERE u.eval_id = ? ORDER BY f.id"""
+    def feedback(self, suite: str) -> list[tuple[str, str, Comment]]:
+        """Oldest first, each after the iteration and the case that it is on."""
+        sql = """SELECT f.id, f.run_id, r.author, r.time, f.comment, f.text, f.passed, u.iteration, u.case_id
+            FROM _feedback f JOIN records r USING (id) JOIN _runs u ON u.id = f.run_id
+            JOIN _iterations i ON i.id = u.iteration WHERE i.suite = ? ORDER BY f.id"""
         return [
-            Comment(
-                id=row["id"],
-                run=row["run_id"],
-                author=row["author"],
-                time=row["time"],
-                comment=row["comment"],
-                assertion=row["text"],
-                verdict=None if row["passed"] is None else "pass" if row["passed"] else "fail",
+            (
+                row["iteration"],
+                row["case_id"],
+                Comment(
+                    id=row["id"],
+                    run=row["run_id"],
+                    author=row["author"],
+                    time=row["time"],
+                    comment=row["comment"],
+                    assertion=row["text"],
+                    verdict=None if row["passed"] is None else "pass" if row["passed"] else "fail",
+                ),
             )
-            for row in self._database.rows(sql, f"{suite}/{case}")
+            for row in self._database.rows(sql, suite)
         ]
 
     def labels(self) -> list[Record]:

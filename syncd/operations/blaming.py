@@ -7,6 +7,7 @@ from typing import Any
 
 from syncd.analysis.changes import describe_change
 from syncd.analysis.comparing import compare_runs
+from syncd.analysis.pairing import paired
 from syncd.api.errors import Refusal, UsageError
 from syncd.api.evals import Iteration, Run
 from syncd.api.reports import Blame, BlamedChange
@@ -28,7 +29,9 @@ def blame(checkout: Checkout, case: str) -> Blame:
     present, is_current = history.present
     if not is_current and not present["imported"]:
         checkout.warn(f"these results are not of the work tree's files; `syncd eval {history.suite}` updates them")
-    verdicts, unjudged = _verdicts(history, present, name)
+    origin = history.origin(present)
+    lineage = history.logbook.lineage(present, origin.replaced if origin.has_come_back else None)
+    verdicts, unjudged = _verdicts(history, lineage, name)
     latest, latest_run = verdicts[0]
     passed = verdicts.pop() if verdicts[-1][1]["status"] == "passed" else None
     failed = verdicts[-1] if verdicts else None
@@ -41,32 +44,41 @@ def blame(checkout: Checkout, case: str) -> Blame:
         first_failed=failed[0] if failed else None,
         run=failed[1] if failed else latest_run,
         passed_over=sorted(unjudged),
-        passes_elsewhere=[] if passed else history.logbook.passing(history.suite, name),
+        passes_elsewhere=[] if passed else history.logbook.passing(history.suite, latest_run),
+        brought_back_by=origin.version if origin.has_come_back and failed and failed[0] == present else None,
         flipped=[],
         changes=None,
     )
     if passed and failed:
-        comparison = compare_runs(passed[0], [passed[1]], failed[0], [failed[1]])
+        comparison = compare_runs(passed[0], [{**passed[1], "case": failed[1]["case"]}], failed[0], [failed[1]])
         found["status"] = "redefined" if comparison["redefined"] else "regressed"
         found["flipped"] = [flip for change in comparison["changes"] for flip in change["flipped"]]
         old, new = (_snapshot(checkout, history, iteration) for iteration, _ in (passed, failed))
-        found["changes"] = list(_changes(old, new, name)) if old and new else None
+        found["changes"] = list(_changes(old, passed[1]["case"], new, failed[1]["case"])) if old and new else None
     return found
 
 
-def _verdicts(history: History, present: Iteration, case: str) -> tuple[list[tuple[Iteration, Run]], list[int]]:
+def _verdicts(
+    history: History, lineage: Iterator[Iteration], case: str
+) -> tuple[list[tuple[Iteration, Run]], list[int]]:
     """The case's verdicts, at least one, back to its last pass; and the iterations on the way that have none."""
     found: list[tuple[Iteration, Run]] = []
     unjudged: list[int] = []
     since_the_first = 0
     known: dict[str, Run] = {}
-    for iteration in history.logbook.lineage(present, history.made_from(present)):
+    name = case
+    later: dict[str, str | None] = {}  # the cases of the last iteration that had it, by which its id is followed
+    for iteration in lineage:
         runs = {run["case"]: run for run in history.logbook.runs(iteration["id"])}
         known |= runs
-        if case in runs and runs[case]["status"] in ("passed", "failed"):
-            found.append((iteration, runs[case]))
+        definitions = {one: run["definition"] for one, run in runs.items()}
+        run = runs.get(paired(later, definitions).get(name, "") if later else name)
+        if run:
+            name, later = run["case"], definitions
+        if run and run["status"] in ("passed", "failed"):
+            found.append((iteration, run))
             since_the_first = len(unjudged)
-            if runs[case]["status"] == "passed":
+            if run["status"] == "passed":
                 break
         else:
             unjudged.append(iteration["number"])
@@ -85,9 +97,11 @@ def _snapshot(checkout: Checkout, history: History, iteration: Iteration) -> Sna
     return snapshot if snapshot.get("definitions") else None
 
 
-def _changes(old: Snapshot, new: Snapshot, case: str) -> Iterator[BlamedChange]:
+def _changes(old: Snapshot, former: str, new: Snapshot, case: str) -> Iterator[BlamedChange]:
     """Other cases are left out, since they cannot be the cause."""
-    before, after = (next(one for one in snapshot["cases"] if one["id"] == case) for snapshot in (old, new))
+    before, after = (
+        next(one for one in snapshot["cases"] if one["id"] == name) for snapshot, name in ((old, former), (new, case))
+    )
     for key in _OF_A_CASE:
         if before.get(key) != after.get(key):
             yield BlamedChange(kind="case", name=case, text=f"its {key} changed", diff=_diff(before, after, key))

@@ -1,9 +1,11 @@
 """From what someone typed to a suite's iteration or run."""
 
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
+from syncd.analysis.pairing import paired
 from syncd.api.errors import Refusal, UsageError
-from syncd.api.evals import Iteration, Run
+from syncd.api.evals import Comment, Iteration, Run
+from syncd.evaluation.iterating import Origin
 from syncd.index.logbook import Logbook
 from syncd.index.logbook_tables import SHORT_ID
 from syncd.model.wording import did_you_mean, some
@@ -40,16 +42,26 @@ class History:
         edited = self.logbook.last_edit_of(self.suite, self._checkout.store.head().commit)
         return edited or self.at("HEAD") or self.iterations[-1], False
 
-    def made_from(self, iteration: Iteration) -> str | None:
+    def origin(self, iteration: Iteration) -> Origin:
         """What git shows, for the work tree's iteration. Of the others only the records tell."""
-        if iteration == self.iterations[-1] or self.present != (iteration, True):
-            return None
+        if self.present != (iteration, True):
+            return Origin(None, None)
         revision = partial(quiet_library_of, self._checkout)
         suite = runnable_suite(revision(None), self.suite)
-        return origin_of(self._checkout, suite, self.logbook, revision).parent if suite else None
+        return origin_of(self._checkout, suite, self.logbook, revision) if suite else Origin(None, None)
 
     def before(self, iteration: Iteration) -> Iteration | None:
-        return self.logbook.before(iteration, self.made_from(iteration))
+        return self.logbook.before(iteration, self.origin(iteration).replaced)
+
+    def feedback(self, iteration: Iteration) -> dict[str, list[Comment]]:
+        """On each of its cases, in any iteration and under any former id."""
+        definitions = self.logbook.definitions
+        ids = cache(lambda other: paired(definitions(other), definitions(iteration["id"])))
+        found: dict[str, list[Comment]] = {}
+        for other, case, comment in self.logbook.feedback(self.suite):
+            if case in ids(other):
+                found.setdefault(ids(other)[case], []).append(comment)
+        return found
 
     def by_default(self) -> Iteration:
         found, is_current = self.present

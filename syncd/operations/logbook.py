@@ -48,10 +48,10 @@ def failures(
     history.warn_if_incomplete(shown)
     runs = worst_first(history.logbook.runs(shown["id"]))
     transcripts = Transcripts(checkout.store, checkout.remote())
-    found = []
+    found, said = [], history.feedback(shown)
     for run in runs[offset : offset + limit]:
         file, output = _transcript(checkout, transcripts, run["transcript_ref"])
-        comments = history.logbook.feedback(history.suite, run["case"])
+        comments = said.get(run["case"], [])
         found.append(
             Failure(**run, feedback=comments, transcript=file, output=output and clipped(output, _LONGEST_OUTPUT))
         )

@@ -19,12 +19,22 @@ def origin_of(checkout: Checkout, suite: Suite, logbook: Logbook, revision: Call
     if suite.library.is_work_tree:
         committed = runnable_suite(revision(commit), suite.name)
         is_dirty = not (committed and suite.has_content_of(committed))
-    parent, known = None, logbook.iterations(suite.name)
-    # Content that has an older iteration may have come back, as by a revert.
-    if known and logbook.current(suite.content) != known[-1]:
-        earlier = commit if is_dirty else program.answer(checkout.location, "rev-parse", "-q", "--verify", f"{commit}^")
-        was = runnable_suite(revision(earlier), suite.name) if earlier else None
-        parent = logbook.last_edit_of(suite.name, commit) if is_dirty else None
-        if parent is None and was:
-            parent = logbook.current(was.content)
-    return Origin(commit + "-dirty" * is_dirty, parent["id"] if parent else None)
+    version, existing = commit + "-dirty" * is_dirty, logbook.current(suite.content)
+    if not existing and is_dirty and (edit := logbook.last_edit_of(suite.name, commit)):
+        return Origin(version, edit["id"])
+    if not (existing or logbook.iterations(suite.name)):
+        return Origin(version, None)
+    earlier = commit if is_dirty else program.answer(checkout.location, "rev-parse", "-q", "--verify", f"{commit}^")
+    was = runnable_suite(revision(earlier), suite.name) if earlier else None
+    parent = logbook.current(was.content) if was else None
+    if not (earlier and parent) or parent == existing:
+        return Origin(version, None)
+    if existing is None:
+        return Origin(version, parent["id"])
+    first, is_older = existing["skill_version"] or "", existing["number"] < parent["number"]
+    if first in (version, f"{earlier}-dirty") and not is_older:
+        return Origin(version, None)
+    # A merge or a squash also brings content that was measured elsewhere, but not from this line's own past.
+    first = first.removesuffix("-dirty")
+    has_come_back = is_older or checkout.store.contains(earlier, first)
+    return Origin(version, parent["id"], parent["id"], has_come_back)

@@ -69,7 +69,7 @@ def _suite(checkout: Checkout, name: str, last: int, limit: int, store: Transcri
     runs = logbook.runs(present["id"])
     before = history.before(present) if present["complete"] else None
     categories, cases = trends(iterations, logbook.runs)
-    failing = worst_first(runs)
+    failing, said = worst_first(runs), history.feedback(present)
     return {
         "suite": name,
         "iteration": present,
@@ -83,7 +83,7 @@ def _suite(checkout: Checkout, name: str, last: int, limit: int, store: Transcri
         "failures": [
             ReportedFailure(
                 **run,
-                feedback=logbook.feedback(name, run["case"]),
+                feedback=said.get(run["case"], []),
                 transcript=_transcript(checkout, store, run["transcript_ref"]),
             )
             for run in failing[:limit]

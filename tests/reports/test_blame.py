@@ -125,3 +125,41 @@ def test_bad_names_are_refused(repo):
     assert repo.refused("blame", "s", code=2)["code"] == "usage"
     assert repo.refused("blame", "s/aa")["hint"] == "did you mean `a`?"
     assert repo.refused("blame", "absent/a")["code"] == "not-found"
+
+
+def test_a_bad_change_that_comes_back_is_compared_with_what_it_replaces(repo):
+    good = directive("Be brief.") | suite(BRIEF, deterministic=True, run_on=["commit"])
+    iterate(repo, good)
+    iterate(repo, directive("Be kind."), code=1)
+    iterate(repo, directive("Be kinder."))
+    iterate(repo, good)
+    again = iterate(repo, directive("Be kinder."), code=1)
+    assert "Worse than iteration 1" in repo.run("hooks", "run", "post-commit", "--commit", again).err
+    assert (summary(repo), repo.syncd("blame", "s/a")["brought_back_by"]) == (("regressed", 1, 3, []), again)
+    assert f"came back at {again[:10]}" in repo.run("blame", "s/a").out
+    later = repo.commit({"unrelated": "file"})
+    assert repo.run("hooks", "run", "post-commit", "--commit", later).err == ""
+
+
+def test_an_edit_that_was_discarded_is_not_what_later_ones_are_compared_with(repo):
+    iterate(repo, directive("Be kind.") | suite(BRIEF, deterministic=True))
+    iterate(repo, directive("Be kinder."))
+    for words in ("Be loud.", "Be brief.", "Be loud.", "Be kind."):
+        repo.write(directive(words))
+        evaluate(repo)
+    assert repo.syncd("compare", "s")["before"]["number"] == 2
+
+
+def test_a_case_is_followed_with_its_feedback_when_a_row_is_inserted_above_it(repo):
+    def rows(*lines):
+        return {"evals/c.csv": "\n".join(["prompt,assertions", *lines, "say b,contains: brief\n"])}
+
+    about = {"directives": ["d"], "subject": {"model": "subject"}, "cases_file": "evals/c.csv"}
+    iterate(repo, {"evals/s.yaml": about} | rows())
+    repo.syncd("feedback", "s/1", "About b")
+    iterate(repo, rows("say z,contains: absent") | directive("Ramble."))
+    moved, new = repo.syncd("blame", "s/2"), repo.syncd("blame", "s/1")
+    assert (moved["status"], [one["kind"] for one in moved["changes"]]) == ("regressed", ["directive"])
+    assert (new["status"], new["passes_elsewhere"]) == ("never_passed", [])
+    said = {one["case"]: [it["comment"] for it in one["feedback"]] for one in repo.syncd("failures", "s")["failures"]}
+    assert said == {"1": [], "2": ["About b"]}

@@ -85,7 +85,7 @@ class Recorder:
     def _comment(self, suite: str, case: str, iteration: str, comment: str) -> None:
         run, masked = run_id(suite, case, iteration), self._mask(comment)
         if not any(
-            one["run"] == run and one["comment"] in (comment, masked) for one in self._logbook.feedback(suite, case)
+            one["run"] == run and one["comment"] in (comment, masked) for _, _, one in self._logbook.feedback(suite)
         ):
             own = {"suite": suite, "case": case, "iteration": iteration, "comment": masked}
             self.records.append(self._draft("feedback") | own)
