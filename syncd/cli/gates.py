@@ -76,9 +76,9 @@ def render_ways_on(reply: Position) -> Iterator[str]:
         yield f"If you cannot do it:    syncd done {name} --outcome failure --note TEXT"
     elif contract and contract["status"] in ("escalated", "waiting"):
         yield f"\nA person decides: syncd resolve {name} --accept|--reject|--retry --reason TEXT"
-    elif contract and contract["status"] == "failed":
-        yield f"\n`syncd claim {name}` takes up the rework."
     elif reply["status"] == "stopped":
         yield f"\nA person can let it go on with `syncd start {chain}`."
+    elif contract and contract["status"] == "failed":
+        yield f"\n`syncd claim {name}` takes up the rework."
     elif reply["ready"] and reply["status"] != "waiting":
         yield f"\nReady: {some(reply['ready'], 10)}. `syncd claim {chain}` takes one (with --sync, across clones)."

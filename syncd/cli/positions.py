@@ -49,7 +49,7 @@ def render_position(reply: Position, names_project: bool) -> Iterator[str]:
         yield "That visit was already done, so nothing was recorded.\n"
     if not is_free:
         yield from _heading(reply, project)
-    if (previous := reply["previous"]) and previous["evaluation"] and status != "stopped":
+    if (previous := reply["previous"]) and previous["evaluation"] and (status != "stopped" or reply["contract"]):
         yield ""
         yield from render_evaluation(previous["step"], previous["evaluation"])
         if previous["outcome"] == "success" and previous["evaluation"]["passed"] is False:

@@ -1,3 +1,4 @@
+import shlex
 from collections.abc import Iterator
 
 import click
@@ -109,7 +110,10 @@ def _change(console: Console, project: str | None, **change: object) -> None:
     reply = console.call("set_state", project=project, **change)
     console.emit(reply, _render_state)
     if not console.as_json and reply["step"]:
-        needs = f", for {' and '.join(reply['unmet'])}; `syncd next` says how it goes on" if reply["unmet"] else ""
+        named = f" --project {shlex.quote(project)}" if project else ""
+        needs = (
+            f", for {' and '.join(reply['unmet'])}; `syncd next{named}` says how it goes on" if reply["unmet"] else ""
+        )
         console.tell(f"The walk is {reply['status']} at {reply['step']}{needs}.")
 
 

@@ -29,7 +29,7 @@ _UNTOUCHED = Stand()
 
 
 class Board:
-    """`unavailable` are external dependencies, with words for each. `finished` are spawned chains."""
+    """`unavailable` are external dependencies, with words for each. `finished` and `halted` are spawned chains."""
 
     def __init__(
         self,
@@ -39,9 +39,11 @@ class Board:
         finished: Collection[str],
         now: str,
         is_stopped: bool = False,
+        halted: Collection[str] = (),
     ) -> None:
         self.chain = chain
         self.is_stopped = is_stopped
+        self.halted = halted
         self.stands = stands
         self.unavailable = unavailable
         self.held = {name: one for name, one in stands.items() if name in chain.contracts and (one.expires or "") > now}
@@ -115,14 +117,14 @@ class Board:
         if obstacles := self.obstacles(contract):
             return f"waits for {some(obstacles, 4)}"
         if contract.spawns:
-            return f"waits for the chain {contract.spawns}"
+            return f"waits for the chain {contract.spawns}" + ", which was stopped" * (contract.spawns in self.halted)
         return "has failed, and is ready for rework" if status == "failed" else "is ready"
 
     def _is_clear(self, contract: Contract) -> bool:
         for name in contract.depends_on:
             if self.statuses[name] != "passed":
                 return False
-        return self.unavailable.keys().isdisjoint(contract.needs)
+        return self.unavailable.keys().isdisjoint(contract.needs) and contract.spawns not in self.halted
 
     def _unpassed(self, contract: Contract) -> list[str]:
         return [name for name in contract.depends_on if self.statuses[name] != "passed"]

@@ -59,6 +59,9 @@ def way_to_work(board: Board, contract: str) -> str:
     name = board.chain.name
     if board.statuses[contract] in NEEDS_A_PERSON:
         return f"a person can run `syncd resolve {name}/{contract}`"
+    spawns = board.chain.contracts[contract].spawns
+    if board.is_stopped or spawns in board.halted:
+        return f"a person can let it go on with `syncd start {name if board.is_stopped else spawns}`"
     if contract in board.ready:
         return f"`syncd claim {name}/{contract}` takes it"
     return f"`syncd claim {name}` takes one that is ready" if board.ready else f"`syncd claim {name}` says what is left"
@@ -90,7 +93,8 @@ def laid_out(checkout: Checkout, name: str, above: tuple[str, ...] = ()) -> Laid
     spawned = {one.spawns for one in chain.contracts.values() if one.spawns and one.spawns not in (*above, name)}
     started = (one for one in spawned if records.chains.snapshot_of(one))
     finished = [one for one in started if laid_out(checkout, one, (*above, name)).board.overall[0] == "completed"]
-    board = Board(chain, records.chains.stands(name), unavailable, finished, moment, records.chains.is_stopped(name))
+    is_stopped, halted = records.chains.is_stopped(name), {one for one in spawned if records.chains.is_stopped(one)}
+    board = Board(chain, records.chains.stands(name), unavailable, finished, moment, is_stopped, halted)
     laid = Laid(board, snapshot, snapshot is not None and (at_head is None or at_head[0] != snapshot))
     # It holds until something is recorded or committed, or a lease runs out.
     until = min((one.expires or "" for one in board.held.values()), default=_AFTER_ANY_TIME)

@@ -60,7 +60,9 @@ def summaries(checkout: Checkout) -> Iterator[ChainSummary]:
                     "why": board.why(one.id),
                 }
                 for one in board.chain.contracts.values()
-                if (status := board.statuses[one.id]) not in ("pending", "passed") or one.id in board.held
+                if (status := board.statuses[one.id]) not in ("pending", "passed")
+                or one.id in board.held
+                or one.spawns in board.halted
             ],
         }
 

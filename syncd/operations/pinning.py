@@ -6,8 +6,9 @@ from syncd.effects.secrets import Masker
 from syncd.loading.build_gates import build_chain
 from syncd.model.wording import some
 from syncd.navigation.chaining import NEEDS_A_PERSON, Board
+from syncd.navigation.walking import ENDED
 from syncd.operations.boards import laid_out
-from syncd.operations.chain_line import adding, settle_spawners
+from syncd.operations.chain_line import Additions, adding, settle_spawners
 from syncd.operations.chain_position import chain_position
 from syncd.operations.checkout import Checkout
 from syncd.operations.claiming import require_spawned
@@ -38,8 +39,8 @@ def start_chain(
                 _require_up_to_date(checkout, pin, added.records[-1]["snapshot"])
             chain = build_chain(*any_path_documents(checkout.definitions(worktree), name))
             _compare(checkout, before, Board(chain, before.stands, {}, (), now()), as_agent)
-        if pin and pin.get("stopped") and not added.records:
-            added.mark(name, pin["snapshot"])
+        if pin and pin.get("stopped"):
+            _resume(checkout, added, name)
     settle_spawners(checkout, name)
     return chain_position(checkout, name)
 
@@ -51,9 +52,45 @@ def stop_chain(checkout: Checkout, name: str, reason: str | None) -> Position:
         if status in ("idle", "stopped", "completed"):
             message = f"the chain {name} is {status}, so there is nothing to stop"
             raise Refusal("no-walk", message, "`syncd status` lists the chains under way", status=status)
-        snapshot = checkout.records().chains.snapshot_of(name)
-        added.mark(name, str(snapshot), stopped=True, **({"reason": said} if said else {}))
+        below = _only_for(checkout, name)
+        for one in (*below, name):
+            snapshot = checkout.records().chains.snapshot_of(one)
+            added.mark(one, str(snapshot), stopped=True, **({"reason": said} if said else {}))
+    if below:
+        checkout.warn(f"this also stops what it spawned: {some(below)}")
     return chain_position(checkout, name)
+
+
+def _resume(checkout: Checkout, added: Additions, name: str) -> None:
+    chains = checkout.records().chains
+    if is_pinned_anew := bool(added.records):
+        checkout.warn(f"{name} was stopped, and now goes on")
+    if below := [one for one in _spawned_by(checkout, name) if chains.is_stopped(one)]:
+        checkout.warn(f"what it spawned goes on too: {some(below)}")
+    for one in below if is_pinned_anew else (*below, name):
+        added.mark(one, str(chains.snapshot_of(one)))
+
+
+def _spawned_by(checkout: Checkout, name: str) -> list[str]:
+    """The started chains below this one, at any depth."""
+    chains, found = checkout.records().chains, [name]
+    parents = {one: {parent for parent, _ in chains.spawners(one)} for one in chains.started()}
+    for parent in found:
+        found.extend([one for one, above in parents.items() if parent in above and one not in found])
+    return found[1:]
+
+
+def _only_for(checkout: Checkout, name: str) -> list[str]:
+    """The chains under way below this one that no other chain still waits for."""
+    chains = checkout.records().chains
+    below = [one for one in _spawned_by(checkout, name) if chain_position(checkout, one)["status"] not in ENDED]
+    while needed := [
+        one
+        for one in below
+        if any(parent not in (name, *below) and not chains.is_stopped(parent) for parent, _ in chains.spawners(one))
+    ]:
+        below = [one for one in below if one not in needed]
+    return below
 
 
 def _require_up_to_date(checkout: Checkout, pin: Record, snapshot: str) -> None:

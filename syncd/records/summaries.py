@@ -19,7 +19,7 @@ def _of_a_chain(record: dict[str, Any]) -> str:
     if record["type"] == "chain" and record.get("stopped"):
         return "stop" + (f": {record['reason']}" if record.get("reason") else "")
     if record["type"] == "chain":
-        return "pin anew" if record["previous"] else "start"
+        return "start again" if record["previous"] else "start"
     event = record["event"]
     who = f" by {record['agent']}" if event in ("claim", "renew", "release", "submit") else ""
     if event in ("claim", "renew"):

@@ -98,3 +98,34 @@ def test_a_step_that_waits_for_a_person_is_handed_in_again_if_its_criteria_chang
     assert repo.syncd("start", "--refresh")["status"] == "active"
     assert repo.refused("resolve", "a", "--accept", "--reason", "Fine")["code"] == "nothing-to-resolve"
     assert repo.syncd("done", "a")["unmet"] == ["m: The board agrees"]
+
+
+def test_spawned_chains_stop_and_go_on_with_their_parent_unless_another_waits_for_them(repo):
+    def spawning(name, *below):
+        return chain(*({"id": f"to_{one}", "chain": one} for one in below), name=name)
+
+    def stopped():
+        return repo.column("select id from chains where status = 'stopped' order by id")
+
+    files = spawning("c", "mid", "shared") | spawning("mid", "leaf") | spawning("other", "shared")
+    repo.commit(files | chain(contract("x"), contract("y"), name="leaf") | chain(contract("s"), name="shared"))
+    for name in ("c", "other"):
+        repo.syncd("claim", name)
+    assert "also stops what it spawned: mid, leaf" in repo.run("stop", "--project", "c").err
+    assert (stopped(), repo.syncd("claim", "leaf/x", "--release")["status"]) == (["c", "leaf", "mid"], "stopped")
+    assert "`syncd start leaf`" in repo.refused("claim", "leaf/y")["hint"]
+    repo.syncd("start", "c")
+    assert (stopped(), repo.syncd("claim", "c")["step"]) == ([], "x")
+    repo.syncd("stop", "--project", "leaf")
+    reply = repo.syncd("claim", "mid")
+    assert (reply["status"], reply["ready"]) == ("waiting", []) and "leaf, which was stopped" in reply["why"]
+    assert "leaf, which was stopped" in repo.run("status").out
+
+
+def test_work_that_fails_in_a_stopped_chain_is_told_why_and_not_to_claim_again(repo):
+    repo.commit(chain(contract("a")))
+    repo.syncd("claim", "c/a")
+    repo.syncd("stop", "--project", "c")
+    repo.commit({"other": "Made"})
+    said = repo.run("done", "c/a").out
+    assert "fail " in said and "`syncd start c`" in said and "syncd claim" not in said
