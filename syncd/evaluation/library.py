@@ -14,6 +14,7 @@ from syncd.loading.source import Source, under
 from syncd.model.definitions import Document
 
 _SCRIPTS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
+_INTERPRETER = re.compile(r"(ba|da|z)?sh|python[0-9.]*|node|ruby|perl")  # whose options come before the script
 _UNDER_THE_ROOT = re.compile(r"\$\{?SYNCD_ROOT\}?\"?/([\w./-]+)")
 
 
@@ -44,9 +45,11 @@ class Library(NamedTuple):
 
     def command(self, arguments: Sequence[str], inputs: Mapping[str, str] = {}, reach: int | None = None) -> Command:
         """A script that the first `reach` arguments name is an input, whether or not anyone listed it."""
+        is_interpreted = _INTERPRETER.fullmatch(arguments[0].rpartition("/")[2]) if arguments else None
+        operands = [one for one in arguments if not (is_interpreted and one.startswith("-"))]
         named = [
             argument
-            for number, argument in enumerate(arguments[:reach])
+            for number, argument in enumerate(operands[:reach])
             if names_a_file(argument, number) and (number == 0 or argument.endswith(_SCRIPTS))
         ]
         named += (name for argument in arguments for name in _UNDER_THE_ROOT.findall(argument))

@@ -10,6 +10,8 @@ from syncd.evaluation.gates import commands_of
 from syncd.evaluation.library import Library
 from syncd.evaluation.suites import Suite
 from syncd.loading.build_gates import gates_of
+from syncd.loading.layout import matcher
+from syncd.model.chains import Gate
 from syncd.model.wording import some
 
 
@@ -27,18 +29,24 @@ def swaps(old: Suite, new: Suite) -> Iterator[str]:
             yield f"a file that {what} has changed: {some(changed)}"
 
 
-def gate_swaps(base: Library, head: Library, path: str) -> Iterator[str]:
-    """`path` is its name at HEAD."""
-    gates = gates_of(path, head.document("path", path), partial(head.document, "directive"))
-    if any(one.method == "judge" for gate in gates if gate.is_enabled for one in gate.criteria):
+def gate_swaps(base: Library, head: Library, former: str, path: str) -> Iterator[str]:
+    """The path was called `former` at the base."""
+    old, new = _gates(base, former), _gates(head, path)
+    if any(one.method == "judge" for gate in new if gate.is_enabled for one in gate.criteria):
         yield from _swapped("judge", _judge(base), _judge(head))
-    commands = {command.arguments for gate in gates for command in commands_of(gate)}
-    before, after = (
-        {file: blob for one in commands for file, blob in side.command(one, reach=SCRIPT_REACH).inputs.items()}
-        for side in (base, head)
-    )
-    if changed := sorted(_changed(before, after)):
-        yield f"a file that its gates run has changed: {some(changed)}"
+    kept = {command.arguments for gate in new for command in commands_of(gate)}
+    changed = set()
+    for gate in old:
+        is_the_work = matcher(list(gate.deliverables)) or (lambda _: False)
+        for arguments in kept.intersection(command.arguments for command in commands_of(gate)):
+            before, after = (side.command(arguments, reach=SCRIPT_REACH).inputs for side in (base, head))
+            changed |= {file for file in before if before[file] != after.get(file) and not is_the_work(file)}
+    if changed:
+        yield f"a file that its gates run has changed: {some(sorted(changed))}"
+
+
+def _gates(library: Library, path: str) -> list[Gate]:
+    return list(gates_of(path, library.document("path", path), partial(library.document, "directive")))
 
 
 def _judge(library: Library) -> ModelSpec | None:

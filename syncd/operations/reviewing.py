@@ -109,8 +109,9 @@ def _assemble(branch: Branch, revisions: Revisions, suites: list[Reviewed]) -> R
 def _weakened_gates(base: Library, head: Library, revisions: Revisions) -> Iterator[Weakening]:
     known = set(base.names("path"))
     for name in head.names("path"):
-        if revisions.former.get(("path", name), name) in known:
-            yield from (Weakening(kind="path", name=name, text=one, diff=None) for one in gate_swaps(base, head, name))
+        if (former := revisions.former.get(("path", name), name)) in known:
+            for text in gate_swaps(base, head, former, name):
+                yield Weakening(kind="path", name=name, text=text, diff=None)
 
 
 def _file_changes(suites: list[Reviewed]) -> Iterator[Change]:

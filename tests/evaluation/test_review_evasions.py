@@ -66,18 +66,29 @@ def test_a_row_inserted_above_cases_that_have_no_ids(repo):
     ("change", "expected"),
     [
         ({"check.sh": "exit 0\n"}, ("c", "a file that its gates run has changed: check.sh")),
+        ({"check.sh": None}, ("c", "a file that its gates run has changed: check.sh")),
         ({"judge.sh": "echo pass\n"}, ("c", "its judge is swapped: judge.sh has changed")),
         (specification({"R": {}}), ("spec", "dependency D is removed")),
     ],
 )
 def test_loosening_a_gate_from_outside_its_file(repo, change, expected):
-    criteria = [criterion("checked", {"command": ["sh", "check.sh"]}), criterion("judged")]
+    criteria = [criterion("checked", {"command": ["sh", "-e", "check.sh"]}), criterion("judged")]
     config = {"format": 1, "models": {"j": {"command": ["sh", "judge.sh"]}}, "judge": "j"}
     files = {".syncd.yaml": config, "check.sh": "exit 1\n", "judge.sh": "cat\n"}
     files |= specification({"R": {}}, external_dependencies=[{"id": "D", "name": "App"}])
     branch_off(repo, files | chain({"id": "one", "acceptance_criteria": criteria}))
     repo.commit(change)
     assert weakened(repo) == [expected]
+
+
+def test_neither_a_deliverable_nor_the_script_of_a_new_check_loosens_a_gate(repo):
+    def checking(*scripts):
+        criteria = [criterion(one, {"command": ["sh", f"{one}.sh"]}) for one in scripts]
+        return chain({"id": "one", "acceptance_criteria": criteria, "deliverables": ["app.sh"]})
+
+    branch_off(repo, {"app.sh": "exit 1\n", "lint.sh": "exit 1\n"} | checking("app"))
+    repo.commit({"app.sh": "exit 0\n", "lint.sh": "exit 2\n"} | checking("app", "lint"))
+    assert repo.syncd("review", "main")["weakened"] == []
 
 
 def test_a_token_in_a_diff_is_masked(repo):
