@@ -1,10 +1,16 @@
 """Merges two histories of records: the union of their files, less what tombstones name. It cannot conflict."""
 
+import re
+from stat import S_ISDIR
+
 from syncd.git import program
 from syncd.git.store import Store
 from syncd.git.trees import union
+from syncd.loading.layout import CONFIG_FILE
 from syncd.records.naming import BLOBS, RECORDS, TOMBSTONES, Shelf
 from syncd.records.tombstones import Tombstones, known_tombstones
+
+_SHARD = re.compile(r"[0-9]{4}-[0-9]{2}$|[0-9a-f]{2}$")
 
 
 def merged(
@@ -27,8 +33,12 @@ def merged(
 
 def is_foreign(store: Store, shelf: Shelf, commit: str) -> bool:
     """Whether it is some other branch under this name. Its files, once in the union, could never leave it."""
-    folders = {f"{name}/" for name in store.items(store.tree_of(commit))}
-    return bool(folders) and folders.isdisjoint((shelf.folder, BLOBS, TOMBSTONES))
+    top = store.items(store.tree_of(commit))
+    known = [top[name] for name in top if f"{name}/" in (shelf.folder, BLOBS, TOMBSTONES)]
+    if CONFIG_FILE in top:
+        # Code may have a folder of such a name, but hardly one that is sharded as ours are.
+        return not any(_SHARD.match(name) for one in known if S_ISDIR(one.mode) for name in store.items(one.id))
+    return bool(top) and not known
 
 
 def _is_ancestor(store: Store, earlier: str, later: str) -> bool:

@@ -159,8 +159,10 @@ def test_a_branch_that_was_replaced_by_an_unrelated_one_gets_the_records_of_both
     assert_sound(shared, ["sent"])
 
 
-def test_code_that_was_pushed_over_the_branch_is_taken_off_it_and_stays_in_its_history(shared, remote):
-    code = remote.git("rev-parse", "HEAD")
+@pytest.mark.parametrize("file", ["app.py", "records/sales.csv"])
+def test_code_that_was_pushed_over_the_branch_is_taken_off_it_and_stays_in_its_history(shared, remote, file):
+    code = shared.commit({file: "Code"})
+    remote.git("fetch", "-q", str(shared.path), "HEAD")
     remote.git("update-ref", BRANCH, code)
     newcomer = remote.clone("newcomer")
     assert newcomer.syncd("sync")["records"] == 0
