@@ -104,3 +104,8 @@ def test_whole_numbers_may_have_a_point_and_an_unreadable_one_is_warned_of(impor
     assert importing.read("a")["trigger"] == {"type": "time", "every": 900}
     assert repr(importing.read("a")["priority"]) == "3"
     assert importing.read("b")["metadata"] == {"priority": "1,200"}
+
+
+def test_a_placeholder_that_no_action_would_fill_is_named(importing):
+    result = run(importing, "name,description,time,parameters\na,A,9pm,at=${trigger.time}\n", code=1)
+    assert "the parameter `at` has a placeholder" in result["problems"][0]["message"]

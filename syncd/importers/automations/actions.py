@@ -28,9 +28,18 @@ def take_action(fields: dict[str, Any], conversion: Conversion, services: runs.S
     given = [_take_values(action) for action in actions]
     if actions and not any(given):
         given = [_own_values(conversion.draft.document)] * len(actions)
+    if not actions:
+        _refuse_gaps(conversion)
     for number, (action, values) in enumerate(zip(actions, given, strict=True), 1):
         name = f"{conversion.draft.name}_action" + f"_{number}" * (len(actions) > 1)
         _add_helper(action, values, name, conversion, services)
+
+
+def _refuse_gaps(conversion: Conversion) -> None:
+    for key, value in conversion.draft.document.get("parameters", {}).items():
+        if placeholders.has_gap(value):
+            what = f"the parameter `{key}` has a placeholder, and there is no action to fill it in for"
+            conversion.cannot(what, "give the directive a helper, and move the value to its `parameters_mapping`")
 
 
 def _own_values(directive: Document) -> dict[str, Any]:
