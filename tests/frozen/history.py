@@ -51,6 +51,8 @@ def chain(repo):
     hand_in("home", "# Home\nHello, reader.\n")
     hand_in("about", "# About\n")
     repo.syncd("resolve", "build_site/about", "--accept", "--reason", "Clear")
+    repo.syncd("stop", "--project", "build_site", "--reason", "Postponed")
+    repo.syncd("start", "build_site")
     claim("contact")
     claim("contact", "--release")
     # A lease that has run out reads the same on every later day.
