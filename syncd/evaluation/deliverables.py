@@ -109,15 +109,19 @@ def collect_own(
     return collect(store, (), start if others else base, committed_only=True, only=files - {*but})
 
 
-def taken_in(store: Store, began: str | None, others: Sequence[str], mainline: Sequence[str]) -> set[str]:
-    """The files that only `mainline` has changed since the work began, in commits that were not made here."""
+def taken_in(store: Store, began: str | None, others: Sequence[str], branch: str, tips: Sequence[str]) -> set[str]:
+    """The files that only this other branch has changed since the work began, in commits that were not made here."""
     head = store.head().commit
-    if head is None or not mainline:
+    if head is None or not tips:
         return set()
     base = diffs.point_of_departure(store, began, head)
-    every, own = (authorship.own_work(store, base, head, [*others, *more])[1] for more in ((), mainline))
-    made = authorship.files_made_here(store, began, head) if every - own else None
-    return set() if made is None else every - own - made
+    every, own = (authorship.own_work(store, base, head, [*others, *more])[1] for more in ((), tips))
+    made = authorship.files_made_here(store, began, head, branch) if every - own else None
+    if made is None:
+        return set()
+    # Work that the branch has since renamed could be in any of its files.
+    shared = (file for tip in tips for file in made & authorship.own_work(store, base, tip, ())[1])
+    return every - own - made if all(map(sources.Committed(store, head).node, shared)) else set()
 
 
 def _files(source: Source, patterns: Sequence[str], head: str | None) -> Deliverables:

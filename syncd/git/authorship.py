@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from syncd.git import program
 from syncd.git.store import Store
 
 # A reflog's entries that only moved HEAD. Git does not translate these.
 _MOVE = re.compile(r"(checkout|reset|clone|Branch):|[^:]*\((start|finish|abort)\):|(merge|pull)[^:]*: Fast-forward|$")
+_ONE_COMMIT = re.compile(r"commit( \(amend\))?:|[^:]*\(pick\):")
 _PLAIN = ("-r", "--root", "--no-renames", "--no-commit-id", "--no-ext-diff", "--no-textconv", "--no-color")
 
 
@@ -20,14 +22,22 @@ def own_work(store: Store, base: str | None, head: str, others: Sequence[str]) -
     return next(iter(parents[changing[-1]]), None), _files(store, {one: parents[one] for one in changing})
 
 
-def files_made_here(store: Store, base: str | None, head: str) -> set[str] | None:
-    """Those that this worktree has committed since `base`, wherever the commits went. None without a reflog."""
+def files_made_here(store: Store, base: str | None, head: str, mainline: str) -> set[str] | None:
+    """Those that this worktree has committed since `base`, or taken from any branch but `mainline`.
+
+    None if its reflog does not go back that far.
+    """
     listed = program.answer(store.location, "reflog", "show", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
     entries = [line.partition(" ")[::2] for line in (listed or "").split("\n")]
-    if entries[0][0] != head:
+    since = max((at for at, (commit, _) in enumerate(entries) if commit == base), default=None)
+    if entries[0][0] != head or since is None:
         return None
-    since = max((at for at, (commit, _) in enumerate(entries) if commit == base), default=len(entries))
-    made = {commit for commit, action in entries[:since] if not _MOVE.match(action)}
+    names_it = re.compile(rf"[ /']{re.escape(mainline)}(?![\w/.-])")
+    made = set()
+    for (commit, action), (before, _) in pairwise(entries[: since + 1]):
+        made |= set() if _MOVE.match(action) else {commit}
+        if not (names_it.search(action) or _ONE_COMMIT.match(action)):
+            made |= _commits(store, [commit], [before, base]).keys()
     return _files(store, {one: parents for one, parents in _commits(store, made, [base]).items() if one in made})
 
 

@@ -10,7 +10,6 @@ from syncd.effects.secrets import Masker
 from syncd.evaluation.deliverables import Deliverables, collect_own, taken_in, uncommitted_among
 from syncd.evaluation.gates import files_looked_for, reads_the_text
 from syncd.git.bases import branch_meant, tips
-from syncd.git.store import Store
 from syncd.model.chains import Contract
 from syncd.model.wording import printable, some
 from syncd.navigation.chaining import WORKED_ON, demand_of
@@ -122,8 +121,7 @@ def _submit(checkout: Checkout, laid: Laid, contract: Contract, claim: Record, n
 def _deliverables(checkout: Checkout, laid: Laid, contract: Contract, claim: Record) -> Deliverables:
     label, patterns = f"{laid.board.chain.name}/{contract.id}", contract.gate.deliverables
     others = [one["commit"] for one in foundations(checkout, laid, contract) if one["contract"] != contract.id]
-    mainline = [] if patterns else _mainline(checkout.store, claim["work"])
-    theirs = taken_in(checkout.store, claim["base"], others, mainline)
+    theirs = set() if patterns else _from_main(checkout, claim, others)
     found = collect_own(checkout.store, patterns, claim["base"], others, theirs)
     if theirs and found.files:
         names = some(sorted(map(printable, theirs)), 3)
@@ -141,12 +139,14 @@ def _deliverables(checkout: Checkout, laid: Laid, contract: Contract, claim: Rec
     return found
 
 
-def _mainline(store: Store, last_try: str | None) -> list[str]:
+def _from_main(checkout: Checkout, claim: Record, others: list[str]) -> set[str]:
     """What a branch takes in from main is other people's work, unless main has an earlier try at this."""
+    store, last_try = checkout.store, claim["work"]
     with suppress(Refusal):
-        if (branch := branch_meant(store, None)) != store.head().branch:
-            return [tip for tip in tips(store, branch) if not (last_try and store.contains(tip, last_try))]
-    return []
+        if (branch := branch_meant(store, None)) != store.head().branch and claim["worktree"] == checkout.project(None):
+            mainline = [tip for tip in tips(store, branch) if not (last_try and store.contains(tip, last_try))]
+            return taken_in(store, claim["base"], others, branch, mainline)
+    return set()
 
 
 def record_verdict(added: Additions, contract: Contract, evaluation: Record, event: str, **changes: Any) -> None:

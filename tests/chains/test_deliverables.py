@@ -166,3 +166,22 @@ def test_without_a_reflog_nothing_from_main_is_left_out(repo):
     repo.git("merge", "other")
     other.commit({"second": "Clean\n"})
     assert other.syncd("done", "c/a", code=1)["contract"]["failures"] == 1
+
+
+@pytest.mark.parametrize("way", ["side branch", "renamed", "new worktree"])
+def test_work_that_reached_main_by_a_detour_is_judged(repo, way):
+    repo.commit(chain(checked("a", {"not": {"contains": "TODO"}})))
+    other = repo.worktree("other")
+    other.syncd("claim", "c/a", "--agent", "me")
+    (repo.worktree("side") if way == "side branch" else other).commit({"first": "TODO\n"})
+    if way == "side branch":
+        other.git("merge", "side")
+    repo.git("merge", "other")
+    if way == "renamed":
+        repo.commit({"first": None, "moved": "TODO\n"})
+        other.git("merge", "main")
+    elif way == "new worktree":
+        repo.git("worktree", "remove", str(other.path))
+        repo.git("worktree", "add", str(other.path), "other")
+    other.commit({"second": "Clean\n"})
+    assert other.syncd("done", "c/a", "--agent", "me", code=1)["contract"]["failures"] == 1
