@@ -5,16 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from syncd.api.errors import Refusal
-from syncd.effects.commands import names_a_file
 from syncd.effects.helpers import request_grant
 from syncd.effects.models import ModelSpec, endpoint_of
 from syncd.effects.trust import Command, Grant
+from syncd.evaluation.scripts import scripts_named
 from syncd.loading.fixtures import files_named
 from syncd.loading.source import Source, under
 from syncd.model.definitions import Document
 
-_SCRIPTS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
-_INTERPRETER = re.compile(r"(ba|da|z)?sh|python[0-9.]*|node|ruby|perl")  # whose options come before the script
 _UNDER_THE_ROOT = re.compile(r"\$\{?SYNCD_ROOT\}?\"?/([\w./-]+)")
 
 
@@ -45,13 +43,7 @@ class Library(NamedTuple):
 
     def command(self, arguments: Sequence[str], inputs: Mapping[str, str] = {}, reach: int | None = None) -> Command:
         """A script that the first `reach` arguments name is an input, whether or not anyone listed it."""
-        is_interpreted = _INTERPRETER.fullmatch(arguments[0].rpartition("/")[2]) if arguments else None
-        operands = [one for one in arguments if not (is_interpreted and one.startswith("-"))]
-        named = [
-            argument
-            for number, argument in enumerate(operands[:reach])
-            if names_a_file(argument, number) and (number == 0 or argument.endswith(_SCRIPTS))
-        ]
+        named = scripts_named(arguments, reach)
         named += (name for argument in arguments for name in _UNDER_THE_ROOT.findall(argument))
         found = {name: files_named(self.source, name).get(under(name)) for name in named}
         return Command(tuple(arguments), {**inputs, **{under(name): blob for name, blob in found.items() if blob}})

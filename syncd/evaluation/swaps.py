@@ -42,7 +42,7 @@ def gate_swaps(base: Library, head: Library, former: str, path: str) -> Iterator
             before, after = (side.command(arguments, reach=SCRIPT_REACH).inputs for side in (base, head))
             changed |= {file for file in before if before[file] != after.get(file) and not is_the_work(file)}
     if changed:
-        yield f"a file that its gates run has changed: {some(sorted(changed))}"
+        yield f"a file that its gates run has changed or gone: {some(sorted(changed))}"
 
 
 def _gates(library: Library, path: str) -> list[Gate]:

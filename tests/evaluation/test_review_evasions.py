@@ -65,8 +65,8 @@ def test_a_row_inserted_above_cases_that_have_no_ids(repo):
 @pytest.mark.parametrize(
     ("change", "expected"),
     [
-        ({"check.sh": "exit 0\n"}, ("c", "a file that its gates run has changed: check.sh")),
-        ({"check.sh": None}, ("c", "a file that its gates run has changed: check.sh")),
+        ({"check.sh": "exit 0\n"}, ("c", "a file that its gates run has changed or gone: check.sh")),
+        ({"check.sh": None}, ("c", "a file that its gates run has changed or gone: check.sh")),
         ({"judge.sh": "echo pass\n"}, ("c", "its judge is swapped: judge.sh has changed")),
         (specification({"R": {}}), ("spec", "dependency D is removed")),
     ],
@@ -79,6 +79,23 @@ def test_loosening_a_gate_from_outside_its_file(repo, change, expected):
     branch_off(repo, files | chain({"id": "one", "acceptance_criteria": criteria}))
     repo.commit(change)
     assert weakened(repo) == [expected]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python3 -W ignore tools/s.py",
+        "bash -eo pipefail tools/s",
+        "uv run tools/s.py",
+        "env A=1 timeout 5 uv run --frozen python -u tools/s",
+    ],
+)
+def test_a_checks_script_is_found_behind_wrappers_and_options(repo, command):
+    *_, script = words = command.split()
+    checked = chain({"id": "one", "acceptance_criteria": [criterion("it", {"command": words})]})
+    branch_off(repo, {script: "exit(1)\n"} | checked)
+    repo.commit({script: "exit(0)\n"})
+    assert weakened(repo) == [("c", f"a file that its gates run has changed or gone: {script}")]
 
 
 def test_neither_a_deliverable_nor_the_script_of_a_new_check_loosens_a_gate(repo):
