@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from syncd.analysis.pairing import paired
+from syncd.analysis.pairing import marks_of, paired
 from syncd.analysis.statistics import TINY, Estimate, estimate
 from syncd.api.evals import CaseChange, Comparison, Flip, Iteration, Run
 
@@ -12,7 +12,7 @@ Verdict = Literal["better", "worse", "inconclusive"]
 
 def compare_runs(before: Iteration, old_runs: Sequence[Run], after: Iteration, new_runs: Sequence[Run]) -> Comparison:
     old, new = ({run["case"]: run for run in runs} for runs in (old_runs, new_runs))
-    names = paired(*({case: run["definition"] for case, run in side.items()} for side in (old, new)))
+    names = paired(marks_of(old_runs), marks_of(new_runs))
     removed = [case for case in old if case not in names]
     old = {names[case]: run for case, run in old.items() if case in names}
     redefined, unscored, pairs, slipped = [], [], [], []

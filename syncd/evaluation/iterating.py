@@ -30,7 +30,7 @@ Progress = Callable[[str, int | None, int | None], None]
 class Origin(NamedTuple):
     version: str | None
     parent: str | None
-    replaced: str | None = None  # the parent again, if the content was first measured on top of something else
+    replaced: str | None = None  # that of the commit before, if the content was first measured on top of another
     has_come_back: bool = False  # as by a revert
 
 

@@ -88,14 +88,6 @@ class Logbook:
             WHERE i.suite = ? AND coalesce(r.definition = ?, r.case_id = ?) AND status = 'passed' ORDER BY number"""
         return [row[0] for row in self._database.rows(sql, suite, run["definition"], run["case"])]
 
-    def definitions(self, iteration: str) -> dict[str, str | None]:
-        """Of each case."""
-        return dict(
-            self._database.rows(
-                "SELECT case_id, definition FROM _runs WHERE iteration = ? ORDER BY position", iteration
-            )
-        )
-
     def first_of(self, content: str) -> Iteration | None:
         """The first complete iteration of this content."""
         return next(iter(self._iterations("content = ? AND finished = cases ORDER BY number LIMIT 1", content)), None)

@@ -7,7 +7,7 @@ from typing import Any
 
 from syncd.analysis.changes import describe_change
 from syncd.analysis.comparing import compare_runs
-from syncd.analysis.pairing import paired
+from syncd.analysis.pairing import Marks, marks_of, paired
 from syncd.api.errors import Refusal, UsageError
 from syncd.api.evals import Iteration, Run
 from syncd.api.reports import Blame, BlamedChange
@@ -66,15 +66,16 @@ def _verdicts(
     unjudged: list[int] = []
     since_the_first = 0
     known: dict[str, Run] = {}
-    name = case
-    later: dict[str, str | None] = {}  # the cases of the last iteration that had it, by which its id is followed
+    name, is_unbroken = case, True
+    later: dict[str, Marks] = {}  # the cases of the last iteration that had it, by which its id is followed
     for iteration in lineage:
         runs = {run["case"]: run for run in history.logbook.runs(iteration["id"])}
         known |= runs
-        definitions = {one: run["definition"] for one, run in runs.items()}
-        run = runs.get(paired(later, definitions).get(name, "") if later else name)
+        marks = marks_of(runs.values())
+        run = runs.get(paired(later, marks, by_id=is_unbroken).get(name, "") if later else name)
+        is_unbroken = run is not None
         if run:
-            name, later = run["case"], definitions
+            name, later = run["case"], marks
         if run and run["status"] in ("passed", "failed"):
             found.append((iteration, run))
             since_the_first = len(unjudged)

@@ -2,7 +2,7 @@
 
 from functools import cache, cached_property, partial
 
-from syncd.analysis.pairing import paired
+from syncd.analysis.pairing import marks_of, paired
 from syncd.api.errors import Refusal, UsageError
 from syncd.api.evals import Comment, Iteration, Run
 from syncd.evaluation.iterating import Origin
@@ -55,8 +55,15 @@ class History:
 
     def feedback(self, iteration: Iteration) -> dict[str, list[Comment]]:
         """On each of its cases, in any iteration and under any former id."""
-        definitions = self.logbook.definitions
-        ids = cache(lambda other: paired(definitions(other), definitions(iteration["id"])))
+        marks = cache(lambda one: marks_of(self.logbook.runs(one)))
+        order = [one["id"] for one in self.iterations]
+
+        @cache
+        def ids(other: str) -> dict[str, str]:
+            # Between iterations that are far apart, a row's number may have gone to another case.
+            is_adjacent = abs(order.index(other) - order.index(iteration["id"])) <= 1
+            return paired(marks(other), marks(iteration["id"]), by_id=is_adjacent)
+
         found: dict[str, list[Comment]] = {}
         for other, case, comment in self.logbook.feedback(self.suite):
             if case in ids(other):

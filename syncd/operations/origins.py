@@ -33,7 +33,10 @@ def origin_of(checkout: Checkout, suite: Suite, logbook: Logbook, revision: Call
         return Origin(version, parent["id"])
     first, is_older = existing["skill_version"] or "", existing["number"] < parent["number"]
     if first in (version, f"{earlier}-dirty") and not is_older:
-        return Origin(version, None)
+        # Once committed, the last of several edits answers for them all.
+        before = None if is_dirty else logbook.before(existing)
+        follows_an_edit = before is not None and before["skill_version"] == f"{earlier}-dirty"
+        return Origin(version, None, parent["id"] if follows_an_edit else None)
     # A merge or a squash also brings content that was measured elsewhere, but not from this line's own past.
     first = first.removesuffix("-dirty")
     has_come_back = is_older or checkout.store.contains(earlier, first)

@@ -163,3 +163,30 @@ def test_a_case_is_followed_with_its_feedback_when_a_row_is_inserted_above_it(re
     assert (new["status"], new["passes_elsewhere"]) == ("never_passed", [])
     said = {one["case"]: [it["comment"] for it in one["feedback"]] for one in repo.syncd("failures", "s")["failures"]}
     assert said == {"1": [], "2": ["About b"]}
+
+
+def test_a_commit_is_compared_with_its_parent_and_not_with_an_edit_that_was_discarded(repo):
+    iterate(repo, directive("Be kind.") | suite(BRIEF, deterministic=True))
+    for words, code in (("Be brief.", 0), ("Be loud.", 1)):
+        repo.write(directive(words))
+        evaluate(repo, code=code)
+    iterate(repo, {})
+    assert repo.syncd("compare", "s")["before"]["number"] == 1
+
+
+@pytest.mark.parametrize(
+    ("edits", "heir"),
+    [
+        ([["a,contains: a"], ["f,contains: fig", "a,contains: a"]], None),
+        ([["f,contains: fig", "b,contains: bananas", "a,contains: a"]], "2"),
+    ],
+)
+def test_a_new_row_inherits_nothing_from_the_one_that_had_its_number(repo, edits, heir):
+    about = {"directives": ["d"], "subject": {"model": "subject"}, "cases_file": "evals/c.csv"}
+    for number, rows in enumerate([["b,contains: banana", "a,contains: a"], *edits]):
+        text = "prompt,assertions\n" + "".join(f"say {row}\n" for row in rows)
+        iterate(repo, {"evals/s.yaml": about, "evals/c.csv": text})
+        if number == 0:
+            repo.syncd("feedback", "s/1", "About b")
+    assert repo.syncd("blame", "s/1")["first_failed"]["number"] == len(edits) + 1
+    assert [one["case"] for one in repo.syncd("failures", "s")["failures"] if one["feedback"]] == [heir] * bool(heir)

@@ -11,7 +11,7 @@ from syncd.analysis.changes.differences import (
     set_changes,
 )
 from syncd.analysis.pairing import paired
-from syncd.model.assertions import Assertion, assertions_of, definition_of, in_words, kind_of
+from syncd.model.assertions import Assertion, assertions_of, definition_of, in_words, kind_of, question_of
 from syncd.model.definitions import Document, without
 
 _LISTS = {"directives": "tests", "inputs": "depends on", "run_on": "runs on"}
@@ -38,7 +38,9 @@ def _settings(suite: Document) -> Document:
 
 
 def _cases_changes(old: dict[str, Document], new: dict[str, Document]) -> Iterator[Difference]:
-    names = paired(*({name: definition_of(case) for name, case in side.items()} for side in (old, new)))
+    names = paired(
+        *({name: (definition_of(case), question_of(case)) for name, case in side.items()} for side in (old, new))
+    )
     for name, case in old.items():
         if (now := names.get(name)) is None:
             yield Difference(f"case {name} is removed", weakens=True)
