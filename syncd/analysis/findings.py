@@ -4,7 +4,7 @@ from collections import Counter
 
 from syncd.api.replies import Diagnostic
 
-_OF_THE_PROOF = ("unmet-requirement", "broken-invariant", "never-applies", "no-exit")
+OF_THE_PROOF = ("unmet-requirement", "broken-invariant", "never-applies", "no-exit")
 
 
 def new_among(after: list[Diagnostic], before: list[Diagnostic]) -> list[Diagnostic]:
@@ -21,4 +21,4 @@ def _identity(one: Diagnostic) -> tuple[str | None, ...]:
     """Lines move, and the proof's words change with its trace, while the fault stays the same."""
     if one["code"] == "no-exit":
         return one["file"], one["code"]
-    return one["file"], one["code"], one["step"] if one["code"] in _OF_THE_PROOF else one["message"]
+    return one["file"], one["code"], one["step"] if one["code"] in OF_THE_PROOF else one["message"]

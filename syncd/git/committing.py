@@ -42,7 +42,7 @@ def tree_with(store: Store, tree: str | None, blobs: Blobs) -> str:
 def commit_as_user(store: Store, parent: str, blobs: Blobs, message: str) -> str:
     location, tree = store.location, tree_with(store, store.tree_of(parent), blobs)
     # commit-tree does not read this setting itself.
-    signing = ["-S"] * (program.answer(location, "config", "--type=bool", "commit.gpgSign") == "true")
+    signing = ["-S"] * program.is_enabled(location, "commit.gpgSign")
     with _in_a_file(message.encode()) as draft:
         arguments = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *signing, "-p", parent, "-F", draft, tree)
         done = program.attempt(location, *arguments, extra=program.users_authorship())

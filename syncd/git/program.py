@@ -104,6 +104,10 @@ def answer(location: Location, *arguments: str, **options: Any) -> str | None:
     return None if done.returncode else os.fsdecode(done.stdout).rstrip("\n")
 
 
+def is_enabled(location: Location, setting: str) -> bool:
+    return answer(location, "config", "--type=bool", setting) == "true"
+
+
 def fields(raw: bytes) -> list[str]:
     """The output of a command that was given -z."""
     return os.fsdecode(raw).split("\0")[:-1]

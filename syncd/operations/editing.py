@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from syncd.analysis.findings import new_among
+from syncd.analysis.findings import OF_THE_PROOF, new_among
 from syncd.api.errors import Fault, Refusal, UsageError
 from syncd.api.replies import Diagnostic
 from syncd.git import sources
@@ -24,7 +24,6 @@ from syncd.workspace.rewriting import NotRewritable, rewritten
 from syncd.workspace.yaml_inline import inline
 
 _PATIENCE_SECONDS = 120
-_OF_THE_PROOF = ("unmet-requirement", "broken-invariant", "never-applies", "no-exit")
 _MOST_WARNINGS = 10
 
 
@@ -136,7 +135,7 @@ def _as_new_file(document: Document) -> bytes:
 
 
 def _may_be_mended_later(one: Diagnostic) -> bool:
-    return one["code"] in (*_OF_THE_PROOF, "unknown-reference")
+    return one["code"] in (*OF_THE_PROOF, "unknown-reference")
 
 
 def told(one: Diagnostic) -> str:

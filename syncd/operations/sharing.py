@@ -73,8 +73,7 @@ def sync_with_push(checkout: Checkout, *, target: Sequence[str], updates: str) -
         return None
     if target[0] != name and target[-1] not in remotes.Remote(checkout.location, name, _HOOK_TIMEOUT).push_urls():
         return None
-    is_configured = program.answer(checkout.location, "config", "--type=bool", f"remote.{name}.mirror") == "true"
-    if is_configured or pushes.is_a_mirror():
+    if program.is_enabled(checkout.location, f"remote.{name}.mirror") or pushes.is_a_mirror():
         checkout.warn(
             f"a mirror push deletes {RECORDS.branch} on {name}, and publishes this clone's transcripts;"
             " `syncd sync` puts the branch back"

@@ -1,10 +1,9 @@
 """Merges two histories of records: the union of their files, less what tombstones name. It cannot conflict."""
 
 import re
-from stat import S_ISDIR
 
 from syncd.git import program
-from syncd.git.store import Store
+from syncd.git.store import FOLDER, Store
 from syncd.git.trees import union
 from syncd.loading.layout import CONFIG_FILE
 from syncd.records.naming import BLOBS, RECORDS, TOMBSTONES, Shelf
@@ -37,7 +36,7 @@ def is_foreign(store: Store, shelf: Shelf, commit: str) -> bool:
     known = [top[name] for name in top if f"{name}/" in (shelf.folder, BLOBS, TOMBSTONES)]
     if CONFIG_FILE in top:
         # Code may have a folder of such a name, but hardly one that is sharded as ours are.
-        return not any(_SHARD.match(name) for one in known if S_ISDIR(one.mode) for name in store.items(one.id))
+        return not any(_SHARD.match(name) for one in known if one.mode == FOLDER for name in store.items(one.id))
     return bool(top) and not known
 
 
