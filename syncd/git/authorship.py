@@ -16,10 +16,11 @@ _PLAIN = ("-r", "--root", "--no-renames", "--no-commit-id", "--no-ext-diff", "--
 def own_work(store: Store, base: str | None, head: str, others: Sequence[str]) -> tuple[str | None, set[str]]:
     """Where the commits since `base` that `others` lack begin, and the files that they change."""
     parents = _commits(store, [head], [base, *others])
-    changing = [one for one in parents if len(parents[one]) < 2 or _changed_in_merge(store, one)]
+    files, idle_merges = _files(store, parents)
+    changing = [one for one in parents if one not in idle_merges]
     if not changing:
         return head, set()
-    return next(iter(parents[changing[-1]]), None), _files(store, {one: parents[one] for one in changing})
+    return next(iter(parents[changing[-1]]), None), files
 
 
 def files_made_here(store: Store, base: str | None, head: str, mainline: str) -> set[str] | None:
@@ -38,7 +39,7 @@ def files_made_here(store: Store, base: str | None, head: str, mainline: str) ->
         made |= set() if _MOVE.match(action) else {commit}
         if not (names_it.search(action) or _ONE_COMMIT.match(action)):
             made |= _commits(store, [commit], [before, base]).keys()
-    return _files(store, {one: parents for one, parents in _commits(store, made, [base]).items() if one in made})
+    return _files(store, {one: parents for one, parents in _commits(store, made, [base]).items() if one in made})[0]
 
 
 def _commits(store: Store, tips: Collection[str], but: Sequence[str | None]) -> dict[str, list[str]]:
@@ -48,11 +49,12 @@ def _commits(store: Store, tips: Collection[str], but: Sequence[str | None]) -> 
     return {commit: parents for commit, *parents in map(str.split, listed.decode().splitlines())}
 
 
-def _files(store: Store, commits: dict[str, list[str]]) -> set[str]:
-    merges = [one for one, parents in commits.items() if len(parents) > 1]
+def _files(store: Store, commits: dict[str, list[str]]) -> tuple[set[str], set[str]]:
+    """The files that they change, and the merges among them that change none."""
+    merges = {one: _changed_in_merge(store, one) for one, parents in commits.items() if len(parents) > 1}
     given = _lines(commits.keys() - merges)
     plain = program.output(store.location, "diff-tree", "--stdin", *_PLAIN, "--name-only", "-z", given=given)
-    return set(program.fields(plain)).union(*(_changed_in_merge(store, one) for one in merges))
+    return set(program.fields(plain)).union(*merges.values()), {one for one, files in merges.items() if not files}
 
 
 def _changed_in_merge(store: Store, commit: str) -> list[str]:

@@ -6,6 +6,7 @@ from syncd.analysis.pairing import marks_of, paired
 from syncd.api.errors import Refusal, UsageError
 from syncd.api.evals import Comment, Iteration, Run
 from syncd.evaluation.iterating import Origin
+from syncd.evaluation.suites import Suite
 from syncd.index.logbook import Logbook
 from syncd.index.logbook_tables import SHORT_ID
 from syncd.model.wording import did_you_mean, some
@@ -26,12 +27,17 @@ class History:
         )
         self.iterations = self.logbook.iterations(self.suite)
         self._checkout = checkout
+        self._revision = partial(quiet_library_of, checkout)
         if not self.iterations:
             raise Refusal("no-results", f"the suite {self.suite} has no results", f"run `syncd eval {self.suite}`")
 
+    @cached_property
+    def _in_work_tree(self) -> Suite | None:
+        return runnable_suite(self._revision(None), self.suite)
+
     def at(self, rev: str | None) -> Iteration | None:
         """The iteration with the content of a revision, or of the work tree."""
-        suite = runnable_suite(quiet_library_of(self._checkout, rev), self.suite)
+        suite = self._in_work_tree if rev is None else runnable_suite(self._revision(rev), self.suite)
         return self.logbook.current(suite.content) if suite else None
 
     @cached_property
@@ -44,11 +50,9 @@ class History:
 
     def origin(self, iteration: Iteration) -> Origin:
         """What git shows, for the work tree's iteration. Of the others only the records tell."""
-        if self.present != (iteration, True):
+        if self._in_work_tree is None or self.present != (iteration, True):
             return Origin(None, None)
-        revision = partial(quiet_library_of, self._checkout)
-        suite = runnable_suite(revision(None), self.suite)
-        return origin_of(self._checkout, suite, self.logbook, revision) if suite else Origin(None, None)
+        return origin_of(self._checkout, self._in_work_tree, self.logbook, self._revision)
 
     def before(self, iteration: Iteration) -> Iteration | None:
         return self.logbook.before(iteration, self.origin(iteration).replaced)

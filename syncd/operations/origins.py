@@ -22,7 +22,7 @@ def origin_of(checkout: Checkout, suite: Suite, logbook: Logbook, revision: Call
     version, existing = commit + "-dirty" * is_dirty, logbook.current(suite.content)
     if not existing and is_dirty and (edit := logbook.last_edit_of(suite.name, commit)):
         return Origin(version, edit["id"])
-    if not (existing or logbook.iterations(suite.name)):
+    if all(one == existing for one in logbook.iterations(suite.name)):
         return Origin(version, None)
     earlier = commit if is_dirty else program.answer(checkout.location, "rev-parse", "-q", "--verify", f"{commit}^")
     was = runnable_suite(revision(earlier), suite.name) if earlier else None

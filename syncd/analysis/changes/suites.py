@@ -59,8 +59,8 @@ def _case_changes(old: Document, new: Document, owner: str) -> Iterator[Differen
     yield from field_changes(old, new, owner, weakening=_ASKED, apart_from=("id", "assertions"))
     # One that only stands in for expected_output has been told of as that.
     before, after = (assertions_of(side) if side.get("assertions") else [] for side in (old, new))
-    is_displaced = not any(_is_same(one, other) for one in assertions_of(old) for other in after)
-    if after and not before and assertions_of(old) and is_displaced:
+    implied = assertions_of(old) if after and not before else []
+    if implied and not any(_is_same(one, other) for one in implied for other in after):
         yield Difference(f"{owner}with assertions, its expected_output is no longer graded by itself", weakens=True)
     dropped = [one for one in before if not any(_is_same(one, other) for other in after)]
     added = [one for one in after if not any(_is_same(one, other) for other in before)]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ class Recorder:
         self.counts: Counter[str] = Counter()
         self._top = Path(top)
         self._logbook = logbook
+        self._feedback = cache(logbook.feedback)
         self._draft = draft
         self._mask = mask.throughout
         self._notes = notes
@@ -84,9 +86,7 @@ class Recorder:
 
     def _comment(self, suite: str, case: str, iteration: str, comment: str) -> None:
         run, masked = run_id(suite, case, iteration), self._mask(comment)
-        if not any(
-            one["run"] == run and one["comment"] in (comment, masked) for _, _, one in self._logbook.feedback(suite)
-        ):
+        if not any(one["run"] == run and one["comment"] in (comment, masked) for _, _, one in self._feedback(suite)):
             own = {"suite": suite, "case": case, "iteration": iteration, "comment": masked}
             self.records.append(self._draft("feedback") | own)
             self.counts["comments"] += 1
