@@ -75,7 +75,8 @@ def any_path_documents(definitions: Definitions, name: str) -> tuple[str, Docume
 
 def require_positive(name: str, number: float, least: int = 1) -> None:
     if not least <= number < 2**31:
-        raise UsageError("bad-number", f"{name} cannot be {number}", f"give a number from {least} up")
+        most = f"to {2**31 - 1:,}" if number > least else "up"
+        raise UsageError("bad-number", f"{name} cannot be {number}", f"give a number from {least} {most}")
 
 
 def require_still_defined(definitions: Definitions, path: str, way_out: str) -> None:

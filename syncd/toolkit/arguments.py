@@ -16,7 +16,13 @@ Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
 _DEEPEST = 64
+_MOST_BITS = 2000  # Python may be set to print no more than 640 digits.
 _JSON = bool | int | float | str | None | Mapping[str, Any] | Sequence[Any]
+
+
+class _Brief(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        return super().repr_int(x, level) if x.bit_length() <= _MOST_BITS else "a number of over 600 digits"
 
 
 def checked(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
@@ -32,7 +38,7 @@ def checked(function: Callable[Parameters, Result]) -> Callable[Parameters, Resu
             raise TypeError(f"{function.__name__}(): {error}") from None
         for name, value in given.items():
             if name in hints() and not _conforms(value, hints()[name]):
-                message = f"{function.__name__}() cannot take {reprlib.repr(value)} as `{name}`"
+                message = f"{function.__name__}() cannot take {_Brief().repr(value)} as `{name}`"
                 raise UsageError("bad-argument", message, f"give {_spelled(hints()[name])}")
         return function(*arguments, **named)
 
@@ -57,7 +63,7 @@ def _conforms(value: Any, hint: Any, depth: int = 0) -> bool:
         is_list = isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray)
         return is_list and all(_conforms(item, inner[0], depth) for item in value)
     if origin in (int, float):
-        is_whole = isinstance(value, int) and not isinstance(value, bool)
+        is_whole = isinstance(value, int) and not isinstance(value, bool) and value.bit_length() <= _MOST_BITS
         return is_whole or (origin is float and isinstance(value, float) and math.isfinite(value))
     return isinstance(value, origin)
 

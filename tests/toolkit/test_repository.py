@@ -133,3 +133,11 @@ def test_forked_workers_do_not_read_each_others_replies(repo):
             print(pool.map(ask, "abc", 1), ask("d"))"""
     done = subprocess.run([sys.executable, "-c", code], cwd=repo.path, capture_output=True, text=True)
     assert done.stdout == "[{'a'}, {'b'}, {'c'}] {'d'}\n", done.stderr
+
+
+def test_a_number_past_what_can_be_used_is_refused_with_the_limit(repo):
+    with syncd.open(repo.path) as opened:
+        with pytest.raises(syncd.UsageError, match="a number of over 600 digits"):
+            opened.set_state({"a": 10**5000})
+        with pytest.raises(syncd.UsageError, match="from 1 to 2,147,483,647"):
+            opened.find("a", limit=2**31)
