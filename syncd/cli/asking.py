@@ -63,8 +63,8 @@ def show_command(console: Console, **arguments: object) -> None:
     """Show one definition, and what uses it.
 
     NAME may be KIND:NAME, as in helper:set_lights, or evaluation:ID.
-    If the project's walk uses the skill, --file gives the version that
-    the walk is pinned to.
+    If the project's walk or this worktree's claim uses the skill, --file
+    gives the version that it is pinned to.
     """
     console.emit(console.ask("show", **arguments), _render_shown)
 
@@ -80,7 +80,7 @@ def _render_shown(shown: Shown) -> Iterator[str]:
     if "content" in shown:
         yield shown["content"].removesuffix("\n")
         return
-    yield paint(f"# {shown['kind']} {shown['name']}, from {shown['file']}", dim=True)
+    yield paint(f"# {shown['kind']} {shown['name']}, from {shown['file'] or 'the records'}", dim=True)
     if shown["used_by"]:
         yield paint(f"# used by {some(shown['used_by'], 12)}", dim=True)
     yield as_yaml(shown["definition"]).removesuffix("\n")

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from syncd.api.errors import Fault, Refusal, UsageError
+from syncd.api.errors import Refusal, UsageError
 from syncd.api.replies import Match, Shown
 from syncd.index.definitions import Definitions
 from syncd.index.search import search
@@ -15,7 +15,7 @@ from syncd.model.wording import did_you_mean, some
 from syncd.operations.checkout import Checkout
 from syncd.operations.evaluations import show_evaluation
 from syncd.operations.lookup import document_of, kind_named, look_up, require_positive
-from syncd.operations.position import pinned
+from syncd.operations.pinned_directives import pinned_directive, pinned_file
 
 # git matches every file against every path that it is given, so past this it is quicker to filter afterwards.
 _MOST_PATHSPECS = 50
@@ -61,9 +61,23 @@ def show(
     if name.startswith("evaluation:"):
         return show_evaluation(checkout, name.partition(":")[2])
     definitions = checkout.definitions(worktree)
-    match = look_up(definitions, re.sub("^chain:", "path:", name))
-    document = document_of(definitions, match)
-    kind, name = match["kind"], match["name"]
+    try:
+        match = look_up(definitions, re.sub("^chain:", "path:", name))
+    except Refusal as refusal:
+        if worktree or refusal.code == "ambiguous-name":
+            raise
+        shown = _show_pinned(checkout, name, file, project, refusal)
+    else:
+        shown = _show_defined(checkout, definitions, match, file, project)
+    if "skill_files" in (document := shown["definition"]):
+        document["skill_files"] = sorted(document["skill_files"])
+    return shown
+
+
+def _show_defined(
+    checkout: Checkout, definitions: Definitions, match: Match, file: str | None, project: str | None
+) -> Shown:
+    kind, name, document = match["kind"], match["name"], document_of(definitions, match)
     shown = Shown(
         kind=kind,
         name=name,
@@ -73,32 +87,42 @@ def show(
         used_by=definitions.used_by(kind, name),
     )
     if file is not None:
-        content = None if worktree else _pinned_file(checkout, checkout.project(project), name, file)
+        # The pinned file is the one that fits the instructions that were served.
+        found = None if definitions.from_work_tree else pinned_directive(checkout, name, project)
+        content = pinned_file(checkout, found[1], file) if found else None
         shown["content"] = _as_text(
             file, _skill_file(definitions, name, document, file) if content is None else content
         )
-    if "skill_files" in document:
-        document["skill_files"] = sorted(document["skill_files"])
     return shown
 
 
-def _pinned_file(checkout: Checkout, project: str, name: str, file: str) -> bytes | None:
-    """A skill's file as the project's walk knows it, so that it fits the instructions that were served."""
-    records = checkout.records()
-    snapshot = pinned(records, records.head(project))
-    blob = snapshot.directives.get(name, {}).get("skill_files", {}).get(under(file)) if snapshot else None
-    try:
-        return checkout.store.read(blob) if blob else None
-    except Fault:
-        checkout.warn(f"this clone lacks the {file} that the walk is pinned to, so this is HEAD's")
-        return None
+def _show_pinned(checkout: Checkout, typed: str, file: str | None, project: str | None, refusal: Refusal) -> Shown:
+    """A reply sends an agent here for a directive of its walk, which HEAD may have lost since."""
+    name = typed.removeprefix("directive:")
+    if (found := pinned_directive(checkout, name, project, of_any_chain=True)) is None:
+        raise refusal
+    holder, document = found
+    checkout.warn(f"{refusal.message}; this is the version that {holder} is pinned to")
+    shown = Shown(
+        kind="directive", name=name, description=document["description"], file="", definition=document, used_by=[]
+    )
+    if file is not None:
+        if (content := pinned_file(checkout, document, file)) is None:
+            _require_listed(name, document, file)
+            raise refusal
+        shown["content"] = _as_text(file, content)
+    return shown
 
 
-def _skill_file(definitions: Definitions, name: str, document: Document, file: str) -> bytes:
+def _require_listed(name: str, document: Document, file: str) -> None:
     known = sorted(document.get("skill_files", ()))
     if under(file) not in known:
         hint = did_you_mean(file, known, f"its files are {some(known)}" if known else "only a skill has other files")
         raise Refusal("not-found", f"`{name}` has no file `{file}`", hint)
+
+
+def _skill_file(definitions: Definitions, name: str, document: Document, file: str) -> bytes:
+    _require_listed(name, document, file)
     source = definitions.source()
     return source.read(resolve(source, under(document["skill"], file))[0])
 
