@@ -96,6 +96,7 @@ class Coverage(TypedDict):
     """A requirement is met when all its rows, and its children, have passed."""
 
     chain: str
+    status: str
     specification: str | None
     requirements: int
     met: list[str]

@@ -62,6 +62,8 @@ def _render_contracts(graph: Graph) -> Iterator[str]:
         )
         after = [f"after {', '.join(needs[step['id']])}"] if step["id"] in needs else []
         yield from (joined("    ", paint(line, dim=True)) for line in after + drawings.details(step))
+    if graph["status"] == "stopped":
+        yield f"\nIt was stopped. A person can let it go on with `syncd start {graph['path']}`."
 
 
 def _render_edges(edges: list[GraphEdge], following: str) -> Iterator[str]:

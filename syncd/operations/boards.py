@@ -23,6 +23,10 @@ class Laid(NamedTuple):
 
     def contract(self, name: str) -> Contract:
         contracts = self.board.chain.contracts
+        if not name:
+            message = f"{self.board.chain.name} is a chain, and one of its contracts is wanted"
+            hint = f"write {self.board.chain.name}/CONTRACT; it has {some(list(contracts))}"
+            raise Refusal("is-a-chain", message, hint)
         if name not in contracts:
             refresh = f"`syncd start {self.board.chain.name} --refresh` takes up a new one"
             otherwise = refresh if self.is_outdated else f"it has {some(list(contracts))}"
@@ -47,6 +51,15 @@ def names_a_chain(checkout: Checkout, name: str | None) -> bool:
         return False
     head = records.head(name)
     return not (head and head["walk"] and head["walk"]["ended"] is None)
+
+
+def stands_for_a_chain(checkout: Checkout, step: str, project: str | None) -> bool:
+    """Whether a started chain was named where a step belongs. A step of the project's last walk may share its name."""
+    records = checkout.records()
+    if not records.chains.snapshot_of(step):
+        return False
+    walk = (records.head(checkout.project(project)) or {}).get("walk")
+    return not (walk and step in walk["steps"])
 
 
 def split_contract(typed: str) -> tuple[str, str | None]:

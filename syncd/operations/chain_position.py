@@ -91,6 +91,7 @@ def _add_contract(checkout: Checkout, laid: Laid, contract: Contract, is_holder:
         reply["status"] = "escalated" if status == "escalated" else "waiting"
     if is_served or status in NEEDS_A_PERSON:
         reply["step"], reply["why"] = contract.id, f"{contract.id} {board.why(contract.id)}"
+        reply["why"] += "; a person stopped the chain, so it hands out nothing more" * board.is_stopped
     else:
         reply["why"] = f"{contract.id} {board.why(contract.id)}; {reply['why']}"
 

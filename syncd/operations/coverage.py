@@ -31,6 +31,7 @@ def coverage(checkout: Checkout, chain: str, *, verify: bool = False) -> Coverag
     rows = [row for requirement in (*requirements, None) for row in matrix.rows_of(requirement)]
     return {
         "chain": board.chain.name,
+        "status": board.overall[0] if laid.snapshot else "idle",
         "specification": board.chain.specification,
         "requirements": len(requirements),
         "met": _met(requirements, rows),

@@ -15,7 +15,7 @@ from syncd.navigation.firing import concluded
 from syncd.navigation.transitions import moves
 from syncd.operations import values
 from syncd.operations.agent_limits import AgentLimits
-from syncd.operations.boards import names_a_chain, split_contract
+from syncd.operations.boards import names_a_chain, split_contract, stands_for_a_chain
 from syncd.operations.checkout import Checkout
 from syncd.operations.line import Line, open_line
 from syncd.operations.position import awaits_a_verdict, pinned, position, report_of, unfinished
@@ -90,8 +90,9 @@ def contract_named(checkout: Checkout, step: str, project: str | None) -> tuple[
     records = checkout.records()
     if (unfinished(records.head(checkout.project(project))) or {}).get("step") == step:
         return None
-    claims = records.chains.worked_on_in(checkout.project(None), step)
-    return (claims[0], step) if claims else None
+    if claims := records.chains.worked_on_in(checkout.project(None), step):
+        return claims[0], step
+    return (step, "") if stands_for_a_chain(checkout, step, project) else None
 
 
 def move_on(

@@ -9,7 +9,7 @@ from syncd.api.replies import Position, Value
 from syncd.effects.secrets import Masker
 from syncd.navigation import walking
 from syncd.operations import values
-from syncd.operations.boards import laid_out, names_a_chain, split_contract
+from syncd.operations.boards import laid_out, names_a_chain, split_contract, stands_for_a_chain
 from syncd.operations.chain_line import adding, settle_spawners
 from syncd.operations.chain_position import chain_position
 from syncd.operations.checkout import Checkout
@@ -43,6 +43,8 @@ def resolve(
     why = values.words(reason, "reason", Masker(checkout.config()))
     if decision not in _OPEN_TO or why is None:
         raise UsageError("usage", "a decision needs a reason", "give --accept, --reject or --retry, with --reason TEXT")
+    if not names_a_chain(checkout, project) and stands_for_a_chain(checkout, step, project):
+        step += "/"
     if "/" in step or names_a_chain(checkout, project):
         if set:
             raise Refusal("bad-report", "a chain has no state, so a contract reports nothing", "leave --set out")

@@ -8,10 +8,11 @@ from syncd.reports import markdown
 
 
 def headline(coverage: Coverage) -> str:
+    stopped = " A person stopped it." * (coverage["status"] == "stopped")
     if coverage["specification"] is None:
-        return f"{coverage['chain']} has no specification."
+        return f"{coverage['chain']} has no specification.{stopped}"
     met = f"{len(coverage['met']):,} of {counted(coverage['requirements'], 'requirement')}"
-    return f"{coverage['chain']} meets {met} of {coverage['specification']}."
+    return f"{coverage['chain']} meets {met} of {coverage['specification']}.{stopped}"
 
 
 def cells(coverage: Coverage, longest: int) -> list[dict[str, str]]:

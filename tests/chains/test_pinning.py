@@ -65,6 +65,9 @@ def test_a_stopped_chain_hands_out_nothing_until_it_is_started_again(repo):
     assert repo.refused("stop", "--project", "c")["code"] == "no-walk"
     repo.syncd("claim", "c/a")
     assert repo.syncd("stop", "--project", "c", "--reason", "Called off")["status"] == "stopped"
+    assert "a person stopped the chain" in repo.syncd("claim", "c")["why"]
+    assert (repo.syncd("coverage", "c")["status"], "stopped it" in repo.run("coverage", "c").out) == ("stopped", True)
+    assert "`syncd start c`" in repo.run("graph", "c").out
     repo.commit({"a": "Made"})
     assert repo.syncd("done", "c/a")["contract"]["status"] == "passed"
     reply = repo.syncd("claim", "c")
@@ -129,3 +132,20 @@ def test_work_that_fails_in_a_stopped_chain_is_told_why_and_not_to_claim_again(r
     repo.commit({"other": "Made"})
     said = repo.run("done", "c/a").out
     assert "fail " in said and "`syncd start c`" in said and "syncd claim" not in said
+
+
+@pytest.mark.parametrize("command", [("done",), ("resolve", "--accept", "--reason", "Fine")])
+@pytest.mark.parametrize("name", ["c", "c/"])
+def test_a_chain_that_is_named_without_a_contract_lists_its_contracts(repo, command, name):
+    repo.commit(chain(contract("a"), contract("b")))
+    repo.syncd("claim", "c/a")
+    refusal = repo.refused(*command, name)
+    assert (refusal["code"], refusal["hint"]) == ("is-a-chain", "write c/CONTRACT; it has a, b")
+
+
+def test_a_step_may_share_a_chains_name(repo):
+    walked = {"paths/p.yaml": {"steps": ["c"]}, "directives/c.yaml": {"description": "C"}}
+    repo.commit(chain(contract("a")) | walked)
+    repo.syncd("claim", "c/a")
+    visit = repo.syncd("start", "p")["visit"]
+    assert [repo.syncd("done", "c", "--visit", visit)["status"] for _ in range(2)] == ["completed"] * 2
