@@ -112,4 +112,12 @@ def _uncovered(chain: Chain) -> Iterator[Problem]:
         # One whose requirements have no contract is mended along with them.
         if id(one) not in owned and (not tested or not covered.isdisjoint(tested)):
             message = f"no contract owns the criterion {one['id']} ({clipped(one['description'], 60)})"
-            yield problem(message, f"add {one['id']} to a contract's `criteria`", not musts.isdisjoint(tested))
+            hint = f"add {one['id']} to a contract's `criteria`"
+            delivering = [each for each in chain.contracts.values() if not {*tested}.isdisjoint(each.requirement_ids)]
+            if delivering and all(each.spawns for each in delivering):
+                first = delivering[0]
+                hint = (
+                    f"{first.id} spawns a chain, so it has no criteria; move {one['id']} into {first.spawns},"
+                    " or add it to the `criteria` of a contract that spawns none"
+                )
+            yield problem(message, hint, not musts.isdisjoint(tested))

@@ -169,3 +169,11 @@ def test_every_published_column_is_there(under_way):
         columns = re.findall(r"^(?:ADD COLUMN IF NOT EXISTS )?([a-z_]+) [A-Z]", text, re.MULTILINE)
         assert under_way.syncd("sql", f"select {', '.join(columns)} from {table}"), table
     assert len(parts) == 6
+
+
+def test_a_criterion_that_only_a_spawning_contract_could_own_is_sent_to_the_spawned_chain(repo):
+    spawning = chain({"id": "b", "chain": "sub", "requirement_ids": ["R1"]}, specification="spec")
+    specified = specification({"R1": {}}, [criterion("A1", {"file_exists": "a"}, "R1")])
+    repo.write(spawning | specified | chain({"id": "s"}, name="sub"))
+    [found] = repo.syncd("check")["diagnostics"]
+    assert "move A1 into sub" in found["hint"]
