@@ -86,9 +86,12 @@ def _show_defined(
         definition=document,
         used_by=definitions.used_by(kind, name),
     )
+    is_pinnable = kind == "directive" and not definitions.from_work_tree and (file is not None or "skill" in document)
+    found = pinned_directive(checkout, name, project) if is_pinnable else None
+    if found and file is None and found[1].get("skill_files") != document.get("skill_files"):
+        checkout.warn(f"this is HEAD's {name}, but --file gives the other files that {found[0]} is pinned to")
     if file is not None:
         # The pinned file is the one that fits the instructions that were served.
-        found = None if definitions.from_work_tree else pinned_directive(checkout, name, project)
         content = pinned_file(checkout, found[1], file) if found else None
         shown["content"] = _as_text(
             file, _skill_file(definitions, name, document, file) if content is None else content

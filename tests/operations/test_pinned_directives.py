@@ -40,6 +40,7 @@ def test_only_the_worktree_that_holds_a_claim_gets_the_pinned_file_in_place_of_h
     repo.commit({"skills/ads/tone.md": "Loud.\n"})
     other = repo.worktree("other")
     assert (repo.run(*TONE).out, other.run(*TONE).out) == ("Plain.\n", "Loud.\n")
+    assert ("the chain c is pinned to" in repo.run("show", "ads").err, other.run("show", "ads").err) == (True, "")
     other.commit(dict.fromkeys([*SKILL, "paths/c.yaml"]))
     assert other.run(*TONE).out == "Plain.\n"
     repo.syncd("stop", "--project", "c")
