@@ -109,8 +109,13 @@ def collect_own(
     return collect(store, (), start if others else base, committed_only=True, only=files - {*but})
 
 
-def taken_in(store: Store, began: str | None, others: Sequence[str], branch: str, tips: Sequence[str]) -> set[str]:
-    """The files that only this other branch has changed since the work began, in commits that were not made here."""
+def taken_in(
+    store: Store, began: str | None, others: Sequence[str], branch: str, tips: Sequence[str], judged: Collection[str]
+) -> set[str]:
+    """The files that only this other branch has changed since the work began, in commits that were not made here.
+
+    Those `judged` at an earlier try are the work's own, however they have reached the branch.
+    """
     head = store.head().commit
     if head is None or not tips:
         return set()
@@ -119,9 +124,10 @@ def taken_in(store: Store, began: str | None, others: Sequence[str], branch: str
     made = authorship.files_made_here(store, began, head, branch) if every - own else None
     if made is None:
         return set()
+    theirs = {file for tip in tips for file in authorship.own_work(store, base, tip, ())[1]}
+    made |= {file for file in every | theirs if printable(file) in judged}
     # Work that the branch has since renamed could be in any of its files.
-    shared = (file for tip in tips for file in made & authorship.own_work(store, base, tip, ())[1])
-    return every - own - made if all(map(sources.Committed(store, head).node, shared)) else set()
+    return every - own - made if all(map(sources.Committed(store, head).node, made & theirs)) else set()
 
 
 def _files(source: Source, patterns: Sequence[str], head: str | None) -> Deliverables:

@@ -8,8 +8,12 @@ from syncd.git import program
 from syncd.git.store import Store
 
 # A reflog's entries that only moved HEAD. Git does not translate these.
-_MOVE = re.compile(r"(checkout|reset|clone|Branch):|[^:]*\((start|finish|abort)\):|(merge|pull)[^:]*: Fast-forward|$")
+_MOVE = re.compile(
+    r"(checkout|reset|clone|[Bb]ranch):|[^:]*\((start|finish|abort)\):|(merge|pull)[^:]*: Fast-forward|$"
+)
 _ONE_COMMIT = re.compile(r"commit( \(amend\))?:|[^:]*\(pick\):")
+_SWITCH = re.compile(r"checkout: moving from (\S+) to (\S+)")
+_PULL_OF_UPSTREAM = re.compile(r"pull( -\S+)*( [^-\s]\S*)?( -\S+)*: Fast-forward")
 _PLAIN = ("-r", "--root", "--no-renames", "--no-commit-id", "--no-ext-diff", "--no-textconv", "--no-color")
 
 
@@ -28,18 +32,30 @@ def files_made_here(store: Store, base: str | None, head: str, mainline: str) ->
 
     None if its reflog does not go back that far.
     """
-    listed = program.answer(store.location, "reflog", "show", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
-    entries = [line.partition(" ")[::2] for line in (listed or "").split("\n")]
+    entries = _reflog(store, "HEAD")
     since = max((at for at, (commit, _) in enumerate(entries) if commit == base), default=None)
     if entries[0][0] != head or since is None:
         return None
     names_it = re.compile(rf"[ /']{re.escape(mainline)}(?![\w/.-])")
-    made = set()
+    made, branch = set(), store.head().branch
     for (commit, action), (before, _) in pairwise(entries[: since + 1]):
         made |= set() if _MOVE.match(action) else {commit}
-        if not (names_it.search(action) or _ONE_COMMIT.match(action)):
-            made |= _commits(store, [commit], [before, base]).keys()
+        starts = []
+        if switch := _SWITCH.fullmatch(action):
+            branch, action = switch[1], f" {switch[2]}"
+            # Only the new branch's own reflog says where `git switch -c NEW main` began it.
+            log = _reflog(store, f"refs/heads/{switch[2]}")
+            starts = [one for one, said in log if said.startswith("branch: ") and names_it.search(said)]
+        is_mainline = names_it.search(action) or (branch == mainline and _PULL_OF_UPSTREAM.fullmatch(action))
+        if not (is_mainline or _ONE_COMMIT.match(action)):
+            made |= _commits(store, [commit], [before, base, *starts]).keys()
     return _files(store, {one: parents for one, parents in _commits(store, made, [base]).items() if one in made})[0]
+
+
+def _reflog(store: Store, ref: str) -> list[tuple[str, str]]:
+    """Newest first: a commit, and what moved the ref to it."""
+    listed = program.answer(store.location, "reflog", "show", "--no-show-signature", "--format=%H %gs", ref, "--")
+    return [line.partition(" ")[::2] for line in (listed or "").split("\n")]
 
 
 def _commits(store: Store, tips: Collection[str], but: Sequence[str | None]) -> dict[str, list[str]]:

@@ -16,7 +16,7 @@ from syncd.operations.boards import laid_out, split_contract
 from syncd.operations.checkout import Checkout
 from syncd.reports.phrases import person
 
-Verified = dict[tuple[str, str], tuple[Literal["passed", "failed", "error"], str]]
+Verified = dict[tuple[str, str | None], tuple[Literal["passed", "failed", "error"], str]]
 
 
 def coverage(checkout: Checkout, chain: str, *, verify: bool = False) -> Coverage:
@@ -90,6 +90,9 @@ class _Matrix:
         )
         if contract and criterion:
             self._add_verdict(row, contract, criterion["id"])
+        if contract and (again := self._verified.get((contract.id, row["criterion"]))):
+            row["verified"] = again[0]
+            row["evidence"] = row["evidence"] if again[0] == "passed" else f"At HEAD: {again[1]}"
         return row
 
     def _add_verdict(self, row: CoverageRow, contract: Contract, criterion: str) -> None:
@@ -114,9 +117,6 @@ class _Matrix:
             row["verdict"], row["evidence"] = "overridden", f"{person(head['author'])} accepted it: {head['note']}"
         elif row["verdict"] == "passed" and head.get("feedback") and evaluation and evaluation["status"] == "passed":
             row["verdict"], row["evidence"] = "not evaluated", first_line(head["feedback"])
-        if again := self._verified.get((contract.id, criterion)):
-            row["verified"] = again[0]
-            row["evidence"] = row["evidence"] if again[0] == "passed" else f"At HEAD: {again[1]}"
 
 
 def _met(requirements: list[Document], rows: list[CoverageRow]) -> list[str]:
@@ -128,7 +128,20 @@ def _met(requirements: list[Document], rows: list[CoverageRow]) -> list[str]:
     return [one["id"] for one in requirements if one["id"] not in unmet]
 
 
-def _verify(checkout: Checkout, board: Board) -> Verified:
+def _verify(checkout: Checkout, board: Board, above: tuple[str, ...] = ()) -> Verified:
+    """A contract that spawns a chain has no criterion, and stands as the first of that chain's checks not to pass."""
+    found, above = _run_checks(checkout, board), (*above, board.chain.name)
+    for contract in board.chain.contracts.values():
+        if contract.spawns and contract.spawns not in above:
+            below = _verify(checkout, laid_out(checkout, contract.spawns).board, above)
+            for (name, criterion), (status, evidence) in below.items():
+                where = f"{contract.spawns}/{name}" + f" {criterion}" * bool(criterion)
+                if found.get((contract.id, None), ("passed", ""))[0] == "passed":
+                    found[contract.id, None] = status, f"{where}: {evidence}"
+    return found
+
+
+def _run_checks(checkout: Checkout, board: Board) -> Verified:
     from syncd.effects.commands import Place
     from syncd.evaluation.deliverables import Deliverables, collect
     from syncd.evaluation.gates import HandedIn, as_tested, run_check

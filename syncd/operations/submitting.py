@@ -1,6 +1,7 @@
 """Hands a contract's work in, and records what its gate makes of it."""
 
 import os
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
@@ -140,13 +141,24 @@ def _deliverables(checkout: Checkout, laid: Laid, contract: Contract, claim: Rec
 
 
 def _from_main(checkout: Checkout, claim: Record, others: list[str]) -> set[str]:
-    """What a branch takes in from main is other people's work, unless main has an earlier try at this."""
-    store, last_try = checkout.store, claim["work"]
+    """What a branch takes in from main is other people's work, but for the earlier tries at this."""
+    store, judged = checkout.store, _last_judged(checkout, claim)
+    # With no list of its files, a try cannot be told from the rest of a main that has it.
+    last_try = claim["work"] if judged is None else None
     with suppress(Refusal):
         if (branch := branch_meant(store, None)) != store.head().branch and claim["worktree"] == checkout.project(None):
             mainline = [tip for tip in tips(store, branch) if not (last_try and store.contains(tip, last_try))]
-            return taken_in(store, claim["base"], others, branch, mainline)
+            return taken_in(store, claim["base"], others, branch, mainline, judged or ())
     return set()
+
+
+def _last_judged(checkout: Checkout, claim: Record) -> Collection[str] | None:
+    """The files of the work that was last handed in, if it was evaluated."""
+    chains = checkout.records().chains
+    events = chains.history(f"{claim['chain']}/{claim['contract']}", _MOST_EVENTS) if claim["work"] else []
+    evaluations = filter(None, (chains.evaluation(one["evaluation"]) for one in events))
+    last = next(evaluations, None)
+    return last["deliverables"]["files"] if last and last["deliverables"]["commit"] == claim["work"] else None
 
 
 def record_verdict(added: Additions, contract: Contract, evaluation: Record, event: str, **changes: Any) -> None:

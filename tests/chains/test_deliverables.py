@@ -185,3 +185,87 @@ def test_work_that_reached_main_by_a_detour_is_judged(repo, way):
         repo.git("worktree", "add", str(other.path), "other")
     other.commit({"second": "Clean\n"})
     assert other.syncd("done", "c/a", "--agent", "me", code=1)["contract"]["failures"] == 1
+
+
+def judged_files(repo, reply):
+    shown = repo.syncd("show", f"evaluation:{reply['previous']['evaluation']['id']}")
+    return sorted(shown["definition"]["deliverables"]["files"])
+
+
+@pytest.mark.parametrize("landing", [("--squash",), ("--no-ff", "--no-commit")])
+@pytest.mark.parametrize("gives_up", [False, True])
+def test_rework_in_another_worktree_is_judged_with_the_try_that_main_has(repo, landing, gives_up):
+    repo.commit(chain(checked("a", {"not": {"contains": "TODO"}})))
+    first, second = repo.worktree("first"), repo.worktree("second")
+    deliver(first, "c/a", {"first": "TODO\n"}, code=1)
+    if gives_up:
+        first.syncd("claim", "c/a")
+        first.run("done", "c/a", "--outcome", "failure")
+    repo.git("merge", *landing, "first")
+    repo.commit({"theirs": "Theirs\n"})
+    second.git("merge", "main")
+    assert judged_files(repo, deliver(second, "c/a", {"second": "Clean\n"}, code=1)) == ["first", "second"]
+
+
+@pytest.mark.parametrize(
+    "moves",
+    [
+        ["switch -c new main"],
+        ["checkout -B other main"],
+        ["branch new main", "switch new"],
+        ["switch -c new origin/main"],
+        ["switch --detach main", "switch -c new"],
+    ],
+    ids=" then ".join,
+)
+def test_a_branch_begun_from_main_after_the_claim_leaves_mains_work_out(repo, remote, moves):
+    repo.commit(chain(checked("a", {"not": {"contains": "TODO"}})))
+    other = repo.worktree("other")
+    other.syncd("claim", "c/a")
+    repo.commit({"theirs": "TODO\n"})
+    repo.git("push", "origin", "main")
+    for move in moves:
+        other.git(*move.split())
+    other.commit({"own": "Clean\n"})
+    assert judged_files(repo, other.syncd("done", "c/a")) == ["own"]
+
+
+@pytest.mark.parametrize(
+    ("update", "judged"),
+    [("pull", ["own"]), ("pull --ff-only origin", ["own"]), ("pull origin side", ["own", "theirs"])],
+)
+def test_what_main_pulls_from_its_upstream_before_a_branch_begins_is_left_out(repo, remote, update, judged):
+    repo.commit(chain(checked("a", {"contains": "Clean"})))
+    repo.git("push", "--set-upstream", "origin", "main")
+    side = repo.worktree("side")
+    side.commit({"theirs": "Theirs\n"})
+    side.git("push", "origin", "side", "side:main")
+    repo.syncd("claim", "c/a")
+    repo.git(*update.split())
+    repo.git("switch", "-c", "new")
+    repo.commit({"own": "Clean\n"})
+    assert judged_files(repo, repo.syncd("done", "c/a")) == judged
+
+
+def test_leaving_main_for_a_branch_of_work_does_not_make_that_work_mains(repo):
+    repo.commit(chain(checked("a", {"contains": "Clean"})))
+    repo.syncd("claim", "c/a")
+    side = repo.worktree("side")
+    side.commit({"first": "TODO\n"})
+    repo.git("worktree", "remove", str(side.path))
+    repo.git("switch", "side")
+    repo.git("branch", "--force", "main")
+    repo.commit({"second": "Clean\n"})
+    assert judged_files(repo, repo.syncd("done", "c/a")) == ["first", "second"]
+
+
+def test_verifying_a_chain_runs_the_checks_of_those_that_it_spawned(repo):
+    middle = chain({"id": "m", "chain": "leaf"}, name="mid")
+    repo.commit(chain({"id": "top", "chain": "mid"}) | middle | chain(contract("x"), contract("y"), name="leaf"))
+    repo.syncd("claim", "c")
+    for name in "xy":
+        deliver(repo, f"leaf/{name}")
+    assert [row["verified"] for row in repo.syncd("coverage", "c", "--verify")["rows"]] == ["passed"]
+    repo.commit({"x": None})
+    [row] = repo.syncd("coverage", "c", "--verify", code=1)["rows"]
+    assert row["verified"] == "failed" and row["evidence"].startswith("At HEAD: mid/m: leaf/x made: ")
