@@ -34,11 +34,12 @@ class Evaluation(TypedDict):
 
 
 class Foundation(TypedDict):
-    """A commit that a contract builds on, and whether this worktree's HEAD has it."""
+    """A commit that a contract builds on, whether this worktree's HEAD has it, and whether this clone does."""
 
     contract: str
     commit: str
     present: bool
+    fetched: bool
 
 
 class Claim(TypedDict):

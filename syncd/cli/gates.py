@@ -65,11 +65,11 @@ def render_ways_on(reply: Position) -> Iterator[str]:
     if contract and reply["directive"]:
         yield from ["\nIt builds on:"] * bool(contract["builds_on"])
         for one in contract["builds_on"]:
-            advice = (
-                "this worktree has it"
-                if one["present"]
-                else f"not in this worktree; `git merge {one['commit'][:10]}` brings it in"
-            )
+            advice = "not in this clone; fetch its branch and merge it, unless it was squashed into yours"
+            if one["present"]:
+                advice = "this worktree has it"
+            elif one["fetched"]:
+                advice = f"not in this worktree; `git merge {one['commit'][:10]}` brings it in"
             whose = "its last try" if one["contract"] == contract["id"] else one["contract"]
             yield f"  {whose} at {one['commit'][:10]}: {advice}"
         yield f"\nCommit the work, then:  syncd done {name}"

@@ -97,20 +97,23 @@ def collect(
     )
 
 
-def collect_own(
-    store: Store, patterns: Sequence[str], began: str | None, others: Sequence[str], but: Collection[str] = ()
-) -> Deliverables:
+def collect_own(store: Store, began: str | None, others: Sequence[str], but: Collection[str] = ()) -> Deliverables:
     """Committed work, less what was merged in from the commits `others`, and less the files `but`."""
     head = store.head().commit
-    if patterns or head is None or not (others or but):
-        return collect(store, patterns, began, committed_only=True)
+    if head is None or not (others or but):
+        return collect(store, (), began, committed_only=True)
     base = diffs.point_of_departure(store, began, head)
     start, files = authorship.own_work(store, base, head, others)
     return collect(store, (), start if others else base, committed_only=True, only=files - {*but})
 
 
 def taken_in(
-    store: Store, began: str | None, others: Sequence[str], branch: str, tips: Sequence[str], judged: Collection[str]
+    store: Store,
+    began: str | None,
+    others: Sequence[str],
+    branch: str,
+    tips: Sequence[str],
+    judged: Collection[str] | None,
 ) -> set[str]:
     """The files that only this other branch has changed since the work began, in commits that were not made here.
 
@@ -121,11 +124,11 @@ def taken_in(
         return set()
     base = diffs.point_of_departure(store, began, head)
     every, own = (authorship.own_work(store, base, head, [*others, *more])[1] for more in ((), tips))
-    made = authorship.files_made_here(store, began, head, branch) if every - own else None
+    made = authorship.files_made_here(store, began, head, branch, judged is not None) if every - own else None
     if made is None:
         return set()
     theirs = {file for tip in tips for file in authorship.own_work(store, base, tip, ())[1]}
-    made |= {file for file in every | theirs if printable(file) in judged}
+    made |= {file for file in every | theirs if printable(file) in (judged or ())}
     # Work that the branch has since renamed could be in any of its files.
     return every - own - made if all(map(sources.Committed(store, head).node, made & theirs)) else set()
 

@@ -27,13 +27,14 @@ def own_work(store: Store, base: str | None, head: str, others: Sequence[str]) -
     return next(iter(parents[changing[-1]]), None), files
 
 
-def files_made_here(store: Store, base: str | None, head: str, mainline: str) -> set[str] | None:
+def files_made_here(store: Store, base: str | None, head: str, mainline: str, is_rework: bool) -> set[str] | None:
     """Those that this worktree has committed since `base`, or taken from any branch but `mainline`.
 
-    None if its reflog does not go back that far.
+    None if its reflog does not go back that far, unless it `is_rework`, whose earlier files are known anyway.
     """
     entries = _reflog(store, "HEAD")
-    since = max((at for at, (commit, _) in enumerate(entries) if commit == base), default=None)
+    whole = len(entries) - 1 if is_rework else None
+    since = max((at for at, (commit, _) in enumerate(entries) if commit == base), default=whole)
     if entries[0][0] != head or since is None:
         return None
     names_it = re.compile(rf"[ /']{re.escape(mainline)}(?![\w/.-])")

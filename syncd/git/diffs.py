@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator
+from datetime import datetime
 
 from syncd.api.location import Location
 from syncd.git import program
@@ -20,6 +21,15 @@ def point_of_departure(store: Store, began: str | None, head: str | None) -> str
     if began is None or head is None:
         return None
     return (program.answer(store.location, "merge-base", began, head) if store.has(began) else None) or head
+
+
+def commit_before(store: Store, tip: str, time: str) -> str | None:
+    """The last on the first-parent line. Commits' times are whole seconds, so the same second is passed over."""
+    try:
+        seconds = int(datetime.fromisoformat(time).timestamp()) - 1
+    except (ValueError, OverflowError):
+        return None  # Another clone may have recorded any time.
+    return program.answer(store.location, "rev-list", "-1", "--first-parent", f"--min-age={seconds}", tip, "--") or None
 
 
 def diff_since(

@@ -139,6 +139,7 @@ def foundations(checkout: Checkout, laid: Laid, contract: Contract) -> Iterator[
             "contract": name,
             "commit": commit,
             "present": head is not None and checkout.store.contains(head, commit),
+            "fetched": checkout.store.has(commit),
         }
 
 

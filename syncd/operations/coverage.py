@@ -146,6 +146,7 @@ def _run_checks(checkout: Checkout, board: Board) -> Verified:
     from syncd.evaluation.deliverables import Deliverables, collect
     from syncd.evaluation.gates import HandedIn, as_tested, run_check
     from syncd.git.diffs import later_names
+    from syncd.operations.contract_work import stand_in_for_base
     from syncd.operations.libraries import library_of, world_of
 
     world = world_of(checkout, library_of(checkout, "HEAD"))
@@ -169,6 +170,8 @@ def _run_checks(checkout: Checkout, board: Board) -> Verified:
             moved = later_names(checkout.store, judged.get("commit"), judged.get("files", ()) if tested else ())
             files = [*judged["files"], *filter(None, moved.values())] if "files" in judged else None
             deleted = [printable(file) for file, later in moved.items() if later is None]
+            if tested and judged and not patterns and began and not checkout.store.has(began):
+                began = stand_in_for_base(checkout, head, checkout.store.head().commit, judged["files"])
             try:
                 deliverables = collect(checkout.store, patterns, began, True, files) if tested else None
             except Refusal:

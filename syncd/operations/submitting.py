@@ -1,30 +1,26 @@
 """Hands a contract's work in, and records what its gate makes of it."""
 
 import os
-from collections.abc import Collection
-from contextlib import suppress
 from typing import Any
 
 from syncd.api.errors import Refusal
 from syncd.api.replies import Outcome, Position
 from syncd.effects.secrets import Masker
-from syncd.evaluation.deliverables import Deliverables, collect_own, taken_in, uncommitted_among
-from syncd.evaluation.gates import files_looked_for, reads_the_text
-from syncd.git.bases import branch_meant, tips
+from syncd.evaluation.deliverables import uncommitted_among
+from syncd.evaluation.gates import files_looked_for
 from syncd.model.chains import Contract
-from syncd.model.wording import printable, some
+from syncd.model.wording import some
 from syncd.navigation.chaining import WORKED_ON, demand_of
 from syncd.operations import gating
 from syncd.operations.boards import Laid, laid_out, way_to_work
 from syncd.operations.chain_line import Additions, adding, settle_spawners
-from syncd.operations.chain_position import chain_position, foundations
+from syncd.operations.chain_position import chain_position
 from syncd.operations.checkout import Checkout
+from syncd.operations.contract_work import work_of
 from syncd.operations.locks import evaluating
 from syncd.operations.values import words
 from syncd.records.journal import Record
 from syncd.records.naming import now
-
-_MOST_EVENTS = 1_000
 
 
 def hand_in(
@@ -86,7 +82,7 @@ def _submit(checkout: Checkout, laid: Laid, contract: Contract, claim: Record, n
     if theirs or checkout.store.head().commit is None:
         message = f"the work is not all committed: {some(theirs, 5) or 'there is no commit'}"
         raise Refusal("uncommitted", message, "commit it, or have git ignore it; no retry was used", files=theirs)
-    deliverables = _deliverables(checkout, laid, contract, claim)
+    deliverables = work_of(checkout, laid, contract, claim)
     handed = {
         "work": deliverables.commit,
         "note": note,
@@ -117,48 +113,6 @@ def _submit(checkout: Checkout, laid: Laid, contract: Contract, claim: Record, n
         about = {"path": chain, "step": contract.id, "project": chain, "walk": None, "snapshot": laid.snapshot}
         evaluation = judged.drafted(checkout, added.journal, **about, specification=laid.board.chain.specification)
         record_verdict(added, contract, evaluation, "evaluate", **handed)
-
-
-def _deliverables(checkout: Checkout, laid: Laid, contract: Contract, claim: Record) -> Deliverables:
-    label, patterns = f"{laid.board.chain.name}/{contract.id}", contract.gate.deliverables
-    others = [one["commit"] for one in foundations(checkout, laid, contract) if one["contract"] != contract.id]
-    theirs = set() if patterns else _from_main(checkout, claim, others)
-    found = collect_own(checkout.store, patterns, claim["base"], others, theirs)
-    if theirs and found.files:
-        names = some(sorted(map(printable, theirs)), 3)
-        checkout.warn(f"the gate leaves out what only the default branch changed: {names}")
-    elif theirs:
-        # The work was done elsewhere, and has been merged there already.
-        found = collect_own(checkout.store, patterns, claim["base"], others)
-    if not found.files:
-        # Whoever took the contract over may have merged the finished work before claiming it.
-        first = checkout.records().chains.history(label, _MOST_EVENTS)[-1]["base"]
-        found = collect_own(checkout.store, patterns, first, others) if first != claim["base"] else found
-    if not found.files and reads_the_text(contract.gate):
-        hint = "commit the work, or give the contract `deliverables`; no retry was used"
-        raise Refusal("no-deliverables", f"nothing has been committed for {label} since it was claimed", hint)
-    return found
-
-
-def _from_main(checkout: Checkout, claim: Record, others: list[str]) -> set[str]:
-    """What a branch takes in from main is other people's work, but for the earlier tries at this."""
-    store, judged = checkout.store, _last_judged(checkout, claim)
-    # With no list of its files, a try cannot be told from the rest of a main that has it.
-    last_try = claim["work"] if judged is None else None
-    with suppress(Refusal):
-        if (branch := branch_meant(store, None)) != store.head().branch and claim["worktree"] == checkout.project(None):
-            mainline = [tip for tip in tips(store, branch) if not (last_try and store.contains(tip, last_try))]
-            return taken_in(store, claim["base"], others, branch, mainline, judged or ())
-    return set()
-
-
-def _last_judged(checkout: Checkout, claim: Record) -> Collection[str] | None:
-    """The files of the work that was last handed in, if it was evaluated."""
-    chains = checkout.records().chains
-    events = chains.history(f"{claim['chain']}/{claim['contract']}", _MOST_EVENTS) if claim["work"] else []
-    evaluations = filter(None, (chains.evaluation(one["evaluation"]) for one in events))
-    last = next(evaluations, None)
-    return last["deliverables"]["files"] if last and last["deliverables"]["commit"] == claim["work"] else None
 
 
 def record_verdict(added: Additions, contract: Contract, evaluation: Record, event: str, **changes: Any) -> None:

@@ -43,3 +43,12 @@ def deliver(repo, name, files=None, code=0):
 def statuses(repo, name="c"):
     rows = repo.syncd("sql", "select name, evaluation_status from chain_contracts where chain_id = ?", name)
     return {row["name"]: row["evaluation_status"] for row in rows}
+
+
+def checked(name, check, *depends_on, **more):
+    return contract(name, *depends_on, acceptance_criteria=[criterion("it", check)], **more)
+
+
+def judged_files(repo, reply):
+    shown = repo.syncd("show", f"evaluation:{reply['previous']['evaluation']['id']}")
+    return sorted(shown["definition"]["deliverables"]["files"])

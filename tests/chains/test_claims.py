@@ -142,7 +142,8 @@ def test_a_claim_names_the_commits_that_it_builds_on(repo):
     repo.commit(chain(contract("a"), contract("b", "a")))
     other = repo.worktree("other")
     made = deliver(repo, "c/a")["contract"]["commit"]
-    assert other.syncd("claim", "c")["contract"]["builds_on"] == [{"contract": "a", "commit": made, "present": False}]
+    builds_on = other.syncd("claim", "c")["contract"]["builds_on"]
+    assert builds_on == [{"contract": "a", "commit": made, "present": False, "fetched": True}]
     other.git("merge", "-q", made)
     assert other.syncd("claim", "c")["contract"]["builds_on"][0]["present"]
 

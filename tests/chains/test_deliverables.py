@@ -1,11 +1,7 @@
 import pytest
 
-from tests.chains.building import chain, contract, criterion, deliver, statuses
+from tests.chains.building import chain, checked, contract, criterion, deliver, judged_files, statuses
 from tests.models import verdict
-
-
-def checked(name, check, *depends_on, **more):
-    return contract(name, *depends_on, acceptance_criteria=[criterion("it", check)], **more)
 
 
 @pytest.mark.parametrize(
@@ -185,11 +181,6 @@ def test_work_that_reached_main_by_a_detour_is_judged(repo, way):
         repo.git("worktree", "add", str(other.path), "other")
     other.commit({"second": "Clean\n"})
     assert other.syncd("done", "c/a", "--agent", "me", code=1)["contract"]["failures"] == 1
-
-
-def judged_files(repo, reply):
-    shown = repo.syncd("show", f"evaluation:{reply['previous']['evaluation']['id']}")
-    return sorted(shown["definition"]["deliverables"]["files"])
 
 
 @pytest.mark.parametrize("landing", [("--squash",), ("--no-ff", "--no-commit")])
