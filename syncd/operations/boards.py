@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from syncd.api.errors import Refusal
+from syncd.api.replies import Status
 from syncd.loading.build_gates import build_chain
 from syncd.model.chains import Contract, is_chain
 from syncd.model.wording import did_you_mean, some
@@ -20,6 +21,10 @@ class Laid(NamedTuple):
     board: Board
     snapshot: str | None
     is_outdated: bool
+
+    @property
+    def overall(self) -> tuple[Status, str]:
+        return self.board.overall if self.snapshot else ("idle", "it has not started")
 
     def contract(self, name: str) -> Contract:
         contracts = self.board.chain.contracts

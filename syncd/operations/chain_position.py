@@ -19,7 +19,7 @@ def chain_position(checkout: Checkout, name: str, contract: str | None = None, i
     laid = laid_out(checkout, name)
     board = laid.board
     reply = idle(checkout, name, None)
-    reply["status"], reply["why"] = board.overall if laid.snapshot else ("idle", "it has not started")
+    reply["status"], reply["why"] = laid.overall
     reply["path"], reply["ready"], reply["outdated"] = name, list(board.ready), laid.is_outdated
     if contract:
         _add_contract(checkout, laid, laid.contract(contract), is_holder, reply)

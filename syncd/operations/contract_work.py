@@ -9,6 +9,7 @@ from syncd.evaluation.gates import reads_the_text
 from syncd.git.bases import branch_meant, tips
 from syncd.git.diffs import commit_before
 from syncd.git.sources import Committed
+from syncd.index.chains import line_of
 from syncd.model.chains import Contract
 from syncd.model.wording import printable, some
 from syncd.operations.boards import Laid
@@ -41,7 +42,7 @@ def work_of(checkout: Checkout, laid: Laid, contract: Contract, claim: Record) -
         found = collect_own(store, first, others) if first != claim["base"] else found
     if not found.files and reads_the_text(contract.gate):
         hint = "commit the work, or give the contract `deliverables`; no retry was used"
-        raise Refusal("no-deliverables", f"nothing has been committed for {_label(claim)} since it was claimed", hint)
+        raise Refusal("no-deliverables", f"nothing has been committed for {line_of(claim)} since it was claimed", hint)
     return found
 
 
@@ -53,7 +54,7 @@ def stand_in_for_base(checkout: Checkout, claim: Record, tip: str | None, judged
     if any(blob and (node := then.node(file)) and node.id == blob for file, blob in judged.items()):
         base = None
     read = f"as changed since {base[:10]}" if base else "whole"
-    checkout.warn(f"this clone lacks the commit that {_label(claim)} began at, so its files are read {read}")
+    checkout.warn(f"this clone lacks the commit that {line_of(claim)} began at, so its files are read {read}")
     return base
 
 
@@ -99,8 +100,4 @@ def _since_it_began(checkout: Checkout, claim: Record) -> list[Record]:
 
 
 def _events(checkout: Checkout, claim: Record) -> list[Record]:
-    return checkout.records().chains.history(_label(claim), _MOST_EVENTS)
-
-
-def _label(claim: Record) -> str:
-    return f"{claim['chain']}/{claim['contract']}"
+    return checkout.records().chains.history(line_of(claim), _MOST_EVENTS)

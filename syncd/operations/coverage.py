@@ -31,7 +31,7 @@ def coverage(checkout: Checkout, chain: str, *, verify: bool = False) -> Coverag
     rows = [row for requirement in (*requirements, None) for row in matrix.rows_of(requirement)]
     return {
         "chain": board.chain.name,
-        "status": board.overall[0] if laid.snapshot else "idle",
+        "status": laid.overall[0],
         "specification": board.chain.specification,
         "requirements": len(requirements),
         "met": _met(requirements, rows),
@@ -136,8 +136,9 @@ def _verify(checkout: Checkout, board: Board, above: tuple[str, ...] = ()) -> Ve
             below = _verify(checkout, laid_out(checkout, contract.spawns).board, above)
             for (name, criterion), (status, evidence) in below.items():
                 where = f"{contract.spawns}/{name}" + f" {criterion}" * bool(criterion)
-                if found.get((contract.id, None), ("passed", ""))[0] == "passed":
-                    found[contract.id, None] = status, f"{where}: {evidence}"
+                found[contract.id, None] = status, f"{where}: {evidence}"
+                if status != "passed":
+                    break
     return found
 
 

@@ -35,5 +35,6 @@ def pinned_file(checkout: Checkout, directive: Document, file: str) -> bytes | N
 
 def _is_under_way(checkout: Checkout, chain: str, anywhere: bool) -> bool:
     board = laid_out(checkout, chain).board
-    is_held_here = any(stand.worktree == checkout.project(None) for stand in board.held.values())
+    holders = {stand.worktree for stand in board.held.values()}
+    is_held_here = bool(holders) and checkout.project(None) in holders
     return is_held_here or (anywhere and board.overall[0] not in ("completed", "stopped"))

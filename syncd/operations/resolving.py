@@ -43,12 +43,11 @@ def resolve(
     why = values.words(reason, "reason", Masker(checkout.config()))
     if decision not in _OPEN_TO or why is None:
         raise UsageError("usage", "a decision needs a reason", "give --accept, --reject or --retry, with --reason TEXT")
-    if not names_a_chain(checkout, project) and stands_for_a_chain(checkout, step, project):
-        step += "/"
-    if "/" in step or names_a_chain(checkout, project):
+    is_in_project = names_a_chain(checkout, project) and "/" not in step
+    if is_in_project or "/" in step or stands_for_a_chain(checkout, step, project):
         if set:
             raise Refusal("bad-report", "a chain has no state, so a contract reports nothing", "leave --set out")
-        chain, contract = split_contract(step) if "/" in step else (str(project), step)
+        chain, contract = (str(project), step) if is_in_project else split_contract(step)
         _resolve_contract(checkout, chain, contract or "", decision, why)
         settle_spawners(checkout, chain)
         return chain_position(checkout, chain, contract)

@@ -8,6 +8,7 @@ from syncd.api.replies import Outcome, Position
 from syncd.effects.secrets import Masker
 from syncd.evaluation.deliverables import uncommitted_among
 from syncd.evaluation.gates import files_looked_for
+from syncd.index.chains import line_of
 from syncd.model.chains import Contract
 from syncd.model.wording import some
 from syncd.navigation.chaining import WORKED_ON, demand_of
@@ -134,5 +135,5 @@ def _is_same_claim(added: Additions, claim: Record) -> bool:
 
 def _require_same_claim(added: Additions, claim: Record) -> None:
     if not _is_same_claim(added, claim):
-        message = f"the claim on {claim['chain']}/{claim['contract']} ended before its work was evaluated"
+        message = f"the claim on {line_of(claim)} ended before its work was evaluated"
         raise Refusal("not-claimed", message, "nothing was decided; claim with a longer --lease, or renew it as you go")

@@ -8,7 +8,7 @@ PAST, NOW = "2001-01-01T00:00:00Z", ""
 CLEAN = [criterion("has", {"contains": "word"}), criterion("clean", {"not": {"contains": "TODO"}})]
 
 
-def squashed(repo, monkeypatch, files, code, dates=(PAST, NOW)):
+def squashed(repo, remote, monkeypatch, files, code, dates=(PAST, NOW)):
     """A clone that has the contract's try only as a squash, and lacks the commit that it began at."""
     monkeypatch.setenv("GIT_COMMITTER_DATE", dates[0])
     repo.commit({"old": "TODO, from long ago\n"} | chain(contract("a", acceptance_criteria=CLEAN)))
@@ -21,14 +21,12 @@ def squashed(repo, monkeypatch, files, code, dates=(PAST, NOW)):
     monkeypatch.delenv("GIT_COMMITTER_DATE")
     repo.git("push", "origin", "main")
     repo.syncd("sync")
-    path = repo.path.parent / "fresh"
-    repo.git("clone", "-q", "--no-local", "--branch", "main", repo.git("remote", "get-url", "origin"), path)
-    return type(repo)(path)
+    return remote.clone("fresh")
 
 
 @pytest.mark.parametrize("dates", [(PAST, NOW), (PAST, PAST), (NOW, NOW)], ids=["true", "slow clock", "at once"])
 def test_verifying_in_a_fresh_clone_reads_work_that_was_squashed(repo, remote, monkeypatch, dates):
-    fresh = squashed(repo, monkeypatch, {"a": "word\n"}, 0, dates)
+    fresh = squashed(repo, remote, monkeypatch, {"a": "word\n"}, 0, dates)
     assert "this clone lacks the commit that c/a began at" in fresh.run("coverage", "c", "--verify").err
     assert [row["verified"] for row in fresh.syncd("coverage", "c", "--verify")["rows"]] == ["passed", "passed"]
     fresh.commit({"a": "word\nTODO\n"})
@@ -36,13 +34,13 @@ def test_verifying_in_a_fresh_clone_reads_work_that_was_squashed(repo, remote, m
 
 
 def test_lines_from_before_the_claim_are_not_verified_as_its_work(repo, remote, monkeypatch):
-    fresh = squashed(repo, monkeypatch, {"old": "TODO, from long ago\nword\n"}, 0)
+    fresh = squashed(repo, remote, monkeypatch, {"old": "TODO, from long ago\nword\n"}, 0)
     assert [row["verified"] for row in fresh.syncd("coverage", "c", "--verify")["rows"]] == ["passed", "passed"]
 
 
 @pytest.mark.parametrize("branches", [True, False])
 def test_rework_in_a_fresh_clone_is_judged_with_the_try_that_was_squashed(repo, remote, monkeypatch, branches):
-    fresh = squashed(repo, monkeypatch, {"a": "TODO\n"}, 1)
+    fresh = squashed(repo, remote, monkeypatch, {"a": "TODO\n"}, 1)
     if branches:
         fresh.git("switch", "-c", "rework")
     assert "not in this clone" in fresh.run("claim", "c/a").out
