@@ -1,7 +1,6 @@
 """The types of what `Repository` and `syncd.toolkit` take and return. At run time a reply is a plain dict."""
 
-from syncd.api.automations import Automation, Firing, FiringStep
-from syncd.api.chains import (
+from syncd.base.replies.chains import (
     ChainSummary,
     Claim,
     ContractSummary,
@@ -12,33 +11,7 @@ from syncd.api.chains import (
     Foundation,
     PlannedChain,
 )
-from syncd.api.evals import (
-    Approval,
-    AssertionResult,
-    Calibration,
-    CaseChange,
-    Comment,
-    Comparison,
-    Disagreement,
-    Evaluated,
-    Failure,
-    Failures,
-    Flip,
-    Iteration,
-    Overruling,
-    Planned,
-    Run,
-    SuiteResult,
-    SuiteStanding,
-    Trouble,
-)
-from syncd.api.forges import Opened, Posted
-from syncd.api.graphs import Graph, GraphEdge, GraphStep
-from syncd.api.imports import Imported, ImportProblem, ParsedDirective, ParsedDirectives, SystemTask
-from syncd.api.paths import Branch, Condition, NextStep, PathRow, PathSummary, ProjectStep, StateContract, StepRow
-from syncd.api.proposals import ProposalState, Proposed
-from syncd.api.redactions import Redaction, ShelvedFile
-from syncd.api.replies import (
+from syncd.base.replies.core import (
     Checkup,
     Conflict,
     DaemonStatus,
@@ -64,7 +37,48 @@ from syncd.api.replies import (
     Value,
     WalkSummary,
 )
-from syncd.api.reports import (
+from syncd.base.replies.evals import (
+    Approval,
+    AssertionResult,
+    Calibration,
+    CaseChange,
+    Comment,
+    Comparison,
+    Disagreement,
+    Evaluated,
+    Failure,
+    Failures,
+    Flip,
+    Iteration,
+    Overruling,
+    Planned,
+    Run,
+    SuiteResult,
+    SuiteStanding,
+    Trouble,
+)
+from syncd.base.replies.forges import Opened, Posted
+from syncd.base.replies.graphs import Graph, GraphEdge, GraphStep
+from syncd.base.replies.imports import (
+    Imported,
+    ImportProblem,
+    ParsedDirective,
+    ParsedDirectives,
+    SystemTask,
+)
+from syncd.base.replies.paths import (
+    Branch,
+    Condition,
+    NextStep,
+    PathRow,
+    PathSummary,
+    ProjectStep,
+    StateContract,
+    StepRow,
+)
+from syncd.base.replies.proposals import ProposalState, Proposed
+from syncd.base.replies.redactions import Redaction, ShelvedFile
+from syncd.base.replies.reports import (
     Blame,
     BlamedChange,
     CaseTrend,
@@ -78,7 +92,17 @@ from syncd.api.reports import (
     TranscriptPart,
     WalkedStep,
 )
-from syncd.api.reviews import Change, Detail, GateReview, Override, Review, SuiteReview, WalkReview, Weakening
+from syncd.base.replies.reviews import (
+    Change,
+    Detail,
+    GateReview,
+    Override,
+    Review,
+    SuiteReview,
+    WalkReview,
+    Weakening,
+)
+from syncd.base.replies.triggers import Automation, Firing, FiringStep
 
 __all__ = [
     "Approval",

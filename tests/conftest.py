@@ -10,7 +10,11 @@ from tests.models import ModelServer
 from tests.repos import Repo, use_git
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
@@ -29,7 +33,9 @@ def pinned_environment(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("SYNCD_DEBUG", "1")
-    monkeypatch.setenv("SYNCD_HOOK_WAIT", "300")  # A busy machine must not send a test's evals to the background.
+    monkeypatch.setenv(
+        "SYNCD_HOOK_WAIT", "300"
+    )  # A busy machine must not send a test's evals to the background.
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 

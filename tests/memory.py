@@ -1,8 +1,8 @@
 """A whole `check` of files that are only in memory, which is quick enough to run thousands of times."""
 
-from syncd.analysis.catalog import Catalog
-from syncd.loading.source import Node
-from syncd.model.canonical import canonical, digest
+from syncd.base.canonical import canonical, digest
+from syncd.core.check.catalog import Catalog
+from syncd.core.definitions.source import Node
 
 
 class InMemory:
@@ -15,7 +15,11 @@ class InMemory:
         return Node("folder", path) if self.files(path) else None
 
     def files(self, folder):
-        return {name: self.node(name) for name in self._files if not folder or name.startswith(f"{folder}/")}
+        return {
+            name: self.node(name)
+            for name in self._files
+            if not folder or name.startswith(f"{folder}/")
+        }
 
     def read(self, path):
         return self._files.get(path, b"")
@@ -30,5 +34,11 @@ def check(files):
     """The diagnostics. They, and all that would be served, must be fit for JSON and so for the index."""
     catalog = Catalog(InMemory({".syncd.yaml": b"format: 1\n"} | files), NoMemo())
     found = catalog.diagnostics()
-    canonical([found, catalog.config, [catalog.document(one) for one in catalog.entries if not one.left_out]])
+    canonical(
+        [
+            found,
+            catalog.config,
+            [catalog.document(one) for one in catalog.entries if not one.left_out],
+        ]
+    )
     return found

@@ -39,7 +39,9 @@ class Raw(NamedTuple):
 
 
 def verdict(passed, evidence="As scripted.", quote=""):
-    return json.dumps({"evidence": evidence, "quote": quote, "verdict": "pass" if passed else "fail"})
+    return json.dumps(
+        {"evidence": evidence, "quote": quote, "verdict": "pass" if passed else "fail"}
+    )
 
 
 def as_usual(asked):
@@ -47,21 +49,32 @@ def as_usual(asked):
     if asked.is_for_the_judge:
         word = asked.prompt.split()[-1]
         is_there = word in asked.section("output")
-        return verdict(is_there, f"It {'has' if is_there else 'lacks'} {word}.", word if is_there else "")
+        return verdict(
+            is_there, f"It {'has' if is_there else 'lacks'} {word}.", word if is_there else ""
+        )
     return f"{asked.system}|{asked.prompt}"
 
 
 def openai(text, finish_reason="stop", **message):
-    choice = {"message": {"role": "assistant", "content": text, **message}, "finish_reason": finish_reason}
+    choice = {
+        "message": {"role": "assistant", "content": text, **message},
+        "finish_reason": finish_reason,
+    }
     return {"choices": [choice], "usage": {"prompt_tokens": 7, "completion_tokens": 3}}
 
 
 def anthropic(text, stop_reason="end_turn", as_tool=False):
     block = (
-        {"type": "tool_use", "name": "answer", "input": json.loads(text)} if as_tool else {"type": "text", "text": text}
+        {"type": "tool_use", "name": "answer", "input": json.loads(text)}
+        if as_tool
+        else {"type": "text", "text": text}
     )
     usage = {"input_tokens": 5, "cache_read_input_tokens": 2, "output_tokens": 3}
-    return {"content": [block], "stop_reason": "tool_use" if as_tool else stop_reason, "usage": usage}
+    return {
+        "content": [block],
+        "stop_reason": "tool_use" if as_tool else stop_reason,
+        "usage": usage,
+    }
 
 
 class ModelServer(ThreadingHTTPServer):
@@ -78,7 +91,10 @@ class ModelServer(ThreadingHTTPServer):
 
     def config(self, api="openai", **settings):
         """A `.syncd.yaml` with the models `subject` and `judge`."""
-        models = {name: {"api": api, "base_url": self.url, "model": name, **settings} for name in ("subject", "judge")}
+        models = {
+            name: {"api": api, "base_url": self.url, "model": name, **settings}
+            for name in ("subject", "judge")
+        }
         return {"format": 1, "models": models, "judge": "judge"}
 
     def take(self):
@@ -100,11 +116,18 @@ class ModelServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        asked = Asked(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+        asked = Asked(
+            self.path, {name.lower(): value for name, value in self.headers.items()}, body
+        )
         self.server.asked.append(asked)
         reply = self.server.answer(asked)
         if isinstance(reply, str):
-            reply = Raw(200, anthropic(reply, as_tool="tools" in body) if "messages" in self.path else openai(reply))
+            reply = Raw(
+                200,
+                anthropic(reply, as_tool="tools" in body)
+                if "messages" in self.path
+                else openai(reply),
+            )
         with contextlib.suppress(OSError):
             self.send_response(reply.status)
             for name, value in reply.headers.items():

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import pytest
 
-from syncd.api.location import locate
+from syncd.base.location import locate
 from syncd.cli.main import run
 from syncd.operations.dispatch import Dispatcher
 
@@ -32,7 +32,9 @@ def public_data(name):
     """Third-party files that are not part of this repository."""
     folder = Path(os.environ.get("TEST_DATA", PROJECT.parent / "shared" / "data")) / name
     if not folder.exists():
-        pytest.skip(f"the public data set {name} is absent; set TEST_DATA to the folder that holds it")
+        pytest.skip(
+            f"the public data set {name} is absent; set TEST_DATA to the folder that holds it"
+        )
     return folder
 
 
@@ -54,7 +56,9 @@ def use_git(monkeypatch, has_config_hooks):
     for program in filter(None, ["git", os.environ.get("TEST_OTHER_GIT")]):
         if (git_version(program) >= (2, 54)) == has_config_hooks:
             if program != "git":
-                monkeypatch.setenv("PATH", os.path.dirname(program) + os.pathsep + os.environ["PATH"])
+                monkeypatch.setenv(
+                    "PATH", os.path.dirname(program) + os.pathsep + os.environ["PATH"]
+                )
             return
     pytest.skip(f"needs a git {'from' if has_config_hooks else 'before'} 2.54; set TEST_OTHER_GIT")
 
@@ -77,7 +81,9 @@ class Repo:
         return repo
 
     def try_git(self, *arguments, **options):
-        done = subprocess.run(["git", *map(str, arguments)], cwd=self.path, capture_output=True, text=True, **options)
+        done = subprocess.run(
+            ["git", *map(str, arguments)], cwd=self.path, capture_output=True, text=True, **options
+        )
         return Ran(done.returncode, done.stdout, done.stderr)
 
     def git(self, *arguments, **options):
@@ -95,7 +101,11 @@ class Repo:
             elif isinstance(content, bytes):
                 file.write_bytes(content)
             else:
-                text = json.dumps(content) if isinstance(content, dict) else textwrap.dedent(content).lstrip("\n")
+                text = (
+                    json.dumps(content)
+                    if isinstance(content, dict)
+                    else textwrap.dedent(content).lstrip("\n")
+                )
                 file.write_text(text, encoding="utf-8")
 
     def commit(self, files=None, message="Change"):
@@ -107,9 +117,7 @@ class Repo:
 
     def have_a_bug(self, is_there):
         """A test, `test_cart`, for the gates of the starter library's fix_bug."""
-        test = (
-            f"import unittest\nclass T(unittest.TestCase):\n    def test_cart(self):\n        assert {not is_there}\n"
-        )
+        test = f"import unittest\nclass T(unittest.TestCase):\n    def test_cart(self):\n        assert {not is_there}\n"
         self.write({"test_cart.py": test})
         self.syncd("trust", "--yes")
 

@@ -7,20 +7,32 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from syncd.api.location import locate
-from syncd.evaluation.json_schemas import verdict
-from syncd.evaluation.planning import _can_be_graded
-from syncd.importers.automations.converting import convert
-from syncd.importers.automations.reading import read_entries
-from syncd.loading.rules import parse_definition
-from syncd.model.canonical import canonical
-from syncd.model.condition_map import parse_condition
-from syncd.model.condition_text import ConditionError
-from syncd.model.conditions import explain
+from syncd.base.canonical import canonical
+from syncd.base.location import locate
+from syncd.core.definitions.conditions.model import explain
+from syncd.core.definitions.conditions.parse_map import parse_condition
+from syncd.core.definitions.conditions.parse_text import ConditionError
+from syncd.core.definitions.parse import parse_definition
+from syncd.evals.plan import _can_be_graded
+from syncd.exchange.automations.convert import convert
+from syncd.exchange.automations.read import read_entries
+from syncd.grading.json_schemas import verdict
 from syncd.operations.registry import OPERATIONS
 from tests.memory import check
 
-SIGNS = [*"[]{},:'\"\n\t\0#;\\-1²é", ": ", "- ", "&a ", "*a", "<<: ", "!!int ", "null", "1e999", "${", '"\\ud800"']
+SIGNS = [
+    *"[]{},:'\"\n\t\0#;\\-1²é",
+    ": ",
+    "- ",
+    "&a ",
+    "*a",
+    "<<: ",
+    "!!int ",
+    "null",
+    "1e999",
+    "${",
+    '"\\ud800"',
+]
 CASES = b"subject: {command: [cat]}\ncases_file: c.csv\n"
 
 
@@ -38,7 +50,11 @@ def edits_of(text):
 def values(*words):
     word = st.sampled_from(words)
     leaves = word | st.none() | st.booleans() | st.integers() | st.floats()
-    return st.recursive(leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(word, inner), max_leaves=6)
+    return st.recursive(
+        leaves,
+        lambda inner: st.lists(inner, max_size=3) | st.dictionaries(word, inner),
+        max_leaves=6,
+    )
 
 
 def assert_placed(found, text):
@@ -47,17 +63,28 @@ def assert_placed(found, text):
         assert one["message"] and one["hint"]
 
 
-@given(edits_of("description: &a A\nmetadata:\n  a: &b {k: [1, *a]}\n  c: {<<: *b}\nrequires_state: {n: {gt: 1}}\n"))
+@given(
+    edits_of(
+        "description: &a A\nmetadata:\n  a: &b {k: [1, *a]}\n  c: {<<: *b}\nrequires_state: {n: {gt: 1}}\n"
+    )
+)
 def test_any_yaml_is_served_or_has_placed_errors(text):
     assert_placed(check({"directives/a.yaml": text.encode()}), text)
 
 
-@given(edits_of('prompt,assertions,state\nx,"regex: a+\n- Is kind",{a: 1}\ny,"[{""contains"": ""a""}]",\n'))
+@given(
+    edits_of(
+        'prompt,assertions,state\nx,"regex: a+\n- Is kind",{a: 1}\ny,"[{""contains"": ""a""}]",\n'
+    )
+)
 def test_any_table_of_cases_is_served_or_has_placed_errors(text):
     assert_placed(check({"evals/s.yaml": CASES, "c.csv": text.encode()}), text)
 
 
-@given(edits_of("a > 1 and not (b in ['x', 2.5] or exists(c))") | values("all", "any", "not", "a", "gt", "in"))
+@given(
+    edits_of("a > 1 and not (b in ['x', 2.5] or exists(c))")
+    | values("all", "any", "not", "a", "gt", "in")
+)
 def test_any_condition_is_refused_or_explains_itself(written):
     try:
         condition = parse_condition(written)
@@ -67,10 +94,16 @@ def test_any_condition_is_refused_or_explains_itself(written):
         assert condition.holds({"a": 2}) == (explain(condition, {"a": 2}) == [])
 
 
-@given(edits_of("name,description,time,days,command,parameters\na,A,9pm,Mon-Fri,go ${room},room=hall; l=[0]\n"))
+@given(
+    edits_of(
+        "name,description,time,days,command,parameters\na,A,9pm,Mon-Fri,go ${room},room=hall; l=[0]\n"
+    )
+)
 def test_any_table_imports_as_valid_definitions_or_problems(text):
     problems = []
-    for one in convert(read_entries("a.csv", "a", text.encode(), "csv", problems, str), {}, problems):
+    for one in convert(
+        read_entries("a.csv", "a", text.encode(), "csv", problems, str), {}, problems
+    ):
         assert parse_definition(one.draft.kind, one.draft.render())[0].problems == []
     assert all(one["message"] and one["hint"] for one in json.loads(canonical(problems)))
 
@@ -84,20 +117,33 @@ def test_the_daemon_answers_any_request_and_lives(repo):
     def request(name):
         code = OPERATIONS[name].load().__code__
         keys = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
-        arguments = st.fixed_dictionaries({}, optional=dict.fromkeys(keys, st.sampled_from("ap") | words))
+        arguments = st.fixed_dictionaries(
+            {}, optional=dict.fromkeys(keys, st.sampled_from("ap") | words)
+        )
         worktree = st.sampled_from([here] * 8 + [[0, *here[1:]], None])
-        return st.fixed_dictionaries({"operation": st.just(name), "arguments": arguments, "worktree": worktree})
+        return st.fixed_dictionaries(
+            {"operation": st.just(name), "arguments": arguments, "worktree": worktree}
+        )
 
-    reads = st.sampled_from([name for name, one in OPERATIONS.items() if one.is_read]).flatmap(request)
+    reads = st.sampled_from([name for name, one in OPERATIONS.items() if one.is_read]).flatmap(
+        request
+    )
 
     with Client(before["socket"]) as connection:
 
         @settings(max_examples=60)
-        @given(reads.map(json.dumps) | edits_of('{"operation": "stop", "arguments": {}}') | st.just("[" * 100_000))
+        @given(
+            reads.map(json.dumps)
+            | edits_of('{"operation": "stop", "arguments": {}}')
+            | st.just("[" * 100_000)
+        )
         def ask(raw):
             connection.send_bytes(raw.encode())
             assert connection.poll(60)
-            assert len(json.loads(connection.recv_bytes()).keys() & {"result", "error", "declined"}) == 1
+            assert (
+                len(json.loads(connection.recv_bytes()).keys() & {"result", "error", "declined"})
+                == 1
+            )
 
         ask()
         with pytest.raises((OSError, EOFError)):
@@ -108,7 +154,10 @@ def test_the_daemon_answers_any_request_and_lives(repo):
 
 
 def suite_with(assertion):
-    suite = {"subject": {"command": ["cat"]}, "cases": [{"id": "a", "prompt": "x", "assertions": [assertion]}]}
+    suite = {
+        "subject": {"command": ["cat"]},
+        "cases": [{"id": "a", "prompt": "x", "assertions": [assertion]}],
+    }
     return {"evals/s.yaml": json.dumps(suite).encode()}
 
 
@@ -118,7 +167,10 @@ def suite_with(assertion):
         ({".syncd.yaml": b"format: 1\nignore: ['[z-a]']"}, "not a valid pattern"),
         (suite_with({"json_schema": {"pattern": "a{99999999999999999999}"}}), "counts too high"),
         (suite_with({"json_schema": {"pattern": "(" * 5000 + ")" * 5000}}), "nests too deep"),
-        ({"evals/s.yaml": CASES, "c.csv": b'prompt,expected,state\nx,y,"{a: &a 1, b: *a}"'}, "alias"),
+        (
+            {"evals/s.yaml": CASES, "c.csv": b'prompt,expected,state\nx,y,"{a: &a 1, b: *a}"'},
+            "alias",
+        ),
     ],
 )
 def test_what_libraries_choke_on_is_a_diagnostic(files, said):
@@ -126,7 +178,9 @@ def test_what_libraries_choke_on_is_a_diagnostic(files, said):
     assert said in found["message"]
 
 
-@pytest.mark.parametrize("pattern", [r"(?:[0-9a-f]{2}){32}" * 4, r"^(\w+\s*){1,100000}$", r"\({999}\){999}"])
+@pytest.mark.parametrize(
+    "pattern", [r"(?:[0-9a-f]{2}){32}" * 4, r"^(\w+\s*){1,100000}$", r"\({999}\){999}"]
+)
 def test_large_counts_that_do_not_multiply_are_allowed(pattern):
     assert check(suite_with({"regex": pattern})) == []
 
@@ -146,9 +200,21 @@ def test_any_schema_gives_a_verdict_or_an_error_that_can_be_recorded(schema, out
 
 
 @pytest.mark.parametrize(
-    "odd", [{"duration_ms": None}, {"tokens": "9"}, {"files": []}, {"files": {"a": {"base64": "a"}}}, {"removed": [1]}]
+    "odd",
+    [
+        {"duration_ms": None},
+        {"tokens": "9"},
+        {"files": []},
+        {"files": {"a": {"base64": "a"}}},
+        {"removed": [1]},
+    ],
 )
 def test_a_malformed_transcript_is_not_graded(odd):
-    sound = {"output": "", "duration_ms": 3, "tokens": None, "files": {"a": {"base64": "AA==", "executable": True}}}
+    sound = {
+        "output": "",
+        "duration_ms": 3,
+        "tokens": None,
+        "files": {"a": {"base64": "AA==", "executable": True}},
+    }
     assert _can_be_graded(sound)
     assert not _can_be_graded(sound | odd)

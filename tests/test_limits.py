@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.evaluation.suites import case, python
+from tests.evals.suites import case, python
 
 resource = pytest.importorskip("resource")
 
@@ -30,7 +30,9 @@ def directive(content):
 
 
 def asserting(*assertions, subject=("cat",)):
-    return {"evals/s.yaml": {"subject": {"command": list(subject)}, "cases": [case("a", *assertions)]}}
+    return {
+        "evals/s.yaml": {"subject": {"command": list(subject)}, "cases": [case("a", *assertions)]}
+    }
 
 
 def cases(name, content):
@@ -40,7 +42,10 @@ def cases(name, content):
 TOO_LARGE = {
     "definition": (directive(HUGE), "2 MiB"),
     "configuration": ({".syncd.yaml": HUGE}, "2 MiB"),
-    "instructions": (directive("description: A\ninstructions_file: a.md") | {"a.md": HUGE}, "2 MiB"),
+    "instructions": (
+        directive("description: A\ninstructions_file: a.md") | {"a.md": HUGE},
+        "2 MiB",
+    ),
     "skill": (directive("skill: s") | {"s/SKILL.md": HUGE}, "2 MiB"),
     "cases": (cases("c.csv", HUGE), "2 MiB"),
     "nesting": (directive("[" * MANY), "64 deep"),
@@ -52,14 +57,23 @@ TOO_LARGE = {
     "items": (cases("c.json", str([{}] * MANY)), "50,000 rows"),
     "columns": (cases("c.csv", "prompt" + ",a" * MANY + "\nx\n"), "1,000 columns"),
     "cells": (cases("c.csv", "prompt" + ",a" * 900 + "\nx" * 40_000), "2,000,000 cells"),
-    "comparisons": (directive({"description": "A", "requires_state": {f"k{n}": 1 for n in range(2001)}}), "2,000"),
+    "comparisons": (
+        directive({"description": "A", "requires_state": {f"k{n}": 1 for n in range(2001)}}),
+        "2,000",
+    ),
     "long regex": (asserting({"regex": "(a|b)" * MANY}), "50,000"),
     "counts": (asserting({"regex": "((a{1000}[(]){1000}){1000}"}), "200,000"),
     "spaced counts": (asserting({"regex": "(?x)(a{10 000} ) # (\n {10 000}"}), "200,000"),
     "nested repeats": (asserting({"regex": "(" * 30 + "a" + ")+" * 30}), "200,000"),
     "schema": (asserting({"json_schema": {"type": [{"a": n} for n in range(20_000)]}}), "5,000"),
-    "ignore": ({".syncd.yaml": {"format": 1, "ignore": ["*a" * 14]}, f"paths/{'a' * 60}.yaml": ""}, "wildcards"),
-    "deliverables": ({"paths/p.yaml": {"contracts": [{"id": "c", "deliverables": ["*a" * 14]}]}}, "wildcards"),
+    "ignore": (
+        {".syncd.yaml": {"format": 1, "ignore": ["*a" * 14]}, f"paths/{'a' * 60}.yaml": ""},
+        "wildcards",
+    ),
+    "deliverables": (
+        {"paths/p.yaml": {"contracts": [{"id": "c", "deliverables": ["*a" * 14]}]}},
+        "wildcards",
+    ),
 }
 
 
@@ -72,7 +86,9 @@ def test_check_refuses_what_is_too_large(repo, name):
     assert found["file"] in files
 
 
-@pytest.mark.parametrize(("condition", "limit"), [("not " * 40 + "a", "32 deep"), ("a or " * MANY, "10,000")], ids="ab")
+@pytest.mark.parametrize(
+    ("condition", "limit"), [("not " * 40 + "a", "32 deep"), ("a or " * MANY, "10,000")], ids="ab"
+)
 def test_a_condition_is_limited_as_text(repo, condition, limit):
     repo.write(directive({"description": "A", "requires_state": condition}))
     assert limit in capped(repo, "check")["diagnostics"][0]["message"]
@@ -134,7 +150,9 @@ def graded(repo, files):
     return json.dumps(capped(repo, "eval", "s"))
 
 
-@pytest.mark.parametrize("assertion", [{"regex": '^"(a|aa)+"'}, {"json_schema": {"pattern": "^(a|aa)+$"}}], ids="rs")
+@pytest.mark.parametrize(
+    "assertion", [{"regex": '^"(a|aa)+"'}, {"json_schema": {"pattern": "^(a|aa)+$"}}], ids="rs"
+)
 def test_a_pattern_that_backtracks_is_stopped(repo, assertion):
     subject = python("print('\"' + 'a' * 80 + '!\"')")
     assert "ran for more than 5 s" in graded(repo, asserting(assertion, subject=subject))

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from syncd.cli.shared import Console
+from syncd.cli.console import Console
 
 
 @contextmanager
@@ -26,5 +26,7 @@ def interruptible(console: Console) -> Iterator[None]:
         with termination_as_interrupt():
             yield
     except KeyboardInterrupt:
-        console.tell("Interrupted. What had finished is recorded, and the next run goes on from there.")
+        console.tell(
+            "Interrupted. What had finished is recorded, and the next run goes on from there."
+        )
         raise

@@ -4,9 +4,9 @@ import gc
 import os
 import sys
 
-from syncd.api.client import Client
-from syncd.api.errors import SyncdError
-from syncd.api.location import locate
+from syncd.base.client.daemon import Client
+from syncd.base.errors import SyncdError
+from syncd.base.location import locate
 
 _ANSWERED_FROM_HEAD = ("next", "show", "find", "list", "sql")
 
@@ -23,10 +23,16 @@ def main() -> None:
 
 
 def _ask_what_is_uncommitted(arguments: list[str]) -> Client | None:
-    if os.environ.get("SYNCD_NO_DAEMON") or not any(one in _ANSWERED_FROM_HEAD for one in arguments[:4]):
+    if os.environ.get("SYNCD_NO_DAEMON") or not any(
+        one in _ANSWERED_FROM_HEAD for one in arguments[:4]
+    ):
         return None
     try:
-        client = Client(locate(arguments[arguments.index("-C") + 1] if "-C" in arguments[:-1] else ".", os.environ))
+        client = Client(
+            locate(
+                arguments[arguments.index("-C") + 1] if "-C" in arguments[:-1] else ".", os.environ
+            )
+        )
     except (SyncdError, OSError, ValueError):
         return None
     return client if client.send("uncommitted", {}) else None

@@ -7,10 +7,11 @@ from importlib import import_module
 
 import click
 
-from syncd.api.client import Client
-from syncd.api.errors import Fault, SyncdError, UsageError
-from syncd.api.version import __version__
-from syncd.cli.shared import Console, common_options
+from syncd.base.client.daemon import Client
+from syncd.base.codes import Code
+from syncd.base.errors import Fault, SyncdError, UsageError
+from syncd.base.version import __version__
+from syncd.cli.console import Console, common_options
 
 # A command's module is imported only when it is run or listed.
 COMMANDS = {
@@ -19,18 +20,19 @@ COMMANDS = {
         "demo": "demo",
         "doctor": "setup",
         "hooks": "hooks",
-        "trust": "trusting",
-        "import": "importing",
+        "trust": "trust",
+        "import": "exchange",
         "completion": "completion",
     },
-    "Check": {"check": "checking", "graph": "graphs"},
-    "Walk": {"start": "walking", "next": "walking", "done": "walking", "stop": "walking", "state": "walking"},
+    "Check": {"check": "check", "graph": "graph"},
+    "Walk": {"start": "walks", "next": "walks", "done": "walks", "stop": "walks", "state": "walks"},
     "Chains and gates": dict.fromkeys(("plan", "claim", "resolve", "coverage"), "chains"),
-    "Evaluate": {"eval": "evaluating"} | dict.fromkeys(("compare", "failures", "feedback", "calibrate"), "logbook"),
-    "Review": {"propose": "proposing", "review": "reviewing", "report": "reporting", "blame": "blaming"},
-    "Automate": dict.fromkeys(("activate", "deactivate", "fire", "emit"), "automating"),
-    "Ask": {"status": "status"} | dict.fromkeys(("list", "show", "find", "log", "sql"), "asking"),
-    "Serve and share": {"daemon": "serving", "mcp": "mcp", "sync": "sharing", "redact": "redacting"},
+    "Evaluate": {"eval": "evals"}
+    | dict.fromkeys(("compare", "failures", "feedback", "calibrate"), "logbook"),
+    "Review": {"propose": "proposals", "review": "review", "report": "report", "blame": "blame"},
+    "Automate": dict.fromkeys(("activate", "deactivate", "fire", "emit"), "triggers"),
+    "Ask": {"status": "status"} | dict.fromkeys(("list", "show", "find", "log", "sql"), "query"),
+    "Serve and share": {"daemon": "daemon", "mcp": "mcp", "sync": "sync", "redact": "redact"},
 }
 _MODULES = {name: module for section in COMMANDS.values() for name, module in section.items()}
 
@@ -42,24 +44,28 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        command: click.Command = getattr(import_module(f"syncd.cli.{_MODULES[cmd_name]}"), f"{cmd_name}_command")
+        command: click.Command = getattr(
+            import_module(f"syncd.cli.commands.{_MODULES[cmd_name]}"), f"{cmd_name}_command"
+        )
         return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from syncd.model.wording import did_you_mean
+            from syncd.base.wording import did_you_mean
 
             hint = did_you_mean(args[0], _MODULES, "`syncd --help` lists the commands")
-            raise UsageError("usage", f"there is no command `{args[0]}`", hint)
+            raise UsageError(Code.USAGE, f"there is no command `{args[0]}`", hint)
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in COMMANDS.items():
             commands = [(name, self.get_command(ctx, name)) for name in names]
             with formatter.section(title):
-                formatter.write_dl([(f"{name:10}", one.get_short_help_str(66)) for name, one in commands if one])
+                formatter.write_dl(
+                    [(f"{name:10}", one.get_short_help_str(66)) for name, one in commands if one]
+                )
 
 
 def _print_version(context: click.Context, _: click.Parameter, is_given: bool) -> None:
@@ -68,8 +74,17 @@ def _print_version(context: click.Context, _: click.Parameter, is_given: bool) -
         context.exit()
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.option("--version", is_flag=True, expose_value=False, callback=_print_version, help="Show the version and exit.")
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.option(
+    "--version",
+    is_flag=True,
+    expose_value=False,
+    callback=_print_version,
+    help="Show the version and exit.",
+)
 @common_options
 def syncd() -> None:
     """Keeps an AI agent's instructions as code: YAML in git, proved on commit, and served step by step."""
@@ -88,13 +103,15 @@ def run(arguments: list[str], ahead: Client | None = None) -> int:
         if "--json" not in arguments:
             click.echo(error.format_message(), err=True)
             return 2
-        failure: SyncdError = UsageError("usage", "a command is missing", "`syncd --help` lists the commands")
+        failure: SyncdError = UsageError(
+            Code.USAGE, "a command is missing", "`syncd --help` lists the commands"
+        )
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         hint = f"see `{context.command_path if context else 'syncd'} --help`"
         if "extra argument" in error.message and "=" in error.message:
             hint = "put --set before each KEY=VALUE"
-        failure = UsageError("usage", error.format_message(), hint)
+        failure = UsageError(Code.USAGE, error.format_message(), hint)
     except (click.Abort, KeyboardInterrupt):
         return 130
     except BrokenPipeError:
@@ -106,7 +123,7 @@ def run(arguments: list[str], ahead: Client | None = None) -> int:
         if os.environ.get("SYNCD_DEBUG"):
             raise
         hint = "this is a fault in syncd; please report it, with what SYNCD_DEBUG=1 prints"
-        failure = Fault("internal", f"{type(error).__name__}: {error}", hint)
+        failure = Fault(Code.INTERNAL, f"{type(error).__name__}: {error}", hint)
     finally:
         console.close()
     # A usage error can come before click has read --json.

@@ -7,14 +7,15 @@ import time
 from collections.abc import Callable
 from typing import BinaryIO
 
-from syncd.api.client import daemon_status
-from syncd.api.errors import Fault
-from syncd.api.location import Location
-from syncd.api.replies import DaemonStatus
-from syncd.api.version import __version__
-from syncd.daemon.presence import Presence, cannot_write
-from syncd.workspace import files
-from syncd.workspace.background import start_detached
+from syncd.base import files
+from syncd.base.client.daemon import daemon_status
+from syncd.base.codes import Code
+from syncd.base.errors import Fault
+from syncd.base.location import Location
+from syncd.base.replies.core import DaemonStatus
+from syncd.base.version import __version__
+from syncd.daemon.pidfile import Presence, cannot_write
+from syncd.effects.detach import start_detached
 
 _START_SECONDS = 30
 _STOP_SECONDS = 5
@@ -38,7 +39,11 @@ def start(location: Location, sync_every: int | None = None) -> tuple[DaemonStat
     # Detached, with no pipe of ours and no foot in a worktree, so that it holds up neither a caller nor a removal.
     with _open_log(log) as stream:
         child = start_detached(
-            location, ["daemon", "run", *options], cwd=os.path.abspath(os.sep), stdout=stream, stderr=stream
+            location,
+            ["daemon", "run", *options],
+            cwd=os.path.abspath(os.sep),
+            stdout=stream,
+            stderr=stream,
         )
 
     def is_decided() -> bool:
@@ -53,7 +58,11 @@ def start(location: Location, sync_every: int | None = None) -> tuple[DaemonStat
     if "requests" not in after:
         said = (files.read(log) or b"").decode(errors="replace").strip().split("\n")[-2:]
         reason = " ".join(said) or "its log is empty, as on a full disk"
-        raise Fault("daemon-failed", f"the daemon does not answer: {reason}", f"run `syncd daemon stop`; see {log}")
+        raise Fault(
+            Code.DAEMON_FAILED,
+            f"the daemon does not answer: {reason}",
+            f"run `syncd daemon stop`; see {log}",
+        )
     return after, after["pid"] == child.pid
 
 
@@ -71,7 +80,7 @@ def stop(location: Location) -> bool:
         if _wait_until(lambda: presence.holder() not in (holder, {"running": True}), _STOP_SECONDS):
             return True
     hint = f"end the process that holds {location.of_clone('daemon.lock')}"
-    raise Fault("daemon-stuck", "the daemon did not stop", hint)
+    raise Fault(Code.DAEMON_STUCK, "the daemon did not stop", hint)
 
 
 def _open_log(log: str) -> BinaryIO:

@@ -7,11 +7,11 @@ import threading
 import time
 from typing import Any
 
-from syncd.api.location import Location
-from syncd.daemon.checkouts import any_worktree
-from syncd.operations.checkout import Checkout
-from syncd.workspace.activations import Activations
-from syncd.workspace.background import start_detached
+from syncd.base.location import Location
+from syncd.daemon.pool import any_worktree
+from syncd.effects.detach import start_detached
+from syncd.repo.checkout import Checkout
+from syncd.triggers.activations import Activations
 
 _log = logging.getLogger(__name__)
 
@@ -39,7 +39,9 @@ class Scheduler:
 
     def tick(self, now: float) -> float | None:
         """Starts what is due at that time. Returns how long until it should look again, or None to wait for news."""
-        self._children = {key: child for key, child in self._children.items() if child.poll() is None}
+        self._children = {
+            key: child for key, child in self._children.items() if child.poll() is None
+        }
         queued = self._store.queued()
         self._taken &= queued.keys()
         for key, order in queued.items():
@@ -48,7 +50,7 @@ class Scheduler:
                 self._launch(key, order)
         if not self._store.active():
             return None
-        from syncd.operations.scheduling import agenda
+        from syncd.triggers.due import agenda
 
         found = agenda(self._open(), now, self._polled)
         for order in found.orders:
@@ -57,12 +59,18 @@ class Scheduler:
             if name not in self._children:
                 self._launch(name, order)
             elif not order.get("poll"):
-                _log.warning("%s is not fired, as its last firing is still running", order["project"])
+                _log.warning(
+                    "%s is not fired, as its last firing is still running", order["project"]
+                )
         # Saved last: after a crash the order is given again, and its record keeps it from firing twice.
         for name, progress in found.progress.items():
             self._store.put_progress(name, progress)
         self._tell(found.troubles)
-        return None if found.next_time is None else min(max(found.next_time - now, 0.01), _LONGEST_SLEEP)
+        return (
+            None
+            if found.next_time is None
+            else min(max(found.next_time - now, 0.01), _LONGEST_SLEEP)
+        )
 
     def wait_for_children(self) -> None:
         for child in list(self._children.values()):

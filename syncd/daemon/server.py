@@ -10,19 +10,19 @@ import threading
 from multiprocessing.connection import Connection, Listener
 from typing import Any
 
-from syncd.api import client
-from syncd.api.errors import Fault, SyncdError
-from syncd.api.location import Location
-from syncd.api.replies import DaemonStatus
-from syncd.api.version import __version__
-from syncd.daemon.checkouts import Checkouts
-from syncd.daemon.presence import Presence
+from syncd.base.client import daemon as client
+from syncd.base.errors import Fault, SyncdError, encode_error
+from syncd.base.location import Location
+from syncd.base.replies.core import DaemonStatus
+from syncd.base.version import __version__
+from syncd.daemon.auto_sync import Syncer
+from syncd.daemon.pidfile import Presence
+from syncd.daemon.pool import Checkouts
 from syncd.daemon.scheduler import Scheduler
-from syncd.daemon.syncing import Syncer
 from syncd.daemon.watcher import Watcher
-from syncd.git.store import Store
-from syncd.operations.performing import perform
 from syncd.operations.registry import OPERATIONS
+from syncd.operations.retry import perform
+from syncd.storage.git.store import Store
 
 _log = logging.getLogger(__name__)
 
@@ -43,7 +43,9 @@ class Server:
 
     def run(self) -> None:
         """Serves until it is told to stop, or its repository goes."""
-        Store(self._location)  # A repository that cannot be read is refused now, and not on each request.
+        Store(
+            self._location
+        )  # A repository that cannot be read is refused now, and not on each request.
         presence = Presence(self._location)
         with presence.held(self._address):
             for number in (signal.SIGTERM, signal.SIGINT):
@@ -54,7 +56,12 @@ class Server:
             try:
                 self._watcher.start()
                 self._scheduler.start()
-                _log.info("syncd %s serves %s on %s", __version__, self._location.common_dir, self._address)
+                _log.info(
+                    "syncd %s serves %s on %s",
+                    __version__,
+                    self._location.common_dir,
+                    self._address,
+                )
                 while not self._stopping.wait(_LOOK_AROUND_SECONDS) and presence.is_intact():
                     self._checkouts.trim()
                     if sys.platform != "win32" and not os.path.exists(self._address):
@@ -85,7 +92,9 @@ class Server:
     def _accept(self, listener: Listener) -> None:
         while True:
             try:
-                threading.Thread(target=self._converse, args=[listener.accept()], daemon=True).start()
+                threading.Thread(
+                    target=self._converse, args=[listener.accept()], daemon=True
+                ).start()
             except (OSError, RuntimeError) as error:
                 _log.warning("cannot take a connection: %s", error)
                 self._stopping.wait(0.5)
@@ -116,11 +125,18 @@ class Server:
             self._requests += 1
             with self._checkouts.borrow(place) as checkout:
                 try:
-                    return {"result": perform(checkout, name, request["arguments"]), "warnings": checkout.warnings}
+                    return {
+                        "result": perform(checkout, name, request["arguments"]),
+                        "warnings": checkout.warnings,
+                    }
                 except Fault:
                     raise
                 except SyncdError as error:
-                    return {"error": error.to_json(), "exit_code": error.exit_code, "warnings": checkout.warnings}
+                    return {
+                        "error": encode_error(error),
+                        "exit_code": error.exit_code,
+                        "warnings": checkout.warnings,
+                    }
         except Exception as error:
             _log.warning("declined a request: %s: %.200s", type(error).__name__, error)
             return {"declined": "it failed here"}

@@ -9,23 +9,30 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-from syncd.api.location import Location
-from syncd.daemon.checkouts import Checkouts
-from syncd.git.worktrees import worktrees
-from syncd.operations.performing import perform
+from syncd.base.location import Location
+from syncd.daemon.pool import Checkouts
+from syncd.operations.retry import perform
+from syncd.storage.git.worktrees import worktrees
 
 _log = logging.getLogger(__name__)
 
 # Reading a ref fires events too, so only changes are asked for.
 _CHANGES: list[type[events.FileSystemEvent]] = [
-    *(events.FileCreatedEvent, events.FileMovedEvent, events.FileDeletedEvent, events.FileModifiedEvent),
+    *(
+        events.FileCreatedEvent,
+        events.FileMovedEvent,
+        events.FileDeletedEvent,
+        events.FileModifiedEvent,
+    ),
     *(events.DirCreatedEvent, events.DirDeletedEvent),
 ]
 _NAMES = ("HEAD", "packed-refs", "gitdir", "commondir", "locked", "worktrees", "tables.list")
 
 
 class Watcher(events.FileSystemEventHandler):
-    def __init__(self, location: Location, checkouts: Checkouts, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self, location: Location, checkouts: Checkouts, on_change: Callable[[], None]
+    ) -> None:
         self.compiled: dict[str, str | None] = {}
         self._location = location
         self._checkouts = checkouts
@@ -73,7 +80,9 @@ class Watcher(events.FileSystemEventHandler):
                 if folder in self._watches:
                     self._observer.unschedule(self._watches.pop(folder))
                 is_deep = folder != self._location.common_dir
-                self._watches[folder] = self._observer.schedule(self, folder, recursive=is_deep, event_filter=_CHANGES)
+                self._watches[folder] = self._observer.schedule(
+                    self, folder, recursive=is_deep, event_filter=_CHANGES
+                )
             except (OSError, KeyError) as error:
                 _log.warning("cannot watch %s (%s); queries will compile on demand", folder, error)
 

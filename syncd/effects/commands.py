@@ -11,14 +11,14 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, NamedTuple
 
-from syncd.api.replies import Value
+from syncd.base.replies.core import Value
+from syncd.base.wording import clipped
+from syncd.core.definitions.source import under
+from syncd.core.definitions.state import literal
+from syncd.core.definitions.templates import PLACEHOLDER
+from syncd.effects.runtime import LARGEST_OUTPUT, Cancelled, EffectError, World
 from syncd.effects.trust import Command
-from syncd.effects.world import LARGEST_OUTPUT, Cancelled, EffectError, World
-from syncd.git.program import environment_without_git
-from syncd.loading.source import under
-from syncd.model.state import literal
-from syncd.model.templates import PLACEHOLDER
-from syncd.model.wording import clipped
+from syncd.storage.git.program import environment_without_git
 
 # Every descendant inherits this, so one that has left the process group can still be found.
 MARK = "SYNCD_COMMAND_ID"
@@ -48,10 +48,14 @@ class Finished(NamedTuple):
         return said if len(said) <= 1500 else "..." + said[-1500:]
 
 
-def run_command(world: World, command: Command, place: Place, stdin: str, seconds: float) -> Finished:
+def run_command(
+    world: World, command: Command, place: Place, stdin: str, seconds: float
+) -> Finished:
     world.trust.require(command)
     variables = {"SYNCD_ROOT": place.root, **place.variables}
-    arguments = [_filled(command, number, place, variables) for number in range(len(command.arguments))]
+    arguments = [
+        _filled(command, number, place, variables) for number in range(len(command.arguments))
+    ]
     mark = os.urandom(8).hex()
     environment = environment_without_git() | variables | {MARK: mark, "PWD": place.folder}
     environment.pop("SYNCD_TRUST", None)
@@ -59,7 +63,11 @@ def run_command(world: World, command: Command, place: Place, stdin: str, second
         # A scratch folder may lie inside some repository, which git must not find by looking upward.
         environment["GIT_CEILING_DIRECTORIES"] = os.path.dirname(place.folder)
     # Files and not pipes: a child that keeps a pipe open, or never reads one, cannot hold syncd up.
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    with (
+        tempfile.TemporaryFile() as given,
+        tempfile.TemporaryFile() as out,
+        tempfile.TemporaryFile() as err,
+    ):
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
         started = time.monotonic()
@@ -76,7 +84,9 @@ def run_command(world: World, command: Command, place: Place, stdin: str, second
         except (OSError, ValueError) as error:
             why = getattr(error, "strerror", None) or error
             hint = "give a program on PATH or an executable file, with each argument as an item of its own"
-            raise EffectError(f"cannot run `{command.arguments[0]}`: {why}", hint, is_fatal=True) from None
+            raise EffectError(
+                f"cannot run `{command.arguments[0]}`: {why}", hint, is_fatal=True
+            ) from None
         try:
             _watch(world, child, command, (out, err), started + seconds, seconds)
         except BaseException:
@@ -86,7 +96,9 @@ def run_command(world: World, command: Command, place: Place, stdin: str, second
             _end_group(child)
         duration = round((time.monotonic() - started) * 1000)
         if child.returncode < 0:
-            raise EffectError(f"`{clipped(command.what, 100)}` was killed by signal {-child.returncode}")
+            raise EffectError(
+                f"`{clipped(command.what, 100)}` was killed by signal {-child.returncode}"
+            )
         return Finished(child.returncode, _text(out), _text(err), duration)
 
 
@@ -128,10 +140,19 @@ def _require_inert(before: Sequence[str], key: str, text: str, is_at_the_start: 
     """Text must not turn into code, or into an option."""
     is_after_an_option = before[-1].startswith("-")
     is_interpreted = any(_INTERPRETER.fullmatch(os.path.basename(one)) for one in before[-4:-1])
-    if is_interpreted and re.fullmatch(r"-[a-z]*[ce]", before[-1]) and not _HARMLESS.fullmatch(text):
-        raise EffectError(f"the value of ${{{key}}} would be read as code", 'pass it as a later argument, such as "$1"')
+    if (
+        is_interpreted
+        and re.fullmatch(r"-[a-z]*[ce]", before[-1])
+        and not _HARMLESS.fullmatch(text)
+    ):
+        raise EffectError(
+            f"the value of ${{{key}}} would be read as code",
+            'pass it as a later argument, such as "$1"',
+        )
     if is_at_the_start and re.match(r"-\D", text) and not (is_after_an_option or "--" in before):
-        raise EffectError(f"the value of ${{{key}}} would be read as an option", "put `--` before it")
+        raise EffectError(
+            f"the value of ${{{key}}} would be read as an option", "put `--` before it"
+        )
 
 
 def names_a_file(argument: str, number: int) -> bool:
@@ -151,13 +172,18 @@ def _watch(
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(0.05)
         if sum(os.fstat(stream.fileno()).st_size for stream in outputs) > LARGEST_OUTPUT:
-            raise EffectError(f"`{clipped(command.what, 100)}` printed more than {LARGEST_OUTPUT // 2**20} MiB")
+            raise EffectError(
+                f"`{clipped(command.what, 100)}` printed more than {LARGEST_OUTPUT // 2**20} MiB"
+            )
         if world.cancelled.is_set():
             raise Cancelled
         if child.returncode is not None:
             return
         if time.monotonic() > deadline:
-            raise EffectError(f"`{clipped(command.what, 100)}` ran for more than {seconds:g} s", "raise its `timeout`")
+            raise EffectError(
+                f"`{clipped(command.what, 100)}` ran for more than {seconds:g} s",
+                "raise its `timeout`",
+            )
 
 
 def _end_group(child: "subprocess.Popen[bytes]") -> None:

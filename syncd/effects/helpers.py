@@ -7,23 +7,27 @@ from contextlib import closing
 from typing import Any
 from urllib.parse import quote
 
+from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.templates import as_text, fill, fill_text
 from syncd.effects.commands import Place, run_command
+from syncd.effects.runtime import EffectError, World
 from syncd.effects.trust import Command, Endpoint, Grant
-from syncd.effects.world import EffectError, World
-from syncd.model.definitions import Document
-from syncd.model.templates import as_text, fill, fill_text
 
 _SECONDS = 30
 
 
 def request_grant(http: Document, service: Document) -> Endpoint:
     """The approval covers the request too, so that a changed helper needs it again."""
-    body = f" {json.dumps(http['json'], sort_keys=True, ensure_ascii=False)}" if "json" in http else ""
+    body = (
+        f" {json.dumps(http['json'], sort_keys=True, ensure_ascii=False)}" if "json" in http else ""
+    )
     request = f"{http.get('method', 'GET')} {http.get('path', '')}{body}"
     return Endpoint(service["base_url"].rstrip("/"), service.get("token_env"), request)
 
 
-def run_helper(world: World, run: Document, grant: Grant, arguments: Mapping[str, Any], place: Place) -> str:
+def run_helper(
+    world: World, run: Document, grant: Grant, arguments: Mapping[str, Any], place: Place
+) -> str:
     """What it printed or answered, with secrets masked. Raises EffectError if it failed."""
     seconds = run.get("timeout", _SECONDS)
     if isinstance(grant, Command):
@@ -31,10 +35,13 @@ def run_helper(world: World, run: Document, grant: Grant, arguments: Mapping[str
             name: value if isinstance(value, bool | int | float) else as_text(value)
             for name, value in arguments.items()
         }
-        done = run_command(world, grant, place._replace(values=values), json.dumps(arguments), seconds)
+        done = run_command(
+            world, grant, place._replace(values=values), json.dumps(arguments), seconds
+        )
         if done.code:
             raise EffectError(
-                f"it exited with {done.code}" + f": {done.last_words(world.mask)}" * bool(done.out or done.err)
+                f"it exited with {done.code}"
+                + f": {done.last_words(world.mask)}" * bool(done.out or done.err)
             )
         return world.mask(done.out)
     from syncd.effects import http
@@ -47,7 +54,9 @@ def run_helper(world: World, run: Document, grant: Grant, arguments: Mapping[str
         except EffectError as error:
             raise EffectError(f"{method} {path}: {error.message}", error.hint) from None
     if not 200 <= response.status < 300:
-        raise EffectError(f"{method} {path}: {run['http']['service']} gave {response.complaint(world.mask)}")
+        raise EffectError(
+            f"{method} {path}: {run['http']['service']} gave {response.complaint(world.mask)}"
+        )
     return world.mask(response.body.decode(errors="replace"))
 
 
@@ -62,7 +71,9 @@ def described(run: Document, arguments: Mapping[str, Any] | None = None) -> str:
     http = run["http"]
     written = http.get("method", "GET"), http.get("path", ""), http.get("json")
     method, path, body = written if arguments is None else _request(http, arguments)
-    return f"{method} {http['service']} {path}" + ("" if body is None else f" {json.dumps(body, ensure_ascii=False)}")
+    return f"{method} {http['service']} {path}" + (
+        "" if body is None else f" {json.dumps(body, ensure_ascii=False)}"
+    )
 
 
 def _request(http: Document, arguments: Mapping[str, Any]) -> tuple[str, str, Any]:

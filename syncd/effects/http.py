@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from syncd.api.version import __version__
+from syncd.base.version import __version__
+from syncd.base.wording import clipped, counted
+from syncd.effects.runtime import LARGEST_OUTPUT, Cancelled, EffectError, World
 from syncd.effects.trust import Endpoint
-from syncd.effects.world import LARGEST_OUTPUT, Cancelled, EffectError, World
-from syncd.model.wording import clipped, counted
 
 _LONGEST_WAIT = 120
 _LOST = (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ConnectTimeout)
@@ -49,9 +49,15 @@ class Response(NamedTuple):
 def secret_in(variable: str) -> str:
     key = os.environ.get(variable, "").strip()
     if not key:
-        raise EffectError(f"the variable {variable} is not set", "export it with the key as its value", is_fatal=True)
+        raise EffectError(
+            f"the variable {variable} is not set",
+            "export it with the key as its value",
+            is_fatal=True,
+        )
     if not (key.isascii() and key.isprintable()):
-        raise EffectError(f"{variable} holds characters that no key has", "copy the key again", is_fatal=True)
+        raise EffectError(
+            f"{variable} holds characters that no key has", "copy the key again", is_fatal=True
+        )
     return key
 
 
@@ -62,7 +68,13 @@ class Connection:
     """
 
     def __init__(
-        self, world: World, endpoint: Endpoint, seconds: float, retries: int, *, needs_approval: bool = True
+        self,
+        world: World,
+        endpoint: Endpoint,
+        seconds: float,
+        retries: int,
+        *,
+        needs_approval: bool = True,
     ) -> None:
         self._world = world
         self._needs_approval = needs_approval
@@ -75,7 +87,13 @@ class Connection:
         self._tls: ssl.SSLContext | None = None
 
     def request(
-        self, method: str, path: str, headers: Mapping[str, str], body: Any = None, *, is_repeatable: bool = True
+        self,
+        method: str,
+        path: str,
+        headers: Mapping[str, str],
+        body: Any = None,
+        *,
+        is_repeatable: bool = True,
     ) -> Response:
         """Any response that is not worth another try. Redirects are not followed, as only this URL is approved.
 
@@ -93,22 +111,33 @@ class Connection:
             except _LOST as error:
                 is_down = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
                 if tries > self._retries or not (is_repeatable or is_down):
-                    message = f"{'cannot reach' if is_down else 'lost the connection to'} {url}: {error}"
-                    raise EffectError(message, "see that the server is up, and check base_url", is_down) from None
+                    message = (
+                        f"{'cannot reach' if is_down else 'lost the connection to'} {url}: {error}"
+                    )
+                    raise EffectError(
+                        message, "see that the server is up, and check base_url", is_down
+                    ) from None
                 self._wait_until(time.monotonic() + backoff)
                 continue
             except httpx.TimeoutException:
                 raise self._too_slow() from None
             except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-                raise EffectError(f"cannot call {url}: {error}", "check base_url", is_fatal=True) from None
+                raise EffectError(
+                    f"cannot call {url}: {error}", "check base_url", is_fatal=True
+                ) from None
             if response.status not in (408, 429) and response.status < 500:
                 return response
             asked, said = _retry_after(response.headers), response.complaint(self._world.mask)
             if asked is not None and asked > _LONGEST_WAIT:
-                raise EffectError(f"{url} gave {said}", f"it asks for a wait of {asked:.0f} s", True)
+                raise EffectError(
+                    f"{url} gave {said}", f"it asks for a wait of {asked:.0f} s", True
+                )
             if tries > self._retries or not (is_repeatable or response.status == 429):
                 message = f"{url} gave {said} ({counted(tries, 'call')})"
-                raise EffectError(message, "try again later" + ", or lower `concurrency`" * (response.status == 429))
+                raise EffectError(
+                    message,
+                    "try again later" + ", or lower `concurrency`" * (response.status == 429),
+                )
             until = time.monotonic() + max(backoff if asked is None else asked, 0)
             if response.status == 429:
                 self._not_before = max(self._not_before, until)
@@ -125,7 +154,9 @@ class Connection:
             for chunk in response.iter_bytes():
                 received += chunk
                 if len(received) > LARGEST_OUTPUT:
-                    raise EffectError(f"{self._endpoint.url} sent more than {LARGEST_OUTPUT // 2**20} MiB")
+                    raise EffectError(
+                        f"{self._endpoint.url} sent more than {LARGEST_OUTPUT // 2**20} MiB"
+                    )
                 # httpx times each read, so a trickle would never time out.
                 if time.monotonic() - started > self._seconds:
                     raise self._too_slow()
@@ -134,7 +165,9 @@ class Connection:
 
     def _too_slow(self) -> EffectError:
         # Not tried again: the server may still be working on it, and would bill both calls.
-        return EffectError(f"{self._endpoint.url} did not answer in {self._seconds:g} s", "raise its `timeout`")
+        return EffectError(
+            f"{self._endpoint.url} did not answer in {self._seconds:g} s", "raise its `timeout`"
+        )
 
     def _wait_until(self, moment: float) -> None:
         if self._world.cancelled.wait(max(moment - time.monotonic(), 0)):

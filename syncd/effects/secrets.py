@@ -7,7 +7,17 @@ from typing import Any
 
 MASK = "[masked]"
 DEFAULT_KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
-_FORGES = ("SYNCD_FORGE", "GITHUB", "GH", "GITHUB_ENTERPRISE", "GH_ENTERPRISE", "GITLAB", "CI_JOB", "GITEA", "FORGEJO")
+_FORGES = (
+    "SYNCD_FORGE",
+    "GITHUB",
+    "GH",
+    "GITHUB_ENTERPRISE",
+    "GH_ENTERPRISE",
+    "GITLAB",
+    "CI_JOB",
+    "GITEA",
+    "FORGEJO",
+)
 
 # A shorter value, such as the `none` that local servers take as a key, would mask ordinary words.
 _SHORTEST_SECRET = 8
@@ -36,7 +46,9 @@ class Masker:
         names += [service.get("token_env") for service in config.get("services", {}).values()]
         names += [*DEFAULT_KEY_VARIABLES.values(), *(f"{forge}_TOKEN" for forge in _FORGES)]
         values = {os.environ.get(name, "").strip() for name in names if name}
-        self._secrets = sorted((value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True)
+        self._secrets = sorted(
+            (value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True
+        )
 
     def __call__(self, text: str) -> str:
         for secret in self._secrets:

@@ -6,10 +6,11 @@ import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from syncd.api.errors import Refusal
-from syncd.api.location import Location
-from syncd.model.canonical import canonical, digest
-from syncd.model.wording import some
+from syncd.base.canonical import canonical, digest
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
+from syncd.base.location import Location
+from syncd.base.wording import some
 
 
 class Command(NamedTuple):
@@ -53,33 +54,55 @@ class Trust:
         if setting.startswith("rev:"):
             self._allowed = set(map(grant_id, named_by(setting.removeprefix("rev:"))))
         elif setting and not self._is_all:
-            raise Refusal("untrusted", f"SYNCD_TRUST cannot be `{setting}`", "set it to all or rev:REV, or unset it")
+            raise Refusal(
+                Code.UNTRUSTED,
+                f"SYNCD_TRUST cannot be `{setting}`",
+                "set it to all or rev:REV, or unset it",
+            )
 
     def allows(self, grant: Grant) -> bool:
         name = grant_id(grant)
         # Remembered, so that a run in the background outlives whatever happens to the folder.
-        if self._is_all or name in self._allowed or os.path.exists(os.path.join(self._folder, name)):
+        if (
+            self._is_all
+            or name in self._allowed
+            or os.path.exists(os.path.join(self._folder, name))
+        ):
             self._allowed.add(name)
             return True
         return False
 
     def require(self, *grants: Grant) -> None:
-        if waiting := list(dict.fromkeys(f"`{grant.what}`" for grant in grants if not self.allows(grant))):
-            message = f"this clone has not approved {some(waiting, 3)}, or what it depends on has changed"
-            raise Refusal("untrusted", message, "a person can review and approve it with `syncd trust`")
+        if waiting := list(
+            dict.fromkeys(f"`{grant.what}`" for grant in grants if not self.allows(grant))
+        ):
+            message = (
+                f"this clone has not approved {some(waiting, 3)}, or what it depends on has changed"
+            )
+            raise Refusal(
+                Code.UNTRUSTED, message, "a person can review and approve it with `syncd trust`"
+            )
 
     def approve(self, grant: Grant) -> None:
         """One file each, so that two approvals at once need no lock."""
         os.makedirs(self._folder, exist_ok=True)
         with open(os.path.join(self._folder, grant_id(grant)), "w") as stream:
-            json.dump({"what": grant.what, "inputs": dict(grant.inputs) if isinstance(grant, Command) else {}}, stream)
+            json.dump(
+                {
+                    "what": grant.what,
+                    "inputs": dict(grant.inputs) if isinstance(grant, Command) else {},
+                },
+                stream,
+            )
 
     def changed_inputs(self, grant: Grant) -> list[str]:
         """The files that differ from those that the same command was last approved with."""
         earlier = [one for one in self._stored() if one.get("what") == grant.what]
         if not earlier or isinstance(grant, Endpoint):
             return []
-        return sorted({file for file, _ in earlier[-1].get("inputs", {}).items() ^ grant.inputs.items()})
+        return sorted(
+            {file for file, _ in earlier[-1].get("inputs", {}).items() ^ grant.inputs.items()}
+        )
 
     def revoke(self) -> int:
         files = self._files()

@@ -7,10 +7,11 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 
-from syncd.api.errors import UsageError
+from syncd.base.codes import Code
+from syncd.base.errors import UsageError
+from syncd.base.wording import clipped, nearest
 from syncd.mcp.schemas import Schema
 from syncd.mcp.tool import Tool
-from syncd.model.wording import clipped, nearest
 
 _MOST_FAULTS = 10
 _TYPE_WORDS = {
@@ -30,11 +31,15 @@ def settle(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in arguments.items() if value is not None}
     if faults := list(_faults(tool, given)):
         hint = f"call `{tool.name}` again; it takes {', '.join(tool.parameters)}"
-        raise UsageError("bad-arguments", "; ".join(faults[:_MOST_FAULTS]), hint)
-    defaults = {name: schema["default"] for name, schema in tool.parameters.items() if "default" in schema}
+        raise UsageError(Code.BAD_ARGUMENTS, "; ".join(faults[:_MOST_FAULTS]), hint)
+    defaults = {
+        name: schema["default"] for name, schema in tool.parameters.items() if "default" in schema
+    }
     return {
         # To JSON Schema, 5.0 is an integer.
-        name + "_" * iskeyword(name): int(value) if tool.parameters[name].get("type") == "integer" else value
+        name + "_" * iskeyword(name): int(value)
+        if tool.parameters[name].get("type") == "integer"
+        else value
         for name, value in (defaults | given).items()
     } | dict(tool.fixed)
 
@@ -44,7 +49,9 @@ def _faults(tool: Tool, given: Mapping[str, Any]) -> Iterator[str]:
     for name, value in given.items():
         if name not in tool.parameters:
             guess = nearest(name, tool.parameters)
-            yield f"there is no parameter `{clipped(name, 60)}`" + (f" (did you mean `{guess}`?)" if guess else "")
+            yield f"there is no parameter `{clipped(name, 60)}`" + (
+                f" (did you mean `{guess}`?)" if guess else ""
+            )
             continue
         for error in Draft202012Validator(tool.parameters[name]).iter_errors(value):
             where = name + "".join(f"[{clipped(json.dumps(part), 60)}]" for part in error.path)
@@ -57,5 +64,9 @@ def _wanted(schema: Schema) -> str:
         return "one of " + ", ".join(schema["enum"])
     if "anyOf" in schema:
         return " or ".join(map(_wanted, schema["anyOf"]))
-    span = f" from {schema['minimum']:,} to {schema['maximum']:,}" if {"minimum", "maximum"} <= schema.keys() else ""
+    span = (
+        f" from {schema['minimum']:,} to {schema['maximum']:,}"
+        if {"minimum", "maximum"} <= schema.keys()
+        else ""
+    )
     return _TYPE_WORDS.get(schema["type"], str(schema["type"])) + span

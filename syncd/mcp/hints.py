@@ -2,7 +2,7 @@
 
 import re
 
-from syncd.api.errors import Fault, SyncdError
+from syncd.base.errors import Fault, SyncdError
 from syncd.mcp.tools import TOOLS
 
 # For these, the command line's remedy is not open to an agent.
@@ -52,4 +52,8 @@ def hint_for(error: SyncdError, tool: str) -> str:
         return hint
     if isinstance(error, Fault):
         return f"tell the user: {hint or error.message}. Once it is mended, call `{tool}` again"
-    return f"{hint}{'' if hint.endswith('?') else ';'} then call `{tool}` again" if hint else f"call `{tool}` again"
+    return (
+        f"{hint}{'' if hint.endswith('?') else ';'} then call `{tool}` again"
+        if hint
+        else f"call `{tool}` again"
+    )

@@ -11,7 +11,8 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from syncd.api.errors import Fault
+from syncd.base.codes import Code
+from syncd.base.errors import Fault
 from syncd.mcp.server import Server
 
 _LOOPBACK = "127.0.0.1"
@@ -31,7 +32,7 @@ def listen(port: int) -> socket.socket:
         listener.close()
         cause = "another program is using it" if error.errno == errno.EADDRINUSE else error.strerror
         hint = "give another port, or --http 0 for any that is free"
-        raise Fault("port-unavailable", f"cannot listen on port {port}: {cause}", hint) from None
+        raise Fault(Code.PORT_UNAVAILABLE, f"cannot listen on port {port}: {cause}", hint) from None
     return listener
 
 
@@ -75,4 +76,6 @@ def _behind_token(app: ASGIApp, token: bytes) -> ASGIApp:
 
 def _bears(scope: Scope, token: bytes) -> bool:
     scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-    return scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode("latin-1"), token)
+    return scheme.lower() == "bearer" and hmac.compare_digest(
+        given.strip().encode("latin-1"), token
+    )

@@ -22,4 +22,6 @@ def page_of(found: Sequence[Any], offset: int, limit: int) -> tuple[list[Any], i
 
 def with_options_paged(position: dict[str, Any], offset: int) -> dict[str, Any]:
     options, following = page_of(position["options"][offset:], offset, _MOST_OPTIONS)
-    return position | {"options": options} | ({} if following is None else {"next_offset": following})
+    return (
+        position | {"options": options} | ({} if following is None else {"next_offset": following})
+    )

@@ -25,7 +25,11 @@ def schema_of(annotation: Any) -> Schema:
         return schema_of(type(arguments[0])) | {"enum": list(arguments)}
     if origin in (Union, UnionType):
         # Some models' tool formats take no list of types.
-        return {"anyOf": [schema_of(one) for one in arguments if not (one is int and float in arguments)]}
+        return {
+            "anyOf": [
+                schema_of(one) for one in arguments if not (one is int and float in arguments)
+            ]
+        }
     if origin is list:
         return {"type": "array", "items": schema_of(arguments[0])}
     if origin is dict:

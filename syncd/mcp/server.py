@@ -10,13 +10,14 @@ from typing import Any
 from mcp import MCPError, types
 from mcp.server.mcpserver import MCPServer
 
-from syncd.api.errors import Fault, SyncdError
-from syncd.api.location import Location
-from syncd.api.version import __version__
-from syncd.mcp.calling import Caller
+from syncd.base.codes import Code
+from syncd.base.errors import Fault, SyncdError
+from syncd.base.location import Location
+from syncd.base.version import __version__
+from syncd.base.wording import clipped
+from syncd.mcp.call import Caller
 from syncd.mcp.hints import hint_for
 from syncd.mcp.tools import INSTRUCTIONS, TOOLS
-from syncd.model.wording import clipped
 
 _log = logging.getLogger(__name__)
 
@@ -25,7 +26,13 @@ _CALLS_AT_ONCE = 4
 
 class Server(MCPServer[Any]):
     def __init__(self, location: Location) -> None:
-        super().__init__("syncd", instructions=INSTRUCTIONS, version=__version__, log_level=None, subscriptions=False)
+        super().__init__(
+            "syncd",
+            instructions=INSTRUCTIONS,
+            version=__version__,
+            log_level=None,
+            subscriptions=False,
+        )
         self._caller = Caller(location)
         self._listed = [tool.listed() for tool in TOOLS.values()]
         # Each tool has threads of its own, so that no number of slow queries keeps `next` waiting for one.
@@ -35,19 +42,23 @@ class Server(MCPServer[Any]):
     async def list_tools(self) -> list[types.Tool]:
         return self._listed
 
-    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> types.CallToolResult:
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Any = None
+    ) -> types.CallToolResult:
         if name not in TOOLS:
             message = f"there is no tool {clipped(name, 60)!a}; the tools are {', '.join(TOOLS)}"
             raise MCPError(code=types.INVALID_PARAMS, message=message)
         try:
-            reply = await asyncio.wrap_future(self._threads[name].submit(self._caller.call, TOOLS[name], arguments))
+            reply = await asyncio.wrap_future(
+                self._threads[name].submit(self._caller.call, TOOLS[name], arguments)
+            )
         except SyncdError as error:
             return _failure(error, name)
         except Exception as error:
             if os.environ.get("SYNCD_DEBUG"):
                 _log.exception("%s failed", name)
             hint = "this is a fault in syncd; please report it, with what the server prints under SYNCD_DEBUG=1"
-            return _failure(Fault("internal", f"{type(error).__name__}: {error}", hint), name)
+            return _failure(Fault(Code.INTERNAL, f"{type(error).__name__}: {error}", hint), name)
         return types.CallToolResult(content=[_as_text(reply)], structured_content=reply)
 
     def close(self) -> None:

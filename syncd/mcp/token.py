@@ -5,9 +5,10 @@ import re
 import secrets
 import sys
 
-from syncd.api.errors import Fault
-from syncd.api.location import Location
-from syncd.workspace import files
+from syncd.base import files
+from syncd.base.codes import Code
+from syncd.base.errors import Fault
+from syncd.base.location import Location
 
 _TOKEN = re.compile(rb"[\w.~+/=-]{32,}")
 
@@ -25,10 +26,14 @@ def load_token(file: str) -> bytes:
             found, token = os.fstat(stream.fileno()), stream.read().strip()
     except OSError as error:
         hint = "check permissions and free space, or serve on stdio"
-        raise Fault("io-error", f"cannot keep a token in {file}: {error.strerror}", hint) from None
+        raise Fault(
+            Code.IO_ERROR, f"cannot keep a token in {file}: {error.strerror}", hint
+        ) from None
     hint = "remove it, and a new one is made"
     if sys.platform != "win32" and (found.st_uid != os.getuid() or found.st_mode & 0o077):
-        raise Fault("unsafe-token", f"the token in {file} is not yours alone", hint)
+        raise Fault(Code.UNSAFE_TOKEN, f"the token in {file} is not yours alone", hint)
     if not _TOKEN.fullmatch(token):
-        raise Fault("unsafe-token", f"{file} does not hold a token of 32 characters or more", hint)
+        raise Fault(
+            Code.UNSAFE_TOKEN, f"{file} does not hold a token of 32 characters or more", hint
+        )
     return token

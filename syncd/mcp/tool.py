@@ -20,7 +20,9 @@ class Tool:
     returns: Any  # the operation's return type
     required: tuple[str, ...] = ()
     fixed: Mapping[str, Any] = field(default_factory=dict)  # arguments that the agent has no say in
-    page: str | None = None  # the field for a result that is a list; the operation takes `limit` and `offset`
+    page: str | None = (
+        None  # the field for a result that is a list; the operation takes `limit` and `offset`
+    )
     is_destructive: bool = False
     is_idempotent: bool = False
     is_open_world: bool = False
@@ -46,7 +48,12 @@ class Tool:
 
     def _input_schema(self) -> Schema:
         required = {"required": list(self.required)} if self.required else {}
-        return {"type": "object", "properties": dict(self.parameters), **required, "additionalProperties": False}
+        return {
+            "type": "object",
+            "properties": dict(self.parameters),
+            **required,
+            "additionalProperties": False,
+        }
 
     def _output_schema(self) -> Schema:
         schema = schema_of(self.returns)

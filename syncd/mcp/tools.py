@@ -5,9 +5,9 @@ None takes `worktree`: an agent that can edit files must not walk a path that no
 
 from typing import Any
 
-from syncd.api.evals import Failures
-from syncd.api.proposals import Proposed
-from syncd.api.replies import Match, Outcome, Position, ProjectState, Shown, Value
+from syncd.base.replies.core import Match, Outcome, Position, ProjectState, Shown, Value
+from syncd.base.replies.evals import Failures
+from syncd.base.replies.proposals import Proposed
 from syncd.mcp.schemas import Schema, parameter
 from syncd.mcp.tool import Tool
 
@@ -40,8 +40,12 @@ _TOOLS = (
         "Call this first. Gives the current step with its instructions and the keys to report, or the paths that can "
         "start.",
         {
-            "from": parameter(str, "With no path: serve this directive, and what is on offer after it."),
-            "confidence": parameter(float, "How sure you are that this path fits.", minimum=0, maximum=1),
+            "from": parameter(
+                str, "With no path: serve this directive, and what is on offer after it."
+            ),
+            "confidence": parameter(
+                float, "How sure you are that this path fits.", minimum=0, maximum=1
+            ),
             "offset": _OFFSET,
             "project": _PROJECT,
         },
@@ -54,7 +58,9 @@ _TOOLS = (
             "path": parameter(str, "Default: the best path that applies."),
             "set": parameter(dict[str, Value], "The walk's input, by state key."),
             "reason": parameter(str, "Needed to leave an unfinished walk, which ends it."),
-            "refresh": parameter(bool, "Instead, pin an outdated walk to the latest definitions and keep its place."),
+            "refresh": parameter(
+                bool, "Instead, pin an outdated walk to the latest definitions and keep its place."
+            ),
             "project": _PROJECT,
         },
         Position,
@@ -67,7 +73,9 @@ _TOOLS = (
         "that is not required can be skipped.",
         {
             "step": parameter(str),
-            "visit": parameter(str, "From the reply that gave the step. It makes a repeated call harmless."),
+            "visit": parameter(
+                str, "From the reply that gave the step. It makes a repeated call harmless."
+            ),
             "outcome": parameter(Outcome, default="success"),
             "set": parameter(dict[str, Value], "A value for each key in the step's `report`."),
             "note": parameter(str, "Words for the next step, such as why this one failed."),
@@ -106,7 +114,11 @@ _TOOLS = (
     Tool(
         "find",
         "Search the definitions by words. The best match is first.",
-        {"text": parameter(str), "kind": parameter(str, "directive, path, helper or suite."), **_paging(20)},
+        {
+            "text": parameter(str),
+            "kind": parameter(str, "directive, path, helper or suite."),
+            **_paging(20),
+        },
         list[Match],
         required=("text",),
         page="matches",
@@ -128,7 +140,9 @@ _TOOLS = (
         "you edit a directive to improve it.",
         {
             "suite": parameter(str),
-            "iteration": parameter(int | str, "A number, id or revision. Default: the present one."),
+            "iteration": parameter(
+                int | str, "A number, id or revision. Default: the present one."
+            ),
             "limit": parameter(int, minimum=1, maximum=50, default=5),
             "offset": _OFFSET,
         },
@@ -154,7 +168,10 @@ _TOOLS = (
         "Validate changed definitions and commit them on a branch, for a person to merge. Writes no file, and nothing "
         "is served until then. The same files again update the proposal.",
         {
-            "files": parameter(dict[str, str | None], "Whole YAML text by path, as directives/a.yaml. Null removes."),
+            "files": parameter(
+                dict[str, str | None],
+                "Whole YAML text by path, as directives/a.yaml. Null removes.",
+            ),
             "message": parameter(str),
             "push": parameter(bool, "Also push, and open the merge request."),
             "branch": parameter(str, "A proposal to add to."),

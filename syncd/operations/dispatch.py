@@ -4,13 +4,14 @@ import json
 import os
 from typing import TYPE_CHECKING, Any
 
-from syncd.api.client import PATIENCE_SECONDS, Client
-from syncd.api.errors import UsageError, from_json
-from syncd.api.location import Location
+from syncd.base.client.daemon import PATIENCE_SECONDS, Client
+from syncd.base.codes import Code
+from syncd.base.errors import UsageError, decode_error
+from syncd.base.location import Location
 from syncd.operations.registry import OPERATIONS
 
 if TYPE_CHECKING:
-    from syncd.operations.checkout import Checkout
+    from syncd.repo.checkout import Checkout
 
 
 class Dispatcher:
@@ -29,13 +30,15 @@ class Dispatcher:
         self.warnings = []
         if self._client and OPERATIONS[operation].is_read:
             # A query may use all of its own time limit; asking again here would double the wait.
-            patience = PATIENCE_SECONDS + (min(arguments.get("timeout", 10), 3600) if operation == "sql" else 0)
+            patience = PATIENCE_SECONDS + (
+                min(arguments.get("timeout", 10), 3600) if operation == "sql" else 0
+            )
             if envelope := self._client.ask(operation, arguments, patience):
                 self.warnings = envelope["warnings"]
                 if "error" in envelope:
-                    raise from_json(envelope["exit_code"], envelope["error"])
+                    raise decode_error(envelope["exit_code"], envelope["error"])
                 return envelope["result"]
-        from syncd.operations.performing import perform
+        from syncd.operations.retry import perform
 
         checkout = self.checkout()
         try:
@@ -45,7 +48,7 @@ class Dispatcher:
 
     def checkout(self) -> "Checkout":
         if self._checkout is None:
-            from syncd.operations.checkout import Checkout
+            from syncd.repo.checkout import Checkout
 
             self._checkout = Checkout(self.location)
         return self._checkout
@@ -61,4 +64,6 @@ def _require_unicode(arguments: dict[str, Any]) -> None:
     try:
         json.dumps(arguments, ensure_ascii=False, default=repr).encode()
     except UnicodeEncodeError:
-        raise UsageError("bad-text", "an argument is not valid UTF-8", "check your terminal's encoding") from None
+        raise UsageError(
+            Code.BAD_TEXT, "an argument is not valid UTF-8", "check your terminal's encoding"
+        ) from None

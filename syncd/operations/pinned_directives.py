@@ -1,11 +1,11 @@
 """A directive, or a file of its skill, as work that is under way knows it."""
 
-from syncd.api.errors import Fault
-from syncd.loading.source import under
-from syncd.model.definitions import Document
-from syncd.operations.boards import laid_out
-from syncd.operations.checkout import Checkout
-from syncd.operations.position import unfinished
+from syncd.base.errors import Fault
+from syncd.chains.status import laid_out
+from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.source import under
+from syncd.repo.checkout import Checkout
+from syncd.walks.position import unfinished
 
 
 def pinned_directive(

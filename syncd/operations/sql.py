@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from syncd.api.errors import UsageError
-from syncd.index.database import as_json
-from syncd.index.query import run_query
-from syncd.index.user_views import STANDINGS
-from syncd.loading.layout import Layout
-from syncd.operations.checkout import Checkout
-from syncd.operations.lookup import require_positive
+from syncd.base.codes import Code
+from syncd.base.errors import UsageError
+from syncd.core.definitions.layout import Layout
+from syncd.repo.checkout import Checkout
+from syncd.repo.lookup import require_positive
+from syncd.storage.index.database import as_json
+from syncd.storage.index.sql.query import run_query
+from syncd.storage.index.triggers.views import STANDINGS
 
 _LONGEST_TIMEOUT = 3600
 
@@ -28,9 +29,15 @@ def sql(
     require_positive("limit", limit)
     require_positive("offset", offset, 0)
     if not 0 < timeout <= _LONGEST_TIMEOUT:
-        raise UsageError("bad-number", f"timeout cannot be {timeout}", f"give seconds, up to {_LONGEST_TIMEOUT}")
+        raise UsageError(
+            Code.BAD_NUMBER,
+            f"timeout cannot be {timeout}",
+            f"give seconds, up to {_LONGEST_TIMEOUT}",
+        )
     if not query.strip():
-        raise UsageError("sql-error", "the query is empty", 'try: syncd sql "select name from directives"')
+        raise UsageError(
+            Code.SQL_ERROR, "the query is empty", 'try: syncd sql "select name from directives"'
+        )
     definitions = checkout.definitions(worktree)
     request = {
         "definitions": definitions.database.file,
@@ -53,7 +60,9 @@ def sql(
 
 
 def _standings(checkout: Checkout, worktree: bool) -> list[list[object]]:
-    from syncd.operations.activating import automations
+    from syncd.triggers.activate import automations
 
-    rows = (dict(one) | {"trigger": as_json(one["trigger"])} for one in automations(checkout, worktree))
+    rows = (
+        dict(one) | {"trigger": as_json(one["trigger"])} for one in automations(checkout, worktree)
+    )
     return [[row[column] for column in STANDINGS] for row in rows]

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from syncd.api.chains import ChainSummary
-from syncd.api.client import daemon_status
-from syncd.api.replies import Overview, Sharing, WalkSummary
-from syncd.model.definitions import KINDS
-from syncd.navigation.chaining import NEEDS_A_PERSON
-from syncd.operations.activating import automations
-from syncd.operations.chain_position import summaries
-from syncd.operations.checkout import Checkout
-from syncd.operations.evaluating import stale_suites
-from syncd.operations.pushing import push_setting
-from syncd.records.standing import has_remote, has_unsent
+from syncd.base.client.daemon import daemon_status
+from syncd.base.replies.chains import ChainSummary
+from syncd.base.replies.core import Overview, Sharing, WalkSummary
+from syncd.chains.position import summaries
+from syncd.core.definitions.paths.model import KINDS
+from syncd.core.engine.chain import NEEDS_A_PERSON
+from syncd.evals.run import stale_suites
+from syncd.repo.checkout import Checkout
+from syncd.repo.sync.push_policy import push_setting
+from syncd.storage.records.sync_status import has_remote, has_unsent
+from syncd.triggers.activate import automations
 
 
 def status(checkout: Checkout, *, project: str | None = None, worktree: bool = False) -> Overview:
@@ -49,7 +49,10 @@ def status(checkout: Checkout, *, project: str | None = None, worktree: bool = F
         "walks": walks,
         "chains": chains,
         "automations": automations(checkout, worktree),
-        "waiting": [*(walk for walk in walks if walk["status"] != "active"), *_stuck(checkout, chains)],
+        "waiting": [
+            *(walk for walk in walks if walk["status"] != "active"),
+            *_stuck(checkout, chains),
+        ],
         "conflicts": records.conflicts(),
     }
 
@@ -75,7 +78,10 @@ def _sharing(checkout: Checkout) -> Sharing:
     remote = checkout.remote()
     if not has_remote(checkout.store, remote):
         return {"remote": None, "unsent": False}
-    return {"remote": remote, "unsent": has_unsent(checkout.store, remote) and push_setting(checkout) != "none"}
+    return {
+        "remote": remote,
+        "unsent": has_unsent(checkout.store, remote) and push_setting(checkout) != "none",
+    }
 
 
 def compile_head(checkout: Checkout) -> str | None:

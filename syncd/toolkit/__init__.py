@@ -35,9 +35,15 @@ from syncd.toolkit.steps import (
     get_next_step_in_path,
     get_steps_for_directive_path,
 )
-from syncd.toolkit.user_directives import get_user_directive_status, get_user_directive_workflow_steps
+from syncd.toolkit.user_directives import (
+    get_user_directive_status,
+    get_user_directive_workflow_steps,
+)
 from syncd.toolkit.user_imports import map_user_directive_to_system_task, parse_user_directive
-from syncd.toolkit.user_proposals import git_commit_user_directive_change, git_merge_user_directive_changes
+from syncd.toolkit.user_proposals import (
+    git_commit_user_directive_change,
+    git_merge_user_directive_changes,
+)
 
 __all__ = [
     "add_step_to_directive_path",

@@ -8,9 +8,20 @@ import reprlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, wraps
 from types import UnionType
-from typing import Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import (
+    Any,
+    Literal,
+    ParamSpec,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+    is_typeddict,
+)
 
-from syncd.api.errors import UsageError
+from syncd.base.codes import Code
+from syncd.base.errors import UsageError
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -22,7 +33,11 @@ _JSON = bool | int | float | str | None | Mapping[str, Any] | Sequence[Any]
 
 class _Brief(reprlib.Repr):
     def repr_int(self, x: int, level: int) -> str:
-        return super().repr_int(x, level) if x.bit_length() <= _MOST_BITS else "a number of over 600 digits"
+        return (
+            super().repr_int(x, level)
+            if x.bit_length() <= _MOST_BITS
+            else "a number of over 600 digits"
+        )
 
 
 def checked(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
@@ -39,7 +54,7 @@ def checked(function: Callable[Parameters, Result]) -> Callable[Parameters, Resu
         for name, value in given.items():
             if name in hints() and not _conforms(value, hints()[name]):
                 message = f"{function.__name__}() cannot take {_Brief().repr(value)} as `{name}`"
-                raise UsageError("bad-argument", message, f"give {_spelled(hints()[name])}")
+                raise UsageError(Code.BAD_ARGUMENT, message, f"give {_spelled(hints()[name])}")
         return function(*arguments, **named)
 
     return checking
@@ -54,7 +69,9 @@ def _conforms(value: Any, hint: Any, depth: int = 0) -> bool:
     if origin is Literal:
         return isinstance(value, str)  # The operation names the choices.
     if is_typeddict(hint):
-        return _conforms(value, Mapping[str, Any], depth)  # The schema has better words for the rest.
+        return _conforms(
+            value, Mapping[str, Any], depth
+        )  # The schema has better words for the rest.
     if origin is Mapping:
         return isinstance(value, Mapping) and all(
             isinstance(key, str) and _conforms(item, inner[1], depth) for key, item in value.items()
@@ -63,13 +80,19 @@ def _conforms(value: Any, hint: Any, depth: int = 0) -> bool:
         is_list = isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray)
         return is_list and all(_conforms(item, inner[0], depth) for item in value)
     if origin in (int, float):
-        is_whole = isinstance(value, int) and not isinstance(value, bool) and value.bit_length() <= _MOST_BITS
+        is_whole = (
+            isinstance(value, int)
+            and not isinstance(value, bool)
+            and value.bit_length() <= _MOST_BITS
+        )
         return is_whole or (origin is float and isinstance(value, float) and math.isfinite(value))
     return isinstance(value, origin)
 
 
 def _spelled(hint: Any) -> str:
-    return re.sub(r"<class '|'>|\b(?:\w+\.)+", "", str(hint)).replace("Repository", "what syncd.open() returns")
+    return re.sub(r"<class '|'>|\b(?:\w+\.)+", "", str(hint)).replace(
+        "Repository", "what syncd.open() returns"
+    )
 
 
 def as_json_value(value: object) -> object:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
-from syncd.api.paths import Condition, StateContract
-from syncd.api.replies import Value
+from syncd.base.replies.core import Value
+from syncd.base.replies.paths import Condition, StateContract
 from syncd.toolkit.arguments import checked
 from syncd.toolkit.repository import Repository
 
@@ -31,7 +31,9 @@ def create_or_update_directive_state_contract(
         "produces_state": produces_state,
         "reports_state": reports_state,
     }
-    repository._call("toolkit.write_contract", directive=directive_name, contract=contract, draft=draft)
+    repository._call(
+        "toolkit.write_contract", directive=directive_name, contract=contract, draft=draft
+    )
 
 
 @checked
@@ -39,14 +41,24 @@ def get_directive_state_contract(
     repository: Repository, directive_name: str, *, worktree: bool = False
 ) -> StateContract:
     """A directive's state contract, which is empty if it says nothing about the state."""
-    return cast(StateContract, repository._call("toolkit.contract", directive=directive_name, worktree=worktree))
+    return cast(
+        StateContract,
+        repository._call("toolkit.contract", directive=directive_name, worktree=worktree),
+    )
 
 
 @checked
 def validate_state_for_directive(
-    repository: Repository, directive_name: str, current_state: Mapping[str, Value], *, worktree: bool = False
+    repository: Repository,
+    directive_name: str,
+    current_state: Mapping[str, Value],
+    *,
+    worktree: bool = False,
 ) -> bool:
     """Whether the state meets the directive's `requires_state`."""
     return cast(
-        bool, repository._call("toolkit.can_run", directive=directive_name, state=current_state, worktree=worktree)
+        bool,
+        repository._call(
+            "toolkit.can_run", directive=directive_name, state=current_state, worktree=worktree
+        ),
     )

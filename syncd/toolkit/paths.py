@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import cast
 
-from syncd.api.errors import Refusal
-from syncd.api.paths import Condition, PathRow, PathSummary
-from syncd.api.replies import Value
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
+from syncd.base.replies.core import Value
+from syncd.base.replies.paths import Condition, PathRow, PathSummary
 from syncd.toolkit.arguments import checked
 from syncd.toolkit.repository import Repository
 
@@ -35,22 +36,29 @@ def create_or_update_directive_path(
         "confidence": confidence,
     }
     ends = {"first": entry_directive, "last": exit_directive}
-    return cast(str, repository._call("toolkit.write_path", name=name, settings=settings, draft=draft, **ends))
+    return cast(
+        str,
+        repository._call("toolkit.write_path", name=name, settings=settings, draft=draft, **ends),
+    )
 
 
 @checked
-def get_directive_path_by_id(repository: Repository, path_id: str, *, worktree: bool = False) -> PathRow:
+def get_directive_path_by_id(
+    repository: Repository, path_id: str, *, worktree: bool = False
+) -> PathRow:
     """A path's details. Refuses with `not-found` if there is none."""
     return cast(PathRow, repository._call("toolkit.path", path=path_id, worktree=worktree))
 
 
 @checked
-def get_directive_path_by_name(repository: Repository, path_name: str, *, worktree: bool = False) -> PathRow | None:
+def get_directive_path_by_name(
+    repository: Repository, path_name: str, *, worktree: bool = False
+) -> PathRow | None:
     """A path's details, or None if there is none. One that exists but is broken is still refused."""
     try:
         return get_directive_path_by_id(repository, path_name, worktree=worktree)
     except Refusal as refusal:
-        if refusal.code != "not-found":
+        if refusal.code != Code.NOT_FOUND:
             raise
         return None
 
@@ -60,10 +68,17 @@ def get_active_directive_paths(
     repository: Repository, current_state: Mapping[str, Value], *, worktree: bool = False
 ) -> list[PathRow]:
     """The paths whose `applies_when` and `invariant` hold, as `start` ranks them, then those for recovery."""
-    return cast(list[PathRow], repository._call("toolkit.applicable_paths", state=current_state, worktree=worktree))
+    return cast(
+        list[PathRow],
+        repository._call("toolkit.applicable_paths", state=current_state, worktree=worktree),
+    )
 
 
 @checked
-def get_directive_path_summary(repository: Repository, path_id: str, *, worktree: bool = False) -> PathSummary:
+def get_directive_path_summary(
+    repository: Repository, path_id: str, *, worktree: bool = False
+) -> PathSummary:
     """A path's details together with its steps."""
-    return cast(PathSummary, repository._call("toolkit.path_summary", path=path_id, worktree=worktree))
+    return cast(
+        PathSummary, repository._call("toolkit.path_summary", path=path_id, worktree=worktree)
+    )

@@ -6,22 +6,30 @@ A walk is pinned to the definitions that it started with, so those are what thes
 from collections.abc import Mapping
 from typing import cast
 
-from syncd.api.errors import Refusal
-from syncd.api.paths import NextStep, ProjectStep
-from syncd.api.replies import Value
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
+from syncd.base.replies.core import Value
+from syncd.base.replies.paths import NextStep, ProjectStep
 from syncd.toolkit.arguments import checked
 from syncd.toolkit.repository import Repository
 
 
 @checked
-def get_current_directive_path_for_project(repository: Repository, project_id: str | None = None) -> str | None:
+def get_current_directive_path_for_project(
+    repository: Repository, project_id: str | None = None
+) -> str | None:
     """The id of the path that the project is walking, or None if it has no unfinished walk."""
     return cast(str | None, repository._call("toolkit.current_path", project=project_id))
 
 
 @checked
 def update_current_path_for_project(
-    repository: Repository, project_id: str | None, path_id: str, *, reason: str | None = None, worktree: bool = False
+    repository: Repository,
+    project_id: str | None,
+    path_id: str,
+    *,
+    reason: str | None = None,
+    worktree: bool = False,
 ) -> None:
     """Starts a walk of the path, which must apply. If the project is already walking it, nothing changes.
 
@@ -30,9 +38,11 @@ def update_current_path_for_project(
     try:
         repository.start(path_id, project=project_id, worktree=worktree)
     except Refusal as refusal:
-        if refusal.code != "walk-unfinished":
+        if refusal.code != Code.WALK_UNFINISHED:
             raise
-        if get_current_directive_path_for_project(repository, project_id) != path_id.removeprefix("path:"):
+        if get_current_directive_path_for_project(repository, project_id) != path_id.removeprefix(
+            "path:"
+        ):
             reason = reason or f"the project was moved to {path_id}"
             repository.start(path_id, reason=reason, project=project_id, worktree=worktree)
 
@@ -48,13 +58,19 @@ def get_next_valid_step_in_path_for_project(
     """As `get_next_valid_step_in_path`, with the step given by its order, from 1."""
     return cast(
         NextStep | None,
-        repository._call("toolkit.project_step_after", project=project_id, step=current_step_order, report=report),
+        repository._call(
+            "toolkit.project_step_after", project=project_id, step=current_step_order, report=report
+        ),
     )
 
 
 @checked
 def get_next_valid_step_in_path(
-    repository: Repository, project_id: str | None, current_step_name: str, *, report: Mapping[str, Value] | None = None
+    repository: Repository,
+    project_id: str | None,
+    current_step_name: str,
+    *,
+    report: Mapping[str, Value] | None = None,
 ) -> NextStep | None:
     """The step that follows in the project's walk and state, or None if the walk ends or has ended. Changes nothing.
 
@@ -63,12 +79,16 @@ def get_next_valid_step_in_path(
     """
     return cast(
         NextStep | None,
-        repository._call("toolkit.project_step_after", project=project_id, step=current_step_name, report=report),
+        repository._call(
+            "toolkit.project_step_after", project=project_id, step=current_step_name, report=report
+        ),
     )
 
 
 @checked
-def validate_step_completion_for_project(repository: Repository, project_id: str | None, step_name: str) -> bool:
+def validate_step_completion_for_project(
+    repository: Repository, project_id: str | None, step_name: str
+) -> bool:
     """Whether the step succeeded in the project's latest walk, and the walk has not come back to it since."""
     return cast(bool, repository._call("toolkit.is_completed", project=project_id, step=step_name))
 
@@ -97,11 +117,17 @@ def get_user_preferences_path_steps(
     return _steps(repository, "user_preferences_management_path", user_id, worktree)
 
 
-def _steps(repository: Repository, path: str, project: str | None, worktree: bool) -> list[ProjectStep]:
+def _steps(
+    repository: Repository, path: str, project: str | None, worktree: bool
+) -> list[ProjectStep]:
     try:
-        steps = repository._call("toolkit.project_steps", path=path, project=project, worktree=worktree)
+        steps = repository._call(
+            "toolkit.project_steps", path=path, project=project, worktree=worktree
+        )
     except Refusal as refusal:
-        if refusal.code != "not-found":
+        if refusal.code != Code.NOT_FOUND:
             raise
-        raise Refusal("not-found", refusal.message, "`syncd init --starter` writes it; then commit it") from None
+        raise Refusal(
+            Code.NOT_FOUND, refusal.message, "`syncd init --starter` writes it; then commit it"
+        ) from None
     return cast(list[ProjectStep], steps)

@@ -6,16 +6,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self, cast
 
-from syncd.api.automations import Automation, Firing
-from syncd.api.chains import Coverage, PlannedChain
-from syncd.api.errors import UsageError
-from syncd.api.evals import Approval, Calibration, Comment, Comparison, Evaluated, Failures
-from syncd.api.graphs import Graph
-from syncd.api.imports import Imported
-from syncd.api.location import locate
-from syncd.api.proposals import ProposalState, Proposed
-from syncd.api.redactions import Redaction
-from syncd.api.replies import (
+from syncd.base.codes import Code
+from syncd.base.errors import UsageError
+from syncd.base.location import locate
+from syncd.base.replies.chains import Coverage, PlannedChain
+from syncd.base.replies.core import (
     Checkup,
     Event,
     Findings,
@@ -30,10 +25,16 @@ from syncd.api.replies import (
     Synced,
     Value,
 )
-from syncd.api.reports import Blame, Report
-from syncd.api.reviews import Review
+from syncd.base.replies.evals import Approval, Calibration, Comment, Comparison, Evaluated, Failures
+from syncd.base.replies.graphs import Graph
+from syncd.base.replies.imports import Imported
+from syncd.base.replies.proposals import ProposalState, Proposed
+from syncd.base.replies.redactions import Redaction
+from syncd.base.replies.reports import Blame, Report
+from syncd.base.replies.reviews import Review
+from syncd.base.replies.triggers import Automation, Firing
 from syncd.toolkit.arguments import checked
-from syncd.toolkit.calling import Caller
+from syncd.toolkit.call import Caller
 
 
 class Repository:
@@ -47,7 +48,11 @@ class Repository:
     def __init__(self, path: str | os.PathLike[str] = ".") -> None:
         folder = os.fsdecode(path)
         if "\0" in folder:
-            raise UsageError("no-folder", f"{folder!r} is not a folder", "name a folder inside a git repository")
+            raise UsageError(
+                Code.NO_FOLDER,
+                f"{folder!r} is not a folder",
+                "name a folder inside a git repository",
+            )
         self._caller = Caller(locate(folder))
 
     def __enter__(self) -> Self:
@@ -90,7 +95,15 @@ class Repository:
         """
         return cast(
             Position,
-            self._call("start", path=path, set=set, reason=reason, refresh=refresh, project=project, worktree=worktree),
+            self._call(
+                "start",
+                path=path,
+                set=set,
+                reason=reason,
+                refresh=refresh,
+                project=project,
+                worktree=worktree,
+            ),
         )
 
     @checked
@@ -104,7 +117,10 @@ class Repository:
     ) -> Position:
         """What to do now. With `from_`, what is on offer after that directive, with no path. Changes nothing."""
         return cast(
-            Position, self._call("next", project=project, from_=from_, confidence=confidence, worktree=worktree)
+            Position,
+            self._call(
+                "next", project=project, from_=from_, confidence=confidence, worktree=worktree
+            ),
         )
 
     @checked
@@ -126,17 +142,32 @@ class Repository:
         return cast(
             Position,
             self._call(
-                "done", step=step, set=set, outcome=outcome, note=note, visit=visit, project=project, agent=agent
+                "done",
+                step=step,
+                set=set,
+                outcome=outcome,
+                note=note,
+                visit=visit,
+                project=project,
+                agent=agent,
             ),
         )
 
     @checked
     def plan(
-        self, specification: str, *, model: str | None = None, name: str | None = None, dry_run: bool = False
+        self,
+        specification: str,
+        *,
+        model: str | None = None,
+        name: str | None = None,
+        dry_run: bool = False,
     ) -> PlannedChain:
         """Writes a chain for a specification in the work tree. A `model` groups and orders the contracts."""
         return cast(
-            PlannedChain, self._call("plan", specification=specification, model=model, name=name, dry_run=dry_run)
+            PlannedChain,
+            self._call(
+                "plan", specification=specification, model=model, name=name, dry_run=dry_run
+            ),
         )
 
     @checked
@@ -150,7 +181,10 @@ class Repository:
         sync: bool = False,
     ) -> Position:
         """Takes a ready contract of CHAIN, or CHAIN/CONTRACT, for `lease` seconds. Claiming it again renews that."""
-        return cast(Position, self._call("claim", chain=chain, agent=agent, lease=lease, release=release, sync=sync))
+        return cast(
+            Position,
+            self._call("claim", chain=chain, agent=agent, lease=lease, release=release, sync=sync),
+        )
 
     @checked
     def resolve(
@@ -164,7 +198,10 @@ class Repository:
     ) -> Position:
         """A person's decision on a step or CHAIN/CONTRACT that is escalated, or waits for their verdict."""
         return cast(
-            Position, self._call("resolve", step=step, decision=decision, reason=reason, set=set, project=project)
+            Position,
+            self._call(
+                "resolve", step=step, decision=decision, reason=reason, set=set, project=project
+            ),
         )
 
     @checked
@@ -184,7 +221,11 @@ class Repository:
 
     @checked
     def set_state(
-        self, set: Mapping[str, Value] | None = None, *, unset: Sequence[str] = (), project: str | None = None
+        self,
+        set: Mapping[str, Value] | None = None,
+        *,
+        unset: Sequence[str] = (),
+        project: str | None = None,
     ) -> ProjectState:
         """Sets and removes keys, in one record. A waiting or blocked walk moves on if that mends it."""
         return cast(ProjectState, self._call("set_state", set=set, unset=unset, project=project))
@@ -200,17 +241,33 @@ class Repository:
         return cast(list[dict[str, Any]], self._call("list", kind=kind, worktree=worktree))
 
     @checked
-    def show(self, name: str, *, file: str | None = None, project: str | None = None, worktree: bool = False) -> Shown:
+    def show(
+        self,
+        name: str,
+        *,
+        file: str | None = None,
+        project: str | None = None,
+        worktree: bool = False,
+    ) -> Shown:
         """One definition, by NAME or KIND:NAME. With `file`, also the content of that file of its skill."""
-        return cast(Shown, self._call("show", name=name, file=file, project=project, worktree=worktree))
+        return cast(
+            Shown, self._call("show", name=name, file=file, project=project, worktree=worktree)
+        )
 
     @checked
     def find(
-        self, text: str, *, kind: str | None = None, limit: int = 20, offset: int = 0, worktree: bool = False
+        self,
+        text: str,
+        *,
+        kind: str | None = None,
+        limit: int = 20,
+        offset: int = 0,
+        worktree: bool = False,
     ) -> builtins.list[Match]:
         """Searches names, keywords, descriptions and instructions. The best match is first."""
         return cast(
-            list[Match], self._call("find", text=text, kind=kind, limit=limit, offset=offset, worktree=worktree)
+            list[Match],
+            self._call("find", text=text, kind=kind, limit=limit, offset=offset, worktree=worktree),
         )
 
     @checked
@@ -240,7 +297,8 @@ class Repository:
         """
         limits = {"limit": limit, "offset": offset, "timeout": timeout}
         return cast(
-            list[dict[str, Any]], self._call("sql", query=query, parameters=parameters, worktree=worktree, **limits)
+            list[dict[str, Any]],
+            self._call("sql", query=query, parameters=parameters, worktree=worktree, **limits),
         )
 
     @checked
@@ -267,7 +325,10 @@ class Repository:
     ) -> SetUp:
         """Writes the configuration, sets up the editor, agents and CI, and installs the hooks. Commits nothing."""
         options = {"agents": agents, "ci": ci, "ci_shards": ci_shards}
-        return cast(SetUp, self._call("init", starter=starter, root=root, hooks=hooks, editor=editor, **options))
+        return cast(
+            SetUp,
+            self._call("init", starter=starter, root=root, hooks=hooks, editor=editor, **options),
+        )
 
     @checked
     def eval(
@@ -285,23 +346,46 @@ class Repository:
 
         What keeps one suite from running is that suite's `error`, and is not raised.
         """
-        how = {"force": force, "dry_run": dry_run, "shard": shard, "note": note, "concurrency": concurrency}
+        how = {
+            "force": force,
+            "dry_run": dry_run,
+            "shard": shard,
+            "note": note,
+            "concurrency": concurrency,
+        }
         return cast(Evaluated, self._call("eval", suites=suites, rev=rev, **how))
 
     @checked
-    def compare(self, suite: str, before: str | int | None = None, after: str | int | None = None) -> Comparison:
+    def compare(
+        self, suite: str, before: str | int | None = None, after: str | int | None = None
+    ) -> Comparison:
         """Compares two iterations, each a number, an id or a revision. By default, the last change."""
         return cast(Comparison, self._call("compare", suite=suite, before=before, after=after))
 
     @checked
-    def failures(self, suite: str, *, iteration: str | int | None = None, limit: int = 50, offset: int = 0) -> Failures:
+    def failures(
+        self, suite: str, *, iteration: str | int | None = None, limit: int = 50, offset: int = 0
+    ) -> Failures:
         """The runs that fail or ended in an error, the worst first, with their evidence, feedback and transcripts."""
-        return cast(Failures, self._call("failures", suite=suite, iteration=iteration, limit=limit, offset=offset))
+        return cast(
+            Failures,
+            self._call("failures", suite=suite, iteration=iteration, limit=limit, offset=offset),
+        )
 
     @checked
-    def report(self, suite: str | None = None, *, last: int = 100, limit: int = 10, transcripts: bool = True) -> Report:
+    def report(
+        self,
+        suite: str | None = None,
+        *,
+        last: int = 100,
+        limit: int = 10,
+        transcripts: bool = True,
+    ) -> Report:
         """Trends over each suite's `last` iterations, its `limit` worst failures, and the paths with their walks."""
-        return cast(Report, self._call("report", suite=suite, last=last, limit=limit, transcripts=transcripts))
+        return cast(
+            Report,
+            self._call("report", suite=suite, last=last, limit=limit, transcripts=transcripts),
+        )
 
     @checked
     def blame(self, case: str) -> Blame:
@@ -320,11 +404,16 @@ class Repository:
     ) -> Comment:
         """Comments on a run. With `verdict`, gives one assertion a person's verdict, in place of the recorded one."""
         return cast(
-            Comment, self._call("feedback", run=run, text=text, assertion=assertion, verdict=verdict, repeat=repeat)
+            Comment,
+            self._call(
+                "feedback", run=run, text=text, assertion=assertion, verdict=verdict, repeat=repeat
+            ),
         )
 
     @checked
-    def calibrate(self, labels: str | os.PathLike[str] | None = None, *, judge: str | None = None) -> Calibration:
+    def calibrate(
+        self, labels: str | os.PathLike[str] | None = None, *, judge: str | None = None
+    ) -> Calibration:
         """How far a judge agrees with the labels in feedback, or in a file named from the current directory."""
         return cast(Calibration, self._call("calibrate", labels=labels, judge=judge))
 
@@ -348,7 +437,9 @@ class Repository:
     ) -> Review:
         """Compares HEAD with its merge base. `commit` also commits the scorecards, and `comment` posts the review."""
         options = {"records_from": records_from, "comment": comment, "request": request}
-        return cast(Review, self._call("review", base=base, fail_on=fail_on, commit=commit, **options))
+        return cast(
+            Review, self._call("review", base=base, fail_on=fail_on, commit=commit, **options)
+        )
 
     @checked
     def activate(self, name: str, *, branch: str | None = None) -> Automation:
@@ -361,7 +452,9 @@ class Repository:
         return cast(Automation, self._call("deactivate", name=name))
 
     @checked
-    def fire(self, name: str, *, set: Mapping[str, Value] | None = None, dry_run: bool = False) -> Firing:
+    def fire(
+        self, name: str, *, set: Mapping[str, Value] | None = None, dry_run: bool = False
+    ) -> Firing:
         """Fires an activated directive now, whatever its trigger. `set` gives parameters, or an event's values."""
         return cast(Firing, self._call("fire", name=name, set=set, dry_run=dry_run))
 
@@ -384,7 +477,12 @@ class Repository:
 
         `files` are names from the top of the worktree, or a map from name to text, in which None removes a file.
         """
-        return cast(Proposed, self._call("propose", files=files, message=message, push=push, branch=branch, base=base))
+        return cast(
+            Proposed,
+            self._call(
+                "propose", files=files, message=message, push=push, branch=branch, base=base
+            ),
+        )
 
     @checked
     def proposals(self, branch: str | None = None) -> builtins.list[ProposalState]:
@@ -407,7 +505,10 @@ class Repository:
         dry_run: bool = False,
     ) -> Redaction:
         """Removes records, snapshots or transcripts from every clone's tree and index. git history still holds them."""
-        return cast(Redaction, self._call("redact", ids=ids, find=find, all=all, reason=reason, dry_run=dry_run))
+        return cast(
+            Redaction,
+            self._call("redact", ids=ids, find=find, all=all, reason=reason, dry_run=dry_run),
+        )
 
     @checked
     def install_hooks(self) -> builtins.list[HookResult]:

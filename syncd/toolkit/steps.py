@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from syncd.api.errors import UsageError
-from syncd.api.paths import Branch, Condition, NextStep, StepRow
-from syncd.api.replies import Value
+from syncd.base.codes import Code
+from syncd.base.errors import UsageError
+from syncd.base.replies.core import Value
+from syncd.base.replies.paths import Branch, Condition, NextStep, StepRow
 from syncd.toolkit.arguments import checked
 from syncd.toolkit.paths import get_directive_path_summary
 from syncd.toolkit.repository import Repository
@@ -34,9 +35,13 @@ def add_step_to_directive_path(
     `branches`, so False removes those of an updated step. `draft` lets through errors that later calls will mend.
     """
     if allows_branch is not None and allows_branch != bool(branches):
-        message = f"allows_branch is {allows_branch}, and there are {'' if branches else 'no '}branches"
-        hint = 'leave it out; a step branches when it has branches=[{"when": CONDITION, "next": STEP}]'
-        raise UsageError("bad-argument", message, hint)
+        message = (
+            f"allows_branch is {allows_branch}, and there are {'' if branches else 'no '}branches"
+        )
+        hint = (
+            'leave it out; a step branches when it has branches=[{"when": CONDITION, "next": STEP}]'
+        )
+        raise UsageError(Code.BAD_ARGUMENT, message, hint)
     step = {
         "directive": directive_name,
         "id": step_id,
@@ -46,11 +51,18 @@ def add_step_to_directive_path(
         "next_on_success": next_on_success,
         "next_on_failure": next_on_failure,
     }
-    return cast(str, repository._call("toolkit.write_step", path=path_id, order=step_order, step=step, draft=draft))
+    return cast(
+        str,
+        repository._call(
+            "toolkit.write_step", path=path_id, order=step_order, step=step, draft=draft
+        ),
+    )
 
 
 @checked
-def get_steps_for_directive_path(repository: Repository, path_id: str, *, worktree: bool = False) -> list[StepRow]:
+def get_steps_for_directive_path(
+    repository: Repository, path_id: str, *, worktree: bool = False
+) -> list[StepRow]:
     """A path's steps, by `step_order`."""
     return get_directive_path_summary(repository, path_id, worktree=worktree)["steps"]
 
@@ -71,7 +83,13 @@ def get_next_step_in_path(
     """
     return cast(
         NextStep | None,
-        repository._call("toolkit.step_after", path=path_id, step=current_step_order, state=state, worktree=worktree),
+        repository._call(
+            "toolkit.step_after",
+            path=path_id,
+            step=current_step_order,
+            state=state,
+            worktree=worktree,
+        ),
     )
 
 
@@ -84,7 +102,10 @@ def get_fallback_step(
     None if the step is tried again, or the walk ends.
     """
     return cast(
-        StepRow | None, repository._call("toolkit.fallback_step", path=path_id, step=current_step_id, worktree=worktree)
+        StepRow | None,
+        repository._call(
+            "toolkit.fallback_step", path=path_id, step=current_step_id, worktree=worktree
+        ),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal, cast
 
-from syncd.api.imports import ParsedDirectives, SystemTask
+from syncd.base.replies.imports import ParsedDirectives, SystemTask
 from syncd.toolkit.arguments import checked
 from syncd.toolkit.repository import Repository
 

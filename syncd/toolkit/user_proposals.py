@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from syncd.api.proposals import ProposalState
+from syncd.base.replies.proposals import ProposalState
 from syncd.toolkit.arguments import checked
 from syncd.toolkit.repository import Repository
 
@@ -21,7 +21,10 @@ def git_commit_user_directive_change(
 
 @checked
 def git_merge_user_directive_changes(
-    repository: Repository, user_directive_id: str, git_branch: str | None = None, commit_id: str | None = None
+    repository: Repository,
+    user_directive_id: str,
+    git_branch: str | None = None,
+    commit_id: str | None = None,
 ) -> ProposalState:
     """Pushes the directive's proposal, opens its merge request, and returns how that stands. A person merges it.
 

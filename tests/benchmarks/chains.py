@@ -20,12 +20,21 @@ def make(top, size):
         "description": "A specification",
         "requirements": [{"id": name, "title": f"Do {name}"} for name in names],
         "acceptance_criteria": [
-            {"id": name, "requirement_ids": [name], "description": f"{name} is done", "check": {"file_exists": "paths"}}
+            {
+                "id": name,
+                "requirement_ids": [name],
+                "description": f"{name} is done",
+                "check": {"file_exists": "paths"},
+            }
             for name in names
         ],
     }
     contracts = [
-        {"id": name, "requirement_ids": [name], "depends_on": names[max(at - 5, 0) : max(at - 4, 0)]}
+        {
+            "id": name,
+            "requirement_ids": [name],
+            "depends_on": names[max(at - 5, 0) : max(at - 4, 0)],
+        }
         for at, name in enumerate(names)
     ]
     files = {
@@ -36,7 +45,11 @@ def make(top, size):
     for name, content in files.items():
         (top / name).parent.mkdir(parents=True, exist_ok=True)
         (top / name).write_text(json.dumps(content))
-    for command in ("init -q", "add -A", "-c user.name=Bench -c user.email=bench@example.invalid commit -qm Add"):
+    for command in (
+        "init -q",
+        "add -A",
+        "-c user.name=Bench -c user.email=bench@example.invalid commit -qm Add",
+    ):
         subprocess.run(["git", *command.split()], cwd=top, check=True)
     repo = syncd.open(top)
     for _ in range(size // 2):
@@ -53,7 +66,10 @@ def timed(work):
 def measure(repo, times):
     def command(*arguments):
         subprocess.run(
-            [sys.executable, "-P", "-m", "syncd", *arguments], cwd=repo.path, check=True, capture_output=True
+            [sys.executable, "-P", "-m", "syncd", *arguments],
+            cwd=repo.path,
+            check=True,
+            capture_output=True,
         )
 
     for name, work in {
@@ -76,7 +92,9 @@ def main():
                 measure(repo, times[size])
         for name in times[10]:
             small, large = (statistics.median(times[size][name]) for size in repos)
-            print(f"{name}: {small:.1f} ms with 10 contracts, {large:.1f} ms with 1,000: {large / small:.2f} times")
+            print(
+                f"{name}: {small:.1f} ms with 10 contracts, {large:.1f} ms with 1,000: {large / small:.2f} times"
+            )
 
 
 if __name__ == "__main__":

@@ -24,11 +24,16 @@ class Echo(asyncio.Protocol):
         if not is_whole or (length and len(body) < int(length[1])):
             return
         self.received = b""
-        answer = completion(json.loads(body)) if length else {"calls": Echo.calls, "cpu": time.process_time()}
+        answer = (
+            completion(json.loads(body))
+            if length
+            else {"calls": Echo.calls, "cpu": time.process_time()}
+        )
         Echo.calls += bool(length)
         text = json.dumps(answer).encode()
         self.transport.write(
-            b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n%s" % (len(text), text)
+            b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n%s"
+            % (len(text), text)
         )
 
 

@@ -38,7 +38,9 @@ class Taken(NamedTuple):
 
 
 def prompt(number):
-    ending = {0: "Sorry, a refund is due.", 5: "Sorry for the wait."}.get(number % 10, "Thank you for your order.")
+    ending = {0: "Sorry, a refund is due.", 5: "Sorry for the wait."}.get(
+        number % 10, "Thank you for your order."
+    )
     return f"Order {number:04} ships in {number % 9 + 1} days. {ending}"
 
 
@@ -67,11 +69,15 @@ def timed(command, folder, variables, url, calls):
         return usage.ru_utime + usage.ru_stime, httpx.get(url, trust_env=False).json()
 
     # Python would compile every module on every start.
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    environment = {
+        name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"
+    }
     environment |= {"no_proxy": "127.0.0.1"} | variables
     cpu_before, server_before = readings()
     began = time.perf_counter()
-    done = subprocess.run(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+    done = subprocess.run(
+        command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True
+    )
     seconds = time.perf_counter() - began
     cpu, server = readings()
     assert (done.returncode, server["calls"] - server_before["calls"]) == (0, calls), done
@@ -86,9 +92,14 @@ def with_syncd(url, times, sizes):
     with scratch_repo(project(url)) as repo:
 
         def evaluate(name, calls, absent):
-            times[name].append(timed([*SYNCD, "eval"], repo.path, {"SYNCD_TRUST": "all"}, url, calls))
+            times[name].append(
+                timed([*SYNCD, "eval"], repo.path, {"SYNCD_TRUST": "all"}, url, calls)
+            )
             runs = repo.syncd("eval")["suites"][0]["runs"]
-            assert (len(runs), sum(run["status"] == "passed" for run in runs)) == (CASES, PASSING[absent])
+            assert (len(runs), sum(run["status"] == "passed" for run in runs)) == (
+                CASES,
+                PASSING[absent],
+            )
 
         objects = repo.path / ".git/objects"
         before = megabytes(objects)
@@ -107,21 +118,39 @@ def with_inspect(url, times, sizes):
     with tempfile.TemporaryDirectory(prefix="syncd-bench-") as folder:
         shutil.copy(Path(__file__).with_name("inspect_task.py"), folder)
         samples = (
-            {"id": n + 1, "input": prompt(n), "target": f"Order {n:04}", "metadata": {"regex": REGEX, "absent": ABSENT}}
+            {
+                "id": n + 1,
+                "input": prompt(n),
+                "target": f"Order {n:04}",
+                "metadata": {"regex": REGEX, "absent": ABSENT},
+            }
             for n in range(CASES)
         )
-        Path(folder, "cases.jsonl").write_text("".join(json.dumps(sample) + "\n" for sample in samples))
+        Path(folder, "cases.jsonl").write_text(
+            "".join(json.dumps(sample) + "\n" for sample in samples)
+        )
         command = [INSPECT / "bin/inspect", "eval", "inspect_task.py", "--display", "none"]
         command += ["-T", "cases=cases.jsonl", "-T", f"instructions={INSTRUCTIONS}"]
-        command += ["--model", "openai-api/echo/echo", "--model-base-url", url, "--max-connections", str(CONCURRENCY)]
+        command += [
+            "--model",
+            "openai-api/echo/echo",
+            "--model-base-url",
+            url,
+            "--max-connections",
+            str(CONCURRENCY),
+        ]
         variables = {"ECHO_API_KEY": "none", "XDG_DATA_HOME": folder, "XDG_CACHE_HOME": folder}
         times["Inspect"].append(timed(command, folder, variables, url, CASES))
         sizes["Inspect, its log"].append(megabytes(Path(folder, "logs")))
         [log] = Path(folder, "logs").iterdir()
         dump = [INSPECT / "bin/inspect", "log", "dump", "--header-only", log]
         results = json.loads(subprocess.check_output(dump, env=os.environ | variables))["results"]
-        passed = [round(score["metrics"]["accuracy"]["value"] * CASES) for score in results["scores"]]
-        assert (results["completed_samples"], passed) == (CASES, [CASES, CASES, PASSING[ABSENT]]), results
+        passed = [
+            round(score["metrics"]["accuracy"]["value"] * CASES) for score in results["scores"]
+        ]
+        assert (results["completed_samples"], passed) == (CASES, [CASES, CASES, PASSING[ABSENT]]), (
+            results
+        )
 
 
 def install_inspect():
@@ -134,11 +163,16 @@ def report(times, sizes, start):
     for name, rounds in times.items():
         seconds, cpu, server = map(statistics.median, zip(*rounds, strict=True))
         spread = f"{min(rounds).seconds:.2f} to {max(rounds).seconds:.2f}"
-        print(f"{name:28}{seconds:6.2f} s ({spread}) {seconds / start:5.0f} starts  CPU {cpu:.2f}, server {server:.2f}")
+        print(
+            f"{name:28}{seconds:6.2f} s ({spread}) {seconds / start:5.0f} starts  CPU {cpu:.2f}, server {server:.2f}"
+        )
     for name, rounds in sizes.items():
         print(f"{name:34}{statistics.median(rounds):5.1f} MB")
     pairs = list(zip(times["Inspect"], times["syncd"], strict=True))
-    print("Times faster, by round:", *(f"{theirs.seconds / ours.seconds:.1f}" for theirs, ours in pairs))
+    print(
+        "Times faster, by round:",
+        *(f"{theirs.seconds / ours.seconds:.1f}" for theirs, ours in pairs),
+    )
     print("Times less CPU, by round:", *(f"{theirs.cpu / ours.cpu:.1f}" for theirs, ours in pairs))
     print(f"Load average: {os.getloadavg()[0]:.1f}")
 
@@ -146,7 +180,9 @@ def report(times, sizes, start):
 def main(rounds=ROUNDS):
     install_inspect()
     start = median_seconds(lambda: subprocess.run([sys.executable, "-c", "pass"], check=True), 21)
-    print(f"{CASES:,} cases, {CONCURRENCY} at once; {INSPECT_PACKAGES[0]}. One start of Python: {start * 1000:.0f} ms")
+    print(
+        f"{CASES:,} cases, {CONCURRENCY} at once; {INSPECT_PACKAGES[0]}. One start of Python: {start * 1000:.0f} ms"
+    )
     times, sizes = defaultdict(list), defaultdict(list)
     with echo_model() as url:
         # They take turns, so that a busy spell slows both.

@@ -11,7 +11,11 @@ from inspect_ai.solver import generate, system_message
 @scorer(metrics=[accuracy()])
 def matches():
     async def score(state, target):
-        return Score(value=CORRECT if re.search(state.metadata["regex"], state.output.completion) else INCORRECT)
+        return Score(
+            value=CORRECT
+            if re.search(state.metadata["regex"], state.output.completion)
+            else INCORRECT
+        )
 
     return score
 
@@ -19,7 +23,9 @@ def matches():
 @scorer(metrics=[accuracy()])
 def excludes():
     async def score(state, target):
-        return Score(value=INCORRECT if state.metadata["absent"] in state.output.completion else CORRECT)
+        return Score(
+            value=INCORRECT if state.metadata["absent"] in state.output.completion else CORRECT
+        )
 
     return score
 

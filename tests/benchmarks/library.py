@@ -12,8 +12,34 @@ STEPS_PER_PATH = 10
 DIRECTIVES_PER_PATH = 50
 
 _WORDS = (
-    *("branch", "build", "change", "check", "commit", "deploy", "error", "file", "fix", "issue", "log", "merge"),
-    *("module", "plan", "release", "report", "review", "schema", "server", "task", "test", "update", "user", "verify"),
+    *(
+        "branch",
+        "build",
+        "change",
+        "check",
+        "commit",
+        "deploy",
+        "error",
+        "file",
+        "fix",
+        "issue",
+        "log",
+        "merge",
+    ),
+    *(
+        "module",
+        "plan",
+        "release",
+        "report",
+        "review",
+        "schema",
+        "server",
+        "task",
+        "test",
+        "update",
+        "user",
+        "verify",
+    ),
 )
 _GIT_ENVIRONMENT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
@@ -49,24 +75,41 @@ def directive(number, count):
 
 
 def path(number):
-    names = [directive_name(number * DIRECTIVES_PER_PATH + place) for place in range(STEPS_PER_PATH)]
-    steps = "".join(f"  - {{directive: {name}, branches: [{{when: again, next: {names[0]}}}]}}\n" for name in names)
+    names = [
+        directive_name(number * DIRECTIVES_PER_PATH + place) for place in range(STEPS_PER_PATH)
+    ]
+    steps = "".join(
+        f"  - {{directive: {name}, branches: [{{when: again, next: {names[0]}}}]}}\n"
+        for name in names
+    )
     return f"description: Path {number}.\napplies_when: {{job: {number}}}\nsteps:\n{steps}"
 
 
 def library(count):
     """The files of `count` directives and a path for every fifty. Path n applies when `job` is n."""
     files = {".syncd.yaml": "format: 1\n"}
-    files |= {f"directives/{n // 100:03}/{directive_name(n)}.yaml": directive(n, count) for n in range(count)}
-    return files | {f"paths/{path_name(n)}.yaml": path(n) for n in range(count // DIRECTIVES_PER_PATH)}
+    files |= {
+        f"directives/{n // 100:03}/{directive_name(n)}.yaml": directive(n, count)
+        for n in range(count)
+    }
+    return files | {
+        f"paths/{path_name(n)}.yaml": path(n) for n in range(count // DIRECTIVES_PER_PATH)
+    }
 
 
 @contextmanager
 def scratch_repo(files):
     """With the files committed and packed, as in a clone. Any daemon is stopped afterwards."""
-    with tempfile.TemporaryDirectory(prefix="syncd-bench-") as folder, mock.patch.dict(os.environ, _GIT_ENVIRONMENT):
+    with (
+        tempfile.TemporaryDirectory(prefix="syncd-bench-") as folder,
+        mock.patch.dict(os.environ, _GIT_ENVIRONMENT),
+    ):
         repo = Repo.create(os.path.join(folder, "repo"))
-        for setting in (("user.name", "Bench"), ("user.email", "bench@example.invalid"), ("gc.auto", "0")):
+        for setting in (
+            ("user.name", "Bench"),
+            ("user.email", "bench@example.invalid"),
+            ("gc.auto", "0"),
+        ):
             repo.git("config", *setting)
         repo.commit(files)
         repo.git("repack", "-adq")

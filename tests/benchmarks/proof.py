@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections import Counter
 
-from syncd.analysis.paths import path_problems
+from syncd.core.check.paths import path_problems
 from tests.benchmarks.timing import median_seconds
 
 STEPS, KEYS = 200, 60
@@ -19,15 +19,24 @@ def long_path(loop, forks=False, mistake=False):
         directives[name] = {"reports_state": {key: "boolean"}}
         if number:
             directives[name]["requires_state"] = f"exists(k{(number - 1) % KEYS})"
-        step = {"directive": name, "branches": [{"when": f"not {key}", "next": name}], "next_on_failure": loop(number)}
+        step = {
+            "directive": name,
+            "branches": [{"when": f"not {key}", "next": name}],
+            "next_on_failure": loop(number),
+        }
         if forks:
             directives[name].pop("requires_state", None)
-            step["branches"].append({"when": f"input{number % KEYS}", "next": f"s{min(number + 2, STEPS - 1)}"})
+            step["branches"].append(
+                {"when": f"input{number % KEYS}", "next": f"s{min(number + 2, STEPS - 1)}"}
+            )
             step["branches"] = step["branches"][: 1 if number == STEPS - 1 else 2]
         steps.append(step)
     if mistake:
         directives[f"s{STEPS - 1}"]["requires_state"] = "never_set"
-    return {"applies_when": {f"input{n}": {"exists": True} for n in range(KEYS * forks)}, "steps": steps}, directives
+    return {
+        "applies_when": {f"input{n}": {"exists": True} for n in range(KEYS * forks)},
+        "steps": steps,
+    }, directives
 
 
 def tangled_path(seed, is_steerable):
@@ -46,7 +55,11 @@ def tangled_path(seed, is_steerable):
         own = next(iter(directives[f"s{number}"]["reports_state"])) if is_steerable else key()
         branch = {"when": f"{own} and not {key()}", "next": f"s{chance.randrange(STEPS)}"}
         steps.append(
-            {"directive": f"s{number}", "branches": [branch], "next_on_failure": f"s{chance.randint(0, number)}"}
+            {
+                "directive": f"s{number}",
+                "branches": [branch],
+                "next_on_failure": f"s{chance.randint(0, number)}",
+            }
         )
     return {"steps": steps}, directives
 
@@ -62,15 +75,23 @@ def main():
         "back one step, and forks on 60 more keys": long_path(back, forks=True),
         "back one step, with a mistake at the end": long_path(back, mistake=True),
         "forks and a mistake": long_path(back, forks=True, mistake=True),
-        **{f"jumps that a report can rule out, seed {seed}": tangled_path(seed, True) for seed in range(10)},
-        **{f"jumps that other keys force, seed {seed}": tangled_path(seed, False) for seed in range(10)},
+        **{
+            f"jumps that a report can rule out, seed {seed}": tangled_path(seed, True)
+            for seed in range(10)
+        },
+        **{
+            f"jumps that other keys force, seed {seed}": tangled_path(seed, False)
+            for seed in range(10)
+        },
     }
     start = median_seconds(lambda: subprocess.run([sys.executable, "-c", "pass"], check=True), 21)
     print(f"{STEPS} steps, {KEYS} keys. One start of Python: {start * 1000:.0f} ms")
     for name, case in cases.items():
         found = Counter(problem.code for problem in path_problems("p", *case))
         seconds = median_seconds(lambda case=case: path_problems("p", *case), 3)
-        print(f"{name:44}{seconds:7.3f} s {seconds / start:6.1f} starts  {dict(found) or 'no findings'}")
+        print(
+            f"{name:44}{seconds:7.3f} s {seconds / start:6.1f} starts  {dict(found) or 'no findings'}"
+        )
 
 
 if __name__ == "__main__":

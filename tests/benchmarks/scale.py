@@ -18,11 +18,17 @@ from pathlib import Path
 import psutil
 
 import syncd
-from syncd.api.client import Client
-from syncd.api.location import locate
-from syncd.loading import schemas
+from syncd.base.client.daemon import Client
+from syncd.base.location import locate
+from syncd.core.formats import schema as schemas
 from tests.benchmarks.history import add_records
-from tests.benchmarks.library import STEPS_PER_PATH, directive, directive_name, library, scratch_repo
+from tests.benchmarks.library import (
+    STEPS_PER_PATH,
+    directive,
+    directive_name,
+    library,
+    scratch_repo,
+)
 from tests.benchmarks.timing import START, seconds_of
 from tests.docs.pages import table
 from tests.repos import PROJECT, eventually
@@ -88,7 +94,13 @@ def megabytes_of(repo, *arguments):
     ) as process:
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
-                most = max(most, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
+                most = max(
+                    most,
+                    sum(
+                        one.memory_info().rss
+                        for one in (process, *process.children(recursive=True))
+                    ),
+                )
             time.sleep(0.02)
     return most / 1e6
 
@@ -96,7 +108,9 @@ def megabytes_of(repo, *arguments):
 def cold_builds(large, small):
     schema = large.path / ".git/schema.json"
     schema.write_text(json.dumps(schemas.schema("directive")))
-    files = sorted(str(file.relative_to(large.path)) for file in large.path.glob("directives/*/*.yaml"))
+    files = sorted(
+        str(file.relative_to(large.path)) for file in large.path.glob("directives/*/*.yaml")
+    )
 
     def theirs():
         return seconds_of([BIN / "check-jsonschema", "--schemafile", schema, *files], large.path)
@@ -109,7 +123,9 @@ def cold_builds(large, small):
     yield growth("cold `check`", ours, tenth, 12)
     listing = (without("[dm]", one, command(one, "list", "paths")) for one in (large, small))
     yield growth("building the definitions index", *in_turns(*listing, rounds=3), 12)
-    seconds, tenth = in_turns(*(without("records", one, command(one, "state")) for one in (large, small)), rounds=3)
+    seconds, tenth = in_turns(
+        *(without("records", one, command(one, "state")) for one in (large, small)), rounds=3
+    )
     peak = without("records", large, lambda: megabytes_of(large, "state"))()
     found = f"{seconds:.1f} s, {peak:.0f} MB with git's"
     yield row("Rebuilding the records index", found, "10 s, 300 MB", seconds <= 10 and peak <= 300)
@@ -122,7 +138,12 @@ def growth(what, large, small, most):
 
 
 def in_starts(what, seconds, one, most):
-    return row(what, f"{seconds / one:.1f} starts, {seconds * 1000:.0f} ms", f"{most} starts", seconds / one <= most)
+    return row(
+        what,
+        f"{seconds / one:.1f} starts, {seconds * 1000:.0f} ms",
+        f"{most} starts",
+        seconds / one <= most,
+    )
 
 
 def commands(large, small):
@@ -147,7 +168,9 @@ def with_daemons(large, small):
     for repo in (large, small):
         shutil.rmtree(repo.path / ".git/syncd/index")
         repo.syncd("daemon", "start")
-        eventually(lambda repo=repo: any(repo.syncd("daemon", "status").get("worktrees", {}).values()), 300)
+        eventually(
+            lambda repo=repo: any(repo.syncd("daemon", "status").get("worktrees", {}).values()), 300
+        )
     seconds, tenth, one = in_turns(command(large, "next"), command(small, "next"), start)
     yield in_starts("`next`, with the daemon", seconds, one, 6)
     yield growth("`next`, with the daemon", seconds, tenth, 1.5)
@@ -157,12 +180,20 @@ def with_daemons(large, small):
         mark = edit(large)
         large.git("commit", "-qm", "Edit")
         began = time.perf_counter()
-        assert client.ask("show", {"name": directive_name(3)})["result"]["definition"]["metadata"] == mark
+        assert (
+            client.ask("show", {"name": directive_name(3)})["result"]["definition"]["metadata"]
+            == mark
+        )
         return time.perf_counter() - began
 
     (seconds,) = in_turns(commit_to_answer)
     client.close()
-    yield row("From `git commit` returning to the new answer", f"{seconds * 1000:.0f} ms", "50 ms", seconds <= 0.05)
+    yield row(
+        "From `git commit` returning to the new answer",
+        f"{seconds * 1000:.0f} ms",
+        "50 ms",
+        seconds <= 0.05,
+    )
     daemon = psutil.Process(large.syncd("daemon", "status")["pid"])
     time.sleep(5)
     before = sum(daemon.cpu_times()[:2])
@@ -181,12 +212,24 @@ def packing():
             else:
                 opened.start(set={"job": 0})
         eventually(lambda: not (repo.path / ".git/syncd/packing").exists(), 300)
-        size = sum(file.stat().st_blocks * 512 for file in repo.path.glob(".git/objects/**/*")) / APPENDS / 1000
-        yield row(f"On disk after {APPENDS:,} single appends", f"{size:.2f} KB a record", "About 2 KB", size <= 2.2)
+        size = (
+            sum(file.stat().st_blocks * 512 for file in repo.path.glob(".git/objects/**/*"))
+            / APPENDS
+            / 1000
+        )
+        yield row(
+            f"On disk after {APPENDS:,} single appends",
+            f"{size:.2f} KB a record",
+            "About 2 KB",
+            size <= 2.2,
+        )
 
 
 def main():
-    with scratch_repo(library(DIRECTIVES)) as large, scratch_repo(library(DIRECTIVES // 10)) as small:
+    with (
+        scratch_repo(library(DIRECTIVES)) as large,
+        scratch_repo(library(DIRECTIVES // 10)) as small,
+    ):
         add_records(large, DIRECTIVES * 10)
         add_records(small, DIRECTIVES)
         os.sync()
@@ -196,7 +239,9 @@ def main():
     print(text)
     if "--write" in sys.argv:
         page = PROJECT / "docs/performance.md"
-        marked = re.compile(r"(?<=<!-- measured -->\n\n).*?(?=\n\n<!-- end measured -->)", re.DOTALL)
+        marked = re.compile(
+            r"(?<=<!-- measured -->\n\n).*?(?=\n\n<!-- end measured -->)", re.DOTALL
+        )
         page.write_text(marked.sub(lambda _: text, page.read_text()))
 
 

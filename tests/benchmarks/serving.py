@@ -9,8 +9,8 @@ import time
 
 import anyio
 
-from syncd.api.client import Client
-from syncd.api.location import locate
+from syncd.base.client.daemon import Client
+from syncd.base.location import locate
 from tests.benchmarks.library import library, scratch_repo
 from tests.benchmarks.timing import median_seconds
 from tests.mcp.clients import client_of
@@ -29,7 +29,9 @@ async def report(name, ask, start):
             assert reply["status"] == status and not reply["warnings"], reply
         cuts = statistics.quantiles(taken[WARM_UPS:], n=100)
         median, slow = cuts[49], cuts[94]
-        print(f"{name:24}{status:8}{median * 1000:6.2f} ms {median / start:6.3f} starts   95%: {slow * 1000:6.2f} ms")
+        print(
+            f"{name:24}{status:8}{median * 1000:6.2f} ms {median / start:6.3f} starts   95%: {slow * 1000:6.2f} ms"
+        )
 
 
 async def through_the_socket(repo, start):
@@ -53,12 +55,20 @@ async def over_mcp(repo, transport, name, start):
 
 async def over_bare_stdio(repo, start):
     """The server's share: a client that only writes a line and reads one."""
-    meta = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
+    meta = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
     with repo.spawn("mcp", stdin=subprocess.PIPE) as server:
 
         async def ask(arguments):
             call = {"name": "next", "arguments": arguments, "_meta": meta}
-            request = {"jsonrpc": "2.0", "id": time.monotonic_ns(), "method": "tools/call", "params": call}
+            request = {
+                "jsonrpc": "2.0",
+                "id": time.monotonic_ns(),
+                "method": "tools/call",
+                "params": call,
+            }
             print(json.dumps(request), file=server.stdin, flush=True)
             return json.loads(server.stdout.readline())["result"]["structuredContent"]
 
@@ -68,7 +78,9 @@ async def over_bare_stdio(repo, start):
 def main():
     with scratch_repo(library(DIRECTIVES)) as repo:
         repo.syncd("start", "--set", "job=7", "--project", PROJECTS["active"])
-        start = median_seconds(lambda: subprocess.run([sys.executable, "-c", "pass"], check=True), 21)
+        start = median_seconds(
+            lambda: subprocess.run([sys.executable, "-c", "pass"], check=True), 21
+        )
         print(f"{DIRECTIVES:,} directives. One start of Python: {start * 1000:.0f} ms")
         anyio.run(over_mcp, repo, "stdio", "MCP, stdio, no daemon", start)
         repo.syncd("daemon", "start")

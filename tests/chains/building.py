@@ -3,7 +3,13 @@
 
 def criterion(name, check=None, requirement=None, **more):
     tested = {"requirement_ids": [requirement]} if requirement else {}
-    return {"id": name, "description": f"It has {name}", **tested, **({"check": check} if check else {}), **more}
+    return {
+        "id": name,
+        "description": f"It has {name}",
+        **tested,
+        **({"check": check} if check else {}),
+        **more,
+    }
 
 
 def contract(name, *depends_on, **more):
@@ -22,7 +28,9 @@ def chain(*contracts, name="c", **more):
 
 def specification(requirements, criteria=(), **more):
     """`requirements` maps each id to its other keys."""
-    rows = [{"id": name, "title": f"Title of {name}", **keys} for name, keys in requirements.items()]
+    rows = [
+        {"id": name, "title": f"Title of {name}", **keys} for name, keys in requirements.items()
+    ]
     return {
         "directives/spec.yaml": {
             "description": "Spec",
@@ -41,7 +49,9 @@ def deliver(repo, name, files=None, code=0):
 
 
 def statuses(repo, name="c"):
-    rows = repo.syncd("sql", "select name, evaluation_status from chain_contracts where chain_id = ?", name)
+    rows = repo.syncd(
+        "sql", "select name, evaluation_status from chain_contracts where chain_id = ?", name
+    )
     return {row["name"]: row["evaluation_status"] for row in rows}
 
 

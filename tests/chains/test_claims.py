@@ -31,10 +31,15 @@ NEEDS = {0: [], 1: [], 2: [], 3: [0], 4: [0, 1], 5: [2], 6: [3, 4], 7: [5], 8: [
 
 def test_three_agents_in_three_worktrees_finish_ten_contracts_with_a_rework_and_an_escalation(repo):
     repo.commit(
-        chain(*(contract(f"k{name}", *(f"k{one}" for one in needs)) for name, needs in NEEDS.items()), max_retries=1)
+        chain(
+            *(contract(f"k{name}", *(f"k{one}" for one in needs)) for name, needs in NEEDS.items()),
+            max_retries=1,
+        )
     )
     places = [repo.worktree(f"agent{number}") for number in range(3)]
-    agents = [subprocess.Popen([sys.executable, "-P", "-c", AGENT], cwd=place.path) for place in places]
+    agents = [
+        subprocess.Popen([sys.executable, "-P", "-c", AGENT], cwd=place.path) for place in places
+    ]
     try:
         eventually(lambda: [one["step"] for one in repo.syncd("status")["waiting"]] == ["k7"], 120)
         assert statuses(repo)["k8"] == "pending"
@@ -58,7 +63,16 @@ def test_three_agents_in_three_worktrees_finish_ten_contracts_with_a_rework_and_
             passed |= {name} if status == "passed" else set()
     assert len(passed) == 10
     [last] = repo.column("select commit_id from chain_contracts where name = 'k9'")
-    assert len([file for file in repo.git("ls-tree", "--name-only", last).split() if file.startswith("k")]) == 9
+    assert (
+        len(
+            [
+                file
+                for file in repo.git("ls-tree", "--name-only", last).split()
+                if file.startswith("k")
+            ]
+        )
+        == 9
+    )
 
 
 def test_clones_that_claim_with_sync_get_one_winner(repo, remote):
@@ -66,7 +80,10 @@ def test_clones_that_claim_with_sync_get_one_winner(repo, remote):
     repo.git("push", "-q")
     clones = [remote.clone(f"clone{number}") for number in range(4)]
     rivals = [clone.spawn("claim", "c", "--sync", "--json") for clone in clones]
-    assert sorted(json.loads(rival.communicate()[0])["status"] for rival in rivals) == ["active"] + ["waiting"] * 3
+    assert (
+        sorted(json.loads(rival.communicate()[0])["status"] for rival in rivals)
+        == ["active"] + ["waiting"] * 3
+    )
     for clone in clones:
         assert clone.syncd("sync")["conflicts"] == []
     assert clones[0].column("select count(*) from records where type = 'contract'") == [1]
@@ -107,27 +124,48 @@ def test_a_claim_is_exclusive_until_it_is_released_or_runs_out(repo, wait):
 
 
 def test_a_chain_is_its_own_project_and_a_worktree_keeps_its_walk(repo):
-    repo.commit(chain(contract("a")) | {"directives/d.yaml": "description: D\n", "paths/p.yaml": "steps: [d]\n"})
-    assert (repo.syncd("next", "--project", "c")["status"], repo.syncd("start")["path"]) == ("idle", "p")
+    repo.commit(
+        chain(contract("a"))
+        | {"directives/d.yaml": "description: D\n", "paths/p.yaml": "steps: [d]\n"}
+    )
+    assert (repo.syncd("next", "--project", "c")["status"], repo.syncd("start")["path"]) == (
+        "idle",
+        "p",
+    )
     visit = repo.syncd("claim", "c")["visit"]
     assert [repo.syncd("next", *named)["step"] for named in ([], ["--project", "c"])] == ["d", "a"]
     assert repo.refused("state", "set", "k=1", "--project", "c")["code"] == "is-a-chain"
     assert repo.refused("claim", "p")["code"] == "not-a-chain"
     repo.commit({"a": "Made"})
-    assert [repo.syncd("done", "a", "--visit", visit).get("repeated") for _ in range(2)] == [None, True]
-    assert (repo.syncd("next", "--project", "c")["status"], repo.syncd("next")["step"]) == ("completed", "d")
+    assert [repo.syncd("done", "a", "--visit", visit).get("repeated") for _ in range(2)] == [
+        None,
+        True,
+    ]
+    assert (repo.syncd("next", "--project", "c")["status"], repo.syncd("next")["step"]) == (
+        "completed",
+        "d",
+    )
 
 
 @pytest.mark.parametrize("who", ["the holder", "another"])
 def test_a_process_killed_while_evaluating_is_recovered_from(repo, tmp_path, wait, who):
     mark = tmp_path / "mark"
-    check = {"command": ["sh", "-c", f"test -f {mark} && exit; touch {mark}; while kill -0 $PPID; do sleep 0.1; done"]}
+    check = {
+        "command": [
+            "sh",
+            "-c",
+            f"test -f {mark} && exit; touch {mark}; while kill -0 $PPID; do sleep 0.1; done",
+        ]
+    }
     repo.commit(chain(contract("a", acceptance_criteria=[criterion("slow", check)])))
     other = repo.worktree("other")
     repo.syncd("claim", "c")
     child = repo.spawn("done", "c/a")
     eventually(mark.exists)
-    assert (statuses(repo), repo.refused("done", "c/a")["code"]) == ({"a": "evaluating"}, "being-evaluated")
+    assert (statuses(repo), repo.refused("done", "c/a")["code"]) == (
+        {"a": "evaluating"},
+        "being-evaluated",
+    )
     child.kill()
     child.communicate()
     assert other.syncd("claim", "c")["status"] == "waiting"
@@ -153,9 +191,14 @@ def test_an_external_dependency_is_asked_of_head_and_does_not_outdate_the_chain(
         dependency = {"id": "D", "name": "OAuth app", "status": status, "required_by": ["R"]}
         return specification({"R": {}}, external_dependencies=[dependency])
 
-    repo.commit(needing("pending") | chain(contract("a", requirement_ids=["R"]), specification="spec"))
+    repo.commit(
+        needing("pending") | chain(contract("a", requirement_ids=["R"]), specification="spec")
+    )
     reply = repo.syncd("claim", "c")
-    assert (reply["status"], "a waits for OAuth app (D), which is pending" in reply["why"]) == ("waiting", True)
+    assert (reply["status"], "a waits for OAuth app (D), which is pending" in reply["why"]) == (
+        "waiting",
+        True,
+    )
     repo.commit(needing("available"))
     reply = repo.syncd("claim", "c")
     assert (reply["step"], reply["outdated"]) == ("a", False)
@@ -168,32 +211,53 @@ def test_refresh_keeps_the_passes_whose_criteria_did_not_change_and_ends_no_esca
     assert deliver(repo, "c/e", {}, code=1)["status"] == "escalated"
     harder = {"acceptance_criteria": [criterion("more", {"file_exists": "more"})]}
     repo.commit(
-        chain(contract("a", description="Reworded"), contract("b", **harder), contract("e", **harder), contract("new"))
+        chain(
+            contract("a", description="Reworded"),
+            contract("b", **harder),
+            contract("e", **harder),
+            contract("new"),
+        )
     )
-    assert (repo.syncd("next", "--project", "c")["outdated"], statuses(repo)["b"]) == (True, "passed")
+    assert (repo.syncd("next", "--project", "c")["outdated"], statuses(repo)["b"]) == (
+        True,
+        "passed",
+    )
     assert repo.syncd("start", "c", "--refresh")["ready"] == ["b", "new"]
     assert statuses(repo) == {"a": "passed", "b": "pending", "e": "escalated", "new": "pending"}
 
 
 def test_a_contract_spawns_a_chain_in_its_turn_and_passes_when_that_completes(repo):
     spawner = {"id": "roll", "chain": "sub", "depends_on": ["a"]}
-    repo.commit(chain(contract("a"), spawner, contract("z", "roll")) | chain(contract("x"), contract("y"), name="sub"))
+    repo.commit(
+        chain(contract("a"), spawner, contract("z", "roll"))
+        | chain(contract("x"), contract("y"), name="sub")
+    )
     assert "spawned by c/roll" in repo.refused("claim", "sub")["message"]
     deliver(repo, "c/a")
     reply = repo.syncd("claim", "c")
-    assert (reply["project"], reply["step"], reply["contract"]["builds_on"][0]["contract"]) == ("sub", "x", "c/a")
+    assert (reply["project"], reply["step"], reply["contract"]["builds_on"][0]["contract"]) == (
+        "sub",
+        "x",
+        "c/a",
+    )
     deliver(repo, "sub/x")
     assert statuses(repo)["roll"] == "pending"
     deliver(repo, "sub/y")
     assert statuses(repo)["roll"] == "passed"
-    assert [one["contract"] for one in repo.syncd("claim", "c")["contract"]["builds_on"]] == ["sub/x", "sub/y"]
+    assert [one["contract"] for one in repo.syncd("claim", "c")["contract"]["builds_on"]] == [
+        "sub/x",
+        "sub/y",
+    ]
     assert repo.column("select directive_contract_id from chains where id = 'sub'") == ["c/roll"]
 
 
 def test_resolving_a_contract_refuses_a_report_that_would_be_lost(repo):
     repo.commit(chain(contract("a")))
     deliver(repo, "c/a", {"other": "Not it"}, code=1)
-    assert repo.refused("resolve", "c/a", "--accept", "--reason", "Fine", "--set", "x=1")["code"] == "bad-report"
+    assert (
+        repo.refused("resolve", "c/a", "--accept", "--reason", "Fine", "--set", "x=1")["code"]
+        == "bad-report"
+    )
     assert statuses(repo) == {"a": "failed"}
 
 
@@ -208,7 +272,11 @@ def test_the_log_says_who_claimed_and_whether_for_rework(repo):
     repo.commit(chain(contract("a")))
     deliver(repo, "c/a", {"other": "Not it"}, code=1)
     repo.syncd("claim", "c", "--agent", "second")
-    claims = [one["summary"] for one in repo.syncd("log", "project:c") if one["summary"].startswith("claim")]
+    claims = [
+        one["summary"]
+        for one in repo.syncd("log", "project:c")
+        if one["summary"].startswith("claim")
+    ]
     assert claims[0] == "claim a by second, for rework" and "rework" not in claims[1]
 
 
@@ -225,4 +293,7 @@ def test_the_hint_of_a_refused_claim_keeps_sync(repo, remote):
     repo.commit(chain(contract("a"), contract("b")))
     repo.git("push", "-q", "origin", "HEAD")
     repo.syncd("claim", "c/a", "--sync")
-    assert "`syncd claim c --sync` takes" in remote.clone("other").refused("claim", "c/a", "--sync")["hint"]
+    assert (
+        "`syncd claim c --sync` takes"
+        in remote.clone("other").refused("claim", "c/a", "--sync")["hint"]
+    )

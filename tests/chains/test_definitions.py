@@ -13,19 +13,31 @@ SPEC = specification(
     {"R1": {"priority": "must"}, "R2": {"parent_id": "R1"}, "R3": {}},
     [criterion("A1", {"file_exists": "a"}, "R1"), criterion("A2", None, "R2")],
 )
-A, B = {"id": "a", "requirement_ids": ["R1"]}, {"id": "b", "requirement_ids": ["R2", "R3"], "depends_on": ["a"]}
+A, B = (
+    {"id": "a", "requirement_ids": ["R1"]},
+    {"id": "b", "requirement_ids": ["R2", "R3"], "depends_on": ["a"]},
+)
 
 
 @pytest.mark.parametrize(
     ("contracts", "expected"),
     [
         ([A, B], []),
-        ([A | {"depends_on": ["x"]}, B, {"id": "x", "depends_on": ["b"]}], [("cycle", "error", "a -> x -> b -> a")]),
+        (
+            [A | {"depends_on": ["x"]}, B, {"id": "x", "depends_on": ["b"]}],
+            [("cycle", "error", "a -> x -> b -> a")],
+        ),
         ([A, B | {"depends_on": ["z"]}], [("unknown-reference", "error", "no contract `z`")]),
-        ([A, B | {"requirement_ids": ["R2", "R4"]}], [("unknown-reference", "error", "no requirement `R4`")]),
+        (
+            [A, B | {"requirement_ids": ["R2", "R4"]}],
+            [("unknown-reference", "error", "no requirement `R4`")],
+        ),
         ([A, B | {"criteria": ["A9"]}], [("unknown-reference", "error", "no criterion `A9`")]),
         ([A, B, A], [("duplicate-name", "error", "a contract `a`")]),
-        ([A, B | {"requirement_ids": ["R2"]}], [("uncovered-requirement", "warning", "requirement R3")]),
+        (
+            [A, B | {"requirement_ids": ["R2"]}],
+            [("uncovered-requirement", "warning", "requirement R3")],
+        ),
         ([B | {"depends_on": []}], [("uncovered-requirement", "error", "criterion A1")]),
         ([A, B | {"criteria": []}], [("uncovered-requirement", "warning", "criterion A2")]),
         (
@@ -55,7 +67,10 @@ def random_specification(chance):
         for place, name in enumerate(names)
     }
     criteria = [
-        criterion(f"A{number}", requirement_ids=chance.sample(names, chance.randint(0, min(3, len(names)))))
+        criterion(
+            f"A{number}",
+            requirement_ids=chance.sample(names, chance.randint(0, min(3, len(names)))),
+        )
         for number in range(4)
     ]
     return names, specification(requirements, criteria)
@@ -79,9 +94,16 @@ def test_whatever_plan_writes_passes_check_and_gives_each_criterion_one_owner(re
     for name, options in (("plain", []), ("asked", ["--model", "subject"])):
         repo.syncd("plan", "spec", "--name", name, *options)
         owned = repo.column(
-            "select acceptance_criteria from chain_contract_definitions where chain_id = ?", name, "--worktree"
+            "select acceptance_criteria from chain_contract_definitions where chain_id = ?",
+            name,
+            "--worktree",
         )
-        assert sorted(one["id"] for listed in owned for one in json.loads(listed)) == ["A0", "A1", "A2", "A3"]
+        assert sorted(one["id"] for listed in owned for one in json.loads(listed)) == [
+            "A0",
+            "A1",
+            "A2",
+            "A3",
+        ]
     assert [one for one in repo.diagnostics() if "has no criteria" not in one["message"]] == []
 
 
@@ -111,12 +133,17 @@ def test_coverage_traces_each_requirement_to_its_evidence_and_verifies_at_head(u
     def rows(*options, code=0):
         found = under_way.syncd("coverage", "c", *options, code=code)
         return found["met"], [
-            (one["requirement"], one["contract"], one["verdict"], one["verified"]) for one in found["rows"]
+            (one["requirement"], one["contract"], one["verdict"], one["verified"])
+            for one in found["rows"]
         ]
 
     assert rows() == (
         [],
-        [("R1", "a", "passed", None), ("R2", "b", "failed", None), ("R3", "b", "not evaluated", None)],
+        [
+            ("R1", "a", "passed", None),
+            ("R2", "b", "failed", None),
+            ("R3", "b", "not evaluated", None),
+        ],
     )
     under_way.syncd("resolve", "c/b", "--accept", "--reason", "Fine for @team")
     assert (rows("--verify")[0], rows()[1][1][2]) == (["R1", "R2", "R3"], "overridden")
@@ -131,14 +158,24 @@ def test_coverage_traces_each_requirement_to_its_evidence_and_verifies_at_head(u
 
 
 def test_a_chain_is_in_graph_status_log_and_report(under_way):
-    assert under_way.run("graph", "c").out == "c\n\n✓ a  passed\n    gate: A1\n✗ b  failed\n    after a\n    gate: A2\n"
+    assert (
+        under_way.run("graph", "c").out
+        == "c\n\n✓ a  passed\n    gate: A1\n✗ b  failed\n    after a\n    gate: A2\n"
+    )
     assert re.findall(r"\w+ --> \w+", under_way.run("graph", "c", "--format", "mermaid").out) == [
         "start --> s1",
         "s2 --> finish",
         "s1 --> s2",
     ]
-    assert "c: active; 1 of 2 passed, 1 ready\n    b has failed, and is ready for rework" in under_way.run("status").out
-    assert [one["summary"].split()[0] for one in under_way.syncd("log", "c/b")] == ["evaluate", "submit", "claim"]
+    assert (
+        "c: active; 1 of 2 passed, 1 ready\n    b has failed, and is ready for rework"
+        in under_way.run("status").out
+    )
+    assert [one["summary"].split()[0] for one in under_way.syncd("log", "c/b")] == [
+        "evaluate",
+        "submit",
+        "claim",
+    ]
     under_way.syncd("report", "--html", "out.html")
     assert "c meets 0 of 3 requirements of spec." in (under_way.path / "out.html").read_text()
 
@@ -146,9 +183,13 @@ def test_a_chain_is_in_graph_status_log_and_report(under_way):
 def test_review_shows_gates_and_counts_their_weakening(under_way):
     under_way.syncd("resolve", "c/b", "--accept", "--reason", "Fine")
     easier = specification(
-        {"R1": {}, "R2": {"parent_id": "R1"}, "R3": {}}, [criterion("A2", None, "R2", description="Anything")]
+        {"R1": {}, "R2": {"parent_id": "R1"}, "R3": {}},
+        [criterion("A2", None, "R2", description="Anything")],
     )
-    under_way.commit(easier | chain(A | {"evaluation_enabled": False}, B, specification="spec", pass_threshold=0.5))
+    under_way.commit(
+        easier
+        | chain(A | {"evaluation_enabled": False}, B, specification="spec", pass_threshold=0.5)
+    )
     found = under_way.syncd("review", "main")
     assert sorted(one["text"] for one in found["weakened"]) == [
         "contract a: its gate is turned off",
@@ -164,7 +205,9 @@ def test_review_shows_gates_and_counts_their_weakening(under_way):
 
 def test_every_published_column_is_there(under_way):
     [file] = public_data("../background").glob("000*")
-    parts = re.findall(r"(?:CREATE TABLE IF NOT EXISTS|ALTER TABLE) (\w+)(.*?);\n", file.read_text(), re.DOTALL)
+    parts = re.findall(
+        r"(?:CREATE TABLE IF NOT EXISTS|ALTER TABLE) (\w+)(.*?);\n", file.read_text(), re.DOTALL
+    )
     for table, text in parts:
         columns = re.findall(r"^(?:ADD COLUMN IF NOT EXISTS )?([a-z_]+) [A-Z]", text, re.MULTILINE)
         assert under_way.syncd("sql", f"select {', '.join(columns)} from {table}"), table

@@ -1,8 +1,8 @@
 import pytest
 
 import syncd
-from syncd.api.location import locate
-from syncd.mcp.calling import Caller
+from syncd.base.location import locate
+from syncd.mcp.call import Caller
 from syncd.mcp.tools import TOOLS
 from tests.chains.building import chain, contract, criterion, deliver, specification, statuses
 
@@ -34,12 +34,17 @@ def test_a_worktree_that_is_behind_takes_the_chain_back_only_with_a_reason(repo,
 
 
 def test_reopening_a_spawned_chain_reopens_the_contract_that_spawned_it(repo):
-    repo.commit(chain({"id": "sp", "chain": "sub"}, contract("z", "sp")) | chain(contract("s"), name="sub"))
+    repo.commit(
+        chain({"id": "sp", "chain": "sub"}, contract("z", "sp")) | chain(contract("s"), name="sub")
+    )
     repo.syncd("claim", "c")
     deliver(repo, "sub/s")
     repo.syncd("claim", "c/z")
     assert "sub/CONTRACT" in repo.refused("resolve", "c/sp", "--reject", "--reason", "No")["hint"]
-    assert repo.syncd("resolve", "sub/s", "--reject", "--reason", "No")["previous"]["evaluation"] is None
+    assert (
+        repo.syncd("resolve", "sub/s", "--reject", "--reason", "No")["previous"]["evaluation"]
+        is None
+    )
     assert repo.syncd("coverage", "sub")["rows"][0]["verdict"] == "not evaluated"
     assert (statuses(repo)["sp"], repo.refused("done", "c/z")["code"]) == ("pending", "not-ready")
     deliver(repo, "sub/s")
@@ -55,7 +60,10 @@ def test_an_agent_named_by_the_environment_cannot_spend_anothers_try(repo, monke
 
 def test_a_must_that_nothing_tests_is_a_warning(repo):
     contracts = [{"id": "a", "requirement_ids": ["R1"]}, {"id": "b", "requirement_ids": ["R2"]}]
-    repo.write(specification({"R1": {"priority": "must"}, "R2": {}}) | chain(*contracts, specification="spec"))
+    repo.write(
+        specification({"R1": {"priority": "must"}, "R2": {}})
+        | chain(*contracts, specification="spec")
+    )
     (found,) = repo.diagnostics()
     assert (found["severity"], "must requirement R1" in found["message"]) == ("warning", True)
 
@@ -66,14 +74,20 @@ def test_a_stopped_chain_hands_out_nothing_until_it_is_started_again(repo):
     repo.syncd("claim", "c/a")
     assert repo.syncd("stop", "--project", "c", "--reason", "Called off")["status"] == "stopped"
     assert "a person stopped the chain" in repo.syncd("claim", "c")["why"]
-    assert (repo.syncd("coverage", "c")["status"], "stopped it" in repo.run("coverage", "c").out) == ("stopped", True)
+    assert (
+        repo.syncd("coverage", "c")["status"],
+        "stopped it" in repo.run("coverage", "c").out,
+    ) == ("stopped", True)
     assert "`syncd start c`" in repo.run("graph", "c").out
     repo.commit({"a": "Made"})
     assert repo.syncd("done", "c/a")["contract"]["status"] == "passed"
     reply = repo.syncd("claim", "c")
     assert (reply["status"], reply["ready"], reply["contract"]) == ("stopped", [], None)
     assert repo.refused("claim", "c/b")["code"] == "not-ready"
-    assert (repo.syncd("status")["chains"], repo.column("select status from chains")) == ([], ["stopped"])
+    assert (repo.syncd("status")["chains"], repo.column("select status from chains")) == (
+        [],
+        ["stopped"],
+    )
     assert "stop: Called off" in repo.run("log", "project:c").out
     assert repo.syncd("start", "c")["ready"] == ["b", "z"]
 
@@ -99,7 +113,9 @@ def test_a_step_that_waits_for_a_person_is_handed_in_again_if_its_criteria_chang
     assert repo.syncd("start", "--refresh")["status"] == "waiting"
     repo.commit(step("The board agrees"))
     assert repo.syncd("start", "--refresh")["status"] == "active"
-    assert repo.refused("resolve", "a", "--accept", "--reason", "Fine")["code"] == "nothing-to-resolve"
+    assert (
+        repo.refused("resolve", "a", "--accept", "--reason", "Fine")["code"] == "nothing-to-resolve"
+    )
     assert repo.syncd("done", "a")["unmet"] == ["m: The board agrees"]
 
 
@@ -111,17 +127,27 @@ def test_spawned_chains_stop_and_go_on_with_their_parent_unless_another_waits_fo
         return repo.column("select id from chains where status = 'stopped' order by id")
 
     files = spawning("c", "mid", "shared") | spawning("mid", "leaf") | spawning("other", "shared")
-    repo.commit(files | chain(contract("x"), contract("y"), name="leaf") | chain(contract("s"), name="shared"))
+    repo.commit(
+        files
+        | chain(contract("x"), contract("y"), name="leaf")
+        | chain(contract("s"), name="shared")
+    )
     for name in ("c", "other"):
         repo.syncd("claim", name)
     assert "also stops what it spawned: mid, leaf" in repo.run("stop", "--project", "c").err
-    assert (stopped(), repo.syncd("claim", "leaf/x", "--release")["status"]) == (["c", "leaf", "mid"], "stopped")
+    assert (stopped(), repo.syncd("claim", "leaf/x", "--release")["status"]) == (
+        ["c", "leaf", "mid"],
+        "stopped",
+    )
     assert "`syncd start leaf`" in repo.refused("claim", "leaf/y")["hint"]
     repo.syncd("start", "c")
     assert (stopped(), repo.syncd("claim", "c")["step"]) == ([], "x")
     repo.syncd("stop", "--project", "leaf")
     reply = repo.syncd("claim", "mid")
-    assert (reply["status"], reply["ready"]) == ("waiting", []) and "leaf, which was stopped" in reply["why"]
+    assert (reply["status"], reply["ready"]) == (
+        "waiting",
+        [],
+    ) and "leaf, which was stopped" in reply["why"]
     assert "leaf, which was stopped" in repo.run("status").out
 
 
@@ -148,4 +174,6 @@ def test_a_step_may_share_a_chains_name(repo):
     repo.commit(chain(contract("a")) | walked)
     repo.syncd("claim", "c/a")
     visit = repo.syncd("start", "p")["visit"]
-    assert [repo.syncd("done", "c", "--visit", visit)["status"] for _ in range(2)] == ["completed"] * 2
+    assert [repo.syncd("done", "c", "--visit", visit)["status"] for _ in range(2)] == [
+        "completed"
+    ] * 2

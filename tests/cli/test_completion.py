@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from syncd.cli import completion
+from syncd.cli.commands import completion
 from tests.docs.commands import contexts
 from tests.repos import PROJECT, SYNCD, Repo, script
 
@@ -39,7 +39,9 @@ SHELLS = {
 @pytest.fixture
 def filled(repo, tmp_path, monkeypatch):
     repo.write(FILES)
-    script(tmp_path / "bin/syncd", f'PYTHONPATH="{PROJECT}" exec "{sys.executable}" -P -m syncd "$@"')
+    script(
+        tmp_path / "bin/syncd", f'PYTHONPATH="{PROJECT}" exec "{sys.executable}" -P -m syncd "$@"'
+    )
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
     return repo
 
@@ -47,7 +49,11 @@ def filled(repo, tmp_path, monkeypatch):
 def offers(repo, line):
     ran = repo.run("completion", "fish", f"--line={line}")
     assert (ran.code, ran.err) == (0, "")
-    return " ".join(offer.partition("\t")[0] for offer in ran.out.splitlines()).removeprefix("words").strip()
+    return (
+        " ".join(offer.partition("\t")[0] for offer in ran.out.splitlines())
+        .removeprefix("words")
+        .strip()
+    )
 
 
 def typed(repo, command, keys):
@@ -55,7 +61,9 @@ def typed(repo, command, keys):
     ours, theirs = pty.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     environment = os.environ | {"TERM": "dumb", "INPUTRC": os.devnull}
-    with subprocess.Popen(command, cwd=repo.path, env=environment, start_new_session=True, **streams) as shell:
+    with subprocess.Popen(
+        command, cwd=repo.path, env=environment, start_new_session=True, **streams
+    ) as shell:
         os.close(theirs)
         os.write(ours, keys.encode())
         shown = b""
@@ -82,13 +90,27 @@ def test_tab_completes_the_line(filled, needs, tmp_path, shell):
 
 
 def test_fish_gets_names_files_and_descriptions(filled, needs):
-    lines = ("syncd start pu", "syncd doc", "syncd check --format=sa", "syncd calibrate lab", "syncd -C absent start ")
-    program = "syncd completion fish | source\n" + "".join(f"complete -C '{line}'\n" for line in lines)
+    lines = (
+        "syncd start pu",
+        "syncd doc",
+        "syncd check --format=sa",
+        "syncd calibrate lab",
+        "syncd -C absent start ",
+    )
+    program = "syncd completion fish | source\n" + "".join(
+        f"complete -C '{line}'\n" for line in lines
+    )
     done = subprocess.run(
-        [needs("fish"), "--no-config", "-c", program], cwd=filled.path, capture_output=True, text=True
+        [needs("fish"), "--no-config", "-c", program],
+        cwd=filled.path,
+        capture_output=True,
+        text=True,
     )
     offered = [line.partition("\t") for line in done.stdout.splitlines()]
-    assert ([one[0] for one in offered], done.stderr) == (["publish", "doctor", "--format=sarif", "labels.csv"], "")
+    assert ([one[0] for one in offered], done.stderr) == (
+        ["publish", "doctor", "--format=sarif", "labels.csv"],
+        "",
+    )
     assert offered[1][2].startswith("Check the set-up")
 
 
@@ -124,7 +146,14 @@ def test_what_is_offered(filled, line, expected):
 
 def test_names_follow_the_configured_root_and_what_it_ignores(repo):
     config = "format: 1\nroot: agent\nignore: [paths/drafts/]\n"
-    repo.write({".syncd.yaml": config, "agent/paths/a.yaml": "", "agent/paths/drafts/b.yaml": "", "paths/c.yaml": ""})
+    repo.write(
+        {
+            ".syncd.yaml": config,
+            "agent/paths/a.yaml": "",
+            "agent/paths/drafts/b.yaml": "",
+            "paths/c.yaml": "",
+        }
+    )
     assert offers(repo, "syncd start ") == "a"
 
 
@@ -148,12 +177,24 @@ def test_completing_writes_nothing_and_loads_nothing_heavy(filled):
         return {file: file.stat().st_mtime_ns for file in filled.path.rglob("*")}
 
     before = files()
-    command = [SYNCD[0], "-X", "importtime", *SYNCD[1:], "completion", "bash", "--line=syncd done rew"]
+    command = [
+        SYNCD[0],
+        "-X",
+        "importtime",
+        *SYNCD[1:],
+        "completion",
+        "bash",
+        "--line=syncd done rew",
+    ]
     done = subprocess.run(command, cwd=filled.path, capture_output=True, text=True)
     assert (done.stdout, files()) == ("words\nrite\n", before)
     assert not {"pygit2", "sqlite3", "jsonschema"} & set(done.stderr.split())
 
 
 def test_the_tables_name_parameters_that_exist():
-    parameters = {f"{context.info_name} {one.name}" for context in contexts() for one in context.command.params}
+    parameters = {
+        f"{context.info_name} {one.name}"
+        for context in contexts()
+        for one in context.command.params
+    }
     assert {*completion._NAMES, *completion._WORDS} <= parameters

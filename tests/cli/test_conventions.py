@@ -8,7 +8,9 @@ import pytest
 from tests.repos import SYNCD, Repo
 
 
-@pytest.mark.parametrize("arguments", [["nxet"], ["next", "--bogus"], ["done"], ["daemon"], ["sql", "selec"], []])
+@pytest.mark.parametrize(
+    "arguments", [["nxet"], ["next", "--bogus"], ["done"], ["daemon"], ["sql", "selec"], []]
+)
 def test_wrong_usage_exits_2_with_one_json_value(repo, arguments):
     ran = repo.run(*arguments, "--json")
     assert ran.code == 2
@@ -28,7 +30,10 @@ def test_a_repository_that_libgit2_cannot_open_is_a_clear_fault(tmp_path):
 
 def test_a_subfolder_and_repeated_c_options_work_as_in_git(repo):
     repo.commit({"directives/deep/a.yaml": "description: A\n"})
-    assert repo.syncd("-C", "directives", "show", "a", "-C", "deep")["file"] == "directives/deep/a.yaml"
+    assert (
+        repo.syncd("-C", "directives", "show", "a", "-C", "deep")["file"]
+        == "directives/deep/a.yaml"
+    )
 
 
 def test_an_argument_that_is_not_utf8_is_refused(repo):
@@ -37,7 +42,9 @@ def test_an_argument_that_is_not_utf8_is_refused(repo):
 
 def on_a_terminal(repo, *arguments, **environment):
     ours, theirs = pty.openpty()
-    subprocess.run([*SYNCD, *arguments], cwd=repo.path, stdout=theirs, env=os.environ | environment, timeout=60)
+    subprocess.run(
+        [*SYNCD, *arguments], cwd=repo.path, stdout=theirs, env=os.environ | environment, timeout=60
+    )
     text = os.read(ours, 65536).decode()
     os.close(ours)
     os.close(theirs)
@@ -45,7 +52,12 @@ def on_a_terminal(repo, *arguments, **environment):
 
 
 def test_a_terminal_gets_colour_unless_told_not_to_and_never_a_files_escapes(repo):
-    repo.commit({"directives/a.yaml": 'description: "[bold]A\\e]0;title\\a"\n', "paths/p.yaml": "steps: [a]\n"})
+    repo.commit(
+        {
+            "directives/a.yaml": 'description: "[bold]A\\e]0;title\\a"\n',
+            "paths/p.yaml": "steps: [a]\n",
+        }
+    )
     for arguments in (["start"], ["list", "directives"]):
         text = on_a_terminal(repo, *arguments)
         assert "\x1b[" in text
@@ -55,9 +67,7 @@ def test_a_terminal_gets_colour_unless_told_not_to_and_never_a_files_escapes(rep
 
 
 def test_a_closed_pipe_is_no_error_to_print(repo):
-    query = (
-        "with recursive n(i) as (select 1 union all select i + 1 from n) select i, hex(zeroblob(50)) from n limit 9000"
-    )
+    query = "with recursive n(i) as (select 1 union all select i + 1 from n) select i, hex(zeroblob(50)) from n limit 9000"
     process = repo.spawn("sql", query)
     process.stdout.close()
     assert process.stderr.read() == ""

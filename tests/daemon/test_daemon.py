@@ -9,12 +9,12 @@ from multiprocessing.connection import Client
 
 import pytest
 
-from syncd.api.location import locate
+from syncd.base.location import locate
 from tests.repos import Repo, eventually
 
 OTHER_VERSION = """
-import syncd.api.version
-syncd.api.version.__version__ = "0.0.1"
+import syncd.base.version
+syncd.base.version.__version__ = "0.0.1"
 from syncd.cli.main import run
 run(["daemon", "run"])
 """
@@ -74,7 +74,9 @@ def test_it_follows_worktrees_that_come_and_go(served):
 def test_a_read_through_it_loads_no_heavy_library(served):
     probe = "import sys; from syncd.cli.main import run; run(['next']); print(*sys.modules)"
     compiles_unasked(served)
-    out = subprocess.run([sys.executable, "-P", "-c", probe], cwd=served.path, capture_output=True, text=True).stdout
+    out = subprocess.run(
+        [sys.executable, "-P", "-c", probe], cwd=served.path, capture_output=True, text=True
+    ).stdout
     assert out.startswith("idle")
     assert not {"pygit2", "sqlite3", "yaml", "jsonschema", "rich", "filelock"} & set(out.split())
 
@@ -86,7 +88,10 @@ def test_it_never_starts_by_itself_and_start_and_stop_can_be_repeated(repo):
     assert repo.syncd("daemon", "start")["pid"] == first["pid"]
     assert repo.refused("daemon", "run")["code"] == "daemon-running"
     assert stat.S_IMODE(os.stat(os.path.dirname(first["socket"])).st_mode) == 0o700
-    assert [repo.run("daemon", "stop").out for _ in range(2)] == ["Stopped the daemon.\n", "No daemon was running.\n"]
+    assert [repo.run("daemon", "stop").out for _ in range(2)] == [
+        "Stopped the daemon.\n",
+        "No daemon was running.\n",
+    ]
     assert not os.path.exists(first["socket"])
 
 
@@ -117,7 +122,9 @@ def test_of_two_started_at_once_one_serves(repo):
 
 def test_a_daemon_of_another_version_is_not_asked_and_is_replaced(repo):
     repo.commit({"directives/a.yaml": "description: One\n"})
-    old = subprocess.Popen([sys.executable, "-P", "-c", OTHER_VERSION], cwd=repo.path, stderr=subprocess.DEVNULL)
+    old = subprocess.Popen(
+        [sys.executable, "-P", "-c", OTHER_VERSION], cwd=repo.path, stderr=subprocess.DEVNULL
+    )
     eventually(lambda: status(repo).get("version") == "0.0.1")
     assert description(repo) == "One"
     assert "is not used" in repo.run("daemon", "status").out
@@ -138,7 +145,9 @@ def test_a_very_deep_repository_is_served(tmp_path):
 
 def test_it_exits_when_its_repository_goes(repo):
     daemon = repo.spawn("daemon", "run")
-    socket = eventually(lambda: any(status(repo).get("worktrees", {}).values()) and status(repo)["socket"])
+    socket = eventually(
+        lambda: any(status(repo).get("worktrees", {}).values()) and status(repo)["socket"]
+    )
     shutil.rmtree(repo.path.rename(repo.path.with_name("gone")))
     daemon.communicate(timeout=30)
     assert (daemon.returncode, os.path.exists(socket), repo.path.exists()) == (0, False, False)

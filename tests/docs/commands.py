@@ -31,7 +31,16 @@ def _section(context):
     command = context.command
     usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
     parts = [f"### {context.command_path}", f"`{usage}`", inspect.cleandoc(command.help)]
-    options = [one for one in command.params if isinstance(one, click.Option) and one.opts[0] not in _COMMON]
+    options = [
+        one
+        for one in command.params
+        if isinstance(one, click.Option) and one.opts[0] not in _COMMON
+    ]
     if records := [record for option in options if (record := option.get_help_record(context))]:
-        parts.append(table(("Option", "Meaning"), [(f"`{flag}`", " ".join(text.split())) for flag, text in records]))
+        parts.append(
+            table(
+                ("Option", "Meaning"),
+                [(f"`{flag}`", " ".join(text.split())) for flag, text in records],
+            )
+        )
     return "\n\n".join(parts)

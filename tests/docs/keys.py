@@ -18,7 +18,9 @@ def _rows(schema, root, route, followed):
     """A list's items are `[]` in a route, and a key of the writer's choice is `*`."""
     reference = schema.get("$ref", "")
     # The shared definitions have a table or a sentence of their own.
-    if reference in followed or (reference and (not reference.startswith("#") or "condition" in root["$defs"])):
+    if reference in followed or (
+        reference and (not reference.startswith("#") or "condition" in root["$defs"])
+    ):
         return
     if reference:
         schema, followed = _target(reference, root), (*followed, reference)
@@ -26,7 +28,12 @@ def _rows(schema, root, route, followed):
         here = f"{route}.{key}".lstrip(".")
         default = f"`{json.dumps(child['default'])}`" if "default" in child else ""
         is_required = key in schema.get("required", ())
-        yield f"`{here}`", _type(child, root), "required" if is_required else default, child["description"]
+        yield (
+            f"`{here}`",
+            _type(child, root),
+            "required" if is_required else default,
+            child["description"],
+        )
         yield from _rows(child, root, here, followed)
     for keyword, suffix in (("items", "[]"), ("additionalProperties", ".*")):
         if isinstance(schema.get(keyword), dict):
@@ -42,6 +49,11 @@ def _type(schema, root):
         is_own = reference.startswith("#") and "condition" not in root["$defs"]
         return _type(_target(reference, root), root) if is_own else reference.rpartition("/")[2]
     if "enum" in schema:
-        return ", ".join(f"`{value if isinstance(value, str) else json.dumps(value)}`" for value in schema["enum"])
+        return ", ".join(
+            f"`{value if isinstance(value, str) else json.dumps(value)}`"
+            for value in schema["enum"]
+        )
     kinds = schema.get("type", "anything")
-    return " or ".join(_WORDS.get(kind, kind) for kind in ([kinds] if isinstance(kinds, str) else kinds))
+    return " or ".join(
+        _WORDS.get(kind, kind) for kind in ([kinds] if isinstance(kinds, str) else kinds)
+    )

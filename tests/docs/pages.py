@@ -7,7 +7,10 @@ from tests.repos import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 
-_FENCE = re.compile(r"^(?P<mark><!-- not run -->\n)?```(?P<language>\w*)\n(?P<body>.*?)^```$", re.MULTILINE | re.DOTALL)
+_FENCE = re.compile(
+    r"^(?P<mark><!-- not run -->\n)?```(?P<language>\w*)\n(?P<body>.*?)^```$",
+    re.MULTILINE | re.DOTALL,
+)
 
 
 class Block(NamedTuple):
@@ -19,7 +22,12 @@ class Block(NamedTuple):
 
 def blocks(text):
     for found in _FENCE.finditer(text):
-        yield Block(text.count("\n", 0, found.start("body")) + 1, found["language"], found["body"], not found["mark"])
+        yield Block(
+            text.count("\n", 0, found.start("body")) + 1,
+            found["language"],
+            found["body"],
+            not found["mark"],
+        )
 
 
 def prose(text):
@@ -35,5 +43,8 @@ def name_of(page):
 
 
 def table(headings, rows):
-    lines = [[cell.replace("|", r"\|") for cell in row] for row in (headings, ["---"] * len(headings), *rows)]
+    lines = [
+        [cell.replace("|", r"\|") for cell in row]
+        for row in (headings, ["---"] * len(headings), *rows)
+    ]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -6,20 +6,24 @@ NAME is `commands`, `starter paths`, or `keys SCHEMA`, where SCHEMA may go on wi
 import json
 import re
 
-from syncd.loading.yaml_values import read_yaml
+from syncd.core.formats.yaml.read import read_yaml
 from tests.docs.commands import command_reference
 from tests.docs.keys import key_table
 from tests.docs.pages import PAGES, name_of, table
 from tests.repos import PROJECT
 
-_PART = re.compile(r"^(<!-- generated: (.+?) -->\n).*?^(<!-- end generated -->)$", re.MULTILINE | re.DOTALL)
+_PART = re.compile(
+    r"^(<!-- generated: (.+?) -->\n).*?^(<!-- end generated -->)$", re.MULTILINE | re.DOTALL
+)
 
 
 def starter_paths():
     def row(file):
         path = read_yaml(file.read_text("utf-8"))[0]
         when = path.get("applies_when")
-        applies = "always" if when is None else f"`{when if isinstance(when, str) else json.dumps(when)}`"
+        applies = (
+            "always" if when is None else f"`{when if isinstance(when, str) else json.dumps(when)}`"
+        )
         link = f"[`{file.stem}`](../{name_of(file)})"
         return (
             link,
@@ -28,7 +32,10 @@ def starter_paths():
             path["description"],
         )
 
-    return table(("Path", "Type", "Applies", "Purpose"), map(row, sorted((PROJECT / "paths").rglob("*.yaml"))))
+    return table(
+        ("Path", "Type", "Applies", "Purpose"),
+        map(row, sorted((PROJECT / "paths").rglob("*.yaml"))),
+    )
 
 
 def generate(name):

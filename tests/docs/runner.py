@@ -44,7 +44,9 @@ def examples(text):
         if block.is_run and block.language == "yaml" and (named := _FILE.match(block.body)):
             yield File(named[1], block.body)
         elif block.is_run and block.language == "console":
-            assert block.body.startswith("$ "), f"line {block.line}: a console block starts with a command"
+            assert block.body.startswith("$ "), (
+                f"line {block.line}: a console block starts with a command"
+            )
             yield from _commands(block)
         elif block.is_run and block.language == "pycon":
             yield Doctest(block.line, block.body)
@@ -54,12 +56,16 @@ def _commands(block):
     for found in _COMMAND.finditer(block.body):
         line = block.line + block.body.count("\n", 0, found.start())
         code = _EXIT.search(found["output"])
-        yield Command(line, found["command"], _EXIT.sub("", found["output"]), int(code[1]) if code else 0)
+        yield Command(
+            line, found["command"], _EXIT.sub("", found["output"]), int(code[1]) if code else 0
+        )
 
 
 def matches(expected, printed):
     def pattern(line):
-        return r"(?:.*\n)*" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + r"\n"
+        return (
+            r"(?:.*\n)*" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + r"\n"
+        )
 
     tidied = "".join(line + "\n" for line in _lines(printed))
     return re.fullmatch("".join(map(pattern, _lines(expected))), tidied) is not None
@@ -84,8 +90,15 @@ def run_page(text, repo):
 
 
 def _interpret(example, names, repo):
-    test = doctest.DocTestParser().get_doctest(example.text, names, "the page", "page", example.line - 1)
-    runner, said = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE), []
+    test = doctest.DocTestParser().get_doctest(
+        example.text, names, "the page", "page", example.line - 1
+    )
+    runner, said = (
+        doctest.DocTestRunner(
+            verbose=False, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        ),
+        [],
+    )
     with contextlib.chdir(repo.path):
         failed, attempted = runner.run(test, out=said.append, clear_globs=False)
     assert not failed, "".join(said)

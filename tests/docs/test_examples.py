@@ -3,7 +3,11 @@ import pytest
 from tests.docs.pages import PAGES, name_of, read
 from tests.docs.runner import Command, examples, matches, run_page
 
-WITH_COMMANDS = {name for name in map(name_of, PAGES) if any(isinstance(one, Command) for one in examples(read(name)))}
+WITH_COMMANDS = {
+    name
+    for name in map(name_of, PAGES)
+    if any(isinstance(one, Command) for one in examples(read(name)))
+}
 
 
 @pytest.mark.parametrize("page", sorted({"README.md", "docs/tutorial.md"} | WITH_COMMANDS))

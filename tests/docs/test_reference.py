@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from syncd.api.replies import Option, Position
+from syncd.base.replies.core import Option, Position
 from tests.docs.commands import contexts
 from tests.docs.pages import PAGES, name_of, prose, read
 from tests.docs.reference import regenerated
@@ -36,7 +36,11 @@ def anchors(page):
 def codes_given_to(*callees):
     for file in (PROJECT / "syncd").rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_text("utf-8"))):
-            is_wanted = isinstance(node, ast.Call) and getattr(node.func, "id", None) in callees and node.args
+            is_wanted = (
+                isinstance(node, ast.Call)
+                and getattr(node.func, "id", None) in callees
+                and node.args
+            )
             if is_wanted and isinstance(node.args[0], ast.Constant):
                 yield node.args[0].value
 
@@ -64,12 +68,16 @@ def test_every_schema_key_has_a_description_and_is_documented(schema):
     assert keys
     for key, declared in keys:
         assert declared.get("description"), f"{key} has no description"
-        assert re.search(rf"[`.]{re.escape(key)}` \|.*{re.escape(declared['description'])}", manual), key
+        assert re.search(
+            rf"[`.]{re.escape(key)}` \|.*{re.escape(declared['description'])}", manual
+        ), key
 
 
 def test_the_tables_and_columns_on_the_page_are_the_public_ones(repo):
     page = read("docs/sql.md")
-    tables = repo.column("select name from pragma_table_list where name not glob '_*' and name not glob 'sqlite_*'")
+    tables = repo.column(
+        "select name from pragma_table_list where name not glob '_*' and name not glob 'sqlite_*'"
+    )
     assert set(re.findall(r"^### (\w+)$", page, re.MULTILINE)) == set(tables)
     for table in tables:
         cells = " ".join(re.findall(r"^\| (.*?) \|", section(page, table), re.MULTILINE))
@@ -79,7 +87,11 @@ def test_the_tables_and_columns_on_the_page_are_the_public_ones(repo):
 
 def test_every_field_of_a_walks_reply_is_documented():
     page = read("docs/walks.md")
-    assert [field for field in (*Position.__annotations__, *Option.__annotations__) if f"`{field}`" not in page] == []
+    assert [
+        field
+        for field in (*Position.__annotations__, *Option.__annotations__)
+        if f"`{field}`" not in page
+    ] == []
 
 
 def test_every_diagnostic_and_error_code_is_documented():

@@ -5,7 +5,7 @@ import tempfile
 
 import pytest
 
-from syncd.records import naming
+from syncd.storage.records import layout as naming
 from tests.faults.forking import Forks
 from tests.faults.soundness import LIBRARY
 

@@ -49,7 +49,12 @@ class Forks:
 
     def run(self, repo, *arguments, kill=None, largest_file=None):
         """`kill` is (which write, seconds into it, whether the whole group)."""
-        request = [["-C", str(repo.path), "--json", *map(str, arguments)], dict(os.environ), kill, largest_file]
+        request = [
+            ["-C", str(repo.path), "--json", *map(str, arguments)],
+            dict(os.environ),
+            kill,
+            largest_file,
+        ]
         print(json.dumps(request), file=self._parent.stdin, flush=True)
         return Ended(*json.loads(self._parent.stdout.readline()))
 
@@ -63,10 +68,10 @@ def _load(backend):
     import syncd
 
     for module in pkgutil.walk_packages(syncd.__path__, "syncd."):
-        if not module.name.startswith(("syncd.mcp", "syncd.__main__", "syncd.git.libgit")):
+        if not module.name.startswith(("syncd.mcp", "syncd.__main__", "syncd.storage.git.libgit")):
             importlib.import_module(module.name)
     if backend == "libgit2":
-        importlib.import_module("syncd.git.libgit")
+        importlib.import_module("syncd.storage.git.libgit")
     assert ("pygit2" in sys.modules) == (backend == "libgit2")
 
 
@@ -74,8 +79,8 @@ def _be_the_command(pipe, arguments, environment, largest_file):
     from filelock import FileLock
 
     from syncd.cli.main import run
-    from syncd.index.database import Database
-    from syncd.records import journal
+    from syncd.storage.index.database import Database
+    from syncd.storage.records import journal
 
     def tell(*event):
         os.write(pipe, json.dumps(event).encode() + b"\n")
@@ -156,5 +161,7 @@ if __name__ == "__main__":
             finally:
                 os._exit(0)
         os.close(writing)
-        print(json.dumps(_watch(pid, reading, kill, arguments[-2:] == ["daemon", "run"])), flush=True)
+        print(
+            json.dumps(_watch(pid, reading, kill, arguments[-2:] == ["daemon", "run"])), flush=True
+        )
         os.close(reading)

@@ -2,7 +2,7 @@
 
 import shutil
 
-from syncd.records.naming import RECORDS
+from syncd.storage.records.layout import RECORDS
 
 LIBRARY = {
     "directives/a.yaml": "description: A\n",
@@ -13,7 +13,9 @@ SUITE = {
     "evals/s.yaml": {
         "directives": ["a"],
         "subject": {"command": ["cat"]},
-        "cases": [{"id": name, "prompt": name, "assertions": [{"contains": name}]} for name in ("x", "y")],
+        "cases": [
+            {"id": name, "prompt": name, "assertions": [{"contains": name}]} for name in ("x", "y")
+        ],
     }
 }
 

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from syncd.records import naming
+from syncd.storage.records import layout as naming
 from tests.chains.building import chain, contract
 from tests.faults.soundness import SUITE, assert_sound
 
@@ -38,8 +38,12 @@ def test_records_keep_the_order_in_which_they_were_made(repo, jump):
 def test_iterations_keep_their_numbers(repo, jump):
     for number, seconds in enumerate(JUMPS, 1):
         jump(seconds)
-        repo.commit(SUITE | {"directives/a.yaml": {"description": "A", "instructions": f"Say {number}"}})
-        assert repo.syncd("eval", "s", "--note", number)["suites"][0]["iteration"]["number"] == number
+        repo.commit(
+            SUITE | {"directives/a.yaml": {"description": "A", "instructions": f"Say {number}"}}
+        )
+        assert (
+            repo.syncd("eval", "s", "--note", number)["suites"][0]["iteration"]["number"] == number
+        )
     assert repo.column("select notes from iterations order by iteration_id") == list("12345")
 
 

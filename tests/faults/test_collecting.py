@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from syncd.git.libgit import Libgit
-from syncd.git.store import Store
+from syncd.storage.git.libgit import Libgit
+from syncd.storage.git.store import Store
 from tests.faults.soundness import assert_sound
 
 
@@ -34,13 +34,19 @@ def test_writes_and_reads_go_on_while_it_runs_over_and_over(repo, forks, chore):
 def test_a_prune_just_before_the_ref_moves_loses_nothing(repo, monkeypatch):
     move_ref = Store.move_ref
     with monkeypatch.context() as patch:
-        patch.setattr(Store, "move_ref", lambda *given: (repo.git("gc", "-q", "--prune=now"), move_ref(*given)))
+        patch.setattr(
+            Store,
+            "move_ref",
+            lambda *given: (repo.git("gc", "-q", "--prune=now"), move_ref(*given)),
+        )
         repo.syncd("state", "set", "kept=true")
     assert_sound(repo, ["kept"])
     assert not list(repo.path.glob(".git/objects/pack/*.keep"))
 
 
-def test_a_gc_that_looked_before_the_ref_moved_and_deletes_afterwards_loses_nothing(repo, monkeypatch):
+def test_a_gc_that_looked_before_the_ref_moved_and_deletes_afterwards_loses_nothing(
+    repo, monkeypatch
+):
     swap, doomed = Libgit.swap, []
 
     def swap_once_it_has_looked(*given):

@@ -65,7 +65,13 @@ def test_a_record_that_is_cut_short_is_not_recorded(repo, forks):
 
 @pytest.mark.parametrize("has_index", [True, False])
 def test_reads_work_on_a_full_disk(cramped, small_disk, forks, has_index):
-    reads = [("next",), ("status",), ("check",), ("show", "a"), ("sql", "select count(*) from records")]
+    reads = [
+        ("next",),
+        ("status",),
+        ("check",),
+        ("show", "a"),
+        ("sql", "select count(*) from records"),
+    ]
     before = [cramped.syncd(*read) for read in reads]
     if not has_index:
         shutil.rmtree(cramped.path / ".git/syncd/index")
@@ -81,7 +87,9 @@ def test_with_no_room_for_any_file_only_sql_fails(repo, forks):
     assert_sound(repo)
 
 
-def test_an_eval_a_sync_and_the_daemon_say_that_the_disk_is_full_and_work_once_it_is_not(cramped, small_disk, forks):
+def test_an_eval_a_sync_and_the_daemon_say_that_the_disk_is_full_and_work_once_it_is_not(
+    cramped, small_disk, forks
+):
     remote = Repo.create(small_disk.parent / "remote.git", "--bare")
     cramped.git("remote", "add", "origin", remote.path)
     cramped.git("push", "-q", "origin", "main")
@@ -102,7 +110,13 @@ def test_a_read_only_mount_is_read_and_refuses_writes(cramped, small_disk, forks
     before = cramped.syncd("next")
     subprocess.run(["mount", "-o", "remount,ro", small_disk], check=True)
     assert forks.run(cramped, "next").reply == before
-    for write in (("done", "a"), ("claim", "c"), ("eval", "s"), ("daemon", "start"), ("daemon", "run")):
+    for write in (
+        ("done", "a"),
+        ("claim", "c"),
+        ("eval", "s"),
+        ("daemon", "start"),
+        ("daemon", "run"),
+    ):
         assert forks.run(cramped, *write).error["code"] == "io-error"
     subprocess.run(["mount", "-o", "remount,rw", small_disk], check=True)
     assert_sound(cramped)
@@ -114,12 +128,18 @@ def test_a_read_only_mount_is_read_and_refuses_writes(cramped, small_disk, forks
 )
 def test_without_permission_to_write_reads_work_and_writes_say_why(repo, needs, locked, can_record):
     # Permissions bind root once it has given up the capability to override them.
-    bound = [needs("setpriv"), "--bounding-set=-dac_override", "--inh-caps=-all"] if os.geteuid() == 0 else []
+    bound = (
+        [needs("setpriv"), "--bounding-set=-dac_override", "--inh-caps=-all"]
+        if os.geteuid() == 0
+        else []
+    )
     if bound and subprocess.run([*bound, "true"], capture_output=True).returncode:
         pytest.skip("root cannot give up a capability here")
 
     def syncd(*arguments):
-        done = subprocess.run([*bound, *SYNCD, "--json", *arguments], cwd=repo.path, capture_output=True, text=True)
+        done = subprocess.run(
+            [*bound, *SYNCD, "--json", *arguments], cwd=repo.path, capture_output=True, text=True
+        )
         assert "Traceback" not in done.stderr, done.stderr
         return json.loads(done.stdout)
 

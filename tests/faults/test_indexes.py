@@ -7,7 +7,7 @@ import sqlite3
 
 import pytest
 
-from syncd.index.chains import ChainRecords
+from syncd.storage.index.chains.queries import ChainRecords
 from tests.chains.building import chain, contract
 from tests.faults.soundness import assert_sound, commits
 from tests.repos import eventually
@@ -68,8 +68,12 @@ def a_file_for_its_folder(file):
 
 def other_tables(file):
     with contextlib.closing(sqlite3.connect(file)) as database:
-        for (name,) in database.execute("select name from sqlite_master where name in ('_meta', 'memo')").fetchall():
-            database.executescript(f"drop table {name}; create table {name} (older); pragma user_version = 1")
+        for (name,) in database.execute(
+            "select name from sqlite_master where name in ('_meta', 'memo')"
+        ).fetchall():
+            database.executescript(
+                f"drop table {name}; create table {name} (older); pragma user_version = 1"
+            )
 
 
 def another_releases(file):
@@ -77,13 +81,29 @@ def another_releases(file):
 
 
 HARMS = [
-    *(truncated, emptied, zeroed, garbage_in_the_middle, garbage_in_values, broken_json, garbage_for_a_log),
-    *(a_folder_in_its_place, a_folder_for_a_log, a_file_for_its_folder, other_tables, another_releases),
+    *(
+        truncated,
+        emptied,
+        zeroed,
+        garbage_in_the_middle,
+        garbage_in_values,
+        broken_json,
+        garbage_for_a_log,
+    ),
+    *(
+        a_folder_in_its_place,
+        a_folder_for_a_log,
+        a_file_for_its_folder,
+        other_tables,
+        another_releases,
+    ),
 ]
 
 
 def indexes(repo, name="*"):
-    return sorted(one for one in (repo.path / ".git/syncd/index").glob(f"{name}.db") if "-0-" not in one.name)
+    return sorted(
+        one for one in (repo.path / ".git/syncd/index").glob(f"{name}.db") if "-0-" not in one.name
+    )
 
 
 def answers(repo):

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from syncd.operations.line import Line
-from syncd.records.naming import RECORDS
+from syncd.storage.records.layout import RECORDS
+from syncd.walks.log import Line
 from tests.faults.soundness import SUITE, assert_fsck_is_clean, assert_sound, commits
 
 
@@ -16,7 +16,9 @@ def kills(forks, repo, count, prepare):
     lengths = forks.run(repo, *prepare(1)).writes
     for number in range(2, 20 * count):
         [write] = chance.choices(range(len(lengths)), lengths)
-        ended = forks.run(repo, *prepare(number), kill=(write, chance.uniform(0, lengths[write]), number % 2))
+        ended = forks.run(
+            repo, *prepare(number), kill=(write, chance.uniform(0, lengths[write]), number % 2)
+        )
         assert ended.code in (0, None), ended
         killed, while_writing = killed + ended.was_killed, while_writing + ended.was_writing
         if not ended.was_writing:
@@ -30,9 +32,13 @@ def kills(forks, repo, count, prepare):
 
 def test_killed_writers_lose_nothing_that_was_acknowledged(repo, forks):
     acknowledged = []
-    for number, ended in kills(forks, repo, 60, lambda number: ("state", "set", f"killed.n{number}=true")):
+    for number, ended in kills(
+        forks, repo, 60, lambda number: ("state", "set", f"killed.n{number}=true")
+    ):
         acknowledged += [f"killed.n{number}"] * (ended.code == 0) + [f"next.n{number}"]
-        assert set(acknowledged) <= repo.syncd("state", "set", f"next.n{number}=true")["state"].keys()
+        assert (
+            set(acknowledged) <= repo.syncd("state", "set", f"next.n{number}=true")["state"].keys()
+        )
     assert_sound(repo, acknowledged)
 
 
@@ -49,18 +55,24 @@ def test_a_killed_pre_push_hook_leaves_the_next_sync_working(repo, remote, forks
         return "hooks", "run", "pre-push", "origin"
 
     assert not any("not synced" in ended.err for _, ended in list(kills(forks, repo, 10, prepare)))
-    assert repo.syncd("sync")["records"] == other.syncd("sync")["records"] == 2 * len(acknowledged) + 1
+    assert (
+        repo.syncd("sync")["records"] == other.syncd("sync")["records"] == 2 * len(acknowledged) + 1
+    )
     assert_sound(repo, acknowledged)
     assert_fsck_is_clean(remote)
 
 
 def test_a_killed_post_commit_hook_leaves_an_eval_that_can_be_finished(repo, forks):
     def prepare(number):
-        commit = repo.commit(SUITE | {"directives/a.yaml": {"description": "A", "instructions": f"Say {number}"}})
+        commit = repo.commit(
+            SUITE | {"directives/a.yaml": {"description": "A", "instructions": f"Say {number}"}}
+        )
         return "hooks", "run", "post-commit", "--commit", commit
 
     for _ in kills(forks, repo, 11, prepare):
-        assert [run["status"] for run in repo.syncd("eval", "s")["suites"][0]["runs"]] == ["passed"] * 2
+        assert [run["status"] for run in repo.syncd("eval", "s")["suites"][0]["runs"]] == [
+            "passed"
+        ] * 2
     assert repo.column("select distinct complete from iterations") == [1]
     assert_sound(repo)
 
@@ -82,7 +94,10 @@ def test_a_daemon_killed_while_it_compiles_costs_no_answer(repo, forks):
         return "daemon", "run"
 
     for number, _ in kills(forks, repo, 14, prepare):
-        assert [one["description"] for one in repo.syncd("list", "directives")] == ["A", f"B{number}"]
+        assert [one["description"] for one in repo.syncd("list", "directives")] == [
+            "A",
+            f"B{number}",
+        ]
     assert repo.syncd("daemon", "start")["running"]
     assert repo.syncd("daemon", "stop")
     assert_sound(repo)

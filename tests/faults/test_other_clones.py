@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from syncd.api.location import locate
-from syncd.git.store import FILE, FOLDER, LINK, SUBMODULE, Item, Store
-from syncd.git.trees import with_files
-from syncd.records.naming import RECORDS
+from syncd.base.location import locate
+from syncd.storage.git.store import FILE, FOLDER, LINK, SUBMODULE, Item, Store
+from syncd.storage.git.trees import with_files
+from syncd.storage.records.layout import RECORDS
 from tests.chains.building import chain, contract, deliver
 from tests.faults.soundness import SUITE, assert_fsck_is_clean, assert_sound
 from tests.repos import script
@@ -19,13 +19,18 @@ def publish(remote, change):
     """`change` makes the branch's next tree from a store and its last."""
     store = Store(locate(str(remote.path), {"GIT_DIR": "."}))
     tip = store.ref(BRANCH)
-    commit = store.write_commit(change(store, store.tree_of(tip)), [tip], "Odd\n", ("Other", "other@example.invalid"))
+    commit = store.write_commit(
+        change(store, store.tree_of(tip)), [tip], "Odd\n", ("Other", "other@example.invalid")
+    )
     remote.git("update-ref", BRANCH, commit)
 
 
 def publish_files(remote, files):
     publish(
-        remote, lambda store, tree: with_files(store, tree, {at: store.write_blob(one) for at, one in files.items()})
+        remote,
+        lambda store, tree: with_files(
+            store, tree, {at: store.write_blob(one) for at, one in files.items()}
+        ),
     )
 
 
@@ -58,7 +63,10 @@ def shared(repo, remote):
 @pytest.mark.parametrize("kind", ODD_ITEMS)
 def test_something_else_in_place_of_each_folder_hides_nothing(shared, remote, kind):
     names = ("records", "blobs", "tombstones")
-    publish(remote, lambda store, tree: store.write_tree(tree, dict.fromkeys(names, ODD_ITEMS[kind](store))))
+    publish(
+        remote,
+        lambda store, tree: store.write_tree(tree, dict.fromkeys(names, ODD_ITEMS[kind](store))),
+    )
     fresh = remote.clone("fresh")
     assert fresh.syncd("start")["step"] == "a"
     shared.git("fetch", "-q")
@@ -73,9 +81,16 @@ def test_folders_nested_deeper_than_the_stack_are_kept_and_passed_over(shared, r
         def change(store, tree):
             with store.burst():
                 deep = nested(store, leaf)
-                store.write_commit(deep.id, [], "Saves the pack\n", ("Other", "other@example.invalid"))
+                store.write_commit(
+                    deep.id, [], "Saves the pack\n", ("Other", "other@example.invalid")
+                )
             records = Item(FOLDER, store.write_tree(store.items(tree)["records"].id, {"d": deep}))
-            mask = Item(FOLDER, store.write_tree(None, {"records": Item(FOLDER, store.write_tree(None, {"d": deep}))}))
+            mask = Item(
+                FOLDER,
+                store.write_tree(
+                    None, {"records": Item(FOLDER, store.write_tree(None, {"d": deep}))}
+                ),
+            )
             return store.write_tree(tree, {"records": records, "tombstones": mask})
 
         return change
@@ -104,7 +119,9 @@ def test_what_is_huge_deep_newer_or_oddly_named_stops_nothing(shared, remote):
         "tombstones/records/none.json": b"[]",
     }
     for depth in (300, 900, 100_000):
-        files[f"records/{depth}.json"] = variant(f"d{depth}", more="@").replace(b'"@"', b"[" * depth + b"]" * depth)
+        files[f"records/{depth}.json"] = variant(f"d{depth}", more="@").replace(
+            b'"@"', b"[" * depth + b"]" * depth
+        )
     publish_files(remote, files)
     assert shared.syncd("sync")["records"] == 4
     assert "and 8 others" in shared.syncd("next")["warnings"][0]
@@ -115,7 +132,9 @@ def test_what_is_huge_deep_newer_or_oddly_named_stops_nothing(shared, remote):
 
 def mutations(value):
     """The value, with each part in turn left out or made odd."""
-    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+    for key in (
+        value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+    ):
         for odd in (None, "", "\0/odd", 10**30, -1, [], {}, *mutations(value[key])):
             changed = value.copy()
             changed[key] = odd
@@ -132,18 +151,33 @@ def test_no_change_to_one_field_of_any_kind_of_record_stops_a_clone(shared, remo
     shared.syncd("feedback", run, "Seen", "--assertion", "1", "--verdict", "fail")
     shared.syncd("done", "a")
     kinds = {record["type"]: record for record in own_records(shared)}
-    extra = dict.fromkeys(("passes", "snapshot", "visit", "replaces", "number", "status", "tokens", "agent"), 10**30)
+    extra = dict.fromkeys(
+        ("passes", "snapshot", "visit", "replaces", "number", "status", "tokens", "agent"), 10**30
+    )
     files = {}
     for record in kinds.values():
         for changed in (extra | record, *mutations(record)):
             name = f"odd{len(files)}"
-            named = {key: name for key in ("id", "project", "chain") if changed.get(key, 0) == record.get(key)}
+            named = {
+                key: name
+                for key in ("id", "project", "chain")
+                if changed.get(key, 0) == record.get(key)
+            }
             files[f"records/odd/{name}.json"] = json.dumps(changed | named).encode()
     shared.syncd("sync")
     publish_files(remote, files)
     assert shared.syncd("sync")["received"] == len(files) > 1000
     assert shared.syncd("done", "b")["status"] == "completed"
-    for read in ("status", "list walks", "log a", "log c", "failures s", "eval s --dry-run", "doctor", "coverage c"):
+    for read in (
+        "status",
+        "list walks",
+        "log a",
+        "log c",
+        "failures s",
+        "eval s --dry-run",
+        "doctor",
+        "coverage c",
+    ):
         assert shared.run(*read.split()).code in (0, 1), read
     assert_fsck_is_clean(shared)
 
@@ -160,7 +194,9 @@ def test_a_branch_that_was_replaced_by_an_unrelated_one_gets_the_records_of_both
 
 
 @pytest.mark.parametrize("file", ["app.py", "records/sales.csv"])
-def test_code_that_was_pushed_over_the_branch_is_taken_off_it_and_stays_in_its_history(shared, remote, file):
+def test_code_that_was_pushed_over_the_branch_is_taken_off_it_and_stays_in_its_history(
+    shared, remote, file
+):
     code = shared.commit({file: "Code"})
     remote.git("fetch", "-q", str(shared.path), "HEAD")
     remote.git("update-ref", BRANCH, code)

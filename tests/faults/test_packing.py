@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from syncd.api.location import locate
-from syncd.git.store import Store
-from syncd.git.upkeep import pack_if_due
+from syncd.base.location import locate
+from syncd.storage.git.repack import pack_if_due
+from syncd.storage.git.store import Store
 from tests.faults.soundness import assert_sound
 from tests.repos import eventually, script
 
@@ -34,7 +34,9 @@ def repo(repo):
 
 
 def counted(repo, what):
-    return int(dict(line.split(": ") for line in repo.git("count-objects", "-v").splitlines())[what])
+    return int(
+        dict(line.split(": ") for line in repo.git("count-objects", "-v").splitlines())[what]
+    )
 
 
 def mark(repo, name):
@@ -50,7 +52,9 @@ def add_packs(repo, count=16):
     for number in range(count):
         with store.burst():
             store.write_blob(b"%d" % number)
-            store.write_commit(store.write_tree(None, {}), [], "Filler\n", ("Test", "test@example.invalid"))
+            store.write_commit(
+                store.write_tree(None, {}), [], "Filler\n", ("Test", "test@example.invalid")
+            )
 
 
 def test_single_appends_are_packed_once_there_are_enough(repo):
@@ -66,7 +70,9 @@ def test_single_appends_are_packed_once_there_are_enough(repo):
 
 def test_many_packs_are_rolled_up_with_one_that_a_killed_writer_kept(repo):
     add_packs(repo)
-    abandoned, users, *_ = (one.with_suffix(".keep") for one in repo.path.glob(".git/objects/pack/*.pack"))
+    abandoned, users, *_ = (
+        one.with_suffix(".keep") for one in repo.path.glob(".git/objects/pack/*.pack")
+    )
     for keep, content in ((abandoned, "syncd\n"), (users, "")):
         keep.write_text(content)
         os.utime(keep, (0, 0))
@@ -82,17 +88,24 @@ def test_it_is_off_when_asked(repo, setting):
     repo.git("config", *setting.split())
     add_packs(repo)
     repo.syncd("done", "a")
-    assert (mark(repo, "packing").exists(), mark(repo, "packed").exists(), counted(repo, "packs")) == (False, False, 16)
+    assert (
+        mark(repo, "packing").exists(),
+        mark(repo, "packed").exists(),
+        counted(repo, "packs"),
+    ) == (False, False, 16)
 
 
 def test_one_runs_at_a_time_and_one_that_was_killed_is_taken_up_later(repo, tmp_path, monkeypatch):
     started, git = [], shutil.which("git")
-    script(tmp_path / "bin/git", f'case "$*" in *repack*) touch {tmp_path}/begun; sleep 120;; esac; exec {git} "$@"')
+    script(
+        tmp_path / "bin/git",
+        f'case "$*" in *repack*) touch {tmp_path}/begun; sleep 120;; esac; exec {git} "$@"',
+    )
 
     class Noted(subprocess.Popen):
         def __init__(self, command, **options):
             super().__init__(command, **options)
-            started.extend([self] * ("syncd.git.upkeep" in command))
+            started.extend([self] * ("syncd.storage.git.repack" in command))
 
     add_packs(repo)
     with monkeypatch.context() as patch:
@@ -118,7 +131,9 @@ def test_one_runs_at_a_time_and_one_that_was_killed_is_taken_up_later(repo, tmp_
 def test_writers_with_both_backends_lose_nothing_while_it_packs(repo):
     backends = ("git", "libgit2")
     commands = ([sys.executable, "-P", "-c", WRITER, backend] for backend in backends)
-    writers = [subprocess.Popen(command, cwd=repo.path, stdout=subprocess.DEVNULL) for command in commands]
+    writers = [
+        subprocess.Popen(command, cwd=repo.path, stdout=subprocess.DEVNULL) for command in commands
+    ]
     assert [writer.wait() for writer in writers] == [0, 0]
     wait_for_packing(repo)
     repo.git("config", "gc.auto", "0")

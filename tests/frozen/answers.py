@@ -4,9 +4,15 @@ import json
 
 QUESTIONS = (
     "check",
-    *(f"list {kind}" for kind in ("directives", "paths", "chains", "helpers", "suites", "automations")),
+    *(
+        f"list {kind}"
+        for kind in ("directives", "paths", "chains", "helpers", "suites", "automations")
+    ),
     *(f"list {kind}" for kind in ("projects", "walks")),
-    *(f"next --project {project}" for project in ("open", "finished", "stopped", "escalated", "build_site")),
+    *(
+        f"next --project {project}"
+        for project in ("open", "finished", "stopped", "escalated", "build_site")
+    ),
     "state --project finished",
     "show draft",
     "show directive:greet --file phrases.md",
@@ -25,7 +31,9 @@ _WORDING = {"message", "hint", "why", "summary"}
 
 def columns(repo):
     """The public ones, by table."""
-    tables = repo.column("select name from pragma_table_list where name not glob '_*' and name not glob 'sqlite_*'")
+    tables = repo.column(
+        "select name from pragma_table_list where name not glob '_*' and name not glob 'sqlite_*'"
+    )
     query = "select name from pragma_table_info(?) where name not glob '_*'"
     return {table: repo.column(query, table) for table in sorted(tables)}
 
@@ -51,7 +59,9 @@ def _portable(repo, answer):
     local = (str(repo.path), repo.git("rev-parse", "HEAD")[:12])
 
     def is_kept(key, value):
-        return key not in _WORDING and not (isinstance(value, str) and any(one in value for one in local))
+        return key not in _WORDING and not (
+            isinstance(value, str) and any(one in value for one in local)
+        )
 
     def kept(value):
         if isinstance(value, dict):

@@ -3,20 +3,19 @@
 import ast
 import inspect
 import json
-import re
 from types import NoneType, UnionType
 from typing import Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 import click
 
 import syncd
-from syncd.api import errors
+from syncd.base import errors
+from syncd.base.codes import Code
 from syncd.cli.main import syncd as root
 from syncd.mcp.tools import TOOLS
 from syncd.operations.registry import OPERATIONS
-from syncd.workspace.demo import Event
+from syncd.setup.demo import Event
 from tests.docs.commands import contexts
-from tests.docs.pages import PAGES
 from tests.frozen import answers
 from tests.repos import PROJECT
 
@@ -24,13 +23,31 @@ from tests.repos import PROJECT
 NEEDS = " needs "
 
 # No type declares the keys of these replies.
-_UNTYPED = ("--version", "completion bash", "daemon status", "daemon stop", "list projects", "list walks", "absent")
-_ERRORS = {kind.__name__: kind.exit_code for kind in (errors.Refusal, errors.UsageError, errors.Fault)}
+_UNTYPED = (
+    "--version",
+    "completion bash",
+    "daemon status",
+    "daemon stop",
+    "list projects",
+    "list walks",
+    "absent",
+)
+_ERRORS = {
+    kind.__name__: kind.exit_code for kind in (errors.Refusal, errors.UsageError, errors.Fault)
+}
 
 
 def facts(repo):
     """`repo` is the frozen repository."""
-    return {*_commands(), *_replies(repo), *_codes(), *_sql(repo), *_tools(), *_formats(), *_python()}
+    return {
+        *_commands(),
+        *_replies(repo),
+        *_codes(),
+        *_sql(repo),
+        *_tools(),
+        *_formats(),
+        *_python(),
+    }
 
 
 def _commands():
@@ -43,7 +60,11 @@ def _commands():
             if getattr(one, "hidden", False):
                 continue
             is_argument = one in arguments
-            for name in [f"<{arguments.index(one) + 1}>"] if is_argument else (*one.opts, *one.secondary_opts):
+            for name in (
+                [f"<{arguments.index(one) + 1}>"]
+                if is_argument
+                else (*one.opts, *one.secondary_opts)
+            ):
                 line = f"{owner} {name}{'' if is_argument or one.is_flag else ' VALUE'}"
                 yield line
                 yield from (f"{line} = {choice}" for choice in getattr(one.type, "choices", ()))
@@ -62,7 +83,9 @@ def _replies(repo):
             yield from _keys_of(kind)
     for question in _UNTYPED:
         name = "error" if question == "absent" else question
-        yield from _observed(f"reply {name}: ", json.loads(repo.run("--json", *question.split()).out))
+        yield from _observed(
+            f"reply {name}: ", json.loads(repo.run("--json", *question.split()).out)
+        )
 
 
 def _keys_of(kind):
@@ -94,31 +117,22 @@ def _observed(route, value):
 
 
 def _codes():
-    written = set()
+    yield from (f"code {code}" for code in Code)
     for file in (PROJECT / "syncd").rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Constant):
-                written.add(node.value)
-            elif isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant):
-                callee, code = getattr(node.func, "id", None), node.args[0].value
-                if callee == "Problem" or callee in _ERRORS:
-                    yield f"code {code}"
-                if callee in _ERRORS:
-                    yield f"code {code} exits {_ERRORS[callee]}"
-                    yield from (f"code {code} has {one.arg}" for one in node.keywords if one.arg not in (None, "hint"))
-    # Some codes reach their error through a variable. Those count while a page lists them and the source has them.
-    for code in _documented_codes():
-        stem, dash, rest = code.partition("-")
-        if code in written or {stem + dash, rest} <= written:
-            yield f"code {code}"
+            if isinstance(node, ast.Call) and getattr(node.func, "id", None) in _ERRORS:
+                yield from _error_facts(node)
 
 
-def _documented_codes():
-    for page in PAGES:
-        for table in re.findall(r"(?:^\|.*\n)+", page.read_text("utf-8"), re.MULTILINE):
-            headings, *rows = (line.split(" | ") for line in re.findall(r"^\| (.*)", table, re.MULTILINE))
-            for row in rows if "Code" in headings else ():
-                yield from re.findall(r"`([a-z-]+)`", row[headings.index("Code")])
+def _error_facts(call):
+    """The exit code and the details of an error that is made with a member of `Code`."""
+    if not call.args or not ast.unparse(call.args[0]).startswith("Code."):
+        return
+    code = Code[call.args[0].attr]
+    yield f"code {code} exits {_ERRORS[call.func.id]}"
+    for keyword in call.keywords:
+        if keyword.arg not in (None, "hint"):
+            yield f"code {code} has {keyword.arg}"
 
 
 def _sql(repo):
@@ -140,7 +154,9 @@ def _formats():
         name, schema = file.name.partition(".")[0], json.loads(file.read_bytes())
         roots = {name: schema} if "properties" in schema else {}
         if name == "logbook":
-            roots = {f"{name}#{key}": one for key, one in schema["$defs"].items() if key != "header"}
+            roots = {
+                f"{name}#{key}": one for key, one in schema["$defs"].items() if key != "header"
+            }
         for title, start in roots.items():
             yield f"format {title}"
             yield from _schema(f"format {title}", start, file)
@@ -155,7 +171,9 @@ def _schema(route, schema, file=None, followed=(), is_optional=False):
         target = file.with_name(name) if name else file
         if (target, pointer) not in followed:
             definition = json.loads(target.read_bytes())["$defs"][pointer]
-            yield from _schema(route, definition, target, (*followed, (target, pointer)), is_optional)
+            yield from _schema(
+                route, definition, target, (*followed, (target, pointer)), is_optional
+            )
     yield from (f"{route} = {json.dumps(value)}" for value in schema.get("enum", ()))
     if not is_optional:
         yield from (route + NEEDS + key for key in schema.get("required", ()))
@@ -167,22 +185,35 @@ def _schema(route, schema, file=None, followed=(), is_optional=False):
         yield from [route + suffix, *lines] if lines else ()
     for inner in schema.get("allOf", ()):
         yield from _schema(route, inner, file, followed, is_optional)
-    for inner in (*schema.get("anyOf", ()), *schema.get("oneOf", ()), schema.get("then"), schema.get("else")):
+    for inner in (
+        *schema.get("anyOf", ()),
+        *schema.get("oneOf", ()),
+        schema.get("then"),
+        schema.get("else"),
+    ):
         yield from _schema(route, inner, file, followed, is_optional=True)
 
 
 def _python():
     modules = (syncd, syncd.toolkit, syncd.types)
-    named = {f"{module.__name__}.{name}": getattr(module, name) for module in modules for name in module.__all__}
+    named = {
+        f"{module.__name__}.{name}": getattr(module, name)
+        for module in modules
+        for name in module.__all__
+    }
     members = (name for name in vars(syncd.Repository) if not name.startswith("_"))
-    for name, value in (named | {f"syncd.Repository.{one}": getattr(syncd.Repository, one) for one in members}).items():
+    for name, value in (
+        named | {f"syncd.Repository.{one}": getattr(syncd.Repository, one) for one in members}
+    ).items():
         yield f"python {name}"
         if inspect.isfunction(value):
             yield from _signature(f"python {name}", value)
 
 
 def _signature(owner, function):
-    parameters = [one for one in inspect.signature(function).parameters.values() if one.name != "self"]
+    parameters = [
+        one for one in inspect.signature(function).parameters.values() if one.name != "self"
+    ]
     for place, one in enumerate(parameters, 1):
         is_variadic = one.kind in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
         yield f"{owner}({one.replace(annotation=one.empty, default=one.empty)})"

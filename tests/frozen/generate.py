@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from syncd.api.version import __version__
+from syncd.base.version import __version__
 from tests.frozen import answers
 from tests.frozen.history import SCENES
 from tests.frozen.thawing import FROZEN, REFS, files_in, records_in, thaw
@@ -26,9 +26,14 @@ _IDENTITY = "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultB
 def record_types():
     """Those that this release can write, going by its schemas."""
     walks, others = (
-        json.loads((PROJECT / f"schemas/{name}.schema.json").read_text()) for name in ("record", "logbook")
+        json.loads((PROJECT / f"schemas/{name}.schema.json").read_text())
+        for name in ("record", "logbook")
     )
-    headed = (name for name, schema in others["$defs"].items() if {"$ref": "#/$defs/header"} in schema.get("allOf", ()))
+    headed = (
+        name
+        for name, schema in others["$defs"].items()
+        if {"$ref": "#/$defs/header"} in schema.get("allOf", ())
+    )
     return {*walks["properties"]["type"]["enum"], *headed}
 
 
@@ -52,7 +57,9 @@ def freeze(repo):
         shutil.rmtree(FROZEN / folder, ignore_errors=True)
         (FROZEN / folder).mkdir()
     for folder, ref in REFS.items():
-        archive = subprocess.run(["git", "archive", ref], cwd=repo.path, stdout=subprocess.PIPE, check=True).stdout
+        archive = subprocess.run(
+            ["git", "archive", ref], cwd=repo.path, stdout=subprocess.PIPE, check=True
+        ).stdout
         subprocess.run(["tar", "-x", "-C", FROZEN / folder], input=archive, check=True)
     shutil.copytree(repo.path / "site", FROZEN / "work/site")
     shutil.copy(repo.path / ".syncd.yaml", FROZEN / "files")
@@ -60,10 +67,15 @@ def freeze(repo):
 
 def expect(repo):
     for name, answer in {
-        "rows": {table: answers.rows(repo, table, columns) for table, columns in answers.columns(repo).items()},
+        "rows": {
+            table: answers.rows(repo, table, columns)
+            for table, columns in answers.columns(repo).items()
+        },
         "replies": {question: answers.reply(repo, question) for question in answers.QUESTIONS},
     }.items():
-        (FROZEN / f"expected/{name}.json").write_text(json.dumps(answer, indent=1, ensure_ascii=False) + "\n", "utf-8")
+        (FROZEN / f"expected/{name}.json").write_text(
+            json.dumps(answer, indent=1, ensure_ascii=False) + "\n", "utf-8"
+        )
 
 
 def main():
@@ -82,13 +94,19 @@ def main():
         freeze(play(scratch / "site"))
         expect(thaw(scratch / "thawed"))
     places = (tempfile.gettempdir(), scratch, PROJECT, sys.prefix)
-    local = re.compile("|".join([*(re.escape(f"{one}/") for one in places), rf"\b{re.escape(socket.gethostname())}\b"]))
+    local = re.compile(
+        "|".join(
+            [*(re.escape(f"{one}/") for one in places), rf"\b{re.escape(socket.gethostname())}\b"]
+        )
+    )
     for name, file in files_in(FROZEN).items():
         if found := local.search(file.read_text("utf-8")):
             sys.exit(f"{name} holds `{found[0]}`, which belongs to this machine. Do not commit it.")
     records = records_in(FROZEN / "records")
     if missing := record_types() - {record["type"] for record in records}:
-        sys.exit(f"No record has the type {' or '.join(sorted(missing))}. Add a scene to tests/frozen/history.py.")
+        sys.exit(
+            f"No record has the type {' or '.join(sorted(missing))}. Add a scene to tests/frozen/history.py."
+        )
     print(f"Froze {len(records)} records in {FROZEN.relative_to(PROJECT)}.")
 
 

@@ -3,7 +3,7 @@
 import time
 from contextlib import contextmanager
 
-from tests.importers.skill_samples import grading
+from tests.exchange.skill_samples import grading
 
 
 @contextmanager
@@ -22,8 +22,17 @@ def walks(repo):
         for command in commands:
             repo.syncd(*command.split(), "--project", project, code=code)
 
-    walk("finished", "state set project.language=en", "start publish --set page.words=200", "done draft")
-    walk("finished", "done proofread --set page.typos=2 --note Spelling", "done draft --set page.tone=formal")
+    walk(
+        "finished",
+        "state set project.language=en",
+        "start publish --set page.words=200",
+        "done draft",
+    )
+    walk(
+        "finished",
+        "done proofread --set page.typos=2 --note Spelling",
+        "done draft --set page.tone=formal",
+    )
     walk("finished", "done proofread --set page.typos=0", "done illustrate --outcome skip")
     walk("finished", "state set page.approved=true", "state unset page.words")
     repo.commit({"site/page.md": "No title\n"})
@@ -32,7 +41,9 @@ def walks(repo):
     walk("finished", "done release", "resolve release --accept --reason Clear")
 
     walk("stopped", "start publish", "stop --reason Postponed")
-    walk("escalated", "start publish", "done draft --outcome failure", "done draft --outcome failure")
+    walk(
+        "escalated", "start publish", "done draft --outcome failure", "done draft --outcome failure"
+    )
     with earlier(repo, "directives/proofread.yaml", "Count the typos.", "Look for typos."):
         walk("open", "start publish --worktree", "done draft")
     walk("open", "start --refresh")

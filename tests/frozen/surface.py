@@ -33,7 +33,9 @@ def record(present, file=PINNED):
 
 
 def _new_demands(pinned, present):
-    return {line for line in present - pinned if NEEDS in line and line.partition(NEEDS)[0] in pinned}
+    return {
+        line for line in present - pinned if NEEDS in line and line.partition(NEEDS)[0] in pinned
+    }
 
 
 def main():

@@ -7,7 +7,9 @@ import pytest
 from tests.frozen import answers
 from tests.frozen.thawing import FROZEN, files_in, records_in, thaw
 
-ROWS, REPLIES = (json.loads((FROZEN / f"expected/{name}.json").read_bytes()) for name in ("rows", "replies"))
+ROWS, REPLIES = (
+    json.loads((FROZEN / f"expected/{name}.json").read_bytes()) for name in ("rows", "replies")
+)
 RECORDS = records_in(FROZEN / "records")
 
 
@@ -21,8 +23,14 @@ def test_it_has_every_kind_of_definition_record_and_snapshot():
     others = {"iteration", "attempt", "feedback", "chain", "contract", "evaluation"}
     assert {record["type"] for record in RECORDS} >= walks | others
     snapshots = files_in(FROZEN / "records/blobs").values()
-    assert {json.loads(file.read_bytes())["type"] for file in snapshots} >= {"path", "chain", "suite"}
-    assert all(REPLIES["check"]["checked"][kind] for kind in ("directive", "helper", "path", "suite"))
+    assert {json.loads(file.read_bytes())["type"] for file in snapshots} >= {
+        "path",
+        "chain",
+        "suite",
+    }
+    assert all(
+        REPLIES["check"]["checked"][kind] for kind in ("directive", "helper", "path", "suite")
+    )
     assert [table for table, rows in ROWS.items() if not rows] == ["diagnostics"]
 
 
@@ -37,7 +45,9 @@ def test_it_checks_clean_and_no_record_is_skipped(frozen):
 def test_every_table_has_its_rows(frozen):
     for table, expected in ROWS.items():
         if expected:
-            assert answers.narrowed(answers.rows(frozen, table, expected[0]), expected) == expected, table
+            assert (
+                answers.narrowed(answers.rows(frozen, table, expected[0]), expected) == expected
+            ), table
 
 
 def test_every_question_has_its_reply(frozen):
@@ -59,26 +69,40 @@ def test_a_stored_transcript_is_graded_again_without_running_its_subject(frozen)
     frozen.commit({"evals/pages.yaml": suite.replace("contains: opening hours", "contains: café")})
     frozen.syncd("trust", "--yes")
     frozen.syncd("eval", "pages")
-    assert frozen.column("select pass_rate from iterations where suite = 'pages' order by iteration_id")[-1] == 1
+    assert (
+        frozen.column(
+            "select pass_rate from iterations where suite = 'pages' order by iteration_id"
+        )[-1]
+        == 1
+    )
     assert frozen.column(outputs) == before
 
 
 def test_an_evaluation_shows_what_it_judged(frozen):
-    judged = [record for record in RECORDS if record["type"] == "evaluation" and record["step"] == "home"]
-    failed, passed = (json.dumps(frozen.syncd("show", f"evaluation:{record['id']}")) for record in judged)
+    judged = [
+        record for record in RECORDS if record["type"] == "evaluation" and record["step"] == "home"
+    ]
+    failed, passed = (
+        json.dumps(frozen.syncd("show", f"evaluation:{record['id']}")) for record in judged
+    )
     assert json.dumps("Hello, reader.\n") in failed
     assert json.dumps("# Home\nHello, reader.\n") in passed
 
 
 def test_its_walk_goes_on_to_the_end_from_its_snapshot_alone(frozen):
-    frozen.commit({"paths/publish.yaml": None, "directives/proofread.yaml": None, "evals/walks.yaml": None})
+    frozen.commit(
+        {"paths/publish.yaml": None, "directives/proofread.yaml": None, "evals/walks.yaml": None}
+    )
 
     def walk(*arguments):
         reply = frozen.syncd(*arguments, "--project", "open")
         return reply["status"], reply["step"]
 
     visit = REPLIES["next --project open"]["visit"]
-    assert walk("done", "proofread", "--set", "page.typos=0", "--visit", visit) == ("active", "illustrate")
+    assert walk("done", "proofread", "--set", "page.typos=0", "--visit", visit) == (
+        "active",
+        "illustrate",
+    )
     assert walk("done", "illustrate") == ("waiting", "release")
     assert walk("state", "set", "page.approved=true") == ("active", "release")
     assert walk("done", "release") == ("waiting", "release")

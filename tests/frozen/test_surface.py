@@ -2,7 +2,7 @@ import click
 import pytest
 
 import syncd
-from syncd.cli.walking import done_command
+from syncd.cli.commands.walks import done_command
 from syncd.mcp.tools import TOOLS
 from tests.frozen.facts import facts
 from tests.frozen.surface import additions, breaks, read, record
@@ -18,7 +18,9 @@ def test_the_public_surface_has_lost_nothing_and_all_of_it_is_recorded(frozen):
     present = facts(frozen)
     broken, added = breaks(read(), present), additions(read(), present)
     assert not broken, "\n".join(["What is public must keep working, so undo these:", *broken])
-    assert not added, "\n".join(["If these are to be public for good, run `make surface` and commit:", *added])
+    assert not added, "\n".join(
+        ["If these are to be public for good, run `make surface` and commit:", *added]
+    )
 
 
 def test_a_removal_and_a_new_demand_are_both_found(frozen, monkeypatch):

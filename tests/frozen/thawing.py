@@ -20,9 +20,15 @@ def thaw(path):
     dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2026-01-01T00:00:00Z")
     repo.git("commit", "--quiet", "--message", "Thaw", env=os.environ | dates)
     for folder, ref in REFS.items():
-        apart = {"env": os.environ | {"GIT_INDEX_FILE": str(repo.path / ".git" / f"{folder}.index")}}
+        apart = {
+            "env": os.environ | {"GIT_INDEX_FILE": str(repo.path / ".git" / f"{folder}.index")}
+        }
         repo.git("--work-tree", FROZEN / folder, "add", "--all", **apart)
-        repo.git("update-ref", ref, repo.git("commit-tree", "-m", "Thaw", repo.git("write-tree", **apart)))
+        repo.git(
+            "update-ref",
+            ref,
+            repo.git("commit-tree", "-m", "Thaw", repo.git("write-tree", **apart)),
+        )
     return repo
 
 
@@ -33,4 +39,8 @@ def records_in(folder):
 
 
 def files_in(folder):
-    return {file.relative_to(folder).as_posix(): file for file in sorted(folder.rglob("*")) if file.is_file()}
+    return {
+        file.relative_to(folder).as_posix(): file
+        for file in sorted(folder.rglob("*"))
+        if file.is_file()
+    }

@@ -11,7 +11,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from syncd.api.location import locate
+from syncd.base.location import locate
 from syncd.mcp.server import Server
 from tests.repos import SYNCD
 
@@ -47,13 +47,17 @@ async def client_of(repo, transport, mode="auto"):
             yield client
         server.close()
     elif transport == "stdio":
-        command = StdioServerParameters(command=SYNCD[0], args=[*SYNCD[1:], "mcp"], cwd=repo.path, env=dict(os.environ))
+        command = StdioServerParameters(
+            command=SYNCD[0], args=[*SYNCD[1:], "mcp"], cwd=repo.path, env=dict(os.environ)
+        )
         async with Client(command, mode=mode) as client:
             yield client
     else:
         with http_server(repo) as served:
             async with (
-                httpx2.AsyncClient(headers=served.authorization, trust_env=False, timeout=60) as http,
+                httpx2.AsyncClient(
+                    headers=served.authorization, trust_env=False, timeout=60
+                ) as http,
                 Client(streamable_http_client(served.url, http_client=http), mode=mode) as client,
             ):
                 yield client

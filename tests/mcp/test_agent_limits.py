@@ -1,6 +1,9 @@
 import pytest
 
-RELEASE = {"description": "Release", "steps": ["build", {"directive": "ship", "waits_for": "approved and not frozen"}]}
+RELEASE = {
+    "description": "Release",
+    "steps": ["build", {"directive": "ship", "waits_for": "approved and not frozen"}],
+}
 UNGUARDED = {"description": "Release", "steps": ["build", "ship"]}
 
 
@@ -13,7 +16,8 @@ def release(repo):
     repo.commit(
         {
             "directives/build.yaml": directive(
-                produces_state={"built": True}, reports_state={"size": {"type": "count", "default": 0}}
+                produces_state={"built": True},
+                reports_state={"size": {"type": "count", "default": 0}},
             ),
             "directives/ship.yaml": directive(),
             "paths/release.yaml": RELEASE,
@@ -56,7 +60,12 @@ def test_only_a_person_ends_a_wait(repo, agent, refusal):
 
 def test_an_awaited_key_cannot_be_set_ahead_of_time_or_from_elsewhere(agent, refusal):
     assert refusal("set_state", set={"approved": True}) == "awaited-key"
-    for arguments in ({"path": "release"}, {"path": "other"}, {}, {"path": "release", "project": "second"}):
+    for arguments in (
+        {"path": "release"},
+        {"path": "other"},
+        {},
+        {"path": "release", "project": "second"},
+    ):
         assert refusal("start", set={"approved": True}, **arguments) == "awaited-key"
     agent.call("start", path="other")
     assert refusal("set_state", set={"approved": True}) == "awaited-key"
@@ -109,11 +118,17 @@ def test_a_report_cannot_carry_an_awaited_key_even_by_default(repo, agent, refus
 
 
 @pytest.mark.parametrize(
-    "contract", [{"produces_state": {"project.approved": True}}, {"invalidates_state": ["project.frozen"]}]
+    "contract",
+    [{"produces_state": {"project.approved": True}}, {"invalidates_state": ["project.frozen"]}],
 )
 def test_another_path_cannot_leave_an_approval_behind(repo, agent, refusal, contract):
     steps = [{"directive": "build", "waits_for": "project.approved and not project.frozen"}]
-    repo.commit({"paths/release.yaml": RELEASE | {"steps": steps}, "directives/ship.yaml": directive(**contract)})
+    repo.commit(
+        {
+            "paths/release.yaml": RELEASE | {"steps": steps},
+            "directives/ship.yaml": directive(**contract),
+        }
+    )
     repo.syncd("state", "set", "project.frozen=true")
     agent.call("start", path="other")
     assert refusal("done", step="ship") == "awaited-key"
@@ -122,7 +137,9 @@ def test_another_path_cannot_leave_an_approval_behind(repo, agent, refusal, cont
 def test_a_step_may_withdraw_an_approval_and_meet_its_own_paths_wait(repo, agent):
     steps = ["build", {"directive": "ship", "waits_for": "built and approved"}]
     building = directive(produces_state={"built": True, "approved": False})
-    repo.commit({"paths/release.yaml": RELEASE | {"steps": steps}, "directives/build.yaml": building})
+    repo.commit(
+        {"paths/release.yaml": RELEASE | {"steps": steps}, "directives/build.yaml": building}
+    )
     repo.syncd("start", "release", "--set", "approved=true")
     assert agent.call("done", step="build")["state"] == {"approved": False, "built": True}
 

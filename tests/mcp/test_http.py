@@ -9,29 +9,49 @@ import pytest
 
 from tests.mcp.clients import http_server
 
-START = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "start", "arguments": {}}}
+START = {
+    "jsonrpc": "2.0",
+    "id": 1,
+    "method": "tools/call",
+    "params": {"name": "start", "arguments": {}},
+}
 
 
 def post(served, headers):
     accept = {"Accept": "application/json, text/event-stream"}
-    return httpx2.post(served.url, json=START, headers=accept | headers, trust_env=False, timeout=60)
+    return httpx2.post(
+        served.url, json=START, headers=accept | headers, trust_env=False, timeout=60
+    )
 
 
 def test_only_a_request_with_the_token_and_the_servers_own_host_and_origin_gets_through(starter):
     with http_server(starter) as served:
         url, token = urlsplit(served.url), served.token_file.read_text()
         assert url.hostname == "127.0.0.1"
-        for wrong in ("Bearer", "Bearer wrong", f"Bearer {token[:-1]}", f"Basic {token}", "Bearer é".encode()):
+        for wrong in (
+            "Bearer",
+            "Bearer wrong",
+            f"Bearer {token[:-1]}",
+            f"Basic {token}",
+            "Bearer é".encode(),
+        ):
             assert post(served, {"Authorization": wrong}).status_code == 401
         assert post(served, {}).headers["WWW-Authenticate"] == "Bearer"
-        for host in ("example.invalid", f"example.invalid:{url.port}", f"localhost.example.invalid:{url.port}"):
+        for host in (
+            "example.invalid",
+            f"example.invalid:{url.port}",
+            f"localhost.example.invalid:{url.port}",
+        ):
             assert post(served, served.authorization | {"Host": host}).status_code == 421
         for origin in ("https://example.invalid", "null", f"http://localhost:{url.port + 1}"):
             assert post(served, served.authorization | {"Origin": origin}).status_code == 403
         assert starter.syncd("next")["status"] == "idle"
 
         own = {"Host": f"localhost:{url.port}", "Origin": f"http://localhost:{url.port}"}
-        assert post(served, served.authorization | own).json()["result"]["structuredContent"]["status"] == "active"
+        assert (
+            post(served, served.authorization | own).json()["result"]["structuredContent"]["status"]
+            == "active"
+        )
         served.process.send_signal(signal.SIGINT)
         printed = "".join(served.process.communicate(timeout=60))
     assert served.process.returncode == 130

@@ -14,8 +14,13 @@ BUDGET, PLANNED_TOOLS, ROOM_FOR_A_TOOL = 8000, 10, 750
 
 def test_the_tools_fit_their_budget_with_room_for_ten(agent):
     tools = agent.tools().values()
-    listed = [{"name": one.name, "description": one.description, "inputSchema": one.input_schema} for one in tools]
-    assert len(json.dumps(listed).encode()) <= BUDGET - ROOM_FOR_A_TOOL * (PLANNED_TOOLS - len(listed))
+    listed = [
+        {"name": one.name, "description": one.description, "inputSchema": one.input_schema}
+        for one in tools
+    ]
+    assert len(json.dumps(listed).encode()) <= BUDGET - ROOM_FOR_A_TOOL * (
+        PLANNED_TOOLS - len(listed)
+    )
 
 
 def test_each_tool_has_sound_schemas_and_honest_annotations(agent):
@@ -23,29 +28,56 @@ def test_each_tool_has_sound_schemas_and_honest_annotations(agent):
     for tool in tools.values():
         Draft202012Validator.check_schema(tool.input_schema)
         Draft202012Validator.check_schema(tool.output_schema)
-    hints = {name: tools[name].annotations for name in ("next", "start", "done", "set_state", "find", "show", "sql")}
-    assert {name for name, hint in hints.items() if hint.read_only_hint} == {"next", "find", "show", "sql"}
+    hints = {
+        name: tools[name].annotations
+        for name in ("next", "start", "done", "set_state", "find", "show", "sql")
+    }
+    assert {name for name, hint in hints.items() if hint.read_only_hint} == {
+        "next",
+        "find",
+        "show",
+        "sql",
+    }
     assert {name for name, hint in hints.items() if hint.destructive_hint} == {"start", "set_state"}
     assert {name for name, hint in hints.items() if not hint.idempotent_hint} == {"start", "done"}
-    assert {name for name, tool in tools.items() if tool.annotations.open_world_hint} == {"done", "claim", "propose"}
+    assert {name for name, tool in tools.items() if tool.annotations.open_world_hint} == {
+        "done",
+        "claim",
+        "propose",
+    }
 
 
 @pytest.mark.parametrize("name", sorted(TOOLS.keys() - {"set_state"}))
 def test_a_tools_parameters_are_named_as_its_commands_are(name):
-    spellings = {spelling.lstrip("-") for one in syncd.get_command(None, name).params for spelling in one.opts}
+    spellings = {
+        spelling.lstrip("-")
+        for one in syncd.get_command(None, name).params
+        for spelling in one.opts
+    }
     assert TOOLS[name].parameters.keys() <= spellings | {"offset"}
 
 
 def test_every_tool_and_parameter_is_documented():
     rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", read("docs/mcp.md"), re.MULTILINE))
-    assert [(tool.name, one) for tool in TOOLS.values() for one in tool.parameters if one not in rows[tool.name]] == []
+    assert [
+        (tool.name, one)
+        for tool in TOOLS.values()
+        for one in tool.parameters
+        if one not in rows[tool.name]
+    ] == []
 
 
 def test_next_gives_the_commands_reply_with_only_what_the_step_needs(starter, agent):
     agent.call("start", path="fix_bug")
     reply = agent.call("next")
     assert reply == starter.syncd("next")
-    assert reply["directive"].keys() == {"name", "description", "instructions", "roadblocks", "acceptance_criteria"}
+    assert reply["directive"].keys() == {
+        "name",
+        "description",
+        "instructions",
+        "roadblocks",
+        "acceptance_criteria",
+    }
     assert reply["options"] == []
 
 
@@ -78,7 +110,9 @@ def test_pages_hold_every_item_once(repo, agent):
         (all_pages(agent, "next", "options"), "path", [20, 20, 5]),
         (all_pages(agent, "find", "matches", text="ship"), "name", [20, 20, 5]),
         (
-            all_pages(agent, "sql", "rows", query="select id from directive_paths order by 1", limit=15.0),
+            all_pages(
+                agent, "sql", "rows", query="select id from directive_paths order by 1", limit=15.0
+            ),
             "id",
             [15] * 3,
         ),
@@ -95,13 +129,19 @@ def test_a_page_of_long_rows_is_cut_short(repo, agent):
 
 def test_show_serves_a_skills_file(repo, agent):
     skill = "---\nname: ads\ndescription: Write ads\n---\nSee tone.md\n"
-    repo.commit({"directives/ads.yaml": "skill: ads\n", "ads/SKILL.md": skill, "ads/tone.md": "Be brief"})
+    repo.commit(
+        {"directives/ads.yaml": "skill: ads\n", "ads/SKILL.md": skill, "ads/tone.md": "Be brief"}
+    )
     assert agent.call("show", name="directive:ads", file="tone.md")["content"] == "Be brief"
 
 
 def test_bad_arguments_are_named_and_change_nothing(starter, agent):
     for tool, arguments, words in (
-        ("done", {"outcome": "ok"}, "`step` is missing; `outcome` must be one of success, failure, skip"),
+        (
+            "done",
+            {"outcome": "ok"},
+            "`step` is missing; `outcome` must be one of success, failure, skip",
+        ),
         ("done", {"step": 3}, "`step` must be text, not 3"),
         ("start", {"paht": "fix_bug"}, "did you mean `path`?"),
         ("start", {"set": ["a=1"]}, "`set` must be an object"),
@@ -130,7 +170,9 @@ def test_errors_name_a_tool_and_no_command(starter, agent):
     def check(code, named, tool, /, **arguments):
         error = agent.refused(tool, **arguments)
         assert error["code"] == code
-        assert f"`{named}`" in error["hint"] and not re.search(r"syncd |--\w|KEY=", error["hint"]), error
+        assert f"`{named}`" in error["hint"] and not re.search(
+            r"syncd |--\w|KEY=", error["hint"]
+        ), error
         return error
 
     check("no-walk", "start", "done", step="write_fix")
@@ -164,17 +206,33 @@ def test_propose_takes_contents_and_writes_no_file(repo, remote, agent):
     repo.git("push", "-q")
     files = {"paths/p.yaml": "steps: [a]\n", "directives/old.yaml": None}
     error = agent.refused("propose", files=files, message="Add p")
-    assert (error["code"], error["diagnostics"][0]["code"]) == ("invalid-proposal", "unknown-reference")
+    assert (error["code"], error["diagnostics"][0]["code"]) == (
+        "invalid-proposal",
+        "unknown-reference",
+    )
     assert "call `propose` again" in error["hint"]
-    assert agent.refused("propose", files={".syncd.yaml": "format: 1"}, message="M")["code"] == "not-a-definition"
+    assert (
+        agent.refused("propose", files={".syncd.yaml": "format: 1"}, message="M")["code"]
+        == "not-a-definition"
+    )
     assert agent.refused("propose", files=["paths/p.yaml"], message="M")["code"] == "bad-arguments"
     files["directives/a.yaml"] = "description: \u00c4\n"
-    first, second = (agent.call("propose", files=files, message="Add p", push=True) for _ in range(2))
-    assert (first["action"], second["action"], first["files"]) == ("created", "unchanged", sorted(files))
+    first, second = (
+        agent.call("propose", files=files, message="Add p", push=True) for _ in range(2)
+    )
+    assert (first["action"], second["action"], first["files"]) == (
+        "created",
+        "unchanged",
+        sorted(files),
+    )
     assert remote.git("show", f"{first['branch']}:directives/a.yaml") == "description: \u00c4"
     assert repo.git("status", "--porcelain") == ""
     hints = agent.tools()["propose"].annotations
-    assert (hints.read_only_hint, hints.destructive_hint, hints.open_world_hint) == (False, False, True)
+    assert (hints.read_only_hint, hints.destructive_hint, hints.open_world_hint) == (
+        False,
+        False,
+        True,
+    )
 
 
 def test_a_broken_file_is_a_warning_on_every_reply(repo, agent):

@@ -44,7 +44,10 @@ def test_a_commit_is_served_by_the_next_reply_in_its_own_worktree(repo, has_daem
     with agent_in(repo, "stdio") as here, agent_in(other, "stdio") as there:
 
         def served():
-            return [agent.call("next", **{"from": "a"})["directive"]["description"] for agent in (here, there)]
+            return [
+                agent.call("next", **{"from": "a"})["directive"]["description"]
+                for agent in (here, there)
+            ]
 
         assert served() == ["Old", "Old"]
         other.commit({"directives/a.yaml": "description: There\n"})
@@ -75,17 +78,29 @@ def test_slow_queries_do_not_hold_up_next(starter, agent):
 
 
 def test_one_visit_reported_many_times_at_once_is_recorded_once(starter, agent):
-    visit = agent.call("start", path="project_task_management_path", set={"project.initialized": True})["visit"]
+    visit = agent.call(
+        "start", path="project_task_management_path", set={"project.initialized": True}
+    )["visit"]
     calls = [agent.begin("done", step="project_task_create", visit=visit) for _ in range(6)]
-    assert sorted("repeated" in call.result().structured_content for call in calls) == [False] + [True] * 5
+    assert (
+        sorted("repeated" in call.result().structured_content for call in calls)
+        == [False] + [True] * 5
+    )
     assert starter.column("select count(*) from records") == [2]
 
 
 @pytest.mark.parametrize("ending", ["end of input", "interrupt"])
 def test_stdio_outlives_a_bad_line_and_ends_quietly(repo, ending):
     with repo.spawn("mcp", stdin=subprocess.PIPE) as server:
-        print('not json\n{"jsonrpc": "2.0", "id": 7, "method": "ping"}', file=server.stdin, flush=True)
-        assert next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 7)["result"] == {}
+        print(
+            'not json\n{"jsonrpc": "2.0", "id": 7, "method": "ping"}', file=server.stdin, flush=True
+        )
+        assert (
+            next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 7)[
+                "result"
+            ]
+            == {}
+        )
         if ending == "interrupt":
             server.send_signal(signal.SIGINT)
             server.wait(60)

@@ -12,8 +12,12 @@ TONE = ("show", "directive:ads", "--file", "tone.md")
 
 @pytest.mark.parametrize("at_head", [None, "description: [", "descriptoin: Ask"])
 def test_the_directive_that_an_escalated_walk_offers_is_shown_once_head_has_lost_it(repo, at_head):
-    directives = {f"directives/{name}.yaml": {"description": name.title()} for name in ("work", "ask")}
-    repo.commit(directives | {"paths/p.yaml": {"steps": ["work"], "escalate_to": "ask", "max_retries": 0}})
+    directives = {
+        f"directives/{name}.yaml": {"description": name.title()} for name in ("work", "ask")
+    }
+    repo.commit(
+        directives | {"paths/p.yaml": {"steps": ["work"], "escalate_to": "ask", "max_retries": 0}}
+    )
     repo.syncd("start", "p")
     repo.syncd("done", "work", "--outcome", "failure")
     repo.commit({"directives/ask.yaml": at_head})
@@ -40,7 +44,10 @@ def test_only_the_worktree_that_holds_a_claim_gets_the_pinned_file_in_place_of_h
     repo.commit({"skills/ads/tone.md": "Loud.\n"})
     other = repo.worktree("other")
     assert (repo.run(*TONE).out, other.run(*TONE).out) == ("Plain.\n", "Loud.\n")
-    assert ("the chain c is pinned to" in repo.run("show", "ads").err, other.run("show", "ads").err) == (True, "")
+    assert (
+        "the chain c is pinned to" in repo.run("show", "ads").err,
+        other.run("show", "ads").err,
+    ) == (True, "")
     other.commit(dict.fromkeys([*SKILL, "paths/c.yaml"]))
     assert other.run(*TONE).out == "Plain.\n"
     repo.syncd("stop", "--project", "c")

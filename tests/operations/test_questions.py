@@ -54,12 +54,18 @@ def test_log_follows_a_definition_through_a_move(library):
     library.git("mv", "paths/release.yaml", "paths/ops/")
     library.commit(message="Move it")
     library.commit({"README.md": "Unrelated"})
-    assert [event["summary"] for event in library.syncd("log", "release")] == ["Move it", "Add the library"]
+    assert [event["summary"] for event in library.syncd("log", "release")] == [
+        "Move it",
+        "Add the library",
+    ]
 
 
 def test_log_still_knows_a_definition_that_was_deleted(library):
     library.commit({"paths/release.yaml": None}, "Drop it")
-    assert [event["summary"] for event in library.syncd("log", "release")] == ["Drop it", "Add the library"]
+    assert [event["summary"] for event in library.syncd("log", "release")] == [
+        "Drop it",
+        "Add the library",
+    ]
 
 
 def test_log_of_a_project_tells_its_records(library):
@@ -77,13 +83,15 @@ def test_a_helper_has_a_signature_and_the_times_of_its_commits(library):
     for day in ("01", "02"):
         library.write({"directives/helpers/other.yaml": f"description: Day {day}\n"})
         library.git("add", "-A")
-        library.git("commit", "-qm", day, env={**os.environ, "GIT_COMMITTER_DATE": f"2030-01-{day}T00:00Z"})
-    assert library.column("select function_signature from helper_functions where name = 'deploy'") == [
-        "deploy(app: string, replicas: integer = 2) -> boolean"
-    ]
-    assert library.syncd("sql", "select created_at, updated_at from helper_functions where name = 'other'") == [
-        {"created_at": "2030-01-01T00:00:00Z", "updated_at": "2030-01-02T00:00:00Z"}
-    ]
+        library.git(
+            "commit", "-qm", day, env={**os.environ, "GIT_COMMITTER_DATE": f"2030-01-{day}T00:00Z"}
+        )
+    assert library.column(
+        "select function_signature from helper_functions where name = 'deploy'"
+    ) == ["deploy(app: string, replicas: integer = 2) -> boolean"]
+    assert library.syncd(
+        "sql", "select created_at, updated_at from helper_functions where name = 'other'"
+    ) == [{"created_at": "2030-01-01T00:00:00Z", "updated_at": "2030-01-02T00:00:00Z"}]
 
 
 def test_one_query_joins_definitions_with_records(library):
@@ -106,7 +114,10 @@ def test_options_from_a_directive_put_those_that_hold_first(repo):
                   - {directive: high, when: ready, priority: 80}
             """,
             "directives/anywhere.yaml": "description: Anywhere\navailable_when: true\npriority: 40\n",
-            **{f"directives/{name}.yaml": "description: D\n" for name in ("low", "unknown", "refuted", "high")},
+            **{
+                f"directives/{name}.yaml": "description: D\n"
+                for name in ("low", "unknown", "refuted", "high")
+            },
         }
     )
     repo.syncd("state", "set", "ready=true")

@@ -64,15 +64,23 @@ def test_edits_keep_the_file_as_it_was_written_and_saved(repo, shop, mark, encod
     file.write_bytes(saved(RELEASE))
     file.chmod(0o640)
     head = repo.git("rev-parse", "HEAD")
-    write_path(shop, "release", description="Ça part", applies_when={"project.ready": True}, confidence=0.5)
+    write_path(
+        shop, "release", description="Ça part", applies_when={"project.ready": True}, confidence=0.5
+    )
     assert add_step(shop, "release", 2, "plan", required=False, next_on_failure="build") == "plan"
     assert file.read_bytes() == saved(
         RELEASE.replace("Out the door", "Ça part")
         .replace("020\n", "020\napplies_when: {project.ready: true}\nconfidence: 0.5\n")
-        .replace("build\n", "build\n    -   directive: plan\n        required: false\n        next_on_failure: build\n")
+        .replace(
+            "build\n",
+            "build\n    -   directive: plan\n        required: false\n        next_on_failure: build\n",
+        )
     )
     assert stat.S_IMODE(file.stat().st_mode) == 0o640
-    assert (repo.git("rev-parse", "HEAD"), repo.git("status", "--porcelain")) == (head, "M paths/release.yaml")
+    assert (repo.git("rev-parse", "HEAD"), repo.git("status", "--porcelain")) == (
+        head,
+        "M paths/release.yaml",
+    )
     assert repo.git("diff", "--cached") == ""
 
 
@@ -100,12 +108,18 @@ def test_a_path_is_built_from_its_ends_and_then_step_by_step(shop, refusal):
     assert "error[unmet-requirement]" in shop.warnings[0]
     for order, directive in enumerate(["plan", "build", "ship"], 1):
         add_step(shop, "new", order, directive)
-    assert text(shop, "paths/new.yaml") == "path_type: maintenance\nsteps:\n  - plan\n  - build\n  - ship\n"
+    assert (
+        text(shop, "paths/new.yaml")
+        == "path_type: maintenance\nsteps:\n  - plan\n  - build\n  - ship\n"
+    )
     assert shop.warnings == shop.check()["diagnostics"] == []
 
 
 def test_a_draft_may_point_at_a_step_that_comes_later(shop, refusal):
-    assert refusal(add_step, shop, "release", 1, "build", next_on_failure="rethink").code == "invalid-edit"
+    assert (
+        refusal(add_step, shop, "release", 1, "build", next_on_failure="rethink").code
+        == "invalid-edit"
+    )
     add_step(shop, "release", 1, "build", next_on_failure="rethink", draft=True)
     assert add_step(shop, "release", None, "plan", step_id="rethink") == "rethink"
     assert shop.check()["errors"] == 0
@@ -117,7 +131,9 @@ def test_new_ends_and_repeated_directives_add_steps_and_lose_none(shop):
     again = [{"when": "built", "next": "ship"}]
     assert add_step(shop, "release", 3, "plan", allows_branch=True, branches=again) == "plan_3"
     assert steps(shop) == ["plan", "build", "plan_3", "ship", "plan_2"]
-    assert get_steps_for_directive_path(shop, "release", worktree=True)[2]["branch_condition"] == again
+    assert (
+        get_steps_for_directive_path(shop, "release", worktree=True)[2]["branch_condition"] == again
+    )
 
 
 def test_a_contract_is_proved_in_every_path_that_uses_it(shop, refusal):
@@ -125,7 +141,12 @@ def test_a_contract_is_proved_in_every_path_that_uses_it(shop, refusal):
     assert [(one["file"], one["code"]) for one in error.details["diagnostics"]] == [
         ("paths/release.yaml", "unmet-requirement")
     ]
-    write_contract(shop, "build", produces_state={"built": True, "version": "1.10"}, invalidates_state=["shipped"])
+    write_contract(
+        shop,
+        "build",
+        produces_state={"built": True, "version": "1.10"},
+        invalidates_state=["shipped"],
+    )
     assert text(shop, "directives/build.yaml") == (
         'description: Build\nproduces_state:\n  built: true  # for ship\n  version: "1.10"\n'
         "invalidates_state: [shipped]\n"
@@ -162,20 +183,48 @@ def test_an_edit_that_could_not_be_proved_says_so(repo, shop):
         (lambda shop: write_path(shop, "../up", "plan"), "bad-argument", "lower-case"),
         (lambda shop: write_path(shop, "new"), "bad-argument", "entry_directive"),
         (lambda shop: write_path(shop, "new", "paln"), "invalid-edit", "did you mean `plan`?"),
-        (lambda shop: write_path(shop, "release", confidence=2, draft=True), "invalid-edit", "error[schema]"),
+        (
+            lambda shop: write_path(shop, "release", confidence=2, draft=True),
+            "invalid-edit",
+            "error[schema]",
+        ),
         (lambda shop: write_path(shop, "release", path_type="canon"), "invalid-edit", "canonical"),
-        (lambda shop: write_path(shop, "release", applies_when="a =="), "invalid-edit", "error[schema]"),
-        (lambda shop: write_path(shop, "release", applies_when="a and not a"), "invalid-edit", "never-applies"),
+        (
+            lambda shop: write_path(shop, "release", applies_when="a =="),
+            "invalid-edit",
+            "error[schema]",
+        ),
+        (
+            lambda shop: write_path(shop, "release", applies_when="a and not a"),
+            "invalid-edit",
+            "never-applies",
+        ),
         (lambda shop: write_path(shop, "release", description="\ud800"), "bad-text", "UTF-8"),
         (lambda shop: add_step(shop, "relase", 1, "plan"), "not-found", "did you mean `release`?"),
         (lambda shop: add_step(shop, "release", 0, "plan"), "bad-number", "from 1 to 3"),
         (lambda shop: add_step(shop, "release", 4, "plan"), "bad-number", "from 1 to 3"),
-        (lambda shop: add_step(shop, "release", 1, "plan", True, True), "bad-argument", "branches="),
+        (
+            lambda shop: add_step(shop, "release", 1, "plan", True, True),
+            "bad-argument",
+            "branches=",
+        ),
         (lambda shop: add_step(shop, "release", 1, "plan", step_id="ship"), "invalid-edit", "ship"),
-        (lambda shop: add_step(shop, "release", 1, "plan", branches=[{"if": "x"}]), "invalid-edit", "schema"),
-        (lambda shop: add_step(shop, "release", 3, "plan", next_on_success="plan"), "invalid-edit", "no-exit"),
+        (
+            lambda shop: add_step(shop, "release", 1, "plan", branches=[{"if": "x"}]),
+            "invalid-edit",
+            "schema",
+        ),
+        (
+            lambda shop: add_step(shop, "release", 3, "plan", next_on_success="plan"),
+            "invalid-edit",
+            "no-exit",
+        ),
         (lambda shop: write_contract(shop, "absent", "a"), "not-found", "absent"),
-        (lambda shop: write_contract(shop, "plan", produces_state={"a b": 1}), "invalid-edit", "a b"),
+        (
+            lambda shop: write_contract(shop, "plan", produces_state={"a b": 1}),
+            "invalid-edit",
+            "a b",
+        ),
     ],
 )
 def test_a_bad_edit_says_why_and_writes_nothing(repo, shop, refusal, edit, code, said):
@@ -191,7 +240,10 @@ def test_a_bad_edit_says_why_and_writes_nothing(repo, shop, refusal, edit, code,
         ({"paths/p.yaml": "steps: [plan"}, "broken-definition"),
         ({"paths/p.yaml": "steps: [plan]\nsteps: [build]\n"}, "broken-definition"),
         ({"paths/p.yaml": "steps: plan\n"}, "broken-definition"),
-        ({"paths/p.yaml": "steps: [plan]\n", "paths/more/p.yml": "steps: [plan]\n"}, "broken-definition"),
+        (
+            {"paths/p.yaml": "steps: [plan]\n", "paths/more/p.yml": "steps: [plan]\n"},
+            "broken-definition",
+        ),
         ({"paths/p.yaml": "steps: &all [plan]\nmetadata: *all\n"}, "cannot-edit"),
         ({"paths/p.yaml": "mine\n", ".gitignore": "p.yaml\n"}, "cannot-edit"),
         ({"paths/p.yaml": "mine\n", ".syncd.yaml": "format: 1\nignore: [p.yaml]\n"}, "cannot-edit"),
@@ -206,7 +258,9 @@ def test_a_file_that_cannot_be_edited_safely_is_left_alone(repo, shop, refusal, 
 
 
 def test_a_link_is_followed_inside_the_repository_and_never_out(repo, shop, tmp_path, refusal):
-    repo.write({"kept/p.yaml": "steps: [plan]\n", "directives/user/mine.yaml": "description: Mine\n"})
+    repo.write(
+        {"kept/p.yaml": "steps: [plan]\n", "directives/user/mine.yaml": "description: Mine\n"}
+    )
     (shop.path / "paths/p.yaml").symlink_to("../kept/p.yaml")
     add_step(shop, "p", None, "build")
     assert (shop.path / "paths/p.yaml").is_symlink()
@@ -218,10 +272,17 @@ def test_a_link_is_followed_inside_the_repository_and_never_out(repo, shop, tmp_
 
 
 def test_a_new_path_goes_under_the_root_and_with_the_users_own(bare_repo):
-    bare_repo.write({".syncd.yaml": "format: 1\nroot: ai\n", "ai/directives/user/mine.yaml": "description: Mine\n"})
+    bare_repo.write(
+        {
+            ".syncd.yaml": "format: 1\nroot: ai\n",
+            "ai/directives/user/mine.yaml": "description: Mine\n",
+        }
+    )
     with syncd.open(bare_repo.path) as opened:
         write_path(opened, "p", "mine")
-        assert get_directive_path_by_id(opened, "p", worktree=True)["file"] == "ai/paths/user/p.yaml"
+        assert (
+            get_directive_path_by_id(opened, "p", worktree=True)["file"] == "ai/paths/user/p.yaml"
+        )
 
 
 def test_a_write_that_fails_leaves_the_old_file_and_no_other(repo, shop, refusal, monkeypatch):
@@ -236,4 +297,6 @@ def test_a_write_that_fails_leaves_the_old_file_and_no_other(repo, shop, refusal
 def test_edits_at_the_same_time_all_land(shop):
     with ThreadPoolExecutor(6) as pool:
         added = list(pool.map(lambda _: add_step(shop, "release", None, "plan"), range(6)))
-    assert sorted(added) == steps(shop)[2:] == ["plan", *(f"plan_{number}" for number in range(2, 7))]
+    assert (
+        sorted(added) == steps(shop)[2:] == ["plan", *(f"plan_{number}" for number in range(2, 7))]
+    )

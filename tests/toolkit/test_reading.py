@@ -47,28 +47,43 @@ def test_rows_hold_what_the_sql_tables_do(starter):
     def stored(row, table):
         (found,) = starter.sql(f"select {', '.join(row)} from {table} where id = ?", [row["id"]])
         in_json = ("applies_when", "invariant", "branch_condition", "waits_for")
-        return {key: json.loads(value) if key in in_json and value else value for key, value in found.items()}
+        return {
+            key: json.loads(value) if key in in_json and value else value
+            for key, value in found.items()
+        }
 
     for name in ids(starter.sql("select distinct path_id as id from directive_path_steps"), "id"):
         path, steps = (
             toolkit.get_directive_path_by_id(starter, name),
             toolkit.get_steps_for_directive_path(starter, name),
         )
-        assert path == stored(path, "directive_paths") == toolkit.get_directive_path_by_name(starter, name)
+        assert (
+            path
+            == stored(path, "directive_paths")
+            == toolkit.get_directive_path_by_name(starter, name)
+        )
         assert steps == [stored(step, "directive_path_steps") for step in steps] != []
         assert toolkit.get_directive_path_summary(starter, name) == path | {"steps": steps}
 
 
 def test_a_missing_path_is_told_from_a_broken_one(repo, shop, refusal):
     assert toolkit.get_directive_path_by_name(shop, "relase") is None
-    assert refusal(toolkit.get_directive_path_by_id, shop, "relase").hint == "did you mean `release`?"
+    assert (
+        refusal(toolkit.get_directive_path_by_id, shop, "relase").hint == "did you mean `release`?"
+    )
     repo.commit({"paths/release.yaml": "steps: 3\n"})
     assert refusal(toolkit.get_directive_path_by_name, shop, "release").code == "broken-definition"
 
 
 def test_active_paths_come_best_first(shop, refusal):
-    assert ids(toolkit.get_active_directive_paths(shop, {"urgent": True}), "id") == ["hotfix", "release", "rescue"]
-    assert ids(toolkit.get_active_directive_paths(shop, {"urgent": "true", "lost": True}), "id") == ["release"]
+    assert ids(toolkit.get_active_directive_paths(shop, {"urgent": True}), "id") == [
+        "hotfix",
+        "release",
+        "rescue",
+    ]
+    assert ids(
+        toolkit.get_active_directive_paths(shop, {"urgent": "true", "lost": True}), "id"
+    ) == ["release"]
     assert refusal(toolkit.get_active_directive_paths, shop, {"not a key": 1}).code == "bad-key"
 
 
@@ -126,12 +141,22 @@ def test_what_is_foreseen_is_what_the_walk_then_does(repo, shop, has_daemon):
     if has_daemon:
         repo.syncd("daemon", "start")
     shop.start("release", set={"approved": True}, project="p")
-    for order, step, report in [(1, "build", {}), (3, "quick", {"flaky": True}), (4, "soak", {"flaky": False})]:
+    for order, step, report in [
+        (1, "build", {}),
+        (3, "quick", {"flaky": True}),
+        (4, "soak", {"flaky": False}),
+    ]:
         foreseen = toolkit.get_next_valid_step_in_path(shop, "p", step, report=report)
-        assert foreseen == toolkit.get_next_valid_step_in_path_for_project(shop, "p", order, report=report)
+        assert foreseen == toolkit.get_next_valid_step_in_path_for_project(
+            shop, "p", order, report=report
+        )
         assert not toolkit.validate_step_completion_for_project(shop, "p", step)
         position = shop.done(step, set=report, project="p")
-        assert (*where(foreseen), foreseen["why"]) == (position["step"], position["status"], position["why"])
+        assert (*where(foreseen), foreseen["why"]) == (
+            position["step"],
+            position["status"],
+            position["why"],
+        )
         assert toolkit.get_next_valid_step_in_path(shop, "p", step) == foreseen
         assert toolkit.validate_step_completion_for_project(shop, "p", step)
     assert toolkit.get_next_valid_step_in_path(shop, "p", "ship") is None
@@ -147,7 +172,10 @@ def test_a_failure_leads_back_and_undoes_completion(shop):
     shop.done("build")
     shop.done("quick", outcome="failure")
     assert where(toolkit.get_next_valid_step_in_path(shop, None, "quick")) == ("build", "active")
-    assert not any(toolkit.validate_step_completion_for_project(shop, None, step) for step in ("build", "quick"))
+    assert not any(
+        toolkit.validate_step_completion_for_project(shop, None, step)
+        for step in ("build", "quick")
+    )
 
 
 def test_what_cannot_be_known_is_said(shop, refusal):
@@ -156,7 +184,10 @@ def test_what_cannot_be_known_is_said(shop, refusal):
     shop.start("release")
     assert where(toolkit.get_next_valid_step_in_path(shop, None, "quick")) == ("ship", "waiting")
     assert "flaky, which it has yet to report" in shop.warnings[0]
-    assert refusal(toolkit.get_next_valid_step_in_path, shop, None, "quick", report={"flaky": 1}).code == "bad-report"
+    assert (
+        refusal(toolkit.get_next_valid_step_in_path, shop, None, "quick", report={"flaky": 1}).code
+        == "bad-report"
+    )
     assert toolkit.validate_step_completion_for_project(shop, None, "biuld") is False
     assert "did you mean `build`?" in shop.warnings[0]
 
@@ -172,7 +203,10 @@ def test_moving_a_project_keeps_its_state_and_can_be_repeated(shop, refusal):
     toolkit.update_current_path_for_project(shop, "p", "release")
     shop.done("build", project="p")
     toolkit.update_current_path_for_project(shop, "p", "release")
-    assert refusal(toolkit.update_current_path_for_project, shop, "p", "hotfix").code == "not-applicable"
+    assert (
+        refusal(toolkit.update_current_path_for_project, shop, "p", "hotfix").code
+        == "not-applicable"
+    )
     assert shop.next(project="p")["step"] == "quick"
     shop.set_state({"urgent": True}, project="p")
     toolkit.update_current_path_for_project(shop, "p", "hotfix")
@@ -192,9 +226,15 @@ def test_the_starter_paths_show_a_projects_progress(starter):
         f"select {', '.join(columns)} from walk_steps order by step_order"
     )
     assert ids(steps, "status")[:3] == ["completed", "active", "pending"]
-    assert where(toolkit.get_project_management_path_steps(starter, "other")[0]) == ("project_task_create", "pending")
+    assert where(toolkit.get_project_management_path_steps(starter, "other")[0]) == (
+        "project_task_create",
+        "pending",
+    )
     assert where(toolkit.get_git_integration_path_steps(starter, "p")[0]) == ("git_init", "pending")
-    assert where(toolkit.get_user_preferences_path_steps(starter, "ada")[0]) == ("user_preferences_sync", "pending")
+    assert where(toolkit.get_user_preferences_path_steps(starter, "ada")[0]) == (
+        "user_preferences_sync",
+        "pending",
+    )
 
 
 def test_without_the_starter_library_the_error_says_how_to_get_it(shop, refusal):

@@ -39,11 +39,17 @@ def test_any_folder_of_a_worktree_opens_it(repo, tmp_path, refusal):
         assert opened.path == other.path
     assert refusal(opened.next).code == "closed"
     assert refusal(syncd.open, tmp_path).code == "no-repository"
-    assert refusal(syncd.open, tmp_path / "absent").code == refusal(syncd.open, "a\0").code == "no-folder"
+    assert (
+        refusal(syncd.open, tmp_path / "absent").code
+        == refusal(syncd.open, "a\0").code
+        == "no-folder"
+    )
 
 
 def test_values_keep_their_python_types(opened):
-    state = opened.set_state(MappingProxyType({"a": "1", "b": 1, "c": "true", "d": True}), unset=("e",))["state"]
+    state = opened.set_state(
+        MappingProxyType({"a": "1", "b": 1, "c": "true", "d": True}), unset=("e",)
+    )["state"]
     assert repr(state) == "{'a': '1', 'b': 1, 'c': 'true', 'd': True}"
 
 
@@ -69,7 +75,9 @@ def holding_itself():
         (lambda repo: syncd.toolkit.get_directive_path_by_id(".", "p"), "repository"),
         (lambda repo: syncd.toolkit.get_directive_path_by_id(repo, 1), "path_id"),
         (
-            lambda repo: syncd.toolkit.create_or_update_directive_path(repo, "p", applies_when=holding_itself()),
+            lambda repo: syncd.toolkit.create_or_update_directive_path(
+                repo, "p", applies_when=holding_itself()
+            ),
             "applies_when",
         ),
     ],
@@ -83,7 +91,11 @@ def test_an_argument_of_the_wrong_type_is_refused_by_name(opened, refusal, call,
 def test_an_error_survives_the_trip_from_a_worker_process(starter, refusal):
     starter.start("fix_bug")
     error = pickle.loads(pickle.dumps(refusal(starter.done, "write_fix")))
-    assert (type(error), error.code, error.details["step"]) == (syncd.Refusal, "out-of-order", "reproduce_bug")
+    assert (type(error), error.code, error.details["step"]) == (
+        syncd.Refusal,
+        "out-of-order",
+        "reproduce_bug",
+    )
 
 
 def test_changing_a_reply_does_not_change_the_next(starter):
@@ -131,7 +143,9 @@ def test_forked_workers_do_not_read_each_others_replies(repo):
             return {repo.state(project=name)["project"] for _ in range(200)}
         with multiprocessing.get_context("fork").Pool(3) as pool:
             print(pool.map(ask, "abc", 1), ask("d"))"""
-    done = subprocess.run([sys.executable, "-c", code], cwd=repo.path, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=repo.path, capture_output=True, text=True
+    )
     assert done.stdout == "[{'a'}, {'b'}, {'c'}] {'d'}\n", done.stderr
 
 

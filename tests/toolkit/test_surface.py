@@ -15,7 +15,9 @@ from tests.repos import PROJECT
 
 # These serve a command or a hook, and are of no use to a caller.
 INTERNAL = {"compile", "check_inputs", "sync_with_push", "eval_for_hook", "carry_out"}
-PUBLIC = sorted(name for name in OPERATIONS if name not in INTERNAL and not name.startswith("toolkit."))
+PUBLIC = sorted(
+    name for name in OPERATIONS if name not in INTERNAL and not name.startswith("toolkit.")
+)
 MEMBERS = [name for name in vars(syncd.Repository) if not name.startswith("_")]
 
 
@@ -33,7 +35,9 @@ def types_in(hint):
 
 
 def python(code):
-    return subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True, check=True).stdout.strip()
+    return subprocess.run(
+        [sys.executable, "-P", "-c", code], capture_output=True, text=True, check=True
+    ).stdout.strip()
 
 
 def test_every_operation_has_a_method_and_every_method_an_operation():
@@ -63,17 +67,26 @@ def test_a_method_passes_every_argument_on(name):
 def test_every_function_is_documented_and_its_types_are_exported():
     page = read("docs/python.md")
     functions = {name: getattr(syncd.toolkit, name) for name in syncd.toolkit.__all__}
-    for name, function in (functions | {name: getattr(syncd.Repository, name) for name in PUBLIC}).items():
+    for name, function in (
+        functions | {name: getattr(syncd.Repository, name) for name in PUBLIC}
+    ).items():
         assert function.__doc__ and re.search(rf"`{name}[`(]", page), name
-        used = {one.__name__ for hint in get_type_hints(function).values() for one in types_in(hint)}
+        used = {
+            one.__name__ for hint in get_type_hints(function).values() for one in types_in(hint)
+        }
         assert used <= set(syncd.types.__all__), name
     for name, function in functions.items():
-        positional = [one.name for one in parameters(function) if one.kind is one.POSITIONAL_OR_KEYWORD]
+        positional = [
+            one.name for one in parameters(function) if one.kind is one.POSITIONAL_OR_KEYWORD
+        ]
         assert f"`{name}({', '.join(positional)})`" in page
 
 
 def test_importing_syncd_imports_nothing_else():
-    assert python("import sys; had = set(sys.modules); import syncd; print(set(sys.modules) - had)") == "{'syncd'}"
+    assert (
+        python("import sys; had = set(sys.modules); import syncd; print(set(sys.modules) - had)")
+        == "{'syncd'}"
+    )
 
 
 def test_everything_is_there_after_a_bare_import_and_nothing_heavy_is():
@@ -94,4 +107,7 @@ def test_a_type_checker_sees_through_the_lazy_names(tmp_path):
     )
     command = [sys.executable, "-m", "mypy", "--strict", tmp_path / "user.py"]
     said = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True).stdout
-    assert re.findall(r"user.py:(\d): error: .*\[(.*)\]", said) == [("4", "assignment"), ("5", "attr-defined")], said
+    assert re.findall(r"user.py:(\d): error: .*\[(.*)\]", said) == [
+        ("4", "assignment"),
+        ("5", "attr-defined"),
+    ], said

@@ -8,7 +8,12 @@ def helper(name, *parameters, **run):
     """With no `run` given, it posts to a path of its name."""
     run = run if {"command", "http"} & run.keys() else {"http": post(f"/{name}"), **run}
     taken = [{"name": one} if isinstance(one, str) else one for one in parameters]
-    document = {"description": name, "parameters": taken, "implementation_status": "approved", "run": run}
+    document = {
+        "description": name,
+        "parameters": taken,
+        "implementation_status": "approved",
+        "run": run,
+    }
     return {f"directives/helpers/{name}.yaml": document}
 
 
@@ -21,7 +26,14 @@ def use(name, context="execution", **more):
 
 
 def directive(trigger, *helpers, **more):
-    return {"directives/user/d.yaml": {"description": "D", "trigger": trigger, "helpers": list(helpers), **more}}
+    return {
+        "directives/user/d.yaml": {
+            "description": "D",
+            "trigger": trigger,
+            "helpers": list(helpers),
+            **more,
+        }
+    }
 
 
 def activated(repo, files):

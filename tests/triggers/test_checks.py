@@ -6,7 +6,9 @@ LEVEL = helper("act", {"name": "level", "type": "number"}, http=post("/act", lev
 
 
 def mapped(**mapping):
-    return directive(MANUAL, use("act", parameters_mapping=mapping), parameters={"low": 1, "room": "hall"})
+    return directive(
+        MANUAL, use("act", parameters_mapping=mapping), parameters={"low": 1, "room": "hall"}
+    )
 
 
 @pytest.mark.parametrize(
@@ -17,11 +19,20 @@ def mapped(**mapping):
         (mapped(level="${lwo}"), "did you mean `low`?"),
         (mapped(level="${room}"), "must be of the type number"),
         (mapped(level="at ${low}"), "must be of the type number"),
-        (directive(MANUAL, use("act", "executoin", parameters_mapping={"level": 1})), "did you mean `execution`?"),
+        (
+            directive(MANUAL, use("act", "executoin", parameters_mapping={"level": 1})),
+            "did you mean `execution`?",
+        ),
         (directive({"type": "time"}), "one of `time`, `cron` and `every`"),
         (directive({"type": "time", "cron": "61 * * * *"}), "not a cron expression"),
-        (directive({"type": "time", "time": "21:00", "timezone": "berlin"}), "did you mean `Europe/Berlin`?"),
-        (directive({"type": "time", "every": 60, "days": ["monday"]}), "means nothing with `every`"),
+        (
+            directive({"type": "time", "time": "21:00", "timezone": "berlin"}),
+            "did you mean `Europe/Berlin`?",
+        ),
+        (
+            directive({"type": "time", "every": 60, "days": ["monday"]}),
+            "means nothing with `every`",
+        ),
         (directive({"type": "event"}), "needs `event`"),
         (directive({"type": "condition", "when": "hot", "poll": "absent"}), "absent"),
         (helper("other", http=post("/${room}")), "no parameter `room`"),

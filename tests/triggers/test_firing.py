@@ -7,18 +7,32 @@ import syncd
 from syncd import toolkit
 from tests.models import Raw
 from tests.repos import eventually, script
-from tests.triggers.building import MANUAL, TOKEN, activated, calls, directive, helper, post, status, use
+from tests.triggers.building import (
+    MANUAL,
+    TOKEN,
+    activated,
+    calls,
+    directive,
+    helper,
+    post,
+    status,
+    use,
+)
 
 EVENT = {"type": "event", "event": "door"}
 ALERT = helper("alert", "text", http=post("/alert", text="${text}"))
-ON_ERROR = use("alert", "error_handler", parameters_mapping={"text": "${error.step}: ${error.message}"})
+ON_ERROR = use(
+    "alert", "error_handler", parameters_mapping={"text": "${error.step}: ${error.message}"}
+)
 
 
 def everything_recorded(repo):
     return repo.git("log", "-p", "refs/syncd/records")
 
 
-def test_from_a_row_of_a_spreadsheet_through_a_proposal_to_a_firing_by_the_daemon(repo, remote, home):
+def test_from_a_row_of_a_spreadsheet_through_a_proposal_to_a_firing_by_the_daemon(
+    repo, remote, home
+):
     columns = "Name;Description;Every;Action;Service;Endpoint;Method;Parameters"
     row = 'Lights off;Küche;2;set_lights;home;/lights;POST;"room=Küche; level=0"'
     repo.write({"home.csv": f"My home\r\n\r\n{columns}\r\n{row}\r\n".encode("cp1252")})
@@ -28,7 +42,10 @@ def test_from_a_row_of_a_spreadsheet_through_a_proposal_to_a_firing_by_the_daemo
     assert status(repo, "lights_off") == "proposed"
     remote.git("branch", "-f", "main", branch)
     repo.git("pull", "-q")
-    assert (status(repo, "lights_off"), repo.syncd("propose", "--status")[0]["state"]) == ("pending", "merged")
+    assert (status(repo, "lights_off"), repo.syncd("propose", "--status")[0]["state"]) == (
+        "pending",
+        "merged",
+    )
     assert "set_lights is generated" in repo.syncd("fire", "lights_off", "--dry-run")["missing"][0]
     assert "leaves out set_lights" in repo.run("trust", "--yes").err
     file = repo.path / "directives/helpers/set_lights.yaml"
@@ -41,13 +58,18 @@ def test_from_a_row_of_a_spreadsheet_through_a_proposal_to_a_firing_by_the_daemo
     assert home.asked[0].body == {"room": "Küche", "level": 0}
     assert home.asked[0].headers["authorization"] == f"Bearer {TOKEN}"
     assert "set_lights succeeded -> completed" in everything_recorded(repo)
-    assert TOKEN not in everything_recorded(repo) + (repo.path / ".git/syncd/daemon.log").read_text()
+    assert (
+        TOKEN not in everything_recorded(repo) + (repo.path / ".git/syncd/daemon.log").read_text()
+    )
 
 
 def test_validation_comes_first_and_a_result_feeds_what_follows(repo, home):
     home.answer = lambda asked: Raw(200, {"level": 3})
     second = helper("second", {"name": "n", "type": "integer"}, http=post("/second", n="${n}"))
-    uses = [use("second", sequence_order=2, parameters_mapping={"n": "${first.level}"}), use("first", sequence_order=1)]
+    uses = [
+        use("second", sequence_order=2, parameters_mapping={"n": "${first.level}"}),
+        use("first", sequence_order=1),
+    ]
     activated(
         repo,
         helper("first")
@@ -60,10 +82,20 @@ def test_validation_comes_first_and_a_result_feeds_what_follows(repo, home):
     assert repo.syncd("fire", "d")["status"] == status(repo) == "completed"
     assert (calls(home), home.asked[-1].body) == (["test", "first", "second"], {"n": 3})
     with syncd.open(repo.path) as opened:
-        steps = [(one["step"], one["status"]) for one in toolkit.get_user_directive_workflow_steps(opened, "d")]
+        steps = [
+            (one["step"], one["status"])
+            for one in toolkit.get_user_directive_workflow_steps(opened, "d")
+        ]
         assert toolkit.get_user_directive_status(opened, "d") == "completed"
-    assert steps == [("test", "completed"), ("first", "completed"), ("second", "completed"), ("alert", "pending")]
-    rows = repo.syncd("sql", "select step_id, status from user_directive_path_steps order by step_order")
+    assert steps == [
+        ("test", "completed"),
+        ("first", "completed"),
+        ("second", "completed"),
+        ("alert", "pending"),
+    ]
+    rows = repo.syncd(
+        "sql", "select step_id, status from user_directive_path_steps order by step_order"
+    )
     assert [tuple(row.values()) for row in rows] == steps
     moves = "select next_state from user_directive_state_contracts where id like 'd/second/%' order by id"
     assert repo.column(moves) == ["alert", "completed", "alert"]
@@ -79,15 +111,27 @@ def test_validation_comes_first_and_a_result_feeds_what_follows(repo, home):
         ({"command": ["no-such-program"]}, "cannot run"),
     ],
 )
-def test_a_helper_that_fails_or_hangs_runs_the_error_handler_once_and_ends_failed(repo, home, run, why):
-    home.answer = lambda asked: home.hang() if "hang" in asked.path else Raw(500 if "fail" in asked.path else 200)
-    activated(repo, helper("act", **run) | helper("later") | ALERT | directive(MANUAL, "act", "later", ON_ERROR))
+def test_a_helper_that_fails_or_hangs_runs_the_error_handler_once_and_ends_failed(
+    repo, home, run, why
+):
+    home.answer = lambda asked: (
+        home.hang() if "hang" in asked.path else Raw(500 if "fail" in asked.path else 200)
+    )
+    activated(
+        repo,
+        helper("act", **run)
+        | helper("later")
+        | ALERT
+        | directive(MANUAL, "act", "later", ON_ERROR),
+    )
     assert repo.syncd("fire", "d", code=1)["status"] == status(repo) == "failed"
     assert calls(home)[int("http" in run) :] == ["alert"]
     assert home.asked[-1].body["text"].startswith("act: ") and why in home.asked[-1].body["text"]
 
 
-def test_a_validation_that_answers_false_stops_the_firing_and_an_optional_failure_does_not(repo, home):
+def test_a_validation_that_answers_false_stops_the_firing_and_an_optional_failure_does_not(
+    repo, home
+):
     helpers = helper("no", command=["echo", "false"]) | helper("act")
     activated(repo, helpers | directive(MANUAL, use("no", "validation"), "act"))
     assert (repo.syncd("fire", "d", code=1)["status"], calls(home)) == ("failed", [])
@@ -104,12 +148,16 @@ def test_a_helper_is_tried_again_only_if_asked(repo, home):
 @pytest.mark.parametrize("change", ["script", "request", "service", "status"])
 def test_a_changed_helper_needs_approval_again_and_nothing_runs_meanwhile(repo, home, change):
     script(repo.path / "act.sh", "true")
-    activated(repo, helper("ask") | helper("act", command=["./act.sh"]) | directive(MANUAL, "ask", "act"))
+    activated(
+        repo, helper("ask") | helper("act", command=["./act.sh"]) | directive(MANUAL, "ask", "act")
+    )
     changed = {
         "script": {"act.sh": "#!/bin/sh\necho\n"},
         "request": helper("ask", http=post("/ask", more=1)),
         "service": {".syncd.yaml": {"format": 1, "services": {"home": {"base_url": home.url}}}},
-        "status": {file: one | {"implementation_status": "tested"} for file, one in helper("ask").items()},
+        "status": {
+            file: one | {"implementation_status": "tested"} for file, one in helper("ask").items()
+        },
     }
     repo.commit(changed[change])
     assert (repo.refused("fire", "d")["code"], calls(home)) == ("cannot-fire", [])
@@ -129,11 +177,15 @@ def test_a_command_runs_the_script_of_the_branch_that_is_followed(repo):
 def test_a_value_stays_text_in_a_path_a_body_and_an_argument(repo, home):
     text = "a/../b?c=d#e \"'; $(touch x) ${room}\né"
     printing = [sys.executable, "-c", "import sys; open('got', 'w').write(sys.argv[1])", "<${v}>"]
-    helpers = helper("ask", "v", http=post("/at/${v}", v="${v}")) | helper("act", "v", command=printing)
+    helpers = helper("ask", "v", http=post("/at/${v}", v="${v}")) | helper(
+        "act", "v", command=printing
+    )
     uses = (use(name, parameters_mapping={"v": "${value}"}) for name in ("ask", "act"))
     activated(repo, helpers | directive(EVENT, *uses, parameters={"room": "hall"}))
     repo.syncd("emit", "door", "--set", f"value={json.dumps(text)}")
-    assert calls(home) == ["at/a%2F..%2Fb%3Fc%3Dd%23e%20%22%27%3B%20%24%28touch%20x%29%20%24%7Broom%7D%0A%C3%A9"]
+    assert calls(home) == [
+        "at/a%2F..%2Fb%3Fc%3Dd%23e%20%22%27%3B%20%24%28touch%20x%29%20%24%7Broom%7D%0A%C3%A9"
+    ]
     assert (home.asked[0].body, (repo.path / "got").read_text()) == ({"v": text}, f"<{text}>")
     assert "would leave" in repo.syncd("emit", "door", "--set", "value=..", code=1)[0]["why"]
 
@@ -151,14 +203,22 @@ def test_a_token_that_a_service_echoes_reaches_no_record_and_no_reply(repo, home
 @pytest.mark.parametrize("typed", ["007", "1.10", "+4917012345", "true"])
 def test_a_value_that_is_wanted_as_text_keeps_its_spelling(repo, home, command, typed):
     act = helper("act", "t", {"name": "n", "type": "number"}, http=post("/act", t="${t}", n="${n}"))
-    activated(repo, act | directive(EVENT, use("act", parameters_mapping={"t": "${t}", "n": "${n}"})))
+    activated(
+        repo, act | directive(EVENT, use("act", parameters_mapping={"t": "${t}", "n": "${n}"}))
+    )
     repo.syncd(*command, "--set", f"t={typed}", "--set", "n=1.10")
     assert home.asked[0].body == {"t": typed, "n": 1.1}
 
 
 def test_a_person_can_replace_a_parameter_and_an_event_cannot(repo, home):
-    activated(repo, helper("act", "room", http=post("/${room}")) | directive(EVENT, "act", parameters={"room": "hall"}))
-    assert "did you mean `room`?" in repo.run("fire", "d", "--set", "room=attic", "--set", "rom=x").err
+    activated(
+        repo,
+        helper("act", "room", http=post("/${room}"))
+        | directive(EVENT, "act", parameters={"room": "hall"}),
+    )
+    assert (
+        "did you mean `room`?" in repo.run("fire", "d", "--set", "room=attic", "--set", "rom=x").err
+    )
     assert "keeps its own room" in repo.run("emit", "door", "--set", "room=attic").err
     assert calls(home) == ["attic", "hall"]
     assert repo.run("emit", "door", "--set", "room=hall").err == ""
@@ -191,7 +251,9 @@ def test_an_event_fires_only_where_its_condition_holds(repo, home):
     activated(repo, helper("act") | directive(EVENT | {"when": "room == 'hall'"}, "act"))
     assert repo.syncd("emit", "door", "--set", "room=attic") == []
     assert "waits for the event `dor`" in repo.run("emit", "dor").err
-    assert [one["status"] for one in repo.syncd("emit", "door", "--set", "room=hall")] == ["completed"]
+    assert [one["status"] for one in repo.syncd("emit", "door", "--set", "room=hall")] == [
+        "completed"
+    ]
 
 
 def test_a_slow_helper_in_the_daemon_holds_up_no_query(repo, home):
@@ -226,15 +288,24 @@ def test_a_helper_without_run_waits_for_an_agent_and_the_rest_follow(repo, home)
     by_hand = {"directives/helpers/think.yaml": {"description": "Think"}}
     activated(repo, by_hand | helper("act") | directive(MANUAL, "think", "act"))
     project = repo.syncd("fire", "d")["project"]
-    assert (status(repo), repo.syncd("next", "--project", project)["step"], calls(home)) == ("in-progress", "think", [])
-    assert (repo.syncd("done", "think", "--project", project)["status"], calls(home)) == ("completed", ["act"])
+    assert (status(repo), repo.syncd("next", "--project", project)["step"], calls(home)) == (
+        "in-progress",
+        "think",
+        [],
+    )
+    assert (repo.syncd("done", "think", "--project", project)["status"], calls(home)) == (
+        "completed",
+        ["act"],
+    )
 
 
 def test_an_approval_that_is_withdrawn_while_an_agent_works_counts(repo, home):
     by_hand = {"directives/helpers/think.yaml": {"description": "Think"}}
     activated(repo, by_hand | helper("act") | directive(MANUAL, "think", "act"))
     project = repo.syncd("fire", "d")["project"]
-    repo.commit({file: one | {"implementation_status": "generated"} for file, one in helper("act").items()})
+    repo.commit(
+        {file: one | {"implementation_status": "generated"} for file, one in helper("act").items()}
+    )
     assert "act is no longer approved" in repo.syncd("done", "think", "--project", project)["why"]
     assert (status(repo), calls(home)) == ("failed", [])
 
@@ -248,8 +319,17 @@ def test_a_time_with_no_zone_is_warned_of_where_the_shell_has_its_own(repo, monk
 
 
 def test_the_gaps_in_a_spreadsheets_parameters_are_filled_or_refused(repo, home):
-    rows = ["d,D,door,a,home,/a,POST,room=${room}; say=in {event.room}; level=0", "e,E,door,b,home,/b,POST,id=<id>"]
-    repo.write({"a.csv": "\n".join(["name,description,event,action,service,endpoint,method,parameters", *rows])})
+    rows = [
+        "d,D,door,a,home,/a,POST,room=${room}; say=in {event.room}; level=0",
+        "e,E,door,b,home,/b,POST,id=<id>",
+    ]
+    repo.write(
+        {
+            "a.csv": "\n".join(
+                ["name,description,event,action,service,endpoint,method,parameters", *rows]
+            )
+        }
+    )
     (problem,) = repo.syncd("import", "directives", repo.path / "a.csv", code=1)["problems"]
     assert "nothing gives a value to `<id>`" in problem["message"]
     file = repo.path / "directives/helpers/a.yaml"

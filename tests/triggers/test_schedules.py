@@ -3,7 +3,7 @@ from datetime import datetime
 
 import pytest
 
-from syncd.api.location import locate
+from syncd.base.location import locate
 from syncd.daemon.scheduler import Scheduler
 from tests.models import Raw
 from tests.repos import eventually
@@ -48,7 +48,9 @@ def fired(repo):
     ],
     ids=["skipped", "repeated"],
 )
-def test_a_time_that_a_change_of_clocks_skips_or_repeats_fires_once(repo, home, schedule, since, due):
+def test_a_time_that_a_change_of_clocks_skips_or_repeats_fires_once(
+    repo, home, schedule, since, due
+):
     schedule(since, time="02:30", timezone="Europe/Berlin")
     run(repo, *half_hours(since, 96))
     assert (fired(repo), calls(home)) == (due, ["act", "act"])
@@ -85,13 +87,19 @@ def test_a_clock_that_is_set_back_fires_nothing_twice_and_goes_on(repo, home, sc
     schedule("2027-01-01T12:00", time="21:00", timezone="UTC")
     run(repo, "2027-01-01T21:00", "2027-01-01T20:59", "2027-01-01T21:00", "2031-01-01T21:00")
     run(repo, "2027-01-01T20:59", "2027-01-01T21:00", "2027-01-02T21:00")
-    assert (fired(repo), len(home.asked)) == (["2027-01-01T21:00", "2027-01-02T21:00", "2031-01-01T21:00"], 3)
+    assert (fired(repo), len(home.asked)) == (
+        ["2027-01-01T21:00", "2027-01-02T21:00", "2031-01-01T21:00"],
+        3,
+    )
 
 
 @pytest.mark.parametrize(
     ("trigger", "first"),
     [
-        ({"time": "21:00", "days": ["monday"], "timezone": "Asia/Tokyo"}, "2027-01-04T21:00:00+09:00"),
+        (
+            {"time": "21:00", "days": ["monday"], "timezone": "Asia/Tokyo"},
+            "2027-01-04T21:00:00+09:00",
+        ),
         ({"cron": "*/15 9 * * *", "timezone": "UTC"}, "2027-01-02T09:00:00+00:00"),
         ({"every": 90}, "2027-01-01T12:01:30Z"),
     ],
@@ -132,16 +140,23 @@ def test_a_condition_fires_each_time_that_it_turns_true(repo, home):
 
     home.answer = answer
     trigger = {"type": "condition", "poll": "read", "when": "stove.on > 20", "every": 60}
-    warn = helper("warn", "n", http={"service": "home", "method": "POST", "path": "/warn/${n}", "json": {}})
+    warn = helper(
+        "warn", "n", http={"service": "home", "method": "POST", "path": "/warn/${n}", "json": {}}
+    )
     activated(
-        repo, helper("read") | warn | directive(trigger, {"name": "warn", "parameters_mapping": {"n": "${stove.on}"}})
+        repo,
+        helper("read")
+        | warn
+        | directive(trigger, {"name": "warn", "parameters_mapping": {"n": "${stove.on}"}}),
     )
     run(repo, *(at("2027-01-01T12:00") + 30 * number for number in range(18)))
     assert [one for one in calls(home) if one != "read"] == ["warn/25", "warn/40"]
 
 
 def test_a_poll_that_lacks_the_conditions_key_is_told_of(repo):
-    activated(repo, helper("read") | directive({"type": "condition", "poll": "read", "when": "okay"}))
+    activated(
+        repo, helper("read") | directive({"type": "condition", "poll": "read", "when": "okay"})
+    )
     repo.syncd("daemon", "start")
     assert eventually(lambda: repo.syncd("list", "automations")[0]["missing"]) == [
         "in its last poll, read gave no okay; it has ok"

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import Any, ClassVar, Literal, NamedTuple
 from urllib.parse import urlencode
 
-from syncd.api.errors import Fault, Refusal, SyncdError
+from syncd.base.codes import Code
+from syncd.base.errors import Fault, Refusal, SyncdError
 from syncd.effects.forges.sites import Site
 from syncd.effects.forges.tokens import how_to_give_a_token, token_variable
 from syncd.effects.http import Connection, Response, secret_in
+from syncd.effects.runtime import EffectError, World
 from syncd.effects.secrets import MASK, Masker
 from syncd.effects.trust import Endpoint, Trust
-from syncd.effects.world import EffectError, World
 
 _SECONDS = 30
 _RETRIES = 3
@@ -63,7 +64,7 @@ class Client(ABC):
         try:
             self._token = secret_in(self.variable) if self.variable else ""
         except EffectError as error:
-            raise Refusal("no-token", error.message, error.hint) from None
+            raise Refusal(Code.NO_TOKEN, error.message, error.hint) from None
         mask = Masker({"services": {"forge": {"token_env": self.variable}}})
         world, endpoint = World(trust, mask, threading.Event()), Endpoint(site.api, self.variable)
         self._connection = Connection(world, endpoint, _SECONDS, _RETRIES, needs_approval=False)
@@ -94,7 +95,9 @@ class Client(ABC):
     def link_to_open(self, branch: str, base: str, title: str) -> str: ...
 
     def headers(self, token: str) -> dict[str, str]:
-        return {"accept": "application/json"} | ({"authorization": f"Bearer {token}"} if token else {})
+        return {"accept": "application/json"} | (
+            {"authorization": f"Bearer {token}"} if token else {}
+        )
 
     def as_sent(self, text: str) -> str:
         """In the form that the forge stores, so that an unchanged comment compares equal."""
@@ -111,7 +114,7 @@ class Client(ABC):
             )
         except EffectError as error:
             hint = "try again later; if the address is wrong, set SYNCD_FORGE_URL"
-            raise Fault("forge-failed", self._without_token(error.message), hint) from None
+            raise Fault(Code.FORGE_FAILED, self._without_token(error.message), hint) from None
 
     def call(self, method: str, path: str, body: Any = None) -> Any:
         return self.read(self.send(method, path, body), f"{method} {path}")
@@ -119,13 +122,17 @@ class Client(ABC):
     def pages(self, path: str, **query: str) -> Iterator[Any]:
         """By number. The link to the next page is not followed, since it could take the token elsewhere."""
         for page in range(1, _MOST_PAGES + 1):
-            response = self.send("GET", f"{path}?{urlencode({**query, **self.page_size, 'page': page})}")
+            response = self.send(
+                "GET", f"{path}?{urlencode({**query, **self.page_size, 'page': page})}"
+            )
             items = self.read(response, f"GET {path}", list)
             yield from items
-            has_more = response.headers.get("x-next-page") or 'rel="next"' in response.headers.get("link", "")
+            has_more = response.headers.get("x-next-page") or 'rel="next"' in response.headers.get(
+                "link", ""
+            )
             if not (items and has_more):
                 return
-        raise Fault("forge-failed", f"{self.site.api}{path} has more than {_MOST_PAGES:,} pages")
+        raise Fault(Code.FORGE_FAILED, f"{self.site.api}{path} has more than {_MOST_PAGES:,} pages")
 
     def read(self, response: Response, call: str, shape: type = dict) -> Any:
         if not 200 <= response.status < 300:
@@ -136,26 +143,44 @@ class Client(ABC):
 
     def _not_understood(self) -> Fault:
         message = f"{self.site.api} does not answer as {self.site.forge} does"
-        return Fault("forge-failed", message, "check SYNCD_FORGE and SYNCD_FORGE_URL")
+        return Fault(Code.FORGE_FAILED, message, "check SYNCD_FORGE and SYNCD_FORGE_URL")
 
     def _error(self, response: Response, call: str) -> SyncdError:
         site, status, headers = self.site, response.status, response.headers
-        message = self._without_token(f"{site.address.url} answered {call} with {response.complaint(self._mask)}")
-        if status == 403 and (headers.get("x-ratelimit-remaining") == "0" or "retry-after" in headers):
-            return Fault("forge-failed", message, "that is its rate limit; try again later")
+        message = self._without_token(
+            f"{site.address.url} answered {call} with {response.complaint(self._mask)}"
+        )
+        if status == 403 and (
+            headers.get("x-ratelimit-remaining") == "0" or "retry-after" in headers
+        ):
+            return Fault(Code.FORGE_FAILED, message, "that is its rate limit; try again later")
         if status in (401, 403, 404) and not self.variable:
-            return Refusal("no-token", message, f"a private repository needs a token; {how_to_give_a_token(site)}")
+            return Refusal(
+                Code.NO_TOKEN,
+                message,
+                f"a private repository needs a token; {how_to_give_a_token(site)}",
+            )
         if status == 401:
-            return Fault("forge-denied", message, f"the token in {self.variable} is wrong or has expired")
+            return Fault(
+                Code.FORGE_DENIED, message, f"the token in {self.variable} is wrong or has expired"
+            )
         if status == 403:
             hint = f"the token in {self.variable} needs {self.needs}; in CI, a fork's request gets one that only reads"
-            return Fault("forge-denied", message, hint)
+            return Fault(Code.FORGE_DENIED, message, hint)
         if status == 404:
             hint = f"check the request's number, and that the token in {self.variable} can see {site.repository}"
-            return Refusal("forge-not-found", message, hint)
+            return Refusal(Code.FORGE_NOT_FOUND, message, hint)
         if 300 <= status < 400:
-            return Fault("forge-failed", message, "if the repository has moved, put its new URL in the remote")
-        return Refusal("forge-rejected", message, "a new request needs a pushed branch that differs from its base")
+            return Fault(
+                Code.FORGE_FAILED,
+                message,
+                "if the repository has moved, put its new URL in the remote",
+            )
+        return Refusal(
+            Code.FORGE_REJECTED,
+            message,
+            "a new request needs a pushed branch that differs from its base",
+        )
 
     def _without_token(self, text: str) -> str:
         return text.replace(self._token, MASK) if self._token else text

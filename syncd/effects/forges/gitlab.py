@@ -32,12 +32,20 @@ class GitLab(Client):
         self.call("PUT", f"{self._notes(request)}/{comment}", {"body": body})
 
     def requests(self, branch: str, *, only_open: bool) -> Iterator[Request]:
-        source, path = self._id(self.site.source), f"{_project(self.site.repository)}/merge_requests"
+        source, path = (
+            self._id(self.site.source),
+            f"{_project(self.site.repository)}/merge_requests",
+        )
         found = self.pages(path, source_branch=branch, state="opened" if only_open else "all")
         return (_request(one) for one in found if one["source_project_id"] == source)
 
     def add_request(self, branch: str, base: str, title: str, body: str) -> Request:
-        wanted: dict[str, Any] = {"source_branch": branch, "target_branch": base, "title": title, "description": body}
+        wanted: dict[str, Any] = {
+            "source_branch": branch,
+            "target_branch": base,
+            "title": title,
+            "description": body,
+        }
         if self.site.source != self.site.repository:
             wanted["target_project_id"] = self._id(self.site.repository)
         return _request(self.call("POST", f"{_project(self.site.source)}/merge_requests", wanted))
@@ -65,4 +73,8 @@ def _project(repository: str) -> str:
 def _request(found: dict[str, Any]) -> Request:
     # `locked` is the moment of merging, and counts as open.
     request = Request(int(found["iid"]), found["web_url"], "open", found["target_branch"])
-    return request._replace(state=found["state"]) if found["state"] in ("merged", "closed") else request
+    return (
+        request._replace(state=found["state"])
+        if found["state"] in ("merged", "closed")
+        else request
+    )

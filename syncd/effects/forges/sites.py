@@ -2,13 +2,19 @@
 
 from typing import NamedTuple
 
-from syncd.api.errors import Refusal, UsageError
-from syncd.api.forges import ForgeName
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal, UsageError
+from syncd.base.replies.forges import ForgeName
+from syncd.base.wording import did_you_mean
 from syncd.effects.forges.addresses import Address, of_remote, of_site
-from syncd.effects.forges.jobs import Job, current_job, variable
-from syncd.model.wording import did_you_mean
+from syncd.effects.forges.ci_environment import Job, current_job, variable
 
-_NAMES: dict[str, ForgeName] = {"github": "github", "gitlab": "gitlab", "gitea": "gitea", "forgejo": "gitea"}
+_NAMES: dict[str, ForgeName] = {
+    "github": "github",
+    "gitlab": "gitlab",
+    "gitea": "gitea",
+    "forgejo": "gitea",
+}
 _PUBLIC: dict[str, ForgeName] = {
     "github.com": "github",
     "gitlab.com": "gitlab",
@@ -44,14 +50,18 @@ def find_site(remote_url: str | None, push_url: str | None = None) -> Site:
     address = chosen or (job.site if job else remote and _site_of(remote))
     if address is None:
         hint = "add a remote `origin` that is on one, or set SYNCD_FORGE_URL and SYNCD_FORGE_REPOSITORY"
-        raise Refusal("no-forge", "this clone's remote is not on a forge", hint)
+        raise Refusal(Code.NO_FORGE, "this clone's remote is not on a forge", hint)
     forge = _chosen_forge() or (job.forge if job else _forge_at(address))
     on_remote = _repository(forge, address, remote) if remote else ""
-    repository = variable("SYNCD_FORGE_REPOSITORY").strip("/") or (job.repository if job else "") or on_remote
+    repository = (
+        variable("SYNCD_FORGE_REPOSITORY").strip("/")
+        or (job.repository if job else "")
+        or on_remote
+    )
     parts = repository.split("/")
     if len(parts) < 2 or (len(parts) > 2 and forge != "gitlab") or {"", ".", ".."} & set(parts):
         message = f"cannot tell which repository on {address.url} this is"
-        raise Refusal("no-forge", message, "set SYNCD_FORGE_REPOSITORY to OWNER/NAME")
+        raise Refusal(Code.NO_FORGE, message, "set SYNCD_FORGE_REPOSITORY to OWNER/NAME")
     pushed = of_remote(push_url or "")
     is_fork = pushed and remote and pushed.host == remote.host and pushed.path != remote.path
     source = _repository(forge, address, pushed) if pushed and is_fork else repository
@@ -63,7 +73,11 @@ def chosen_address() -> Address | None:
     if not (text := variable("SYNCD_FORGE_URL")):
         return None
     if (address := of_site(text)) is None:
-        raise UsageError("usage", "SYNCD_FORGE_URL is not a web address", "write it as https://git.example.com")
+        raise UsageError(
+            Code.USAGE,
+            "SYNCD_FORGE_URL is not a web address",
+            "write it as https://git.example.com",
+        )
     return address
 
 
@@ -71,7 +85,7 @@ def _chosen_forge() -> ForgeName | None:
     name = variable("SYNCD_FORGE").lower()
     if name and name not in _NAMES:
         hint = did_you_mean(name, _NAMES, f"the forges are {', '.join(_NAMES)}")
-        raise UsageError("usage", "SYNCD_FORGE does not name a forge", hint)
+        raise UsageError(Code.USAGE, "SYNCD_FORGE does not name a forge", hint)
     return _NAMES.get(name)
 
 
@@ -97,7 +111,7 @@ def _forge_at(address: Address) -> ForgeName:
     if forge := _PUBLIC.get(address.host) or _NAMES.get(address.host.partition(".")[0]):
         return forge
     hint = "set SYNCD_FORGE to github, gitlab or gitea"
-    raise Refusal("no-forge", f"cannot tell which kind of forge {address.url} is", hint)
+    raise Refusal(Code.NO_FORGE, f"cannot tell which kind of forge {address.url} is", hint)
 
 
 def _repository(forge: ForgeName, site: Address, remote: Address) -> str:

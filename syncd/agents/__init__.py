@@ -1,0 +1,1 @@
+"""Sets up agents' clients to use syncd."""

@@ -1,1 +1,0 @@
-"""Replies, errors and the daemon's client. Standard library only."""

@@ -1,0 +1,126 @@
+"""The daemon's client. Any trouble with the daemon means "no answer", and the caller then works it out itself."""
+
+import json
+import os
+import stat
+import sys
+import zlib
+from typing import TYPE_CHECKING, Any
+
+from syncd.base.codes import Code
+from syncd.base.errors import Fault
+from syncd.base.location import Location
+from syncd.base.version import __version__
+
+if TYPE_CHECKING:
+    from syncd.base.replies.core import DaemonStatus
+
+PATIENCE_SECONDS = 2.0
+
+
+def private_folder() -> str:
+    # Not TMPDIR or XDG_RUNTIME_DIR: a shell, an editor and a service manager each set their own.
+    return f"/tmp/syncd-{os.getuid()}"
+
+
+def address(common_dir: str) -> str:
+    """Short whatever the depth of the repository, since a socket's path is limited to about 100 bytes."""
+    path = os.fsencode(common_dir)
+    # Two repositories may collide; the daemon turns down a request for a repository that is not its own.
+    name = f"{zlib.crc32(path):08x}{zlib.crc32(path[::-1]):08x}-{__version__}"
+    if sys.platform == "win32":
+        return rf"\\.\pipe\syncd-{name}"
+    return f"{private_folder()}/{name}.sock"
+
+
+def is_private(folder: str) -> bool:
+    try:
+        found = os.lstat(folder)
+    except OSError:
+        return False
+    return stat.S_ISDIR(found.st_mode) and found.st_uid == os.getuid() and not found.st_mode & 0o077
+
+
+def make_private_folder() -> str:
+    folder = private_folder()
+    os.makedirs(folder, 0o700, exist_ok=True)
+    if not is_private(folder):
+        raise Fault(
+            Code.UNSAFE_FOLDER,
+            f"{folder} is not yours alone",
+            "remove it, or make it yours with mode 700",
+        )
+    return folder
+
+
+class Client:
+    """One connection, opened on first use and again after any failure. Not for use by two threads at once."""
+
+    def __init__(self, location: Location) -> None:
+        self.location = location
+        self._address = address(location.common_dir)
+        self._connection: Any = None
+
+    def ask(
+        self, operation: str, arguments: dict[str, Any], patience: float = PATIENCE_SECONDS
+    ) -> Any:
+        """The daemon's envelope, with `result` or `error`, or None."""
+        return self.receive(patience) if self.send(operation, arguments) else None
+
+    def send(self, operation: str, arguments: dict[str, Any]) -> bool:
+        request = {"operation": operation, "arguments": arguments, "worktree": self.location}
+        try:
+            if self._connection is not None or self._connect():
+                self._connection.send_bytes(json.dumps(request).encode())
+                return True
+        except (OSError, ValueError, TypeError):
+            self.close()
+        return False
+
+    def receive(self, patience: float = PATIENCE_SECONDS) -> Any:
+        envelope = None
+        try:
+            if self._connection.poll(patience):
+                envelope = json.loads(self._connection.recv_bytes())
+        except (OSError, EOFError, ValueError):
+            pass
+        finally:
+            if envelope is None:
+                self.close()  # A late answer would be taken for that of the next question.
+        return None if envelope is None or "declined" in envelope else envelope
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def _connect(self) -> bool:
+        if sys.platform == "win32":
+            from multiprocessing import connection
+
+            self._connection = connection.Client(self._address)
+        elif os.path.exists(self._address) and is_private(os.path.dirname(self._address)):
+            from syncd.base.client.socket import Connection
+
+            self._connection = Connection(self._address, PATIENCE_SECONDS)
+        return self._connection is not None
+
+
+def wake_daemon(location: Location) -> bool:
+    """Has its scheduler look again. False if no daemon answers."""
+    client = Client(location)
+    try:
+        return client.ask("daemon.wake", {}) is not None
+    finally:
+        client.close()
+
+
+def daemon_status(location: Location) -> "DaemonStatus":
+    """As far as a daemon of this version answers."""
+    client = Client(location)
+    try:
+        envelope = client.ask("daemon.status", {})
+    finally:
+        client.close()
+    status: DaemonStatus = envelope["result"] if envelope else {"running": False}
+    return status

@@ -1,0 +1,37 @@
+"""What `graph` returns."""
+
+from typing import Literal, TypedDict
+
+from syncd.base.replies.core import Status
+
+
+class GraphStep(TypedDict):
+    id: str
+    directive: str
+    required: bool
+    waits_for: str | None
+    requires: str | None
+    gate: list[str]  # the ids of the criteria that it is held to
+    status: str | None  # in the project's latest walk, if that is of this path and has got this far
+
+
+class GraphEdge(TypedDict):
+    source: str
+    target: str
+    kind: Literal["branch", "success", "failure", "dependency"]
+    when: str | None
+
+
+class Graph(TypedDict):
+    path: str
+    description: str
+    is_chain: (
+        bool  # Its steps are then contracts, and each edge leads to one that depends on its source.
+    )
+    applies_when: str | None
+    invariant: str | None
+    steps: list[GraphStep]
+    edges: list[GraphEdge]
+    project: str
+    status: Status | None  # of the project's latest walk, if that is of this path
+    step: str | None

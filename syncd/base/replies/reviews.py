@@ -1,0 +1,102 @@
+"""What `review` returns."""
+
+from typing import Literal, TypedDict
+
+from syncd.base.replies.core import Diagnostic, Status
+from syncd.base.replies.evals import Comparison, Iteration, Run
+from syncd.base.replies.forges import Posted
+from syncd.base.replies.graphs import Graph
+
+
+class Detail(TypedDict):
+    text: str
+    diff: str | None
+
+
+class Change(TypedDict):
+    """A definition, or the configuration. `broken` has errors at HEAD. In a `graph`, a step is `new` or `changed`."""
+
+    kind: str
+    name: str
+    file: str
+    change: Literal["added", "removed", "changed", "renamed", "broken", "mended"]
+    description: str
+    details: list[Detail]
+    affects: list[str]
+    graph: Graph | None
+
+
+class Weakening(TypedDict):
+    kind: str
+    name: str
+    text: str
+    diff: str | None
+
+
+class SuiteReview(TypedDict):
+    """`before` and `after` are the iterations of the merge base and of HEAD. `failing` has the first 20 at HEAD."""
+
+    suite: str
+    affected: bool
+    before: Iteration | None
+    after: Iteration | None
+    stale: str | None
+    unverified: bool
+    failing: list[Run]
+
+
+class WalkReview(TypedDict):
+    id: str
+    project: str
+    path: str
+    status: Status
+    step: str | None
+    why: str
+    author: str
+    time: str
+    failures: int
+    unverified: bool
+
+
+class GateReview(TypedDict):
+    """The latest evaluation of a contract or a step."""
+
+    path: str
+    step: str
+    evaluation: str
+    number: int
+    passed: bool | None
+    summary: str
+    unverified: bool
+
+
+class Override(TypedDict):
+    """Something that a person decided against what syncd or the judge would have."""
+
+    kind: str
+    what: str
+    reason: str | None
+    author: str
+    time: str
+
+
+class Review(TypedDict):
+    """`stale` suites lack results at HEAD, and `missing` ones at the merge base. `failed` is what of fail_on holds."""
+
+    verdict: Literal["worse", "attention", "better", "clear"]
+    failed: list[str]
+    base: str
+    merge_base: str
+    head: str
+    changes: list[Change]
+    diagnostics: list[Diagnostic]
+    suites: dict[str, Comparison]
+    results: list[SuiteReview]
+    stale: list[str]
+    missing: list[str]
+    weakened: list[Weakening]
+    walks: list[WalkReview]
+    gates: list[GateReview]
+    overrides: list[Override]
+    scorecard: str | None
+    comment: Posted | None

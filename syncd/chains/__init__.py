@@ -1,0 +1,1 @@
+"""Chains: several agents claim and submit the contracts of one specification."""

@@ -1,0 +1,1 @@
+"""The commands, with one file for each feature."""

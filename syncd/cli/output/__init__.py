@@ -1,0 +1,1 @@
+"""Renders replies for a terminal."""

@@ -1,0 +1,1 @@
+"""The definitions and all reasoning about them. Nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""The validator: every check that spans files."""

@@ -1,0 +1,42 @@
+"""One definition file as the validator sees it."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from syncd.core.definitions.attachments import Attachment
+from syncd.core.definitions.parsed import Reference, Summary
+from syncd.core.definitions.source import Node
+from syncd.core.formats.problems import Problem, any_error
+
+
+class Memo(Protocol):
+    """Remembers work by the content that it was done on."""
+
+    def recall(self, key: str, work: Callable[[], Summary]) -> Summary: ...
+
+
+class Part(NamedTuple):
+    """Some files of a sound library. `find` gives the files of any other definition, by its kind and name."""
+
+    files: Collection[str]
+    find: Callable[[str, str], Iterable[str]]
+    node: Callable[[str], Node | None]
+
+
+@dataclass(slots=True)
+class Entry:
+    file: str
+    kind: str
+    name: str
+    is_user: bool
+    target: str  # the file that holds the text; differs from `file` for a link
+    key: str  # changes whenever the definition, or anything that it is served with, does
+    references: list[Reference]
+    problems: list[Problem]
+    attachment: Attachment | None = None
+    left_out: str | None = None  # why it is not served
+
+    def leave_out_if_broken(self) -> None:
+        if any_error(self.problems):
+            self.left_out = f"{self.file} has errors"

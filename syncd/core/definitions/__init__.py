@@ -1,0 +1,1 @@
+"""Turns a repository's files into directives, paths, chains, suites and triggers."""

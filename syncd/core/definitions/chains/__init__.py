@@ -1,0 +1,1 @@
+"""Chains, contracts and gates as they are defined."""

@@ -1,0 +1,1 @@
+"""Conditions on state: their model, parsers and logic."""

@@ -1,0 +1,1 @@
+"""Directives and paths as they are defined."""

@@ -1,0 +1,1 @@
+"""Suites and assertions as they are defined."""

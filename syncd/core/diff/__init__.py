@@ -1,0 +1,1 @@
+"""Compares two revisions of the definitions by meaning."""

@@ -1,0 +1,1 @@
+"""The rules of walks, chains, gates and schedules, as pure functions."""

@@ -1,0 +1,1 @@
+"""Pass rates, and whether two sets of results differ."""

@@ -1,0 +1,1 @@
+"""Reads and writes text, YAML, JSON and CSV, and checks values against schemas."""

@@ -1,0 +1,1 @@
+"""Proves that no walk of a path can get stuck."""

@@ -1,0 +1,1 @@
+"""Writes findings and paths in other programs' formats."""

@@ -1,1 +1,0 @@
-"""Runs suites, grades their outputs and compares their iterations."""

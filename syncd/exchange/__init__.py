@@ -1,0 +1,1 @@
+"""Imports other tools' formats, with one folder for each."""

@@ -1,0 +1,1 @@
+"""Imports AIFP's JSON."""

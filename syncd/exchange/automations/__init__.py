@@ -1,0 +1,1 @@
+"""Imports a table of automations as triggered directives."""

@@ -1,0 +1,1 @@
+"""Imports Agent Skills and their past results."""

@@ -1,0 +1,1 @@
+"""Gates: from a step's or a contract's deliverables to a recorded verdict."""

@@ -1,0 +1,1 @@
+"""From one assertion to one verdict, for gates and evals alike."""

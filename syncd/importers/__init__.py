@@ -1,1 +1,0 @@
-"""Existing material, converted to definitions."""

@@ -1,1 +1,0 @@
-"""The only SQL: indexes that are pure functions of git objects."""

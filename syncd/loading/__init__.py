@@ -1,1 +1,0 @@
-"""From the bytes of a file to a validated document, and from a document to the model."""

@@ -1,1 +1,0 @@
-"""Files of cases, which a suite names in `cases_file`."""

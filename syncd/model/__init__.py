@@ -1,1 +1,0 @@
-"""Definitions, conditions and state as plain values. Standard library only."""

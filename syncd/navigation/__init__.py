@@ -1,1 +1,0 @@
-"""Walks as pure functions."""

@@ -1,0 +1,122 @@
+"""Checks the work tree again whenever a file that matters is saved."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterator
+
+from watchdog import events
+from watchdog.observers import Observer
+
+from syncd.base.errors import SyncdError
+from syncd.base.location import Location
+from syncd.base.replies.core import Findings
+from syncd.core.check.read_set import Inputs
+from syncd.operations.retry import perform
+from syncd.repo.checkout import Checkout
+from syncd.storage.git import program
+
+# An editor saves in several steps, such as write, rename and chmod.
+_QUIET_SECONDS = 0.05
+_CHANGES: list[type[events.FileSystemEvent]] = [
+    *(
+        events.FileCreatedEvent,
+        events.FileMovedEvent,
+        events.FileDeletedEvent,
+        events.FileModifiedEvent,
+    ),
+    *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent),
+]
+
+
+def watch(checkout: Checkout, on_start: Callable[[], None]) -> Iterator[Findings | SyncdError]:
+    """Yields for ever. A failure is yielded too, as the next save may mend it."""
+    saves = _Saves(checkout.location)
+    try:
+        while True:
+            on_start()
+            try:
+                # Watching starts before the check, so that a save during it is not missed.
+                saves.follow(perform(checkout, "check_inputs", {}))
+                yield perform(checkout, "check", {})
+            except SyncdError as error:
+                yield error
+            saves.wait()
+    finally:
+        saves.close()
+
+
+def _exclude_files(location: Location) -> set[str]:
+    """Where git finds patterns to ignore, besides each .gitignore."""
+    usual = os.path.join(
+        os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore"
+    )
+    personal = program.answer(location, "config", "--path", "core.excludesFile") or usual
+    files = (
+        os.path.join(location.common_dir, "info", "exclude"),
+        os.path.join(location.top, personal),
+    )
+    return set(map(os.path.realpath, files))
+
+
+class _Saves(events.FileSystemEventHandler):
+    def __init__(self, location: Location) -> None:
+        self._top = location.top
+        self._excludes = _exclude_files(location)
+        self._inputs: Inputs = {}
+        self._folders: tuple[str, ...] = ()
+        self._stirred = threading.Event()
+        self._observer = Observer()
+        self._observer.start()
+
+    def follow(self, inputs: Inputs) -> None:
+        """Watches only the top-level folders that hold inputs; the rest of a repository can be huge."""
+        self._inputs = inputs
+        self._folders = tuple(path.lstrip("/") for path in inputs if path.endswith("/"))
+        self._observer.unschedule_all()
+        self._observer.schedule(self, self._top, event_filter=_CHANGES)
+        for name in {path.partition("/")[0] for path in inputs if "/" in path} - {""}:
+            folder = os.path.join(self._top, name)
+            if os.path.isdir(folder) and not os.path.islink(folder):
+                self._observer.schedule(self, folder, recursive=True, event_filter=_CHANGES)
+        for folder in self._excludes:
+            # The folder may not be there yet, and then its making is what to wait for.
+            while not os.path.isdir(folder):
+                folder = os.path.dirname(folder)
+            with contextlib.suppress(PermissionError):
+                self._observer.schedule(self, folder, event_filter=_CHANGES)
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        for path in filter(None, (event.src_path, event.dest_path)):
+            name = os.path.relpath(os.fsdecode(path), self._top).replace(os.sep, "/")
+            is_scratch = os.path.basename(name).startswith(".") or name.endswith("~")
+            is_above = event.is_directory and any(
+                known.startswith(name + "/") for known in self._inputs
+            )
+            if (
+                name in self._inputs
+                or is_above
+                or (name.startswith(self._folders) and not is_scratch)
+            ):
+                self._stirred.set()
+            if self._is_ignore_file(name) or self._leads_to_excludes(os.fsdecode(path)):
+                self._stirred.set()
+
+    def _is_ignore_file(self, name: str) -> bool:
+        """Whether it is a .gitignore above an input or among them, which can hide or reveal one."""
+        folder = name.removesuffix(".gitignore")
+        is_near = folder.startswith(self._folders) or any(
+            known.startswith(folder) for known in self._inputs
+        )
+        return os.path.basename(name) == ".gitignore" and is_near
+
+    def _leads_to_excludes(self, path: str) -> bool:
+        return any(file == path or file.startswith(path + os.sep) for file in self._excludes)
+
+    def wait(self) -> None:
+        self._stirred.wait()
+        while self._stirred.wait(_QUIET_SECONDS):
+            self._stirred.clear()
+
+    def close(self) -> None:
+        self._observer.stop()

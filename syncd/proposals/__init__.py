@@ -1,0 +1,1 @@
+"""Turns edited definitions into a branch and a merge request."""

@@ -1,1 +1,0 @@
-"""Records as commits on a ref of their own."""

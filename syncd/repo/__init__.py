@@ -1,0 +1,1 @@
+"""A checkout, its revisions, and what edits and shares them."""

@@ -1,0 +1,1 @@
+"""Edits definitions in place, keeping comments and layout."""

@@ -1,0 +1,120 @@
+"""Changes to paths and state contracts in the work tree. Where a value is None, the file keeps what it has."""
+
+from typing import Any
+
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal, UsageError
+from syncd.base.wording import free_name
+from syncd.core.definitions.paths.model import END, Document
+from syncd.repo.checkout import Checkout
+from syncd.repo.editing.transaction import open_edit
+from syncd.repo.lookup import require_steps
+
+
+def write_path(
+    checkout: Checkout,
+    name: str,
+    *,
+    first: str | None,
+    last: str | None,
+    settings: Document,
+    draft: bool,
+) -> str:
+    with open_edit(checkout, "path", name) as edit:
+        old = edit.document or {}
+        steps = _steps_of(name, old)
+        if first is not None and (not steps or _directive_of(steps[0]) != first):
+            steps.insert(0, _new_step({"directive": first}, steps))
+        if last is not None and (not steps or _directive_of(steps[-1]) != last):
+            steps.append(_new_step({"directive": last}, steps))
+        if not steps:
+            raise UsageError(
+                Code.BAD_ARGUMENT,
+                f"the path `{name}` would have no step",
+                "give an entry_directive",
+            )
+        document = _with_settings(old | {"steps": steps}, settings)
+        if edit.document is None:
+            # A core path cannot refer to a user's directive.
+            ends = [edit.catalog.names["directive"].get(end or "") for end in (first, last)]
+            edit.create(document, any(end and end.is_user for end in ends), draft)
+        else:
+            edit.update(document, draft)
+    return name
+
+
+def write_step(
+    checkout: Checkout, path: str, *, order: int | None, step: Document, draft: bool
+) -> str:
+    with open_edit(checkout, "path", path) as edit:
+        steps = _steps_of(path, edit.existing())
+        place = len(steps) if order is None else order - 1
+        if not 0 <= place <= len(steps):
+            hint = f"give a number from 1 to {len(steps) + 1}, or None to put it last"
+            raise UsageError(Code.BAD_NUMBER, f"step_order cannot be {order} in {path}", hint)
+        there = steps[place] if place < len(steps) else None
+        if _directive_of(there) == step["directive"] and step["id"] in (None, _id_of(there)):
+            steps[place] = _updated_step(there, step | {"id": None})
+        else:
+            steps.insert(place, _new_step(step, steps))
+        edit.update(edit.existing() | {"steps": steps}, draft)
+    return str(_id_of(steps[place]))
+
+
+def write_contract(checkout: Checkout, directive: str, *, contract: Document, draft: bool) -> None:
+    with open_edit(checkout, "directive", directive) as edit:
+        edit.update(_merged(edit.existing(), contract), draft)
+
+
+def _merged(old: Document, given: Document) -> Document:
+    """An empty map or list means the same as no key, so it removes the key."""
+    merged = old | {key: value for key, value in given.items() if value is not None}
+    return {
+        key: value
+        for key, value in merged.items()
+        if given.get(key) not in ({}, [], "") or old.get(key) == value
+    }
+
+
+def _with_settings(path: Document, settings: Document) -> Document:
+    """New keys go above the steps, where a reader looks for them."""
+    merged, keys = _merged(path, settings), list(path)
+    place = keys.index("steps")
+    order = [*keys[:place], *(key for key in merged if key not in path), *keys[place:]]
+    return {key: merged[key] for key in order if key in merged}
+
+
+def _steps_of(name: str, path: Document) -> list[Any]:
+    require_steps(name, path)
+    steps = path.get("steps") or []
+    if not isinstance(steps, list):
+        raise Refusal(
+            Code.BROKEN_DEFINITION,
+            f"the steps of `{name}` are not a list",
+            "`syncd check` shows what to mend",
+        )
+    return list(steps)
+
+
+def _new_step(step: Document, others: list[Any]) -> Any:
+    name, taken = step["directive"], [END, *map(_id_of, others)]
+    if step.get("id") is None and name in taken:
+        step = step | {"id": free_name(name, taken)}
+    return _updated_step(name, step)
+
+
+def _updated_step(old: Any, given: Document) -> Any:
+    """The short form stays for as long as it says everything."""
+    full = old if isinstance(old, dict) else {"directive": old}
+    if given.get("required") is True and "required" not in full:
+        given = given | {"required": None}
+    merged = _merged(full, given)
+    return old if merged == full and not isinstance(old, dict) else merged
+
+
+def _directive_of(step: Any) -> Any:
+    return step.get("directive") if isinstance(step, dict) else step
+
+
+def _id_of(step: Any) -> Any:
+    return step.get("id", step.get("directive")) if isinstance(step, dict) else step

@@ -1,0 +1,177 @@
+"""One edit of one definition: validated with all the others, then written whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from syncd.base import files
+from syncd.base.codes import Code
+from syncd.base.errors import Fault, Refusal, UsageError
+from syncd.base.locks import locked
+from syncd.base.replies.core import Diagnostic
+from syncd.base.wording import counted, did_you_mean
+from syncd.core.check.new_diagnostics import OF_THE_PROOF, new_among
+from syncd.core.definitions.layout import CONFIG_FILE, NAME, NAME_RULE
+from syncd.core.definitions.paths.model import Document
+from syncd.core.formats import schema as schemas
+from syncd.core.formats.problems import Unreadable
+from syncd.core.formats.text import decode
+from syncd.core.formats.yaml.edit import NotRewritable, rewritten
+from syncd.core.formats.yaml.inline import inline
+from syncd.core.formats.yaml.read import read_yaml
+from syncd.core.formats.yaml.write import as_yaml
+from syncd.repo.check import catalog_of, work_tree_to_edit
+from syncd.repo.checkout import Checkout
+from syncd.storage.git import sources
+
+_PATIENCE_SECONDS = 120
+_MOST_WARNINGS = 10
+
+
+class Edit:
+    """`document` is the definition as its file has it, or None if there is no such definition yet."""
+
+    def __init__(self, checkout: Checkout, kind: str, name: str) -> None:
+        self._checkout, self._kind, self._name = checkout, kind, name
+        self._source = work_tree_to_edit(checkout)
+        self.catalog = catalog_of(checkout, self._source)
+        if not self.catalog.is_configured:
+            raise Refusal(
+                Code.NOT_INITIALISED, f"the work tree has no {CONFIG_FILE}", "run `syncd init`"
+            )
+        self._entry = self.catalog.names[kind].get(name)
+        self._content = b""
+        self.document = self._read(self._entry.target) if self._entry else None
+
+    def existing(self) -> Document:
+        if self.document is None:
+            otherwise = f"`syncd list {self._kind}s --worktree` shows what there is"
+            hint = did_you_mean(self._name, self.catalog.names[self._kind], otherwise)
+            raise Refusal(
+                Code.NOT_FOUND, f"there is no {self._kind} `{self._name}` in the work tree", hint
+            )
+        return self.document
+
+    def update(self, document: Document, draft: bool) -> None:
+        assert self._entry is not None
+        file = self._entry.target
+        try:
+            content = rewritten(self._content, document, schemas.shape(self._kind))
+        except NotRewritable as error:
+            raise _cannot_edit(file, str(error), "make this change in an editor") from None
+        self._validate(file, content, draft)
+        if content != self._content:
+            # Editors take no lock, and a proof can last long enough for someone to save.
+            if files.read(self._on_disk(file)) != self._content:
+                raise _cannot_edit(file, "it changed while the edit was being checked", "try again")
+            files.replace(self._on_disk(file), content)
+
+    def create(self, document: Document, is_user: bool, draft: bool) -> None:
+        if not NAME.fullmatch(self._name):
+            raise UsageError(
+                Code.BAD_ARGUMENT, f"`{self._name}` cannot name a {self._kind}", NAME_RULE
+            )
+        layout = self.catalog.layout
+        file = layout.file_for(self._kind, self._name, "user" if is_user else "")
+        on_disk = self._on_disk(file)
+        if layout.slot(file) is None or sources.is_ignored(self._checkout.location, file):
+            raise _cannot_edit(
+                file, "it is ignored, so it would never be served", "see .gitignore and .syncd.yaml"
+            )
+        content = _as_new_file(document)
+        self._validate(file, content, draft)
+        if not files.create(on_disk, content):
+            raise _cannot_edit(
+                file, "something else has that name", "move it away, or choose another name"
+            )
+
+    def _read(self, file: str) -> Document:
+        assert self._entry is not None
+        content = files.read(self._on_disk(file))
+        if content is None:
+            raise _cannot_edit(file, "it is not checked out", "add it to the sparse checkout")
+        self._content = content
+        try:
+            document, problems = read_yaml(decode(content), schemas.shape(self._kind))
+        except Unreadable as error:
+            document, problems = None, [error.problem]
+        problems += [
+            problem for problem in self._entry.problems if problem.code == Code.DUPLICATE_NAME
+        ]
+        if problems or not isinstance(document, dict):
+            why = problems[0].message if problems else "it does not hold a map"
+            raise Refusal(
+                Code.BROKEN_DEFINITION,
+                f"cannot edit {file}: {why}",
+                "`syncd check` shows what to mend",
+            )
+        return document
+
+    def _on_disk(self, file: str) -> str:
+        top = self._checkout.location.top
+        real = files.inside(top, file)
+        if real != os.path.normpath(os.path.join(top, file)):
+            raise _cannot_edit(
+                file,
+                "definitions are not read through this link",
+                "replace it with what it leads to",
+            )
+        return real
+
+    def _validate(self, file: str, content: bytes, draft: bool) -> None:
+        after = catalog_of(
+            self._checkout, sources.with_content(self._checkout.store, self._source, file, content)
+        )
+        found = after.diagnostics()
+        new = new_among(found, self.catalog.diagnostics())
+        errors = [one for one in new if one["severity"] == "error"]
+        if in_the_way := [one for one in errors if not (draft and _may_be_mended_later(one))]:
+            first = in_the_way[0]
+            message = f"{file} was not written, as this would bring {counted(len(in_the_way), 'error')}: {told(first)}"
+            later = (
+                "; if a later edit mends it, pass draft=True"
+                if all(map(_may_be_mended_later, errors))
+                else ""
+            )
+            raise Refusal(Code.INVALID_EDIT, message, first["hint"] + later, diagnostics=in_the_way)
+        entry = after.names[self._kind][self._name]
+        notable = [one for one in found if one in new or one["file"] == entry.file]
+        for one in notable[:_MOST_WARNINGS]:
+            self._checkout.warn(told(one))
+        if notable[_MOST_WARNINGS:]:
+            self._checkout.warn(f"`syncd check` shows {len(notable) - _MOST_WARNINGS} more")
+        if entry.left_out:
+            self._checkout.warn(f"`{self._name}` is neither served nor proved: {entry.left_out}")
+
+
+@contextmanager
+def open_edit(checkout: Checkout, kind: str, name: str) -> Iterator[Edit]:
+    """Edits of one worktree take turns, as each is validated against what the one before left."""
+    busy = Fault(
+        Code.EDIT_BUSY,
+        f"another edit has held this worktree for {_PATIENCE_SECONDS} s",
+        "try again once it is over",
+    )
+    with locked(checkout.location.of_worktree("edit.lock"), _PATIENCE_SECONDS, busy):
+        yield Edit(checkout, kind, name)
+
+
+def _as_new_file(document: Document) -> bytes:
+    """A path's steps go one to a line, since more will be added."""
+    settings = {key: value for key, value in document.items() if key != "steps"}
+    steps = "".join(f"  - {inline(step)}\n" for step in document.get("steps", ()))
+    return (
+        (as_yaml(settings) if settings else "") + (f"steps:\n{steps}" if steps else "")
+    ).encode()
+
+
+def _may_be_mended_later(one: Diagnostic) -> bool:
+    return one["code"] in (*OF_THE_PROOF, "unknown-reference")
+
+
+def told(one: Diagnostic) -> str:
+    return f"{one['file']}: {one['severity']}[{one['code']}]: {one['message']}"
+
+
+def _cannot_edit(file: str, why: str, hint: str) -> Refusal:
+    return Refusal(Code.CANNOT_EDIT, f"cannot write {file}: {why}", hint)

@@ -1,0 +1,1 @@
+"""Shares records with a remote, and redacts them."""

@@ -1,0 +1,1 @@
+"""What a branch changed, weakened and measured."""

@@ -1,0 +1,1 @@
+"""Sets up a repository: init, doctor, the demo, CI jobs and editors."""

@@ -1,0 +1,1 @@
+"""The index of definitions, compiled from a commit or the work tree."""

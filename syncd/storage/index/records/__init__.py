@@ -1,0 +1,1 @@
+"""The index of records, compiled from the records refs."""

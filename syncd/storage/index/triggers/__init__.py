@@ -1,0 +1,1 @@
+"""The index of triggered directives and their firings."""

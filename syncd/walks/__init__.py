@@ -1,0 +1,1 @@
+"""Walks: an agent follows a path, one recorded step at a time."""

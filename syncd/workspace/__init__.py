@@ -1,1 +1,0 @@
-"""Commands whose purpose is to write the user's files."""

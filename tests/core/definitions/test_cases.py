@@ -1,0 +1,253 @@
+import csv
+import io
+import json
+
+import pytest
+import regex
+
+from syncd.core.definitions.suites.cases.rows import read_rows
+from syncd.core.definitions.suites.cases.rules import parse_cases
+from syncd.core.formats.problems import Unreadable
+
+CASE = {"id": "1", "prompt": "Hi", "assertions": ["Greets"]}
+OWN = [
+    "Greets",
+    {"not": {"contains": "a, b"}},
+    {"command": ["true"], "exit_code": 1, "description": "Runs"},
+]
+
+
+def read(file, content):
+    text = content if isinstance(content, str) else json.dumps(content, indent=1)
+    summary, cases = parse_cases(file, text.encode(), False)
+    return cases, [
+        (one.severity, one.place and one.place[0], one.message) for one in summary.problems
+    ]
+
+
+def sound(file, content):
+    cases, problems = read(file, content)
+    assert problems == []
+    return cases
+
+
+def as_csv(*rows):
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {
+            "skill_name": "a",
+            "evals": [{"id": 1, "prompt": "Hi", "files": [], "expectations": ["Greets"]}],
+        },
+        [{"question": "Hi", "expected_behavior": ["Greets"]}],
+        {"id": 1.0, "query": "Hi", "expected_behavior": "Greets"},
+        {
+            "task": "About the file",
+            "testCases": [{"userMessage": "Hi", "checks": [{"name": "g", "text": "Greets"}]}],
+        },
+        {
+            "suite": {
+                "ours": [
+                    {
+                        "input": [{"role": "user", "content": "Hi"}],
+                        "rubric": [{"description": "Greets"}],
+                    }
+                ]
+            }
+        },
+        {"cases": {"1": {"prompt": "Hi", "assert": [{"type": "llm-rubric", "value": "Greets"}]}}},
+    ],
+)
+def test_dialects_give_the_same_case(content):
+    assert sound("evals.json", content) == [CASE]
+
+
+def test_a_case_is_named_by_its_name_or_position_and_keeps_what_has_no_field():
+    cases = sound(
+        "a.json",
+        [{"name": "first", "prompt": "a", "ground_truth": 4}, {"prompt": "b", "expected": "c"}],
+    )
+    assert cases == [
+        {"id": "first", "prompt": "a", "expected_output": "4", "metadata": {"name": "first"}},
+        {"id": "2", "prompt": "b", "expected_output": "c"},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        ("a.json", json.dumps([CASE | {"assertions": OWN}])),
+        ("a.yaml", json.dumps([CASE | {"assertions": OWN}])),
+        ("a.jsonl", "\n" + json.dumps(CASE | {"assertions": OWN}) + "\n\n"),
+        ("a.csv", as_csv(["id", "prompt", "assertions"], [1, "Hi", json.dumps(OWN)])),
+        (
+            "a.csv",
+            as_csv(
+                ["Prompt", "Assertions"],
+                ["Hi", f"- Greets\r\nnot: {{contains: 'a, b'}}\n{json.dumps(OWN[2])}"],
+            ),
+        ),
+        (
+            "a.csv",
+            as_csv(
+                ["prompt", "Assertion 1", "not contains", "assertion"],
+                ["Hi", "Greets", "a, b", json.dumps(OWN[2])],
+            ),
+        ),
+    ],
+)
+def test_syncds_own_assertions_work_in_every_format(file, content):
+    assert sound(file, content) == [CASE | {"assertions": OWN}]
+
+
+def test_a_cell_keeps_patterns_and_sentences_as_written():
+    cell = "regex: [a-z]+ #1\nNote: is polite\ncontains: 007"
+    [case] = sound(
+        "a.csv",
+        as_csv(["prompt", "assertions", "files", "state"], ["Hi", cell, "a.md; b c.md", "n: 1"]),
+    )
+    assert case["assertions"] == [{"regex": "[a-z]+ #1"}, "Note: is polite", {"contains": "007"}]
+    assert (case["files"], case["state"]) == (["a.md", "b c.md"], {"n": 1})
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (
+            {"text": "T", "type": "contains_pattern", "pattern": "a+"},
+            [{"regex": "a+", "description": "T"}],
+        ),
+        (
+            {"name": "N", "type": "not_contains", "value": "a"},
+            [{"not": {"contains": "a"}, "description": "N"}],
+        ),
+        ({"type": "not-icontains", "value": 3}, [{"not": {"icontains": "3"}}]),
+        ({"type": "contains", "value": "a", "case_sensitive": False}, [{"icontains": "a"}]),
+        ({"type": "contains", "value": "a", "expected": False}, [{"not": {"contains": "a"}}]),
+        ({"type": "containsAll", "values": ["a", "b"]}, [{"contains": "a"}, {"contains": "b"}]),
+        (
+            {"type": "contains_none", "terms": ["a", "b"]},
+            [{"not": {"contains": "a"}}, {"not": {"contains": "b"}}],
+        ),
+        ({"pattern": "a", "flags": "i", "weight": 2}, [{"regex": "(?i)a"}]),
+        ({"not_contains": "a"}, [{"not": {"contains": "a"}}]),
+        ({"type": "file_exists", "path": "a.md"}, [{"file_exists": "a.md"}]),
+        ({"type": "is_json", "expected": False}, [{"not": {"json_schema": True}}]),
+        ({"type": "is-json"}, [{"json_schema": True}]),
+        ({"type": "quality", "text": "Is kind"}, ["Is kind"]),
+        ({"type": "must_not", "text": "Swear"}, ["The response must not: Swear"]),
+    ],
+)
+def test_typed_assertions_become_syncds(written, expected):
+    assert sound("a.json", [CASE | {"assertions": [written]}])[0]["assertions"] == expected
+
+
+def test_any_of_several_texts_is_one_pattern_that_matches_each():
+    written = {"type": "icontains-any", "value": ["a.b", "C"]}
+    [assertion] = sound("a.json", [CASE | {"assertions": [written]}])[0]["assertions"]
+    assert [bool(regex.search(assertion["regex"], text)) for text in ("A.b", "c", "axb")] == [
+        True,
+        True,
+        False,
+    ]
+
+
+@pytest.mark.parametrize("is_grouped", [False, True])
+def test_every_list_of_demands_counts(is_grouped):
+    demands = {
+        "must": ["Greets"],
+        "must_not": ["Swear"],
+        "should_mention": ["tea"],
+        "must_not_contain": ["WIP"],
+    }
+    [case] = sound(
+        "a.json", {"prompt": "Hi"} | ({"assertions": demands} if is_grouped else demands)
+    )
+    expected = ["Greets", "The response must not: Swear", "The response must mention: tea"]
+    assert case["assertions"] == [*expected, {"not": {"contains": "WIP"}}]
+
+
+def test_a_test_with_no_exact_equal_goes_to_the_judge_with_a_warning():
+    written = {"text": "Sets the port", "type": "contains", "value": "80", "file": "a.conf"}
+    [case], [(severity, line, _)] = read("a.json", [CASE | {"assertions": [written]}])
+    assert case["assertions"] == [
+        'Sets the port {"type": "contains", "value": "80", "file": "a.conf"}'
+    ]
+    assert (severity, line) == ("warning", 6)
+
+
+@pytest.mark.parametrize("key", ["asertions", "expected_tone", "context"])
+def test_a_key_that_may_matter_is_named_once(key):
+    _, [(severity, _, message)] = read("a.json", [CASE | {key: "x"}, CASE | {"id": "2", key: "y"}])
+    assert (severity, key in message) == ("warning", True)
+
+
+def test_a_rubric_of_named_sentences_is_one_assertion_each():
+    [case] = sound("a.json", {"prompt": "Hi", "rubric": {"tone": "Is kind", "length": "Is short"}})
+    assert case["assertions"] == ["tone: Is kind", "length: Is short"]
+
+
+def test_a_second_list_of_cases_is_named():
+    cases, [(_, _, message)] = read("a.json", {"triggers": [{"query": "a"}], "evals": [CASE]})
+    assert (cases, message) == ([CASE], "the list `triggers` is not read")
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "line", "cause"),
+    [
+        ("a.json", '[\n{"prompt": "a",}]', 2, "not JSON"),
+        ("a.json", "```json\n[]\n```", 1, "code fence"),
+        ("a.json", "", 1, "empty"),
+        ("a.json", '{"evals": []}', 1, "no cases"),
+        ("a.json", "[" * 5000, 1, "nest"),
+        ("a.json", '[\n{"prompt": "\\ud83d"}]', 2, "half of a character"),
+        ("a.json", '[\n{"prompt": "}", "checks": ["a"], "checks": ["b"]}]', 2, "twice"),
+        ("a.json", [CASE, CASE], 9, "already a case"),
+        ("a.json", [CASE, "Hi"], 2, "item 2"),
+        (
+            "a.json",
+            [CASE | {"assertions": ["a", {"type": "javascript", "value": "x"}]}],
+            7,
+            "cannot be read",
+        ),
+        (
+            "a.json",
+            [CASE | {"assertions": ["a", {"type": "regex", "value": "("}]}],
+            7,
+            "regular expression",
+        ),
+        ("a.jsonl", json.dumps(CASE) + "\n\n{oops\n", 3, "not JSON"),
+        ("a.csv", "id,prompt,expected\n1,a,b\n2,,c\n", 3, "needs `prompt`"),
+        ("a.csv", as_csv(["prompt", "assertions"], ["a", '["b", "c"']), 2, "not closed"),
+        ("a.txt", "Hi", 1, "kind of file"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_fault_is_an_error_on_its_line(file, content, line, cause):
+    [(_, at, message)] = [one for one in read(file, content)[1] if one[0] == "error"]
+    assert at == line
+    assert cause in message
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "line"),
+    [
+        ("a.csv", "Labels\nOutput;Label\nHi;pass\n", 3),
+        ("a.json", '{"tags": [{"a": 1}], "tuples": [\n{"output": "Hi", "label": "pass"}]}', 2),
+        ("a.jsonl", '{"output": "Hi", "label": "pass"}\n', 1),
+    ],
+)
+def test_rows_are_read_from_every_format(file, content, line):
+    assert read_rows(file, content.encode(), ["label"]) == [
+        ({"output": "Hi", "label": "pass"}, line)
+    ]
+
+
+def test_rows_are_refused_if_one_cannot_be_read():
+    with pytest.raises(Unreadable, match="not JSON"):
+        read_rows("a.jsonl", b'{"label": "pass"}\n{\n', ["label"])

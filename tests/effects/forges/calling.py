@@ -1,0 +1,9 @@
+from contextlib import closing
+
+from syncd.base.location import locate
+from syncd.repo.checkout import Checkout
+
+
+def call(operation, repo, *arguments):
+    with closing(Checkout(locate(str(repo.path)))) as checkout:
+        return operation(checkout, *arguments)

@@ -1,0 +1,3 @@
+from tests.chains.conftest import repo, wait
+
+__all__ = ["repo", "wait"]

@@ -1,0 +1,3 @@
+from tests.evals.conftest import repo
+
+__all__ = ["repo"]
