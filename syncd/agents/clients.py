@@ -12,7 +12,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.wording import did_you_mean
 from syncd.core.formats.jsonc import Jsonc
-from syncd.setup.init_files import Workspace
+from syncd.repo.file_writer import FileWriter
 
 CLIENTS = ("claude", "cursor", "codex", "vscode")
 
@@ -54,7 +54,7 @@ def require_clients(clients: Sequence[str]) -> None:
             raise UsageError(Code.USAGE, f"`{client}` is not a client that syncd can set up", hint)
 
 
-def set_up_agents(workspace: Workspace, clients: Sequence[str]) -> None:
+def set_up_agents(workspace: FileWriter, clients: Sequence[str]) -> None:
     for client in dict.fromkeys(clients):
         if client == "codex":
             workspace.edit_text(".codex/config.toml", _with_codex_server)
@@ -94,7 +94,7 @@ def _with_codex_server(text: str) -> str:
     return edited
 
 
-def _point_claude_at_agents_file(workspace: Workspace) -> None:
+def _point_claude_at_agents_file(workspace: FileWriter) -> None:
     """Claude Code reads CLAUDE.md, which can import another file. If it is a link to AGENTS.md, it has the mark."""
 
     def exists(path: str) -> bool:

@@ -53,5 +53,5 @@ def encode_error(error: SyncdError) -> dict[str, Any]:
 
 def decode_error(exit_code: int, encoded: dict[str, Any]) -> SyncdError:
     kind = {1: Refusal, 2: UsageError}.get(exit_code, Fault)
-    fields = dict(encoded, hint=decode_hint(encoded["hint"]))
+    fields: dict[str, Any] = dict(encoded, hint=decode_hint(encoded["hint"]))
     return kind(**fields)

@@ -7,7 +7,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.wording import printable, some
 from syncd.chains.position import foundations
-from syncd.chains.status import Laid
+from syncd.chains.status import LoadedChain
 from syncd.core.definitions.chains.model import Contract
 from syncd.gates.deliverables import Deliverables, collect, collect_own, taken_in
 from syncd.gates.run import reads_the_text
@@ -23,7 +23,9 @@ _MOST_EVENTS = 1_000
 Files = Mapping[str, str | None]  # with the id of each one's content
 
 
-def work_of(checkout: Checkout, laid: Laid, contract: Contract, claim: Record) -> Deliverables:
+def work_of(
+    checkout: Checkout, laid: LoadedChain, contract: Contract, claim: Record
+) -> Deliverables:
     store = checkout.store
     if patterns := contract.gate.deliverables:
         return collect(store, patterns, None, committed_only=True)

@@ -9,11 +9,11 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.locks import held, is_evaluating
 from syncd.base.replies.core import Position
-from syncd.chains.log import Additions, adding, settle_spawners
+from syncd.chains.log import ChainLog, append_to_chain, settle_spawners
 from syncd.chains.position import chain_position
-from syncd.chains.status import Laid, laid_out, split_contract, way_to_work
+from syncd.chains.status import LoadedChain, load_chain, split_contract, way_to_work
 from syncd.core.definitions.chains.model import Contract
-from syncd.core.engine.chain import Board
+from syncd.core.engine.chain import ChainState
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.layout import now
 from syncd.walks.log import visit_opened_by
@@ -45,7 +45,7 @@ def claim(
     name, contract = split_contract(chain)
     holder, seconds = holder_named(checkout, agent), _seconds(lease)
 
-    def decide(added: Additions) -> Claimed:
+    def decide(added: ChainLog) -> Claimed:
         if release:
             return _release(checkout, added, name, contract, holder)
         return _claim(checkout, added, name, contract, holder, seconds, ())
@@ -54,7 +54,9 @@ def claim(
     with held(checkout.location.of_clone("claims.lock"), "claim"):
         found, taken = _agreed(checkout, decide) if sync else _locally(checkout, decide)
     for spawned in {
-        one.spawns for one in laid_out(checkout, name).board.chain.contracts.values() if one.spawns
+        one.spawns
+        for one in load_chain(checkout, name).board.chain.contracts.values()
+        if one.spawns
     }:
         settle_spawners(checkout, spawned)
     reply = chain_position(checkout, found, taken, is_holder=not release)
@@ -87,16 +89,16 @@ def _seconds(lease: int | str) -> int:
     return seconds
 
 
-def _locally(checkout: Checkout, decide: Callable[[Additions], Claimed]) -> Claimed:
-    with adding(checkout) as added:
+def _locally(checkout: Checkout, decide: Callable[[ChainLog], Claimed]) -> Claimed:
+    with append_to_chain(checkout) as added:
         return decide(added)
 
 
-def _agreed(checkout: Checkout, decide: Callable[[Additions], Claimed]) -> Claimed:
-    from syncd.chains.remote_claim import agreed
+def _agreed(checkout: Checkout, decide: Callable[[ChainLog], Claimed]) -> Claimed:
+    from syncd.chains.remote_claim import record_if_remote_accepts
 
     try:
-        return agreed(checkout, decide)
+        return record_if_remote_accepts(checkout, decide)
     except Refusal as refusal:
         # Followed without --sync, the hint could take what another clone holds.
         refusal.hint = re.sub(r"`(syncd claim [^` ]+)`", r"`\1 --sync`", refusal.hint)
@@ -105,14 +107,14 @@ def _agreed(checkout: Checkout, decide: Callable[[Additions], Claimed]) -> Claim
 
 def _claim(
     checkout: Checkout,
-    added: Additions,
+    added: ChainLog,
     name: str,
     wanted: str | None,
     holder: Holder,
     seconds: int,
     above: tuple[str, ...],
 ) -> Claimed:
-    laid = laid_out(checkout, name)
+    laid = load_chain(checkout, name)
     board = laid.board
     if laid.snapshot is None and not above:
         require_spawned(checkout, name)
@@ -135,7 +137,7 @@ def _claim(
     return name, None
 
 
-def _choices(board: Board, holder: Holder) -> list[Contract]:
+def _choices(board: ChainState, holder: Holder) -> list[Contract]:
     """What it holds already; then its own rework, which it knows; then the rest in the order of the file."""
     own = [name for name, stand in board.held.items() if (stand.agent, stand.worktree) == holder]
     again = [
@@ -148,7 +150,7 @@ def _choices(board: Board, holder: Holder) -> list[Contract]:
     return [board.chain.contracts[name] for name in own or dict.fromkeys(again + board.ready)]
 
 
-def _require_claimable(laid: Laid, contract: Contract, holder: Holder) -> Contract:
+def _require_claimable(laid: LoadedChain, contract: Contract, holder: Holder) -> Contract:
     board = laid.board
     stand, status = board.held.get(contract.id), board.statuses[contract.id]
     if contract.id in board.ready or (stand and (stand.agent, stand.worktree) == holder):
@@ -166,7 +168,9 @@ def require_spawned(checkout: Checkout, name: str) -> None:
     spawners = dict.fromkeys(
         [*checkout.records().chains.spawners(name), *checkout.definitions().spawners(name)]
     )
-    boards = {(parent, contract): laid_out(checkout, parent).board for parent, contract in spawners}
+    boards = {
+        (parent, contract): load_chain(checkout, parent).board for parent, contract in spawners
+    }
     waiting = {key: board for key, board in boards.items() if key[1] in board.statuses}
     if waiting and not any(contract in board.ready for (_, contract), board in waiting.items()):
         (parent, contract), board = next(iter(waiting.items()))
@@ -176,8 +180,8 @@ def require_spawned(checkout: Checkout, name: str) -> None:
 
 def _take(
     checkout: Checkout,
-    added: Additions,
-    board: Board,
+    added: ChainLog,
+    board: ChainState,
     contract: Contract,
     holder: Holder,
     seconds: int,
@@ -204,9 +208,9 @@ def _take(
 
 
 def _release(
-    checkout: Checkout, added: Additions, name: str, wanted: str | None, holder: Holder
+    checkout: Checkout, added: ChainLog, name: str, wanted: str | None, holder: Holder
 ) -> Claimed:
-    laid = laid_out(checkout, name)
+    laid = load_chain(checkout, name)
     names = [laid.contract(wanted).id] if wanted else list(laid.board.held)
     held_now = {one: stand for one in names if (stand := laid.board.held.get(one))}
     own = [one for one, stand in held_now.items() if (stand.agent, stand.worktree) == holder]

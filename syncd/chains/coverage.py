@@ -8,11 +8,11 @@ from typing import Any, Literal
 from syncd.base.errors import Refusal
 from syncd.base.replies.chains import Coverage, CoverageRow
 from syncd.base.wording import first_line, printable, some
-from syncd.chains.status import laid_out, split_contract
+from syncd.chains.status import load_chain, split_contract
 from syncd.core.check.chains import covered_requirements, with_ancestors
 from syncd.core.definitions.chains.model import AcceptanceCriterion, Contract
 from syncd.core.definitions.paths.model import Document
-from syncd.core.engine.chain import Board
+from syncd.core.engine.chain import ChainState
 from syncd.core.render.phrases import person
 from syncd.repo.checkout import Checkout
 
@@ -21,7 +21,7 @@ Verified = dict[tuple[str, str | None], tuple[Literal["passed", "failed", "error
 
 def coverage(checkout: Checkout, chain: str, *, verify: bool = False) -> Coverage:
     """A row for each requirement, criterion and contract that meet. `verify` runs every check again at HEAD."""
-    laid = laid_out(checkout, split_contract(chain)[0])
+    laid = load_chain(checkout, split_contract(chain)[0])
     board = laid.board
     if laid.is_outdated:
         name = board.chain.name
@@ -42,7 +42,7 @@ def coverage(checkout: Checkout, chain: str, *, verify: bool = False) -> Coverag
 
 
 class _Matrix:
-    def __init__(self, checkout: Checkout, board: Board, verified: Verified) -> None:
+    def __init__(self, checkout: Checkout, board: ChainState, verified: Verified) -> None:
         self._board, self._verified, self._chains = board, verified, checkout.records().chains
         self._covered = covered_requirements(board.chain)
         self._owned: dict[str | None, list[tuple[Contract, AcceptanceCriterion]]] = {}
@@ -148,12 +148,12 @@ def _met(requirements: list[Document], rows: list[CoverageRow]) -> list[str]:
     return [one["id"] for one in requirements if one["id"] not in unmet]
 
 
-def _verify(checkout: Checkout, board: Board, above: tuple[str, ...] = ()) -> Verified:
+def _verify(checkout: Checkout, board: ChainState, above: tuple[str, ...] = ()) -> Verified:
     """A contract that spawns a chain has no criterion, and stands as the first of that chain's checks not to pass."""
     found, above = _run_checks(checkout, board), (*above, board.chain.name)
     for contract in board.chain.contracts.values():
         if contract.spawns and contract.spawns not in above:
-            below = _verify(checkout, laid_out(checkout, contract.spawns).board, above)
+            below = _verify(checkout, load_chain(checkout, contract.spawns).board, above)
             for (name, criterion), (status, evidence) in below.items():
                 where = f"{contract.spawns}/{name}" + f" {criterion}" * bool(criterion)
                 found[contract.id, None] = status, f"{where}: {evidence}"
@@ -162,15 +162,15 @@ def _verify(checkout: Checkout, board: Board, above: tuple[str, ...] = ()) -> Ve
     return found
 
 
-def _run_checks(checkout: Checkout, board: Board) -> Verified:
+def _run_checks(checkout: Checkout, board: ChainState) -> Verified:
     from syncd.chains.changed_files import stand_in_for_base
     from syncd.effects.commands import Place
     from syncd.gates.deliverables import Deliverables, collect
     from syncd.gates.run import HandedIn, as_tested, run_check
-    from syncd.repo.revisions import library_of, world_of
+    from syncd.repo.revisions import load_revision, world_of
     from syncd.storage.git.diffs import later_names
 
-    world = world_of(checkout, library_of(checkout, "HEAD"))
+    world = world_of(checkout, load_revision(checkout, "HEAD"))
     checks = {
         contract.id: [
             one

@@ -6,7 +6,7 @@ from typing import Any
 
 from syncd.base.canonical import digest
 from syncd.base.replies.chains import ContractStatus
-from syncd.chains.status import laid_out
+from syncd.chains.status import load_chain
 from syncd.core.definitions.chains.model import Contract
 from syncd.core.engine.chain import demand_of
 from syncd.repo.checkout import Checkout
@@ -35,7 +35,7 @@ _BLANK: dict[str, Any] = {"status": "pending", "passes": 0, "failures": 0} | dic
 )
 
 
-class Additions:
+class ChainLog:
     def __init__(self, checkout: Checkout, journal: Journal) -> None:
         self.journal = journal
         self.records: list[Record] = []
@@ -100,10 +100,10 @@ class Additions:
 
 
 @contextmanager
-def adding(checkout: Checkout) -> Iterator[Additions]:
+def append_to_chain(checkout: Checkout) -> Iterator[ChainLog]:
     """What is added is committed on leaving the block. If the block raises, nothing is."""
     with checkout.journal() as journal:
-        added = Additions(checkout, journal)
+        added = ChainLog(checkout, journal)
         yield added
         if added.records:
             journal.append(added.message, added.records, added.blobs)
@@ -116,8 +116,8 @@ def settle_spawners(checkout: Checkout, chain: str) -> None:
         name = waiting.pop()
         seen.add(name)
         for parent, _ in checkout.records().chains.spawners(name):
-            with adding(checkout) as added:
-                board = laid_out(checkout, parent).board
+            with append_to_chain(checkout) as added:
+                board = load_chain(checkout, parent).board
                 for one in (one for one in board.chain.contracts.values() if one.spawns):
                     stand, has_passed = board.stand(one.id), board.statuses[one.id] == "passed"
                     if has_passed and stand.criteria != demand_of(one):

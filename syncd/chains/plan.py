@@ -19,7 +19,7 @@ from syncd.grading.judge import whole_json
 from syncd.repo.check import catalog_of
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import document_of, look_up
-from syncd.repo.revisions import library_of, world_of
+from syncd.repo.revisions import load_revision, world_of
 from syncd.storage.git import sources
 
 _SYSTEM = """\
@@ -114,7 +114,7 @@ def plan(
 
 
 def _ask(checkout: Checkout, name: str, specification: Document) -> list[Group]:
-    library = library_of(checkout, None)
+    library = load_revision(checkout, None)
     if name not in (models := library.config.get("models", {})):
         raise Refusal(
             Code.NOT_FOUND,

@@ -6,19 +6,19 @@ from typing import Any
 from syncd.base.errors import Refusal
 from syncd.base.replies.chains import ChainSummary, Claim, Foundation
 from syncd.base.replies.core import Outcome, Position, Previous
-from syncd.chains.status import Laid, laid_out
+from syncd.chains.status import LoadedChain, load_chain
 from syncd.core.definitions.chains.model import Chain, Contract
 from syncd.core.engine.chain import NEEDS_A_PERSON
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.journal import Record
-from syncd.walks.position import evaluation_of, idle, served
+from syncd.walks.position import directive_for_agent, evaluation_of, idle
 
 
 def chain_position(
     checkout: Checkout, name: str, contract: str | None = None, is_holder: bool = False
 ) -> Position:
     """Of the chain, or with `contract` of that. Instructions go only to its holder."""
-    laid = laid_out(checkout, name)
+    laid = load_chain(checkout, name)
     board = laid.board
     reply = idle(checkout, name, None)
     reply["status"], reply["why"] = laid.overall
@@ -37,7 +37,7 @@ def next_in_chain(checkout: Checkout, name: str) -> Position:
     worktree = checkout.project(None)
     held = [
         one
-        for one, stand in laid_out(checkout, name).board.held.items()
+        for one, stand in load_chain(checkout, name).board.held.items()
         if stand.worktree == worktree
     ]
     return chain_position(checkout, name, held[0] if held else None, is_holder=True)
@@ -47,7 +47,7 @@ def summaries(checkout: Checkout) -> Iterator[ChainSummary]:
     chains = checkout.records().chains
     for name in [one for one in chains.started() if not chains.is_stopped(one)]:
         try:
-            laid = laid_out(checkout, name)
+            laid = load_chain(checkout, name)
         except Refusal as refusal:
             checkout.warn(str(refusal))
             continue
@@ -76,7 +76,7 @@ def summaries(checkout: Checkout) -> Iterator[ChainSummary]:
 
 
 def _add_contract(
-    checkout: Checkout, laid: Laid, contract: Contract, is_holder: bool, reply: Position
+    checkout: Checkout, laid: LoadedChain, contract: Contract, is_holder: bool, reply: Position
 ) -> None:
     board = laid.board
     head = checkout.records().chains.head(board.chain.name, contract.id) or {}
@@ -135,7 +135,7 @@ def _previous(checkout: Checkout, head: Record) -> Previous:
 def _brief(chain: Chain, contract: Contract) -> dict[str, Any]:
     """The directive, with just the part of the specification that this contract answers for."""
     brief = (
-        served(contract.directive, chain.directives[contract.directive])
+        directive_for_agent(contract.directive, chain.directives[contract.directive])
         if contract.directive
         else {"name": contract.id}
     )
@@ -159,7 +159,7 @@ def _brief(chain: Chain, contract: Contract) -> dict[str, Any]:
     }
 
 
-def foundations(checkout: Checkout, laid: Laid, contract: Contract) -> Iterator[Foundation]:
+def foundations(checkout: Checkout, laid: LoadedChain, contract: Contract) -> Iterator[Foundation]:
     """What it depends on, and its own last try. A chain that was spawned brings what its own spawner needed."""
     head = checkout.store.head().commit
     board = laid.board
@@ -167,7 +167,7 @@ def foundations(checkout: Checkout, laid: Laid, contract: Contract) -> Iterator[
     for parent, spawner in (
         () if contract.depends_on else checkout.records().chains.spawners(board.chain.name)
     ):
-        above = laid_out(checkout, parent)
+        above = load_chain(checkout, parent)
         works |= _works(checkout, above, list(above.contract(spawner).depends_on), f"{parent}/")
     for name, commit in works.items():
         yield {
@@ -179,11 +179,11 @@ def foundations(checkout: Checkout, laid: Laid, contract: Contract) -> Iterator[
 
 
 def _works(
-    checkout: Checkout, laid: Laid, names: list[str], prefix: str, depth: int = 0
+    checkout: Checkout, laid: LoadedChain, names: list[str], prefix: str, depth: int = 0
 ) -> Iterator[tuple[str, str]]:
     for name in names:
         if (spawned := laid.board.chain.contracts[name].spawns) and depth < 20:
-            below = laid_out(checkout, spawned)
+            below = load_chain(checkout, spawned)
             yield from _works(checkout, below, list(below.board.statuses), f"{spawned}/", depth + 1)
         elif work := laid.board.stand(name).work:
             yield prefix + name, work

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.chains.log import Additions
+from syncd.chains.log import ChainLog
 from syncd.repo.checkout import Checkout
 from syncd.repo.sync.push_policy import push_setting
 from syncd.repo.sync.sync import sync
@@ -18,7 +18,9 @@ Decision = TypeVar("Decision")
 _SECONDS = 60
 
 
-def agreed(checkout: Checkout, decide: Callable[[Additions], Decision]) -> Decision:
+def record_if_remote_accepts(
+    checkout: Checkout, decide: Callable[[ChainLog], Decision]
+) -> Decision:
     """`decide` runs again on the newer records whenever another clone gets in first."""
     remote = Remote(checkout.location, checkout.remote(), _SECONDS)
     if push_setting(checkout) == "none" or not remote.branches().keys() - {
@@ -36,7 +38,7 @@ def agreed(checkout: Checkout, decide: Callable[[Additions], Decision]) -> Decis
         with checkout.journal() as journal:
             seen = checkout.store.ref(RECORDS.tracking_ref(remote.name))
             journal.absorb(RECORDS)
-            added = Additions(checkout, journal)
+            added = ChainLog(checkout, journal)
             decision = decide(added)
             if not added.records:
                 return decision

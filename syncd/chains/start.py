@@ -5,14 +5,14 @@ from syncd.base.errors import Refusal
 from syncd.base.replies.core import Position
 from syncd.base.wording import some
 from syncd.chains.claim import require_spawned
-from syncd.chains.log import Additions, adding, settle_spawners
+from syncd.chains.log import ChainLog, append_to_chain, settle_spawners
 from syncd.chains.position import chain_position
-from syncd.chains.status import laid_out
+from syncd.chains.status import load_chain
 from syncd.core.definitions.chains.build import build_chain
-from syncd.core.engine.chain import NEEDS_A_PERSON, Board
+from syncd.core.engine.chain import NEEDS_A_PERSON, ChainState
 from syncd.core.engine.walk import ENDED
 from syncd.effects.secrets import Masker
-from syncd.repo.arguments import words
+from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import any_path_documents, require_still_defined
 from syncd.storage.records.journal import Record
@@ -28,13 +28,13 @@ def start_chain(
     has_reason: bool,
     as_agent: bool,
 ) -> Position:
-    with adding(checkout) as added:
+    with append_to_chain(checkout) as added:
         chains = checkout.records().chains
         pin = chains.head(name)
         if pin is None and not worktree:
             require_spawned(checkout, name)
         before = (
-            laid_out(checkout, name).board
+            load_chain(checkout, name).board
             if pin and checkout.records().chain(pin["snapshot"])
             else None
         )
@@ -53,7 +53,7 @@ def start_chain(
             if not has_reason and not worktree:
                 _require_up_to_date(checkout, pin, added.records[-1]["snapshot"])
             chain = build_chain(*any_path_documents(checkout.definitions(worktree), name))
-            _compare(checkout, before, Board(chain, before.stands, {}, (), now()), as_agent)
+            _compare(checkout, before, ChainState(chain, before.stands, {}, (), now()), as_agent)
         if pin and pin.get("stopped"):
             _resume(checkout, added, name)
     settle_spawners(checkout, name)
@@ -61,8 +61,8 @@ def start_chain(
 
 
 def stop_chain(checkout: Checkout, name: str, reason: str | None) -> Position:
-    said = words(reason, "reason", Masker(checkout.config()))
-    with adding(checkout) as added:
+    said = clean_text(reason, "reason", Masker(checkout.config()))
+    with append_to_chain(checkout) as added:
         status = chain_position(checkout, name)["status"]
         if status in ("idle", "stopped", "completed"):
             message = f"the chain {name} is {status}, so there is nothing to stop"
@@ -78,7 +78,7 @@ def stop_chain(checkout: Checkout, name: str, reason: str | None) -> Position:
     return chain_position(checkout, name)
 
 
-def _resume(checkout: Checkout, added: Additions, name: str) -> None:
+def _resume(checkout: Checkout, added: ChainLog, name: str) -> None:
     chains = checkout.records().chains
     if is_pinned_anew := bool(added.records):
         checkout.warn(f"{name} was stopped, and now goes on")
@@ -132,7 +132,7 @@ def _require_up_to_date(checkout: Checkout, pin: Record, snapshot: str) -> None:
         )
 
 
-def _compare(checkout: Checkout, before: Board, after: Board, as_agent: bool) -> None:
+def _compare(checkout: Checkout, before: ChainState, after: ChainState, as_agent: bool) -> None:
     changed = {
         name: status
         for name, status in before.statuses.items()

@@ -8,7 +8,7 @@ from syncd.base.replies.core import Status
 from syncd.base.wording import did_you_mean, some
 from syncd.core.definitions.chains.build import build_chain
 from syncd.core.definitions.chains.model import Contract, is_chain
-from syncd.core.engine.chain import NEEDS_A_PERSON, Board
+from syncd.core.engine.chain import NEEDS_A_PERSON, ChainState
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import any_path_documents, split_kind
 from syncd.storage.records.layout import now
@@ -16,10 +16,10 @@ from syncd.storage.records.layout import now
 _AFTER_ANY_TIME = "9"  # Times are compared as text.
 
 
-class Laid(NamedTuple):
+class LoadedChain(NamedTuple):
     """`snapshot` is None until the chain has started, and the board is then HEAD's."""
 
-    board: Board
+    board: ChainState
     snapshot: str | None
     is_outdated: bool
 
@@ -73,7 +73,7 @@ def split_contract(typed: str) -> tuple[str, str | None]:
     return chain, contract or None
 
 
-def way_to_work(board: Board, contract: str) -> str:
+def way_to_work(board: ChainState, contract: str) -> str:
     """For a caller that does not hold this contract."""
     name = board.chain.name
     if board.statuses[contract] in NEEDS_A_PERSON:
@@ -92,11 +92,11 @@ def way_to_work(board: Board, contract: str) -> str:
     )
 
 
-def laid_out(checkout: Checkout, name: str, above: tuple[str, ...] = ()) -> Laid:
+def load_chain(checkout: Checkout, name: str, above: tuple[str, ...] = ()) -> LoadedChain:
     records, definitions, moment = checkout.records(), checkout.definitions(), now()
     key = (records.tips, definitions.commit)
     if (known := checkout.boards.get(name)) and known[0] == key and moment < known[1]:
-        laid: Laid = known[2]
+        laid: LoadedChain = known[2]
         return laid
     snapshot = records.chains.snapshot_of(name)
     if snapshot is None:
@@ -130,16 +130,16 @@ def laid_out(checkout: Checkout, name: str, above: tuple[str, ...] = ()) -> Laid
     finished = [
         one
         for one in started
-        if laid_out(checkout, one, (*above, name)).board.overall[0] == "completed"
+        if load_chain(checkout, one, (*above, name)).board.overall[0] == "completed"
     ]
     is_stopped, halted = (
         records.chains.is_stopped(name),
         {one for one in spawned if records.chains.is_stopped(one)},
     )
-    board = Board(
+    board = ChainState(
         chain, records.chains.stands(name), unavailable, finished, moment, is_stopped, halted
     )
-    laid = Laid(
+    laid = LoadedChain(
         board, snapshot, snapshot is not None and (at_head is None or at_head[0] != snapshot)
     )
     # It holds until something is recorded or committed, or a lease runs out.

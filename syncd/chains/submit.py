@@ -9,23 +9,23 @@ from syncd.base.locks import evaluating
 from syncd.base.replies.core import Outcome, Position
 from syncd.base.wording import some
 from syncd.chains.changed_files import work_of
-from syncd.chains.log import Additions, adding, settle_spawners
+from syncd.chains.log import ChainLog, append_to_chain, settle_spawners
 from syncd.chains.position import chain_position
-from syncd.chains.status import Laid, laid_out, way_to_work
+from syncd.chains.status import LoadedChain, load_chain, way_to_work
 from syncd.core.definitions.chains.model import Contract
 from syncd.core.engine.chain import WORKED_ON, demand_of
 from syncd.effects.secrets import Masker
 from syncd.gates import record as gating
 from syncd.gates.deliverables import uncommitted_among
 from syncd.gates.run import files_looked_for
-from syncd.repo.arguments import words
+from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.chains.queries import line_of
 from syncd.storage.records.journal import Record
 from syncd.storage.records.layout import now
 
 
-def hand_in(
+def submit_contract(
     checkout: Checkout,
     chain: str,
     name: str,
@@ -37,10 +37,10 @@ def hand_in(
     if outcome == "skip":
         hint = f"`syncd claim {chain}/{name} --release` gives it back"
         raise Refusal(Code.STEP_REQUIRED, "a contract cannot be skipped", hint)
-    note = words(note, "note", Masker(checkout.config()))
+    note = clean_text(note, "note", Masker(checkout.config()))
     with evaluating(checkout.location, chain, name):
-        with adding(checkout) as added:
-            laid = laid_out(checkout, chain)
+        with append_to_chain(checkout) as added:
+            laid = load_chain(checkout, chain)
             contract, head = laid.contract(name), added.head(chain, name)
             is_repeat = (
                 visit is not None
@@ -68,7 +68,12 @@ def hand_in(
 
 
 def _require_holder(
-    checkout: Checkout, laid: Laid, name: str, head: Record, visit: str | None, agent: str | None
+    checkout: Checkout,
+    laid: LoadedChain,
+    name: str,
+    head: Record,
+    visit: str | None,
+    agent: str | None,
 ) -> None:
     """A claim that has run out still counts, until someone else takes the contract."""
     board = laid.board
@@ -93,7 +98,7 @@ def _require_holder(
 
 
 def _submit(
-    checkout: Checkout, laid: Laid, contract: Contract, claim: Record, note: str | None
+    checkout: Checkout, laid: LoadedChain, contract: Contract, claim: Record, note: str | None
 ) -> None:
     chain, gate = laid.board.chain.name, contract.gate
     patterns = [*gate.deliverables, *files_looked_for(gate)] if gate.deliverables else []
@@ -113,14 +118,14 @@ def _submit(
         "original_completion_at": claim["original_completion_at"] or now(),
     }
     if not gate.is_run:
-        with adding(checkout) as added:
+        with append_to_chain(checkout) as added:
             _require_same_claim(added, claim)
             added.add_pass(chain, contract, "pass", evaluation=None, **handed)
         return
     gating.require_approved(checkout, gate)
     if others:
         checkout.warn(f"the checks also see what is not committed: {some(others, 3)}")
-    with adding(checkout) as added:
+    with append_to_chain(checkout) as added:
         _require_same_claim(added, claim)
         added.add(
             chain, contract.id, "submit", status="evaluating", expires=now(claim["lease"] or 3600)
@@ -136,13 +141,13 @@ def _submit(
                 "hand the work in again; no retry was used",
             )
     except BaseException:
-        with adding(checkout) as added:
+        with append_to_chain(checkout) as added:
             if _is_same_claim(added, claim):
                 added.add(
                     chain, contract.id, "abort", status="rework" if claim["feedback"] else "pending"
                 )
         raise
-    with adding(checkout) as added:
+    with append_to_chain(checkout) as added:
         _require_same_claim(added, claim)
         about = {
             "path": chain,
@@ -158,7 +163,7 @@ def _submit(
 
 
 def record_verdict(
-    added: Additions, contract: Contract, evaluation: Record, event: str, **changes: Any
+    added: ChainLog, contract: Contract, evaluation: Record, event: str, **changes: Any
 ) -> None:
     chain = evaluation["path"]
     added.records.append(evaluation)
@@ -171,12 +176,12 @@ def record_verdict(
         added.add(chain, contract.id, event, status="waiting", expires=None, **changes)
 
 
-def _is_same_claim(added: Additions, claim: Record) -> bool:
+def _is_same_claim(added: ChainLog, claim: Record) -> bool:
     head = added.head(claim["chain"], claim["contract"])
     return bool(head["visit"] == claim["visit"] and head["expires"])
 
 
-def _require_same_claim(added: Additions, claim: Record) -> None:
+def _require_same_claim(added: ChainLog, claim: Record) -> None:
     if not _is_same_claim(added, claim):
         message = f"the claim on {line_of(claim)} ended before its work was evaluated"
         raise Refusal(

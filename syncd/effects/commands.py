@@ -16,7 +16,7 @@ from syncd.base.wording import clipped
 from syncd.core.definitions.source import under
 from syncd.core.definitions.state import literal
 from syncd.core.definitions.templates import PLACEHOLDER
-from syncd.effects.runtime import LARGEST_OUTPUT, Cancelled, EffectError, World
+from syncd.effects.runtime import LARGEST_OUTPUT, Cancelled, EffectError, Runtime
 from syncd.effects.trust import Command
 from syncd.storage.git.program import environment_without_git
 
@@ -49,7 +49,7 @@ class Finished(NamedTuple):
 
 
 def run_command(
-    world: World, command: Command, place: Place, stdin: str, seconds: float
+    world: Runtime, command: Command, place: Place, stdin: str, seconds: float
 ) -> Finished:
     world.trust.require(command)
     variables = {"SYNCD_ROOT": place.root, **place.variables}
@@ -161,7 +161,7 @@ def names_a_file(argument: str, number: int) -> bool:
 
 
 def _watch(
-    world: World,
+    world: Runtime,
     child: "subprocess.Popen[bytes]",
     command: Command,
     outputs: tuple[IO[bytes], ...],

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from syncd.core.definitions.paths.model import Document
 from syncd.core.definitions.templates import as_text, fill, fill_text
 from syncd.effects.commands import Place, run_command
-from syncd.effects.runtime import EffectError, World
+from syncd.effects.runtime import EffectError, Runtime
 from syncd.effects.trust import Command, Endpoint, Grant
 
 _SECONDS = 30
@@ -26,7 +26,7 @@ def request_grant(http: Document, service: Document) -> Endpoint:
 
 
 def run_helper(
-    world: World, run: Document, grant: Grant, arguments: Mapping[str, Any], place: Place
+    world: Runtime, run: Document, grant: Grant, arguments: Mapping[str, Any], place: Place
 ) -> str:
     """What it printed or answered, with secrets masked. Raises EffectError if it failed."""
     seconds = run.get("timeout", _SECONDS)

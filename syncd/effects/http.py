@@ -16,7 +16,7 @@ import httpx
 
 from syncd.base.version import __version__
 from syncd.base.wording import clipped, counted
-from syncd.effects.runtime import LARGEST_OUTPUT, Cancelled, EffectError, World
+from syncd.effects.runtime import LARGEST_OUTPUT, Cancelled, EffectError, Runtime
 from syncd.effects.trust import Endpoint
 
 _LONGEST_WAIT = 120
@@ -69,7 +69,7 @@ class Connection:
 
     def __init__(
         self,
-        world: World,
+        world: Runtime,
         endpoint: Endpoint,
         seconds: float,
         retries: int,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from syncd.effects.commands import Place, run_command
 from syncd.effects.providers import FORMATS, Reply, Schema
-from syncd.effects.runtime import Cancelled, EffectError, World
+from syncd.effects.runtime import Cancelled, EffectError, Runtime
 from syncd.effects.secrets import DEFAULT_KEY_VARIABLES
 from syncd.effects.trust import Command, Endpoint, Grant
 
@@ -56,7 +56,7 @@ def endpoint_of(config: Mapping[str, Any]) -> Endpoint:
 class Model:
     """Safe for several threads. `root` gives the top of the repository's files, if a command needs it."""
 
-    def __init__(self, world: World, spec: ModelSpec, root: Callable[[], str]) -> None:
+    def __init__(self, world: Runtime, spec: ModelSpec, root: Callable[[], str]) -> None:
         self.spec = spec
         self._world = world
         self._root = root

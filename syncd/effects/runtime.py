@@ -9,7 +9,7 @@ from syncd.effects.trust import Trust
 LARGEST_OUTPUT = 8 * 2**20
 
 
-class World(NamedTuple):
+class Runtime(NamedTuple):
     trust: Trust
     mask: Masker
     cancelled: threading.Event

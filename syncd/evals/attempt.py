@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from syncd.effects.models import Model
-from syncd.effects.runtime import EffectError, World
+from syncd.effects.runtime import EffectError, Runtime
 from syncd.evals.plan import FACTS, Job
 from syncd.evals.scratch import Scratch
-from syncd.evals.source_tree import Root
+from syncd.evals.source_tree import SourceTree
 from syncd.evals.subjects import Made, generate
 from syncd.evals.suite import Case, Slot, Suite
 from syncd.grading.grade import Result, Work, errored, grade
@@ -16,20 +16,20 @@ from syncd.storage.records.transcripts import encode_transcript, reference_to
 Fields = dict[str, Any]
 
 
-class Bench(NamedTuple):
+class SuiteContext(NamedTuple):
     """What all the jobs of a suite share."""
 
-    world: World
+    world: Runtime
     suite: Suite
     subject: Model | None
     judge: Model | None
-    root: Root
+    root: SourceTree
     keep_transcript: Callable[[str, bytes], None]
     keep_attempt: Callable[[Fields], None]
 
 
-class Attempting:
-    def __init__(self, bench: Bench, job: Job) -> None:
+class AttemptRunner:
+    def __init__(self, bench: SuiteContext, job: Job) -> None:
         self._bench = bench
         self._job = job
         self._kept = job.kept

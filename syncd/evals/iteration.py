@@ -14,12 +14,12 @@ from syncd.base.replies.evals import Iteration, SuiteResult
 from syncd.base.wording import counted
 from syncd.core.definitions.source import under
 from syncd.core.engine.scores.compare import compare_runs
-from syncd.effects.runtime import EffectError, World
+from syncd.effects.runtime import EffectError, Runtime
 from syncd.effects.trust import Grant
 from syncd.evals.plan import Job, Plan, Shard, jobs_of, plan
 from syncd.evals.pool import Runner
-from syncd.evals.recorder import Desk
-from syncd.evals.source_tree import Root
+from syncd.evals.recorder import ResultRecorder
+from syncd.evals.source_tree import SourceTree
 from syncd.evals.stale_reasons import reasons
 from syncd.evals.suite import Suite
 from syncd.storage.records.eval_records import case_entry, encode_suite_snapshot
@@ -61,7 +61,12 @@ def empty_result(name: str) -> SuiteResult:
 
 
 def iterate(
-    world: World, desk: Desk, suite: Suite, origin: Origin, options: Options, result: SuiteResult
+    world: Runtime,
+    desk: ResultRecorder,
+    suite: Suite,
+    origin: Origin,
+    options: Options,
+    result: SuiteResult,
 ) -> None:
     """Fills the result in as far as it gets. Raises Refusal for what keeps the suite from running."""
     if options.dry_run:
@@ -82,7 +87,7 @@ def iterate(
         ),
     ]
     commit = None if suite.library.is_work_tree else suite.library.commit
-    with Root(desk.location, commit, commit == desk.head.commit, files) as root:
+    with SourceTree(desk.location, commit, commit == desk.head.commit, files) as root:
         try:
             lock.acquire(timeout=0)
         except Timeout:
@@ -97,13 +102,13 @@ def iterate(
 
 
 def _run(
-    world: World,
-    desk: Desk,
+    world: Runtime,
+    desk: ResultRecorder,
     suite: Suite,
     origin: Origin,
     options: Options,
     result: SuiteResult,
-    root: Root,
+    root: SourceTree,
 ) -> None:
     planned, jobs = _prepare(world, desk, suite, options, result)
     runner = Runner(world, desk, planned, jobs, root, options.concurrency) if jobs else None
@@ -119,7 +124,7 @@ def _run(
 
 
 def _prepare(
-    world: World, desk: Desk, suite: Suite, options: Options, result: SuiteResult
+    world: Runtime, desk: ResultRecorder, suite: Suite, options: Options, result: SuiteResult
 ) -> tuple[Plan, list[Job]]:
     logbook = desk.logbook()
     planned = plan(suite, logbook, options.force, options.shard)
@@ -164,7 +169,9 @@ def _grants(suite: Suite, jobs: list[Job]) -> list[Grant]:
     return [grant for grant in wanted if grant]
 
 
-def _open(world: World, desk: Desk, planned: Plan, origin: Origin, options: Options) -> None:
+def _open(
+    world: Runtime, desk: ResultRecorder, planned: Plan, origin: Origin, options: Options
+) -> None:
     """Records the iteration if it is new, or if there is now a note or a commit to add to it."""
     existing, note = planned.existing, options.note and world.mask(options.note)
     if existing:
@@ -206,7 +213,7 @@ def _is_commit(version: str | None) -> bool:
     return version is not None and not version.endswith("-dirty")
 
 
-def _snapshot(world: World, planned: Plan) -> bytes:
+def _snapshot(world: Runtime, planned: Plan) -> bytes:
     suite, mask = planned.suite, world.mask.throughout
     cases = [
         case_entry(
@@ -236,7 +243,11 @@ def _snapshot(world: World, planned: Plan) -> bytes:
 
 
 def _report(
-    desk: Desk, iteration: Iteration, replaced: str | None, options: Options, result: SuiteResult
+    desk: ResultRecorder,
+    iteration: Iteration,
+    replaced: str | None,
+    options: Options,
+    result: SuiteResult,
 ) -> None:
     logbook = desk.logbook()
     result["iteration"], result["runs"] = iteration, logbook.runs(iteration["id"])

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from syncd.evals.iteration import Origin
 from syncd.evals.suite import Suite
 from syncd.repo.checkout import Checkout
-from syncd.repo.revision import Library
+from syncd.repo.revision import Revision
 from syncd.repo.revisions import runnable_suite
 from syncd.storage.git import program
 from syncd.storage.index.evals.queries import Logbook
 
 
 def origin_of(
-    checkout: Checkout, suite: Suite, logbook: Logbook, revision: Callable[[str], Library]
+    checkout: Checkout, suite: Suite, logbook: Logbook, revision: Callable[[str], Revision]
 ) -> Origin:
     """Dirty only if this suite's own content is not that of HEAD."""
     commit, is_dirty = suite.library.commit, False

@@ -9,11 +9,11 @@ from collections.abc import Callable, Sequence
 
 from syncd.base.wording import counted
 from syncd.effects.models import Model, ModelSpec
-from syncd.effects.runtime import Cancelled, EffectError, World
-from syncd.evals.attempt import Attempting, Bench, Fields
+from syncd.effects.runtime import Cancelled, EffectError, Runtime
+from syncd.evals.attempt import AttemptRunner, Fields, SuiteContext
 from syncd.evals.plan import Job, Plan
-from syncd.evals.recorder import Desk
-from syncd.evals.source_tree import Root
+from syncd.evals.recorder import ResultRecorder
+from syncd.evals.source_tree import SourceTree
 from syncd.storage.records.journal import Record
 
 _COMMANDS_AT_ONCE = 4
@@ -26,11 +26,11 @@ class Runner:
 
     def __init__(
         self,
-        world: World,
-        desk: Desk,
+        world: Runtime,
+        desk: ResultRecorder,
         plan: Plan,
         jobs: Sequence[Job],
-        root: Root,
+        root: SourceTree,
         width: int | None,
     ) -> None:
         self._world, self._desk, self._plan = world, desk, plan
@@ -39,7 +39,7 @@ class Runner:
         self._finished = 0
         self._errors_in_a_row = 0
         self._failure: BaseException | None = None
-        self._under_way: set[Attempting] = set()
+        self._under_way: set[AttemptRunner] = set()
         self._lock = threading.Lock()
         self._stirred: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._transcripts: dict[str, bytes] = {}
@@ -56,7 +56,7 @@ class Runner:
         self._width = width or (subject.spec.concurrency if subject else _COMMANDS_AT_ONCE)
         if judge and not (suite.command or width):
             self._width = max(self._width, judge.spec.concurrency)
-        self._bench = Bench(
+        self._bench = SuiteContext(
             world, suite, subject, judge, root, self._keep_transcript, self._keep_attempt
         )
 
@@ -111,9 +111,9 @@ class Runner:
                 self._finished += 1
             self._stirred.put(None)
 
-    def _take(self) -> Attempting | None:
+    def _take(self) -> AttemptRunner | None:
         with self._lock, contextlib.suppress(IndexError):
-            attempting = Attempting(self._bench, self._jobs.popleft())
+            attempting = AttemptRunner(self._bench, self._jobs.popleft())
             self._under_way.add(attempting)
             return attempting
         return None

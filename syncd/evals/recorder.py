@@ -16,7 +16,7 @@ from syncd.storage.records.tombstones import known_tombstones, redacted_before
 from syncd.storage.records.transcripts import Transcripts
 
 
-class Desk:
+class ResultRecorder:
     def __init__(self, store: Store, remote: str) -> None:
         common = store.location.common_dir
         self.location = store.location
@@ -59,7 +59,7 @@ class Desk:
         """Transcripts go first, so that no record ever names one that a crash lost."""
         with self._journal() as journal:
             if transcripts:
-                journal.shelve(TRANSCRIPTS, message, transcripts)
+                journal.commit_files(TRANSCRIPTS, message, transcripts)
             if records:
                 journal.append(message, records, blobs)
 

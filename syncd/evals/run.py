@@ -11,15 +11,15 @@ from syncd.base.replies.evals import Evaluated, SuiteResult, SuiteStanding
 from syncd.evals.iteration import Options, Origin, Progress, empty_result, iterate
 from syncd.evals.lineage import origin_of
 from syncd.evals.plan import Shard, plan
-from syncd.evals.recorder import Desk
+from syncd.evals.recorder import ResultRecorder
 from syncd.evals.suite import Suite
-from syncd.repo.arguments import words
+from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import require_positive
-from syncd.repo.revision import Library
+from syncd.repo.revision import Revision
 from syncd.repo.revisions import (
-    library_of,
-    quiet_library_of,
+    load_revision,
+    load_revision_quietly,
     require_configured,
     runnable_suite,
     suite_in,
@@ -45,7 +45,7 @@ def evaluate(
     """Runs the stale cases of these suites, or of all, in the work tree or at a revision, and records the results."""
     if concurrency is not None:
         require_positive("concurrency", concurrency)
-    library = library_of(checkout, rev)
+    library = load_revision(checkout, rev)
     require_configured(library, rev)
     known = sorted([*library.names("suite"), *library.broken("suite")])
     typed = [suites] if isinstance(suites, str) else suites
@@ -53,7 +53,7 @@ def evaluate(
     if not names:
         hint = "write one in evals/, or bring one in with `syncd import skill`"
         raise Refusal(Code.NO_SUITES, f"{rev or 'the work tree'} has no suite", hint)
-    options = Options(force, dry_run, _shard(shard), words(note, "note", str), concurrency)
+    options = Options(force, dry_run, _shard(shard), clean_text(note, "note", str), concurrency)
     return _evaluate(
         checkout, library, names, options._replace(progress=_progress or options.progress)
     )
@@ -63,7 +63,7 @@ def evaluate_for_hook(
     checkout: Checkout, *, moment: str, commit: str, _progress: Progress | None = None
 ) -> Evaluated:
     """Runs the suites whose run_on has this moment."""
-    library = quiet_library_of(checkout, commit)
+    library = load_revision_quietly(checkout, commit)
     names = [
         name
         for name in library.names("suite")
@@ -82,7 +82,7 @@ def stale_suites(checkout: Checkout, worktree: bool) -> list[SuiteStanding]:
     if not checkout.indexed(worktree).names("suite"):
         return []
     library, logbook = (
-        library_of(checkout, None if worktree else "HEAD"),
+        load_revision(checkout, None if worktree else "HEAD"),
         Logbook(checkout.records().database),
     )
     found: list[SuiteStanding] = []
@@ -107,14 +107,14 @@ def stale_suites(checkout: Checkout, worktree: bool) -> list[SuiteStanding]:
 
 
 def _evaluate(
-    checkout: Checkout, library: Library, names: Sequence[str], options: Options
+    checkout: Checkout, library: Revision, names: Sequence[str], options: Options
 ) -> Evaluated:
     world = world_of(checkout, library)
     results = {name: empty_result(name) for name in names}
     ready: list[tuple[Suite, Origin]] = []
     logbook, revision = (
         Logbook(checkout.records().database),
-        cache(partial(quiet_library_of, checkout)),
+        cache(partial(load_revision_quietly, checkout)),
     )
     # All are read before any runs, since the files may be edited, or the worktree removed, in the meantime.
     for name in names:
@@ -123,7 +123,7 @@ def _evaluate(
             ready.append((suite, origin_of(checkout, suite, logbook, revision)))
         except Refusal as refusal:
             _note(results[name], refusal)
-    with closing(Desk(checkout.store, checkout.remote())) as desk:
+    with closing(ResultRecorder(checkout.store, checkout.remote())) as desk:
         for suite, origin in ready:
             try:
                 iterate(world, desk, suite, origin, options, results[suite.name])

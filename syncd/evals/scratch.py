@@ -15,7 +15,7 @@ from syncd.core.definitions.source import under
 from syncd.effects.commands import Place
 from syncd.effects.runtime import EffectError
 from syncd.effects.secrets import Masker
-from syncd.evals.source_tree import Root
+from syncd.evals.source_tree import SourceTree
 from syncd.evals.suite import Case, Suite
 
 Files = dict[str, dict[str, Any]]
@@ -29,7 +29,7 @@ _BASE64 = re.compile(r"(?>(?:[A-Za-z0-9+/]{4})*)(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9
 class Scratch(ExitStack):
     """Made on first use, since most attempts of a model never need one."""
 
-    def __init__(self, suite: Suite, case: Case, root: Root, baseline: bool) -> None:
+    def __init__(self, suite: Suite, case: Case, root: SourceTree, baseline: bool) -> None:
         super().__init__()
         self._suite, self._case, self._root, self._baseline = suite, case, root, baseline
         self._place: Place | None = None

@@ -14,7 +14,7 @@ from syncd.storage.git.exports import export
 _Stamps = dict[str, tuple[int, int] | None]
 
 
-class Root(ExitStack):
+class SourceTree(ExitStack):
     """The work tree while it has those files, since what is installed there may be needed. Else a copy of the commit.
 
     `commit` is None where the work tree itself is evaluated.

@@ -10,7 +10,7 @@ from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode
 from syncd.effects.commands import run_command
 from syncd.effects.models import Model
-from syncd.effects.runtime import EffectError, World
+from syncd.effects.runtime import EffectError, Runtime
 from syncd.evals.scratch import Scratch
 from syncd.evals.suite import Case, Suite
 
@@ -18,7 +18,7 @@ Made = dict[str, Any]
 
 
 def generate(
-    world: World, suite: Suite, model: Model | None, case: Case, baseline: bool, scratch: Scratch
+    world: Runtime, suite: Suite, model: Model | None, case: Case, baseline: bool, scratch: Scratch
 ) -> Made:
     if case.missing:
         raise EffectError(

@@ -15,7 +15,7 @@ from syncd.core.definitions.suites.fixtures import files_named, find_fixture
 from syncd.effects.models import ModelSpec
 from syncd.effects.trust import Command, Grant
 from syncd.grading.criteria import Criterion, criteria_from
-from syncd.repo.revision import Library
+from syncd.repo.revision import Revision
 
 # Raising one of these makes every result of that kind stale, so do it only when old results would mislead.
 _GENERATION, _GRADING, _CONTENT = "generation 1", "grading 1", "content 1"
@@ -47,7 +47,7 @@ class Case(NamedTuple):
 class Suite:
     """Raises Refusal where no subject can be chosen."""
 
-    def __init__(self, library: Library, name: str) -> None:
+    def __init__(self, library: Revision, name: str) -> None:
         self.library = library
         self.name = name
         self.document = document = library.document("suite", name)
@@ -215,7 +215,7 @@ class Suite:
         return Case(case["id"], case, definition_of(case), criteria, files, missing, slots)
 
 
-def _only_model(library: Library, suite: str) -> str:
+def _only_model(library: Revision, suite: str) -> str:
     models = list(library.config.get("models", {}))
     if len(models) == 1:
         return str(models[0])

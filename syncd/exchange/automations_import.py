@@ -27,8 +27,8 @@ from syncd.exchange.destination import Destination
 from syncd.exchange.sources import Unconvertible, find_sources, read_bytes
 from syncd.repo.check import catalog_of, work_tree_to_edit
 from syncd.repo.checkout import Checkout
+from syncd.repo.file_writer import FileWriter
 from syncd.repo.lookup import document_of, look_up
-from syncd.setup.init_files import Workspace
 from syncd.storage.git import sources as git_sources
 
 _COUNTED = ("directives", "helpers")
@@ -54,7 +54,7 @@ def import_directives(checkout: Checkout, sources: Sequence[str]) -> Imported:
             "kept": [],
             "problems": problems,
         }
-    workspace = Workspace(
+    workspace = FileWriter(
         checkout.location.top, left_out=git_sources.not_checked_out(checkout.location)
     )
     source = work_tree_to_edit(checkout)

@@ -14,7 +14,7 @@ from syncd.core.check.catalog import Catalog
 from syncd.core.definitions.layout import Slot
 from syncd.core.definitions.paths.model import Document
 from syncd.exchange.drafts import Draft, Key
-from syncd.setup.init_files import Workspace
+from syncd.repo.file_writer import FileWriter
 from syncd.storage.git import program
 
 _LONGEST_GROUP = 60
@@ -22,7 +22,7 @@ _FILES_PER_COMMAND = 100
 
 
 class Destination:
-    def __init__(self, location: Location, workspace: Workspace, catalog: Catalog) -> None:
+    def __init__(self, location: Location, workspace: FileWriter, catalog: Catalog) -> None:
         self.existing = {(entry.kind, entry.name): entry for entry in reversed(catalog.entries)}
         self._location = location
         self._workspace = workspace

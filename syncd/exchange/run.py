@@ -21,7 +21,7 @@ from syncd.exchange.skills.notes import Notes
 from syncd.exchange.sources import find_sources
 from syncd.repo.check import catalog_of, work_tree_to_edit
 from syncd.repo.checkout import Checkout
-from syncd.setup.init_files import Workspace
+from syncd.repo.file_writer import FileWriter
 from syncd.storage.git.sources import not_checked_out, work_tree
 from syncd.storage.index.evals.queries import Logbook
 
@@ -47,7 +47,7 @@ def import_aifp(checkout: Checkout, sources: Sequence[str]) -> Imported:
             "problems": problems,
         }
     destination = _destination(
-        checkout, Workspace(checkout.location.top, left_out=not_checked_out(checkout.location))
+        checkout, FileWriter(checkout.location.top, left_out=not_checked_out(checkout.location))
     )
     drafts = convert(records, found, destination, problems)
     return destination.deliver(drafts, COUNTED, problems)
@@ -73,7 +73,7 @@ def import_skill(checkout: Checkout, sources: Sequence[str]) -> Imported:
             "nothing says which skill this workspace is of",
             "import it together with that skill alone",
         )
-    workspace = Workspace(checkout.location.top, left_out=not_checked_out(checkout.location))
+    workspace = FileWriter(checkout.location.top, left_out=not_checked_out(checkout.location))
     linker = Linker(
         _destination(checkout, workspace), workspace, lambda: work_tree(checkout.store), notes
     )
@@ -100,7 +100,7 @@ def import_skill(checkout: Checkout, sources: Sequence[str]) -> Imported:
     return result
 
 
-def _destination(checkout: Checkout, workspace: Workspace) -> Destination:
+def _destination(checkout: Checkout, workspace: FileWriter) -> Destination:
     return Destination(
         checkout.location, workspace, catalog_of(checkout, work_tree_to_edit(checkout))
     )

@@ -12,14 +12,14 @@ from syncd.effects.runtime import LARGEST_OUTPUT
 from syncd.gates.deliverables import Deliverables
 from syncd.gates.run import HandedIn, commands_of, run_gate
 from syncd.repo.checkout import Checkout
-from syncd.repo.revisions import quiet_library_of, trust_of, world_of
+from syncd.repo.revisions import load_revision_quietly, trust_of, world_of
 from syncd.storage.index.chains.queries import line_of
 from syncd.storage.records.journal import Journal, Record
 from syncd.storage.records.layout import TRANSCRIPTS, now
 from syncd.storage.records.transcripts import encode_transcript, reference_to
 
 
-class Judged(NamedTuple):
+class PendingEvaluation(NamedTuple):
     """An evaluation that is not on record yet."""
 
     fields: dict[str, Any]
@@ -29,7 +29,7 @@ class Judged(NamedTuple):
         """While the lock is held. `about` has its path, step, project, walk, snapshot and specification."""
         record = journal.draft("evaluation") | about | self.fields | {"replaces": None}
         if self.transcripts:
-            journal.shelve(
+            journal.commit_files(
                 TRANSCRIPTS, f"{about['path']}/{about['step']}: deliverables", self.transcripts
             )
         return record | {"number": checkout.records().chains.evaluation_count(line_of(record)) + 1}
@@ -46,8 +46,8 @@ def evaluate(
     task: str,
     state: Mapping[str, Value],
     began: str,
-) -> Judged:
-    library, started, top = quiet_library_of(checkout, "HEAD"), now(), checkout.location.top
+) -> PendingEvaluation:
+    library, started, top = load_revision_quietly(checkout, "HEAD"), now(), checkout.location.top
     world = world_of(checkout, library)
     judge = library.model(library.config["judge"]) if "judge" in library.config else None
     work = HandedIn(
@@ -75,7 +75,7 @@ def evaluate(
         "criteria_results": results,
         "started_at": started,
     }
-    return Judged(verdict._asdict() | facts | {"deliverables": handed_in}, transcripts)
+    return PendingEvaluation(verdict._asdict() | facts | {"deliverables": handed_in}, transcripts)
 
 
 def _milliseconds(start: str, end: str) -> int:

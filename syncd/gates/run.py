@@ -19,7 +19,7 @@ from syncd.core.definitions.suites.assertions import (
 from syncd.core.engine.gate_verdict import Verdict, decide
 from syncd.effects.commands import Place
 from syncd.effects.models import Model, ModelSpec
-from syncd.effects.runtime import EffectError, World
+from syncd.effects.runtime import EffectError, Runtime
 from syncd.effects.trust import Command
 from syncd.gates.deliverables import Deliverables
 from syncd.grading.criteria import Criterion
@@ -71,7 +71,7 @@ def as_tested(criterion: AcceptanceCriterion) -> Criterion:
     )
 
 
-def run_gate(world: World, judge: ModelSpec | None, gate: Gate, work: HandedIn) -> Judged:
+def run_gate(world: Runtime, judge: ModelSpec | None, gate: Gate, work: HandedIn) -> Judged:
     """Raises where an error leaves the verdict open. Then nothing has been decided, and no retry is used."""
     tested = [as_tested(one) for one in gate.criteria if not one.is_manual]
     found = {one.key: run_check(world, one, work) for one in tested if not one.is_judged}
@@ -100,7 +100,7 @@ def run_gate(world: World, judge: ModelSpec | None, gate: Gate, work: HandedIn) 
 
 
 def run_check(
-    world: World, criterion: Criterion, work: HandedIn, judge: Model | None = None
+    world: Runtime, criterion: Criterion, work: HandedIn, judge: Model | None = None
 ) -> Result:
     deliverables = work.deliverables
     if deliverables.too_large and criterion.kind not in (*OF_A_FOLDER, "max_duration_ms"):
@@ -127,7 +127,7 @@ def run_check(
 
 
 def _judge_all(
-    world: World, spec: ModelSpec | None, criteria: Sequence[Criterion], work: HandedIn
+    world: Runtime, spec: ModelSpec | None, criteria: Sequence[Criterion], work: HandedIn
 ) -> dict[str, Result]:
     names = some([one.key for one in criteria])
     if spec is None:
@@ -165,7 +165,9 @@ def _judge_all(
         model.close()
 
 
-def _result(world: World, criterion: AcceptanceCriterion, found: Result | None) -> CriterionResult:
+def _result(
+    world: Runtime, criterion: AcceptanceCriterion, found: Result | None
+) -> CriterionResult:
     passed = {"pass": True, "fail": False}.get(found["status"]) if found else None
     feedback = found["evidence"] if found else "A person decides this."
     if found and criterion.check:

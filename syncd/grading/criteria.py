@@ -16,7 +16,7 @@ from syncd.core.definitions.suites.assertions import (
 from syncd.effects.models import ModelSpec
 from syncd.effects.trust import Command
 from syncd.grading.judge import JUDGE_VERSION
-from syncd.repo.revision import Library
+from syncd.repo.revision import Revision
 
 # Past the program and its script, an argument of a check is a file that the subject should have made.
 SCRIPT_REACH = 2
@@ -42,7 +42,7 @@ class Criterion(NamedTuple):
 def criteria_from(
     assertions: Sequence[Assertion],
     case: Document,
-    library: Library,
+    library: Revision,
     inputs: Mapping[str, str],
     judge: ModelSpec | None,
 ) -> list[Criterion]:

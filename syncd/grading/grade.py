@@ -7,7 +7,7 @@ from syncd.base.wording import clipped
 from syncd.core.definitions.suites.assertions import innermost
 from syncd.effects.commands import Place, run_command
 from syncd.effects.models import Model
-from syncd.effects.runtime import EffectError, World
+from syncd.effects.runtime import EffectError, Runtime
 from syncd.grading import checks
 from syncd.grading.criteria import Criterion
 from syncd.grading.judge import ask_judge
@@ -30,7 +30,7 @@ class Work(NamedTuple):
     )
 
 
-def grade(world: World, judge: Model | None, criterion: Criterion, work: Work) -> Result:
+def grade(world: Runtime, judge: Model | None, criterion: Criterion, work: Work) -> Result:
     """A fatal error is raised, as it is about the judge or the command and not about this work."""
     try:
         passed, evidence, facts = _test(world, judge, criterion, work)
@@ -54,7 +54,7 @@ def _result(criterion: Criterion, status: str, evidence: str) -> Result:
 
 
 def _test(
-    world: World, judge: Model | None, criterion: Criterion, work: Work
+    world: Runtime, judge: Model | None, criterion: Criterion, work: Work
 ) -> tuple[bool, str, Result]:
     tested = innermost(criterion.assertion)
     value = tested[criterion.kind]

@@ -1,7 +1,7 @@
 """A path as steps and edges, with the project's place on it."""
 
 from syncd.base.replies.graphs import Graph
-from syncd.chains.status import laid_out, names_a_chain, split_contract
+from syncd.chains.status import load_chain, names_a_chain, split_contract
 from syncd.core.definitions.paths.build import helpers_named
 from syncd.core.definitions.paths.model import Document
 from syncd.core.engine.graph import chain_graph, graph_of
@@ -56,7 +56,7 @@ def graph_of_chain(checkout: Checkout, name: str, worktree: bool = False) -> Gra
     """As it is pinned, once it has started."""
     if worktree:
         return graph_of(*any_path_documents(checkout.definitions(worktree), name), {})
-    laid = laid_out(checkout, name)
+    laid = load_chain(checkout, name)
     board = laid.board
     if laid.is_outdated:
         checkout.warn(

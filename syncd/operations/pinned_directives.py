@@ -1,7 +1,7 @@
 """A directive, or a file of its skill, as work that is under way knows it."""
 
 from syncd.base.errors import Fault
-from syncd.chains.status import laid_out
+from syncd.chains.status import load_chain
 from syncd.core.definitions.paths.model import Document
 from syncd.core.definitions.source import under
 from syncd.repo.checkout import Checkout
@@ -34,7 +34,7 @@ def pinned_file(checkout: Checkout, directive: Document, file: str) -> bytes | N
 
 
 def _is_under_way(checkout: Checkout, chain: str, anywhere: bool) -> bool:
-    board = laid_out(checkout, chain).board
+    board = load_chain(checkout, chain).board
     holders = {stand.worktree for stand in board.held.values()}
     is_held_here = bool(holders) and checkout.project(None) in holders
     return is_held_here or (anywhere and board.overall[0] not in ("completed", "stopped"))

@@ -6,9 +6,9 @@ from typing import Any, Literal
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.replies.core import Position, Value
-from syncd.chains.log import adding, settle_spawners
+from syncd.chains.log import append_to_chain, settle_spawners
 from syncd.chains.position import chain_position
-from syncd.chains.status import laid_out, names_a_chain, split_contract, stands_for_a_chain
+from syncd.chains.status import load_chain, names_a_chain, split_contract, stands_for_a_chain
 from syncd.chains.submit import record_verdict
 from syncd.core.engine import walk as walking
 from syncd.core.engine.gate_verdict import decide, rework_for
@@ -17,9 +17,9 @@ from syncd.repo import arguments as values
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.journal import Journal, Record
 from syncd.storage.records.snapshots import Snapshot
-from syncd.walks.finish import move_on, record_step_verdict
-from syncd.walks.log import Line, open_line
-from syncd.walks.position import awaits_a_verdict, pinned, position
+from syncd.walks.finish import record_outcome, record_step_verdict
+from syncd.walks.log import ProjectLog, append_to_project
+from syncd.walks.position import awaits_a_verdict, load_snapshot, position
 from syncd.walks.start import current_walk
 
 Decision = Literal["accept", "reject", "retry"]
@@ -41,7 +41,7 @@ def resolve(
     project: str | None = None,
 ) -> Position:
     """Accepts a step or CHAIN/CONTRACT, rejects it, or has it tried again with its failures forgotten."""
-    why = values.words(reason, "reason", Masker(checkout.config()))
+    why = values.clean_text(reason, "reason", Masker(checkout.config()))
     if decision not in _OPEN_TO or why is None:
         raise UsageError(
             Code.USAGE,
@@ -61,7 +61,7 @@ def resolve(
         settle_spawners(checkout, chain)
         return chain_position(checkout, chain, contract)
     definitions = checkout.definitions()
-    with open_line(checkout, project) as line:
+    with append_to_project(checkout, project) as line:
         if line.walk is None and (chains := checkout.records().chains.worked_on_in(None, step)):
             raise Refusal(
                 Code.NO_WALK,
@@ -69,7 +69,7 @@ def resolve(
                 f"write {chains[0]}/{step}",
             )
         current_walk(line, "resolve")
-        snapshot = pinned(line.records, line.head)
+        snapshot = load_snapshot(line.records, line.head)
         assert snapshot is not None
         _resolve_step(line, snapshot, step, decision, why, set or {})
     return position(
@@ -85,8 +85,8 @@ def resolve(
 def _resolve_contract(
     checkout: Checkout, chain: str, name: str, decision: Decision, reason: str
 ) -> None:
-    with adding(checkout) as added:
-        laid = laid_out(checkout, chain)
+    with append_to_chain(checkout) as added:
+        laid = load_chain(checkout, chain)
         contract, head, status = (
             laid.contract(name),
             added.head(chain, name),
@@ -141,7 +141,7 @@ def _resolve_contract(
 
 
 def _resolve_step(
-    line: Line,
+    line: ProjectLog,
     snapshot: Snapshot,
     name: str,
     decision: Decision,
@@ -180,7 +180,7 @@ def _resolve_step(
             **facts,
         )
     elif decision == "accept":
-        move_on(
+        record_outcome(
             line,
             snapshot,
             "resolve",

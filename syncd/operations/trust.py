@@ -8,8 +8,8 @@ from syncd.base.replies.evals import Approval
 from syncd.base.wording import some
 from syncd.effects.trust import Command, Grant, Trust, grant_id
 from syncd.repo.checkout import Checkout
-from syncd.repo.revision import Library
-from syncd.repo.revisions import grants_of, is_runnable, library_of, require_configured, trust_of
+from syncd.repo.revision import Revision
+from syncd.repo.revisions import grants_of, is_runnable, load_revision, require_configured, trust_of
 from syncd.triggers.activations import Activations
 from syncd.triggers.definition import activated
 
@@ -21,7 +21,7 @@ def trust(
 
     An id stands for exact content, so what changed after it was listed is not approved.
     """
-    library = library_of(checkout, rev)
+    library = load_revision(checkout, rev)
     require_configured(library, rev)
     store = trust_of(checkout)
     if revoke:
@@ -39,7 +39,7 @@ def trust(
     return list(found.values())
 
 
-def _warn_of_drafts(checkout: Checkout, library: Library) -> None:
+def _warn_of_drafts(checkout: Checkout, library: Revision) -> None:
     helpers = {name: library.document("helper", name) for name in library.names("helper")}
     if drafts := [name for name, one in helpers.items() if "run" in one and not is_runnable(one)]:
         checkout.warn(

@@ -7,7 +7,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.replies.core import Value
 from syncd.base.wording import nearest
-from syncd.core.definitions.paths.model import Report, Step
+from syncd.core.definitions.paths.model import ReportedKey, Step
 from syncd.core.definitions.state import (
     KEY_RULE,
     State,
@@ -53,7 +53,7 @@ def maskings(given: Mapping[str, Value] | None, mask: Mask) -> list[str]:
     ]
 
 
-def surprises(given: Mapping[str, Value] | None, mask: Mask) -> list[str]:
+def input_warnings(given: Mapping[str, Value] | None, mask: Mask) -> list[str]:
     """Warnings for what is masked, and for values such as 1.10 and 007, which were more likely meant as text."""
     return maskings(given, mask) + [
         f"{key}={value} is the number {read!r}; for text, write {key}='\"{value}\"'"
@@ -101,7 +101,7 @@ def settle_report(step: Step, given: Mapping[str, Value], mask: Mask) -> dict[st
     return values
 
 
-def words(text: str | None, what: str, mask: Mask) -> str | None:
+def clean_text(text: str | None, what: str, mask: Mask) -> str | None:
     if text is None or not text.strip():
         return None
     if len(text.encode()) > MAX_WORDS_BYTES:
@@ -121,7 +121,7 @@ def require_small(state: State) -> None:
         )
 
 
-def _typed(value: Value, report: Report | None) -> Value | None:
+def _typed(value: Value, report: ReportedKey | None) -> Value | None:
     if not isinstance(value, Unquoted):
         return value
     spelling = str(value)

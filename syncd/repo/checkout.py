@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
+from syncd.base.hints import Hint
 from syncd.base.location import Location
 from syncd.base.wording import counted, some
 from syncd.storage.git.store import Store
@@ -34,9 +35,9 @@ class Checkout:
         self._uncommitted = Definitions(self.store, self.memo, from_work_tree=True)
         self._records = Records(self.store)
 
-    def warn(self, message: str) -> None:
-        if message not in self.warnings:
-            self.warnings.append(message)
+    def warn(self, message: str | Hint) -> None:
+        if str(message) not in self.warnings:
+            self.warnings.append(str(message))
 
     def indexed(self, worktree: bool = False) -> Definitions:
         """As they were when last asked for."""

@@ -17,7 +17,7 @@ from syncd.effects.trust import Command, Grant
 _UNDER_THE_ROOT = re.compile(r"\$\{?SYNCD_ROOT\}?\"?/([\w./-]+)")
 
 
-class Library(NamedTuple):
+class Revision(NamedTuple):
     config: Mapping[str, Any]
     source: Source
     commit: str | None

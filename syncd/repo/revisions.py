@@ -13,21 +13,21 @@ from syncd.core.definitions.chains.build import gates_of
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.paths.model import Document
 from syncd.core.definitions.source import Source
-from syncd.effects.runtime import World
+from syncd.effects.runtime import Runtime
 from syncd.effects.secrets import Masker
 from syncd.effects.trust import Grant, Trust
 from syncd.evals.suite import Suite
 from syncd.gates.run import commands_of
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import split_kind
-from syncd.repo.revision import Library
+from syncd.repo.revision import Revision
 from syncd.storage.git import sources
 
 if TYPE_CHECKING:
     from syncd.core.check.catalog import Catalog
 
 
-def library_of(checkout: Checkout, rev: str | None, lasting: bool = False) -> Library:
+def load_revision(checkout: Checkout, rev: str | None, lasting: bool = False) -> Revision:
     """Of the work tree, or of a revision. A `lasting` one does not read from the index, which follows HEAD."""
     commit = (
         checkout.store.head().commit
@@ -41,20 +41,20 @@ def library_of(checkout: Checkout, rev: str | None, lasting: bool = False) -> Li
     from syncd.repo.check import catalog_of
 
     source = sources.Committed(checkout.store, commit)
-    return library_from(catalog_of(checkout, source), source, commit)
+    return revision_from_catalog(catalog_of(checkout, source), source, commit)
 
 
-def quiet_library_of(checkout: Checkout, rev: str | None, lasting: bool = False) -> Library:
+def load_revision_quietly(checkout: Checkout, rev: str | None, lasting: bool = False) -> Revision:
     """For a revision that the user did not ask about, so that its faults are not warned of."""
     warnings = list(checkout.warnings)
     try:
-        return library_of(checkout, rev, lasting)
+        return load_revision(checkout, rev, lasting)
     finally:
         checkout.warnings = warnings
 
 
-def library_from(catalog: "Catalog", source: Source, commit: str | None) -> Library:
-    return Library(
+def revision_from_catalog(catalog: "Catalog", source: Source, commit: str | None) -> Revision:
+    return Revision(
         catalog.config,
         source,
         commit,
@@ -67,7 +67,7 @@ def library_from(catalog: "Catalog", source: Source, commit: str | None) -> Libr
     )
 
 
-def _indexed(checkout: Checkout, is_work_tree: bool) -> Library:
+def _indexed(checkout: Checkout, is_work_tree: bool) -> Revision:
     definitions = checkout.indexed(is_work_tree)
 
     def document(kind: str, name: str) -> Document:
@@ -75,7 +75,7 @@ def _indexed(checkout: Checkout, is_work_tree: bool) -> Library:
             raise Refusal(Code.NOT_FOUND, f"the {kind} `{name}` was removed just now", "try again")
         return found
 
-    return Library(
+    return Revision(
         definitions.config or {},
         definitions.source(),
         definitions.commit,
@@ -88,7 +88,7 @@ def _indexed(checkout: Checkout, is_work_tree: bool) -> Library:
     )
 
 
-def require_configured(library: Library, rev: str | None) -> None:
+def require_configured(library: Revision, rev: str | None) -> None:
     if library.source.node(CONFIG_FILE) is None:
         hint = "run `syncd init`" if rev is None else "name one that has it"
         raise Refusal(Code.NOT_INITIALISED, f"{rev or 'the work tree'} has no {CONFIG_FILE}", hint)
@@ -106,7 +106,7 @@ def suite_name(typed: str, known: list[str]) -> str:
     return name
 
 
-def suite_in(library: Library, name: str) -> Suite:
+def suite_in(library: Revision, name: str) -> Suite:
     if why := library.broken("suite").get(name):
         command = (
             "syncd check"
@@ -121,7 +121,7 @@ def suite_in(library: Library, name: str) -> Suite:
     return Suite(library, name)
 
 
-def runnable_suite(library: Library, name: str) -> Suite | None:
+def runnable_suite(library: Revision, name: str) -> Suite | None:
     with contextlib.suppress(Refusal):
         return Suite(library, name) if name in library.names("suite") else None
     return None
@@ -131,7 +131,7 @@ def is_runnable(helper: Document) -> bool:
     return "run" in helper and helper.get("implementation_status") == "approved"
 
 
-def grants_of(library: Library) -> Iterator[tuple[str, Grant]]:
+def grants_of(library: Revision) -> Iterator[tuple[str, Grant]]:
     """Every command and endpoint that a revision names, with what names it."""
     for name in library.config.get("models", {}):
         yield f"model:{name}", library.model(name).grant
@@ -151,9 +151,10 @@ def grants_of(library: Library) -> Iterator[tuple[str, Grant]]:
 
 def trust_of(checkout: Checkout) -> Trust:
     return Trust(
-        checkout.location, lambda rev: [grant for _, grant in grants_of(library_of(checkout, rev))]
+        checkout.location,
+        lambda rev: [grant for _, grant in grants_of(load_revision(checkout, rev))],
     )
 
 
-def world_of(checkout: Checkout, library: Library) -> World:
-    return World(trust_of(checkout), Masker(library.config), threading.Event())
+def world_of(checkout: Checkout, library: Revision) -> Runtime:
+    return Runtime(trust_of(checkout), Masker(library.config), threading.Event())

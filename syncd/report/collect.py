@@ -22,7 +22,7 @@ from syncd.evals.logbook.lookup import History
 from syncd.operations.graph import graph_of_chain
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import path_documents, require_positive
-from syncd.repo.revisions import quiet_library_of, suite_name
+from syncd.repo.revisions import load_revision_quietly, suite_name
 from syncd.report.trends import trends
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.index.walks.visit_counts import walks_by_path
@@ -52,7 +52,7 @@ def report(
         names = [suite_name(suite, names)]
     else:
         # The logbook also has the suites of other branches, and those that were removed.
-        here = {*defined, *quiet_library_of(checkout, None).names("suite")}
+        here = {*defined, *load_revision_quietly(checkout, None).names("suite")}
         names = [name for name in names if name in here]
     store = Transcripts(checkout.store, checkout.remote()) if transcripts else None
     suites = [_suite(checkout, name, last, limit, store) for name in names if name in recorded]

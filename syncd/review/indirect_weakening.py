@@ -12,10 +12,10 @@ from syncd.effects.models import ModelSpec
 from syncd.evals.suite import Suite
 from syncd.gates.run import commands_of
 from syncd.grading.criteria import SCRIPT_REACH
-from syncd.repo.revision import Library
+from syncd.repo.revision import Revision
 
 
-def swaps(old: Suite, new: Suite) -> Iterator[str]:
+def indirect_weakenings(old: Suite, new: Suite) -> Iterator[str]:
     # One that the suite named, and names no longer, is told of as a change of the suite.
     if old.document.get("subject") in (None, new.document.get("subject")):
         yield from _swapped("subject", old.model, new.model)
@@ -29,7 +29,7 @@ def swaps(old: Suite, new: Suite) -> Iterator[str]:
             yield f"a file that {what} has changed: {some(changed)}"
 
 
-def gate_swaps(base: Library, head: Library, former: str, path: str) -> Iterator[str]:
+def gate_swaps(base: Revision, head: Revision, former: str, path: str) -> Iterator[str]:
     """The path was called `former` at the base."""
     old, new = _gates(base, former), _gates(head, path)
     if any(one.method == "judge" for gate in new if gate.is_enabled for one in gate.criteria):
@@ -49,13 +49,13 @@ def gate_swaps(base: Library, head: Library, former: str, path: str) -> Iterator
         yield f"a file that its gates run has changed or gone: {some(sorted(changed))}"
 
 
-def _gates(library: Library, path: str) -> list[Gate]:
+def _gates(library: Revision, path: str) -> list[Gate]:
     return list(
         gates_of(path, library.document("path", path), partial(library.document, "directive"))
     )
 
 
-def _judge(library: Library) -> ModelSpec | None:
+def _judge(library: Revision) -> ModelSpec | None:
     name = library.config.get("judge", "")
     return library.model(name) if name in library.config.get("models", {}) else None
 

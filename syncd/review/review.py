@@ -11,13 +11,13 @@ from syncd.core.diff.revisions import Revisions
 from syncd.effects.secrets import Masker
 from syncd.repo.check import catalog_of
 from syncd.repo.checkout import Checkout
-from syncd.repo.revision import Library
-from syncd.repo.revisions import library_from, require_configured
+from syncd.repo.revision import Revision
+from syncd.repo.revisions import require_configured, revision_from_catalog
 from syncd.repo.sync.fork_records import with_records_from
 from syncd.review.indirect_weakening import gate_swaps
 from syncd.review.outline import failing_uncompared, overrulings
 from syncd.review.scorecards import commit_scorecards
-from syncd.review.suites import Reviewed, review_suite
+from syncd.review.suites import SuiteOutcome, review_suite
 from syncd.storage.git.branches import Branch, branch_from
 from syncd.storage.git.sources import Committed
 from syncd.storage.index.evals.queries import Logbook
@@ -45,8 +45,8 @@ def review(
     sources = [Committed(checkout.store, one) for one in (branch.merge_base, branch.head)]
     old, new = (catalog_of(checkout, source) for source in sources)
     libraries = (
-        library_from(old, sources[0], branch.merge_base),
-        library_from(new, sources[1], branch.head),
+        revision_from_catalog(old, sources[0], branch.merge_base),
+        revision_from_catalog(new, sources[1], branch.head),
     )
     if not old.is_configured:
         require_configured(libraries[1], "HEAD")
@@ -91,7 +91,7 @@ def _conditions(typed: Sequence[str]) -> list[str]:
     return [condition for condition in _CONDITIONS if condition in words]
 
 
-def _assemble(branch: Branch, revisions: Revisions, suites: list[Reviewed]) -> Review:
+def _assemble(branch: Branch, revisions: Revisions, suites: list[SuiteOutcome]) -> Review:
     swapped = [
         Weakening(kind="suite", name=one.review["suite"], text=text, diff=None)
         for one in suites
@@ -118,7 +118,7 @@ def _assemble(branch: Branch, revisions: Revisions, suites: list[Reviewed]) -> R
     }
 
 
-def _weakened_gates(base: Library, head: Library, revisions: Revisions) -> Iterator[Weakening]:
+def _weakened_gates(base: Revision, head: Revision, revisions: Revisions) -> Iterator[Weakening]:
     known = set(base.names("path"))
     for name in head.names("path"):
         if (former := revisions.former.get(("path", name), name)) in known:
@@ -126,7 +126,7 @@ def _weakened_gates(base: Library, head: Library, revisions: Revisions) -> Itera
                 yield Weakening(kind="path", name=name, text=text, diff=None)
 
 
-def _file_changes(suites: list[Reviewed]) -> Iterator[Change]:
+def _file_changes(suites: list[SuiteOutcome]) -> Iterator[Change]:
     for file in sorted({file for one in suites for file in one.files}):
         affects = [f"suite:{one.review['suite']}" for one in suites if file in one.files]
         yield Change(
@@ -142,7 +142,11 @@ def _file_changes(suites: list[Reviewed]) -> Iterator[Change]:
 
 
 def _add_records(
-    result: Review, branch: Branch, own: Records, foreign: Records | None, suites: list[Reviewed]
+    result: Review,
+    branch: Branch,
+    own: Records,
+    foreign: Records | None,
+    suites: list[SuiteOutcome],
 ) -> None:
     recorded = BranchRecords((foreign or own).database, branch.names, branch.commits)
     result["walks"], result["gates"] = recorded.walks(), recorded.gates()

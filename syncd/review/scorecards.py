@@ -11,7 +11,7 @@ from syncd.core.definitions.layout import FOLDERS, Layout
 from syncd.core.definitions.source import under
 from syncd.repo.checkout import Checkout
 from syncd.review.scorecard_markdown import MARK, scorecard
-from syncd.review.suites import Reviewed
+from syncd.review.suites import SuiteOutcome
 from syncd.storage.git import program
 from syncd.storage.git.commit import cannot_commit
 from syncd.storage.git.sources import Committed
@@ -20,7 +20,9 @@ _SUFFIX = ".results.md"
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
-def commit_scorecards(checkout: Checkout, layout: Layout, suites: Sequence[Reviewed]) -> str | None:
+def commit_scorecards(
+    checkout: Checkout, layout: Layout, suites: Sequence[SuiteOutcome]
+) -> str | None:
     """The new commit, or None if the scorecards were current."""
     location, head = checkout.location, checkout.store.head()
     if head.branch is None or any(

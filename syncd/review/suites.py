@@ -9,9 +9,9 @@ from syncd.base.wording import percent
 from syncd.core.engine.scores.compare import compare_runs
 from syncd.core.engine.scores.statistics import TINY
 from syncd.evals.suite import Suite
-from syncd.repo.revision import Library
+from syncd.repo.revision import Revision
 from syncd.repo.revisions import runnable_suite
-from syncd.review.indirect_weakening import swaps
+from syncd.review.indirect_weakening import indirect_weakenings
 from syncd.storage.index.evals.queries import Logbook
 
 _MOST_FAILING = 20
@@ -24,7 +24,7 @@ class Results(NamedTuple):
     first: Iteration | None = None  # of the same content, which --force may have run again
 
 
-class Reviewed(NamedTuple):
+class SuiteOutcome(NamedTuple):
     review: SuiteReview
     runs: list[Run]
     comparison: Comparison | None
@@ -35,8 +35,8 @@ class Reviewed(NamedTuple):
 
 
 def review_suite(
-    name: str, was: str, base: Library, head: Library, own: Logbook, foreign: Logbook | None
-) -> Reviewed:
+    name: str, was: str, base: Revision, head: Revision, own: Logbook, foreign: Logbook | None
+) -> SuiteOutcome:
     """`was` is its name at the merge base."""
     old, new = runnable_suite(base, was), runnable_suite(head, name)
     before, after = (_results(suite, own, foreign) for suite in (old, new))
@@ -62,7 +62,7 @@ def review_suite(
     overrides = list(_overrides(name, before, after)) if is_affected else []
     if old is None or new is None:
         has_lost_it = old is not None and name in head.names("suite")
-        return Reviewed(
+        return SuiteOutcome(
             review,
             after.runs,
             comparison,
@@ -72,8 +72,14 @@ def review_suite(
             overrides,
         )
     files = _changed_files(old, new)
-    return Reviewed(
-        review, after.runs, comparison, lacks_base, list(swaps(old, new)), files, overrides
+    return SuiteOutcome(
+        review,
+        after.runs,
+        comparison,
+        lacks_base,
+        list(indirect_weakenings(old, new)),
+        files,
+        overrides,
     )
 
 
@@ -113,7 +119,7 @@ def _changed_files(old: Suite, new: Suite) -> list[str]:
     return [file for file, blob in new.files().items() if before.get(file, blob) != blob]
 
 
-def _document(library: Library, name: str) -> object:
+def _document(library: Revision, name: str) -> object:
     return (
         library.document("suite", name)
         if name in library.names("suite")
@@ -137,7 +143,7 @@ def _results(suite: Suite | None, own: Logbook, foreign: Logbook | None) -> Resu
 
 
 def _why_stale(
-    name: str, library: Library, suite: Suite | None, iteration: Iteration | None
+    name: str, library: Revision, suite: Suite | None, iteration: Iteration | None
 ) -> str | None:
     if suite is None:
         return "it has errors" if name in library.broken("suite") else "it has no subject"

@@ -16,7 +16,7 @@ from syncd.base.wording import did_you_mean
 from syncd.core.definitions.config import read_config
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.effects.secrets import DEFAULT_KEY_VARIABLES
-from syncd.setup.init_files import Workspace
+from syncd.repo.file_writer import FileWriter
 
 FORGES = ("github", "gitlab")
 
@@ -41,7 +41,7 @@ def require_ci(forge: str | None, shards: int | None) -> None:
         )
 
 
-def set_up_ci(workspace: Workspace, forge: str, shards: int) -> None:
+def set_up_ci(workspace: FileWriter, forge: str, shards: int) -> None:
     source = install_source()
     values = {
         "source": source,
@@ -116,11 +116,11 @@ def _filled(text: str, values: Mapping[str, str]) -> str:
     return _SLOT.sub(fill, text)
 
 
-def _read(workspace: Workspace, path: str) -> bytes | None:
+def _read(workspace: FileWriter, path: str) -> bytes | None:
     return files.read(os.path.join(workspace.top, path))
 
 
-def _key_variables(workspace: Workspace) -> list[str]:
+def _key_variables(workspace: FileWriter) -> list[str]:
     config = read_config(_read(workspace, CONFIG_FILE) or b"")[0]
     models = config.get("models", {}).values()
     names = [

@@ -13,7 +13,7 @@ from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, Layout
 from syncd.core.definitions.source import under
 from syncd.core.formats.jsonc import Jsonc
 from syncd.core.formats.text import decode_loosely
-from syncd.setup.init_files import Workspace
+from syncd.repo.file_writer import FileWriter
 from syncd.storage.git import program
 
 SCHEMA_FOLDER = ".syncd/schemas"
@@ -52,7 +52,7 @@ TASK: dict[str, Any] = {
 }
 
 
-def set_up_editor(workspace: Workspace, location: Location) -> None:
+def set_up_editor(workspace: FileWriter, location: Location) -> None:
     for name in _SCHEMAS:
         if _standing(workspace.top, name) in ("absent", "older"):
             stamped = {"$comment": _STAMP.format(__version__)} | _bundled(name)

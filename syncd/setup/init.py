@@ -6,11 +6,11 @@ from syncd.agents.clients import require_clients, set_up_agents
 from syncd.base.replies.core import HookResult, SetUp
 from syncd.repo.check import warn_of_ignored
 from syncd.repo.checkout import Checkout
+from syncd.repo.file_writer import FileWriter
 from syncd.setup.ci import require_ci, set_up_ci
 from syncd.setup.editor import set_up_editor
 from syncd.setup.git_hooks.install import Hooks
 from syncd.setup.git_hooks.scripts import HOOKS
-from syncd.setup.init_files import Workspace
 from syncd.storage.git.sources import not_checked_out
 
 
@@ -28,7 +28,7 @@ def init(
     """Writes the configuration, sets up the editor, agents and CI, and installs the hooks. Commits nothing."""
     require_clients(agents)
     require_ci(ci, ci_shards)
-    workspace = Workspace(checkout.location.top, root, not_checked_out(checkout.location))
+    workspace = FileWriter(checkout.location.top, root, not_checked_out(checkout.location))
     workspace.make_folders()
     if starter:
         workspace.add_starter_library()

@@ -15,7 +15,7 @@ from syncd.core.definitions.paths.model import Document
 from syncd.core.engine.trigger_path import generated_path
 from syncd.proposals.status import proposed_directives
 from syncd.repo.checkout import Checkout
-from syncd.repo.revisions import quiet_library_of, trust_of
+from syncd.repo.revisions import load_revision_quietly, trust_of
 from syncd.triggers.activations import Activation, Activations
 from syncd.triggers.definition import Triggered, activated
 from syncd.triggers.due import progress_key
@@ -91,7 +91,7 @@ def automation(checkout: Checkout, name: str) -> Automation:
 
 def workflow_steps(checkout: Checkout, name: str) -> list[FiringStep]:
     """The steps of a directive's generated path, each with its status in the latest firing."""
-    triggered = Triggered(quiet_library_of(checkout, "HEAD"), name, "HEAD")
+    triggered = Triggered(load_revision_quietly(checkout, "HEAD"), name, "HEAD")
     head = checkout.records().last_firing(name)
     return steps_of(
         generated_path(name, triggered.document, triggered.helpers)[0], head["walk"] if head else {}

@@ -18,15 +18,15 @@ from syncd.core.engine.trigger_path import kinds_wanted
 from syncd.effects.trust import Endpoint, Trust
 from syncd.repo.arguments import Mask, settle
 from syncd.repo.checkout import Checkout
-from syncd.repo.revision import Library
-from syncd.repo.revisions import quiet_library_of
+from syncd.repo.revision import Revision
+from syncd.repo.revisions import load_revision_quietly
 from syncd.triggers.activations import Activation
 
 
 class Triggered:
     """Raises Refusal if the revision, which `where` names, has no such directive to fire."""
 
-    def __init__(self, library: Library, name: str, where: str) -> None:
+    def __init__(self, library: Revision, name: str, where: str) -> None:
         if why := library.broken("directive").get(name):
             raise Refusal(
                 Code.BROKEN_DEFINITION,
@@ -88,7 +88,7 @@ class Triggered:
 
 
 def lacking(
-    library: Library,
+    library: Revision,
     helpers: Mapping[str, Document],
     trust: Trust,
     environment: Mapping[str, str],
@@ -119,7 +119,10 @@ def activated(checkout: Checkout, name: str, activation: Activation) -> Triggere
         message = f"{name} follows the branch {activation.branch}, which is gone"
         raise Refusal(Code.NOT_FOUND, message, f"run `syncd activate {name}` on another")
     if checkout.followed.get(activation.ref, (None,))[0] != commit:
-        checkout.followed[activation.ref] = commit, quiet_library_of(checkout, commit, lasting=True)
+        checkout.followed[activation.ref] = (
+            commit,
+            load_revision_quietly(checkout, commit, lasting=True),
+        )
     return Triggered(checkout.followed[activation.ref][1], name, activation.branch)
 
 

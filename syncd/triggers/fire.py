@@ -30,19 +30,19 @@ from syncd.effects.commands import Place
 from syncd.effects.helpers import described, run_helper
 from syncd.effects.runtime import EffectError
 from syncd.effects.trust import Command
-from syncd.evals.source_tree import Root
+from syncd.evals.source_tree import SourceTree
 from syncd.repo import arguments as values
 from syncd.repo.checkout import Checkout
-from syncd.repo.revision import Library
-from syncd.repo.revisions import is_runnable, quiet_library_of, trust_of, world_of
+from syncd.repo.revision import Revision
+from syncd.repo.revisions import is_runnable, load_revision_quietly, trust_of, world_of
 from syncd.storage.records.journal import Record
 from syncd.storage.records.layout import new_id, now
 from syncd.storage.records.snapshots import decode_snapshot, encode_snapshot
 from syncd.triggers.activations import Activation, Activations
 from syncd.triggers.definition import Triggered, activated, lacking
-from syncd.walks.finish import move_on
-from syncd.walks.log import open_line
-from syncd.walks.position import STATUS_AFTER, pinned, unfinished
+from syncd.walks.finish import record_outcome
+from syncd.walks.log import append_to_project
+from syncd.walks.position import STATUS_AFTER, load_snapshot, unfinished
 
 _LONGEST_NOTE = 1_000
 
@@ -54,7 +54,7 @@ def fire(
     if activation := Activations(checkout.location).get_active(name):
         triggered = activated(checkout, name, activation)
     else:
-        triggered = Triggered(quiet_library_of(checkout, "HEAD"), name, "HEAD")
+        triggered = Triggered(load_revision_quietly(checkout, "HEAD"), name, "HEAD")
     missing = triggered.missing(trust_of(checkout))
     state = {**_take_values(checkout, triggered, set), "trigger.type": "manual"}
     if dry_run:
@@ -119,7 +119,7 @@ def run_firing(checkout: Checkout, triggered: Triggered, project: str, state: St
         triggered.name, *generated_path(triggered.name, triggered.document, triggered.helpers)
     )
     with evaluating(checkout.location, project, in_any_worktree=True):
-        with open_line(checkout, project) as line:
+        with append_to_project(checkout, project) as line:
             if is_new := line.head is None:
                 line.blobs.append(content)
                 standing = walking.begin(
@@ -133,7 +133,7 @@ def run_firing(checkout: Checkout, triggered: Triggered, project: str, state: St
     return firing_of(checkout, triggered.name, project)
 
 
-def go_on(checkout: Checkout, project: str, state: State) -> None:
+def resume_firing(checkout: Checkout, project: str, state: State) -> None:
     """After an agent's step: runs the helpers that follow it, if this is the clone that fires them."""
     name = project.partition("@")[0]
     if (activation := Activations(checkout.location).get_active(name)) is None:
@@ -142,7 +142,7 @@ def go_on(checkout: Checkout, project: str, state: State) -> None:
         )
         return
     with evaluating(checkout.location, project, in_any_worktree=True):
-        library = quiet_library_of(checkout, str(state.get("trigger.commit")), lasting=True)
+        library = load_revision_quietly(checkout, str(state.get("trigger.commit")), lasting=True)
         # The wait may have lasted days, and an approval that was withdrawn meanwhile must count.
         head = checkout.records().head(project)
         if head and (withdrawn := _withdrawn(checkout, head, activation)):
@@ -156,10 +156,10 @@ def go_on(checkout: Checkout, project: str, state: State) -> None:
 
 def _withdrawn(checkout: Checkout, head: Record, activation: Activation) -> list[str]:
     """Of the helpers that this firing has yet to run."""
-    snapshot, commit = pinned(checkout.records(), head), checkout.store.ref(activation.ref)
+    snapshot, commit = load_snapshot(checkout.records(), head), checkout.store.ref(activation.ref)
     if snapshot is None or commit is None:
         return []
-    library = quiet_library_of(checkout, commit, lasting=True)
+    library = load_revision_quietly(checkout, commit, lasting=True)
     known, outcomes = library.names("helper"), head["walk"]["steps"]
     return [
         one["use"]["name"]
@@ -227,7 +227,7 @@ def steps_of(
 
 
 def call_helper(
-    checkout: Checkout, library: Library, helper: Document, arguments: Mapping[str, Any]
+    checkout: Checkout, library: Revision, helper: Document, arguments: Mapping[str, Any]
 ) -> Any:
     """Its result. Raises EffectError."""
     grant = library.helper_grant(helper["run"])
@@ -239,14 +239,14 @@ def call_helper(
 
 @contextmanager
 def _place(
-    checkout: Checkout, library: Library, inputs: Mapping[str, str] | None
+    checkout: Checkout, library: Revision, inputs: Mapping[str, str] | None
 ) -> Iterator[Place]:
     """A command runs in the work tree, and its scripts are the branch's."""
     top = checkout.location.top
     if not inputs:
         yield Place(top, top)
         return
-    with Root(
+    with SourceTree(
         checkout.location, library.commit, library.commit == checkout.store.head().commit, inputs
     ) as root:
         yield Place(top, root.path(), is_scratch=False)
@@ -273,10 +273,10 @@ def _start_state(triggered: Triggered, state: State) -> State:
     }
 
 
-def _run_helpers(checkout: Checkout, library: Library, project: str) -> None:
+def _run_helpers(checkout: Checkout, library: Revision, project: str) -> None:
     """Up to the end of the walk, or to a step for an agent."""
     while walk := unfinished(head := checkout.records().head(project)):
-        snapshot = pinned(checkout.records(), head)
+        snapshot = load_snapshot(checkout.records(), head)
         assert snapshot is not None and head is not None
         firing = snapshot.document["firing"]
         helpers = {
@@ -291,13 +291,15 @@ def _run_helpers(checkout: Checkout, library: Library, project: str) -> None:
             return
         else:
             outcome, report, note = _attempt(checkout, library, firing, walk["step"], head["state"])
-            with open_line(checkout, project) as line:
+            with append_to_project(checkout, project) as line:
                 if line.walk and line.walk["visit"] == walk["visit"]:
-                    move_on(line, snapshot, "done", outcome, report, note and line.mask(note))
+                    record_outcome(
+                        line, snapshot, "done", outcome, report, note and line.mask(note)
+                    )
 
 
 def _attempt(
-    checkout: Checkout, library: Library, firing: Document, step: str, state: State
+    checkout: Checkout, library: Revision, firing: Document, step: str, state: State
 ) -> tuple[Outcome, State, str | None]:
     use, helper = firing["steps"][step]["use"], firing["steps"][step]["helper"]
     mask = world_of(checkout, library).mask
@@ -335,7 +337,7 @@ def _end_interrupted(checkout: Checkout, name: str) -> None:
 
 
 def _give_up(checkout: Checkout, head: Record, why: str) -> None:
-    with open_line(checkout, head["project"]) as line:
+    with append_to_project(checkout, head["project"]) as line:
         if line.walk:
             line.add_move(
                 "stop",

@@ -9,7 +9,7 @@ from syncd.base.replies.core import Value
 from syncd.core.definitions.conditions.model import ALWAYS, Comparison, Condition, Not, keys_of
 from syncd.core.definitions.paths.model import Path, Step
 from syncd.core.definitions.state import State, lasting
-from syncd.core.engine.walk import Standing
+from syncd.core.engine.walk import WalkState
 from syncd.storage.index.definitions.queries import Definitions
 
 _ASK = "tell the user, whose command for it is `{}`; then go on with `syncd next`"
@@ -69,7 +69,7 @@ class AgentLimits:
                 )
 
 
-def require_still_waiting(walk: dict[str, Any], standing: Standing) -> None:
+def require_still_waiting(walk: dict[str, Any], standing: WalkState) -> None:
     """For a refresh, as the newer path may lack the wait."""
     if walk["status"] == "waiting" and (standing.status, standing.step) != (
         "waiting",

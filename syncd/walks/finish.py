@@ -20,8 +20,8 @@ from syncd.repo.checkout import Checkout
 from syncd.storage.records.journal import Record
 from syncd.storage.records.snapshots import Snapshot
 from syncd.walks.agent_limits import AgentLimits
-from syncd.walks.log import Line, open_line
-from syncd.walks.position import awaits_a_verdict, pinned, position, report_of, unfinished
+from syncd.walks.log import ProjectLog, append_to_project
+from syncd.walks.position import awaits_a_verdict, load_snapshot, position, report_of, unfinished
 from syncd.walks.start import current_walk
 
 
@@ -43,7 +43,7 @@ def done(
             Code.BAD_OUTCOME, f"`{outcome}` is not an outcome", "give success, failure or skip"
         )
     if contract := contract_named(checkout, step, project):
-        from syncd.chains.submit import hand_in
+        from syncd.chains.submit import submit_contract
 
         if set:
             raise Refusal(
@@ -51,16 +51,19 @@ def done(
                 "a chain has no state, so a contract reports nothing",
                 "put words in --note",
             )
-        return hand_in(checkout, *contract, outcome, note, visit, agent)
+        return submit_contract(checkout, *contract, outcome, note, visit, agent)
     definitions, given = checkout.definitions(), set or {}
-    with open_line(checkout, project) as line:
-        snapshot = pinned(line.records, line.head)
+    with append_to_project(checkout, project) as line:
+        snapshot = load_snapshot(line.records, line.head)
         if visit is not None and _is_repeat(line, visit, step, outcome, given):
             return {
                 **position(checkout, definitions, line.project, line.head, snapshot),
                 "repeated": True,
             }
-        note, walk = values.words(note, "note", line.mask), current_walk(line, "finish a step of")
+        note, walk = (
+            values.clean_text(note, "note", line.mask),
+            current_walk(line, "finish a step of"),
+        )
         assert snapshot is not None
         current = snapshot.path.steps[walk["step"]]
         _require_turn(walk, current, step, outcome, visit)
@@ -94,13 +97,15 @@ def done(
                 current, given, line.state, after
             )
         if not is_gated:
-            move_on(line, snapshot, "done", outcome, report, note)
+            record_outcome(line, snapshot, "done", outcome, report, note)
     if line.walk and "firing" in snapshot.document:
-        from syncd.triggers.fire import go_on
+        from syncd.triggers.fire import resume_firing
 
-        go_on(checkout, line.project, line.state)
+        resume_firing(checkout, line.project, line.state)
         head = checkout.records().head(line.project)
-        return position(checkout, definitions, line.project, head, pinned(checkout.records(), head))
+        return position(
+            checkout, definitions, line.project, head, load_snapshot(checkout.records(), head)
+        )
     if is_gated:
         line = _through_the_gate(checkout, line, snapshot, gate, report, note)
     return position(
@@ -128,8 +133,8 @@ def contract_named(checkout: Checkout, step: str, project: str | None) -> tuple[
     return (step, "") if stands_for_a_chain(checkout, step, project) else None
 
 
-def move_on(
-    line: Line,
+def record_outcome(
+    line: ProjectLog,
     snapshot: Snapshot,
     kind: str,
     outcome: Outcome,
@@ -172,12 +177,12 @@ def move_on(
 
 def _through_the_gate(
     checkout: Checkout,
-    before: Line,
+    before: ProjectLog,
     snapshot: Snapshot,
     gate: Gate,
     report: Mapping[str, Value],
     note: str | None,
-) -> Line:
+) -> ProjectLog:
     """The lock is not held meanwhile, as a gate may take minutes. A crash therefore leaves the step open."""
     from syncd.base.locks import evaluating
     from syncd.gates import record as gating
@@ -200,7 +205,7 @@ def _through_the_gate(
             checkout.warn(
                 f"{some(strays, 3)} was there before the walk, and is left out; `git add` makes it count"
             )
-        with open_line(checkout, before.project) as line:
+        with append_to_project(checkout, before.project) as line:
             if (line.head or {}).get("id") != (before.head or {}).get("id"):
                 raise Refusal(
                     Code.OUT_OF_ORDER,
@@ -222,7 +227,7 @@ def _through_the_gate(
 
 
 def record_step_verdict(
-    line: Line,
+    line: ProjectLog,
     snapshot: Snapshot,
     evaluation: Record,
     kind: str,
@@ -233,7 +238,7 @@ def record_step_verdict(
     line.added.append(evaluation)
     facts["evaluation"] = evaluation["id"]
     if evaluation["status"] != "waiting":
-        move_on(
+        record_outcome(
             line,
             snapshot,
             kind,
@@ -274,7 +279,7 @@ def record_step_verdict(
 
 
 def _is_repeat(
-    line: Line, visit: str, step: str, outcome: Outcome, given: Mapping[str, Value]
+    line: ProjectLog, visit: str, step: str, outcome: Outcome, given: Mapping[str, Value]
 ) -> bool:
     earlier = line.records.finishing(line.project, visit)
     if earlier is None:

@@ -8,7 +8,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.chains.status import names_a_chain
 from syncd.core.definitions.state import State, lasting, same
-from syncd.core.engine.walk import ENDED, Standing
+from syncd.core.engine.walk import ENDED, WalkState
 from syncd.effects.secrets import Masker
 from syncd.repo.arguments import require_small
 from syncd.repo.checkout import Checkout
@@ -31,7 +31,7 @@ def visit_opened_by(record: Record) -> str:
     return str(record["id"][-_VISIT_ID_LENGTH:])
 
 
-class Line:
+class ProjectLog:
     def __init__(self, checkout: Checkout, journal: Journal, project: str) -> None:
         self.project = project
         self.records = checkout.records()
@@ -51,11 +51,11 @@ class Line:
         """The unfinished walk."""
         return unfinished(self.head)
 
-    def standing(self, state: State | None = None) -> Standing:
+    def standing(self, state: State | None = None) -> WalkState:
         walk = self.walk
         assert walk is not None
         now = self.state if state is None else state
-        return Standing(
+        return WalkState(
             walk["status"], walk["step"], now, progress_of(walk), walk["why"], tuple(walk["unmet"])
         )
 
@@ -66,7 +66,7 @@ class Line:
     def add_move(
         self,
         kind: str,
-        standing: Standing,
+        standing: WalkState,
         walk: dict[str, Any],
         keep_state: bool = False,
         **facts: Any,
@@ -124,7 +124,7 @@ class Line:
 
 
 @contextmanager
-def open_line(checkout: Checkout, project: str | None) -> Iterator[Line]:
+def append_to_project(checkout: Checkout, project: str | None) -> Iterator[ProjectLog]:
     """What is added is committed on leaving the block. If the block raises, nothing is."""
     name = checkout.project(project)
     with checkout.journal() as journal:
@@ -134,7 +134,7 @@ def open_line(checkout: Checkout, project: str | None) -> Iterator[Line]:
                 f"{name} is a chain, which has no state and no steps",
                 "name another project",
             )
-        line = Line(checkout, journal, name)
+        line = ProjectLog(checkout, journal, name)
         yield line
         if line.added:
             journal.append(f"{name}: {summarise(line.added[-1])}", line.added, line.blobs)

@@ -62,7 +62,7 @@ def next_step(
             checkout.warn(
                 f"this worktree holds {chain}/{contract}; `syncd claim {chain}/{contract}` shows it again"
             )
-    return position(checkout, definitions, project, head, pinned(records, head), confidence)
+    return position(checkout, definitions, project, head, load_snapshot(records, head), confidence)
 
 
 def project_state(checkout: Checkout, *, project: str | None = None) -> ProjectState:
@@ -137,7 +137,7 @@ def _evaluation(checkout: Checkout, name: str | None, added: Sequence[Record]) -
     )
 
 
-def pinned(records: Records, head: Record | None) -> Snapshot | None:
+def load_snapshot(records: Records, head: Record | None) -> Snapshot | None:
     """The definitions of the project's unfinished walk, if it has one."""
     walk = unfinished(head)
     if head is None or walk is None:
@@ -186,7 +186,9 @@ def position(
     name = step.directive.name
     if walk["status"] == "active":
         reply["visit"], reply["report"] = walk["visit"], report_of(step.directive)
-        reply["directive"] = served(name, snapshot.directives[name]) | _purpose(snapshot, step.id)
+        reply["directive"] = directive_for_agent(name, snapshot.directives[name]) | _purpose(
+            snapshot, step.id
+        )
         if step.directive.confidence_threshold > min(
             path.confidence, 1 if confidence is None else confidence
         ):
@@ -246,7 +248,7 @@ def _without_a_path(
 ) -> Position:
     match = look_up(definitions, name, "directive")
     reply = idle(checkout, project, head)
-    reply["directive"] = served(match["name"], document_of(definitions, match))
+    reply["directive"] = directive_for_agent(match["name"], document_of(definitions, match))
     reply["why"] = f"what is on offer from {match['name']}, with no path"
     reply["options"] = offered(definitions.links_from(match["name"]), reply["state"])
     return reply
@@ -262,9 +264,11 @@ def _paths(
     ]
 
 
-def served(name: str, document: Document) -> dict[str, Any]:
-    served = {"name": name} | {key: document[key] for key in _FOR_THE_AGENT if key in document}
-    return served | (
+def directive_for_agent(name: str, document: Document) -> dict[str, Any]:
+    directive_for_agent = {"name": name} | {
+        key: document[key] for key in _FOR_THE_AGENT if key in document
+    }
+    return directive_for_agent | (
         {"skill_files": sorted(document["skill_files"])} if document.get("skill_files") else {}
     )
 

@@ -14,12 +14,12 @@ from syncd.core.definitions.paths.model import END, Path, Step
 from syncd.core.definitions.state import State
 from syncd.core.engine import walk as walking
 from syncd.core.engine.transitions import moves
-from syncd.core.engine.walk import Progress, Standing
+from syncd.core.engine.walk import Progress, WalkState
 from syncd.repo.arguments import settle, settle_report
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import path_documents
 from syncd.walks.path_queries import find_document, find_step, step_rows
-from syncd.walks.position import pinned, progress_of, state_of, step_statuses, unfinished
+from syncd.walks.position import load_snapshot, progress_of, state_of, step_statuses, unfinished
 
 
 def step_after(
@@ -62,7 +62,7 @@ def project_step_after(
     if head is None or head["walk"] is None:
         hint = "update_current_path_for_project() or `syncd start` begins one"
         raise Refusal(Code.NO_WALK, f"the project {project} has no walk", hint, status="idle")
-    walk, snapshot = head["walk"], pinned(records, head)
+    walk, snapshot = head["walk"], load_snapshot(records, head)
     if snapshot is None:
         return None
     rows = step_rows(walk["path"], snapshot.document)
@@ -70,7 +70,7 @@ def project_step_after(
     was_just_done = current and walk["last"] and walk["last"]["step"] == current.id != walk["step"]
     if was_just_done and report is None:
         return _arrival(
-            rows, Standing(walk["status"], walk["step"], {}, {}, walk["why"], tuple(walk["unmet"]))
+            rows, WalkState(walk["status"], walk["step"], {}, {}, walk["why"], tuple(walk["unmet"]))
         )
     return _arrival(
         rows, _after(checkout, snapshot.path, current, state_of(head), progress_of(walk), report)
@@ -121,7 +121,7 @@ def _after(
     state: State,
     progress: Mapping[str, Progress],
     report: State | None,
-) -> Standing:
+) -> WalkState:
     if step is None:
         return walking.begin(path, state)
     report = (
@@ -129,7 +129,9 @@ def _after(
         if report is None
         else settle_report(step, report, str)
     )
-    return walking.finish(path, Standing("active", step.id, state, progress, ""), "success", report)
+    return walking.finish(
+        path, WalkState("active", step.id, state, progress, ""), "success", report
+    )
 
 
 def _assumed_report(checkout: Checkout, step: Step, state: State) -> State:
@@ -142,16 +144,16 @@ def _assumed_report(checkout: Checkout, step: Step, state: State) -> State:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _with_no_state(path: Path, step: Step | None) -> Standing:
+def _with_no_state(path: Path, step: Step | None) -> WalkState:
     if step is None:
-        return Standing("active", path.first, {}, {}, f"{path.name} starts here")
+        return WalkState("active", path.first, {}, {}, f"{path.name} starts here")
     move = moves(step)["success"]
     certain = {key: value for key, value in move.sets.items() if key not in move.reports}
     target = next(branch.next for branch in move.exits if settled(branch.when, certain))
-    return Standing("active", None if target == END else target, {}, {}, f"{step.id} succeeded")
+    return WalkState("active", None if target == END else target, {}, {}, f"{step.id} succeeded")
 
 
-def _arrival(rows: list[StepRow], standing: Standing) -> NextStep | None:
+def _arrival(rows: list[StepRow], standing: WalkState) -> NextStep | None:
     if standing.step is None:
         return None
     row = find_step(rows, standing.step)

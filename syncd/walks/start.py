@@ -24,8 +24,8 @@ from syncd.repo.lookup import path_documents, require_still_defined
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.snapshots import Snapshot, decode_snapshot, encode_snapshot
 from syncd.walks.agent_limits import AgentLimits, require_still_waiting, without_approvals
-from syncd.walks.log import Line, open_line
-from syncd.walks.position import awaits_a_verdict, pinned, position, state_reply
+from syncd.walks.log import ProjectLog, append_to_project
+from syncd.walks.position import awaits_a_verdict, load_snapshot, position, state_reply
 
 
 def start(
@@ -59,8 +59,8 @@ def start(
             has_reason=bool(reason),
             as_agent=as_agent,
         )
-    with open_line(checkout, project) as line:
-        checkout.warnings += values.surprises(set, line.mask)
+    with append_to_project(checkout, project) as line:
+        checkout.warnings += values.input_warnings(set, line.mask)
         state = {**line.state, **values.settle(set, line.mask)}
         if refresh:
             snapshot = _refresh(line, definitions, path, state, set or {}, as_agent)
@@ -68,7 +68,12 @@ def start(
             if as_agent:
                 AgentLimits(definitions, _walked(line)).require_not_awaited(set or {})
             snapshot = _begin(
-                line, definitions, path, state, values.words(reason, "reason", line.mask), as_agent
+                line,
+                definitions,
+                path,
+                state,
+                values.clean_text(reason, "reason", line.mask),
+                as_agent,
             )
             if line.walk and (dropped := sorted(state.keys() - line.state.keys())):
                 checkout.warn(
@@ -86,11 +91,11 @@ def stop(checkout: Checkout, *, reason: str | None = None, project: str | None =
 
         return stop_chain(checkout, project, reason)
     definitions = checkout.definitions()
-    with open_line(checkout, project) as line:
+    with append_to_project(checkout, project) as line:
         _stop(
             line,
             current_walk(line, "stop"),
-            values.words(reason, "reason", line.mask),
+            values.clean_text(reason, "reason", line.mask),
             keep_state=False,
         )
         return position(checkout, definitions, line.project, line.head, None)
@@ -109,10 +114,10 @@ def set_state(
         values.require_key(key)
         if key in (set or {}):
             raise UsageError(Code.USAGE, f"`{key}` is both set and unset", "give each key once")
-    with open_line(checkout, project) as line:
-        checkout.warnings += values.surprises(set, line.mask)
+    with append_to_project(checkout, project) as line:
+        checkout.warnings += values.input_warnings(set, line.mask)
         if as_agent:
-            snapshot = pinned(line.records, line.head)
+            snapshot = load_snapshot(line.records, line.head)
             AgentLimits(checkout.definitions(), snapshot and snapshot.path).require_free(
                 [*(set or {}), *unset]
             )
@@ -121,7 +126,7 @@ def set_state(
         if not _is_same_state(state, line.state):
             walk = line.walk
             is_held = walk and walk["status"] in walking.HELD and not awaits_a_verdict(walk)
-            if walk and is_held and (snapshot := pinned(line.records, line.head)):
+            if walk and is_held and (snapshot := load_snapshot(line.records, line.head)):
                 why = f"{walk['step']} was {walk['status']}, and the state has changed"
                 line.add_move(
                     "state", walking.reconsider(snapshot.path, line.standing(state), why), walk
@@ -135,7 +140,7 @@ def _is_same_state(one: State, other: State) -> bool:
     return one.keys() == other.keys() and all(same(one[key], other[key]) for key in one)
 
 
-def current_walk(line: Line, verb: str) -> dict[str, Any]:
+def current_walk(line: ProjectLog, verb: str) -> dict[str, Any]:
     if line.walk is None:
         ended = line.head and line.head["walk"]
         since = f"; its walk of {ended['path']} is {ended['status']}" if ended else ""
@@ -149,20 +154,20 @@ def current_walk(line: Line, verb: str) -> dict[str, Any]:
     return line.walk
 
 
-def _walked(line: Line) -> Path | None:
+def _walked(line: ProjectLog) -> Path | None:
     """The path of the unfinished walk, unless its snapshot is lost, which `start` must be able to mend."""
     snapshot = line.records.snapshot(line.walk["snapshot"]) if line.walk else None
     return snapshot.path if snapshot else None
 
 
-def _pin(line: Line, definitions: Definitions, name: str) -> tuple[str, Snapshot]:
+def _pin(line: ProjectLog, definitions: Definitions, name: str) -> tuple[str, Snapshot]:
     content = encode_snapshot(*path_documents(definitions, name))
     line.blobs.append(content)
     return digest(content), decode_snapshot(content)
 
 
 def _begin(
-    line: Line,
+    line: ProjectLog,
     definitions: Definitions,
     path: str | None,
     state: State,
@@ -212,7 +217,7 @@ def _best_path(definitions: Definitions, state: State) -> str:
 
 
 def _refresh(
-    line: Line,
+    line: ProjectLog,
     definitions: Definitions,
     path: str | None,
     state: State,
@@ -269,7 +274,7 @@ def _asks_something_else(old: Snapshot | None, new: Snapshot, walk: dict[str, An
     return now not in (None, was)
 
 
-def _stop(line: Line, walk: dict[str, Any], reason: str | None, keep_state: bool) -> None:
+def _stop(line: ProjectLog, walk: dict[str, Any], reason: str | None, keep_state: bool) -> None:
     why = f"stopped at {walk['step']}" + (f": {reason}" if reason else "")
     standing = line.standing()._replace(status="stopped", why=why, unmet=())
     line.add_move("stop", standing, walk, keep_state, reason=reason)

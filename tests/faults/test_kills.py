@@ -5,7 +5,7 @@ import random
 import pytest
 
 from syncd.storage.records.layout import RECORDS
-from syncd.walks.log import Line
+from syncd.walks.log import ProjectLog
 from tests.faults.soundness import SUITE, assert_fsck_is_clean, assert_sound, commits
 
 
@@ -116,7 +116,7 @@ def test_a_lock_that_a_killed_fetch_left_is_cleared(repo, remote, is_ahead):
 
 def test_a_record_that_a_killed_writers_git_lands_late_does_not_fork_the_line(repo, monkeypatch):
     repo.syncd("state", "set", "late=true")
-    late, add_state = [repo.git("rev-parse", RECORDS.ref)], Line.add_state
+    late, add_state = [repo.git("rev-parse", RECORDS.ref)], ProjectLog.add_state
     repo.git("update-ref", RECORDS.ref, RECORDS.ref + "~")
 
     def add_after_it_lands(line, state):
@@ -124,7 +124,7 @@ def test_a_record_that_a_killed_writers_git_lands_late_does_not_fork_the_line(re
             repo.git("update-ref", RECORDS.ref, late.pop())
         add_state(line, state)
 
-    monkeypatch.setattr(Line, "add_state", add_after_it_lands)
+    monkeypatch.setattr(ProjectLog, "add_state", add_after_it_lands)
     assert repo.syncd("state", "set", "mine=true")["state"] == {"late": True, "mine": True}
     assert commits(repo) == 3
     assert_sound(repo, ["late", "mine"])

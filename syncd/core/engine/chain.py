@@ -28,7 +28,7 @@ class Stand(NamedTuple):
 _UNTOUCHED = Stand()
 
 
-class Board:
+class ChainState:
     """`unavailable` are external dependencies, with words for each. `finished` and `halted` are spawned chains."""
 
     def __init__(

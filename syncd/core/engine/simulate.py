@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from syncd.base.replies.core import Status, Value
 from syncd.core.definitions.conditions.model import keys_of
-from syncd.core.definitions.paths.model import Path, Report, Step
+from syncd.core.definitions.paths.model import Path, ReportedKey, Step
 from syncd.core.definitions.state import State, describe, literal
 from syncd.core.engine import walk as walking
 from syncd.core.engine.transitions import moves
@@ -88,7 +88,7 @@ def _objection(step: Step, outcome: Any, given: State) -> str | None:
     return None
 
 
-def _unreported(report: Report) -> Value:
+def _unreported(report: ReportedKey) -> Value:
     if report.default is not None:
         return report.default
     return report.type[0] if isinstance(report.type, tuple) else _PLAINEST[report.type]

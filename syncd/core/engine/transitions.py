@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from syncd.base.replies.core import Outcome, Value
 from syncd.core.definitions.conditions.model import ALWAYS, Condition
-from syncd.core.definitions.paths.model import Branch, Path, Report, Step
+from syncd.core.definitions.paths.model import Branch, Path, ReportedKey, Step
 from syncd.core.definitions.state import State
 
 
@@ -22,7 +22,7 @@ class Move(NamedTuple):
 
     removes: tuple[str, ...]
     sets: State
-    reports: Mapping[str, Report]
+    reports: Mapping[str, ReportedKey]
     exits: tuple[Branch, ...]  # none: the walk stays where it is
 
     def apply(self, state: State, report: State) -> dict[str, Value]:

@@ -10,7 +10,7 @@ from syncd.core.definitions.paths.build import full_helpers
 from syncd.core.definitions.paths.model import CONTEXTS, END, Document
 from syncd.core.definitions.state import State, is_key, is_number, is_value
 from syncd.core.definitions.templates import as_text, fill, names_in, sole_name
-from syncd.core.engine.walk import Standing
+from syncd.core.engine.walk import WalkState
 
 _LONGEST_VALUE = 200
 _MOST_KEYS = 50
@@ -96,7 +96,7 @@ def failed_step(path: Document, outcomes: Mapping[str, str | None]) -> str | Non
     )
 
 
-def concluded(path: Document, standing: Standing) -> Standing:
+def concluded(path: Document, standing: WalkState) -> WalkState:
     """A firing that failed must not end as `completed`, though its error handlers all succeeded."""
     failed = failed_step(path, {name: one.outcome for name, one in standing.progress.items()})
     if standing.status != "completed" or failed is None:

@@ -27,7 +27,7 @@ class Progress(NamedTuple):
     outcome: Outcome | None = None
 
 
-class Standing(NamedTuple):
+class WalkState(NamedTuple):
     status: Status
     step: str | None
     state: State
@@ -45,17 +45,17 @@ def obstacles_to_start(path: Path, state: State) -> list[str]:
     ]
 
 
-def begin(path: Path, state: State) -> Standing:
+def begin(path: Path, state: State) -> WalkState:
     return _arrive(path, path.first, state, {}, f"{path.name} starts here")
 
 
-def reconsider(path: Path, standing: Standing, why: str) -> Standing:
+def reconsider(path: Path, standing: WalkState, why: str) -> WalkState:
     """Checks the current step again after the state or the definitions changed. This is no new arrival."""
     assert standing.step is not None
     return _arrive(path, standing.step, standing.state, standing.progress, why, is_new=False)
 
 
-def finish(path: Path, standing: Standing, outcome: Outcome, report: State) -> Standing:
+def finish(path: Path, standing: WalkState, outcome: Outcome, report: State) -> WalkState:
     assert standing.step is not None
     step = path.steps[standing.step]
     before = standing.progress.get(step.id, Progress())
@@ -63,13 +63,13 @@ def finish(path: Path, standing: Standing, outcome: Outcome, report: State) -> S
     progress = {**standing.progress, step.id: Progress(before.visits, failures, outcome)}
     if outcome == "failure" and failures > step.max_retries:
         why = f"{step.id} failed {counted(failures, 'time')}, and max_retries is {step.max_retries}"
-        return Standing("escalated", step.id, standing.state, progress, why)
+        return WalkState("escalated", step.id, standing.state, progress, why)
     move = moves(step)[outcome]
     state = move.apply(standing.state, report)
     taken = move.exit_for(state)
     if taken is None:
         why = f"{step.id} failed; this is retry {failures} of {step.max_retries}"
-        return Standing("active", step.id, state, progress, why)
+        return WalkState("active", step.id, state, progress, why)
     why = f"{step.id} {PAST[outcome]}" + ("" if taken.when is ALWAYS else f", and {taken.when}")
     return _arrive(path, taken.next, state, progress, why)
 
@@ -81,12 +81,12 @@ def _arrive(
     before: Mapping[str, Progress],
     why: str,
     is_new: bool = True,
-) -> Standing:
+) -> WalkState:
     progress = dict(before)
     skipped: list[str] = []
 
-    def stand(status: Status, why: str, unmet: tuple[str, ...] = ()) -> Standing:
-        return Standing(
+    def stand(status: Status, why: str, unmet: tuple[str, ...] = ()) -> WalkState:
+        return WalkState(
             status, None if target == END else target, state, progress, why, unmet, tuple(skipped)
         )
 

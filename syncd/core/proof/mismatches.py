@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from syncd.base.replies.core import Value
 from syncd.base.wording import nearest, some
 from syncd.core.definitions.conditions.model import ORDERINGS, Comparison, Condition, comparisons
-from syncd.core.definitions.paths.model import Directive, Path, Report, Step
+from syncd.core.definitions.paths.model import Directive, Path, ReportedKey, Step
 from syncd.core.definitions.state import is_number, literal, same
 from syncd.core.formats.scalars import read_plain
 
@@ -74,7 +74,7 @@ def _unquoted(value: Value) -> Value | None:
     return plain if is_number(plain) else _BOOLEANS.get(value.lower())
 
 
-def _kind(report: Report) -> str:
+def _kind(report: ReportedKey) -> str:
     return (
         "one of " + some(list(map(literal, report.type)))
         if isinstance(report.type, tuple)
@@ -82,7 +82,7 @@ def _kind(report: Report) -> str:
     )
 
 
-def _guess(report: Report, value: Value) -> str | None:
+def _guess(report: ReportedKey, value: Value) -> str | None:
     choices = report.type if isinstance(report.type, tuple) else ()
     texts = {choice.lower(): choice for choice in choices if isinstance(choice, str)}
     if isinstance(value, str):

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from syncd.base.replies.core import TraceEvent, Value
-from syncd.core.definitions.paths.model import Report
+from syncd.core.definitions.paths.model import ReportedKey
 from syncd.core.definitions.state import State
 from syncd.core.engine.transitions import moves
 from syncd.core.proof.machine import Edge, Machine
@@ -51,7 +51,7 @@ def _changed(edge: Edge, point: int, state: State) -> dict[str, Value | None]:
     return {key.name: key.examples[point & key.field] for key in differing}
 
 
-def _reported(key: Key | None, report: Report, point: int) -> Value:
+def _reported(key: Key | None, report: ReportedKey, point: int) -> Value:
     if key:
         return key.reportable(report)[point & key.field]
     if isinstance(report.type, tuple):

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from syncd.base.replies.core import Value
 from syncd.core.definitions.conditions.model import Comparison, Condition, comparisons
-from syncd.core.definitions.paths.model import Report
+from syncd.core.definitions.paths.model import ReportedKey
 from syncd.core.definitions.state import is_number
 from syncd.core.proof.budget import Budget
 
@@ -41,7 +41,7 @@ class Key:
     def bit(self, value: Value | None) -> int:
         return self._bit_of[self._verdicts(value)]
 
-    def reportable(self, report: Report) -> dict[int, Value]:
+    def reportable(self, report: ReportedKey) -> dict[int, Value]:
         """The classes that a report can fall in, each with a value that the report accepts."""
         if isinstance(report.type, tuple):
             return {self.bit(choice): choice for choice in reversed(report.type)}

@@ -11,7 +11,7 @@ from syncd.base.errors import Fault, Refusal, SyncdError
 from syncd.effects.forges.sites import Site
 from syncd.effects.forges.tokens import how_to_give_a_token, token_variable
 from syncd.effects.http import Connection, Response, secret_in
-from syncd.effects.runtime import EffectError, World
+from syncd.effects.runtime import EffectError, Runtime
 from syncd.effects.secrets import MASK, Masker
 from syncd.effects.trust import Endpoint, Trust
 
@@ -66,7 +66,7 @@ class Client(ABC):
         except EffectError as error:
             raise Refusal(Code.NO_TOKEN, error.message, error.hint) from None
         mask = Masker({"services": {"forge": {"token_env": self.variable}}})
-        world, endpoint = World(trust, mask, threading.Event()), Endpoint(site.api, self.variable)
+        world, endpoint = Runtime(trust, mask, threading.Event()), Endpoint(site.api, self.variable)
         self._connection = Connection(world, endpoint, _SECONDS, _RETRIES, needs_approval=False)
         self._mask = mask
 

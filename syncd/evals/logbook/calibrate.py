@@ -16,13 +16,13 @@ from syncd.core.engine.scores.statistics import kappa
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import MAX_FILE_BYTES
 from syncd.effects.models import Model, ModelSpec
-from syncd.effects.runtime import EffectError, World
+from syncd.effects.runtime import EffectError, Runtime
 from syncd.evals.iteration import Progress
 from syncd.evals.logbook.labels import Label, label_from
-from syncd.evals.recorder import Desk
+from syncd.evals.recorder import ResultRecorder
 from syncd.grading.judge import JUDGE_VERSION, ask_judge
 from syncd.repo.checkout import Checkout
-from syncd.repo.revisions import library_of, world_of
+from syncd.repo.revisions import load_revision, world_of
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.index.evals.tables import run_id
 from syncd.storage.records.transcripts import Transcripts, encode_transcript, file_in
@@ -45,7 +45,7 @@ def calibrate(
         return _summary(
             "feedback" if labels is None else "recorded", some(judges) or None, found, errors
         )
-    library = library_of(checkout, None)
+    library = load_revision(checkout, None)
     name, models = judge or library.config.get("judge"), library.config.get("models", {})
     if name not in models:
         hint = did_you_mean(
@@ -57,7 +57,7 @@ def calibrate(
             hint,
         )
     spec = library.model(str(name))
-    with closing(Desk(checkout.store, checkout.remote())) as desk:
+    with closing(ResultRecorder(checkout.store, checkout.remote())) as desk:
         try:
             judged, errors = _judge_all(world_of(checkout, library), desk, spec, found, _progress)
         except EffectError as error:
@@ -142,7 +142,11 @@ def _from_feedback(checkout: Checkout) -> tuple[list[Label], list[str]]:
 
 
 def _judge_all(
-    world: World, desk: Desk, spec: ModelSpec, labels: Sequence[Label], progress: Progress | None
+    world: Runtime,
+    desk: ResultRecorder,
+    spec: ModelSpec,
+    labels: Sequence[Label],
+    progress: Progress | None,
 ) -> tuple[list[Label], list[str]]:
     world.trust.require(spec.grant)
     stored, model = desk.transcripts(), Model(world, spec, lambda: desk.location.top)

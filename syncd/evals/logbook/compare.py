@@ -14,7 +14,7 @@ from syncd.core.engine.scores.compare import compare_runs
 from syncd.core.formats.text import decode_loosely
 from syncd.effects.secrets import Masker
 from syncd.evals.logbook.lookup import History, find_run
-from syncd.repo.arguments import words
+from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import require_positive
 from syncd.storage.records.transcripts import Transcripts, file_in
@@ -128,7 +128,7 @@ def feedback(
     repeat: int | None = None,
 ) -> Comment:
     """Comments on a run. With `verdict`, gives one assertion a person's verdict, in place of the recorded one."""
-    comment = words(text, "comment", Masker(checkout.config()))
+    comment = clean_text(text, "comment", Masker(checkout.config()))
     if not comment:
         raise UsageError(
             Code.USAGE, "the comment is empty", "say what you saw, or why the verdict is wrong"

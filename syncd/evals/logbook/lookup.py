@@ -11,7 +11,7 @@ from syncd.evals.iteration import Origin
 from syncd.evals.lineage import origin_of
 from syncd.evals.suite import Suite
 from syncd.repo.checkout import Checkout
-from syncd.repo.revisions import quiet_library_of, runnable_suite, suite_name
+from syncd.repo.revisions import load_revision_quietly, runnable_suite, suite_name
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.index.evals.tables import SHORT_ID
 
@@ -25,11 +25,13 @@ class History:
         self.logbook = Logbook(checkout.records().database)
         self.suite = suite_name(
             suite,
-            sorted({*self.logbook.suites(), *quiet_library_of(checkout, "HEAD").names("suite")}),
+            sorted(
+                {*self.logbook.suites(), *load_revision_quietly(checkout, "HEAD").names("suite")}
+            ),
         )
         self.iterations = self.logbook.iterations(self.suite)
         self._checkout = checkout
-        self._revision = partial(quiet_library_of, checkout)
+        self._revision = partial(load_revision_quietly, checkout)
         if not self.iterations:
             raise Refusal(
                 Code.NO_RESULTS,

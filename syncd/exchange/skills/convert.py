@@ -22,7 +22,7 @@ from syncd.exchange.skills.copy import cases_name, copy_in, own_files
 from syncd.exchange.skills.find import Skill, skill_at
 from syncd.exchange.skills.notes import Notes
 from syncd.exchange.sources import Unconvertible
-from syncd.setup.init_files import Workspace
+from syncd.repo.file_writer import FileWriter
 
 COUNTED = ("skills", "suites", "cases", "iterations", "mended_gradings", "comments")
 
@@ -37,7 +37,7 @@ class Linker:
     def __init__(
         self,
         destination: Destination,
-        workspace: Workspace,
+        workspace: FileWriter,
         look: Callable[[], Source],
         notes: Notes,
     ) -> None:

@@ -10,7 +10,7 @@ from syncd.core.definitions.suites.cases.rules import parse_cases
 from syncd.exchange.skills.find import ITERATION, NOT_SOURCES, Skill, iterations_in
 from syncd.exchange.skills.notes import Notes
 from syncd.exchange.sources import Unconvertible, read_bytes
-from syncd.setup.init_files import Workspace
+from syncd.repo.file_writer import FileWriter
 
 
 def cases_name(skill: Skill) -> str | None:
@@ -58,7 +58,7 @@ def own_files(skill: Skill, notes: Notes) -> dict[str, Path]:
     return found
 
 
-def copy_in(own: dict[str, Path], home: str, workspace: Workspace, notes: Notes) -> list[str]:
+def copy_in(own: dict[str, Path], home: str, workspace: FileWriter, notes: Notes) -> list[str]:
     """Returns the files that are there already and differ. If any does, none is added: that would mix two versions."""
     contents = {}
     for name, file in own.items():

@@ -10,7 +10,7 @@ from syncd.base.errors import Refusal, UsageError
 from syncd.base.replies.redactions import Redaction, ShelvedFile
 from syncd.base.wording import clipped, counted, some
 from syncd.effects.secrets import Masker
-from syncd.repo.arguments import words
+from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.index.scrub import sweep
@@ -57,7 +57,7 @@ def redact(
         raise UsageError(
             Code.USAGE, "the text to find is too short", f"give {_SHORTEST_TEXT} characters or more"
         )
-    reason = words(reason, "reason", Masker(checkout.config()))
+    reason = clean_text(reason, "reason", Masker(checkout.config()))
     if find and reason and find in reason:
         raise UsageError(
             Code.USAGE,
@@ -218,7 +218,7 @@ def _bury(
             TOMBSTONES + file: _tombstone(journal, file, stand_ins.get(file), reason)
             for file in files
         }
-        journal.shelve(RECORDS, f"Redact {counted(len(files), 'file')}", tombstones)
+        journal.commit_files(RECORDS, f"Redact {counted(len(files), 'file')}", tombstones)
         for shelf in SHELVES:
             journal.absorb(shelf)
     records = checkout.records()

@@ -14,8 +14,9 @@ from syncd.base.errors import Fault
 from syncd.storage.git import program
 from syncd.storage.git.store import Head, Store
 from syncd.storage.git.trees import with_files
-from syncd.storage.records.layout import FORMAT, RECORDS, Shelf, blob_file, new_id, record_file
+from syncd.storage.records.layout import FORMAT, RECORDS, RecordRef, blob_file, new_id, record_file
 from syncd.storage.records.merge import is_foreign, merged
+from syncd.storage.records.record import Record as TypedRecord
 from syncd.storage.records.tombstones import admitted
 
 Record = dict[str, Any]
@@ -51,21 +52,25 @@ class Journal:
     def draft(self, kind: str) -> Record:
         return draft(kind, self.author, self._store.head())
 
-    def append(self, message: str, records: Sequence[Record], blobs: Sequence[bytes] = ()) -> None:
+    def append(
+        self, message: str, records: Sequence[Record | TypedRecord], blobs: Sequence[bytes] = ()
+    ) -> None:
         """One commit, on disk by the time this returns."""
-        self.shelve(RECORDS, message, _contents(records, blobs))
+        self.commit_files(RECORDS, message, _contents(records, blobs))
 
-    def propose(self, message: str, records: Sequence[Record], blobs: Sequence[bytes] = ()) -> str:
+    def propose(
+        self, message: str, records: Sequence[Record | TypedRecord], blobs: Sequence[bytes] = ()
+    ) -> str:
         """The commit that `append` would make. It counts for nothing until it is absorbed."""
         return self._commit(RECORDS, message, _contents(records, blobs))
 
-    def shelve(self, shelf: Shelf, message: str, contents: Mapping[str, bytes]) -> None:
+    def commit_files(self, shelf: RecordRef, message: str, contents: Mapping[str, bytes]) -> None:
         tip = self._tips[shelf] if shelf in self._tips else self._store.ref(shelf.ref)
         with self._store.burst() if len(contents) >= _SMALLEST_BURST else nullcontext():
             self._store.move_ref(shelf.ref, commit := self._commit(shelf, message, contents), tip)
         self._tips[shelf] = commit
 
-    def absorb(self, shelf: Shelf, other: str | None = None) -> tuple[str | None, str | None]:
+    def absorb(self, shelf: RecordRef, other: str | None = None) -> tuple[str | None, str | None]:
         """Merges a commit, or what was last fetched, into the clone's own ref. Returns its tip before and after."""
         tip, fetched = (
             self._store.ref(shelf.ref),
@@ -77,7 +82,7 @@ class Journal:
         self._tips[shelf] = commit
         return tip, commit
 
-    def _commit(self, shelf: Shelf, message: str, contents: Mapping[str, bytes]) -> str:
+    def _commit(self, shelf: RecordRef, message: str, contents: Mapping[str, bytes]) -> str:
         store = self._store
         parent = store.ref(shelf.ref) or self._fetched(shelf)
         files = {
@@ -87,14 +92,16 @@ class Journal:
         tree = with_files(store, store.tree_of(parent) if parent else None, files)
         return store.write_commit(tree, [parent] if parent else [], message + "\n", self.author)
 
-    def _fetched(self, shelf: Shelf) -> str | None:
+    def _fetched(self, shelf: RecordRef) -> str | None:
         tip = self._store.ref(shelf.tracking_ref(self._remote))
         return None if tip is None or is_foreign(self._store, shelf, tip) else tip
 
 
-def _contents(records: Sequence[Record], blobs: Sequence[bytes]) -> dict[str, bytes]:
+def _contents(records: Sequence[Record | TypedRecord], blobs: Sequence[bytes]) -> dict[str, bytes]:
     contents = {blob_file(digest(blob)): blob for blob in blobs}
     for record in records:
+        if isinstance(record, TypedRecord):  # SHIM: dicts go once every writer is typed
+            record = record.to_json()
         text = json.dumps(record, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
         contents[record_file(record["id"], record["time"])] = text.encode()
     return contents

@@ -13,7 +13,7 @@ _CENTURY_MILLISECONDS = 100 * 365 * 86_400_000
 _latest = 0  # the time in the latest id that this process has made or seen
 
 
-class Shelf(NamedTuple):
+class RecordRef(NamedTuple):
     """Files that only a tombstone removes. They are a branch on the remote alone, where `push --all` cannot reach."""
 
     ref: str
@@ -24,8 +24,8 @@ class Shelf(NamedTuple):
         return f"refs/remotes/{remote}/{self.branch}"
 
 
-RECORDS = Shelf("refs/syncd/records", "syncd-records", "records/")
-TRANSCRIPTS = Shelf("refs/syncd/transcripts", "syncd-transcripts", "transcripts/")
+RECORDS = RecordRef("refs/syncd/records", "syncd-records", "records/")
+TRANSCRIPTS = RecordRef("refs/syncd/transcripts", "syncd-transcripts", "transcripts/")
 SHELVES = (RECORDS, TRANSCRIPTS)
 BLOBS, TOMBSTONES = "blobs/", "tombstones/"  # beside the records
 REMOVABLE = (RECORDS.folder, BLOBS, TRANSCRIPTS.folder)

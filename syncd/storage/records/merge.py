@@ -6,7 +6,7 @@ from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.storage.git import program
 from syncd.storage.git.store import FOLDER, Store
 from syncd.storage.git.trees import union
-from syncd.storage.records.layout import BLOBS, RECORDS, TOMBSTONES, Shelf
+from syncd.storage.records.layout import BLOBS, RECORDS, TOMBSTONES, RecordRef
 from syncd.storage.records.tombstones import Tombstones, known_tombstones
 
 _SHARD = re.compile(r"[0-9]{4}-[0-9]{2}$|[0-9a-f]{2}$")
@@ -14,7 +14,7 @@ _SHARD = re.compile(r"[0-9]{4}-[0-9]{2}$|[0-9a-f]{2}$")
 
 def merged(
     store: Store,
-    shelf: Shelf,
+    shelf: RecordRef,
     remote: str,
     ours: str | None,
     theirs: str | None,
@@ -41,7 +41,7 @@ def merged(
     )
 
 
-def is_foreign(store: Store, shelf: Shelf, commit: str) -> bool:
+def is_foreign(store: Store, shelf: RecordRef, commit: str) -> bool:
     """Whether it is some other branch under this name. Its files, once in the union, could never leave it."""
     top = store.items(store.tree_of(commit))
     known = [top[name] for name in top if f"{name}/" in (shelf.folder, BLOBS, TOMBSTONES)]

@@ -12,7 +12,7 @@ from syncd.storage.git.remotes import Rejected, Remote
 from syncd.storage.git.store import Store
 from syncd.storage.git.trees import changed_files
 from syncd.storage.records.journal import open_journal
-from syncd.storage.records.layout import SHELVES, TOMBSTONES, Shelf
+from syncd.storage.records.layout import SHELVES, TOMBSTONES, RecordRef
 from syncd.storage.records.merge import is_foreign, merged
 from syncd.storage.records.tombstones import known_tombstones
 
@@ -37,7 +37,7 @@ class Exchange(NamedTuple):
 class Pusher:
     """Pushes to one branch of a remote that other clones push to as well."""
 
-    def __init__(self, store: Store, remote: Remote, shelf: Shelf) -> None:
+    def __init__(self, store: Store, remote: Remote, shelf: RecordRef) -> None:
         self.branches: dict[str, str] = {}  # as they were after the last race that was lost
         self._store, self._remote, self._shelf = store, remote, shelf
 
@@ -78,7 +78,7 @@ class Pusher:
         return Fault(Code.REMOTE_BUSY, message, "the records are safe here; try again")
 
 
-def exchange(store: Store, remote: Remote, shelf: Shelf, may_push: bool) -> Exchange:
+def exchange(store: Store, remote: Remote, shelf: RecordRef, may_push: bool) -> Exchange:
     pusher = Pusher(store, remote, shelf)
     received = 0
     for attempt in range(MOST_TRIES):
@@ -96,7 +96,7 @@ def exchange(store: Store, remote: Remote, shelf: Shelf, may_push: bool) -> Exch
     raise pusher.gave_up()
 
 
-def withdraw(store: Store, remote: Remote, shelf: Shelf) -> None:
+def withdraw(store: Store, remote: Remote, shelf: RecordRef) -> None:
     """Takes redacted files off a branch that this clone does not push to, and sends nothing of its own."""
     if not known_tombstones(store, remote.name).reach(shelf.folder):
         return
@@ -109,7 +109,7 @@ def withdraw(store: Store, remote: Remote, shelf: Shelf) -> None:
     raise pusher.gave_up()
 
 
-def count_new(store: Store, shelf: Shelf, old: str | None, new: str | None) -> int:
+def count_new(store: Store, shelf: RecordRef, old: str | None, new: str | None) -> int:
     trees = (store.tree_of(commit) if commit else None for commit in (old, new))
     changes = changed_files(store, next(trees), next(trees))
     return sum(
@@ -117,13 +117,15 @@ def count_new(store: Store, shelf: Shelf, old: str | None, new: str | None) -> i
     )
 
 
-def _absorb(store: Store, remote: Remote, shelf: Shelf) -> tuple[str | None, str | None]:
+def _absorb(store: Store, remote: Remote, shelf: RecordRef) -> tuple[str | None, str | None]:
     # The lock is taken for the merge alone, so a slow network never holds up a writer.
     with open_journal(store, remote.name) as journal:
         return journal.absorb(shelf)
 
 
-def _fetched(store: Store, remote: Remote, shelf: Shelf, branches: dict[str, str]) -> str | None:
+def _fetched(
+    store: Store, remote: Remote, shelf: RecordRef, branches: dict[str, str]
+) -> str | None:
     """The remote's tip, once this clone has it."""
     theirs, tracking = branches.get(shelf.branch), shelf.tracking_ref(remote.name)
     if theirs and theirs != store.ref(tracking):
@@ -133,7 +135,7 @@ def _fetched(store: Store, remote: Remote, shelf: Shelf, branches: dict[str, str
     return theirs
 
 
-def _fetch(remote: Remote, shelf: Shelf) -> None:
+def _fetch(remote: Remote, shelf: RecordRef) -> None:
     for tries_left in (2, 1, 0):
         try:
             return remote.fetch(shelf.branch, shelf.tracking_ref(remote.name))

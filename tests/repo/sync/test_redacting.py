@@ -84,7 +84,7 @@ def assert_sound(repo):
 
 def plant(repo, files):
     with open_journal(Store(locate(str(repo.path))), "origin") as journal:
-        journal.shelve(RECORDS, "By another program", files)
+        journal.commit_files(RECORDS, "By another program", files)
 
 
 def test_a_record_leaves_every_clone_and_one_that_still_has_it_does_not_bring_it_back(repo, remote):

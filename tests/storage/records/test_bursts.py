@@ -22,9 +22,9 @@ def store(repo):
     return Store(locate(str(repo.path)))
 
 
-def shelve(store, files):
+def commit_files(store, files):
     with open_journal(store, "origin") as journal:
-        journal.shelve(TRANSCRIPTS, "Burst", files)
+        journal.commit_files(TRANSCRIPTS, "Burst", files)
 
 
 def packs(repo):
@@ -41,9 +41,9 @@ def test_a_burst_is_one_pack_with_the_tree_that_loose_objects_would_give(
 ):
     monkeypatch.setattr(packing, "_FAR_OFFSET", far)
     earlier = {"a/kept": b"Kept", "other/kept": b"Kept too"}
-    shelve(store, earlier)
+    commit_files(store, earlier)
     assert packs(repo) == []
-    shelve(store, FILES)
+    commit_files(store, FILES)
     assert packs(repo) == [".idx", ".pack"]
     assert is_sound(repo)
     repo.git("verify-pack", *(repo.path / ".git/objects/pack").glob("*.idx"))
@@ -54,7 +54,7 @@ def test_a_burst_is_one_pack_with_the_tree_that_loose_objects_would_give(
 
 def test_a_reader_that_was_already_open_sees_a_burst_from_a_linked_worktree(repo, store):
     store.head()
-    shelve(Store(locate(str(repo.worktree("linked").path))), FILES)
+    commit_files(Store(locate(str(repo.worktree("linked").path))), FILES)
     assert store.read(store.items(store.tree_of(store.ref(TRANSCRIPTS.ref)))["a0"].id) == b"a0"
 
 
@@ -67,7 +67,7 @@ def test_a_burst_is_flushed_to_disk_before_its_ref_moves(repo, store, monkeypatc
             flushed.add(os.fstat(descriptor).st_ino)
 
     monkeypatch.setattr(os, "fsync", noting)
-    shelve(store, FILES)
+    commit_files(store, FILES)
     folder = repo.path / ".git/objects/pack"
     assert flushed == {file.stat().st_ino for file in (folder, *folder.iterdir())}
 
@@ -80,7 +80,7 @@ def test_a_repack_just_before_the_ref_moves_loses_nothing(repo, store, monkeypat
         move_ref(*arguments)
 
     monkeypatch.setattr(store, "move_ref", after_a_repack)
-    shelve(store, FILES)
+    commit_files(store, FILES)
     assert is_sound(repo)
 
 
@@ -92,9 +92,9 @@ def test_a_burst_that_fills_the_disk_records_nothing_and_can_be_written_again(
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(os, "fsync", full)
-        shelve(store, FILES)
+        commit_files(store, FILES)
     assert (store.ref(TRANSCRIPTS.ref), packs(repo)) == (None, [])
-    shelve(store, FILES)
+    commit_files(store, FILES)
     assert is_sound(repo)
 
 
@@ -102,7 +102,7 @@ def test_more_packs_than_a_process_may_have_open_files_can_be_read(repo, store):
     resource = pytest.importorskip("resource")
     with open_journal(store, "origin") as journal:
         for burst in range(200):
-            journal.shelve(
+            journal.commit_files(
                 RECORDS,
                 "Burst",
                 {f"records/{burst}/{n}.json": b"[%d, %d]" % (burst, n) for n in range(8)},

@@ -4,16 +4,24 @@ from collections.abc import Mapping
 from typing import Any
 
 from syncd.core.definitions.conditions.parse_map import parse_condition
-from syncd.core.definitions.paths.model import END, Branch, Directive, Document, Path, Report, Step
+from syncd.core.definitions.paths.model import (
+    END,
+    Branch,
+    Directive,
+    Document,
+    Path,
+    ReportedKey,
+    Step,
+)
 
 MAX_RETRIES = 3
 MAX_VISITS = 20
 
 
-def build_report(written: Any) -> Report:
+def build_report(written: Any) -> ReportedKey:
     full = written if isinstance(written, dict) else {"type": written}
     kind = full["type"]
-    return Report(
+    return ReportedKey(
         tuple(kind) if isinstance(kind, list) else kind,
         full.get("default"),
         full.get("description"),

@@ -35,7 +35,7 @@ _TYPE_WORDS = {
 
 
 @dataclass(frozen=True)
-class Report:
+class ReportedKey:
     """One key that the agent must report on success."""
 
     type: str | tuple[Value, ...]
@@ -69,7 +69,7 @@ class Directive:
     requires: Condition
     invalidates: tuple[str, ...]
     produces: State
-    reports: Mapping[str, Report]
+    reports: Mapping[str, ReportedKey]
     confidence_threshold: float
 
 

@@ -30,7 +30,7 @@ ignore: []
 """
 
 
-class Workspace:
+class FileWriter:
     """Adds files to the work tree. What the user wrote is kept."""
 
     def __init__(self, top: str, root: str | None = None, left_out: Collection[str] = ()) -> None:
