@@ -1,13 +1,14 @@
 """A path as steps and edges, with the project's place on it."""
 
 from syncd.base.replies.graphs import Graph
-from syncd.chains.status import load_chain, names_a_chain, split_contract
+from syncd.chains.graph import draw_chain
+from syncd.chains.status import names_a_chain, split_contract
 from syncd.core.definitions.paths.build import helpers_named
 from syncd.core.definitions.paths.model import Document
-from syncd.core.engine.graph import chain_graph, graph_of
+from syncd.core.engine.graph import graph_of
 from syncd.core.engine.trigger_path import generated_path
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import any_path_documents, path_documents
+from syncd.repo.lookup import path_documents
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.walks.position import step_statuses
 
@@ -20,7 +21,7 @@ def graph(
     if checkout.definitions(worktree).is_chain(name := split_contract(path)[0]) or names_a_chain(
         checkout, name
     ):
-        return graph_of_chain(checkout, name, worktree)
+        return draw_chain(checkout, name, worktree)
     definitions, project = checkout.definitions(worktree), checkout.project(project)
     name, document, directives = _fired_path(definitions, path) or path_documents(definitions, path)
     head = checkout.records().head(project)
@@ -52,20 +53,4 @@ def _fired_path(
     return name, *generated_path(name, directive, helpers)
 
 
-def graph_of_chain(checkout: Checkout, name: str, worktree: bool = False) -> Graph:
-    """As it is pinned, once it has started."""
-    if worktree:
-        return graph_of(*any_path_documents(checkout.definitions(worktree), name), {})
-    laid = load_chain(checkout, name)
-    board = laid.board
-    if laid.is_outdated:
-        checkout.warn(
-            f"this is {name} as it is pinned, and HEAD's differs; --worktree draws the file"
-        )
-    statuses: dict[str, str | None] = {
-        one: status for one, status in board.statuses.items() if status != "pending"
-    }
-    statuses = dict.fromkeys(board.ready, "ready") | dict.fromkeys(board.held, "claimed") | statuses
-    drawn = chain_graph(board.chain, statuses if laid.snapshot else {}, board.unavailable)
-    drawn["status"] = board.overall[0] if laid.snapshot else None
-    return drawn
+graph_of_chain = draw_chain  # RENAMED
