@@ -62,6 +62,17 @@ class ReportedKey:
             return "one of " + ", ".join(map(literal, self.type))
         return _TYPE_WORDS[self.type]
 
+    def describe(self) -> dict[str, Any]:
+        """Return the key's type, default and description as JSON values."""
+        described: dict[str, Any] = {
+            "type": list(self.type) if isinstance(self.type, tuple) else self.type
+        }
+        if self.default is not None:
+            described["default"] = self.default
+        if self.description is not None:
+            described["description"] = self.description
+        return described
+
 
 @dataclass(frozen=True)
 class Directive:
@@ -71,6 +82,10 @@ class Directive:
     produces: State
     reports: Mapping[str, ReportedKey]
     confidence_threshold: float
+
+    def describe_reports(self) -> dict[str, Any]:
+        """Return what the agent must report on success, as replies show it."""
+        return {key: report.describe() for key, report in self.reports.items()}
 
 
 @dataclass(frozen=True)
