@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from syncd.evals.iteration import Origin
+from syncd.evals.load import find_runnable_suite
 from syncd.evals.suite import Suite
 from syncd.repo.checkout import Checkout
 from syncd.repo.revision import Revision
-from syncd.repo.revisions import runnable_suite
 from syncd.storage.git import program
 from syncd.storage.index.evals.queries import Logbook
 
@@ -19,7 +19,7 @@ def origin_of(
     if commit is None:
         return Origin(None, None)
     if suite.library.is_work_tree:
-        committed = runnable_suite(revision(commit), suite.name)
+        committed = find_runnable_suite(revision(commit), suite.name)
         is_dirty = not (committed and suite.has_content_of(committed))
     version, existing = commit + "-dirty" * is_dirty, logbook.current(suite.content)
     if not existing and is_dirty and (edit := logbook.last_edit_of(suite.name, commit)):
@@ -31,7 +31,7 @@ def origin_of(
         if is_dirty
         else program.answer(checkout.location, "rev-parse", "-q", "--verify", f"{commit}^")
     )
-    was = runnable_suite(revision(earlier), suite.name) if earlier else None
+    was = find_runnable_suite(revision(earlier), suite.name) if earlier else None
     parent = logbook.current(was.content) if was else None
     if not (earlier and parent) or parent == existing:
         return Origin(version, None)

@@ -8,8 +8,11 @@ from functools import cache, partial
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.replies.evals import Evaluated, SuiteResult, SuiteStanding
+from syncd.evals import events
+from syncd.evals.events import Listener, ignore_event
 from syncd.evals.iteration import Options, Origin, Progress, empty_result, iterate
 from syncd.evals.lineage import origin_of
+from syncd.evals.load import find_runnable_suite, load_suite, resolve_suite_name
 from syncd.evals.plan import Shard, plan
 from syncd.evals.recorder import ResultRecorder
 from syncd.evals.suite import Suite
@@ -21,9 +24,6 @@ from syncd.repo.revisions import (
     load_revision,
     load_revision_quietly,
     require_configured,
-    runnable_suite,
-    suite_in,
-    suite_name,
     world_of,
 )
 from syncd.storage.git import history
@@ -40,7 +40,8 @@ def evaluate(
     shard: str | None = None,
     note: str | None = None,
     concurrency: int | None = None,
-    _progress: Progress | None = None,
+    _listener: Listener = ignore_event,
+    _progress: Progress | None = None,  # SHIM: use _listener
 ) -> Evaluated:
     """Runs the stale cases of these suites, or of all, in the work tree or at a revision, and records the results."""
     if concurrency is not None:
@@ -49,18 +50,23 @@ def evaluate(
     require_configured(library, rev)
     known = sorted([*library.names("suite"), *library.broken("suite")])
     typed = [suites] if isinstance(suites, str) else suites
-    names = list(dict.fromkeys(suite_name(one, known) for one in typed)) or known
+    names = list(dict.fromkeys(resolve_suite_name(one, known) for one in typed)) or known
     if not names:
         hint = "write one in evals/, or bring one in with `syncd import skill`"
         raise Refusal(Code.NO_SUITES, f"{rev or 'the work tree'} has no suite", hint)
     options = Options(force, dry_run, _shard(shard), clean_text(note, "note", str), concurrency)
     return _evaluate(
-        checkout, library, names, options._replace(progress=_progress or options.progress)
+        checkout, library, names, options._replace(progress=_progress or partial(_tell, _listener))
     )
 
 
 def evaluate_for_hook(
-    checkout: Checkout, *, moment: str, commit: str, _progress: Progress | None = None
+    checkout: Checkout,
+    *,
+    moment: str,
+    commit: str,
+    _listener: Listener = ignore_event,
+    _progress: Progress | None = None,  # SHIM: use _listener
 ) -> Evaluated:
     """Runs the suites whose run_on has this moment."""
     library = load_revision_quietly(checkout, commit)
@@ -74,7 +80,7 @@ def evaluate_for_hook(
     note = history.subject_of(checkout.location, commit) if moment == "commit" else None
     options = Options(note=note, is_hook=True)
     return _evaluate(
-        checkout, library, names, options._replace(progress=_progress or options.progress)
+        checkout, library, names, options._replace(progress=_progress or partial(_tell, _listener))
     )
 
 
@@ -88,7 +94,7 @@ def stale_suites(checkout: Checkout, worktree: bool) -> list[SuiteStanding]:
     found: list[SuiteStanding] = []
     for name in library.names("suite"):
         cases = len(library.document("suite", name)["cases"])
-        if (suite := runnable_suite(library, name)) is None:
+        if (suite := find_runnable_suite(library, name)) is None:
             found.append(
                 {"suite": name, "stale": cases, "cases": cases, "why": "it has no subject"}
             )
@@ -119,7 +125,7 @@ def _evaluate(
     # All are read before any runs, since the files may be edited, or the worktree removed, in the meantime.
     for name in names:
         try:
-            suite = suite_in(library, name).loaded()
+            suite = load_suite(library, name).loaded()
             ready.append((suite, origin_of(checkout, suite, logbook, revision)))
         except Refusal as refusal:
             _note(results[name], refusal)
@@ -158,3 +164,10 @@ def _shard(typed: str | None) -> Shard:
             "give I/N, with I from 1 to N, such as 2/4",
         )
     return int(found[1]), int(found[2])
+
+
+def _tell(listener: Listener, suite: str, done: int | None, total: int | None) -> None:
+    if done is None or total is None:
+        listener(events.Waiting(suite))
+    else:
+        listener(events.Progress(suite, done, total))

@@ -8,9 +8,9 @@ from syncd.base.replies.reviews import Override, SuiteReview
 from syncd.base.wording import percent
 from syncd.core.engine.scores.compare import compare_runs
 from syncd.core.engine.scores.statistics import TINY
+from syncd.evals.load import find_runnable_suite
 from syncd.evals.suite import Suite
 from syncd.repo.revision import Revision
-from syncd.repo.revisions import runnable_suite
 from syncd.review.indirect_weakening import indirect_weakenings
 from syncd.storage.index.evals.queries import Logbook
 
@@ -38,7 +38,7 @@ def review_suite(
     name: str, was: str, base: Revision, head: Revision, own: Logbook, foreign: Logbook | None
 ) -> SuiteOutcome:
     """`was` is its name at the merge base."""
-    old, new = runnable_suite(base, was), runnable_suite(head, name)
+    old, new = find_runnable_suite(base, was), find_runnable_suite(head, name)
     before, after = (_results(suite, own, foreign) for suite in (old, new))
     if old and new:
         is_affected = old.content != new.content

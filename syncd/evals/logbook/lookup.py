@@ -9,9 +9,10 @@ from syncd.base.wording import did_you_mean, some
 from syncd.core.engine.scores.match_cases import marks_of, paired
 from syncd.evals.iteration import Origin
 from syncd.evals.lineage import origin_of
+from syncd.evals.load import find_runnable_suite, resolve_suite_name
 from syncd.evals.suite import Suite
 from syncd.repo.checkout import Checkout
-from syncd.repo.revisions import load_revision_quietly, runnable_suite, suite_name
+from syncd.repo.revisions import load_revision_quietly
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.index.evals.tables import SHORT_ID
 
@@ -23,7 +24,7 @@ class History:
 
     def __init__(self, checkout: Checkout, suite: str) -> None:
         self.logbook = Logbook(checkout.records().database)
-        self.suite = suite_name(
+        self.suite = resolve_suite_name(
             suite,
             sorted(
                 {*self.logbook.suites(), *load_revision_quietly(checkout, "HEAD").names("suite")}
@@ -41,12 +42,14 @@ class History:
 
     @cached_property
     def _in_work_tree(self) -> Suite | None:
-        return runnable_suite(self._revision(None), self.suite)
+        return find_runnable_suite(self._revision(None), self.suite)
 
     def at(self, rev: str | None) -> Iteration | None:
         """The iteration with the content of a revision, or of the work tree."""
         suite = (
-            self._in_work_tree if rev is None else runnable_suite(self._revision(rev), self.suite)
+            self._in_work_tree
+            if rev is None
+            else find_runnable_suite(self._revision(rev), self.suite)
         )
         return self.logbook.current(suite.content) if suite else None
 

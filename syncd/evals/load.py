@@ -1,0 +1,42 @@
+"""Finds a suite in a revision by its name."""
+
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
+from syncd.base.hints import Call, Hint
+from syncd.base.wording import did_you_mean
+from syncd.evals.suite import Suite
+from syncd.repo.lookup import split_kind
+from syncd.repo.revision import Revision
+
+
+def resolve_suite_name(typed: str, known: list[str]) -> str:
+    """Return the suite that the user named, as NAME or suite:NAME."""
+    _, name = split_kind(typed, ("suite",))
+    if name in known:
+        return name
+    # The user may have typed the suite's file.
+    stem = name.rpartition("/")[2].partition(".")[0]
+    hint = did_you_mean(stem, known, "") or Hint(Call("list", "suites"), " shows what there is")
+    raise Refusal(Code.NOT_FOUND, f"there is no suite `{name}`", hint)
+
+
+def load_suite(revision: Revision, name: str) -> Suite:
+    """Return a suite that the revision has. Raises Refusal if it is broken or has no subject."""
+    fault = revision.broken("suite").get(name)
+    if not fault:
+        return Suite(revision, name)
+    check = Call("check")
+    if not revision.is_work_tree:
+        check = check.with_options(rev=(revision.commit or "HEAD")[:10])
+    message = f"the suite {name} cannot run: {fault}"
+    raise Refusal(Code.BROKEN_DEFINITION, message, Hint(check, " shows what to mend"))
+
+
+def find_runnable_suite(revision: Revision, name: str) -> Suite | None:
+    """Return the suite, or None if it is absent, broken or without a subject."""
+    if name not in revision.names("suite"):
+        return None
+    try:
+        return Suite(revision, name)
+    except Refusal:
+        return None
