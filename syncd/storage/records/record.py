@@ -1,9 +1,12 @@
 """Typed values that are stored as JSON, and the fields that every record has."""
 
-from typing import Any, Self
+import json
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, Self, get_args
 
 import msgspec
-from msgspec.structs import force_setattr, replace
+from msgspec.structs import FieldInfo, fields, force_setattr, replace
 
 _EXTRA = "(extra)"  # No stored key is spelt like this, so one named "extra" is kept too.
 
@@ -26,7 +29,7 @@ class Stored(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return value
 
     def to_json(self) -> dict[str, Any]:
-        stored: dict[str, Any] = msgspec.to_builtins(self)
+        stored: dict[str, Any] = msgspec.to_builtins(self, enc_hook=_to_plain_value)
         _restore_unknown_keys(self, stored)
         return stored
 
@@ -45,10 +48,21 @@ class Record(Stored, frozen=True, kw_only=True):
     branch: str | None
     commit: str | None
 
+    @property
+    def is_redacted(self) -> bool:
+        """Whether this is only what a tombstone kept of the record. The index adds the mark."""
+        return bool(self.extra.get("redacted"))
+
+
+def _to_plain_value(value: object) -> object:
+    """Convert a subclass of str or float, which a Python caller may give and msgspec refuses."""
+    return json.loads(json.dumps(value))
+
 
 def _keep_unknown_keys(value: Stored, stored: dict[str, Any]) -> None:
-    known = value.__struct_encode_fields__
-    force_setattr(value, "extra", {key: stored[key] for key in stored if key not in known})
+    known = _list_known_keys(type(value))
+    if not known.issuperset(stored):
+        force_setattr(value, "extra", {key: stored[key] for key in stored if key not in known})
     for inner, inner_stored in _pair_nested_values(value, stored):
         _keep_unknown_keys(inner, inner_stored)
 
@@ -59,17 +73,34 @@ def _restore_unknown_keys(value: Stored, stored: dict[str, Any]) -> None:
     stored.update(stored.pop(_EXTRA, {}))
 
 
-def _pair_nested_values(value: Stored, stored: dict[str, Any]) -> list[tuple[Stored, Any]]:
+def _pair_nested_values(value: Stored, stored: dict[str, Any]) -> Iterator[tuple[Stored, Any]]:
     """Pair each `Stored` in a field, or in a field's list or map, with its JSON."""
-    pairs: list[tuple[Any, Any]] = []
-    for name, key in zip(value.__struct_fields__, value.__struct_encode_fields__, strict=True):
-        if key not in stored:
+    for field in _list_nesting_fields(type(value)):
+        if field.encode_name not in stored:
             continue
-        field = getattr(value, name)
-        if isinstance(field, dict):
-            pairs += zip(field.values(), stored[key].values(), strict=False)
-        elif isinstance(field, list | tuple):
-            pairs += zip(field, stored[key], strict=True)
+        inner = getattr(value, field.name)
+        inner_stored = stored[field.encode_name]
+        pairs: Iterable[tuple[Any, Any]]
+        if isinstance(inner, dict):
+            pairs = zip(inner.values(), inner_stored.values(), strict=True)
+        elif isinstance(inner, list | tuple):
+            pairs = zip(inner, inner_stored, strict=True)
         else:
-            pairs.append((field, stored[key]))
-    return [pair for pair in pairs if isinstance(pair[0], Stored)]
+            pairs = [(inner, inner_stored)]
+        yield from (pair for pair in pairs if isinstance(pair[0], Stored))
+
+
+@cache
+def _list_known_keys(kind: type[Stored]) -> frozenset[str]:
+    return frozenset(kind.__struct_encode_fields__)
+
+
+@cache
+def _list_nesting_fields(kind: type[Stored]) -> list[FieldInfo]:
+    return [field for field in fields(kind) if _mentions_stored(field.type)]
+
+
+def _mentions_stored(annotation: object) -> bool:
+    if isinstance(annotation, type) and issubclass(annotation, Stored):
+        return True
+    return any(map(_mentions_stored, get_args(annotation)))

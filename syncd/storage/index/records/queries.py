@@ -12,6 +12,7 @@ from syncd.storage.index.database import Database, Moved, is_damage
 from syncd.storage.index.scrub import sweep
 from syncd.storage.index.walks.tables import SCHEMA, blob_of
 from syncd.storage.records.layout import RECORDS, latest_plausible_id, note_id
+from syncd.storage.records.project_record import ProjectRecord
 from syncd.storage.records.snapshots import Snapshot, decode_chain, decode_snapshot
 
 Record = dict[str, Any]
@@ -67,7 +68,11 @@ class Records:
         sweep(self.database)
         note_id(self.database.value(_LATEST, latest_plausible_id()))
 
-    def head(self, project: str) -> Record | None:
+    def latest_record(self, project: str) -> ProjectRecord | None:
+        head = self.head(project)
+        return ProjectRecord.from_json(head) if head else None
+
+    def head(self, project: str) -> Record | None:  # SHIM: use latest_record
         """The last record of the project's winning line. It holds the whole state and walk."""
         return self.database.body(
             "_heads h JOIN records r ON r.id = h.record WHERE h.project = ?", project
