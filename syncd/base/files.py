@@ -1,6 +1,5 @@
-"""Writes files whole or not at all."""
+"""Reads files, and writes them whole or not at all."""
 
-import codecs
 import contextlib
 import os
 import shutil
@@ -9,69 +8,60 @@ from collections.abc import Callable, Iterator
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 
-# UTF-32 comes first, as its mark starts with that of UTF-16.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
+_DEFAULT_MODE = 0o666
+_PRIVATE_MODE = 0o600
 
 
-def inside(top: str, path: str) -> str:
-    """The absolute form of a path from the top. A cloned repository's links must not steer a write elsewhere."""
+def resolve_inside(top: str, path: str) -> str:
+    """Return the real, absolute form of a path in the work tree at `top`.
+
+    Refuses one that leads out of it: a cloned repository's links must not steer a write elsewhere.
+    """
     real = os.path.realpath(os.path.join(top, path))
-    if os.path.commonpath([top, real]) != top or ".git" in os.path.relpath(real, top).split(os.sep):
-        raise Refusal(
-            Code.OUTSIDE_REPOSITORY,
-            f"{path} leads out of the work tree",
-            "replace the link with a real one",
-        )
+    is_outside = os.path.commonpath([top, real]) != top
+    if is_outside or ".git" in os.path.relpath(real, top).split(os.sep):
+        message = f"{path} leads out of the work tree"
+        raise Refusal(Code.OUTSIDE_REPOSITORY, message, "replace the link with a real one")
     return real
 
 
-def create(file: str, content: bytes, mode: int = 0o666) -> bool:
-    """Writes a file that does not exist yet. False if it does."""
-    with _draft(file, content, mode) as draft:
+def create(file: str, content: bytes, mode: int = _DEFAULT_MODE) -> bool:
+    """Write a file unless it exists, and return whether it was written."""
+    with _write_draft(file, content, mode) as draft:
         try:
             os.link(draft, file)
         except OSError:
-            # Some file systems have no hard links.
             if os.path.lexists(file):
                 return False
+            # Some file systems have no hard links.
             os.replace(draft, file)
     return True
 
 
 def replace(file: str, content: bytes, mode: int | None = None) -> None:
+    """Write a file. One that exists keeps its mode, unless `mode` is given."""
     keeps_mode = mode is None and os.path.exists(file)
-    # The draft of a private file must not be readable while it is written.
-    with _draft(file, content, 0o600 if keeps_mode else mode or 0o666) as draft:
+    if keeps_mode:
+        # The draft of a private file must not be readable while it is written.
+        mode = _PRIVATE_MODE
+    with _write_draft(file, content, mode or _DEFAULT_MODE) as draft:
         if keeps_mode:
             shutil.copymode(file, draft)
         os.replace(draft, file)
 
 
-def read(file: str, most: int = -1) -> bytes | None:
+def read(file: str, limit: int = -1) -> bytes | None:
+    """Return a file's content, or its first `limit` bytes. None if there is no such file."""
     try:
         with open(file, "rb") as stream:
-            return stream.read(most)
+            return stream.read(limit)
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
 
 
-def as_text(content: bytes) -> tuple[str, Callable[[str], bytes]]:
-    """The text, and how to save it again with the same encoding and byte order mark."""
-    mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
-    encoding = _MARKS.get(mark, "utf-8")
-    if not mark and content[:2].count(0) == 1:
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
-    return content[len(mark) :].decode(encoding), lambda text: mark + text.encode(encoding)
-
-
 @contextlib.contextmanager
-def _draft(file: str, content: bytes, mode: int) -> Iterator[str]:
+def _write_draft(file: str, content: bytes, mode: int) -> Iterator[str]:
+    """Write a temporary file beside `file`, yield its path, and remove it if it is still there."""
     folder = os.path.dirname(file)
     os.makedirs(folder, exist_ok=True)
     draft = os.path.join(folder, f".syncd-{os.urandom(6).hex()}.tmp")
@@ -84,3 +74,13 @@ def _draft(file: str, content: bytes, mode: int) -> Iterator[str]:
     finally:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(draft)
+
+
+# SHIM: use decode_verbatim and encode_like, from syncd.core.formats.text
+def as_text(content: bytes) -> tuple[str, Callable[[str], bytes]]:
+    from syncd.core.formats.text import decode_verbatim, encode_like
+
+    return decode_verbatim(content), lambda text: encode_like(text, content)
+
+
+inside = resolve_inside  # RENAMED

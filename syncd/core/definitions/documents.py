@@ -1,47 +1,46 @@
-"""One file's bytes to a document that has been held against its schema."""
+"""A document is a definition as plain JSON values. These functions pick out parts of one."""
 
 from typing import Any
 
-from syncd.core.formats import schema as schemas
-from syncd.core.formats.problems import Problem, Unreadable
-from syncd.core.formats.text import decode
-from syncd.core.formats.yaml.read import read_yaml
+from syncd.core.formats.problems import KeyPath
+
+Document = dict[str, Any]
+Names = list[tuple[KeyPath, str]]  # Texts in a document, each with the pointer to it.
 
 
-def read_document(kind: str, content: bytes) -> tuple[Any, list[Problem]]:
-    try:
-        document, problems = read_yaml(decode(content), schemas.shape(kind))
-    except Unreadable as error:
-        return None, [error.problem]
-    return document, problems + schemas.schema_problems(kind, document)
+def select(value: Any, route: str, pointer: KeyPath = ()) -> list[tuple[KeyPath, Any]]:
+    """Return the values along a route such as `steps.*.branches.*.when`, each with its pointer.
 
-
-def select(
-    value: Any, route: str, pointer: tuple[str | int, ...] = ()
-) -> list[tuple[tuple[str | int, ...], Any]]:
-    """The values along a route such as `steps.*.branches.*.when`.
-
-    What has the wrong shape is passed over, so a file with schema errors still shows all its other errors.
+    What has the wrong shape is passed over, so a file with schema errors still shows its others.
     """
     part, _, rest = route.partition(".")
     if isinstance(value, dict):
         if part not in value:
             return []
-        return (
-            select(value[part], rest, (*pointer, part))
-            if rest
-            else [((*pointer, part), value[part])]
-        )
+        if rest:
+            return select(value[part], rest, (*pointer, part))
+        return [((*pointer, part), value[part])]
     if part != "*" or not isinstance(value, list):
         return []
-    if rest:
-        return [
-            found
-            for place, child in enumerate(value)
-            for found in select(child, rest, (*pointer, place))
-        ]
-    return [((*pointer, place), child) for place, child in enumerate(value)]
+    if not rest:
+        return [((*pointer, index), item) for index, item in enumerate(value)]
+    selected = []
+    for index, item in enumerate(value):
+        selected += select(item, rest, (*pointer, index))
+    return selected
 
 
-def select_text(value: Any, route: str) -> list[tuple[tuple[str | int, ...], str]]:
-    return [(pointer, found) for pointer, found in select(value, route) if isinstance(found, str)]
+def select_text(value: Any, route: str) -> Names:
+    """Like `select`, but only the values that are text."""
+    return [(pointer, text) for pointer, text in select(value, route) if isinstance(text, str)]
+
+
+def omit_keys(document: Document, *keys: str) -> Document:
+    return {key: value for key, value in document.items() if key not in keys}
+
+
+# SHIM: use syncd.core.definitions.read.read_document
+def read_document(kind: str, content: bytes) -> tuple[Any, list[Any]]:
+    from syncd.core.definitions import read
+
+    return read.read_document(kind, content)

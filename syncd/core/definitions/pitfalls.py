@@ -8,7 +8,7 @@ from syncd.base.codes import Code
 from syncd.core.definitions.conditions.model import Condition, comparisons
 from syncd.core.definitions.documents import select
 from syncd.core.formats.problems import Pointer, Problem
-from syncd.core.formats.schema_shape import SPELLINGS
+from syncd.core.formats.schema_shape import ALL_TEXT
 from syncd.core.formats.yaml.read import read_yaml, spots_in
 
 _PROSE = ("description", "instructions", "issue", "resolution")
@@ -65,6 +65,6 @@ def respell_text_defaults(document: dict[str, Any], text: str) -> None:
         )
 
     if any(map(is_respelled, typed(document))):
-        for one, spelled in zip(typed(document), typed(read_yaml(text, SPELLINGS)[0]), strict=True):
+        for one, spelled in zip(typed(document), typed(read_yaml(text, ALL_TEXT)[0]), strict=True):
             if is_respelled(one):
                 one["default"] = spelled["default"]

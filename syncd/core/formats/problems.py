@@ -1,25 +1,34 @@
-"""A finding before it has a line and column. Files are only read for positions once something is wrong."""
+"""What is wrong with a file. A problem gets its line and column only when it is reported."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from syncd.base.replies.core import TraceEvent
 
-Pointer = Sequence[str | int]
+Pointer = Sequence[str | int]  # The keys and indexes that lead to a value in a document.
+KeyPath = tuple[str | int, ...]  # A pointer that can be hashed.
 
-MOST_PROBLEMS = 500  # of one kind in one file; the rest show once these are mended
+MAX_PROBLEMS = 500  # Of one kind in one file. The rest show once these are mended.
+
+
+class Place(NamedTuple):
+    """A stretch of one line, counted from 1. An `end_column` of 0 means the end of the line."""
+
+    line: int
+    column: int = 1
+    end_column: int = 0
 
 
 class Problem(NamedTuple):
+    """One finding. It is at `pointer`, or at `place` where there is no document to point into."""
+
     code: str
     message: str
     hint: str
     pointer: Pointer = ()
-    on_key: bool = False  # mark the key at the pointer, not its value
-    within: Sequence[int] | None = None  # start and end inside the text at the pointer
-    place: Sequence[int] | None = (
-        None  # line, column and end column, where there is no document to point into
-    )
+    on_key: bool = False  # Mark the key at the pointer, not its value.
+    within: Sequence[int] | None = None  # The start and end inside the text at the pointer.
+    place: Sequence[int] | None = None  # A Place, or its fields as a list if it was cached.
     severity: Literal["error", "warning"] = "error"
     step: str | None = None
     trace: list[TraceEvent] | None = None
@@ -34,5 +43,9 @@ class Unreadable(Exception):
         self.problem = problem
 
 
-def any_error(problems: Iterable[Problem]) -> bool:
+def has_error(problems: Iterable[Problem]) -> bool:
     return any(problem.severity == "error" for problem in problems)
+
+
+any_error = has_error  # RENAMED
+MOST_PROBLEMS = MAX_PROBLEMS  # RENAMED

@@ -11,28 +11,38 @@ _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL"), None),
 }
 _NUMBER = re.compile(
-    r"(?P<decimal>[-+]?[0-9]+)|(?P<based>0o[0-7]+|0x[0-9a-fA-F]+)"
+    r"(?P<decimal>[-+]?[0-9]+)"
+    r"|(?P<octal_or_hex>0o[0-7]+|0x[0-9a-fA-F]+)"
     r"|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?"
 )
-_LONGEST_NUMBER = 200
+_MAX_NUMBER_LENGTH = 200
 
 
 def read_plain(spelling: str) -> Value | None:
-    """Numbers that JSON cannot hold (`.inf`, `.nan`, `1e999`) stay text, since all values end up as JSON."""
+    """Read an unquoted scalar.
+
+    All values end up as JSON, so numbers that it cannot hold (`.inf`, `.nan`, `1e999`) stay text.
+    """
     if spelling in _WORDS:
         return _WORDS[spelling]
-    if spelling[0] not in "0123456789+-." or len(spelling) > _LONGEST_NUMBER:
+    if spelling[0] not in "0123456789+-." or len(spelling) > _MAX_NUMBER_LENGTH:
         return spelling
     match = _NUMBER.fullmatch(spelling)
     if match is None:
         return spelling
-    if match.lastgroup:
-        return int(spelling, 10 if match.lastgroup == "decimal" else 0)
-    number = float(spelling)
-    return number if math.isfinite(number) else spelling
+    if match.lastgroup == "decimal":
+        return int(spelling)
+    if match.lastgroup == "octal_or_hex":
+        return int(spelling, base=0)
+    return read_float(spelling)
 
 
 def read_float(spelling: str) -> float | str:
-    """For a JSON reader, so that it too leaves `1e999` as text."""
+    """Read a float, but leave one that overflows, such as `1e999`, as text."""
     number = float(spelling)
     return number if math.isfinite(number) else spelling
+
+
+def same(left: object, right: object) -> bool:
+    """Return whether two scalars are equal. Unlike `==`, this does not take True for 1."""
+    return isinstance(left, bool) == isinstance(right, bool) and left == right

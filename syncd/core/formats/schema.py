@@ -1,4 +1,4 @@
-"""The JSON Schemas, which define each format."""
+"""Loads the JSON Schemas that define each format, and holds values against them."""
 
 import json
 from collections.abc import Iterable
@@ -7,65 +7,73 @@ from typing import Any
 
 from syncd.base.bundled import bundled
 from syncd.core.formats.problems import Problem
-from syncd.core.formats.schema_shape import Shape, shape_of
+from syncd.core.formats.schema_shape import Shape, build_shape
 
-_SHARED = "common.schema.json"
+_COMMON_FILE = "common.schema.json"
 
 
 @cache
-def schema(name: str) -> dict[str, Any]:
-    """A schema with the shared definitions folded in, so that no validator has a file to fetch.
+def load_schema(name: str) -> dict[str, Any]:
+    """Load a schema, or with `FILE#NAME` one of its definitions.
 
-    `FILE#NAME` is one of a file's definitions.
+    The common definitions are folded in, so that no validator has a file to fetch.
     """
-
-    def read(file: str) -> dict[str, Any]:
-        document: dict[str, Any] = json.loads(
-            (bundled("schemas") / file).read_text("utf-8").replace(_SHARED + "#", "#")
-        )
-        return document
-
     stem, _, part = name.partition("#")
-    own = read(f"{stem}.schema.json")
-    definitions = read(_SHARED)["$defs"] | own.get("$defs", {})
-    return (definitions[part] if part else own) | {"$defs": definitions}
+    schema = _read_schema_file(f"{stem}.schema.json")
+    definitions = _read_schema_file(_COMMON_FILE)["$defs"] | schema.get("$defs", {})
+    if part:
+        schema = definitions[part]
+    return schema | {"$defs": definitions}
 
 
 @cache
-def shape(name: str) -> Shape:
-    return shape_of(schema(name))
+def load_shape(name: str) -> Shape:
+    return build_shape(load_schema(name))
 
 
 def is_valid(name: str, document: object) -> bool:
-    """A quick answer. It is trusted only when it is yes; jsonschema decides and words every error."""
+    """Validate quickly. Only a yes is trusted: jsonschema decides and words every error."""
     try:
-        return bool(_quick_validator(name).is_valid(document))
+        return bool(_load_quick_validator(name).is_valid(document))
     except ValueError:
         return False
 
 
-def schema_errors(name: str, document: object) -> Iterable[Any]:
-    errors: Iterable[Any] = _thorough_validator(name).iter_errors(document)
+def iter_schema_errors(name: str, document: object) -> Iterable[Any]:
+    errors: Iterable[Any] = _load_thorough_validator(name).iter_errors(document)
     return errors
 
 
-def schema_problems(name: str, document: object) -> list[Problem]:
+def check_schema(name: str, document: object) -> list[Problem]:
+    """Return the ways in which a document breaks the schema `name`."""
     if is_valid(name, document):
         return []
-    from syncd.core.formats.schema_messages import problems_from
+    from syncd.core.formats.schema_messages import describe_errors
 
-    return problems_from(schema_errors(name, document), name)
+    return describe_errors(iter_schema_errors(name, document), name)
+
+
+def _read_schema_file(file: str) -> dict[str, Any]:
+    text = (bundled("schemas") / file).read_text("utf-8")
+    schema: dict[str, Any] = json.loads(text.replace(f"{_COMMON_FILE}#", "#"))
+    return schema
 
 
 @cache
-def _quick_validator(name: str) -> Any:
+def _load_quick_validator(name: str) -> Any:
     import jsonschema_rs
 
-    return jsonschema_rs.Draft202012Validator(schema(name))
+    return jsonschema_rs.Draft202012Validator(load_schema(name))
 
 
 @cache
-def _thorough_validator(name: str) -> Any:
+def _load_thorough_validator(name: str) -> Any:
     import jsonschema
 
-    return jsonschema.Draft202012Validator(schema(name))
+    return jsonschema.Draft202012Validator(load_schema(name))
+
+
+schema = load_schema  # RENAMED
+shape = load_shape  # RENAMED
+schema_errors = iter_schema_errors  # RENAMED
+schema_problems = check_schema  # RENAMED

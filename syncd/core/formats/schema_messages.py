@@ -10,10 +10,13 @@ from typing import Any
 
 from syncd.base.codes import Code
 from syncd.base.wording import did_you_mean, nearest
-from syncd.core.formats.problems import MOST_PROBLEMS, Pointer, Problem
+from syncd.core.formats.problems import MAX_PROBLEMS, KeyPath, Problem
 from syncd.core.formats.scalars import read_plain
+from syncd.core.formats.schema_shape import list_types
 
-_TYPES = {
+_Node = dict[str, Any]  # The part of a schema that a value broke.
+
+_TYPE_WORDS = {
     "string": "text",
     "integer": "a whole number",
     "number": "a number",
@@ -22,7 +25,14 @@ _TYPES = {
     "object": "a map",
     "null": "empty",
 }
-_OTHER_WORDS = {
+_BOUND_WORDS = {
+    "minimum": "at least",
+    "maximum": "at most",
+    "exclusiveMinimum": "above",
+    "exclusiveMaximum": "below",
+}
+# What people write, and the key that they mean.
+_SYNONYMS = {
     "if": "when",
     "condition": "when",
     "then": "next",
@@ -30,169 +40,176 @@ _OTHER_WORDS = {
     "to": "next",
     "tags": "keywords",
 }
-_BOUNDS = {
-    "minimum": "at least",
-    "maximum": "at most",
-    "exclusiveMinimum": "above",
-    "exclusiveMaximum": "below",
-}
 
 
-def problems_from(errors: Iterable[Any], kind: str) -> list[Problem]:
-    found = list(islice(errors, MOST_PROBLEMS))
+def describe_errors(errors: Iterable[Any], kind: str) -> list[Problem]:
+    """Turn the errors of a document of some kind, such as "path", into problems."""
+    errors = list(islice(errors, MAX_PROBLEMS))
     # A value of the wrong type breaks its other rules too, and those add nothing.
-    mistyped = {tuple(error.absolute_path) for error in found if error.validator == "type"}
+    mistyped = {tuple(error.absolute_path) for error in errors if error.validator == "type"}
     problems = (
         problem
-        for error in found
+        for error in errors
         if error.validator == "type" or tuple(error.absolute_path) not in mistyped
-        for problem in _problems(error, tuple(error.absolute_path), kind)
+        for problem in _describe_error(error, kind)
     )
-    return list(dict.fromkeys(islice(problems, MOST_PROBLEMS)))
+    return list(dict.fromkeys(islice(problems, MAX_PROBLEMS)))
 
 
-def _problems(error: Any, pointer: tuple[str | int, ...], kind: str) -> Iterator[Problem]:
-    rule, value, node = error.validator, error.instance, error.schema
-    subject = _subject(pointer, kind)
+def _describe_error(error: Any, kind: str) -> Iterator[Problem]:
+    pointer = tuple(error.absolute_path)
+    subject = _name_subject(pointer, kind)
     if "propertyNames" in error.absolute_schema_path:
-        hint = node.get("patternErrorMessage") or node.get("errorMessage", "rename it")
-        hint = "put a space after the colon" if ":" in value else hint
-        yield Problem(
-            Code.SCHEMA, f"`{value}` cannot be a key here", hint, (*pointer, value), on_key=True
-        )
-    elif rule == "additionalProperties":
-        for key in _unknown_keys(value, node):
-            yield Problem(
-                Code.SCHEMA,
-                f"unknown key `{key}`",
-                _key_hint(key, node, pointer),
-                (*pointer, key),
-                on_key=True,
-            )
-    elif rule == "required":
-        yield from _missing(error, pointer, subject)
-    elif rule == "type":
-        yield _mistyped(error, pointer, subject)
-    elif rule == "enum":
-        choices = [str(choice) for choice in error.validator_value]
-        hint = did_you_mean(str(value), choices, "use one of: " + ", ".join(choices))
-        yield Problem(Code.SCHEMA, f"{subject} cannot be {_shown(value)}", hint, pointer)
-    elif rule in _BOUNDS:
-        message = (
-            f"{subject} must be {_BOUNDS[rule]} {error.validator_value}, but is {_shown(value)}"
-        )
-        yield Problem(Code.SCHEMA, message, _meaning(node), pointer)
-    elif rule in ("minItems", "minLength", "minProperties"):
-        yield Problem(Code.SCHEMA, f"{subject} is empty", _meaning(node), pointer)
-    elif rule == "pattern":
-        hint = node.get("patternErrorMessage", _meaning(node))
-        yield Problem(Code.SCHEMA, f"{subject} cannot be {_shown(value)}", hint, pointer)
-    elif "errorMessage" in node:
-        message, _, hint = node["errorMessage"].partition("; ")
-        clashing = node.get("not", {}).get("required", [])[-1:]
-        yield Problem(Code.SCHEMA, message, hint, (*pointer, *clashing), on_key=bool(clashing))
+        yield _describe_bad_key(error.instance, error.schema, pointer)
+    elif error.validator == "additionalProperties":
+        for key in _list_unknown_keys(error.instance, error.schema):
+            hint = _advise_on_key(key, error.schema, pointer)
+            yield Problem(Code.SCHEMA, f"unknown key `{key}`", hint, (*pointer, key), on_key=True)
+    elif error.validator == "required":
+        yield from _describe_missing_keys(error.instance, error.schema, pointer, subject)
+    elif error.validator == "type":
+        yield _describe_wrong_type(error.instance, error.schema, pointer, subject)
     else:
-        yield Problem(Code.SCHEMA, f"{subject}: {error.message[:200]}", _meaning(node), pointer)
+        yield _describe_bad_value(error, pointer, subject)
 
 
-def _subject(pointer: Pointer, kind: str) -> str:
+def _describe_bad_key(key: str, node: _Node, pointer: KeyPath) -> Problem:
+    if ":" in key:
+        hint = "put a space after the colon"
+    else:
+        hint = node.get("patternErrorMessage") or node.get("errorMessage", "rename it")
+    return Problem(Code.SCHEMA, f"`{key}` cannot be a key here", hint, (*pointer, key), on_key=True)
+
+
+def _list_unknown_keys(value: dict[str, Any], node: _Node) -> list[str]:
+    return [key for key in value if key not in node.get("properties", {})]
+
+
+def _advise_on_key(key: str, node: _Node, pointer: KeyPath) -> str:
+    known = list(node.get("properties", {}))
+    is_assertion = "icontains" in known
+    is_comparison = "eq" in known
+    if _SYNONYMS.get(key) in known:
+        return f"did you mean `{_SYNONYMS[key]}`?"
+    if key in ("name", "id") and not pointer:
+        return "a definition is named by its file; remove this"
+    if is_assertion and " " in key:
+        return "quote a sentence that holds `: `"
+    if is_comparison:
+        return (
+            f"state is flat: write `{pointer[-1]}.{key}` as one key, "
+            f"or compare with one of: {', '.join(known)}"
+        )
+    if " " in key and not nearest(key, known):
+        return "inside { }, quote a value that holds a comma, and put a space after each colon"
+    otherwise = f"the keys here are {', '.join(known)}"
+    if "metadata" in known:
+        otherwise += "; anything else goes under `metadata`"
+    return did_you_mean(key, known, otherwise)
+
+
+def _describe_missing_keys(
+    value: dict[str, Any], node: _Node, pointer: KeyPath, subject: str
+) -> Iterator[Problem]:
+    unknown = _list_unknown_keys(value, node)[:MAX_PROBLEMS]
+    for key in node["required"]:
+        # A misspelt key is reported as that, and not again as the absence of the right one.
+        if key in value or nearest(key, unknown) or key in map(_SYNONYMS.get, unknown):
+            continue
+        hint = f"add `{key}`"
+        key_node = node.get("properties", {}).get(key)
+        if key_node:
+            hint += f": {_quote_description(key_node)}"
+        hint = node.get("errorMessage", hint)
+        yield Problem(Code.SCHEMA, f"{subject} needs `{key}`", hint, pointer)
+
+
+def _describe_wrong_type(value: Any, node: _Node, pointer: KeyPath, subject: str) -> Problem:
+    wanted = " or ".join(_TYPE_WORDS[name] for name in list_types(node))
+    if value is not None:
+        message = f"{subject} must be {wanted}, but is {_show_value(value)}"
+        return Problem(Code.SCHEMA, message, _advise_on_type(value, node, pointer), pointer)
+    if not pointer:
+        return Problem(Code.SCHEMA, "the file is empty", "write the definition, or delete the file")
+    if ":" in str(pointer[-1]):
+        hint = "put a space after the colon"
+    else:
+        hint = f"give it {wanted}, or remove it"
+    return Problem(Code.SCHEMA, f"{subject} has no value", hint, pointer)
+
+
+def _advise_on_type(value: Any, node: _Node, pointer: KeyPath) -> str:
+    types = list_types(node)
+    is_quoted_scalar = isinstance(value, str) and isinstance(read_plain(value), int | float)
+    if is_quoted_scalar and "array" not in types:
+        return "remove the quotes"
+    if "boolean" in types and str(value).lower() in ("yes", "no", "on", "off"):
+        return "write true or false"
+    if types == ["array"]:
+        return "put it in a list: [...], or one `- item` to a line"
+    if types == ["string"] and isinstance(value, dict):
+        return "quote text that holds `: ` or starts with {"
+    if "eq" in node.get("properties", {}):
+        return "to allow several values, write {in: [a, b]}"
+    if not pointer:
+        return (
+            "write `key: value` lines; "
+            "if this file is not syncd's, list it under `ignore` in .syncd.yaml"
+        )
+    return _quote_description(node)
+
+
+def _describe_bad_value(error: Any, pointer: KeyPath, subject: str) -> Problem:
+    rule = error.validator
+    node = error.schema
+    shown = _show_value(error.instance)
+    hint = _quote_description(node)
+    if rule == "enum":
+        choices = [str(choice) for choice in error.validator_value]
+        message = f"{subject} cannot be {shown}"
+        hint = did_you_mean(str(error.instance), choices, "use one of: " + ", ".join(choices))
+    elif rule in _BOUND_WORDS:
+        message = f"{subject} must be {_BOUND_WORDS[rule]} {error.validator_value}, but is {shown}"
+    elif rule in ("minItems", "minLength", "minProperties"):
+        message = f"{subject} is empty"
+    elif rule == "pattern":
+        message = f"{subject} cannot be {shown}"
+        hint = node.get("patternErrorMessage", hint)
+    elif "errorMessage" in node:
+        return _describe_in_schemas_words(node, pointer)
+    else:
+        message = f"{subject}: {error.message[:200]}"
+    return Problem(Code.SCHEMA, message, hint, pointer)
+
+
+def _describe_in_schemas_words(node: _Node, pointer: KeyPath) -> Problem:
+    message, _, hint = node["errorMessage"].partition("; ")
+    clashing_keys = node.get("not", {}).get("required")
+    if clashing_keys:
+        return Problem(Code.SCHEMA, message, hint, (*pointer, clashing_keys[-1]), on_key=True)
+    return Problem(Code.SCHEMA, message, hint, pointer)
+
+
+def _name_subject(pointer: KeyPath, kind: str) -> str:
+    """Name the value at a pointer, as the subject of a sentence."""
     if not pointer:
         return "the configuration" if kind == "config" else f"a {kind}"
     last = pointer[-1]
-    return (
-        f"item {last + 1} of {_subject(pointer[:-1], kind)}"
-        if isinstance(last, int)
-        else f"`{last}`"
-    )
+    if isinstance(last, int):
+        return f"item {last + 1} of {_name_subject(pointer[:-1], kind)}"
+    return f"`{last}`"
 
 
-def _shown(value: object) -> str:
-    if isinstance(value, dict | list):
-        return "a map" if isinstance(value, dict) else "a list"
+def _show_value(value: object) -> str:
+    if isinstance(value, dict):
+        return "a map"
+    if isinstance(value, list):
+        return "a list"
     text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= 60 else text[:56] + '..."'
 
 
-def _meaning(node: dict[str, Any]) -> str:
+def _quote_description(node: _Node) -> str:
+    """Return the schema's own description of a value, in the form of a hint."""
     text: str = node.get("description", "See docs/formats.md.")
     return text[0].lower() + text[1:].rstrip(".")
-
-
-def _unknown_keys(value: dict[str, Any], node: dict[str, Any]) -> list[str]:
-    return [key for key in value if key not in node.get("properties", {})]
-
-
-def _key_hint(key: str, node: dict[str, Any], pointer: Pointer) -> str:
-    known = list(node.get("properties", {}))
-    if _OTHER_WORDS.get(key) in known:
-        return f"did you mean `{_OTHER_WORDS[key]}`?"
-    if key in ("name", "id") and not pointer:
-        return "a definition is named by its file; remove this"
-    if "icontains" in known and " " in key:
-        return "quote a sentence that holds `: `"
-    if "eq" in known:
-        return f"state is flat: write `{pointer[-1]}.{key}` as one key, or compare with one of: {', '.join(known)}"
-    if " " in key and not nearest(key, known):
-        return "inside { }, quote a value that holds a comma, and put a space after each colon"
-    elsewhere = "; anything else goes under `metadata`" if "metadata" in known else ""
-    return did_you_mean(key, known, f"the keys here are {', '.join(known)}{elsewhere}")
-
-
-def _missing(error: Any, pointer: Pointer, subject: str) -> Iterator[Problem]:
-    value, node = error.instance, error.schema
-    for key in error.validator_value:
-        # A misspelt key is reported as that, and not again as the absence of the right one.
-        unknown = _unknown_keys(value, node)[:MOST_PROBLEMS]
-        if (
-            key not in value
-            and not nearest(key, unknown)
-            and key not in map(_OTHER_WORDS.get, unknown)
-        ):
-            meaning = node.get("properties", {}).get(key)
-            hint = f"add `{key}`" + (f": {_meaning(meaning)}" if meaning else "")
-            yield Problem(
-                Code.SCHEMA, f"{subject} needs `{key}`", node.get("errorMessage", hint), pointer
-            )
-
-
-def _mistyped(error: Any, pointer: Pointer, subject: str) -> Problem:
-    value, node = error.instance, error.schema
-    types = (
-        [error.validator_value] if isinstance(error.validator_value, str) else error.validator_value
-    )
-    wanted = " or ".join(_TYPES[name] for name in types)
-    if value is None:
-        hint = (
-            f"give it {wanted}, or remove it"
-            if pointer
-            else "write the definition, or delete the file"
-        )
-        if pointer and ":" in str(pointer[-1]):
-            hint = "put a space after the colon"
-        return Problem(
-            Code.SCHEMA,
-            f"{subject} has no value" if pointer else "the file is empty",
-            hint,
-            pointer,
-        )
-    hint = _meaning(node)
-    if (
-        isinstance(value, str)
-        and value.strip()
-        and isinstance(read_plain(value), int | float)
-        and "array" not in types
-    ):
-        hint = "remove the quotes"
-    elif "boolean" in types and str(value).lower() in ("yes", "no", "on", "off"):
-        hint = "write true or false"
-    elif types == ["array"]:
-        hint = "put it in a list: [...], or one `- item` to a line"
-    elif types == ["string"] and isinstance(value, dict):
-        hint = "quote text that holds `: ` or starts with {"
-    elif "eq" in node.get("properties", {}):
-        hint = "to allow several values, write {in: [a, b]}"
-    elif not pointer:
-        hint = "write `key: value` lines; if this file is not syncd's, list it under `ignore` in .syncd.yaml"
-    return Problem(
-        Code.SCHEMA, f"{subject} must be {wanted}, but is {_shown(value)}", hint, pointer
-    )

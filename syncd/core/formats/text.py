@@ -1,61 +1,62 @@
-"""Bytes to text, however an editor saved them."""
+"""Turns bytes into text and back, however an editor saved them."""
 
 import codecs
+from json import detect_encoding
 
 from syncd.base.codes import Code
-from syncd.core.formats.problems import Problem, Unreadable
+from syncd.core.formats.problems import Place, Problem, Unreadable
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+
+def decode_verbatim(content: bytes, errors: str = "strict") -> str:
+    """Decode UTF-8, UTF-16 or UTF-32, changing nothing. `encode_like` undoes it."""
+    return content.decode(detect_encoding(content), errors)
 
 
-def decode(content: bytes) -> str:
-    """The text, with no byte order mark and with LF line ends."""
+def encode_like(text: str, original: bytes) -> bytes:
+    """Encode text with the encoding and the byte order mark of `original`."""
+    encoding = detect_encoding(original)
+    if original.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        # The codecs that write a mark choose their own byte order.
+        return f"\ufeff{text}".encode(f"{encoding}-be")
+    return text.encode(encoding)
+
+
+def decode(content: bytes, *, keep_line_ends: bool = False) -> str:
+    """Return a file's text, with no byte order mark and with LF line ends. Raises Unreadable."""
     if len(content) > MAX_FILE_BYTES:
         message = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB"
-        raise Unreadable(
-            Problem(Code.TOO_LARGE, message, "split it, or list it under `ignore`", place=(1, 1, 2))
-        )
-    encoding = _encoding(content)
+        hint = "split it, or list it under `ignore`"
+        raise Unreadable(Problem(Code.TOO_LARGE, message, hint, place=Place(1, 1, 2)))
     try:
-        return _tidy(content.decode(encoding))
+        text = decode_verbatim(content).lstrip("\ufeff")
     except UnicodeDecodeError as error:
-        place = place_after(_tidy(content[: error.start].decode(encoding, "replace")))
-        message = f"byte 0x{content[error.start]:02X} is not valid {encoding.upper()}"
-        raise Unreadable(
-            Problem(Code.YAML_SYNTAX, message, "save the file as UTF-8", place=place)
-        ) from None
+        raise Unreadable(_describe_bad_byte(error, detect_encoding(content))) from None
+    return text if keep_line_ends else normalize_line_ends(text)
 
 
 def decode_loosely(content: bytes) -> str:
-    return _tidy(content[:MAX_FILE_BYTES].decode(_encoding(content), "replace"))
+    """Like `decode`, but cut a large file short and replace bad bytes."""
+    text = decode_verbatim(content[:MAX_FILE_BYTES], errors="replace")
+    return normalize_line_ends(text.lstrip("\ufeff"))
 
 
-def place_after(before: str) -> tuple[int, int, int]:
-    """The line and columns of the character that follows `before`."""
+def normalize_line_ends(text: str) -> str:
+    if "\r" not in text:
+        return text
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def place_after(before: str) -> Place:
+    """Return the place of the character that follows `before`."""
     column = len(before) - before.rfind("\n")
-    return before.count("\n") + 1, column, column + 1
+    return Place(before.count("\n") + 1, column, column + 1)
 
 
-def _encoding(content: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    if len(content) > 1 and (content[0] == 0) != (content[1] == 0):
-        return "utf-16-be" if content[0] == 0 else "utf-16-le"
-    return "utf-8"
-
-
-def _tidy(text: str) -> str:
-    text = text.lstrip("\ufeff")
-    return (
-        text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-        if "\r" in text
-        else text
-    )
+def _describe_bad_byte(error: UnicodeDecodeError, encoding: str) -> Problem:
+    before = error.object[: error.start].decode(encoding, "replace")
+    place = place_after(normalize_line_ends(before.lstrip("\ufeff")))
+    name = encoding.removesuffix("-sig").upper()
+    message = f"byte 0x{error.object[error.start]:02X} is not valid {name}"
+    return Problem(Code.YAML_SYNTAX, message, "save the file as UTF-8", place=place)

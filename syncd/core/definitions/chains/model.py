@@ -1,13 +1,14 @@
 """Chains, their contracts, and the gates that hold work to its criteria."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from syncd.base.canonical import hashed
-from syncd.core.definitions.paths.model import Document
-from syncd.core.definitions.suites.assertions import Assertion, identity
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.suites.assertions import Assertion, hash_assertion
 
 
 class AcceptanceCriterion(NamedTuple):
@@ -15,21 +16,25 @@ class AcceptanceCriterion(NamedTuple):
     description: str
     check: Assertion | None
     weight: float
-    is_must: bool
+    is_must: bool  # It tests a requirement whose priority is `must`.
     is_manual: bool
     document: Document
 
     @property
     def method(self) -> str:
-        return "manual" if self.is_manual else "check" if self.check else "judge"
+        """Who decides it: a person, its check or the judge."""
+        if self.is_manual:
+            return "manual"
+        return "check" if self.check else "judge"
 
     @property
     def is_required(self) -> bool:
         return self.is_must or self.check is not None
 
 
-@dataclass(frozen=True)
-class Gate:
+class Gate(Struct, frozen=True, dict=True):  # `key` is cached in the dict.
+    """The criteria that the work of a step or a contract must meet."""
+
     criteria: tuple[AcceptanceCriterion, ...]
     threshold: float
     deliverables: tuple[str, ...]
@@ -41,36 +46,30 @@ class Gate:
 
     @cached_property
     def key(self) -> str | None:
-        """A pass holds for as long as this stays the same. None asks for nothing."""
-        meant = [
-            [
-                one.id,
-                one.description.split(),
-                one.check and identity(one.check),
-                float(one.weight),
-                one.is_must,
-                one.is_manual,
-            ]
-            for one in sorted(self.criteria, key=lambda one: one.id)
-        ]
-        return hashed(meant)[:16] if self.is_run else None
+        """A hash of what the gate asks for, if anything. A pass holds while it stays the same."""
+        if not self.is_run:
+            return None
+        criteria = sorted(self.criteria, key=lambda criterion: criterion.id)
+        return hashed([_list_hashed_fields(criterion) for criterion in criteria])[:16]
 
 
-@dataclass(frozen=True)
-class Contract:
+class Contract(Struct, frozen=True):
+    """One piece of a chain's work, which is claimed and finished as a whole."""
+
     id: str
     description: str
     directive: str | None
-    spawns: str | None
+    spawns: str | None  # The chain that does this contract's work.
     depends_on: tuple[str, ...]
     requirement_ids: tuple[str, ...]
-    needs: tuple[str, ...]  # external dependencies
+    needs: tuple[str, ...]  # The ids of external dependencies.
     max_retries: int
     gate: Gate
 
 
-@dataclass(frozen=True)
-class Chain:
+class Chain(Struct, frozen=True):
+    """A path that has contracts in place of steps."""
+
     name: str
     specification: str | None
     contracts: Mapping[str, Contract]
@@ -79,8 +78,21 @@ class Chain:
 
     @property
     def specified(self) -> Document:
+        """The document of the chain's specification. Empty if it has none."""
         return self.directives[self.specification] if self.specification else {}
 
 
 def is_chain(path: Document) -> bool:
     return "contracts" in path
+
+
+def _list_hashed_fields(criterion: AcceptanceCriterion) -> list[Any]:
+    """List what a criterion means. Records hold a hash of this, so it must not change."""
+    return [
+        criterion.id,
+        criterion.description.split(),
+        criterion.check and hash_assertion(criterion.check),
+        float(criterion.weight),
+        criterion.is_must,
+        criterion.is_manual,
+    ]

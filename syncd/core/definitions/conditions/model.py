@@ -1,14 +1,19 @@
-"""Conditions on a state. Both spellings, map and text, are parsed into these four classes."""
+"""Conditions on a state. Both spellings, map and text, are parsed into these four classes.
+
+They are compared and hashed by identity, since Python's `==` would take True for 1.
+"""
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
+
 from syncd.base.replies.core import Value
-from syncd.core.definitions.state import State, is_number, literal, same
+from syncd.core.definitions.state import State, format_literal, is_number
+from syncd.core.formats.scalars import same
 
 ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -18,14 +23,13 @@ ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Struct, frozen=True, eq=False):
     key: str
-    operator: str  # ==, in, exists, or an ordering
+    operator: str  # `==`, `in`, `exists`, or one of ORDERINGS.
     literals: tuple[Value, ...] = ()
 
     def accepts(self, value: Value | None) -> bool:
-        """Whether this holds when the key has `value`; None stands for absent."""
+        """Return whether this holds when the key has `value`. None stands for a key not set."""
         if value is None:
             return False
         if self.operator in ORDERINGS:
@@ -38,32 +42,24 @@ class Comparison:
     def __str__(self) -> str:
         if self.operator == "exists":
             return f"exists({self.key})"
-        spelled = ", ".join(map(literal, self.literals))
-        return (
-            f"{self.key} in [{spelled}]"
-            if self.operator == "in"
-            else f"{self.key} {self.operator} {spelled}"
-        )
+        literals = ", ".join(map(format_literal, self.literals))
+        if self.operator == "in":
+            return f"{self.key} in [{literals}]"
+        return f"{self.key} {self.operator} {literals}"
 
 
-@dataclass(frozen=True, eq=False)
-class AllOf:
+class AllOf(Struct, frozen=True, eq=False):
     parts: tuple[Condition, ...]
 
     def holds(self, state: State) -> bool:
         return all(part.holds(state) for part in self.parts)
 
     def __str__(self) -> str:
-        return (
-            " and ".join(
-                f"({part})" if isinstance(part, AnyOf) else str(part) for part in self.parts
-            )
-            or "true"
-        )
+        parts = (f"({part})" if isinstance(part, AnyOf) else str(part) for part in self.parts)
+        return " and ".join(parts) or "true"
 
 
-@dataclass(frozen=True, eq=False)
-class AnyOf:
+class AnyOf(Struct, frozen=True, eq=False):
     parts: tuple[Condition, ...]
 
     def holds(self, state: State) -> bool:
@@ -73,8 +69,7 @@ class AnyOf:
         return " or ".join(map(str, self.parts)) or "false"
 
 
-@dataclass(frozen=True, eq=False)
-class Not:
+class Not(Struct, frozen=True, eq=False):
     part: Condition
 
     def holds(self, state: State) -> bool:
@@ -85,7 +80,7 @@ class Not:
         if not isinstance(part, Comparison):
             return f"not ({part})"
         if part.operator == "==":
-            return f"{part.key} != {literal(part.literals[0])}"
+            return f"{part.key} != {format_literal(part.literals[0])}"
         return f"not {part}"
 
 
@@ -94,57 +89,73 @@ ALWAYS = AllOf(())
 NEVER = AnyOf(())
 
 
-def all_of(parts: list[Condition]) -> Condition:
+def join_with_and(parts: list[Condition]) -> Condition:
     return parts[0] if len(parts) == 1 else AllOf(tuple(parts))
 
 
-def any_of(parts: list[Condition]) -> Condition:
+def join_with_or(parts: list[Condition]) -> Condition:
     return parts[0] if len(parts) == 1 else AnyOf(tuple(parts))
 
 
-def comparisons(condition: Condition) -> Iterator[Comparison]:
+def iter_comparisons(condition: Condition) -> Iterator[Comparison]:
     if isinstance(condition, Comparison):
         yield condition
+    elif isinstance(condition, Not):
+        yield from iter_comparisons(condition.part)
     else:
-        for part in (condition.part,) if isinstance(condition, Not) else condition.parts:
-            yield from comparisons(part)
+        for part in condition.parts:
+            yield from iter_comparisons(part)
 
 
-def keys_of(condition: Condition) -> list[str]:
-    return list(dict.fromkeys(comparison.key for comparison in comparisons(condition)))
+def list_condition_keys(condition: Condition) -> list[str]:
+    """List the state keys that a condition reads, each once, in order."""
+    return list(dict.fromkeys(comparison.key for comparison in iter_comparisons(condition)))
 
 
-def clauses(condition: Condition) -> list[Condition]:
+def split_clauses(condition: Condition) -> list[Condition]:
+    """Split a condition into the parts that must all hold."""
     if isinstance(condition, AllOf):
-        return [clause for part in condition.parts for clause in clauses(part)]
+        return [clause for part in condition.parts for clause in split_clauses(part)]
     return [condition]
 
 
-def failing_clauses(condition: Condition, state: State) -> list[Condition]:
-    return [clause for clause in clauses(condition) if not clause.holds(state)]
+def find_failing_clauses(condition: Condition, state: State) -> list[Condition]:
+    return [clause for clause in split_clauses(condition) if not clause.holds(state)]
 
 
-def explain(condition: Condition, state: State) -> list[str]:
-    """Each clause that fails, with the values that make it fail."""
-
-    def found(key: str) -> str:
-        return f"{key} is {literal(state[key])}" if key in state else f"{key} is not set"
-
-    return [
-        f"{clause} ({', '.join(map(found, keys_of(clause))) or 'it never holds'})"
-        for clause in failing_clauses(condition, state)
-    ]
+def explain_failure(condition: Condition, state: State) -> list[str]:
+    """Describe each clause that fails, with the values that make it fail."""
+    explanations = []
+    for clause in find_failing_clauses(condition, state):
+        values = ", ".join(_describe_key(key, state) for key in list_condition_keys(clause))
+        explanations.append(f"{clause} ({values or 'it never holds'})")
+    return explanations
 
 
-def settled(condition: Condition, state: State) -> bool | None:
-    """The truth of a condition as far as the keys that are set decide it; None where it hangs on the others."""
+def evaluate_partly(condition: Condition, state: State) -> bool | None:
+    """Evaluate a condition on the keys that are set. None if the answer depends on the others."""
     if isinstance(condition, Comparison):
         return condition.holds(state) if condition.key in state else None
     if isinstance(condition, Not):
-        inner = settled(condition.part, state)
+        inner = evaluate_partly(condition.part, state)
         return None if inner is None else not inner
+    # One true part decides an `or`, and one false part an `and`.
     decisive = isinstance(condition, AnyOf)
-    results = [settled(part, state) for part in condition.parts]
+    results = [evaluate_partly(part, state) for part in condition.parts]
     if decisive in results:
         return decisive
     return None if None in results else not decisive
+
+
+def _describe_key(key: str, state: State) -> str:
+    return f"{key} is {format_literal(state[key])}" if key in state else f"{key} is not set"
+
+
+all_of = join_with_and  # RENAMED
+any_of = join_with_or  # RENAMED
+comparisons = iter_comparisons  # RENAMED
+keys_of = list_condition_keys  # RENAMED
+clauses = split_clauses  # RENAMED
+failing_clauses = find_failing_clauses  # RENAMED
+explain = explain_failure  # RENAMED
+settled = evaluate_partly  # RENAMED

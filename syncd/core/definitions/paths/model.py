@@ -1,30 +1,19 @@
-"""Directives and paths, as far as navigation needs them. The rest of a definition stays in its document."""
+"""Directives and paths, as far as a walk needs them. The rest stays in their documents."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from syncd.base.replies.core import Value
 from syncd.core.definitions.conditions.model import Condition
-from syncd.core.definitions.state import State, is_number, literal, same
-
-Document = dict[str, Any]
+from syncd.core.definitions.state import State, format_literal, is_number
+from syncd.core.formats.scalars import same
 
 END = "end"
 KINDS = ("directive", "path", "helper", "suite")
-SECTIONS = (
-    "requirements",
-    "acceptance_criteria",
-    "constraints",
-    "external_dependencies",
-)  # of a specification
-CONTEXTS = (
-    "validation",
-    "execution",
-    "error_handler",
-)  # of a trigger's helpers, in the order in which they run
-WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-POLL_SECONDS = 60
+# The keys that make a directive a specification.
+SECTIONS = ("requirements", "acceptance_criteria", "constraints", "external_dependencies")
 
 _TYPE_WORDS = {
     "boolean": "true or false",
@@ -34,11 +23,10 @@ _TYPE_WORDS = {
 }
 
 
-@dataclass(frozen=True)
-class ReportedKey:
+class ReportedKey(Struct, frozen=True):
     """One key that the agent must report on success."""
 
-    type: str | tuple[Value, ...]
+    type: str | tuple[Value, ...]  # The name of a type, or the values to choose from.
     default: Value | None = None
     description: str | None = None
 
@@ -46,36 +34,35 @@ class ReportedKey:
         if isinstance(self.type, tuple):
             return any(same(value, choice) for choice in self.type)
         if self.type == "count":
-            return (
-                isinstance(value, int | float)
-                and is_number(value)
-                and value >= 0
-                and value == int(value)
-            )
+            return _is_count(value)
         if self.type == "number":
             return is_number(value)
-        return isinstance(value, bool if self.type == "boolean" else str)
+        if self.type == "boolean":
+            return isinstance(value, bool)
+        return isinstance(value, str)
 
     @property
     def wanted(self) -> str:
+        """What the key accepts, in words."""
         if isinstance(self.type, tuple):
-            return "one of " + ", ".join(map(literal, self.type))
+            return "one of " + ", ".join(map(format_literal, self.type))
         return _TYPE_WORDS[self.type]
 
     def describe(self) -> dict[str, Any]:
         """Return the key's type, default and description as JSON values."""
-        described: dict[str, Any] = {
+        fields: dict[str, Any] = {
             "type": list(self.type) if isinstance(self.type, tuple) else self.type
         }
         if self.default is not None:
-            described["default"] = self.default
+            fields["default"] = self.default
         if self.description is not None:
-            described["description"] = self.description
-        return described
+            fields["description"] = self.description
+        return fields
 
 
-@dataclass(frozen=True)
-class Directive:
+class Directive(Struct, frozen=True):
+    """What a directive requires of the state, and how it changes it."""
+
     name: str
     requires: Condition
     invalidates: tuple[str, ...]
@@ -88,27 +75,24 @@ class Directive:
         return {key: report.describe() for key, report in self.reports.items()}
 
 
-@dataclass(frozen=True)
-class Branch:
+class Branch(Struct, frozen=True):
     when: Condition
     next: str
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Struct, frozen=True):
     id: str
     directive: Directive
     required: bool
     branches: tuple[Branch, ...]
-    onward: str  # next_on_success, else the following step, else the end
+    onward: str  # `next_on_success`, else the following step, else the end.
     next_on_failure: str | None
     waits_for: Condition
     max_retries: int
     max_visits: int
 
 
-@dataclass(frozen=True)
-class Path:
+class Path(Struct, frozen=True):
     name: str
     applies_when: Condition
     invariant: Condition
@@ -118,8 +102,20 @@ class Path:
 
     @property
     def first(self) -> str:
+        """The id of the step that a walk starts at."""
         return next(iter(self.steps))
 
 
-def without(document: Document, *keys: str) -> Document:
-    return {key: value for key, value in document.items() if key not in keys}
+def _is_count(value: Value | None) -> bool:
+    if not isinstance(value, int | float) or not is_number(value):
+        return False
+    return value >= 0 and value == int(value)
+
+
+from syncd.core.definitions.documents import Document as Document  # RENAMED  # noqa
+import syncd.core.definitions.documents as _m  # RENAMED  # noqa
+
+without = _m.omit_keys  # RENAMED
+from syncd.core.definitions.triggers.model import CONTEXTS as CONTEXTS  # RENAMED  # noqa
+from syncd.core.definitions.triggers.model import POLL_SECONDS as POLL_SECONDS  # RENAMED  # noqa
+from syncd.core.definitions.triggers.model import WEEK as WEEK  # RENAMED  # noqa

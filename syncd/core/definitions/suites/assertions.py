@@ -1,96 +1,118 @@
-"""Assertions as values: their kind, their words and their identity."""
+"""Assertions as values: their kinds, their descriptions and their hashes."""
 
 import json
 import shlex
 from typing import Any
 
 from syncd.base.canonical import canonical, digest
-from syncd.core.definitions.conditions.parse_map import parse_condition
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document, omit_keys
 
 Assertion = dict[str, Any]
 
-OF_A_WALK = ("visits", "ends", "state")
-OF_A_FOLDER = ("command", "file_exists")
+WALK_KINDS = ("visits", "ends", "state")  # These test the walk of a path.
+FOLDER_KINDS = ("command", "file_exists")  # These test the folder that a run leaves behind.
 KINDS = (
-    *(
-        "equals",
-        "contains",
-        "icontains",
-        "regex",
-        "json_schema",
-        "max_duration_ms",
-        "max_tokens",
-        "judge",
-        "not",
-    ),
-    *OF_A_FOLDER,
-    *OF_A_WALK,
+    "equals",
+    "contains",
+    "icontains",
+    "regex",
+    "json_schema",
+    "max_duration_ms",
+    "max_tokens",
+    "judge",
+    "not",
+    *FOLDER_KINDS,
+    *WALK_KINDS,
 )
+ASSERTION_KEYS = frozenset((*KINDS, "description", "exit_code", "timeout"))
 
 
-def spelt_out(written: str | Assertion) -> Assertion:
+def expand_assertion(written: str | Assertion) -> Assertion:
+    """Spell out the short form, in which a bare sentence is for the judge."""
     if isinstance(written, str):
         return {"judge": written.strip()}
-    return written | {"not": spelt_out(written["not"])} if "not" in written else written
+    if "not" in written:
+        return written | {"not": expand_assertion(written["not"])}
+    return written
 
 
-def assertions_of(case: Document) -> list[Assertion]:
-    """A case with no assertions is held against its expected output."""
-    if not case.get("assertions") and (expected := case.get("expected_output", "").strip()):
+def list_assertions(case: Document) -> list[Assertion]:
+    """List a case's assertions, expanded. One that has none is held against its expected output."""
+    if case.get("assertions"):
+        return [expand_assertion(written) for written in case["assertions"]]
+    expected = case.get("expected_output", "").strip()
+    if expected:
         return [{"judge": f"The output agrees with this description: {expected}"}]
-    return [spelt_out(written) for written in case.get("assertions", ())]
+    return []
 
 
-def kind_of(assertion: Assertion) -> str:
+def get_assertion_kind(assertion: Assertion) -> str:
     return next(kind for kind in KINDS if kind in assertion)
 
 
-def innermost(assertion: Assertion) -> Assertion:
-    """What is tested, under any `not`."""
-    return innermost(assertion["not"]) if "not" in assertion else assertion
+def strip_negations(assertion: Assertion) -> Assertion:
+    """Return what is tested, under any `not`."""
+    return strip_negations(assertion["not"]) if "not" in assertion else assertion
 
 
-def in_words(assertion: Assertion) -> str:
-    kind = kind_of(assertion)
+def describe_assertion(assertion: Assertion) -> str:
+    kind = get_assertion_kind(assertion)
     value = assertion[kind]
     if "description" in assertion or kind == "judge":
         return str(assertion.get("description", value))
     if kind == "not":
-        return f"not: {in_words(value)}"
+        return f"not: {describe_assertion(value)}"
     if kind == "command":
         return f"`{shlex.join(value)}` exits with {assertion.get('exit_code', 0)}"
     if kind == "visits":
         return "visits " + ", ".join(value)
     if kind == "state":
+        # Conditions load msgspec, which a query through the daemon does without.
+        from syncd.core.definitions.conditions.parse_map import parse_condition
+
         return f"state has {parse_condition(value)}"
-    return f"{kind} {value if kind in ('ends', 'regex') else json.dumps(value, ensure_ascii=False)}"
+    if kind in ("ends", "regex"):
+        return f"{kind} {value}"
+    return f"{kind} {json.dumps(value, ensure_ascii=False)}"
 
 
-def identity(assertion: Assertion) -> str:
-    """What it tests. Neither its name nor its patience counts."""
-    meant = {
-        key: value for key, value in assertion.items() if key not in ("description", "timeout")
-    }
-    if "not" in meant:
-        meant["not"] = identity(meant["not"])
-    if meant.get("exit_code") == 0:
-        del meant["exit_code"]
-    return digest(canonical(meant))[:16]
+def hash_assertion(assertion: Assertion) -> str:
+    """Hash what an assertion tests. Neither its description nor its timeout counts."""
+    test = omit_keys(assertion, "description", "timeout")
+    if "not" in test:
+        test["not"] = hash_assertion(test["not"])
+    if test.get("exit_code") == 0:
+        del test["exit_code"]
+    return _hash(test)
 
 
-def definition_of(case: Document) -> str:
-    """Runs of a case can be compared only while this stays the same."""
-    return digest(canonical([_asked(case), sorted(map(identity, assertions_of(case)))]))[:16]
+def hash_case(case: Document) -> str:
+    """Hash what a case asks and asserts. Its runs can be compared while this stays the same."""
+    assertions = sorted(map(hash_assertion, list_assertions(case)))
+    return _hash([_list_inputs(case), assertions])
 
 
-def question_of(case: Document) -> str:
-    """While this stays the same, so does the meaning of each assertion."""
-    return digest(canonical(_asked(case)))[:16]
+def hash_question(case: Document) -> str:
+    """Hash what a case asks. While this stays the same, so does the meaning of each assertion."""
+    return _hash(_list_inputs(case))
 
 
-def _asked(case: Document) -> list[Any]:
-    return [
-        (case.get("prompt") or "").strip(),
-        *(case.get(key) or {} for key in ("state", "reports", "approvals")),
-    ]
+def _list_inputs(case: Document) -> list[Any]:
+    prompt = (case.get("prompt") or "").strip()
+    return [prompt, *(case.get(key) or {} for key in ("state", "reports", "approvals"))]
+
+
+def _hash(value: object) -> str:
+    return digest(canonical(value))[:16]
+
+
+OF_A_WALK = WALK_KINDS  # RENAMED
+OF_A_FOLDER = FOLDER_KINDS  # RENAMED
+spelt_out = expand_assertion  # RENAMED
+assertions_of = list_assertions  # RENAMED
+kind_of = get_assertion_kind  # RENAMED
+innermost = strip_negations  # RENAMED
+in_words = describe_assertion  # RENAMED
+identity = hash_assertion  # RENAMED
+definition_of = hash_case  # RENAMED
+question_of = hash_question  # RENAMED

@@ -7,7 +7,7 @@ from typing import Any
 from syncd.base.codes import Code
 from syncd.base.wording import did_you_mean
 from syncd.core.definitions.documents import select, select_text
-from syncd.core.definitions.paths.model import CONTEXTS
+from syncd.core.definitions.triggers.model import CONTEXTS
 from syncd.core.definitions.templates import names_in
 from syncd.core.formats.problems import Problem
 

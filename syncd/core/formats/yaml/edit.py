@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Any
 
-from syncd.base import files
 from syncd.base.canonical import canonical
 from syncd.base.codes import Code
-from syncd.core.definitions.state import same
 from syncd.core.formats.problems import Unreadable
+from syncd.core.formats.scalars import same
 from syncd.core.formats.schema_shape import Shape
-from syncd.core.formats.text import decode
+from syncd.core.formats.text import decode, decode_verbatim, encode_like
 from syncd.core.formats.yaml.edit_text import YamlText
 from syncd.core.formats.yaml.read import read_yaml
 from syncd.core.formats.yaml.spans import Pointer
@@ -25,11 +24,11 @@ class NotRewritable(Exception):
 
 def rewritten(content: bytes, wanted: dict[str, Any], shape: Shape) -> bytes:
     """The result is read back as `check` would read it, so it holds `wanted` and nothing else."""
-    raw, encode = files.as_text(content)
+    raw = decode_verbatim(content)
     text = YamlText(raw)
     try:
         _change(text, (), read_yaml(decode(content), shape)[0], wanted)
-        result = encode(text.saved())
+        result = encode_like(text.saved(), content)
         found, problems = read_yaml(decode(result), shape)
         if not problems and _equal(found, wanted):
             return result
