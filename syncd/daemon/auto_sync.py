@@ -12,7 +12,7 @@ import time
 
 from syncd.base.location import Location
 from syncd.base.replies.core import LastSync
-from syncd.daemon.pool import any_worktree
+from syncd.daemon.checkouts import find_any_worktree
 from syncd.effects.detach import start_detached
 
 _log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ class Syncer:
         self._thread.start()
 
     def finish(self) -> None:
-        """Once `stopping` is set, waits for a sync under way to be ended."""
+        """Once `stopping` is set, wait for a sync under way to be ended."""
         self._thread.join()
 
     def _work(self) -> None:
@@ -40,15 +40,17 @@ class Syncer:
             except (OSError, ValueError) as trouble:
                 error = f"sync gave no answer: {trouble}"
             # A laptop may be offline for days, so only a change is logged.
-            if error != (self.last and self.last["error"]) and not self._stopping.is_set():
+            last_error = self.last["error"] if self.last else None
+            if error != last_error and not self._stopping.is_set():
                 _log.warning("%s", error or "records sync again")
             self.last = {"time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), "error": error}
             # Daemons that were started together would otherwise collide on every round.
             self._stopping.wait(self.seconds * random.uniform(0.9, 1.1))
 
     def _sync(self) -> str | None:
+        """Run one sync, and return its error message if it failed."""
         with start_detached(
-            any_worktree(self._location),
+            find_any_worktree(self._location),
             ["sync", "--json"],
             {"GIT_TERMINAL_PROMPT": "0"},
             stdout=subprocess.PIPE,
@@ -60,11 +62,11 @@ class Syncer:
                     return str(reply["error"]["message"]) if "error" in reply else None
                 except subprocess.TimeoutExpired:
                     if self._stopping.is_set():
-                        _end(child)
+                        _terminate(child)
                         return None
 
 
-def _end(child: "subprocess.Popen[bytes]") -> None:
+def _terminate(child: "subprocess.Popen[bytes]") -> None:
     if sys.platform == "win32":
         child.terminate()
     else:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import signal
+import subprocess
 import time
 from collections.abc import Callable
 from typing import BinaryIO
@@ -11,10 +12,11 @@ from syncd.base import files
 from syncd.base.client.daemon import daemon_status
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
+from syncd.base.hints import Call, Hint
 from syncd.base.location import Location
 from syncd.base.replies.core import DaemonStatus
 from syncd.base.version import __version__
-from syncd.daemon.pidfile import Presence, cannot_write
+from syncd.daemon.pidfile import PidFile, explain_write_failure
 from syncd.effects.detach import start_detached
 
 _START_SECONDS = 30
@@ -23,64 +25,85 @@ _LARGEST_LOG = 2**20
 
 
 def status(location: Location) -> DaemonStatus:
-    answered = daemon_status(location)
-    return answered if answered["running"] else Presence(location).holder() or answered
+    """Ask the daemon how it is. One that does not answer is described by its pid file."""
+    answer = daemon_status(location)
+    if answer["running"]:
+        return answer
+    return PidFile(location).read_holder() or answer
 
 
 def start(location: Location, sync_every: int | None = None) -> tuple[DaemonStatus, bool]:
-    """The daemon's status, and whether this call started it. One of another version or schedule is replaced."""
+    """Return the daemon's status, and whether this call started it.
+
+    A daemon of another version or schedule is replaced.
+    """
     before = status(location)
-    if "requests" in before and sync_every in (None, before.get("sync_every")):
+    if _has_answered(before) and sync_every in (None, before.get("sync_every")):
         return before, False
-    if "requests" in before or before.get("version", __version__) != __version__:
+    if _has_answered(before) or before.get("version", __version__) != __version__:
         stop(location)
-    options = ["--sync-every", str(sync_every)] if sync_every else []
+
     log = location.of_clone("daemon.log")
-    # Detached, with no pipe of ours and no foot in a worktree, so that it holds up neither a caller nor a removal.
-    with _open_log(log) as stream:
-        child = start_detached(
-            location,
-            ["daemon", "run", *options],
-            cwd=os.path.abspath(os.sep),
-            stdout=stream,
-            stderr=stream,
-        )
+    child = _launch(location, log, sync_every)
 
     def is_decided() -> bool:
-        answered = daemon_status(location)
+        answer = daemon_status(location)
         if child.poll() is None:
-            return answered.get("pid") == child.pid
+            return answer.get("pid") == child.pid
         # The child lost to another that was started at the same moment, or it failed.
-        return answered["running"] or not Presence(location).is_held()
+        return answer["running"] or not PidFile(location).is_held()
 
     _wait_until(is_decided, _START_SECONDS)
     after = status(location)
-    if "requests" not in after:
-        said = (files.read(log) or b"").decode(errors="replace").strip().split("\n")[-2:]
-        reason = " ".join(said) or "its log is empty, as on a full disk"
-        raise Fault(
-            Code.DAEMON_FAILED,
-            f"the daemon does not answer: {reason}",
-            f"run `syncd daemon stop`; see {log}",
-        )
+    if not _has_answered(after):
+        message = f"the daemon does not answer: {_read_last_lines(log)}"
+        raise Fault(Code.DAEMON_FAILED, message, Hint("run ", Call("daemon stop"), f"; see {log}"))
     return after, after["pid"] == child.pid
 
 
 def stop(location: Location) -> bool:
-    """False if none was running."""
-    presence = Presence(location)
+    """Stop the daemon. Return False if none was running."""
+    pid_file = PidFile(location)
+
     # One that is just starting holds the lock before its note gives its process id.
-    _wait_until(lambda: (starting := presence.holder()) is None or "pid" in starting, _STOP_SECONDS)
-    holder = presence.holder()
+    def is_known() -> bool:
+        starting = pid_file.read_holder()
+        return starting is None or "pid" in starting
+
+    _wait_until(is_known, _STOP_SECONDS)
+    holder = pid_file.read_holder()
     if holder is None:
         return False
+
+    def has_ended() -> bool:
+        return pid_file.read_holder() not in (holder, {"running": True})
+
     for number in (signal.SIGTERM, getattr(signal, "SIGKILL", signal.SIGTERM)):
         with contextlib.suppress(ProcessLookupError, KeyError):
             os.kill(holder["pid"], number)
-        if _wait_until(lambda: presence.holder() not in (holder, {"running": True}), _STOP_SECONDS):
+        if _wait_until(has_ended, _STOP_SECONDS):
             return True
     hint = f"end the process that holds {location.of_clone('daemon.lock')}"
     raise Fault(Code.DAEMON_STUCK, "the daemon did not stop", hint)
+
+
+def _has_answered(status: DaemonStatus) -> bool:
+    return "requests" in status
+
+
+def _launch(location: Location, log: str, sync_every: int | None) -> "subprocess.Popen[bytes]":
+    arguments = ["daemon", "run"]
+    if sync_every:
+        arguments += ["--sync-every", str(sync_every)]
+    # With no pipe of ours and outside any worktree, it holds up neither a caller nor a removal.
+    root = os.path.abspath(os.sep)
+    with _open_log(log) as stream:
+        return start_detached(location, arguments, cwd=root, stdout=stream, stderr=stream)
+
+
+def _read_last_lines(log: str) -> str:
+    lines = (files.read(log) or b"").decode(errors="replace").strip().split("\n")
+    return " ".join(lines[-2:]) or "its log is empty, as on a full disk"
 
 
 def _open_log(log: str) -> BinaryIO:
@@ -90,7 +113,7 @@ def _open_log(log: str) -> BinaryIO:
             os.replace(log, log + ".old")
         return open(log, "ab")
     except OSError as error:
-        raise cannot_write(log, error) from error
+        raise explain_write_failure(log, error) from error
 
 
 def _wait_until(condition: Callable[[], bool], seconds: float) -> bool:

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from syncd.base import files
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, Refusal
+from syncd.base.hints import Call, Hint
 from syncd.base.location import Location
 from syncd.base.replies.core import DaemonStatus
 from syncd.base.version import __version__
@@ -21,19 +22,19 @@ from syncd.base.version import __version__
 _PATIENCE_SECONDS = 0.5
 
 
-def cannot_write(file: str, error: OSError) -> Fault:
+def explain_write_failure(file: str, error: OSError) -> Fault:
     hint = "check permissions and free space; every command works without the daemon"
     return Fault(Code.IO_ERROR, f"the daemon cannot write {file}: {error.strerror or error}", hint)
 
 
-class Presence:
+class PidFile:
     def __init__(self, location: Location) -> None:
         self._lock_file = location.of_clone("daemon.lock")
         self._note_file = location.of_clone("daemon.json")
         self._inode: int | None = None
 
     @contextlib.contextmanager
-    def held(self, socket: str) -> Iterator[None]:
+    def hold(self, socket: str) -> Iterator[None]:
         lock = FileLock(self._lock_file)
         try:
             os.makedirs(os.path.dirname(self._lock_file), exist_ok=True)
@@ -42,10 +43,10 @@ class Presence:
             raise Refusal(
                 Code.DAEMON_RUNNING,
                 "a daemon already serves this repository",
-                "`syncd daemon stop` ends it",
+                Hint(Call("daemon stop"), " ends it"),
             ) from None
         except OSError as error:
-            raise cannot_write(self._lock_file, error) from error
+            raise explain_write_failure(self._lock_file, error) from error
         try:
             self._inode = os.stat(self._lock_file).st_ino
             self._leave_note(socket)
@@ -61,10 +62,10 @@ class Presence:
         try:
             files.replace(self._note_file, json.dumps(note).encode())
         except OSError as error:
-            raise cannot_write(self._note_file, error) from error
+            raise explain_write_failure(self._note_file, error) from error
 
     def is_intact(self) -> bool:
-        """For the holder: false once the repository, or syncd's folder in it, has been removed or moved."""
+        """Tell the holder whether its lock is still there. It goes if the repository is moved."""
         try:
             return os.stat(self._lock_file).st_ino == self._inode
         except OSError:
@@ -81,8 +82,8 @@ class Presence:
         except OSError:
             return False
 
-    def holder(self) -> DaemonStatus | None:
-        """The note counts only while the lock is held, since a killed daemon leaves its note behind."""
+    def read_holder(self) -> DaemonStatus | None:
+        """Read who holds the lock, if anyone does. A killed daemon leaves its note behind."""
         if not self.is_held():
             return None
         try:

@@ -1,4 +1,4 @@
-"""Starts each firing when it is due, as a child process, so that a slow helper never delays a query."""
+"""Starts each firing when it is due, in a child process, so that no helper delays a query."""
 
 import json
 import logging
@@ -8,8 +8,9 @@ import time
 from typing import Any
 
 from syncd.base.location import Location
-from syncd.daemon.pool import any_worktree
+from syncd.daemon.checkouts import find_any_worktree
 from syncd.effects.detach import start_detached
+from syncd.operations.retry import open_checkout
 from syncd.repo.checkout import Checkout
 from syncd.triggers.activations import Activations
 
@@ -23,87 +24,93 @@ _MOST_CHILDREN = 8
 class Scheduler:
     def __init__(self, location: Location) -> None:
         self._location = location
-        self._store = Activations(location)
+        self._activations = Activations(location)
         self._checkout: Checkout | None = None
-        self._stirred = threading.Event()
+        self._woken = threading.Event()
         self._children: dict[str, subprocess.Popen[bytes]] = {}
-        self._taken: set[str] = set()
-        self._polled: dict[str, float] = {}
+        self._launched_orders: set[str] = set()
+        self._last_polled: dict[str, float] = {}
         self._troubles: dict[str, str] = {}
 
     def start(self) -> None:
         threading.Thread(target=self._work, daemon=True).start()
 
     def wake(self) -> None:
-        self._stirred.set()
+        self._woken.set()
 
     def tick(self, now: float) -> float | None:
-        """Starts what is due at that time. Returns how long until it should look again, or None to wait for news."""
+        """Start what is due. Return the seconds until the next look, or None to wait for news."""
         self._children = {
             key: child for key, child in self._children.items() if child.poll() is None
         }
-        queued = self._store.queued()
-        self._taken &= queued.keys()
-        for key, order in queued.items():
-            if key not in self._taken and len(self._children) < _MOST_CHILDREN:
-                self._taken.add(key)
-                self._launch(key, order)
-        if not self._store.active():
+        self._launch_queued()
+        if not self._activations.active():
             return None
-        from syncd.triggers.due import agenda
-
-        found = agenda(self._open(), now, self._polled)
-        for order in found.orders:
-            name = order["directive"]
-            self._polled[name] = now
-            if name not in self._children:
-                self._launch(name, order)
-            elif not order.get("poll"):
-                _log.warning(
-                    "%s is not fired, as its last firing is still running", order["project"]
-                )
-        # Saved last: after a crash the order is given again, and its record keeps it from firing twice.
-        for name, progress in found.progress.items():
-            self._store.put_progress(name, progress)
-        self._tell(found.troubles)
-        return (
-            None
-            if found.next_time is None
-            else min(max(found.next_time - now, 0.01), _LONGEST_SLEEP)
-        )
+        next_time = self._launch_due(now)
+        if next_time is None:
+            return None
+        return min(max(next_time - now, 0.01), _LONGEST_SLEEP)
 
     def wait_for_children(self) -> None:
         for child in list(self._children.values()):
             child.wait()
 
+    def _launch_queued(self) -> None:
+        queued = self._activations.queued()
+        self._launched_orders &= queued.keys()
+        for key, order in queued.items():
+            if key not in self._launched_orders and len(self._children) < _MOST_CHILDREN:
+                self._launched_orders.add(key)
+                self._launch(key, order)
+
+    def _launch_due(self, now: float) -> float | None:
+        """Launch the firings that are due, and return when the next one is."""
+        from syncd.triggers.due import agenda
+
+        due = agenda(self._open_checkout(), now, self._last_polled)
+        for order in due.orders:
+            name = order["directive"]
+            self._last_polled[name] = now
+            if name not in self._children:
+                self._launch(name, order)
+            elif not order.get("poll"):
+                project = order["project"]
+                _log.warning("%s is not fired, as its last firing is still running", project)
+        # Saved last. After a crash the order is given again, and its record stops a second firing.
+        for name, progress in due.progress.items():
+            self._activations.put_progress(name, progress)
+        self._log_new_troubles(due.troubles)
+        return due.next_time
+
     def _work(self) -> None:
         while True:
-            self._stirred.clear()
+            self._woken.clear()
             try:
                 pause = self.tick(time.time())
             except Exception as error:
-                self._tell({"the scheduler": f"{type(error).__name__}: {error}"})
-                self._checkout, pause = None, _LONGEST_SLEEP / 4
-            self._stirred.wait(pause)
+                self._log_new_troubles({"the scheduler": f"{type(error).__name__}: {error}"})
+                self._checkout = None
+                pause = _LONGEST_SLEEP / 4
+            self._woken.wait(pause)
 
-    def _open(self) -> Checkout:
-        place = any_worktree(self._location)
-        if self._checkout is None or self._checkout.location != place:
-            self._checkout = Checkout(place)
+    def _open_checkout(self) -> Checkout:
+        worktree = find_any_worktree(self._location)
+        if self._checkout is None or self._checkout.location != worktree:
+            self._checkout = open_checkout(worktree)
         return self._checkout
 
     def _launch(self, key: str, order: dict[str, Any]) -> None:
         # Detached, so that stopping the daemon leaves no firing half done.
-        child = start_detached(self._open().location, ["daemon", "order"], stdin=subprocess.PIPE)
+        child = start_detached(self._open_checkout().location, ["daemon", "order"], stdin=subprocess.PIPE)
         self._children[key] = child
 
-        def see_through() -> None:
+        def feed_and_wait() -> None:
             child.communicate(json.dumps(order).encode())
             self.wake()
 
-        threading.Thread(target=see_through, daemon=True).start()
+        threading.Thread(target=feed_and_wait, daemon=True).start()
 
-    def _tell(self, troubles: dict[str, str]) -> None:
+    def _log_new_troubles(self, troubles: dict[str, str]) -> None:
         for name, trouble in troubles.items() - self._troubles.items():
             _log.warning("%s cannot fire: %s", name, trouble)
         self._troubles = troubles

@@ -11,15 +11,17 @@ from multiprocessing.connection import Connection, Listener
 from typing import Any
 
 from syncd.base.client import daemon as client
-from syncd.base.errors import Fault, SyncdError, encode_error
+from syncd.base.errors import Refusal, UsageError, encode_error
+from syncd.base.hints import encode_hint
 from syncd.base.location import Location
 from syncd.base.replies.core import DaemonStatus
 from syncd.base.version import __version__
 from syncd.daemon.auto_sync import Syncer
-from syncd.daemon.pidfile import Presence
-from syncd.daemon.pool import Checkouts
+from syncd.daemon.pidfile import PidFile
+from syncd.daemon.checkouts import Checkouts
 from syncd.daemon.scheduler import Scheduler
 from syncd.daemon.watcher import Watcher
+from syncd.operations.operation import Operation
 from syncd.operations.registry import OPERATIONS
 from syncd.operations.retry import perform
 from syncd.storage.git.store import Store
@@ -42,38 +44,39 @@ class Server:
         self._requests = 0
 
     def run(self) -> None:
-        """Serves until it is told to stop, or its repository goes."""
-        Store(
-            self._location
-        )  # A repository that cannot be read is refused now, and not on each request.
-        presence = Presence(self._location)
-        with presence.held(self._address):
+        """Serve until a signal comes, or the repository goes."""
+        # A repository that cannot be read is refused now, and not on each request.
+        Store(self._location)
+        pid_file = PidFile(self._location)
+        with pid_file.hold(self._address):
             for number in (signal.SIGTERM, signal.SIGINT):
                 signal.signal(number, lambda *_: self._stopping.set())
             self._listen()
             if self._syncer:
                 self._syncer.start()
             try:
-                self._watcher.start()
-                self._scheduler.start()
-                _log.info(
-                    "syncd %s serves %s on %s",
-                    __version__,
-                    self._location.common_dir,
-                    self._address,
-                )
-                while not self._stopping.wait(_LOOK_AROUND_SECONDS) and presence.is_intact():
-                    self._checkouts.trim()
-                    if sys.platform != "win32" and not os.path.exists(self._address):
-                        self._listen()  # Cleaners of /tmp remove sockets that are still in use.
+                self._serve(pid_file)
             finally:
-                self._stopping.set()
-                if self._syncer:
-                    self._syncer.finish()
-                # With the repository replaced, the address may already belong to a new daemon.
-                if presence.is_intact() or not presence.is_held():
-                    self._unlink()
-                _log.info("stopped")
+                self._shut_down(pid_file)
+
+    def _serve(self, pid_file: PidFile) -> None:
+        self._watcher.start()
+        self._scheduler.start()
+        _log.info("syncd %s serves %s on %s", __version__, self._location.common_dir, self._address)
+        while not self._stopping.wait(_LOOK_AROUND_SECONDS) and pid_file.is_intact():
+            self._checkouts.release_memory()
+            # Cleaners of /tmp remove sockets that are still in use.
+            if sys.platform != "win32" and not os.path.exists(self._address):
+                self._listen()
+
+    def _shut_down(self, pid_file: PidFile) -> None:
+        self._stopping.set()
+        if self._syncer:
+            self._syncer.finish()
+        # With the repository replaced, the address may already belong to a new daemon.
+        if pid_file.is_intact() or not pid_file.is_held():
+            self._unlink()
+        _log.info("stopped")
 
     def _unlink(self) -> None:
         with contextlib.suppress(OSError):
@@ -85,16 +88,16 @@ class Server:
             self._unlink()
         listener = Listener(self._address, backlog=64)
         # Left to itself the listener would unlink the address at exit, whoever has it by then.
-        if finalizer := getattr(getattr(listener, "_listener", None), "_unlink", None):
+        finalizer = getattr(getattr(listener, "_listener", None), "_unlink", None)
+        if finalizer is not None:
             finalizer.cancel()
         threading.Thread(target=self._accept, args=[listener], daemon=True).start()
 
     def _accept(self, listener: Listener) -> None:
         while True:
             try:
-                threading.Thread(
-                    target=self._converse, args=[listener.accept()], daemon=True
-                ).start()
+                connection = listener.accept()
+                threading.Thread(target=self._converse, args=[connection], daemon=True).start()
             except (OSError, RuntimeError) as error:
                 _log.warning("cannot take a connection: %s", error)
                 self._stopping.wait(0.5)
@@ -105,41 +108,41 @@ class Server:
                 request = connection.recv_bytes(_LARGEST_REQUEST)
                 connection.send_bytes(json.dumps(self._answer(request)).encode())
 
-    def _answer(self, raw: bytes) -> dict[str, Any]:
-        """Whatever is declined, the client does itself, and so gets the answer that it would with no daemon."""
+    def _answer(self, request: bytes) -> dict[str, Any]:
+        """Answer a request, or decline it. The client then does the work, with the same result."""
         try:
-            request = json.loads(raw)
-            name, place = request["operation"], Location(*request["worktree"])
-            # `os` would take a number for one of the daemon's own open files.
-            if not all(isinstance(part, str) for part in place):
-                return {"declined": "not a worktree"}
-            if place.common_dir != self._location.common_dir or not os.path.isdir(place.git_dir):
-                return {"declined": "another repository"}
-            if name == "daemon.status":
-                return {"result": self._status()}
-            if name == "daemon.wake":
-                self._scheduler.wake()
-                return {"result": None}
-            if not OPERATIONS[name].is_read:
-                return {"declined": "not a read"}
-            self._requests += 1
-            with self._checkouts.borrow(place) as checkout:
-                try:
-                    return {
-                        "result": perform(checkout, name, request["arguments"]),
-                        "warnings": checkout.warnings,
-                    }
-                except Fault:
-                    raise
-                except SyncdError as error:
-                    return {
-                        "error": encode_error(error),
-                        "exit_code": error.exit_code,
-                        "warnings": checkout.warnings,
-                    }
+            return self._route(json.loads(request))
         except Exception as error:
             _log.warning("declined a request: %s: %.200s", type(error).__name__, error)
             return {"declined": "it failed here"}
+
+    def _route(self, request: dict[str, Any]) -> dict[str, Any]:
+        name = request["operation"]
+        worktree = Location(*request["worktree"])
+        # `os` would take a number for one of the daemon's own open files.
+        if not all(isinstance(part, str) for part in worktree):
+            return {"declined": "not a worktree"}
+        if worktree.common_dir != self._location.common_dir or not os.path.isdir(worktree.git_dir):
+            return {"declined": "another repository"}
+        if name == "daemon.status":
+            return {"result": self._status()}
+        if name == "daemon.wake":
+            self._scheduler.wake()
+            return {"result": None}
+        if not OPERATIONS[name].is_read:
+            return {"declined": "not a read"}
+        return self._perform(worktree, OPERATIONS[name], request["arguments"])
+
+    def _perform(
+        self, worktree: Location, operation: Operation[..., Any], arguments: dict[str, Any]
+    ) -> dict[str, Any]:
+        self._requests += 1
+        with self._checkouts.borrow(worktree) as checkout:
+            try:
+                envelope = {"result": perform(checkout, operation, arguments)}
+            except (Refusal, UsageError) as error:
+                envelope = {"error": encode_error(error), "exit_code": error.exit_code}
+            return envelope | {"warnings": [encode_hint(hint) for hint in checkout.warning_hints]}
 
     def _status(self) -> DaemonStatus:
         return {

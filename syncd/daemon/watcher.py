@@ -1,4 +1,7 @@
-"""Compiles each worktree as soon as its HEAD moves. A lost event costs time only, since every query checks too."""
+"""Compiles each worktree as soon as its HEAD moves.
+
+A lost event costs time only, since every query checks too.
+"""
 
 import logging
 import os
@@ -10,7 +13,8 @@ from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from syncd.base.location import Location
-from syncd.daemon.pool import Checkouts
+from syncd.daemon.checkouts import Checkouts
+from syncd.operations import registry
 from syncd.operations.retry import perform
 from syncd.storage.git.worktrees import worktrees
 
@@ -18,15 +22,14 @@ _log = logging.getLogger(__name__)
 
 # Reading a ref fires events too, so only changes are asked for.
 _CHANGES: list[type[events.FileSystemEvent]] = [
-    *(
-        events.FileCreatedEvent,
-        events.FileMovedEvent,
-        events.FileDeletedEvent,
-        events.FileModifiedEvent,
-    ),
-    *(events.DirCreatedEvent, events.DirDeletedEvent),
+    events.FileCreatedEvent,
+    events.FileMovedEvent,
+    events.FileDeletedEvent,
+    events.FileModifiedEvent,
+    events.DirCreatedEvent,
+    events.DirDeletedEvent,
 ]
-_NAMES = ("HEAD", "packed-refs", "gitdir", "commondir", "locked", "worktrees", "tables.list")
+_WATCHED_NAMES = ("HEAD", "packed-refs", "gitdir", "commondir", "locked", "worktrees", "tables.list",)
 
 
 class Watcher(events.FileSystemEventHandler):
@@ -39,38 +42,35 @@ class Watcher(events.FileSystemEventHandler):
         self._on_change = on_change
         self._refs = os.path.join(location.common_dir, "refs")
         self._worktrees = os.path.join(location.common_dir, "worktrees")
-        self._stirred = threading.Event()
+        self._changed = threading.Event()
         self._observer = Observer()
         self._watches: dict[str, ObservedWatch] = {}
 
     def start(self) -> None:
         self._observer.start()
-        self._stirred.set()
+        self._changed.set()
         threading.Thread(target=self._work, daemon=True).start()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        # git writes a lock file and renames it over the real one, so it is the destination that counts.
+        # git writes a lock file and renames it over the real one, so the destination counts.
         folder, name = os.path.split(os.fsdecode(event.dest_path or event.src_path))
-        if (
-            name in _NAMES
-            or folder == self._worktrees
-            or (folder.startswith(self._refs) and not name.endswith(".lock"))
-        ):
-            self._stirred.set()
+        is_ref = folder.startswith(self._refs) and not name.endswith(".lock")
+        if is_ref or name in _WATCHED_NAMES or folder == self._worktrees:
+            self._changed.set()
 
     def _work(self) -> None:
-        while self._stirred.wait():
-            self._stirred.clear()
+        while self._changed.wait():
+            self._changed.clear()
             self._watch()
             found = worktrees(self._location)
             self._checkouts.keep_only(found)
-            self.compiled = {place.top: self.compiled.get(place.top) for place in found}
-            for place in found:
-                self._compile(place)
+            self.compiled = {worktree.top: self.compiled.get(worktree.top) for worktree in found}
+            for worktree in found:
+                self._compile(worktree)
             self._on_change()
 
     def _watch(self) -> None:
-        """Directories are watched, not files. `worktrees/` comes and goes, and its watch dies with it."""
+        """Watch git's folders. `worktrees/` comes and goes, and its watch dies with it."""
         alive = {emitter.watch for emitter in list(self._observer.emitters) if emitter.is_alive()}
         reftable = os.path.join(self._location.common_dir, "reftable")
         for folder in (self._location.common_dir, self._refs, reftable, self._worktrees):
@@ -86,13 +86,13 @@ class Watcher(events.FileSystemEventHandler):
             except (OSError, KeyError) as error:
                 _log.warning("cannot watch %s (%s); queries will compile on demand", folder, error)
 
-    def _compile(self, place: Location) -> None:
+    def _compile(self, worktree: Location) -> None:
         try:
-            with self._checkouts.borrow(place) as checkout:
-                commit = perform(checkout, "compile", {})
+            with self._checkouts.borrow(worktree) as checkout:
+                commit = perform(checkout, registry.compile, {})
         except Exception as error:
-            _log.warning("cannot compile %s: %s", place.top, error)
+            _log.warning("cannot compile %s: %s", worktree.top, error)
             return
-        if commit != self.compiled[place.top]:
-            _log.info("compiled %s in %s", commit, place.top)
-        self.compiled = self.compiled | {place.top: commit}
+        if commit != self.compiled[worktree.top]:
+            _log.info("compiled %s in %s", commit, worktree.top)
+        self.compiled = self.compiled | {worktree.top: commit}

@@ -1,4 +1,4 @@
-"""How every front end calls an operation: through the daemon if it is a read and one answers, else right here."""
+"""Calls an operation: through the daemon if it is a read and one answers, or else in this process."""
 
 import json
 import os
@@ -7,50 +7,62 @@ from typing import TYPE_CHECKING, Any
 from syncd.base.client.daemon import PATIENCE_SECONDS, Client
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError, decode_error
+from syncd.base.hints import Hint, decode_hint
 from syncd.base.location import Location
+from syncd.operations.operation import Operation, Parameters, Reply
 from syncd.operations.registry import OPERATIONS
 
 if TYPE_CHECKING:
     from syncd.repo.checkout import Checkout
 
+_LONGEST_QUERY_SECONDS = 3600
+
 
 class Dispatcher:
-    """Not for use by two threads at once."""
+    """Calls operations on one worktree. Not thread-safe."""
 
     def __init__(self, location: Location) -> None:
         self.location = location
-        self.warnings: list[str] = []  # those of the last call
+        self.warning_hints: list[Hint] = []  # Those of the last call.
         self._client = None if os.environ.get("SYNCD_NO_DAEMON") else Client(location)
         self._checkout: Checkout | None = None
 
-    def call(self, operation: str, /, **arguments: Any) -> Any:
-        _require_unicode(arguments)
-        if OPERATIONS[operation].has_project and arguments.get("project") is None:
-            arguments["project"] = os.environ.get("SYNCD_PROJECT") or None
-        self.warnings = []
-        if self._client and OPERATIONS[operation].is_read:
-            # A query may use all of its own time limit; asking again here would double the wait.
-            patience = PATIENCE_SECONDS + (
-                min(arguments.get("timeout", 10), 3600) if operation == "sql" else 0
-            )
-            if envelope := self._client.ask(operation, arguments, patience):
-                self.warnings = envelope["warnings"]
-                if "error" in envelope:
-                    raise decode_error(envelope["exit_code"], envelope["error"])
-                return envelope["result"]
-        from syncd.operations.retry import perform
+    @property
+    def warnings(self) -> list[str]:
+        return [str(hint) for hint in self.warning_hints]
 
-        checkout = self.checkout()
-        try:
-            return perform(checkout, operation, arguments)
-        finally:
-            self.warnings = checkout.warnings
+    def run(
+        self,
+        operation: Operation[Parameters, Reply],
+        /,
+        *positional: Parameters.args,
+        **named: Parameters.kwargs,
+    ) -> Reply:
+        """Call an operation. Positional arguments load its module, so a query should name them."""
+        self.warning_hints = []
+        arguments = operation.name_arguments(positional) | named
+        _require_unicode(arguments)
+        if operation.has_project and arguments.get("project") is None:
+            arguments["project"] = os.environ.get("SYNCD_PROJECT") or None
+
+        envelope = self._ask_daemon(operation, arguments)
+        if envelope is None:
+            return self._perform_here(operation, arguments)
+        self.warning_hints = [decode_hint(warning) for warning in envelope["warnings"]]
+        if "error" in envelope:
+            raise decode_error(envelope["exit_code"], envelope["error"])
+        reply: Reply = envelope["result"]
+        return reply
+
+    def call(self, operation: str, /, **arguments: Any) -> Any:  # SHIM: use run(registry.X, ...)
+        entry: Operation[..., Any] = OPERATIONS[operation]
+        return self.run(entry, **arguments)
 
     def checkout(self) -> "Checkout":
         if self._checkout is None:
-            from syncd.repo.checkout import Checkout
+            from syncd.operations.retry import open_checkout
 
-            self._checkout = Checkout(self.location)
+            self._checkout = open_checkout(self.location)
         return self._checkout
 
     def close(self) -> None:
@@ -59,11 +71,28 @@ class Dispatcher:
         if self._checkout:
             self._checkout.close()
 
+    def _ask_daemon(self, operation: Operation[..., Any], arguments: dict[str, Any]) -> Any:
+        if self._client is None or not operation.is_read:
+            return None
+        patience = PATIENCE_SECONDS
+        if operation.name == "sql":
+            # A query may use all of its own time limit. Asking again here would double the wait.
+            patience += min(arguments.get("timeout", 10), _LONGEST_QUERY_SECONDS)
+        return self._client.ask(operation.name, arguments, patience)
+
+    def _perform_here(self, operation: Operation[..., Reply], arguments: dict[str, Any]) -> Reply:
+        from syncd.operations.retry import perform
+
+        checkout = self.checkout()
+        try:
+            return perform(checkout, operation, arguments)
+        finally:
+            self.warning_hints = checkout.warning_hints
+
 
 def _require_unicode(arguments: dict[str, Any]) -> None:
     try:
         json.dumps(arguments, ensure_ascii=False, default=repr).encode()
     except UnicodeEncodeError:
-        raise UsageError(
-            Code.BAD_TEXT, "an argument is not valid UTF-8", "check your terminal's encoding"
-        ) from None
+        message = "an argument is not valid UTF-8"
+        raise UsageError(Code.BAD_TEXT, message, "check your terminal's encoding") from None

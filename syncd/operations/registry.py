@@ -1,98 +1,140 @@
-"""Every operation, by name. Each takes a Checkout and keyword arguments, and returns JSON values."""
+"""The table of operations, which every front end calls.
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any, NamedTuple
+An operation is a function that takes a Checkout and returns JSON values. Its signature is the one
+declaration of its parameters: mypy checks each call against it, `syncd.Repository` copies it, and
+an MCP tool takes its types and defaults from it.
+"""
 
+from typing import TYPE_CHECKING
 
-class Operation(NamedTuple):
-    module: str
-    function: str
-    is_read: bool = False  # The daemon may answer it. All else runs in the caller, with its environment and identity.
-    has_project: bool = False
+from syncd.operations.operation import LazyName, Operation
 
-    def load(self) -> Callable[..., Any]:
-        """Imported on demand, so that a command pays only for what it runs."""
-        function: Callable[..., Any] = getattr(import_module(f"syncd.{self.module}"), self.function)
-        return function
+# mypy sees the real functions. At run time each is only named, so a command loads what it runs.
+if TYPE_CHECKING:
+    import syncd.chains.claim
+    import syncd.chains.coverage
+    import syncd.chains.plan
+    import syncd.evals.logbook.blame
+    import syncd.evals.logbook.calibrate
+    import syncd.evals.logbook.compare
+    import syncd.evals.run
+    import syncd.exchange.automations_import
+    import syncd.exchange.run
+    import syncd.operations.graph
+    import syncd.operations.log
+    import syncd.operations.resolve
+    import syncd.operations.show
+    import syncd.operations.sql
+    import syncd.operations.status
+    import syncd.operations.trust
+    import syncd.proposals.by_directive
+    import syncd.proposals.propose
+    import syncd.proposals.status
+    import syncd.repo.check
+    import syncd.repo.editing.edits
+    import syncd.repo.sync.redact
+    import syncd.repo.sync.sync
+    import syncd.report.collect
+    import syncd.review.review
+    import syncd.setup.doctor
+    import syncd.setup.init
+    import syncd.triggers.activate
+    import syncd.triggers.due
+    import syncd.triggers.fire
+    import syncd.walks.finish
+    import syncd.walks.path_queries
+    import syncd.walks.position
+    import syncd.walks.predict
+    import syncd.walks.start
+else:
+    syncd = LazyName("syncd")
 
+# Walks
+next = Operation("next", syncd.walks.position.next_step, is_read=True, has_project=True)
+state = Operation("state", syncd.walks.position.project_state, is_read=True, has_project=True)
+start = Operation("start", syncd.walks.start.start, has_project=True)
+done = Operation("done", syncd.walks.finish.done, has_project=True)
+stop = Operation("stop", syncd.walks.start.stop, has_project=True)
+set_state = Operation("set_state", syncd.walks.start.set_state, has_project=True)
+resolve = Operation("resolve", syncd.operations.resolve.resolve, has_project=True)
 
-OPERATIONS = {
-    "next": Operation("walks.position", "next_step", is_read=True, has_project=True),
-    "state": Operation("walks.position", "project_state", is_read=True, has_project=True),
-    "start": Operation("walks.start", "start", has_project=True),
-    "done": Operation("walks.finish", "done", has_project=True),
-    "stop": Operation("walks.start", "stop", has_project=True),
-    "set_state": Operation("walks.start", "set_state", has_project=True),
-    "plan": Operation("chains.plan", "plan"),
-    "claim": Operation("chains.claim", "claim"),
-    "resolve": Operation("operations.resolve", "resolve", has_project=True),
-    "coverage": Operation("chains.coverage", "coverage"),
-    "list": Operation("operations.show", "list_kind", is_read=True),
-    "show": Operation("operations.show", "show", is_read=True, has_project=True),
-    "find": Operation("operations.show", "find", is_read=True),
-    "log": Operation("operations.log", "log", is_read=True),
-    "sql": Operation("operations.sql", "sql", is_read=True),
-    "status": Operation("operations.status", "status", is_read=True, has_project=True),
-    "graph": Operation("operations.graph", "graph", is_read=True, has_project=True),
-    "uncommitted": Operation("operations.show", "uncommitted", is_read=True),
-    "compile": Operation("operations.status", "compile_head"),
-    "check": Operation("repo.check", "check"),
-    "check_inputs": Operation("repo.check", "check_inputs"),
-    "init": Operation("setup.init", "init"),
-    "install_hooks": Operation("setup.init", "install_hooks"),
-    "uninstall_hooks": Operation("setup.init", "uninstall_hooks"),
-    "import_aifp": Operation("exchange.run", "import_aifp"),
-    "import_skill": Operation("exchange.run", "import_skill"),
-    "import_directives": Operation("exchange.automations_import", "import_directives"),
-    "eval": Operation("evals.run", "evaluate"),
-    "eval_for_hook": Operation("evals.run", "evaluate_for_hook"),
-    "compare": Operation("evals.logbook.compare", "compare", is_read=True),
-    "failures": Operation("evals.logbook.compare", "failures", is_read=True),
-    "report": Operation("report.collect", "report"),
-    "blame": Operation("evals.logbook.blame", "blame", is_read=True),
-    "feedback": Operation("evals.logbook.compare", "feedback"),
-    "calibrate": Operation("evals.logbook.calibrate", "calibrate"),
-    "trust": Operation("operations.trust", "trust"),
-    "review": Operation("review.review", "review"),
-    "activate": Operation("triggers.activate", "activate"),
-    "deactivate": Operation("triggers.activate", "deactivate"),
-    "fire": Operation("triggers.fire", "fire"),
-    "emit": Operation("triggers.due", "emit"),
-    "carry_out": Operation("triggers.due", "carry_out"),
-    "toolkit.automation": Operation("triggers.activate", "automation"),
-    "toolkit.workflow_steps": Operation("triggers.activate", "workflow_steps"),
-    "propose": Operation("proposals.propose", "propose"),
-    "proposals": Operation("proposals.status", "proposals"),
-    "sync": Operation("repo.sync.sync", "sync"),
-    "sync_with_push": Operation("repo.sync.sync", "sync_with_push"),
-    "redact": Operation("repo.sync.redact", "redact"),
-    "doctor": Operation("setup.doctor", "doctor"),
-    # These are reached through syncd.toolkit alone.
-    "toolkit.path": Operation("walks.path_queries", "path_row", is_read=True),
-    "toolkit.path_summary": Operation("walks.path_queries", "path_summary", is_read=True),
-    "toolkit.applicable_paths": Operation("walks.path_queries", "applicable_paths", is_read=True),
-    "toolkit.contract": Operation("walks.path_queries", "contract", is_read=True),
-    "toolkit.can_run": Operation("walks.path_queries", "can_run", is_read=True),
-    "toolkit.step_after": Operation("walks.predict", "step_after", is_read=True),
-    "toolkit.fallback_step": Operation("walks.predict", "fallback_step", is_read=True),
-    "toolkit.current_path": Operation(
-        "walks.predict", "current_path", is_read=True, has_project=True
-    ),
-    "toolkit.project_step_after": Operation(
-        "walks.predict", "project_step_after", is_read=True, has_project=True
-    ),
-    "toolkit.project_steps": Operation(
-        "walks.predict", "project_steps", is_read=True, has_project=True
-    ),
-    "toolkit.is_completed": Operation(
-        "walks.predict", "is_completed", is_read=True, has_project=True
-    ),
-    "toolkit.commit_directive": Operation("proposals.by_directive", "commit_directive"),
-    "toolkit.request_directive": Operation("proposals.by_directive", "request_directive"),
-    "toolkit.parse_directives": Operation("exchange.automations_import", "parse_directives"),
-    "toolkit.system_tasks": Operation("exchange.automations_import", "system_tasks", is_read=True),
-    "toolkit.write_path": Operation("repo.editing.edits", "write_path"),
-    "toolkit.write_step": Operation("repo.editing.edits", "write_step"),
-    "toolkit.write_contract": Operation("repo.editing.edits", "write_contract"),
-}
+# Chains
+plan = Operation("plan", syncd.chains.plan.plan)
+claim = Operation("claim", syncd.chains.claim.claim)
+coverage = Operation("coverage", syncd.chains.coverage.coverage)
+
+# Questions
+list = Operation("list", syncd.operations.show.list_kind, is_read=True)
+show = Operation("show", syncd.operations.show.show, is_read=True, has_project=True)
+find = Operation("find", syncd.operations.show.find, is_read=True)
+log = Operation("log", syncd.operations.log.log, is_read=True)
+sql = Operation("sql", syncd.operations.sql.sql, is_read=True)
+status = Operation("status", syncd.operations.status.status, is_read=True, has_project=True)
+graph = Operation("graph", syncd.operations.graph.graph, is_read=True, has_project=True)
+uncommitted = Operation("uncommitted", syncd.operations.show.uncommitted, is_read=True)
+
+# Checking and setting up
+check = Operation("check", syncd.repo.check.check)
+init = Operation("init", syncd.setup.init.init)
+install_hooks = Operation("install_hooks", syncd.setup.init.install_hooks)
+uninstall_hooks = Operation("uninstall_hooks", syncd.setup.init.uninstall_hooks)
+trust = Operation("trust", syncd.operations.trust.trust)
+doctor = Operation("doctor", syncd.setup.doctor.doctor)
+
+# Importing
+import_aifp = Operation("import_aifp", syncd.exchange.run.import_aifp)
+import_skill = Operation("import_skill", syncd.exchange.run.import_skill)
+import_directives = Operation("import_directives", syncd.exchange.automations_import.import_directives)
+
+# Evals and review
+eval = Operation("eval", syncd.evals.run.evaluate)
+compare = Operation("compare", syncd.evals.logbook.compare.compare, is_read=True)
+failures = Operation("failures", syncd.evals.logbook.compare.failures, is_read=True)
+report = Operation("report", syncd.report.collect.report)
+blame = Operation("blame", syncd.evals.logbook.blame.blame, is_read=True)
+feedback = Operation("feedback", syncd.evals.logbook.compare.feedback)
+calibrate = Operation("calibrate", syncd.evals.logbook.calibrate.calibrate)
+review = Operation("review", syncd.review.review.review)
+
+# Triggers
+activate = Operation("activate", syncd.triggers.activate.activate)
+deactivate = Operation("deactivate", syncd.triggers.activate.deactivate)
+fire = Operation("fire", syncd.triggers.fire.fire)
+emit = Operation("emit", syncd.triggers.due.emit)
+
+# Sharing
+propose = Operation("propose", syncd.proposals.propose.propose)
+proposals = Operation("proposals", syncd.proposals.status.proposals)
+sync = Operation("sync", syncd.repo.sync.sync.sync, is_repeatable=True)
+redact = Operation("redact", syncd.repo.sync.redact.redact)
+
+# For hooks, watchers and the daemon
+compile = Operation("compile", syncd.operations.status.compile_head)
+check_inputs = Operation("check_inputs", syncd.repo.check.check_inputs)
+eval_for_hook = Operation("eval_for_hook", syncd.evals.run.evaluate_for_hook, is_repeatable=True)
+sync_with_push = Operation("sync_with_push", syncd.repo.sync.sync.sync_with_push, is_repeatable=True)
+carry_out = Operation("carry_out", syncd.triggers.due.carry_out)
+
+# For the functions of syncd.toolkit
+automation = Operation("toolkit.automation", syncd.triggers.activate.automation)
+workflow_steps = Operation("toolkit.workflow_steps", syncd.triggers.activate.workflow_steps)
+path_row = Operation("toolkit.path", syncd.walks.path_queries.path_row, is_read=True)
+path_summary = Operation("toolkit.path_summary", syncd.walks.path_queries.path_summary, is_read=True)
+applicable_paths = Operation("toolkit.applicable_paths", syncd.walks.path_queries.applicable_paths, is_read=True)
+contract = Operation("toolkit.contract", syncd.walks.path_queries.contract, is_read=True)
+can_run = Operation("toolkit.can_run", syncd.walks.path_queries.can_run, is_read=True)
+step_after = Operation("toolkit.step_after", syncd.walks.predict.step_after, is_read=True)
+fallback_step = Operation("toolkit.fallback_step", syncd.walks.predict.fallback_step, is_read=True)
+current_path = Operation("toolkit.current_path", syncd.walks.predict.current_path, is_read=True, has_project=True)
+project_step_after = Operation("toolkit.project_step_after", syncd.walks.predict.project_step_after, is_read=True, has_project=True)
+project_steps = Operation("toolkit.project_steps", syncd.walks.predict.project_steps, is_read=True, has_project=True)
+is_completed = Operation("toolkit.is_completed", syncd.walks.predict.is_completed, is_read=True, has_project=True)
+commit_directive = Operation("toolkit.commit_directive", syncd.proposals.by_directive.commit_directive)
+request_directive = Operation("toolkit.request_directive", syncd.proposals.by_directive.request_directive)
+parse_directives = Operation("toolkit.parse_directives", syncd.exchange.automations_import.parse_directives)
+system_tasks = Operation("toolkit.system_tasks", syncd.exchange.automations_import.system_tasks, is_read=True)
+write_path = Operation("toolkit.write_path", syncd.repo.editing.edits.write_path)
+write_step = Operation("toolkit.write_step", syncd.repo.editing.edits.write_step)
+write_contract = Operation("toolkit.write_contract", syncd.repo.editing.edits.write_contract)
+
+OPERATIONS = {value.name: value for value in tuple(globals().values()) if isinstance(value, Operation)}

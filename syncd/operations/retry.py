@@ -1,55 +1,95 @@
-"""Runs one operation in this process, and turns the environment's failures into errors with a remedy."""
+"""Runs one operation in this process, retries what can be mended, and words what cannot."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
-from syncd.operations.registry import OPERATIONS
+from syncd.base.hints import Call, Hint
+from syncd.base.location import Location
+from syncd.operations.operation import Operation, Reply
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.store import is_store_error
 from syncd.storage.index.database import Moved, is_damage, is_database_error
 
-# These do only what is still left to do.
-_REPEATABLE = ("sync", "sync_with_push", "eval_for_hook")
+if TYPE_CHECKING:
+    from syncd.effects.trust import Grant
+    from syncd.repo.revision import Revision
 
 
-def perform(checkout: Checkout, name: str, arguments: dict[str, Any]) -> Any:
-    """The result. Warnings are left in the checkout, also when this raises."""
-    function = OPERATIONS[name].load()
-    checkout.warnings = []
-    moves, may_discard, may_race = checkout.store.moves, True, True
+def open_checkout(location: Location) -> Checkout:
+    return Checkout(location, list_grants=_list_grants)
+
+
+def _list_grants(revision: "Revision") -> "Iterable[Grant]":
+    from syncd.operations.trust import find_grants
+
+    return [grant for _, grant in find_grants(revision)]
+
+
+def perform(
+    checkout: Checkout, operation: Operation[..., Reply], arguments: dict[str, Any]
+) -> Reply:
+    """Run an operation. Its warnings are left in the checkout, also when it raises."""
+    function = operation.load()
+    checkout.clear_warnings()
+    moves_before = checkout.store.moves
+    mender = _Mender(checkout)
     while True:
         try:
             return function(checkout, **arguments)
         except Exception as error:
-            has_recorded = checkout.store.moves != moves and name not in _REPEATABLE
-            if may_discard and is_damage(error):
-                may_discard, is_mended = False, True
-                checkout.discard_indexes()
-            elif may_race and isinstance(error, Fault) and error.code == Code.RECORDS_MOVED:
-                may_race, is_mended = False, True
-            else:
-                is_mended = isinstance(error, Moved)
+            has_recorded = checkout.store.moves != moves_before and not operation.is_repeatable
+            is_mended = mender.mend(error)
             if is_mended and not has_recorded:
                 continue
-            if (fault := _as_fault(checkout, error, is_mended)) is None:
+            fault = _explain_failure(checkout, error, is_mended=is_mended)
+            if fault is None:
                 raise
             if has_recorded:
-                hint = f"what it recorded before that is safe, so see `syncd status` before you repeat it; {fault.hint}"
-                fault = Fault(fault.code, fault.message, hint, recorded=True)
+                fault = _mark_as_recorded(fault)
             raise fault from error
 
 
-def _as_fault(checkout: Checkout, error: Exception, is_mended: bool) -> Fault | None:
+class _Mender:
+    """Decides whether an operation is worth another try. Damage and a lost race get one each."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self._has_discarded = False
+        self._has_raced = False
+
+    def mend(self, error: Exception) -> bool:
+        if is_damage(error) and not self._has_discarded:
+            self._has_discarded = True
+            self._checkout.discard_indexes()
+            return True
+        if isinstance(error, Fault) and error.code == Code.RECORDS_MOVED and not self._has_raced:
+            self._has_raced = True
+            return True
+        return isinstance(error, Moved)
+
+
+def _explain_failure(checkout: Checkout, error: Exception, *, is_mended: bool) -> Fault | None:
+    """Turn a failure of the disk, SQLite or git into a fault with a remedy."""
+    remedy = "check permissions and free space"
     if isinstance(error, OSError):
         where = f" ({error.filename})" if error.filename else ""
-        return Fault(
-            Code.IO_ERROR, f"{error.strerror or error}{where}", "check permissions and free space"
-        )
+        return Fault(Code.IO_ERROR, f"{error.strerror or error}{where}", remedy)
     if is_database_error(error) or (is_mended and is_damage(error)):
-        hint = f"check permissions and free space; {checkout.location.of_clone('index')} is safe to delete"
+        hint = f"{remedy}; {checkout.location.of_clone('index')} is safe to delete"
         return Fault(Code.INDEX_FAILED, f"cannot use the index: {error}", hint)
     if is_store_error(error):
-        hint = "check permissions and free space, then run `git fsck`"
+        hint = f"{remedy}, then run `git fsck`"
         return Fault(Code.GIT_FAILED, f"cannot use the repository: {error}", hint)
     return None
+
+
+def _mark_as_recorded(fault: Fault) -> Fault:
+    hint = Hint(
+        "what it recorded before that is safe, so see ",
+        Call("status"),
+        " before you repeat it; ",
+        fault.remedy,
+    )
+    return Fault(fault.code, fault.message, hint, recorded=True)

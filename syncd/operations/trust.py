@@ -1,15 +1,19 @@
-"""Approves the commands and endpoints that the definitions name, for this clone."""
+"""Lists and approves the commands and endpoints that the definitions name, for this clone."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from syncd.base.errors import Refusal
 from syncd.base.replies.evals import Approval
 from syncd.base.wording import some
+from syncd.core.definitions.chains.build import gates_of
 from syncd.effects.trust import Command, Grant, Trust, grant_id
+from syncd.evals.load import find_runnable_suite
+from syncd.gates.run import commands_of
 from syncd.repo.checkout import Checkout
 from syncd.repo.revision import Revision
-from syncd.repo.revisions import grants_of, is_runnable, load_revision, require_configured, trust_of
+from syncd.repo.revisions import is_runnable, load_revision, open_trust, require_configured
 from syncd.triggers.activations import Activations
 from syncd.triggers.definition import activated
 
@@ -17,52 +21,83 @@ from syncd.triggers.definition import activated
 def trust(
     checkout: Checkout, *, rev: str | None = None, approve: Sequence[str] = (), revoke: bool = False
 ) -> list[Approval]:
-    """Lists what the work tree or a revision names, after approving the ids in `approve`, or revoking all.
+    """List the commands and endpoints that the definitions name, after approving or revoking.
 
-    An id stands for exact content, so what changed after it was listed is not approved.
+    An id in `approve` stands for exact content, so what changed after it was listed is not
+    approved. `revoke` takes back every approval.
     """
-    library = load_revision(checkout, rev)
-    require_configured(library, rev)
-    store = trust_of(checkout)
+    revision = load_revision(checkout, rev)
+    require_configured(revision, rev)
+    approved = open_trust(checkout)
     if revoke:
-        store.revoke()
-    if not (revoke or approve):
-        _warn_of_drafts(checkout, library)
-    found: dict[str, Approval] = {}
-    for user, grant in (*grants_of(library), *(_followed(checkout) if rev is None else ())):
+        approved.revoke()
+    elif not approve:
+        _warn_of_drafts(checkout, revision)
+
+    grants = list(find_grants(revision))
+    if rev is None:
+        grants += _find_grants_of_active_directives(checkout)
+
+    approvals: dict[str, Approval] = {}
+    for definition, grant in grants:
         name = grant_id(grant)
-        if name not in found:
+        if name not in approvals:
             if name in approve:
-                store.approve(grant)
-            found[name] = _approval(store, grant)
-        found[name]["used_by"] = list(dict.fromkeys([*found[name]["used_by"], user]))
-    return list(found.values())
+                approved.approve(grant)
+            approvals[name] = _describe_grant(approved, grant)
+        if definition not in approvals[name]["used_by"]:
+            approvals[name]["used_by"].append(definition)
+    return list(approvals.values())
 
 
-def _warn_of_drafts(checkout: Checkout, library: Revision) -> None:
-    helpers = {name: library.document("helper", name) for name in library.names("helper")}
-    if drafts := [name for name, one in helpers.items() if "run" in one and not is_runnable(one)]:
-        checkout.warn(
-            f"only a helper with `implementation_status: approved` can be trusted, which leaves out {some(drafts)};"
-            " read it, set that, and run this again"
-        )
+def find_grants(revision: Revision) -> Iterator[tuple[str, Grant]]:
+    """Yield each definition of a revision with each command or endpoint that it names."""
+    for name in revision.config.get("models", {}):
+        yield f"model:{name}", revision.model(name).grant
+
+    for name in revision.names("helper"):
+        helper = revision.document("helper", name)
+        if is_runnable(helper):
+            yield f"helper:{name}", revision.helper_grant(helper["run"])
+
+    read_directive = partial(revision.document, "directive")
+    for name in revision.names("path"):
+        for gate in gates_of(name, revision.document("path", name), read_directive):
+            for command in commands_of(gate):
+                yield f"path:{name}", command
+
+    for name in revision.names("suite"):
+        suite = find_runnable_suite(revision, name)
+        if suite is not None:
+            for grant in suite.grants():
+                yield f"suite:{name}", grant
 
 
-def _followed(checkout: Checkout) -> Iterator[tuple[str, Grant]]:
-    """An active directive runs its branch's helpers, whatever is checked out."""
+def _find_grants_of_active_directives(checkout: Checkout) -> Iterator[tuple[str, Grant]]:
+    """Yield the helpers that active directives run from their branch, whatever is checked out."""
     for name, activation in Activations(checkout.location).active().items():
         with suppress(Refusal):
             triggered = activated(checkout, name, activation)
-            for one, helper in triggered.helpers.items():
+            for helper_name, helper in triggered.helpers.items():
                 if is_runnable(helper):
-                    yield (
-                        f"helper:{one} on {activation.branch}",
-                        triggered.library.helper_grant(helper["run"]),
-                    )
+                    grant = triggered.library.helper_grant(helper["run"])
+                    yield f"helper:{helper_name} on {activation.branch}", grant
 
 
-def _approval(store: Trust, grant: Grant) -> Approval:
-    is_approved = store.allows(grant)
+def _warn_of_drafts(checkout: Checkout, revision: Revision) -> None:
+    helpers = {name: revision.document("helper", name) for name in revision.names("helper")}
+    drafts = [
+        name for name, helper in helpers.items() if "run" in helper and not is_runnable(helper)
+    ]
+    if drafts:
+        checkout.warn(
+            "only a helper with `implementation_status: approved` can be trusted, "
+            f"which leaves out {some(drafts)}; read it, set that, and run this again"
+        )
+
+
+def _describe_grant(approved: Trust, grant: Grant) -> Approval:
+    is_approved = approved.allows(grant)
     return {
         "id": grant_id(grant),
         "kind": "command" if isinstance(grant, Command) else "endpoint",
@@ -70,5 +105,5 @@ def _approval(store: Trust, grant: Grant) -> Approval:
         "inputs": sorted(grant.inputs) if isinstance(grant, Command) else [],
         "used_by": [],
         "approved": is_approved,
-        "changed": [] if is_approved else store.changed_inputs(grant),
+        "changed": [] if is_approved else approved.changed_inputs(grant),
     }

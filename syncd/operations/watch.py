@@ -12,6 +12,7 @@ from syncd.base.errors import SyncdError
 from syncd.base.location import Location
 from syncd.base.replies.core import Findings
 from syncd.core.check.read_set import Inputs
+from syncd.operations import registry
 from syncd.operations.retry import perform
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import program
@@ -19,38 +20,37 @@ from syncd.storage.git import program
 # An editor saves in several steps, such as write, rename and chmod.
 _QUIET_SECONDS = 0.05
 _CHANGES: list[type[events.FileSystemEvent]] = [
-    *(
-        events.FileCreatedEvent,
-        events.FileMovedEvent,
-        events.FileDeletedEvent,
-        events.FileModifiedEvent,
-    ),
-    *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent),
+    events.FileCreatedEvent,
+    events.FileMovedEvent,
+    events.FileDeletedEvent,
+    events.FileModifiedEvent,
+    events.DirCreatedEvent,
+    events.DirMovedEvent,
+    events.DirDeletedEvent,
 ]
 
 
 def watch(checkout: Checkout, on_start: Callable[[], None]) -> Iterator[Findings | SyncdError]:
-    """Yields for ever. A failure is yielded too, as the next save may mend it."""
-    saves = _Saves(checkout.location)
+    """Yield the findings after each save, for ever. So is a failure, as a save may mend it."""
+    watcher = _SaveWatcher(checkout.location)
     try:
         while True:
             on_start()
             try:
                 # Watching starts before the check, so that a save during it is not missed.
-                saves.follow(perform(checkout, "check_inputs", {}))
-                yield perform(checkout, "check", {})
+                watcher.follow(perform(checkout, registry.check_inputs, {}))
+                yield perform(checkout, registry.check, {})
             except SyncdError as error:
                 yield error
-            saves.wait()
+            watcher.wait()
     finally:
-        saves.close()
+        watcher.close()
 
 
-def _exclude_files(location: Location) -> set[str]:
-    """Where git finds patterns to ignore, besides each .gitignore."""
-    usual = os.path.join(
-        os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore"
-    )
+def _find_exclude_files(location: Location) -> set[str]:
+    """Find the files, besides each .gitignore, in which git looks for patterns to ignore."""
+    config_home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    usual = os.path.join(config_home, "git", "ignore")
     personal = program.answer(location, "config", "--path", "core.excludesFile") or usual
     files = (
         os.path.join(location.common_dir, "info", "exclude"),
@@ -59,18 +59,18 @@ def _exclude_files(location: Location) -> set[str]:
     return set(map(os.path.realpath, files))
 
 
-class _Saves(events.FileSystemEventHandler):
+class _SaveWatcher(events.FileSystemEventHandler):
     def __init__(self, location: Location) -> None:
         self._top = location.top
-        self._excludes = _exclude_files(location)
+        self._excludes = _find_exclude_files(location)
         self._inputs: Inputs = {}
         self._folders: tuple[str, ...] = ()
-        self._stirred = threading.Event()
+        self._changed = threading.Event()
         self._observer = Observer()
         self._observer.start()
 
     def follow(self, inputs: Inputs) -> None:
-        """Watches only the top-level folders that hold inputs; the rest of a repository can be huge."""
+        """Watch only the top-level folders that hold inputs, as the rest can be huge."""
         self._inputs = inputs
         self._folders = tuple(path.lstrip("/") for path in inputs if path.endswith("/"))
         self._observer.unschedule_all()
@@ -89,34 +89,35 @@ class _Saves(events.FileSystemEventHandler):
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         for path in filter(None, (event.src_path, event.dest_path)):
             name = os.path.relpath(os.fsdecode(path), self._top).replace(os.sep, "/")
-            is_scratch = os.path.basename(name).startswith(".") or name.endswith("~")
-            is_above = event.is_directory and any(
-                known.startswith(name + "/") for known in self._inputs
-            )
             if (
-                name in self._inputs
-                or is_above
-                or (name.startswith(self._folders) and not is_scratch)
+                self._is_input(name)
+                or (event.is_directory and self._holds_input(name + "/"))
+                or self._is_ignore_file(name)
+                or self._leads_to_excludes(os.fsdecode(path))
             ):
-                self._stirred.set()
-            if self._is_ignore_file(name) or self._leads_to_excludes(os.fsdecode(path)):
-                self._stirred.set()
+                self._changed.set()
+
+    def _is_input(self, name: str) -> bool:
+        is_editors_scratch = os.path.basename(name).startswith(".") or name.endswith("~")
+        return name in self._inputs or (name.startswith(self._folders) and not is_editors_scratch)
+
+    def _holds_input(self, folder: str) -> bool:
+        return any(name.startswith(folder) for name in self._inputs)
 
     def _is_ignore_file(self, name: str) -> bool:
-        """Whether it is a .gitignore above an input or among them, which can hide or reveal one."""
+        """Tell whether this is a .gitignore that can hide or reveal an input."""
+        if os.path.basename(name) != ".gitignore":
+            return False
         folder = name.removesuffix(".gitignore")
-        is_near = folder.startswith(self._folders) or any(
-            known.startswith(folder) for known in self._inputs
-        )
-        return os.path.basename(name) == ".gitignore" and is_near
+        return folder.startswith(self._folders) or self._holds_input(folder)
 
     def _leads_to_excludes(self, path: str) -> bool:
         return any(file == path or file.startswith(path + os.sep) for file in self._excludes)
 
     def wait(self) -> None:
-        self._stirred.wait()
-        while self._stirred.wait(_QUIET_SECONDS):
-            self._stirred.clear()
+        self._changed.wait()
+        while self._changed.wait(_QUIET_SECONDS):
+            self._changed.clear()
 
     def close(self) -> None:
         self._observer.stop()

@@ -1,12 +1,13 @@
-"""What an operation works on: one worktree, with indexes that are brought up to date whenever they are asked for."""
+"""What every operation works on: one worktree with its git store and indexes."""
 
 import os
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
-from syncd.base.hints import Hint
+from syncd.base.hints import Call, Hint, Option
 from syncd.base.location import Location
 from syncd.base.wording import counted, some
 from syncd.storage.git.store import Store
@@ -16,90 +17,148 @@ from syncd.storage.index.records.queries import Records
 from syncd.storage.records.sync_status import doubt_about_history, remote_for_records
 
 if TYPE_CHECKING:
+    from syncd.effects.trust import Grant
+    from syncd.repo.revision import Revision
     from syncd.storage.records.journal import Journal
+
+Cache = TypeVar("Cache")
 
 _LONGEST_PROJECT_NAME = 200
 
 
 class Checkout:
-    """Not for use by two threads at once."""
+    """One worktree with its git store and indexes. Not thread-safe.
 
-    def __init__(self, location: Location) -> None:
+    An index is brought up to date whenever it is asked for. `list_grants` finds the commands and
+    endpoints that a revision names. It is passed in, since that takes features that lie above this.
+    """
+
+    def __init__(
+        self,
+        location: Location,
+        list_grants: "Callable[[Revision], Iterable[Grant]]" = lambda revision: (),
+    ) -> None:
         self.location = location
+        self.list_grants = list_grants
         self.store = Store(location)
         self.memo = StoredMemo(location)
-        self.warnings: list[str] = []
-        self.boards: dict[str, Any] = {}  # a cache, which boards.py keeps
-        self.followed: dict[str, Any] = {}  # and one that triggered.py keeps
+        self.boards: dict[str, Any] = {}  # SHIM: use cache()
+        self.followed: dict[str, Any] = {}  # SHIM: use cache()
         self._committed = Definitions(self.store, self.memo, from_work_tree=False)
         self._uncommitted = Definitions(self.store, self.memo, from_work_tree=True)
         self._records = Records(self.store)
+        self._warnings: dict[str, Hint] = {}
+        self._caches: dict[type, Any] = {}
+        # Inside `refreshing_once`, the indexes that are known to be current.
+        self._fresh: set[Definitions | Records] | None = None
 
-    def warn(self, message: str | Hint) -> None:
-        if str(message) not in self.warnings:
-            self.warnings.append(str(message))
+    def warn(self, warning: str | Hint) -> None:
+        self._warnings.setdefault(str(warning), Hint(warning))
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._warnings)
+
+    @warnings.setter
+    def warnings(self, warnings: list[str]) -> None:  # SHIM: use warn() or without_warnings()
+        self._warnings = {text: self._warnings.get(text) or Hint(text) for text in warnings}
+
+    @property
+    def warning_hints(self) -> list[Hint]:
+        return list(self._warnings.values())
+
+    def clear_warnings(self) -> None:
+        self._warnings = {}
+
+    @contextmanager
+    def without_warnings(self) -> Iterator[None]:
+        """Drop the warnings that are added inside the block."""
+        before = dict(self._warnings)
+        try:
+            yield
+        finally:
+            self._warnings = before
+
+    def cache(self, kind: type[Cache]) -> Cache:
+        """Return this checkout's one instance of `kind`, which lasts from operation to operation."""
+        if kind not in self._caches:
+            self._caches[kind] = kind()
+        cache: Cache = self._caches[kind]
+        return cache
+
+    @contextmanager
+    def refreshing_once(self) -> Iterator[None]:
+        """Refresh each index only the first time that it is asked for inside the block.
+
+        The records are refreshed again once the journal's lock is taken, and after it is let go.
+        A block that fetches records or moves HEAD must not use this.
+        """
+        outer = self._fresh
+        if outer is None:
+            self._fresh = set()
+        try:
+            yield
+        finally:
+            self._fresh = outer
 
     def indexed(self, worktree: bool = False) -> Definitions:
-        """As they were when last asked for."""
+        """Return the definitions as they were last asked for, with no refresh."""
         return self._uncommitted if worktree else self._committed
 
     def definitions(self, worktree: bool = False) -> Definitions:
+        """Return the definitions at HEAD or in the work tree, and warn of any that are broken."""
         definitions = self.indexed(worktree)
-        definitions.refresh()
+        self._refresh(definitions, definitions.refresh)
         where = "the work tree" if worktree else "HEAD"
         if definitions.config is None:
-            is_written = os.path.exists(os.path.join(self.location.top, ".syncd.yaml"))
-            remedy = (
-                "commit it, or pass --worktree"
-                if is_written and not worktree
-                else "run `syncd init`"
-            )
-            self.warn(f"{where} has no .syncd.yaml, so there are no definitions; {remedy}")
-        if broken := definitions.broken:
-            command = "syncd check" if worktree else "syncd check --rev HEAD"
-            self.warn(
-                f"{where} has errors in {counted(len(broken), 'file')} ({some(broken, 3)}); run `{command}`"
-            )
+            remedy = self._suggest_config(worktree)
+            self.warn(Hint(f"{where} has no .syncd.yaml, so there are no definitions; ", remedy))
+        broken = definitions.broken
+        if broken:
+            files = f"{counted(len(broken), 'file')} ({some(broken, 3)})"
+            check = Call("check") if worktree else Call("check", rev="HEAD")
+            self.warn(Hint(f"{where} has errors in {files}; run ", check))
         return definitions
 
     def config(self) -> dict[str, Any]:
-        self._committed.refresh()
+        """Return `.syncd.yaml` as it is at HEAD."""
+        self._refresh(self._committed, self._committed.refresh)
         return self._committed.config or {}
 
     def remote(self) -> str:
+        """Return the name of the remote that records are shared with."""
         return remote_for_records(self.store, self.config().get("records", {}).get("remote"))
 
     def records(self) -> Records:
-        remote = self.remote()
-        self._records.refresh(remote)
-        if not self._records.has_fetched and (doubt := doubt_about_history(self.store, remote)):
-            self.warn(doubt)
-        if skipped := self._records.skipped():
-            file, reason = skipped[0]
-            others = f" and {counted(len(skipped) - 1, 'other')}" if skipped[1:] else ""
-            self.warn(
-                f"kept but skipped {file} ({reason}){others}; a newer syncd may read what this one cannot"
-            )
+        self._refresh(self._records, self._refresh_records)
         return self._records
 
-    def journal(self) -> "AbstractContextManager[Journal]":
+    @contextmanager
+    def journal(self) -> "Iterator[Journal]":
+        """Hold the lock under which records are read, decided on and appended."""
         from syncd.storage.records.journal import open_journal
 
         # A long catch-up is done first, so that it does not hold up other writers.
         self.records()
-        return open_journal(self.store, self.remote())
+        try:
+            with open_journal(self.store, self.remote()) as journal:
+                self._expire_records()
+                yield journal
+        finally:
+            self._expire_records()
 
     def project(self, name: str | None) -> str:
+        """Validate a project's name. None stands for this worktree's own project."""
         if name is None:
-            from syncd.repo.default_project import default_project
+            from syncd.repo.default_project import default_project  # It loads the slow `tempfile`.
 
             return default_project(self.location)
-        if (
-            not name.isprintable()
-            or name != name.strip()
-            or not 0 < len(name) <= _LONGEST_PROJECT_NAME
-        ):
-            hint = f"use one line of up to {_LONGEST_PROJECT_NAME} characters, with no space at either end"
+        is_one_line = name.isprintable() and name == name.strip()
+        if not is_one_line or not 0 < len(name) <= _LONGEST_PROJECT_NAME:
+            hint = (
+                f"use one line of up to {_LONGEST_PROJECT_NAME} characters, "
+                "with no space at either end"
+            )
             raise UsageError(Code.BAD_PROJECT, f"{name[:60]!r} cannot name a project", hint)
         return name
 
@@ -111,3 +170,36 @@ class Checkout:
         for index in (self.memo, self._committed, self._uncommitted, self._records):
             index.database.close()
         self.store.close()
+
+    def _refresh(self, index: Definitions | Records, refresh: Callable[[], None]) -> None:
+        if self._fresh is None:
+            refresh()
+        elif index not in self._fresh:
+            refresh()
+            self._fresh.add(index)
+
+    def _expire_records(self) -> None:
+        if self._fresh is not None:
+            self._fresh.discard(self._records)
+
+    def _refresh_records(self) -> None:
+        remote = self.remote()
+        self._records.refresh(remote)
+        if not self._records.has_fetched:
+            doubt = doubt_about_history(self.store, remote)
+            if doubt:
+                self.warn(doubt)
+        skipped = self._records.skipped()
+        if skipped:
+            file, reason = skipped[0]
+            others = f" and {counted(len(skipped) - 1, 'other')}" if skipped[1:] else ""
+            self.warn(
+                f"kept but skipped {file} ({reason}){others}; "
+                "a newer syncd may read what this one cannot"
+            )
+
+    def _suggest_config(self, worktree: bool) -> Hint:
+        is_written = os.path.exists(os.path.join(self.location.top, ".syncd.yaml"))
+        if is_written and not worktree:
+            return Hint("commit it, or pass ", Option("worktree"), for_agent="commit it")
+        return Hint("run ", Call("init"))

@@ -1,43 +1,41 @@
-"""A revision's definitions and files, and the approval that running any of them needs."""
+"""Loads a revision's definitions and files, and sets up what running any of them needs."""
 
-import contextlib
 import threading
-from collections.abc import Iterator
-from functools import partial
 from typing import TYPE_CHECKING
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.base.wording import did_you_mean
-from syncd.core.definitions.chains.build import gates_of
+from syncd.base.hints import Call, Hint
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.paths.model import Document
 from syncd.core.definitions.source import Source
 from syncd.effects.runtime import Runtime
 from syncd.effects.secrets import Masker
 from syncd.effects.trust import Grant, Trust
-from syncd.evals.suite import Suite
-from syncd.gates.run import commands_of
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import split_kind
 from syncd.repo.revision import Revision
 from syncd.storage.git import sources
+from syncd.storage.index.definitions.queries import Definitions
 
 if TYPE_CHECKING:
     from syncd.core.check.catalog import Catalog
 
 
 def load_revision(checkout: Checkout, rev: str | None, lasting: bool = False) -> Revision:
-    """Of the work tree, or of a revision. A `lasting` one does not read from the index, which follows HEAD."""
-    commit = (
-        checkout.store.head().commit
-        if rev in (None, "HEAD")
-        else sources.commit_named(checkout.store, str(rev))
-    )
-    if rev is None or (commit == checkout.store.head().commit and not lasting):
-        definitions = checkout.definitions(worktree=rev is None)
-        if rev is None or definitions.commit == commit:
-            return _indexed(checkout, rev is None)
+    """Load a revision, or the work tree if `rev` is None.
+
+    HEAD is read from the index, which follows it. A `lasting` revision must outlive a commit, so
+    it is parsed from git.
+    """
+    if rev is None:
+        return _read_from_index(checkout.definitions(worktree=True))
+    head = checkout.store.head().commit
+    commit = head if rev == "HEAD" else sources.commit_named(checkout.store, rev)
+    if commit == head and not lasting:
+        definitions = checkout.definitions()
+        if definitions.commit == commit:
+            return _read_from_index(definitions)
+
     from syncd.repo.check import catalog_of
 
     source = sources.Committed(checkout.store, commit)
@@ -45,116 +43,82 @@ def load_revision(checkout: Checkout, rev: str | None, lasting: bool = False) ->
 
 
 def load_revision_quietly(checkout: Checkout, rev: str | None, lasting: bool = False) -> Revision:
-    """For a revision that the user did not ask about, so that its faults are not warned of."""
-    warnings = list(checkout.warnings)
-    try:
-        return load_revision(checkout, rev, lasting)
-    finally:
-        checkout.warnings = warnings
+    """Load a revision that the user did not ask about, without warning of its faults."""
+    with checkout.without_warnings():
+        return load_revision(checkout, rev, lasting=lasting)
 
 
 def revision_from_catalog(catalog: "Catalog", source: Source, commit: str | None) -> Revision:
+    def list_names(kind: str) -> list[str]:
+        return [name for name, entry in catalog.names[kind].items() if not entry.left_out]
+
+    def read_document(kind: str, name: str) -> Document:
+        return catalog.document(catalog.names[kind][name])
+
+    def list_broken(kind: str) -> dict[str, str]:
+        entries = catalog.names[kind]
+        return {name: entry.left_out for name, entry in entries.items() if entry.left_out}
+
     return Revision(
-        catalog.config,
-        source,
-        commit,
-        False,
-        lambda kind: [name for name, entry in catalog.names[kind].items() if not entry.left_out],
-        lambda kind, name: catalog.document(catalog.names[kind][name]),
-        lambda kind: {
-            name: entry.left_out for name, entry in catalog.names[kind].items() if entry.left_out
-        },
+        config=catalog.config,
+        source=source,
+        commit=commit,
+        is_work_tree=False,
+        names=list_names,
+        document=read_document,
+        broken=list_broken,
     )
 
 
-def _indexed(checkout: Checkout, is_work_tree: bool) -> Revision:
-    definitions = checkout.indexed(is_work_tree)
-
-    def document(kind: str, name: str) -> Document:
-        if (found := definitions.document(kind, name)) is None:
+def _read_from_index(definitions: Definitions) -> Revision:
+    def read_document(kind: str, name: str) -> Document:
+        document = definitions.document(kind, name)
+        if document is None:
             raise Refusal(Code.NOT_FOUND, f"the {kind} `{name}` was removed just now", "try again")
-        return found
+        return document
+
+    def list_broken(kind: str) -> dict[str, str]:
+        return {row["name"]: row["reason"] for row in definitions.left_out() if row["kind"] == kind}
 
     return Revision(
-        definitions.config or {},
-        definitions.source(),
-        definitions.commit,
-        is_work_tree,
-        definitions.names,
-        document,
-        lambda kind: {
-            row["name"]: row["reason"] for row in definitions.left_out() if row["kind"] == kind
-        },
+        config=definitions.config or {},
+        source=definitions.source(),
+        commit=definitions.commit,
+        is_work_tree=definitions.from_work_tree,
+        names=definitions.names,
+        document=read_document,
+        broken=list_broken,
     )
 
 
-def require_configured(library: Revision, rev: str | None) -> None:
-    if library.source.node(CONFIG_FILE) is None:
-        hint = "run `syncd init`" if rev is None else "name one that has it"
+def require_configured(revision: Revision, rev: str | None) -> None:
+    if revision.source.node(CONFIG_FILE) is None:
+        hint = Hint("run ", Call("init")) if rev is None else "name one that has it"
         raise Refusal(Code.NOT_INITIALISED, f"{rev or 'the work tree'} has no {CONFIG_FILE}", hint)
-
-
-def suite_name(typed: str, known: list[str]) -> str:
-    name = split_kind(typed, ("suite",))[1]
-    if name not in known:
-        hint = did_you_mean(
-            name.rpartition("/")[2].partition(".")[0],
-            known,
-            "`syncd list suites` shows what there is",
-        )
-        raise Refusal(Code.NOT_FOUND, f"there is no suite `{name}`", hint)
-    return name
-
-
-def suite_in(library: Revision, name: str) -> Suite:
-    if why := library.broken("suite").get(name):
-        command = (
-            "syncd check"
-            if library.is_work_tree
-            else f"syncd check --rev {(library.commit or 'HEAD')[:10]}"
-        )
-        raise Refusal(
-            Code.BROKEN_DEFINITION,
-            f"the suite {name} cannot run: {why}",
-            f"`{command}` shows what to mend",
-        )
-    return Suite(library, name)
-
-
-def runnable_suite(library: Revision, name: str) -> Suite | None:
-    with contextlib.suppress(Refusal):
-        return Suite(library, name) if name in library.names("suite") else None
-    return None
 
 
 def is_runnable(helper: Document) -> bool:
     return "run" in helper and helper.get("implementation_status") == "approved"
 
 
-def grants_of(library: Revision) -> Iterator[tuple[str, Grant]]:
-    """Every command and endpoint that a revision names, with what names it."""
-    for name in library.config.get("models", {}):
-        yield f"model:{name}", library.model(name).grant
-    for name in library.names("helper"):
-        helper = library.document("helper", name)
-        if is_runnable(helper):
-            yield f"helper:{name}", library.helper_grant(helper["run"])
-    for name in library.names("path"):
-        for gate in gates_of(
-            name, library.document("path", name), partial(library.document, "directive")
-        ):
-            yield from ((f"path:{name}", command) for command in commands_of(gate))
-    for name in library.names("suite"):
-        if suite := runnable_suite(library, name):
-            yield from ((f"suite:{name}", grant) for grant in suite.grants())
+def open_trust(checkout: Checkout) -> Trust:
+    """Open the commands and endpoints that this clone's user has approved."""
+
+    def list_grants(rev: str) -> list[Grant]:
+        return list(checkout.list_grants(load_revision(checkout, rev)))
+
+    return Trust(checkout.location, list_grants)
 
 
-def trust_of(checkout: Checkout) -> Trust:
-    return Trust(
-        checkout.location,
-        lambda rev: [grant for _, grant in grants_of(load_revision(checkout, rev))],
-    )
+def build_runtime(checkout: Checkout, revision: Revision) -> Runtime:
+    return Runtime(open_trust(checkout), Masker(revision.config), threading.Event())
 
 
-def world_of(checkout: Checkout, library: Revision) -> Runtime:
-    return Runtime(trust_of(checkout), Masker(library.config), threading.Event())
+trust_of = open_trust  # RENAMED
+world_of = build_runtime  # RENAMED
+
+
+def suite_name(typed: str, known: list[str]) -> str:  # SHIM: use evals.load.resolve_suite_name
+    from syncd.evals.load import resolve_suite_name
+
+    return resolve_suite_name(typed, known)
