@@ -101,7 +101,9 @@ class Scheduler:
 
     def _launch(self, key: str, order: dict[str, Any]) -> None:
         # Detached, so that stopping the daemon leaves no firing half done.
-        child = start_detached(self._open_checkout().location, ["daemon", "order"], stdin=subprocess.PIPE)
+        child = start_detached(
+            self._open_checkout().location, ["daemon", "order"], stdin=subprocess.PIPE
+        )
         self._children[key] = child
 
         def feed_and_wait() -> None:

@@ -17,8 +17,8 @@ from syncd.base.location import Location
 from syncd.base.replies.core import DaemonStatus
 from syncd.base.version import __version__
 from syncd.daemon.auto_sync import Syncer
-from syncd.daemon.pidfile import PidFile
 from syncd.daemon.checkouts import Checkouts
+from syncd.daemon.pidfile import PidFile
 from syncd.daemon.scheduler import Scheduler
 from syncd.daemon.watcher import Watcher
 from syncd.operations.operation import Operation

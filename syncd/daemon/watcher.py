@@ -29,7 +29,15 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
     events.DirCreatedEvent,
     events.DirDeletedEvent,
 ]
-_WATCHED_NAMES = ("HEAD", "packed-refs", "gitdir", "commondir", "locked", "worktrees", "tables.list",)
+_WATCHED_NAMES = (
+    "HEAD",
+    "packed-refs",
+    "gitdir",
+    "commondir",
+    "locked",
+    "worktrees",
+    "tables.list",
+)
 
 
 class Watcher(events.FileSystemEventHandler):

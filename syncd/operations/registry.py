@@ -84,7 +84,9 @@ doctor = Operation("doctor", syncd.setup.doctor.doctor)
 # Importing
 import_aifp = Operation("import_aifp", syncd.exchange.run.import_aifp)
 import_skill = Operation("import_skill", syncd.exchange.run.import_skill)
-import_directives = Operation("import_directives", syncd.exchange.automations_import.import_directives)
+import_directives = Operation(
+    "import_directives", syncd.exchange.automations_import.import_directives
+)
 
 # Evals and review
 eval = Operation("eval", syncd.evals.run.evaluate)
@@ -112,29 +114,56 @@ redact = Operation("redact", syncd.repo.sync.redact.redact)
 compile = Operation("compile", syncd.operations.status.compile_head)
 check_inputs = Operation("check_inputs", syncd.repo.check.check_inputs)
 eval_for_hook = Operation("eval_for_hook", syncd.evals.run.evaluate_for_hook, is_repeatable=True)
-sync_with_push = Operation("sync_with_push", syncd.repo.sync.sync.sync_with_push, is_repeatable=True)
+sync_with_push = Operation(
+    "sync_with_push", syncd.repo.sync.sync.sync_with_push, is_repeatable=True
+)
 carry_out = Operation("carry_out", syncd.triggers.due.carry_out)
 
 # For the functions of syncd.toolkit
 automation = Operation("toolkit.automation", syncd.triggers.activate.automation)
 workflow_steps = Operation("toolkit.workflow_steps", syncd.triggers.activate.workflow_steps)
 path_row = Operation("toolkit.path", syncd.walks.path_queries.path_row, is_read=True)
-path_summary = Operation("toolkit.path_summary", syncd.walks.path_queries.path_summary, is_read=True)
-applicable_paths = Operation("toolkit.applicable_paths", syncd.walks.path_queries.applicable_paths, is_read=True)
+path_summary = Operation(
+    "toolkit.path_summary", syncd.walks.path_queries.path_summary, is_read=True
+)
+applicable_paths = Operation(
+    "toolkit.applicable_paths", syncd.walks.path_queries.applicable_paths, is_read=True
+)
 contract = Operation("toolkit.contract", syncd.walks.path_queries.contract, is_read=True)
 can_run = Operation("toolkit.can_run", syncd.walks.path_queries.can_run, is_read=True)
 step_after = Operation("toolkit.step_after", syncd.walks.predict.step_after, is_read=True)
 fallback_step = Operation("toolkit.fallback_step", syncd.walks.predict.fallback_step, is_read=True)
-current_path = Operation("toolkit.current_path", syncd.walks.predict.current_path, is_read=True, has_project=True)
-project_step_after = Operation("toolkit.project_step_after", syncd.walks.predict.project_step_after, is_read=True, has_project=True)
-project_steps = Operation("toolkit.project_steps", syncd.walks.predict.project_steps, is_read=True, has_project=True)
-is_completed = Operation("toolkit.is_completed", syncd.walks.predict.is_completed, is_read=True, has_project=True)
-commit_directive = Operation("toolkit.commit_directive", syncd.proposals.by_directive.commit_directive)
-request_directive = Operation("toolkit.request_directive", syncd.proposals.by_directive.request_directive)
-parse_directives = Operation("toolkit.parse_directives", syncd.exchange.automations_import.parse_directives)
-system_tasks = Operation("toolkit.system_tasks", syncd.exchange.automations_import.system_tasks, is_read=True)
+current_path = Operation(
+    "toolkit.current_path", syncd.walks.predict.current_path, is_read=True, has_project=True
+)
+project_step_after = Operation(
+    "toolkit.project_step_after",
+    syncd.walks.predict.project_step_after,
+    is_read=True,
+    has_project=True,
+)
+project_steps = Operation(
+    "toolkit.project_steps", syncd.walks.predict.project_steps, is_read=True, has_project=True
+)
+is_completed = Operation(
+    "toolkit.is_completed", syncd.walks.predict.is_completed, is_read=True, has_project=True
+)
+commit_directive = Operation(
+    "toolkit.commit_directive", syncd.proposals.by_directive.commit_directive
+)
+request_directive = Operation(
+    "toolkit.request_directive", syncd.proposals.by_directive.request_directive
+)
+parse_directives = Operation(
+    "toolkit.parse_directives", syncd.exchange.automations_import.parse_directives
+)
+system_tasks = Operation(
+    "toolkit.system_tasks", syncd.exchange.automations_import.system_tasks, is_read=True
+)
 write_path = Operation("toolkit.write_path", syncd.repo.editing.edits.write_path)
 write_step = Operation("toolkit.write_step", syncd.repo.editing.edits.write_step)
 write_contract = Operation("toolkit.write_contract", syncd.repo.editing.edits.write_contract)
 
-OPERATIONS = {value.name: value for value in tuple(globals().values()) if isinstance(value, Operation)}
+OPERATIONS = {
+    value.name: value for value in tuple(globals().values()) if isinstance(value, Operation)
+}

@@ -34,7 +34,6 @@ class Caller:
     def call(self, operation: str, arguments: dict[str, Any]) -> Any:
         self._last.warnings = []
         with self._borrow() as dispatcher:
-            dispatcher.warnings = []
             try:
                 # Through JSON both ways, as with the daemon: no list is shared between the caller and a cache.
                 plain = json.loads(json.dumps(arguments, default=as_json_value))
