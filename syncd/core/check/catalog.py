@@ -14,7 +14,7 @@ from syncd.core.check.read_set import Watched
 from syncd.core.check.references import link
 from syncd.core.check.spawned_chains import settle_spawning
 from syncd.core.check.suites import missing_fixtures, missing_inputs, unknown_steps
-from syncd.core.check.triggers import mapping_problems
+from syncd.core.check.triggers import check_trigger
 from syncd.core.definitions.attachments import Attachment, find_attachment, read_attachment
 from syncd.core.definitions.config import read_config
 from syncd.core.definitions.diagnostics import locate
@@ -279,7 +279,7 @@ class Catalog:
             return
 
         def analyse() -> Summary:
-            return Summary(list(mapping_problems(self.document(entry), self.helpers_of(entry))), [])
+            return Summary(list(check_trigger(self.document(entry), self.helpers_of(entry))), [])
 
         entry.key = hashed(entry.key, *(helper.key for helper in used))
         entry.problems += self._memo.recall(entry.key, analyse).problems

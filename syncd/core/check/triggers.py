@@ -1,93 +1,104 @@
-"""Whether a directive with a trigger gives each of its helpers what that needs."""
+"""Checks that a directive with a trigger gives each of its helpers what that needs."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 
 from syncd.base.codes import Code
 from syncd.base.wording import did_you_mean, some
 from syncd.core.definitions.paths.model import Document
-from syncd.core.definitions.templates import fill, names_in, sole_name
-from syncd.core.engine.trigger_path import BadArguments, converted, is_required, uses_of
+from syncd.core.definitions.templates import fill, names_in
+from syncd.core.engine.helper_uses import HelperUse, list_helper_uses
+from syncd.core.engine.helper_values import BadArguments, convert_argument, gives_text, is_required
 from syncd.core.formats.problems import Pointer, Problem
 
-_OF_EVERY_FIRING = ("trigger.type", "trigger.time", "trigger.commit", "trigger.directive")
+_FIRING_KEYS = ("trigger.type", "trigger.time", "trigger.commit", "trigger.directive")
+_ERROR_KEYS = ("error.step", "error.message")
+_POLL_POINTER = ("trigger", "poll")
 
 
-def mapping_problems(directive: Document, helpers: Mapping[str, Document]) -> Iterator[Problem]:
-    trigger, parameters = directive["trigger"], directive.get("parameters", {})
-    earlier: list[str] = []
-    for use in uses_of(directive):
-        pointer, mapping = ("helpers", use.place), use.written.get("parameters_mapping", {})
-        yield from _argument_problems(
-            use.written["name"], helpers[use.written["name"]], mapping, parameters, pointer
-        )
-        known = [
-            *parameters,
-            *_OF_EVERY_FIRING,
-            *earlier,
-            *(("error.step", "error.message") * (use.context == "error_handler")),
-        ]
-        # An event or a poll may bring any key.
-        for key, written in (
-            mapping.items() if trigger["type"] not in ("event", "condition") else ()
-        ):
-            for name in names_in(written):
-                if name not in known and name.partition(".")[0] not in earlier:
-                    hint = did_you_mean(name, known, "add it to this directive's `parameters`")
-                    yield Problem(
-                        Code.UNKNOWN_REFERENCE,
-                        f"nothing gives ${{{name}}} a value",
-                        hint,
-                        (*pointer, "parameters_mapping", key),
-                    )
-        earlier.append(use.id)
-    if name := trigger.get("poll"):
-        yield from _argument_problems(name, helpers[name], {}, parameters, ("trigger", "poll"))
-        if "run" not in helpers[name]:
+def check_trigger(directive: Document, helpers: Mapping[str, Document]) -> Iterator[Problem]:
+    trigger = directive["trigger"]
+    parameters = directive.get("parameters", {})
+    may_bring_any_key = trigger["type"] in ("event", "condition")
+    earlier_steps: list[str] = []
+    for use in list_helper_uses(directive):
+        pointer = ("helpers", use.position)
+        helper = helpers[use.helper]
+        yield from _check_arguments(use.helper, helper, use.mapping, parameters, pointer)
+        if not may_bring_any_key:
+            yield from _check_placeholders(use, parameters, earlier_steps)
+        earlier_steps.append(use.id)
+
+    polled = trigger.get("poll")
+    if polled:
+        yield from _check_arguments(polled, helpers[polled], {}, parameters, _POLL_POINTER)
+        if "run" not in helpers[polled]:
+            message = f"{polled} has no `run`, so it cannot be polled"
+            yield Problem(Code.SCHEMA, message, "give it one", _POLL_POINTER, severity="warning")
+
+
+def _check_placeholders(
+    use: HelperUse, parameters: Document, earlier_steps: Sequence[str]
+) -> Iterator[Problem]:
+    """Find each `${name}` that will have no value when the helper runs."""
+    known = [*parameters, *_FIRING_KEYS, *earlier_steps]
+    if use.context == "error_handler":
+        known += _ERROR_KEYS
+    for key, template in use.mapping.items():
+        for name in names_in(template):
+            if name in known or name.partition(".")[0] in earlier_steps:
+                continue
             yield Problem(
-                Code.SCHEMA,
-                f"{name} has no `run`, so it cannot be polled",
-                "give it one",
-                ("trigger", "poll"),
-                severity="warning",
+                Code.UNKNOWN_REFERENCE,
+                f"nothing gives ${{{name}}} a value",
+                did_you_mean(name, known, "add it to this directive's `parameters`"),
+                ("helpers", use.position, "parameters_mapping", key),
             )
 
 
-def _argument_problems(
+def _check_arguments(
     name: str, helper: Document, mapping: Document, parameters: Document, pointer: Pointer
 ) -> Iterator[Problem]:
-    taken = {one["name"]: one for one in helper.get("parameters", ())}
-    strays = [key for key in mapping if key not in taken]
-    for key in strays:
-        hint = did_you_mean(key, taken, f"it takes {some(list(taken)) or 'none'}")
+    """Find the arguments of the helper `name` that are unknown, missing or of the wrong type."""
+    declared = {parameter["name"]: parameter for parameter in helper.get("parameters", ())}
+    unknown = [key for key in mapping if key not in declared]
+    for key in unknown:
         yield Problem(
             Code.UNKNOWN_REFERENCE,
             f"{name} has no parameter `{key}`",
-            hint,
+            did_you_mean(key, declared, f"it takes {some(list(declared)) or 'none'}"),
             (*pointer, "parameters_mapping", key),
             on_key=True,
         )
-    for key, parameter in taken.items():
-        if key not in mapping and key not in parameters and is_required(parameter) and not strays:
+
+    for key, parameter in declared.items():
+        if key in mapping:
+            at = (*pointer, "parameters_mapping", key)
+            yield from _check_template(name, parameter, mapping[key], parameters, at)
+        elif key in parameters:
+            yield from _check_type(name, parameter, parameters[key], ("parameters", key))
+        elif is_required(parameter) and not unknown:
             hint = f"add {key} to its parameters_mapping, or to this directive's `parameters`"
             yield Problem(Code.SCHEMA, f"{name} needs a value for `{key}`", hint, pointer)
-        at = (*pointer, "parameters_mapping", key) if key in mapping else ("parameters", key)
-        for value in _known_value(mapping, parameters, key):
-            try:
-                converted(value, parameter.get("type", "string"), key)
-            except BadArguments as error:
-                yield Problem(
-                    Code.SCHEMA,
-                    f"for {name}, {error}",
-                    "change the value, or the parameter's type",
-                    at,
-                )
 
 
-def _known_value(mapping: Document, parameters: Document, key: str) -> Sequence[object]:
-    """Empty where only the firing can tell."""
-    if key not in mapping:
-        return [parameters[key]] if key in parameters else []
-    with suppress(KeyError):
-        return [fill(mapping[key], parameters.__getitem__)]
-    return ["text"] if isinstance(mapping[key], str) and not sole_name(mapping[key]) else []
+def _check_template(
+    name: str, parameter: Document, template: object, parameters: Document, pointer: Pointer
+) -> Iterator[Problem]:
+    """Check the type that a template gives, unless only a firing can tell."""
+    try:
+        value = fill(template, parameters.__getitem__)
+    except KeyError:
+        if not gives_text(template):
+            return
+        value = "text"
+    yield from _check_type(name, parameter, value, pointer)
+
+
+def _check_type(
+    name: str, parameter: Document, value: object, pointer: Pointer
+) -> Iterator[Problem]:
+    try:
+        convert_argument(value, parameter)
+    except BadArguments as error:
+        hint = "change the value, or the parameter's type"
+        yield Problem(Code.SCHEMA, f"for {name}, {error}", hint, pointer)

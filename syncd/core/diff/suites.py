@@ -19,7 +19,7 @@ from syncd.core.diff.differences import (
     quoted,
     set_changes,
 )
-from syncd.core.engine.scores.match_cases import paired
+from syncd.core.engine.scores.match_cases import Fingerprint, paired
 
 _LISTS = {"directives": "tests", "inputs": "depends on", "run_on": "runs on"}
 _DEFAULTS = {"max_calls": 200, "repeats": 1, "baseline": False}
@@ -53,7 +53,10 @@ def _settings(suite: Document) -> Document:
 def _cases_changes(old: dict[str, Document], new: dict[str, Document]) -> Iterator[Difference]:
     names = paired(
         *(
-            {name: (definition_of(case), question_of(case)) for name, case in side.items()}
+            {
+                name: Fingerprint(definition_of(case), question_of(case))
+                for name, case in side.items()
+            }
             for side in (old, new)
         )
     )

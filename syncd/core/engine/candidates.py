@@ -22,6 +22,8 @@ class Candidate(NamedTuple):
 
 
 class Link(NamedTuple):
+    """A directive that may be offered as the next thing to do."""
+
     directive: str
     description: str
     relation: str
@@ -29,14 +31,16 @@ class Link(NamedTuple):
     priority: int
 
 
-def applicable(
+def rank_applicable(
     paths: Iterable[Candidate], state: State, types: Sequence[str] = STARTING_TYPES
 ) -> list[Candidate]:
-    """The best first."""
-    found = [path for path in paths if path.path_type in types and path.condition.holds(state)]
-    return sorted(
-        found, key=lambda path: (types.index(path.path_type), -path.confidence, path.name)
-    )
+    """Return the paths of these types that apply in `state`, the best first."""
+
+    def rank(path: Candidate) -> tuple[int, float, str]:
+        return types.index(path.path_type), -path.confidence, path.name
+
+    matching = [path for path in paths if path.path_type in types and path.condition.holds(state)]
+    return sorted(matching, key=rank)
 
 
 def path_option(path: Candidate) -> Option:
@@ -48,23 +52,33 @@ def path_option(path: Candidate) -> Option:
     }
 
 
-def offered(links: Iterable[Link], state: State) -> list[Option]:
-    """Those that hold, then those that hang on keys not yet set. Within each: by priority, then as given."""
-    options: list[Option] = []
+def offer_links(links: Iterable[Link], state: State) -> list[Option]:
+    """Return the links that hold, then those that hang on keys that are not set yet.
+
+    Each of the two groups is in order of priority, and otherwise as given.
+    """
+    options = []
     for link in links:
         holds = link.when.holds(state)
-        if not holds and settled(link.when, state) is not None:
-            continue
-        option: Option = {
-            "directive": link.directive,
-            "description": link.description,
-            "relation": link.relation,
-            "priority": link.priority,
-            "holds": holds,
-        }
-        if link.when is not ALWAYS:
-            option["when"] = str(link.when)
-        if not holds:
-            option["needs"] = [key for key in keys_of(link.when) if key not in state]
-        options.append(option)
+        if holds or settled(link.when, state) is None:
+            options.append(_link_option(link, state, holds=holds))
     return sorted(options, key=lambda option: (not option["holds"], -option["priority"]))
+
+
+def _link_option(link: Link, state: State, *, holds: bool) -> Option:
+    option: Option = {
+        "directive": link.directive,
+        "description": link.description,
+        "relation": link.relation,
+        "priority": link.priority,
+        "holds": holds,
+    }
+    if link.when is not ALWAYS:
+        option["when"] = str(link.when)
+    if not holds:
+        option["needs"] = [key for key in keys_of(link.when) if key not in state]
+    return option
+
+
+applicable = rank_applicable  # RENAMED
+offered = offer_links  # RENAMED

@@ -1,4 +1,4 @@
-"""Where each contract of a chain stands at one moment, and which may be claimed."""
+"""The status of each contract of a chain at one moment, and which may be claimed."""
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
@@ -11,9 +11,10 @@ from syncd.core.definitions.chains.model import Chain, Contract
 
 WORKED_ON = ("pending", "rework", "evaluating")
 NEEDS_A_PERSON = ("escalated", "waiting")
+_CLAIMABLE = ("pending", "failed")
 
 
-class Stand(NamedTuple):
+class ContractState(NamedTuple):
     """What a contract's last record says."""
 
     status: ContractStatus = "pending"
@@ -25,16 +26,25 @@ class Stand(NamedTuple):
     has_feedback: bool = False
 
 
-_UNTOUCHED = Stand()
+class ChainStatus(NamedTuple):
+    status: Status
+    why: str
+
+
+_UNTOUCHED = ContractState()
 
 
 class ChainState:
-    """`unavailable` are external dependencies, with words for each. `finished` and `halted` are spawned chains."""
+    """A chain at the moment `now`, worked out from the last record of each contract.
+
+    `unavailable` maps each missing external dependency to the words that name it in a message.
+    `finished` and `halted` are the spawned chains that have completed or were stopped.
+    """
 
     def __init__(
         self,
         chain: Chain,
-        stands: Mapping[str, Stand],
+        contract_states: Mapping[str, ContractState],
         unavailable: Mapping[str, str],
         finished: Collection[str],
         now: str,
@@ -44,135 +54,172 @@ class ChainState:
         self.chain = chain
         self.is_stopped = is_stopped
         self.halted = halted
-        self.stands = stands
+        self.contract_states = contract_states
+        self.stands = contract_states  # SHIM: use contract_states
         self.unavailable = unavailable
         self.held = {
-            name: one
-            for name, one in stands.items()
-            if name in chain.contracts and (one.expires or "") > now
+            name: state
+            for name, state in contract_states.items()
+            if name in chain.contracts and (state.expires or "") > now
         }
         self.statuses = {
-            name: self._recorded(name, contract) for name, contract in chain.contracts.items()
+            name: self._read_status(name, contract) for name, contract in chain.contracts.items()
         }
-        spawners = [one for one in chain.contracts.values() if one.spawns]
-        self.statuses.update({one.id: "pending" for one in spawners if one.spawns not in finished})
-        spawning = [one for one in spawners if one.spawns in finished]
-        # The last pass of a spawned chain may have come from another clone, with nobody here to record what follows.
-        while due := [
-            one
-            for one in spawning
-            if self.statuses[one.id] == "pending" and not self.obstacles(one)
-        ]:
-            self.statuses.update(dict.fromkeys((one.id for one in due), "passed"))
+        self._apply_spawned_chains(finished)
 
     @cached_property
     def ready(self) -> list[str]:
+        """The contracts that may be claimed."""
         if self.is_stopped:
             return []
-        statuses, contracts = self.statuses, self.chain.contracts
+        contracts = self.chain.contracts
         return [
             name
-            for name, status in statuses.items()
-            if status in ("pending", "failed")
-            and name not in self.held
-            and self._is_clear(contracts[name])
+            for name, status in self.statuses.items()
+            if status in _CLAIMABLE and name not in self.held and self._can_start(contracts[name])
         ]
 
     @cached_property
     def passed(self) -> int:
+        """How many contracts have passed."""
         return list(self.statuses.values()).count("passed")
 
     @cached_property
-    def overall(self) -> tuple[Status, str]:
+    def overall(self) -> ChainStatus:
+        """The status of the chain as a whole."""
         total = len(self.statuses)
-        done = f"{self.passed:,} of {counted(total, 'contract')} passed"
+        progress = f"{self.passed:,} of {counted(total, 'contract')} passed"
         if self.is_stopped:
-            return "stopped", f"{done}; a person stopped it"
+            return ChainStatus("stopped", f"{progress}; a person stopped it")
         if self.passed == total:
-            return (
-                "completed",
-                f"all of its {counted(total, 'contract')} passed"
-                if total > 1
-                else "its contract passed",
-            )
+            if total > 1:
+                return ChainStatus("completed", f"all of its {counted(total, 'contract')} passed")
+            return ChainStatus("completed", "its contract passed")
         if self.ready or self.held:
-            claimed = some([f"{name} by {one.agent}" for name, one in self.held.items()], 4)
-            return "active", f"{done}; {len(self.ready):,} ready" + f"; claimed: {claimed}" * bool(
-                claimed
-            )
-        stuck = sorted(
-            (name for name, status in self.statuses.items() if status in NEEDS_A_PERSON),
-            key=self.statuses.__getitem__,
-        )
-        stuck += (
-            one.id
-            for one in self.chain.contracts.values()
-            if self.statuses[one.id] in ("pending", "failed") and not self._unpassed(one)
-        )
-        status: Status = "escalated" if self.statuses[stuck[0]] == "escalated" else "waiting"
-        return status, f"{done}; " + some([f"{name} {self.why(name)}" for name in stuck], 3)
+            return ChainStatus("active", f"{progress}; {self._describe_activity()}")
 
-    def stand(self, name: str) -> Stand:
-        return self.stands.get(name, _UNTOUCHED)
+        stuck = self._find_stuck()
+        reasons = some([f"{name} {self.why(name)}" for name in stuck], 3)
+        status: Status = "escalated" if self.statuses[stuck[0]] == "escalated" else "waiting"
+        return ChainStatus(status, f"{progress}; {reasons}")
+
+    def contract_state(self, name: str) -> ContractState:
+        return self.contract_states.get(name, _UNTOUCHED)
+
+    stand = contract_state  # SHIM: use contract_state
 
     def obstacles(self, contract: Contract) -> list[str]:
-        waited_for = [f"{name} to pass" for name in self._unpassed(contract)]
-        return waited_for + [
-            self.unavailable[name] for name in contract.needs if name in self.unavailable
-        ]
+        """What a contract waits for, in words."""
+        contracts = [f"{name} to pass" for name in self._unpassed_dependencies(contract)]
+        external = [self.unavailable[name] for name in contract.needs if name in self.unavailable]
+        return contracts + external
 
     def why(self, name: str) -> str:
-        """Goes on from the contract's name."""
-        status, contract = self.statuses[name], self.chain.contracts[name]
-        if held := self.held.get(name):
-            doing = "being evaluated for" if status == "evaluating" else "claimed by"
-            return (
-                f"is {doing} {held.agent} until {(held.expires or '')[:19].replace('T', ' ')} UTC"
-            )
+        """Explain a contract's status, in words that follow its name in a sentence."""
+        status = self.statuses[name]
+        if name in self.held:
+            return _describe_claim(self.held[name], status)
         if status == "passed":
             return "has passed"
-        if status in NEEDS_A_PERSON:
-            return (
-                "is escalated, and needs a person"
-                if status == "escalated"
-                else "waits for a person's verdict"
-            )
+        if status == "escalated":
+            return "is escalated, and needs a person"
+        if status == "waiting":
+            return "waits for a person's verdict"
         if self.is_stopped:
             return "is in a chain that was stopped"
-        if obstacles := self.obstacles(contract):
-            return f"waits for {some(obstacles, 4)}"
-        if contract.spawns:
-            return f"waits for the chain {contract.spawns}" + ", which was stopped" * (
-                contract.spawns in self.halted
-            )
-        return "has failed, and is ready for rework" if status == "failed" else "is ready"
 
-    def _is_clear(self, contract: Contract) -> bool:
+        contract = self.chain.contracts[name]
+        obstacles = self.obstacles(contract)
+        if obstacles:
+            return f"waits for {some(obstacles, 4)}"
+        if contract.spawns in self.halted:
+            return f"waits for the chain {contract.spawns}, which was stopped"
+        if contract.spawns:
+            return f"waits for the chain {contract.spawns}"
+        if status == "failed":
+            return "has failed, and is ready for rework"
+        return "is ready"
+
+    def _read_status(self, name: str, contract: Contract) -> ContractStatus:
+        """The recorded status, unless the criteria have changed or the claim has expired."""
+        state = self.contract_states.get(name)
+        if state is None:
+            return "pending"
+        if state.status in ("passed", "waiting") and state.criteria != criteria_key(contract):
+            # With nothing left to ask, a pass stands.
+            if state.status == "passed" and criteria_key(contract) is None:
+                return "passed"
+            return "pending"
+        if state.status in WORKED_ON and name not in self.held:
+            return "failed" if state.has_feedback else "pending"
+        return state.status
+
+    def _apply_spawned_chains(self, finished: Collection[str]) -> None:
+        """Make each contract that spawns a chain follow that chain.
+
+        A spawned chain's last pass may have come from another clone, with nobody here to record
+        what follows from it.
+        """
+        fulfilled = []
+        for contract in self.chain.contracts.values():
+            if contract.spawns in finished:
+                fulfilled.append(contract)
+            elif contract.spawns:
+                self.statuses[contract.id] = "pending"
+
+        while True:
+            due = [
+                contract.id
+                for contract in fulfilled
+                if self.statuses[contract.id] == "pending" and not self.obstacles(contract)
+            ]
+            if not due:
+                return
+            for name in due:
+                self.statuses[name] = "passed"
+
+    def _can_start(self, contract: Contract) -> bool:
         for name in contract.depends_on:
             if self.statuses[name] != "passed":
                 return False
-        return (
-            self.unavailable.keys().isdisjoint(contract.needs)
-            and contract.spawns not in self.halted
-        )
+        if contract.spawns in self.halted:
+            return False
+        return self.unavailable.keys().isdisjoint(contract.needs)
 
-    def _unpassed(self, contract: Contract) -> list[str]:
+    def _unpassed_dependencies(self, contract: Contract) -> list[str]:
         return [name for name in contract.depends_on if self.statuses[name] != "passed"]
 
-    def _recorded(self, name: str, contract: Contract) -> ContractStatus:
-        stand = self.stands.get(name)
-        if stand is None:
-            return "pending"
-        if stand.status in ("passed", "waiting") and stand.criteria != demand_of(contract):
-            # With nothing left to ask, a pass stands.
-            return (
-                "passed" if stand.status == "passed" and demand_of(contract) is None else "pending"
-            )
-        if stand.status in WORKED_ON and name not in self.held:
-            return "failed" if stand.has_feedback else "pending"
-        return stand.status
+    def _describe_activity(self) -> str:
+        activity = f"{len(self.ready):,} ready"
+        if self.held:
+            claims = [f"{name} by {state.agent}" for name, state in self.held.items()]
+            activity += f"; claimed: {some(claims, 4)}"
+        return activity
+
+    def _find_stuck(self) -> list[str]:
+        """The contracts that hold up the rest, escalated ones first."""
+        escalated = [name for name, status in self.statuses.items() if status == "escalated"]
+        waiting = [name for name, status in self.statuses.items() if status == "waiting"]
+        next_in_line = [
+            name
+            for name, contract in self.chain.contracts.items()
+            if self.statuses[name] in _CLAIMABLE and not self._unpassed_dependencies(contract)
+        ]
+        return escalated + waiting + next_in_line
 
 
-def demand_of(contract: Contract) -> str | None:
-    """What a pass is a pass of."""
-    return f"chain {contract.spawns}" if contract.spawns else contract.gate.key
+def criteria_key(contract: Contract) -> str | None:
+    """Identify what a contract asks for. A pass holds for as long as this stays the same."""
+    if contract.spawns:
+        return f"chain {contract.spawns}"
+    return contract.gate.key
+
+
+def _describe_claim(state: ContractState, status: ContractStatus) -> str:
+    action = "being evaluated for" if status == "evaluating" else "claimed by"
+    expiry = (state.expires or "")[:19].replace("T", " ")
+    return f"is {action} {state.agent} until {expiry} UTC"
+
+
+Stand = ContractState  # RENAMED
+demand_of = criteria_key  # RENAMED

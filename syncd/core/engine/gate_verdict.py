@@ -1,4 +1,4 @@
-"""From each criterion's result to a gate's verdict."""
+"""Scores a gate: from the result of each criterion to one verdict."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -12,35 +12,58 @@ class Verdict(NamedTuple):
     status: Literal["passed", "failed", "waiting"]
     score: float
     summary: str
-    rework_instructions: str | None
+    rework_instructions: str | None = None
 
 
-def decide(results: Sequence[CriterionResult], threshold: float) -> Verdict:
-    """It fails as soon as no undecided criterion could save it, and waits while one is undecided."""
+def score_gate(results: Sequence[CriterionResult], threshold: float) -> Verdict:
+    """Weigh the results against `threshold`.
 
-    def share(*verdicts: bool | None) -> Fraction:
-        # Exact, as written: in floats, weights of 0.1 and 0.7 fall short of a threshold of 0.8.
-        weights = [(one["passed"], Fraction(str(one["weight"]))) for one in results]
-        return sum((weight for passed, weight in weights if passed in verdicts), Fraction()) / sum(
-            weight for _, weight in weights
-        )
-
-    score = float(share(True))
-    failed = [one for one in results if one["passed"] is False]
-    fatal = [one["criterion_id"] for one in failed if one["required"]]
+    The gate fails as soon as no undecided criterion could save it, and otherwise waits while any
+    is undecided.
+    """
+    passed = [result for result in results if result["passed"]]
+    failed = [result for result in results if result["passed"] is False]
+    undecided = [result for result in results if result["passed"] is None]
+    total = _sum_weights(results)
+    score = float(_sum_weights(passed) / total)
+    best_possible = _sum_weights(passed + undecided) / total
     scored = f"the score is {score:.3g}, and {threshold:g} is needed"
-    if fatal or share(True, None) < Fraction(str(threshold)):
-        why = f"{some(fatal)} must pass, and did not" if fatal else scored
-        return Verdict("failed", score, f"Failed: {why}.", rework_for(failed))
-    if undecided := [one["criterion_id"] for one in results if one["passed"] is None]:
-        return Verdict("waiting", score, f"Waiting for a person to decide {some(undecided)}.", None)
-    despite = f", although {some([one['criterion_id'] for one in failed])} failed" if failed else ""
-    return Verdict("passed", score, f"Passed: {scored}{despite}.", None)
+
+    fatal = [result for result in failed if result["required"]]
+    if fatal:
+        summary = f"Failed: {_list_ids(fatal)} must pass, and did not."
+        return Verdict("failed", score, summary, describe_rework(failed))
+    if best_possible < _exact(threshold):
+        return Verdict("failed", score, f"Failed: {scored}.", describe_rework(failed))
+    if undecided:
+        return Verdict("waiting", score, f"Waiting for a person to decide {_list_ids(undecided)}.")
+    if failed:
+        return Verdict("passed", score, f"Passed: {scored}, although {_list_ids(failed)} failed.")
+    return Verdict("passed", score, f"Passed: {scored}.")
 
 
-def rework_for(failed: Sequence[CriterionResult]) -> str:
-    lines = (
-        f"- {one['criterion_id']}: {one['criterion_text'].strip()}\n  {one['feedback'].strip()}"
-        for one in failed
-    )
-    return "Make each of these true, then hand the work in again:\n" + "\n".join(lines)
+def describe_rework(failed: Sequence[CriterionResult]) -> str:
+    """Tell an agent what to mend."""
+    items = [
+        f"- {result['criterion_id']}: {result['criterion_text'].strip()}\n"
+        f"  {result['feedback'].strip()}"
+        for result in failed
+    ]
+    return "Make each of these true, then hand the work in again:\n" + "\n".join(items)
+
+
+def _sum_weights(results: Sequence[CriterionResult]) -> Fraction:
+    return sum((_exact(result["weight"]) for result in results), Fraction())
+
+
+def _exact(number: float) -> Fraction:
+    """The number as written. In floats, weights of 0.1 and 0.7 fall short of a threshold of 0.8."""
+    return Fraction(str(number))
+
+
+def _list_ids(results: Sequence[CriterionResult]) -> str:
+    return some([result["criterion_id"] for result in results])
+
+
+decide = score_gate  # RENAMED
+rework_for = describe_rework  # RENAMED

@@ -1,4 +1,4 @@
-"""A path as steps and edges."""
+"""A path or a chain as steps and edges, for drawing."""
 
 from collections.abc import Collection, Iterator, Mapping
 
@@ -12,44 +12,49 @@ from syncd.core.definitions.paths.model import Document, Step
 from syncd.core.engine.transitions import moves
 
 
-def graph_of(
+def build_graph(
     name: str,
-    path: Document,
+    document: Document,
     directives: Mapping[str, Document],
     statuses: Mapping[str, str | None],
 ) -> Graph:
-    """With no project's place on it."""
-    if is_chain(path):
-        return chain_graph(build_chain(name, path, directives), statuses)
-    model, gates = build_path(name, path, directives), gates_of(name, path, directives.__getitem__)
+    """Build the graph of a path or a chain. It does not say where any project is."""
+    if is_chain(document):
+        return build_chain_graph(build_chain(name, document, directives), statuses)
+    path = build_path(name, document, directives)
+    gates = gates_of(name, document, directives.__getitem__)
     return {
         "path": name,
-        "description": path.get("description", ""),
+        "description": document.get("description", ""),
         "is_chain": False,
-        "applies_when": _text(model.applies_when),
-        "invariant": _text(model.invariant),
+        "applies_when": _describe_condition(path.applies_when),
+        "invariant": _describe_condition(path.invariant),
         "steps": [
-            _step(step, gate, statuses.get(step.id))
-            for step, gate in zip(model.steps.values(), gates, strict=True)
+            _step_node(step, gate, statuses.get(step.id))
+            for step, gate in zip(path.steps.values(), gates, strict=True)
         ],
-        "edges": [edge for step in model.steps.values() for edge in _edges(step)],
+        "edges": [edge for step in path.steps.values() for edge in _step_edges(step)],
         "project": "",
         "status": None,
         "step": None,
     }
 
 
-def chain_graph(
+def build_chain_graph(
     chain: Chain, statuses: Mapping[str, str | None], awaited: Collection[str] | None = None
 ) -> Graph:
-    """Each contract comes after those that it depends on. `awaited` are the external dependencies not yet available."""
-    dependencies = chain.specified.get("external_dependencies", ())
-    awaited = (
-        {one["id"] for one in dependencies if one.get("status") != "available"}
-        if awaited is None
-        else awaited
-    )
-    order = in_order({name: one.depends_on for name, one in chain.contracts.items()})
+    """Build a chain's graph, with each contract after those that it depends on.
+
+    `awaited` are the external dependencies that are not available yet. By default, they are those
+    that the specification does not mark as available.
+    """
+    if awaited is None:
+        awaited = {
+            dependency["id"]
+            for dependency in chain.specified.get("external_dependencies", ())
+            if dependency.get("status") != "available"
+        }
+    order = in_order({name: contract.depends_on for name, contract in chain.contracts.items()})
     contracts = [chain.contracts[name] for name in order]
     return {
         "path": chain.name,
@@ -57,11 +62,13 @@ def chain_graph(
         "is_chain": True,
         "applies_when": None,
         "invariant": None,
-        "steps": [_contract(one, awaited, statuses.get(one.id)) for one in contracts],
+        "steps": [
+            _contract_node(contract, awaited, statuses.get(contract.id)) for contract in contracts
+        ],
         "edges": [
-            {"source": name, "target": one.id, "kind": "dependency", "when": None}
-            for one in contracts
-            for name in one.depends_on
+            {"source": name, "target": contract.id, "kind": "dependency", "when": None}
+            for contract in contracts
+            for name in contract.depends_on
         ],
         "project": chain.name,
         "status": None,
@@ -69,27 +76,19 @@ def chain_graph(
     }
 
 
-def _criteria(gate: Gate) -> list[str]:
-    return [one.id for one in gate.criteria] if gate.is_run else []
-
-
-def _text(condition: Condition) -> str | None:
-    return None if condition is ALWAYS else str(condition)
-
-
-def _step(step: Step, gate: Gate, status: str | None) -> GraphStep:
+def _step_node(step: Step, gate: Gate, status: str | None) -> GraphStep:
     return {
         "id": step.id,
         "directive": step.directive.name,
         "required": step.required,
-        "waits_for": _text(step.waits_for),
-        "requires": _text(step.directive.requires),
-        "gate": _criteria(gate),
+        "waits_for": _describe_condition(step.waits_for),
+        "requires": _describe_condition(step.directive.requires),
+        "gate": _criterion_ids(gate),
         "status": status,
     }
 
 
-def _contract(contract: Contract, awaited: Collection[str], status: str | None) -> GraphStep:
+def _contract_node(contract: Contract, awaited: Collection[str], status: str | None) -> GraphStep:
     waits_for = [name for name in contract.needs if name in awaited]
     if contract.spawns:
         waits_for.append(f"the chain {contract.spawns}")
@@ -99,16 +98,33 @@ def _contract(contract: Contract, awaited: Collection[str], status: str | None) 
         "required": True,
         "waits_for": ", ".join(waits_for) or None,
         "requires": None,
-        "gate": _criteria(contract.gate),
+        "gate": _criterion_ids(contract.gate),
         "status": status,
     }
 
 
-def _edges(step: Step) -> Iterator[GraphEdge]:
-    """A retry in place is left out, and so is an optional step's way onward, which its success already shows."""
+def _step_edges(step: Step) -> Iterator[GraphEdge]:
+    """Yield the edges that leave a step.
+
+    A retry in place is left out. So is an optional step's way onward, which its success shows.
+    """
     *branches, otherwise = moves(step)["success"].exits
     for branch in branches:
         yield {"source": step.id, "target": branch.next, "kind": "branch", "when": str(branch.when)}
     yield {"source": step.id, "target": otherwise.next, "kind": "success", "when": None}
     if step.next_on_failure:
         yield {"source": step.id, "target": step.next_on_failure, "kind": "failure", "when": None}
+
+
+def _criterion_ids(gate: Gate) -> list[str]:
+    if not gate.is_run:
+        return []
+    return [criterion.id for criterion in gate.criteria]
+
+
+def _describe_condition(condition: Condition) -> str | None:
+    return None if condition is ALWAYS else str(condition)
+
+
+graph_of = build_graph  # RENAMED
+chain_graph = build_chain_graph  # RENAMED

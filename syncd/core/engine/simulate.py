@@ -1,21 +1,30 @@
 """Walks a path with no agent: each step reports what a script says, and otherwise succeeds."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from syncd.base.replies.core import Status, Value
+from syncd.base.replies.core import Outcome, Status, Value
 from syncd.core.definitions.conditions.model import keys_of
 from syncd.core.definitions.paths.model import Path, ReportedKey, Step
 from syncd.core.definitions.state import State, describe, literal
-from syncd.core.engine import walk as walking
 from syncd.core.engine.transitions import moves
+from syncd.core.engine.walk import (
+    HELD,
+    PAST_TENSE,
+    WalkState,
+    begin,
+    finish,
+    obstacles_to_start,
+    reconsider,
+)
 
-MOST_MOVES = 10_000
-_PLAINEST: dict[str, Value] = {"boolean": False, "number": 0, "count": 0, "string": ""}
+MAX_MOVES = 10_000
+_ZERO_VALUES: dict[str, Value] = {"boolean": False, "number": 0, "count": 0, "string": ""}
 
 
-class Rehearsal(NamedTuple):
+class Simulation(NamedTuple):
+    """How a simulated walk ended. `story` has a line for each thing that happened."""
+
     status: Status
     why: str
     visits: list[str]
@@ -23,72 +32,99 @@ class Rehearsal(NamedTuple):
     story: list[str]
 
 
-class Endless(Exception):
-    pass
+class EndlessWalk(Exception):
+    """The walk had not ended after `MAX_MOVES` moves."""
 
 
-def rehearse(
+def simulate(
     path: Path, state: State, script: Mapping[str, Sequence[Any]], approvals: State
-) -> Rehearsal:
-    """What a real walk would refuse leaves this one where a real one would stay."""
-    if unmet := walking.obstacles_to_start(path, state):
-        return Rehearsal("idle", f"{path.name} does not apply: {'; '.join(unmet)}", [], state, [])
-    standing = walking.begin(path, state)
+) -> Simulation:
+    """Walk `path` from `state`, with `script` listing each step's reports in turn.
+
+    `approvals` are what a person sets when a step waits. Whatever a real walk would refuse leaves
+    this one where a real one would stay.
+    """
+    obstacles = obstacles_to_start(path, state)
+    if obstacles:
+        why = f"{path.name} does not apply: {'; '.join(obstacles)}"
+        return Simulation("idle", why, [], state, [])
+
+    walk = begin(path, state)
+    turns = {step_id: iter(script.get(step_id, ())) for step_id in path.steps}
     visits: list[str] = []
     story: list[str] = []
-    counts: Counter[str] = Counter()
-    for _ in range(MOST_MOVES):
-        if standing.status == "waiting" and standing.step:
-            waited_for = keys_of(path.steps[standing.step].waits_for)
-            given = {key: value for key, value in approvals.items() if key in waited_for}
-            if (changed := {**standing.state, **given}) != standing.state:
-                story.append(f"{standing.step} waits; a person sets {describe(given)}")
-                standing = walking.reconsider(
-                    path, standing._replace(state=changed), "the wait is over"
-                )
-                continue
-        if standing.status != "active" or standing.step is None:
-            visits += [standing.step] if standing.status in walking.HELD and standing.step else []
-            return Rehearsal(standing.status, standing.why, visits, standing.state, story)
-        step = path.steps[standing.step]
+    for _ in range(MAX_MOVES):
+        approved = _select_approvals(path, walk, approvals)
+        approved_state = {**walk.state, **approved}
+        if approved_state != walk.state:
+            story.append(f"{walk.step} waits; a person sets {describe(approved)}")
+            walk = reconsider(path, walk._replace(state=approved_state), "the wait is over")
+            continue
+        if walk.status != "active" or walk.step is None:
+            if walk.status in HELD and walk.step:
+                visits.append(walk.step)
+            return Simulation(walk.status, walk.why, visits, walk.state, story)
+
+        step = path.steps[walk.step]
         visits.append(step.id)
-        said: Mapping[str, Any] = next(iter(script.get(step.id, ())[counts[step.id] :]), {})
-        counts[step.id] += 1
-        outcome, given = said.get("outcome", "success"), said.get("state", {})
-        if why := _objection(step, outcome, given):
-            return Rehearsal(
-                "active",
-                f"the report of {step.id} is refused: {why}",
-                visits,
-                standing.state,
-                story,
-            )
-        report = (
-            {key: _unreported(one) for key, one in step.directive.reports.items()}
-            if outcome == "success"
-            else {}
-        )
-        story.append(
-            f"{step.id} {walking.PAST[outcome]}" + (f" with {describe(given)}" if given else "")
-        )
-        standing = walking.finish(path, standing, outcome, report | given)
-    raise Endless
+        turn: Mapping[str, Any] = next(turns[step.id], {})
+        outcome = turn.get("outcome", "success")
+        reported = turn.get("state", {})
+        objection = _find_objection(step, outcome, reported)
+        if objection:
+            why = f"the report of {step.id} is refused: {objection}"
+            return Simulation("active", why, visits, walk.state, story)
+        story.append(_describe_turn(step, outcome, reported))
+        walk = finish(path, walk, outcome, _complete_report(step, outcome, reported))
+    raise EndlessWalk
 
 
-def _objection(step: Step, outcome: Any, given: State) -> str | None:
+def _select_approvals(path: Path, walk: WalkState, approvals: State) -> State:
+    """Return the approvals of the keys that the walk is waiting for, if it is waiting."""
+    if walk.status != "waiting" or not walk.step:
+        return {}
+    awaited = keys_of(path.steps[walk.step].waits_for)
+    return {key: value for key, value in approvals.items() if key in awaited}
+
+
+def _find_objection(step: Step, outcome: Outcome, reported: State) -> str | None:
+    """Say why `done` would refuse this report, if it would."""
     if outcome not in moves(step):
         return "the step is required, and cannot be skipped"
-    if given and outcome != "success":
+    if reported and outcome != "success":
         return "only a success reports state"
-    for key, value in given.items():
-        if key not in step.directive.reports:
+    for key, value in reported.items():
+        report = step.directive.reports.get(key)
+        if report is None:
             return f"{key} is not in its reports_state"
-        if not step.directive.reports[key].accepts(value):
-            return f"{key} must be {step.directive.reports[key].wanted}, and is {literal(value)}"
+        if not report.accepts(value):
+            return f"{key} must be {report.wanted}, and is {literal(value)}"
     return None
 
 
-def _unreported(report: ReportedKey) -> Value:
+def _describe_turn(step: Step, outcome: Outcome, reported: State) -> str:
+    line = f"{step.id} {PAST_TENSE[outcome]}"
+    if reported:
+        line += f" with {describe(reported)}"
+    return line
+
+
+def _complete_report(step: Step, outcome: Outcome, reported: State) -> State:
+    """Add a plain value for each key that a success must report and the script leaves out."""
+    if outcome != "success":
+        return reported
+    defaults = {key: _default_value(report) for key, report in step.directive.reports.items()}
+    return {**defaults, **reported}
+
+
+def _default_value(report: ReportedKey) -> Value:
     if report.default is not None:
         return report.default
-    return report.type[0] if isinstance(report.type, tuple) else _PLAINEST[report.type]
+    if isinstance(report.type, tuple):
+        return report.type[0]
+    return _ZERO_VALUES[report.type]
+
+
+MOST_MOVES = MAX_MOVES  # RENAMED
+Endless = EndlessWalk  # RENAMED
+rehearse = simulate  # RENAMED

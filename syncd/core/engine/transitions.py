@@ -1,6 +1,7 @@
-"""What can happen at a step, stated once as data, so that everything that follows a path agrees."""
+"""What can happen at a step, stated once as data, so that the walk and the proof agree."""
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from syncd.base.replies.core import Outcome, Value
@@ -18,28 +19,35 @@ class Barrier(NamedTuple):
 
 
 class Move(NamedTuple):
-    """What one outcome of a step does: keys go, keys are set, the report is added, and the first exit is taken."""
+    """What one outcome of a step does.
 
-    removes: tuple[str, ...]
-    sets: State
-    reports: Mapping[str, ReportedKey]
-    exits: tuple[Branch, ...]  # none: the walk stays where it is
+    Keys are removed, keys are set, the report is added, and the first exit that holds is taken.
+    With no exits, the walk stays where it is.
+    """
+
+    removes: tuple[str, ...] = ()
+    sets: State = MappingProxyType({})
+    reports: Mapping[str, ReportedKey] = MappingProxyType({})
+    exits: tuple[Branch, ...] = ()
 
     def apply(self, state: State, report: State) -> dict[str, Value]:
-        return {key: value for key, value in state.items() if key not in self.removes} | {
-            **self.sets,
-            **report,
-        }
+        kept = {key: value for key, value in state.items() if key not in self.removes}
+        return {**kept, **self.sets, **report}
 
-    def exit_for(self, state: State) -> Branch | None:
-        return next((branch for branch in self.exits if branch.when.holds(state)), None)
+    def choose_exit(self, state: State) -> Branch | None:
+        for branch in self.exits:
+            if branch.when.holds(state):
+                return branch
+        return None
 
 
 def entry_conditions(path: Path) -> dict[str, Condition]:
+    """What must hold for a walk to start, by the path's key for it."""
     return {"applies_when": path.applies_when, "invariant": path.invariant}
 
 
 def barriers(path: Path, step: Step) -> tuple[Barrier, ...]:
+    """What an arrival at `step` checks, in order."""
     return (
         Barrier("invariant", path.invariant, "blocked"),
         Barrier("waits_for", step.waits_for, "waiting"),
@@ -47,28 +55,36 @@ def barriers(path: Path, step: Step) -> tuple[Barrier, ...]:
     )
 
 
-def barrier_met(path: Path, step: Step, state: State) -> Barrier | None:
-    return next(
-        (barrier for barrier in barriers(path, step) if not barrier.condition.holds(state)), None
-    )
+def find_barrier(path: Path, step: Step, state: State) -> Barrier | None:
+    """Return the first barrier that `state` fails, if any."""
+    for barrier in barriers(path, step):
+        if not barrier.condition.holds(state):
+            return barrier
+    return None
 
 
 def moves(step: Step) -> dict[Outcome, Move]:
+    """The move for each outcome that `step` can have."""
     directive = step.directive
     onward = (Branch(ALWAYS, step.onward),)
-    found: dict[Outcome, Move] = {
-        "success": Move(
-            directive.invalidates, directive.produces, directive.reports, step.branches + onward
-        )
-    }
+    success = Move(
+        removes=directive.invalidates,
+        sets=directive.produces,
+        reports=directive.reports,
+        exits=step.branches + onward,
+    )
     if step.next_on_failure:
-        found["failure"] = Move(
-            directive.invalidates, {}, {}, (Branch(ALWAYS, step.next_on_failure),)
-        )
+        failure = Move(removes=directive.invalidates, exits=(Branch(ALWAYS, step.next_on_failure),))
     elif step.required:
-        found["failure"] = Move((), {}, {}, ())
+        failure = Move()
     else:
-        found["failure"] = Move(directive.invalidates, {}, {}, onward)
-    if not step.required:
-        found["skip"] = Move((), {}, {}, onward)
-    return found
+        failure = Move(removes=directive.invalidates, exits=onward)
+
+    if step.required:
+        return {"success": success, "failure": failure}
+    return {"success": success, "failure": failure, "skip": Move(exits=onward)}
+
+
+def skip_target(step: Step) -> str:
+    """Where a walk goes when it skips this optional step."""
+    return moves(step)["skip"].exits[0].next

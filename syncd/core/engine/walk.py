@@ -1,4 +1,4 @@
-"""One walk along a path: each function takes where it stands and returns where it stands next."""
+"""The rules of a walk along a path. Each function takes a walk's state and returns its next."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,13 +8,13 @@ from syncd.base.wording import counted
 from syncd.core.definitions.conditions.model import ALWAYS, explain
 from syncd.core.definitions.paths.model import END, Path
 from syncd.core.definitions.state import State
-from syncd.core.engine.transitions import barrier_met, entry_conditions, moves
+from syncd.core.engine.transitions import entry_conditions, find_barrier, moves, skip_target
 
 ENDED = ("completed", "stopped")
 HELD = ("waiting", "blocked")
-PAST = {"success": "succeeded", "failure": "failed", "skip": "was skipped"}
+PAST_TENSE = {"success": "succeeded", "failure": "failed", "skip": "was skipped"}
 
-_HELD_BY = {
+_BARRIER_PHRASES = {
     "invariant": "is blocked, as the path's invariant needs",
     "waits_for": "waits for",
     "requires_state": "is blocked, as it requires",
@@ -22,19 +22,23 @@ _HELD_BY = {
 
 
 class Progress(NamedTuple):
+    """What a walk has done at one step."""
+
     visits: int = 0
-    failures: int = 0
-    outcome: Outcome | None = None
+    failures: int = 0  # since the last success
+    outcome: Outcome | None = None  # the latest
 
 
 class WalkState(NamedTuple):
+    """Where a walk is, and why."""
+
     status: Status
     step: str | None
     state: State
     progress: Mapping[str, Progress]
     why: str
-    unmet: tuple[str, ...] = ()
-    skipped: tuple[str, ...] = ()
+    unmet: tuple[str, ...] = ()  # the clauses that hold it back
+    skipped: tuple[str, ...] = ()  # the optional steps that it passed over on its way here
 
 
 def obstacles_to_start(path: Path, state: State) -> list[str]:
@@ -49,72 +53,91 @@ def begin(path: Path, state: State) -> WalkState:
     return _arrive(path, path.first, state, {}, f"{path.name} starts here")
 
 
-def reconsider(path: Path, standing: WalkState, why: str) -> WalkState:
-    """Checks the current step again after the state or the definitions changed. This is no new arrival."""
-    assert standing.step is not None
-    return _arrive(path, standing.step, standing.state, standing.progress, why, is_new=False)
+def reconsider(path: Path, walk: WalkState, why: str) -> WalkState:
+    """Check the current step again after the state or the definitions changed. Counts no visit."""
+    assert walk.step is not None
+    return _arrive(path, walk.step, walk.state, walk.progress, why, is_new_visit=False)
 
 
-def finish(path: Path, standing: WalkState, outcome: Outcome, report: State) -> WalkState:
-    assert standing.step is not None
-    step = path.steps[standing.step]
-    before = standing.progress.get(step.id, Progress())
-    failures = {"success": 0, "failure": before.failures + 1, "skip": before.failures}[outcome]
-    progress = {**standing.progress, step.id: Progress(before.visits, failures, outcome)}
+def finish(path: Path, walk: WalkState, outcome: Outcome, report: State) -> WalkState:
+    """End the current step with `outcome`, and move on, retry or escalate."""
+    assert walk.step is not None
+    step = path.steps[walk.step]
+    before = walk.progress.get(step.id, Progress())
+    failures = _count_failures(before.failures, outcome)
+    progress = {**walk.progress, step.id: Progress(before.visits, failures, outcome)}
     if outcome == "failure" and failures > step.max_retries:
         why = f"{step.id} failed {counted(failures, 'time')}, and max_retries is {step.max_retries}"
-        return WalkState("escalated", step.id, standing.state, progress, why)
+        return WalkState("escalated", step.id, walk.state, progress, why)
+
     move = moves(step)[outcome]
-    state = move.apply(standing.state, report)
-    taken = move.exit_for(state)
-    if taken is None:
+    state = move.apply(walk.state, report)
+    branch = move.choose_exit(state)
+    if branch is None:
         why = f"{step.id} failed; this is retry {failures} of {step.max_retries}"
         return WalkState("active", step.id, state, progress, why)
-    why = f"{step.id} {PAST[outcome]}" + ("" if taken.when is ALWAYS else f", and {taken.when}")
-    return _arrive(path, taken.next, state, progress, why)
+
+    why = f"{step.id} {PAST_TENSE[outcome]}"
+    if branch.when is not ALWAYS:
+        why += f", and {branch.when}"
+    return _arrive(path, branch.next, state, progress, why)
+
+
+def _count_failures(so_far: int, outcome: Outcome) -> int:
+    if outcome == "success":
+        return 0
+    if outcome == "failure":
+        return so_far + 1
+    return so_far
 
 
 def _arrive(
     path: Path,
     target: str,
     state: State,
-    before: Mapping[str, Progress],
+    progress_before: Mapping[str, Progress],
     why: str,
-    is_new: bool = True,
+    *,
+    is_new_visit: bool = True,
 ) -> WalkState:
-    progress = dict(before)
+    """Go to `target`, and on past each optional step whose requirement is unmet."""
+    progress = dict(progress_before)
     skipped: list[str] = []
 
-    def stand(status: Status, why: str, unmet: tuple[str, ...] = ()) -> WalkState:
-        return WalkState(
-            status, None if target == END else target, state, progress, why, unmet, tuple(skipped)
-        )
+    def stop_here(status: Status, why: str, unmet: tuple[str, ...] = ()) -> WalkState:
+        step_id = None if target == END else target
+        return WalkState(status, step_id, state, progress, why, unmet, tuple(skipped))
 
     while target != END:
         step = path.steps[target]
-        here = progress.get(target, Progress())
-        progress[target] = here = here._replace(visits=here.visits + is_new)
-        if is_new and here.visits > step.max_visits:
-            arrivals = counted(here.visits, "time")
-            return stand(
-                "escalated", f"{target} was reached {arrivals}, and max_visits is {step.max_visits}"
-            )
+        here = progress.setdefault(target, Progress())
+        if is_new_visit:
+            here = here._replace(visits=here.visits + 1)
+            progress[target] = here
+            if here.visits > step.max_visits:
+                times = counted(here.visits, "time")
+                why = f"{target} was reached {times}, and max_visits is {step.max_visits}"
+                return stop_here("escalated", why)
         if target in skipped:
-            # Skipping changes no state, so this would go round until max_visits, however large that is.
-            return stand(
-                "escalated",
-                f"every step in the loop through {target} is skipped, so it would pass max_visits",
-            )
-        barrier = barrier_met(path, step, state)
+            # Skipping changes no state, so this would go round until max_visits, however large.
+            why = f"every step in the loop through {target} is skipped, so it would pass max_visits"
+            return stop_here("escalated", why)
+
+        barrier = find_barrier(path, step, state)
         if barrier is None:
-            return stand("active", why)
+            return stop_here("active", why)
         unmet = tuple(explain(barrier.condition, state))
+        clauses = " and ".join(unmet)
         if barrier.otherwise != "skip":
-            return stand(
-                barrier.otherwise, f"{target} {_HELD_BY[barrier.name]} {' and '.join(unmet)}", unmet
-            )
-        why += f"; {target} was skipped, as it requires {' and '.join(unmet)}"
+            why = f"{target} {_BARRIER_PHRASES[barrier.name]} {clauses}"
+            return stop_here(barrier.otherwise, why, unmet)
+
+        why += f"; {target} was skipped, as it requires {clauses}"
         progress[target] = here._replace(outcome="skip")
         skipped.append(target)
-        target, is_new = moves(step)["skip"].exits[0].next, True
-    return stand("completed", f"{why}; {path.name} is complete")
+        target = skip_target(step)
+        is_new_visit = True
+    return stop_here("completed", f"{why}; {path.name} is complete")
+
+
+PAST = PAST_TENSE  # RENAMED

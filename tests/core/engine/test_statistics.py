@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 from scipy import stats
 
-from syncd.core.engine.scores.compare import verdict_of
-from syncd.core.engine.scores.statistics import estimate, kappa, t_quantile
+from syncd.core.engine.scores.compare import decide_by_interval
+from syncd.core.engine.scores.statistics import estimate_mean, kappa, t_quantile
 
 
 @pytest.mark.parametrize("freedom", [*range(1, 12), 28, 99, 1000, 9999])
@@ -20,7 +20,7 @@ def test_the_interval_is_scipys(cases):
     chance = random.Random(cases)
     before, after = ([chance.random() for _ in range(cases)] for _ in range(2))
     differences = [new - old for old, new in zip(before, after, strict=True)]
-    found = estimate(differences)
+    found = estimate_mean(differences)
     assert found.interval == pytest.approx(
         tuple(stats.ttest_rel(after, before).confidence_interval())
     )
@@ -42,7 +42,7 @@ def test_with_no_true_difference_a_verdict_comes_up_about_one_time_in_twenty_at_
             / assertions
         )
 
-    verdicts = [verdict_of(estimate([difference() for _ in range(cases)])) for _ in range(3000)]
+    verdicts = [decide_by_interval(estimate_mean([difference() for _ in range(cases)])) for _ in range(3000)]
     assert 1 - verdicts.count("inconclusive") / len(verdicts) < 0.06
 
 
@@ -54,7 +54,7 @@ def test_the_exact_rate_of_false_verdicts_where_every_assertion_is_a_coin_toss(
 ):
     total = 0
     for outcomes in itertools.combinations_with_replacement(range(2 * assertions + 1), cases):
-        if verdict_of(estimate([one / assertions - 1 for one in outcomes])) != "inconclusive":
+        if decide_by_interval(estimate_mean([one / assertions - 1 for one in outcomes])) != "inconclusive":
             orders = math.factorial(cases) / math.prod(
                 map(math.factorial, Counter(outcomes).values())
             )
@@ -65,8 +65,8 @@ def test_the_exact_rate_of_false_verdicts_where_every_assertion_is_a_coin_toss(
 
 
 def test_a_real_difference_is_found_and_rounding_is_not_one():
-    assert verdict_of(estimate([-0.5, -0.25, -0.5, 0, -0.25, -0.5])) == "worse"
-    assert verdict_of(estimate([0.1 + 0.2 - 0.3] * 5)) == "inconclusive"
+    assert decide_by_interval(estimate_mean([-0.5, -0.25, -0.5, 0, -0.25, -0.5])) == "worse"
+    assert decide_by_interval(estimate_mean([0.1 + 0.2 - 0.3] * 5)) == "inconclusive"
 
 
 def test_kappa():

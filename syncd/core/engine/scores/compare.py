@@ -1,11 +1,11 @@
-"""Two iterations of a suite, case by case."""
+"""Compares two iterations of a suite, case by case."""
 
 from collections.abc import Sequence
 from typing import Literal
 
 from syncd.base.replies.evals import CaseChange, Comparison, Flip, Iteration, Run
-from syncd.core.engine.scores.match_cases import marks_of, paired
-from syncd.core.engine.scores.statistics import TINY, Estimate, estimate
+from syncd.core.engine.scores.match_cases import fingerprint_runs, match_cases
+from syncd.core.engine.scores.statistics import EPSILON, Estimate, estimate_mean
 
 Verdict = Literal["better", "worse", "inconclusive"]
 
@@ -13,63 +13,45 @@ Verdict = Literal["better", "worse", "inconclusive"]
 def compare_runs(
     before: Iteration, old_runs: Sequence[Run], after: Iteration, new_runs: Sequence[Run]
 ) -> Comparison:
-    old, new = ({run["case"]: run for run in runs} for runs in (old_runs, new_runs))
-    names = paired(marks_of(old_runs), marks_of(new_runs))
-    removed = [case for case in old if case not in names]
-    old = {names[case]: run for case, run in old.items() if case in names}
-    redefined, unscored, pairs, slipped = [], [], [], []
-    for case in (case for case in new if case in old):
-        was, now = old[case]["pass_rate"], new[case]["pass_rate"]
-        if is_redefined(old[case], new[case]):
-            redefined.append(case)
-            # Adding an assertion must not hide that an old one now fails.
-            fallen = [
-                flip for flip in _flips(old[case], new[case]) if flip["after"] < flip["before"]
-            ]
-            if (
-                fallen
-                and was is not None
-                and now is not None
-                and old[case]["question"] == new[case]["question"]
-            ):
-                slipped.append(CaseChange(case=case, before=was, after=now, flipped=fallen))
-        elif was is None or now is None:
-            unscored.append(case)
-        else:
-            pairs.append(
-                CaseChange(case=case, before=was, after=now, flipped=_flips(old[case], new[case]))
-            )
-    found = estimate([pair["after"] - pair["before"] for pair in pairs])
-    regressed = [pair["case"] for pair in pairs if pair["after"] < pair["before"] - TINY]
-    improved = [pair["case"] for pair in pairs if pair["after"] > pair["before"] + TINY]
-    verdict = verdict_of(found)
+    new_ids = match_cases(fingerprint_runs(old_runs), fingerprint_runs(new_runs))
+    removed = [case for case in _by_case(old_runs) if case not in new_ids]
+    old = {new_ids[run["case"]]: run for run in old_runs if run["case"] in new_ids}
+    new = _by_case(new_runs)
+    cases = _SharedCases(old, new)
+
+    difference = estimate_mean([pair["after"] - pair["before"] for pair in cases.pairs])
     if before["deterministic"] and after["deterministic"]:
-        verdict = "worse" if regressed or slipped else "better" if improved else "inconclusive"
+        verdict = cases.decide_exactly()
+    else:
+        verdict = decide_by_interval(difference)
     return {
         "suite": after["suite"],
         "before": before,
         "after": after,
-        "regressed": regressed,
-        "improved": improved,
-        "redefined": redefined,
+        "regressed": cases.regressed,
+        "improved": cases.improved,
+        "redefined": cases.redefined,
         "added": [case for case in new if case not in old],
         "removed": removed,
-        "unscored": unscored,
-        "paired": len(pairs),
-        "difference": found.mean,
-        "standard_error": found.standard_error,
-        "interval": list(found.interval) if found.interval else None,
+        "unscored": cases.unscored,
+        "paired": len(cases.pairs),
+        "difference": difference.mean,
+        "standard_error": difference.standard_error,
+        "interval": list(difference.interval) if difference.interval else None,
         "verdict": verdict,
-        "changes": [
-            pair for pair in pairs if pair["flipped"] or abs(pair["after"] - pair["before"]) > TINY
-        ],
-        "slipped": slipped,
+        "changes": [pair for pair in cases.pairs if _has_changed(pair)],
+        "slipped": cases.slipped,
     }
 
 
-def verdict_of(found: Estimate) -> Verdict:
-    low, high = found.interval or (0, 0)
-    return "better" if low > TINY else "worse" if high < -TINY else "inconclusive"
+def decide_by_interval(difference: Estimate) -> Verdict:
+    """Call a difference better or worse only if its interval leaves out zero."""
+    low, high = difference.interval or (0, 0)
+    if low > EPSILON:
+        return "better"
+    if high < -EPSILON:
+        return "worse"
+    return "inconclusive"
 
 
 def is_redefined(old: Run, new: Run) -> bool:
@@ -80,13 +62,80 @@ def is_redefined(old: Run, new: Run) -> bool:
     return len(counts - {0}) > 1
 
 
-def _flips(old: Run, new: Run) -> list[Flip]:
-    rates = {result["text"]: result["pass_rate"] for result in old["assertion_results"]}
+class _SharedCases:
+    """The cases that both iterations have, sorted by what became of them."""
+
+    def __init__(self, old: dict[str, Run], new: dict[str, Run]) -> None:
+        self.pairs: list[CaseChange] = []  # defined alike, and scored both times
+        self.regressed: list[str] = []
+        self.improved: list[str] = []
+        self.unscored: list[str] = []
+        self.redefined: list[str] = []
+        self.slipped: list[CaseChange] = []  # redefined, and worse on an assertion that stayed
+        for case, run in new.items():
+            if case not in old:
+                continue
+            if is_redefined(old[case], run):
+                self._add_redefined(old[case], run)
+            else:
+                self._add_pair(old[case], run)
+
+    def decide_exactly(self) -> Verdict:
+        """Where nothing is left to chance, a single case decides."""
+        if self.regressed or self.slipped:
+            return "worse"
+        if self.improved:
+            return "better"
+        return "inconclusive"
+
+    def _add_pair(self, old: Run, new: Run) -> None:
+        case = new["case"]
+        change = _measure_change(old, new)
+        if change is None:
+            self.unscored.append(case)
+            return
+        self.pairs.append(change)
+        if change["after"] < change["before"] - EPSILON:
+            self.regressed.append(case)
+        elif change["after"] > change["before"] + EPSILON:
+            self.improved.append(case)
+
+    def _add_redefined(self, old: Run, new: Run) -> None:
+        self.redefined.append(new["case"])
+        change = _measure_change(old, new)
+        if change is None or old["question"] != new["question"]:
+            return
+        # Adding an assertion must not hide that an old one fails.
+        change["flipped"] = [flip for flip in change["flipped"] if flip["after"] < flip["before"]]
+        if change["flipped"]:
+            self.slipped.append(change)
+
+
+def _by_case(runs: Sequence[Run]) -> dict[str, Run]:
+    return {run["case"]: run for run in runs}
+
+
+def _measure_change(old: Run, new: Run) -> CaseChange | None:
+    """Return None unless both runs have a pass rate."""
+    before = old["pass_rate"]
+    after = new["pass_rate"]
+    if before is None or after is None:
+        return None
+    return CaseChange(case=new["case"], before=before, after=after, flipped=_find_flips(old, new))
+
+
+def _has_changed(pair: CaseChange) -> bool:
+    return bool(pair["flipped"]) or abs(pair["after"] - pair["before"]) > EPSILON
+
+
+def _find_flips(old: Run, new: Run) -> list[Flip]:
+    """Return the assertions of both runs whose pass rate moved."""
+    old_rates = {result["text"]: result["pass_rate"] for result in old["assertion_results"]}
     flips = []
     for result in new["assertion_results"]:
-        was, now = rates.get(result["text"]), result["pass_rate"]
-        if was is not None and now is not None and abs(now - was) > TINY:
-            flips.append(
-                Flip(text=result["text"], before=was, after=now, evidence=result["evidence"])
-            )
+        text = result["text"]
+        before = old_rates.get(text)
+        after = result["pass_rate"]
+        if before is not None and after is not None and abs(after - before) > EPSILON:
+            flips.append(Flip(text=text, before=before, after=after, evidence=result["evidence"]))
     return flips

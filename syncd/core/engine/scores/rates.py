@@ -1,61 +1,83 @@
-"""From verdicts to the figures of an attempt, a run and an iteration. An error is never counted as a verdict."""
+"""From verdicts to the figures of an attempt, a run and an iteration.
+
+An error is never counted as a verdict.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 Row = dict[str, Any]
 
+_PASSED_BY_STATUS = {"pass": True, "fail": False, "error": None}
+
+
+class _Tally(NamedTuple):
+    """How many assertions passed, of how many."""
+
+    passed: int
+    total: int
+
+    @property
+    def rate(self) -> float | None:
+        return self.passed / self.total if self.total else None
+
+    @property
+    def status(self) -> str:
+        if not self.total:
+            return "ungraded"
+        return "passed" if self.passed == self.total else "failed"
+
 
 def score_attempt(attempt: Mapping[str, Any], labels: Mapping[str, Row]) -> Row:
-    """`labels` are people's verdicts on this output, by assertion."""
-    results = [_labelled(result, labels.get(result["assertion"])) for result in attempt["results"]]
-    total = len(results) or attempt.get("total", 0)
-    passed = (
-        sum(one["passed"] is True for one in results)
-        if results
-        else min(attempt.get("passed", 0), total)
-    )
-    error = attempt["error"] or next(
-        (f"{one['text']}: {one['evidence']}" for one in results if one["passed"] is None), None
-    )
-    judged = [result.get("tokens") for result in attempt["results"] if "judge" in result]
-    scored = {
+    """Score one output. `labels` are people's verdicts on it, by assertion."""
+    results = [
+        _apply_label(result, labels.get(result["assertion"])) for result in attempt["results"]
+    ]
+    if results:
+        tally = _Tally(sum(result["passed"] is True for result in results), len(results))
+    else:
+        # An import may have totals alone.
+        total = attempt.get("total", 0)
+        tally = _Tally(min(attempt.get("passed", 0), total), total)
+    error = attempt["error"] or _find_grading_error(results)
+    judge_tokens = [result.get("tokens") for result in attempt["results"] if "judge" in result]
+    return {
         "results": results,
-        "passed": passed,
-        "total": total,
+        "passed": tally.passed,
+        "total": tally.total,
         "error": error,
-        "judge_tokens": _sum(judged),
+        "judge_tokens": _sum_if_known(judge_tokens),
+        "status": "error" if error else tally.status,
     }
-    return scored | {"status": "error" if error else _status(passed, total)}
 
 
 def score_run(attempts: Sequence[Row | None], baseline: Sequence[Row | None]) -> Row:
-    """None stands for an attempt that has not been made."""
-    made = [one for one in attempts if one]
-    error = next((one["error"] for one in made if one["error"]), None)
-    error = error or next(
-        (f"the baseline: {one['error']}" for one in baseline if one and one["error"]), None
-    )
-    passed, total = _counts(attempts)
-    if error or not all([*attempts, *baseline]):
-        status = "error" if error else "incomplete" if made or any(baseline) else "pending"
+    """Score a case over all its repeats. None stands for an attempt that has not been made."""
+    finished = [attempt for attempt in attempts if attempt]
+    error = _find_run_error(finished, baseline)
+    tally = _tally_attempts(attempts)
+    if error:
+        status = "error"
+    elif all(attempts) and all(baseline):
+        status = tally.status
+    elif finished or any(baseline):
+        status = "incomplete"
     else:
-        status = _status(passed, total)
-    results = _merged(made)
-    shown = next((one for one in made if one["status"] != "passed"), made[0] if made else {})
+        status = "pending"
+    results = _merge_repeats(finished)
     return {
         "status": status,
         "error": error,
-        "passed": passed == total if total else None,
-        "pass_rate": passed / total if total else None,
-        "baseline_pass_rate": _rate(*_counts(baseline)),
-        "assertions_passed": passed,
-        "assertions_total": total,
+        "passed": tally.passed == tally.total if tally.total else None,
+        "pass_rate": tally.rate,
+        "baseline_pass_rate": _tally_attempts(baseline).rate,
+        "assertions_passed": tally.passed,
+        "assertions_total": tally.total,
         "results": results,
         "verdicts": [result["passed"] for result in results],
-        "duration_ms": _sum(one["duration_ms"] for one in made),
-        "tokens": _sum(one["tokens"] for one in made),
-        "transcript": shown.get("transcript"),
+        "duration_ms": _sum_if_known([attempt["duration_ms"] for attempt in finished]),
+        "tokens": _sum_if_known([attempt["tokens"] for attempt in finished]),
+        "transcript": _choose_transcript(finished),
     }
 
 
@@ -75,61 +97,82 @@ def score_iteration(runs: Sequence[Row]) -> Row:
 
 
 def mean(values: Iterable[float | None]) -> float | None:
+    """The mean of the values that are known."""
     known = [value for value in values if value is not None]
     return sum(known) / len(known) if known else None
 
 
-def _labelled(result: Mapping[str, Any], label: Row | None) -> Row:
-    passed = {"pass": True, "fail": False, "error": None}[result["status"]]
+def _apply_label(result: Mapping[str, Any], label: Row | None) -> Row:
+    """Return an assertion's result as replies show it, overruled where a person disagrees."""
+    passed = _PASSED_BY_STATUS[result["status"]]
     shown = {"text": result["text"], "passed": passed, "evidence": result["evidence"]}
-    shown |= {key: result[key] for key in ("quote", "judge") if key in result}
+    for key in ("quote", "judge"):
+        if key in result:
+            shown[key] = result[key]
     if label and passed is not None and bool(label["passed"]) != passed:
-        return shown | {
-            "passed": not passed,
-            "overruled": {
-                "author": label["author"],
-                "time": label["time"],
-                "reason": label["comment"],
-            },
+        shown["passed"] = not passed
+        shown["overruled"] = {
+            "author": label["author"],
+            "time": label["time"],
+            "reason": label["comment"],
         }
     return shown
 
 
-def _status(passed: int, total: int) -> str:
-    return "ungraded" if not total else "passed" if passed == total else "failed"
+def _find_grading_error(results: Sequence[Row]) -> str | None:
+    for result in results:
+        if result["passed"] is None:
+            return f"{result['text']}: {result['evidence']}"
+    return None
 
 
-def _counts(attempts: Sequence[Row | None]) -> tuple[int, int]:
-    """Nothing is counted until every attempt is graded, since those that end in errors may be the hard ones."""
-    graded = [one for one in attempts if one and not one["error"]]
-    if len(graded) < len(attempts):
-        return 0, 0
-    return sum(one["passed"] for one in graded), sum(one["total"] for one in graded)
+def _find_run_error(attempts: Sequence[Row], baseline: Sequence[Row | None]) -> str | None:
+    for attempt in attempts:
+        if attempt["error"]:
+            return str(attempt["error"])
+    for attempt in filter(None, baseline):
+        if attempt["error"]:
+            return f"the baseline: {attempt['error']}"
+    return None
 
 
-def _rate(passed: int, total: int) -> float | None:
-    return passed / total if total else None
+def _tally_attempts(attempts: Sequence[Row | None]) -> _Tally:
+    """Count nothing until all attempts are graded: those with errors may be the hard ones."""
+    passed = 0
+    total = 0
+    for attempt in attempts:
+        if not attempt or attempt["error"]:
+            return _Tally(0, 0)
+        passed += attempt["passed"]
+        total += attempt["total"]
+    return _Tally(passed, total)
 
 
-def _merged(attempts: Sequence[Row]) -> list[Row]:
-    """One result for each assertion over all repeats, with the evidence of the worst."""
+def _choose_transcript(attempts: Sequence[Row]) -> str | None:
+    """The transcript of the first attempt that did not pass, or else of the first."""
+    candidates = [attempt for attempt in attempts if attempt["status"] != "passed"] or attempts
+    return candidates[0].get("transcript") if candidates else None
+
+
+def _merge_repeats(attempts: Sequence[Row]) -> list[Row]:
+    """Return one result for each assertion over all repeats, with the evidence of the worst."""
+    graded = [attempt["results"] for attempt in attempts if attempt["results"]]
     merged = []
-    for results in zip(*(one["results"] for one in attempts if one["results"]), strict=False):
-        worst = min(
-            results, key=lambda result: -1 if result["passed"] is None else result["passed"]
-        )
-        merged.append(
-            worst
-            | {
-                "pass_rate": None
-                if worst["passed"] is None
-                else mean(one["passed"] for one in results)
-            }
-        )
+    for repeats in zip(*graded, strict=False):
+        worst = min(repeats, key=_rank_result)
+        pass_rate = None
+        if worst["passed"] is not None:
+            pass_rate = mean(result["passed"] for result in repeats)
+        merged.append(worst | {"pass_rate": pass_rate})
     return merged
 
 
-def _sum(values: Iterable[int | None]) -> int | None:
-    """Unknown if any part is."""
-    parts = list(values)
-    return sum(part or 0 for part in parts) if parts and None not in parts else None
+def _rank_result(result: Row) -> int:
+    """An error ranks below a failure, and a failure below a pass."""
+    return -1 if result["passed"] is None else int(result["passed"])
+
+
+def _sum_if_known(parts: Sequence[int | None]) -> int | None:
+    if not parts or None in parts:
+        return None
+    return sum(filter(None, parts))
