@@ -1,132 +1,201 @@
-"""Which of a worktree's commits and files are the work of one contract."""
+"""Work out which of a worktree's commits and files are the work of one contract."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.wording import printable, some
-from syncd.chains.position import foundations
+from syncd.chains.foundations import list_foundations
 from syncd.chains.status import LoadedChain
 from syncd.core.definitions.chains.model import Contract
-from syncd.gates.deliverables import Deliverables, collect, collect_own, taken_in
-from syncd.gates.run import reads_the_text
+from syncd.gates.deliverables import Deliverables, collect_committed
+from syncd.gates.needs import reads_text
 from syncd.repo.checkout import Checkout
-from syncd.storage.git.diffs import commit_before
+from syncd.storage.git.diffs import commit_before, point_of_departure
+from syncd.storage.git.own_work import files_made_here, own_work
 from syncd.storage.git.proposal_base import branch_meant, tips
 from syncd.storage.git.sources import Committed
-from syncd.storage.index.chains.queries import line_of
-from syncd.storage.records.journal import Record
+from syncd.storage.records.chain_records import ContractRecord
 
 _MOST_EVENTS = 1_000
 
-Files = Mapping[str, str | None]  # with the id of each one's content
+BlobIds = Mapping[str, str | None]  # By file.
 
 
-def work_of(
-    checkout: Checkout, laid: LoadedChain, contract: Contract, claim: Record
+def collect_contract_work(
+    checkout: Checkout, chain: LoadedChain, contract: Contract, claim: ContractRecord
 ) -> Deliverables:
-    store = checkout.store
-    if patterns := contract.gate.deliverables:
-        return collect(store, patterns, None, committed_only=True)
-    others = [
-        one["commit"]
-        for one in foundations(checkout, laid, contract)
-        if one["contract"] != contract.id
-    ]
-    began, judged = claim["base"], _last_judged(checkout, claim)
-    if is_lost := began is not None and not store.has(began):
-        # It was on a branch of another clone, so the work here began with the first claim that was made here.
-        commits = (one["commit"] for one in _since_it_began(checkout, claim))
-        began = next((one for one in commits if one and store.has(one)), began)
-    found = _less_main(checkout, claim, began, others, judged)
-    if is_lost and judged and any(map(Committed(store, found.commit).node, judged)):
-        base = stand_in_for_base(checkout, claim, found.base, judged)
-        found = collect(store, (), base, committed_only=True, only={*found.files, *judged})
-    if not found.files:
-        # Whoever took the contract over may have merged the finished work before claiming it.
-        first = _events(checkout, claim)[-1]["base"]
-        found = collect_own(store, first, others) if first != claim["base"] else found
-    if not found.files and reads_the_text(contract.gate):
-        hint = "commit the work, or give the contract `deliverables`; no retry was used"
+    """Collect the files that a contract names, or else what has been committed for it."""
+    if contract.gate.deliverables:
+        return collect_committed(checkout.store, contract.gate.deliverables, None)
+
+    foundations = list_foundations(checkout, chain, contract)
+    built_on = [work["commit"] for work in foundations if work["contract"] != contract.id]
+    deliverables = _ContractWork(checkout, claim, built_on).collect()
+    if not deliverables.files and reads_text(contract.gate):
         raise Refusal(
             Code.NO_DELIVERABLES,
-            f"nothing has been committed for {line_of(claim)} since it was claimed",
-            hint,
+            f"nothing has been committed for {claim.label} since it was claimed",
+            "commit the work, or give the contract `deliverables`; no retry was used",
         )
-    return found
+    return deliverables
 
 
-def stand_in_for_base(
-    checkout: Checkout, claim: Record, tip: str | None, judged: Files
+def replace_lost_base(
+    checkout: Checkout, claim: ContractRecord, tip: str | None, judged: BlobIds
 ) -> str | None:
-    """For a base that was squashed away: where `tip`'s history stood at the time. None is the empty tree."""
-    base = (
-        commit_before(checkout.store, tip, _since_it_began(checkout, claim)[0]["time"])
-        if tip
-        else None
-    )
-    then = Committed(checkout.store, base)
+    """Find a commit to stand for a base that was squashed away. None is the empty tree.
+
+    It is where the history of `tip` stood when the work began.
+    """
+    base = None
+    if tip:
+        began = _list_events_since_base(checkout, claim)[0].time
+        base = commit_before(checkout.store, tip, began)
     # Clocks differ, and a commit that has the work already would hide it.
-    if any(blob and (node := then.node(file)) and node.id == blob for file, blob in judged.items()):
+    if _has_any_blob(Committed(checkout.store, base), judged):
         base = None
-    read = f"as changed since {base[:10]}" if base else "whole"
+    how = f"as changed since {base[:10]}" if base else "whole"
     checkout.warn(
-        f"this clone lacks the commit that {line_of(claim)} began at, so its files are read {read}"
+        f"this clone lacks the commit that {claim.label} began at, so its files are read {how}"
     )
     return base
 
 
-def _less_main(
-    checkout: Checkout, claim: Record, began: str | None, others: list[str], judged: Files | None
-) -> Deliverables:
-    theirs = _from_main(checkout, claim, began, others, judged)
-    found = collect_own(checkout.store, began, others, theirs)
-    if theirs and not found.files:
-        # The work was done elsewhere, and has been merged there already.
-        return collect_own(checkout.store, began, others)
-    if theirs:
-        names = some(sorted(map(printable, theirs)), 3)
-        checkout.warn(f"the gate leaves out what only the default branch changed: {names}")
-    return found
+class _ContractWork:
+    """The commits since a contract's base, less those that it builds on and others' work."""
+
+    def __init__(self, checkout: Checkout, claim: ContractRecord, built_on: list[str]) -> None:
+        self._checkout = checkout
+        self._store = checkout.store
+        self._claim = claim
+        self._built_on = built_on
+        self._judged = _find_judged_files(checkout, claim)
+
+    def collect(self) -> Deliverables:
+        base = self._claim.base
+        if base is None or self._store.has(base):
+            deliverables = self._collect_without_mainline(base)
+        else:
+            deliverables = self._collect_without_base()
+        if not deliverables.files:
+            # Whoever took the contract over may have merged the finished work before claiming it.
+            first_base = _list_events(self._checkout, self._claim)[0].base
+            if first_base != base:
+                deliverables = self._collect_own(first_base)
+        return deliverables
+
+    def _collect_without_base(self) -> Deliverables:
+        """Collect work whose base this clone lacks."""
+        # The base was on another clone's branch, so the work here began with the first claim here.
+        commits = (event.commit for event in _list_events_since_base(self._checkout, self._claim))
+        known = (commit for commit in commits if commit and self._store.has(commit))
+        deliverables = self._collect_without_mainline(next(known, self._claim.base))
+
+        head = Committed(self._store, deliverables.commit)
+        if not self._judged or not any(head.node(file) for file in self._judged):
+            return deliverables
+        base = replace_lost_base(self._checkout, self._claim, deliverables.base, self._judged)
+        return collect_committed(self._store, (), base, only={*deliverables.files, *self._judged})
+
+    def _collect_without_mainline(self, began: str | None) -> Deliverables:
+        """Collect the work, less the files that only the default branch changed."""
+        left_out: set[str] = set()
+        with suppress(Refusal):  # There may be no default branch.
+            left_out = self._find_mainline_files(began)
+        deliverables = self._collect_own(began, without=left_out)
+        if not left_out:
+            return deliverables
+        if not deliverables.files:
+            # The work was done elsewhere, and has been merged into the default branch already.
+            return self._collect_own(began)
+        names = some(sorted(map(printable, left_out)), 3)
+        self._checkout.warn(f"the gate leaves out what only the default branch changed: {names}")
+        return deliverables
+
+    def _collect_own(self, began: str | None, without: Collection[str] = ()) -> Deliverables:
+        """Collect the commits since `began`, less what they build on, and less some files."""
+        head = self._store.head().commit
+        if head is None or not (self._built_on or without):
+            return collect_committed(self._store, (), began)
+        base = point_of_departure(self._store, began, head)
+        start, files = own_work(self._store, base, head, self._built_on)
+        since = start if self._built_on else base
+        return collect_committed(self._store, (), since, only=files.difference(without))
+
+    def _find_mainline_files(self, began: str | None) -> set[str]:
+        """Find the files that only the default branch changed, in commits not made here.
+
+        They are other people's work. But files that were judged at an earlier try are this
+        contract's, however they reached the default branch.
+        """
+        store = self._store
+        head = store.head()
+        mainline = branch_meant(store, None)
+        if mainline == head.branch or self._claim.worktree != self._checkout.project(None):
+            return set()
+        mainline_tips = self._list_mainline_tips(mainline)
+        if head.commit is None or not mainline_tips:
+            return set()
+
+        base = point_of_departure(store, began, head.commit)
+        changed = self._list_changed(base, head.commit, self._built_on)
+        own = self._list_changed(base, head.commit, [*self._built_on, *mainline_tips])
+        if not changed - own:
+            return set()
+        is_rework = self._judged is not None
+        made_here = files_made_here(store, began, head.commit, mainline, is_rework=is_rework)
+        if made_here is None:
+            return set()
+
+        theirs = {file for tip in mainline_tips for file in self._list_changed(base, tip, ())}
+        made_here |= {file for file in changed | theirs if printable(file) in (self._judged or ())}
+        # Work that the default branch has since renamed could be in any of its files.
+        at_head = Committed(store, head.commit)
+        if not all(at_head.node(file) for file in made_here & theirs):
+            return set()
+        return changed - own - made_here
+
+    def _list_mainline_tips(self, mainline: str) -> list[str]:
+        mainline_tips = list(tips(self._store, mainline))
+        last_try = self._claim.work
+        if last_try and self._judged is None:
+            # With no list of its files, a try cannot be told from the rest of a branch that has it.
+            return [tip for tip in mainline_tips if not self._store.contains(tip, last_try)]
+        return mainline_tips
+
+    def _list_changed(self, base: str | None, tip: str, excluded: Sequence[str]) -> set[str]:
+        _, files = own_work(self._store, base, tip, excluded)
+        return files
 
 
-def _from_main(
-    checkout: Checkout, claim: Record, began: str | None, others: list[str], judged: Files | None
-) -> set[str]:
-    """What a branch takes in from main is other people's work, but for the earlier tries at this."""
-    store = checkout.store
-    # With no list of its files, a try cannot be told from the rest of a main that has it.
-    last_try = claim["work"] if judged is None else None
-    with suppress(Refusal):
-        if (branch := branch_meant(store, None)) != store.head().branch and claim[
-            "worktree"
-        ] == checkout.project(None):
-            mainline = [
-                tip
-                for tip in tips(store, branch)
-                if not (last_try and store.contains(tip, last_try))
-            ]
-            return taken_in(store, began, others, branch, mainline, judged)
-    return set()
-
-
-def _last_judged(checkout: Checkout, claim: Record) -> Files | None:
-    """The files of the work that was last handed in, if it was evaluated."""
+def _find_judged_files(checkout: Checkout, claim: ContractRecord) -> BlobIds | None:
+    """Return the files of the work that was last handed in, if it was evaluated."""
+    if not claim.work:
+        return None
     chains = checkout.records().chains
-    events = _events(checkout, claim) if claim["work"] else []
-    last = next(filter(None, (chains.evaluation(one["evaluation"]) for one in events)), None)
-    return (
-        last["deliverables"]["files"]
-        if last and last["deliverables"]["commit"] == claim["work"]
-        else None
-    )
+    for event in reversed(_list_events(checkout, claim)):
+        evaluation = chains.find_evaluation(event.evaluation)
+        if evaluation:
+            judged = evaluation.deliverables
+            return judged.files if judged.commit == claim.work else None
+    return None
 
 
-def _since_it_began(checkout: Checkout, claim: Record) -> list[Record]:
-    """Oldest first."""
-    return [one for one in reversed(_events(checkout, claim)) if one["base"] == claim["base"]]
+def _has_any_blob(commit: Committed, blobs: BlobIds) -> bool:
+    for file, blob in blobs.items():
+        node = commit.node(file)
+        if node and blob and node.id == blob:
+            return True
+    return False
 
 
-def _events(checkout: Checkout, claim: Record) -> list[Record]:
-    return checkout.records().chains.history(line_of(claim), _MOST_EVENTS)
+def _list_events(checkout: Checkout, claim: ContractRecord) -> list[ContractRecord]:
+    """List a contract's records, oldest first."""
+    records = checkout.records().chains.list_records(claim.label, _MOST_EVENTS)
+    return [record for record in reversed(records) if isinstance(record, ContractRecord)]
+
+
+def _list_events_since_base(checkout: Checkout, claim: ContractRecord) -> list[ContractRecord]:
+    return [event for event in _list_events(checkout, claim) if event.base == claim.base]

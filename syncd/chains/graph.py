@@ -1,29 +1,32 @@
 """Draw a chain as a graph, with the status of each contract."""
 
+from syncd.base.hints import Hint, Option
 from syncd.base.replies.graphs import Graph
 from syncd.chains.status import load_chain
-from syncd.core.engine.graph import chain_graph, graph_of
+from syncd.core.engine.chain import ChainState
+from syncd.core.engine.graph import chain_graph
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import any_path_documents
 
 
-def draw_chain(checkout: Checkout, name: str, worktree: bool = False) -> Graph:
-    """As it is pinned, once it has started."""
-    if worktree:
-        return graph_of(*any_path_documents(checkout.definitions(worktree), name), {})
-    laid = load_chain(checkout, name)
-    board = laid.board
-    if laid.is_outdated:
-        checkout.warn(
-            f"this is {name} as it is pinned, and HEAD's differs; --worktree draws the file"
-        )
-    statuses: dict[str, str | None] = {
-        one: status for one, status in board.statuses.items() if status != "pending"
-    }
-    statuses = dict.fromkeys(board.ready, "ready") | dict.fromkeys(board.held, "claimed") | statuses
-    drawn = chain_graph(board.chain, statuses if laid.snapshot else {}, board.unavailable)
-    drawn["status"] = board.overall[0] if laid.snapshot else None
-    return drawn
+def draw_chain(checkout: Checkout, name: str) -> Graph:
+    """Draw a chain as it is pinned, or as HEAD defines it if it has not started."""
+    chain = load_chain(checkout, name)
+    if chain.is_outdated:
+        warning = f"this is {name} as it is pinned, and HEAD's differs; "
+        checkout.warn(Hint(warning, Option("worktree"), " draws the file"))
+    statuses = _label_contracts(chain.state) if chain.snapshot else {}
+    graph = chain_graph(chain.definition, statuses, chain.state.unavailable)
+    graph["status"] = chain.status if chain.snapshot else None
+    return graph
+
+
+def _label_contracts(state: ChainState) -> dict[str, str | None]:
+    """Label each contract with its status. A pending one is ready, claimed, or has no label."""
+    labels: dict[str, str | None] = {}
+    labels |= dict.fromkeys(state.ready, "ready")
+    labels |= dict.fromkeys(state.held, "claimed")
+    labels |= {name: status for name, status in state.statuses.items() if status != "pending"}
+    return labels
 
 
 graph_of_chain = draw_chain  # RENAMED

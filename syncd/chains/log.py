@@ -1,127 +1,138 @@
-"""The records that one act adds to a chain, while the lock is held."""
+"""Add records to chains and their contracts, while the lock is held."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from syncd.base.canonical import digest
-from syncd.base.replies.chains import ContractStatus
-from syncd.chains.status import load_chain
 from syncd.core.definitions.chains.model import Contract
 from syncd.core.engine.chain import demand_of
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import any_path_documents
-from syncd.storage.records.journal import Journal, Record
+from syncd.storage.records.chain_records import ChainRecord, ContractRecord, EvaluationRecord
+from syncd.storage.records.journal import Journal
 from syncd.storage.records.snapshots import encode_chain_snapshot
 from syncd.storage.records.summaries import summarise
-from syncd.walks.log import link_to
-
-_BLANK: dict[str, Any] = {"status": "pending", "passes": 0, "failures": 0} | dict.fromkeys(
-    (
-        *(
-            "agent",
-            "worktree",
-            "lease",
-            "expires",
-            "visit",
-            "claimed",
-            "base",
-            "work",
-            "criteria",
-            "evaluation",
-        ),
-        *("note", "feedback", "rework_started_at", "original_completion_at"),
-    )
-)
 
 
 class ChainLog:
+    """The records and snapshots that one command adds. They are committed together."""
+
     def __init__(self, checkout: Checkout, journal: Journal) -> None:
         self.journal = journal
-        self.records: list[Record] = []
+        self.records: list[ChainRecord | ContractRecord | EvaluationRecord] = []
         self.blobs: list[bytes] = []
         self._checkout = checkout
         self._chains = checkout.records().chains
 
     @property
-    def message(self) -> str:
-        return f"{self.records[-1]['chain']}: {summarise(self.records[-1])}"
+    def commit_message(self) -> str:
+        last = self.records[-1]
+        assert not isinstance(last, EvaluationRecord)  # Its contract's record follows it.
+        return f"{last.chain}: {summarise(last.to_json())}"
 
-    def head(self, chain: str, contract: str) -> Record:
-        return _BLANK | (self._chains.head(chain, contract) or {})
+    def contract_head(self, chain: str, contract: str) -> ContractRecord:
+        """Return a contract's last committed record, or a blank one."""
+        return self._chains.contract_head(chain, contract)
 
-    def pin(self, chain: str, worktree: bool = False) -> None:
-        """To the definitions as they are now, unless it is already."""
-        content = encode_chain_snapshot(
-            *any_path_documents(self._checkout.definitions(worktree), chain)
+    def pin(self, chain: str, *, worktree: bool = False) -> str | None:
+        """Pin a chain to its present definitions. Return the snapshot, or None if it had that."""
+        documents = any_path_documents(self._checkout.definitions(worktree), chain)
+        content = encode_chain_snapshot(*documents)
+        snapshot = digest(content)
+        is_same = snapshot == self._chains.pinned_snapshot(chain)
+        if is_same and self._checkout.records().chain(snapshot) is not None:
+            return None
+        self.blobs.append(content)
+        self.records.append(self._draft_chain_record(chain, snapshot))
+        return snapshot
+
+    def stop(self, chain: str, reason: str | None) -> None:
+        record = self._draft_chain_record(chain, str(self._chains.pinned_snapshot(chain)))
+        self.records.append(record.replace(stopped=True, reason=reason or None))
+
+    def resume(self, chain: str) -> None:
+        record = self._draft_chain_record(chain, str(self._chains.pinned_snapshot(chain)))
+        self.records.append(record)
+
+    def draft(self, chain: str, contract: str, event: str) -> ContractRecord:
+        """Return a contract's next record, with its state carried on from the last."""
+        head = self.contract_head(chain, contract)
+        return head.replace(
+            **self.journal.draft("contract"),
+            previous=head.id or None,
+            sequence=head.sequence + 1,
+            event=event,
+            extra={},  # What this release does not know may have been true of that event alone.
         )
-        head, name = self._chains.head(chain), digest(content)
-        if not head or head["snapshot"] != name or self._checkout.records().chain(name) is None:
-            self.blobs.append(content)
-            self.mark(chain, name)
 
-    def mark(self, chain: str, snapshot: str, **facts: Any) -> None:
-        named = {"chain": chain, **link_to(self._chains.head(chain)), "snapshot": snapshot}
-        self.records.append(self.journal.draft("chain") | named | facts)
-
-    def add(self, chain: str, contract: str, event: str, **changes: Any) -> Record:
-        head = self._chains.head(chain, contract)
-        kept = {key: (head or _BLANK).get(key) for key in _BLANK}
-        named = {"chain": chain, "contract": contract, **link_to(head), "event": event}
-        self.records.append(self.journal.draft("contract") | named | kept | changes)
-        return self.records[-1]
+    def add(self, chain: str, contract: str, event: str, **changes: Any) -> None:
+        """Record an event of a contract. `changes` are fields of `ContractRecord`."""
+        self.records.append(self.draft(chain, contract, event).replace(**changes))
 
     def add_pass(self, chain: str, contract: Contract, event: str, **changes: Any) -> None:
-        passes = self.head(chain, contract.id)["passes"] + 1
-        ended = {
-            "status": "passed",
-            "passes": passes,
-            "expires": None,
-            "feedback": None,
-            "criteria": demand_of(contract),
-        }
-        self.add(chain, contract.id, event, **ended | changes)
+        record = self.draft(chain, contract.id, event).replace(**changes)
+        passed = record.replace(
+            status="passed",
+            passes=record.passes + 1,
+            expires=None,
+            feedback=None,
+            criteria=demand_of(contract),
+        )
+        self.records.append(passed)
 
     def add_failure(
-        self, chain: str, contract: Contract, event: str, feedback: str, **changes: Any
+        self, chain: str, contract: Contract, event: str, feedback: str | None, **changes: Any
     ) -> None:
-        failures = self.head(chain, contract.id)["failures"] + 1
-        status: ContractStatus = "escalated" if failures > contract.max_retries else "failed"
-        self.add(
-            chain,
-            contract.id,
-            event,
-            status=status,
+        record = self.draft(chain, contract.id, event).replace(**changes)
+        failures = record.failures + 1
+        failed = record.replace(
+            status="escalated" if failures > contract.max_retries else "failed",
             failures=failures,
             expires=None,
             feedback=feedback,
-            **changes,
         )
+        self.records.append(failed)
+
+    def add_verdict(
+        self, contract: Contract, evaluation: EvaluationRecord, event: str, **changes: Any
+    ) -> None:
+        """Record an evaluation, and what its verdict means for the contract."""
+        chain = evaluation.path
+        self.records.append(evaluation)
+        changes |= {"evaluation": evaluation.id, "criteria": demand_of(contract)}
+        if evaluation.status == "passed":
+            self.add_pass(chain, contract, event, **changes)
+        elif evaluation.status == "failed":
+            self.add_failure(chain, contract, event, evaluation.rework_instructions, **changes)
+        else:
+            self.add(chain, contract.id, event, status="waiting", expires=None, **changes)
+
+    def _draft_chain_record(self, chain: str, snapshot: str) -> ChainRecord:
+        head = self._chains.chain_head(chain)
+        return ChainRecord(
+            **self.journal.draft("chain"),
+            chain=chain,
+            previous=head.id if head else None,
+            sequence=head.sequence + 1 if head else 1,
+            snapshot=snapshot,
+        )
+
+    def head(self, chain: str, contract: str) -> dict[str, Any]:  # SHIM: use chains.resolve
+        return self.contract_head(chain, contract).to_json()
 
 
 @contextmanager
 def append_to_chain(checkout: Checkout) -> Iterator[ChainLog]:
-    """What is added is committed on leaving the block. If the block raises, nothing is."""
+    """Take the lock, and commit what the block adds. If the block raises, nothing is recorded."""
     with checkout.journal() as journal:
-        added = ChainLog(checkout, journal)
-        yield added
-        if added.records:
-            journal.append(added.message, added.records, added.blobs)
+        log = ChainLog(checkout, journal)
+        yield log
+        if log.records:
+            journal.append(log.commit_message, log.records, log.blobs)
 
 
-def settle_spawners(checkout: Checkout, chain: str) -> None:
-    """Records that each contract that waited for this chain has passed or is open again, and so on upward."""
-    waiting, seen = [chain], set()
-    while waiting:
-        name = waiting.pop()
-        seen.add(name)
-        for parent, _ in checkout.records().chains.spawners(name):
-            with append_to_chain(checkout) as added:
-                board = load_chain(checkout, parent).board
-                for one in (one for one in board.chain.contracts.values() if one.spawns):
-                    stand, has_passed = board.stand(one.id), board.statuses[one.id] == "passed"
-                    if has_passed and stand.criteria != demand_of(one):
-                        added.add_pass(parent, one, "pass")
-                    elif stand.status == "passed" and not has_passed:
-                        added.add(parent, one.id, "reopen", status="pending", criteria=None)
-            waiting += [parent] * (parent not in seen)
+def settle_spawners(checkout: Checkout, chain: str) -> None:  # SHIM: use chains.resolve
+    from syncd.chains import spawning
+
+    spawning.settle_spawners(checkout, chain)

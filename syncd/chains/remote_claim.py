@@ -1,4 +1,4 @@
-"""Records something only if the remote takes it first, so that of clones that race, exactly one wins."""
+"""Record a claim only if the remote takes it first, so that of racing clones exactly one wins."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -13,39 +13,43 @@ from syncd.storage.git.remotes import Remote
 from syncd.storage.records.layout import RECORDS, SHELVES
 from syncd.storage.records.sync import MOST_TRIES, Pusher
 
-Decision = TypeVar("Decision")
+Result = TypeVar("Result")
 
-_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 
 
-def record_if_remote_accepts(
-    checkout: Checkout, decide: Callable[[ChainLog], Decision]
-) -> Decision:
-    """`decide` runs again on the newer records whenever another clone gets in first."""
-    remote = Remote(checkout.location, checkout.remote(), _SECONDS)
-    if push_setting(checkout) == "none" or not remote.branches().keys() - {
-        shelf.branch for shelf in SHELVES
-    }:
-        hint = "push a branch to it, and see that records.push is not none"
+def record_if_remote_accepts(checkout: Checkout, decide: Callable[[ChainLog], Result]) -> Result:
+    """Push the records that `decide` adds, and keep them only if the push succeeds.
+
+    Whenever another clone gets in first, `decide` runs again on the newer records.
+    """
+    remote = Remote(checkout.location, checkout.remote(), _TIMEOUT_SECONDS)
+    _require_pushable(checkout, remote)
+    pusher = Pusher(checkout.store, remote, RECORDS)
+    for attempt in range(MOST_TRIES):
+        sync(checkout, timeout=_TIMEOUT_SECONDS)
+        with checkout.journal() as journal:
+            remote_tip = checkout.store.ref(RECORDS.tracking_ref(remote.name))
+            journal.absorb(RECORDS)
+            log = ChainLog(checkout, journal)
+            result = decide(log)
+            if not log.records:
+                return result
+            # No ref has this commit, so if the push is refused it leaves no trace.
+            commit = journal.propose(log.commit_message, log.records, log.blobs)
+        if pusher.push(commit, remote_tip, attempt) is not None:
+            with checkout.journal() as journal:
+                journal.absorb(RECORDS, commit)
+            return result
+    raise pusher.gave_up()
+
+
+def _require_pushable(checkout: Checkout, remote: Remote) -> None:
+    # Records that are pushed before any other branch become a forge's default branch.
+    record_branches = {record_ref.branch for record_ref in SHELVES}
+    if push_setting(checkout) == "none" or remote.branches().keys() <= record_branches:
         raise Refusal(
             Code.CANNOT_AGREE,
             f"this clone cannot push records to {remote.name}, so it cannot claim there",
-            hint,
+            "push a branch to it, and see that records.push is not none",
         )
-    pusher = Pusher(checkout.store, remote, RECORDS)
-    for attempt in range(MOST_TRIES):
-        sync(checkout, timeout=_SECONDS)
-        with checkout.journal() as journal:
-            seen = checkout.store.ref(RECORDS.tracking_ref(remote.name))
-            journal.absorb(RECORDS)
-            added = ChainLog(checkout, journal)
-            decision = decide(added)
-            if not added.records:
-                return decision
-            # No ref has it, so if the push is refused it has never been.
-            commit = journal.propose(added.message, added.records, added.blobs)
-        if pusher.push(commit, seen, attempt) is not None:
-            with checkout.journal() as journal:
-                journal.absorb(RECORDS, commit)
-            return decision
-    raise pusher.gave_up()

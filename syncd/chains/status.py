@@ -1,55 +1,181 @@
-"""A chain as it stands now: its pinned definitions, its contracts' records, and the dependencies at HEAD."""
+"""Load a chain: its pinned definitions, its contracts' records, and its dependencies at HEAD."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
+from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Status
 from syncd.base.wording import did_you_mean, some
 from syncd.core.definitions.chains.build import build_chain
-from syncd.core.definitions.chains.model import Contract, is_chain
+from syncd.core.definitions.chains.model import Chain, Contract, is_chain
 from syncd.core.engine.chain import NEEDS_A_PERSON, ChainState
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import any_path_documents, split_kind
+from syncd.storage.index.definitions.queries import Definitions
+from syncd.storage.index.records.queries import Records
 from syncd.storage.records.layout import now
 
-_AFTER_ANY_TIME = "9"  # Times are compared as text.
+_NEVER = "9"  # Times are compared as text, so this is after all of them.
 
 
 class LoadedChain(NamedTuple):
-    """`snapshot` is None until the chain has started, and the board is then HEAD's."""
+    """A chain as it stands. Until it has started it has no `snapshot`, and is as HEAD defines it."""
 
-    board: ChainState
+    state: ChainState
     snapshot: str | None
-    is_outdated: bool
+    is_outdated: bool  # HEAD defines it differently from the snapshot.
 
     @property
-    def overall(self) -> tuple[Status, str]:
-        return self.board.overall if self.snapshot else ("idle", "it has not started")
+    def definition(self) -> Chain:
+        return self.state.chain
 
-    def contract(self, name: str) -> Contract:
-        contracts = self.board.chain.contracts
+    @property
+    def name(self) -> str:
+        return self.definition.name
+
+    @property
+    def status(self) -> Status:
+        return self.state.overall[0] if self.snapshot else "idle"
+
+    @property
+    def why(self) -> str:
+        return self.state.overall[1] if self.snapshot else "it has not started"
+
+    def require_contract(self, name: str) -> Contract:
+        contracts = self.definition.contracts
+        if name in contracts:
+            return contracts[name]
+        listing = f"it has {some(list(contracts))}"
         if not name:
-            message = f"{self.board.chain.name} is a chain, and one of its contracts is wanted"
-            hint = f"write {self.board.chain.name}/CONTRACT; it has {some(list(contracts))}"
-            raise Refusal(Code.IS_A_CHAIN, message, hint)
-        if name not in contracts:
-            refresh = f"`syncd start {self.board.chain.name} --refresh` takes up a new one"
-            otherwise = refresh if self.is_outdated else f"it has {some(list(contracts))}"
-            raise Refusal(
-                Code.NOT_FOUND,
-                f"{self.board.chain.name} has no contract `{name}`",
-                did_you_mean(name, contracts, otherwise),
-            )
-        return contracts[name]
+            message = f"{self.name} is a chain, and one of its contracts is wanted"
+            raise Refusal(Code.IS_A_CHAIN, message, f"write {self.name}/CONTRACT; {listing}")
+        refresh = Hint(Call("start", self.name, refresh=True), " takes up a new one")
+        hint = did_you_mean(name, contracts, "") or (refresh if self.is_outdated else listing)
+        raise Refusal(Code.NOT_FOUND, f"{self.name} has no contract `{name}`", hint)
+
+    def suggest_action(self, contract: str) -> Hint:
+        """Say what can be done about a contract that the caller does not hold."""
+        state = self.state
+        label = f"{self.name}/{contract}"
+        spawns = self.definition.contracts[contract].spawns
+        if state.statuses[contract] in NEEDS_A_PERSON:
+            return Hint("a person can run ", Call("resolve", label))
+        if state.is_stopped:
+            return Hint("a person can let it go on with ", Call("start", self.name))
+        if spawns and spawns in state.halted:
+            return Hint("a person can let it go on with ", Call("start", spawns))
+        if contract in state.ready:
+            return Hint(Call("claim", label), " takes it")
+        if state.ready:
+            return Hint(Call("claim", self.name), " takes one that is ready")
+        return Hint(Call("claim", self.name), " says what is left")
+
+    def contract(self, name: str) -> Contract:  # SHIM: use require_contract
+        return self.require_contract(name)
+
+    @property
+    def board(self) -> ChainState:  # SHIM: use .state
+        return self.state
 
 
-def names_a_chain(checkout: Checkout, name: str | None) -> bool:
+class _CachedChain(NamedTuple):
+    """A loaded chain. It holds until something is recorded or committed, or a lease runs out."""
+
+    chain: LoadedChain
+    version: object
+    expires: str
+
+
+class _ChainCache(dict[str, _CachedChain]):
+    """The chains that one checkout has loaded, by name."""
+
+
+def split_contract(typed: str) -> tuple[str, str | None]:
+    """Split CHAIN or CHAIN/CONTRACT into the chain, and the contract if there is one."""
+    _, name = split_kind(typed, ("path", "chain"))
+    chain, _, contract = name.partition("/")
+    return chain, contract or None
+
+
+def load_chain(checkout: Checkout, name: str, ancestors: tuple[str, ...] = ()) -> LoadedChain:
+    """Load a chain. `ancestors` spawn it and are being loaded, so a circle ends there."""
+    records = checkout.records()
+    definitions = checkout.definitions()
+    moment = now()
+    version = (records.tips, definitions.commit)
+    cache = checkout.cache(_ChainCache)
+    cached = cache.get(name)
+    if cached and cached.version == version and moment < cached.expires:
+        return cached.chain
+
+    snapshot = records.chains.pinned_snapshot(name)
+    if snapshot is None:
+        chain = _build_unstarted(definitions, name)
+    else:
+        chain = _read_pinned(records, name, snapshot)
+    head_snapshot, unavailable = definitions.chain_facts(name) or (None, _assume_unavailable(chain))
+
+    lineage = (*ancestors, name)
+    spawned = list_spawned(chain).difference(lineage)
+    state = ChainState(
+        chain,
+        finished=[child for child in spawned if _is_completed(checkout, records, child, lineage)],
+        halted={child for child in spawned if records.chains.is_stopped(child)},
+        is_stopped=records.chains.is_stopped(name),
+        stands=records.chains.stands(name),
+        unavailable=unavailable,
+        now=moment,
+    )
+    loaded = LoadedChain(state, snapshot, is_outdated=snapshot not in (None, head_snapshot))
+    expires = min((claim.expires or "" for claim in state.held.values()), default=_NEVER)
+    cache[name] = _CachedChain(loaded, version, expires)
+    return loaded
+
+
+def list_spawned(chain: Chain) -> set[str]:
+    """List the chains that this one's contracts spawn."""
+    return {contract.spawns for contract in chain.contracts.values() if contract.spawns}
+
+
+def _build_unstarted(definitions: Definitions, name: str) -> Chain:
+    full_name, document, directives = any_path_documents(definitions, name)
+    if not is_chain(document):
+        hint = Hint(Call("start", name), " begins a walk of it")
+        raise Refusal(Code.NOT_A_CHAIN, f"{name} has steps, and no contracts", hint)
+    return build_chain(full_name, document, directives)
+
+
+def _read_pinned(records: Records, name: str, snapshot: str) -> Chain:
+    chain = records.chain(snapshot)
+    if chain is None:
+        message = f"the definitions that {name} started with are redacted or missing"
+        hint = Hint(Call("start", name, refresh=True), " pins it anew")
+        raise Refusal(Code.MISSING_SNAPSHOT, message, hint)
+    return chain
+
+
+def _assume_unavailable(chain: Chain) -> Mapping[str, str]:
+    """With the chain gone or broken at HEAD, nothing says that a dependency is available."""
+    names = [dependency["id"] for dependency in chain.specified.get("external_dependencies", ())]
+    return {name: f"{name}, of which HEAD says nothing" for name in names}
+
+
+def _is_completed(
+    checkout: Checkout, records: Records, name: str, ancestors: tuple[str, ...]
+) -> bool:
+    if not records.chains.pinned_snapshot(name):
+        return False
+    return load_chain(checkout, name, ancestors).status == "completed"
+
+
+def names_a_chain(checkout: Checkout, name: str | None) -> bool:  # SHIM: see operations.target
     """A project of that name that was there first keeps its unfinished walk."""
     if name is None:
         return False
     records = checkout.records()
-    if records.chains.snapshot_of(name):
+    if records.chains.pinned_snapshot(name):
         return True
     # Quietly, as the caller may be reading the work tree, where HEAD's faults are beside the point.
     (definitions := checkout.indexed()).refresh()
@@ -59,90 +185,12 @@ def names_a_chain(checkout: Checkout, name: str | None) -> bool:
     return not (head and head["walk"] and head["walk"]["ended"] is None)
 
 
-def stands_for_a_chain(checkout: Checkout, step: str, project: str | None) -> bool:
+def stands_for_a_chain(
+    checkout: Checkout, step: str, project: str | None
+) -> bool:  # SHIM: see operations.target
     """Whether a started chain was named where a step belongs. A step of the project's last walk may share its name."""
     records = checkout.records()
-    if not records.chains.snapshot_of(step):
+    if not records.chains.pinned_snapshot(step):
         return False
     walk = (records.head(checkout.project(project)) or {}).get("walk")
     return not (walk and step in walk["steps"])
-
-
-def split_contract(typed: str) -> tuple[str, str | None]:
-    chain, _, contract = split_kind(typed, ("path", "chain"))[1].partition("/")
-    return chain, contract or None
-
-
-def way_to_work(board: ChainState, contract: str) -> str:
-    """For a caller that does not hold this contract."""
-    name = board.chain.name
-    if board.statuses[contract] in NEEDS_A_PERSON:
-        return f"a person can run `syncd resolve {name}/{contract}`"
-    spawns = board.chain.contracts[contract].spawns
-    if board.is_stopped or spawns in board.halted:
-        return (
-            f"a person can let it go on with `syncd start {name if board.is_stopped else spawns}`"
-        )
-    if contract in board.ready:
-        return f"`syncd claim {name}/{contract}` takes it"
-    return (
-        f"`syncd claim {name}` takes one that is ready"
-        if board.ready
-        else f"`syncd claim {name}` says what is left"
-    )
-
-
-def load_chain(checkout: Checkout, name: str, above: tuple[str, ...] = ()) -> LoadedChain:
-    records, definitions, moment = checkout.records(), checkout.definitions(), now()
-    key = (records.tips, definitions.commit)
-    if (known := checkout.boards.get(name)) and known[0] == key and moment < known[1]:
-        laid: LoadedChain = known[2]
-        return laid
-    snapshot = records.chains.snapshot_of(name)
-    if snapshot is None:
-        documents = any_path_documents(definitions, name)
-        if not is_chain(documents[1]):
-            raise Refusal(
-                Code.NOT_A_CHAIN,
-                f"{name} has steps, and no contracts",
-                f"`syncd start {name}` begins a walk of it",
-            )
-        chain = build_chain(*documents)
-    elif (pinned := records.chain(snapshot)) is not None:
-        chain = pinned
-    else:
-        message = f"the definitions that {name} started with are redacted or missing"
-        raise Refusal(
-            Code.MISSING_SNAPSHOT, message, f"`syncd start {name} --refresh` pins it anew"
-        )
-    at_head = definitions.chain_facts(name)
-    # With the chain gone or broken at HEAD, nothing says that a dependency has become available.
-    unknown = (one["id"] for one in chain.specified.get("external_dependencies", ()))
-    unavailable = (
-        at_head[1] if at_head else {one: f"{one}, of which HEAD says nothing" for one in unknown}
-    )
-    spawned = {
-        one.spawns
-        for one in chain.contracts.values()
-        if one.spawns and one.spawns not in (*above, name)
-    }
-    started = (one for one in spawned if records.chains.snapshot_of(one))
-    finished = [
-        one
-        for one in started
-        if load_chain(checkout, one, (*above, name)).board.overall[0] == "completed"
-    ]
-    is_stopped, halted = (
-        records.chains.is_stopped(name),
-        {one for one in spawned if records.chains.is_stopped(one)},
-    )
-    board = ChainState(
-        chain, records.chains.stands(name), unavailable, finished, moment, is_stopped, halted
-    )
-    laid = LoadedChain(
-        board, snapshot, snapshot is not None and (at_head is None or at_head[0] != snapshot)
-    )
-    # It holds until something is recorded or committed, or a lease runs out.
-    until = min((one.expires or "" for one in board.held.values()), default=_AFTER_ANY_TIME)
-    checkout.boards[name] = (key, until, laid)
-    return laid

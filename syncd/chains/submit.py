@@ -1,28 +1,32 @@
-"""Hands a contract's work in, and records what its gate makes of it."""
+"""Hand a contract's work in, and record what its gate makes of it."""
 
 import os
-from typing import Any
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
+from syncd.base.hints import Call, Hint, Option
 from syncd.base.locks import evaluating
 from syncd.base.replies.core import Outcome, Position
 from syncd.base.wording import some
-from syncd.chains.changed_files import work_of
-from syncd.chains.log import ChainLog, append_to_chain, settle_spawners
+from syncd.chains.changed_files import collect_contract_work
+from syncd.chains.log import ChainLog, append_to_chain
 from syncd.chains.position import chain_position
-from syncd.chains.status import LoadedChain, load_chain, way_to_work
-from syncd.core.definitions.chains.model import Contract
-from syncd.core.engine.chain import WORKED_ON, demand_of
+from syncd.chains.spawning import settle_spawners
+from syncd.chains.status import LoadedChain, load_chain
+from syncd.core.definitions.chains.model import Contract, Gate
+from syncd.core.engine.chain import WORKED_ON
 from syncd.effects.secrets import Masker
-from syncd.gates import record as gating
-from syncd.gates.deliverables import uncommitted_among
-from syncd.gates.run import files_looked_for
+from syncd.gates.deliverables import Deliverables, list_uncommitted, select_files
+from syncd.gates.evaluate import evaluate_gate, require_approval
+from syncd.gates.needs import list_expected_files
+from syncd.gates.record import PendingEvaluation, draft_evaluation
 from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
-from syncd.storage.index.chains.queries import line_of
-from syncd.storage.records.journal import Record
+from syncd.storage.records.chain_records import ContractRecord, EvaluationRecord
 from syncd.storage.records.layout import now
+
+_FINISHING_EVENTS = ("evaluate", "pass", "fail")
+_DEFAULT_LEASE_SECONDS = 3600
 
 
 def submit_contract(
@@ -34,32 +38,27 @@ def submit_contract(
     visit: str | None,
     agent: str | None,
 ) -> Position:
+    """Finish a claimed contract. Repeating that with the same `visit` changes nothing."""
     if outcome == "skip":
-        hint = f"`syncd claim {chain}/{name} --release` gives it back"
+        hint = Hint(Call("claim", f"{chain}/{name}", release=True), " gives it back")
         raise Refusal(Code.STEP_REQUIRED, "a contract cannot be skipped", hint)
     note = clean_text(note, "note", Masker(checkout.config()))
+
     with evaluating(checkout.location, chain, name):
-        with append_to_chain(checkout) as added:
-            laid = load_chain(checkout, chain)
-            contract, head = laid.contract(name), added.head(chain, name)
-            is_repeat = (
-                visit is not None
-                and visit == head["visit"]
-                and head["event"] in ("evaluate", "pass", "fail")
-            )
+        with append_to_chain(checkout) as log:
+            loaded = load_chain(checkout, chain)
+            contract = loaded.require_contract(name)
+            claim = log.contract_head(chain, name)
+            is_repeat = _is_repeat(claim, visit)
             if not is_repeat:
-                _require_holder(checkout, laid, name, head, visit, agent)
-            if not is_repeat and outcome == "failure":
-                added.add_failure(
-                    chain,
-                    contract,
-                    "fail",
-                    f"The agent gave up: {note or 'it gave no reason.'}",
-                    note=note,
-                    evaluation=None,
-                )
-        if not is_repeat and outcome == "success":
-            _submit(checkout, laid, contract, head, note)
+                _require_holder(checkout, loaded, claim, agent)
+                _require_turn(loaded, contract, claim, visit)
+                if outcome == "failure":
+                    feedback = f"The agent gave up: {note or 'it gave no reason.'}"
+                    log.add_failure(chain, contract, "fail", feedback, note=note, evaluation=None)
+        if outcome == "success" and not is_repeat:
+            _submit_work(checkout, loaded, contract, claim, note)
+
     settle_spawners(checkout, chain)
     reply = chain_position(checkout, chain, name)
     if is_repeat:
@@ -67,125 +66,142 @@ def submit_contract(
     return reply
 
 
+def _is_repeat(head: ContractRecord, visit: str | None) -> bool:
+    return visit is not None and visit == head.visit and head.event in _FINISHING_EVENTS
+
+
 def _require_holder(
-    checkout: Checkout,
-    laid: LoadedChain,
-    name: str,
-    head: Record,
-    visit: str | None,
-    agent: str | None,
+    checkout: Checkout, chain: LoadedChain, claim: ContractRecord, agent: str | None
 ) -> None:
-    """A claim that has run out still counts, until someone else takes the contract."""
-    board = laid.board
-    label, status = f"{board.chain.name}/{name}", board.statuses[name]
-    is_own = head["agent"] == agent if agent else head["worktree"] == checkout.project(None)
+    """Refuse anyone but the holder. An expired claim counts until someone else takes it over."""
     caller = agent or os.environ.get("SYNCD_AGENT", "").strip()
-    if not (
-        is_own and caller in ("", head["agent"]) and head["expires"] and head["status"] in WORKED_ON
-    ):
-        message = f"{caller or 'this worktree'} does not hold {label}, which {board.why(name)}"
-        raise Refusal(Code.NOT_CLAIMED, message, way_to_work(board, name), status=status)
-    if obstacles := board.obstacles(board.chain.contracts[name]):
-        raise Refusal(
-            Code.NOT_READY,
-            f"{label} waits again, for {some(obstacles)}",
-            "hand it in after that",
-            status=status,
-        )
-    if visit not in (None, head["visit"]):
-        hint = f"the open visit is {head['visit']}; `syncd next` shows it"
+    is_same_agent = caller in ("", claim.agent)
+    # An agent that gives its name may hand the work in from any worktree.
+    is_right_place = bool(agent) or claim.worktree == checkout.project(None)
+    is_open = bool(claim.expires) and claim.status in WORKED_ON
+    if is_same_agent and is_right_place and is_open:
+        return
+    why = chain.state.why(claim.contract)
+    raise Refusal(
+        Code.NOT_CLAIMED,
+        f"{caller or 'this worktree'} does not hold {chain.name}/{claim.contract}, which {why}",
+        chain.suggest_action(claim.contract),
+        status=chain.state.statuses[claim.contract],
+    )
+
+
+def _require_turn(
+    chain: LoadedChain, contract: Contract, claim: ContractRecord, visit: str | None
+) -> None:
+    label = f"{chain.name}/{contract.id}"
+    obstacles = chain.state.obstacles(contract)
+    if obstacles:
+        message = f"{label} waits again, for {some(obstacles)}"
+        status = chain.state.statuses[contract.id]
+        raise Refusal(Code.NOT_READY, message, "hand it in after that", status=status)
+    if visit not in (None, claim.visit):
+        hint = Hint(f"the open visit is {claim.visit}; ", Call("next"), " shows it")
         raise Refusal(Code.UNKNOWN_VISIT, f"{visit} is not the present claim of {label}", hint)
 
 
-def _submit(
-    checkout: Checkout, laid: LoadedChain, contract: Contract, claim: Record, note: str | None
+def _submit_work(
+    checkout: Checkout,
+    chain: LoadedChain,
+    contract: Contract,
+    claim: ContractRecord,
+    note: str | None,
 ) -> None:
-    chain, gate = laid.board.chain.name, contract.gate
-    patterns = [*gate.deliverables, *files_looked_for(gate)] if gate.deliverables else []
-    theirs, others = uncommitted_among(checkout.store, patterns)
-    if theirs or checkout.store.head().commit is None:
-        message = f"the work is not all committed: {some(theirs, 5) or 'there is no commit'}"
-        raise Refusal(
-            Code.UNCOMMITTED,
-            message,
-            "commit it, or have git ignore it; no retry was used",
-            files=theirs,
-        )
-    deliverables = work_of(checkout, laid, contract, claim)
-    handed = {
+    uncommitted = list_uncommitted(checkout.store)
+    _require_committed(checkout, contract.gate, uncommitted)
+    deliverables = collect_contract_work(checkout, chain, contract, claim)
+    changes = {
         "work": deliverables.commit,
         "note": note,
-        "original_completion_at": claim["original_completion_at"] or now(),
+        "original_completion_at": claim.original_completion_at or now(),
     }
-    if not gate.is_run:
-        with append_to_chain(checkout) as added:
-            _require_same_claim(added, claim)
-            added.add_pass(chain, contract, "pass", evaluation=None, **handed)
+    if not contract.gate.is_run:
+        with append_to_chain(checkout) as log:
+            _require_same_claim(log, claim)
+            log.add_pass(chain.name, contract, "pass", evaluation=None, **changes)
         return
-    gating.require_approved(checkout, gate)
-    if others:
-        checkout.warn(f"the checks also see what is not committed: {some(others, 3)}")
-    with append_to_chain(checkout) as added:
-        _require_same_claim(added, claim)
-        added.add(
-            chain, contract.id, "submit", status="evaluating", expires=now(claim["lease"] or 3600)
+
+    require_approval(checkout, contract.gate)
+    if uncommitted:
+        checkout.warn(f"the checks also see what is not committed: {some(uncommitted, 3)}")
+    pending = _run_gate(checkout, contract, claim, deliverables)
+
+    assert chain.snapshot is not None  # A claim starts the chain.
+    with append_to_chain(checkout) as log:
+        _require_same_claim(log, claim)
+        evaluation = draft_evaluation(
+            checkout,
+            log.journal,
+            pending,
+            path=chain.name,
+            step=contract.id,
+            project=chain.name,
+            walk=None,
+            snapshot=chain.snapshot,
+            specification=chain.definition.specification,
         )
+        log.add_verdict(contract, evaluation, "evaluate", **changes)
+
+
+def _require_committed(checkout: Checkout, gate: Gate, uncommitted: list[str]) -> None:
+    """Refuse if any of the work is not committed. Without `deliverables`, every file is work."""
+    files = uncommitted
+    if gate.deliverables:
+        files = select_files([*gate.deliverables, *list_expected_files(gate)], uncommitted)
+    if files or checkout.store.head().commit is None:
+        message = f"the work is not all committed: {some(files, 5) or 'there is no commit'}"
+        hint = "commit it, or have git ignore it; no retry was used"
+        raise Refusal(Code.UNCOMMITTED, message, hint, files=files)
+
+
+def _run_gate(
+    checkout: Checkout, contract: Contract, claim: ContractRecord, deliverables: Deliverables
+) -> PendingEvaluation:
+    """Mark the contract as being evaluated, and run its gate. Without a verdict, undo the mark."""
+    with append_to_chain(checkout) as log:
+        _require_same_claim(log, claim)
+        expires = now(claim.lease or _DEFAULT_LEASE_SECONDS)
+        log.add(claim.chain, contract.id, "submit", status="evaluating", expires=expires)
     try:
-        judged = gating.evaluate(
-            checkout, gate, deliverables, contract.description, {}, claim["claimed"] or ""
+        pending = evaluate_gate(
+            checkout,
+            contract.gate,
+            deliverables,
+            task=contract.description,
+            state={},
+            began=claim.claimed or "",
         )
         if checkout.store.head().commit != deliverables.commit:
-            raise Refusal(
-                Code.UNCOMMITTED,
-                "HEAD moved while the gate ran",
-                "hand the work in again; no retry was used",
-            )
+            hint = "hand the work in again; no retry was used"
+            raise Refusal(Code.UNCOMMITTED, "HEAD moved while the gate ran", hint)
     except BaseException:
-        with append_to_chain(checkout) as added:
-            if _is_same_claim(added, claim):
-                added.add(
-                    chain, contract.id, "abort", status="rework" if claim["feedback"] else "pending"
-                )
+        with append_to_chain(checkout) as log:
+            if _is_same_claim(log, claim):
+                log.add(claim.chain, contract.id, "abort", status=claim.working_status)
         raise
-    with append_to_chain(checkout) as added:
-        _require_same_claim(added, claim)
-        about = {
-            "path": chain,
-            "step": contract.id,
-            "project": chain,
-            "walk": None,
-            "snapshot": laid.snapshot,
-        }
-        evaluation = judged.drafted(
-            checkout, added.journal, **about, specification=laid.board.chain.specification
-        )
-        record_verdict(added, contract, evaluation, "evaluate", **handed)
+    return pending
 
 
-def record_verdict(
-    added: ChainLog, contract: Contract, evaluation: Record, event: str, **changes: Any
+def _is_same_claim(log: ChainLog, claim: ContractRecord) -> bool:
+    head = log.contract_head(claim.chain, claim.contract)
+    return head.visit == claim.visit and bool(head.expires)
+
+
+def _require_same_claim(log: ChainLog, claim: ContractRecord) -> None:
+    if _is_same_claim(log, claim):
+        return
+    message = f"the claim on {claim.label} ended before its work was evaluated"
+    hint = Hint(
+        "nothing was decided; claim with a longer ", Option("lease"), ", or renew it as you go"
+    )
+    raise Refusal(Code.NOT_CLAIMED, message, hint)
+
+
+def record_verdict(  # SHIM: use chains.resolve
+    log: ChainLog, contract: Contract, evaluation: dict[str, object], event: str, note: str
 ) -> None:
-    chain = evaluation["path"]
-    added.records.append(evaluation)
-    changes |= {"evaluation": evaluation["id"], "criteria": demand_of(contract)}
-    if evaluation["status"] == "passed":
-        added.add_pass(chain, contract, event, **changes)
-    elif evaluation["status"] == "failed":
-        added.add_failure(chain, contract, event, evaluation["rework_instructions"], **changes)
-    else:
-        added.add(chain, contract.id, event, status="waiting", expires=None, **changes)
-
-
-def _is_same_claim(added: ChainLog, claim: Record) -> bool:
-    head = added.head(claim["chain"], claim["contract"])
-    return bool(head["visit"] == claim["visit"] and head["expires"])
-
-
-def _require_same_claim(added: ChainLog, claim: Record) -> None:
-    if not _is_same_claim(added, claim):
-        message = f"the claim on {line_of(claim)} ended before its work was evaluated"
-        raise Refusal(
-            Code.NOT_CLAIMED,
-            message,
-            "nothing was decided; claim with a longer --lease, or renew it as you go",
-        )
+    log.add_verdict(contract, EvaluationRecord.from_json(evaluation), event, note=note)

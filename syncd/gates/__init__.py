@@ -1,1 +1,9 @@
-"""Gates: from a step's or a contract's deliverables to a recorded verdict."""
+"""Gates: from a step's or a contract's deliverables to a recorded verdict.
+
+1. `deliverables` collects the work.
+2. `criteria` runs each check on it, and asks the judge about the rest.
+3. `score` turns those results into a verdict, by the rule in `core/engine/gate_verdict.py`.
+4. `record` makes the record of that evaluation, and `show` reads an old one back.
+
+`evaluate` does 2 and 3, and `needs` says what a gate must have before it can run.
+"""

@@ -1,8 +1,8 @@
-"""What a gate evaluates: some files, or all that has changed since the work began."""
+"""Collect what a gate evaluates: the files that it names, or all changes since the work began."""
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
@@ -15,192 +15,180 @@ from syncd.core.definitions.source import Source
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import MAX_FILE_BYTES, decode
 from syncd.storage.git import diffs, sources
-from syncd.storage.git import own_work as authorship
 from syncd.storage.git.store import Store
 
-# A check leaves these behind, and they are nobody's work.
-_LITTER = re.compile(r"(^|/)(__pycache__|\.pytest_cache|\.mypy_cache|\.ruff_cache|node_modules)/")
-_CLOCK_SLACK_SECONDS = 2
+# Checks leave these behind, and they are nobody's work.
+_CACHES = re.compile(r"(^|/)(__pycache__|\.pytest_cache|\.mypy_cache|\.ruff_cache|node_modules)/")
+_CLOCK_SLACK_SECONDS = 2  # The times of files come from a coarser clock.
+_SNIFFED_BYTES = 8000
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 class Deliverables(NamedTuple):
+    """The work that is handed in, as one text: the contents of some files, or a diff."""
+
     text: str
-    files: dict[str, str | None]
+    files: dict[str, str | None]  # The blob id of each file, or None if it was deleted.
     base: str | None
     commit: str | None
-    too_large: list[str]  # files that the text only names
+    too_large: list[str]  # The files that the text only names.
     is_diff: bool = False
 
     @property
-    def written(self) -> str:
-        """What a check reads. Of a diff that is the added lines, or removing a word would count as having it."""
-        return self._lines("+", 1) if self.is_diff else self.text
+    def checked_text(self) -> str:
+        """The text that a check reads.
+
+        Of a diff that is the added lines, or else removing a word would count as having it.
+        """
+        if not self.is_diff:
+            return self.text
+        return "".join(line[1:] for line in self._select_lines("+"))
 
     @property
-    def quotable(self) -> str:
-        """A diff's headings prove nothing, and a quotation of several lines may leave its margin out."""
-        return (
-            "".join((self._lines("+- ", 0), self._lines("+ ", 1), self._lines("- ", 1)))
-            if self.is_diff
-            else self.text
-        )
+    def quotable_text(self) -> str:
+        """The text that the judge may quote as evidence.
 
-    def _lines(self, margins: str, start: int) -> str:
-        hunks = (file.partition("\n@@")[2] for file in re.split(r"(?m)^diff --git ", self.text))
-        lines = (line for hunk in hunks for line in hunk.split("\n")[1:])
-        return "".join(
-            line[start:].removesuffix("\r") + "\n"
-            for line in lines
-            if line.startswith(tuple(margins))
-        )
+        A diff's headings prove nothing, and a quotation of several lines may leave its margin out.
+        """
+        if not self.is_diff:
+            return self.text
+        with_margin = "".join(self._select_lines("+", "-", " "))
+        after = "".join(line[1:] for line in self._select_lines("+", " "))
+        before = "".join(line[1:] for line in self._select_lines("-", " "))
+        return with_margin + after + before
 
-
-def uncommitted_among(store: Store, patterns: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The deliverables that differ from HEAD, and the other files that do."""
-    changed = [
-        printable(file) for file in sources.uncommitted(store.location) if not _LITTER.search(file)
-    ]
-    matches = matcher(list(patterns)) or bool
-    return [file for file in changed if matches(file)], [
-        file for file in changed if not matches(file)
-    ]
+    def _select_lines(self, *margins: str) -> Iterator[str]:
+        """Yield the lines of the diff's hunks that start with one of `margins`."""
+        for file_diff in re.split(r"(?m)^diff --git ", self.text):
+            hunks = file_diff.partition("\n@@")[2]
+            for line in hunks.split("\n")[1:]:
+                if line.startswith(margins):
+                    yield line.removesuffix("\r") + "\n"
 
 
-def untracked_before(store: Store, started: str) -> list[str]:
-    """Someone's stray notes are no part of the work, and must not go to a judge."""
-    # A file's time comes from a coarser clock. The time of its last change of any kind also covers a move.
-    moment = datetime.fromisoformat(started).timestamp() - _CLOCK_SLACK_SECONDS
-    found = []
-    for file in _untracked(store):
-        with suppress(OSError):
-            facts = os.lstat(os.path.join(store.location.top, file))
-            found += [file] * (max(facts.st_mtime, facts.st_ctime) < moment)
-    return found
-
-
-def _untracked(store: Store) -> list[str]:
-    return [file for file in diffs.untracked(store) if not _LITTER.search(file)]
-
-
-def collect(
-    store: Store,
-    patterns: Sequence[str],
-    began: str | None,
-    committed_only: bool,
-    only: Collection[str] | None = None,
-    but: Collection[str] = (),
+def collect_committed(
+    store: Store, patterns: Sequence[str], began: str | None, only: Collection[str] | None = None
 ) -> Deliverables:
-    """With no patterns it is the diff since `began`, of `only` these files, and of the untracked ones `but` these."""
-    head = store.head().commit
-    source = sources.Committed(store, head) if committed_only else sources.work_tree(store)
-    if patterns:
-        return _files(source, patterns, head)
-    base = diffs.point_of_departure(store, began, head)
-    patch, names = diffs.diff_since(store, base, head if committed_only else None, only)
-    new = (
-        []
-        if committed_only
-        else [file for file in sorted({*_untracked(store)} - {*but}) if source.node(file)]
-    )
-    texts = {file: _text(source, file) for file in new}
-    for file, text in texts.items():
-        name, lines = printable(file), (text or "").splitlines()
-        patch += f"diff --git a/{name} b/{name}\n--- /dev/null\n+++ b/{name}\n@@ -0,0 +1,{len(lines)} @@\n"
-        patch += "".join(f"+{line}\n" for line in lines)
-    files = {
-        printable(file): node.id if (node := source.node(file)) else None for file in (*names, *new)
-    }
-    return Deliverables(
-        patch,
-        files,
-        base,
-        head,
-        [printable(file) for file, text in texts.items() if text is None],
-        True,
-    )
+    """Collect from HEAD the files that match `patterns`.
 
-
-def collect_own(
-    store: Store, began: str | None, others: Sequence[str], but: Collection[str] = ()
-) -> Deliverables:
-    """Committed work, less what was merged in from the commits `others`, and less the files `but`."""
-    head = store.head().commit
-    if head is None or not (others or but):
-        return collect(store, (), began, committed_only=True)
-    base = diffs.point_of_departure(store, began, head)
-    start, files = authorship.own_work(store, base, head, others)
-    return collect(store, (), start if others else base, committed_only=True, only=files - {*but})
-
-
-def taken_in(
-    store: Store,
-    began: str | None,
-    others: Sequence[str],
-    branch: str,
-    tips: Sequence[str],
-    judged: Collection[str] | None,
-) -> set[str]:
-    """The files that only this other branch has changed since the work began, in commits that were not made here.
-
-    Those `judged` at an earlier try are the work's own, however they have reached the branch.
+    With no patterns, collect the diff since the commit `began`, of all files or `only` some.
     """
     head = store.head().commit
-    if head is None or not tips:
-        return set()
+    source = sources.Committed(store, head)
+    if patterns:
+        return _collect_files(source, patterns, head)
     base = diffs.point_of_departure(store, began, head)
-    every, own = (
-        authorship.own_work(store, base, head, [*others, *more])[1] for more in ((), tips)
-    )
-    made = (
-        authorship.files_made_here(store, began, head, branch, judged is not None)
-        if every - own
-        else None
-    )
-    if made is None:
-        return set()
-    theirs = {file for tip in tips for file in authorship.own_work(store, base, tip, ())[1]}
-    made |= {file for file in every | theirs if printable(file) in (judged or ())}
-    # Work that the branch has since renamed could be in any of its files.
-    return (
-        every - own - made
-        if all(map(sources.Committed(store, head).node, made & theirs))
-        else set()
-    )
+    patch, changed = diffs.diff_since(store, base, head, only)
+    files = _find_blob_ids(source, changed)
+    return Deliverables(patch, files, base, head, too_large=[], is_diff=True)
 
 
-def _files(source: Source, patterns: Sequence[str], head: str | None) -> Deliverables:
-    everything = {
-        file: node for file, node in sorted(source.files("").items()) if not _LITTER.search(file)
-    }
-    wanted = [one for one in patterns if not one.startswith("!")]
-    if absent := [one for one in wanted if not any(map(matcher([one]) or bool, everything))]:
-        raise Refusal(
-            Code.NO_DELIVERABLES,
-            f"no file matches the deliverable {some(absent)}",
-            "make it, and hand the work in again",
-        )
-    texts = {file: _text(source, file) for file in filter(matcher(list(patterns)), everything)}
+def collect_uncommitted(
+    store: Store, patterns: Sequence[str], began: str | None, without: Collection[str] = ()
+) -> Deliverables:
+    """Collect from the work tree the files that match `patterns`.
+
+    With no patterns, collect the diff since the commit `began`. Untracked files are part of it,
+    except those in `without`.
+    """
+    head = store.head().commit
+    source = sources.work_tree(store)
+    if patterns:
+        return _collect_files(source, patterns, head)
+    base = diffs.point_of_departure(store, began, head)
+    patch, changed = diffs.diff_since(store, base, None, None)
+    untracked = sorted(set(_list_untracked(store)).difference(without))
+    new_texts = {file: _read_text(source, file) for file in untracked if source.node(file)}
+    for file, text in new_texts.items():
+        patch += _diff_new_file(printable(file), text or "")
+    files = _find_blob_ids(source, [*changed, *new_texts])
+    return Deliverables(patch, files, base, head, _list_too_large(new_texts), is_diff=True)
+
+
+def list_uncommitted(store: Store) -> list[str]:
+    """List the files of the work tree that differ from HEAD."""
+    files = sources.uncommitted(store.location)
+    return [printable(file) for file in files if not _CACHES.search(file)]
+
+
+def select_files(patterns: Sequence[str], files: Sequence[str]) -> list[str]:
+    """Select the files that match a gate's `deliverables`. With no patterns, that is all."""
+    matches = matcher(list(patterns))
+    return [file for file in files if matches is None or matches(file)]
+
+
+def find_stray_files(store: Store, started: str) -> list[str]:
+    """List the untracked files that were there before the time `started`.
+
+    Someone's stray notes are no part of the work, and must not go to a judge.
+    """
+    start = datetime.fromisoformat(started).timestamp() - _CLOCK_SLACK_SECONDS
+    strays = []
+    for file in _list_untracked(store):
+        with suppress(OSError):
+            stat = os.lstat(os.path.join(store.location.top, file))
+            if max(stat.st_mtime, stat.st_ctime) < start:  # Moving a file changes only its ctime.
+                strays.append(file)
+    return strays
+
+
+def _collect_files(source: Source, patterns: Sequence[str], head: str | None) -> Deliverables:
+    nodes = source.files("")
+    candidates = sorted(file for file in nodes if not _CACHES.search(file))
+    _require_matches(patterns, candidates)
+    texts = {file: _read_text(source, file) for file in select_files(patterns, candidates)}
+    files: dict[str, str | None] = {printable(file): nodes[file].id for file in texts}
+    return Deliverables(_join_texts(texts), files, None, head, _list_too_large(texts))
+
+
+def _require_matches(patterns: Sequence[str], files: Sequence[str]) -> None:
+    wanted = [pattern for pattern in patterns if not pattern.startswith("!")]
+    unmatched = [pattern for pattern in wanted if not select_files([pattern], files)]
+    if unmatched:
+        message = f"no file matches the deliverable {some(unmatched)}"
+        raise Refusal(Code.NO_DELIVERABLES, message, "make it, and hand the work in again")
+
+
+def _join_texts(texts: dict[str, str | None]) -> str:
     shown = {
         printable(file): "(too large to show)" if text is None else text
         for file, text in texts.items()
     }
-    # One file stands alone, so that it can be held against `equals` or a JSON Schema.
-    text = "\n".join(
-        content if len(shown) == 1 else f"=== {file} ===\n{content}"
-        for file, content in shown.items()
-    )
-    files: dict[str, str | None] = {printable(file): everything[file].id for file in texts}
-    return Deliverables(
-        text, files, None, head, [printable(file) for file, text in texts.items() if text is None]
-    )
+    if len(shown) == 1:
+        # One file has no heading, so that it can be held against `equals` or a JSON Schema.
+        [text] = shown.values()
+        return text
+    return "\n".join(f"=== {file} ===\n{text}" for file, text in shown.items())
 
 
-def _text(source: Source, file: str) -> str | None:
-    """None for text that is too large to read."""
+def _diff_new_file(file: str, text: str) -> str:
+    lines = text.splitlines()
+    heading = [
+        f"diff --git a/{file} b/{file}\n",
+        "--- /dev/null\n",
+        f"+++ b/{file}\n",
+        f"@@ -0,0 +1,{len(lines)} @@\n",
+    ]
+    return "".join(heading + [f"+{line}\n" for line in lines])
+
+
+def _find_blob_ids(source: Source, files: Sequence[str]) -> dict[str, str | None]:
+    nodes = {printable(file): source.node(file) for file in files}
+    return {file: node.id if node else None for file, node in nodes.items()}
+
+
+def _list_too_large(texts: dict[str, str | None]) -> list[str]:
+    return [printable(file) for file, text in texts.items() if text is None]
+
+
+def _list_untracked(store: Store) -> list[str]:
+    return [file for file in diffs.untracked(store) if not _CACHES.search(file)]
+
+
+def _read_text(source: Source, file: str) -> str | None:
+    """Return a file's text, or None if it is too large to read."""
     content = source.read(file)
-    if b"\0\0" in content[:8000] or (
-        b"\0" in content[:8000] and content[:2] not in (b"\xff\xfe", b"\xfe\xff")
-    ):
+    if _is_binary(content):
         return "(a binary file)"
     if len(content) > MAX_FILE_BYTES:
         return None
@@ -208,3 +196,19 @@ def _text(source: Source, file: str) -> str | None:
         return decode(content)
     except Unreadable:
         return content.decode(errors="replace")
+
+
+def _is_binary(content: bytes) -> bool:
+    start = content[:_SNIFFED_BYTES]
+    if start.startswith(_UTF16_MARKS):
+        return b"\0\0" in start  # UTF-16 text is full of single zero bytes.
+    return b"\0" in start
+
+
+untracked_before = find_stray_files  # RENAMED
+
+
+def collect(  # SHIM: use collect_uncommitted
+    store: Store, patterns: Sequence[str], began: str | None, _: bool, but: Collection[str] = ()
+) -> Deliverables:
+    return collect_uncommitted(store, patterns, began, but)

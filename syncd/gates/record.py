@@ -1,87 +1,133 @@
-"""Runs a gate in the caller's worktree, and makes the record of its evaluation."""
+"""Make the record of a gate's evaluation, or of a person's decision on one."""
 
-from collections.abc import Mapping
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from syncd.base.canonical import hashed
-from syncd.base.replies.core import Value
-from syncd.core.definitions.chains.model import Gate
-from syncd.effects.commands import Place
+from syncd.base.replies.chains import CriterionResult
+from syncd.core.engine.gate_verdict import Verdict
 from syncd.effects.runtime import LARGEST_OUTPUT
+from syncd.effects.secrets import Masker
 from syncd.gates.deliverables import Deliverables
-from syncd.gates.run import HandedIn, commands_of, run_gate
+from syncd.gates.score import score_decision
 from syncd.repo.checkout import Checkout
-from syncd.repo.revisions import load_revision_quietly, trust_of, world_of
-from syncd.storage.index.chains.queries import line_of
-from syncd.storage.records.journal import Journal, Record
-from syncd.storage.records.layout import TRANSCRIPTS, now
+from syncd.storage.records.chain_records import (
+    EvaluationRecord,
+    StoredCriterionResult,
+    StoredDeliverables,
+)
+from syncd.storage.records.journal import Journal
+from syncd.storage.records.layout import TRANSCRIPTS
 from syncd.storage.records.transcripts import encode_transcript, reference_to
 
 
 class PendingEvaluation(NamedTuple):
     """An evaluation that is not on record yet."""
 
-    fields: dict[str, Any]
+    verdict: Verdict
+    threshold: float
+    model: str | None
+    results: list[CriterionResult]
+    started_at: str
+    deliverables: StoredDeliverables
     transcripts: dict[str, bytes]
 
-    def drafted(self, checkout: Checkout, journal: Journal, **about: Any) -> Record:
-        """While the lock is held. `about` has its path, step, project, walk, snapshot and specification."""
-        record = journal.draft("evaluation") | about | self.fields | {"replaces": None}
-        if self.transcripts:
-            journal.commit_files(
-                TRANSCRIPTS, f"{about['path']}/{about['step']}: deliverables", self.transcripts
-            )
-        return record | {"number": checkout.records().chains.evaluation_count(line_of(record)) + 1}
+    @property
+    def fields(self) -> dict[str, Any]:  # SHIM: use .verdict
+        return self.verdict._asdict()
+
+    def drafted(  # SHIM: use draft_evaluation
+        self, checkout: Checkout, journal: Journal, **about: Any
+    ) -> dict[str, Any]:
+        return draft_evaluation(checkout, journal, self, **about).to_json()
 
 
-def require_approved(checkout: Checkout, gate: Gate) -> None:
-    trust_of(checkout).require(*commands_of(gate))
-
-
-def evaluate(
-    checkout: Checkout,
-    gate: Gate,
-    deliverables: Deliverables,
-    task: str,
-    state: Mapping[str, Value],
-    began: str,
-) -> PendingEvaluation:
-    library, started, top = load_revision_quietly(checkout, "HEAD"), now(), checkout.location.top
-    world = world_of(checkout, library)
-    judge = library.model(library.config["judge"]) if "judge" in library.config else None
-    work = HandedIn(
-        deliverables, Place(top, top, {}, state), world.mask(task), _milliseconds(began, started)
+def encode_deliverables(
+    checkout: Checkout, deliverables: Deliverables, mask: Masker
+) -> tuple[StoredDeliverables, dict[str, bytes]]:
+    """Return what a record says of the deliverables, and the transcript file with their text."""
+    stored = StoredDeliverables(
+        base=deliverables.base,
+        commit=deliverables.commit,
+        files=deliverables.files,
+        transcript=None,
     )
-    verdict, results, model = run_gate(world, judge, gate, work)
-    transcripts, reference = {}, None
-    if len(deliverables.text) <= LARGEST_OUTPUT:
-        text = world.mask(deliverables.text)
-        _, file, content = encode_transcript(hashed("deliverables", text), {"output": text})
-        transcripts, reference = {file: content}, reference_to(file)
-    else:
-        checkout.warn(
-            f"the deliverables are over {LARGEST_OUTPUT // 2**20} MiB, so only their files' ids are kept"
-        )
-    handed_in = {
-        "base": deliverables.base,
-        "commit": deliverables.commit,
-        "files": deliverables.files,
-        "transcript": reference,
-    }
-    facts = {
-        "threshold": gate.threshold,
-        "model": model,
-        "criteria_results": results,
-        "started_at": started,
-    }
-    return PendingEvaluation(verdict._asdict() | facts | {"deliverables": handed_in}, transcripts)
+    if len(deliverables.text) > LARGEST_OUTPUT:
+        limit = f"{LARGEST_OUTPUT // 2**20} MiB"
+        checkout.warn(f"the deliverables are over {limit}, so only their files' ids are kept")
+        return stored, {}
+    text = mask(deliverables.text)
+    _, file, content = encode_transcript(hashed("deliverables", text), {"output": text})
+    return stored.replace(transcript=reference_to(file)), {file: content}
 
 
-def _milliseconds(start: str, end: str) -> int:
-    try:
-        return round(
-            (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds() * 1000
-        )
-    except (ValueError, TypeError):
-        return 0
+def draft_evaluation(
+    checkout: Checkout,
+    journal: Journal,
+    pending: PendingEvaluation,
+    *,
+    path: str,
+    step: str,
+    project: str,
+    walk: str | None,
+    snapshot: str,
+    specification: str | None,
+) -> EvaluationRecord:
+    """Store the text of the deliverables, and return the record for the caller to append."""
+    header = journal.draft("evaluation")
+    if pending.transcripts:
+        journal.commit_files(TRANSCRIPTS, f"{path}/{step}: deliverables", pending.transcripts)
+    earlier_runs = checkout.records().chains.count_evaluations(walk or path, step)
+    return EvaluationRecord(
+        **header,
+        path=path,
+        step=step,
+        project=project,
+        walk=walk,
+        snapshot=snapshot,
+        specification=specification,
+        status=pending.verdict.status,
+        score=pending.verdict.score,
+        summary=pending.verdict.summary,
+        rework_instructions=pending.verdict.rework_instructions,
+        threshold=pending.threshold,
+        model=pending.model,
+        criteria_results=[StoredCriterionResult(**result) for result in pending.results],
+        started_at=pending.started_at,
+        deliverables=pending.deliverables,
+        replaces=None,
+        number=earlier_runs + 1,
+    )
+
+
+def draft_decision(
+    journal: Journal, waiting: EvaluationRecord, reason: str, *, is_accepted: bool
+) -> EvaluationRecord:
+    """Return an evaluation again, with a person's verdict on each criterion that waited for one."""
+    feedback = f"{journal.author[0]} decided: {reason}"
+    results = []
+    for result in waiting.criteria_results:
+        if result.passed is None:
+            result = result.replace(passed=is_accepted, score=float(is_accepted), feedback=feedback)
+        results.append(result)
+    replies = [result.to_reply() for result in results]
+    verdict = score_decision(replies, waiting.threshold, is_accepted=is_accepted)
+    return waiting.replace(
+        **journal.draft("evaluation"),
+        **verdict._asdict(),
+        criteria_results=results,
+        replaces=waiting.id,
+    )
+
+
+def require_approved(checkout: Checkout, gate: Any) -> None:  # SHIM: use evaluate.require_approval
+    from syncd.gates.evaluate import require_approval
+
+    require_approval(checkout, gate)
+
+
+def evaluate(  # SHIM: use evaluate.evaluate_gate
+    checkout: Checkout, gate: Any, deliverables: Any, task: str, state: Any, began: str
+) -> PendingEvaluation:
+    from syncd.gates.evaluate import evaluate_gate
+
+    return evaluate_gate(checkout, gate, deliverables, task=task, state=state, began=began)

@@ -1,38 +1,51 @@
-"""An old evaluation, exactly as it was judged. All of it comes from the records, so it outlives its commits."""
+"""Show an old evaluation as it was judged. It comes from the records, so outlives its commits."""
 
 import json
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
+from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Shown
 from syncd.repo.checkout import Checkout
+from syncd.storage.records.chain_records import EvaluationRecord
 from syncd.storage.records.transcripts import Transcripts, file_in
 
 _SHORTEST_ID = 6
 
 
 def show_evaluation(checkout: Checkout, name: str) -> Shown:
-    """By its id, or the end of that."""
+    """Show the evaluation whose id is `name`, or ends in it."""
     records = checkout.records()
-    found = records.chains.evaluations_named(name.lower()) if len(name) >= _SHORTEST_ID else []
-    if len(found) != 1:
-        hint = "`syncd log CHAIN/CONTRACT` and the table contract_evaluations have the ids"
+    evaluation = records.chains.find_evaluation_by_suffix(name.lower())
+    if evaluation is None or len(name) < _SHORTEST_ID:
+        log = Call("log", "CHAIN/CONTRACT")
+        hint = Hint(log, " and the table contract_evaluations have the ids")
         raise Refusal(Code.NOT_FOUND, f"there is no evaluation `{name}`", hint)
-    [record] = found
-    directives = json.loads(records.blob(record["snapshot"]) or b"{}").get("directives", {})
+
+    snapshot = json.loads(records.blob(evaluation.snapshot) or b"{}")
+    specification = snapshot.get("directives", {}).get(evaluation.specification)
     shown = Shown(
         kind="evaluation",
-        name=record["id"],
-        description=record["summary"],
+        name=evaluation.id,
+        description=evaluation.summary,
         file="",
-        definition=record | {"directive_snapshot": directives.get(record["specification"])},
+        definition=evaluation.to_json() | {"directive_snapshot": specification},
         used_by=[],
     )
-    file = file_in(record["deliverables"]["transcript"] or "")
-    if made := Transcripts(checkout.store, checkout.remote()).read(file) if file else None:
-        shown["content"] = made["output"]
-    else:
+    text = _read_deliverables(checkout, evaluation)
+    if text is None:
         checkout.warn(
-            "this clone lacks the text of its deliverables; the clone that ran it shares that with records.push: all"
+            "this clone lacks the text of its deliverables; "
+            "the clone that ran it shares that with records.push: all"
         )
+    else:
+        shown["content"] = text
     return shown
+
+
+def _read_deliverables(checkout: Checkout, evaluation: EvaluationRecord) -> str | None:
+    file = file_in(evaluation.deliverables.transcript or "")
+    if not file:
+        return None
+    transcript = Transcripts(checkout.store, checkout.remote()).read(file)
+    return transcript["output"] if transcript else None

@@ -8,7 +8,7 @@ from syncd.core.definitions.paths.model import Document
 from syncd.core.engine.graph import graph_of
 from syncd.core.engine.trigger_path import generated_path
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import path_documents
+from syncd.repo.lookup import any_path_documents, path_documents
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.walks.position import step_statuses
 
@@ -21,7 +21,9 @@ def graph(
     if checkout.definitions(worktree).is_chain(name := split_contract(path)[0]) or names_a_chain(
         checkout, name
     ):
-        return draw_chain(checkout, name, worktree)
+        if worktree:
+            return graph_of(*any_path_documents(checkout.definitions(worktree), name), {})
+        return draw_chain(checkout, name)
     definitions, project = checkout.definitions(worktree), checkout.project(project)
     name, document, directives = _fired_path(definitions, path) or path_documents(definitions, path)
     head = checkout.records().head(project)

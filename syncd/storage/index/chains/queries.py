@@ -1,153 +1,165 @@
-"""The lines of chains and their contracts, and gates' evaluations, in the records index."""
+"""Read the records of chains, contracts and evaluations from the index, as typed values."""
 
-import json
-from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from syncd.base.replies.core import Conflict
 from syncd.core.engine.chain import Stand
-from syncd.storage.index.database import AMONG, Database
-from syncd.storage.records.summaries import summarise
+from syncd.storage.index.chains.lines import describe_conflict
+from syncd.storage.index.database import Database
+from syncd.storage.records.chain_records import ChainRecord, ContractRecord, EvaluationRecord
 
-Record = dict[str, Any]
-
-# Two clones that pin a chain to the same definitions have no quarrel.
+# Two clones that pin a chain to the same definitions do not conflict.
 _CONFLICTS = """
 SELECT l.line, l.id, coalesce(h.record, c.record), r.author, r.time, r.body
 FROM _chain_lines l JOIN records r USING (id)
-LEFT JOIN _contract_heads h USING (line) LEFT JOIN _chain_heads c USING (line)
-WHERE l.lost = 1 AND NOT EXISTS (SELECT 1 FROM _chain_lines later WHERE later.previous = l.id)
-AND (c.line IS NULL OR c.snapshot != l.snapshot) AND NOT (h.line IS NOT NULL AND h.criteria LIKE 'chain %')
+LEFT JOIN _contract_heads h USING (line)
+LEFT JOIN _chain_heads c USING (line)
+WHERE l.lost = 1
+  AND NOT EXISTS (SELECT 1 FROM _chain_lines later WHERE later.previous = l.id)
+  AND (c.line IS NULL OR c.snapshot != l.snapshot)
+  AND NOT (h.line IS NOT NULL AND h.criteria LIKE 'chain %')
 ORDER BY r.time DESC, l.id"""
 
+# "0" is the character after "/", so the range holds the lines of a chain's contracts.
+_HISTORY = """
+_chain_lines l JOIN records r USING (id)
+WHERE (line = ?1 OR (line > ?1 || '/' AND line < ?1 || '0')) AND NOT lost
+ORDER BY r.id DESC LIMIT ?2"""
 
-def line_of(record: Record) -> str:
-    if record["type"] == "evaluation":
-        return f"{record['walk'] or record['path']}/{record['step']}"
-    return (
-        f"{record['chain']}/{record['contract']}"
-        if record["type"] == "contract"
-        else str(record["chain"])
-    )
-
-
-def as_conflict(row: Any) -> Conflict:
-    project, record, winner, author, time, body = row
-    return Conflict(
-        project=project,
-        record=record,
-        winner=winner,
-        author=author,
-        time=time,
-        summary=summarise(json.loads(body)),
-    )
+_CHAIN_HEAD = "_chain_heads h JOIN records r ON r.id = h.record WHERE line = ?"
+_CONTRACT_HEAD = "_contract_heads h JOIN records r ON r.id = h.record WHERE line = ?"
+_EVALUATIONS = "_evaluations JOIN records r USING (id)"
 
 
-def winner_and_losers(ranked: Sequence[Any]) -> tuple[str, list[str]]:
-    """Of a line's rows (id, previous, sequence), best first: the head, and those that it does not descend from."""
-    rest = {row["id"]: row for row in ranked}
-    head = at = ranked[0]["id"]
-    while at in rest:
-        earliest = rest.pop(at)
-        at = earliest["previous"]
-    # Below a record that is missing or not understood, nothing can be said about who lost.
-    return head, [name for name, row in rest.items() if row["sequence"] >= earliest["sequence"]]
+class OpenClaim(NamedTuple):
+    chain: str
+    contract: str
+    expires: str
 
 
-def settle_lines(database: Database, lines: Iterable[str]) -> None:
-    """Of forked lines, one that passed wins, then the longer, then the one that ends in the smaller id."""
-    sql = "SELECT id, previous, sequence FROM _chain_lines WHERE line = ? ORDER BY passes DESC, sequence DESC, id"
-    for line in lines:
-        winner, losers = winner_and_losers(database.rows(sql, line))
-        (head,) = database.bodies("records WHERE id = ?", winner)
-        database.run(
-            f"UPDATE _chain_lines SET lost = id {AMONG} WHERE line = ?", json.dumps(losers), line
-        )
-        database.insert(
-            f"_{head['type']}_heads", [{"stopped": False} | head | {"line": line, "record": winner}]
-        )
+class Spawner(NamedTuple):
+    """A contract that is done by another chain."""
+
+    chain: str
+    contract: str
 
 
 class ChainRecords:
+    """The part of the records index that is about chains and gates."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def started(self) -> list[str]:
-        return [
-            row[0] for row in self._database.rows("SELECT line FROM _chain_heads ORDER BY line")
-        ]
-
-    def snapshot_of(self, chain: str) -> str | None:
-        found: str | None = self._database.value(
-            "SELECT snapshot FROM _chain_heads WHERE line = ?", chain
-        )
-        return found
+        """List the chains that have ever started."""
+        return self._column("SELECT line FROM _chain_heads ORDER BY line")
 
     def is_stopped(self, chain: str) -> bool:
         return bool(self._database.value("SELECT stopped FROM _chain_heads WHERE line = ?", chain))
 
-    def snapshots_of(self, chain: str) -> set[str]:
-        """Each that it has ever been pinned to."""
-        return {
-            row[0]
-            for row in self._database.rows(
-                "SELECT snapshot FROM _chain_lines WHERE line = ?", chain
-            )
-        }
+    def pinned_snapshot(self, chain: str) -> str | None:
+        """Return the snapshot that a chain is pinned to, or None if it has not started."""
+        sql = "SELECT snapshot FROM _chain_heads WHERE line = ?"
+        snapshot: str | None = self._database.value(sql, chain)
+        return snapshot
 
-    def head(self, chain: str, contract: str | None = None) -> Record | None:
-        table, line = (
-            ("_contract_heads", f"{chain}/{contract}") if contract else ("_chain_heads", chain)
-        )
-        return self._database.body(
-            f"{table} h JOIN records r ON r.id = h.record WHERE line = ?", line
-        )
+    def was_ever_pinned(self, chain: str, snapshot: str) -> bool:
+        return snapshot in self._column("SELECT snapshot FROM _chain_lines WHERE line = ?", chain)
+
+    def chain_head(self, chain: str) -> ChainRecord | None:
+        """Return a chain's last record, or None if it has not started."""
+        stored = self._database.body(_CHAIN_HEAD, chain)
+        return ChainRecord.from_json(stored) if stored else None
+
+    def contract_head(self, chain: str, contract: str) -> ContractRecord:
+        """Return a contract's last record, or a blank one if it has none."""
+        stored = self._database.body(_CONTRACT_HEAD, f"{chain}/{contract}")
+        if stored is None:
+            return ContractRecord.blank(chain, contract)
+        return ContractRecord.from_json(stored)
 
     def stands(self, chain: str) -> dict[str, Stand]:
-        columns = "contract, status, agent, worktree, expires, criteria, work, feedback IS NOT NULL"
-        cursor = self._database.run(f"SELECT {columns} FROM _contract_heads WHERE chain = ?", chain)
+        """Summarise each contract's last record. In a large chain, decoding them all is slow."""
+        sql = """
+            SELECT contract, status, agent, worktree, expires, criteria, work, feedback IS NOT NULL
+            FROM _contract_heads WHERE chain = ?"""
+        cursor = self._database.run(sql, chain)
         cursor.row_factory = None
         return {row[0]: Stand._make(row[1:]) for row in cursor}
 
-    def claimed_in(self, worktree: str) -> list[tuple[str, str, str]]:
-        """Each claim that has not been ended, with when it expires. The latest comes first."""
-        sql = """SELECT chain, contract, expires FROM _contract_heads
+    def open_claims(self, worktree: str) -> list[OpenClaim]:
+        """List a worktree's claims that nothing has ended, latest first. Some may have expired."""
+        sql = """
+            SELECT chain, contract, expires FROM _contract_heads
             WHERE worktree = ? AND expires > '' ORDER BY record DESC"""
-        return [tuple(row) for row in self._database.rows(sql, worktree)]
+        return [OpenClaim(*row) for row in self._database.rows(sql, worktree)]
 
-    def worked_on_in(self, worktree: str | None, contract: str) -> list[str]:
-        """The chains where this contract was last claimed from that worktree, or any. Open claims come first."""
-        sql = """SELECT chain FROM _contract_heads WHERE contract = ? AND worktree = coalesce(?, worktree)
+    def find_claiming_chains(self, worktree: str | None, contract: str) -> list[str]:
+        """List the chains where `worktree` (None for any) was the last to claim this contract.
+
+        Those where the claim is open come first.
+        """
+        sql = """
+            SELECT chain FROM _contract_heads
+            WHERE contract = ? AND worktree = coalesce(?, worktree)
             ORDER BY expires IS NULL, record DESC"""
-        return [row[0] for row in self._database.rows(sql, contract, worktree)]
+        return self._column(sql, contract, worktree)
 
-    def spawners(self, chain: str) -> list[tuple[str, str]]:
-        sql = """SELECT line, contract FROM _pinned_contracts JOIN _chain_heads USING (snapshot)
+    def spawners(self, chain: str) -> list[Spawner]:
+        """List the contracts of started chains that spawn this chain."""
+        sql = """
+            SELECT line, contract FROM _pinned_contracts JOIN _chain_heads USING (snapshot)
             WHERE spawns = ? ORDER BY line"""
-        return [tuple(row) for row in self._database.rows(sql, chain)]
+        return [Spawner(*row) for row in self._database.rows(sql, chain)]
 
-    def history(self, line: str, limit: int) -> list[Record]:
-        """Of one contract, or of a chain with all its contracts. The newest comes first."""
-        clause = "_chain_lines l JOIN records r USING (id) WHERE (line = ?1 OR (line > ?1 || '/' AND line < ?1 || '0'))"
-        return self._database.bodies(
-            f"{clause} AND NOT lost ORDER BY r.id DESC LIMIT ?2", line, limit
-        )
+    def list_records(self, line: str, limit: int) -> list[ChainRecord | ContractRecord]:
+        """List the records of CHAIN/CONTRACT, or of CHAIN and its contracts, newest first."""
+        return [_decode(stored) for stored in self._database.bodies(_HISTORY, line, limit)]
 
-    def evaluation(self, name: str | None) -> Record | None:
-        return self._database.body("_evaluations JOIN records r USING (id) WHERE id = ?", name)
+    def find_evaluation(self, name: str | None) -> EvaluationRecord | None:
+        stored = self._database.body(f"{_EVALUATIONS} WHERE id = ?", name)
+        return EvaluationRecord.from_json(stored) if stored else None
 
-    def evaluations_named(self, ending: str) -> list[Record]:
-        return self._database.bodies(
-            "_evaluations JOIN records r USING (id) WHERE substr(id, -length(?1)) = ?1 LIMIT 2",
-            ending,
-        )
+    def find_evaluation_by_suffix(self, suffix: str) -> EvaluationRecord | None:
+        """Return the evaluation whose id ends in `suffix`, if there is exactly one."""
+        clause = f"{_EVALUATIONS} WHERE substr(id, -length(?1)) = ?1 LIMIT 2"
+        matches = self._database.bodies(clause, suffix)
+        return EvaluationRecord.from_json(matches[0]) if len(matches) == 1 else None
 
-    def evaluation_count(self, line: str) -> int:
-        return int(
-            self._database.value(
-                "SELECT count(*) FROM _evaluations WHERE line = ? AND replaces IS NULL", line
-            )
-        )
+    def count_evaluations(self, walk_or_chain: str, step: str) -> int:
+        """Count the times that a gate ran. A person's decision on a run is not another."""
+        sql = "SELECT count(*) FROM _evaluations WHERE line = ? AND replaces IS NULL"
+        return int(self._database.value(sql, f"{walk_or_chain}/{step}"))
 
     def conflicts(self) -> list[Conflict]:
-        return list(map(as_conflict, self._database.rows(_CONFLICTS)))
+        return [describe_conflict(row) for row in self._database.rows(_CONFLICTS)]
+
+    def _column(self, sql: str, *parameters: object) -> list[str]:
+        return [row[0] for row in self._database.rows(sql, *parameters)]
+
+    snapshot_of = pinned_snapshot  # SHIM: use pinned_snapshot
+    claimed_in = open_claims  # SHIM: use open_claims
+    worked_on_in = find_claiming_chains  # SHIM: use find_claiming_chains
+
+    def head(self, chain: str, contract: str) -> dict[str, Any] | None:  # SHIM: use contract_head
+        return self._database.body(_CONTRACT_HEAD, f"{chain}/{contract}")
+
+    def history(self, line: str, limit: int) -> list[dict[str, Any]]:  # SHIM: use list_records
+        return self._database.bodies(_HISTORY, line, limit)
+
+    def evaluation(self, name: str | None) -> dict[str, Any] | None:  # SHIM: use find_evaluation
+        return self._database.body(f"{_EVALUATIONS} WHERE id = ?", name)
+
+
+def _decode(stored: dict[str, Any]) -> ChainRecord | ContractRecord:
+    if stored["type"] == "chain":
+        return ChainRecord.from_json(stored)
+    return ContractRecord.from_json(stored)
+
+
+import syncd.storage.index.chains.lines as _m  # RENAMED  # noqa
+
+line_of = _m.name_line  # RENAMED
+as_conflict = _m.describe_conflict  # RENAMED
+winner_and_losers = _m.rank_records  # RENAMED
+settle_lines = _m.settle_lines  # RENAMED

@@ -1,0 +1,47 @@
+"""Who holds a contract, and for how long."""
+
+import os
+import re
+from typing import NamedTuple
+
+from syncd.base.codes import Code
+from syncd.base.errors import UsageError
+from syncd.core.engine.chain import Stand
+from syncd.repo.checkout import Checkout
+
+_LONGEST_NAME = 200
+_LEASE = re.compile(r"(?P<number>[0-9]{1,9}(?:\.[0-9]+)?) ?(?P<unit>[smhd]?)")
+_SECONDS_PER_UNIT = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
+_LONGEST_LEASE = 365 * 86_400
+
+
+class Holder(NamedTuple):
+    """An agent in a worktree. Agents often share a name, so the worktree counts too."""
+
+    agent: str
+    worktree: str
+
+    def owns(self, claim: Stand) -> bool:
+        return claim.agent == self.agent and claim.worktree == self.worktree
+
+
+def identify_holder(checkout: Checkout, agent: str | None) -> Holder:
+    """Return the caller. Its name is `agent`, or else $SYNCD_AGENT, or else its worktree's."""
+    worktree = checkout.project(None)
+    if agent is None:
+        agent = os.environ.get("SYNCD_AGENT") or worktree
+    if not agent.isprintable() or not 0 < len(agent.strip()) <= _LONGEST_NAME:
+        hint = f"use one line of up to {_LONGEST_NAME} characters"
+        raise UsageError(Code.USAGE, f"{agent[:60]!r} cannot name an agent", hint)
+    return Holder(agent.strip(), worktree)
+
+
+def parse_lease(lease: int | str) -> int:
+    """Return the seconds in a length such as 90, "30m" or "2h"."""
+    match = _LEASE.fullmatch(str(lease).strip().lower())
+    if match:
+        seconds = round(float(match["number"]) * _SECONDS_PER_UNIT[match["unit"]])
+        if 1 <= seconds <= _LONGEST_LEASE:
+            return seconds
+    hint = "give seconds, or a length such as 30m or 2h"
+    raise UsageError(Code.BAD_NUMBER, f"the lease cannot be `{lease}`", hint)

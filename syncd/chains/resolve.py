@@ -1,0 +1,82 @@
+"""Record a person's decision on a contract: accept it, reject it, or have it tried again."""
+
+from typing import Literal
+
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
+from syncd.base.hints import Call, Hint
+from syncd.base.replies.core import Position
+from syncd.chains.log import ChainLog, append_to_chain
+from syncd.chains.position import chain_position
+from syncd.chains.spawning import settle_spawners
+from syncd.chains.status import LoadedChain, load_chain
+from syncd.core.definitions.chains.model import Contract
+from syncd.gates.record import draft_decision
+from syncd.repo.checkout import Checkout
+from syncd.storage.records.chain_records import ContractRecord
+
+Decision = Literal["accept", "reject", "retry"]
+
+_STATUSES_OPEN_TO = {
+    "accept": ("waiting", "escalated", "failed"),
+    "reject": ("waiting", "escalated", "passed"),
+    "retry": ("waiting", "escalated", "failed"),
+}
+
+
+def resolve_contract(
+    checkout: Checkout, chain: str, name: str, decision: Decision, reason: str
+) -> Position:
+    with append_to_chain(checkout) as log:
+        loaded = load_chain(checkout, chain)
+        contract = loaded.require_contract(name)
+        _require_resolvable(loaded, contract, decision)
+        head = log.contract_head(chain, name)
+        waiting = None
+        if loaded.state.statuses[name] == "waiting":
+            waiting = checkout.records().chains.find_evaluation(head.evaluation)
+
+        if waiting and decision != "retry":
+            decided = draft_decision(log.journal, waiting, reason, is_accepted=decision == "accept")
+            log.add_verdict(contract, decided, decision, note=reason)
+        elif decision == "accept":
+            log.add_pass(chain, contract, decision, note=reason)
+        else:
+            _send_back(log, head, decision, reason)
+    settle_spawners(checkout, chain)
+    return chain_position(checkout, chain, name)
+
+
+def _require_resolvable(chain: LoadedChain, contract: Contract, decision: Decision) -> None:
+    label = f"{chain.name}/{contract.id}"
+    status = chain.state.statuses[contract.id]
+    if contract.spawns:
+        raise Refusal(
+            Code.NOTHING_TO_RESOLVE,
+            f"{label} stands as the chain {contract.spawns} does",
+            f"name a contract of that: {contract.spawns}/CONTRACT",
+            status=status,
+        )
+    if status not in _STATUSES_OPEN_TO[decision]:
+        raise Refusal(
+            Code.NOTHING_TO_RESOLVE,
+            f"there is nothing to {decision}: {label} {chain.state.why(contract.id)}",
+            Hint(Call("status"), " lists what waits for a person"),
+            status=status,
+        )
+
+
+def _send_back(log: ChainLog, head: ContractRecord, decision: Decision, reason: str) -> None:
+    feedback = f"A person sent this back: {reason}"
+    if head.feedback:
+        feedback += f"\n\n{head.feedback}"
+    log.add(
+        head.chain,
+        head.contract,
+        decision,
+        status="failed",
+        failures=0 if decision == "retry" else head.failures,
+        expires=None,
+        note=reason,
+        feedback=feedback,
+    )

@@ -1,0 +1,134 @@
+"""Run a chain's checks again at HEAD, for `syncd coverage --verify`. Nothing is recorded."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Literal, NamedTuple
+
+from syncd.base.errors import Refusal
+from syncd.base.wording import printable, some
+from syncd.chains.changed_files import replace_lost_base
+from syncd.chains.status import load_chain
+from syncd.core.definitions.chains.model import Chain, Contract
+from syncd.effects.commands import Place
+from syncd.gates.criteria import Submission, grade_criterion
+from syncd.gates.deliverables import Deliverables, collect_committed, list_uncommitted
+from syncd.gates.needs import prepare_criterion
+from syncd.grading.criteria import Criterion
+from syncd.repo.checkout import Checkout
+from syncd.repo.revisions import load_revision, world_of
+from syncd.storage.git.diffs import later_names
+from syncd.storage.git.exports import export
+
+Status = Literal["passed", "failed", "error"]
+
+_STATUSES: Mapping[str, Status] = {"pass": "passed", "fail": "failed", "error": "error"}
+
+
+class Verification(NamedTuple):
+    status: Status
+    evidence: str
+
+
+Verifications = dict[tuple[str, str | None], Verification]  # By contract and criterion.
+
+
+class _WorkAtHead(NamedTuple):
+    deliverables: Deliverables
+    deleted: list[str]  # The files that were judged, and that HEAD lacks.
+
+
+def verify_chain(
+    checkout: Checkout, chain: Chain, ancestors: tuple[str, ...] = ()
+) -> Verifications:
+    """Run the checks of a chain, and of those that it spawns.
+
+    A contract that spawns a chain has no criterion. It stands as the first of that chain's checks
+    not to pass.
+    """
+    verifications = _run_checks(checkout, chain)
+    lineage = (*ancestors, chain.name)
+    for contract in chain.contracts.values():
+        if not contract.spawns or contract.spawns in lineage:
+            continue
+        child = load_chain(checkout, contract.spawns).definition
+        for (name, criterion), result in verify_chain(checkout, child, lineage).items():
+            where = f"{contract.spawns}/{name}"
+            if criterion:
+                where += f" {criterion}"
+            evidence = f"{where}: {result.evidence}"
+            verifications[contract.id, None] = Verification(result.status, evidence)
+            if result.status != "passed":
+                break
+    return verifications
+
+
+def _run_checks(checkout: Checkout, chain: Chain) -> Verifications:
+    runtime = world_of(checkout, load_revision(checkout, "HEAD"))
+    checks = {name: _list_repeatable_checks(contract) for name, contract in chain.contracts.items()}
+    commands = [check.command for name in checks for check in checks[name] if check.command]
+    runtime.trust.require(*commands)
+
+    verifications: Verifications = {}
+    with _check_out_head(checkout) as top:
+        for name, contract in chain.contracts.items():
+            if not checks[name]:
+                continue
+            work = _collect_at_head(checkout, chain, contract)
+            submission = Submission(work.deliverables, Place(top, top))
+            for check in checks[name]:
+                result = grade_criterion(runtime, check, submission)
+                evidence = result["evidence"]
+                if work.deleted:
+                    evidence += f"; HEAD lacks what was judged: {some(work.deleted)}"
+                verifications[name, check.key] = Verification(_STATUSES[result["status"]], evidence)
+    return verifications
+
+
+def _list_repeatable_checks(contract: Contract) -> list[Criterion]:
+    criteria = contract.gate.criteria
+    checks = [prepare_criterion(criterion) for criterion in criteria if criterion.method == "check"]
+    return [check for check in checks if check.kind not in ("judge", "max_duration_ms")]
+
+
+def _collect_at_head(checkout: Checkout, chain: Chain, contract: Contract) -> _WorkAtHead:
+    """Collect a contract's work as HEAD has it, following the files that have been renamed."""
+    store = checkout.store
+    chains = checkout.records().chains
+    last = chains.contract_head(chain.name, contract.id)
+    evaluation = chains.find_evaluation(last.evaluation)
+    patterns = contract.gate.deliverables
+    head = store.head().commit
+
+    began = last.base or head
+    files = None
+    deleted = []
+    if evaluation:
+        judged = evaluation.deliverables
+        new_names = later_names(store, judged.commit, judged.files)
+        files = [*judged.files, *filter(None, new_names.values())]
+        deleted = [printable(file) for file, new_name in new_names.items() if new_name is None]
+        began = judged.base or began
+        if not patterns and began and not store.has(began):
+            began = replace_lost_base(checkout, last, head, judged.files)
+
+    try:
+        deliverables = collect_committed(store, patterns, began, only=files)
+    except Refusal:  # The deliverables are gone, so the checks read an empty text.
+        deliverables = Deliverables("", files={}, base=None, commit=None, too_large=[])
+    return _WorkAtHead(deliverables, deleted)
+
+
+@contextmanager
+def _check_out_head(checkout: Checkout) -> Iterator[str]:
+    """Yield a folder with HEAD's files.
+
+    That is the work tree if it is clean, since the checks may need what is installed there.
+    """
+    commit = checkout.store.head().commit
+    if commit is None or not list_uncommitted(checkout.store):
+        yield checkout.location.top
+        return
+    checkout.warn("the work tree differs from HEAD, so the checks ran in a copy of that commit")
+    with tempfile.TemporaryDirectory(prefix="syncd-", ignore_cleanup_errors=True) as folder:
+        yield export(checkout.location, commit, folder)

@@ -1,0 +1,175 @@
+"""Run a gate's criteria on the deliverables: the checks first, then the judge."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from syncd.base.codes import Code
+from syncd.base.errors import Fault, Refusal, SyncdError
+from syncd.base.replies.chains import CriterionResult
+from syncd.base.wording import some
+from syncd.core.definitions.chains.model import AcceptanceCriterion, Gate
+from syncd.effects.commands import Place
+from syncd.effects.models import Model, ModelSpec
+from syncd.effects.runtime import EffectError, Runtime
+from syncd.gates.deliverables import Deliverables
+from syncd.gates.needs import TEXTLESS_KINDS, list_automatic_criteria
+from syncd.grading.criteria import Criterion
+from syncd.grading.grade import Result, Work, errored, grade
+from syncd.grading.judge import LONGEST_MATERIAL
+
+_MOST_FILES_NAMED = 200
+
+
+class Submission(NamedTuple):
+    """The work, where to run commands on it, what was asked for, and how long it took."""
+
+    deliverables: Deliverables
+    place: Place
+    task: str = ""
+    duration_ms: int = 0
+
+
+class CriteriaRun(NamedTuple):
+    """What came of running a gate's criteria."""
+
+    results: list[CriterionResult]
+    model: str | None  # The judge, if it decided any.
+    error: SyncdError | None  # Why a criterion could not be graded, if one could not.
+
+
+def run_criteria(
+    runtime: Runtime, judge: ModelSpec | None, gate: Gate, submission: Submission
+) -> CriteriaRun:
+    criteria = list_automatic_criteria(gate)
+    checked = [criterion for criterion in criteria if not criterion.is_judged]
+    judged = [criterion for criterion in criteria if criterion.is_judged]
+
+    grades = {check.key: grade_criterion(runtime, check, submission) for check in checked}
+    judge_error = None
+    if judged:
+        try:
+            grades |= _ask_judge(runtime, judge, judged, submission)
+        except SyncdError as error:
+            judge_error = error
+            grades |= {criterion.key: errored(criterion, error.message) for criterion in judged}
+
+    results = [
+        _describe_result(runtime, criterion, grades.get(criterion.id))
+        for criterion in gate.criteria
+    ]
+    was_judged = any("judge" in graded for graded in grades.values())
+    model = judge.label if judge and was_judged else None
+    return CriteriaRun(results, model, judge_error or _find_error(grades))
+
+
+def grade_criterion(
+    runtime: Runtime, criterion: Criterion, submission: Submission, judge: Model | None = None
+) -> Result:
+    deliverables = submission.deliverables
+    if deliverables.too_large and criterion.kind not in TEXTLESS_KINDS:
+        why = f"{some(deliverables.too_large)} is too large to read; name fewer `deliverables`"
+        return errored(criterion, why)
+    transcript = {
+        "output": deliverables.text if criterion.is_judged else deliverables.checked_text,
+        "duration_ms": submission.duration_ms,
+    }
+    files = some(list(deliverables.files), _MOST_FILES_NAMED)
+    work = Work(
+        transcript,
+        masked=runtime.mask.throughout(transcript),
+        context={"task": submission.task, "files": files},
+        place=lambda: submission.place,
+        quotable=runtime.mask(deliverables.quotable_text),
+    )
+    try:
+        return grade(runtime, judge, criterion, work)
+    except EffectError as error:
+        return errored(criterion, runtime.mask(str(error)))
+
+
+def _ask_judge(
+    runtime: Runtime, spec: ModelSpec | None, criteria: Sequence[Criterion], submission: Submission
+) -> dict[str, Result]:
+    judge = _open_judge(runtime, spec, criteria, submission)
+    pool = ThreadPoolExecutor(judge.spec.concurrency)
+    try:
+        futures = {
+            criterion.key: pool.submit(grade_criterion, runtime, criterion, submission, judge)
+            for criterion in criteria
+        }
+        return {name: future.result() for name, future in futures.items()}
+    except KeyboardInterrupt:
+        runtime.cancelled.set()
+        raise
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        judge.close()
+
+
+def _open_judge(
+    runtime: Runtime, spec: ModelSpec | None, criteria: Sequence[Criterion], submission: Submission
+) -> Model:
+    names = some([criterion.key for criterion in criteria])
+    if spec is None:
+        raise Refusal(
+            Code.NO_JUDGE,
+            f"{names} needs a judge, and none is configured",
+            "add `judge: NAME` to .syncd.yaml and commit it, or give each a `check`; "
+            "no retry was used",
+        )
+    runtime.trust.require(spec.grant)
+
+    size = len(submission.deliverables.text)
+    too_large = submission.deliverables.too_large
+    if too_large or size > LONGEST_MATERIAL:
+        what = some(too_large) or f"the deliverables, of {size:,} characters,"
+        raise Refusal(
+            Code.TOO_LARGE,
+            f"{what} cannot be shown to the judge, which takes {LONGEST_MATERIAL:,}, "
+            "and nothing is cut to fit",
+            f"name fewer `deliverables`, or give {names} a `check`; no retry was used",
+        )
+
+    try:
+        return Model(runtime, spec, lambda: submission.place.root)
+    except EffectError as error:
+        message = f"the judge cannot be asked: {error.message}"
+        raise Fault(Code.GATE_ERROR, message, error.hint) from None
+
+
+def _find_error(grades: dict[str, Result]) -> Fault | None:
+    for name, graded in grades.items():
+        if graded["status"] == "error":
+            message = f"the gate reached no verdict: {name}: {graded['evidence']}"
+            hint = "no retry was used; once that is mended, hand the work in again"
+            return Fault(Code.GATE_ERROR, message, hint)
+    return None
+
+
+def _describe_result(
+    runtime: Runtime, criterion: AcceptanceCriterion, graded: Result | None
+) -> CriterionResult:
+    result = CriterionResult(
+        criterion_id=criterion.id,
+        criterion_text=criterion.description,
+        method=criterion.method,
+        required=criterion.is_required,
+        weight=criterion.weight,
+        passed=None,
+        score=None,
+        feedback="A person decides this.",
+        evidence=[],
+    )
+    if graded is None:
+        return result
+    if graded["status"] != "error":
+        passed = graded["status"] == "pass"
+        result["passed"] = passed
+        result["score"] = float(passed)
+    result["feedback"] = graded["evidence"]
+    if criterion.check:
+        result["feedback"] = f"{runtime.mask(graded['text'])}: {graded['evidence']}"
+    if "quote" in graded:
+        result["evidence"] = [graded["quote"]]
+    return result

@@ -1,0 +1,63 @@
+"""Evaluate deliverables in the caller's worktree: run the gate's criteria, and score them."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from syncd.base.replies.core import Value
+from syncd.core.definitions.chains.model import Gate
+from syncd.effects.commands import Place
+from syncd.gates.criteria import Submission, run_criteria
+from syncd.gates.deliverables import Deliverables
+from syncd.gates.needs import list_commands
+from syncd.gates.record import PendingEvaluation, encode_deliverables
+from syncd.gates.score import score_gate
+from syncd.repo.checkout import Checkout
+from syncd.repo.revisions import load_revision_quietly, trust_of, world_of
+from syncd.storage.records.layout import now
+
+
+def require_approval(checkout: Checkout, gate: Gate) -> None:
+    """Refuse unless this clone's user has approved every command that the gate runs."""
+    trust_of(checkout).require(*list_commands(gate))
+
+
+def evaluate_gate(
+    checkout: Checkout,
+    gate: Gate,
+    deliverables: Deliverables,
+    *,
+    task: str,
+    state: Mapping[str, Value],
+    began: str,
+) -> PendingEvaluation:
+    """Reach a verdict on work that began at the time `began`. Nothing is recorded yet.
+
+    This may take minutes, so the lock on the records must not be held.
+    """
+    revision = load_revision_quietly(checkout, "HEAD")
+    started_at = now()
+    runtime = world_of(checkout, revision)
+    judge = revision.model(revision.config["judge"]) if "judge" in revision.config else None
+    top = checkout.location.top
+    submission = Submission(
+        deliverables,
+        place=Place(top, top, {}, state),
+        task=runtime.mask(task),
+        duration_ms=_count_milliseconds(began, started_at),
+    )
+
+    run = run_criteria(runtime, judge, gate, submission)
+    verdict = score_gate(run, gate.threshold)
+
+    stored, transcripts = encode_deliverables(checkout, deliverables, runtime.mask)
+    return PendingEvaluation(
+        verdict, gate.threshold, run.model, run.results, started_at, stored, transcripts
+    )
+
+
+def _count_milliseconds(start: str, end: str) -> int:
+    try:
+        elapsed = datetime.fromisoformat(end) - datetime.fromisoformat(start)
+    except (ValueError, TypeError):  # The start is from a record, which any clone may have written.
+        return 0
+    return round(elapsed.total_seconds() * 1000)
