@@ -1,1 +1,1 @@
-"""Turns edited definitions into a branch and a merge request."""
+"""Proposals: edited definitions, validated and put on a branch with a merge request."""

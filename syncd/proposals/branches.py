@@ -1,100 +1,89 @@
-"""Which branch a proposal goes on, and which of its files are the user's change."""
+"""Name a proposal's branch, and find the proposal that a name or a change belongs to."""
 
 import re
-import shlex
 import unicodedata
 from collections.abc import Collection, Sequence
+from pathlib import PurePosixPath
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
-from syncd.base.wording import numbered, some
+from syncd.base.hints import Call, Hint, Option
+from syncd.base.wording import did_you_mean, numbered, some
 from syncd.storage.git import program
-from syncd.storage.git.proposal_base import Base
-from syncd.storage.git.proposal_branches import PREFIX, Blobs, Proposal, blobs_at
+from syncd.storage.git.proposal_branches import PREFIX, Blobs, Proposal
 from syncd.storage.git.store import Store
 
 _LONGEST_SLUG = 48
+_LONGEST_BRANCH_BYTES = 200
 
 
-def full_name(store: Store, typed: str) -> str:
-    branch = PREFIX + typed.removeprefix("refs/heads/").removeprefix(PREFIX)
-    is_plain = typed.isprintable() and len(branch.encode()) <= 200
-    if (
-        not is_plain
-        or program.answer(store.location, "check-ref-format", f"refs/heads/{branch}") is None
-    ):
-        raise UsageError(
-            Code.USAGE, f"{typed[:60]!r} cannot name a branch", "use a few letters, digits and -"
-        )
+def parse_branch_name(store: Store, typed: str) -> str:
+    """Return the full name of the branch that a user typed. Refuse one that git would not take."""
+    branch = _add_prefix(typed)
+    is_plain = typed.isprintable() and len(branch.encode()) <= _LONGEST_BRANCH_BYTES
+    ref = f"refs/heads/{branch}"
+    if not is_plain or program.answer(store.location, "check-ref-format", ref) is None:
+        hint = "use a few letters, digits and -"
+        raise UsageError(Code.USAGE, f"{typed[:60]!r} cannot name a branch", hint)
     return branch
 
 
-def new_name(title: str, files: Collection[str], taken: Collection[str]) -> str:
-    slug = _slug(title) or _slug(min(files).rpartition("/")[2].rpartition(".")[0]) or "change"
-    names = numbered(PREFIX + slug, "{}-{}")
-    return next(
-        name for name in names if not any(f"{other}/".startswith(f"{name}/") for other in taken)
-    )
+def choose_branch_name(title: str, files: Collection[str], taken: Collection[str]) -> str:
+    """Make up a free name from a proposal's title, or else from its first file."""
+    slug = _slugify(title) or _slugify(PurePosixPath(min(files)).stem) or "change"
+
+    def is_free(name: str) -> bool:
+        # git cannot have a branch whose name is the folder of another.
+        return not any(other == name or other.startswith(f"{name}/") for other in taken)
+
+    return next(filter(is_free, numbered(PREFIX + slug, "{}-{}")))
 
 
-def same_proposal(
-    known: Sequence[Proposal], base: Base, changes: Blobs, title: str
+def require_proposal(known: Sequence[Proposal], typed: str) -> Proposal:
+    branch = _add_prefix(typed)
+    for proposal in known:
+        if proposal.branch == branch:
+            return proposal
+    slugs = [proposal.branch.removeprefix(PREFIX) for proposal in known]
+    suggestion = did_you_mean(branch.removeprefix(PREFIX), slugs, "")
+    hint = suggestion or Hint(Call("propose", status=True), " lists them")
+    raise Refusal(Code.NOT_FOUND, f"there is no proposal {branch}", hint)
+
+
+def find_same_proposal(
+    known: Sequence[Proposal], base: str, changes: Blobs, title: str
 ) -> Proposal | None:
-    """The unmerged one with just this content, or else this clone's with just these files, or some and this title."""
-    alike = [one for one in known if one.blobs.keys() & changes.keys() and one.base == base.branch]
-    alike = [one for one in alike if not one.is_merged]
-    if same := [one for one in alike if one.blobs == changes]:
-        return same[0]
+    """Find the unmerged proposal for the branch `base` that these changes repeat or update.
+
+    That is one with exactly this content. Failing that, it is one of this clone's that has exactly
+    these files, or some of them and this title.
+    """
+    overlapping = [
+        proposal
+        for proposal in known
+        if proposal.blobs.keys() & changes.keys()
+        and proposal.base == base
+        and not proposal.is_merged
+    ]
+    for proposal in overlapping:
+        if proposal.blobs == changes:
+            return proposal
     own = [
-        one
-        for one in alike
-        if one.local and (one.blobs.keys() == changes.keys() or one.title == title)
+        proposal
+        for proposal in overlapping
+        if proposal.local and (proposal.blobs.keys() == changes.keys() or proposal.title == title)
     ]
     if len(own) > 1:
-        message = f"these files are in several proposals: {some([one.branch for one in own])}"
-        raise Refusal(Code.SEVERAL_PROPOSALS, message, "name one with --branch")
+        branches = some([proposal.branch for proposal in own])
+        message = f"these files are in several proposals: {branches}"
+        raise Refusal(Code.SEVERAL_PROPOSALS, message, Hint("name one with ", Option("branch")))
     return own[0] if own else None
 
 
-def own_changes(store: Store, base: Base, blobs: Blobs, proposal: Proposal | None) -> Blobs:
-    """A file is proposed whole, so one that was edited from an older version would silently undo the newer."""
-    head = store.head().commit
-    shared = program.answer(store.location, "merge-base", head, base.commit) if head else None
-    began, at_head, at_base = (
-        blobs_at(store, commit, blobs) for commit in (shared, head, base.commit)
-    )
-    changes = {}
-    for file, blob in blobs.items():
-        if proposal and file in proposal.blobs:
-            changes[file] = blob
-        elif blob is None and not (at_head[file] or at_base[file] or began[file]):
-            raise Refusal(Code.NOT_FOUND, f"there is no file {file}", "check its name")
-        elif blob not in (at_base[file], began[file]):
-            if at_base[file] not in (began[file], at_head[file]):
-                message = f"{file} has changed on {base.branch} since the version that you edited"
-                raise Refusal(
-                    Code.STALE_FILE,
-                    message,
-                    f"bring {base.branch} in, as with `git pull --autostash`",
-                )
-            changes[file] = blob
-    return changes
+def _add_prefix(typed: str) -> str:
+    return PREFIX + typed.removeprefix("refs/heads/").removeprefix(PREFIX)
 
 
-def require_no_overwrite(store: Store, proposal: Proposal, changes: Blobs) -> None:
-    """What someone else did to these files on the proposal's branch must have been seen."""
-    if not proposal.local or proposal.local == proposal.tip:
-        return
-    ours, theirs = (blobs_at(store, commit, changes) for commit in (proposal.local, proposal.tip))
-    if lost := [file for file, blob in changes.items() if theirs[file] not in (ours[file], blob)]:
-        old, new = proposal.local[:12], proposal.tip[:12]
-        catch_up = shlex.join(["git", "branch", "-f", proposal.branch, new])
-        hint = f"copy in what `git diff {old} {new}` shows, and then run `{catch_up}`"
-        raise Refusal(
-            Code.STALE_FILE, f"someone else changed {some(lost)} on {proposal.branch}", hint
-        )
-
-
-def _slug(words: str) -> str:
+def _slugify(words: str) -> str:
     plain = unicodedata.normalize("NFKD", words).encode("ascii", "ignore").decode().lower()
     return "-".join(re.findall(r"[a-z0-9]+", plain))[:_LONGEST_SLUG].rstrip("-")

@@ -1,4 +1,4 @@
-"""Which files a proposal may hold, and their content."""
+"""Read the files to propose, and refuse any that is not a plain definition in this repository."""
 
 import os
 import posixpath
@@ -15,28 +15,27 @@ from syncd.storage.git.commit import stored
 from syncd.storage.git.proposal_branches import Blobs
 from syncd.storage.git.store import FOLDER, LINK, SUBMODULE, Store
 
-Files = Sequence[str | os.PathLike[str]] | Mapping[str, str | None]
+Names = Sequence[str | os.PathLike[str]]
+Files = Names | Mapping[str, str | None]
+_Contents = dict[str, bytes | None]  # None removes the file.
+
+_LONGEST_NAME_BYTES = 255
+_GIT_FOLDERS = (".git", "git~1")  # The second is the short name that Windows gives the first.
+_GIVE_A_PATH = "give a path such as directives/greet.yaml"
 
 
-def gathered(checkout: Checkout, files: Files, layout: Layout, base: str) -> Blobs:
+def store_files(checkout: Checkout, files: Files, layout: Layout, base: str) -> Blobs:
+    """Write each file's content to git, and return its blob, or None for a file to remove."""
     store = checkout.store
     if not files:
         raise UsageError(Code.USAGE, "there is no file to propose", "name at least one")
-    contents: dict[str, bytes | None] = {}
     if isinstance(files, Mapping):
-        for name, text in files.items():
-            file = _from_the_top(store, name)
-            _require_definition(store, file, layout, base)
-            if file in contents:
-                raise UsageError(Code.USAGE, f"{file} is given twice", "give each file once")
-            contents[file] = None if text is None else text.encode()
+        contents = _encode_texts(store, files, layout, base)
     else:
-        for file in _listed(checkout, files, layout):
-            _require_definition(store, file, layout, base)
-            contents[file] = _read(store, file)
+        contents = _read_files(checkout, files, layout, base)
     for file in contents:
         if any(folder.as_posix() in contents for folder in Path(file).parents):
-            raise _refused(file, "its folder is also given as a file", "leave one of them out")
+            raise _refusal(file, "its folder is also given as a file", "leave one of them out")
     return {
         file: None if content is None else stored(store, file, content)
         for file, content in contents.items()
@@ -44,85 +43,112 @@ def gathered(checkout: Checkout, files: Files, layout: Layout, base: str) -> Blo
 
 
 def require_no_link(store: Store, commit: str, file: str) -> None:
+    """Refuse a file that in `commit` is not a plain file, or lies behind a link or a submodule."""
     tree = store.tree_of(commit)
     *folders, name = file.split("/")
     for folder in folders:
-        if (item := store.items(tree).get(folder)) is None:
+        item = store.items(tree).get(folder)
+        if item is None:
             return
         if item.mode != FOLDER:
-            raise _refused(
-                file,
-                f"in git, {folder} is not a folder",
-                "propose a file that is in this repository itself",
-            )
+            hint = "propose a file that is in this repository itself"
+            raise _refusal(file, f"in git, {folder} is not a folder", hint)
         tree = item.id
-    if (item := store.items(tree).get(name)) and item.mode in (FOLDER, LINK, SUBMODULE):
-        raise _refused(file, "in git, it is a link or a folder", "commit this change with git")
+    item = store.items(tree).get(name)
+    if item and item.mode in (FOLDER, LINK, SUBMODULE):
+        raise _refusal(file, "in git, it is a link or a folder", "commit this change with git")
 
 
-def _listed(
-    checkout: Checkout, names: Sequence[str | os.PathLike[str]], layout: Layout
-) -> Iterator[str]:
+def _encode_texts(
+    store: Store, texts: Mapping[str, str | None], layout: Layout, base: str
+) -> _Contents:
+    contents: _Contents = {}
+    for name, text in texts.items():
+        file = _make_relative(store, name)
+        _require_definition(store, file, layout, base)
+        if file in contents:
+            raise UsageError(Code.USAGE, f"{file} is given twice", "give each file once")
+        contents[file] = None if text is None else text.encode()
+    return contents
+
+
+def _read_files(checkout: Checkout, names: Names, layout: Layout, base: str) -> _Contents:
+    contents: _Contents = {}
+    for file in _expand_folders(checkout, names, layout):
+        _require_definition(checkout.store, file, layout, base)
+        contents[file] = _read_file(checkout.store, file)
+    return contents
+
+
+def _expand_folders(checkout: Checkout, names: Names, layout: Layout) -> Iterator[str]:
+    """Yield each named file, and for a folder the uncommitted definitions in it."""
     store = checkout.store
     head = sources.Committed(store, store.head().commit)
     for name in names:
-        path = _from_the_top(store, os.fsdecode(name))
-        on_disk, node = os.path.join(store.location.top, path), head.node(path)
-        is_folder = (
-            os.path.isdir(on_disk) if os.path.lexists(on_disk) else node and node.kind == "folder"
-        )
-        if not is_folder or os.path.islink(on_disk):
+        path = _make_relative(store, os.fsdecode(name))
+        if not _is_folder(store, head, path):
             yield path
             continue
         changed = sources.uncommitted(store.location, [] if path == "." else [path])
         yield from filter(layout.slot, changed)
-        if others := [file for file in changed if not layout.slot(file)]:
+        others = [file for file in changed if not layout.slot(file)]
+        if others:
             checkout.warn(f"only definitions are proposed, so this leaves out {some(others, 3)}")
 
 
-def _from_the_top(store: Store, name: str) -> str:
-    if not name or not name.isprintable() or max(map(len, os.fsencode(name).split(b"/"))) > 255:
-        raise _refused(
-            repr(name), "that cannot name a file", "give a path such as directives/greet.yaml"
-        )
-    path = Path(os.path.normpath(os.path.join(store.location.top, name)))
+def _is_folder(store: Store, head: sources.Committed, path: str) -> bool:
+    """Return whether `path` is a folder in the work tree, or was one before it was deleted."""
+    on_disk = os.path.join(store.location.top, path)
+    if os.path.lexists(on_disk):
+        return os.path.isdir(on_disk) and not os.path.islink(on_disk)
+    node = head.node(path)
+    return node is not None and node.kind == "folder"
+
+
+def _make_relative(store: Store, name: str) -> str:
+    """Return a file's path from the top of the worktree."""
+    if not _is_file_name(name):
+        raise _refusal(repr(name), "that cannot name a file", _GIVE_A_PATH)
+    top = store.location.top
+    path = Path(os.path.normpath(os.path.join(top, name)))
     # The way to the worktree may go through links. From its top on, none is followed.
     for folder in (*reversed(path.parents), path):
-        if os.path.realpath(folder) == os.path.realpath(store.location.top):
+        if os.path.realpath(folder) == os.path.realpath(top):
             return posixpath.normpath(path.relative_to(folder).as_posix())
-    raise _refused(
-        name, "it is outside the repository", "give a path such as directives/greet.yaml"
-    )
+    raise _refusal(name, "it is outside the repository", _GIVE_A_PATH)
+
+
+def _is_file_name(name: str) -> bool:
+    if not name or not name.isprintable():
+        return False
+    return all(len(part) <= _LONGEST_NAME_BYTES for part in os.fsencode(name).split(b"/"))
 
 
 def _require_definition(store: Store, file: str, layout: Layout, base: str) -> None:
-    if (
-        not layout.slot(file)
-        or "\\" in file
-        or any(part.lower() in (".git", "git~1") for part in file.split("/"))
-    ):
-        hint = f"only YAML files under {', '.join(layout.folders())} can be proposed; commit others with git"
-        raise _refused(file, "it is not a definition", hint)
+    is_in_git_folder = any(part.lower() in _GIT_FOLDERS for part in file.split("/"))
+    if not layout.slot(file) or "\\" in file or is_in_git_folder:
+        folders = ", ".join(layout.folders())
+        hint = f"only YAML files under {folders} can be proposed; commit others with git"
+        raise _refusal(file, "it is not a definition", hint)
     require_no_link(store, base, file)
     if sources.is_ignored(store.location, file):
-        raise _refused(file, "git ignores it", "see .gitignore, or choose another name")
+        raise _refusal(file, "git ignores it", "see .gitignore, or choose another name")
 
 
-def _read(store: Store, file: str) -> bytes | None:
+def _read_file(store: Store, file: str) -> bytes | None:
+    """Read a file of the work tree, or return None if it has been deleted."""
     path = os.path.normpath(os.path.join(store.location.top, file))
     if os.path.realpath(path) != path:
-        raise _refused(
-            file, "it is a link, or lies behind one", "propose the file that it leads to"
-        )
+        hint = "propose the file that it leads to"
+        raise _refusal(file, "it is a link, or lies behind one", hint)
     if os.path.isfile(path):
-        with open(path, "rb") as stream:
-            return stream.read()
+        return Path(path).read_bytes()
     if os.path.lexists(path):
-        raise _refused(file, "it is not a plain file", "put a YAML file there")
+        raise _refusal(file, "it is not a plain file", "put a YAML file there")
     # A file that a sparse checkout leaves out has not been deleted.
     source = sources.work_tree(store)
     return source.read(file) if source.node(file) else None
 
 
-def _refused(file: str, why: str, hint: str) -> Refusal:
+def _refusal(file: str, why: str, hint: str) -> Refusal:
     return Refusal(Code.NOT_A_DEFINITION, f"cannot propose {clipped(file, 200)}: {why}", hint)

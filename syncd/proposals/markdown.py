@@ -1,47 +1,62 @@
-"""The body of a proposal's merge request: what changes, by meaning."""
+"""Write the body of a proposal's merge request: what changes, by meaning."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from syncd.base.replies.reviews import Change, Weakening
 from syncd.base.wording import some
+from syncd.core.render.changes import change_heading
 from syncd.core.render.markdown import diff_block, more_paragraph, text
-from syncd.review.markdown import change_heading
 
-_LONGEST = 30_000
+_LONGEST_BODY = 30_000
+_LIST_LIMITS = (40, 10, 3, 0)
 
 
-def proposal_markdown(
+def render_request_body(
     note: str, changes: Sequence[Change], weakened: Sequence[Weakening], files: list[str]
 ) -> str:
-    """Lists are shortened until it fits, so nothing is ever cut in the middle."""
-    for most in (40, 10, 3, 0):
-        body = "\n".join(_lines(note, changes, weakened, files, most))
-        if len(body) <= _LONGEST:
+    """Return the Markdown. Its lists are shortened until it fits, so nothing is cut in two."""
+    file_names = text(some(files), 1000)
+    footer = f"<sub>Proposed with syncd, which found no new errors. Files: {file_names}</sub>"
+    for limit in _LIST_LIMITS:
+        lines = [
+            *_render_note(note, limit),
+            *_render_changes(changes, limit),
+            *_render_weakenings(weakened, limit),
+            footer,
+        ]
+        body = "\n".join(lines)
+        if len(body) <= _LONGEST_BODY:
             break
     return body
 
 
-def _lines(
-    note: str, changes: Sequence[Change], weakened: Sequence[Weakening], files: list[str], most: int
-) -> Iterator[str]:
-    for paragraph in list(filter(str.strip, note.split("\n\n")))[:most]:
-        yield from (text(paragraph, 2000), "")
-    yield from ("### What changes", "")
-    for change in changes[:most]:
-        yield from (change_heading(change), "")
-        for detail in change["details"][:most]:
-            yield from (f"- {text(detail['text'], 400)}", "")
-            if diff := detail["diff"]:
-                yield from (*diff_block(diff, most), "")
-        yield from more_paragraph(change["details"], most)
-    yield from (
-        more_paragraph(changes, most) if changes else ("No definition changes in meaning.", "")
-    )
-    if weakened:
-        yield from ("### What it weakens", "")
-        yield from (
-            "- " + text(f"{one['kind']} {one['name']}: {one['text']}", 400)
-            for one in weakened[:most]
-        )
-        yield from ("", *more_paragraph(weakened, most))
-    yield f"<sub>Proposed with syncd, which found no new errors. Files: {text(some(files), 1000)}</sub>"
+def _render_note(note: str, limit: int) -> list[str]:
+    paragraphs = [paragraph for paragraph in note.split("\n\n") if paragraph.strip()]
+    lines = []
+    for paragraph in paragraphs[:limit]:
+        lines += [text(paragraph, 2000), ""]
+    return lines
+
+
+def _render_changes(changes: Sequence[Change], limit: int) -> list[str]:
+    lines = ["### What changes", ""]
+    if not changes:
+        return [*lines, "No definition changes in meaning.", ""]
+    for change in changes[:limit]:
+        lines += [change_heading(change), ""]
+        for detail in change["details"][:limit]:
+            lines += [f"- {text(detail['text'], 400)}", ""]
+            if detail["diff"]:
+                lines += [*diff_block(detail["diff"], limit), ""]
+        lines += more_paragraph(change["details"], limit)
+    return [*lines, *more_paragraph(changes, limit)]
+
+
+def _render_weakenings(weakened: Sequence[Weakening], limit: int) -> list[str]:
+    if not weakened:
+        return []
+    lines = ["### What it weakens", ""]
+    for weakening in weakened[:limit]:
+        sentence = f"{weakening['kind']} {weakening['name']}: {weakening['text']}"
+        lines.append(f"- {text(sentence, 400)}")
+    return [*lines, "", *more_paragraph(weakened, limit)]

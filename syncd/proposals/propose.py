@@ -1,33 +1,28 @@
-"""Validates some definition files, and commits them on a branch of their own."""
+"""Validate some definition files, and commit them on a branch of their own."""
 
-import re
 from typing import Literal
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
+from syncd.base.hints import Call, Hint, Option
 from syncd.base.locks import held
-from syncd.base.replies.core import Diagnostic
 from syncd.base.replies.proposals import Proposed
 from syncd.base.wording import counted, some
 from syncd.core.check.catalog import Catalog
-from syncd.core.check.new_diagnostics import new_among
 from syncd.core.definitions.layout import CONFIG_FILE
-from syncd.core.definitions.source import Node
-from syncd.core.diff.revisions import Revisions
-from syncd.proposals import branches
-from syncd.proposals.files import Files, gathered, require_no_link
+from syncd.core.render.changes import change_title
+from syncd.proposals.branches import choose_branch_name, find_same_proposal, parse_branch_name
+from syncd.proposals.changes import require_no_overwrite, select_own_changes
+from syncd.proposals.files import Files, require_no_link, store_files
 from syncd.proposals.publish import Publisher
-from syncd.proposals.status import copies_of
-from syncd.repo.check import catalog_of
+from syncd.proposals.status import list_uncommitted_copies
+from syncd.proposals.validate import Validated, read_catalog, validate_files
 from syncd.repo.checkout import Checkout
-from syncd.repo.editing.transaction import told
-from syncd.review.outline import change_title
 from syncd.storage.git import program
-from syncd.storage.git import proposal_base as bases
 from syncd.storage.git.commit import commit_as_user, move_branch
-from syncd.storage.git.proposal_base import Base
+from syncd.storage.git.proposal_base import Base, base_named, branch_meant
 from syncd.storage.git.proposal_branches import TRAILER, Blobs, Proposal, all_proposals, blobs_at
-from syncd.storage.git.sources import Committed, Overlay
+from syncd.storage.git.store import Store
 
 Action = Literal["created", "updated", "unchanged"]
 
@@ -41,158 +36,150 @@ def propose(
     branch: str | None = None,
     base: str | None = None,
 ) -> Proposed:
-    """`files` are names from the top of the worktree, or a map from name to text, in which None removes a file."""
-    store, message = checkout.store, message.strip()
-    if not message or "\0" in message:
-        raise UsageError(
-            Code.USAGE,
-            "the message is empty, or is not text",
-            "say in a line what the change is for",
-        )
+    """Validate definitions, and commit them on a branch of their own.
+
+    `files` are names from the top of the worktree, or a map from name to text, in which None
+    removes a file. `push` also opens the merge request.
+    """
+    store = checkout.store
+    message = _clean_message(message)
     title, _, note = message.partition("\n")
-    name = None if branch is None else branches.full_name(store, branch)
+    if branch is not None:
+        branch = parse_branch_name(store, branch)
+
     with held(checkout.location.of_clone("propose.lock"), "proposal"):
         publisher = Publisher(checkout) if push else None
         if publisher:
             publisher.fetch_proposals()
-            _fetch_base(checkout, publisher, name, base)
+            _fetch_base(store, publisher, branch, base)
+
         known = all_proposals(store)
-        proposal = next((one for one in known if one.branch == name), None)
-        start = _start(checkout, proposal, base)
-        before = catalog_at(checkout, start.commit)
-        if not before.is_configured:
-            hint = f"run `syncd init`, then commit {CONFIG_FILE} and push it"
-            raise Refusal(Code.NOT_INITIALISED, f"{start.branch} has no {CONFIG_FILE}", hint)
-        changes = branches.own_changes(
-            store, start, gathered(checkout, files, before.layout, start.commit), proposal
-        )
-        if name is None and changes:
-            proposal = branches.same_proposal(known, start, changes, title)
-        whole = {**(proposal.blobs if proposal else {}), **changes}
-        if blobs_at(store, start.commit, whole) == whole:
-            hint = "edit a definition first; a folder stands only for its uncommitted files"
-            raise Refusal(Code.NOTHING_TO_PROPOSE, f"this changes nothing on {start.branch}", hint)
-        revisions, warnings = validated(checkout, before, start.commit, whole)
-        name = name or (proposal and proposal.branch) or _new_name(checkout, title, changes, known)
-        action, proposal = _commit(checkout, name, proposal, start, changes, message)
+        existing = next((proposal for proposal in known if proposal.branch == branch), None)
+        start = _choose_start(store, existing, base)
+        before = _read_base_catalog(checkout, start)
+        blobs = store_files(checkout, files, before.layout, start.commit)
+        changes = select_own_changes(store, start, blobs, existing)
+        if branch is None and changes:
+            existing = find_same_proposal(known, start.branch, changes, title)
+        revisions, warnings = _validate(checkout, before, start, existing, changes)
+
+        action: Action
+        if existing:
+            proposal = _update(store, existing, start, changes, message)
+            action = "unchanged" if proposal is existing else "updated"
+        else:
+            branch = branch or _name_new_branch(checkout, title, changes, known)
+            proposal = _create(checkout, branch, start, changes, message)
+            action = "created"
+
         remote = publisher.push(proposal) if publisher else None
-        request = publisher.request(proposal, revisions, note) if publisher else None
-    return {
-        "branch": proposal.branch,
-        "commit": proposal.tip,
-        "base": proposal.base,
-        "action": action,
-        "files": list(proposal.blobs),
-        "changes": list(map(change_title, revisions.changes)),
-        "diagnostics": warnings,
-        "remote": remote,
-        "request": request,
-        "copies": copies_of(checkout, proposal),
-    }
+        request = publisher.open_request(proposal, revisions, note) if publisher else None
 
-
-def catalog_at(checkout: Checkout, commit: str) -> Catalog:
-    return catalog_of(checkout, Committed(checkout.store, commit))
-
-
-def validated(
-    checkout: Checkout, before: Catalog, commit: str, blobs: Blobs
-) -> tuple[Revisions, list[Diagnostic]]:
-    """What these files change at `commit`, and the warnings that they bring. A new error is refused."""
-    store = checkout.store
-    present = {file: blob for file, blob in blobs.items() if blob}
-    source = Overlay(
-        Committed(store, commit),
-        blobs,
-        lambda file: (
-            (Node("file", present[file]), lambda: store.read(present[file]))
-            if file in present
-            else None
-        ),
+    return Proposed(
+        branch=proposal.branch,
+        commit=proposal.tip,
+        base=proposal.base,
+        action=action,
+        files=list(proposal.blobs),
+        changes=[change_title(change) for change in revisions.changes],
+        diagnostics=warnings,
+        remote=remote,
+        request=request,
+        copies=list_uncommitted_copies(checkout, proposal),
     )
-    after = catalog_of(checkout, source)
-    new = new_among(after.diagnostics(), before.diagnostics())
-    if errors := [one for one in new if one["severity"] == "error"]:
-        message = f"nothing was proposed, as this would bring {counted(len(errors), 'error')}: {told(errors[0])}"
-        hint = "mend what the diagnostics show"
-        if any(one["code"] == "unknown-reference" for one in errors):
-            hint += "; what these files name must be proposed with them, or be in the base already and pushed"
-        for one in errors:
-            one["hint"] = re.sub(r"^create (\S+) and `git add` it", r"propose \1 too", one["hint"])
-        raise Refusal(Code.INVALID_PROPOSAL, message, hint, diagnostics=errors)
-    return Revisions(before, after), new
 
 
-def _fetch_base(
-    checkout: Checkout, publisher: Publisher, name: str | None, typed: str | None
-) -> None:
-    named = [one.base for one in all_proposals(checkout.store) if one.branch == name]
-    if not (typed and publisher.fetch_base(typed)):
-        publisher.fetch_base(named[0] if named else bases.branch_meant(checkout.store, typed))
+def _clean_message(message: str) -> str:
+    if not message.strip() or "\0" in message:
+        hint = "say in a line what the change is for"
+        raise UsageError(Code.USAGE, "the message is empty, or is not text", hint)
+    return message.strip()
 
 
-def _start(checkout: Checkout, proposal: Proposal | None, typed: str | None) -> Base:
+def _fetch_base(store: Store, publisher: Publisher, branch: str | None, base: str | None) -> None:
+    """Fetch the base that the user named, or else the proposal's own, or else the default."""
+    bases = [proposal.base for proposal in all_proposals(store) if proposal.branch == branch]
+    if base and publisher.fetch_base(base):
+        return
+    publisher.fetch_base(bases[0] if bases else branch_meant(store, base))
+
+
+def _choose_start(store: Store, existing: Proposal | None, base: str | None) -> Base:
+    """Choose the branch that the proposal is for, and the commit to validate it against."""
+    if existing is None:
+        return base_named(store, base)
+    if existing.is_merged:
+        hint = Hint("leave out ", Option("branch"), ", or name a new one")
+        raise Refusal(Code.ALREADY_MERGED, f"{existing.branch} has been merged", hint)
+    start = base_named(store, existing.base)
+    if base is not None and branch_meant(store, base) != start.branch:
+        hint = Hint("leave out ", Option("base"), ", or name a new branch")
+        raise UsageError(Code.USAGE, f"{existing.branch} is for {start.branch}", hint)
+    if existing.fork and not store.contains(start.commit, existing.fork):
+        return Base(start.branch, existing.fork)  # It began ahead of this clone's copy of the base.
+    return start
+
+
+def _read_base_catalog(checkout: Checkout, start: Base) -> Catalog:
+    catalog = read_catalog(checkout, start.commit)
+    if not catalog.is_configured:
+        hint = Hint("run ", Call("init"), f", then commit {CONFIG_FILE} and push it")
+        raise Refusal(Code.NOT_INITIALISED, f"{start.branch} has no {CONFIG_FILE}", hint)
+    return catalog
+
+
+def _validate(
+    checkout: Checkout, before: Catalog, start: Base, existing: Proposal | None, changes: Blobs
+) -> Validated:
+    """Validate the proposal as a whole: what it has already, with these changes."""
+    blobs = {**existing.blobs, **changes} if existing else changes
+    if blobs_at(checkout.store, start.commit, blobs) == blobs:
+        hint = "edit a definition first; a folder stands only for its uncommitted files"
+        raise Refusal(Code.NOTHING_TO_PROPOSE, f"this changes nothing on {start.branch}", hint)
+    return validate_files(checkout, before, start.commit, blobs)
+
+
+def _name_new_branch(checkout: Checkout, title: str, changes: Blobs, known: list[Proposal]) -> str:
+    for other in known:
+        shared = sorted(other.blobs.keys() & changes.keys())
+        if shared and not other.is_merged:
+            overlap = f"{other.branch} also changes {some(shared, 3)}"
+            checkout.warn(Hint(overlap, "; to add to a proposal, name it with ", Option("branch")))
+    return choose_branch_name(title, changes, taken=[other.branch for other in known])
+
+
+def _create(checkout: Checkout, branch: str, start: Base, changes: Blobs, message: str) -> Proposal:
+    _warn_of_commits_left_out(checkout, start)
     store = checkout.store
-    if proposal is None:
-        return bases.base_named(store, typed)
-    if proposal.is_merged:
-        raise Refusal(
-            Code.ALREADY_MERGED,
-            f"{proposal.branch} has been merged",
-            "leave out --branch, or name a new one",
-        )
-    start = bases.base_named(store, proposal.base)
-    if typed is not None and bases.branch_meant(store, typed) != start.branch:
-        raise UsageError(
-            Code.USAGE,
-            f"{proposal.branch} is for {start.branch}",
-            "leave out --base, or name a new branch",
-        )
-    is_ahead = proposal.fork and not store.contains(start.commit, proposal.fork)
-    return Base(start.branch, proposal.fork) if proposal.fork and is_ahead else start
+    commit = commit_as_user(store, start.commit, changes, _add_trailer(message, start))
+    move_branch(store, branch, commit, None)
+    return Proposal(store, branch, commit, None)
 
 
-def _new_name(checkout: Checkout, title: str, changes: Blobs, known: list[Proposal]) -> str:
-    for one in known:
-        if (shared := sorted(one.blobs.keys() & changes.keys())) and not one.is_merged:
-            checkout.warn(
-                f"{one.branch} also changes {some(shared, 3)}; to add to a proposal, name it with --branch"
-            )
-    return branches.new_name(title, changes, [one.branch for one in known])
+def _update(
+    store: Store, existing: Proposal, start: Base, changes: Blobs, message: str
+) -> Proposal:
+    """Add a commit to a proposal, so that no push needs force. With no change, return it as is."""
+    require_no_overwrite(store, existing, changes)
+    if blobs_at(store, existing.tip, changes) == changes:
+        return existing
+    for file in changes:
+        require_no_link(store, existing.tip, file)
+    fork = Base(start.branch, existing.fork or start.commit)
+    commit = commit_as_user(store, existing.tip, changes, _add_trailer(message, fork))
+    move_branch(store, existing.branch, commit, existing.local)
+    return Proposal(store, existing.branch, commit, None)
 
 
-def _commit(
-    checkout: Checkout,
-    name: str,
-    proposal: Proposal | None,
-    start: Base,
-    changes: Blobs,
-    message: str,
-) -> tuple[Action, Proposal]:
-    """An update is one more commit, so that no push ever needs force."""
-    store = checkout.store
-    parent, local = (proposal.tip, proposal.local) if proposal else (start.commit, None)
-    if proposal:
-        branches.require_no_overwrite(store, proposal, changes)
-        if blobs_at(store, parent, changes) == changes:
-            return "unchanged", proposal
-        for file in changes:
-            require_no_link(store, parent, file)
-    else:
-        _note_what_stays_out(checkout, start)
-    fork = (proposal and proposal.fork) or start.commit
-    commit = commit_as_user(
-        store, parent, changes, f"{message}\n\n{TRAILER}: {start.branch} {fork}\n"
-    )
-    move_branch(store, name, commit, local)
-    return "updated" if proposal else "created", Proposal(store, name, commit, None)
+def _add_trailer(message: str, fork: Base) -> str:
+    return f"{message}\n\n{TRAILER}: {fork.branch} {fork.commit}\n"
 
 
-def _note_what_stays_out(checkout: Checkout, start: Base) -> None:
-    if ahead := int(
-        program.answer(checkout.location, "rev-list", "--count", f"{start.commit}..HEAD", "--") or 0
-    ):
-        where = f"{start.branch} at {start.commit[:10]}"
+def _warn_of_commits_left_out(checkout: Checkout, start: Base) -> None:
+    count = program.answer(checkout.location, "rev-list", "--count", f"{start.commit}..HEAD", "--")
+    ahead = int(count or 0)
+    if ahead:
         checkout.warn(
-            f"the proposal starts from {where}, without the {counted(ahead, 'commit')} that HEAD adds"
+            f"the proposal starts from {start.branch} at {start.commit[:10]}, "
+            f"without the {counted(ahead, 'commit')} that HEAD adds"
         )

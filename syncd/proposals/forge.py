@@ -1,0 +1,22 @@
+"""Connect to the forge of this clone's remote."""
+
+from contextlib import AbstractContextManager
+
+from syncd.effects.forges.client import Client
+from syncd.effects.forges.connect import connected
+from syncd.effects.forges.sites import find_site
+from syncd.repo.checkout import Checkout
+from syncd.storage.git import program, remotes
+
+
+def connect_to_forge(checkout: Checkout, branch: str | None) -> AbstractContextManager[Client]:
+    """Connect to the forge that takes this clone's requests. `branch` may be on a fork of it."""
+    upstream_url = _read_url(checkout, remotes.for_requests(checkout.store))
+    push_url = _read_url(checkout, remotes.for_pushing(checkout.store, branch)) if branch else None
+    return connected(find_site(upstream_url, push_url), checkout.location)
+
+
+def _read_url(checkout: Checkout, remote: str | None) -> str | None:
+    if not remote:
+        return None
+    return program.answer(checkout.location, "remote", "get-url", "--", remote)

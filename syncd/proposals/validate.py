@@ -1,0 +1,68 @@
+"""Check that a proposal's files bring no new error to its base."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
+from syncd.base.replies.core import Diagnostic
+from syncd.base.wording import counted
+from syncd.core.check.catalog import Catalog
+from syncd.core.check.new_diagnostics import new_among
+from syncd.core.definitions.source import Node
+from syncd.core.diff.revisions import Revisions
+from syncd.repo.check import catalog_of
+from syncd.repo.checkout import Checkout
+from syncd.repo.editing.transaction import told
+from syncd.storage.git.proposal_branches import Blobs
+from syncd.storage.git.sources import Committed, Overlay
+from syncd.storage.git.store import Store
+
+# The check's advice for a missing definition is meant for a commit, and is no help in a proposal.
+_ADVICE_TO_ADD = re.compile(r"^create (\S+) and `git add` it")
+
+
+class Validated(NamedTuple):
+    """What a proposal changes, and the warnings that it brings."""
+
+    revisions: Revisions
+    warnings: list[Diagnostic]
+
+
+def read_catalog(checkout: Checkout, commit: str | None) -> Catalog:
+    return catalog_of(checkout, Committed(checkout.store, commit))
+
+
+def validate_files(checkout: Checkout, before: Catalog, commit: str, blobs: Blobs) -> Validated:
+    """Check the definitions of `commit`, whose catalog is `before`, with these files in them."""
+    after = catalog_of(checkout, _overlay(checkout.store, commit, blobs))
+    new = new_among(after.diagnostics(), before.diagnostics())
+    errors = [diagnostic for diagnostic in new if diagnostic["severity"] == "error"]
+    if errors:
+        raise _invalid_proposal(errors)
+    return Validated(Revisions(before, after), new)
+
+
+def _overlay(store: Store, commit: str, blobs: Blobs) -> Overlay:
+    def load(file: str) -> tuple[Node, Callable[[], bytes]] | None:
+        blob = blobs.get(file)
+        if not blob:
+            return None
+        return Node("file", blob), lambda: store.read(blob)
+
+    return Overlay(Committed(store, commit), blobs, load)
+
+
+def _invalid_proposal(errors: list[Diagnostic]) -> Refusal:
+    count = counted(len(errors), "error")
+    message = f"nothing was proposed, as this would bring {count}: {told(errors[0])}"
+    hint = "mend what the diagnostics show"
+    if any(error["code"] == Code.UNKNOWN_REFERENCE for error in errors):
+        hint += (
+            "; what these files name must be proposed with them, "
+            "or be in the base already and pushed"
+        )
+    for error in errors:
+        error["hint"] = _ADVICE_TO_ADD.sub(r"propose \1 too", error["hint"])
+    return Refusal(Code.INVALID_PROPOSAL, message, hint, diagnostics=errors)
