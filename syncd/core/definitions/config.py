@@ -1,59 +1,57 @@
-"""Reads `.syncd.yaml`. A broken one still gives whatever settings are sound, so the rest can be served."""
+"""Reads `.syncd.yaml`."""
 
-from typing import Any
+from collections.abc import Iterator
 
 from syncd.base.codes import Code
 from syncd.base.wording import did_you_mean
-from syncd.core.definitions.documents import read_document
-from syncd.core.definitions.patterns import file_pattern_problems
-from syncd.core.definitions.source import under
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.patterns import check_file_pattern
+from syncd.core.definitions.read import read_document
+from syncd.core.definitions.source import join_path
 from syncd.core.formats.problems import Problem
 
 FORMAT = 1
 
 
-def read_config(content: bytes) -> tuple[dict[str, Any], list[Problem]]:
+def read_config(content: bytes) -> tuple[Document, list[Problem]]:
+    """Return the settings and their problems.
+
+    A broken file still gives whatever settings are sound, so that the rest can be served.
+    """
     document, problems = read_document("config", content)
     if not isinstance(document, dict):
         return {}, problems
-    if type(document.get("format")) is int and document["format"] > FORMAT:
-        message = (
-            f"these files are in format {document['format']}, and this syncd reads format {FORMAT}"
-        )
+    version = document.get("format")
+    if type(version) is int and version > FORMAT:
+        message = f"these files are in format {version}, and this syncd reads format {FORMAT}"
         problems = [Problem(Code.SCHEMA, message, "upgrade syncd", ("format",))]
-        document = {"root": document["root"]} if isinstance(document.get("root"), str) else {}
-    config = _without_faults(document, problems)
+        root = document.get("root")
+        document = {"root": root} if isinstance(root, str) else {}
+    config = _drop_faulty_keys(document, problems)
     if "root" in config:
-        config["root"] = under(config["root"].replace("\\", "/"))
-    problems += _rule_problems(config, document)
-    return _without_faults(config, problems), problems
+        config["root"] = join_path(config["root"].replace("\\", "/"))
+    problems += _check_settings(config, document.get("models", {}))
+    return _drop_faulty_keys(config, problems), problems
 
 
-def _without_faults(config: dict[str, Any], problems: list[Problem]) -> dict[str, Any]:
+def leaves_repository(root: str) -> bool:
+    has_drive = root[1:2] == ":"
+    return root.startswith("/") or has_drive or root.split("/")[0] in ("..", ".git")
+
+
+def _drop_faulty_keys(config: Document, problems: list[Problem]) -> Document:
     faulty = {problem.pointer[0] for problem in problems if problem.pointer}
     return {key: value for key, value in config.items() if key not in faulty}
 
 
-def leaves_repository(root: str) -> bool:
-    return root.startswith("/") or root[1:2] == ":" or root.split("/")[0] in ("..", ".git")
-
-
-def _rule_problems(config: dict[str, Any], document: dict[str, Any]) -> list[Problem]:
-    problems = []
+def _check_settings(config: Document, models: object) -> Iterator[Problem]:
+    """Check what the schema cannot. `models` is as written, so a faulty one can still be named."""
     if leaves_repository(config.get("root", ".")):
-        problems.append(
-            Problem(
-                Code.SCHEMA, "`root` leaves the work tree", "name a folder inside it", ("root",)
-            )
-        )
-    for number, pattern in enumerate(config.get("ignore", [])):
-        problems += file_pattern_problems(pattern, ("ignore", number))
-    models = document.get("models", {})
+        hint = "name a folder inside it"
+        yield Problem(Code.SCHEMA, "`root` leaves the work tree", hint, ("root",))
+    for index, pattern in enumerate(config.get("ignore", [])):
+        yield from check_file_pattern(pattern, ("ignore", index))
     if "judge" in config and isinstance(models, dict) and config["judge"] not in models:
+        message = f"there is no model `{config['judge']}`"
         hint = did_you_mean(config["judge"], models, "add it under `models`")
-        problems.append(
-            Problem(
-                Code.UNKNOWN_REFERENCE, f"there is no model `{config['judge']}`", hint, ("judge",)
-            )
-        )
-    return problems
+        yield Problem(Code.UNKNOWN_REFERENCE, message, hint, ("judge",))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from syncd.core.definitions.source import Node, Source, under
+from syncd.core.definitions.source import Node, Source, join_path
 
 CONFIG_FILE = ".syncd.yaml"
 FOLDERS = {
@@ -14,13 +14,14 @@ FOLDERS = {
     "suite": "evals",
 }
 TOP_FOLDERS = ("directives", "paths", "evals")
-_KINDS = {folder: kind for kind, folder in FOLDERS.items()}
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]*")
 NAME_RULE = "a name is lower-case letters, digits, _ and -, and starts with a letter or digit"
 
+_KINDS_BY_FOLDER = {folder: kind for kind, folder in FOLDERS.items()}
+
 
 class Slot(NamedTuple):
-    """What a file's path says about it."""
+    """What a file's path says about the definition in it."""
 
     kind: str
     name: str
@@ -28,40 +29,45 @@ class Slot(NamedTuple):
 
 
 class Layout:
+    """Where a repository keeps its definitions, as its `root` and `ignore` settings say."""
+
     def __init__(self, config: dict[str, Any]) -> None:
         self.root: str = config.get("root", ".")
-        self._prefix = "" if self.root == "." else self.root + "/"
         self.ignore: list[str] = config.get("ignore", [])
-        self._ignores = matcher(self.ignore)
+        self._prefix = "" if self.root == "." else self.root + "/"
+        self._matches_ignore = compile_file_patterns(self.ignore)
 
     def folders(self) -> list[str]:
+        """List the folders that hold definitions, from the top of the repository."""
         return [self._prefix + folder for folder in TOP_FOLDERS]
 
     def file_for(self, kind: str, name: str, group: str = "") -> str:
-        return under(self.root, FOLDERS[kind], group, f"{name}.yaml")
+        """Return where a new definition goes. `group` is a folder inside that of its kind."""
+        return join_path(self.root, FOLDERS[kind], group, f"{name}.yaml")
 
     def ignores(self, file: str) -> bool:
-        return self._ignores is not None and (
-            self._ignores(file) or self._ignores(file[len(self._prefix) :])
-        )
+        """Return whether an `ignore` pattern matches a file, from the top or from the root."""
+        if self._matches_ignore is None:
+            return False
+        return self._matches_ignore(file) or self._matches_ignore(file[len(self._prefix) :])
 
     def slot(self, file: str) -> Slot | None:
-        inside = file[len(self._prefix) :]
-        name, _, suffix = inside.rpartition("/")[2].rpartition(".")
+        """Return what a file defines, or None if it is no definition."""
+        if not file.startswith(self._prefix):
+            return None
+        from_root = file[len(self._prefix) :]
+        name, _, suffix = from_root.rpartition("/")[2].rpartition(".")
         # Editors and archivers leave hidden files such as .#a.yaml beside the real ones.
-        if (
-            suffix.lower() not in ("yaml", "yml")
-            or name[:1] in ("", ".")
-            or not file.startswith(self._prefix)
-        ):
+        if suffix.lower() not in ("yaml", "yml") or not name or name.startswith("."):
             return None
-        top, _, rest = inside.partition("/")
-        if top not in TOP_FOLDERS or self.ignores(file):
+        folder, _, rest = from_root.partition("/")
+        if folder not in TOP_FOLDERS or self.ignores(file):
             return None
-        kind = "helper" if inside.startswith("directives/helpers/") else _KINDS[top]
-        return Slot(kind, name, rest.startswith("user/"))
+        kind = "helper" if from_root.startswith("directives/helpers/") else _KINDS_BY_FOLDER[folder]
+        return Slot(kind, name, is_user=rest.startswith("user/"))
 
     def files(self, source: Source) -> Iterator[tuple[str, Node]]:
+        """Yield everything in the folders, and each folder that is itself a link."""
         for folder in self.folders():
             node = source.node(folder)
             if node and node.kind == "link":
@@ -69,9 +75,13 @@ class Layout:
             yield from sorted(source.files(folder).items())
 
 
-def matcher(patterns: list[str]) -> Callable[[str], bool] | None:
+def compile_file_patterns(patterns: list[str]) -> Callable[[str], bool] | None:
+    """Return a test of whether any .gitignore pattern matches a file. None if there are none."""
     if not patterns:
         return None
     from pathspec import GitIgnoreSpec
 
     return GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in patterns).match_file
+
+
+matcher = compile_file_patterns  # RENAMED

@@ -6,20 +6,27 @@ from syncd.core.formats.problems import Pointer, Problem
 
 
 class Reference(NamedTuple):
-    # A kind of definition, `service`, `model` or `trigger`; or of file: `file`, `skill`, `cases`, `input`, `fixture`.
+    """A name, in one file, of something outside that file.
+
+    Its kind is a kind of definition, `service`, `model` or `trigger`; or a kind of file: `file`,
+    `skill`, `cases`, `input` or `fixture`.
+    """
+
     kind: str
     name: str
     pointer: Pointer
 
 
 class Summary(NamedTuple):
-    """All that linking needs to know of a file. It depends on the file's content alone, so it can be cached."""
+    """All that linking needs of a file. It depends on the content alone, so it can be cached."""
 
     problems: list[Problem]
     references: list[Reference]
 
     @classmethod
     def from_json(cls, stored: Any) -> "Summary":
+        problems, references = stored
         return cls(
-            [Problem(*problem) for problem in stored[0]], [Reference(*found) for found in stored[1]]
+            [Problem(*fields) for fields in problems],
+            [Reference(*fields) for fields in references],
         )

@@ -5,66 +5,64 @@ from collections.abc import Iterator
 from typing import Any
 
 from syncd.base.codes import Code
-from syncd.core.definitions.conditions.model import Condition, comparisons
-from syncd.core.definitions.documents import select
-from syncd.core.formats.problems import Pointer, Problem
+from syncd.core.definitions.documents import Document, select
+from syncd.core.formats.problems import Place, Problem
 from syncd.core.formats.schema_shape import ALL_TEXT
-from syncd.core.formats.yaml.read import read_yaml, spots_in
+from syncd.core.formats.yaml.read import locate_values, read_yaml
 
-_PROSE = ("description", "instructions", "issue", "resolution")
-_COMMENT = re.compile(r" (#[^\s#].{0,38})")
-_MIGHT_BE_CUT = re.compile(
-    rf"^(?>.*?(?:{'|'.join(_PROSE)}): +[^\s'\"|>#]).*? #[^\s#]", re.MULTILINE
+_PROSE_KEYS = ("description", "instructions", "issue", "resolution")
+_TIGHT_COMMENT = re.compile(r" (#[^\s#].{0,38})")
+_PROSE_WITH_TIGHT_COMMENT = re.compile(
+    rf"^(?>.*?(?:{'|'.join(_PROSE_KEYS)}): +[^\s'\"|>#]).*? #[^\s#]", re.MULTILINE
 )
-_OPERATORS = {">=": "ge", "<=": "le", "!=": "ne", "==": "eq", ">": "gt", "<": "lt"}
-_COMPARISON = re.compile(rf"({'|'.join(_OPERATORS)}) ?(-?[\d.]+)")
 
 
-def cut_short(text: str) -> Iterator[Problem]:
-    """`Fix issue #12` is `Fix issue`. A real comment has a space after its #."""
-    if not _COMMENT.search(text) or not _MIGHT_BE_CUT.search(text):
+def check_accidental_comments(text: str) -> Iterator[Problem]:
+    """Warn where `Fix issue #12` reads as `Fix issue`. A real comment has a space after its #."""
+    # These searches spare most files a second parse.
+    if not _TIGHT_COMMENT.search(text) or not _PROSE_WITH_TIGHT_COMMENT.search(text):
         return
     lines = text.split("\n")
-    for pointer, (_, (line, column, end), is_scalar) in spots_in(text).items():
-        if not (is_scalar and end and line <= len(lines) and pointer and pointer[-1] in _PROSE):
-            continue
-        comment = _COMMENT.match(lines[line - 1], end - 1)
-        if comment and lines[line - 1][column - 1] not in "'\"":
-            message = f"` #` starts a comment, so `{comment[1]}` is not part of this text"
-            hint = "quote the whole text; if it is a comment, put a space after the #"
-            yield Problem(
-                Code.LIKELY_MISTAKE, message, hint, place=(line, end + 1, 0), severity="warning"
-            )
+    for pointer, (_, place, is_scalar) in locate_values(text).items():
+        is_prose = is_scalar and pointer and pointer[-1] in _PROSE_KEYS
+        if is_prose and place.end_column and place.line <= len(lines):
+            yield from _check_prose(lines[place.line - 1], place)
 
 
-def compared_with_text(condition: Condition, pointer: Pointer) -> Iterator[Problem]:
-    for test in comparisons(condition):
-        if test.operator == "==" and (found := _COMPARISON.fullmatch(str(test.literals[0]))):
-            message = f"this asks whether {test.key} is the text '{found[0]}'"
-            hint = f"to compare numbers, write {test.key}: {{{_OPERATORS[found[1]]}: {found[2]}}}"
-            yield Problem(
-                Code.LIKELY_MISTAKE, message, hint, (*pointer, test.key), severity="warning"
-            )
+def respell_text_defaults(document: Document, text: str) -> None:
+    """Give `{type: string, default: 007}` its default as it is spelt in the file's text.
+
+    The schema cannot ask for that, as it depends on the key beside it.
+    """
+    declarations = _list_declarations(document)
+    if not any(map(_has_misread_default, declarations)):
+        return
+    document_as_text, _ = read_yaml(text, ALL_TEXT)
+    spellings = _list_declarations(document_as_text)
+    for declaration, spelling in zip(declarations, spellings, strict=True):
+        if _has_misread_default(declaration):
+            declaration["default"] = spelling["default"]
 
 
-def respell_text_defaults(document: dict[str, Any], text: str) -> None:
-    """`{type: string, default: 007}` wants text, which the schema cannot say, as it depends on the key beside it."""
+def _check_prose(line: str, place: Place) -> Iterator[Problem]:
+    comment = _TIGHT_COMMENT.match(line, place.end_column - 1)
+    if comment and line[place.column - 1] not in "'\"":
+        message = f"` #` starts a comment, so `{comment[1]}` is not part of this text"
+        hint = "quote the whole text; if it is a comment, put a space after the #"
+        place = Place(place.line, place.end_column + 1)
+        yield Problem(Code.LIKELY_MISTAKE, message, hint, place=place, severity="warning")
 
-    def typed(root: Any) -> list[Any]:
-        reports = root.get("reports_state")
-        return [
-            *(reports.values() if isinstance(reports, dict) else ()),
-            *(one for _, one in select(root, "parameters.*")),
-        ]
 
-    def is_respelled(one: Any) -> bool:
-        return (
-            isinstance(one, dict)
-            and one.get("type") == "string"
-            and isinstance(one.get("default"), int | float)
-        )
+def _list_declarations(document: Document) -> list[Any]:
+    """List what has a type and a default: a directive's reports and a helper's parameters."""
+    reports = document.get("reports_state")
+    declarations = list(reports.values()) if isinstance(reports, dict) else []
+    return declarations + [parameter for _, parameter in select(document, "parameters.*")]
 
-    if any(map(is_respelled, typed(document))):
-        for one, spelled in zip(typed(document), typed(read_yaml(text, ALL_TEXT)[0]), strict=True):
-            if is_respelled(one):
-                one["default"] = spelled["default"]
+
+def _has_misread_default(declaration: Any) -> bool:
+    return (
+        isinstance(declaration, dict)
+        and declaration.get("type") == "string"
+        and isinstance(declaration.get("default"), int | float)
+    )

@@ -3,60 +3,80 @@
 import posixpath
 from typing import Literal, NamedTuple, Protocol
 
-_MOST_LINKS = 16
+_MAX_LINKS = 16
 
 
 class Node(NamedTuple):
     kind: Literal["file", "link", "folder"]
-    id: str  # equal ids mean equal content
+    id: str  # Equal ids mean equal content.
 
 
 class Source(Protocol):
     def node(self, path: str) -> Node | None:
-        """What is at `path`, following no link."""
+        """Return what is at `path`, following no link."""
 
     def files(self, folder: str) -> dict[str, Node]:
-        """The files and links at any depth under `folder`, by their paths from the top."""
+        """Return the files and links at any depth under `folder`, by their paths from the top."""
 
     def read(self, path: str) -> bytes:
-        """A file's content, or a link's target."""
+        """Return a file's content, or a link's target."""
 
 
 class OutsideRepository(Exception):
-    pass
+    """A path, or a link on its way, leads out of the repository."""
 
 
 def resolve(source: Source, path: str) -> tuple[str, Node | None]:
-    """Follows links the way a file system would, but never out of the repository."""
+    """Follow links as a file system would. Return the real path, and what is there.
+
+    Raises OutsideRepository.
+    """
     if _is_absolute(path):
         raise OutsideRepository
-    waiting = path.replace("\\", "/").split("/")[::-1]
-    here: list[str] = []
+    remaining = path.replace("\\", "/").split("/")[::-1]
+    parts: list[str] = []
     links = 0
-    while waiting:
-        part = waiting.pop()
+    while remaining:
+        part = remaining.pop()
         if part == "..":
-            if not here:
+            if not parts:
                 raise OutsideRepository
-            here.pop()
+            parts.pop()
         elif part not in ("", "."):
-            here.append(part)
-            node = source.node("/".join(here))
-            if node and node.kind == "link":
-                target = source.read("/".join(here)).decode(errors="replace")
-                if _is_absolute(target):
-                    raise OutsideRepository
-                if (links := links + 1) > _MOST_LINKS:
-                    return path, None
-                here.pop()
-                waiting += target.split("/")[::-1]
-    resolved = "/".join(here)
-    return resolved, source.node(resolved)
+            target = _read_link(source, "/".join([*parts, part]))
+            if target is None:
+                parts.append(part)
+                continue
+            links += 1
+            if links > _MAX_LINKS:
+                return path, None
+            remaining += target.split("/")[::-1]
+    real_path = "/".join(parts)
+    return real_path, source.node(real_path)
 
 
-def under(folder: str, *names: str) -> str:
+def find_file_id(source: Source, path: str, node: Node) -> str | None:
+    """Return the id of the file that a node is or links to. Raises OutsideRepository."""
+    target = resolve(source, path)[1] if node.kind == "link" else node
+    return target.id if target and target.kind == "file" else None
+
+
+def join_path(folder: str, *names: str) -> str:
     return posixpath.normpath(posixpath.join(folder, *names))
+
+
+def _read_link(source: Source, path: str) -> str | None:
+    node = source.node(path)
+    if node is None or node.kind != "link":
+        return None
+    target = source.read(path).decode(errors="replace")
+    if _is_absolute(target):
+        raise OutsideRepository
+    return target
 
 
 def _is_absolute(path: str) -> bool:
     return path.startswith(("/", "\\")) or path[1:3] in (":/", ":\\")
+
+
+under = join_path  # RENAMED

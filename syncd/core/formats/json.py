@@ -1,4 +1,4 @@
-"""JSON, with the line on which each object starts."""
+"""Reads JSON, and keeps the line on which each object starts."""
 
 import json
 import re
@@ -6,81 +6,99 @@ from collections import Counter
 from typing import Any
 
 from syncd.base.codes import Code
-from syncd.core.formats.problems import Problem, Unreadable
+from syncd.core.formats.problems import Place, Problem, Unreadable
 from syncd.core.formats.scalars import read_float
 from syncd.core.formats.yaml.events import MAX_NESTING, too_deep
 
-_TOKENS = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?|[][{}]', re.DOTALL)
-_HINT = "mend it there; JSON has double quotes, no comments and no trailing commas"
+_STRING_OR_BRACKET = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?|[][{}]', re.DOTALL)
 
 
 class JsonReader:
+    """Reads JSON texts. It collects their duplicate keys, and remembers where each object was."""
+
     def __init__(self) -> None:
         self.problems: list[Problem] = []
-        self._lines: dict[int, tuple[object, int]] = {}
+        self._lines: dict[int, int] = {}  # By the id() of each object.
+        self._objects: list[object] = []  # Kept alive, so that no id is used again.
 
-    def line_of(self, value: object) -> int | None:
-        """Of an object that this has read."""
-        return self._lines.get(id(value), (None, None))[1]
+    def find_line(self, value: object) -> int | None:
+        """Return the line of an object that this has read."""
+        return self._lines.get(id(value))
 
     def read(self, text: str, first_line: int = 1) -> Any:
-        """Raises Unreadable."""
-        starts = iter(_object_lines(text, first_line))
-
-        def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-            built, line = dict(pairs), next(starts, first_line)
-            self._lines[id(built)] = built, line
-            if len(built) < len(pairs):
-                message = f"this object has `{Counter(key for key, _ in pairs).most_common(1)[0][0]}` twice"
-                self.problems.append(
-                    Problem(Code.DUPLICATE_KEY, message, "keep one of the two", place=(line, 1, 0))
-                )
-            return built
-
+        """Return the value of a text that starts on `first_line`. Raises Unreadable."""
+        lines = iter(_list_object_lines(text, first_line))
         try:
             value = json.loads(
                 text,
                 strict=False,
-                object_pairs_hook=as_object,
+                object_pairs_hook=lambda pairs: self._build_object(pairs, next(lines, first_line)),
                 parse_float=read_float,
                 parse_constant=str,
             )
-            json.dumps(value, ensure_ascii=False).encode()
+            json.dumps(value, ensure_ascii=False).encode()  # Fails on a lone surrogate.
         except json.JSONDecodeError as error:
-            message = (
-                f"this is not JSON: {error.msg.removesuffix(' at')}"
-                if text.strip()
-                else "the file is empty"
-            )
-            if text[error.pos :].startswith("```"):
-                message = "this is a Markdown code fence, not JSON"
-            elif text[error.pos :].startswith(("//", "/*", "#")):
-                message = "this is a comment, and JSON has none"
-            place = (first_line + error.lineno - 1, error.colno, 0)
-            raise Unreadable(Problem(Code.SCHEMA, message, _HINT, place=place)) from None
+            raise Unreadable(_describe_syntax_error(error, text, first_line)) from None
         except UnicodeEncodeError as error:
-            escape = f"\\u{ord(error.object[error.start]):04x}"
-            place = (first_line + text.lower().partition(escape)[0].count("\n"), 1, 0)
-            raise Unreadable(
-                Problem(Code.SCHEMA, f"`{escape}` is half of a character", "remove it", place=place)
-            ) from None
+            raise Unreadable(_describe_surrogate(error, text, first_line)) from None
         except ValueError:
-            raise Unreadable(
-                Problem(Code.SCHEMA, "a number is too long", "quote it", place=(first_line, 1, 0))
-            ) from None
+            problem = Problem(
+                Code.SCHEMA, "a number is too long", "quote it", place=Place(first_line)
+            )
+            raise Unreadable(problem) from None
         return value
 
+    def _build_object(self, pairs: list[tuple[str, Any]], line: int) -> dict[str, Any]:
+        mapping = dict(pairs)
+        self._objects.append(mapping)
+        self._lines[id(mapping)] = line
+        if len(mapping) < len(pairs):
+            [(repeated, _)] = Counter(key for key, _ in pairs).most_common(1)
+            message = f"this object has `{repeated}` twice"
+            hint = "keep one of the two"
+            self.problems.append(Problem(Code.DUPLICATE_KEY, message, hint, place=Place(line)))
+        return mapping
 
-def _object_lines(text: str, line: int) -> list[int]:
-    """In the order in which the objects end, which is the order in which `json` builds them."""
-    ended, opened, seen = [], [], 0
-    for token in _TOKENS.finditer(text):
-        if token.group() in "[{":
-            line, seen = line + text.count("\n", seen, token.start()), token.start()
-            opened.append(line)
-            if len(opened) > MAX_NESTING:
-                raise too_deep((line, 1, 0))
-        elif token.group() in "]}" and opened:
-            start = opened.pop()
-            ended += [start] if token.group() == "}" else []
-    return ended
+
+def _list_object_lines(text: str, first_line: int) -> list[int]:
+    """List the line on which each object starts, in the order in which `json` builds them.
+
+    That is the order in which they end.
+    """
+    object_lines = []
+    open_lines = []
+    line = first_line
+    counted_to = 0
+    for token in _STRING_OR_BRACKET.finditer(text):
+        if token[0] in ("[", "{"):
+            line += text.count("\n", counted_to, token.start())
+            counted_to = token.start()
+            open_lines.append(line)
+            if len(open_lines) > MAX_NESTING:
+                raise too_deep(Place(line))
+        elif token[0] in ("]", "}") and open_lines:
+            start_line = open_lines.pop()
+            if token[0] == "}":
+                object_lines.append(start_line)
+    return object_lines
+
+
+def _describe_syntax_error(error: json.JSONDecodeError, text: str, first_line: int) -> Problem:
+    if not text.strip():
+        message = "the file is empty"
+    elif text.startswith("```", error.pos):
+        message = "this is a Markdown code fence, not JSON"
+    elif text.startswith(("//", "/*", "#"), error.pos):
+        message = "this is a comment, and JSON has none"
+    else:
+        message = f"this is not JSON: {error.msg.removesuffix(' at')}"
+    hint = "mend it there; JSON has double quotes, no comments and no trailing commas"
+    place = Place(first_line + error.lineno - 1, error.colno)
+    return Problem(Code.SCHEMA, message, hint, place=place)
+
+
+def _describe_surrogate(error: UnicodeEncodeError, text: str, first_line: int) -> Problem:
+    escape = f"\\u{ord(error.object[error.start]):04x}"
+    before, _, _ = text.lower().partition(escape)
+    place = Place(first_line + before.count("\n"))
+    return Problem(Code.SCHEMA, f"`{escape}` is half of a character", "remove it", place=place)

@@ -1,145 +1,164 @@
-"""Edits JSON with comments, as editors keep their settings. Every other byte of the file stays as it was."""
+"""Edits JSON with comments, as editors keep their settings. Every other byte stays as it was."""
 
 import json
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-_GAP = re.compile(r"(?>(?:\s|//[^\n]*|/\*.*?\*/)*)", re.DOTALL)
+_GAP = re.compile(r"(?>(?:\s|//[^\n]*|/\*.*?\*/)*)", re.DOTALL)  # White space and comments.
 _REST_OF_LINE = re.compile(r"(?:[ \t]*/\*.*?\*/)*[ \t]*(?://[^\r\n]*)?(?=\r?\n)")
 _CLOSING = {"{": "}", "[": "]"}
 
 
 class _Span(NamedTuple):
+    """A value, and where it is in the text."""
+
     start: int
     end: int
     value: Any
-    children: dict[Any, "_Span"]  # by key or by position
+    children: dict[Any, "_Span"]  # By key or by index.
 
 
 class Jsonc:
-    """Raises json.JSONDecodeError for text that is not JSON, comments and trailing commas aside."""
+    """A JSON text that may have comments and trailing commas. Raises json.JSONDecodeError."""
 
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
-        indented = re.search(r'^([ \t]+)"', text, re.MULTILINE)
-        self._unit = indented[1] if indented else "  "
+        first_indent = re.search(r'^([ \t]+)"', text, re.MULTILINE)
+        self._indent_unit = first_indent[1] if first_indent else "  "
         if _GAP.fullmatch(text):
-            text += self._newline * (bool(text) and not text.endswith("\n")) + "{}" + self._newline
+            if text and not text.endswith("\n"):
+                text += self._newline
+            text += "{}" + self._newline
         self._load(text)
 
     def get(self, *keys: str) -> Any:
+        """Return the value under some keys, or None."""
         value = self._root.value
         for key in keys:
             value = value.get(key) if isinstance(value, dict) else None
         return value
 
     def get_list(self, *keys: str) -> list[Any]:
-        """Empty where there is no value."""
+        """Return the list under some keys, which is empty where there is no value."""
         value = self.get(*keys)
-        if value is None or isinstance(value, list):
-            return value or []
+        if value is None:
+            return []
+        if isinstance(value, list):
+            return value
         span = self._root
         for key in keys:
             span = span.children[key]
-        raise self._expecting("a list", keys, span)
+        raise self._make_type_error("a list", keys, span)
 
     def put(self, keys: Sequence[str | int], value: Any) -> None:
-        """Sets a value, and makes the maps above it. A position past the end of a list appends."""
+        """Set a value, and make the objects above it. An index past the end of a list appends."""
         span = self._root
         for depth, key in enumerate(keys):
-            if not isinstance(span.value, dict if isinstance(key, str) else list):
-                raise self._expecting(
-                    "an object" if isinstance(key, str) else "a list", keys[:depth], span
-                )
+            if isinstance(key, str) and not isinstance(span.value, dict):
+                raise self._make_type_error("an object", keys[:depth], span)
+            if isinstance(key, int) and not isinstance(span.value, list):
+                raise self._make_type_error("a list", keys[:depth], span)
             if key not in span.children:
-                for inner in reversed(keys[depth + 1 :]):
-                    value = {inner: value} if isinstance(inner, str) else [value]
-                return self._append(
-                    span, f"{json.dumps(key)}: " if isinstance(key, str) else "", value
-                )
+                self._append(span, key, _nest(value, keys[depth + 1 :]))
+                return
             span = span.children[key]
         if span.value != value:
-            self._load(
-                self.text[: span.start]
-                + self._dumped(value, self._indent_at(span.start))
-                + self.text[span.end :]
-            )
-        return None
+            written = self._format(value, self._get_indent(span.start))
+            self._load(self.text[: span.start] + written + self.text[span.end :])
 
-    def _expecting(
+    def _load(self, text: str) -> None:
+        self.text = text
+        self._root = _parse(text)
+
+    def _append(self, parent: _Span, key: str | int, value: Any) -> None:
+        outer_indent = self._get_indent(parent.start)
+        indent = outer_indent + self._indent_unit
+        entry = self._format(value, indent)
+        if isinstance(key, str):
+            entry = f"{json.dumps(key)}: {entry}"
+
+        before, position = self._cut_after_last_child(parent)
+        # A comment at the end of the last line belongs to that line.
+        rest_of_line = _REST_OF_LINE.match(self.text, position, parent.end)
+        if rest_of_line:
+            before += rest_of_line[0]
+            after = self.text[rest_of_line.end() :]
+        else:
+            after = self._newline + outer_indent + self.text[position:]
+        self._load(before + self._newline + indent + entry + after)
+
+    def _cut_after_last_child(self, parent: _Span) -> tuple[str, int]:
+        """Return the text up to a comma after the last child, and where the rest starts."""
+        if not parent.children:
+            return self.text[: parent.start + 1], parent.start + 1
+        end = max(child.end for child in parent.children.values())
+        following = _skip_gap(self.text, end)
+        if self.text[following] == ",":
+            return self.text[: following + 1], following + 1
+        return self.text[:end] + ",", end
+
+    def _format(self, value: Any, indent: str) -> str:
+        written = json.dumps(value, indent=self._indent_unit, ensure_ascii=False)
+        return written.replace("\n", self._newline + indent)
+
+    def _get_indent(self, position: int) -> str:
+        line = self.text[self.text.rfind("\n", 0, position) + 1 : position]
+        return line.removesuffix(line.lstrip(" \t"))
+
+    def _make_type_error(
         self, wanted: str, keys: Sequence[str | int], span: _Span
     ) -> json.JSONDecodeError:
         subject = json.dumps(keys[-1]) if keys else "the whole file"
         return json.JSONDecodeError(f"{subject} must be {wanted}", self.text, span.start)
 
-    def _append(self, parent: _Span, prefix: str, value: Any) -> None:
-        text, outer = self.text, self._indent_at(parent.start)
-        at = max((child.end for child in parent.children.values()), default=parent.start + 1)
-        indent = outer + self._unit
-        before = text[:at]
-        if parent.children:
-            following = self._skip(at)
-            before, at = (
-                (text[: following + 1], following + 1)
-                if text[following] == ","
-                else (before + ",", at)
-            )
-        # A comment at the end of the last line belongs to that line.
-        rest = _REST_OF_LINE.match(text, at, parent.end)
-        if rest:
-            before, at = before + rest[0], rest.end()
-        closing = "" if rest else self._newline + outer
-        self._load(
-            before
-            + self._newline
-            + indent
-            + prefix
-            + self._dumped(value, indent)
-            + closing
-            + text[at:]
-        )
 
-    def _dumped(self, value: Any, indent: str) -> str:
-        return json.dumps(value, indent=self._unit, ensure_ascii=False).replace(
-            "\n", self._newline + indent
-        )
+def _nest(value: Any, keys: Sequence[str | int]) -> Any:
+    for key in reversed(keys):
+        value = {key: value} if isinstance(key, str) else [value]
+    return value
 
-    def _indent_at(self, position: int) -> str:
-        line = self.text[self.text.rfind("\n", 0, position) + 1 : position]
-        return line[: len(line) - len(line.lstrip(" \t"))]
 
-    def _load(self, text: str) -> None:
-        self.text = text
-        self._root = self._read(self._skip(0))
-        if (end := self._skip(self._root.end)) != len(text):
-            raise json.JSONDecodeError("Extra data", text, end)
+def _parse(text: str) -> _Span:
+    root = _parse_value(text, _skip_gap(text, 0))
+    end = _skip_gap(text, root.end)
+    if end != len(text):
+        raise json.JSONDecodeError("Extra data", text, end)
+    return root
 
-    def _skip(self, at: int) -> int:
-        gap = _GAP.match(self.text, at)
-        return gap.end() if gap else at
 
-    def _read(self, start: int) -> _Span:
-        text = self.text
-        closing = _CLOSING.get(text[start : start + 1])
-        if closing is None:
-            value, end = json.JSONDecoder().raw_decode(text, start)
-            return _Span(start, end, value, {})
-        children: dict[Any, _Span] = {}
-        at = self._skip(start + 1)
-        while not text.startswith(closing, at):
-            key: Any = len(children)
-            if closing == "}":
-                name = self._read(at)
-                at = self._skip(name.end)
-                if not isinstance(name.value, str) or not text.startswith(":", at):
-                    raise json.JSONDecodeError('Expecting "name": value', text, name.start)
-                key, at = name.value, self._skip(at + 1)
-            children[key] = self._read(at)
-            at = self._skip(children[key].end)
-            if text.startswith(",", at):
-                at = self._skip(at + 1)
-            elif not text.startswith(closing, at):
-                raise json.JSONDecodeError(f"Expecting , or {closing}", text, at)
-        values = {key: child.value for key, child in children.items()}
-        return _Span(start, at + 1, values if closing == "}" else list(values.values()), children)
+def _parse_value(text: str, start: int) -> _Span:
+    closing = _CLOSING.get(text[start : start + 1])
+    if closing is None:
+        value, end = json.JSONDecoder().raw_decode(text, start)
+        return _Span(start, end, value, {})
+
+    is_object = closing == "}"
+    children: dict[Any, _Span] = {}
+    position = _skip_gap(text, start + 1)
+    while not text.startswith(closing, position):
+        key: str | int = len(children)
+        if is_object:
+            key, position = _parse_key(text, position)
+        children[key] = _parse_value(text, position)
+        position = _skip_gap(text, children[key].end)
+        if text.startswith(",", position):
+            position = _skip_gap(text, position + 1)
+        elif not text.startswith(closing, position):
+            raise json.JSONDecodeError(f"Expecting , or {closing}", text, position)
+    values = {key: child.value for key, child in children.items()}
+    return _Span(start, position + 1, values if is_object else list(values.values()), children)
+
+
+def _parse_key(text: str, start: int) -> tuple[str, int]:
+    """Return a key, and where its value starts."""
+    key = _parse_value(text, start)
+    colon = _skip_gap(text, key.end)
+    if not isinstance(key.value, str) or not text.startswith(":", colon):
+        raise json.JSONDecodeError('Expecting "name": value', text, key.start)
+    return key.value, _skip_gap(text, colon + 1)
+
+
+def _skip_gap(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position

@@ -1,4 +1,4 @@
-"""Parses a condition in either spelling, as it stands in a document."""
+"""Parses a condition as it stands in a document: a map, a text or a boolean."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,30 +9,32 @@ from syncd.core.definitions.conditions.model import (
     Comparison,
     Condition,
     Not,
-    all_of,
-    any_of,
+    join_with_and,
+    join_with_or,
 )
 from syncd.core.definitions.conditions.parse_text import MAX_DEPTH, ConditionError, parse_text
 from syncd.core.definitions.state import KEY_RULE, is_key, is_number, is_value
 
-_ORDERINGS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_ORDERING_SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
 
 def parse_condition(written: object, depth: int = 0) -> Condition:
+    """Parse a condition in either spelling. Raises ConditionError."""
     if isinstance(written, bool):
         return ALWAYS if written else NEVER
     if isinstance(written, str):
         return parse_text(written)
     if not isinstance(written, dict):
-        raise ConditionError(
-            "a condition is a map or text", "write {tests.green: true}, or tests.green == true"
-        )
+        hint = "write {tests.green: true}, or tests.green == true"
+        raise ConditionError("a condition is a map or text", hint)
     if depth > MAX_DEPTH:
         raise ConditionError(f"the condition nests more than {MAX_DEPTH} deep", "flatten it")
-    return all_of([_under(key, _entry, key, value, depth + 1) for key, value in written.items()])
+    parts = [_parse_at(key, _parse_entry, key, value, depth + 1) for key, value in written.items()]
+    return join_with_and(parts)
 
 
-def _under(part: str | int, parse: Callable[..., Condition], *arguments: Any) -> Condition:
+def _parse_at(part: str | int, parse: Callable[..., Condition], *arguments: Any) -> Condition:
+    """Call `parse` on what lies under one key or index, which leads the pointer of its error."""
     try:
         return parse(*arguments)
     except ConditionError as error:
@@ -40,36 +42,43 @@ def _under(part: str | int, parse: Callable[..., Condition], *arguments: Any) ->
         raise
 
 
-def _entry(key: str, value: object, depth: int) -> Condition:
+def _parse_entry(key: str, value: object, depth: int) -> Condition:
     if key == "not":
         return Not(parse_condition(value, depth))
-    if key in ("all", "any"):
-        if not isinstance(value, list):
-            raise ConditionError(
-                f"`{key}` takes a list of conditions", f"write {key}: [{{a: 1}}, {{b: 2}}]"
-            )
-        parts = [_under(number, parse_condition, part, depth) for number, part in enumerate(value)]
-        return all_of(parts) if key == "all" else any_of(parts)
+    if key == "all":
+        return join_with_and(_parse_list(key, value, depth))
+    if key == "any":
+        return join_with_or(_parse_list(key, value, depth))
     if not is_key(key):
         raise ConditionError(f"`{key}` is not a state key", KEY_RULE)
-    if isinstance(value, dict) and value:
-        return all_of(
-            [_under(name, _comparison, key, name, operand) for name, operand in value.items()]
-        )
-    return _comparison(key, "eq", value)
+    if not isinstance(value, dict) or not value:
+        return _parse_comparison(key, "eq", value)
+    comparisons = [
+        _parse_at(operator, _parse_comparison, key, operator, operand)
+        for operator, operand in value.items()
+    ]
+    return join_with_and(comparisons)
 
 
-def _comparison(key: str, name: str, operand: Any) -> Condition:
-    if name in ("eq", "ne") and is_value(operand):
-        equal = Comparison(key, "==", (operand,))
-        return equal if name == "eq" else Not(equal)
-    if name in _ORDERINGS and is_number(operand):
-        return Comparison(key, _ORDERINGS[name], (operand,))
-    if name == "in" and isinstance(operand, list) and all(map(is_value, operand)):
+def _parse_list(key: str, value: object, depth: int) -> list[Condition]:
+    if not isinstance(value, list):
+        hint = f"write {key}: [{{a: 1}}, {{b: 2}}]"
+        raise ConditionError(f"`{key}` takes a list of conditions", hint)
+    return [_parse_at(index, parse_condition, item, depth) for index, item in enumerate(value)]
+
+
+def _parse_comparison(key: str, operator: str, operand: Any) -> Condition:
+    if operator in ("eq", "ne") and is_value(operand):
+        equality = Comparison(key, "==", (operand,))
+        return equality if operator == "eq" else Not(equality)
+    if operator in _ORDERING_SIGNS and is_number(operand):
+        return Comparison(key, _ORDERING_SIGNS[operator], (operand,))
+    if operator == "in" and isinstance(operand, list) and all(map(is_value, operand)):
         return Comparison(key, "in", tuple(operand))
-    if name == "exists" and isinstance(operand, bool):
-        return Comparison(key, "exists") if operand else Not(Comparison(key, "exists"))
+    if operator == "exists" and isinstance(operand, bool):
+        existence = Comparison(key, "exists")
+        return existence if operand else Not(existence)
     raise ConditionError(
-        f"`{key}` cannot be compared by `{name}` with this value",
+        f"`{key}` cannot be compared by `{operator}` with this value",
         "eq and ne take a value; lt, le, gt and ge a number; in a list; exists true or false",
     )

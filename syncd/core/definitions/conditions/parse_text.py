@@ -1,4 +1,4 @@
-"""Parses the text spelling of a condition. Nothing is evaluated, and the work is linear in the text."""
+"""Parses the text spelling of a condition. Nothing is evaluated, and the work is linear."""
 
 import re
 from functools import lru_cache
@@ -12,8 +12,8 @@ from syncd.core.definitions.conditions.model import (
     Comparison,
     Condition,
     Not,
-    all_of,
-    any_of,
+    join_with_and,
+    join_with_or,
 )
 from syncd.core.definitions.state import KEY, KEY_RULE, is_key, is_number
 from syncd.core.formats.scalars import read_plain
@@ -30,7 +30,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _KEYWORDS = frozenset({"and", "or", "not", "in", "exists", "true", "false"})
-_MISTAKES = {
+_HINTS_BY_WRONG_SIGN = {
     "=": "compare with ==",
     "&&": "write `and`",
     "&": "write `and`",
@@ -41,10 +41,14 @@ _MISTAKES = {
     '"': "this quote is never closed",
     **dict.fromkeys("\u2018\u2019\u201c\u201d", "use straight quotes, as in 'text'"),
 }
+_GENERAL_HINT = "a condition reads like: tests.green and tasks.open > 0"
 
 
 class ConditionError(Exception):
-    """`pointer` leads into a map condition; `span` is the stretch of a text condition that is at fault."""
+    """A condition that cannot be parsed.
+
+    `pointer` leads to the fault in a map. `span` is its start and end in a text.
+    """
 
     def __init__(self, message: str, hint: str, span: tuple[int, int] | None = None) -> None:
         super().__init__(message)
@@ -55,7 +59,7 @@ class ConditionError(Exception):
 
 
 class _Token(NamedTuple):
-    kind: str  # text, number, word, end, or the sign or keyword itself
+    kind: str  # text, number, word, end, or the sign or keyword itself.
     spelling: str
     span: tuple[int, int]
 
@@ -63,132 +67,150 @@ class _Token(NamedTuple):
 @lru_cache(maxsize=512)
 def parse_text(text: str) -> Condition:
     if len(text) > MAX_LENGTH:
-        raise ConditionError(
-            f"the condition is longer than {MAX_LENGTH:,} characters", "split it over several keys"
-        )
-    parser = _Parser(text)
-    condition = parser.alternatives(0)
-    parser.expect("end", "`and`, `or` or the end of the condition")
-    return condition
+        message = f"the condition is longer than {MAX_LENGTH:,} characters"
+        raise ConditionError(message, "split it over several keys")
+    return _Parser(text).parse()
 
 
-def _tokens(text: str) -> list[_Token]:
+def _tokenize(text: str) -> list[_Token]:
     tokens = []
     for match in _TOKEN.finditer(text):
-        kind, spelling = str(match.lastgroup), match.group()
+        kind = str(match.lastgroup)
+        spelling = match[0]
         if kind == "sign" or (kind == "word" and spelling.lower() in _KEYWORDS):
             kind = spelling.lower()
         tokens.append(_Token(kind, spelling, match.span()))
-        if kind in _MISTAKES:
+        if kind in _HINTS_BY_WRONG_SIGN:
             break  # Parsing stops here, and each further unclosed quote would scan the rest again.
     return [*tokens, _Token("end", "", (len(text), len(text) + 1))]
 
 
 class _Parser:
+    """A recursive-descent parser, in which `or` binds loosest, then `and`, then `not`."""
+
     def __init__(self, text: str) -> None:
-        self._waiting = _tokens(text)[::-1]
+        self._unread = _tokenize(text)[::-1]
 
-    @property
-    def _ahead(self) -> _Token:
-        return self._waiting[-1]
+    def parse(self) -> Condition:
+        condition = self._parse_or(depth=0)
+        self._expect("end", "`and`, `or` or the end of the condition")
+        return condition
 
-    def _take(self, *kinds: str) -> _Token | None:
-        return self._waiting.pop() if self._ahead.kind in kinds else None
-
-    def expect(self, kind: str, wanted: str, hint: str = "") -> _Token:
-        if token := self._take(kind):
-            return token
-        raise self._unexpected(wanted, hint)
-
-    def _unexpected(self, wanted: str, hint: str = "") -> ConditionError:
-        token = self._ahead
-        found = "the condition ends" if token.kind == "end" else f"found `{token.spelling}`"
-        hint = (
-            _MISTAKES.get(token.kind)
-            or hint
-            or "a condition reads like: tests.green and tasks.open > 0"
-        )
-        return ConditionError(f"expected {wanted}, but {found}", hint, token.span)
-
-    def alternatives(self, depth: int) -> Condition:
-        parts = [self._conjunction(depth)]
+    def _parse_or(self, depth: int) -> Condition:
+        parts = [self._parse_and(depth)]
         while self._take("or"):
-            parts.append(self._conjunction(depth))
-        return any_of(parts)
+            parts.append(self._parse_and(depth))
+        return join_with_or(parts)
 
-    def _conjunction(self, depth: int) -> Condition:
-        parts = [self._clause(depth)]
+    def _parse_and(self, depth: int) -> Condition:
+        parts = [self._parse_clause(depth)]
         while self._take("and"):
-            parts.append(self._clause(depth))
-        return all_of(parts)
+            parts.append(self._parse_clause(depth))
+        return join_with_and(parts)
 
-    def _clause(self, depth: int) -> Condition:
+    def _parse_clause(self, depth: int) -> Condition:
         if depth > MAX_DEPTH:
-            raise ConditionError(
-                f"the condition nests more than {MAX_DEPTH} deep", "flatten it", self._ahead.span
-            )
+            message = f"the condition nests more than {MAX_DEPTH} deep"
+            raise ConditionError(message, "flatten it", self._next.span)
         if self._take("not"):
-            return Not(self._clause(depth + 1))
+            return Not(self._parse_clause(depth + 1))
         if self._take("("):
-            inner = self.alternatives(depth + 1)
-            self.expect(")", "`)`", "close the parenthesis")
+            inner = self._parse_or(depth + 1)
+            self._expect(")", "`)`", "close the parenthesis")
             return inner
-        if constant := self._take("true", "false"):
-            return ALWAYS if constant.kind == "true" else NEVER
+        if self._take("true"):
+            return ALWAYS
+        if self._take("false"):
+            return NEVER
         if self._take("exists"):
-            self.expect("(", "`(`", "write exists(key)")
-            key = self._key()
-            self.expect(")", "`)`", "write exists(key)")
+            self._expect("(", "`(`", "write exists(key)")
+            key = self._parse_key()
+            self._expect(")", "`)`", "write exists(key)")
             return Comparison(key, "exists")
-        return self._comparison(self._key())
+        return self._parse_comparison()
 
-    def _key(self) -> str:
-        token = self.expect(
-            "word", "a key", "a comparison starts with its key, as in tasks.open > 0"
-        )
+    def _parse_comparison(self) -> Condition:
+        key = self._parse_key()
+        if self._take("=="):
+            return Comparison(key, "==", (self._parse_literal(),))
+        if self._take("!="):
+            return Not(Comparison(key, "==", (self._parse_literal(),)))
+        if self._next.kind in ORDERINGS:
+            return self._parse_ordering(key)
+        if self._take("not"):
+            self._expect("in", "`in`", "write: key not in ['a', 'b']")
+            return Not(Comparison(key, "in", self._parse_list()))
+        if self._take("in"):
+            return Comparison(key, "in", self._parse_list())
+        return Comparison(key, "==", (True,))
+
+    def _parse_key(self) -> str:
+        hint = "a comparison starts with its key, as in tasks.open > 0"
+        token = self._expect("word", "a key", hint)
         if not is_key(token.spelling):
             raise ConditionError(f"`{token.spelling}` is reserved", KEY_RULE, token.span)
         return token.spelling
 
-    def _comparison(self, key: str) -> Condition:
-        if sign := self._take("==", "!="):
-            equal = Comparison(key, "==", (self._literal(),))
-            return equal if sign.kind == "==" else Not(equal)
-        if sign := self._take(*ORDERINGS):
-            span = self._ahead.span
-            if not is_number(bound := self._literal()):
-                raise ConditionError(
-                    f"`{sign.kind}` takes a number", "compare text with == or `in`", span
-                )
-            return Comparison(key, sign.kind, (bound,))
-        if self._take("not"):
-            self.expect("in", "`in`", "write: key not in ['a', 'b']")
-            return Not(Comparison(key, "in", self._list()))
-        if self._take("in"):
-            return Comparison(key, "in", self._list())
-        return Comparison(key, "==", (True,))
+    def _parse_ordering(self, key: str) -> Comparison:
+        sign = self._unread.pop().kind
+        span = self._next.span
+        bound = self._parse_literal()
+        if not is_number(bound):
+            raise ConditionError(f"`{sign}` takes a number", "compare text with == or `in`", span)
+        return Comparison(key, sign, (bound,))
 
-    def _list(self) -> tuple[Value, ...]:
-        opening = self._take("(") or self.expect("[", "a list", "write: key in ['a', 'b']")
+    def _parse_list(self) -> tuple[Value, ...]:
+        hint = "write: key in ['a', 'b']"
+        opening = self._take("(") or self._expect("[", "a list", hint)
         closing = ")" if opening.kind == "(" else "]"
         values = []
         while not self._take(closing):
-            values.append(self._literal())
-            if self._ahead.kind != closing:
-                self.expect(",", f"`,` or `{closing}`", "write: key in ['a', 'b']")
+            values.append(self._parse_literal())
+            if self._next.kind != closing:
+                self._expect(",", f"`,` or `{closing}`", hint)
         return tuple(values)
 
-    def _literal(self) -> Value:
-        if token := self._take("true", "false"):
-            return token.kind == "true"
-        if token := self._take("text"):
-            return re.sub(r"""\\([\\'"])""", r"\1", token.spelling[1:-1])
-        token = self._ahead
-        number = read_plain(token.spelling) if token.kind == "number" else None
-        if number is not None and is_number(number):
-            self._waiting.pop()
-            return number
+    def _parse_literal(self) -> Value:
+        token = self._next
+        value = _read_literal(token)
+        if value is not None:
+            self._unread.pop()
+            return value
         hint = "a key is compared with true, false, a number or 'quoted text'"
         if token.kind in ("word", "number"):
-            hint = f"if this is text, quote it: '{token.spelling}'; a key cannot be compared with another key"
-        raise self._unexpected("a value", hint)
+            hint = (
+                f"if this is text, quote it: '{token.spelling}'; "
+                "a key cannot be compared with another key"
+            )
+        raise self._refuse_next("a value", hint)
+
+    @property
+    def _next(self) -> _Token:
+        return self._unread[-1]
+
+    def _take(self, kind: str) -> _Token | None:
+        """Consume the next token if it is of this kind."""
+        return self._unread.pop() if self._next.kind == kind else None
+
+    def _expect(self, kind: str, wanted: str, hint: str = _GENERAL_HINT) -> _Token:
+        token = self._take(kind)
+        if token is None:
+            raise self._refuse_next(wanted, hint)
+        return token
+
+    def _refuse_next(self, wanted: str, hint: str) -> ConditionError:
+        token = self._next
+        found = "the condition ends" if token.kind == "end" else f"found `{token.spelling}`"
+        hint = _HINTS_BY_WRONG_SIGN.get(token.kind, hint)
+        return ConditionError(f"expected {wanted}, but {found}", hint, token.span)
+
+
+def _read_literal(token: _Token) -> Value | None:
+    if token.kind in ("true", "false"):
+        return token.kind == "true"
+    if token.kind == "text":
+        return re.sub(r"""\\([\\'"])""", r"\1", token.spelling[1:-1])
+    if token.kind == "number":
+        number = read_plain(token.spelling)
+        return number if is_number(number) else None
+    return None

@@ -1,48 +1,60 @@
-"""From valid documents to the model. Imports nothing heavy, since every `next` comes through here."""
+"""Builds directives and paths from valid documents.
+
+Every `syncd next` comes through here, so this imports nothing heavy.
+"""
 
 from collections.abc import Mapping
 from typing import Any
 
+from syncd.core.definitions.conditions.model import Condition
 from syncd.core.definitions.conditions.parse_map import parse_condition
-from syncd.core.definitions.paths.model import (
-    END,
-    Branch,
-    Directive,
-    Document,
-    Path,
-    ReportedKey,
-    Step,
-)
+from syncd.core.definitions.constants import END
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.model import Branch, Directive, Path, ReportedKey, Step
 
 MAX_RETRIES = 3
 MAX_VISITS = 20
 
 
-def build_report(written: Any) -> ReportedKey:
-    full = written if isinstance(written, dict) else {"type": written}
-    kind = full["type"]
-    return ReportedKey(
-        tuple(kind) if isinstance(kind, list) else kind,
-        full.get("default"),
-        full.get("description"),
+def build_path(name: str, document: Document, directives: Mapping[str, Document]) -> Path:
+    steps = expand_steps(document)
+    following_ids = [step["id"] for step in steps[1:]] + [END]
+    return Path(
+        name=name,
+        applies_when=_parse_optional(document, "applies_when"),
+        invariant=_parse_optional(document, "invariant"),
+        confidence=document.get("confidence", 1.0),
+        escalate_to=document.get("escalate_to"),
+        steps={
+            step["id"]: _build_step(step, directives[step["directive"]], following_id)
+            for step, following_id in zip(steps, following_ids, strict=True)
+        },
     )
 
 
 def build_directive(name: str, document: Document) -> Directive:
+    reports = document.get("reports_state", {})
     return Directive(
         name=name,
-        requires=parse_condition(document.get("requires_state", True)),
+        requires=_parse_optional(document, "requires_state"),
         invalidates=tuple(document.get("invalidates_state", ())),
         produces=document.get("produces_state", {}),
-        reports={
-            key: build_report(written) for key, written in document.get("reports_state", {}).items()
-        },
+        reports={key: build_report(written) for key, written in reports.items()},
         confidence_threshold=document.get("confidence_threshold", 0),
     )
 
 
-def full_steps(path: Document) -> list[Document]:
-    """The steps with the short form spelt out and the path's defaults filled in."""
+def build_report(written: Any) -> ReportedKey:
+    """Build one key of `reports_state`, from its map or from its bare type."""
+    fields = written if isinstance(written, dict) else {"type": written}
+    value_type = fields["type"]
+    if isinstance(value_type, list):
+        value_type = tuple(value_type)
+    return ReportedKey(value_type, fields.get("default"), fields.get("description"))
+
+
+def expand_steps(path: Document) -> list[Document]:
+    """List a path's steps, with the short form spelt out and the path's defaults filled in."""
     defaults = {
         "required": True,
         "max_retries": path.get("max_retries", MAX_RETRIES),
@@ -52,19 +64,21 @@ def full_steps(path: Document) -> list[Document]:
     return [{"id": step["directive"], **defaults, **step} for step in steps]
 
 
-def full_helpers(directive: Document) -> list[Document]:
+def expand_helpers(directive: Document) -> list[Document]:
+    """List a directive's uses of helpers, with the short form spelt out."""
     return [{"name": use} if isinstance(use, str) else use for use in directive.get("helpers", ())]
 
 
-def helpers_named(directive: Document) -> list[str]:
-    names = [use["name"] for use in full_helpers(directive)] + [
-        directive.get("trigger", {}).get("poll")
-    ]
+def list_helper_names(directive: Document) -> list[str]:
+    """List the helpers that a directive uses or that its trigger polls, each once."""
+    names = [use["name"] for use in expand_helpers(directive)]
+    names.append(directive.get("trigger", {}).get("poll"))
     return list(dict.fromkeys(filter(None, names)))
 
 
-def directives_named(path: Document) -> list[str]:
-    parts = path["contracts"] if "contracts" in path else full_steps(path)
+def list_directive_names(path: Document) -> list[str]:
+    """List the directives that a path or a chain names, each once."""
+    parts = path["contracts"] if "contracts" in path else expand_steps(path)
     names = [
         path.get("specification"),
         *(part.get("directive") for part in parts),
@@ -73,31 +87,31 @@ def directives_named(path: Document) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
-def build_path(name: str, document: Document, directives: Mapping[str, Document]) -> Path:
-    written = full_steps(document)
-    following = [step["id"] for step in written[1:]] + [END]
-    steps = [
-        Step(
-            id=step["id"],
-            directive=build_directive(step["directive"], directives[step["directive"]]),
-            required=step["required"],
-            branches=tuple(
-                Branch(parse_condition(one["when"]), one["next"])
-                for one in step.get("branches", ())
-            ),
-            onward=step.get("next_on_success", after),
-            next_on_failure=step.get("next_on_failure"),
-            waits_for=parse_condition(step.get("waits_for", True)),
-            max_retries=int(step["max_retries"]),
-            max_visits=int(step["max_visits"]),
-        )
-        for step, after in zip(written, following, strict=True)
-    ]
-    return Path(
-        name=name,
-        applies_when=parse_condition(document.get("applies_when", True)),
-        invariant=parse_condition(document.get("invariant", True)),
-        confidence=document.get("confidence", 1.0),
-        escalate_to=document.get("escalate_to"),
-        steps={step.id: step for step in steps},
+def _build_step(step: Document, directive: Document, following_id: str) -> Step:
+    branches = step.get("branches", ())
+    return Step(
+        id=step["id"],
+        directive=build_directive(step["directive"], directive),
+        required=step["required"],
+        branches=tuple(map(_build_branch, branches)),
+        onward=step.get("next_on_success", following_id),
+        next_on_failure=step.get("next_on_failure"),
+        waits_for=_parse_optional(step, "waits_for"),
+        max_retries=int(step["max_retries"]),
+        max_visits=int(step["max_visits"]),
     )
+
+
+def _build_branch(branch: Document) -> Branch:
+    return Branch(parse_condition(branch["when"]), branch["next"])
+
+
+def _parse_optional(document: Document, key: str) -> Condition:
+    """Parse a condition that always holds if it is left out."""
+    return parse_condition(document.get(key, True))
+
+
+full_steps = expand_steps  # RENAMED
+full_helpers = expand_helpers  # RENAMED
+helpers_named = list_helper_names  # RENAMED
+directives_named = list_directive_names  # RENAMED

@@ -10,11 +10,6 @@ from syncd.core.definitions.conditions.model import Condition
 from syncd.core.definitions.state import State, format_literal, is_number
 from syncd.core.formats.scalars import same
 
-END = "end"
-KINDS = ("directive", "path", "helper", "suite")
-# The keys that make a directive a specification.
-SECTIONS = ("requirements", "acceptance_criteria", "constraints", "external_dependencies")
-
 _TYPE_WORDS = {
     "boolean": "true or false",
     "number": "a number",
@@ -116,6 +111,9 @@ from syncd.core.definitions.documents import Document as Document  # RENAMED  # 
 import syncd.core.definitions.documents as _m  # RENAMED  # noqa
 
 without = _m.omit_keys  # RENAMED
-from syncd.core.definitions.triggers.model import CONTEXTS as CONTEXTS  # RENAMED  # noqa
-from syncd.core.definitions.triggers.model import POLL_SECONDS as POLL_SECONDS  # RENAMED  # noqa
-from syncd.core.definitions.triggers.model import WEEK as WEEK  # RENAMED  # noqa
+from syncd.core.definitions.constants import CONTEXTS as CONTEXTS  # RENAMED  # noqa
+from syncd.core.definitions.constants import POLL_SECONDS as POLL_SECONDS  # RENAMED  # noqa
+from syncd.core.definitions.constants import WEEK as WEEK  # RENAMED  # noqa
+from syncd.core.definitions.constants import END as END  # RENAMED  # noqa
+from syncd.core.definitions.constants import KINDS as KINDS  # RENAMED  # noqa
+from syncd.core.definitions.constants import SECTIONS as SECTIONS  # RENAMED  # noqa

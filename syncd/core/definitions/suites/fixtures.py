@@ -2,46 +2,64 @@
 
 import posixpath
 
-from syncd.core.definitions.source import OutsideRepository, Source, resolve, under
+from syncd.core.definitions.source import (
+    OutsideRepository,
+    Source,
+    find_file_id,
+    join_path,
+    resolve,
+)
+
+FixtureFile = tuple[str, str]  # A file's path from the top of the repository, and its id.
 
 
-def files_named(source: Source, name: str) -> dict[str, str]:
-    """The file, or every file in the folder, with its id. Empty if there is none inside the repository."""
+def find_input_files(source: Source, name: str) -> dict[str, str]:
+    """Return the id of the named file, or of every file in the named folder, by its path.
+
+    Empty if there is none, or if any leads out of the repository.
+    """
     try:
-        target, node = resolve(source, name)
-        if node is None or node.kind == "file":
-            return {_tidy(name): node.id} if node else {}
-        found = {}
-        for path, inner in sorted(source.files(target).items()):
-            linked = resolve(source, path)[1] if inner.kind == "link" else inner
-            if linked and linked.kind == "file":
-                found[under(_tidy(name), path[len(target) :].lstrip("/"))] = linked.id
-        return found
+        return _find_file_ids(source, name)
     except OutsideRepository:
         return {}
 
 
-def find_fixture(source: Source, name: str, cases_file: str | None) -> dict[str, tuple[str, str]]:
-    """From each name in the scratch folder to the file in the repository and its id.
+def find_fixture(source: Source, name: str, cases_file: str | None) -> dict[str, FixtureFile]:
+    """Return the files that one of a case's `files` stands for, by their names in a run's folder.
 
-    A skill's cases name their files from the skill's folder, or from the folder that the cases are in.
+    A skill's cases name their files from the skill's folder, or from the one that they are in.
     """
-    folder = posixpath.dirname(cases_file or "")
+    cases_file = cases_file or ""
+    folder = posixpath.dirname(cases_file)
     bases = ["", folder, posixpath.dirname(folder)]
-    if (cases_file or "").endswith(".json"):
+    if cases_file.endswith(".json"):
         bases.reverse()
     for base in dict.fromkeys(bases):
-        if found := files_named(source, posixpath.join(base, name)):
-            return {
-                _inside(posixpath.relpath(path, base or ".")): (path, blob)
-                for path, blob in found.items()
-            }
+        ids = find_input_files(source, posixpath.join(base, name))
+        if ids:
+            return {_name_copy(path, base): (path, ids[path]) for path in ids}
     return {}
 
 
-def _tidy(name: str) -> str:
-    return under(name.replace("\\", "/"))
+def _find_file_ids(source: Source, name: str) -> dict[str, str]:
+    real_path, node = resolve(source, name)
+    if node is None:
+        return {}
+    named_path = join_path(name.replace("\\", "/"))
+    if node.kind == "file":
+        return {named_path: node.id}
+    ids = {}
+    for path, child in sorted(source.files(real_path).items()):
+        file_id = find_file_id(source, path, child)
+        if file_id is not None:
+            ids[join_path(named_path, path[len(real_path) :].lstrip("/"))] = file_id
+    return ids
 
 
-def _inside(name: str) -> str:
-    return "/".join(part for part in name.split("/") if part != "..")
+def _name_copy(path: str, base: str) -> str:
+    """Name a file from `base`, without the `..` that would lead out of the run's folder."""
+    parts = posixpath.relpath(path, base or ".").split("/")
+    return "/".join(part for part in parts if part != "..")
+
+
+files_named = find_input_files  # RENAMED

@@ -6,129 +6,103 @@ from typing import Any
 from syncd.base.codes import Code
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.conditions.parse_text import ConditionError
-from syncd.core.definitions.documents import select
-from syncd.core.definitions.patterns import json_schema_problems, regex_problems
-from syncd.core.definitions.suites.assertions import KINDS, OF_A_WALK
+from syncd.core.definitions.conditions.rules import describe_condition_error
+from syncd.core.definitions.documents import Document, select
+from syncd.core.definitions.patterns import check_json_schema, check_regex
+from syncd.core.definitions.suites.assertions import ASSERTION_KEYS, KINDS, WALK_KINDS, Assertion
 from syncd.core.formats.problems import Pointer, Problem
 
-_ONLY_FOR_A_PATH = "give the suite `subject: {path: NAME}`, or remove this"
 
-
-def is_about_a_path(suite: dict[str, Any]) -> bool:
-    return any(select(suite, "subject.path"))
-
-
-def suite_problems(suite: dict[str, Any]) -> Iterator[Problem]:
-    is_path = is_about_a_path(suite)
-    if suite.get("baseline") is True and (is_path or not suite.get("directives")):
-        hint = (
-            "a path has no baseline; remove this"
-            if is_path
-            else "list the directives under test in `directives`"
-        )
-        yield Problem(
-            Code.SCHEMA,
-            "a baseline runs without the directives, and there are none",
-            hint,
-            ("baseline",),
-        )
+def check_suite(suite: Document) -> Iterator[Problem]:
+    has_walk = bool(select(suite, "subject.path"))
+    if suite.get("baseline") is True and (has_walk or not suite.get("directives")):
+        message = "a baseline runs without the directives, and there are none"
+        if has_walk:
+            hint = "a path has no baseline; remove this"
+        else:
+            hint = "list the directives under test in `directives`"
+        yield Problem(Code.SCHEMA, message, hint, ("baseline",))
     if isinstance(suite.get("cases"), list):
-        for problem in case_problems(suite["cases"], is_path):
+        for problem in check_cases(suite["cases"], has_walk=has_walk):
             yield problem._replace(pointer=("cases", *problem.pointer))
 
 
-def case_problems(cases: Sequence[Any], is_path: bool) -> Iterator[Problem]:
-    """Each pointer starts with the case's place in the list. What has the wrong shape is passed over."""
-    seen = set()
-    for number, case in enumerate(cases):
+def check_cases(cases: Sequence[Any], *, has_walk: bool) -> Iterator[Problem]:
+    """Check cases, whose subject is a path if `has_walk`. What has the wrong shape is passed over.
+
+    Each pointer starts with the case's index in the list.
+    """
+    seen_ids = set()
+    for index, case in enumerate(cases):
         if not isinstance(case, dict):
             continue
-        if isinstance(name := case.get("id"), str):
-            if name in seen:
-                yield Problem(
-                    Code.DUPLICATE_NAME,
-                    f"there is already a case `{name}`",
-                    "give each its own id",
-                    (number, "id"),
-                )
-            seen.add(name)
-        if not is_path:
-            if "prompt" not in case:
-                yield Problem(
-                    Code.SCHEMA,
-                    "a case needs `prompt`",
-                    "add `prompt`: what the subject is asked",
-                    (number,),
-                )
-            for key in sorted(case.keys() & {"reports", "approvals"}):
-                yield Problem(
-                    Code.SCHEMA,
-                    f"`{key}` needs a path subject",
-                    _ONLY_FOR_A_PATH,
-                    (number, key),
-                    on_key=True,
-                )
-        if not case.get("assertions") and not case.get("expected_output"):
-            message, hint = (
-                "this case asserts nothing, so it gets no pass rate",
-                "add `assertions` or `expected_output`",
-            )
-            yield Problem(Code.LIKELY_MISTAKE, message, hint, (number,), severity="warning")
-        for pointer, assertion in select(case, "assertions.*", (number,)):
-            yield from assertion_problems(assertion, pointer, is_path)
+        case_id = case.get("id")
+        if isinstance(case_id, str):
+            if case_id in seen_ids:
+                message = f"there is already a case `{case_id}`"
+                yield Problem(Code.DUPLICATE_NAME, message, "give each its own id", (index, "id"))
+            seen_ids.add(case_id)
+        yield from _check_case(case, index, has_walk=has_walk)
 
 
-def assertion_problems(assertion: object, pointer: Pointer, has_walk: bool) -> Iterator[Problem]:
-    if not isinstance(assertion, dict) or not assertion.keys() <= {
-        *KINDS,
-        "description",
-        "exit_code",
-        "timeout",
-    }:
+def check_assertion(assertion: object, pointer: Pointer, *, has_walk: bool) -> Iterator[Problem]:
+    """Check an assertion, unless it has unknown keys, which the schema reports."""
+    if not isinstance(assertion, dict) or not assertion.keys() <= ASSERTION_KEYS:
         return
     kinds = [key for key in assertion if key in KINDS]
-    if assertion and not kinds:
-        yield Problem(
-            Code.SCHEMA,
-            "this assertion tests nothing",
-            "add a test, such as contains or judge",
-            pointer,
-        )
+    if kinds:
+        yield from _check_keys(assertion, kinds, pointer)
+    elif assertion:
+        hint = "add a test, such as contains or judge"
+        yield Problem(Code.SCHEMA, "this assertion tests nothing", hint, pointer)
+    for kind in kinds:
+        yield from _check_operand(kind, assertion[kind], (*pointer, kind), has_walk=has_walk)
+
+
+def _check_case(case: Document, index: int, *, has_walk: bool) -> Iterator[Problem]:
+    if not has_walk:
+        if "prompt" not in case:
+            hint = "add `prompt`: what the subject is asked"
+            yield Problem(Code.SCHEMA, "a case needs `prompt`", hint, (index,))
+        for key in ("approvals", "reports"):
+            if key in case:
+                yield _ask_for_path_subject(key, (index, key))
+    if not case.get("assertions") and not case.get("expected_output"):
+        message = "this case asserts nothing, so it gets no pass rate"
+        hint = "add `assertions` or `expected_output`"
+        yield Problem(Code.LIKELY_MISTAKE, message, hint, (index,), severity="warning")
+    for pointer, assertion in select(case, "assertions.*", (index,)):
+        yield from check_assertion(assertion, pointer, has_walk=has_walk)
+
+
+def _check_keys(assertion: Assertion, kinds: list[str], pointer: Pointer) -> Iterator[Problem]:
     for extra in kinds[1:]:
         message = f"an assertion has one test, and this has `{kinds[0]}` already"
-        yield Problem(
-            Code.SCHEMA,
-            message,
-            "make this another item of the list",
-            (*pointer, extra),
-            on_key=True,
-        )
-    for key in sorted(
-        assertion.keys() & {"exit_code", "timeout"} if kinds and "command" not in kinds else ()
-    ):
-        yield Problem(
-            Code.SCHEMA,
-            f"`{key}` is for a command",
-            "put it beside `command`",
-            (*pointer, key),
-            on_key=True,
-        )
-    for kind in kinds:
-        value, at = assertion[kind], (*pointer, kind)
-        if kind in OF_A_WALK and not has_walk:
-            yield Problem(
-                Code.SCHEMA, f"`{kind}` needs a path subject", _ONLY_FOR_A_PATH, at, on_key=True
-            )
-        elif kind == "not":
-            yield from assertion_problems(value, at, has_walk)
-        elif kind == "regex" and isinstance(value, str):
-            yield from regex_problems(value, at)
-        elif kind == "json_schema" and isinstance(value, dict):
-            yield from json_schema_problems(value, at)
-        elif kind == "state":
-            try:
-                parse_condition(value)
-            except ConditionError as error:
-                yield Problem(
-                    Code.SCHEMA, error.message, error.hint, (*at, *error.pointer), within=error.span
-                )
+        hint = "make this another item of the list"
+        yield Problem(Code.SCHEMA, message, hint, (*pointer, extra), on_key=True)
+    for key in ("exit_code", "timeout"):
+        if key in assertion and "command" not in assertion:
+            message = f"`{key}` is for a command"
+            hint = "put it beside `command`"
+            yield Problem(Code.SCHEMA, message, hint, (*pointer, key), on_key=True)
+
+
+def _check_operand(kind: str, value: Any, pointer: Pointer, *, has_walk: bool) -> Iterator[Problem]:
+    if kind in WALK_KINDS and not has_walk:
+        yield _ask_for_path_subject(kind, pointer)
+    elif kind == "not":
+        yield from check_assertion(value, pointer, has_walk=has_walk)
+    elif kind == "regex" and isinstance(value, str):
+        yield from check_regex(value, pointer)
+    elif kind == "json_schema" and isinstance(value, dict):
+        yield from check_json_schema(value, pointer)
+    elif kind == "state":
+        try:
+            parse_condition(value)
+        except ConditionError as error:
+            yield describe_condition_error(error, pointer)
+
+
+def _ask_for_path_subject(key: str, pointer: Pointer) -> Problem:
+    hint = "give the suite `subject: {path: NAME}`, or remove this"
+    return Problem(Code.SCHEMA, f"`{key}` needs a path subject", hint, pointer, on_key=True)

@@ -2,133 +2,113 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
 
 from syncd.base.codes import Code
 from syncd.base.wording import did_you_mean
-from syncd.core.definitions.documents import select, select_text
-from syncd.core.definitions.triggers.model import CONTEXTS
-from syncd.core.definitions.templates import names_in
-from syncd.core.formats.problems import Problem
+from syncd.core.definitions.constants import CONTEXTS
+from syncd.core.definitions.documents import Document, select, select_text
+from syncd.core.definitions.templates import find_placeholders
+from syncd.core.formats.problems import KeyPath, Problem
 
-_KEYS = {
+_ALLOWED_KEYS = {
     "time": ("time", "days", "cron", "every", "timezone", "missed"),
     "event": ("event", "when"),
     "condition": ("when", "poll", "every"),
     "manual": (),
 }
-_NEEDS = {"event": ("event",), "condition": ("poll", "when")}
+_REQUIRED_KEYS = {"event": ("event",), "condition": ("poll", "when")}
+_SCHEDULES = ("time", "cron", "every")
+_SCHEDULES_BY_OPTION = {"days": ("time",), "timezone": ("time", "cron")}
 
 
-def trigger_problems(directive: dict[str, Any]) -> Iterator[Problem]:
-    """For a trigger that fits its schema."""
+def check_trigger(directive: Document) -> Iterator[Problem]:
+    """Check a directive whose trigger fits its schema."""
     trigger = directive["trigger"]
-    kind = trigger["type"]
-    for key in trigger:
-        if key != "type" and key not in _KEYS[kind]:
-            yield Problem(
-                Code.SCHEMA,
-                f"a trigger of the type {kind} has no `{key}`",
-                "remove it",
-                ("trigger", key),
-                on_key=True,
-            )
-    for key in _NEEDS.get(kind, ()):
-        if key not in trigger:
-            yield Problem(
-                Code.SCHEMA,
-                f"a trigger of the type {kind} needs `{key}`",
-                f"add `{key}`",
-                ("trigger",),
-            )
-    if kind == "time":
-        yield from _time_problems(trigger)
+    yield from _check_keys(trigger)
+    if trigger["type"] == "time":
+        yield from _check_schedule(trigger)
+        if "cron" in trigger:
+            yield from _check_cron(trigger["cron"])
+        if "timezone" in trigger:
+            yield from _check_timezone(trigger["timezone"])
     for pointer, context in select_text(directive, "helpers.*.execution_context"):
         if context not in CONTEXTS:
-            hint = did_you_mean(
-                context, CONTEXTS, f"with a trigger, use one of: {', '.join(CONTEXTS)}"
-            )
-            yield Problem(
-                Code.SCHEMA, f"a helper would never run in the context `{context}`", hint, pointer
-            )
+            message = f"a helper would never run in the context `{context}`"
+            otherwise = f"with a trigger, use one of: {', '.join(CONTEXTS)}"
+            yield Problem(Code.SCHEMA, message, did_you_mean(context, CONTEXTS, otherwise), pointer)
 
 
-def run_problems(helper: dict[str, Any]) -> Iterator[Problem]:
-    known = [name for _, name in select_text(helper, "parameters.*.name")]
+def check_helper_run(helper: Document) -> Iterator[Problem]:
+    """Check the placeholders in a helper's command or request."""
+    parameters = [name for _, name in select_text(helper, "parameters.*.name")]
     for route in ("run.command.*", "run.http.path", "run.http.json"):
-        for pointer, written in select(helper, route):
-            for name in dict.fromkeys(names_in(written)):
-                if pointer[1:] == ("command", 0) and name != "SYNCD_ROOT":
-                    yield Problem(
-                        Code.SCHEMA,
-                        "a parameter cannot name the program",
-                        "write the program itself",
-                        pointer,
-                    )
-                elif name not in known and not (name.isupper() and pointer[1] == "command"):
-                    hint = did_you_mean(
-                        name,
-                        known,
-                        f"add it to `parameters`, or write $${{{name}}} for that very text",
-                    )
-                    yield Problem(
-                        Code.UNKNOWN_REFERENCE, f"there is no parameter `{name}`", hint, pointer
-                    )
+        for pointer, value in select(helper, route):
+            for name in dict.fromkeys(find_placeholders(value)):
+                yield from _check_placeholder(name, pointer, parameters)
 
 
-def _time_problems(trigger: dict[str, Any]) -> Iterator[Problem]:
-    ways = [key for key in ("time", "cron", "every") if key in trigger]
-    if len(ways) != 1:
-        pointer = ("trigger", *ways[1:2])
-        yield Problem(
-            Code.SCHEMA,
-            "a time trigger has one of `time`, `cron` and `every`",
-            "give exactly one",
-            pointer,
-            on_key=True,
-        )
-    for key, goes_with in (("days", ("time",)), ("timezone", ("time", "cron"))):
-        if key in trigger and len(ways) == 1 and ways[0] not in goes_with:
-            yield Problem(
-                Code.SCHEMA,
-                f"`{key}` means nothing with `{ways[0]}`",
-                "remove it",
-                ("trigger", key),
-                on_key=True,
-            )
-    if "cron" in trigger:
-        from cronsim import CronSim, CronSimError
+def _check_placeholder(name: str, pointer: KeyPath, parameters: list[str]) -> Iterator[Problem]:
+    is_environment_variable = name.isupper() and pointer[:2] == ("run", "command")
+    if pointer == ("run", "command", 0) and name != "SYNCD_ROOT":
+        message = "a parameter cannot name the program"
+        yield Problem(Code.SCHEMA, message, "write the program itself", pointer)
+    elif name not in parameters and not is_environment_variable:
+        otherwise = f"add it to `parameters`, or write $${{{name}}} for that very text"
+        hint = did_you_mean(name, parameters, otherwise)
+        yield Problem(Code.UNKNOWN_REFERENCE, f"there is no parameter `{name}`", hint, pointer)
 
-        try:
-            if len(trigger["cron"].split()) != 5:
-                raise CronSimError("it does not have five fields")
-            CronSim(trigger["cron"], datetime(2000, 1, 1))
-        except (CronSimError, ValueError) as error:
-            hint = 'write minute, hour, day, month and weekday, as in "0 21 * * 1-5"'
-            yield Problem(
-                Code.SCHEMA,
-                f"this is not a cron expression that ever fires: {str(error).lower()}",
-                hint,
-                ("trigger", "cron"),
-            )
-    if "timezone" in trigger:
-        from importlib.resources import files
 
-        # The package's list and not the machine's, so that every machine agrees.
-        zones = (files("tzdata") / "zones").read_text("utf-8").split()
-        if trigger["timezone"] not in zones:
-            spellings = {zone.lower(): zone for zone in zones} | {
-                zone.lower().rpartition("/")[2]: zone for zone in zones
-            }
-            match = spellings.get(trigger["timezone"].lower().replace(" ", "_"))
-            hint = (
-                f"did you mean `{match}`?"
-                if match
-                else did_you_mean(trigger["timezone"], zones, "name a place, such as Europe/Berlin")
-            )
-            yield Problem(
-                Code.SCHEMA,
-                f"there is no time zone `{trigger['timezone']}`",
-                hint,
-                ("trigger", "timezone"),
-            )
+def _check_keys(trigger: Document) -> Iterator[Problem]:
+    kind = trigger["type"]
+    for key in trigger:
+        if key != "type" and key not in _ALLOWED_KEYS[kind]:
+            message = f"a trigger of the type {kind} has no `{key}`"
+            yield Problem(Code.SCHEMA, message, "remove it", ("trigger", key), on_key=True)
+    for key in _REQUIRED_KEYS.get(kind, ()):
+        if key not in trigger:
+            message = f"a trigger of the type {kind} needs `{key}`"
+            yield Problem(Code.SCHEMA, message, f"add `{key}`", ("trigger",))
+
+
+def _check_schedule(trigger: Document) -> Iterator[Problem]:
+    schedules = [key for key in _SCHEDULES if key in trigger]
+    if len(schedules) != 1:
+        message = "a time trigger has one of `time`, `cron` and `every`"
+        pointer = ("trigger", schedules[1]) if schedules else ("trigger",)
+        yield Problem(Code.SCHEMA, message, "give exactly one", pointer, on_key=True)
+        return
+    [schedule] = schedules
+    for option, suitable in _SCHEDULES_BY_OPTION.items():
+        if option in trigger and schedule not in suitable:
+            message = f"`{option}` means nothing with `{schedule}`"
+            yield Problem(Code.SCHEMA, message, "remove it", ("trigger", option), on_key=True)
+
+
+def _check_cron(expression: str) -> Iterator[Problem]:
+    from cronsim import CronSim, CronSimError
+
+    try:
+        if len(expression.split()) != 5:
+            raise CronSimError("it does not have five fields")
+        CronSim(expression, datetime(2000, 1, 1))
+    except (CronSimError, ValueError) as error:
+        message = f"this is not a cron expression that ever fires: {str(error).lower()}"
+        hint = 'write minute, hour, day, month and weekday, as in "0 21 * * 1-5"'
+        yield Problem(Code.SCHEMA, message, hint, ("trigger", "cron"))
+
+
+def _check_timezone(name: str) -> Iterator[Problem]:
+    from importlib.resources import files
+
+    # The package's list and not the machine's, so that every machine agrees.
+    zones = (files("tzdata") / "zones").read_text("utf-8").split()
+    if name in zones:
+        return
+    by_name = {zone.lower(): zone for zone in zones}
+    by_city = {zone.lower().rpartition("/")[2]: zone for zone in zones}
+    match = (by_name | by_city).get(name.lower().replace(" ", "_"))
+    if match:
+        hint = f"did you mean `{match}`?"
+    else:
+        hint = did_you_mean(name, zones, "name a place, such as Europe/Berlin")
+    yield Problem(Code.SCHEMA, f"there is no time zone `{name}`", hint, ("trigger", "timezone"))

@@ -1,203 +1,245 @@
-"""A YAML text, and the four ways to change it. New lines copy the style of their neighbours, and no comment is lost."""
+"""A YAML text, and the four ways to change it.
+
+New lines copy the style of their neighbours, and no comment is lost.
+"""
 
 import re
 from typing import Any
 
-from syncd.core.formats.yaml.inline import inline
-from syncd.core.formats.yaml.spans import Node, Pointer, comments_in, parse
+from syncd.core.formats.problems import KeyPath
+from syncd.core.formats.yaml.inline import format_inline
+from syncd.core.formats.yaml.spans import Node, find_comments, parse_nodes
 
 _LINE_END = re.compile(r"\r\r\n|\r\n|\r|\n")
 _DASH = re.compile(r" *-(?: +(?=[^\s#])|(?=\s))")
 _COLON = re.compile(r"\s*:")
-_REST_OF_FLOW_LINE = re.compile(r"[ \t]*(,?)[ \t]*(?:#.*)?\n")
-_BLOCK_HEADER = re.compile(r"[^|>]*[|>]([-+\d]*)")
+_REST_OF_FLOW_LINE = re.compile(r"[ \t]*(?P<comma>,?)[ \t]*(?:#.*)?\n")
+_BLOCK_HEADER = re.compile(r"[^|>]*[|>](?P<indicators>[-+\d]*)")
 
 
 class YamlText:
-    def __init__(self, raw: str) -> None:
-        body = raw.lstrip("\ufeff")
-        self._marks = raw[: len(raw) - len(body)]
+    """A text that is edited with LF line ends, and gets its own back when it is rendered."""
+
+    def __init__(self, original: str) -> None:
+        body = original.lstrip("\ufeff")
+        self._byte_order_marks = original.removesuffix(body)
         # Each line keeps its own ending, also in a file that mixes them.
         self._endings: list[str] = _LINE_END.findall(body)
-        self._usual_ending = max(
-            dict.fromkeys(self._endings), key=self._endings.count, default="\n"
-        )
+        distinct_endings = dict.fromkeys(self._endings)
+        self._usual_ending = max(distinct_endings, key=self._endings.count, default="\n")
         self._text = _LINE_END.sub("\n", body)
         self._root: Node | None = None
-        root = self.node(())
-        self._json_quote = '"' if root.is_flow and root.keys and root.keys[0].style == '"' else ""
+        # A file that is JSON stays JSON.
+        root = self.find_node(())
+        is_json = root.is_flow and root.keys and root.keys[0].style == '"'
+        self._default_quote = '"' if is_json else ""
 
-    def saved(self) -> str:
+    def render(self) -> str:
         lines = zip(self._text.split("\n"), [*self._endings, ""], strict=True)
-        return self._marks + "".join(line + ending for line, ending in lines)
+        return self._byte_order_marks + "".join(line + ending for line, ending in lines)
 
-    def node(self, pointer: Pointer) -> Node:
-        node = self._root = self._root or parse(self._text)
+    def find_node(self, pointer: KeyPath) -> Node:
+        if self._root is None:
+            self._root = parse_nodes(self._text)
+        node = self._root
         for part in pointer:
-            node = node.values[node.place_of(part)]
+            node = node.values[node.find_index(part)]
         return node
 
-    def replace(self, pointer: Pointer, value: Any) -> None:
-        parent, node = self.node(pointer[:-1]), self.node(pointer)
-        anchor = (
-            getattr(node.event, "anchor", None)
-            if self._text.startswith(("&", "!"), node.start)
-            else None
-        )
-        start, written = (
-            node.start,
-            (f"&{anchor} " if anchor else "") + self._inline(value, like=node),
-        )
-        colon = (
-            _COLON.match(self._text, parent.keys[parent.place_of(pointer[-1])].end)
-            if parent.keys
-            else None
-        )
-        if colon and (node.start == node.end or "\n" in self._text[colon.end() : node.start]):
-            start, written = colon.end(), " " + written
-        elif node.start == node.end:
+    def replace(self, pointer: KeyPath, value: Any) -> None:
+        """Put a new value in the place of an old one, which keeps its anchor."""
+        node = self.find_node(pointer)
+        written = self._format(value, like=node)
+        anchor = getattr(node.event, "anchor", None)
+        if anchor and self._text.startswith(("&", "!"), node.start):
+            written = f"&{anchor} {written}"
+
+        start = node.start
+        is_empty = node.start == node.end
+        colon = self._find_colon(pointer)
+        if colon and (is_empty or "\n" in self._text[colon.end() : node.start]):
+            start = colon.end()  # The new value goes on its key's line.
             written = " " + written
-        self._cut(start, max(start, node.end), written)
+        elif is_empty:
+            written = " " + written
+        self._splice_keeping_comments(start, max(start, node.end), written)
 
-    def add(self, pointer: Pointer, key: str, value: Any, after: str | None) -> None:
-        """Gives a map a new key, after the one named or else last."""
-        node = self.node(pointer)
-        place = len(node.keys) if after is None else node.place_of(after) + 1
-        written = (
-            f"{self._inline(key, like=node.keys[0] if node.keys else None)}: {self._inline(value)}"
-        )
+    def add_key(self, pointer: KeyPath, key: str, value: Any, after: str | None) -> None:
+        """Give a map a new key, after the one named or else last."""
+        node = self.find_node(pointer)
+        index = len(node.keys) if after is None else node.find_index(after) + 1
+        first_key = node.keys[0] if node.keys else None
+        entry = f"{self._format(key, like=first_key)}: {self._format(value)}"
         if node.is_flow:
-            self._insert_in_flow(node, place, written)
+            self._insert_in_flow(node, index, entry)
         else:
-            indent = node.keys[0].start - self._line_start(node.keys[0].start)
-            self._add_lines(node.values[place - 1], indent, [" " * indent + written])
+            indent = node.keys[0].start - self._find_line_start(node.keys[0].start)
+            self._add_lines_after(node.values[index - 1], indent, [" " * indent + entry])
 
-    def insert(self, pointer: Pointer, place: int, value: Any) -> None:
-        """Gives a list a new item."""
-        node = self.node(pointer)
-        neighbour = node.values[max(place - 1, 0)] if node.values else None
+    def insert_item(self, pointer: KeyPath, index: int, value: Any) -> None:
+        """Give a list a new item."""
+        node = self.find_node(pointer)
+        neighbour = node.values[max(index - 1, 0)] if node.values else None
         if node.is_flow or neighbour is None:
-            self._insert_in_flow(node, place, self._inline(value, like=neighbour))
+            self._insert_in_flow(node, index, self._format(value, like=neighbour))
             return
-        line, dash = self._dash_of(neighbour)
-        maps = [item for item in node.values if item.kind == "map"]
-        if isinstance(value, dict) and value and not (maps and all(item.is_flow for item in maps)):
-            first, *rest = (
-                f"{self._inline(key)}: {self._inline(item)}" for key, item in value.items()
-            )
-            lines = [dash + first, *(" " * len(dash) + entry for entry in rest)]
+
+        line_start, dash = self._find_dash(neighbour)
+        if isinstance(value, dict) and value and not _has_only_flow_maps(node):
+            lines = self._format_block_map(value, dash)
         else:
-            lines = [dash + self._inline(value, like=neighbour)]
-        if place:
-            self._add_lines(neighbour, dash.index("-"), lines)
-            return
-        # The comments right above an item are about that item.
-        while line and self._text[self._line_start(line - 1) : line].lstrip().startswith("#"):
-            line = self._line_start(line - 1)
-        self._splice(line, line, "".join(f"{one}\n" for one in lines))
-
-    def remove(self, pointer: Pointer) -> None:
-        """Takes out a key or an item, which must not be the only one."""
-        node = self.node(pointer[:-1])
-        place = node.place_of(pointer[-1])
-        start, end = node.start_of(place), node.values[place].end
-        if not node.is_flow and (node.kind == "list" or self._starts_line(start)):
-            start = (
-                self._dash_of(node.values[place])[0]
-                if node.kind == "list"
-                else self._line_start(start)
-            )
-            self._remove_lines(start, self._line_end(end))
-        elif place + 1 < len(node.values):
-            self._cut(start, node.start_of(place + 1), "")
+            lines = [dash + self._format(value, like=neighbour)]
+        if index == 0:
+            self._add_lines_before(line_start, lines)
         else:
-            self._cut(node.values[place - 1].end, end, "")
+            self._add_lines_after(neighbour, dash.index("-"), lines)
 
-    def _inline(self, value: Any, like: Node | None = None) -> str:
-        quote = (
-            like.style
-            if like and like.style in ("'", '"') and isinstance(value, str)
-            else self._json_quote
-        )
-        return inline(value, quote, self._json_quote)
+    def remove(self, pointer: KeyPath) -> None:
+        """Take out a key or an item, which must not be the only one."""
+        parent = self.find_node(pointer[:-1])
+        index = parent.find_index(pointer[-1])
+        start = parent.get_entry_start(index)
+        end = parent.values[index].end
+        if not parent.is_flow and parent.kind == "list":
+            line_start, _ = self._find_dash(parent.values[index])
+            self._remove_lines(line_start, self._find_line_end(end))
+        elif not parent.is_flow and self._starts_line(start):
+            self._remove_lines(self._find_line_start(start), self._find_line_end(end))
+        elif index + 1 < len(parent.values):
+            self._splice_keeping_comments(start, parent.get_entry_start(index + 1), "")
+        else:
+            self._splice_keeping_comments(parent.values[index - 1].end, end, "")
 
-    def _insert_in_flow(self, node: Node, place: int, written: str) -> None:
+    def _format(self, value: Any, like: Node | None = None) -> str:
+        """Write a value on one line. Text takes the quotes of the node that it is `like`."""
+        quote = self._default_quote
+        if like and like.style in ("'", '"') and isinstance(value, str):
+            quote = like.style
+        return format_inline(value, quote, key_quote=self._default_quote)
+
+    def _format_block_map(self, mapping: dict[str, Any], dash: str) -> list[str]:
+        entries = [f"{self._format(key)}: {self._format(item)}" for key, item in mapping.items()]
+        indent = " " * len(dash)
+        return [dash + entries[0], *(indent + entry for entry in entries[1:])]
+
+    def _insert_in_flow(self, node: Node, index: int, entry: str) -> None:
         if not node.values:
-            self._splice(node.event.end_mark.index, node.event.end_mark.index, written)
+            self._insert(node.event.end_mark.index, entry)
             return
-        start = node.start_of(max(place - 1, 0))
-        gap = (
-            "\n" + self._text[self._line_start(start) : start] if self._starts_line(start) else " "
-        )
-        if place == 0:
-            self._splice(start, start, f"{written},{gap}")
+        start = node.get_entry_start(max(index - 1, 0))
+        is_one_per_line = self._starts_line(start)
+        gap = " "
+        if is_one_per_line:
+            gap = "\n" + self._text[self._find_line_start(start) : start]
+        if index == 0:
+            self._insert(start, f"{entry},{gap}")
             return
-        end = node.values[place - 1].end
-        rest = _REST_OF_FLOW_LINE.match(self._text, end)
-        if rest and gap != " ":
-            self._splice(rest.end() - 1, rest.end() - 1, gap + written + rest[1])
-            self._splice(end, end, "" if rest[1] else ",")
-        else:
-            self._splice(end, end, f", {written}")
 
-    def _add_lines(self, after: Node, indent: int, lines: list[str]) -> None:
-        """Comments that are indented under a value stay with it."""
-        deeper_comments = re.compile(rf"(?:\n {{{indent + 1},}}#.*)*").match(
-            self._text, self._line_end(after.end)
-        )
-        assert deeper_comments is not None
-        at = deeper_comments.end()
-        last = max(after.scalars(), key=lambda node: node.end, default=after)
-        is_open_block = last.style in ("|", ">") and last.end == len(self._text)
-        self._splice(at, at, "".join(f"\n{line}" for line in lines))
-        if is_open_block and (header := _BLOCK_HEADER.match(self._text, last.start)):
-            # The file ended inside this block. The line break that now follows must not become part of its text.
-            self._splice(*header.span(1), header[1].strip("+-") + "-")
+        end = node.values[index - 1].end
+        rest_of_line = _REST_OF_FLOW_LINE.match(self._text, end)
+        if rest_of_line and is_one_per_line:
+            comma = rest_of_line["comma"]
+            self._insert(rest_of_line.end() - 1, gap + entry + comma)
+            if not comma:
+                self._insert(end, ",")
+        else:
+            self._insert(end, f", {entry}")
+
+    def _add_lines_before(self, line_start: int, lines: list[str]) -> None:
+        # The comments right above an item are about that item.
+        while line_start:
+            previous_start = self._find_line_start(line_start - 1)
+            if not self._text[previous_start:line_start].lstrip().startswith("#"):
+                break
+            line_start = previous_start
+        self._insert(line_start, "".join(f"{line}\n" for line in lines))
+
+    def _add_lines_after(self, node: Node, indent: int, lines: list[str]) -> None:
+        position = self._find_line_end(node.end)
+        # Comments that are indented under a value stay with it.
+        comments = re.compile(rf"(?:\n {{{indent + 1},}}#.*)+").match(self._text, position)
+        if comments:
+            position = comments.end()
+        last = max(node.iter_scalars(), key=lambda scalar: scalar.end, default=node)
+        file_ends_in_block = last.is_block_scalar and last.end == len(self._text)
+        self._insert(position, "".join(f"\n{line}" for line in lines))
+        if file_ends_in_block:
+            self._strip_final_line_break(last)
+
+    def _strip_final_line_break(self, block: Node) -> None:
+        """Turn `|` into `|-`, so that a line break after the block is no part of its text."""
+        header = _BLOCK_HEADER.match(self._text, block.start)
+        if header:
+            start, end = header.span("indicators")
+            self._splice(start, end, header["indicators"].strip("+-") + "-")
 
     def _remove_lines(self, start: int, end: int) -> None:
-        if comments := self._comment_lines(start, end):
+        comments = self._format_comments(start, end)
+        if comments:
             self._splice(start, end, comments.removesuffix("\n"))
         else:
             self._splice(start, min(end + 1, len(self._text)), "")
 
-    def _cut(self, start: int, end: int, written: str) -> None:
-        """Replaces a stretch. Its comments move to the lines above."""
-        comments, line = self._comment_lines(start, end), self._line_start(start)
+    def _splice_keeping_comments(self, start: int, end: int, written: str) -> None:
+        """Replace a stretch, and move its comments to the lines above."""
+        comments = self._format_comments(start, end)
+        line_start = self._find_line_start(start)
         self._splice(start, end, written)
-        self._splice(line, line, comments)
+        self._insert(line_start, comments)
 
-    def _comment_lines(self, start: int, end: int) -> str:
-        line = self._text[self._line_start(start) : self._line_end(start)]
-        indent = " " * (len(line) - len(line.lstrip(" ")))
-        return "".join(
-            f"{indent}{comment}\n" for comment in comments_in(self._text, self.node(()), start, end)
-        )
+    def _format_comments(self, start: int, end: int) -> str:
+        """Write the comments of a stretch one to a line, indented like its first line."""
+        line = self._text[self._find_line_start(start) : self._find_line_end(start)]
+        indent = line.removesuffix(line.lstrip(" "))
+        comments = find_comments(self._text, self.find_node(()), start, end)
+        return "".join(f"{indent}{comment}\n" for comment in comments)
 
-    def _dash_of(self, item: Node) -> tuple[int, str]:
-        """Where the line with an item's dash starts, and its text up to the item."""
-        line = self._line_start(item.start)
-        # The item may be a list, whose own first dash does not count.
-        while not (dash := _DASH.match(self._text, line, item.start + 1)) and line:
-            line = self._line_start(line - 1)
-        written = dash[0] if dash else "-"
-        return line, written + " " * written.endswith("-")
+    def _insert(self, position: int, written: str) -> None:
+        self._splice(position, position, written)
 
     def _splice(self, start: int, end: int, written: str) -> None:
-        # Lines that are added at a line's end leave that line its own ending.
-        first = self._text.count("\n", 0, start) + (
-            written[:1] == "\n" == self._text[start : start + 1]
-        )
-        self._endings[first : first + self._text.count("\n", start, end)] = [
-            self._usual_ending
-        ] * written.count("\n")
-        self._text, self._root = self._text[:start] + written + self._text[end:], None
+        first_line = self._text.count("\n", 0, start)
+        if written.startswith("\n") and self._text.startswith("\n", start):
+            first_line += 1  # Lines that are added at a line's end leave it its own ending.
+        last_line = first_line + self._text.count("\n", start, end)
+        self._endings[first_line:last_line] = [self._usual_ending] * written.count("\n")
+        self._text = self._text[:start] + written + self._text[end:]
+        self._root = None
 
-    def _starts_line(self, at: int) -> bool:
-        return not self._text[self._line_start(at) : at].strip()
+    def _find_colon(self, pointer: KeyPath) -> re.Match[str] | None:
+        """Find the colon before a value, if it is in a map."""
+        parent = self.find_node(pointer[:-1])
+        if not parent.keys:
+            return None
+        key = parent.keys[parent.find_index(pointer[-1])]
+        return _COLON.match(self._text, key.end)
 
-    def _line_start(self, at: int) -> int:
-        return self._text.rfind("\n", 0, at) + 1
+    def _find_dash(self, item: Node) -> tuple[int, str]:
+        """Return where the line with an item's dash starts, and its text up to the item."""
+        line_start = self._find_line_start(item.start)
+        while True:
+            # The item may be a list, whose own first dash does not count.
+            match = _DASH.match(self._text, line_start, item.start + 1)
+            if match or line_start == 0:
+                break
+            line_start = self._find_line_start(line_start - 1)
+        dash = match[0] if match else "-"
+        if dash.endswith("-"):
+            dash += " "
+        return line_start, dash
 
-    def _line_end(self, at: int) -> int:
-        found = self._text.find("\n", at)
-        return len(self._text) if found < 0 else found
+    def _starts_line(self, position: int) -> bool:
+        return not self._text[self._find_line_start(position) : position].strip()
+
+    def _find_line_start(self, position: int) -> int:
+        return self._text.rfind("\n", 0, position) + 1
+
+    def _find_line_end(self, position: int) -> int:
+        end = self._text.find("\n", position)
+        return len(self._text) if end < 0 else end
+
+
+def _has_only_flow_maps(node: Node) -> bool:
+    """Return whether a list has maps, and writes each of them in braces."""
+    maps = [item for item in node.values if item.kind == "map"]
+    return bool(maps) and all(item.is_flow for item in maps)

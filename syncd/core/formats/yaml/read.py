@@ -5,238 +5,263 @@ from typing import Any, NamedTuple
 import yaml
 
 from syncd.base.codes import Code
-from syncd.core.formats.problems import MOST_PROBLEMS, Problem, Unreadable
+from syncd.core.formats.problems import MAX_PROBLEMS, KeyPath, Place, Problem, Unreadable
 from syncd.core.formats.scalars import read_plain
 from syncd.core.formats.schema_shape import FREE, Shape
-from syncd.core.formats.yaml.events import MAX_NESTING, document_events, place_of, too_deep
+from syncd.core.formats.yaml.events import (
+    MAX_NESTING,
+    Event,
+    locate_event,
+    parse_events,
+    refuse_event,
+    too_deep,
+)
 
 MAX_ALIASED_VALUES = 100_000
 MAX_ALIASED_TEXT = 8 * 1024 * 1024
 
-_CORE = "tag:yaml.org,2002:"
-_TAGGED: dict[str, tuple[type, ...]] = {
-    _CORE + "int": (int,),
-    _CORE + "float": (float, int),
-    _CORE + "bool": (bool,),
-    _CORE + "null": (type(None),),
+_TAG_PREFIX = "tag:yaml.org,2002:"
+_COLLECTION_TAGS = (None, "!", _TAG_PREFIX + "map", _TAG_PREFIX + "seq")
+_TYPES_BY_TAG: dict[str, tuple[type, ...]] = {
+    _TAG_PREFIX + "int": (int,),
+    _TAG_PREFIX + "float": (float, int),
+    _TAG_PREFIX + "bool": (bool,),
+    _TAG_PREFIX + "null": (type(None),),
 }
 
-Place = tuple[int, int, int]
-_Pointer = tuple[str | int, ...]
 
+class ValuePlace(NamedTuple):
+    """Where a value starts in its file, and where its key is if it has one."""
 
-class Spot(NamedTuple):
     key: Place | None
     value: Place
     is_scalar: bool
 
 
 def read_yaml(text: str, shape: Shape = FREE) -> tuple[Any, list[Problem]]:
-    """The value, and the duplicate keys in it. Raises Unreadable where there is no value to give."""
-    builder = _Builder(document_events(text), None)
-    return builder.document(shape), builder.problems
+    """Return the value and its duplicate keys. Raises Unreadable where there is no value."""
+    builder = _Builder(parse_events(text))
+    return builder.build_document(shape), builder.problems
 
 
 def read_cell(text: str, shape: Shape = FREE) -> tuple[Any, list[Problem]]:
-    """For YAML inside one value of a file. It has no aliases, or every cell would get a whole file's allowance."""
-    events = document_events(text)
-    if alias := next((event for event in events if type(event) is yaml.AliasEvent), None):
-        raise _refuse(alias, "a cell cannot hold a YAML alias", "write the value out", "too-large")
-    builder = _Builder(events, None)
-    return builder.document(shape), builder.problems
+    """Read the YAML inside one value of a file.
+
+    It may have no aliases, or every cell would get a whole file's allowance of them.
+    """
+    events = parse_events(text)
+    for event in events:
+        if type(event) is yaml.AliasEvent:
+            message = "a cell cannot hold a YAML alias"
+            raise refuse_event(event, message, "write the value out", Code.TOO_LARGE)
+    builder = _Builder(events)
+    return builder.build_document(shape), builder.problems
 
 
-def spots_in(text: str) -> dict[_Pointer, Spot]:
-    """Where each value stands. A value that came through an alias stands where its anchor does."""
-    spots: dict[_Pointer, Spot] = {}
-    _Builder(document_events(text), spots).document(FREE)
-    return spots
+def locate_values(text: str) -> dict[KeyPath, ValuePlace]:
+    """Return where each value is. One that came through an alias is where its anchor is."""
+    locator = _Locator()
+    _Builder(parse_events(text), locator).build_document(FREE)
+    return locator.places
 
 
-def _refuse(event: Any, message: str, hint: str, code: str = "yaml-syntax") -> Unreadable:
-    return Unreadable(Problem(code, message, hint, place=place_of(event)))
+class _Locator:
+    """Notes where each value is, while a document is built."""
+
+    def __init__(self) -> None:
+        self.places: dict[KeyPath, ValuePlace] = {}
+        self._children: dict[KeyPath, list[KeyPath]] = {}
+
+    def add(self, pointer: KeyPath, key: Event | None, value: Event) -> None:
+        if pointer in self.places:
+            return
+        key_place = locate_event(key) if key else None
+        is_scalar = type(value) is yaml.ScalarEvent
+        self.places[pointer] = ValuePlace(key_place, locate_event(value), is_scalar)
+        self._children.setdefault(pointer[:-1], []).append(pointer)
+
+    def forget(self, pointer: KeyPath) -> None:
+        """Drop a value that a later key overrides, with everything inside it."""
+        self.places.pop(pointer, None)
+        for child in self._children.pop(pointer, ()):
+            self.forget(child)
 
 
 class _Builder:
-    """An alias is built again from its anchor's events, so each use gets its own copy in its own shape."""
+    """Builds the value of one document from its events.
 
-    def __init__(self, events: list[Any], spots: dict[_Pointer, Spot] | None) -> None:
+    An alias is built again from its anchor's events, so each use is a copy in its own shape.
+    """
+
+    def __init__(self, events: list[Event], locator: _Locator | None = None) -> None:
         self.problems: list[Problem] = []
         self._events = events
-        self._spots = spots
-        self._inside: dict[_Pointer, list[_Pointer]] = {}
-        self._at = 0
+        self._locator = locator
+        self._next = 0  # The index of the next event. The numbers below are indexes too.
         self._anchors: dict[str, int] = {}
-        self._targets: dict[int, int] = {}
-        self._following: list[int] = []
+        self._alias_targets: dict[int, int] = {}
+        self._open_aliases: list[int] = []  # Those that are being followed, outermost first.
         self._aliased_values = 0
         self._aliased_text = 0
 
-    def document(self, shape: Shape) -> Any:
-        return self._value(shape, (), None) if self._events else None
+    def build_document(self, shape: Shape) -> Any:
+        return self._build_value(shape, (), None) if self._events else None
 
-    def _value(self, shape: Shape, pointer: _Pointer, key: Any) -> Any:
-        event = self._events[self._at]
-        self._at += 1
+    def _build_value(self, shape: Shape, pointer: KeyPath, key: Event | None) -> Any:
+        event = self._events[self._next]
         kind = type(event)
         if kind is yaml.AliasEvent:
-            return self._alias(event, shape, pointer, key)
-        if self._following:
+            return self._follow_alias(shape, pointer, key)
+        if self._open_aliases:
             self._count_aliased(event, pointer)
         elif event.anchor is not None:
-            self._anchors[event.anchor] = self._at - 1
-        if self._spots is not None and pointer not in self._spots:
-            self._spots[pointer] = Spot(
-                key and place_of(key), place_of(event), kind is yaml.ScalarEvent
-            )
-            self._inside.setdefault(pointer[:-1], []).append(pointer)
+            self._anchors[event.anchor] = self._next
+        self._next += 1
+        if self._locator:
+            self._locator.add(pointer, key, event)
+
         if kind is yaml.ScalarEvent:
-            if event.tag is not None:
-                return _tagged(event)
-            if not event.implicit[0]:
-                return event.value
-            value = read_plain(event.value)
-            # `parent: null` means no value, but `keywords: [null]` means the word.
-            if shape.wants_text and (value is not None or (key is None and event.value)):
-                return event.value
-            return value
-        if event.tag not in (None, "!", _CORE + "map", _CORE + "seq"):
-            raise _unknown_tag(event)
+            return _read_scalar(event, shape, key)
+        if event.tag not in _COLLECTION_TAGS:
+            raise _refuse_tag(event)
         if kind is yaml.MappingStartEvent:
-            return self._mapping(shape, pointer)
+            return self._build_map(shape, pointer)
+        return self._build_list(shape, pointer)
+
+    def _build_list(self, shape: Shape, pointer: KeyPath) -> list[Any]:
         items: list[Any] = []
-        while type(self._events[self._at]) is not yaml.SequenceEndEvent:
-            items.append(self._value(shape.items, (*pointer, len(items)), None))
-        self._at += 1
+        while type(self._events[self._next]) is not yaml.SequenceEndEvent:
+            items.append(self._build_value(shape.items, (*pointer, len(items)), None))
+        self._next += 1
         return items
 
-    def _mapping(self, shape: Shape, pointer: _Pointer) -> dict[str, Any]:
+    def _build_map(self, shape: Shape, pointer: KeyPath) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
-        seen: dict[str, Any] = {}
-        while type(event := self._events[self._at]) is not yaml.MappingEndEvent:
-            key = self._key(event)
+        own_keys: dict[str, Event] = {}
+        while type(event := self._events[self._next]) is not yaml.MappingEndEvent:
+            key = self._read_key(event)
             if key == "<<" and type(event) is yaml.ScalarEvent and event.implicit[0]:
-                for name, value in self._merged(event, shape, pointer).items():
-                    mapping.setdefault(name, value)
+                self._merge_into(mapping, event, shape, pointer)
                 continue
-            if key in seen:
-                self._duplicate(key, seen[key], event)
-            seen[key] = event
-            if self._spots is not None and key in mapping:
-                self._forget((*pointer, key))
-            mapping[key] = self._value(shape.keys.get(key, shape.others), (*pointer, key), event)
-        self._at += 1
+            if key in own_keys:
+                self._report_duplicate(key, own_keys[key], event)
+            own_keys[key] = event
+            if self._locator and key in mapping:
+                self._locator.forget((*pointer, key))
+            value_shape = shape.keys.get(key, shape.others)
+            mapping[key] = self._build_value(value_shape, (*pointer, key), event)
+        self._next += 1
         return mapping
 
-    def _key(self, event: Any) -> str:
-        self._at += 1
+    def _read_key(self, event: Event) -> str:
         if type(event) is yaml.AliasEvent:
-            event = self._events[self._target(event)]
+            event = self._events[self._find_anchor(self._next)]
             self._count_aliased(event, ())
-        elif self._following:
+        elif self._open_aliases:
             self._count_aliased(event, ())
         elif event.anchor is not None:
-            self._anchors[event.anchor] = self._at - 1
+            self._anchors[event.anchor] = self._next
+        self._next += 1
         if type(event) is not yaml.ScalarEvent:
-            raise _refuse(
-                event,
-                "a key must be text, not a list or a map",
-                "quote text that starts with { or [",
-            )
-        return str(event.value)
+            message = "a key must be text, not a list or a map"
+            raise refuse_event(event, message, "quote text that starts with { or [")
+        return event.value
 
-    def _merged(self, event: Any, shape: Shape, pointer: _Pointer) -> dict[str, Any]:
-        several = type(self._events[self._at]) is yaml.SequenceStartEvent
+    def _merge_into(
+        self, mapping: dict[str, Any], merge_key: Event, shape: Shape, pointer: KeyPath
+    ) -> None:
+        """Add the keys that the maps after a `<<` have and `mapping` lacks."""
         sources = []
-        if several:
-            self._at += 1
-            while type(self._events[self._at]) is not yaml.SequenceEndEvent:
-                sources.append(self._value(shape, pointer, None))
-            self._at += 1
+        if type(self._events[self._next]) is yaml.SequenceStartEvent:
+            self._next += 1
+            while type(self._events[self._next]) is not yaml.SequenceEndEvent:
+                sources.append(self._build_value(shape, pointer, None))
+            self._next += 1
         else:
-            sources.append(self._value(shape, pointer, None))
-        merged: dict[str, Any] = {}
+            sources.append(self._build_value(shape, pointer, None))
         for source in sources:
             if not isinstance(source, dict):
-                raise _refuse(
-                    event,
-                    "`<<` merges a map or a list of maps",
-                    "write `<<: *name` for an anchored map",
-                )
-            merged |= {name: value for name, value in source.items() if name not in merged}
-        return merged
+                message = "`<<` merges a map or a list of maps"
+                raise refuse_event(merge_key, message, "write `<<: *name` for an anchored map")
+            for key, value in source.items():
+                mapping.setdefault(key, value)
 
-    def _target(self, event: Any) -> int:
-        # An anchor's name can be used again later, so an alias keeps the meaning that it had when first read.
-        if self._at not in self._targets:
-            if event.anchor not in self._anchors:
-                hint = (
-                    f"put `&{event.anchor}` on an earlier value, or quote text that starts with *"
-                )
-                raise _refuse(event, f"`*{event.anchor}` names no anchor", hint)
-            self._targets[self._at] = self._anchors[event.anchor]
-        return self._targets[self._at]
-
-    def _alias(self, event: Any, shape: Shape, pointer: _Pointer, key: Any) -> Any:
-        resume = self._at
-        if resume in self._following:
-            raise _refuse(
-                event,
-                f"`*{event.anchor}` is inside the value that it names",
-                "a value cannot hold itself",
-            )
-        if len(self._following) > MAX_NESTING:
-            raise too_deep(place_of(event))
-        self._at = self._target(event)
-        self._following.append(resume)
-        value = self._value(shape, pointer, key)
-        self._following.pop()
-        self._at = resume
+    def _follow_alias(self, shape: Shape, pointer: KeyPath, key: Event | None) -> Any:
+        index = self._next
+        alias = self._events[index]
+        if index in self._open_aliases:
+            message = f"`*{alias.anchor}` is inside the value that it names"
+            raise refuse_event(alias, message, "a value cannot hold itself")
+        if len(self._open_aliases) > MAX_NESTING:
+            raise too_deep(locate_event(alias))
+        self._next = self._find_anchor(index)
+        self._open_aliases.append(index)
+        value = self._build_value(shape, pointer, key)
+        self._open_aliases.pop()
+        self._next = index + 1
         return value
 
-    def _count_aliased(self, event: Any, pointer: _Pointer) -> None:
+    def _find_anchor(self, alias_index: int) -> int:
+        # An anchor's name can be used again later, so an alias keeps the meaning that it first had.
+        if alias_index not in self._alias_targets:
+            alias = self._events[alias_index]
+            if alias.anchor not in self._anchors:
+                hint = (
+                    f"put `&{alias.anchor}` on an earlier value, or quote text that starts with *"
+                )
+                raise refuse_event(alias, f"`*{alias.anchor}` names no anchor", hint)
+            self._alias_targets[alias_index] = self._anchors[alias.anchor]
+        return self._alias_targets[alias_index]
+
+    def _count_aliased(self, event: Event, pointer: KeyPath) -> None:
+        """Count a value that an alias repeats, and refuse the document if there are too many."""
         self._aliased_values += 1
         self._aliased_text += len(getattr(event, "value", ""))
         if len(pointer) > MAX_NESTING:
-            raise too_deep(place_of(event))
+            raise too_deep(locate_event(event))
         if self._aliased_values > MAX_ALIASED_VALUES or self._aliased_text > MAX_ALIASED_TEXT:
-            alias = self._events[self._following[0] - 1] if self._following else event
+            alias = self._events[self._open_aliases[0]] if self._open_aliases else event
             limits = f"{MAX_ALIASED_VALUES:,} values or {MAX_ALIASED_TEXT // 2**20} MiB"
-            raise _refuse(
-                alias,
-                f"aliases expand to more than {limits}",
-                "use fewer aliases of aliases",
-                "too-large",
-            )
+            message = f"aliases expand to more than {limits}"
+            raise refuse_event(alias, message, "use fewer aliases of aliases", Code.TOO_LARGE)
 
-    def _duplicate(self, key: str, first: Any, again: Any) -> None:
-        if not self._following and len(self.problems) < MOST_PROBLEMS:
-            message = f"`{key}` is already set on line {first.start_mark.line + 1}"
-            self.problems.append(
-                Problem(Code.DUPLICATE_KEY, message, "keep one of the two", place=place_of(again))
-            )
-
-    def _forget(self, pointer: _Pointer) -> None:
-        assert self._spots is not None
-        self._spots.pop(pointer, None)
-        for inner in self._inside.pop(pointer, ()):
-            self._forget(inner)
+    def _report_duplicate(self, key: str, first: Event, second: Event) -> None:
+        if self._open_aliases or len(self.problems) >= MAX_PROBLEMS:
+            return
+        message = f"`{key}` is already set on line {locate_event(first).line}"
+        hint = "keep one of the two"
+        self.problems.append(Problem(Code.DUPLICATE_KEY, message, hint, place=locate_event(second)))
 
 
-def _tagged(event: Any) -> Any:
-    if event.tag in ("!", _CORE + "str"):
-        return event.value
-    if event.tag not in _TAGGED:
-        raise _unknown_tag(event)
-    value = read_plain(event.value)
-    if type(value) not in _TAGGED[event.tag]:
-        raise _refuse(
-            event, f"`{event.value}` is no !!{event.tag.removeprefix(_CORE)}", "remove the tag"
-        )
+def _read_scalar(event: Event, shape: Shape, key: Event | None) -> Any:
+    if event.tag is not None:
+        return _read_tagged(event)
+    spelling = event.value
+    if not event.implicit[0]:  # It is quoted, or a block.
+        return spelling
+    value = read_plain(spelling)
+    # `parent: null` means no value, but `keywords: [null]` means the word.
+    if shape.wants_text and (value is not None or (key is None and spelling)):
+        return spelling
     return value
 
 
-def _unknown_tag(event: Any) -> Unreadable:
-    tag = event.tag.replace(_CORE, "!!")
+def _read_tagged(event: Event) -> Any:
+    if event.tag in ("!", _TAG_PREFIX + "str"):
+        return event.value
+    if event.tag not in _TYPES_BY_TAG:
+        raise _refuse_tag(event)
+    value = read_plain(event.value)
+    if type(value) not in _TYPES_BY_TAG[event.tag]:
+        message = f"`{event.value}` is no !!{event.tag.removeprefix(_TAG_PREFIX)}"
+        raise refuse_event(event, message, "remove the tag")
+    return value
+
+
+def _refuse_tag(event: Event) -> Unreadable:
+    tag = event.tag.replace(_TAG_PREFIX, "!!")
     hint = "remove it, or quote text that starts with !; in a condition, write `not`"
-    return _refuse(event, f"the tag `{tag}` is not supported", hint)
+    return refuse_event(event, f"the tag `{tag}` is not supported", hint)
+
+
+spots_in = locate_values  # RENAMED

@@ -1,4 +1,4 @@
-"""Lists and maps in a table's cells, which hold only text."""
+"""Reads lists and maps from a table's cells, which hold only text. Raises Unreadable."""
 
 import re
 from typing import Any
@@ -6,69 +6,70 @@ from typing import Any
 from syncd.base.codes import Code
 from syncd.base.wording import clipped
 from syncd.core.definitions.suites.assertions import KINDS
-from syncd.core.formats import schema as schemas
 from syncd.core.formats.json import JsonReader
 from syncd.core.formats.problems import Problem, Unreadable
+from syncd.core.formats.schema import load_shape
 from syncd.core.formats.schema_shape import FREE, Shape
 from syncd.core.formats.yaml.read import read_cell
 
-_BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s+")
-_STRUCTURE = re.compile(r"""\{|\[\s*(?:["'{\]]|$)|\[[^]]*\]$""")
-_LITERAL = ("equals", "contains", "icontains", "regex", "judge", "file_exists")
+_BULLET = re.compile(r"\A(?:[-*•]|\d{1,2}[.)])\s+")
+# A list, and not a sentence that starts with a label such as [tone].
+_LIST = re.compile(r"""\[\s*(?:["'{\]]|$)|\[[^]]*\]$""")
+_VERBATIM_KINDS = ("equals", "contains", "icontains", "regex", "judge", "file_exists")
 
 
-def assertions_in(cell: str) -> list[Any]:
-    """A JSON list, or one assertion to a line. Raises Unreadable."""
-    shape = schemas.shape("suite").keys["cases"].items.keys["assertions"]
-    if _STRUCTURE.match(cell) and cell.startswith("["):
-        return list(
-            value_in(cell, shape) if cell.endswith("]") else _refuse(cell, "the list is not closed")
-        )
-    if cell.startswith("{") and "\n" in cell and not cell.split("\n")[0].endswith("}"):
-        return [value_in(cell, shape.items)]
-    return [_assertion(line, shape.items) for line in lines_in(cell)]
+def read_assertions(cell: str) -> list[Any]:
+    """Read a list, one map over several lines, or one assertion to a line."""
+    shape = load_shape("suite").keys["cases"].items.keys["assertions"]
+    if _LIST.match(cell):
+        if not cell.endswith("]"):
+            raise _refuse_cell(cell, "the list is not closed")
+        return list(read_value(cell, shape))
+    first_line, line_break, _ = cell.partition("\n")
+    if line_break and first_line.startswith("{") and not first_line.endswith("}"):
+        return [read_value(cell, shape.items)]
+    return [_read_assertion(_BULLET.sub("", line), shape.items) for line in split_lines(cell)]
 
 
-def lines_in(cell: str) -> list[str]:
-    lines = (line.strip() for line in cell.split("\n"))
-    return [
-        line[bullet.end() :] if (bullet := _BULLET.match(line)) else line for line in lines if line
-    ]
+def read_names(cell: str) -> Any:
+    """Read a list, or names between commas, semicolons or line breaks."""
+    if cell.startswith("["):
+        return read_value(cell)
+    return [name.strip() for name in re.split("[\n;,]", cell) if name.strip()]
 
 
-def names_in(cell: str) -> Any:
-    return (
-        value_in(cell)
-        if cell.startswith("[")
-        else [one.strip() for one in re.split("[\n;,]", cell) if one.strip()]
-    )
-
-
-def value_in(cell: str, shape: Shape = FREE) -> Any:
-    """JSON, or else YAML. Raises Unreadable."""
+def read_value(cell: str, shape: Shape = FREE) -> Any:
+    """Read JSON, or else YAML."""
     reader = JsonReader()
     try:
-        value, problems = reader.read(cell), reader.problems
+        value = reader.read(cell)
+        problems = reader.problems
     except Unreadable:
         try:
             value, problems = read_cell(cell, shape)
         except Unreadable as error:
-            return _refuse(cell, error.problem.message)
-    return _refuse(cell, problems[0].message) if problems else value
+            raise _refuse_cell(cell, error.problem.message) from None
+    if problems:
+        raise _refuse_cell(cell, problems[0].message)
+    return value
 
 
-def _assertion(line: str, shape: Shape) -> Any:
-    kind, colon, rest = (part.strip() for part in line.partition(":"))
+def split_lines(cell: str) -> list[str]:
+    return [line.strip() for line in cell.split("\n") if line.strip()]
+
+
+def _read_assertion(line: str, shape: Shape) -> Any:
+    kind, colon, operand = (part.strip() for part in line.partition(":"))
+    is_quoted = operand.startswith(("'", '"')) and operand[-1] == operand[0]
     # As YAML, a pattern such as [a-z] or a text with # in it would be read as something else.
-    if colon and kind in _LITERAL and rest and not (rest[0] in "'\"" and rest[-1] == rest[0]):
-        return {kind: rest}
-    return value_in(line, shape) if line.startswith("{") or (colon and kind in KINDS) else line
+    if kind in _VERBATIM_KINDS and operand and not is_quoted:
+        return {kind: operand}
+    if line.startswith("{") or (colon and kind in KINDS):
+        return read_value(line, shape)
+    return line
 
 
-def _refuse(cell: str, cause: str) -> Any:
+def _refuse_cell(cell: str, cause: str) -> Unreadable:
     message = f"`{clipped(cell.splitlines()[0], 60)}` cannot be read: {cause}"
-    raise Unreadable(
-        Problem(
-            Code.SCHEMA, message, 'write it as JSON, such as ["A sentence", {"contains": "text"}]'
-        )
-    )
+    hint = 'write it as JSON, such as ["A sentence", {"contains": "text"}]'
+    return Unreadable(Problem(Code.SCHEMA, message, hint))

@@ -1,148 +1,168 @@
-"""A list of records, from CSV, JSON or JSON Lines."""
+"""Reads a list of rows, each a map, from CSV, JSON or JSON Lines."""
 
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from syncd.base.codes import Code
-from syncd.core.formats.csv import MAX_ROWS, Row, Table, as_key, read_table, too_many_rows
+from syncd.core.definitions.suites.cases.aliases import CASE_LISTS
+from syncd.core.formats.csv import MAX_ROWS, Row, Table, normalize_key, read_table, too_many_rows
 from syncd.core.formats.json import JsonReader
-from syncd.core.formats.problems import Problem, Unreadable
-from syncd.core.formats.text import decode
+from syncd.core.formats.problems import Place, Problem, Unreadable
+from syncd.core.formats.text import decode, normalize_line_ends
 
-TABLES = (".csv", ".tsv")
-JSON_LINES = (".jsonl", ".ndjson")
+TABLE_SUFFIXES = (".csv", ".tsv")
+_JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
+JSON_SUFFIXES = (".json", *_JSON_LINES_SUFFIXES)
 
-_LISTS = (
-    "evals",
-    "cases",
-    "test_cases",
-    "tests",
-    "evaluations",
-    "eval_cases",
-    "scenarios",
-    "examples",
-)
+
+class _Item(NamedTuple):
+    """A JSON value that should be a row."""
+
+    value: Any
+    line: int | None
 
 
 def read_rows(file: str, content: bytes, headings: Collection[str]) -> list[Row]:
-    """`headings` are names that the records are likely to have, by which they are told from what surrounds them.
+    """Read every row, or raise Unreadable.
 
-    Raises Unreadable unless every record can be read.
+    `headings` are keys that the rows are likely to have. They tell rows from what surrounds them.
     """
-    rows, problems = read_records(file, content, headings, JsonReader())
-    if fault := next((problem for problem in problems if problem.severity == "error"), None):
-        raise Unreadable(fault)
-    # Where records share a line, it cannot tell them apart.
-    return (
-        rows
-        if len({row.line for row in rows}) == len(rows)
-        else [Row(row.fields, None) for row in rows]
-    )
+    rows, problems = read_sound_rows(file, content, headings, JsonReader())
+    for problem in problems:
+        if problem.severity == "error":
+            raise Unreadable(problem)
+    if len({row.line for row in rows}) < len(rows):
+        # A line that rows share cannot tell them apart.
+        return [Row(row.fields, None) for row in rows]
+    return rows
 
 
-def read_records(file: str, content: bytes, headings: Collection[str], reader: JsonReader) -> Table:
-    """Those that can be read, and the problems with the rest."""
+def read_sound_rows(
+    file: str, content: bytes, headings: Collection[str], reader: JsonReader
+) -> Table:
+    """Return the rows that can be read, and the problems with the rest. Raises Unreadable."""
     name = file.lower()
-    if name.endswith(TABLES):
+    if name.endswith(TABLE_SUFFIXES):
         rows, problems = read_table(content, headings)
-        return Table(
-            [Row({key: _tidy(cell) for key, cell in row.fields.items()}, row.line) for row in rows],
-            problems,
-        )
-    if not name.endswith((".json", *JSON_LINES)):
+        return Table([_normalize_cells(row) for row in rows], problems)
+    if not name.endswith(JSON_SUFFIXES):
+        message = "this kind of file cannot be read"
         hint = "save it as .csv, .tsv, .json or .jsonl"
-        raise Unreadable(
-            Problem(Code.SCHEMA, "this kind of file cannot be read", hint, place=(1, 1, 0))
-        )
-    text, problems, rows = decode(content), [], []
-    if name.endswith(JSON_LINES) and not text.lstrip().startswith("["):
-        items = list(_lines(text, reader, problems))
+        raise Unreadable(Problem(Code.SCHEMA, message, hint, place=Place(1)))
+
+    text = decode(content)
+    if name.endswith(_JSON_LINES_SUFFIXES) and not text.lstrip().startswith("["):
+        items, problems = _read_json_lines(text, reader)
     else:
-        items = [
-            (item, reader.line_of(item))
-            for item in _listed(reader.read(text), headings, reader, problems)
-        ]
+        values, problems = _find_items(reader.read(text), headings, reader)
+        items = [_Item(value, reader.find_line(value)) for value in values]
+    table = _keep_objects(items)
+    return Table(table.rows, problems + table.problems + reader.problems)
+
+
+def _normalize_cells(row: Row) -> Row:
+    # git may change a file's line ends, and that must not change what it says.
+    fields = {key: normalize_line_ends(cell).strip() for key, cell in row.fields.items()}
+    return Row(fields, row.line)
+
+
+def _keep_objects(items: list[_Item]) -> Table:
     if len(items) > MAX_ROWS:
-        raise too_many_rows(items[MAX_ROWS][1] or 1)
-    for number, (item, line) in enumerate(items, 1):
-        if isinstance(item, dict):
-            rows.append(Row(item, line))
+        raise too_many_rows(items[MAX_ROWS].line or 1)
+    rows = []
+    problems = []
+    last_row_line = None
+    for number, (value, line) in enumerate(items, 1):
+        if isinstance(value, dict):
+            rows.append(Row(value, line))
+            last_row_line = line
         else:
-            place = (line or (rows[-1].line if rows else None) or 1, 1, 0)
+            message = f"item {number} of the list is not an object"
             hint = 'write it as {"name": "value", ...}'
-            problems.append(
-                Problem(
-                    Code.SCHEMA, f"item {number} of the list is not an object", hint, place=place
-                )
-            )
-    return Table(rows, problems + reader.problems)
+            place = Place(line or last_row_line or 1)
+            problems.append(Problem(Code.SCHEMA, message, hint, place=place))
+    return Table(rows, problems)
 
 
-def _tidy(cell: str) -> str:
-    """Git may change a file's line ends, and that must not change what it says."""
-    return cell.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").strip()
-
-
-def _lines(
-    text: str, reader: JsonReader, problems: list[Problem]
-) -> Iterator[tuple[Any, int | None]]:
+def _read_json_lines(text: str, reader: JsonReader) -> tuple[list[_Item], list[Problem]]:
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if len(lines) > MAX_ROWS:
-        raise too_many_rows(lines[MAX_ROWS][0])
+        first_excess, _ = lines[MAX_ROWS]
+        raise too_many_rows(first_excess)
+    items = []
+    problems = []
     for number, line in lines:
         try:
-            yield reader.read(line, number), number
+            items.append(_Item(reader.read(line, number), number))
         except Unreadable as error:
             problems.append(error.problem._replace(hint="write one whole JSON object on each line"))
+    return items, problems
 
 
-def _listed(
-    value: Any, headings: Collection[str], reader: JsonReader, problems: list[Problem]
-) -> list[Any]:
+def _find_items(
+    value: Any, headings: Collection[str], reader: JsonReader
+) -> tuple[list[Any], list[Problem]]:
+    """Find the items that a JSON file lists, and warn of other lists that look like them."""
+    if isinstance(value, list):
+        return value, []
     if not isinstance(value, dict):
-        return value if isinstance(value, list) else [value]
-    lists = dict(_lists_in(value, headings))
-    usual = [path for path in lists if as_key(path[-1]) in _LISTS]
-    if not usual and _is_record(value, headings):
+        return [value], []
+    lists = dict(_find_row_lists(value, headings))
+    usual = [keys for keys in lists if normalize_key(keys[-1]) in CASE_LISTS]
+    if not usual:
+        return _guess_items(value, list(lists.values()), headings), []
+
+    items = []
+    warnings = []
+    for keys, rows in lists.items():
+        if keys in usual:
+            items += rows
+        else:
+            message = f"the list `{'.'.join(keys)}` is not read"
+            hint = f"move its items to `{usual[0][-1]}`"
+            place = Place(reader.find_line(rows[0]) or 1)
+            warnings.append(Problem(Code.NOT_READ, message, hint, place=place, severity="warning"))
+    return items, warnings
+
+
+def _guess_items(
+    value: dict[str, Any], row_lists: list[list[Any]], headings: Collection[str]
+) -> list[Any]:
+    """Find the items of a file that has no list under a usual name."""
+    if _is_row(value, headings):
         return [value]
-    for path in lists if usual else ():
-        if path not in usual:
-            message, hint = (
-                f"the list `{'.'.join(path)}` is not read",
-                f"move its items to `{usual[0][-1]}`",
-            )
-            place = (reader.line_of(lists[path][0]) or 1, 1, 0)
-            problems.append(Problem(Code.NOT_READ, message, hint, place=place, severity="warning"))
-    if lists:
-        return [item for path in usual or lists for item in lists[path]]
-    return next(
-        (
-            one
-            for one in value.values()
-            if isinstance(one, list) and one and isinstance(one[0], dict)
-        ),
-        [],
-    )
+    if row_lists:
+        return [item for rows in row_lists for item in rows]
+    for child in value.values():
+        if isinstance(child, list) and child and isinstance(child[0], dict):
+            return child
+    return []
 
 
-def _lists_in(
-    value: dict[str, Any], headings: Collection[str]
+def _find_row_lists(
+    value: dict[str, Any], headings: Collection[str], parents: tuple[str, ...] = ()
 ) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
-    for key, inner in value.items():
-        if isinstance(inner, list) and any(_is_record(item, headings) for item in inner):
-            yield (key,), inner
-        elif (
-            isinstance(inner, dict)
-            and as_key(key) in _LISTS
-            and any(_is_record(x, headings) for x in inner.values())
-        ):
-            for name, item in inner.items():
-                if isinstance(item, dict):
-                    item.setdefault("id", name)
-            yield (key,), list(inner.values())
-        elif isinstance(inner, dict):
-            yield from (((key, *path), items) for path, items in _lists_in(inner, headings))
+    """Yield each list that has rows, at any depth of maps, after the keys that lead to it."""
+    for key, child in value.items():
+        keys = (*parents, key)
+        if isinstance(child, list):
+            if any(_is_row(item, headings) for item in child):
+                yield keys, child
+        elif isinstance(child, dict):
+            is_usual = normalize_key(key) in CASE_LISTS
+            if is_usual and any(_is_row(item, headings) for item in child.values()):
+                yield keys, _list_rows_by_id(child)
+            else:
+                yield from _find_row_lists(child, headings, keys)
 
 
-def _is_record(value: object, headings: Collection[str]) -> bool:
-    return isinstance(value, dict) and any(as_key(key) in headings for key in value)
+def _list_rows_by_id(rows: dict[str, Any]) -> list[Any]:
+    """List the values of a map from ids to rows, and give each row its id."""
+    for row_id, row in rows.items():
+        if isinstance(row, dict):
+            row.setdefault("id", row_id)
+    return list(rows.values())
+
+
+def _is_row(value: object, headings: Collection[str]) -> bool:
+    return isinstance(value, dict) and any(normalize_key(key) in headings for key in value)

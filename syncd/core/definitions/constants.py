@@ -1,0 +1,14 @@
+"""The fixed words of definitions. They are apart from the models, which load msgspec."""
+
+KINDS = ("directive", "path", "helper", "suite")
+
+# What a path names in place of a step, to end the walk.
+END = "end"
+
+# The keys that make a directive a specification.
+SECTIONS = ("requirements", "acceptance_criteria", "constraints", "external_dependencies")
+
+# The contexts of a trigger's helpers, in the order in which they run.
+CONTEXTS = ("validation", "execution", "error_handler")
+WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+POLL_SECONDS = 60
