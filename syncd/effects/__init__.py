@@ -1,1 +1,1 @@
-"""What leaves the process, and the masking of secrets."""
+"""What leaves the process: commands, HTTP, models and forges, with approval and masking."""

@@ -14,10 +14,16 @@ from syncd.storage.git.program import git_environment
 _LOGS_KEPT = 20
 
 
-class Waited(NamedTuple):
+class BackgroundRun(NamedTuple):
+    """A run that was waited for. If it has not finished, its output goes on to the file `log`."""
+
     is_finished: bool
-    said: str
+    output: str
     log: str
+
+    @property
+    def said(self) -> str:  # SHIM: use output
+        return self.output
 
 
 def start_detached(
@@ -29,8 +35,8 @@ def start_detached(
     stdin: int = subprocess.DEVNULL,
     stdout: int | IO[bytes] | None = None,
     stderr: int | IO[bytes] | None = None,
-) -> "subprocess.Popen[bytes]":
-    """Starts syncd in a worktree. It has a process group of its own, so a signal to the caller's does not end it."""
+) -> subprocess.Popen[bytes]:
+    """Start syncd in a worktree, out of reach of a signal to the caller's process group."""
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "syncd", "-C", location.top, *arguments],
         cwd=cwd,
@@ -42,29 +48,40 @@ def start_detached(
     )
 
 
-def run_for_a_while(location: Location, arguments: Sequence[str], seconds: float) -> Waited:
-    """Runs syncd with these arguments, and waits that long at most."""
-    folder = location.of_clone("logs")
-    os.makedirs(folder, exist_ok=True)
-    for old in sorted(os.listdir(folder))[:-_LOGS_KEPT]:
-        with contextlib.suppress(OSError):
-            os.unlink(os.path.join(folder, old))
-    log = os.path.join(folder, f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.getpid()}.log")
-    # With a pipe of the hook's it would hold up `git commit | cat`, and in the worktree it would die with that.
+def run_in_background(
+    location: Location, arguments: Sequence[str], seconds: float
+) -> BackgroundRun:
+    """Run syncd with these arguments, and wait for `seconds` at most."""
+    log = _prepare_log(location)
+    # With a pipe of the hook's, the child would hold up `git commit | cat`.
     with open(log, "w+b") as stream:
         child = start_detached(
             location,
             arguments,
             {"PYTHONIOENCODING": "utf-8"},
-            cwd=location.common_dir,
+            cwd=location.common_dir,  # In the worktree, it would die when that is removed.
             stdout=stream,
             stderr=stream,
         )
         try:
             child.wait(seconds)
         except subprocess.TimeoutExpired:
-            return Waited(False, "", log)
+            return BackgroundRun(is_finished=False, output="", log=log)
         stream.seek(0)
-        said = stream.read().decode(errors="replace")
+        output = stream.read().decode(errors="replace")
     os.unlink(log)
-    return Waited(True, said, log)
+    return BackgroundRun(is_finished=True, output=output, log=log)
+
+
+def _prepare_log(location: Location) -> str:
+    """Remove the oldest logs, and return the path for a new one."""
+    folder = location.of_clone("logs")
+    os.makedirs(folder, exist_ok=True)
+    for name in sorted(os.listdir(folder))[:-_LOGS_KEPT]:
+        with contextlib.suppress(OSError):
+            os.unlink(os.path.join(folder, name))
+    timestamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
+    return os.path.join(folder, f"{timestamp}-{os.getpid()}.log")
+
+
+run_for_a_while = run_in_background  # RENAMED

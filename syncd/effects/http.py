@@ -1,4 +1,4 @@
-"""HTTP to an approved endpoint, within limits on time and size, with patience for a busy server."""
+"""HTTP to an approved endpoint, within limits on time and size, with retries for a busy server."""
 
 import contextlib
 import email.utils
@@ -15,12 +15,20 @@ from typing import Any, NamedTuple
 import httpx
 
 from syncd.base.version import __version__
-from syncd.base.wording import clipped, counted
-from syncd.effects.runtime import LARGEST_OUTPUT, Cancelled, EffectError, Runtime
+from syncd.base.wording import counted, one_line
+from syncd.effects.runtime import (
+    LARGEST_OUTPUT,
+    LARGEST_OUTPUT_MIB,
+    Cancelled,
+    EffectError,
+    Runtime,
+)
 from syncd.effects.trust import Endpoint
 
-_LONGEST_WAIT = 120
-_LOST = (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ConnectTimeout)
+_LONGEST_RETRY_AFTER = 120
+_LONGEST_BACKOFF = 30
+_LONGEST_CONNECT = 10
+_CONNECTION_ERRORS = (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ConnectTimeout)
 
 
 class Response(NamedTuple):
@@ -29,54 +37,69 @@ class Response(NamedTuple):
     body: bytes
     duration_ms: int
 
+    @property
+    def is_success(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def is_redirect(self) -> bool:
+        return 300 <= self.status < 400
+
+    @property
+    def is_rate_limited(self) -> bool:
+        return self.status == 429
+
+    @property
+    def is_worth_a_retry(self) -> bool:
+        return self.status in (408, 429) or self.status >= 500
+
     def json(self) -> Any:
-        """None if it is not JSON."""
+        """Return the parsed body, or None if it is not JSON."""
         try:
             return json.loads(self.body)
         except (ValueError, RecursionError):
             return None
 
-    def complaint(self, mask: Callable[[str], str]) -> str:
-        """The status, and the server's own words for it."""
-        said = self.json()
+    def describe(self, mask: Callable[[str], str]) -> str:
+        """Return the status, and the server's own words for it."""
+        reason = self.json()
         for key in ("error", "message"):
-            said = said.get(key, said) if isinstance(said, dict) else said
-        text = said if isinstance(said, str) else self.body.decode(errors="replace")
-        words = " ".join(mask(text.encode(errors="replace").decode()).split())
-        return f"HTTP {self.status}" + (f": {clipped(words, 300)}" if words else "")
+            if isinstance(reason, dict) and key in reason:
+                reason = reason[key]
+        if not isinstance(reason, str):
+            reason = self.body.decode(errors="replace")
+        reason = one_line(mask(reason.encode(errors="replace").decode()), 300)
+        return f"HTTP {self.status}: {reason}" if reason else f"HTTP {self.status}"
 
 
-def secret_in(variable: str) -> str:
+def read_key(variable: str) -> str:
+    """Return the API key or token in an environment variable."""
     key = os.environ.get(variable, "").strip()
     if not key:
-        raise EffectError(
-            f"the variable {variable} is not set",
-            "export it with the key as its value",
-            is_fatal=True,
-        )
+        message = f"the variable {variable} is not set"
+        raise EffectError(message, "export it with the key as its value", is_fatal=True)
     if not (key.isascii() and key.isprintable()):
-        raise EffectError(
-            f"{variable} holds characters that no key has", "copy the key again", is_fatal=True
-        )
+        message = f"{variable} holds characters that no key has"
+        raise EffectError(message, "copy the key again", is_fatal=True)
     return key
 
 
 class Connection:
-    """Safe for several threads. When the server asks one of them to wait, they all do.
+    """Requests to one endpoint. Thread-safe: when the server asks one thread to wait, they all do.
 
-    An endpoint needs no approval only where the user chose it, and no file in the repository had a say.
+    An endpoint needs no approval only if the user chose it, with no say from a committed file.
     """
 
     def __init__(
         self,
-        world: Runtime,
+        runtime: Runtime,
         endpoint: Endpoint,
         seconds: float,
         retries: int,
         *,
         needs_approval: bool = True,
     ) -> None:
-        self._world = world
+        self._runtime = runtime
         self._needs_approval = needs_approval
         self._endpoint = endpoint
         self._seconds = seconds
@@ -95,112 +118,130 @@ class Connection:
         *,
         is_repeatable: bool = True,
     ) -> Response:
-        """Any response that is not worth another try. Redirects are not followed, as only this URL is approved.
+        """Send a request, and return the first response that is not worth a retry.
 
-        A request that is not repeatable is sent again only when the server cannot have acted on it.
+        A request that is not repeatable is sent again only if the server cannot have acted on it.
+        Redirects are not followed, as only this URL is approved.
         """
         if self._needs_approval:
-            self._world.trust.require(self._endpoint)
-        url, tries = self._endpoint.url, 0
+            self._runtime.trust.require(self._endpoint)
+        url = self._endpoint.url
+        tries = 0
         while True:
             self._wait_until(self._not_before)
             tries += 1
-            backoff = min(0.5 * 2 ** (tries - 1), 30) * random.uniform(0.5, 1)
             try:
                 response = self._send(method, url + path, headers, body)
-            except _LOST as error:
-                is_down = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-                if tries > self._retries or not (is_repeatable or is_down):
-                    message = (
-                        f"{'cannot reach' if is_down else 'lost the connection to'} {url}: {error}"
-                    )
-                    raise EffectError(
-                        message, "see that the server is up, and check base_url", is_down
-                    ) from None
-                self._wait_until(time.monotonic() + backoff)
+            except _CONNECTION_ERRORS as error:
+                self._wait_to_reconnect(error, tries, is_repeatable=is_repeatable)
                 continue
             except httpx.TimeoutException:
-                raise self._too_slow() from None
+                raise self._explain_timeout() from None
             except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-                raise EffectError(
-                    f"cannot call {url}: {error}", "check base_url", is_fatal=True
-                ) from None
-            if response.status not in (408, 429) and response.status < 500:
+                message = f"cannot call {url}: {error}"
+                raise EffectError(message, "check base_url", is_fatal=True) from None
+            if not response.is_worth_a_retry:
                 return response
-            asked, said = _retry_after(response.headers), response.complaint(self._world.mask)
-            if asked is not None and asked > _LONGEST_WAIT:
-                raise EffectError(
-                    f"{url} gave {said}", f"it asks for a wait of {asked:.0f} s", True
-                )
-            if tries > self._retries or not (is_repeatable or response.status == 429):
-                message = f"{url} gave {said} ({counted(tries, 'call')})"
-                raise EffectError(
-                    message,
-                    "try again later" + ", or lower `concurrency`" * (response.status == 429),
-                )
-            until = time.monotonic() + max(backoff if asked is None else asked, 0)
-            if response.status == 429:
-                self._not_before = max(self._not_before, until)
-            self._wait_until(until)
+            self._wait_to_retry(response, tries, is_repeatable=is_repeatable)
 
     def close(self) -> None:
         for client in list(self._clients.values()):
             client.close()
 
+    def _wait_to_reconnect(self, error: Exception, tries: int, *, is_repeatable: bool) -> None:
+        """Wait after a connection failed, or raise EffectError if there is to be no other try."""
+        is_down = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+        if tries > self._retries or not (is_repeatable or is_down):
+            problem = "cannot reach" if is_down else "lost the connection to"
+            raise EffectError(
+                f"{problem} {self._endpoint.url}: {error}",
+                "see that the server is up, and check base_url",
+                is_fatal=is_down,
+            ) from None
+        self._wait_until(time.monotonic() + _choose_backoff(tries))
+
+    def _wait_to_retry(self, response: Response, tries: int, *, is_repeatable: bool) -> None:
+        """Wait for a busy server, or raise EffectError if there is to be no other try."""
+        message = f"{self._endpoint.url} gave {response.describe(self._runtime.mask)}"
+        seconds = read_retry_after(response.headers)
+        if seconds is None:
+            seconds = _choose_backoff(tries)
+        elif seconds > _LONGEST_RETRY_AFTER:
+            raise EffectError(message, f"it asks for a wait of {seconds:.0f} s", is_fatal=True)
+
+        if tries > self._retries or not (is_repeatable or response.is_rate_limited):
+            hint = "try again later"
+            if response.is_rate_limited:
+                hint += ", or lower `concurrency`"
+            raise EffectError(f"{message} ({counted(tries, 'call')})", hint)
+
+        until = time.monotonic() + max(seconds, 0)
+        if response.is_rate_limited:
+            self._not_before = max(self._not_before, until)
+        self._wait_until(until)
+
+    def _wait_until(self, moment: float) -> None:
+        if self._runtime.cancelled.wait(max(moment - time.monotonic(), 0)):
+            raise Cancelled
+
     def _send(self, method: str, url: str, headers: Mapping[str, str], body: Any) -> Response:
-        client, started = self._opened(), time.monotonic()
+        client = self._get_client()
+        started = time.monotonic()
         with client.stream(method, url, headers=dict(headers), json=body) as response:
             received = bytearray()
             for chunk in response.iter_bytes():
                 received += chunk
                 if len(received) > LARGEST_OUTPUT:
-                    raise EffectError(
-                        f"{self._endpoint.url} sent more than {LARGEST_OUTPUT // 2**20} MiB"
-                    )
+                    message = f"{self._endpoint.url} sent more than {LARGEST_OUTPUT_MIB} MiB"
+                    raise EffectError(message)
                 # httpx times each read, so a trickle would never time out.
                 if time.monotonic() - started > self._seconds:
-                    raise self._too_slow()
-        duration = round((time.monotonic() - started) * 1000)
-        return Response(response.status_code, response.headers, bytes(received), duration)
+                    raise self._explain_timeout()
+        duration_ms = round((time.monotonic() - started) * 1000)
+        return Response(response.status_code, response.headers, bytes(received), duration_ms)
 
-    def _too_slow(self) -> EffectError:
+    def _explain_timeout(self) -> EffectError:
         # Not tried again: the server may still be working on it, and would bill both calls.
-        return EffectError(
-            f"{self._endpoint.url} did not answer in {self._seconds:g} s", "raise its `timeout`"
-        )
+        message = f"{self._endpoint.url} did not answer in {self._seconds:g} s"
+        return EffectError(message, "raise its `timeout`")
 
-    def _wait_until(self, moment: float) -> None:
-        if self._world.cancelled.wait(max(moment - time.monotonic(), 0)):
-            raise Cancelled
-
-    def _opened(self) -> httpx.Client:
-        """One for each thread, since a shared pool polls all its connections twice in every request."""
+    def _get_client(self) -> httpx.Client:
+        # One for each thread, since a shared pool polls all its connections twice in every request.
         thread = threading.get_ident()
         with self._lock:
             if thread not in self._clients:
-                # A company's proxy cannot reach this machine's own ports.
-                trust_env = not _is_loopback(httpx.URL(self._endpoint.url).host)
-                self._tls = self._tls or httpx.create_ssl_context(trust_env=trust_env)
-                self._clients[thread] = httpx.Client(
-                    headers={"user-agent": f"syncd/{__version__}"},
-                    timeout=httpx.Timeout(self._seconds, connect=min(self._seconds, 10)),
-                    verify=self._tls,
-                    trust_env=trust_env,
-                )
+                self._clients[thread] = self._create_client()
             return self._clients[thread]
+
+    def _create_client(self) -> httpx.Client:
+        # A company's proxy cannot reach this machine's own ports.
+        trust_env = not _is_loopback(httpx.URL(self._endpoint.url).host)
+        if self._tls is None:
+            self._tls = httpx.create_ssl_context(trust_env=trust_env)
+        return httpx.Client(
+            headers={"user-agent": f"syncd/{__version__}"},
+            timeout=httpx.Timeout(self._seconds, connect=min(self._seconds, _LONGEST_CONNECT)),
+            verify=self._tls,
+            trust_env=trust_env,
+        )
+
+
+def read_retry_after(headers: Mapping[str, str]) -> float | None:
+    """Return the seconds that a Retry-After header asks for, as a number or as a date."""
+    value = headers.get("retry-after", "").strip()
+    if value.isascii() and value.replace(".", "", 1).isdigit():
+        return float(value)
+    with contextlib.suppress(ValueError, OverflowError):
+        return email.utils.parsedate_to_datetime(value).timestamp() - time.time()
+    return None
+
+
+def _choose_backoff(tries: int) -> float:
+    longest: float = min(0.5 * 2 ** (tries - 1), _LONGEST_BACKOFF)
+    return longest * random.uniform(0.5, 1)
 
 
 def _is_loopback(host: str) -> bool:
     with contextlib.suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
     return host == "localhost"
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """In seconds, from a number or a date."""
-    given = headers.get("retry-after", "").strip()
-    if given.isascii() and given.replace(".", "", 1).isdigit():
-        return float(given)
-    with contextlib.suppress(ValueError, OverflowError):
-        return email.utils.parsedate_to_datetime(given).timestamp() - time.time()
-    return None

@@ -2,21 +2,25 @@
 
 import tempfile
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from syncd.effects.commands import Place, run_command
-from syncd.effects.providers import FORMATS, Reply, Schema
+from syncd.effects.commands import run_command
+from syncd.effects.place import Place
+from syncd.effects.providers import PROVIDERS, ModelConfig, Question, Reply, Schema
 from syncd.effects.runtime import Cancelled, EffectError, Runtime
 from syncd.effects.secrets import DEFAULT_KEY_VARIABLES
 from syncd.effects.trust import Command, Endpoint, Grant
 
 if TYPE_CHECKING:
-    from syncd.effects.http import Connection
+    from syncd.effects.http import Connection, Response
 
-_MAKERS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
+_DEFAULT_CONCURRENCY = 4
+_DEFAULT_RETRIES = 4
+_DEFAULT_TIMEOUT = 120
 _CANNOT_CHANGE_A_REPLY = ("api_key_env", "timeout", "retries", "concurrency")
-_REMEDIES = {
+# With one of these, the next call would fail too.
+_FATAL_STATUS_HINTS = {
     401: "check the key",
     403: "check the key and its rights",
     404: "check base_url and `model`",
@@ -24,17 +28,21 @@ _REMEDIES = {
 
 
 class ModelSpec(NamedTuple):
+    """A model as .syncd.yaml configures it."""
+
     name: str
-    config: Mapping[str, Any]
+    config: ModelConfig
     grant: Grant
 
     @property
     def identity(self) -> dict[str, Any]:
         """All that could change a reply."""
-        files = {"files": dict(self.grant.inputs)} if isinstance(self.grant, Command) else {}
-        return {
+        identity = {
             key: value for key, value in self.config.items() if key not in _CANNOT_CHANGE_A_REPLY
-        } | files
+        }
+        if isinstance(self.grant, Command):
+            identity["files"] = dict(self.grant.inputs)
+        return identity
 
     @property
     def label(self) -> str:
@@ -42,53 +50,54 @@ class ModelSpec(NamedTuple):
 
     @property
     def concurrency(self) -> int:
-        return int(self.config.get("concurrency", 4))
+        return int(self.config.get("concurrency", _DEFAULT_CONCURRENCY))
 
 
-def endpoint_of(config: Mapping[str, Any]) -> Endpoint:
-    """The usual key goes to its maker alone."""
-    key_env = config.get(
-        "api_key_env", None if "base_url" in config else DEFAULT_KEY_VARIABLES[config["api"]]
-    )
-    return Endpoint(config.get("base_url", _MAKERS[config["api"]]).rstrip("/"), key_env)
+def find_endpoint(config: ModelConfig) -> Endpoint:
+    """Return where a model is called. A provider's usual key goes to that provider alone."""
+    api = config["api"]
+    if "base_url" in config:
+        return Endpoint(config["base_url"].rstrip("/"), config.get("api_key_env"))
+    key_env = config.get("api_key_env", DEFAULT_KEY_VARIABLES[api])
+    return Endpoint(PROVIDERS[api].default_url, key_env)
 
 
 class Model:
-    """Safe for several threads. `root` gives the top of the repository's files, if a command needs it."""
+    """A model to ask. Thread-safe. Raises EffectError if its API key is missing.
 
-    def __init__(self, world: Runtime, spec: ModelSpec, root: Callable[[], str]) -> None:
+    `get_root` gives the top of the repository's files, if a command needs it.
+    """
+
+    def __init__(self, runtime: Runtime, spec: ModelSpec, get_root: Callable[[], str]) -> None:
         self.spec = spec
-        self._world = world
-        self._root = root
-        self._turns = threading.BoundedSemaphore(spec.concurrency)
-        self._seconds = spec.config.get("timeout", 120)
+        self._runtime = runtime
+        self._get_root = get_root
+        self._slots = threading.BoundedSemaphore(spec.concurrency)
+        self._seconds = spec.config.get("timeout", _DEFAULT_TIMEOUT)
         self._takes_schemas = True
         self._key: str | None = None
         self._connection: Connection | None = None
         if isinstance(spec.grant, Endpoint):
-            from syncd.effects import http
+            from syncd.effects import http  # httpx is slow to import.
 
-            self._key = http.secret_in(spec.grant.key_env) if spec.grant.key_env else None
-            self._connection = http.Connection(
-                world, spec.grant, self._seconds, int(spec.config.get("retries", 4))
-            )
+            if spec.grant.key_env:
+                self._key = http.read_key(spec.grant.key_env)
+            retries = int(spec.config.get("retries", _DEFAULT_RETRIES))
+            self._connection = http.Connection(runtime, spec.grant, self._seconds, retries)
 
     def ask(self, system: str, prompt: str, schema: Schema = None) -> Reply:
-        """A reply that is complete, or a refusal. `schema` asks for JSON of that shape, where the API can."""
-        with self._turns:
-            if self._world.cancelled.is_set():
+        """Return a complete reply, or a refusal. `schema` shapes its JSON, where the API can."""
+        question = Question(system, prompt, schema)
+        with self._slots:
+            if self._runtime.cancelled.is_set():
                 raise Cancelled
-            grant = self.spec.grant
-            reply = (
-                self._run(grant, system, prompt)
-                if isinstance(grant, Command)
-                else self._call(system, prompt, schema)
-            )
+            if isinstance(self.spec.grant, Command):
+                reply = self._ask_command(self.spec.grant, question)
+            else:
+                reply = self._ask_api(question)
         if reply.ending == "cut":
-            raise EffectError(
-                f"the reply of {self.spec.name} was cut short",
-                "raise its `max_tokens` in .syncd.yaml",
-            )
+            message = f"the reply of {self.spec.name} was cut short"
+            raise EffectError(message, "raise its `max_tokens` in .syncd.yaml")
         if reply.ending not in ("complete", "refused"):
             raise EffectError(f"the reply of {self.spec.name} ended with `{reply.ending[:60]}`")
         return reply
@@ -97,43 +106,53 @@ class Model:
         if self._connection:
             self._connection.close()
 
-    def _run(self, command: Command, system: str, prompt: str) -> Reply:
+    def _ask_command(self, command: Command, question: Question) -> Reply:
+        stdin = question.prompt
+        if question.system:
+            stdin = f"{question.system}\n\n{question.prompt}"
         with tempfile.TemporaryDirectory(prefix="syncd-", ignore_cleanup_errors=True) as folder:
-            asked = f"{system}\n\n{prompt}" if system else prompt
-            done = run_command(
-                self._world, command, Place(folder, self._root()), asked, self._seconds
-            )
-        if done.code:
-            raise EffectError(
-                f"the model {self.spec.name} exited with {done.code}: {done.last_words(self._world.mask)}"
-            )
-        return Reply(done.out, duration_ms=done.duration_ms)
+            place = Place(folder, self._get_root())
+            finished = run_command(self._runtime, command, place, stdin, self._seconds)
+        if finished.code:
+            output = finished.output_tail(self._runtime.mask)
+            raise EffectError(f"the model {self.spec.name} exited with {finished.code}: {output}")
+        return Reply(finished.out, duration_ms=finished.duration_ms)
 
-    def _call(self, system: str, prompt: str, schema: Schema) -> Reply:
+    def _ask_api(self, question: Question) -> Reply:
+        if question.schema and self._takes_schemas:
+            response = self._post(question)
+            if response.status not in (400, 422):
+                return self._read_reply(response)
+        # Some servers cannot enforce a shape. The prompt asks for it too, and the caller checks.
+        reply = self._read_reply(self._post(question._replace(schema=None)))
+        if question.schema:
+            self._takes_schemas = False
+        return reply
+
+    def _post(self, question: Question) -> "Response":
         assert self._connection is not None
         config = self.spec.config
-        make_call, read_reply = FORMATS[config["api"]]
-        schema = schema if self._takes_schemas else None
-        call = make_call(config, self._key, system, prompt, schema)
-        chosen = {key: config[key] for key in ("temperature",) if key in config} | config.get(
-            "parameters", {}
-        )
-        response = self._connection.request("POST", call.path, call.headers, chosen | call.body)
-        if response.status in (400, 422) and schema:
-            # Some servers cannot enforce a shape. The prompt asks for it too, and the caller checks.
-            reply = self._call(system, prompt, None)
-            self._takes_schemas = False
-            return reply
+        request = PROVIDERS[config["api"]].build_request(config, self._key, question)
+        body = {}
+        if "temperature" in config:
+            body["temperature"] = config["temperature"]
+        body |= config.get("parameters", {})
+        body |= request.body
+        return self._connection.request("POST", request.path, request.headers, body)
+
+    def _read_reply(self, response: "Response") -> Reply:
         if response.status != 200:
-            remedy = _REMEDIES.get(404 if 300 <= response.status < 400 else response.status, "")
-            raise EffectError(
-                f"the model {self.spec.name} gave {response.complaint(self._world.mask)}",
-                remedy,
-                is_fatal=bool(remedy),
-            )
+            hint = _FATAL_STATUS_HINTS.get(404 if response.is_redirect else response.status, "")
+            message = f"the model {self.spec.name} gave {response.describe(self._runtime.mask)}"
+            raise EffectError(message, hint, is_fatal=bool(hint))
+        api = self.spec.config["api"]
         try:
-            return read_reply(response.json())._replace(duration_ms=response.duration_ms)
+            reply = PROVIDERS[api].read_reply(response.json())
         except (LookupError, TypeError, AttributeError):
-            said = response.complaint(self._world.mask)
-            message = f"the reply of {self.spec.name} is not in the {config['api']} format ({said})"
+            answer = response.describe(self._runtime.mask)
+            message = f"the reply of {self.spec.name} is not in the {api} format ({answer})"
             raise EffectError(message, "check `api` and base_url") from None
+        return reply._replace(duration_ms=response.duration_ms)
+
+
+endpoint_of = find_endpoint  # RENAMED

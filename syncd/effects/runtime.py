@@ -1,12 +1,14 @@
-"""What every effect needs: approval to act, a way to be called off, and one kind of error."""
+"""What every effect needs: approval to act, a way to be cancelled, and one kind of error."""
 
 import threading
 from typing import NamedTuple
 
+from syncd.base.hints import Hint
 from syncd.effects.secrets import Masker
 from syncd.effects.trust import Trust
 
-LARGEST_OUTPUT = 8 * 2**20
+LARGEST_OUTPUT_MIB = 8
+LARGEST_OUTPUT = LARGEST_OUTPUT_MIB * 2**20
 
 
 class Runtime(NamedTuple):
@@ -16,9 +18,9 @@ class Runtime(NamedTuple):
 
 
 class EffectError(Exception):
-    """A command or a call gave no answer. `is_fatal` means that the next one would fare no better."""
+    """A command or a call gave no answer. `is_fatal` means that the next would fare no better."""
 
-    def __init__(self, message: str, hint: str = "", is_fatal: bool = False) -> None:
+    def __init__(self, message: str, hint: Hint | str = "", *, is_fatal: bool = False) -> None:
         super().__init__(f"{message}; {hint}" if hint else message)
         self.message = message
         self.hint = hint
@@ -26,4 +28,4 @@ class EffectError(Exception):
 
 
 class Cancelled(Exception):
-    """The work was called off. It is not a result of any kind."""
+    """The work was cancelled. It is not a result of any kind."""

@@ -3,41 +3,53 @@
 import re
 from collections.abc import Sequence
 
-from syncd.effects.commands import names_a_file
+from syncd.effects.arguments import may_name_a_file
 
-_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
+_SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 _INTERPRETER = re.compile(r"(ba|da|z)?sh|python[0-9.]*|node|ruby|perl")
 _WRAPPER = re.compile(r"env|timeout|uv|poetry|pipenv")
-_OF_A_WRAPPER = re.compile(r"run|-.*|\w+=.*|[0-9.]+[smh]?")
-_TAKES_A_VALUE = re.compile(r"-[WX]|-[a-z]*o")
-_NAMES_NO_SCRIPT = ("-c", "-m")
+_WRAPPER_ARGUMENT = re.compile(r"run|-.*|\w+=.*|[0-9.]+[smh]?")
+_OPTION_WITH_A_VALUE = re.compile(r"-[WX]|-[a-z]*o")
+_OPTIONS_IN_PLACE_OF_A_SCRIPT = ("-c", "-m")
 
 
-def scripts_named(arguments: Sequence[str], reach: int | None) -> list[str]:
-    """Among the first `reach` words, not counting what wraps the program or an interpreter's options."""
-    words = list(arguments)
-    while words and _is(_WRAPPER, words[0]):
-        del words[0]
-        while words and _OF_A_WRAPPER.fullmatch(words[0]):
-            del words[0]
-    is_interpreted = bool(words) and _is(_INTERPRETER, words[0])
-    while (
-        is_interpreted
-        and words[1:]
-        and words[1].startswith("-")
-        and words[1] not in _NAMES_NO_SCRIPT
-    ):
-        del words[1 : 3 if _TAKES_A_VALUE.fullmatch(words[1]) else 2]
-    named = [
-        word
-        for at, word in enumerate(words[:reach])
-        if word.endswith(_ENDINGS)
-        or (word and at == 1 and is_interpreted)
-        or (at == 0 and names_a_file(word, 0))
-    ]
-    # A wrapper may be a file of the repository too.
-    return [one for one in arguments[:1] if names_a_file(one, 0)] + named
+def find_scripts(arguments: Sequence[str], reach: int | None) -> list[str]:
+    """Return the possible scripts among the first `reach` words.
+
+    Wrappers, such as `uv run`, and an interpreter's options do not count as words.
+    """
+    scripts = []
+    if arguments and may_name_a_file(arguments[0], 0):
+        scripts.append(arguments[0])  # A wrapper may be a file of the repository too.
+
+    words = _skip_wrappers(arguments)
+    is_interpreted = bool(words) and _is_program(_INTERPRETER, words[0])
+    if is_interpreted:
+        words = [words[0], *_skip_options(words[1:])]
+    for position, word in enumerate(words[:reach]):
+        is_run = position == 0 or (position == 1 and is_interpreted)
+        if word.endswith(_SCRIPT_ENDINGS) or (is_run and may_name_a_file(word, position)):
+            scripts.append(word)
+    return scripts
 
 
-def _is(programs: re.Pattern[str], word: str) -> bool:
+def _skip_wrappers(words: Sequence[str]) -> Sequence[str]:
+    while words and _is_program(_WRAPPER, words[0]):
+        words = words[1:]
+        while words and _WRAPPER_ARGUMENT.fullmatch(words[0]):
+            words = words[1:]
+    return words
+
+
+def _skip_options(words: Sequence[str]) -> Sequence[str]:
+    while words and words[0].startswith("-") and words[0] not in _OPTIONS_IN_PLACE_OF_A_SCRIPT:
+        length = 2 if _OPTION_WITH_A_VALUE.fullmatch(words[0]) else 1
+        words = words[length:]
+    return words
+
+
+def _is_program(programs: re.Pattern[str], word: str) -> bool:
     return bool(programs.fullmatch(word.rpartition("/")[2]))
+
+
+scripts_named = find_scripts  # RENAMED

@@ -1,4 +1,7 @@
-"""Masks secrets in text that is about to be recorded. A record is pushed, and git history is hard to clean."""
+"""Masks secrets in text that is about to be recorded.
+
+A record is pushed, and git history is hard to clean.
+"""
 
 import os
 import re
@@ -7,21 +10,21 @@ from typing import Any
 
 MASK = "[masked]"
 DEFAULT_KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
-_FORGES = (
-    "SYNCD_FORGE",
-    "GITHUB",
-    "GH",
-    "GITHUB_ENTERPRISE",
-    "GH_ENTERPRISE",
-    "GITLAB",
-    "CI_JOB",
-    "GITEA",
-    "FORGEJO",
+_FORGE_TOKEN_VARIABLES = (
+    "SYNCD_FORGE_TOKEN",
+    "GITHUB_TOKEN",
+    "GH_TOKEN",
+    "GITHUB_ENTERPRISE_TOKEN",
+    "GH_ENTERPRISE_TOKEN",
+    "GITLAB_TOKEN",
+    "CI_JOB_TOKEN",
+    "GITEA_TOKEN",
+    "FORGEJO_TOKEN",
 )
 
 # A shorter value, such as the `none` that local servers take as a key, would mask ordinary words.
 _SHORTEST_SECRET = 8
-_SHAPES = re.compile(
+_TOKEN_SHAPES = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]{0,30}PRIVATE KEY-----|\Z)"
     r"|(?<![A-Za-z0-9_-])(?:"
     # Short words and numbers make a branch's name, as in sk-1234-fix-login, and no key.
@@ -39,26 +42,32 @@ _URL_PASSWORD = re.compile(r"(://[^\s/:@]{1,100}:)(?![0-9]{1,5}[?#])[^\s/@]{1,50
 
 
 class Masker:
-    """Knows the values of the variables that the configuration names, and the common shapes of tokens."""
+    """Masks the values of the variables that the configuration names, and common kinds of token."""
 
     def __init__(self, config: Mapping[str, Any]) -> None:
-        names = [model.get("api_key_env") for model in config.get("models", {}).values()]
-        names += [service.get("token_env") for service in config.get("services", {}).values()]
-        names += [*DEFAULT_KEY_VARIABLES.values(), *(f"{forge}_TOKEN" for forge in _FORGES)]
-        values = {os.environ.get(name, "").strip() for name in names if name}
-        self._secrets = sorted(
-            (value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True
-        )
+        variables = [
+            *(model.get("api_key_env") for model in config.get("models", {}).values()),
+            *(service.get("token_env") for service in config.get("services", {}).values()),
+            *DEFAULT_KEY_VARIABLES.values(),
+            *_FORGE_TOKEN_VARIABLES,
+        ]
+        values = {os.environ.get(variable, "").strip() for variable in variables if variable}
+        secrets = [value for value in values if len(value) >= _SHORTEST_SECRET]
+        # The longest first, since one secret may hold another.
+        self._secrets = sorted(secrets, key=len, reverse=True)
 
     def __call__(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MASK)
-        return _URL_PASSWORD.sub(rf"\1{MASK}", _SHAPES.sub(MASK, text))
+        text = _TOKEN_SHAPES.sub(MASK, text)
+        return _URL_PASSWORD.sub(rf"\1{MASK}", text)
 
     def throughout(self, value: Any) -> Any:
-        """A JSON value with all its text masked."""
+        """Return a JSON value with all its text masked."""
         if isinstance(value, dict):
             return {key: self.throughout(inner) for key, inner in value.items()}
         if isinstance(value, list | tuple):
             return [self.throughout(inner) for inner in value]
-        return self(value) if isinstance(value, str) and len(value) >= _SHORTEST_SECRET else value
+        if isinstance(value, str) and len(value) >= _SHORTEST_SECRET:
+            return self(value)
+        return value

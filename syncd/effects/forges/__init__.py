@@ -1,1 +1,4 @@
-"""Clients for GitHub, GitLab and Gitea. The environment and git's config aim them, never a committed file."""
+"""Clients for GitHub, GitLab and Gitea.
+
+Their addresses come from the environment and git's config, and never from a committed file.
+"""

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from syncd.base.replies.forges import ForgeName
-from syncd.effects.forges.addresses import Address, of_site
+from syncd.effects.forges.addresses import Address, parse_site
 
 
 class Job(NamedTuple):
@@ -18,53 +18,62 @@ class Job(NamedTuple):
     branch: str
 
 
-def variable(name: str) -> str:
+def read_variable(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
-def current_job() -> Job | None:
-    if variable("GITLAB_CI") and (site := of_site(variable("CI_SERVER_URL"))):
-        # A fork's pipeline runs in the fork, and its request belongs to the target.
-        repository = variable("CI_MERGE_REQUEST_PROJECT_PATH") or variable("CI_PROJECT_PATH")
-        request = _number(variable("CI_MERGE_REQUEST_IID"))
-        return Job(
-            "gitlab",
-            site,
-            variable("CI_API_V4_URL"),
-            repository,
-            request,
-            variable("CI_COMMIT_BRANCH"),
-        )
+def find_job() -> Job | None:
+    """Return the CI job that this process runs in, if any."""
+    return _find_gitlab_job() or _find_actions_job()
+
+
+def _find_gitlab_job() -> Job | None:
+    site = parse_site(read_variable("CI_SERVER_URL"))
+    if not (read_variable("GITLAB_CI") and site):
+        return None
+    # A fork's pipeline runs in the fork, and its request belongs to the target.
+    target = read_variable("CI_MERGE_REQUEST_PROJECT_PATH")
+    return Job(
+        forge="gitlab",
+        site=site,
+        api=read_variable("CI_API_V4_URL"),
+        repository=target or read_variable("CI_PROJECT_PATH"),
+        request=_parse_number(read_variable("CI_MERGE_REQUEST_IID")),
+        branch=read_variable("CI_COMMIT_BRANCH"),
+    )
+
+
+def _find_actions_job() -> Job | None:
     # Gitea and Forgejo set GitHub's variables too.
-    is_gitea = variable("GITEA_ACTIONS") or variable("FORGEJO_ACTIONS")
-    if (is_gitea or variable("GITHUB_ACTIONS")) and (
-        site := of_site(variable("GITHUB_SERVER_URL"))
-    ):
-        ref = variable("GITHUB_REF")
-        branch = ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else ""
-        api, repository = variable("GITHUB_API_URL"), variable("GITHUB_REPOSITORY")
-        return Job(
-            "gitea" if is_gitea else "github",
-            site,
-            api,
-            repository,
-            _request_in_actions(ref),
-            branch,
-        )
-    return None
+    is_gitea = read_variable("GITEA_ACTIONS") or read_variable("FORGEJO_ACTIONS")
+    is_actions = is_gitea or read_variable("GITHUB_ACTIONS")
+    site = parse_site(read_variable("GITHUB_SERVER_URL"))
+    if not (is_actions and site):
+        return None
+    ref = read_variable("GITHUB_REF")
+    return Job(
+        forge="gitea" if is_gitea else "github",
+        site=site,
+        api=read_variable("GITHUB_API_URL"),
+        repository=read_variable("GITHUB_REPOSITORY"),
+        request=_find_actions_request(ref),
+        branch=ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else "",
+    )
 
 
-def _request_in_actions(ref: str) -> int | None:
-    if found := re.fullmatch(r"refs/pull/([0-9]+)/(?:merge|head)", ref):
-        return _number(found[1])
+def _find_actions_request(ref: str) -> int | None:
+    match = re.fullmatch(r"refs/pull/([0-9]+)/(?:merge|head)", ref)
+    if match:
+        return _parse_number(match[1])
     try:
-        with open(variable("GITHUB_EVENT_PATH"), "rb") as stream:
+        with open(read_variable("GITHUB_EVENT_PATH"), "rb") as stream:
             event = json.load(stream)
         is_comment = "pull_request" in event.get("issue", {})
-        return _number(str(event["issue" if is_comment else "pull_request"]["number"]))
+        request = event["issue" if is_comment else "pull_request"]
+        return _parse_number(str(request["number"]))
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return None
 
 
-def _number(text: str) -> int | None:
+def _parse_number(text: str) -> int | None:
     return int(text) if re.fullmatch(r"[1-9][0-9]{0,17}", text) else None

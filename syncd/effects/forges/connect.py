@@ -1,4 +1,4 @@
-"""From a site to its client."""
+"""Opens the right client for a site."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -15,6 +15,10 @@ _CLIENTS: dict[str, type[Client]] = {"github": GitHub, "gitlab": GitLab, "gitea"
 
 
 @contextmanager
-def connected(site: Site, location: Location) -> Iterator[Client]:
-    with closing(_CLIENTS[site.forge](site, Trust(location, lambda _: ()))) as client:
+def connect_to_forge(site: Site, location: Location) -> Iterator[Client]:
+    trust = Trust(location, list_grants=lambda revision: ())
+    with closing(_CLIENTS[site.forge](site, trust)) as client:
         yield client
+
+
+connected = connect_to_forge  # RENAMED

@@ -4,21 +4,22 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from syncd.effects.forges.client import Request
-from syncd.effects.forges.pulls import PullsClient, as_request
+from syncd.effects.forges.pulls import PullsClient, read_pull
 
 
 class Gitea(PullsClient):
     # It states no limit, and GitHub's is as much as anyone reads.
     longest_comment = 65_536
     page_size: ClassVar[dict[str, int]] = {"limit": 50}
-    needs = "the scopes write:issue, write:repository and read:user"
+    needed_rights = "the scopes write:issue, write:repository and read:user"
 
     def user(self) -> str:
-        return str(self.call("GET", "/user")["login"])
+        return str(self._call("GET", "/user")["login"])
 
     def requests(self, branch: str, *, only_open: bool) -> Iterator[Request]:
-        for pull in self.pages(f"{self.root}/pulls", state="open" if only_open else "all"):
+        state = "open" if only_open else "all"
+        for pull in self._list_items(f"{self._root}/pulls", state=state):
             # `ref` stops naming the branch once that is deleted, and `label` does not.
             source = (pull["head"]["repo"] or {}).get("full_name", "")
             if pull["head"]["label"] == branch and source.lower() == self.site.source.lower():
-                yield as_request(pull)
+                yield read_pull(pull)

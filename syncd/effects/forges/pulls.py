@@ -4,46 +4,57 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from syncd.effects.forges.client import Client, Comment, Request
+from syncd.effects.forges.client import Client, Comment, Request, RequestState
 
 
 class PullsClient(Client):
     @property
-    def root(self) -> str:
+    def _root(self) -> str:
         return f"/repos/{quote(self.site.repository)}"
 
     def comments(self, request: int) -> Iterator[Comment]:
-        # Issues share their numbers and these calls with pull requests, and a mistyped number must not land on one.
-        self.call("GET", f"{self.root}/pulls/{request}")
-        return map(_comment, self.pages(f"{self.root}/issues/{request}/comments"))
+        # Issues share their numbers and these calls with pull requests.
+        # A mistyped number must not land on one.
+        self._call("GET", f"{self._root}/pulls/{request}")
+        return map(_read_comment, self._list_items(f"{self._root}/issues/{request}/comments"))
 
     def add_comment(self, request: int, body: str) -> Comment:
-        return _comment(self.call("POST", f"{self.root}/issues/{request}/comments", {"body": body}))
+        comment = self._call("POST", f"{self._root}/issues/{request}/comments", {"body": body})
+        return _read_comment(comment)
 
     def edit_comment(self, request: int, comment: int, body: str) -> None:
-        self.call("PATCH", f"{self.root}/issues/comments/{comment}", {"body": body})
+        self._call("PATCH", f"{self._root}/issues/comments/{comment}", {"body": body})
 
     def add_request(self, branch: str, base: str, title: str, body: str) -> Request:
-        wanted = {"head": self._head(branch), "base": base, "title": title, "body": body}
-        return as_request(self.call("POST", f"{self.root}/pulls", wanted))
+        fields = {"head": self._name_head(branch), "base": base, "title": title, "body": body}
+        return read_pull(self._call("POST", f"{self._root}/pulls", fields))
 
     def link_to_open(self, branch: str, base: str, title: str) -> str:
+        head = quote(self._name_head(branch), safe="/:")
         query = urlencode({"expand": 1, "title": title})
-        return f"{self.site.page}/compare/{quote(base)}...{quote(self._head(branch), safe='/:')}?{query}"
+        return f"{self.site.page}/compare/{quote(base)}...{head}?{query}"
 
-    def _head(self, branch: str) -> str:
-        source = self.site.source
-        return branch if source == self.site.repository else f"{source.partition('/')[0]}:{branch}"
+    def _name_head(self, branch: str) -> str:
+        if self.site.source == self.site.repository:
+            return branch
+        return self._add_owner(branch)
+
+    def _add_owner(self, branch: str) -> str:
+        owner = self.site.source.partition("/")[0]
+        return f"{owner}:{branch}"
 
 
-def as_request(pull: dict[str, Any]) -> Request:
-    request = Request(int(pull["number"]), pull["html_url"], "open", pull["base"]["ref"])
+def read_pull(pull: dict[str, Any]) -> Request:
+    return Request(int(pull["number"]), pull["html_url"], _read_state(pull), pull["base"]["ref"])
+
+
+def _read_state(pull: dict[str, Any]) -> RequestState:
     if pull["state"] == "open":
-        return request
-    return request._replace(state="merged" if pull.get("merged_at") else "closed")
+        return "open"
+    return "merged" if pull.get("merged_at") else "closed"
 
 
-def _comment(found: dict[str, Any]) -> Comment:
-    # The user is null once their account is deleted.
-    author = (found["user"] or {}).get("login", "")
-    return Comment(int(found["id"]), author, found.get("body") or "", found["html_url"])
+def _read_comment(comment: dict[str, Any]) -> Comment:
+    user = comment["user"] or {}  # It is null once their account is deleted.
+    body = comment.get("body") or ""
+    return Comment(int(comment["id"]), user.get("login", ""), body, comment["html_url"])

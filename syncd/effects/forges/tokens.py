@@ -1,38 +1,68 @@
-"""Which variable holds the token for a forge. Each is meant for one site, and a remote's URL never decides which."""
+"""Which variable holds the token for a forge.
 
-from syncd.effects.forges.addresses import Address, of_site
-from syncd.effects.forges.ci_environment import current_job, variable
-from syncd.effects.forges.sites import Site, chosen_address
+Each variable is meant for one site, and a remote's URL never decides which.
+"""
+
+from syncd.effects.forges.addresses import Address, parse_site
+from syncd.effects.forges.ci_environment import find_job, read_variable
+from syncd.effects.forges.sites import Site, read_chosen_address
+
+# The site that each variable is meant for, in order of preference.
+_TokenSites = dict[str, Address | None]
 
 
-def token_variable(site: Site) -> str | None:
-    return next((name for name in _meant_for(site) if variable(name)), None)
+def find_token_variable(site: Site) -> str | None:
+    """Return the first variable that is meant for this site and is set."""
+    return next((name for name in _list_token_variables(site) if read_variable(name)), None)
 
 
 def how_to_give_a_token(site: Site) -> str:
-    if names := _meant_for(site):
+    names = _list_token_variables(site)
+    if names:
         return f"set {' or '.join(names[:2])}"
-    return f"set SYNCD_FORGE_TOKEN, with SYNCD_FORGE_URL={site.address.url} to say which site it is for"
+    return (
+        f"set SYNCD_FORGE_TOKEN, with SYNCD_FORGE_URL={site.address.url} "
+        "to say which site it is for"
+    )
 
 
-def _meant_for(site: Site) -> list[str]:
-    job = current_job()
-    own = job.site if job and job.forge == site.forge else None
-    chosen = chosen_address() or (job.site if job else None)
-    homes: dict[str, Address | None] = {"SYNCD_FORGE_TOKEN": chosen}
+def _list_token_variables(site: Site) -> list[str]:
+    job = find_job()
+    job_site = job.site if job else None
+    sites: _TokenSites = {"SYNCD_FORGE_TOKEN": read_chosen_address() or job_site}
+
+    if job and job.forge != site.forge:
+        job_site = None
     if site.forge == "github":
-        named = of_site(variable("GH_HOST"))
-        usual = own or (
-            named if named and named.host.endswith(".ghe.com") else of_site("github.com")
-        )
-        server = named if named and named.host != "github.com" else None
-        homes |= {"GH_ENTERPRISE_TOKEN": server, "GITHUB_ENTERPRISE_TOKEN": server}
-        homes |= {"GH_TOKEN": usual, "GITHUB_TOKEN": usual}
+        sites |= _place_github_tokens(job_site)
     elif site.forge == "gitlab":
-        homes["GITLAB_TOKEN"] = of_site(variable("GITLAB_HOST")) or own or of_site("gitlab.com")
+        sites |= _place_gitlab_tokens(job_site)
     else:
-        for name in ("GITEA", "FORGEJO"):
-            homes[f"{name}_TOKEN"] = (
-                of_site(variable(f"{name}_SERVER_URL")) or own or chosen_address()
-            )
-    return [name for name, home in homes.items() if home and home.origin == site.address.origin]
+        sites |= _place_gitea_tokens(job_site)
+    origin = site.address.origin
+    return [name for name, address in sites.items() if address and address.origin == origin]
+
+
+def _place_github_tokens(job_site: Address | None) -> _TokenSites:
+    host = parse_site(read_variable("GH_HOST"))
+    server = host if host and host.host != "github.com" else None
+    cloud = host if host and host.host.endswith(".ghe.com") else parse_site("github.com")
+    return {
+        "GH_ENTERPRISE_TOKEN": server,
+        "GITHUB_ENTERPRISE_TOKEN": server,
+        "GH_TOKEN": job_site or cloud,
+        "GITHUB_TOKEN": job_site or cloud,
+    }
+
+
+def _place_gitlab_tokens(job_site: Address | None) -> _TokenSites:
+    host = parse_site(read_variable("GITLAB_HOST"))
+    return {"GITLAB_TOKEN": host or job_site or parse_site("gitlab.com")}
+
+
+def _place_gitea_tokens(job_site: Address | None) -> _TokenSites:
+    default = job_site or read_chosen_address()
+    return {
+        "GITEA_TOKEN": parse_site(read_variable("GITEA_SERVER_URL")) or default,
+        "FORGEJO_TOKEN": parse_site(read_variable("FORGEJO_SERVER_URL")) or default,
+    }

@@ -4,7 +4,7 @@ import pytest
 
 from syncd.base.errors import SyncdError
 from syncd.effects.forges.sites import find_site
-from syncd.effects.forges.tokens import token_variable
+from syncd.effects.forges.tokens import find_token_variable
 
 ACTIONS = {
     "GITHUB_ACTIONS": "true",
@@ -101,7 +101,7 @@ def test_any_other_remote_is_refused(remote):
 )
 def test_a_token_goes_only_to_the_site_that_it_is_for(site, name, remote, variables, is_sent):
     found = site(remote, variables | {name: "secret"})
-    assert (token_variable(found) == name) == is_sent
+    assert (find_token_variable(found) == name) == is_sent
     assert not (is_sent and "evil" in found.api)
 
 

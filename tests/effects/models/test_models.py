@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from syncd.effects.http import _retry_after
+from syncd.effects.http import read_retry_after
 from tests.evals.suites import case, evaluate, python, statuses, suite, verdicts
 from tests.models import Raw, anthropic, as_usual, openai, verdict
 
@@ -95,13 +95,13 @@ def test_it_waits_as_long_as_it_is_asked_to_and_then_succeeds(repo, server):
     assert times[1] - times[0] >= 1.5
 
 
-def test_retry_after_may_be_a_date():
+def testread_retry_after_may_be_a_date():
     assert (
         3000
-        < _retry_after({"retry-after": email.utils.formatdate(time.time() + 3600, usegmt=True)})
+        < read_retry_after({"retry-after": email.utils.formatdate(time.time() + 3600, usegmt=True)})
         <= 3600
     )
-    assert _retry_after({"retry-after": "soon"}) is None
+    assert read_retry_after({"retry-after": "soon"}) is None
 
 
 def trickle():
