@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 
 from syncd.base.wording import clipped
 from syncd.effects.arguments import fill_arguments
-from syncd.effects.place import Place
+from syncd.effects.place import Place as Place  # SHIM: a plain import will do
 from syncd.effects.runtime import (
     LARGEST_OUTPUT,
     LARGEST_OUTPUT_MIB,
@@ -46,7 +46,8 @@ class Finished(NamedTuple):
             return output
         return "..." + output[-_LONGEST_TAIL:]
 
-    last_words = output_tail  # SHIM: use output_tail
+    def last_words(self, mask: Callable[[str], str]) -> str:  # SHIM: use output_tail
+        return self.output_tail(mask)
 
 
 def run_command(

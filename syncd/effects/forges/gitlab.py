@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from syncd.effects.forges.client import Client, Comment, Request
+from syncd.effects.forges.client import Client, Comment, Request, RequestState
 
 _QUICK_ACTION = re.compile(r"^(?=/\w+(?:\s|$))", re.MULTILINE)
 
@@ -76,5 +76,5 @@ def _project_path(repository: str) -> str:
 
 def _read_request(item: dict[str, Any]) -> Request:
     # `locked` is the moment of merging, and counts as open.
-    state = item["state"] if item["state"] in ("merged", "closed") else "open"
+    state: RequestState = item["state"] if item["state"] in ("merged", "closed") else "open"
     return Request(int(item["iid"]), item["web_url"], state, item["target_branch"])
