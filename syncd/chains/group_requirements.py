@@ -1,6 +1,7 @@
-"""Makes contracts that cover a specification, from any grouping of its requirements."""
+"""Make contracts that cover a specification, from any grouping of its requirements."""
 
 import re
+from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
@@ -12,156 +13,194 @@ _LONGEST_ID = 40
 
 
 class Group(NamedTuple):
+    """Some requirements that are to become one contract."""
+
     name: str
     description: str
     requirement_ids: list[str]
-    depends_on: list[str]  # other groups, by name
+    depends_on: list[str]  # Other groups, by name.
 
 
-def one_for_each(specification: Document, only: Container[str] | None = None) -> list[Group]:
-    """A requirement that is just the sum of its children needs no contract. A child follows a parent that has one."""
-    requirements = {one["id"]: one for one in specification["requirements"]}
-    tested = {
-        name
-        for one in specification.get("acceptance_criteria", ())
-        for name in one.get("requirement_ids", ())
-    }
-    tested |= {
-        name
-        for one in specification.get("external_dependencies", ())
-        for name in one.get("required_by", ())
-    }
-    parents = {one.get("parent_id") for one in requirements.values()}
-    needed = [name for name in requirements if name in tested or name not in parents]
+class Plan(NamedTuple):
+    contracts: list[Document]  # In an order that they can be worked in.
+    repairs: list[str]  # What was wrong with the groups, and what was done about it.
+
+
+def group_by_requirement(specification: Document) -> list[Group]:
+    """Make a group for each requirement, except one that is only the sum of its children.
+
+    A child depends on its nearest ancestor that has a group.
+    """
+    requirements = {requirement["id"]: requirement for requirement in specification["requirements"]}
+    parents = {requirement.get("parent_id") for requirement in requirements.values()}
+    referenced = _list_referenced(specification)
     groups = []
-    for name in needed if only is None else [name for name in needed if name in only]:
-        one, above = requirements[name], requirements[name].get("parent_id")
-        while above and above not in tested:
-            above = requirements[above].get("parent_id")
-        said = (
-            ": ".join(filter(None, [one.get("title"), one.get("description")]))
-            or f"Deliver {name}."
-        )
-        groups.append(Group(name, said, [name], [above] if above and only is None else []))
+    for name, requirement in requirements.items():
+        if name in parents and name not in referenced:
+            continue
+        ancestor = requirement.get("parent_id")
+        while ancestor and ancestor not in referenced:
+            ancestor = requirements[ancestor].get("parent_id")
+        groups.append(Group(name, _describe(requirement), [name], [ancestor] if ancestor else []))
     return groups
 
 
-def contracts_from(
-    specification: Document, groups: Sequence[Group]
-) -> tuple[list[Document], list[str]]:
-    """The contracts, in an order that can be worked, and what had to be mended in the groups."""
-    titles = {one["id"]: one.get("title", "") for one in specification["requirements"]}
-    groups, mended = _mended(specification, groups)
-    ids: dict[str, str] = {}
-    for group in groups:
-        ids[group.name] = _free_id(titles.get(group.name, ""), group.name, ids.values())
-    needs = {group.name: list(group.depends_on) for group in groups}
-    for loop in loops(needs):
-        mended.append(
-            f"{' -> '.join([*loop, loop[0]])} was a cycle, so those contracts now depend on nothing in it"
-        )
-        needs |= {name: [one for one in needs[name] if one not in loop] for name in loop}
-    while more := next(loops(needs), None):
-        needs[more[0]] = []
-    by_name = {group.name: group for group in groups}
+def build_contracts(specification: Document, groups: Sequence[Group]) -> Plan:
+    """Turn groups into contracts. A model may have made them, so their faults are repaired."""
+    repairs: list[str] = []
+    by_name = _merge_groups(specification, groups, repairs)
+    _add_missing_groups(specification, by_name, repairs)
+    dependencies = _break_cycles(by_name.values(), repairs)
+    ids = _choose_ids(specification, by_name)
     contracts = [
         {
             "id": ids[name],
             "description": by_name[name].description,
-            "depends_on": [ids[one] for one in needs[name]],
+            "depends_on": [ids[dependency] for dependency in dependencies[name]],
             "requirement_ids": by_name[name].requirement_ids,
         }
-        for name in in_order(needs)
+        for name in in_order(dependencies)
     ]
-    _share_out_criteria(specification, contracts)
-    return [
-        {key: value for key, value in one.items() if value or key == "criteria"}
-        for one in contracts
-    ], mended
+    unassigned = _assign_criteria(specification, contracts)
+    if unassigned:
+        contracts.append(_build_acceptance_contract(contracts, unassigned))
+    return Plan([_drop_empty_fields(contract) for contract in contracts], repairs)
 
 
-def _mended(specification: Document, groups: Sequence[Group]) -> tuple[list[Group], list[str]]:
-    known, names = (
-        {one["id"] for one in specification["requirements"]},
-        {group.name for group in groups},
-    )
-    kept: dict[str, Group] = {}
-    for group in groups:
-        earlier = kept.get(group.name, Group("", "", [], []))
-        kept[group.name] = group._replace(
-            requirement_ids=[
-                one
-                for one in dict.fromkeys(earlier.requirement_ids + group.requirement_ids)
-                if one in known
-            ],
-            depends_on=[
-                one
-                for one in dict.fromkeys(earlier.depends_on + group.depends_on)
-                if one in names and one != group.name
-            ],
-        )
-    mended = []
-    if invented := sorted({one for group in groups for one in group.requirement_ids} - known):
-        mended.append(f"{some(invented)} is not in the specification, and was left out")
-    if strange := sorted({one for group in groups for one in group.depends_on} - names):
-        mended.append(f"{some(strange)} is not a contract, so nothing depends on it")
-    if missing := one_for_each(
-        specification, known - {one for group in kept.values() for one in group.requirement_ids}
-    ):
-        mended.append(
-            f"{some([group.name for group in missing])} had no contract, and was given its own"
-        )
-    for group in missing:
-        if group.name in kept:
-            kept[group.name].requirement_ids.append(group.name)
-        kept.setdefault(group.name, group)
-    return list(kept.values()), mended
-
-
-def _share_out_criteria(specification: Document, contracts: list[Document]) -> None:
-    """A criterion that spans several contracts can be met only by the last, which must then follow the others."""
-    delivering: dict[str, list[int]] = {}
-    for place, contract in enumerate(contracts):
-        for name in contract["requirement_ids"]:
-            delivering.setdefault(name, []).append(place)
-    owned: dict[int, list[str]] = {}
-    relieved, general = set(), []
+def _list_referenced(specification: Document) -> set[str]:
+    """List the requirements that a criterion or an external dependency names."""
+    names: set[str] = set()
     for criterion in specification.get("acceptance_criteria", ()):
-        places = sorted(
-            {
-                place
-                for name in criterion.get("requirement_ids", ())
-                for place in delivering.get(name, ())
-            }
+        names.update(criterion.get("requirement_ids", ()))
+    for dependency in specification.get("external_dependencies", ()):
+        names.update(dependency.get("required_by", ()))
+    return names
+
+
+def _describe(requirement: Document) -> str:
+    parts = [requirement.get("title"), requirement.get("description")]
+    return ": ".join(filter(None, parts)) or f"Deliver {requirement['id']}."
+
+
+def _merge_groups(
+    specification: Document, groups: Sequence[Group], repairs: list[str]
+) -> dict[str, Group]:
+    """Merge groups of the same name, and drop what they name that does not exist."""
+    requirements = {requirement["id"] for requirement in specification["requirements"]}
+    names = {group.name for group in groups}
+    merged: dict[str, Group] = {}
+    for group in groups:
+        earlier = merged.get(group.name, Group(group.name, "", [], []))
+        merged[group.name] = group._replace(
+            requirement_ids=_keep(earlier.requirement_ids + group.requirement_ids, requirements),
+            depends_on=_keep(earlier.depends_on + group.depends_on, names - {group.name}),
         )
-        if not places:
-            general.append(criterion["id"])
+
+    invented = {name for group in groups for name in group.requirement_ids} - requirements
+    if invented:
+        repairs.append(f"{some(sorted(invented))} is not in the specification, and was left out")
+    unknown = {name for group in groups for name in group.depends_on} - names
+    if unknown:
+        repairs.append(f"{some(sorted(unknown))} is not a contract, so nothing depends on it")
+    return merged
+
+
+def _keep(names: list[str], allowed: Container[str]) -> list[str]:
+    return [name for name in dict.fromkeys(names) if name in allowed]
+
+
+def _add_missing_groups(
+    specification: Document, groups: dict[str, Group], repairs: list[str]
+) -> None:
+    covered = {name for group in groups.values() for name in group.requirement_ids}
+    missing = [group for group in group_by_requirement(specification) if group.name not in covered]
+    if missing:
+        names = some([group.name for group in missing])
+        repairs.append(f"{names} had no contract, and was given its own")
+    for group in missing:
+        if group.name in groups:
+            groups[group.name].requirement_ids.append(group.name)
+        else:
+            groups[group.name] = group._replace(depends_on=[])
+
+
+def _break_cycles(groups: Iterable[Group], repairs: list[str]) -> dict[str, list[str]]:
+    """Return what each group depends on, with no cycle left."""
+    dependencies = {group.name: group.depends_on for group in groups}
+    for cycle in loops(dependencies):
+        route = " -> ".join([*cycle, cycle[0]])
+        repairs.append(f"{route} was a cycle, so those contracts now depend on nothing in it")
+        for name in cycle:
+            dependencies[name] = [other for other in dependencies[name] if other not in cycle]
+    # Cycles that overlap are not all reported at once.
+    while remaining := next(loops(dependencies), None):
+        dependencies[remaining[0]] = []
+    return dependencies
+
+
+def _choose_ids(specification: Document, names: Iterable[str]) -> dict[str, str]:
+    """Give each group an id. One that is named after a requirement gets it from that title."""
+    requirements = specification["requirements"]
+    titles = {requirement["id"]: requirement.get("title", "") for requirement in requirements}
+    ids: dict[str, str] = {}
+    for name in names:
+        slug = _slugify(titles.get(name, "")) or _slugify(name) or "contract"
+        ids[name] = _choose_free_id(slug, ids.values())
+    return ids
+
+
+def _assign_criteria(specification: Document, contracts: list[Document]) -> list[str]:
+    """Give each criterion to one contract, and return those that belong to none.
+
+    A criterion that spans several contracts can be met only by the last, which must then follow
+    the others.
+    """
+    positions: dict[str, set[int]] = defaultdict(set)
+    for position, contract in enumerate(contracts):
+        for name in contract["requirement_ids"]:
+            positions[name].add(position)
+
+    assigned: dict[int, list[str]] = defaultdict(list)
+    relieved: set[int] = set()
+    unassigned = []
+    for criterion in specification.get("acceptance_criteria", ()):
+        names = criterion.get("requirement_ids", ())
+        spanned = sorted({position for name in names for position in positions[name]})
+        if not spanned:
+            unassigned.append(criterion["id"])
             continue
-        *others, last = places
-        owned.setdefault(last, []).append(criterion["id"])
-        relieved.update(others)
-        contracts[last]["depends_on"] = list(
-            dict.fromkeys(contracts[last]["depends_on"] + [contracts[one]["id"] for one in others])
-        )
-    for place in relieved:
-        contracts[place]["criteria"] = owned.get(place, [])
-    if general:
-        followed = {name for contract in contracts for name in contract["depends_on"]}
-        ends = [contract["id"] for contract in contracts if contract["id"] not in followed]
-        name = _free_id("acceptance", "", (contract["id"] for contract in contracts))
-        contracts.append(
-            {
-                "id": name,
-                "description": "Meet the criteria of the whole.",
-                "depends_on": ends,
-                "criteria": general,
-            }
-        )
+        *earlier, last = spanned
+        assigned[last].append(criterion["id"])
+        relieved.update(earlier)
+        needed = contracts[last]["depends_on"] + [contracts[index]["id"] for index in earlier]
+        contracts[last]["depends_on"] = list(dict.fromkeys(needed))
+
+    # By default a contract has all the criteria of its requirements, so these must list theirs.
+    for position in relieved:
+        contracts[position]["criteria"] = assigned[position]
+    return unassigned
 
 
-def _free_id(title: str, otherwise: str, taken: Iterable[str]) -> str:
-    stems = (
-        re.sub(r"[^a-z0-9]+", "_", unaccented(words))[:_LONGEST_ID].strip("_")
-        for words in (title, otherwise, "contract")
-    )
-    return free_name(next(filter(None, stems)), {*taken, "end"})
+def _build_acceptance_contract(contracts: list[Document], criteria: list[str]) -> Document:
+    """Build a last contract, for the criteria that are about the whole."""
+    ids = [contract["id"] for contract in contracts]
+    followed = {name for contract in contracts for name in contract["depends_on"]}
+    return {
+        "id": _choose_free_id("acceptance", ids),
+        "description": "Meet the criteria of the whole.",
+        "depends_on": [name for name in ids if name not in followed],
+        "criteria": criteria,
+    }
+
+
+def _drop_empty_fields(contract: Document) -> Document:
+    # An empty `criteria` means none, where no `criteria` means all.
+    return {key: value for key, value in contract.items() if value or key == "criteria"}
+
+
+def _slugify(words: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "_", unaccented(words))[:_LONGEST_ID].strip("_")
+
+
+def _choose_free_id(slug: str, taken: Iterable[str]) -> str:
+    return free_name(slug, {*taken, "end"})

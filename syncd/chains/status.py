@@ -21,7 +21,7 @@ _NEVER = "9"  # Times are compared as text, so this is after all of them.
 
 
 class LoadedChain(NamedTuple):
-    """A chain as it stands. Until it has started it has no `snapshot`, and is as HEAD defines it."""
+    """A chain as it stands. Until it starts it has no `snapshot`, and is as HEAD defines it."""
 
     state: ChainState
     snapshot: str | None

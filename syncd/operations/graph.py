@@ -1,5 +1,6 @@
-"""A path as steps and edges, with the project's place on it."""
+"""Draw a path or a chain as steps and edges, with the project's place on it."""
 
+from syncd.base.hints import Call, Hint
 from syncd.base.replies.graphs import Graph
 from syncd.chains.graph import draw_chain
 from syncd.chains.status import names_a_chain, split_contract
@@ -10,48 +11,58 @@ from syncd.core.engine.trigger_path import generated_path
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import any_path_documents, path_documents
 from syncd.storage.index.definitions.queries import Definitions
-from syncd.walks.position import step_statuses
 
 
 def graph(
     checkout: Checkout, path: str, *, project: str | None = None, worktree: bool = False
 ) -> Graph:
-    """A path's steps and edges, and where the project stands on it."""
-    is_named = project is not None
-    if checkout.definitions(worktree).is_chain(name := split_contract(path)[0]) or names_a_chain(
-        checkout, name
-    ):
-        if worktree:
-            return graph_of(*any_path_documents(checkout.definitions(worktree), name), {})
-        return draw_chain(checkout, name)
-    definitions, project = checkout.definitions(worktree), checkout.project(project)
-    name, document, directives = _fired_path(definitions, path) or path_documents(definitions, path)
-    head = checkout.records().head(project)
-    if is_named and head is None:
+    """Return a path's steps and edges, and where the project stands on it."""
+    definitions = checkout.definitions(worktree)
+    name, _ = split_contract(path)
+    if not (definitions.is_chain(name) or names_a_chain(checkout, name)):
+        return _draw_path(checkout, definitions, path, project)
+    if worktree:
+        return graph_of(*any_path_documents(definitions, name), {})
+    return draw_chain(checkout, name)
+
+
+def _draw_path(
+    checkout: Checkout, definitions: Definitions, path: str, named_project: str | None
+) -> Graph:
+    project = checkout.project(named_project)
+    name, document, directives = _load_documents(definitions, path)
+    latest = checkout.records().latest_record(project)
+    if latest is None and named_project is not None:
+        warning = f"the project `{project}` has no records; "
+        checkout.warn(Hint(warning, Call("list", "projects"), " shows those that do"))
+
+    walk = latest.walk if latest else None
+    if walk and walk.path != name:
+        walk = None
+    is_firing = "firing" in document
+    if walk and walk.step and not is_firing and walk.snapshot != definitions.snapshot_of(name):
         checkout.warn(
-            f"the project `{project}` has no records; `syncd list projects` shows those that do"
+            f"the walk at {walk.step} is pinned to another version of {name} than the one drawn"
         )
-    walk = head["walk"] if head and head["walk"] and head["walk"]["path"] == name else {}
-    if (
-        walk.get("step")
-        and "firing" not in document
-        and walk["snapshot"] != definitions.snapshot_of(name)
-    ):
-        checkout.warn(
-            f"the walk at {walk['step']} is pinned to another version of {name} than the one drawn"
-        )
-    drawn = graph_of(name, document, directives, step_statuses(walk))
-    drawn["project"], drawn["status"], drawn["step"] = project, walk.get("status"), walk.get("step")
+
+    drawn = graph_of(name, document, directives, walk.step_statuses if walk else {})
+    drawn["project"] = project
+    if walk:
+        drawn["status"] = walk.status
+        drawn["step"] = walk.step
     return drawn
 
 
-def _fired_path(
+def _load_documents(
     definitions: Definitions, name: str
-) -> tuple[str, Document, dict[str, Document]] | None:
+) -> tuple[str, Document, dict[str, Document]]:
+    """Load a path with its directives. A directive with a trigger has a path generated for it."""
     directive = definitions.document("directive", name) or {}
     if "trigger" not in directive or definitions.document("path", name):
-        return None
-    helpers = {one: definitions.document("helper", one) or {} for one in helpers_named(directive)}
+        return path_documents(definitions, name)
+    helpers = {
+        helper: definitions.document("helper", helper) or {} for helper in helpers_named(directive)
+    }
     return name, *generated_path(name, directive, helpers)
 
 
