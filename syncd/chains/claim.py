@@ -14,7 +14,7 @@ from syncd.chains.position import chain_position
 from syncd.chains.spawning import require_ready_spawner, settle_spawners
 from syncd.chains.status import LoadedChain, list_spawned, load_chain, split_contract
 from syncd.core.definitions.chains.model import Contract
-from syncd.core.engine.chain import ChainState, Stand
+from syncd.core.engine.chain import ChainState, ContractState
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.layout import now
 from syncd.walks.log import visit_opened_by
@@ -149,8 +149,12 @@ def _list_choices(state: ChainState, holder: Holder) -> list[Contract]:
     """
     names = [name for name, claim in state.held.items() if holder.owns(claim)]
     if not names:
-        failed = [name for name in state.ready if state.statuses[name] == "failed"]
-        own_rework = [name for name in failed if state.stand(name).worktree == holder.worktree]
+        own_rework = [
+            name
+            for name in state.ready
+            if state.statuses[name] == "failed"
+            and state.contract_state(name).worktree == holder.worktree
+        ]
         names = list(dict.fromkeys(own_rework + state.ready))
     return [state.chain.contracts[name] for name in names]
 
@@ -189,7 +193,9 @@ def _release(log: ChainLog, chain: LoadedChain, wanted: str | None, holder: Hold
     return _Claimed(chain.name, names[0])
 
 
-def _list_releasable(claims: dict[str, Stand], holder: Holder, *, is_named: bool) -> list[str]:
+def _list_releasable(
+    claims: dict[str, ContractState], holder: Holder, *, is_named: bool
+) -> list[str]:
     names = [name for name, claim in claims.items() if holder.owns(claim)]
     if not names and is_named:
         # An agent may give up a named contract from anywhere, since its worktree may be gone.

@@ -107,7 +107,7 @@ class _Matrix:
         row["contract"] = contract.id
         row["status"] = self._state.statuses[contract.id]
         row["verdict"] = "not evaluated"
-        row["commit"] = self._state.stand(contract.id).work
+        row["commit"] = self._state.contract_state(contract.id).work
         if criterion:
             row["method"] = criterion.method
             head = self._chains.contract_head(self._state.chain.name, contract.id)

@@ -44,7 +44,7 @@ def _find_work(
     commits: dict[str, str] = {}
     for name in names:
         spawns = chain.definition.contracts[name].spawns
-        work = chain.state.stand(name).work
+        work = chain.state.contract_state(name).work
         if spawns and depth < _DEEPEST_SPAWN:
             child = load_chain(checkout, spawns)
             contracts = child.definition.contracts

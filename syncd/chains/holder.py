@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
-from syncd.core.engine.chain import Stand
+from syncd.core.engine.chain import ContractState
 from syncd.repo.checkout import Checkout
 
 _LONGEST_NAME = 200
@@ -21,7 +21,7 @@ class Holder(NamedTuple):
     agent: str
     worktree: str
 
-    def owns(self, claim: Stand) -> bool:
+    def owns(self, claim: ContractState) -> bool:
         return claim.agent == self.agent and claim.worktree == self.worktree
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from syncd.base.canonical import digest
 from syncd.core.definitions.chains.model import Contract
-from syncd.core.engine.chain import demand_of
+from syncd.core.engine.chain import criteria_key
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import any_path_documents
 from syncd.storage.records.chain_records import ChainRecord, ContractRecord, EvaluationRecord
@@ -77,7 +77,7 @@ class ChainLog:
             passes=record.passes + 1,
             expires=None,
             feedback=None,
-            criteria=demand_of(contract),
+            criteria=criteria_key(contract),
         )
         self.records.append(passed)
 
@@ -100,7 +100,7 @@ class ChainLog:
         """Record an evaluation, and what its verdict means for the contract."""
         chain = evaluation.path
         self.records.append(evaluation)
-        changes |= {"evaluation": evaluation.id, "criteria": demand_of(contract)}
+        changes |= {"evaluation": evaluation.id, "criteria": criteria_key(contract)}
         if evaluation.status == "passed":
             self.add_pass(chain, contract, event, **changes)
         elif evaluation.status == "failed":

@@ -5,7 +5,7 @@ from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
 from syncd.chains.log import append_to_chain
 from syncd.chains.status import load_chain
-from syncd.core.engine.chain import demand_of
+from syncd.core.engine.chain import criteria_key
 from syncd.repo.checkout import Checkout
 
 
@@ -57,9 +57,9 @@ def _settle_contracts(checkout: Checkout, name: str) -> None:
         for contract in state.chain.contracts.values():
             if not contract.spawns:
                 continue
-            recorded = state.stand(contract.id)
+            recorded = state.contract_state(contract.id)
             has_passed = state.statuses[contract.id] == "passed"
-            if has_passed and recorded.criteria != demand_of(contract):
+            if has_passed and recorded.criteria != criteria_key(contract):
                 log.add_pass(name, contract, "pass")
             elif recorded.status == "passed" and not has_passed:
                 log.add(name, contract.id, "reopen", status="pending", criteria=None)

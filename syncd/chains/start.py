@@ -66,7 +66,7 @@ def _refresh(
     if not has_reason and not worktree:
         _require_up_to_date(checkout, head, snapshot)
     chain = build_chain(*any_path_documents(definitions, name))
-    after = ChainState(chain, before.stands, unavailable={}, finished=(), now=now())
+    after = ChainState(chain, before.contract_states, unavailable={}, finished=(), now=now())
     _review_changes(checkout, before, after, as_agent=as_agent)
 
 
@@ -107,7 +107,7 @@ def _review_changes(
     changed = {
         name: status
         for name, status in before.statuses.items()
-        if name in before.stands
+        if name in before.contract_states
         and after.statuses.get(name) != status
         and not before.chain.contracts[name].spawns
     }
@@ -121,7 +121,7 @@ def _review_changes(
         checkout.warn(f"{some(freed)} no longer waits for a person")
 
     removed = before.statuses.keys() - after.statuses.keys()
-    abandoned = [name for name in before.stands if name in removed]
+    abandoned = [name for name in before.contract_states if name in removed]
     if abandoned:
         checkout.warn(f"{some(abandoned)} had been worked on, and is no longer in the chain")
 

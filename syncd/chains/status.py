@@ -37,11 +37,11 @@ class LoadedChain(NamedTuple):
 
     @property
     def status(self) -> Status:
-        return self.state.overall[0] if self.snapshot else "idle"
+        return self.state.overall.status if self.snapshot else "idle"
 
     @property
     def why(self) -> str:
-        return self.state.overall[1] if self.snapshot else "it has not started"
+        return self.state.overall.why if self.snapshot else "it has not started"
 
     def require_contract(self, name: str) -> Contract:
         contracts = self.definition.contracts
@@ -56,16 +56,19 @@ class LoadedChain(NamedTuple):
         raise Refusal(Code.NOT_FOUND, f"{self.name} has no contract `{name}`", hint)
 
     def suggest_action(self, contract: str) -> Hint:
-        """Say what can be done about a contract that the caller does not hold."""
+        """Say what can be done about a contract that the caller does not hold.
+
+        A person's command is given as text, so that it is not reworded as a tool for an agent.
+        """
         state = self.state
         label = f"{self.name}/{contract}"
         spawns = self.definition.contracts[contract].spawns
         if state.statuses[contract] in NEEDS_A_PERSON:
-            return Hint("a person can run ", Call("resolve", label))
+            return Hint(f"a person can run {Call('resolve', label)}")
         if state.is_stopped:
-            return Hint("a person can let it go on with ", Call("start", self.name))
+            return Hint(f"a person can let it go on with {Call('start', self.name)}")
         if spawns and spawns in state.halted:
-            return Hint("a person can let it go on with ", Call("start", spawns))
+            return Hint(f"a person can let it go on with {Call('start', spawns)}")
         if contract in state.ready:
             return Hint(Call("claim", label), " takes it")
         if state.ready:
@@ -124,7 +127,7 @@ def load_chain(checkout: Checkout, name: str, ancestors: tuple[str, ...] = ()) -
         finished=[child for child in spawned if _is_completed(checkout, records, child, lineage)],
         halted={child for child in spawned if records.chains.is_stopped(child)},
         is_stopped=records.chains.is_stopped(name),
-        stands=records.chains.stands(name),
+        contract_states=records.chains.stands(name),
         unavailable=unavailable,
         now=moment,
     )

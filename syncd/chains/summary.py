@@ -52,6 +52,6 @@ def _summarise_contract(state: ChainState, contract: Contract) -> ContractSummar
         id=contract.id,
         description=contract.description,
         status=state.statuses[contract.id],
-        agent=state.stand(contract.id).agent,
+        agent=state.contract_state(contract.id).agent,
         why=state.why(contract.id),
     )

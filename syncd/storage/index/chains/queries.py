@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from syncd.base.replies.core import Conflict
-from syncd.core.engine.chain import Stand
+from syncd.core.engine.chain import ContractState
 from syncd.storage.index.chains.lines import describe_conflict
 from syncd.storage.index.database import Database
 from syncd.storage.records.chain_records import ChainRecord, ContractRecord, EvaluationRecord
@@ -78,14 +78,14 @@ class ChainRecords:
             return ContractRecord.blank(chain, contract)
         return ContractRecord.from_json(stored)
 
-    def stands(self, chain: str) -> dict[str, Stand]:
+    def stands(self, chain: str) -> dict[str, ContractState]:
         """Summarise each contract's last record. In a large chain, decoding them all is slow."""
         sql = """
             SELECT contract, status, agent, worktree, expires, criteria, work, feedback IS NOT NULL
             FROM _contract_heads WHERE chain = ?"""
         cursor = self._database.run(sql, chain)
         cursor.row_factory = None
-        return {row[0]: Stand._make(row[1:]) for row in cursor}
+        return {row[0]: ContractState._make(row[1:]) for row in cursor}
 
     def open_claims(self, worktree: str) -> list[OpenClaim]:
         """List a worktree's claims that nothing has ended, latest first. Some may have expired."""

@@ -7,7 +7,7 @@ from syncd.core.definitions.chains.build import PASS_THRESHOLD, build_chain
 from syncd.core.definitions.chains.model import Chain, Contract
 from syncd.core.definitions.paths.build import MAX_RETRIES
 from syncd.core.definitions.paths.model import Document
-from syncd.core.engine.chain import demand_of
+from syncd.core.engine.chain import criteria_key
 from syncd.storage.index.chains.views import SECTIONS
 
 Row = dict[str, Any]
@@ -34,7 +34,7 @@ def make_pinned_rows(snapshot: str, chain: Chain) -> list[Row]:
             "id": f"{snapshot}/{contract.id}",
             "snapshot": snapshot,
             "contract": str(contract.id),
-            "criteria": demand_of(contract),
+            "criteria": criteria_key(contract),
             "spawns": contract.spawns and str(contract.spawns),
             "max_retries": min(contract.max_retries, _MOST_RETRIES),
         }
