@@ -1,57 +1,80 @@
-"""What happened to a definition, or in a project."""
+"""The operation that says what happened to a definition, or in a project or a chain."""
+
+from collections.abc import Sequence
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
+from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Event
 from syncd.core.definitions.layout import NAME, Layout
 from syncd.core.definitions.paths.model import KINDS
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import document_of, look_up, require_positive, split_kind
 from syncd.storage.git.history import commits_touching, commits_touching_named
-from syncd.storage.index.records.queries import Record
-from syncd.storage.records.summaries import summarise
+from syncd.storage.index.definitions.queries import Definitions
+from syncd.storage.records.summaries import LoggedRecord, summarise
 
 
 def log(checkout: Checkout, name: str, *, limit: int = 50) -> list[Event]:
-    """Newest first: the commits that changed a definition, or the records of a project (`project:NAME`)."""
+    """List the commits that changed a definition, or the records of a project, newest first.
+
+    Write `project:NAME` for a project or a chain, and CHAIN/CONTRACT for one contract.
+    """
     require_positive("limit", limit)
     definitions = checkout.definitions()
-    kind, bare = split_kind(name, (*KINDS, "project"))
-    if ("/" in bare or kind == "project") and (
-        records := checkout.records().chains.history(bare, limit)
-    ):
-        return list(map(_event, records))
-    broken = [row["file"] for row in definitions.left_out(bare) if kind in (None, row["kind"])]
-    if kind == "project" or not (kind or broken or definitions.named(bare)):
-        if records := checkout.records().line(bare, limit):
-            return list(map(_event, records))
-        if kind:
-            raise Refusal(
-                Code.NOT_FOUND,
-                f"the project `{bare}` has no records",
-                "`syncd list projects` shows those that do",
-            )
-    if broken and (kind or not definitions.named(bare)):
+    kind, bare_name = split_kind(name, (*KINDS, "project"))
+    if kind == "project":
+        return _log_project(checkout, bare_name, limit)
+    if "/" in bare_name:
+        contract_records = checkout.records().chains.list_records(bare_name, limit)
+        if contract_records:
+            return _describe_records(contract_records)
+
+    is_defined = bool(definitions.named(bare_name))
+    broken = [row["file"] for row in definitions.left_out(bare_name) if kind in (None, row["kind"])]
+    if broken and (kind or not is_defined):
         return commits_touching(checkout.location, broken, limit)
-    if not definitions.named(bare) and NAME.fullmatch(bare):
-        folders = Layout(definitions.config or {}).folders()
-        if (
-            past := commits_touching_named(checkout.location, folders, bare, limit)
-            if definitions.commit
-            else []
-        ):
-            checkout.warn(f"`{bare}` is no longer defined at HEAD")
-            return past
+    if not is_defined:
+        records = [] if kind else checkout.records().list_history(bare_name, limit)
+        events = _describe_records(records) or _log_removed(checkout, definitions, bare_name, limit)
+        if events:
+            return events
+    return _log_definition(checkout, definitions, name, limit)
+
+
+def _log_project(checkout: Checkout, name: str, limit: int) -> list[Event]:
+    index = checkout.records()
+    records = index.chains.list_records(name, limit) or index.list_history(name, limit)
+    if not records:
+        hint = Hint(Call("list", "projects"), " shows those that do")
+        raise Refusal(Code.NOT_FOUND, f"the project `{name}` has no records", hint)
+    return _describe_records(records)
+
+
+def _log_removed(
+    checkout: Checkout, definitions: Definitions, name: str, limit: int
+) -> list[Event]:
+    """List the commits of a definition that HEAD has lost."""
+    if not (definitions.commit and NAME.fullmatch(name)):
+        return []
+    folders = Layout(definitions.config or {}).folders()
+    commits = commits_touching_named(checkout.location, folders, name, limit)
+    if commits:
+        checkout.warn(f"`{name}` is no longer defined at HEAD")
+    return commits
+
+
+def _log_definition(
+    checkout: Checkout, definitions: Definitions, name: str, limit: int
+) -> list[Event]:
     match = look_up(definitions, name)
     document = document_of(definitions, match)
     attached = [document[key] for key in ("instructions_file", "skill") if key in document]
     return commits_touching(checkout.location, [match["file"], *attached], limit)
 
 
-def _event(record: Record) -> Event:
-    return {
-        "id": record["id"],
-        "time": record["time"],
-        "author": record["author"],
-        "summary": summarise(record),
-    }
+def _describe_records(records: Sequence[LoggedRecord]) -> list[Event]:
+    return [
+        Event(id=record.id, time=record.time, author=record.author, summary=summarise(record))
+        for record in records
+    ]

@@ -1,40 +1,60 @@
-"""A directive, or a file of its skill, as work that is under way knows it."""
+"""Finds a directive, or a file of its skill, as work that is under way is pinned to it."""
+
+from typing import NamedTuple
 
 from syncd.base.errors import Fault
 from syncd.chains.status import load_chain
 from syncd.core.definitions.paths.model import Document
 from syncd.core.definitions.source import under
+from syncd.core.engine.walk import ENDED
 from syncd.repo.checkout import Checkout
-from syncd.walks.position import unfinished
+from syncd.walks.project import Project
 
 
-def pinned_directive(
-    checkout: Checkout, name: str, project: str | None, of_any_chain: bool = False
-) -> tuple[str, Document] | None:
-    """From the project's walk, or else from a chain in which this worktree holds a claim; with words for which."""
-    records = checkout.records()
-    walk = unfinished(records.head(checkout.project(project)))
-    if walk and (snapshot := records.snapshot(walk["snapshot"])) and name in snapshot.directives:
-        return f"the walk of {walk['path']}", dict(snapshot.directives[name])
-    for started in records.chains.started():
-        chain = records.chain(records.chains.snapshot_of(started))
-        if chain and name in chain.directives and _is_under_way(checkout, started, of_any_chain):
-            return f"the chain {started}", dict(chain.directives[name])
+class PinnedDirective(NamedTuple):
+    pinned_by: str  # such as "the walk of fix_bug"
+    document: Document
+
+
+def find_pinned_directive(
+    checkout: Checkout, name: str, project: str | None, *, in_any_chain: bool = False
+) -> PinnedDirective | None:
+    """Look in the project's walk, and then in each chain where this worktree holds a claim.
+
+    With `in_any_chain`, a chain that is under way needs no claim.
+    """
+    current = Project(checkout, project)
+    records = current.records
+    walk = current.walk
+    snapshot = records.snapshot(walk.snapshot) if walk else None
+    if walk and snapshot and name in snapshot.directives:
+        return PinnedDirective(f"the walk of {walk.path}", dict(snapshot.directives[name]))
+
+    for chain_name in records.chains.started():
+        chain = records.chain(records.chains.pinned_snapshot(chain_name))
+        if chain is None or name not in chain.directives:
+            continue
+        if _has_claim(checkout, chain_name) or (in_any_chain and _is_open(checkout, chain_name)):
+            return PinnedDirective(f"the chain {chain_name}", dict(chain.directives[name]))
     return None
 
 
-def pinned_file(checkout: Checkout, directive: Document, file: str) -> bytes | None:
-    """None if the skill has no such file, or this clone lacks it."""
+def read_pinned_file(checkout: Checkout, directive: Document, file: str) -> bytes | None:
+    """Read a file of a pinned skill. Return None if it has no such file, or this clone lacks it."""
     blob = directive.get("skill_files", {}).get(under(file))
+    if not blob:
+        return None
     try:
-        return checkout.store.read(blob) if blob else None
+        return checkout.store.read(blob)
     except Fault:
         checkout.warn(f"this clone lacks the pinned version of {file}")
         return None
 
 
-def _is_under_way(checkout: Checkout, chain: str, anywhere: bool) -> bool:
-    board = load_chain(checkout, chain).board
-    holders = {stand.worktree for stand in board.held.values()}
-    is_held_here = bool(holders) and checkout.project(None) in holders
-    return is_held_here or (anywhere and board.overall[0] not in ("completed", "stopped"))
+def _has_claim(checkout: Checkout, chain: str) -> bool:
+    claims = load_chain(checkout, chain).state.held.values()
+    return any(claim.worktree == checkout.project(None) for claim in claims)
+
+
+def _is_open(checkout: Checkout, chain: str) -> bool:
+    return load_chain(checkout, chain).state.overall.status not in ENDED

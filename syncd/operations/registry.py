@@ -20,12 +20,17 @@ if TYPE_CHECKING:
     import syncd.evals.run
     import syncd.exchange.automations_import
     import syncd.exchange.run
+    import syncd.operations.done
     import syncd.operations.graph
     import syncd.operations.log
+    import syncd.operations.next
     import syncd.operations.resolve
     import syncd.operations.show
     import syncd.operations.sql
+    import syncd.operations.start
+    import syncd.operations.state
     import syncd.operations.status
+    import syncd.operations.stop
     import syncd.operations.trust
     import syncd.proposals.by_directive
     import syncd.proposals.propose
@@ -41,21 +46,18 @@ if TYPE_CHECKING:
     import syncd.triggers.activate
     import syncd.triggers.due
     import syncd.triggers.fire
-    import syncd.walks.finish
     import syncd.walks.path_queries
-    import syncd.walks.position
     import syncd.walks.predict
-    import syncd.walks.start
 else:
     syncd = LazyName("syncd")
 
 # Walks
-next = Operation("next", syncd.walks.position.next_step, is_read=True, has_project=True)
-state = Operation("state", syncd.walks.position.project_state, is_read=True, has_project=True)
-start = Operation("start", syncd.walks.start.start, has_project=True)
-done = Operation("done", syncd.walks.finish.done, has_project=True)
-stop = Operation("stop", syncd.walks.start.stop, has_project=True)
-set_state = Operation("set_state", syncd.walks.start.set_state, has_project=True)
+next = Operation("next", syncd.operations.next.next_step, is_read=True, has_project=True)
+state = Operation("state", syncd.operations.state.get_state, is_read=True, has_project=True)
+start = Operation("start", syncd.operations.start.start, has_project=True)
+done = Operation("done", syncd.operations.done.done, has_project=True)
+stop = Operation("stop", syncd.operations.stop.stop, has_project=True)
+set_state = Operation("set_state", syncd.operations.state.set_state, has_project=True)
 resolve = Operation("resolve", syncd.operations.resolve.resolve, has_project=True)
 
 # Chains

@@ -1,10 +1,12 @@
-"""SQL over both indexes."""
+"""The operation that runs a user's SQL over both indexes."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
+from syncd.base.hints import Hint
+from syncd.base.replies.core import Value
 from syncd.core.definitions.layout import Layout
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import require_positive
@@ -12,40 +14,43 @@ from syncd.storage.index.database import as_json
 from syncd.storage.index.sql.query import run_query
 from syncd.storage.index.triggers.views import STANDINGS
 
-_LONGEST_TIMEOUT = 3600
+_MAX_TIMEOUT_SECONDS = 3600
+_EXAMPLE = '"select name from directives"'
 
 
 def sql(
     checkout: Checkout,
     query: str,
+    parameters: Sequence[Value | None] | Mapping[str, Value | None] = (),
     *,
-    parameters: Sequence[Any] | Mapping[str, Any] = (),
     limit: int = 10_000,
     offset: int = 0,
     timeout: float = 10,
     worktree: bool = False,
 ) -> list[dict[str, Any]]:
-    """Runs one read-only query. Rows past `limit` are left off, with a warning."""
+    """Run one read-only query. A list fills its `?` marks, and a map its `:name` marks.
+
+    Rows past `limit` are left off, with a warning. `timeout` is in seconds.
+    """
     require_positive("limit", limit)
-    require_positive("offset", offset, 0)
-    if not 0 < timeout <= _LONGEST_TIMEOUT:
-        raise UsageError(
-            Code.BAD_NUMBER,
-            f"timeout cannot be {timeout}",
-            f"give seconds, up to {_LONGEST_TIMEOUT}",
-        )
+    require_positive("offset", offset, least=0)
+    if not 0 < timeout <= _MAX_TIMEOUT_SECONDS:
+        advice = f"give seconds, up to {_MAX_TIMEOUT_SECONDS}"
+        raise UsageError(Code.BAD_NUMBER, f"timeout cannot be {timeout}", advice)
     if not query.strip():
-        raise UsageError(
-            Code.SQL_ERROR, "the query is empty", 'try: syncd sql "select name from directives"'
-        )
+        hint = Hint(f"try: syncd sql {_EXAMPLE}", for_agent=f"try: `sql` with {_EXAMPLE}")
+        raise UsageError(Code.SQL_ERROR, "the query is empty", hint)
+
     definitions = checkout.definitions(worktree)
+    # Working out each automation's status is slow, and only the views of user directives show it.
+    needs_standings = "user_directive" in query.lower()
     request = {
         "definitions": definitions.database.file,
         "records": checkout.records().database.file,
         "location": checkout.location,
         "commit": definitions.commit,
         "folder": Layout(definitions.config or {}).folders()[0],
-        "standings": _standings(checkout, worktree) if "user_directive" in query.lower() else [],
+        "standings": _list_standings(checkout, worktree=worktree) if needs_standings else [],
         "query": query,
         "parameters": dict(parameters) if isinstance(parameters, Mapping) else list(parameters),
         "limit": limit,
@@ -54,15 +59,18 @@ def sql(
     rows, has_more = run_query(request, timeout)
     if has_more:
         checkout.warn(
-            f"there are more rows than the limit of {limit:,}; raise it, or go on from offset {offset + limit}"
+            f"there are more rows than the limit of {limit:,}; "
+            f"raise it, or go on from offset {offset + limit}"
         )
     return rows
 
 
-def _standings(checkout: Checkout, worktree: bool) -> list[list[object]]:
-    from syncd.triggers.activate import automations
+def _list_standings(checkout: Checkout, *, worktree: bool) -> list[list[object]]:
+    """Return the rows of `_standings`: the status of each automation in this clone."""
+    from syncd.triggers.automations import list_automations
 
-    rows = (
-        dict(one) | {"trigger": as_json(one["trigger"])} for one in automations(checkout, worktree)
-    )
-    return [[row[column] for column in STANDINGS] for row in rows]
+    rows = []
+    for automation in list_automations(checkout, worktree=worktree):
+        cells = {**automation, "trigger": as_json(automation["trigger"])}
+        rows.append([cells[column] for column in STANDINGS])
+    return rows

@@ -1,90 +1,101 @@
-"""Everything at a glance."""
-
-from collections.abc import Iterator
+"""The operation that shows everything at a glance."""
 
 from syncd.base.client.daemon import daemon_status
 from syncd.base.replies.chains import ChainSummary
-from syncd.base.replies.core import Overview, Sharing, WalkSummary
-from syncd.chains.position import summaries
+from syncd.base.replies.core import IndexStatus, Overview, Sharing, WalkSummary
+from syncd.chains.summary import summarise_chains
 from syncd.core.definitions.paths.model import KINDS
 from syncd.core.engine.chain import NEEDS_A_PERSON
 from syncd.evals.run import stale_suites
 from syncd.repo.checkout import Checkout
 from syncd.repo.sync.push_policy import push_setting
+from syncd.storage.index.definitions.queries import Definitions
+from syncd.storage.index.records.queries import Records
 from syncd.storage.records.sync_status import has_remote, has_unsent
-from syncd.triggers.activate import automations
+from syncd.triggers.automations import list_automations
 
 
 def status(checkout: Checkout, *, project: str | None = None, worktree: bool = False) -> Overview:
-    """The index, the daemon, unfinished walks, conflicts, and all that waits for a person."""
-    definitions, records = checkout.definitions(worktree), checkout.records()
-    walks: list[WalkSummary] = [
-        {
-            "project": head["project"],
-            "path": walk["path"],
-            "status": walk["status"],
-            "step": walk["step"],
-            "why": walk["why"],
-            "outdated": "trigger.directive" not in head["state"]
-            and definitions.snapshot_of(walk["path"]) != walk["snapshot"],
-            "time": head["time"],
-        }
-        for head in records.unfinished()
-        if (walk := head["walk"])
-    ]
-    chains = list(summaries(checkout))
+    """Describe the index, the daemon, unfinished walks, conflicts, and what waits for a person."""
+    definitions = checkout.definitions(worktree)
+    records = checkout.records()
+    walks = _list_unfinished_walks(definitions, records)
+    chains = list(summarise_chains(checkout))
+    waiting = [walk for walk in walks if walk["status"] != "active"]
+    for chain in chains:
+        waiting += _list_waiting_contracts(records, chain)
     return {
         "project": checkout.project(project),
-        "index": {
-            "commit": definitions.commit,
-            "branch": checkout.store.head().branch,
-            "counts": dict.fromkeys(KINDS, 0) | definitions.counts(),
-            "left_out": [row["file"] for row in definitions.left_out()],
-            "errors": definitions.error_count(),
-            "records": records.count(),
-        },
+        "index": _describe_index(checkout, definitions, records),
         "daemon": daemon_status(checkout.location),
-        "sharing": _sharing(checkout),
-        "stale": stale_suites(checkout, worktree),
+        "sharing": _describe_sharing(checkout),
+        "stale": stale_suites(checkout, worktree=worktree),
         "walks": walks,
         "chains": chains,
-        "automations": automations(checkout, worktree),
-        "waiting": [
-            *(walk for walk in walks if walk["status"] != "active"),
-            *_stuck(checkout, chains),
-        ],
+        "automations": list_automations(checkout, worktree=worktree),
+        "waiting": waiting,
         "conflicts": records.conflicts(),
     }
 
 
-def _stuck(checkout: Checkout, chains: list[ChainSummary]) -> Iterator[WalkSummary]:
-    for chain in chains:
-        for contract in chain["contracts"]:
-            if contract["status"] in NEEDS_A_PERSON:
-                name = chain["chain"]
-                head = checkout.records().chains.head(name, contract["id"]) or {}
-                yield {
-                    "project": name,
-                    "path": name,
-                    "status": "escalated" if contract["status"] == "escalated" else "waiting",
-                    "step": contract["id"],
-                    "why": f"`syncd resolve {name}/{contract['id']}` decides; `syncd coverage {name}` has the evidence",
-                    "outdated": chain["outdated"],
-                    "time": head["time"],
-                }
+def compile_head(checkout: Checkout) -> str | None:
+    """Bring both indexes up to date, and return the commit that is served."""
+    checkout.records()
+    return checkout.definitions().commit
 
 
-def _sharing(checkout: Checkout) -> Sharing:
-    remote = checkout.remote()
-    if not has_remote(checkout.store, remote):
-        return {"remote": None, "unsent": False}
+def _describe_index(checkout: Checkout, definitions: Definitions, records: Records) -> IndexStatus:
     return {
-        "remote": remote,
-        "unsent": has_unsent(checkout.store, remote) and push_setting(checkout) != "none",
+        "commit": definitions.commit,
+        "branch": checkout.store.head().branch,
+        "counts": dict.fromkeys(KINDS, 0) | definitions.counts(),
+        "left_out": [row["file"] for row in definitions.left_out()],
+        "errors": definitions.error_count(),
+        "records": records.count(),
     }
 
 
-def compile_head(checkout: Checkout) -> str | None:
-    """Brings both indexes up to date, and returns the commit that is served."""
-    checkout.records()
-    return checkout.definitions().commit
+def _describe_sharing(checkout: Checkout) -> Sharing:
+    remote = checkout.remote()
+    if not has_remote(checkout.store, remote):
+        return {"remote": None, "unsent": False}
+    unsent = has_unsent(checkout.store, remote) and push_setting(checkout) != "none"
+    return {"remote": remote, "unsent": unsent}
+
+
+def _list_unfinished_walks(definitions: Definitions, records: Records) -> list[WalkSummary]:
+    walks = []
+    for record in records.list_unfinished():
+        walk = record.walk
+        assert walk is not None
+        is_firing = "trigger.directive" in record.state  # Its path is generated, not defined.
+        walks.append(
+            WalkSummary(
+                project=record.project,
+                path=walk.path,
+                status=walk.status,
+                step=walk.step,
+                why=walk.why,
+                outdated=not is_firing and definitions.snapshot_of(walk.path) != walk.snapshot,
+                time=record.time,
+            )
+        )
+    return walks
+
+
+def _list_waiting_contracts(records: Records, chain: ChainSummary) -> list[WalkSummary]:
+    name = chain["chain"]
+    evidence = f"`syncd coverage {name}` has the evidence"
+    return [
+        WalkSummary(
+            project=name,
+            path=name,
+            status="escalated" if contract["status"] == "escalated" else "waiting",
+            step=contract["id"],
+            why=f"`syncd resolve {name}/{contract['id']}` decides; {evidence}",
+            outdated=chain["outdated"],
+            time=records.chains.contract_head(name, contract["id"]).time,
+        )
+        for contract in chain["contracts"]
+        if contract["status"] in NEEDS_A_PERSON
+    ]

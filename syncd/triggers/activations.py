@@ -1,4 +1,8 @@
-"""Which directives this clone fires, how far their schedules have got, and the events that wait for the daemon."""
+"""This clone's own files about triggers.
+
+They say which directives it fires, how far each schedule has got, and which orders wait for the
+daemon.
+"""
 
 import contextlib
 import json
@@ -8,8 +12,14 @@ from typing import Any, NamedTuple
 from syncd.base import files
 from syncd.base.location import Location
 
+# Something to do for a `directive`: either `poll` its condition, or fire it as a `project` that
+# starts with a `state`. It is JSON, since it passes from process to process.
+Order = dict[str, Any]
+
 
 class Activation(NamedTuple):
+    """A directive that this clone fires, as the branch `ref` has it."""
+
     ref: str
     id: str
     since: float
@@ -21,57 +31,65 @@ class Activation(NamedTuple):
 
 
 class Activations:
-    """People write activations and the scheduler writes progress, so neither can undo the other."""
+    """The activations, progress and orders of one clone, a file for each.
+
+    People write activations and the scheduler writes progress, so neither can undo the other.
+    """
 
     def __init__(self, location: Location) -> None:
         self._location = location
 
     def all(self) -> dict[str, Activation]:
-        return {name: found for name in self._names("activations") if (found := self.get(name))}
+        stored = {name: self.get(name) for name in self._list_names("activations")}
+        return {name: activation for name, activation in stored.items() if activation}
 
     def active(self) -> dict[str, Activation]:
-        return {name: one for name, one in self.all().items() if not one.is_paused}
+        return {
+            name: activation for name, activation in self.all().items() if not activation.is_paused
+        }
 
     def get_active(self, name: str) -> Activation | None:
-        found = self.get(name)
-        return None if found is None or found.is_paused else found
+        activation = self.get(name)
+        return None if activation is None or activation.is_paused else activation
 
     def get(self, name: str) -> Activation | None:
+        """Return a directive's activation. A damaged one counts as none."""
         stored = self._read("activations", name)
-        with contextlib.suppress(LookupError, TypeError, ValueError):
+        try:
             return Activation(
-                str(stored["ref"]),
-                str(stored["id"]),
-                float(stored["since"]),
-                stored["is_paused"] is True,
+                ref=str(stored["ref"]),
+                id=str(stored["id"]),
+                since=float(stored["since"]),
+                is_paused=stored["is_paused"] is True,
             )
-        return None
+        except (LookupError, TypeError, ValueError):
+            return None
 
     def put(self, name: str, activation: Activation) -> None:
         self._write("activations", name, activation._asdict())
 
     def progress(self, name: str) -> dict[str, Any]:
+        """Return what was last saved of a directive's schedule or polled condition."""
         return self._read("progress", name)
 
     def put_progress(self, name: str, progress: dict[str, Any]) -> None:
         self._write("progress", name, progress)
 
-    def enqueue(self, name: str, order: dict[str, Any]) -> None:
-        self._write("orders", name, order)
+    def enqueue(self, project: str, order: Order) -> None:
+        self._write("orders", project, order)
 
-    def queued(self) -> dict[str, dict[str, Any]]:
-        return {
-            name: order for name in self._names("orders") if (order := self._read("orders", name))
-        }
+    def queued(self) -> dict[str, Order]:
+        stored = {project: self._read("orders", project) for project in self._list_names("orders")}
+        return {project: order for project, order in stored.items() if order}
 
-    def dequeue(self, name: str) -> None:
+    def dequeue(self, project: str) -> None:
         with contextlib.suppress(FileNotFoundError):
-            os.unlink(self._file("orders", name))
+            os.unlink(self._locate("orders", project))
 
-    def _file(self, folder: str, name: str) -> str:
+    def _locate(self, folder: str, name: str) -> str:
         return self._location.of_clone("local", folder, f"{os.path.basename(name)}.json")
 
-    def _names(self, folder: str) -> list[str]:
+    def _list_names(self, folder: str) -> list[str]:
         try:
             listed = os.listdir(self._location.of_clone("local", folder))
         except OSError:
@@ -79,9 +97,10 @@ class Activations:
         return sorted(file.removesuffix(".json") for file in listed if file.endswith(".json"))
 
     def _read(self, folder: str, name: str) -> dict[str, Any]:
-        with contextlib.suppress(ValueError, TypeError):
-            return dict(json.loads(files.read(self._file(folder, name)) or b"{}"))
-        return {}
+        try:
+            return dict(json.loads(files.read(self._locate(folder, name)) or b"{}"))
+        except (ValueError, TypeError):
+            return {}
 
     def _write(self, folder: str, name: str, content: dict[str, Any]) -> None:
-        files.replace(self._file(folder, name), json.dumps(content).encode())
+        files.replace(self._locate(folder, name), json.dumps(content).encode())

@@ -1,333 +1,168 @@
-"""Finishes a step, through its gate if it has one, or a contract."""
+"""Finishes the current step of a walk: validate the request, run the step's gate, and record."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import NamedTuple
 
 from syncd.base.canonical import canonical
 from syncd.base.codes import Code
-from syncd.base.errors import Refusal, UsageError
-from syncd.base.replies.core import Outcome, Position, Value
-from syncd.base.wording import some
-from syncd.chains.status import names_a_chain, split_contract, stands_for_a_chain
+from syncd.base.errors import Refusal
+from syncd.base.hints import Call, Hint, Option
+from syncd.base.replies.core import Outcome, Value
 from syncd.core.definitions.chains.build import step_gate
-from syncd.core.definitions.chains.model import Gate
 from syncd.core.definitions.paths.model import Step
-from syncd.core.engine import walk as walking
+from syncd.core.engine import walk as engine
 from syncd.core.engine.transitions import moves
-from syncd.core.engine.trigger_path import concluded
-from syncd.repo import arguments as values
+from syncd.repo.arguments import clean_text, could_mean, maskings, settle_report
 from syncd.repo.checkout import Checkout
-from syncd.storage.records.journal import Record
+from syncd.storage.index.definitions.queries import Definitions
+from syncd.storage.records.project_record import ProjectRecord, Walk
 from syncd.storage.records.snapshots import Snapshot
 from syncd.walks.agent_limits import AgentLimits
 from syncd.walks.log import ProjectLog, append_to_project
-from syncd.walks.position import awaits_a_verdict, load_snapshot, position, report_of, unfinished
-from syncd.walks.start import current_walk
+from syncd.walks.outcomes import StepResult, record_outcome
+from syncd.walks.project import Project
 
 
-def done(
+class FinishRequest(NamedTuple):
+    """What a caller says of a step. None of it has been checked yet."""
+
+    step: str
+    outcome: Outcome
+    report: Mapping[str, Value]
+    note: str | None
+    visit: str | None
+
+
+class FinishResult(NamedTuple):
+    """The project afterwards, and its walk's snapshot. A repeated request records nothing."""
+
+    project: Project
+    snapshot: Snapshot | None
+    is_repeat: bool = False
+
+
+def finish_step(
     checkout: Checkout,
-    step: str,
+    definitions: Definitions,
+    project: str | None,
+    request: FinishRequest,
     *,
-    set: Mapping[str, Value] | None = None,
-    outcome: Outcome = "success",
-    note: str | None = None,
-    visit: str | None = None,
-    project: str | None = None,
-    agent: str | None = None,
-    as_agent: bool = False,
-) -> Position:
-    """Finishes the current step, or CHAIN/CONTRACT, and returns the next. With `visit`, repeating it is harmless."""
-    if outcome not in walking.PAST:
-        raise UsageError(
-            Code.BAD_OUTCOME, f"`{outcome}` is not an outcome", "give success, failure or skip"
-        )
-    if contract := contract_named(checkout, step, project):
-        from syncd.chains.submit import submit_contract
+    as_agent: bool,
+) -> FinishResult:
+    with append_to_project(checkout, project) as log:
+        snapshot = log.load_snapshot()
+        if _is_repeat(log, request):
+            return FinishResult(log, snapshot, is_repeat=True)
 
-        if set:
-            raise Refusal(
-                Code.BAD_REPORT,
-                "a chain has no state, so a contract reports nothing",
-                "put words in --note",
-            )
-        return submit_contract(checkout, *contract, outcome, note, visit, agent)
-    definitions, given = checkout.definitions(), set or {}
-    with append_to_project(checkout, project) as line:
-        snapshot = load_snapshot(line.records, line.head)
-        if visit is not None and _is_repeat(line, visit, step, outcome, given):
-            return {
-                **position(checkout, definitions, line.project, line.head, snapshot),
-                "repeated": True,
-            }
-        note, walk = (
-            values.clean_text(note, "note", line.mask),
-            current_walk(line, "finish a step of"),
-        )
+        note = clean_text(request.note, "note", log.mask)
+        walk = log.require_walk("finish a step of")
         assert snapshot is not None
-        current = snapshot.path.steps[walk["step"]]
-        _require_turn(walk, current, step, outcome, visit)
-        if "run" in snapshot.document.get("firing", {}).get("steps", {}).get(step, {}).get(
-            "helper", {}
-        ):
-            message = f"{step} is a helper that syncd runs itself"
-            raise Refusal(
-                Code.OUT_OF_ORDER,
-                message,
-                "`syncd next` shows the walk again once it has",
-                step=step,
-            )
-        if given and outcome != "success":
-            message = f"only a success has a report, and this is a {outcome}"
-            raise Refusal(
-                Code.BAD_REPORT,
-                message,
-                "leave --set out, and say what happened in --note",
-                step=step,
-            )
-        report = values.settle_report(current, given, line.mask) if outcome == "success" else {}
-        checkout.warnings += values.maskings(
-            {key: given[key] for key in given if report[key] != given[key]}, line.mask
-        )
-        gate = step_gate(snapshot.document, step, snapshot.directives)
-        is_gated = gate.is_run and outcome == "success"
+        step = snapshot.path.steps[walk.current_step]
+        _require_turn(walk, step, request)
+        _require_agent_step(snapshot, step)
+        result = StepResult(request.outcome, _validate_report(log, step, request), note)
         if as_agent:
-            after = walking.finish(snapshot.path, line.standing(), outcome, report).state
-            AgentLimits(definitions, snapshot.path).require_fair_finish(
-                current, given, line.state, after
-            )
-        if not is_gated:
-            record_outcome(line, snapshot, "done", outcome, report, note)
-    if line.walk and "firing" in snapshot.document:
-        from syncd.triggers.fire import resume_firing
+            limits = AgentLimits(definitions, snapshot.path)
+            before = walk.to_walk_state(log.state)
+            after = engine.finish(snapshot.path, before, result.outcome, result.report)
+            limits.require_fair_finish(step, request.report, before.state, after.state)
 
-        resume_firing(checkout, line.project, line.state)
-        head = checkout.records().head(line.project)
-        return position(
-            checkout, definitions, line.project, head, load_snapshot(checkout.records(), head)
-        )
-    if is_gated:
-        line = _through_the_gate(checkout, line, snapshot, gate, report, note)
-    return position(
-        checkout,
-        definitions,
-        line.project,
-        line.head,
-        snapshot if line.walk else None,
-        added=line.added,
-    )
+        gate = step_gate(snapshot.document, step.id, snapshot.directives)
+        if result.outcome != "success" or not gate.is_run:
+            record_outcome(log, walk, snapshot, result)
+            return FinishResult(log, snapshot)
+
+    from syncd.walks.gate import run_step_gate  # It loads graders and models, which is slow.
+
+    return FinishResult(run_step_gate(log, walk, snapshot, gate, result), snapshot)
 
 
-def contract_named(checkout: Checkout, step: str, project: str | None) -> tuple[str, str] | None:
-    """CHAIN/CONTRACT; or a bare id, in the chain that `project` names or that this worktree has claimed it in."""
-    if "/" in step:
-        chain, contract = split_contract(step)
-        return chain, contract or ""
-    if project is not None and names_a_chain(checkout, project):
-        return project, step
-    records = checkout.records()
-    if (unfinished(records.head(checkout.project(project))) or {}).get("step") == step:
-        return None
-    if claims := records.chains.worked_on_in(checkout.project(None), step):
-        return claims[0], step
-    return (step, "") if stands_for_a_chain(checkout, step, project) else None
-
-
-def record_outcome(
-    line: ProjectLog,
-    snapshot: Snapshot,
-    kind: str,
-    outcome: Outcome,
-    report: Mapping[str, Value],
-    note: str | None,
-    **facts: Any,
-) -> None:
-    """Records the outcome of the current step. `report` is kept for a person to accept, if a gate failed it."""
-    walk = line.walk
-    assert walk is not None
-    taken = report if outcome == "success" else {}
-    is_firing = "firing" in snapshot.document
-    before = line.standing()
-    if is_firing and outcome == "failure" and snapshot.path.steps[walk["step"]].required:
-        before = line.standing(
-            {**line.state, "error.step": walk["step"], "error.message": note or "it gave no reason"}
-        )
-    standing = walking.finish(snapshot.path, before, outcome, taken)
-    standing = concluded(snapshot.document, standing) if is_firing else standing
-    last = {
-        "step": walk["step"],
-        "outcome": outcome,
-        "note": note,
-        "evaluation": facts.get("evaluation"),
-    }
-    handed_in = dict(report) if last["evaluation"] and standing.status == "escalated" else None
-    moved = walk | {"visit": None, "last": last, "handed_in": handed_in}
-    line.add_move(
-        kind,
-        standing,
-        moved,
-        step=walk["step"],
-        outcome=outcome,
-        visit=walk["visit"],
-        report=taken,
-        note=note,
-        **facts,
-    )
-
-
-def _through_the_gate(
-    checkout: Checkout,
-    before: ProjectLog,
-    snapshot: Snapshot,
-    gate: Gate,
-    report: Mapping[str, Value],
-    note: str | None,
-) -> ProjectLog:
-    """The lock is not held meanwhile, as a gate may take minutes. A crash therefore leaves the step open."""
-    from syncd.base.locks import evaluating
-    from syncd.gates import record as gating
-    from syncd.gates.deliverables import collect, untracked_before
-    from syncd.gates.run import reads_the_text
-
-    walk = before.walk
-    assert walk is not None
-    step = snapshot.path.steps[walk["step"]]
-    gating.require_approved(checkout, gate)
-    with evaluating(checkout.location, before.project, step.id):
-        strays = [] if gate.deliverables else untracked_before(checkout.store, walk["started"])
-        deliverables = collect(
-            checkout.store, gate.deliverables, walk.get("commit"), False, but=strays
-        )
-        task = snapshot.directives[step.directive.name]["description"]
-        state = moves(step)["success"].apply(before.state, report)
-        judged = gating.evaluate(checkout, gate, deliverables, task, state, walk["started"])
-        if strays and reads_the_text(gate) and judged.fields["status"] == "failed":
-            checkout.warn(
-                f"{some(strays, 3)} was there before the walk, and is left out; `git add` makes it count"
-            )
-        with append_to_project(checkout, before.project) as line:
-            if (line.head or {}).get("id") != (before.head or {}).get("id"):
-                raise Refusal(
-                    Code.OUT_OF_ORDER,
-                    "the project changed while the gate ran",
-                    "`syncd next` shows where it stands",
-                )
-            about = {
-                "path": walk["path"],
-                "step": step.id,
-                "project": line.project,
-                "walk": walk["id"],
-                "snapshot": walk["snapshot"],
-            }
-            evaluation = judged.drafted(
-                checkout, line.journal, **about, specification=step.directive.name
-            )
-            record_step_verdict(line, snapshot, evaluation, "done", report, note)
-    return line
-
-
-def record_step_verdict(
-    line: ProjectLog,
-    snapshot: Snapshot,
-    evaluation: Record,
-    kind: str,
-    report: Mapping[str, Value],
-    note: str | None,
-    **facts: Any,
-) -> None:
-    line.added.append(evaluation)
-    facts["evaluation"] = evaluation["id"]
-    if evaluation["status"] != "waiting":
-        record_outcome(
-            line,
-            snapshot,
-            kind,
-            "success" if evaluation["status"] == "passed" else "failure",
-            report,
-            note,
-            **facts,
-        )
-        return
-    walk = line.walk
-    assert walk is not None
-    undecided = tuple(
-        f"{one['criterion_id']}: {one['criterion_text']}"
-        for one in evaluation["criteria_results"]
-        if one["passed"] is None
-    )
-    standing = line.standing()._replace(
-        status="waiting", why=f"{walk['step']} waits for a person's verdict", unmet=undecided
-    )
-    last = {
-        "step": walk["step"],
-        "outcome": "success",
-        "note": note,
-        "evaluation": evaluation["id"],
-    }
-    moved = walk | {"last": last, "handed_in": dict(report)}
-    line.add_move(
-        "submit",
-        standing,
-        moved,
-        step=walk["step"],
-        outcome="success",
-        visit=walk["visit"],
-        report=report,
-        note=note,
-        **facts,
-    )
-
-
-def _is_repeat(
-    line: ProjectLog, visit: str, step: str, outcome: Outcome, given: Mapping[str, Value]
-) -> bool:
-    earlier = line.records.finishing(line.project, visit)
+def _is_repeat(log: ProjectLog, request: FinishRequest) -> bool:
+    """Return whether this very request finished its visit already. Refuse if another did."""
+    if request.visit is None:
+        return False
+    earlier = log.records.find_finished_visit(log.name, request.visit)
     if earlier is None:
         return False
-    has_failed_its_gate = "evaluation" in earlier and earlier["outcome"] == "failure"
-    if has_failed_its_gate and (earlier.get("step"), outcome) == (step, "success"):
+    if _says_the_same(log, earlier, request):
         return True
-    if (earlier.get("step"), earlier.get("outcome")) == (step, outcome):
-        report = earlier.get("report", {})
-        if all(
-            key in report and values.could_mean(given[key], report[key], line.mask) for key in given
-        ):
-            return True
-    said = canonical(earlier.get("report", {})).decode()
-    message = f"visit {visit} is already done: {earlier.get('step')} {walking.PAST[earlier['outcome']]}, with {said}"
-    raise Refusal(
-        Code.ALREADY_DONE,
-        message,
-        "a record cannot be changed; `syncd next` shows where the walk stands",
+
+    outcome = engine.PAST[earlier.outcome or "success"]
+    report = canonical(earlier.report or {}).decode()
+    message = f"visit {request.visit} is already done: {earlier.step} {outcome}, with {report}"
+    hint = Hint("a record cannot be changed; ", Call("next"), " shows where the walk stands")
+    raise Refusal(Code.ALREADY_DONE, message, hint)
+
+
+def _says_the_same(log: ProjectLog, earlier: ProjectRecord, request: FinishRequest) -> bool:
+    if earlier.step != request.step:
+        return False
+    # A success that failed its gate is recorded as a failure, without its report.
+    has_failed_gate = earlier.evaluation is not None and earlier.outcome == "failure"
+    if has_failed_gate and request.outcome == "success":
+        return True
+    recorded = earlier.report or {}
+    return earlier.outcome == request.outcome and all(
+        key in recorded and could_mean(value, recorded[key], log.mask)
+        for key, value in request.report.items()
     )
 
 
-def _require_turn(
-    walk: dict[str, Any], step: Step, step_id: str, outcome: Outcome, visit: str | None
-) -> None:
-    now = {
-        "status": walk["status"],
+def _require_turn(walk: Walk, step: Step, request: FinishRequest) -> None:
+    """Refuse unless the walk is ready for this outcome of this step."""
+    details = {
+        "status": walk.status,
         "step": step.id,
-        "visit": walk["visit"],
-        "report": report_of(step.directive),
+        "visit": walk.visit,
+        "report": step.directive.describe_reports(),
     }
-    if walk["status"] == "escalated":
-        hint = "`syncd next` shows the ways out, which are not steps to report; `syncd stop` ends the walk"
-        raise Refusal(Code.WALK_ESCALATED, f"the walk is escalated: {walk['why']}", hint, **now)
-    if walk["status"] != "active":
-        hint = "once that is true, `syncd state set KEY=VALUE` moves the walk on"
-        hint = f"a person can run `syncd resolve {step.id}`" if awaits_a_verdict(walk) else hint
-        raise Refusal(
-            f"walk-{walk['status']}", f"no step can be done now: {walk['why']}", hint, **now
+    if walk.status == "escalated":
+        ways_out = Hint(Call("next"), " shows the ways out, which are not steps to report")
+        hint = Hint(ways_out, "; ", Call("stop"), " ends the walk")
+        raise Refusal(Code.WALK_ESCALATED, f"the walk is escalated: {walk.why}", hint, **details)
+    if walk.status != "active":
+        code = Code.WALK_WAITING if walk.status == "waiting" else Code.WALK_BLOCKED
+        message = f"no step can be done now: {walk.why}"
+        raise Refusal(code, message, _suggest_way_on(walk), **details)
+    if request.step != step.id:
+        message = f"the walk is at {step.id}, not {request.step}"
+        hint = Hint(f"finish {step.id} first; ", Call("next"), " shows it")
+        raise Refusal(Code.OUT_OF_ORDER, message, hint, **details)
+    if request.visit not in (None, walk.visit):
+        message = f"{request.visit} is not a visit of this walk"
+        hint = Hint(f"the open visit is {walk.visit}; ", Call("next"), " shows it")
+        raise Refusal(Code.UNKNOWN_VISIT, message, hint, **details)
+    if request.outcome not in moves(step):
+        message = f"{step.id} is required, and cannot be skipped"
+        hint = Hint(
+            "do it, or report `--outcome failure`", for_agent='do it, or report `outcome` "failure"'
         )
-    if step_id != step.id:
-        hint = f"finish {step.id} first; `syncd next` shows it"
-        raise Refusal(Code.OUT_OF_ORDER, f"the walk is at {step.id}, not {step_id}", hint, **now)
-    if visit not in (None, walk["visit"]):
-        hint = f"the open visit is {walk['visit']}; `syncd next` shows it"
-        raise Refusal(Code.UNKNOWN_VISIT, f"{visit} is not a visit of this walk", hint, **now)
-    if outcome not in moves(step):
-        hint = "do it, or report `--outcome failure`"
-        raise Refusal(
-            Code.STEP_REQUIRED, f"{step.id} is required, and cannot be skipped", hint, **now
-        )
+        raise Refusal(Code.STEP_REQUIRED, message, hint, **details)
+
+
+def _suggest_way_on(walk: Walk) -> Hint:
+    if walk.awaits_verdict:
+        return Hint("a person can run ", Call("resolve", walk.current_step))
+    return Hint("once that is true, ", Call("state set", "KEY=VALUE"), " moves the walk on")
+
+
+def _require_agent_step(snapshot: Snapshot, step: Step) -> None:
+    if snapshot.runs_helper(step.id):
+        message = f"{step.id} is a helper that syncd runs itself"
+        hint = Hint(Call("next"), " shows the walk again once it has")
+        raise Refusal(Code.OUT_OF_ORDER, message, hint, step=step.id)
+
+
+def _validate_report(log: ProjectLog, step: Step, request: FinishRequest) -> dict[str, Value]:
+    """Return the report with its values typed and masked, and its defaults filled in."""
+    if request.outcome == "success":
+        report = settle_report(step, request.report, log.mask)
+        altered = {key: value for key, value in request.report.items() if report[key] != value}
+        for warning in maskings(altered, log.mask):
+            log.checkout.warn(warning)
+        return report
+    if request.report:
+        message = f"only a success has a report, and this is a {request.outcome}"
+        hint = Hint("leave ", Option("set"), " out, and say what happened in ", Option("note"))
+        raise Refusal(Code.BAD_REPORT, message, hint, step=step.id)
+    return {}

@@ -1,143 +1,170 @@
-"""A project's line of records, while the lock is held: read where it stands, add to it, and commit."""
+"""Adds records to a project. Reading where it stands, deciding and appending share one lock."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
-from syncd.base.codes import Code
-from syncd.base.errors import Refusal
-from syncd.chains.status import names_a_chain
+from msgspec import UNSET
+
+from syncd.base.canonical import digest
+from syncd.base.replies.core import Outcome, Value
 from syncd.core.definitions.state import State, lasting, same
 from syncd.core.engine.walk import ENDED, WalkState
 from syncd.effects.secrets import Masker
 from syncd.repo.arguments import require_small
 from syncd.repo.checkout import Checkout
-from syncd.storage.records.journal import Journal, Record
+from syncd.storage.records.chain_records import EvaluationRecord
+from syncd.storage.records.journal import Journal
+from syncd.storage.records.project_record import ProjectRecord, StateChange, StepProgress, Walk
 from syncd.storage.records.summaries import summarise
-from syncd.walks.position import progress_of, state_of, unfinished
+from syncd.walks.project import Project
 
 _VISIT_ID_LENGTH = 10
 
 
-def link_to(head: Record | None) -> dict[str, Any]:
-    """The fields that put a record next in a line."""
-    return {
-        "previous": head["id"] if head else None,
-        "sequence": head["sequence"] + 1 if head else 1,
-    }
+class Facts(TypedDict, total=False):
+    """The fields of a record that say what happened. One that is None is not stored."""
+
+    step: str | None
+    outcome: Outcome
+    visit: str | None
+    report: dict[str, Value]
+    note: str | None
+    decision: str | None
+    reason: str | None
+    evaluation: str | None
 
 
-def visit_opened_by(record: Record) -> str:
-    return str(record["id"][-_VISIT_ID_LENGTH:])
+class ProjectLog(Project):
+    """A project while the lock is held. It reads as if what has been added were committed."""
 
-
-class ProjectLog:
-    def __init__(self, checkout: Checkout, journal: Journal, project: str) -> None:
-        self.project = project
-        self.records = checkout.records()
-        self.head = self.records.head(project)
-        self.mask = Masker(checkout.config())
-        self.added: list[Record] = []
-        self.blobs: list[bytes] = []
+    def __init__(self, checkout: Checkout, journal: Journal, name: str) -> None:
+        super().__init__(checkout, name)
         self.journal = journal
-        self.warn = checkout.warn
+        self.mask = Masker(checkout.config())
+        self._added: list[ProjectRecord | EvaluationRecord] = []
+        self._snapshots: list[bytes] = []
 
-    @property
-    def state(self) -> State:
-        return state_of(self.head)
+    def find_evaluation(self, evaluation_id: str | None) -> EvaluationRecord | None:
+        for record in self._added:
+            if isinstance(record, EvaluationRecord) and record.id == evaluation_id:
+                return record
+        return super().find_evaluation(evaluation_id)
 
-    @property
-    def walk(self) -> dict[str, Any] | None:
-        """The unfinished walk."""
-        return unfinished(self.head)
+    def add_snapshot(self, content: bytes) -> str:
+        """Keep a snapshot, to be committed if any record is. Return its name."""
+        self._snapshots.append(content)
+        return digest(content)
 
-    def standing(self, state: State | None = None) -> WalkState:
-        walk = self.walk
-        assert walk is not None
-        now = self.state if state is None else state
-        return WalkState(
-            walk["status"], walk["step"], now, progress_of(walk), walk["why"], tuple(walk["unmet"])
-        )
+    def add_evaluation(self, evaluation: EvaluationRecord) -> None:
+        self._added.append(evaluation)
 
     def add_state(self, state: State) -> None:
-        """Records a change of state that leaves the walk where it is."""
-        self._add(self.journal.draft("state"), state, self.head and self.head["walk"])
+        """Record a change of state that leaves the walk where it is."""
+        self._add(self.journal.draft("state"), state, self.latest_walk)
 
-    def add_move(
-        self,
-        kind: str,
-        standing: WalkState,
-        walk: dict[str, Any],
-        keep_state: bool = False,
-        **facts: Any,
-    ) -> None:
-        """Records a walk's new standing. `walk` has its other fields; one with no id starts with this record."""
-        record = self.journal.draft(kind) | {
-            key: value for key, value in facts.items() if value is not None
-        }
-        if standing.skipped:
-            record["skipped"] = list(standing.skipped)
-        has_ended = standing.status in ENDED
-        moved = {
-            "id": record["id"],
-            "started": record["time"],
-            "commit": record["commit"],
-            "last": None,
-            "visit": None,
-        } | walk
-        moved |= {
-            "status": standing.status,
-            "step": None if has_ended else standing.step,
-            "visit": (moved["visit"] or visit_opened_by(record))
-            if standing.status == "active"
-            else None,
-            "why": standing.why,
-            "unmet": list(standing.unmet),
-            "steps": {step: progress._asdict() for step, progress in standing.progress.items()},
-            "ended": record["time"] if has_ended else None,
-        }
-        if has_ended:
-            moved["final_state"] = dict(standing.state)
-        self._add(
-            record,
-            lasting(standing.state) if has_ended and not keep_state else standing.state,
-            moved,
+    def add_start(self, path: str, snapshot: str, begun: WalkState) -> None:
+        """Record a new walk of `path`, which is pinned to the snapshot of that name."""
+        fields = self.journal.draft("start")
+        walk = Walk(
+            id=fields["id"],
+            started=fields["time"],
+            commit=fields["commit"],
+            last=None,
+            visit=None,
+            path=path,
+            snapshot=snapshot,
+            status=begun.status,
+            step=begun.step,
+            why=begun.why,
+            unmet=[],
+            steps={},
+            ended=None,
         )
+        self._add_walk(fields, walk, begun)
 
-    def _add(self, record: Record, state: State, walk: dict[str, Any] | None) -> None:
+    def add_move(self, kind: str, walk: Walk, moved: WalkState, **facts: Unpack[Facts]) -> None:
+        """Record that `walk` has moved. If it is active and has no visit, this opens one."""
+        self._add_walk({**self.journal.draft(kind), **facts}, walk, moved)
+
+    def add_stop(
+        self, walk: Walk, why: str, reason: str | None, *, keep_state: bool = False
+    ) -> None:
+        stopped = walk.to_walk_state(self.state)._replace(status="stopped", why=why, unmet=())
+        fields = self.journal.draft("stop") | {"reason": reason}
+        self._add_walk(fields, walk, stopped, keep_state=keep_state)
+
+    def commit(self) -> None:
+        if self._added and self.head:
+            message = f"{self.name}: {summarise(self.head)}"
+            self.journal.append(message, self._added, self._snapshots)
+
+    def _add_walk(
+        self, fields: dict[str, Any], walk: Walk, moved: WalkState, *, keep_state: bool = False
+    ) -> None:
+        walk = _move_walk(walk, moved, fields)
+        state = lasting(moved.state) if walk.has_ended and not keep_state else moved.state
+        self._add(fields | {"skipped": list(moved.skipped) or None}, state, walk)
+
+    def _add(self, fields: dict[str, Any], state: State, walk: Walk | None) -> None:
         require_small(state)
-        before = self.state
-        record |= {
-            "project": self.project,
-            **link_to(self.head),
-            "change": {
-                "set": {
-                    key: value for key, value in state.items() if not same(before.get(key), value)
-                },
-                "unset": [key for key in before if key not in state],
-            },
-            "state": dict(state),
-            "walk": walk,
-        }
-        self.added.append(record)
-        self.head = record
+        self.head = ProjectRecord(
+            **fields,
+            project=self.name,
+            previous=self.head.id if self.head else None,
+            sequence=self.head.sequence + 1 if self.head else 1,
+            change=diff_states(self.state, state),
+            state=dict(state),
+            walk=walk,
+        )
+        self._added.append(self.head)
 
 
 @contextmanager
 def append_to_project(checkout: Checkout, project: str | None) -> Iterator[ProjectLog]:
-    """What is added is committed on leaving the block. If the block raises, nothing is."""
+    """Lock a project, and commit what was added when the block ends. If it raises, nothing is."""
     name = checkout.project(project)
     with checkout.journal() as journal:
-        if project is not None and names_a_chain(checkout, name):
-            raise Refusal(
-                Code.IS_A_CHAIN,
-                f"{name} is a chain, which has no state and no steps",
-                "name another project",
-            )
-        line = ProjectLog(checkout, journal, name)
-        yield line
-        if line.added:
-            journal.append(f"{name}: {summarise(line.added[-1])}", line.added, line.blobs)
-    # The record is safe in git, so no trouble here may make this look like a failure.
+        log = ProjectLog(checkout, journal, name)
+        yield log
+        log.commit()
+    # Index it at once, to save the next read the work. The record is safe in git, so no trouble
+    # with that may make this look like a failure.
     with suppress(Exception):
-        checkout.records()  # This saves the next read the work.
+        checkout.records()
+
+
+def diff_states(before: State, after: State) -> StateChange:
+    return StateChange(
+        set={key: value for key, value in after.items() if not same(before.get(key), value)},
+        unset=[key for key in before if key not in after],
+    )
+
+
+def derive_visit_id(record_id: str) -> str:
+    """Return the id of the visit that a record opens."""
+    return record_id[-_VISIT_ID_LENGTH:]
+
+
+def _move_walk(walk: Walk, moved: WalkState, record: dict[str, Any]) -> Walk:
+    """Return the walk as a new record leaves it."""
+    visit = None
+    if moved.status == "active":
+        visit = walk.visit or derive_visit_id(record["id"])
+    walk = walk.replace(
+        commit=record["commit"] if walk.commit is UNSET else walk.commit,
+        visit=visit,
+        status=moved.status,
+        step=moved.step,
+        why=moved.why,
+        unmet=list(moved.unmet),
+        steps={step: StepProgress(**tally._asdict()) for step, tally in moved.progress.items()},
+        ended=None,
+    )
+    if moved.status in ENDED:
+        return walk.replace(step=None, ended=record["time"], final_state=dict(moved.state))
+    return walk
+
+
+def visit_opened_by(record: dict[str, Any]) -> str:  # SHIM: use derive_visit_id(record.id)
+    return derive_visit_id(record["id"])

@@ -17,26 +17,27 @@ from syncd.storage.index.definitions.queries import Definitions
 
 
 def path_row(checkout: Checkout, path: str, *, worktree: bool = False) -> PathRow:
-    return _path_row(*find_document(checkout, "path", path, worktree))
+    return _make_path_row(*find_document(checkout, "path", path, worktree=worktree))
 
 
 def path_summary(checkout: Checkout, path: str, *, worktree: bool = False) -> PathSummary:
-    match, document = find_document(checkout, "path", path, worktree)
-    return {**_path_row(match, document), "steps": step_rows(match["name"], document)}
+    match, document = find_document(checkout, "path", path, worktree=worktree)
+    return {**_make_path_row(match, document), "steps": make_step_rows(match["name"], document)}
 
 
 def applicable_paths(
     checkout: Checkout, state: Mapping[str, Value], *, worktree: bool = False
 ) -> list[PathRow]:
+    """List the paths that apply in a state, the best first."""
     definitions = checkout.definitions(worktree)
-    found = applicable(
-        definitions.candidates(), settle(state, str), (*STARTING_TYPES, "error_recovery")
-    )
-    return [_path_row(*_document(definitions, "path", path.name)) for path in found]
+    types = (*STARTING_TYPES, "error_recovery")
+    paths = applicable(definitions.candidates(), settle(state, str), types)
+    return [_make_path_row(*_load_document(definitions, "path", path.name)) for path in paths]
 
 
 def contract(checkout: Checkout, directive: str, *, worktree: bool = False) -> StateContract:
-    match, document = find_document(checkout, "directive", directive, worktree)
+    """Return what a directive requires of the state, and what it does to it."""
+    match, document = find_document(checkout, "directive", directive, worktree=worktree)
     return {
         "directive_name": match["name"],
         "requires_state": document.get("requires_state"),
@@ -49,25 +50,26 @@ def contract(checkout: Checkout, directive: str, *, worktree: bool = False) -> S
 def can_run(
     checkout: Checkout, directive: str, state: Mapping[str, Value], *, worktree: bool = False
 ) -> bool:
-    match, document = find_document(checkout, "directive", directive, worktree)
+    """Return whether a state meets a directive's `requires_state`."""
+    match, document = find_document(checkout, "directive", directive, worktree=worktree)
     return build_directive(match["name"], document).requires.holds(settle(state, str))
 
 
 def find_document(
-    checkout: Checkout, kind: str, name: str, worktree: bool
+    checkout: Checkout, kind: str, name: str, *, worktree: bool
 ) -> tuple[Match, Document]:
-    """Whoever has just written a definition, and cannot find it, is told why."""
+    """Look a definition up. If it is written but not committed, the refusal says so."""
     try:
-        return _document(checkout.definitions(worktree), kind, name)
+        return _load_document(checkout.definitions(worktree), kind, name)
     except Refusal as refusal:
-        if refusal.code != Code.NOT_FOUND or worktree or not _is_in_work_tree(checkout, kind, name):
+        if refusal.code != Code.NOT_FOUND or worktree or not _is_uncommitted(checkout, kind, name):
             raise
         hint = "it is only in the work tree; commit it, or pass worktree=True"
         checkout.warn(f"{refusal.message}: {hint}")
-        raise Refusal(Code.NOT_FOUND, refusal.message, hint) from None
+        raise refusal.with_hint(hint) from None
 
 
-def step_rows(name: str, path: Document) -> list[StepRow]:
+def make_step_rows(name: str, path: Document) -> list[StepRow]:
     return [
         {
             "id": f"{name}/{step['id']}",
@@ -89,47 +91,45 @@ def step_rows(name: str, path: Document) -> list[StepRow]:
 
 
 def find_step(rows: list[StepRow], step: int | str) -> StepRow:
-    """By its order, its id in either form, or the directive that it alone has."""
+    """Find a step by its number, by STEP or PATH/STEP, or by a directive that only it has."""
     path = rows[0]["path_id"]
     if isinstance(step, int):
         if not 1 <= step <= len(rows):
-            raise UsageError(
-                Code.BAD_NUMBER,
-                f"{path} has no step {step}",
-                f"give a number from 1 to {len(rows)}",
-            )
+            hint = f"give a number from 1 to {len(rows)}"
+            raise UsageError(Code.BAD_NUMBER, f"{path} has no step {step}", hint)
         return rows[step - 1]
-    found = [row for row in rows if step in (row["step_id"], row["id"])]
-    found = found or [row for row in rows if row["directive_name"] == step]
-    if len(found) > 1:
-        hint = f"name one of {some([row['step_id'] for row in found])}"
-        raise Refusal(
-            Code.AMBIGUOUS_NAME, f"several steps of {path} have the directive `{step}`", hint
-        )
-    if not found:
+
+    by_id = [row for row in rows if step in (row["step_id"], row["id"])]
+    matches = by_id or [row for row in rows if row["directive_name"] == step]
+    if len(matches) > 1:
+        message = f"several steps of {path} have the directive `{step}`"
+        hint = f"name one of {some([row['step_id'] for row in matches])}"
+        raise Refusal(Code.AMBIGUOUS_NAME, message, hint)
+    if not matches:
         known = [row["step_id"] for row in rows]
         hint = did_you_mean(step, known, f"its steps are {some(known)}")
         raise Refusal(Code.NOT_FOUND, f"{path} has no step `{step}`", hint)
-    return found[0]
+    return matches[0]
 
 
-def _document(definitions: Definitions, kind: str, name: str) -> tuple[Match, Document]:
+def _load_document(definitions: Definitions, kind: str, name: str) -> tuple[Match, Document]:
     match = look_up(definitions, name, kind)
     document = document_of(definitions, match)
     require_steps(match["name"], document)
     return match, document
 
 
-def _is_in_work_tree(checkout: Checkout, kind: str, name: str) -> bool:
+def _is_uncommitted(checkout: Checkout, kind: str, name: str) -> bool:
+    # These are slow to import, and only a name that was not found needs them.
     from syncd.core.definitions.layout import Layout
     from syncd.storage.git.sources import uncommitted
 
     layout = Layout(checkout.config())
-    files = uncommitted(checkout.location, layout.folders())
-    return any(slot and slot[:2] == (kind, name) for slot in map(layout.slot, files))
+    slots = map(layout.slot, uncommitted(checkout.location, layout.folders()))
+    return any(slot and slot.kind == kind and slot.name == name for slot in slots)
 
 
-def _path_row(match: Match, path: Document) -> PathRow:
+def _make_path_row(match: Match, path: Document) -> PathRow:
     steps = full_steps(path)
     return {
         "id": match["name"],

@@ -1,10 +1,13 @@
-"""Where a walk would go, and how far one has come. The walk's own rules decide, and nothing is recorded."""
+"""Says where a walk would go, and how far one has come, for the toolkit.
+
+The walk's own rules decide, and nothing is recorded.
+"""
 
 from collections.abc import Mapping
-from typing import Any
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
+from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Value
 from syncd.base.replies.paths import NextStep, ProjectStep, StepRow
 from syncd.base.wording import some
@@ -12,14 +15,16 @@ from syncd.core.definitions.conditions.model import keys_of, settled
 from syncd.core.definitions.paths.build import build_path
 from syncd.core.definitions.paths.model import END, Path, Step
 from syncd.core.definitions.state import State
-from syncd.core.engine import walk as walking
+from syncd.core.engine import walk as engine
 from syncd.core.engine.transitions import moves
 from syncd.core.engine.walk import Progress, WalkState
 from syncd.repo.arguments import settle, settle_report
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import path_documents
-from syncd.walks.path_queries import find_document, find_step, step_rows
-from syncd.walks.position import load_snapshot, progress_of, state_of, step_statuses, unfinished
+from syncd.storage.records.project_record import Walk
+from syncd.storage.records.snapshots import Snapshot
+from syncd.walks.path_queries import find_document, find_step, make_step_rows
+from syncd.walks.project import Project
 
 
 def step_after(
@@ -30,24 +35,34 @@ def step_after(
     state: Mapping[str, Value] | None = None,
     worktree: bool = False,
 ) -> NextStep | None:
-    model, rows = _path(checkout, path, worktree)
-    current = _step(model, rows, step)
+    """Return the step that a success of step number `step` leads to. 0 stands for the start."""
+    defined = _load_path(checkout, path, worktree=worktree)
+    rows = _list_rows(defined)
+    current = _look_up_step(defined.path, rows, step)
     if state is None:
-        return _arrival(rows, _with_no_state(model, current))
-    return _arrival(rows, _after(checkout, model, current, settle(state, str), {}, None))
+        moved = _predict_without_state(defined.path, current)
+    else:
+        moved = _predict(checkout, defined.path, current, settle(state, str), {}, None)
+    return _describe_arrival(rows, moved)
 
 
 def fallback_step(
     checkout: Checkout, path: str, step: str, *, worktree: bool = False
 ) -> StepRow | None:
-    model, rows = _path(checkout, path, worktree)
-    exits = moves(model.steps[find_step(rows, step)["step_id"]])["failure"].exits
-    return find_step(rows, exits[0].next) if exits and exits[0].next != END else None
+    """Return the step that a failure leads to, or None if the walk stays or ends."""
+    defined = _load_path(checkout, path, worktree=worktree)
+    rows = _list_rows(defined)
+    failed = defined.path.steps[find_step(rows, step)["step_id"]]
+    exits = moves(failed)["failure"].exits
+    if not exits or exits[0].next == END:
+        return None
+    return find_step(rows, exits[0].next)
 
 
 def current_path(checkout: Checkout, *, project: str | None = None) -> str | None:
-    walk = unfinished(checkout.records().head(checkout.project(project)))
-    return walk["path"] if walk else None
+    """Return the path of the project's unfinished walk."""
+    walk = Project(checkout, project).walk
+    return walk.path if walk else None
 
 
 def project_step_after(
@@ -57,64 +72,84 @@ def project_step_after(
     report: Mapping[str, Value] | None = None,
     project: str | None = None,
 ) -> NextStep | None:
-    project, records = checkout.project(project), checkout.records()
-    head = records.head(project)
-    if head is None or head["walk"] is None:
-        hint = "update_current_path_for_project() or `syncd start` begins one"
-        raise Refusal(Code.NO_WALK, f"the project {project} has no walk", hint, status="idle")
-    walk, snapshot = head["walk"], load_snapshot(records, head)
-    if snapshot is None:
+    """Return the step that a success of `step` leads to, on the project's walk and in its state."""
+    walker = Project(checkout, project)
+    walk = walker.latest_walk
+    if walk is None:
+        hint = Hint("update_current_path_for_project() or ", Call("start"), " begins one")
+        raise Refusal(Code.NO_WALK, f"the project {walker.name} has no walk", hint, status="idle")
+    if walk.has_ended:
         return None
-    rows = step_rows(walk["path"], snapshot.document)
-    current = _step(snapshot.path, rows, step)
-    was_just_done = current and walk["last"] and walk["last"]["step"] == current.id != walk["step"]
-    if was_just_done and report is None:
-        return _arrival(
-            rows, WalkState(walk["status"], walk["step"], {}, {}, walk["why"], tuple(walk["unmet"]))
-        )
-    return _arrival(
-        rows, _after(checkout, snapshot.path, current, state_of(head), progress_of(walk), report)
-    )
+
+    snapshot = walker.require_snapshot(walk)
+    rows = _list_rows(snapshot)
+    current = _look_up_step(snapshot.path, rows, step)
+    if current and report is None and _has_just_left(walk, current):
+        moved = walk.to_walk_state(walker.state)
+    else:
+        moved = _predict(checkout, snapshot.path, current, walker.state, walk.progress, report)
+    return _describe_arrival(rows, moved)
 
 
 def project_steps(
     checkout: Checkout, path: str, *, project: str | None = None, worktree: bool = False
 ) -> list[ProjectStep]:
-    """The steps as the project's latest walk knows them if it is of this path, and else as they are now."""
-    walk = _latest_walk(checkout, project)
-    if walk is None or walk["path"] != path:
-        return [_with_progress(row, {}) for row in _path(checkout, path, worktree)[1]]
-    rows = _path(checkout, path, worktree)[1] if worktree else _pinned_rows(checkout, walk)
-    return [_with_progress(row, walk) for row in rows]
+    """List a path's steps. If the project's latest walk is of it, they are as that knows them."""
+    walk = Project(checkout, project).latest_walk
+    if walk and walk.path != path:
+        walk = None
+    if walk and not worktree:
+        snapshot = _load_pinned_path(checkout, walk)
+    else:
+        snapshot = _load_path(checkout, path, worktree=worktree)
+    return _add_progress(_list_rows(snapshot), walk)
 
 
 def is_completed(checkout: Checkout, step: str, *, project: str | None = None) -> bool:
-    walk = _latest_walk(checkout, project)
+    """Return whether the project's latest walk has completed a step."""
+    walk = Project(checkout, project).latest_walk
     if walk is None:
         return False
-    rows = _pinned_rows(checkout, walk)
+    rows = _list_rows(_load_pinned_path(checkout, walk))
     try:
-        return _with_progress(find_step(rows, step), walk)["status"] == "completed"
+        row = find_step(rows, step)
     except Refusal as refusal:
         if refusal.code != Code.NOT_FOUND:
             raise
         # It may be a step of a path that the project has yet to walk, so this is no error.
         checkout.warn(str(refusal))
         return False
+    return walk.step_statuses.get(row["step_id"]) == "completed"
 
 
-def _path(checkout: Checkout, path: str, worktree: bool) -> tuple[Path, list[StepRow]]:
-    match, _ = find_document(checkout, "path", path, worktree)
+def _load_path(checkout: Checkout, path: str, *, worktree: bool) -> Snapshot:
+    match, _ = find_document(checkout, "path", path, worktree=worktree)
     name, document, directives = path_documents(checkout.definitions(worktree), match["name"])
-    return build_path(name, document, directives), step_rows(name, document)
+    return Snapshot(build_path(name, document, directives), document, directives)
 
 
-def _step(path: Path, rows: list[StepRow], step: int | str) -> Step | None:
-    """None stands for the start, before the first step."""
+def _load_pinned_path(checkout: Checkout, walk: Walk) -> Snapshot:
+    snapshot = checkout.records().snapshot(walk.snapshot)
+    if snapshot:
+        return snapshot
+    checkout.warn(f"the records lack the {walk.path} that the walk is pinned to, so this is HEAD's")
+    return _load_path(checkout, walk.path, worktree=False)
+
+
+def _list_rows(snapshot: Snapshot) -> list[StepRow]:
+    return make_step_rows(snapshot.path.name, snapshot.document)
+
+
+def _look_up_step(path: Path, rows: list[StepRow], step: int | str) -> Step | None:
+    """Return a step, or None for 0, which stands for the start."""
     return None if step == 0 else path.steps[find_step(rows, step)["step_id"]]
 
 
-def _after(
+def _has_just_left(walk: Walk, step: Step) -> bool:
+    return walk.last is not None and walk.last.step == step.id and walk.step != step.id
+
+
+def _predict(
     checkout: Checkout,
     path: Path,
     step: Step | None,
@@ -123,28 +158,29 @@ def _after(
     report: State | None,
 ) -> WalkState:
     if step is None:
-        return walking.begin(path, state)
-    report = (
-        _assumed_report(checkout, step, state)
-        if report is None
-        else settle_report(step, report, str)
-    )
-    return walking.finish(
-        path, WalkState("active", step.id, state, progress, ""), "success", report
-    )
+        return engine.begin(path, state)
+    if report is None:
+        report = _assume_report(checkout, step, state)
+    else:
+        report = settle_report(step, report, str)
+    return engine.finish(path, WalkState("active", step.id, state, progress, ""), "success", report)
 
 
-def _assumed_report(checkout: Checkout, step: Step, state: State) -> State:
-    values = {key: state.get(key, report.default) for key, report in step.directive.reports.items()}
-    read = {key for branch in step.branches for key in keys_of(branch.when)}
-    if unknown := [key for key, value in values.items() if value is None and key in read]:
+def _assume_report(checkout: Checkout, step: Step, state: State) -> State:
+    """Guess a step's report from the state, and from the defaults of its keys."""
+    guesses = {key: state.get(key, spec.default) for key, spec in step.directive.reports.items()}
+    branch_keys = {key for branch in step.branches for key in keys_of(branch.when)}
+    unknown = [key for key, value in guesses.items() if value is None and key in branch_keys]
+    if unknown:
         checkout.warn(
-            f"{step.id} branches on {some(unknown)}, which it has yet to report; this takes that as absent"
+            f"{step.id} branches on {some(unknown)}, which it has yet to report; "
+            "this takes that as absent"
         )
-    return {key: value for key, value in values.items() if value is not None}
+    return {key: value for key, value in guesses.items() if value is not None}
 
 
-def _with_no_state(path: Path, step: Step | None) -> WalkState:
+def _predict_without_state(path: Path, step: Step | None) -> WalkState:
+    """Take the first exit that holds by what the step itself is certain to produce."""
     if step is None:
         return WalkState("active", path.first, {}, {}, f"{path.name} starts here")
     move = moves(step)["success"]
@@ -153,28 +189,19 @@ def _with_no_state(path: Path, step: Step | None) -> WalkState:
     return WalkState("active", None if target == END else target, {}, {}, f"{step.id} succeeded")
 
 
-def _arrival(rows: list[StepRow], standing: WalkState) -> NextStep | None:
-    if standing.step is None:
+def _describe_arrival(rows: list[StepRow], moved: WalkState) -> NextStep | None:
+    if moved.step is None:
         return None
-    row = find_step(rows, standing.step)
-    return {**row, "status": standing.status, "why": standing.why, "unmet": list(standing.unmet)}
+    row = find_step(rows, moved.step)
+    return {**row, "status": moved.status, "why": moved.why, "unmet": list(moved.unmet)}
 
 
-def _latest_walk(checkout: Checkout, project: str | None) -> dict[str, Any] | None:
-    head = checkout.records().head(checkout.project(project))
-    return head["walk"] if head else None
-
-
-def _pinned_rows(checkout: Checkout, walk: dict[str, Any]) -> list[StepRow]:
-    if snapshot := checkout.records().snapshot(walk["snapshot"]):
-        return step_rows(walk["path"], snapshot.document)
-    checkout.warn(
-        f"the records lack the {walk['path']} that the walk is pinned to, so this is HEAD's"
-    )
-    return _path(checkout, walk["path"], worktree=False)[1]
-
-
-def _with_progress(row: StepRow, walk: dict[str, Any]) -> ProjectStep:
-    progress = progress_of(walk).get(row["step_id"], Progress())
-    status = step_statuses(walk).get(row["step_id"], "pending")
-    return {**row, "status": status, "visits": progress.visits, "failures": progress.failures}
+def _add_progress(rows: list[StepRow], walk: Walk | None) -> list[ProjectStep]:
+    progress = walk.progress if walk else {}
+    statuses = walk.step_statuses if walk else {}
+    steps: list[ProjectStep] = []
+    for row in rows:
+        tally = progress.get(row["step_id"], Progress())
+        status = statuses.get(row["step_id"], "pending")
+        steps.append({**row, "status": status, "visits": tally.visits, "failures": tally.failures})
+    return steps

@@ -1,4 +1,7 @@
-"""The definitions that a walk is pinned to, as canonical JSON. The commit that they came from may be squashed away."""
+"""The definitions that a walk or a chain is pinned to, as canonical JSON.
+
+They are stored whole, because the commit that they came from may be squashed away.
+"""
 
 import json
 from collections.abc import Mapping
@@ -8,37 +11,46 @@ from syncd.base.canonical import canonical
 from syncd.core.definitions.chains.build import build_chain
 from syncd.core.definitions.chains.model import Chain
 from syncd.core.definitions.paths.build import build_path
-from syncd.core.definitions.paths.model import Document, Path
+from syncd.core.definitions.paths.model import Document, Path, without
 from syncd.storage.records.layout import FORMAT
 
 
 class Snapshot(NamedTuple):
+    """A path, with the documents of the path and its directives as they were when it was pinned."""
+
     path: Path
     document: Document
     directives: dict[str, Document]
 
+    @property
+    def is_firing(self) -> bool:
+        """Whether the path was generated for a directive with a trigger."""
+        return "firing" in self.document
+
+    def runs_helper(self, step: str) -> bool:
+        """Return whether syncd does this step itself, rather than an agent."""
+        return self.is_firing and "run" in self.document["firing"]["steps"][step]["helper"]
+
 
 def encode_snapshot(name: str, path: Document, directives: Mapping[str, Document]) -> bytes:
-    return canonical(
-        {"format": FORMAT, "type": "path", "name": name, "path": path, "directives": directives}
-    )
+    return _encode("path", name, path, directives)
 
 
 def encode_chain_snapshot(name: str, path: Document, directives: Mapping[str, Document]) -> bytes:
-    """Whether a dependency is available is asked of HEAD each time, so it is not pinned."""
+    """Encode a chain without the status of its dependencies, which is read from HEAD each time."""
     pinned = dict(directives)
-    if dependencies := directives.get(path.get("specification", ""), {}).get(
-        "external_dependencies"
-    ):
-        rest = [
-            {key: value for key, value in one.items() if key != "status"} for one in dependencies
-        ]
-        pinned[path["specification"]] = directives[path["specification"]] | {
-            "external_dependencies": rest
-        }
-    return canonical(
-        {"format": FORMAT, "type": "chain", "name": name, "path": path, "directives": pinned}
-    )
+    specification = path.get("specification", "")
+    dependencies = directives.get(specification, {}).get("external_dependencies")
+    if dependencies:
+        timeless = [without(dependency, "status") for dependency in dependencies]
+        pinned[specification] = directives[specification] | {"external_dependencies": timeless}
+    return _encode("chain", name, path, pinned)
+
+
+def decode_snapshot(content: bytes) -> Snapshot:
+    stored = json.loads(content)
+    path = build_path(stored["name"], stored["path"], stored["directives"])
+    return Snapshot(path, stored["path"], stored["directives"])
 
 
 def decode_chain(content: bytes) -> Chain:
@@ -46,10 +58,7 @@ def decode_chain(content: bytes) -> Chain:
     return build_chain(stored["name"], stored["path"], stored["directives"])
 
 
-def decode_snapshot(content: bytes) -> Snapshot:
-    stored = json.loads(content)
-    return Snapshot(
-        build_path(stored["name"], stored["path"], stored["directives"]),
-        stored["path"],
-        stored["directives"],
+def _encode(kind: str, name: str, path: Document, directives: Mapping[str, Document]) -> bytes:
+    return canonical(
+        {"format": FORMAT, "type": kind, "name": name, "path": path, "directives": directives}
     )

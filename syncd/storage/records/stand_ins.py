@@ -1,91 +1,104 @@
-"""What a tombstone keeps of a record, so that its line holds together.
+"""Stand-ins: what a tombstone keeps of a redacted record, so that later records still make sense.
 
-Nothing can remove a tombstone, so keys are listed to be kept and never to be dropped, and none holds free text.
+Nothing can remove a tombstone. So this module lists the keys to keep, never those to drop, and none
+of them holds free text. It works on JSON, since a typed record would carry unknown keys along.
 """
 
 from collections.abc import Mapping
 from typing import Any
 
-Record = dict[str, Any]
+JsonObject = dict[str, Any]
 
 GONE = "[redacted]"
 
-_HEADER = "format id type time author branch commit"
-_KEPT = {
-    "iteration": "suite iteration content snapshot unforced_snapshot version number ran_at parent",
-    "chain": "chain previous sequence snapshot stopped",
-    "contract": "chain contract previous sequence event status passes failures agent worktree lease expires visit "
-    "claimed base work criteria evaluation rework_started_at original_completion_at",
-    "evaluation": "path step project walk number replaces status score threshold model snapshot specification "
-    "started_at",
-}
-_OF_A_PROJECT = "project previous sequence step outcome visit skipped decision evaluation"
+_HEADER_KEYS = "format id type time author branch commit"
+_PROJECT_KEYS = "project previous sequence step outcome visit skipped decision evaluation"
+_WALK_KEYS = "id path snapshot status step visit started ended commit"
+_CHAIN_KEYS = "chain previous sequence snapshot stopped"
+_CONTRACT_KEYS = """
+    chain contract previous sequence event status passes failures agent worktree lease expires visit
+    claimed base work criteria evaluation rework_started_at original_completion_at"""
+_EVALUATION_KEYS = """
+    path step project walk number replaces status score threshold model snapshot specification
+    started_at"""
+_CRITERION_KEYS = "criterion_id method required weight passed score"
+_ITERATION_KEYS = "suite iteration content snapshot unforced_snapshot version number ran_at parent"
 
 
-def stand_in_for(record: Record) -> Record | None:
-    """None where no other record depends on it."""
-    kind = record["type"]
-    if kind in ("attempt", "feedback"):
-        return None
-    kept = _only(record, f"{_HEADER} {_KEPT.get(kind, _OF_A_PROJECT)}")
-    if kind == "contract":
-        return kept | {"note": None, "feedback": record["feedback"] and GONE}
-    if kind == "evaluation":
-        return kept | _of_an_evaluation(record)
-    return kept if kind in _KEPT else kept | _of_a_project(record)
+def make_stand_in(record: JsonObject) -> JsonObject | None:
+    """Return the stand-in for a record, or None if no other record depends on it."""
+    header = _pick(record, _HEADER_KEYS)
+    match record["type"]:
+        case "attempt" | "feedback":
+            return None
+        case "iteration":
+            return header | _pick(record, _ITERATION_KEYS)
+        case "chain":
+            return header | _pick(record, _CHAIN_KEYS)
+        case "contract":
+            return header | _redact_contract(record)
+        case "evaluation":
+            return header | _redact_evaluation(record)
+        case _:
+            return header | _redact_project_record(record)
 
 
-def state_after(stand_in: Record, before: Mapping[str, Any]) -> dict[str, Any]:
-    """Values are carried on from the record before, where they can still be redacted."""
+def derive_state(stand_in: JsonObject, before: Mapping[str, Any]) -> JsonObject:
+    """Work out the state after a stand-in, from the state of the record before it.
+
+    A stand-in has no values of its own, so they stay where they can still be redacted.
+    """
     change = stand_in["change"]
-    return {
-        key: value
-        for key, value in {**before, **change["set"]}.items()
-        if key not in change["unset"]
-    }
+    state = {**before, **change["set"]}
+    return {key: value for key, value in state.items() if key not in change["unset"]}
 
 
-def _of_a_project(record: Record) -> Record:
-    change, flags = record["change"], _flags(record["change"]["set"])
-    unset = [*change["unset"], *(key for key in change["set"] if key not in flags)]
-    return {
-        "change": {"set": flags, "unset": unset},
+def _redact_project_record(record: JsonObject) -> JsonObject:
+    change = record["change"]
+    flags = _pick_booleans(change["set"])
+    removed = [key for key in change["set"] if key not in flags]
+    return _pick(record, _PROJECT_KEYS) | {
+        "change": {"set": flags, "unset": change["unset"] + removed},
         "state": {},
-        "walk": record["walk"] and _of_a_walk(record["walk"]),
+        "walk": record["walk"] and _redact_walk(record["walk"]),
     }
 
 
-def _of_a_walk(walk: Record) -> Record:
-    kept = _only(walk, "id path snapshot status step visit started ended commit") | {
-        "why": GONE,
-        "unmet": [],
-    }
-    kept["last"] = walk["last"] and _only(walk["last"], "step outcome evaluation") | {"note": None}
+def _redact_walk(walk: JsonObject) -> JsonObject:
+    kept: JsonObject = _pick(walk, _WALK_KEYS) | {"why": GONE, "unmet": [], "last": None}
+    if walk["last"]:
+        kept["last"] = _pick(walk["last"], "step outcome evaluation") | {"note": None}
     kept["steps"] = {
-        step: _only(one, "visits failures outcome") for step, one in walk["steps"].items()
+        step: _pick(progress, "visits failures outcome") for step, progress in walk["steps"].items()
     }
-    return kept | {
-        key: _flags(walk[key]) for key in ("final_state", "handed_in") if walk.get(key) is not None
-    }
+    for key in ("final_state", "handed_in"):
+        if walk.get(key) is not None:
+            kept[key] = _pick_booleans(walk[key])
+    return kept
 
 
-def _of_an_evaluation(record: Record) -> Record:
-    blank = {"criterion_text": GONE, "feedback": GONE, "evidence": []}
-    return {
+def _redact_contract(record: JsonObject) -> JsonObject:
+    return _pick(record, _CONTRACT_KEYS) | {"note": None, "feedback": record["feedback"] and GONE}
+
+
+def _redact_evaluation(record: JsonObject) -> JsonObject:
+    blanks = {"criterion_text": GONE, "feedback": GONE, "evidence": []}
+    results = [_pick(result, _CRITERION_KEYS) | blanks for result in record["criteria_results"]]
+    return _pick(record, _EVALUATION_KEYS) | {
         "summary": GONE,
         "rework_instructions": record["rework_instructions"] and GONE,
-        "criteria_results": [
-            _only(one, "criterion_id method required weight passed score") | blank
-            for one in record["criteria_results"]
-        ],
-        "deliverables": _only(record["deliverables"], "base commit files transcript"),
+        "criteria_results": results,
+        "deliverables": _pick(record["deliverables"], "base commit files transcript"),
     }
 
 
-def _flags(values: Mapping[str, Any]) -> dict[str, bool]:
-    """A number can be a secret too."""
+def _pick_booleans(values: Mapping[str, Any]) -> dict[str, bool]:
+    """Keep only true and false, since a number can be a secret too."""
     return {key: value for key, value in values.items() if isinstance(value, bool)}
 
 
-def _only(value: Record, keys: str) -> Record:
-    return {key: value[key] for key in keys.split() if key in value}
+def _pick(stored: JsonObject, keys: str) -> JsonObject:
+    return {key: stored[key] for key in keys.split() if key in stored}
+
+
+stand_in_for = make_stand_in  # RENAMED

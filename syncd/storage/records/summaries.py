@@ -5,56 +5,98 @@ from typing import Any
 from syncd.base.wording import clipped
 from syncd.core.definitions.state import describe
 from syncd.core.engine.walk import PAST
+from syncd.storage.records.chain_records import ChainRecord, ContractRecord
+from syncd.storage.records.project_record import ProjectRecord, Walk
 
-_LONGEST = 200
+LoggedRecord = ProjectRecord | ChainRecord | ContractRecord
 
-
-def summarise(record: dict[str, Any]) -> str:
-    text = _of_a_chain(record) if record["type"] in ("chain", "contract") else _of_a_walk(record)
-    text = f"(redacted) {text}" if record.get("redacted") else text
-    return "".join(sign if sign.isprintable() else " " for sign in clipped(text, _LONGEST))
-
-
-def _of_a_chain(record: dict[str, Any]) -> str:
-    if record["type"] == "chain" and record.get("stopped"):
-        return "stop" + (f": {record['reason']}" if record.get("reason") else "")
-    if record["type"] == "chain":
-        return "start again" if record["previous"] else "start"
-    event = record["event"]
-    who = f" by {record['agent']}" if event in ("claim", "renew", "release", "submit") else ""
-    if event in ("claim", "renew"):
-        return f"{event} {record['contract']}{who}{', for rework' if record['status'] == 'rework' else ''}"
-    why = (
-        f": {record['note']}"
-        if event in ("accept", "reject", "retry", "fail") and record["note"]
-        else ""
-    )
-    return f"{event} {record['contract']}{who} -> {record['status']}{_evaluated(record) if event == 'evaluate' else why}"
+_MAX_LENGTH = 200
+_SHORT_ID_LENGTH = 10
 
 
-def _evaluated(record: dict[str, Any]) -> str:
-    return f" (evaluation:{record['evaluation'][-10:]})" if record.get("evaluation") else ""
-
-
-def _of_a_walk(record: dict[str, Any]) -> str:
-    walk, change = record["walk"] or {}, record["change"]
-    if record["type"] == "state" and record.get("redacted"):
-        text = f"change {', '.join([*change['set'], *change['unset']])}"
-    elif record["type"] == "state":
-        parts = [f"set {describe(change['set'])}"] if change["set"] else []
-        text = "; ".join(
-            parts + ([f"unset {', '.join(change['unset'])}"] if change["unset"] else [])
-        )
-    elif record["type"] == "stop":
-        text = f"stop {walk.get('path')}" + (
-            f": {record['reason']}" if record.get("reason") else ""
-        )
+def summarise(record: LoggedRecord | dict[str, Any]) -> str:
+    if isinstance(record, dict):  # SHIM: pass a typed record, or use summarise_stored
+        return summarise_stored(record)
+    if isinstance(record, ChainRecord):
+        text = _summarise_chain(record)
+    elif isinstance(record, ContractRecord):
+        text = _summarise_contract(record)
     else:
-        is_done = record["type"] == "done"
-        what = f"{record.get('step')} {PAST[record.get('outcome', 'success')]}" if is_done else None
-        if record["type"] in ("submit", "resolve"):
-            what = f"{record.get('decision', 'submit')} {record.get('step')}"
-        where = walk.get("step") if walk.get("status") == "active" else walk.get("status")
-        at = f" at {walk['step']}" if walk.get("step") and walk["status"] != "active" else ""
-        text = f"{what or record['type'] + ' ' + str(walk.get('path'))} -> {where}{at}{_evaluated(record)}"
+        text = _summarise_project(record)
+    if record.is_redacted:
+        text = f"(redacted) {text}"
+    characters = clipped(text, _MAX_LENGTH)
+    return "".join(character if character.isprintable() else " " for character in characters)
+
+
+def summarise_stored(stored: dict[str, Any]) -> str:
+    """Summarise a record of a project, a chain or a contract from its JSON."""
+    if stored["type"] == "chain":
+        return summarise(ChainRecord.from_json(stored))
+    if stored["type"] == "contract":
+        return summarise(ContractRecord.from_json(stored))
+    return summarise(ProjectRecord.from_json(stored))
+
+
+def _summarise_chain(record: ChainRecord) -> str:
+    if record.stopped:
+        return _add_reason("stop", record.reason)
+    return "start again" if record.previous else "start"
+
+
+def _summarise_contract(record: ContractRecord) -> str:
+    text = f"{record.event} {record.contract}"
+    if record.event in ("claim", "renew", "release", "submit"):
+        text += f" by {record.agent}"
+    if record.event in ("claim", "renew"):
+        return f"{text}, for rework" if record.status == "rework" else text
+
+    text += f" -> {record.status}"
+    if record.event == "evaluate":
+        return _add_evaluation(text, record.evaluation)
+    if record.event in ("accept", "reject", "retry", "fail"):
+        return _add_reason(text, record.note)
     return text
+
+
+def _summarise_project(record: ProjectRecord) -> str:
+    if record.type == "state":
+        return _summarise_state_change(record)
+    path = record.walk.path if record.walk else None
+    if record.type == "stop":
+        return _add_reason(f"stop {path}", record.reason)
+
+    if record.type == "done":
+        action = f"{record.step} {PAST[record.outcome or 'success']}"
+    elif record.type in ("submit", "resolve"):
+        action = f"{record.decision or 'submit'} {record.step}"
+    else:
+        action = f"{record.type} {path}"
+    place = _describe_place(record.walk) if record.walk else None
+    return _add_evaluation(f"{action} -> {place}", record.evaluation)
+
+
+def _summarise_state_change(record: ProjectRecord) -> str:
+    change = record.change
+    if record.is_redacted:
+        return f"change {', '.join(change.keys)}"
+    parts = []
+    if change.set:
+        parts.append(f"set {describe(change.set)}")
+    if change.unset:
+        parts.append(f"unset {', '.join(change.unset)}")
+    return "; ".join(parts)
+
+
+def _describe_place(walk: Walk) -> str | None:
+    if walk.status == "active":
+        return walk.step
+    return f"{walk.status} at {walk.step}" if walk.step else walk.status
+
+
+def _add_reason(text: str, reason: str | None) -> str:
+    return f"{text}: {reason}" if reason else text
+
+
+def _add_evaluation(text: str, evaluation: str | None) -> str:
+    return f"{text} (evaluation:{evaluation[-_SHORT_ID_LENGTH:]})" if evaluation else text

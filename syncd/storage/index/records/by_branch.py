@@ -1,28 +1,43 @@
-"""The walks and the overrides that were recorded on one branch."""
+"""The walks, evaluations and overrides that were recorded on one branch."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from syncd.base.replies.reviews import GateReview, Override, WalkReview
-from syncd.storage.index.chains.queries import line_of
 from syncd.storage.index.database import Database
+from syncd.storage.records.chain_records import ContractRecord, EvaluationRecord
+from syncd.storage.records.project_record import ProjectRecord
+from syncd.storage.records.record import Record
 
-_DECIDED = {"accept": "accepted", "reject": "rejected", "retry": "gave new tries to"}
+_VERB_BY_DECISION = {"accept": "accepted", "reject": "rejected", "retry": "gave new tries to"}
+
 # By name too, since a rebase gives the branch other commits, and a walk starts before its first.
-_ON_THE_BRANCH = """(json_extract(r.body, '$.branch') IN (SELECT value FROM json_each(?1))
-    OR json_extract(r.body, '$.commit') IN (SELECT value FROM json_each(?2)))"""
-_WALKS = f"""SELECT w.*, (SELECT count(*) FROM _lines l JOIN records r USING (id)
-    WHERE l.walk = w.id AND NOT l.lost AND json_extract(r.body, '$.outcome') = 'failure') AS failures
-FROM walks w WHERE NOT w.conflict
-AND w.id IN (SELECT l.walk FROM _lines l JOIN records r USING (id) WHERE {_ON_THE_BRANCH})
+_ON_THE_BRANCH = """(
+  json_extract(r.body, '$.branch') IN (SELECT value FROM json_each(?1))
+  OR json_extract(r.body, '$.commit') IN (SELECT value FROM json_each(?2)))"""
+
+_OF_TYPES = f"""
+records r WHERE type IN (SELECT value FROM json_each(?3)) AND {_ON_THE_BRANCH} ORDER BY id"""
+
+_WALKS = f"""
+SELECT w.*, (
+  SELECT count(*) FROM _lines l JOIN records r USING (id)
+  WHERE l.walk = w.id AND NOT l.lost AND json_extract(r.body, '$.outcome') = 'failure'
+) AS failures
+FROM walks w
+WHERE NOT w.conflict
+  AND w.id IN (SELECT l.walk FROM _lines l JOIN records r USING (id) WHERE {_ON_THE_BRANCH})
 ORDER BY w.started_at, w.id"""
 
 
 class BranchRecords:
+    """The records that were made on a branch of one of these names, or at one of these commits."""
+
     def __init__(self, database: Database, names: Sequence[str], commits: Sequence[str]) -> None:
         self._database = database
-        self._branch = json.dumps(list(names)), json.dumps(list(commits))
+        self._names = json.dumps(list(names))
+        self._commits = json.dumps(list(commits))
 
     def walks(self) -> list[WalkReview]:
         return [
@@ -38,65 +53,73 @@ class BranchRecords:
                 failures=row["failures"],
                 unverified=False,
             )
-            for row in self._database.rows(_WALKS, *self._branch)
+            for row in self._database.rows(_WALKS, self._names, self._commits)
         ]
 
-    def of_types(self, *types: str) -> list[dict[str, Any]]:
-        clause = f"records r WHERE type IN (SELECT value FROM json_each(?3)) AND {_ON_THE_BRANCH} ORDER BY id"
-        return self._database.bodies(clause, *self._branch, json.dumps(types))
-
     def gates(self) -> list[GateReview]:
-        latest = {line_of(record): record for record in self.of_types("evaluation")}
+        """List the latest evaluation of each step and contract."""
+        evaluations = map(EvaluationRecord.from_json, self._select("evaluation"))
+        latest = {(record.walk or record.path, record.step): record for record in evaluations}
         return [
             GateReview(
-                path=record["path"],
-                step=record["step"],
-                evaluation=record["id"],
-                number=record["number"],
-                passed={"passed": True, "failed": False}.get(record["status"]),
-                summary=record["summary"],
+                path=record.path,
+                step=record.step,
+                evaluation=record.id,
+                number=record.number,
+                passed=record.passed,
+                summary=record.summary,
                 unverified=False,
             )
             for record in latest.values()
         ]
 
     def overrides(self) -> list[Override]:
-        """People's decisions, walks left unfinished, state that was set by hand during one, and redactions."""
-        found = []
-        for record in self.of_types("resolve", "contract"):
-            if verb := _DECIDED.get(record.get("decision") or record.get("event") or ""):
-                path = (
-                    record["chain"]
-                    if record["type"] == "contract"
-                    else (record["walk"] or {}).get("path")
-                )
-                what = f"{verb} {path}/{record.get('contract') or record.get('step')}"
-                found.append(
-                    override("resolve", what, record.get("reason") or record.get("note"), record)
-                )
-        for record in self.of_types("stop", "state"):
-            walk, change = record["walk"], record["change"]
-            if record["type"] == "stop" and walk:
-                what = f"left {walk['path']} unfinished in {record['project']}"
-                found.append(override("stop", what, record.get("reason"), record))
-            elif (
-                walk
-                and walk["ended"] in (None, record["time"])
-                and (keys := [*change["set"], *change["unset"]])
-            ):
-                what = f"changed {', '.join(keys)} by hand during {walk['path']} in {record['project']}"
-                found.append(override("state", what, None, record))
-        # Redacting a failed attempt lets its case run again, so a reviewer must hear of it.
-        for record in self.of_types("tombstone"):
-            found.append(override("redact", f"redacted {record['file']}", record["reason"], record))
-        return found
+        """List what people did by hand that a reviewer should hear of."""
+        return [*self._list_decisions(), *self._list_changed_walks(), *self._list_redactions()]
+
+    def _list_decisions(self) -> Iterator[Override]:
+        for stored in self._select("resolve", "contract"):
+            if stored["type"] == "contract":
+                yield from _describe_contract_decision(ContractRecord.from_json(stored))
+            else:
+                yield from _describe_step_decision(ProjectRecord.from_json(stored))
+
+    def _list_changed_walks(self) -> Iterator[Override]:
+        """List the walks that were left unfinished, and the state that was set during a walk."""
+        for record in map(ProjectRecord.from_json, self._select("stop", "state")):
+            walk = record.walk
+            if walk is None:
+                continue
+            if record.type == "stop":
+                what = f"left {walk.path} unfinished in {record.project}"
+                yield _describe_override("stop", what, record.reason, record)
+            elif record.change.keys and walk.ended in (None, record.time):
+                keys = ", ".join(record.change.keys)
+                what = f"changed {keys} by hand during {walk.path} in {record.project}"
+                yield _describe_override("state", what, None, record)
+
+    def _list_redactions(self) -> Iterator[Override]:
+        """List redactions, since to redact a failed attempt lets its case run again."""
+        for stored in self._select("tombstone"):
+            what = f"redacted {stored['file']}"
+            yield _describe_override("redact", what, stored["reason"], Record.from_json(stored))
+
+    def _select(self, *types: str) -> list[dict[str, Any]]:
+        return self._database.bodies(_OF_TYPES, self._names, self._commits, json.dumps(types))
 
 
-def override(kind: str, what: str, reason: str | None, record: dict[str, Any]) -> Override:
-    return {
-        "kind": kind,
-        "what": what,
-        "reason": reason,
-        "author": record["author"],
-        "time": record["time"],
-    }
+def _describe_contract_decision(record: ContractRecord) -> Iterator[Override]:
+    if record.event in _VERB_BY_DECISION:
+        what = f"{_VERB_BY_DECISION[record.event]} {record.chain}/{record.contract}"
+        yield _describe_override("resolve", what, record.note, record)
+
+
+def _describe_step_decision(record: ProjectRecord) -> Iterator[Override]:
+    if record.decision in _VERB_BY_DECISION:
+        path = record.walk.path if record.walk else None
+        what = f"{_VERB_BY_DECISION[record.decision]} {path}/{record.step}"
+        yield _describe_override("resolve", what, record.reason or record.note, record)
+
+
+def _describe_override(kind: str, what: str, reason: str | None, record: Record) -> Override:
+    return Override(kind=kind, what=what, reason=reason, author=record.author, time=record.time)

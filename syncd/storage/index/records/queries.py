@@ -1,169 +1,207 @@
-"""The records of one clone: the union of its own ref and what it last fetched."""
+"""The records of one clone, read from the index: its own, and those that it last fetched."""
 
 import json
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from syncd.base.replies.core import Conflict
 from syncd.core.definitions.chains.model import Chain
 from syncd.storage.git.store import Store
-from syncd.storage.index.chains.queries import ChainRecords, as_conflict
+from syncd.storage.index.chains.lines import describe_conflict
+from syncd.storage.index.chains.queries import ChainRecords
 from syncd.storage.index.database import Database, Moved, is_damage
+from syncd.storage.index.records.tables import SCHEMA
 from syncd.storage.index.scrub import sweep
-from syncd.storage.index.walks.tables import SCHEMA, blob_of
+from syncd.storage.index.snapshot_blobs import find_snapshot_blob
 from syncd.storage.records.layout import RECORDS, latest_plausible_id, note_id
 from syncd.storage.records.project_record import ProjectRecord
 from syncd.storage.records.snapshots import Snapshot, decode_chain, decode_snapshot
 
-Record = dict[str, Any]
+_HEADS = "_heads h JOIN records r ON r.id = h.record"
+_LINES = "_lines l JOIN records r USING (id)"
 
+_PROJECTS = """
+SELECT project_id AS name, status, path_id AS path, step_id AS step, updated_at AS time
+FROM project_state ORDER BY project_id"""
+
+_WALKS = """
+SELECT id, project_id AS project, path_id AS path, status, step_id AS step, started_at, ended_at
+FROM walks ORDER BY id DESC"""
+
+# The last record of each run of records that lost to another clone's.
 _CONFLICTS = """
 SELECT l.project, l.id, h.record, r.author, r.time, r.body
 FROM _lines l JOIN records r USING (id) JOIN _heads h USING (project)
-WHERE l.lost = 1 AND NOT EXISTS (SELECT 1 FROM _lines later WHERE later.lost = 1 AND later.previous = l.id)
+WHERE l.lost = 1
+  AND NOT EXISTS (SELECT 1 FROM _lines later WHERE later.lost = 1 AND later.previous = l.id)
 ORDER BY r.time DESC, l.id"""
+
+# Each whole record that follows a stand-in, with the stand-in's state.
 _AFTER_STAND_INS = """
-SELECT r.body, json_extract(kept.body, '$.state') FROM _stand_ins s JOIN records kept ON kept.id = s.id
+SELECT r.body, json_extract(kept.body, '$.state')
+FROM _stand_ins s
+JOIN records kept ON kept.id = s.id
 JOIN _lines l ON l.project = s.project AND l.sequence = s.sequence + 1 AND l.previous = s.id
-JOIN records r ON r.id = l.id WHERE l.id NOT IN (SELECT id FROM _stand_ins) ORDER BY l.id"""
-_LATEST = """
+JOIN records r ON r.id = l.id
+WHERE l.id NOT IN (SELECT id FROM _stand_ins) ORDER BY l.id"""
+
+_LATEST_ID = """
 SELECT id FROM records WHERE id < ? AND length(id) = 26 AND id NOT GLOB '*[^0-9a-hjkmnp-tv-z]*'
 ORDER BY id DESC LIMIT 1"""
 
 
+class Leftover(NamedTuple):
+    """A record whose state still has the `keys` that a redaction took from the record before."""
+
+    record: ProjectRecord
+    keys: list[str]
+
+
+class SkippedFile(NamedTuple):
+    """A file among the records that this release does not understand."""
+
+    file: str
+    reason: str
+
+
 class Records:
+    """The index of a clone's records. `more_refs` adds those of a fork."""
+
     def __init__(self, store: Store, folder: str | None = None, *more_refs: str) -> None:
         self.database = Database(folder or store.location.of_clone("index"), "records", SCHEMA)
-        self._more_refs = more_refs
         self.chains = ChainRecords(self.database)
         self.has_fetched = False
         self.tips: list[str | None] | None = None
         self._store = store
-        self._decoded = lru_cache(maxsize=32)(lambda blob: decode_snapshot(store.read(blob)))
-        self._decoded_chain = lru_cache(maxsize=32)(lambda blob: decode_chain(store.read(blob)))
+        self._more_refs = more_refs
+        self._read_snapshot = lru_cache(maxsize=32)(lambda blob: decode_snapshot(store.read(blob)))
+        self._read_chain = lru_cache(maxsize=32)(lambda blob: decode_chain(store.read(blob)))
 
     def refresh(self, remote: str) -> None:
-        """Mends the index itself, since an operation that has recorded something cannot be run again."""
+        """Bring the index up to date.
+
+        Damage is mended here, since an operation that has recorded something cannot be run again.
+        """
         may_discard = True
         while True:
             try:
-                return self._catch_up(remote)
+                self._catch_up(remote)
+                return
             except Moved:
-                pass
+                continue
             except Exception as error:
                 if not (may_discard and is_damage(error)):
                     raise
                 may_discard = False
                 self.database.discard()
 
-    def _catch_up(self, remote: str) -> None:
-        self.database.open()
-        self.tips = self._tips(remote)
-        if self._indexed() != self.tips:
-            from syncd.storage.index.records.ingest import ingest
-
-            with self.database.writing():
-                self.tips = self._tips(remote)
-                ingest(self.database, self._store, self._indexed(), self.tips)
-        sweep(self.database)
-        note_id(self.database.value(_LATEST, latest_plausible_id()))
-
     def latest_record(self, project: str) -> ProjectRecord | None:
-        head = self.head(project)
-        return ProjectRecord.from_json(head) if head else None
+        """Return the record that says where a project stands. It holds the whole state and walk."""
+        return self._find(f"{_HEADS} WHERE h.project = ?", project)
 
-    def head(self, project: str) -> Record | None:  # SHIM: use latest_record
-        """The last record of the project's winning line. It holds the whole state and walk."""
-        return self.database.body(
-            "_heads h JOIN records r ON r.id = h.record WHERE h.project = ?", project
-        )
+    def latest_firing(self, directive: str) -> ProjectRecord | None:
+        """Return the latest record of the directive's firing that started last."""
+        clause = f"{_HEADS} WHERE fired = ? AND walk > '' ORDER BY walk DESC LIMIT 1"
+        return self._find(clause, directive)
 
-    def heads(self) -> list[Record]:
-        return self.database.bodies("_heads h JOIN records r ON r.id = h.record ORDER BY h.project")
+    def list_unfinished(self) -> list[ProjectRecord]:
+        """Return the latest record of each project whose walk has not ended."""
+        # Every firing is a project, so few are open. `+` makes SQLite use the index of `is_open`.
+        return self._select(f"{_HEADS} WHERE is_open = 1 ORDER BY +h.project")
 
-    def unfinished(self) -> list[Record]:
-        """The heads whose walks have not ended. Every firing is a project, so these are a small share."""
-        return self.database.bodies(
-            "_heads h JOIN records r ON r.id = h.record WHERE is_open = 1 ORDER BY +h.project"
-        )
+    def list_history(self, project: str, limit: int) -> list[ProjectRecord]:
+        """Return a project's records, newest first, without those that lost to another clone's."""
+        clause = f"{_LINES} WHERE l.project = ? AND NOT l.lost ORDER BY l.sequence DESC LIMIT ?"
+        return self._select(clause, project, limit)
 
-    def last_firing(self, directive: str) -> Record | None:
-        """The head of the project of the firing that started last."""
-        clause = "_heads h JOIN records r ON r.id = h.record WHERE fired = ? AND walk > '' ORDER BY walk DESC LIMIT 1"
-        return self.database.body(clause, directive)
+    def find_finished_visit(self, project: str, visit: str) -> ProjectRecord | None:
+        """Return the record that finished a visit."""
+        clause = f"{_LINES} WHERE l.visit = ? AND +l.project = ? AND NOT l.lost"
+        return self._find(clause, visit, project)
 
-    def finishing(self, project: str, visit: str) -> Record | None:
-        clause = (
-            "_lines l JOIN records r USING (id) WHERE l.visit = ? AND +l.project = ? AND NOT l.lost"
-        )
-        return self.database.body(clause, visit, project)
+    def find_lost_record(self, walk: str) -> ProjectRecord | None:
+        """Return the last record of this walk that lost to another clone's."""
+        clause = f"{_LINES} WHERE l.lost = 1 AND +l.walk = ? ORDER BY l.id DESC LIMIT 1"
+        return self._find(clause, walk)
 
-    def line(self, project: str, limit: int) -> list[Record]:
-        clause = "_lines l JOIN records r USING (id) WHERE l.project = ? AND NOT l.lost ORDER BY l.sequence DESC LIMIT ?"
-        return self.database.bodies(clause, project, limit)
+    def list_projects(self) -> list[dict[str, Any]]:
+        return [dict(row) for row in self.database.rows(_PROJECTS)]
+
+    def list_walks(self) -> list[dict[str, Any]]:
+        return [dict(row) for row in self.database.rows(_WALKS)]
 
     def snapshot(self, name: str) -> Snapshot | None:
-        is_a_path = self.database.value(
-            "SELECT 1 FROM _snapshot_steps WHERE snapshot = ? LIMIT 1", name
-        )
-        return self._decoded(blob) if is_a_path and (blob := blob_of(self.database, name)) else None
+        """Return the snapshot of a path, unless it is redacted or missing."""
+        sql = "SELECT 1 FROM _snapshot_steps WHERE snapshot = ? LIMIT 1"
+        if not self.database.value(sql, name):
+            return None
+        blob = find_snapshot_blob(self.database, name)
+        return self._read_snapshot(blob) if blob else None
 
     def chain(self, name: str | None) -> Chain | None:
-        is_a_chain = self.database.value(
-            "SELECT 1 FROM _pinned_contracts WHERE snapshot = ? LIMIT 1", name
-        )
-        return (
-            self._decoded_chain(blob)
-            if name and is_a_chain and (blob := blob_of(self.database, name))
-            else None
-        )
+        """Return the chain in a snapshot, unless it is redacted or missing."""
+        sql = "SELECT 1 FROM _pinned_contracts WHERE snapshot = ? LIMIT 1"
+        if not (name and self.database.value(sql, name)):
+            return None
+        blob = find_snapshot_blob(self.database, name)
+        return self._read_chain(blob) if blob else None
 
     def blob(self, name: str) -> bytes | None:
-        return self._store.read(blob) if (blob := blob_of(self.database, name)) else None
-
-    def walks(self) -> list[dict[str, Any]]:
-        columns = "id, project_id AS project, path_id AS path, status, step_id AS step, started_at, ended_at"
-        return [
-            dict(row) for row in self.database.rows(f"SELECT {columns} FROM walks ORDER BY id DESC")
-        ]
+        """Return the content of a snapshot of any type, unless it is redacted or missing."""
+        blob = find_snapshot_blob(self.database, name)
+        return self._store.read(blob) if blob else None
 
     def conflicts(self) -> list[Conflict]:
-        return [
-            as_conflict(row) for row in self.database.rows(_CONFLICTS)
-        ] + self.chains.conflicts()
+        of_projects = [describe_conflict(row) for row in self.database.rows(_CONFLICTS)]
+        return of_projects + self.chains.conflicts()
 
-    def lost_from(self, walk: str) -> Record | None:
-        """The last record of this walk that lost to another clone's line."""
-        clause = "_lines l JOIN records r USING (id) WHERE l.lost = 1 AND +l.walk = ? ORDER BY l.id DESC LIMIT 1"
-        return self.database.body(clause, walk)
+    def find_redacted_leftovers(self) -> list[Leftover]:
+        leftovers = []
+        for body, state_before in self.database.rows(_AFTER_STAND_INS):
+            record = ProjectRecord.from_json(json.loads(body))
+            keys = record.state.keys() - json.loads(state_before).keys() - record.change.set.keys()
+            if keys:
+                leftovers.append(Leftover(record, sorted(keys)))
+        return leftovers
 
-    def heirs_of_the_redacted(self) -> list[tuple[Record, list[str]]]:
-        """Records whose state still has values that a redaction took from the one before, with their keys."""
-        found = []
-        for body, kept in self.database.rows(_AFTER_STAND_INS):
-            record = json.loads(body)
-            if (
-                keys := record["state"].keys()
-                - json.loads(kept).keys()
-                - record["change"]["set"].keys()
-            ):
-                found.append((record, sorted(keys)))
-        return found
-
-    def skipped(self) -> list[tuple[str, str]]:
-        return [
-            (row[0], row[1])
-            for row in self.database.rows("SELECT file, reason FROM _skipped ORDER BY file")
-        ]
+    def skipped(self) -> list[SkippedFile]:
+        rows = self.database.rows("SELECT file, reason FROM _skipped ORDER BY file")
+        return [SkippedFile(*row) for row in rows]
 
     def count(self) -> int:
         return int(self.database.value("SELECT count(*) FROM records"))
 
-    def _indexed(self) -> list[str | None] | None:
+    def _select(self, clause: str, *parameters: object) -> list[ProjectRecord]:
+        return [ProjectRecord.from_json(body) for body in self.database.bodies(clause, *parameters)]
+
+    def _find(self, clause: str, *parameters: object) -> ProjectRecord | None:
+        return next(iter(self._select(clause, *parameters)), None)
+
+    def _catch_up(self, remote: str) -> None:
+        self.database.open()
+        self.tips = self._read_tips(remote)
+        if self._read_indexed_tips() != self.tips:
+            from syncd.storage.index.records.ingest import ingest  # Slow, and seldom needed.
+
+            with self.database.writing():
+                # Read again, since another process may have written while this one waited.
+                self.tips = self._read_tips(remote)
+                ingest(self.database, self._store, self._read_indexed_tips(), self.tips)
+        sweep(self.database)
+        note_id(self.database.value(_LATEST_ID, latest_plausible_id()))
+
+    def _read_indexed_tips(self) -> list[str | None] | None:
         stored = self.database.value("SELECT tips FROM _meta")
         return json.loads(stored) if stored else None
 
-    def _tips(self, remote: str) -> list[str | None]:
-        tips = [self._store.ref(RECORDS.ref), self._store.ref(RECORDS.tracking_ref(remote))]
-        self.has_fetched = tips[1] is not None
-        return [*tips, *map(self._store.ref, self._more_refs)]
+    def _read_tips(self, remote: str) -> list[str | None]:
+        own = self._store.ref(RECORDS.ref)
+        fetched = self._store.ref(RECORDS.tracking_ref(remote))
+        self.has_fetched = fetched is not None
+        return [own, fetched, *map(self._store.ref, self._more_refs)]
+
+    def head(self, project: str) -> dict[str, Any] | None:  # SHIM: use latest_record
+        return self.database.body(f"{_HEADS} WHERE h.project = ?", project)
+
+    def heirs_of_the_redacted(self) -> list[Any]:  # SHIM: use find_redacted_leftovers
+        return [(record.to_json(), keys) for record, keys in self.find_redacted_leftovers()]

@@ -1,0 +1,79 @@
+"""The operation that finishes a step or a contract."""
+
+from collections.abc import Mapping
+
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal, UsageError
+from syncd.base.hints import Hint, Option
+from syncd.base.replies.core import Outcome, Position, Value
+from syncd.core.engine.walk import PAST
+from syncd.operations.target import ContractTarget, StepTarget, resolve_target
+from syncd.repo.checkout import Checkout
+from syncd.storage.index.definitions.queries import Definitions
+from syncd.walks.finish import FinishRequest, FinishResult, finish_step
+from syncd.walks.position import build_position
+from syncd.walks.project import Project
+
+
+def done(
+    checkout: Checkout,
+    step: str,
+    *,
+    set: Mapping[str, Value] | None = None,
+    outcome: Outcome = "success",
+    note: str | None = None,
+    visit: str | None = None,
+    project: str | None = None,
+    agent: str | None = None,
+    as_agent: bool = False,
+) -> Position:
+    """Finish CHAIN/CONTRACT, or the current step with the report in `set`, and return the next.
+
+    `note` passes words to the next step. With the `visit` of the reply before, a repeated call is
+    harmless.
+    """
+    if outcome not in PAST:
+        message = f"`{outcome}` is not an outcome"
+        raise UsageError(Code.BAD_OUTCOME, message, "give success, failure or skip")
+    request = FinishRequest(step, outcome, set or {}, note, visit)
+
+    with checkout.refreshing_once():
+        target = resolve_target(checkout, step, project, follow_claims=True)
+        if isinstance(target, StepTarget):
+            definitions = checkout.definitions()
+            finished = finish_step(
+                checkout, definitions, target.project, request, as_agent=as_agent
+            )
+    # Contracts and a firing's helpers may fetch records or move HEAD, so they refresh as they go.
+    if isinstance(target, ContractTarget):
+        return _finish_contract(checkout, target, request, agent)
+    return _build_reply(finished, definitions)
+
+
+def _build_reply(finished: FinishResult, definitions: Definitions) -> Position:
+    """Say what comes next. In a firing, the helpers that follow the step run first."""
+    project = finished.project
+    snapshot = finished.snapshot
+    if finished.is_repeat:
+        return {**build_position(project, definitions, snapshot), "repeated": True}
+
+    if project.walk and snapshot and snapshot.is_firing:
+        from syncd.triggers.run import resume_firing
+
+        resume_firing(project)
+        project = Project(project.checkout, project.name)
+        snapshot = project.load_snapshot()
+    return build_position(project, definitions, snapshot)
+
+
+def _finish_contract(
+    checkout: Checkout, target: ContractTarget, request: FinishRequest, agent: str | None
+) -> Position:
+    from syncd.chains.submit import submit_contract
+
+    if request.report:
+        message = "a chain has no state, so a contract reports nothing"
+        raise Refusal(Code.BAD_REPORT, message, Hint("put words in ", Option("note")))
+    return submit_contract(
+        checkout, target.chain, target.contract, request.outcome, request.note, request.visit, agent
+    )

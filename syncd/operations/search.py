@@ -1,0 +1,48 @@
+"""The operations that list and search definitions."""
+
+from typing import Any
+
+from syncd.base.codes import Code
+from syncd.base.errors import UsageError
+from syncd.base.replies.core import Match
+from syncd.core.definitions.paths.model import KINDS
+from syncd.repo.checkout import Checkout
+from syncd.repo.lookup import kind_named, require_positive
+from syncd.storage.index.definitions.search import search
+
+
+def list_kind(checkout: Checkout, kind: str, *, worktree: bool = False) -> list[dict[str, Any]]:
+    """List the directives, paths, chains, helpers, suites, automations, projects or walks."""
+    kind = kind_named(kind, (*KINDS, "chain", "automation", "project", "walk"))
+    if kind == "project":
+        return checkout.records().list_projects()
+    if kind == "walk":
+        return checkout.records().list_walks()
+    if kind == "automation":
+        from syncd.triggers.automations import list_automations
+
+        return [dict(automation) for automation in list_automations(checkout, worktree=worktree)]
+
+    definitions = checkout.definitions(worktree)
+    if kind == "chain":
+        paths = definitions.of_kind("path")
+        return [dict(match) for match in paths if definitions.is_chain(match["name"])]
+    return [dict(match) for match in definitions.of_kind(kind)]
+
+
+def find(
+    checkout: Checkout,
+    text: str,
+    *,
+    kind: str | None = None,
+    limit: int = 20,
+    offset: int = 0,
+    worktree: bool = False,
+) -> list[Match]:
+    """Search names, keywords, descriptions and instructions. The best match is first."""
+    require_positive("limit", limit)
+    require_positive("offset", offset, least=0)
+    if not text.strip():
+        raise UsageError(Code.EMPTY_SEARCH, "there is nothing to search for", "give a word or two")
+    database = checkout.definitions(worktree).database
+    return search(database, text, kind and kind_named(kind), offset + limit)[offset:]

@@ -1,0 +1,29 @@
+"""The operation that lists the uncommitted files that matter to syncd."""
+
+from syncd.core.definitions.layout import Layout
+from syncd.repo.checkout import Checkout
+from syncd.storage.git import sources
+
+# git matches every file against every pathspec, so past this it is quicker to filter afterwards.
+_MAX_PATHSPECS = 50
+
+
+def list_uncommitted(checkout: Checkout) -> list[str]:
+    """List the files that would change an answer if they were committed."""
+    definitions = checkout.definitions()
+    if definitions.config is None:
+        return []
+    layout = Layout(definitions.config)
+    folders = layout.folders()
+    inputs = definitions.inputs()
+    skills = tuple(path for path in inputs if path.endswith("/") and path[:-1] not in folders)
+    named = {path for path, seen in inputs.items() if seen != "folder" and not path.endswith("/")}
+
+    pathspecs = [path or "." for path in (*folders, *skills, *named)]
+    if len(pathspecs) > _MAX_PATHSPECS:
+        pathspecs = []
+    return [
+        file
+        for file in sources.uncommitted(checkout.location, pathspecs)
+        if file in named or file.startswith(skills) or layout.slot(file)
+    ]

@@ -1,0 +1,233 @@
+"""Loads the files of a records ref into the index's tables.
+
+It works on validated JSON, not on typed records, since a rebuild reads a great many.
+"""
+
+import json
+from collections import defaultdict
+from typing import Any
+
+from syncd.core.definitions.conditions.parse_text import ConditionError
+from syncd.storage.git.bulk import contents
+from syncd.storage.git.sizes import TooLarge
+from syncd.storage.git.store import Store
+from syncd.storage.index.chains.lines import name_line, rank_records, settle_lines
+from syncd.storage.index.chains.tables import pinned_rows
+from syncd.storage.index.database import Database
+from syncd.storage.index.evals.aggregate import Tally
+from syncd.storage.records.decode import (
+    CHAIN_TYPES,
+    LOGBOOK_TYPES,
+    NotUnderstood,
+    body_of,
+    read_record,
+    read_snapshot,
+    read_tombstone,
+    require_shape,
+)
+from syncd.storage.records.layout import BLOBS, RECORDS, TOMBSTONES
+from syncd.storage.records.snapshots import decode_chain, decode_snapshot
+from syncd.storage.records.stand_ins import derive_state
+
+JsonObject = dict[str, Any]
+Link = tuple[int, str, str | None]  # A record's sequence, its id, and the id of the one before.
+
+_BATCH_SIZE = 200
+
+_SET_HEAD = """
+INSERT OR REPLACE INTO _heads
+SELECT ?, id, ?, json_extract(body, '$.walk.id'),
+  json_extract(body, '$.walk.status') NOT IN ('completed', 'stopped')
+FROM records WHERE id = ?"""
+
+_HEAD = "SELECT l.sequence, l.id FROM _heads h JOIN _lines l ON l.id = h.record WHERE h.project = ?"
+
+# Of a project's forks the longest wins, and of those the one that ends in the smallest id.
+_BEST_FIRST = """
+SELECT id, previous, sequence FROM _lines WHERE project = ? ORDER BY sequence DESC, id"""
+
+_STAND_INS = "_stand_ins JOIN records USING (id) WHERE project = ? ORDER BY sequence, id"
+
+_STATE_BEFORE = """
+SELECT json_extract(body, '$.state') FROM _lines JOIN records USING (id)
+WHERE id = ? AND project = ? AND sequence < ?"""
+
+
+class NotAnAppend(Exception):
+    """Something was changed, removed or written twice, so the index must be rebuilt."""
+
+
+class Loader:
+    """Loads one set of files, and then settles where each project, chain and suite stands."""
+
+    def __init__(self, database: Database, store: Store, *, is_rebuild: bool) -> None:
+        self._database = database
+        self._store = store
+        self._is_rebuild = is_rebuild
+        self._tally = Tally(database, store)
+        # What is still to be inserted, by table. Tables with a row for most files take tuples,
+        # which are quicker.
+        self._rows: dict[str, list[JsonObject]] = defaultdict(list)
+        self._cells: dict[str, list[tuple[object, ...]]] = defaultdict(list)
+        self._ids: set[str] = set()
+        self._links: dict[str, list[Link]] = defaultdict(list)  # by project
+        self._chain_lines: set[str] = set()
+        # The projects whose stand-ins may have a new record before them.
+        self._projects_to_recompute: set[str] = set()
+
+    def load(self, blobs_by_file: dict[str, str]) -> None:
+        files = sorted(blobs_by_file)
+        blobs = [blobs_by_file[file] for file in files]
+        for index, content in enumerate(contents(self._store, blobs)):
+            self._add_file(files[index], blobs[index], content)
+            if (index + 1) % _BATCH_SIZE == 0:
+                self._flush()
+        self._flush()
+
+        for project, links in self._links.items():
+            self._settle_project(project, sorted(links))
+        for project in self._projects_to_recompute:
+            self._recompute_stand_ins(project)
+        self._tally.settle()
+        settle_lines(self._database, self._chain_lines)
+
+    def _flush(self) -> None:
+        for table, rows in self._rows.items():
+            self._database.insert(table, rows)
+        for table, cells in self._cells.items():
+            self._database.insert_cells(table, cells)
+        self._rows.clear()
+        self._cells.clear()
+
+    def _add_file(self, file: str, blob: str, content: bytes | None) -> None:
+        self._cells["_files"].append((file, blob))
+        try:
+            if file.startswith(RECORDS.folder):
+                self._add_record(read_record(content or self._store.read(blob)))
+            elif file.startswith(BLOBS):
+                self._add_snapshot(file, content or self._store.read(blob))
+            elif file.startswith(TOMBSTONES):
+                self._add_tombstone(read_tombstone(file, content or self._store.read(blob)))
+        except NotUnderstood as error:
+            self._rows["_skipped"].append({"file": file, "reason": str(error)})
+        except TooLarge as error:
+            self._rows["_skipped"].append({"file": file, "reason": error.message})
+
+    def _add_tombstone(self, tombstone: JsonObject) -> None:
+        self._add_record(tombstone)
+        stand_in = tombstone["stand_in"]
+        if not stand_in:
+            return
+        self._add_record(stand_in | {"redacted": tombstone["id"]})
+        if stand_in["type"] not in (*LOGBOOK_TYPES, *CHAIN_TYPES):
+            self._rows["_stand_ins"].append(stand_in)
+            self._projects_to_recompute.add(stand_in["project"])
+
+    def _add_record(self, record: JsonObject) -> None:
+        self._claim_id(record["id"])
+        kind = record["type"]
+        cells = (record["id"], kind, record["time"], record["author"], body_of(record))
+        self._cells["records"].append(cells)
+        if kind in LOGBOOK_TYPES:
+            table, row = self._tally.row_for(record)
+            self._rows[table].append(row)
+        elif kind == "evaluation":
+            self._rows["_evaluations"].append(record | {"line": name_line(record)})
+        elif kind in CHAIN_TYPES:
+            line = name_line(record)
+            self._rows["_chain_lines"].append({"passes": 0, **record, "line": line, "lost": False})
+            self._chain_lines.add(line)
+        elif kind != "tombstone":
+            self._add_project_record(record)
+
+    def _claim_id(self, record_id: str) -> None:
+        if self._is_rebuild:
+            if record_id in self._ids:
+                raise NotUnderstood("another record has its id")
+        elif record_id in self._ids or self._is_indexed(record_id):
+            raise NotAnAppend
+        self._ids.add(record_id)
+
+    def _is_indexed(self, record_id: str) -> bool:
+        return bool(self._database.value("SELECT 1 FROM records WHERE id = ?", record_id))
+
+    def _add_project_record(self, record: JsonObject) -> None:
+        project = record["project"]
+        previous = record["previous"]
+        sequence = record["sequence"]
+        walk_id = record["walk"] and record["walk"]["id"]
+        cells = (record["id"], project, previous, sequence, record.get("visit"), walk_id, 0)
+        self._cells["_lines"].append(cells)
+        self._links[project].append((sequence, record["id"], previous))
+
+    def _add_snapshot(self, file: str, content: bytes) -> None:
+        snapshot = read_snapshot(file, content)
+        name = file.rpartition("/")[2].removesuffix(".json")
+        kind = snapshot.get("type")
+        if kind == "suite":
+            require_shape("logbook#snapshot", snapshot)
+            self._tally.snapshots.add(name)
+            return
+        if kind not in ("path", "chain"):
+            raise NotUnderstood("its type is unknown to this release")
+
+        try:
+            steps = _make_step_rows(name, content) if kind == "path" else []
+            if kind == "chain":
+                self._rows["_pinned_contracts"] += pinned_rows(name, decode_chain(content))
+            self._rows["_pinned_specifications"] += _make_specification_rows(name, snapshot)
+        except (LookupError, TypeError, ValueError, AttributeError, StopIteration, ConditionError):
+            raise NotUnderstood("it is not a well-formed path") from None
+        self._rows["_snapshot_steps"] += steps
+
+    def _settle_project(self, project: str, new_links: list[Link]) -> None:
+        """Store a project's latest record. Look for forks only if the new ones do not follow on."""
+        rows = self._database.rows(_HEAD, project)
+        head_sequence, head = rows[0] if rows else (0, None)
+        for sequence, record_id, previous in new_links:
+            if sequence != head_sequence + 1 or previous != head:
+                head = self._settle_forks(project)
+                self._projects_to_recompute.add(project)
+                break
+            head_sequence = sequence
+            head = record_id
+        directive, is_firing, _ = project.partition("@")
+        self._database.run(_SET_HEAD, project, directive if is_firing else None, head)
+
+    def _settle_forks(self, project: str) -> str:
+        """Mark the records that lost, and return the last of those that won."""
+        winner, losers = rank_records(self._database.rows(_BEST_FIRST, project))
+        self._database.run("UPDATE _lines SET lost = 0 WHERE project = ? AND lost", project)
+        for record_id in losers:
+            self._database.run("UPDATE _lines SET lost = 1 WHERE id = ?", record_id)
+        return winner
+
+    def _recompute_stand_ins(self, project: str) -> None:
+        """Give each stand-in the state that the records before it still hold."""
+        database = self._database
+        for record in database.bodies(_STAND_INS, project):
+            before = database.value(_STATE_BEFORE, record["previous"], project, record["sequence"])
+            record["state"] = derive_state(record, json.loads(before or "{}"))
+            database.insert("records", [record | {"body": body_of(record)}])
+
+
+def _make_step_rows(name: str, content: bytes) -> list[JsonObject]:
+    steps = decode_snapshot(content).path.steps.values()
+    return [
+        {
+            "id": f"{name}/{order}",
+            "snapshot": name,
+            "step_order": order,
+            "step_id": str(step.id),
+            "directive_name": step.directive.name,
+        }
+        for order, step in enumerate(steps, 1)
+    ]
+
+
+def _make_specification_rows(name: str, snapshot: JsonObject) -> list[JsonObject]:
+    return [
+        {"id": f"{name}/{directive}", "document": document}
+        for directive, document in snapshot["directives"].items()
+        if "acceptance_criteria" in document or "requirements" in document
+    ]

@@ -1,0 +1,85 @@
+"""Describes a firing and its steps, for replies."""
+
+from syncd.base.locks import is_evaluating
+from syncd.base.replies.triggers import Firing, FiringStep
+from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.state import State
+from syncd.core.engine.trigger_path import BadArguments, arguments_for
+from syncd.effects.helpers import described
+from syncd.effects.runtime import EffectError
+from syncd.repo.checkout import Checkout
+from syncd.storage.records.project_record import Walk
+from syncd.walks.project import Project
+
+
+def describe_firing(checkout: Checkout, directive: str, project: str) -> Firing:
+    """Say how the firing whose walk is in `project` stands."""
+    recorded = Project(checkout, project)
+    walk = recorded.latest_walk
+    assert walk is not None
+    snapshot = recorded.records.snapshot(walk.snapshot)
+    steps = describe_steps(snapshot.document, walk) if snapshot and snapshot.is_firing else []
+    firing = Firing(
+        directive=directive,
+        project=project,
+        status="in-progress",
+        why=walk.why,
+        steps=steps,
+        missing=[],
+    )
+    is_at_helper = any(step["action"] for step in steps if step["step"] == walk.step)
+    if walk.ended:
+        firing["status"] = "completed" if walk.status == "completed" else "failed"
+    elif not is_at_helper:
+        firing["why"] = f"{walk.step} is an agent's step: `syncd next --project {project}`"
+    elif _has_lost_its_process(recorded):
+        firing["status"] = "failed"
+        firing["why"] = f"its process ended during {walk.step}"
+    return firing
+
+
+def describe_steps(
+    path: Document, walk: Walk | None, state: State | None = None
+) -> list[FiringStep]:
+    """List the steps of a generated path. With a `state`, actions have their values filled in."""
+    statuses = walk.step_statuses if walk else {}
+    if walk and walk.step:
+        statuses[walk.step] = "in-progress"
+    steps = []
+    for order, step in enumerate(path["steps"], 1):
+        name = step["directive"]
+        use = path["firing"]["steps"][name]["use"]
+        steps.append(
+            FiringStep(
+                step=name,
+                step_order=order,
+                helper=use.get("name"),
+                context=use.get("execution_context", "execution"),
+                required=step["required"],
+                action=_describe_action(path["firing"], name, state),
+                status=statuses.get(name, "pending"),
+            )
+        )
+    return steps
+
+
+def _has_lost_its_process(project: Project) -> bool:
+    if is_evaluating(project.checkout.location, project.name, in_any_worktree=True):
+        return False
+    # It may have recorded its last step, and ended well, since the project was read.
+    return project.records.latest_record(project.name) == project.head
+
+
+def _describe_action(firing: Document, step: str, state: State | None) -> str | None:
+    """Return the request or the command of a step, or None if it is an agent's."""
+    use = firing["steps"][step]["use"]
+    helper = firing["steps"][step]["helper"]
+    if "run" not in helper:
+        return None
+    if state is None:
+        return described(helper["run"])
+    try:
+        mapping = use.get("parameters_mapping", {})
+        return described(helper["run"], arguments_for(helper, mapping, firing["parameters"], state))
+    except (BadArguments, EffectError):
+        return described(helper["run"])

@@ -1,0 +1,77 @@
+"""Runs the gate of a step that an agent has reported as a success."""
+
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
+from syncd.base.hints import Call, Hint
+from syncd.base.locks import evaluating
+from syncd.base.wording import some
+from syncd.core.definitions.chains.model import Gate
+from syncd.core.engine.transitions import moves
+from syncd.gates.deliverables import collect_uncommitted, find_stray_files
+from syncd.gates.evaluate import evaluate_gate, require_approval
+from syncd.gates.needs import reads_text
+from syncd.gates.record import PendingEvaluation, draft_evaluation
+from syncd.storage.records.project_record import Walk
+from syncd.storage.records.snapshots import Snapshot
+from syncd.walks.log import append_to_project
+from syncd.walks.outcomes import StepResult, record_verdict
+from syncd.walks.project import Project
+
+
+def run_step_gate(
+    project: Project, walk: Walk, snapshot: Snapshot, gate: Gate, result: StepResult
+) -> Project:
+    """Evaluate the work, record the verdict, and return the project as it then stands.
+
+    A gate may take minutes, so it runs outside the lock. Its verdict counts only if the project has
+    not moved meanwhile, and a crash leaves the step open.
+    """
+    checkout = project.checkout
+    step = snapshot.path.steps[walk.current_step]
+    require_approval(checkout, gate)
+    with evaluating(checkout.location, project.name, step.id):
+        pending = _evaluate_work(project, walk, snapshot, gate, result)
+        with append_to_project(checkout, project.name) as log:
+            _require_unmoved(project, log)
+            evaluation = draft_evaluation(
+                checkout,
+                log.journal,
+                pending,
+                path=walk.path,
+                step=step.id,
+                project=log.name,
+                walk=walk.id,
+                snapshot=walk.snapshot,
+                specification=step.directive.name,
+            )
+            record_verdict(log, walk, snapshot, result, evaluation)
+    return log
+
+
+def _evaluate_work(
+    project: Project, walk: Walk, snapshot: Snapshot, gate: Gate, result: StepResult
+) -> PendingEvaluation:
+    checkout = project.checkout
+    step = snapshot.path.steps[walk.current_step]
+    strays = [] if gate.deliverables else find_stray_files(checkout.store, walk.started)
+    pending = evaluate_gate(
+        checkout,
+        gate,
+        collect_uncommitted(checkout.store, gate.deliverables, walk.start_commit, without=strays),
+        task=snapshot.directives[step.directive.name]["description"],
+        state=moves(step)["success"].apply(project.state, result.report),
+        began=walk.started,
+    )
+    if strays and reads_text(gate) and pending.verdict.status == "failed":
+        checkout.warn(
+            f"{some(strays, 3)} was there before the walk, and is left out; "
+            "`git add` makes it count"
+        )
+    return pending
+
+
+def _require_unmoved(before: Project, after: Project) -> None:
+    is_unmoved = before.head and after.head and before.head.id == after.head.id
+    if not is_unmoved:
+        hint = Hint(Call("next"), " shows where it stands")
+        raise Refusal(Code.OUT_OF_ORDER, "the project changed while the gate ran", hint)

@@ -1,0 +1,48 @@
+"""Changes a project's state by hand."""
+
+from collections.abc import Mapping, Sequence
+
+from syncd.base.codes import Code
+from syncd.base.errors import UsageError
+from syncd.base.replies.core import Value
+from syncd.core.engine import walk as engine
+from syncd.repo.arguments import input_warnings, require_key, settle
+from syncd.walks.agent_limits import AgentLimits
+from syncd.walks.log import ProjectLog, diff_states
+
+
+def require_unsettable(unset: Sequence[str], given: Mapping[str, Value]) -> None:
+    for key in unset:
+        require_key(key)
+        if key in given:
+            raise UsageError(Code.USAGE, f"`{key}` is both set and unset", "give each key once")
+
+
+def read_input(log: ProjectLog, given: Mapping[str, Value]) -> dict[str, Value]:
+    """Return the caller's values as a state holds them, and warn of any that may surprise."""
+    for warning in input_warnings(given, log.mask):
+        log.checkout.warn(warning)
+    return settle(given, log.mask)
+
+
+def change_state(
+    log: ProjectLog, given: Mapping[str, Value], unset: Sequence[str], *, as_agent: bool
+) -> None:
+    """Set and remove keys. A waiting or blocked walk moves on if that mends it."""
+    if as_agent:
+        snapshot = log.load_snapshot()
+        limits = AgentLimits(log.checkout.definitions(), snapshot.path if snapshot else None)
+        limits.require_free([*given, *unset])
+
+    state = {key: value for key, value in log.state.items() if key not in unset}
+    state |= read_input(log, given)
+    if not diff_states(log.state, state).keys:
+        return
+
+    walk = log.walk
+    if walk is None or walk.status not in engine.HELD or walk.awaits_verdict:
+        log.add_state(state)
+        return
+    path = log.require_snapshot(walk).path
+    why = f"{walk.step} was {walk.status}, and the state has changed"
+    log.add_move("state", walk, engine.reconsider(path, walk.to_walk_state(state), why))
