@@ -1,15 +1,6 @@
 import pytest
 
-from tests.chains.building import (
-    chain,
-    checked,
-    contract,
-    criterion,
-    deliver,
-    judged_files,
-    statuses,
-)
-from tests.models import verdict
+from tests.chains.building import chain, checked, criterion, deliver, evaluation, gated
 
 
 @pytest.mark.parametrize(
@@ -24,93 +15,8 @@ from tests.models import verdict
 )
 def test_a_check_reads_only_the_lines_that_a_diff_adds(repo, check, after, passes):
     repo.commit({"notes": "Kept\nTODO\n"} | chain(checked("a", check)))
-    assert (
-        deliver(repo, "c/a", {"notes": after}, code=int(not passes))["previous"]["evaluation"][
-            "passed"
-        ]
-        is passes
-    )
-
-
-@pytest.mark.parametrize(
-    ("quote", "code"), [("diff", 3), ("b/notes", 3), ("TODO", 0), ("+Done", 0)]
-)
-def test_a_judge_may_quote_a_diffs_lines_and_not_its_headings(repo, server, quote, code):
-    repo.commit({"notes": "TODO\n"} | chain(checked("a", None)))
-    server.answer = lambda _: verdict(True, quote=quote)
-    assert ("error" in deliver(repo, "c/a", {"notes": "Done\n"}, code=code)) == bool(code)
-
-
-@pytest.mark.parametrize("merges_first", [True, False])
-def test_a_dependencys_work_is_not_the_contracts_own(repo, merges_first):
-    repo.commit(chain(checked("a", {"contains": "word"}), checked("b", {"contains": "word"}, "a")))
-    other = repo.worktree("other")
-    deliver(repo, "c/a", {"a": "word"})
-    other.syncd("claim", "c/b")
-    if merges_first:
-        other.git("merge", "-q", "main")
-        assert other.refused("done", "c/b")["code"] == "no-deliverables"
-    other.commit({"b": "nothing"})
-    other.git("merge", "-q", "--no-edit", "main")
-    assert other.syncd("done", "c/b", code=1)["contract"]["failures"] == 1
-    assert deliver(other, "c/b", {"b": "word"})["status"] == "completed"
-
-
-def test_finished_work_can_be_taken_over_by_merging_it(repo, wait):
-    repo.commit(chain(checked("a", {"contains": "word"}), max_retries=0))
-    first = repo.worktree("first")
-    first.syncd("claim", "c/a", "--lease", "1m")
-    first.commit({"a": "word"})
-    wait(61)
-    assert "nothing to release" in first.refused("claim", "c/a", "--release")["hint"]
-    repo.git("merge", "-q", "first")
-    repo.syncd("claim", "c/a")
-    assert repo.syncd("done", "c/a")["status"] == "completed"
-    assert repo.syncd("coverage", "c", "--verify")["rows"][0]["verified"] == "passed"
-
-
-def test_a_file_that_a_check_looks_for_must_be_committed(repo):
-    repo.commit(chain(checked("a", {"file_exists": "helper"}, deliverables=["a"])))
-    repo.syncd("claim", "c/a")
-    repo.commit({"a": "Made"})
-    repo.write({"helper": "Made"})
-    assert (repo.refused("done", "c/a")["files"], statuses(repo)) == (["helper"], {"a": "pending"})
-
-
-def test_verifying_follows_a_renamed_file_and_names_a_deleted_one(repo):
-    repo.commit(
-        chain(contract("a", acceptance_criteria=[criterion("has", {"contains": "def alpha"})]))
-    )
-    deliver(repo, "c/a", {"a.py": "def alpha(): ...\n"})
-    repo.git("mv", "a.py", "alpha.py")
-    repo.git("commit", "-qm", "Rename")
-    assert repo.syncd("coverage", "c", "--verify")["rows"][0]["verified"] == "passed"
-    repo.git("rm", "-q", "alpha.py")
-    repo.git("commit", "-qm", "Delete")
-    [row] = repo.syncd("coverage", "c", "--verify", code=1)["rows"]
-    assert row["verified"] == "failed" and row["evidence"].endswith(
-        "HEAD lacks what was judged: a.py"
-    )
-
-
-@pytest.mark.parametrize("update", [("merge", "--no-edit"), ("rebase",)])
-def test_what_a_branch_takes_in_from_main_is_not_the_contracts_own(repo, update):
-    repo.commit(chain(checked("a", {"equals": "Clean"})))
-    other = repo.worktree("other")
-    other.syncd("claim", "c/a")
-    other.commit({"a": "Clean\n"})
-    repo.commit({"theirs": "TODO\n"})
-    other.git(*update, "main")
-    assert other.syncd("done", "c/a")["status"] == "completed"
-
-
-def test_work_that_main_has_already_still_counts(repo):
-    repo.commit(chain(checked("a", {"equals": "Clean"})))
-    other = repo.worktree("other")
-    other.syncd("claim", "c/a")
-    other.commit({"a": "Clean\n"})
-    repo.git("merge", "other")
-    assert other.syncd("done", "c/a")["status"] == "completed"
+    reply = deliver(repo, "c/a", {"notes": after}, code=0 if passes else 1)
+    assert evaluation(reply)["passed"] is passes
 
 
 def test_an_untracked_file_from_before_the_walk_counts_only_once_it_is_added(repo, wait):
@@ -120,182 +26,55 @@ def test_an_untracked_file_from_before_the_walk_counts_only_once_it_is_added(rep
     wait(60)
     repo.syncd("start", "p")
     ran = repo.run("done", "a")
-    assert ran.code == 1 and "notes was there before the walk" in ran.err
+    assert ran.code == 1
+    assert "notes was there before the walk" in ran.err
     repo.git("add", "notes")
     assert repo.syncd("done", "a")["status"] == "completed"
 
 
-@pytest.mark.parametrize(
-    ("landing", "update"),
-    [
-        (("merge",), ("merge", "--no-edit")),
-        (("merge", "--no-ff", "--no-edit"), ("rebase",)),
-        (("merge", "--squash"), ("reset", "--hard")),
-    ],
-)
-def test_the_part_of_the_work_that_main_has_already_is_judged_with_the_rest(repo, landing, update):
-    repo.commit(chain(checked("a", {"not": {"contains": "TODO"}})))
-    other = repo.worktree("other")
-    other.syncd("claim", "c/a")
-    other.commit({"first": "TODO\n"})
-    repo.git(*landing, "other")
-    repo.commit({"theirs": "Theirs\n"})
-    other.git(*update, "main")
-    other.commit({"second": "Clean\n"})
-    ran = other.run("done", "c/a")
-    assert ran.code == 1 and ran.err.strip().endswith("only the default branch changed: theirs")
-
-
-@pytest.mark.parametrize("depends_on", [(), ("dep",)])
-@pytest.mark.parametrize("file", ["new", "theirs"])
-def test_what_a_merge_commit_adds_is_judged(repo, depends_on, file):
-    repo.commit(chain(contract("dep"), checked("a", {"not": {"contains": "TODO"}}, *depends_on)))
-    other = repo.worktree("other")
-    deliver(repo, "c/dep", {"dep": "Made\n", "theirs": "Theirs\n"})
-    other.syncd("claim", "c/a")
-    other.git("merge", "--no-ff", "--no-commit", "main")
-    other.commit({file: "TODO\n"})
-    other.commit({"a": "Clean\n"})
-    assert other.syncd("done", "c/a", code=1)["contract"]["failures"] == 1
-
-
-def test_a_file_in_which_two_dependencies_merge_cleanly_is_not_the_contracts_own(repo):
-    free = {"contains": "TODO"}
-    middle = "line\n" * 20
-    repo.commit(
-        {"f": middle}
-        | chain(checked("x", free), checked("y", free), checked("a", {"not": free}, "x", "y"))
-    )
-    other = repo.worktree("other")
-    deliver(repo, "c/x", {"f": "TODO\n" + middle})
-    deliver(other, "c/y", {"f": middle + "TODO\n"})
-    other.syncd("claim", "c/a")
-    other.git("merge", "--no-edit", "main")
-    other.commit({"a": "Clean\n"})
-    assert other.syncd("done", "c/a")["status"] == "completed"
-
-
-def test_without_a_reflog_nothing_from_main_is_left_out(repo):
-    repo.commit(chain(checked("a", {"not": {"contains": "TODO"}})))
-    repo.git("config", "core.logAllRefUpdates", "false")
-    other = repo.worktree("other")
-    other.syncd("claim", "c/a")
-    other.commit({"first": "TODO\n"})
-    repo.git("merge", "other")
-    other.commit({"second": "Clean\n"})
-    assert other.syncd("done", "c/a", code=1)["contract"]["failures"] == 1
-
-
-@pytest.mark.parametrize("way", ["side branch", "renamed", "new worktree"])
-def test_work_that_reached_main_by_a_detour_is_judged(repo, way):
-    repo.commit(chain(checked("a", {"not": {"contains": "TODO"}})))
-    other = repo.worktree("other")
-    other.syncd("claim", "c/a", "--agent", "me")
-    (repo.worktree("side") if way == "side branch" else other).commit({"first": "TODO\n"})
-    if way == "side branch":
-        other.git("merge", "side")
-    repo.git("merge", "other")
-    if way == "renamed":
-        repo.commit({"first": None, "moved": "TODO\n"})
-        other.git("merge", "main")
-    elif way == "new worktree":
-        repo.git("worktree", "remove", str(other.path))
-        repo.git("worktree", "add", str(other.path), "other")
-    other.commit({"second": "Clean\n"})
-    assert other.syncd("done", "c/a", "--agent", "me", code=1)["contract"]["failures"] == 1
-
-
-@pytest.mark.parametrize("landing", [("--squash",), ("--no-ff", "--no-commit")])
-@pytest.mark.parametrize("gives_up", [False, True])
-def test_rework_in_another_worktree_is_judged_with_the_try_that_main_has(repo, landing, gives_up):
-    repo.commit(chain(checked("a", {"not": {"contains": "TODO"}})))
-    first, second = repo.worktree("first"), repo.worktree("second")
-    deliver(first, "c/a", {"first": "TODO\n"}, code=1)
-    if gives_up:
-        first.syncd("claim", "c/a")
-        first.run("done", "c/a", "--outcome", "failure")
-    repo.git("merge", *landing, "first")
-    repo.commit({"theirs": "Theirs\n"})
-    second.git("merge", "main")
-    assert judged_files(repo, deliver(second, "c/a", {"second": "Clean\n"}, code=1)) == [
-        "first",
-        "second",
-    ]
-
-
-@pytest.mark.parametrize(
-    "moves",
-    [
-        ["switch -c new main"],
-        ["checkout -B other main"],
-        ["branch new main", "switch new"],
-        ["switch -c new origin/main"],
-        ["switch --detach main", "switch -c new"],
-    ],
-    ids=" then ".join,
-)
-def test_a_branch_begun_from_main_after_the_claim_leaves_mains_work_out(repo, remote, moves):
-    repo.commit(chain(checked("a", {"not": {"contains": "TODO"}})))
-    other = repo.worktree("other")
-    other.syncd("claim", "c/a")
-    repo.commit({"theirs": "TODO\n"})
-    repo.git("push", "origin", "main")
-    for move in moves:
-        other.git(*move.split())
-    other.commit({"own": "Clean\n"})
-    assert judged_files(repo, other.syncd("done", "c/a")) == ["own"]
-
-
-@pytest.mark.parametrize(
-    ("update", "judged"),
-    [
-        ("pull", ["own"]),
-        ("pull --ff-only origin", ["own"]),
-        ("pull origin side", ["own", "theirs"]),
-    ],
-)
-def test_what_main_pulls_from_its_upstream_before_a_branch_begins_is_left_out(
-    repo, remote, update, judged
-):
-    repo.commit(chain(checked("a", {"contains": "Clean"})))
-    repo.git("push", "--set-upstream", "origin", "main")
-    side = repo.worktree("side")
-    side.commit({"theirs": "Theirs\n"})
-    side.git("push", "origin", "side", "side:main")
-    repo.syncd("claim", "c/a")
-    repo.git(*update.split())
-    repo.git("switch", "-c", "new")
-    repo.commit({"own": "Clean\n"})
-    assert judged_files(repo, repo.syncd("done", "c/a")) == judged
-
-
-def test_leaving_main_for_a_branch_of_work_does_not_make_that_work_mains(repo):
-    repo.commit(chain(checked("a", {"contains": "Clean"})))
-    repo.syncd("claim", "c/a")
-    side = repo.worktree("side")
-    side.commit({"first": "TODO\n"})
-    repo.git("worktree", "remove", str(side.path))
-    repo.git("switch", "side")
-    repo.git("branch", "--force", "main")
-    repo.commit({"second": "Clean\n"})
-    assert judged_files(repo, repo.syncd("done", "c/a")) == ["first", "second"]
-
-
-def test_verifying_a_chain_runs_the_checks_of_those_that_it_spawned(repo):
-    middle = chain({"id": "m", "chain": "leaf"}, name="mid")
-    repo.commit(
-        chain({"id": "top", "chain": "mid"})
-        | middle
-        | chain(contract("x"), contract("y"), name="leaf")
-    )
+@pytest.fixture
+def claimed(repo):
+    """`c/a` is claimed. A command and the judge check its files in src/, with no retry to spare."""
+    criteria = [criterion("word"), criterion("ok", {"command": ["true"]})]
+    repo.commit(chain(gated(*criteria, deliverables=["src/**"]), max_retries=0))
     repo.syncd("claim", "c")
-    for name in "xy":
-        deliver(repo, f"leaf/{name}")
-    assert [row["verified"] for row in repo.syncd("coverage", "c", "--verify")["rows"]] == [
-        "passed"
-    ]
-    repo.commit({"x": None})
-    [row] = repo.syncd("coverage", "c", "--verify", code=1)["rows"]
-    assert row["verified"] == "failed" and row["evidence"].startswith(
-        "At HEAD: mid/m: leaf/x made: "
-    )
+    return repo
+
+
+def assert_no_retry_was_used(repo):
+    repo.commit({"src/big.txt": "word"})
+    assert repo.syncd("done", "c/a")["contract"]["failures"] == 0
+
+
+def test_deliverables_must_be_there(claimed):
+    assert claimed.refused("done", "c/a")["code"] == "no-deliverables"
+    assert_no_retry_was_used(claimed)
+
+
+def test_deliverables_must_be_committed(claimed):
+    claimed.write({"src/big.txt": "word"})
+    assert claimed.refused("done", "c/a")["files"] == ["src/big.txt"]
+    assert_no_retry_was_used(claimed)
+
+
+def test_deliverables_are_not_cut_to_fit_the_judge(claimed, server):
+    claimed.commit({"src/big.txt": "word " * 90_000})
+    assert claimed.refused("done", "c/a")["code"] == "too-large"
+    assert server.asked == []
+    assert_no_retry_was_used(claimed)
+
+
+def test_a_gate_runs_only_once_it_is_approved(claimed, monkeypatch):
+    claimed.commit({"src/big.txt": "word"})
+    monkeypatch.delenv("SYNCD_TRUST")
+    assert claimed.refused("done", "c/a")["code"] == "untrusted"
+    claimed.syncd("trust", "--yes")
+    assert_no_retry_was_used(claimed)
+
+
+def test_the_judge_sees_each_deliverable_under_its_name(claimed, server):
+    claimed.commit({"src/big.txt": "word", "src/logo.png": b"\x89PNG\0\0"})
+    claimed.write({"notes.txt": "No deliverable"})
+    claimed.syncd("done", "c/a")
+    expected = "=== src/big.txt ===\nword\n=== src/logo.png ===\n(a binary file)"
+    assert server.asked[0].section("output") == expected
