@@ -17,7 +17,7 @@ from syncd.core.definitions.chains.model import Contract
 from syncd.core.engine.chain import ChainState, ContractState
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.layout import now
-from syncd.walks.log import visit_opened_by
+from syncd.walks.log import derive_visit_id
 
 
 class _Claimed(NamedTuple):
@@ -121,7 +121,7 @@ class _Claimer:
             worktree=self._holder.worktree,
             lease=self._seconds,
             expires=now(self._seconds),
-            visit=visit_opened_by(record.to_json()),
+            visit=derive_visit_id(record.id),
             claimed=record.time,
         )
         # Rework is judged along with the work that it mends, so it keeps that work's base.

@@ -29,7 +29,7 @@ class ChainLog:
     def commit_message(self) -> str:
         last = self.records[-1]
         assert not isinstance(last, EvaluationRecord)  # Its contract's record follows it.
-        return f"{last.chain}: {summarise(last.to_json())}"
+        return f"{last.chain}: {summarise(last)}"
 
     def contract_head(self, chain: str, contract: str) -> ContractRecord:
         """Return a contract's last committed record, or a blank one."""
@@ -118,9 +118,6 @@ class ChainLog:
             snapshot=snapshot,
         )
 
-    def head(self, chain: str, contract: str) -> dict[str, Any]:  # SHIM: use chains.resolve
-        return self.contract_head(chain, contract).to_json()
-
 
 @contextmanager
 def append_to_chain(checkout: Checkout) -> Iterator[ChainLog]:
@@ -130,9 +127,3 @@ def append_to_chain(checkout: Checkout) -> Iterator[ChainLog]:
         yield log
         if log.records:
             journal.append(log.commit_message, log.records, log.blobs)
-
-
-def settle_spawners(checkout: Checkout, chain: str) -> None:  # SHIM: use chains.resolve
-    from syncd.chains import spawning
-
-    spawning.settle_spawners(checkout, chain)

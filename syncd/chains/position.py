@@ -10,7 +10,7 @@ from syncd.core.definitions.chains.model import Chain, Contract
 from syncd.core.engine.chain import NEEDS_A_PERSON
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.chain_records import ContractRecord
-from syncd.walks.position import directive_for_agent, idle
+from syncd.walks.position import build_idle_position, directive_for_agent
 
 
 def chain_position(
@@ -18,7 +18,7 @@ def chain_position(
 ) -> Position:
     """Describe a chain, or one of its contracts. Instructions go only to the contract's holder."""
     chain = load_chain(checkout, name)
-    reply = idle(checkout, name, None)
+    reply = build_idle_position(checkout, name)
     reply["status"] = chain.status
     reply["why"] = chain.why
     reply["path"] = name

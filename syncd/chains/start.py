@@ -1,5 +1,7 @@
 """Start a chain, pin it anew, or let a stopped one go on. All worktrees share the one pin."""
 
+from collections.abc import Collection
+
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint, Option
@@ -67,7 +69,8 @@ def _refresh(
         _require_up_to_date(checkout, head, snapshot)
     chain = build_chain(*any_path_documents(definitions, name))
     after = ChainState(chain, before.contract_states, unavailable={}, finished=(), now=now())
-    _review_changes(checkout, before, after, as_agent=as_agent)
+    _review_ended_waits(checkout, before, after, as_agent=as_agent)
+    _warn_of_lost_work(checkout, before, after)
 
 
 def _resume(checkout: Checkout, log: ChainLog, name: str) -> None:
@@ -100,34 +103,39 @@ def _require_up_to_date(checkout: Checkout, head: ChainRecord, snapshot: str) ->
         )
 
 
-def _review_changes(
+def _review_ended_waits(
     checkout: Checkout, before: ChainState, after: ChainState, *, as_agent: bool
 ) -> None:
-    """Warn of what a new pin does to work so far. An agent may not use it to end a wait."""
-    changed = {
-        name: status
-        for name, status in before.statuses.items()
-        if name in before.contract_states
-        and after.statuses.get(name) != status
-        and not before.chain.contracts[name].spawns
-    }
-
-    freed = [name for name in changed if changed[name] in NEEDS_A_PERSON]
-    if freed and as_agent:
+    """Warn where a new pin ends a wait for a person. An agent may not do that at all."""
+    freed = _list_changed(before, after, NEEDS_A_PERSON)
+    if not freed:
+        return
+    if as_agent:
         message = f"this would end the wait at {some(freed)}, which only a person may do"
         hint = _leave_to_user(Call("start", before.chain.name, refresh=True))
         raise Refusal(Code.ENDS_WAIT, message, hint)
-    if freed:
-        checkout.warn(f"{some(freed)} no longer waits for a person")
+    checkout.warn(f"{some(freed)} no longer waits for a person")
 
+
+def _warn_of_lost_work(checkout: Checkout, before: ChainState, after: ChainState) -> None:
     removed = before.statuses.keys() - after.statuses.keys()
     abandoned = [name for name in before.contract_states if name in removed]
     if abandoned:
         checkout.warn(f"{some(abandoned)} had been worked on, and is no longer in the chain")
-
-    reopened = [name for name in changed if changed[name] == "passed" and name not in removed]
+    reopened = [name for name in _list_changed(before, after, ["passed"]) if name not in removed]
     if reopened:
         checkout.warn(f"the criteria of {some(reopened)} changed, so that work must pass again")
+
+
+def _list_changed(before: ChainState, after: ChainState, statuses: Collection[str]) -> list[str]:
+    """List the contracts that had one of `statuses`, and have lost it. Spawners are left out."""
+    return [
+        name
+        for name, status in before.statuses.items()
+        if status in statuses
+        and after.statuses.get(name) != status
+        and not before.chain.contracts[name].spawns
+    ]
 
 
 def _leave_to_user(command: Call) -> Hint:

@@ -75,13 +75,6 @@ class LoadedChain(NamedTuple):
             return Hint(Call("claim", self.name), " takes one that is ready")
         return Hint(Call("claim", self.name), " says what is left")
 
-    def contract(self, name: str) -> Contract:  # SHIM: use require_contract
-        return self.require_contract(name)
-
-    @property
-    def board(self) -> ChainState:  # SHIM: use .state
-        return self.state
-
 
 class _CachedChain(NamedTuple):
     """A loaded chain. It holds until something is recorded or committed, or a lease runs out."""
@@ -171,29 +164,3 @@ def _is_completed(
     if not records.chains.pinned_snapshot(name):
         return False
     return load_chain(checkout, name, ancestors).status == "completed"
-
-
-def names_a_chain(checkout: Checkout, name: str | None) -> bool:  # SHIM: see operations.target
-    """A project of that name that was there first keeps its unfinished walk."""
-    if name is None:
-        return False
-    records = checkout.records()
-    if records.chains.pinned_snapshot(name):
-        return True
-    # Quietly, as the caller may be reading the work tree, where HEAD's faults are beside the point.
-    (definitions := checkout.indexed()).refresh()
-    if not definitions.is_chain(name):
-        return False
-    head = records.head(name)
-    return not (head and head["walk"] and head["walk"]["ended"] is None)
-
-
-def stands_for_a_chain(
-    checkout: Checkout, step: str, project: str | None
-) -> bool:  # SHIM: see operations.target
-    """Whether a started chain was named where a step belongs. A step of the project's last walk may share its name."""
-    records = checkout.records()
-    if not records.chains.pinned_snapshot(step):
-        return False
-    walk = (records.head(checkout.project(project)) or {}).get("walk")
-    return not (walk and step in walk["steps"])

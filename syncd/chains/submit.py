@@ -22,7 +22,7 @@ from syncd.gates.needs import list_expected_files
 from syncd.gates.record import PendingEvaluation, draft_evaluation
 from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
-from syncd.storage.records.chain_records import ContractRecord, EvaluationRecord
+from syncd.storage.records.chain_records import ContractRecord
 from syncd.storage.records.layout import now
 
 _FINISHING_EVENTS = ("evaluate", "pass", "fail")
@@ -199,9 +199,3 @@ def _require_same_claim(log: ChainLog, claim: ContractRecord) -> None:
         "nothing was decided; claim with a longer ", Option("lease"), ", or renew it as you go"
     )
     raise Refusal(Code.NOT_CLAIMED, message, hint)
-
-
-def record_verdict(  # SHIM: use chains.resolve
-    log: ChainLog, contract: Contract, evaluation: dict[str, object], event: str, note: str
-) -> None:
-    log.add_verdict(contract, EvaluationRecord.from_json(evaluation), event, note=note)

@@ -203,12 +203,3 @@ def _is_binary(content: bytes) -> bool:
     if start.startswith(_UTF16_MARKS):
         return b"\0\0" in start  # UTF-16 text is full of single zero bytes.
     return b"\0" in start
-
-
-untracked_before = find_stray_files  # RENAMED
-
-
-def collect(  # SHIM: use collect_uncommitted
-    store: Store, patterns: Sequence[str], began: str | None, _: bool, but: Collection[str] = ()
-) -> Deliverables:
-    return collect_uncommitted(store, patterns, began, but)

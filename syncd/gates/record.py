@@ -1,6 +1,6 @@
 """Make the record of a gate's evaluation, or of a person's decision on one."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from syncd.base.canonical import hashed
 from syncd.base.replies.chains import CriterionResult
@@ -30,15 +30,6 @@ class PendingEvaluation(NamedTuple):
     started_at: str
     deliverables: StoredDeliverables
     transcripts: dict[str, bytes]
-
-    @property
-    def fields(self) -> dict[str, Any]:  # SHIM: use .verdict
-        return self.verdict._asdict()
-
-    def drafted(  # SHIM: use draft_evaluation
-        self, checkout: Checkout, journal: Journal, **about: Any
-    ) -> dict[str, Any]:
-        return draft_evaluation(checkout, journal, self, **about).to_json()
 
 
 def encode_deliverables(
@@ -117,17 +108,3 @@ def draft_decision(
         criteria_results=results,
         replaces=waiting.id,
     )
-
-
-def require_approved(checkout: Checkout, gate: Any) -> None:  # SHIM: use evaluate.require_approval
-    from syncd.gates.evaluate import require_approval
-
-    require_approval(checkout, gate)
-
-
-def evaluate(  # SHIM: use evaluate.evaluate_gate
-    checkout: Checkout, gate: Any, deliverables: Any, task: str, state: Any, began: str
-) -> PendingEvaluation:
-    from syncd.gates.evaluate import evaluate_gate
-
-    return evaluate_gate(checkout, gate, deliverables, task=task, state=state, began=began)

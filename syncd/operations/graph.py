@@ -3,11 +3,12 @@
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.graphs import Graph
 from syncd.chains.graph import draw_chain
-from syncd.chains.status import names_a_chain, split_contract
+from syncd.chains.status import split_contract
 from syncd.core.definitions.paths.build import helpers_named
 from syncd.core.definitions.paths.model import Document
 from syncd.core.engine.graph import graph_of
 from syncd.core.engine.trigger_path import generated_path
+from syncd.operations.target import is_chain
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import any_path_documents, path_documents
 from syncd.storage.index.definitions.queries import Definitions
@@ -19,7 +20,7 @@ def graph(
     """Return a path's steps and edges, and where the project stands on it."""
     definitions = checkout.definitions(worktree)
     name, _ = split_contract(path)
-    if not (definitions.is_chain(name) or names_a_chain(checkout, name)):
+    if not (definitions.is_chain(name) or is_chain(checkout, name)):
         return _draw_path(checkout, definitions, path, project)
     if worktree:
         return graph_of(*any_path_documents(definitions, name), {})

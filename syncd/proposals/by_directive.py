@@ -5,6 +5,7 @@ from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.proposals import ProposalState
 from syncd.base.wording import did_you_mean, some
+from syncd.core.check.catalog import Catalog
 from syncd.core.definitions.layout import Layout
 from syncd.proposals.branches import require_proposal
 from syncd.proposals.propose import propose
@@ -27,19 +28,7 @@ def commit_directive(checkout: Checkout, name: str, message: str, user: str | No
         message = f"{message.strip()}\n\nRequested by {user}."
 
     catalog = catalog_of(checkout, sources.work_tree(checkout.store))
-    directives = catalog.names["directive"]
-    if name not in directives:
-        listing = Hint(Call("list", "directives", worktree=True), " shows what there is")
-        raise Refusal(
-            Code.NOT_FOUND,
-            f"there is no directive `{name}` in the work tree",
-            did_you_mean(name, directives, "") or listing,
-        )
-    helpers = catalog.names["helper"]
-    files = [directives[name].file]
-    for kind, used, _ in directives[name].references:
-        if kind == "helper" and used in helpers:
-            files.append(helpers[used].file)
+    files = _list_files(catalog, name)
 
     # Its helpers may differ from one call to the next, and it is still the same proposal.
     earlier = _find_proposals(checkout, name, catalog.layout)
@@ -73,6 +62,24 @@ def request_directive(
         state["request"] = request["request"]
         state["url"] = request["url"]
     return state
+
+
+def _list_files(catalog: Catalog, name: str) -> list[str]:
+    """List the files of a directive and of the helpers that it uses."""
+    directives = catalog.names["directive"]
+    if name not in directives:
+        listing = Hint(Call("list", "directives", worktree=True), " shows what there is")
+        raise Refusal(
+            Code.NOT_FOUND,
+            f"there is no directive `{name}` in the work tree",
+            did_you_mean(name, directives, "") or listing,
+        )
+    helpers = catalog.names["helper"]
+    files = [directives[name].file]
+    for kind, used, _ in directives[name].references:
+        if kind == "helper" and used in helpers:
+            files.append(helpers[used].file)
+    return files
 
 
 def _choose_proposal(

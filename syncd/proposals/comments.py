@@ -25,7 +25,7 @@ def post_comment(
     branch = checkout.store.head().branch
     with connect_to_forge(checkout, branch) as client:
         site = client.site
-        if not client.variable:
+        if not client.token_variable:
             message = f"there is no token for {site.address.url}"
             raise Refusal(Code.NO_TOKEN, message, how_to_give_a_token(site))
         number = request or _find_current_request(client, branch)
@@ -63,10 +63,10 @@ def _find_current_request(client: Client, branch: str | None) -> int:
 
 def _render_body(client: Client, render: Callable[[int], str]) -> str:
     room = client.longest_comment - len(_MARKER)
-    body = client.as_sent(_MARKER + render(room))
+    body = client.clean_text(_MARKER + render(room))
     excess = len(body) - client.longest_comment  # Escaping for the forge can make it longer.
     if excess > 0:
-        body = client.as_sent(_MARKER + render(max(room - excess, room // 4)))
+        body = client.clean_text(_MARKER + render(max(room - excess, room // 4)))
     return body[: client.longest_comment]
 
 

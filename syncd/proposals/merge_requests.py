@@ -13,13 +13,13 @@ def open_request(checkout: Checkout, branch: str, base: str, title: str, body: s
     """Open a request for a pushed branch, or find its open one. With no token, only give a link."""
     with connect_to_forge(checkout, branch) as client:
         forge = client.site.forge
-        if not client.variable:
+        if not client.token_variable:
             link = client.link_to_open(branch, base, title)
             return Opened(forge=forge, request=None, url=link, action="link")
         request = _find_open_request(client, branch, base)
         if request is None:
             try:
-                new = client.add_request(branch, base, title, client.as_sent(body))
+                new = client.add_request(branch, base, title, client.clean_text(body))
             except SyncdError:
                 # Someone else got in first, or it was opened and the answer was lost.
                 with suppress(SyncdError):

@@ -35,7 +35,7 @@ def test_the_log_lists_a_contracts_events_newest_first(under_way):
     assert events == ["evaluate", "submit", "claim"]
 
 
-def test_the_log_says_who_claimed_and_whether_for_rework(repo):
+def test_the_log_says_who_claimed_for_rework(repo):
     repo.commit(chain(contract("a")))
     deliver(repo, "c/a", {"other": "Not it"}, code=1)
     repo.syncd("claim", "c", "--agent", "second")

@@ -76,7 +76,7 @@ def test_reopening_a_spawned_chain_reopens_the_contract_that_spawned_it(spawned)
     assert statuses(spawned)["sp"] == "passed"
 
 
-def spawning(name, *children):
+def spawning_chain(name, *children):
     return chain(*({"id": f"to_{child}", "chain": child} for child in children), name=name)
 
 
@@ -88,9 +88,9 @@ def list_stopped(repo):
 def family(repo):
     """`c` spawns `mid`, which spawns `leaf`. `c` and `other` both spawn `shared`."""
     repo.commit(
-        spawning("c", "mid", "shared")
-        | spawning("mid", "leaf")
-        | spawning("other", "shared")
+        spawning_chain("c", "mid", "shared")
+        | spawning_chain("mid", "leaf")
+        | spawning_chain("other", "shared")
         | chain(contract("x"), contract("y"), name="leaf")
         | chain(contract("s"), name="shared")
     )

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from syncd.base.replies.core import Conflict
 from syncd.storage.index.database import AMONG, Database
-from syncd.storage.records.summaries import summarise
+from syncd.storage.records.summaries import summarise_stored
 
 # A fork that passed wins, then the longer one, then the one that ends in the smaller id.
 _BEST_FIRST = """
@@ -66,5 +66,5 @@ def describe_conflict(row: Row) -> Conflict:
         winner=winner,
         author=author,
         time=time,
-        summary=summarise(json.loads(body)),
+        summary=summarise_stored(json.loads(body)),
     )

@@ -137,19 +137,6 @@ class ChainRecords:
     def _column(self, sql: str, *parameters: object) -> list[str]:
         return [row[0] for row in self._database.rows(sql, *parameters)]
 
-    snapshot_of = pinned_snapshot  # SHIM: use pinned_snapshot
-    claimed_in = open_claims  # SHIM: use open_claims
-    worked_on_in = find_claiming_chains  # SHIM: use find_claiming_chains
-
-    def head(self, chain: str, contract: str) -> dict[str, Any] | None:  # SHIM: use contract_head
-        return self._database.body(_CONTRACT_HEAD, f"{chain}/{contract}")
-
-    def history(self, line: str, limit: int) -> list[dict[str, Any]]:  # SHIM: use list_records
-        return self._database.bodies(_HISTORY, line, limit)
-
-    def evaluation(self, name: str | None) -> dict[str, Any] | None:  # SHIM: use find_evaluation
-        return self._database.body(f"{_EVALUATIONS} WHERE id = ?", name)
-
 
 def _decode(stored: dict[str, Any]) -> ChainRecord | ContractRecord:
     if stored["type"] == "chain":
