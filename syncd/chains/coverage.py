@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from syncd.base.hints import Call, Hint
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from syncd.chains.verify import Verifications
 
 RequirementId = str | None  # None stands for whatever belongs to no requirement.
+AssignedCriterion = tuple[Contract, AcceptanceCriterion]
 
 
 def coverage(checkout: Checkout, chain: str, *, verify: bool = False) -> Coverage:
@@ -61,14 +63,16 @@ class _Matrix:
     ) -> None:
         self._state = state
         self._verifications = verifications
-        self._chains = checkout.records().chains
+        # A contract has a row for each of its criteria, and they all read the same records.
+        chains = checkout.records().chains
+        self._read_head = cache(chains.contract_head)
+        self._find_evaluation = cache(chains.find_evaluation)
         self._covered = covered_requirements(state.chain)
         self._contracts: dict[RequirementId, list[Contract]] = defaultdict(list)
-        self._criteria: dict[RequirementId, list[tuple[Contract, AcceptanceCriterion]]]
-        self._criteria = defaultdict(list)
+        self._criteria: dict[RequirementId, list[AssignedCriterion]] = defaultdict(list)
         self._unassigned: dict[RequirementId, list[Document]] = defaultdict(list)
 
-        assigned = set()  # By identity, as a contract's own criterion may reuse an id.
+        assigned = set()  # By identity, as a contract's own criteria have ids too.
         for contract in state.chain.contracts.values():
             for name in contract.requirement_ids or [None]:
                 self._contracts[name].append(contract)
@@ -110,11 +114,11 @@ class _Matrix:
         row["commit"] = self._state.contract_state(contract.id).work
         if criterion:
             row["method"] = criterion.method
-            head = self._chains.contract_head(self._state.chain.name, contract.id)
+            head = self._read_head(self._state.chain.name, contract.id)
             evaluation = None
             # A verdict on criteria that have since changed says nothing of these.
             if head.criteria == contract.gate.key:
-                evaluation = self._chains.find_evaluation(head.evaluation)
+                evaluation = self._find_evaluation(head.evaluation)
             if evaluation:
                 _add_gate_verdict(row, evaluation, criterion.document["id"])
             _add_persons_decision(row, head, evaluation)

@@ -27,6 +27,3 @@ def _label_contracts(state: ChainState) -> dict[str, str | None]:
     labels |= dict.fromkeys(state.held, "claimed")
     labels |= {name: status for name, status in state.statuses.items() if status != "pending"}
     return labels
-
-
-graph_of_chain = draw_chain  # RENAMED

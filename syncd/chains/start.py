@@ -141,8 +141,3 @@ def _list_changed(before: ChainState, after: ChainState, statuses: Collection[st
 def _leave_to_user(command: Call) -> Hint:
     # The command is text, so that it is not reworded as a tool for the agent to call.
     return Hint(f"tell the user, whose command for it is {command}")
-
-
-import syncd.chains.stop as _m  # RENAMED  # noqa
-
-stop_chain = _m.stop_chain  # RENAMED

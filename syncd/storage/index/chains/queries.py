@@ -142,11 +142,3 @@ def _decode(stored: dict[str, Any]) -> ChainRecord | ContractRecord:
     if stored["type"] == "chain":
         return ChainRecord.from_json(stored)
     return ContractRecord.from_json(stored)
-
-
-import syncd.storage.index.chains.lines as _m  # RENAMED  # noqa
-
-line_of = _m.name_line  # RENAMED
-as_conflict = _m.describe_conflict  # RENAMED
-winner_and_losers = _m.rank_records  # RENAMED
-settle_lines = _m.settle_lines  # RENAMED
