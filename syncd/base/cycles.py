@@ -1,9 +1,11 @@
+"""Finds cycles in, and orders, things that depend on each other."""
+
 from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 
-def cycles(parent_of: Mapping[str, str]) -> Iterator[list[str]]:
-    """Each loop among things that have one parent, once."""
+def find_parent_cycles(parent_of: Mapping[str, str]) -> Iterator[list[str]]:
+    """Yield each cycle among things that have one parent, once."""
     cleared: set[str] = set()
     for name in parent_of:
         trail: dict[str, int] = {}
@@ -15,9 +17,9 @@ def cycles(parent_of: Mapping[str, str]) -> Iterator[list[str]]:
         cleared.update(trail)
 
 
-def loops(needs: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
-    """Loops among things that each need several others. Mending all that are given may show more."""
-    left = {name: [one for one in needed if one in needs] for name, needed in needs.items()}
+def find_dependency_cycles(needs: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
+    """Yield cycles among things that need several others. Mending these may show more."""
+    left = {name: [other for other in needed if other in needs] for name, needed in needs.items()}
     while True:
         try:
             TopologicalSorter(left).prepare()
@@ -29,12 +31,19 @@ def loops(needs: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
             left[name] = []
 
 
-def in_order(needs: Mapping[str, Sequence[str]]) -> list[str]:
-    """Each after those that it needs, and otherwise as given."""
+def sort_by_dependencies(needs: Mapping[str, Sequence[str]]) -> list[str]:
+    """Put each after those that it needs, and otherwise keep the order."""
     places = {name: place for place, name in enumerate(needs)}
-    sorter, order = TopologicalSorter(needs), []
+    order = []
+    sorter = TopologicalSorter(needs)
     sorter.prepare()
     while sorter.is_active():
-        order += (ready := sorted(sorter.get_ready(), key=places.__getitem__))
+        ready = sorted(sorter.get_ready(), key=places.__getitem__)
+        order += ready
         sorter.done(*ready)
     return order
+
+
+cycles = find_parent_cycles  # RENAMED
+loops = find_dependency_cycles  # RENAMED
+in_order = sort_by_dependencies  # RENAMED

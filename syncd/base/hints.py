@@ -27,6 +27,16 @@ class Call:
         return f"`{' '.join(words)}`"
 
 
+class Run:
+    """An instruction to run a command. An agent that has no tool for it is told to ask the user."""
+
+    def __init__(self, command: str, /, *operands: str, **options: OptionValue) -> None:
+        self.call = Call(command, *operands, **options)
+
+    def __str__(self) -> str:
+        return f"run {self.call}"
+
+
 class Option:
     """An option of the command that was just run, with an example of its value if that helps."""
 
@@ -42,7 +52,7 @@ class Option:
 
 
 class Hint:
-    """Text, calls and options, read in order. `for_agent` is for advice that an agent can't take."""
+    """Text, calls and options, read in order. `for_agent` replaces what an agent cannot do."""
 
     def __init__(self, *parts: "Part", for_agent: "Hint | str | None" = None) -> None:
         self.parts = parts
@@ -62,11 +72,13 @@ class Hint:
                 part = part.add_options(commands, **options)
             elif isinstance(part, Call) and part.command in commands:
                 part = part.with_options(**options)
+            elif isinstance(part, Run) and part.call.command in commands:
+                part = _as_instruction(part.call.with_options(**options))
             parts.append(part)
         return Hint(*parts, for_agent=self.for_agent)
 
 
-Part = str | Call | Option | Hint
+Part = str | Call | Run | Option | Hint
 
 
 def encode_hint(part: Part) -> Any:
@@ -76,6 +88,8 @@ def encode_hint(part: Part) -> Any:
         return {"parts": [encode_hint(inner) for inner in part.parts], "for_agent": for_agent}
     if isinstance(part, Call):
         return {"call": [part.command, *part.operands], "options": part.options}
+    if isinstance(part, Run):
+        return {"run": encode_hint(part.call)}
     if isinstance(part, Option):
         return {"option": part.name, "value": part.value}
     return part
@@ -90,10 +104,16 @@ def _decode_part(encoded: Any) -> Part:
         return encoded
     if "call" in encoded:
         return Call(*encoded["call"], **encoded["options"])
+    if "run" in encoded:
+        return Run(*encoded["run"]["call"], **encoded["run"]["options"])
     if "option" in encoded:
         return Option(encoded["option"], encoded["value"])
     for_agent = None if encoded["for_agent"] is None else decode_hint(encoded["for_agent"])
     return Hint(*map(_decode_part, encoded["parts"]), for_agent=for_agent)
+
+
+def _as_instruction(call: Call) -> Run:
+    return Run(call.command, *call.operands, **call.options)
 
 
 def _quote(word: str) -> str:

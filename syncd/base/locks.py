@@ -9,41 +9,42 @@ from filelock import FileLock, Timeout
 from syncd.base.canonical import hashed
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, Refusal, SyncdError
+from syncd.base.hints import Call, Hint
 from syncd.base.location import Location
 
 _PATIENCE_SECONDS = 600
+_GATE_PATIENCE_SECONDS = 0.2
 
 
 @contextmanager
-def locked(file: str, seconds: float, if_busy: SyncdError) -> Iterator[None]:
+def hold_lock(file: str, seconds: float, if_busy: SyncdError) -> Iterator[None]:
     try:
-        lock = _lock(file).acquire(timeout=seconds, poll_interval=0.01)
+        lock = _make_lock(file).acquire(timeout=seconds, poll_interval=0.01)
     except Timeout:
         raise if_busy from None
     with lock:
         yield
 
 
-def held(file: str, what: str, seconds: float = _PATIENCE_SECONDS) -> AbstractContextManager[None]:
+def take_turn(
+    file: str, what: str, seconds: float = _PATIENCE_SECONDS
+) -> AbstractContextManager[None]:
+    """Wait until no other `what`, such as a sync, runs in this clone."""
     message = f"another {what} in this clone has run for more than {seconds:g} s"
-    return locked(
-        file,
-        seconds,
-        Fault(Code.CLONE_BUSY, message, f"wait for it, or end the process that holds {file}"),
-    )
+    hint = f"wait for it, or end the process that holds {file}"
+    return hold_lock(file, seconds, Fault(Code.CLONE_BUSY, message, hint))
 
 
 @contextmanager
-def evaluating(location: Location, *names: str, in_any_worktree: bool = False) -> Iterator[None]:
-    file, message = (
-        _gate_file(location, names, in_any_worktree),
+def hold_gate(location: Location, *names: str, in_any_worktree: bool = False) -> Iterator[None]:
+    """Keep other processes from evaluating the step, contract or firing that `names` identify."""
+    file = _name_gate_lock(location, names, in_any_worktree=in_any_worktree)
+    busy = Refusal(
+        Code.BEING_EVALUATED,
         f"{names[-1]} is being evaluated by another process",
+        Hint("wait for it; then ", Call("next"), " shows how it went"),
     )
-    with locked(
-        file,
-        0.2,
-        Refusal(Code.BEING_EVALUATED, message, "wait for it; then `syncd next` shows how it went"),
-    ):
+    with hold_lock(file, _GATE_PATIENCE_SECONDS, busy):
         try:
             yield
         finally:
@@ -53,19 +54,27 @@ def evaluating(location: Location, *names: str, in_any_worktree: bool = False) -
                     os.unlink(file)
 
 
-def is_evaluating(location: Location, *names: str, in_any_worktree: bool = False) -> bool:
+def is_gate_held(location: Location, *names: str, in_any_worktree: bool = False) -> bool:
+    file = _name_gate_lock(location, names, in_any_worktree=in_any_worktree)
     try:
-        with _lock(_gate_file(location, names, in_any_worktree)).acquire(timeout=0):
+        with _make_lock(file).acquire(timeout=0):
             return False
     except Timeout:
         return True
 
 
-def _lock(file: str) -> FileLock:
+def _make_lock(file: str) -> FileLock:
     os.makedirs(os.path.dirname(file), exist_ok=True)
     return FileLock(file)
 
 
-def _gate_file(location: Location, names: tuple[str, ...], is_shared: bool) -> str:
-    # For a contract each worktree has its own, so that one whose claim ran out does not hold up the next.
-    return location.of_clone("gates", hashed(is_shared or location.git_dir, names)[:24] + ".lock")
+def _name_gate_lock(location: Location, names: tuple[str, ...], *, in_any_worktree: bool) -> str:
+    # A contract has a lock for each worktree, so that an expired claim does not hold up the next.
+    scope = in_any_worktree or location.git_dir
+    return location.of_clone("gates", hashed(scope, names)[:24] + ".lock")
+
+
+locked = hold_lock  # RENAMED
+held = take_turn  # RENAMED
+evaluating = hold_gate  # RENAMED
+is_evaluating = is_gate_held  # RENAMED

@@ -2,6 +2,9 @@
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import count
+from typing import TypeVar
+
+Fallback = TypeVar("Fallback")
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
@@ -11,16 +14,18 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
     return matches[0] if matches else None
 
 
-def did_you_mean(word: str, known: Iterable[str], otherwise: str) -> str:
+def did_you_mean(word: str, known: Iterable[str], otherwise: Fallback) -> str | Fallback:
     match = nearest(word, known)
     return f"did you mean `{match}`?" if match else otherwise
 
 
 def counted(number: int, noun: str) -> str:
+    """Write a number with its noun: "1 file", "2,000 files"."""
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
 def some(names: Sequence[str], most: int = 8) -> str:
+    """List the first few names: "a, b and 3 more"."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
 
@@ -30,13 +35,18 @@ def clipped(text: str, most: int) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounded up to all, or down to none."""
-    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
+    """Write a share as a percentage, which is never rounded up to all or down to none."""
+    if 0 < share < 1:
+        share = min(max(share, 0.01), 0.99)
+    return f"{share:.0%}"
 
 
 def points(difference: float) -> str:
-    """The interval of a few cases can reach past what a pass rate can move."""
-    return f"{round(min(max(difference, -1), 1) * 100, 1) + 0.0:+.1f}"
+    """Write a difference of two pass rates in percentage points, with its sign."""
+    # The interval of a few cases can reach past what a pass rate can move.
+    difference = min(max(difference, -1), 1)
+    rounded = round(difference * 100, 1) + 0.0  # Adding zero turns -0.0 into 0.0.
+    return f"{rounded:+.1f}"
 
 
 def one_line(text: str, most: int = 200) -> str:
@@ -44,12 +54,12 @@ def one_line(text: str, most: int = 200) -> str:
 
 
 def numbered(name: str, form: str = "{}_{}") -> Iterator[str]:
-    """The name itself, and then with each number from 2."""
+    """Yield the name itself, and then with each number from 2."""
     return (name if number == 1 else form.format(name, number) for number in count(1))
 
 
 def free_name(name: str, taken: Container[str], form: str = "{}_{}") -> str:
-    return next(one for one in numbered(name, form) if one not in taken)
+    return next(candidate for candidate in numbered(name, form) if candidate not in taken)
 
 
 def first_line(text: str) -> str:
@@ -57,15 +67,15 @@ def first_line(text: str) -> str:
 
 
 def printable(file: str) -> str:
-    """git allows any bytes in a name; JSON and SQLite do not."""
+    """Replace what is not text in a file's name. git allows any bytes; JSON and SQLite do not."""
     return file if file.isascii() else file.encode(errors="replace").decode()
 
 
 def unaccented(words: str) -> str:
-    """In lower case and with no apostrophes, for making a name."""
+    """Lower the case, and drop accents and apostrophes, for making a name."""
     import unicodedata
 
     letters = unicodedata.normalize("NFKD", words.casefold())
     return "".join(
-        one for one in letters if not unicodedata.combining(one) and one not in "'\u2019"
+        letter for letter in letters if not unicodedata.combining(letter) and letter not in "'\u2019"
     )

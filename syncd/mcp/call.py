@@ -1,57 +1,50 @@
 """From a tool's arguments to its reply."""
 
-from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
 from syncd.base.location import Location
-from syncd.mcp.arguments import settle
-from syncd.mcp.hints import reworded
-from syncd.mcp.paging import page_of, with_options_paged
+from syncd.mcp.arguments import read_arguments
+from syncd.mcp.hints import word_for_agent
+from syncd.mcp.paging import page_options, take_page
 from syncd.mcp.tool import Tool
 from syncd.operations.dispatch import Dispatcher
+from syncd.operations.pool import Pool
 
+_MOST_IDLE = 8
 # `next_offset` says this, and counts right when a page is cut short.
 _MORE_ROWS = "there are more rows"
 
 
 class Caller:
-    """Safe for many threads: each call borrows a dispatcher, so a slow one holds up no other."""
+    """Calls tools on one worktree, for any number of threads."""
 
     def __init__(self, location: Location) -> None:
-        self._location = location
-        self._idle: deque[Dispatcher] = deque()
+        self._dispatchers = Pool(lambda: Dispatcher(location), _MOST_IDLE)
 
     def call(self, tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
-        arguments = settle(tool, given)
-        if tool.page:
-            # One more than is wanted shows whether there is another page.
-            limit = arguments["limit"]
-            found, warnings = self._dispatch(tool.name, arguments | {"limit": limit + 1})
-            page, following = page_of(found, arguments.get("offset", 0), limit)
-            reply = {tool.page: page, "next_offset": following}
-        elif tool.has_options:
-            offset = arguments.pop("offset", 0)
-            position, warnings = self._dispatch(tool.name, arguments)
-            reply = with_options_paged(position, offset)
-        else:
-            reply, warnings = self._dispatch(tool.name, arguments)
-        if warnings := [
-            reworded(warning) for warning in warnings if not warning.startswith(_MORE_ROWS)
-        ]:
+        arguments = read_arguments(tool, given)
+        with self._dispatchers.borrow() as dispatcher:
+            reply = _run_paged(dispatcher, tool, arguments)
+            warnings = [word_for_agent(hint) for hint in dispatcher.warning_hints]
+        warnings = [warning for warning in warnings if not warning.startswith(_MORE_ROWS)]
+        if warnings:
             reply["warnings"] = warnings
         return reply
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        self._dispatchers.close()
 
-    def _dispatch(self, operation: str, arguments: dict[str, Any]) -> tuple[Any, list[str]]:
-        try:
-            dispatcher = self._idle.pop()  # The last one used has the warmest caches.
-        except IndexError:
-            dispatcher = Dispatcher(self._location)
-        try:
-            return dispatcher.call(operation, **arguments), dispatcher.warnings
-        finally:
-            self._idle.append(dispatcher)
+
+def _run_paged(dispatcher: Dispatcher, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
+    if tool.page:
+        limit = arguments["limit"]
+        # One more than is wanted shows whether there is another page.
+        arguments["limit"] = limit + 1
+        items = dispatcher.run(tool.operation, **arguments)
+        page, next_offset = take_page(items, arguments.get("offset", 0), limit)
+        return {tool.page: page, "next_offset": next_offset}
+    if tool.has_options:
+        offset = arguments.pop("offset", 0)
+        return page_options(dispatcher.run(tool.operation, **arguments), offset)
+    return dict(dispatcher.run(tool.operation, **arguments))

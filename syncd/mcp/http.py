@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
+from syncd.base.hints import Hint, Option
 from syncd.mcp.server import Server
 
 _LOOPBACK = "127.0.0.1"
@@ -21,7 +22,7 @@ _SECONDS_TO_FINISH = 5
 
 
 def listen(port: int) -> socket.socket:
-    # asyncio turns Nagle's delay off only on a socket that names its protocol. With it, each reply takes 40 ms.
+    # asyncio turns Nagle's delay of 40 ms off only on a socket that names its protocol.
     listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
     try:
         if sys.platform != "win32":  # There, this would let two servers share a port.
@@ -31,12 +32,12 @@ def listen(port: int) -> socket.socket:
     except OSError as error:
         listener.close()
         cause = "another program is using it" if error.errno == errno.EADDRINUSE else error.strerror
-        hint = "give another port, or --http 0 for any that is free"
+        hint = Hint("give another port, or ", Option("http", 0), " for any that is free")
         raise Fault(Code.PORT_UNAVAILABLE, f"cannot listen on port {port}: {cause}", hint) from None
     return listener
 
 
-def url_of(listener: socket.socket) -> str:
+def format_url(listener: socket.socket) -> str:
     return f"http://{_LOOPBACK}:{listener.getsockname()[1]}{_PATH}"
 
 
@@ -53,7 +54,7 @@ def serve(server: Server, listener: socket.socket, token: bytes) -> None:
         ),
     )
     config = uvicorn.Config(
-        _behind_token(app, token),
+        _require_token(app, token),
         log_config=None,
         access_log=False,
         proxy_headers=False,
@@ -63,19 +64,22 @@ def serve(server: Server, listener: socket.socket, token: bytes) -> None:
     uvicorn.Server(config).run([listener])
 
 
-def _behind_token(app: ASGIApp, token: bytes) -> ASGIApp:
+def _require_token(app: ASGIApp, token: bytes) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or _bears(scope, token):
+        if scope["type"] == "lifespan" or _has_token(scope, token):
             await app(scope, receive, send)
             return
-        message = "Send `Authorization: Bearer TOKEN`. `syncd mcp --http` names the token's file when it starts.\n"
+        message = ("Send `Authorization: Bearer TOKEN`. "
+ "`syncd mcp --http` names the token's file when it starts.\n")
         await PlainTextResponse(message, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
 
     return guarded
 
 
-def _bears(scope: Scope, token: bytes) -> bool:
+def _has_token(scope: Scope, token: bytes) -> bool:
     scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-    return scheme.lower() == "bearer" and hmac.compare_digest(
-        given.strip().encode("latin-1"), token
-    )
+    is_same = hmac.compare_digest(given.strip().encode("latin-1"), token)
+    return scheme.lower() == "bearer" and is_same
+
+
+url_of = format_url  # RENAMED

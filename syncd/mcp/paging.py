@@ -8,8 +8,8 @@ _MOST_OPTIONS = 20
 _MOST_CHARACTERS = 40_000
 
 
-def page_of(found: Sequence[Any], offset: int, limit: int) -> tuple[list[Any], int | None]:
-    """What fits of the items from `offset` on, and the offset of the rest. The first always fits."""
+def take_page(found: Sequence[Any], offset: int, limit: int) -> tuple[list[Any], int | None]:
+    """Return what fits of the items found at `offset`, and the next offset. One always fits."""
     page: list[Any] = []
     size = 0
     for item in found[:limit]:
@@ -17,11 +17,13 @@ def page_of(found: Sequence[Any], offset: int, limit: int) -> tuple[list[Any], i
         if page and size > _MOST_CHARACTERS:
             break
         page.append(item)
-    return page, offset + len(page) if len(page) < len(found) else None
+    has_more = len(page) < len(found)
+    return page, (offset + len(page) if has_more else None)
 
 
-def with_options_paged(position: dict[str, Any], offset: int) -> dict[str, Any]:
-    options, following = page_of(position["options"][offset:], offset, _MOST_OPTIONS)
-    return (
-        position | {"options": options} | ({} if following is None else {"next_offset": following})
-    )
+def page_options(position: dict[str, Any], offset: int) -> dict[str, Any]:
+    options, next_offset = take_page(position["options"][offset:], offset, _MOST_OPTIONS)
+    paged = position | {"options": options}
+    if next_offset is not None:
+        paged["next_offset"] = next_offset
+    return paged

@@ -1,37 +1,33 @@
-"""JSON Schemas for the tools. An agent reads them in every conversation, so they hold only what it needs."""
+"""JSON Schemas for the tools' parameters and replies."""
 
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any
+
+import msgspec
 
 Schema = dict[str, Any]
 
-_SCALARS = {bool: "boolean", int: "integer", float: "number", str: "string", NoneType: "null"}
+
+def describe_type(annotation: Any) -> Schema:
+    schema = msgspec.json.schema(annotation)
+    return _simplify(schema, schema.pop("$defs", {}))
 
 
-def parameter(annotation: Any, description: str | None = None, **keywords: Any) -> Schema:
-    return schema_of(annotation) | ({"description": description} if description else {}) | keywords
-
-
-def schema_of(annotation: Any) -> Schema:
-    """Objects are left open, as a reply may gain fields."""
-    origin, arguments = get_origin(annotation), get_args(annotation)
-    if annotation is Any:
-        return {}
-    if is_typeddict(annotation):
-        fields = {name: schema_of(kind) for name, kind in get_type_hints(annotation).items()}
-        required = [name for name in fields if name in annotation.__required_keys__]
-        return {"type": "object", "properties": fields, "required": required}
-    if origin is Literal:
-        return schema_of(type(arguments[0])) | {"enum": list(arguments)}
-    if origin in (Union, UnionType):
-        # Some models' tool formats take no list of types.
-        return {
-            "anyOf": [
-                schema_of(one) for one in arguments if not (one is int and float in arguments)
-            ]
-        }
-    if origin is list:
-        return {"type": "array", "items": schema_of(arguments[0])}
-    if origin is dict:
-        return {"type": "object", "additionalProperties": schema_of(arguments[1]) or True}
-    return {"type": _SCALARS[annotation]}
+def _simplify(schema: Schema, definitions: dict[str, Schema]) -> Schema:
+    """Keep to what every model's tool format takes, and to what is worth an agent's context."""
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
+    simple = {key: value for key, value in schema.items() if key not in ("title", "description")}
+    if "enum" in simple:
+        simple["type"] = "string"
+    for key in ("items", "additionalProperties"):
+        if key in simple:
+            simple[key] = _simplify(simple[key], definitions)
+    if "properties" in simple:
+        fields = simple["properties"]
+        simple["properties"] = {name: _simplify(fields[name], definitions) for name in fields}
+    if "anyOf" in simple:
+        choices = [_simplify(choice, definitions) for choice in simple["anyOf"]]
+        if {"type": "number"} in choices:
+            choices = [choice for choice in choices if choice != {"type": "integer"}]
+        simple["anyOf"] = choices
+    return simple

@@ -16,7 +16,7 @@ from syncd.base.location import Location
 from syncd.base.version import __version__
 from syncd.base.wording import clipped
 from syncd.mcp.call import Caller
-from syncd.mcp.hints import hint_for
+from syncd.mcp.hints import word_remedy
 from syncd.mcp.tools import INSTRUCTIONS, TOOLS
 
 _log = logging.getLogger(__name__)
@@ -34,8 +34,8 @@ class Server(MCPServer[Any]):
             subscriptions=False,
         )
         self._caller = Caller(location)
-        self._listed = [tool.listed() for tool in TOOLS.values()]
-        # Each tool has threads of its own, so that no number of slow queries keeps `next` waiting for one.
+        self._listed = [tool.describe() for tool in TOOLS.values()]
+        # Each tool has threads of its own, so that slow queries never keep `next` waiting for one.
         # These hand a call over in less time than anyio's, which shows in a warm `next`.
         self._threads = {name: ThreadPoolExecutor(_CALLS_AT_ONCE) for name in TOOLS}
 
@@ -49,28 +49,31 @@ class Server(MCPServer[Any]):
             message = f"there is no tool {clipped(name, 60)!a}; the tools are {', '.join(TOOLS)}"
             raise MCPError(code=types.INVALID_PARAMS, message=message)
         try:
-            reply = await asyncio.wrap_future(
-                self._threads[name].submit(self._caller.call, TOOLS[name], arguments)
-            )
+            call = self._threads[name].submit(self._caller.call, TOOLS[name], arguments)
+            reply = await asyncio.wrap_future(call)
         except SyncdError as error:
-            return _failure(error, name)
+            return _report_failure(error, name)
         except Exception as error:
             if os.environ.get("SYNCD_DEBUG"):
                 _log.exception("%s failed", name)
-            hint = "this is a fault in syncd; please report it, with what the server prints under SYNCD_DEBUG=1"
-            return _failure(Fault(Code.INTERNAL, f"{type(error).__name__}: {error}", hint), name)
+            hint = (
+                "this is a fault in syncd; "
+                "please report it, with what the server prints under SYNCD_DEBUG=1"
+            )
+            fault = Fault(Code.INTERNAL, f"{type(error).__name__}: {error}", hint)
+            return _report_failure(fault, name)
         return types.CallToolResult(content=[_as_text(reply)], structured_content=reply)
 
     def close(self) -> None:
-        """A call that has begun is finished first, as it may be writing a record."""
+        """Close the repository once the calls under way have ended, as they may be recording."""
         for threads in self._threads.values():
             threads.shutdown(cancel_futures=True)
         self._caller.close()
 
 
-def _failure(error: SyncdError, tool: str) -> types.CallToolResult:
+def _report_failure(error: SyncdError, tool: str) -> types.CallToolResult:
     # Text only: some clients hold even an error's structured content to the tool's output schema.
-    reply = {"error": error.to_json() | {"hint": hint_for(error, tool)}}
+    reply = {"error": error.to_json() | {"hint": word_remedy(error, tool)}}
     return types.CallToolResult(content=[_as_text(reply)], is_error=True)
 
 

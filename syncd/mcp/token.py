@@ -18,12 +18,13 @@ def token_file(location: Location) -> str:
 
 
 def load_token(file: str) -> bytes:
-    """Makes one if there is none."""
+    """Read the token, after making one if there is none."""
     try:
         if not os.path.lexists(file):
             files.create(file, secrets.token_urlsafe(32).encode(), 0o600)
         with open(file, "rb") as stream:
-            found, token = os.fstat(stream.fileno()), stream.read().strip()
+            found = os.fstat(stream.fileno())
+            token = stream.read().strip()
     except OSError as error:
         hint = "check permissions and free space, or serve on stdio"
         raise Fault(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
+from syncd.base.hints import Hint, Option
 from syncd.base.replies.core import Value
 from syncd.base.wording import nearest
 from syncd.core.definitions.paths.model import ReportedKey, Step
@@ -19,7 +20,6 @@ from syncd.core.definitions.state import (
     same,
 )
 from syncd.core.formats.scalars import read_plain
-from syncd.walks.position import report_of
 
 MAX_STATE_BYTES = 256 * 1024
 MAX_WORDS_BYTES = 64 * 1024
@@ -32,20 +32,24 @@ def require_key(key: str) -> None:
         raise UsageError(Code.BAD_KEY, f"`{key}` is not a state key", KEY_RULE)
 
 
-def settle(given: Mapping[str, Value] | None, mask: Mask) -> dict[str, Value]:
+def read_values(given: Mapping[str, Value] | None, mask: Mask) -> dict[str, Value]:
+    """Validate keys and values for the state, and mask any secrets in them."""
     values = {}
     for key, value in (given or {}).items():
         require_key(key)
-        typed = _typed(value, None)
+        typed = _infer_type(value, None)
         if typed is None or not is_value(typed):
-            hint = f"a value is true, false, a number or text; for empty text write {key}='\"\"'; to remove it, unset it"
+            hint = (
+                "a value is true, false, a number or text; "
+                f"for empty text write {key}='\"\"'; to remove it, unset it"
+            )
             raise UsageError(Code.BAD_VALUE, f"`{key}` needs a value that a state can hold", hint)
         values[key] = mask(typed) if isinstance(typed, str) else typed
     return values
 
 
-def maskings(given: Mapping[str, Value] | None, mask: Mask) -> list[str]:
-    """Conditions and commands see the masked value, so whoever gave it must know."""
+def masking_warnings(given: Mapping[str, Value] | None, mask: Mask) -> list[str]:
+    """Warn of each value that is masked, as conditions and commands then see the mask."""
     return [
         f"the value of {key} looks like a secret, so it is recorded and used as {mask(value)!r}"
         for key, value in (given or {}).items()
@@ -54,54 +58,61 @@ def maskings(given: Mapping[str, Value] | None, mask: Mask) -> list[str]:
 
 
 def input_warnings(given: Mapping[str, Value] | None, mask: Mask) -> list[str]:
-    """Warnings for what is masked, and for values such as 1.10 and 007, which were more likely meant as text."""
-    return maskings(given, mask) + [
-        f"{key}={value} is the number {read!r}; for text, write {key}='\"{value}\"'"
-        for key, value in (given or {}).items()
-        if isinstance(value, Unquoted)
-        and is_number(read := read_plain(value))
-        and repr(read) != value
-    ]
-
-
-def settle_report(step: Step, given: Mapping[str, Value], mask: Mask) -> dict[str, Value]:
-    """The report of a success, with defaults filled in. Refuses with all that is wrong at once."""
-    wanted = step.directive.reports
-    faults, values = [], {}
-    for key in given:
-        if key not in wanted:
-            guess = nearest(key, wanted)
-            faults.append(
-                f"`{key}` is not a key that it reports"
-                + (f" (did you mean `{guess}`?)" if guess else "")
+    """Warn of what is masked, and of numbers such as 1.10 and 007 that may be meant as text."""
+    warnings = masking_warnings(given, mask)
+    for key, value in (given or {}).items():
+        if not isinstance(value, Unquoted):
+            continue
+        number = read_plain(value)
+        if is_number(number) and repr(number) != value:
+            warnings.append(
+                f"{key}={value} is the number {number!r}; for text, write {key}='\"{value}\"'"
             )
+    return warnings
+
+
+def read_report(step: Step, given: Mapping[str, Value], mask: Mask) -> dict[str, Value]:
+    """Validate the report of a success, and fill in defaults. A refusal names every fault."""
+    wanted = step.directive.reports
+    faults = [_describe_unknown_key(key, wanted) for key in given if key not in wanted]
+    values = {}
     for key, report in wanted.items():
-        value = _typed(given[key], report) if key in given else report.default
+        value = _infer_type(given[key], report) if key in given else report.default
         if value is None:
             faults.append(f"`{key}` is missing")
         elif not report.accepts(value):
-            faults.append(
-                f"`{key}` must be {report.wanted}, not {literal(value) if is_value(value) else json.dumps(value)}"
-            )
+            found = literal(value) if is_value(value) else json.dumps(value)
+            faults.append(f"`{key}` must be {report.wanted}, not {found}")
+        elif isinstance(value, str) and report.type == "string":
+            values[key] = mask(value)
         else:
-            values[key] = (
-                mask(value) if isinstance(value, str) and report.type == "string" else value
-            )
+            values[key] = value
     if faults:
-        keys = "; ".join(f"{key} as {report.wanted}" for key, report in wanted.items())
-        hint = (
-            f"with --set KEY=VALUE, report {keys}"
-            if wanted
-            else "this step reports nothing; put words in --note"
-        )
-        message = f"the report for {step.id} is not valid: {'; '.join(faults)}"
         raise Refusal(
-            Code.BAD_REPORT, message, hint, step=step.id, report=report_of(step.directive)
+            Code.BAD_REPORT,
+            f"the report for {step.id} is not valid: {'; '.join(faults)}",
+            _suggest_report(wanted),
+            step=step.id,
+            report=step.directive.describe_reports(),
         )
     return values
 
 
+def _describe_unknown_key(key: str, wanted: Mapping[str, ReportedKey]) -> str:
+    fault = f"`{key}` is not a key that it reports"
+    guess = nearest(key, wanted)
+    return f"{fault} (did you mean `{guess}`?)" if guess else fault
+
+
+def _suggest_report(wanted: Mapping[str, ReportedKey]) -> Hint:
+    if not wanted:
+        return Hint("this step reports nothing; put words in ", Option("note"))
+    keys = "; ".join(f"{key} as {report.wanted}" for key, report in wanted.items())
+    return Hint("with ", Option("set", "KEY=VALUE"), f", report {keys}")
+
+
 def clean_text(text: str | None, what: str, mask: Mask) -> str | None:
+    """Mask a note or a reason, which `what` names. A blank one counts as none."""
     if text is None or not text.strip():
         return None
     if len(text.encode()) > MAX_WORDS_BYTES:
@@ -121,7 +132,7 @@ def require_small(state: State) -> None:
         )
 
 
-def _typed(value: Value, report: ReportedKey | None) -> Value | None:
+def _infer_type(value: Value, report: ReportedKey | None) -> Value | None:
     if not isinstance(value, Unquoted):
         return value
     spelling = str(value)
@@ -133,6 +144,12 @@ def _typed(value: Value, report: ReportedKey | None) -> Value | None:
 
 
 def could_mean(given: Value, recorded: Value, mask: Mask) -> bool:
-    """Whether a value that is given again is the one that was recorded."""
-    readings = [given, _typed(given, None)]
-    return any(same(mask(one) if isinstance(one, str) else one, recorded) for one in readings)
+    """Tell whether a value that is given again is the one that was recorded."""
+    readings = [given, _infer_type(given, None)]
+    masked = [mask(reading) if isinstance(reading, str) else reading for reading in readings]
+    return any(same(reading, recorded) for reading in masked)
+
+
+settle = read_values  # RENAMED
+settle_report = read_report  # RENAMED
+maskings = masking_warnings  # RENAMED

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
-from syncd.base.hints import Call, Hint, Option
+from syncd.base.hints import Hint, Option, Run
 from syncd.base.location import Location
 from syncd.base.wording import counted, some
 from syncd.storage.git.store import Store
@@ -116,8 +116,8 @@ class Checkout:
         broken = definitions.broken
         if broken:
             files = f"{counted(len(broken), 'file')} ({some(broken, 3)})"
-            check = Call("check") if worktree else Call("check", rev="HEAD")
-            self.warn(Hint(f"{where} has errors in {files}; run ", check))
+            check = Run("check") if worktree else Run("check", rev="HEAD")
+            self.warn(Hint(f"{where} has errors in {files}; ", check))
         return definitions
 
     def config(self) -> dict[str, Any]:
@@ -202,4 +202,4 @@ class Checkout:
         is_written = os.path.exists(os.path.join(self.location.top, ".syncd.yaml"))
         if is_written and not worktree:
             return Hint("commit it, or pass ", Option("worktree"), for_agent="commit it")
-        return Hint("run ", Call("init"))
+        return Hint(Run("init"))

@@ -1,4 +1,4 @@
-"""What belongs to one worktree and is never shared."""
+"""The name of a worktree's own project."""
 
 import os
 import re
@@ -8,22 +8,24 @@ from syncd.base.location import Location
 
 
 def default_project(location: Location) -> str:
-    """Made up once for each worktree, so that two people never share a project by accident."""
+    """Return the name, which is made up once so that two people never share one by accident."""
     file = location.of_worktree("local", "project")
-    if stored := (files.read(file) or b"").decode(errors="replace").strip():
+    stored = _read_name(file)
+    if stored:
         return stored
-    stem = (
-        re.sub(r"[^a-z0-9]+", "-", os.path.basename(location.top).lower()).strip("-")[:40]
-        or "project"
-    )
+    folder = os.path.basename(location.top).lower()
+    stem = re.sub(r"[^a-z0-9]+", "-", folder).strip("-")[:40] or "project"
     name = f"{stem}-{os.urandom(4).hex()}"
     try:
-        if files.read(file) is not None and not os.path.getsize(file):
+        if files.read(file) == b"":
             os.unlink(file)
-        return (
-            name
-            if files.create(file, name.encode())
-            else (files.read(file) or b"").decode().strip() or name
-        )
+        if files.create(file, name.encode()):
+            return name
+        return _read_name(file) or name  # Another process came first.
     except OSError:
-        return stem  # Nothing can be recorded in a read-only repository, so nothing can be shared either.
+        # Nothing can be recorded in a read-only repository, so nothing can be shared either.
+        return stem
+
+
+def _read_name(file: str) -> str:
+    return (files.read(file) or b"").decode(errors="replace").strip()

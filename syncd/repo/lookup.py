@@ -2,6 +2,7 @@
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
+from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Match
 from syncd.base.wording import did_you_mean
 from syncd.core.definitions.chains.model import is_chain
@@ -11,11 +12,14 @@ from syncd.storage.index.definitions.queries import Definitions
 
 
 def split_kind(name: str, kinds: tuple[str, ...] = KINDS) -> tuple[str | None, str]:
+    """Split KIND:NAME. A bare name has no kind."""
     kind, colon, rest = name.partition(":")
-    return (kind_named(kind, kinds), rest) if colon else (None, name)
+    if not colon:
+        return None, name
+    return read_kind(kind, kinds), rest
 
 
-def kind_named(word: str, kinds: tuple[str, ...] = KINDS) -> str:
+def read_kind(word: str, kinds: tuple[str, ...] = KINDS) -> str:
     kind = word.lower().removesuffix("s")
     if kind not in kinds:
         hint = did_you_mean(kind, kinds, "the kinds are " + ", ".join(kinds))
@@ -37,22 +41,32 @@ def look_up(definitions: Definitions, name: str, kind: str | None = None) -> Mat
     if found:
         return found[0]
     if left_out:
-        command = "syncd check" if definitions.from_work_tree else "syncd check --rev HEAD"
+        check = Call("check") if definitions.from_work_tree else Call("check", rev="HEAD")
         message = f"the {kinds[0]} `{name}` is not served: {left_out[0]['reason']}"
-        raise Refusal(Code.BROKEN_DEFINITION, message, f"`{command}` shows what to mend")
+        raise Refusal(Code.BROKEN_DEFINITION, message, Hint(check, " shows what to mend"))
     where = "in the work tree" if definitions.from_work_tree else "at HEAD"
-    otherwise = (
-        f"`syncd list {kind}s` shows what there is" if kind else "`syncd find` searches by words"
-    )
-    hint = did_you_mean(
-        name.rpartition("/")[2].partition(".")[0], definitions.names(kind), otherwise
-    )
-    if others := definitions.named(name):
-        hint = f"`{name}` is a {others[0]['kind']}; {otherwise}"
-    raise Refusal(Code.NOT_FOUND, f"there is no {kind or 'definition'} `{name}` {where}", hint)
+    message = f"there is no {kind or 'definition'} `{name}` {where}"
+    raise Refusal(Code.NOT_FOUND, message, _suggest_other_name(definitions, name, kind))
 
 
-def document_of(definitions: Definitions, match: Match) -> Document:
+def _suggest_other_name(definitions: Definitions, name: str, kind: str | None) -> Hint:
+    if kind:
+        search = Hint(
+            Call("list", f"{kind}s"),
+            " shows what there is",
+            for_agent=Hint(Call("find"), f" searches the {kind}s by words"),
+        )
+    else:
+        search = Hint(Call("find"), " searches by words")
+    namesakes = definitions.named(name)
+    if namesakes:
+        return Hint(f"`{name}` is a {namesakes[0]['kind']}; ", search)
+    # People often give the file, as in paths/fix_bug.yaml.
+    stem = name.rpartition("/")[2].partition(".")[0]
+    return Hint(did_you_mean(stem, definitions.names(kind), search))
+
+
+def read_document(definitions: Definitions, match: Match) -> Document:
     document = definitions.document(match["kind"], match["name"])
     if document is None:
         raise Refusal(
@@ -61,31 +75,29 @@ def document_of(definitions: Definitions, match: Match) -> Document:
     return document
 
 
-def path_documents(
+def read_path(
     definitions: Definitions, name: str
 ) -> tuple[str, Document, dict[str, Document]]:
-    found = any_path_documents(definitions, name)
-    require_steps(found[0], found[1])
-    return found
+    """Like `read_path_or_chain`, but refuse a chain."""
+    name, path, directives = read_path_or_chain(definitions, name)
+    require_steps(name, path)
+    return name, path, directives
 
 
 def require_steps(name: str, path: Document) -> None:
     if is_chain(path):
-        raise Refusal(
-            Code.IS_A_CHAIN,
-            f"{name} is a chain, and has no steps",
-            f"`syncd claim {name}` takes one of its contracts",
-        )
+        hint = Hint(Call("claim", name), " takes one of its contracts")
+        raise Refusal(Code.IS_A_CHAIN, f"{name} is a chain, and has no steps", hint)
 
 
-def any_path_documents(
+def read_path_or_chain(
     definitions: Definitions, name: str
 ) -> tuple[str, Document, dict[str, Document]]:
-    """The name of a path or a chain, its document, and those of the directives that it uses."""
+    """Return a path's or a chain's name, its document, and those of the directives that it uses."""
     match = look_up(definitions, name, "path")
-    path = document_of(definitions, match)
+    path = read_document(definitions, match)
     used = {
-        name: document_of(definitions, look_up(definitions, name, "directive"))
+        name: read_document(definitions, look_up(definitions, name, "directive"))
         for name in directives_named(path)
     }
     return match["name"], path, used
@@ -99,9 +111,17 @@ def require_positive(name: str, number: float, least: int = 1) -> None:
         )
 
 
-def require_still_defined(definitions: Definitions, path: str, way_out: str) -> None:
-    """For a refresh. A path that is only broken has a refusal of its own."""
+def require_still_defined(definitions: Definitions, path: str, way_out: Call | str) -> None:
+    """Refuse to refresh from a path that is gone. A broken one has a refusal of its own."""
     left_out = [row["name"] for row in definitions.left_out() if row["kind"] == "path"]
     if definitions.document("path", path) is None and path not in left_out:
         message = f"{path} is no longer defined here, so there is nothing to take up"
-        raise Refusal(Code.NOT_FOUND, message, f"finish it as it is, or end it with `{way_out}`")
+        if isinstance(way_out, str):  # SHIM: pass a Call
+            way_out = f"`{way_out}`"
+        raise Refusal(Code.NOT_FOUND, message, Hint("finish it as it is, or end it with ", way_out))
+
+
+kind_named = read_kind  # RENAMED
+document_of = read_document  # RENAMED
+path_documents = read_path  # RENAMED
+any_path_documents = read_path_or_chain  # RENAMED

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
+from syncd.base.hints import Call, Hint
 from syncd.core.definitions.paths.model import Document
 from syncd.core.definitions.source import Source, under
 from syncd.core.definitions.suites.fixtures import files_named
@@ -18,6 +19,8 @@ _UNDER_THE_ROOT = re.compile(r"\$\{?SYNCD_ROOT\}?\"?/([\w./-]+)")
 
 
 class Revision(NamedTuple):
+    """One commit or the work tree, whether it is read from the index or parsed from git."""
+
     config: Mapping[str, Any]
     source: Source
     commit: str | None
@@ -29,33 +32,38 @@ class Revision(NamedTuple):
     def model(self, name: str) -> ModelSpec:
         config = self.config.get("models", {}).get(name)
         if config is None:
-            raise Refusal(
-                Code.BROKEN_CONFIG,
-                f"the model {name} cannot be read from .syncd.yaml",
-                "`syncd check` shows what to mend",
-            )
-        return ModelSpec(
-            name,
-            config,
-            self.command(config["command"]) if "command" in config else endpoint_of(config),
-        )
+            raise _explain_broken_config(f"the model {name}")
+        if "command" in config:
+            return ModelSpec(name, config, self.command(config["command"]))
+        return ModelSpec(name, config, endpoint_of(config))
 
     def helper_grant(self, run: Document) -> Grant:
         if "command" in run:
             return self.command(run["command"])
-        if (service := self.config.get("services", {}).get(run["http"]["service"])) is None:
-            message = f"the service {run['http']['service']} cannot be read from .syncd.yaml"
-            raise Refusal(Code.BROKEN_CONFIG, message, "`syncd check` shows what to mend")
+        name = run["http"]["service"]
+        service = self.config.get("services", {}).get(name)
+        if service is None:
+            raise _explain_broken_config(f"the service {name}")
         return request_grant(run["http"], service)
 
     def command(
         self, arguments: Sequence[str], inputs: Mapping[str, str] = {}, reach: int | None = None
     ) -> Command:
-        """A script that the first `reach` arguments name is an input, whether or not anyone listed it."""
-        named = scripts_named(arguments, reach)
-        named += (name for argument in arguments for name in _UNDER_THE_ROOT.findall(argument))
-        found = {name: files_named(self.source, name).get(under(name)) for name in named}
-        return Command(
-            tuple(arguments),
-            {**inputs, **{under(name): blob for name, blob in found.items() if blob}},
-        )
+        """Describe a command with the files that it depends on, by their blob ids.
+
+        A script that the first `reach` arguments name is an input, even if `inputs` lacks it.
+        """
+        scripts = scripts_named(arguments, reach)
+        for argument in arguments:
+            scripts += _UNDER_THE_ROOT.findall(argument)
+        blobs = dict(inputs)
+        for script in scripts:
+            blob = files_named(self.source, script).get(under(script))
+            if blob:
+                blobs[under(script)] = blob
+        return Command(tuple(arguments), blobs)
+
+
+def _explain_broken_config(what: str) -> Refusal:
+    hint = Hint(Call("check"), " shows what to mend")
+    return Refusal(Code.BROKEN_CONFIG, f"{what} cannot be read from .syncd.yaml", hint)

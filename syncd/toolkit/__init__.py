@@ -2,8 +2,8 @@
 
 Each takes what `syncd.open()` gives, first.
 
-Those that edit write to the work tree and commit nothing. Those that read answer from HEAD, so they see an edit once
-it is committed, or at once with `worktree=True`.
+Those that edit write to the work tree and commit nothing. Those that read answer from HEAD, so they
+see an edit once it is committed, or at once with `worktree=True`.
 """
 
 from syncd.toolkit.contracts import (

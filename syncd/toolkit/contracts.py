@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from syncd.base.replies.core import Value
 from syncd.base.replies.paths import Condition, StateContract
+from syncd.operations import registry
 from syncd.toolkit.arguments import checked
 from syncd.toolkit.repository import Repository
 
@@ -20,10 +21,10 @@ def create_or_update_directive_state_contract(
     reports_state: Mapping[str, Any] | None = None,
     draft: bool = False,
 ) -> None:
-    """Writes these keys of an existing directive to the work tree, once every path that uses it is proved again.
+    """Write these keys of a directive to the work tree, after proving each path that uses it.
 
-    A value replaces the whole key, an empty one removes it, and None leaves it as it is. `draft` lets through errors
-    that later calls will mend.
+    A value replaces the whole key, an empty one removes it, and None leaves it as it is. `draft`
+    lets through errors that later calls will mend.
     """
     contract = {
         "requires_state": requires_state,
@@ -31,8 +32,7 @@ def create_or_update_directive_state_contract(
         "produces_state": produces_state,
         "reports_state": reports_state,
     }
-    repository._call(
-        "toolkit.write_contract", directive=directive_name, contract=contract, draft=draft
+    repository._caller.call(registry.write_contract, directive=directive_name, contract=contract, draft=draft
     )
 
 
@@ -40,11 +40,8 @@ def create_or_update_directive_state_contract(
 def get_directive_state_contract(
     repository: Repository, directive_name: str, *, worktree: bool = False
 ) -> StateContract:
-    """A directive's state contract, which is empty if it says nothing about the state."""
-    return cast(
-        StateContract,
-        repository._call("toolkit.contract", directive=directive_name, worktree=worktree),
-    )
+    """Return a directive's state contract, which is empty if it says nothing about the state."""
+    return repository._caller.call(registry.contract, directive=directive_name, worktree=worktree)
 
 
 @checked
@@ -55,10 +52,6 @@ def validate_state_for_directive(
     *,
     worktree: bool = False,
 ) -> bool:
-    """Whether the state meets the directive's `requires_state`."""
-    return cast(
-        bool,
-        repository._call(
-            "toolkit.can_run", directive=directive_name, state=current_state, worktree=worktree
-        ),
-    )
+    """Tell whether the state meets the directive's `requires_state`."""
+    return repository._caller.call(registry.can_run, directive=directive_name, state=current_state, worktree=worktree
+        )

@@ -7,6 +7,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.replies.core import Value
 from syncd.base.replies.paths import Condition, PathRow, PathSummary
+from syncd.operations import registry
 from syncd.toolkit.arguments import checked
 from syncd.toolkit.repository import Repository
 
@@ -24,10 +25,11 @@ def create_or_update_directive_path(
     description: str | None = None,
     draft: bool = False,
 ) -> str:
-    """Writes a path to the work tree, and returns its id, which is its name. What is None stays as it is.
+    """Write a path to the work tree, and return its id, which is its name.
 
-    A new path has the entry and the exit as its steps. An existing one gains a first or a last step if it does not
-    already start or end so; it never loses one. `draft` lets through errors that later calls will mend.
+    What is None stays as it is. A new path has the entry and the exit as its steps. An existing one
+    gains a first or a last step if it does not already start or end so; it never loses one. `draft`
+    lets through errors that later calls will mend.
     """
     settings = {
         "description": description,
@@ -35,26 +37,22 @@ def create_or_update_directive_path(
         "applies_when": applies_when,
         "confidence": confidence,
     }
-    ends = {"first": entry_directive, "last": exit_directive}
-    return cast(
-        str,
-        repository._call("toolkit.write_path", name=name, settings=settings, draft=draft, **ends),
-    )
+    return repository._caller.call(registry.write_path, name=name, settings=settings, draft=draft, first=entry_directive, last=exit_directive)
 
 
 @checked
 def get_directive_path_by_id(
     repository: Repository, path_id: str, *, worktree: bool = False
 ) -> PathRow:
-    """A path's details. Refuses with `not-found` if there is none."""
-    return cast(PathRow, repository._call("toolkit.path", path=path_id, worktree=worktree))
+    """Return a path's details. Refuses with `not-found` if there is none."""
+    return repository._caller.call(registry.path_row, path=path_id, worktree=worktree)
 
 
 @checked
 def get_directive_path_by_name(
     repository: Repository, path_name: str, *, worktree: bool = False
 ) -> PathRow | None:
-    """A path's details, or None if there is none. One that exists but is broken is still refused."""
+    """Return a path's details, or None if there is none. A broken one is still refused."""
     try:
         return get_directive_path_by_id(repository, path_name, worktree=worktree)
     except Refusal as refusal:
@@ -67,18 +65,13 @@ def get_directive_path_by_name(
 def get_active_directive_paths(
     repository: Repository, current_state: Mapping[str, Value], *, worktree: bool = False
 ) -> list[PathRow]:
-    """The paths whose `applies_when` and `invariant` hold, as `start` ranks them, then those for recovery."""
-    return cast(
-        list[PathRow],
-        repository._call("toolkit.applicable_paths", state=current_state, worktree=worktree),
-    )
+    """List the paths that apply to the state, as `start` ranks them, then those for recovery."""
+    return repository._caller.call(registry.applicable_paths, state=current_state, worktree=worktree)
 
 
 @checked
 def get_directive_path_summary(
     repository: Repository, path_id: str, *, worktree: bool = False
 ) -> PathSummary:
-    """A path's details together with its steps."""
-    return cast(
-        PathSummary, repository._call("toolkit.path_summary", path=path_id, worktree=worktree)
-    )
+    """Return a path's details together with its steps."""
+    return repository._caller.call(registry.path_summary, path=path_id, worktree=worktree)

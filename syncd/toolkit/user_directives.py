@@ -3,6 +3,7 @@
 from typing import cast
 
 from syncd.base.replies.triggers import Automation, DirectiveStatus, FiringStep
+from syncd.operations import registry
 from syncd.toolkit.arguments import checked
 from syncd.toolkit.repository import Repository
 
@@ -11,15 +12,13 @@ from syncd.toolkit.repository import Repository
 def get_user_directive_workflow_steps(
     repository: Repository, user_directive_id: str
 ) -> list[FiringStep]:
-    """The steps of the path that a directive with a trigger gets, each with its status in the latest firing."""
-    return cast(
-        list[FiringStep], repository._call("toolkit.workflow_steps", name=user_directive_id)
-    )
+    """List the steps of a triggered directive, each with its status in the latest firing."""
+    return repository._caller.call(registry.workflow_steps, name=user_directive_id)
 
 
 @checked
 def get_user_directive_status(repository: Repository, user_directive_id: str) -> DirectiveStatus:
-    """Its status in this clone."""
-    return cast(Automation, repository._call("toolkit.automation", name=user_directive_id))[
+    """Return a triggered directive's status in this clone."""
+    return repository._caller.call(registry.automation, name=user_directive_id)[
         "status"
     ]

@@ -1,9 +1,10 @@
-"""A user's directives, from their own files to what the system does for them. Neither function writes anything."""
+"""Converts a user's directives, and says what the system does for them. Nothing is written."""
 
 from collections.abc import Mapping
 from typing import Any, Literal, cast
 
 from syncd.base.replies.imports import ParsedDirectives, SystemTask
+from syncd.operations import registry
 from syncd.toolkit.arguments import checked
 from syncd.toolkit.repository import Repository
 
@@ -16,9 +17,8 @@ def parse_user_directive(
     *,
     format: Literal["csv", "json", "yaml"] | None = None,
 ) -> ParsedDirectives:
-    """The directives in CSV, JSON or YAML text, as `import_directives` converts them, with helpers and problems."""
-    arguments = {"text": directive_input, "user_id": user_id, "format": format}
-    return cast(ParsedDirectives, repository._call("toolkit.parse_directives", **arguments))
+    """Convert CSV, JSON or YAML text to directives and helpers, as `import_directives` does."""
+    return repository._caller.call(registry.parse_directives, text=directive_input, user_id=user_id, format=format)
 
 
 @checked
@@ -29,10 +29,10 @@ def map_user_directive_to_system_task(
     *,
     worktree: bool = False,
 ) -> list[SystemTask]:
-    """The trigger, then the helpers in the order that they run, with their parameters filled in.
+    """List the trigger, then the helpers in the order that they run, with their parameters filled in.
 
-    `directive_data` is what `parse_user_directive` returned, one of its directives, or a definition. Without it, the
-    directive is the repository's.
+    `directive_data` is what `parse_user_directive` returned, one of its directives, or a
+    definition. Without it, the directive is the repository's.
     """
-    arguments = {"name": user_directive_id, "data": directive_data, "worktree": worktree}
-    return cast(list[SystemTask], repository._call("toolkit.system_tasks", **arguments))
+    data = None if directive_data is None else dict(directive_data)
+    return repository._caller.call(registry.system_tasks, name=user_directive_id, data=data, worktree=worktree)

@@ -142,7 +142,7 @@ def _sql(repo):
 
 def _tools():
     for name, tool in TOOLS.items():
-        listed = tool.listed()
+        listed = tool.describe()
         yield f"mcp {name}"
         yield from _schema(f"mcp {name}", listed.input_schema)
         # What lies deeper has the types of the other replies.

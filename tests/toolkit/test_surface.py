@@ -4,6 +4,7 @@ import inspect
 import re
 import subprocess
 import sys
+from types import SimpleNamespace
 from typing import get_args, get_type_hints, is_typeddict
 
 import pytest
@@ -55,13 +56,10 @@ def test_a_method_takes_and_returns_what_its_operation_does(name):
 
 @pytest.mark.parametrize("name", PUBLIC)
 def test_a_method_passes_every_argument_on(name):
-    class Recorder:
-        def _call(self, operation, **arguments):
-            return operation, arguments
-
+    recorder = SimpleNamespace(call=lambda operation, **arguments: (operation.name, arguments))
     method = getattr(syncd.Repository, name)
-    given = {one.name: object() for one in parameters(method)}
-    assert method.__wrapped__(Recorder(), **given) == (name, given)
+    given = {parameter.name: object() for parameter in parameters(method)}
+    assert method.__wrapped__(SimpleNamespace(_caller=recorder), **given) == (name, given)
 
 
 def test_every_function_is_documented_and_its_types_are_exported():

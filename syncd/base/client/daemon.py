@@ -1,4 +1,4 @@
-"""The daemon's client. Any trouble with the daemon means "no answer", and the caller then works it out itself."""
+"""The daemon's client. Any trouble counts as no answer, and the caller then does the work."""
 
 import json
 import os
@@ -24,9 +24,9 @@ def private_folder() -> str:
 
 
 def address(common_dir: str) -> str:
-    """Short whatever the depth of the repository, since a socket's path is limited to about 100 bytes."""
+    """Name a clone's socket. The name is a hash, as the path is limited to about 100 bytes."""
     path = os.fsencode(common_dir)
-    # Two repositories may collide; the daemon turns down a request for a repository that is not its own.
+    # Two repositories may collide, so the daemon declines a request that is not for its own.
     name = f"{zlib.crc32(path):08x}{zlib.crc32(path[::-1]):08x}-{__version__}"
     if sys.platform == "win32":
         return rf"\\.\pipe\syncd-{name}"
@@ -54,7 +54,7 @@ def make_private_folder() -> str:
 
 
 class Client:
-    """One connection, opened on first use and again after any failure. Not for use by two threads at once."""
+    """One connection, opened on first use and again after any failure. Not thread-safe."""
 
     def __init__(self, location: Location) -> None:
         self.location = location
@@ -64,7 +64,7 @@ class Client:
     def ask(
         self, operation: str, arguments: dict[str, Any], patience: float = PATIENCE_SECONDS
     ) -> Any:
-        """The daemon's envelope, with `result` or `error`, or None."""
+        """Return the daemon's envelope, which has `result` or `error`, or None."""
         return self.receive(patience) if self.send(operation, arguments) else None
 
     def send(self, operation: str, arguments: dict[str, Any]) -> bool:
@@ -107,7 +107,7 @@ class Client:
 
 
 def wake_daemon(location: Location) -> bool:
-    """Has its scheduler look again. False if no daemon answers."""
+    """Have the daemon's scheduler look again. Return False if no daemon answers."""
     client = Client(location)
     try:
         return client.ask("daemon.wake", {}) is not None
@@ -116,7 +116,7 @@ def wake_daemon(location: Location) -> bool:
 
 
 def daemon_status(location: Location) -> "DaemonStatus":
-    """As far as a daemon of this version answers."""
+    """Ask the daemon for its status. One of another version counts as not running."""
     client = Client(location)
     try:
         envelope = client.ask("daemon.status", {})

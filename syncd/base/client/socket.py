@@ -1,4 +1,4 @@
-"""The client's end of a `multiprocessing.connection` on a Unix socket. That module takes a whole start to import."""
+"""The client's end of a `multiprocessing.connection`, as that module is slow to import."""
 
 import _socket
 
@@ -17,7 +17,7 @@ class Connection:
         self._socket.sendall(len(content).to_bytes(4) + content)
 
     def poll(self, seconds: float) -> bool:
-        """The waiting itself is left to `recv_bytes`, which raises when the time is up."""
+        """Set how long `recv_bytes` waits before it raises."""
         self._socket.settimeout(max(seconds, 0.001))
         return True
 

@@ -1,9 +1,10 @@
-"""Changes to paths and state contracts in the work tree. Where a value is None, the file keeps what it has."""
+"""Edits paths and state contracts in the work tree. A value of None keeps what the file has."""
 
 from typing import Any
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
+from syncd.base.hints import Call, Hint
 from syncd.base.wording import free_name
 from syncd.core.definitions.paths.model import END, Document
 from syncd.repo.checkout import Checkout
@@ -22,11 +23,11 @@ def write_path(
 ) -> str:
     with open_edit(checkout, "path", name) as edit:
         old = edit.document or {}
-        steps = _steps_of(name, old)
-        if first is not None and (not steps or _directive_of(steps[0]) != first):
-            steps.insert(0, _new_step({"directive": first}, steps))
-        if last is not None and (not steps or _directive_of(steps[-1]) != last):
-            steps.append(_new_step({"directive": last}, steps))
+        steps = _copy_steps(name, old)
+        if first is not None and (not steps or _get_directive(steps[0]) != first):
+            steps.insert(0, _make_step({"directive": first}, steps))
+        if last is not None and (not steps or _get_directive(steps[-1]) != last):
+            steps.append(_make_step({"directive": last}, steps))
         if not steps:
             raise UsageError(
                 Code.BAD_ARGUMENT,
@@ -37,9 +38,10 @@ def write_path(
         if edit.document is None:
             # A core path cannot refer to a user's directive.
             ends = [edit.catalog.names["directive"].get(end or "") for end in (first, last)]
-            edit.create(document, any(end and end.is_user for end in ends), draft)
+            is_user = any(end and end.is_user for end in ends)
+            edit.create(document, is_user=is_user, draft=draft)
         else:
-            edit.update(document, draft)
+            edit.update(document, draft=draft)
     return name
 
 
@@ -47,27 +49,27 @@ def write_step(
     checkout: Checkout, path: str, *, order: int | None, step: Document, draft: bool
 ) -> str:
     with open_edit(checkout, "path", path) as edit:
-        steps = _steps_of(path, edit.existing())
+        steps = _copy_steps(path, edit.require_document())
         place = len(steps) if order is None else order - 1
         if not 0 <= place <= len(steps):
             hint = f"give a number from 1 to {len(steps) + 1}, or None to put it last"
             raise UsageError(Code.BAD_NUMBER, f"step_order cannot be {order} in {path}", hint)
         there = steps[place] if place < len(steps) else None
-        if _directive_of(there) == step["directive"] and step["id"] in (None, _id_of(there)):
-            steps[place] = _updated_step(there, step | {"id": None})
+        if _get_directive(there) == step["directive"] and step["id"] in (None, _get_id(there)):
+            steps[place] = _update_step(there, step | {"id": None})
         else:
-            steps.insert(place, _new_step(step, steps))
-        edit.update(edit.existing() | {"steps": steps}, draft)
-    return str(_id_of(steps[place]))
+            steps.insert(place, _make_step(step, steps))
+        edit.update(edit.require_document() | {"steps": steps}, draft=draft)
+    return str(_get_id(steps[place]))
 
 
 def write_contract(checkout: Checkout, directive: str, *, contract: Document, draft: bool) -> None:
     with open_edit(checkout, "directive", directive) as edit:
-        edit.update(_merged(edit.existing(), contract), draft)
+        edit.update(_merge(edit.require_document(), contract), draft=draft)
 
 
-def _merged(old: Document, given: Document) -> Document:
-    """An empty map or list means the same as no key, so it removes the key."""
+def _merge(old: Document, given: Document) -> Document:
+    """Merge `given` into `old`. An empty map, list or text removes its key."""
     merged = old | {key: value for key, value in given.items() if value is not None}
     return {
         key: value
@@ -77,44 +79,46 @@ def _merged(old: Document, given: Document) -> Document:
 
 
 def _with_settings(path: Document, settings: Document) -> Document:
-    """New keys go above the steps, where a reader looks for them."""
-    merged, keys = _merged(path, settings), list(path)
+    """Merge settings into a path. New keys go above the steps, where a reader looks for them."""
+    merged = _merge(path, settings)
+    keys = list(path)
     place = keys.index("steps")
     order = [*keys[:place], *(key for key in merged if key not in path), *keys[place:]]
     return {key: merged[key] for key in order if key in merged}
 
 
-def _steps_of(name: str, path: Document) -> list[Any]:
+def _copy_steps(name: str, path: Document) -> list[Any]:
     require_steps(name, path)
     steps = path.get("steps") or []
     if not isinstance(steps, list):
         raise Refusal(
             Code.BROKEN_DEFINITION,
             f"the steps of `{name}` are not a list",
-            "`syncd check` shows what to mend",
+            Hint(Call("check"), " shows what to mend"),
         )
     return list(steps)
 
 
-def _new_step(step: Document, others: list[Any]) -> Any:
-    name, taken = step["directive"], [END, *map(_id_of, others)]
+def _make_step(step: Document, others: list[Any]) -> Any:
+    name = step["directive"]
+    taken = [END, *map(_get_id, others)]
     if step.get("id") is None and name in taken:
         step = step | {"id": free_name(name, taken)}
-    return _updated_step(name, step)
+    return _update_step(name, step)
 
 
-def _updated_step(old: Any, given: Document) -> Any:
-    """The short form stays for as long as it says everything."""
+def _update_step(old: Any, given: Document) -> Any:
+    """Merge `given` into a step. A bare name stays one for as long as it says everything."""
     full = old if isinstance(old, dict) else {"directive": old}
     if given.get("required") is True and "required" not in full:
         given = given | {"required": None}
-    merged = _merged(full, given)
+    merged = _merge(full, given)
     return old if merged == full and not isinstance(old, dict) else merged
 
 
-def _directive_of(step: Any) -> Any:
+def _get_directive(step: Any) -> Any:
     return step.get("directive") if isinstance(step, dict) else step
 
 
-def _id_of(step: Any) -> Any:
+def _get_id(step: Any) -> Any:
     return step.get("id", step.get("directive")) if isinstance(step, dict) else step

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from syncd.base import files
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, Refusal, UsageError
+from syncd.base.hints import Call, Hint, Run
 from syncd.base.locks import locked
 from syncd.base.replies.core import Diagnostic
 from syncd.base.wording import counted, did_you_mean
@@ -29,67 +30,69 @@ _MOST_WARNINGS = 10
 
 
 class Edit:
-    """`document` is the definition as its file has it, or None if there is no such definition yet."""
+    """An open edit. `document` is the definition as its file has it, or None if it is new."""
 
     def __init__(self, checkout: Checkout, kind: str, name: str) -> None:
-        self._checkout, self._kind, self._name = checkout, kind, name
+        self._checkout = checkout
+        self._kind = kind
+        self._name = name
         self._source = work_tree_to_edit(checkout)
         self.catalog = catalog_of(checkout, self._source)
         if not self.catalog.is_configured:
             raise Refusal(
-                Code.NOT_INITIALISED, f"the work tree has no {CONFIG_FILE}", "run `syncd init`"
+                Code.NOT_INITIALISED, f"the work tree has no {CONFIG_FILE}", Hint(Run("init"))
             )
         self._entry = self.catalog.names[kind].get(name)
         self._content = b""
         self.document = self._read(self._entry.target) if self._entry else None
 
-    def existing(self) -> Document:
+    def require_document(self) -> Document:
         if self.document is None:
-            otherwise = f"`syncd list {self._kind}s --worktree` shows what there is"
+            otherwise = Hint(Call("list", f"{self._kind}s", worktree=True), " shows what there is")
             hint = did_you_mean(self._name, self.catalog.names[self._kind], otherwise)
             raise Refusal(
                 Code.NOT_FOUND, f"there is no {self._kind} `{self._name}` in the work tree", hint
             )
         return self.document
 
-    def update(self, document: Document, draft: bool) -> None:
+    def update(self, document: Document, *, draft: bool) -> None:
         assert self._entry is not None
         file = self._entry.target
         try:
             content = rewritten(self._content, document, schemas.shape(self._kind))
         except NotRewritable as error:
-            raise _cannot_edit(file, str(error), "make this change in an editor") from None
-        self._validate(file, content, draft)
+            raise _refuse_edit(file, str(error), "make this change in an editor") from None
+        self._validate(file, content, draft=draft)
         if content != self._content:
             # Editors take no lock, and a proof can last long enough for someone to save.
-            if files.read(self._on_disk(file)) != self._content:
-                raise _cannot_edit(file, "it changed while the edit was being checked", "try again")
-            files.replace(self._on_disk(file), content)
+            if files.read(self._locate_on_disk(file)) != self._content:
+                raise _refuse_edit(file, "it changed while the edit was being checked", "try again")
+            files.replace(self._locate_on_disk(file), content)
 
-    def create(self, document: Document, is_user: bool, draft: bool) -> None:
+    def create(self, document: Document, *, is_user: bool, draft: bool) -> None:
         if not NAME.fullmatch(self._name):
             raise UsageError(
                 Code.BAD_ARGUMENT, f"`{self._name}` cannot name a {self._kind}", NAME_RULE
             )
         layout = self.catalog.layout
         file = layout.file_for(self._kind, self._name, "user" if is_user else "")
-        on_disk = self._on_disk(file)
+        on_disk = self._locate_on_disk(file)
         if layout.slot(file) is None or sources.is_ignored(self._checkout.location, file):
-            raise _cannot_edit(
+            raise _refuse_edit(
                 file, "it is ignored, so it would never be served", "see .gitignore and .syncd.yaml"
             )
-        content = _as_new_file(document)
-        self._validate(file, content, draft)
+        content = _format_new_file(document)
+        self._validate(file, content, draft=draft)
         if not files.create(on_disk, content):
-            raise _cannot_edit(
+            raise _refuse_edit(
                 file, "something else has that name", "move it away, or choose another name"
             )
 
     def _read(self, file: str) -> Document:
         assert self._entry is not None
-        content = files.read(self._on_disk(file))
+        content = files.read(self._locate_on_disk(file))
         if content is None:
-            raise _cannot_edit(file, "it is not checked out", "add it to the sparse checkout")
+            raise _refuse_edit(file, "it is not checked out", "add it to the sparse checkout")
         self._content = content
         try:
             document, problems = read_yaml(decode(content), schemas.shape(self._kind))
@@ -103,50 +106,42 @@ class Edit:
             raise Refusal(
                 Code.BROKEN_DEFINITION,
                 f"cannot edit {file}: {why}",
-                "`syncd check` shows what to mend",
+                Hint(Call("check"), " shows what to mend"),
             )
         return document
 
-    def _on_disk(self, file: str) -> str:
+    def _locate_on_disk(self, file: str) -> str:
         top = self._checkout.location.top
         real = files.inside(top, file)
         if real != os.path.normpath(os.path.join(top, file)):
-            raise _cannot_edit(
+            raise _refuse_edit(
                 file,
                 "definitions are not read through this link",
                 "replace it with what it leads to",
             )
         return real
 
-    def _validate(self, file: str, content: bytes, draft: bool) -> None:
-        after = catalog_of(
-            self._checkout, sources.with_content(self._checkout.store, self._source, file, content)
-        )
-        found = after.diagnostics()
-        new = new_among(found, self.catalog.diagnostics())
-        errors = [one for one in new if one["severity"] == "error"]
-        if in_the_way := [one for one in errors if not (draft and _may_be_mended_later(one))]:
-            first = in_the_way[0]
-            message = f"{file} was not written, as this would bring {counted(len(in_the_way), 'error')}: {told(first)}"
-            later = (
-                "; if a later edit mends it, pass draft=True"
-                if all(map(_may_be_mended_later, errors))
-                else ""
-            )
-            raise Refusal(Code.INVALID_EDIT, message, first["hint"] + later, diagnostics=in_the_way)
+    def _validate(self, file: str, content: bytes, *, draft: bool) -> None:
+        """Refuse content that brings new errors, and warn of what else it brings."""
+        source = sources.with_content(self._checkout.store, self._source, file, content)
+        after = catalog_of(self._checkout, source)
+        diagnostics = after.diagnostics()
+        new = new_among(diagnostics, self.catalog.diagnostics())
+        _require_no_errors(file, new, draft=draft)
+
         entry = after.names[self._kind][self._name]
-        notable = [one for one in found if one in new or one["file"] == entry.file]
-        for one in notable[:_MOST_WARNINGS]:
-            self._checkout.warn(told(one))
-        if notable[_MOST_WARNINGS:]:
-            self._checkout.warn(f"`syncd check` shows {len(notable) - _MOST_WARNINGS} more")
+        notable = [found for found in diagnostics if found in new or found["file"] == entry.file]
+        for diagnostic in notable[:_MOST_WARNINGS]:
+            self._checkout.warn(describe_diagnostic(diagnostic))
+        if len(notable) > _MOST_WARNINGS:
+            self._checkout.warn(Hint(Call("check"), f" shows {len(notable) - _MOST_WARNINGS} more"))
         if entry.left_out:
             self._checkout.warn(f"`{self._name}` is neither served nor proved: {entry.left_out}")
 
 
 @contextmanager
 def open_edit(checkout: Checkout, kind: str, name: str) -> Iterator[Edit]:
-    """Edits of one worktree take turns, as each is validated against what the one before left."""
+    """Open an edit. They take turns, as each is validated against what the one before left."""
     busy = Fault(
         Code.EDIT_BUSY,
         f"another edit has held this worktree for {_PATIENCE_SECONDS} s",
@@ -156,22 +151,42 @@ def open_edit(checkout: Checkout, kind: str, name: str) -> Iterator[Edit]:
         yield Edit(checkout, kind, name)
 
 
-def _as_new_file(document: Document) -> bytes:
-    """A path's steps go one to a line, since more will be added."""
+def _format_new_file(document: Document) -> bytes:
+    """Write a definition as YAML. A path's steps go one to a line, since more will be added."""
     settings = {key: value for key, value in document.items() if key != "steps"}
-    steps = "".join(f"  - {inline(step)}\n" for step in document.get("steps", ()))
-    return (
-        (as_yaml(settings) if settings else "") + (f"steps:\n{steps}" if steps else "")
-    ).encode()
+    text = as_yaml(settings) if settings else ""
+    if document.get("steps"):
+        text += "steps:\n" + "".join(f"  - {inline(step)}\n" for step in document["steps"])
+    return text.encode()
 
 
-def _may_be_mended_later(one: Diagnostic) -> bool:
-    return one["code"] in (*OF_THE_PROOF, "unknown-reference")
+def _require_no_errors(file: str, diagnostics: list[Diagnostic], *, draft: bool) -> None:
+    errors = [diagnostic for diagnostic in diagnostics if diagnostic["severity"] == "error"]
+    if draft:
+        errors = [error for error in errors if not _may_be_mended_later(error)]
+    if not errors:
+        return
+    message = (
+        f"{file} was not written, as this would bring {counted(len(errors), 'error')}: "
+        f"{describe_diagnostic(errors[0])}"
+    )
+    hint = errors[0]["hint"]
+    if all(map(_may_be_mended_later, errors)):
+        hint += "; if a later edit mends it, pass draft=True"
+    raise Refusal(Code.INVALID_EDIT, message, hint, diagnostics=errors)
 
 
-def told(one: Diagnostic) -> str:
-    return f"{one['file']}: {one['severity']}[{one['code']}]: {one['message']}"
+def _may_be_mended_later(error: Diagnostic) -> bool:
+    return error["code"] in (*OF_THE_PROOF, Code.UNKNOWN_REFERENCE)
 
 
-def _cannot_edit(file: str, why: str, hint: str) -> Refusal:
+def describe_diagnostic(diagnostic: Diagnostic) -> str:
+    label = f"{diagnostic['severity']}[{diagnostic['code']}]"
+    return f"{diagnostic['file']}: {label}: {diagnostic['message']}"
+
+
+def _refuse_edit(file: str, why: str, hint: str) -> Refusal:
     return Refusal(Code.CANNOT_EDIT, f"cannot write {file}: {why}", hint)
+
+
+told = describe_diagnostic  # RENAMED
