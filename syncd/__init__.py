@@ -1,7 +1,7 @@
 """syncd keeps an AI agent's instructions as code.
 
-`syncd.open(path)` gives a repository with a method for each operation. `syncd.toolkit` has the helper functions, and
-`syncd.types` the types of what both return. All other modules are private.
+`syncd.open(path)` gives a repository with a method for each operation. `syncd.toolkit` has the
+helper functions, and `syncd.types` the types of what both return. All other modules are private.
 """
 
 # Every command starts by importing this file, so it imports nothing, not even `typing`.

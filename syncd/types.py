@@ -1,4 +1,4 @@
-"""The types of what `Repository` and `syncd.toolkit` take and return. At run time a reply is a plain dict."""
+"""The types that `Repository` and `syncd.toolkit` take and return. A reply is a plain dict."""
 
 from syncd.base.replies.chains import (
     ChainSummary,

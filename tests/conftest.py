@@ -27,7 +27,8 @@ def pinned_environment(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text(
-        "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
+        "[user]\nname = Test\nemail = test@example.invalid\n"
+        "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
         "[maintenance]\nauto = false\n"
     )
     monkeypatch.setenv("HOME", str(home))

@@ -1,4 +1,4 @@
-"""A whole `check` of files that are only in memory, which is quick enough to run thousands of times."""
+"""A whole `check` of files in memory, which is quick enough to run thousands of times."""
 
 from syncd.base.canonical import canonical, digest
 from syncd.core.check.catalog import Catalog
@@ -31,7 +31,7 @@ class NoMemo:
 
 
 def check(files):
-    """The diagnostics. They, and all that would be served, must be fit for JSON and so for the index."""
+    """Return the diagnostics. They, and all that would be served, must be fit for JSON."""
     catalog = Catalog(InMemory({".syncd.yaml": b"format: 1\n"} | files), NoMemo())
     found = catalog.diagnostics()
     canonical(

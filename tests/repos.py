@@ -16,6 +16,7 @@ import pytest
 
 from syncd.base.location import locate
 from syncd.cli.main import run
+from syncd.operations import registry
 from syncd.operations.dispatch import Dispatcher
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -92,7 +93,7 @@ class Repo:
         return ran.out.strip()
 
     def write(self, files):
-        """Text is dedented, bytes are written as they are, a dict is written as JSON, and None deletes."""
+        """Write files. Text is dedented, bytes stay as they are, a dict is JSON, None deletes."""
         for name, content in files.items():
             file = self.path / name
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -117,7 +118,12 @@ class Repo:
 
     def have_a_bug(self, is_there):
         """A test, `test_cart`, for the gates of the starter library's fix_bug."""
-        test = f"import unittest\nclass T(unittest.TestCase):\n    def test_cart(self):\n        assert {not is_there}\n"
+        test = f"""
+            import unittest
+            class T(unittest.TestCase):
+                def test_cart(self):
+                    assert {not is_there}
+        """
         self.write({"test_cart.py": test})
         self.syncd("trust", "--yes")
 
@@ -159,5 +165,5 @@ class Repo:
     def change_state(self, values, unset, project):
         """Sets and removes keys in one record, which the command line does in two."""
         dispatcher = Dispatcher(locate(str(self.path)))
-        dispatcher.call("set_state", set=values, unset=unset, project=project)
+        dispatcher.run(registry.set_state, set=values, unset=unset, project=project)
         dispatcher.close()

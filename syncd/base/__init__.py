@@ -1,1 +1,1 @@
-"""What every other package needs: errors, wording, files, locks, replies and the daemon's client."""
+"""What every package needs: errors, wording, files, locks, replies and the daemon's client."""

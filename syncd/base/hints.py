@@ -19,7 +19,9 @@ class Call:
         self.options = options
 
     def with_options(self, **options: OptionValue) -> "Call":
-        return Call(self.command, *self.operands, **(self.options | options))
+        """Return this call with those of `options` that it does not have yet."""
+        missing = {name: value for name, value in options.items() if name not in self.options}
+        return Call(self.command, *self.operands, **self.options, **missing)
 
     def __str__(self) -> str:
         words = ["syncd", self.command, *map(_quote, self.operands)]

@@ -36,8 +36,10 @@ def locate(folder: str, environment: Mapping[str, str] | None = None) -> Locatio
             top = os.path.realpath(os.path.join(folder, environment.get("GIT_WORK_TREE", ".")))
             return make_location(top, git_dir)
     if found is None:
-        hint = ("run `git init`, or name one with -C DIR; "
-"for a bare repository, name one of its worktrees")
+        hint = (
+            "run `git init`, or name one with -C DIR; "
+            "for a bare repository, name one of its worktrees"
+        )
         raise Fault(Code.NO_REPOSITORY, f"{folder} is not in a git work tree", hint)
     return found
 

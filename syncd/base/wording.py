@@ -77,5 +77,7 @@ def unaccented(words: str) -> str:
 
     letters = unicodedata.normalize("NFKD", words.casefold())
     return "".join(
-        letter for letter in letters if not unicodedata.combining(letter) and letter not in "'\u2019"
+        letter
+        for letter in letters
+        if not unicodedata.combining(letter) and letter not in "'\u2019"
     )

@@ -19,7 +19,7 @@ _HEAVY_SECONDS = 2.0
 
 
 def find_any_worktree(location: Location) -> Location:
-    """Find a worktree of the clone. The one that the daemon was started in may have been removed."""
+    """Find a worktree of the clone, as the one that the daemon began in may be gone."""
     return next(iter(worktrees(location)), location)
 
 

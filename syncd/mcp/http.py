@@ -69,8 +69,10 @@ def _require_token(app: ASGIApp, token: bytes) -> ASGIApp:
         if scope["type"] == "lifespan" or _has_token(scope, token):
             await app(scope, receive, send)
             return
-        message = ("Send `Authorization: Bearer TOKEN`. "
- "`syncd mcp --http` names the token's file when it starts.\n")
+        message = (
+            "Send `Authorization: Bearer TOKEN`. "
+            "`syncd mcp --http` names the token's file when it starts.\n"
+        )
         await PlainTextResponse(message, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
 
     return guarded

@@ -15,7 +15,7 @@ from syncd.operations.operation import Operation
 
 @dataclass(frozen=True)
 class Parameter:
-    """What an agent is told of a parameter. The type and default are the operation's unless given."""
+    """What an agent is told of a parameter. Its type and default are the operation's if None."""
 
     description: str | None = None
     type: Any = None

@@ -1,4 +1,4 @@
-"""Calls an operation: through the daemon if it is a read and one answers, or else in this process."""
+"""Calls an operation: through the daemon if that can answer it, or else in this process."""
 
 import json
 import os

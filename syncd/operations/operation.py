@@ -41,7 +41,7 @@ class Operation(Generic[Parameters, Reply]):
         return function
 
     def read_signature(self) -> "Signature":
-        """Return the signature as users see it: without the checkout and front ends' own parameters."""
+        """Return the signature that users see, without the parameters that front ends fill."""
         import inspect
 
         signature = inspect.signature(self.load())

@@ -18,7 +18,7 @@ Member = TypeVar("Member", bound=Closable)
 
 
 class Pool(Generic[Member]):
-    """Lends each thread a checkout or a dispatcher of its own, so that a slow call holds up no other.
+    """Lends each thread its own checkout or dispatcher, so that a slow call holds up no other.
 
     The oldest is lent first and closed last, as it has the warmest caches.
     """

@@ -75,7 +75,7 @@ def read_report(step: Step, given: Mapping[str, Value], mask: Mask) -> dict[str,
     """Validate the report of a success, and fill in defaults. A refusal names every fault."""
     wanted = step.directive.reports
     faults = [_describe_unknown_key(key, wanted) for key in given if key not in wanted]
-    values = {}
+    values: dict[str, Value] = {}
     for key, report in wanted.items():
         value = _infer_type(given[key], report) if key in given else report.default
         if value is None:

@@ -24,7 +24,9 @@ def check(checkout: Checkout, *, staged: bool = False, rev: str | None = None) -
     Findings are returned, not raised.
     """
     if staged and rev is not None:
-        raise UsageError(Code.USAGE, "--staged and --rev each name what to check", "give one of them")
+        raise UsageError(
+            Code.USAGE, "--staged and --rev each name what to check", "give one of them"
+        )
     if staged:
         source = _read_staged(checkout)
     elif rev is None:

@@ -80,7 +80,7 @@ class Checkout:
             self._warnings = before
 
     def cache(self, kind: type[Cache]) -> Cache:
-        """Return this checkout's one instance of `kind`, which lasts from operation to operation."""
+        """Return this checkout's one instance of `kind`, which outlasts an operation."""
         if kind not in self._caches:
             self._caches[kind] = kind()
         cache: Cache = self._caches[kind]

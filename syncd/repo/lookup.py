@@ -75,9 +75,7 @@ def read_document(definitions: Definitions, match: Match) -> Document:
     return document
 
 
-def read_path(
-    definitions: Definitions, name: str
-) -> tuple[str, Document, dict[str, Document]]:
+def read_path(definitions: Definitions, name: str) -> tuple[str, Document, dict[str, Document]]:
     """Like `read_path_or_chain`, but refuse a chain."""
     name, path, directives = read_path_or_chain(definitions, name)
     require_steps(name, path)

@@ -1,7 +1,7 @@
 """What a directive requires of the state, and does to it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 from syncd.base.replies.core import Value
 from syncd.base.replies.paths import Condition, StateContract
@@ -32,7 +32,8 @@ def create_or_update_directive_state_contract(
         "produces_state": produces_state,
         "reports_state": reports_state,
     }
-    repository._caller.call(registry.write_contract, directive=directive_name, contract=contract, draft=draft
+    repository._caller.call(
+        registry.write_contract, directive=directive_name, contract=contract, draft=draft
     )
 
 
@@ -53,5 +54,6 @@ def validate_state_for_directive(
     worktree: bool = False,
 ) -> bool:
     """Tell whether the state meets the directive's `requires_state`."""
-    return repository._caller.call(registry.can_run, directive=directive_name, state=current_state, worktree=worktree
-        )
+    return repository._caller.call(
+        registry.can_run, directive=directive_name, state=current_state, worktree=worktree
+    )

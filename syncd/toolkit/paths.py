@@ -1,7 +1,6 @@
 """Paths as wholes."""
 
 from collections.abc import Mapping
-from typing import cast
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
@@ -37,7 +36,14 @@ def create_or_update_directive_path(
         "applies_when": applies_when,
         "confidence": confidence,
     }
-    return repository._caller.call(registry.write_path, name=name, settings=settings, draft=draft, first=entry_directive, last=exit_directive)
+    return repository._caller.call(
+        registry.write_path,
+        name=name,
+        settings=settings,
+        draft=draft,
+        first=entry_directive,
+        last=exit_directive,
+    )
 
 
 @checked
@@ -66,7 +72,9 @@ def get_active_directive_paths(
     repository: Repository, current_state: Mapping[str, Value], *, worktree: bool = False
 ) -> list[PathRow]:
     """List the paths that apply to the state, as `start` ranks them, then those for recovery."""
-    return repository._caller.call(registry.applicable_paths, state=current_state, worktree=worktree)
+    return repository._caller.call(
+        registry.applicable_paths, state=current_state, worktree=worktree
+    )
 
 
 @checked

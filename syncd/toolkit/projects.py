@@ -4,7 +4,6 @@ A walk is pinned to the definitions that it started with, so those are what thes
 """
 
 from collections.abc import Mapping
-from typing import cast
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
@@ -56,8 +55,9 @@ def get_next_valid_step_in_path_for_project(
     report: Mapping[str, Value] | None = None,
 ) -> NextStep | None:
     """As `get_next_valid_step_in_path`, with the step given by its order, from 1."""
-    return repository._caller.call(registry.project_step_after, project=project_id, step=current_step_order, report=report
-        )
+    return repository._caller.call(
+        registry.project_step_after, project=project_id, step=current_step_order, report=report
+    )
 
 
 @checked
@@ -74,8 +74,9 @@ def get_next_valid_step_in_path(
     other, or with a `report`, it is where a success would lead. Without a report, each reported key
     has its value in the state, or else its default.
     """
-    return repository._caller.call(registry.project_step_after, project=project_id, step=current_step_name, report=report
-        )
+    return repository._caller.call(
+        registry.project_step_after, project=project_id, step=current_step_name, report=report
+    )
 
 
 @checked
@@ -114,7 +115,8 @@ def _list_steps(
     repository: Repository, path: str, project: str | None, worktree: bool
 ) -> list[ProjectStep]:
     try:
-        return repository._caller.call(registry.project_steps, path=path, project=project, worktree=worktree
+        return repository._caller.call(
+            registry.project_steps, path=path, project=project, worktree=worktree
         )
     except Refusal as refusal:
         if refusal.code != Code.NOT_FOUND:

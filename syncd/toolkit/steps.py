@@ -1,7 +1,6 @@
 """The steps of a path, apart from any project."""
 
 from collections.abc import Mapping, Sequence
-from typing import cast
 
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
@@ -52,8 +51,9 @@ def add_step_to_directive_path(
         "next_on_success": next_on_success,
         "next_on_failure": next_on_failure,
     }
-    return repository._caller.call(registry.write_step, path=path_id, order=step_order, step=step, draft=draft
-        )
+    return repository._caller.call(
+        registry.write_step, path=path_id, order=step_order, step=step, draft=draft
+    )
 
 
 @checked
@@ -79,12 +79,13 @@ def get_next_step_in_path(
     With it, branches are taken and optional steps skipped as in a walk. Without it, no step is
     skipped or held, and only what the step itself sets can take a branch.
     """
-    return repository._caller.call(registry.step_after,
-            path=path_id,
-            step=current_step_order,
-            state=state,
-            worktree=worktree,
-        )
+    return repository._caller.call(
+        registry.step_after,
+        path=path_id,
+        step=current_step_order,
+        state=state,
+        worktree=worktree,
+    )
 
 
 @checked
@@ -96,8 +97,9 @@ def get_fallback_step(
     That is its `next_on_failure`, or onward if it is optional. None if the step is tried again, or
     the walk ends.
     """
-    return repository._caller.call(registry.fallback_step, path=path_id, step=current_step_id, worktree=worktree
-        )
+    return repository._caller.call(
+        registry.fallback_step, path=path_id, step=current_step_id, worktree=worktree
+    )
 
 
 @checked

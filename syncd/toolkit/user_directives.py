@@ -1,8 +1,6 @@
 """Where a user directive stands, and what its firing is made of."""
 
-from typing import cast
-
-from syncd.base.replies.triggers import Automation, DirectiveStatus, FiringStep
+from syncd.base.replies.triggers import DirectiveStatus, FiringStep
 from syncd.operations import registry
 from syncd.toolkit.arguments import checked
 from syncd.toolkit.repository import Repository
@@ -19,6 +17,4 @@ def get_user_directive_workflow_steps(
 @checked
 def get_user_directive_status(repository: Repository, user_directive_id: str) -> DirectiveStatus:
     """Return a triggered directive's status in this clone."""
-    return repository._caller.call(registry.automation, name=user_directive_id)[
-        "status"
-    ]
+    return repository._caller.call(registry.automation, name=user_directive_id)["status"]

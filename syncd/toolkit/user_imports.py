@@ -1,7 +1,7 @@
 """Converts a user's directives, and says what the system does for them. Nothing is written."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from syncd.base.replies.imports import ParsedDirectives, SystemTask
 from syncd.operations import registry
@@ -18,7 +18,9 @@ def parse_user_directive(
     format: Literal["csv", "json", "yaml"] | None = None,
 ) -> ParsedDirectives:
     """Convert CSV, JSON or YAML text to directives and helpers, as `import_directives` does."""
-    return repository._caller.call(registry.parse_directives, text=directive_input, user_id=user_id, format=format)
+    return repository._caller.call(
+        registry.parse_directives, text=directive_input, user_id=user_id, format=format
+    )
 
 
 @checked
@@ -29,10 +31,12 @@ def map_user_directive_to_system_task(
     *,
     worktree: bool = False,
 ) -> list[SystemTask]:
-    """List the trigger, then the helpers in the order that they run, with their parameters filled in.
+    """List the trigger, then the helpers in the order that they run, with parameters filled in.
 
     `directive_data` is what `parse_user_directive` returned, one of its directives, or a
     definition. Without it, the directive is the repository's.
     """
     data = None if directive_data is None else dict(directive_data)
-    return repository._caller.call(registry.system_tasks, name=user_directive_id, data=data, worktree=worktree)
+    return repository._caller.call(
+        registry.system_tasks, name=user_directive_id, data=data, worktree=worktree
+    )

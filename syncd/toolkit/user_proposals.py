@@ -1,7 +1,5 @@
 """User directives on their way through a merge request."""
 
-from typing import cast
-
 from syncd.base.replies.proposals import ProposalState
 from syncd.operations import registry
 from syncd.toolkit.arguments import checked
@@ -17,7 +15,9 @@ def git_commit_user_directive_change(
     Nothing is pushed. The author is git's user, and the message names `user_id` as the one who
     asked.
     """
-    return repository._caller.call(registry.commit_directive, name=user_directive_id, message=commit_message, user=user_id)
+    return repository._caller.call(
+        registry.commit_directive, name=user_directive_id, message=commit_message, user=user_id
+    )
 
 
 @checked
@@ -32,4 +32,6 @@ def git_merge_user_directive_changes(
     A person merges it. `git_branch`, or the `commit_id` that it ends at, picks one proposal among
     several.
     """
-    return repository._caller.call(registry.request_directive, name=user_directive_id, branch=git_branch, commit=commit_id)
+    return repository._caller.call(
+        registry.request_directive, name=user_directive_id, branch=git_branch, commit=commit_id
+    )

@@ -51,7 +51,7 @@ def completion(request):
 
 @contextlib.contextmanager
 def echo_model():
-    """The base URL of one in a process of its own. A GET there gives its calls and CPU seconds so far."""
+    """Serve one from its own process, and give its URL. A GET there gives its calls and CPU."""
     with subprocess.Popen([sys.executable, "-P", __file__], stdout=subprocess.PIPE) as server:
         try:
             yield f"http://127.0.0.1:{int(server.stdout.readline())}/v1"

@@ -1,4 +1,7 @@
-"""Times an eval of 1,000 cases, beside Inspect AI on the same work: `python -m tests.benchmarks.evals [ROUNDS]`."""
+"""Times an eval of 1,000 cases, beside Inspect AI on the same work.
+
+Run it as `python -m tests.benchmarks.evals [ROUNDS]`.
+"""
 
 import json
 import os
@@ -62,7 +65,7 @@ def project(url):
 
 
 def timed(command, folder, variables, url, calls):
-    """The whole command, with the CPU time of its children. It must call the model exactly `calls` times."""
+    """Time a whole command and its children. It must call the model exactly `calls` times."""
 
     def readings():
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -86,7 +86,7 @@ def path(number):
 
 
 def library(count):
-    """The files of `count` directives and a path for every fifty. Path n applies when `job` is n."""
+    """Make `count` directives, and a path for every fifty. Path n applies when `job` is n."""
     files = {".syncd.yaml": "format: 1\n"}
     files |= {
         f"directives/{n // 100:03}/{directive_name(n)}.yaml": directive(n, count)

@@ -12,7 +12,7 @@ STEPS, KEYS = 200, 60
 
 
 def long_path(loop, forks=False, mistake=False):
-    """Step n reports key n mod 60 and a `retry` flag, and requires the key that the step before it reported."""
+    """Step n reports key n mod 60 and a `retry` flag, and requires the key of step n - 1."""
     directives, steps = {}, []
     for number in range(STEPS):
         name, key = f"s{number}", f"k{number % KEYS}"
@@ -40,7 +40,10 @@ def long_path(loop, forks=False, mistake=False):
 
 
 def tangled_path(seed, is_steerable):
-    """Every step may jump anywhere. If steerable, its own report can rule the jump out; else other keys force it."""
+    """Every step may jump anywhere.
+
+    If steerable, its own report can rule the jump out. Otherwise other keys force it.
+    """
     chance = random.Random(seed)
 
     def key():

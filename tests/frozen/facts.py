@@ -1,4 +1,4 @@
-"""The public surface, as one line for each thing that someone may rely on, so that an addition changes no line."""
+"""The public surface, with a line for each thing that someone may rely on."""
 
 import ast
 import inspect
@@ -19,7 +19,7 @@ from tests.docs.commands import contexts
 from tests.frozen import answers
 from tests.repos import PROJECT
 
-# "OWNER needs THING" is a demand on the user: it may be lifted, and no owner that exists may gain one.
+# "OWNER needs THING" is a demand on the user. It may be lifted, but an existing owner gains none.
 NEEDS = " needs "
 
 # No type declares the keys of these replies.

@@ -1,6 +1,7 @@
 """Plays `history.py` on `format-1/files/`, and rewrites the rest of `format-1/` with the outcome.
 
-Run it as `python -m tests.frozen.generate`, and only until the release that the data stands for is out.
+Run it as `python -m tests.frozen.generate`, and only until the release that the data stands for is
+out.
 """
 
 import json
@@ -105,7 +106,8 @@ def main():
     records = records_in(FROZEN / "records")
     if missing := record_types() - {record["type"] for record in records}:
         sys.exit(
-            f"No record has the type {' or '.join(sorted(missing))}. Add a scene to tests/frozen/history.py."
+            f"No record has the type {' or '.join(sorted(missing))}. "
+            "Add a scene to tests/frozen/history.py."
         )
     print(f"Froze {len(records)} records in {FROZEN.relative_to(PROJECT)}.")
 

@@ -1,4 +1,4 @@
-"""What is done in the frozen repository. Between them, the scenes must leave every type of record."""
+"""What is done in the frozen repository. The scenes must leave every type of record."""
 
 import time
 from contextlib import contextmanager

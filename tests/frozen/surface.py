@@ -1,4 +1,7 @@
-"""Holds the public surface to `surface.txt`. `python -m tests.frozen.surface` adds what is new, and drops nothing."""
+"""Holds the public surface to `surface.txt`.
+
+`python -m tests.frozen.surface` adds what is new, and drops nothing.
+"""
 
 import os
 import sys

@@ -1,4 +1,7 @@
-"""What the first release wrote, every later one reads whole. When this fails, mend the code and leave the data."""
+"""What the first release wrote, every later one reads whole.
+
+When this fails, mend the code and leave the data.
+"""
 
 import json
 
@@ -63,7 +66,10 @@ def test_no_result_is_stale(frozen):
 
 
 def test_a_stored_transcript_is_graded_again_without_running_its_subject(frozen):
-    outputs = "select distinct json_extract(body, '$.output') from records where type = 'attempt' order by 1"
+    outputs = (
+        "select distinct json_extract(body, '$.output') from records "
+        "where type = 'attempt' order by 1"
+    )
     before = frozen.column(outputs)
     suite = (frozen.path / "evals/pages.yaml").read_text("utf-8")
     frozen.commit({"evals/pages.yaml": suite.replace("contains: opening hours", "contains: café")})

@@ -1,4 +1,4 @@
-"""The Python API mirrors the operations, and is documented, typed and lazy. tests/frozen/ pins its names."""
+"""The Python API mirrors the operations, and is documented, typed and lazy."""
 
 import inspect
 import re

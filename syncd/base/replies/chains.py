@@ -36,7 +36,7 @@ class Evaluation(TypedDict):
 
 
 class Foundation(TypedDict):
-    """A commit that a contract builds on, whether this worktree's HEAD has it, and whether this clone does."""
+    """A commit that a contract builds on, and whether this worktree and this clone have it."""
 
     contract: str
     commit: str

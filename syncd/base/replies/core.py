@@ -12,7 +12,10 @@ Status = Literal["idle", "active", "waiting", "blocked", "escalated", "completed
 
 
 class TraceEvent(TypedDict):
-    """One move of a walk that the proof found. `set` is a success's report, or what ended a wait."""
+    """One move of a walk that the proof found.
+
+    `set` is a success's report, or what ended a wait.
+    """
 
     step: str
     event: Literal["success", "failure", "skip", "unmet", "wait", "arrive"]
@@ -43,7 +46,7 @@ class Findings(TypedDict):
 
 
 class Option(TypedDict):
-    """Something that the agent may turn to: a directive, or a path and the directive that it starts with."""
+    """What the agent may turn to: a directive, or a path and the directive that it starts with."""
 
     directive: str
     description: str

@@ -4,7 +4,10 @@ from typing import Literal, NotRequired, TypedDict
 
 
 class Iteration(TypedDict):
-    """One revision of a suite, and its figures so far. `finished` counts the cases that have run with no error."""
+    """One revision of a suite, and its figures so far.
+
+    `finished` counts the cases that have run with no error.
+    """
 
     suite: str
     number: int
@@ -148,7 +151,10 @@ class Comment(TypedDict):
 
 
 class Failure(Run):
-    """`transcript` is a file to read, and `output` the start of the output, where this clone has them."""
+    """A run that failed or ended in an error.
+
+    `transcript` is a file to read, and `output` the start of the output, where this clone has them.
+    """
 
     feedback: list[Comment]
     transcript: str | None

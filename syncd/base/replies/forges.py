@@ -13,7 +13,11 @@ class Posted(TypedDict):
 
 
 class Opened(TypedDict):
-    """With the action `link`, there was no token: nothing is open yet, and `url` is where a person can open it."""
+    """What was done on the forge.
+
+    With the action `link`, there was no token: nothing is open yet, and `url` is where a person can
+    open it.
+    """
 
     forge: ForgeName
     request: int | None

@@ -1,4 +1,7 @@
-"""What the toolkit returns. Keys are named as the SQL columns are, and hold values where those hold JSON text."""
+"""What the toolkit returns.
+
+Keys are named as the SQL columns are, and hold values where those hold JSON text.
+"""
 
 from collections.abc import Mapping
 from typing import Any, TypedDict

@@ -9,7 +9,8 @@ from syncd.base.replies.forges import Opened
 class Proposed(TypedDict):
     """`files` and `changes` are of the whole proposal. `remote` is where this call pushed it.
 
-    `copies` are those of its files that are uncommitted in the work tree, where they will be in the way of a pull.
+    `copies` are those of its files that are uncommitted in the work tree, where they will be in the
+    way of a pull.
     """
 
     branch: str
@@ -25,7 +26,11 @@ class Proposed(TypedDict):
 
 
 class ProposalState(TypedDict):
-    """`local` is not pushed, and `pushed` has no request yet. To git alone, `pushed` and `closed` are `open`."""
+    """Where a proposal stands.
+
+    `local` is not pushed, and `pushed` has no request yet. To git alone, `pushed` and `closed` are
+    `open`.
+    """
 
     branch: str
     commit: str

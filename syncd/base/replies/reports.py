@@ -19,7 +19,11 @@ class CategoryTrend(TypedDict):
 
 
 class CaseTrend(TypedDict):
-    """Two lists with an entry for each of the suite's `iterations`, and the numbers of those that redefined it."""
+    """One case over time.
+
+    Two lists have an entry for each of the suite's `iterations`, and the third has the numbers of
+    those that redefined the case.
+    """
 
     case: str
     category: str | None
@@ -44,7 +48,11 @@ class ReportedFailure(Run):
 
 
 class SuiteReport(TypedDict):
-    """`iteration` is the present one, which the failures are of. `comparison` holds it against the one before."""
+    """A suite's history and its present failures.
+
+    `iteration` is the present one, which the failures are of. `comparison` holds it against the one
+    before.
+    """
 
     suite: str
     iteration: Iteration
@@ -78,7 +86,11 @@ class ReportedWalk(TypedDict):
 
 
 class PathReport(TypedDict):
-    """A step's status is that in the latest walk, and `visits` are over all. A path that HEAD lacks has no steps."""
+    """A path and its walks.
+
+    A step's status is that in the latest walk, and `visits` are over all. A path that HEAD lacks
+    has no steps.
+    """
 
     path: str
     description: str
@@ -105,7 +117,11 @@ class Report(TypedDict):
 
 
 class BlamedChange(TypedDict):
-    """`kind` is that of a definition, or `case` or `file`. `diff` is a unified diff, where prose changed."""
+    """One thing that changed between two iterations.
+
+    `kind` is that of a definition, or `case` or `file`. `diff` is a unified diff, where prose
+    changed.
+    """
 
     kind: str
     name: str
@@ -114,7 +130,10 @@ class BlamedChange(TypedDict):
 
 
 class Blame(TypedDict):
-    """`changes` is None where there are no two snapshots to compare, as with imported iterations."""
+    """The iteration at which a case began to fail.
+
+    `changes` is None where there are no two snapshots to compare, as with imported iterations.
+    """
 
     suite: str
     case: str

@@ -14,7 +14,10 @@ class Detail(TypedDict):
 
 
 class Change(TypedDict):
-    """A definition, or the configuration. `broken` has errors at HEAD. In a `graph`, a step is `new` or `changed`."""
+    """A change to a definition, or to the configuration.
+
+    `broken` has errors at HEAD. In a `graph`, a step is `new` or `changed`.
+    """
 
     kind: str
     name: str
@@ -34,7 +37,11 @@ class Weakening(TypedDict):
 
 
 class SuiteReview(TypedDict):
-    """`before` and `after` are the iterations of the merge base and of HEAD. `failing` has the first 20 at HEAD."""
+    """One suite's results on both sides of a review.
+
+    `before` and `after` are the iterations of the merge base and of HEAD. `failing` has the first
+    20 at HEAD.
+    """
 
     suite: str
     affected: bool
@@ -81,7 +88,11 @@ class Override(TypedDict):
 
 
 class Review(TypedDict):
-    """`stale` suites lack results at HEAD, and `missing` ones at the merge base. `failed` is what of fail_on holds."""
+    """What a branch changed, weakened and measured.
+
+    `stale` suites lack results at HEAD, and `missing` ones at the merge base. `failed` is what of
+    `fail_on` holds.
+    """
 
     verdict: Literal["worse", "attention", "better", "clear"]
     failed: list[str]

@@ -8,7 +8,10 @@ DirectiveStatus = Literal[
 
 
 class Automation(TypedDict):
-    """A user directive in this clone. `missing` is what would keep it from firing, each with its remedy."""
+    """A user directive in this clone.
+
+    `missing` is what would keep it from firing, each with its remedy.
+    """
 
     name: str
     description: str
@@ -22,7 +25,11 @@ class Automation(TypedDict):
 
 
 class FiringStep(TypedDict):
-    """`action` is the request or the command, and None for an agent's step. A dry run fills its values in."""
+    """One step of a firing.
+
+    `action` is the request or the command, and None for an agent's step. A dry run fills its values
+    in.
+    """
 
     step: str
     step_order: int
