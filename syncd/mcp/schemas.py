@@ -1,6 +1,6 @@
 """JSON Schemas for the tools' parameters and replies."""
 
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
@@ -9,6 +9,8 @@ Schema = dict[str, Any]
 
 def describe_type(annotation: Any) -> Schema:
     schema = msgspec.json.schema(annotation)
+    if get_origin(annotation) is Literal:
+        schema["enum"] = list(get_args(annotation))  # msgspec sorts them, and the usual one is first.
     return _simplify(schema, schema.pop("$defs", {}))
 
 
