@@ -12,7 +12,7 @@ _COMMON = ("-C", "--json", "--help")
 
 
 def contexts(command=syncd, name="syncd", parent=None):
-    """One for each command and group, at any depth."""
+    """Yield a context for each command and group, at any depth."""
     if command.hidden:
         return
     context = click.Context(command, parent, name)
@@ -31,16 +31,11 @@ def _section(context):
     command = context.command
     usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
     parts = [f"### {context.command_path}", f"`{usage}`", inspect.cleandoc(command.help)]
-    options = [
-        one
-        for one in command.params
-        if isinstance(one, click.Option) and one.opts[0] not in _COMMON
-    ]
-    if records := [record for option in options if (record := option.get_help_record(context))]:
-        parts.append(
-            table(
-                ("Option", "Meaning"),
-                [(f"`{flag}`", " ".join(text.split())) for flag, text in records],
-            )
-        )
+    rows = []
+    for option in command.params:
+        if isinstance(option, click.Option) and not option.hidden and option.opts[0] not in _COMMON:
+            flag, meaning = option.get_help_record(context)
+            rows.append((f"`{flag}`", " ".join(meaning.split())))
+    if rows:
+        parts.append(table(("Option", "Meaning"), rows))
     return "\n\n".join(parts)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tests.repos import PROJECT
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
+PAGES = [PROJECT / "README.md", PROJECT / "CONTRIBUTING.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 
 _FENCE = re.compile(
     r"^(?P<mark><!-- not run -->\n)?```(?P<language>\w*)\n(?P<body>.*?)^```$",
@@ -20,14 +20,10 @@ class Block(NamedTuple):
     is_run: bool
 
 
-def blocks(text):
+def find_blocks(text):
     for found in _FENCE.finditer(text):
-        yield Block(
-            text.count("\n", 0, found.start("body")) + 1,
-            found["language"],
-            found["body"],
-            not found["mark"],
-        )
+        line = text.count("\n", 0, found.start("body")) + 1
+        yield Block(line, found["language"], found["body"], is_run=not found["mark"])
 
 
 def prose(text):

@@ -1,6 +1,7 @@
-"""Rewrites what lies between `<!-- generated: NAME -->` and `<!-- end generated -->`. `make docs` runs this.
+"""Rewrites the generated parts of the docs. `make docs` runs this.
 
-NAME is `commands`, `starter paths`, or `keys SCHEMA`, where SCHEMA may go on with `#` and one of its definitions.
+A part lies between `<!-- generated: NAME -->` and `<!-- end generated -->`. NAME is `commands`,
+`starter paths`, or `keys SCHEMA`, where SCHEMA may go on with `#` and one of its definitions.
 """
 
 import json
@@ -18,24 +19,21 @@ _PART = re.compile(
 
 
 def starter_paths():
-    def row(file):
-        path = read_yaml(file.read_text("utf-8"))[0]
-        when = path.get("applies_when")
-        applies = (
-            "always" if when is None else f"`{when if isinstance(when, str) else json.dumps(when)}`"
-        )
-        link = f"[`{file.stem}`](../{name_of(file)})"
-        return (
-            link,
-            path.get("path_type", "chain" if "contracts" in path else "canonical"),
-            applies,
-            path["description"],
-        )
+    files = sorted((PROJECT / "paths").rglob("*.yaml"))
+    return table(("Path", "Type", "Applies", "Purpose"), map(_describe_path, files))
 
-    return table(
-        ("Path", "Type", "Applies", "Purpose"),
-        map(row, sorted((PROJECT / "paths").rglob("*.yaml"))),
-    )
+
+def _describe_path(file):
+    path = read_yaml(file.read_text("utf-8"))[0]
+    link = f"[`{file.stem}`](../../{name_of(file)})"
+    kind = path.get("path_type", "chain" if "contracts" in path else "canonical")
+    return link, kind, _describe_condition(path.get("applies_when")), path["description"]
+
+
+def _describe_condition(condition):
+    if condition is None:
+        return "always"
+    return f"`{condition if isinstance(condition, str) else json.dumps(condition)}`"
 
 
 def generate(name):
@@ -51,7 +49,8 @@ def regenerated(text):
 def main():
     for page in PAGES:
         old = page.read_text("utf-8")
-        if (new := regenerated(old)) != old:
+        new = regenerated(old)
+        if new != old:
             page.write_text(new, "utf-8")
             print(f"Rewrote {name_of(page)}")
 

@@ -1,12 +1,12 @@
 import pytest
 
 from tests.docs.pages import PAGES, name_of, read
-from tests.docs.runner import Command, examples, matches, run_page
+from tests.docs.runner import Command, find_examples, matches, run_page
 
 WITH_COMMANDS = {
     name
     for name in map(name_of, PAGES)
-    if any(isinstance(one, Command) for one in examples(read(name)))
+    if any(isinstance(example, Command) for example in find_examples(read(name)))
 }
 
 
@@ -26,6 +26,10 @@ def test_a_page_does_what_it_shows(page, bare_repo):
         ("a", "a\nb", False),
         ("", "a", False),
         ("a.c", "abc", False),
+        ("iteration 1 (3f9c2a41d0)", "iteration 1 (b044ef1a77)", True),
+        ("iteration 1 (3f9c2a41d0)", "iteration 2 (3f9c2a41d0)", False),
+        ("at 2030-01-01 09:00 UTC", "at 2031-12-24 21:30 UTC", True),
+        ("completed", "escalated", False),
     ],
 )
 def test_output_is_matched_loosely_only_where_the_page_says(expected, printed, verdict):
@@ -45,7 +49,12 @@ def test_a_python_example_that_is_wrong_fails_with_its_line(bare_repo):
         run_page(page.format(2), bare_repo)
 
 
-def test_named_files_are_written_and_marked_blocks_are_not_run(bare_repo):
+def test_a_setup_comment_runs_in_its_place(bare_repo):
+    page = "<!-- setup: echo hello > a -->\n```console\n$ cat a\nhello\n```\n"
+    assert run_page(page, bare_repo) == 2
+
+
+def test_named_files_are_written_while_marked_blocks_are_not_run(bare_repo):
     page = (
         "```yaml\n# a/b.yaml\nc: 1\n```\n"
         "```console\n$ tail -n 1 \\\n  a/b.yaml; exit 2\nc: 1\n[exit 2]\n```\n"

@@ -1,9 +1,9 @@
-import ast
 import json
 import re
 
 import pytest
 
+from syncd.base.codes import Code
 from syncd.base.replies.core import Option, Position
 from tests.docs.commands import contexts
 from tests.docs.pages import PAGES, name_of, prose, read
@@ -11,17 +11,18 @@ from tests.docs.reference import regenerated
 from tests.repos import PROJECT
 
 NAMES = list(map(name_of, PAGES))
+ERRORS = "docs/reference/errors.md"
 SCHEMAS = sorted(map(name_of, (PROJECT / "schemas").glob("*.json")))
 
 
-def keys_in(schema):
-    """Every key that a schema declares, wherever it does so, with that key's own schema."""
+def find_keys(schema):
+    """Yield every key that a schema declares, at any depth, with that key's own schema."""
     if isinstance(schema, dict):
         yield from schema.get("properties", {}).items()
         schema = list(schema.values())
     if isinstance(schema, list):
         for child in schema:
-            yield from keys_in(child)
+            yield from find_keys(child)
 
 
 def section(text, heading):
@@ -33,25 +34,13 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def codes_given_to(*callees):
-    for file in (PROJECT / "syncd").rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
-            is_wanted = (
-                isinstance(node, ast.Call)
-                and getattr(node.func, "id", None) in callees
-                and node.args
-            )
-            if is_wanted and isinstance(node.args[0], ast.Constant):
-                yield node.args[0].value
-
-
 @pytest.mark.parametrize("page", NAMES)
 def test_the_generated_parts_are_current(page):
     assert regenerated(read(page)) == read(page), "run `make docs`"
 
 
 def test_every_command_and_option_is_documented():
-    page = read("docs/commands.md")
+    page = read("docs/reference/commands.md")
     for context in contexts():
         text = section(page, context.command_path)
         assert text, f"{context.command_path} is missing; run `make docs`"
@@ -64,7 +53,7 @@ def test_every_command_and_option_is_documented():
 @pytest.mark.parametrize("schema", SCHEMAS)
 def test_every_schema_key_has_a_description_and_is_documented(schema):
     manual = "".join(map(read, NAMES)).replace(r"\|", "|")
-    keys = list(keys_in(json.loads(read(schema))))
+    keys = list(find_keys(json.loads(read(schema))))
     assert keys
     for key, declared in keys:
         assert declared.get("description"), f"{key} has no description"
@@ -74,7 +63,7 @@ def test_every_schema_key_has_a_description_and_is_documented(schema):
 
 
 def test_the_tables_and_columns_on_the_page_are_the_public_ones(repo):
-    page = read("docs/sql.md")
+    page = read("docs/reference/sql.md")
     tables = repo.column(
         "select name from pragma_table_list where name not glob '_*' and name not glob 'sqlite_*'"
     )
@@ -86,7 +75,7 @@ def test_the_tables_and_columns_on_the_page_are_the_public_ones(repo):
 
 
 def test_every_field_of_a_walks_reply_is_documented():
-    page = read("docs/walks.md")
+    page = read("docs/reference/walks.md")
     assert [
         field
         for field in (*Position.__annotations__, *Option.__annotations__)
@@ -94,11 +83,20 @@ def test_every_field_of_a_walks_reply_is_documented():
     ] == []
 
 
-def test_every_diagnostic_and_error_code_is_documented():
-    manual = "".join(map(read, NAMES))
-    codes = set(codes_given_to("Problem", "Refusal", "UsageError", "Fault"))
-    assert {"yaml-syntax", "out-of-order"} <= codes
-    assert sorted(code for code in codes if f"`{code}`" not in manual) == []
+def read_error_rows():
+    """Yield each code on the page of errors, with its exit code or severity."""
+    for codes, exit_code in re.findall(r"^\| (`.*?) \| (.*?) \|", read(ERRORS), re.MULTILINE):
+        for code in re.findall(r"`(.*?)`", codes):
+            yield code, exit_code
+
+
+def test_the_page_of_errors_has_exactly_the_codes_there_are():
+    assert {code for code, _ in read_error_rows()} == set(Code)
+
+
+def test_the_page_of_errors_has_the_right_exit_codes():
+    pinned = re.findall(r"^code (\S+) exits (\d)", read("tests/frozen/surface.txt"), re.MULTILINE)
+    assert set(pinned) <= set(read_error_rows())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=NAMES)
@@ -111,5 +109,17 @@ def test_links_lead_somewhere(page):
             assert not anchor or anchor in anchors(target), link
 
 
-def test_the_readme_lists_every_page():
-    assert [name for name in NAMES[1:] if f"]({name})" not in read("README.md")] == []
+def test_the_readme_lists_every_guide():
+    guides = [name for name in NAMES if name.startswith("docs/guides/")]
+    assert [name for name in guides if f"]({name})" not in read("README.md")] == []
+
+
+def test_the_reference_lists_all_its_pages():
+    index = read("docs/reference/README.md")
+    pages = [page.name for page in PAGES if page.parent.name == "reference"]
+    assert [name for name in pages if f"]({name})" not in index] == ["README.md"]
+
+
+def test_the_code_map_has_every_package():
+    packages = [file.parent.name for file in (PROJECT / "syncd").glob("*/__init__.py")]
+    assert [name for name in packages if f"`{name}/`" not in read("CONTRIBUTING.md")] == []

@@ -58,7 +58,7 @@ def test_a_tools_parameters_are_named_as_its_commands_are(name):
 
 
 def test_every_tool_and_parameter_is_documented():
-    rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", read("docs/mcp.md"), re.MULTILINE))
+    rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", read("docs/reference/mcp.md"), re.MULTILINE))
     assert [
         (tool.name, one)
         for tool in TOOLS.values()

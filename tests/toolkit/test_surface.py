@@ -63,7 +63,7 @@ def test_a_method_passes_every_argument_on(name):
 
 
 def test_every_function_is_documented_and_its_types_are_exported():
-    page = read("docs/python.md")
+    page = read("docs/reference/python.md")
     functions = {name: getattr(syncd.toolkit, name) for name in syncd.toolkit.__all__}
     for name, function in (
         functions | {name: getattr(syncd.Repository, name) for name in PUBLIC}
