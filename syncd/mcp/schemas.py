@@ -10,7 +10,8 @@ Schema = dict[str, Any]
 def describe_type(annotation: Any) -> Schema:
     schema = msgspec.json.schema(annotation)
     if get_origin(annotation) is Literal:
-        schema["enum"] = list(get_args(annotation))  # msgspec sorts them, and the usual one is first.
+        # msgspec sorts the choices, and the usual one should come first.
+        schema["enum"] = list(get_args(annotation))
     return _simplify(schema, schema.pop("$defs", {}))
 
 

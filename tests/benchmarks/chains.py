@@ -93,7 +93,8 @@ def main():
         for name in times[10]:
             small, large = (statistics.median(times[size][name]) for size in repos)
             print(
-                f"{name}: {small:.1f} ms with 10 contracts, {large:.1f} ms with 1,000: {large / small:.2f} times"
+                f"{name}: {small:.1f} ms with 10 contracts, "
+                f"{large:.1f} ms with 1,000: {large / small:.2f} times"
             )
 
 

@@ -26,7 +26,7 @@ from tests.repos import PROJECT, SYNCD
 CASES, CONCURRENCY, ROUNDS = 1000, 10, 3
 INSTRUCTIONS = "Repeat what you are told."
 REGEX = r"ships in \d+ days"
-# One case in ten says the first and one in five the second, so a grader that passes everything is caught.
+# One case in ten says the first and one in five the second, to catch a grader that passes all.
 ABSENT, EDITED = "refund", "Sorry"
 PASSING = {ABSENT: CASES - CASES // 10, EDITED: CASES - CASES // 5}
 
@@ -50,7 +50,8 @@ def prompt(number):
 def suite(absent):
     cases = (
         f"  - id: case_{number:04}\n    prompt: {prompt(number)}\n    assertions:\n"
-        f"      - contains: Order {number:04}\n      - regex: {REGEX}\n      - not: {{contains: {absent}}}\n"
+        f"      - contains: Order {number:04}\n      - regex: {REGEX}\n"
+        f"      - not: {{contains: {absent}}}\n"
         for number in range(CASES)
     )
     return {"evals/echo.yaml": "directives: [repeat]\ncases:\n" + "".join(cases)}
@@ -167,7 +168,8 @@ def report(times, sizes, start):
         seconds, cpu, server = map(statistics.median, zip(*rounds, strict=True))
         spread = f"{min(rounds).seconds:.2f} to {max(rounds).seconds:.2f}"
         print(
-            f"{name:28}{seconds:6.2f} s ({spread}) {seconds / start:5.0f} starts  CPU {cpu:.2f}, server {server:.2f}"
+            f"{name:28}{seconds:6.2f} s ({spread}) {seconds / start:5.0f} starts  "
+            f"CPU {cpu:.2f}, server {server:.2f}"
         )
     for name, rounds in sizes.items():
         print(f"{name:34}{statistics.median(rounds):5.1f} MB")
@@ -184,7 +186,8 @@ def main(rounds=ROUNDS):
     install_inspect()
     start = median_seconds(lambda: subprocess.run([sys.executable, "-c", "pass"], check=True), 21)
     print(
-        f"{CASES:,} cases, {CONCURRENCY} at once; {INSPECT_PACKAGES[0]}. One start of Python: {start * 1000:.0f} ms"
+        f"{CASES:,} cases, {CONCURRENCY} at once; {INSPECT_PACKAGES[0]}. "
+        f"One start of Python: {start * 1000:.0f} ms"
     )
     times, sizes = defaultdict(list), defaultdict(list)
     with echo_model() as url:

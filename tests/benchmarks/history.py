@@ -41,7 +41,8 @@ def _commit(walk, number):
     project, turn = divmod(number, WALKS_PER_PROJECT)
     first = number * len(walk)
     parts = [
-        f"commit {RECORDS.ref}\ncommitter Bench <bench@example.invalid> {_FIRST_SECOND} +0000\ndata 0\n"
+        f"commit {RECORDS.ref}\n"
+        f"committer Bench <bench@example.invalid> {_FIRST_SECOND} +0000\ndata 0\n"
     ]
     for place, model in enumerate(walk):
         at = first + place

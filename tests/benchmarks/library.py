@@ -66,7 +66,8 @@ def directive(number, count):
         *(f"  {item}. {sentence(14)}" for item in range(1, 11)),
         f"keywords: [{', '.join(chance.sample(_WORDS, 3))}]",
         f"roadblocks: [{{issue: {sentence(5)}, resolution: {sentence(8)}}}]",
-        f"interactions: [{{directive: {directive_name((number + 1) % count)}, when: step{place}.done}}]",
+        f"interactions: [{{directive: {directive_name((number + 1) % count)}, "
+        f"when: step{place}.done}}]",
         *([f"requires_state: {{step{place - 1}.done: true}}"] if place else []),
         f"produces_state: {{step{place}.done: true}}",
         "reports_state: {again: {type: boolean, default: false}}",

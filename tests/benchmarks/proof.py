@@ -93,7 +93,8 @@ def main():
         found = Counter(problem.code for problem in path_problems("p", *case))
         seconds = median_seconds(lambda case=case: path_problems("p", *case), 3)
         print(
-            f"{name:44}{seconds:7.3f} s {seconds / start:6.1f} starts  {dict(found) or 'no findings'}"
+            f"{name:44}{seconds:7.3f} s {seconds / start:6.1f} starts  "
+            f"{dict(found) or 'no findings'}"
         )
 
 

@@ -30,7 +30,8 @@ async def report(name, ask, start):
         cuts = statistics.quantiles(taken[WARM_UPS:], n=100)
         median, slow = cuts[49], cuts[94]
         print(
-            f"{name:24}{status:8}{median * 1000:6.2f} ms {median / start:6.3f} starts   95%: {slow * 1000:6.2f} ms"
+            f"{name:24}{status:8}{median * 1000:6.2f} ms {median / start:6.3f} starts   "
+            f"95%: {slow * 1000:6.2f} ms"
         )
 
 

@@ -40,7 +40,7 @@ def compiles_unasked(repo):
     return eventually(lambda: status(repo)["worktrees"].get(str(repo.path)) == head)
 
 
-def test_it_compiles_on_commit_checkout_merge_rebase_and_reset_in_every_worktree(served):
+def test_it_compiles_whenever_head_moves_in_any_worktree(served):
     for repo in (served, served.worktree("linked")):
         main = repo.git("branch", "--show-current")
         for command in (
@@ -60,7 +60,7 @@ def test_it_compiles_on_commit_checkout_merge_rebase_and_reset_in_every_worktree
     assert status(served)["requests"] == 0
 
 
-def test_it_follows_worktrees_that_come_and_go(served):
+def test_it_follows_worktrees_as_they_change(served):
     for name in ("first", "second"):
         linked = served.worktree(name)
         linked.git("checkout", "-q", "--detach")
@@ -78,24 +78,34 @@ def test_a_read_through_it_loads_no_heavy_library(served):
         [sys.executable, "-P", "-c", probe], cwd=served.path, capture_output=True, text=True
     ).stdout
     assert out.startswith("idle")
-    assert not {"pygit2", "sqlite3", "yaml", "jsonschema", "rich", "filelock"} & set(out.split())
+    heavy = {"pygit2", "sqlite3", "yaml", "jsonschema", "rich", "filelock", "msgspec"}
+    assert not heavy & set(out.split())
 
 
-def test_it_never_starts_by_itself_and_start_and_stop_can_be_repeated(repo):
+def test_it_never_starts_by_itself(repo):
     repo.syncd("next")
     assert status(repo) == {"running": False}
-    first = repo.syncd("daemon", "start")
-    assert repo.syncd("daemon", "start")["pid"] == first["pid"]
-    assert repo.refused("daemon", "run")["code"] == "daemon-running"
-    assert stat.S_IMODE(os.stat(os.path.dirname(first["socket"])).st_mode) == 0o700
-    assert [repo.run("daemon", "stop").out for _ in range(2)] == [
-        "Stopped the daemon.\n",
-        "No daemon was running.\n",
-    ]
-    assert not os.path.exists(first["socket"])
 
 
-def test_a_killed_daemon_costs_no_answer_and_can_be_started_again(served):
+def test_a_second_daemon_is_not_started(served):
+    pid = status(served)["pid"]
+    assert served.syncd("daemon", "start")["pid"] == pid
+    assert served.refused("daemon", "run")["code"] == "daemon-running"
+
+
+def test_its_socket_lies_in_a_private_folder(served):
+    folder = os.path.dirname(status(served)["socket"])
+    assert stat.S_IMODE(os.stat(folder).st_mode) == 0o700
+
+
+def test_stopping_it_can_be_repeated(served):
+    socket = status(served)["socket"]
+    assert served.run("daemon", "stop").out == "Stopped the daemon.\n"
+    assert served.run("daemon", "stop").out == "No daemon was running.\n"
+    assert not os.path.exists(socket)
+
+
+def test_a_killed_daemon_needs_no_cleaning_up(served):
     old = status(served)["pid"]
     os.kill(old, signal.SIGKILL)
     served.commit({"directives/a.yaml": "description: Two\n"})
@@ -120,7 +130,7 @@ def test_of_two_started_at_once_one_serves(repo):
     assert pids == {status(repo)["pid"]}
 
 
-def test_a_daemon_of_another_version_is_not_asked_and_is_replaced(repo):
+def test_a_daemon_of_another_version_is_passed_over_until_replaced(repo):
     repo.commit({"directives/a.yaml": "description: One\n"})
     old = subprocess.Popen(
         [sys.executable, "-P", "-c", OTHER_VERSION], cwd=repo.path, stderr=subprocess.DEVNULL
@@ -150,10 +160,12 @@ def test_it_exits_when_its_repository_goes(repo):
     )
     shutil.rmtree(repo.path.rename(repo.path.with_name("gone")))
     daemon.communicate(timeout=30)
-    assert (daemon.returncode, os.path.exists(socket), repo.path.exists()) == (0, False, False)
+    assert daemon.returncode == 0
+    assert not os.path.exists(socket)
+    assert not repo.path.exists()
 
 
-def test_it_declines_writes_and_nonsense_and_goes_on(served):
+def test_it_outlives_the_requests_that_it_declines(served):
     place = locate(str(served.path))
     requests = [
         {"operation": "start", "arguments": {}, "worktree": place},

@@ -5,7 +5,11 @@ from typing import NamedTuple
 
 from tests.repos import PROJECT
 
-PAGES = [PROJECT / "README.md", PROJECT / "CONTRIBUTING.md", *sorted((PROJECT / "docs").rglob("*.md"))]
+PAGES = [
+    PROJECT / "README.md",
+    PROJECT / "CONTRIBUTING.md",
+    *sorted((PROJECT / "docs").rglob("*.md")),
+]
 
 _FENCE = re.compile(
     r"^(?P<mark><!-- not run -->\n)?```(?P<language>\w*)\n(?P<body>.*?)^```$",

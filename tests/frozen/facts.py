@@ -55,23 +55,24 @@ def _commands():
         owner = f"command {context.command_path}"
         yield owner
         # Only an argument's place is public, and arguments come in order.
-        arguments = [one for one in context.command.params if isinstance(one, click.Argument)]
-        for one in context.command.params:
-            if getattr(one, "hidden", False):
-                continue
-            is_argument = one in arguments
-            for name in (
-                [f"<{arguments.index(one) + 1}>"]
-                if is_argument
-                else (*one.opts, *one.secondary_opts)
-            ):
-                line = f"{owner} {name}{'' if is_argument or one.is_flag else ' VALUE'}"
-                yield line
-                yield from (f"{line} = {choice}" for choice in getattr(one.type, "choices", ()))
-                if one.multiple or one.nargs < 0:
-                    yield f"{line} repeats"
-                if one.required:
-                    yield owner + NEEDS + name
+        parameters = context.command.params
+        arguments = [found for found in parameters if isinstance(found, click.Argument)]
+        for place, argument in enumerate(arguments, 1):
+            yield from _parameter(owner, argument, f"<{place}>", takes_value=False)
+        for option in parameters:
+            if isinstance(option, click.Option) and not option.hidden:
+                for name in (*option.opts, *option.secondary_opts):
+                    yield from _parameter(owner, option, name, takes_value=not option.is_flag)
+
+
+def _parameter(owner, parameter, name, takes_value):
+    line = f"{owner} {name} VALUE" if takes_value else f"{owner} {name}"
+    yield line
+    yield from (f"{line} = {choice}" for choice in getattr(parameter.type, "choices", ()))
+    if parameter.multiple or parameter.nargs < 0:
+        yield f"{line} repeats"
+    if parameter.required:
+        yield owner + NEEDS + name
 
 
 def _replies(repo):
@@ -94,7 +95,7 @@ def _keys_of(kind):
 
 
 def _typed(owner, hint):
-    return (f"{owner}: {one}" for one in _alternatives(hint))
+    return (f"{owner}: {name}" for name in _alternatives(hint))
 
 
 def _alternatives(hint):
@@ -102,7 +103,7 @@ def _alternatives(hint):
     if origin is Literal:
         return list(map(json.dumps, inner))
     if origin in (Union, UnionType):
-        return [name for one in inner if one is not NoneType for name in _alternatives(one)]
+        return [name for kind in inner if kind is not NoneType for name in _alternatives(kind)]
     if origin in (list, dict):
         return [f"{origin.__name__} of {name}" for name in _alternatives(inner[-1])]
     return [(origin or hint).__name__]
@@ -155,7 +156,7 @@ def _formats():
         roots = {name: schema} if "properties" in schema else {}
         if name == "logbook":
             roots = {
-                f"{name}#{key}": one for key, one in schema["$defs"].items() if key != "header"
+                f"{name}#{key}": found for key, found in schema["$defs"].items() if key != "header"
             }
         for title, start in roots.items():
             yield f"format {title}"
@@ -203,7 +204,8 @@ def _python():
     }
     members = (name for name in vars(syncd.Repository) if not name.startswith("_"))
     for name, value in (
-        named | {f"syncd.Repository.{one}": getattr(syncd.Repository, one) for one in members}
+        named
+        | {f"syncd.Repository.{member}": getattr(syncd.Repository, member) for member in members}
     ).items():
         yield f"python {name}"
         if inspect.isfunction(value):
@@ -212,16 +214,18 @@ def _python():
 
 def _signature(owner, function):
     parameters = [
-        one for one in inspect.signature(function).parameters.values() if one.name != "self"
+        parameter
+        for parameter in inspect.signature(function).parameters.values()
+        if parameter.name != "self"
     ]
-    for place, one in enumerate(parameters, 1):
-        is_variadic = one.kind in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
-        yield f"{owner}({one.replace(annotation=one.empty, default=one.empty)})"
-        if one.kind in (one.POSITIONAL_ONLY, one.POSITIONAL_OR_KEYWORD):
-            yield f"{owner}({one.name}) is at {place}"
-        if one.default is not one.empty:
-            yield f"{owner}({one.name}) defaults to {one.default!r}"
+    for place, parameter in enumerate(parameters, 1):
+        is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        yield f"{owner}({parameter.replace(annotation=parameter.empty, default=parameter.empty)})"
+        if parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD):
+            yield f"{owner}({parameter.name}) is at {place}"
+        if parameter.default is not parameter.empty:
+            yield f"{owner}({parameter.name}) defaults to {parameter.default!r}"
         elif not is_variadic:
-            yield owner + NEEDS + one.name
+            yield owner + NEEDS + parameter.name
     if (returned := get_type_hints(function).get("return", NoneType)) is not NoneType:
         yield from _typed(f"{owner} returns", returned)

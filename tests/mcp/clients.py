@@ -96,5 +96,5 @@ def agent_in(repo, transport="memory", mode="auto"):
         try:
             yield Agent(portal, client)
         finally:
-            # Passed through the client's task groups, a failed assertion would come out buried in exception groups.
+            # The client's task groups would bury a failed assertion in exception groups.
             connection.__exit__(None, None, None)

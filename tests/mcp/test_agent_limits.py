@@ -45,15 +45,24 @@ def wait(agent):
     assert agent.call("done", step="build")["status"] == "waiting"
 
 
-def test_only_a_person_ends_a_wait(repo, agent, refusal):
+def test_an_agent_cannot_end_a_wait(agent, refusal):
     wait(agent)
     assert refusal("done", step="ship") == "walk-waiting"
     assert refusal("set_state", set={"harmless": 1, "approved": True}) == "awaited-key"
     assert refusal("start", refresh=True, set={"approved": True}) == "awaited-key"
     assert refusal("start", path="release", reason="again", set={"approved": True}) == "awaited-key"
+
+
+def test_an_agent_cannot_unset_a_key_that_holds_a_wait(repo, agent, refusal):
+    wait(agent)
     repo.syncd("state", "set", "approved=true", "frozen=true")
     assert refusal("set_state", unset=["frozen"]) == "awaited-key"
     assert agent.call("set_state", set={"harmless": 1})["status"] == "waiting"
+
+
+def test_a_person_can_end_a_wait(repo, agent):
+    wait(agent)
+    repo.syncd("state", "set", "approved=true", "frozen=true")
     repo.syncd("state", "unset", "frozen")
     assert agent.call("done", step="ship")["status"] == "completed"
 
@@ -134,7 +143,7 @@ def test_another_path_cannot_leave_an_approval_behind(repo, agent, refusal, cont
     assert refusal("done", step="ship") == "awaited-key"
 
 
-def test_a_step_may_withdraw_an_approval_and_meet_its_own_paths_wait(repo, agent):
+def test_a_step_may_withdraw_an_approval_as_it_meets_its_own_paths_wait(repo, agent):
     steps = ["build", {"directive": "ship", "waits_for": "built and approved"}]
     building = directive(produces_state={"built": True, "approved": False})
     repo.commit(

@@ -24,41 +24,56 @@ def post(served, headers):
     )
 
 
-def test_only_a_request_with_the_token_and_the_servers_own_host_and_origin_gets_through(starter):
+@pytest.fixture
+def served(starter):
     with http_server(starter) as served:
-        url, token = urlsplit(served.url), served.token_file.read_text()
-        assert url.hostname == "127.0.0.1"
-        for wrong in (
-            "Bearer",
-            "Bearer wrong",
-            f"Bearer {token[:-1]}",
-            f"Basic {token}",
-            "Bearer é".encode(),
-        ):
-            assert post(served, {"Authorization": wrong}).status_code == 401
-        assert post(served, {}).headers["WWW-Authenticate"] == "Bearer"
-        for host in (
-            "example.invalid",
-            f"example.invalid:{url.port}",
-            f"localhost.example.invalid:{url.port}",
-        ):
-            assert post(served, served.authorization | {"Host": host}).status_code == 421
-        for origin in ("https://example.invalid", "null", f"http://localhost:{url.port + 1}"):
-            assert post(served, served.authorization | {"Origin": origin}).status_code == 403
-        assert starter.syncd("next")["status"] == "idle"
+        yield served
 
-        own = {"Host": f"localhost:{url.port}", "Origin": f"http://localhost:{url.port}"}
-        assert (
-            post(served, served.authorization | own).json()["result"]["structuredContent"]["status"]
-            == "active"
-        )
-        served.process.send_signal(signal.SIGINT)
-        printed = "".join(served.process.communicate(timeout=60))
+
+def test_a_request_without_the_token_is_turned_away(starter, served):
+    token = served.token_file.read_text()
+    wrong = [
+        "Bearer",
+        "Bearer wrong",
+        f"Bearer {token[:-1]}",
+        f"Basic {token}",
+        "Bearer é".encode(),
+    ]
+    for authorization in wrong:
+        assert post(served, {"Authorization": authorization}).status_code == 401
+    assert post(served, {}).headers["WWW-Authenticate"] == "Bearer"
+    assert starter.syncd("next")["status"] == "idle"
+
+
+def test_a_request_for_another_site_is_turned_away(starter, served):
+    port = urlsplit(served.url).port
+    for host in ("example.invalid", f"example.invalid:{port}", f"localhost.example.invalid:{port}"):
+        assert post(served, served.authorization | {"Host": host}).status_code == 421
+    for origin in ("https://example.invalid", "null", f"http://localhost:{port + 1}"):
+        assert post(served, served.authorization | {"Origin": origin}).status_code == 403
+    assert starter.syncd("next")["status"] == "idle"
+
+
+def test_a_request_from_this_machine_gets_through(served):
+    url = urlsplit(served.url)
+    own = {"Host": f"localhost:{url.port}", "Origin": f"http://localhost:{url.port}"}
+    reply = post(served, served.authorization | own).json()
+    assert url.hostname == "127.0.0.1"
+    assert reply["result"]["structuredContent"]["status"] == "active"
+
+
+def test_the_server_ends_on_an_interrupt_without_having_printed_the_token(served):
+    token = served.token_file.read_text()
+    post(served, {"Authorization": f"Bearer {token[:-1]}"})
+    post(served, served.authorization)
+    served.process.send_signal(signal.SIGINT)
+    printed = "".join(served.process.communicate(timeout=60))
     assert served.process.returncode == 130
-    assert token[:-1] not in printed and "Traceback" not in printed
+    assert token[:-1] not in printed
+    assert "Traceback" not in printed
 
 
-def test_the_token_is_private_and_outlasts_a_restart_on_the_same_port(starter):
+def test_the_private_token_outlasts_a_restart_on_the_same_port(starter):
     with http_server(starter) as first:
         authorization = first.authorization
         assert post(first, authorization).status_code == 200

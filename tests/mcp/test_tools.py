@@ -9,25 +9,35 @@ from syncd.cli.main import syncd
 from syncd.mcp.tools import TOOLS
 from tests.docs.pages import read
 
-BUDGET, PLANNED_TOOLS, ROOM_FOR_A_TOOL = 8000, 10, 750
+BUDGET = 8000
+PLANNED_TOOLS = 10
+ROOM_FOR_A_TOOL = 750
+PROPOSED = {
+    "paths/p.yaml": "steps: [a]\n",
+    "directives/old.yaml": None,
+    "directives/a.yaml": "description: \u00c4\n",
+}
 
 
 def test_the_tools_fit_their_budget_with_room_for_ten(agent):
     tools = agent.tools().values()
     listed = [
-        {"name": one.name, "description": one.description, "inputSchema": one.input_schema}
-        for one in tools
+        {"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema}
+        for tool in tools
     ]
     assert len(json.dumps(listed).encode()) <= BUDGET - ROOM_FOR_A_TOOL * (
         PLANNED_TOOLS - len(listed)
     )
 
 
-def test_each_tool_has_sound_schemas_and_honest_annotations(agent):
-    tools = agent.tools()
-    for tool in tools.values():
+def test_each_tool_has_sound_schemas(agent):
+    for tool in agent.tools().values():
         Draft202012Validator.check_schema(tool.input_schema)
         Draft202012Validator.check_schema(tool.output_schema)
+
+
+def test_each_tool_has_honest_annotations(agent):
+    tools = agent.tools()
     hints = {
         name: tools[name].annotations
         for name in ("next", "start", "done", "set_state", "find", "show", "sql")
@@ -51,19 +61,19 @@ def test_each_tool_has_sound_schemas_and_honest_annotations(agent):
 def test_a_tools_parameters_are_named_as_its_commands_are(name):
     spellings = {
         spelling.lstrip("-")
-        for one in syncd.get_command(None, name).params
-        for spelling in one.opts
+        for parameter in syncd.get_command(None, name).params
+        for spelling in parameter.opts
     }
     assert TOOLS[name].parameters.keys() <= spellings | {"offset"}
 
 
-def test_every_tool_and_parameter_is_documented():
+def test_every_parameter_of_a_tool_is_documented():
     rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", read("docs/reference/mcp.md"), re.MULTILINE))
     assert [
-        (tool.name, one)
+        (tool.name, name)
         for tool in TOOLS.values()
-        for one in tool.parameters
-        if one not in rows[tool.name]
+        for name in tool.parameters
+        if name not in rows[tool.name]
     ] == []
 
 
@@ -135,7 +145,7 @@ def test_show_serves_a_skills_file(repo, agent):
     assert agent.call("show", name="directive:ads", file="tone.md")["content"] == "Be brief"
 
 
-def test_bad_arguments_are_named_and_change_nothing(starter, agent):
+def test_bad_arguments_are_refused_by_name(starter, agent):
     for tool, arguments, words in (
         (
             "done",
@@ -156,7 +166,8 @@ def test_bad_arguments_are_named_and_change_nothing(starter, agent):
         ("sql", {"query": "select 1", "timeout": 3600}, "from 0 to 60"),
     ):
         error = agent.refused(tool, **arguments)
-        assert (error["code"], f"call `{tool}` again" in error["hint"]) == ("bad-arguments", True)
+        assert error["code"] == "bad-arguments"
+        assert f"call `{tool}` again" in error["hint"]
         assert words in error["message"]
     assert starter.column("select count(*) from records") == [0]
 
@@ -166,13 +177,12 @@ def test_an_unknown_tool_lists_the_known(agent):
         agent.call("stop")
 
 
-def test_errors_name_a_tool_and_no_command(starter, agent):
+def test_errors_name_a_tool_in_place_of_a_command(starter, agent):
     def check(code, named, tool, /, **arguments):
         error = agent.refused(tool, **arguments)
         assert error["code"] == code
-        assert f"`{named}`" in error["hint"] and not re.search(
-            r"syncd |--\w|KEY=", error["hint"]
-        ), error
+        assert f"`{named}`" in error["hint"], error
+        assert not re.search(r"syncd |--\w|KEY=", error["hint"]), error
         return error
 
     check("no-walk", "start", "done", step="write_fix")
@@ -201,38 +211,45 @@ def test_errors_name_a_tool_and_no_command(starter, agent):
     check("walk-escalated", "next", "done", step="reproduce_bug")
 
 
-def test_propose_takes_contents_and_writes_no_file(repo, remote, agent):
+def test_an_invalid_proposal_is_sent_back_with_its_diagnostics(repo, agent):
+    error = agent.refused("propose", files={"paths/p.yaml": "steps: [a]\n"}, message="Add p")
+    assert error["code"] == "invalid-proposal"
+    assert error["diagnostics"][0]["code"] == "unknown-reference"
+    assert "call `propose` again" in error["hint"]
+
+
+@pytest.mark.parametrize(
+    ("files", "code"),
+    [({".syncd.yaml": "format: 1"}, "not-a-definition"), (["paths/p.yaml"], "bad-arguments")],
+)
+def test_propose_takes_only_the_contents_of_definitions(repo, agent, files, code):
+    assert agent.refused("propose", files=files, message="M")["code"] == code
+
+
+@pytest.fixture
+def propose(repo, remote, agent):
     repo.commit({"directives/old.yaml": "description: Old\n"})
     repo.git("push", "-q")
-    files = {"paths/p.yaml": "steps: [a]\n", "directives/old.yaml": None}
-    error = agent.refused("propose", files=files, message="Add p")
-    assert (error["code"], error["diagnostics"][0]["code"]) == (
-        "invalid-proposal",
-        "unknown-reference",
-    )
-    assert "call `propose` again" in error["hint"]
-    assert (
-        agent.refused("propose", files={".syncd.yaml": "format: 1"}, message="M")["code"]
-        == "not-a-definition"
-    )
-    assert agent.refused("propose", files=["paths/p.yaml"], message="M")["code"] == "bad-arguments"
-    files["directives/a.yaml"] = "description: \u00c4\n"
-    first, second = (
-        agent.call("propose", files=files, message="Add p", push=True) for _ in range(2)
-    )
-    assert (first["action"], second["action"], first["files"]) == (
-        "created",
-        "unchanged",
-        sorted(files),
-    )
-    assert remote.git("show", f"{first['branch']}:directives/a.yaml") == "description: \u00c4"
+    return lambda: agent.call("propose", files=PROPOSED, message="Add p", push=True)
+
+
+def test_propose_pushes_contents_without_writing_a_file(repo, remote, propose):
+    proposal = propose()
+    assert proposal["files"] == sorted(PROPOSED)
+    assert remote.git("show", f"{proposal['branch']}:directives/a.yaml") == "description: \u00c4"
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_proposing_the_same_again_changes_nothing(propose):
+    assert propose()["action"] == "created"
+    assert propose()["action"] == "unchanged"
+
+
+def test_propose_is_annotated_as_a_harmless_write(agent):
     hints = agent.tools()["propose"].annotations
-    assert (hints.read_only_hint, hints.destructive_hint, hints.open_world_hint) == (
-        False,
-        False,
-        True,
-    )
+    assert not hints.read_only_hint
+    assert not hints.destructive_hint
+    assert hints.open_world_hint
 
 
 def test_a_broken_file_is_a_warning_on_every_reply(repo, agent):

@@ -43,17 +43,17 @@ def test_a_commit_is_served_by_the_next_reply_in_its_own_worktree(repo, has_daem
         repo.syncd("daemon", "start")
     with agent_in(repo, "stdio") as here, agent_in(other, "stdio") as there:
 
-        def served():
+        def read_descriptions():
             return [
                 agent.call("next", **{"from": "a"})["directive"]["description"]
                 for agent in (here, there)
             ]
 
-        assert served() == ["Old", "Old"]
+        assert read_descriptions() == ["Old", "Old"]
         other.commit({"directives/a.yaml": "description: There\n"})
-        assert served() == ["Old", "There"]
+        assert read_descriptions() == ["Old", "There"]
         repo.commit({"directives/a.yaml": "description: Here\n"})
-        assert served() == ["Here", "There"]
+        assert read_descriptions() == ["Here", "There"]
         assert here.call("next")["project"] != there.call("next")["project"]
 
 
@@ -90,17 +90,14 @@ def test_one_visit_reported_many_times_at_once_is_recorded_once(starter, agent):
 
 
 @pytest.mark.parametrize("ending", ["end of input", "interrupt"])
-def test_stdio_outlives_a_bad_line_and_ends_quietly(repo, ending):
+def test_stdio_ends_quietly_after_a_bad_line(repo, ending):
     with repo.spawn("mcp", stdin=subprocess.PIPE) as server:
         print(
             'not json\n{"jsonrpc": "2.0", "id": 7, "method": "ping"}', file=server.stdin, flush=True
         )
-        assert (
-            next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 7)[
-                "result"
-            ]
-            == {}
-        )
+        replies = map(json.loads, server.stdout)
+        pong = next(reply for reply in replies if reply.get("id") == 7)
+        assert pong["result"] == {}
         if ending == "interrupt":
             server.send_signal(signal.SIGINT)
             server.wait(60)
@@ -108,11 +105,14 @@ def test_stdio_outlives_a_bad_line_and_ends_quietly(repo, ending):
         assert server.returncode == (-signal.SIGINT if ending == "interrupt" else 0)
 
 
-def test_outside_a_repository_it_says_so_and_does_not_start(repo, tmp_path):
+def test_outside_a_repository_it_refuses_to_start(repo, tmp_path):
     assert repo.refused("mcp", "-C", tmp_path, code=3)["code"] == "no-repository"
 
 
 def test_listing_the_commands_does_not_load_the_sdk():
-    script = "import sys; from syncd.cli.main import run; run(['--help']); sys.exit('mcp' in sys.modules)"
+    script = (
+        "import sys; from syncd.cli.main import run; "
+        "run(['--help']); sys.exit('mcp' in sys.modules)"
+    )
     listed = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)
     assert listed.returncode == 0 and "over MCP" in listed.stdout

@@ -29,7 +29,11 @@ steps:
 def shop(repo, opened):
     repo.commit(
         {
-            "directives/build.yaml": "description: Build\nproduces_state:\n  built: true  # for ship\n",
+            "directives/build.yaml": """
+                description: Build
+                produces_state:
+                  built: true  # for ship
+            """,
             "directives/ship.yaml": "description: Ship\nrequires_state: {built: true}\n",
             "directives/plan.yaml": "description: Plan\n",
             "paths/release.yaml": RELEASE,
@@ -56,31 +60,36 @@ def steps(shop, path="release"):
         (b"", "utf-16-le", "\n"),
     ],
 )
-def test_edits_keep_the_file_as_it_was_written_and_saved(repo, shop, mark, encoding, ending):
-    def saved(text):
+def test_edits_keep_the_file_as_it_was_written_and_encode(repo, shop, mark, encoding, ending):
+    def encode(text):
         return mark + text.replace("\n", ending).encode(encoding)
 
     file = shop.path / "paths/release.yaml"
-    file.write_bytes(saved(RELEASE))
+    file.write_bytes(encode(RELEASE))
     file.chmod(0o640)
-    head = repo.git("rev-parse", "HEAD")
     write_path(
         shop, "release", description="Ça part", applies_when={"project.ready": True}, confidence=0.5
     )
     assert add_step(shop, "release", 2, "plan", required=False, next_on_failure="build") == "plan"
-    assert file.read_bytes() == saved(
+    assert file.read_bytes() == encode(
         RELEASE.replace("Out the door", "Ça part")
         .replace("020\n", "020\napplies_when: {project.ready: true}\nconfidence: 0.5\n")
         .replace(
             "build\n",
-            "build\n    -   directive: plan\n        required: false\n        next_on_failure: build\n",
+            "build\n    -   directive: plan\n"
+            "        required: false\n"
+            "        next_on_failure: build\n",
         )
     )
     assert stat.S_IMODE(file.stat().st_mode) == 0o640
-    assert (repo.git("rev-parse", "HEAD"), repo.git("status", "--porcelain")) == (
-        head,
-        "M paths/release.yaml",
-    )
+
+
+def test_an_edit_touches_only_the_work_tree(repo, shop):
+    head = repo.git("rev-parse", "HEAD")
+    write_path(shop, "release", confidence=0.5)
+    add_step(shop, "release", 2, "plan")
+    assert repo.git("rev-parse", "HEAD") == head
+    assert repo.git("status", "--porcelain") == "M paths/release.yaml"
     assert repo.git("diff", "--cached") == ""
 
 
@@ -101,9 +110,12 @@ def test_an_edit_that_changes_nothing_does_not_write(shop):
     assert ((shop.path / "paths/release.yaml").stat().st_ino, text(shop)) == (before, RELEASE)
 
 
-def test_a_path_is_built_from_its_ends_and_then_step_by_step(shop, refusal):
+def test_an_unfinished_path_is_refused_unless_it_is_a_draft(shop, refusal):
     assert "draft=True" in refusal(write_path, shop, "new", "plan", "ship").hint
     assert not (shop.path / "paths/new.yaml").exists()
+
+
+def test_a_draft_is_built_up_step_by_step(shop):
     write_path(shop, "new", "plan", "ship", "maintenance", draft=True)
     assert "error[unmet-requirement]" in shop.warnings[0]
     for order, directive in enumerate(["plan", "build", "ship"], 1):
@@ -126,7 +138,7 @@ def test_a_draft_may_point_at_a_step_that_comes_later(shop, refusal):
     assert steps(shop) == ["build", "ship", "rethink"]
 
 
-def test_new_ends_and_repeated_directives_add_steps_and_lose_none(shop):
+def test_a_repeated_directive_gets_a_step_of_its_own(shop):
     write_path(shop, "release", "plan", "plan")
     again = [{"when": "built", "next": "ship"}]
     assert add_step(shop, "release", 3, "plan", allows_branch=True, branches=again) == "plan_3"
@@ -138,9 +150,12 @@ def test_new_ends_and_repeated_directives_add_steps_and_lose_none(shop):
 
 def test_a_contract_is_proved_in_every_path_that_uses_it(shop, refusal):
     error = refusal(write_contract, shop, "build", produces_state={"compiled": True})
-    assert [(one["file"], one["code"]) for one in error.details["diagnostics"]] == [
+    assert [(found["file"], found["code"]) for found in error.details["diagnostics"]] == [
         ("paths/release.yaml", "unmet-requirement")
     ]
+
+
+def test_a_contract_is_written_in_place(shop):
     write_contract(
         shop,
         "build",
@@ -151,11 +166,14 @@ def test_a_contract_is_proved_in_every_path_that_uses_it(shop, refusal):
         'description: Build\nproduces_state:\n  built: true  # for ship\n  version: "1.10"\n'
         "invalidates_state: [shipped]\n"
     )
+
+
+def test_an_empty_value_removes_its_key(shop):
     write_contract(shop, "ship", requires_state={})
     assert text(shop, "directives/ship.yaml") == "description: Ship\n"
 
 
-def test_errors_that_were_there_do_not_block_an_edit_and_can_be_mended(repo, shop):
+def test_errors_that_were_there_do_not_block_an_edit(repo, shop):
     repo.write(
         {
             "directives/broken.yaml": "[",
@@ -227,7 +245,7 @@ def test_an_edit_that_could_not_be_proved_says_so(repo, shop):
         ),
     ],
 )
-def test_a_bad_edit_says_why_and_writes_nothing(repo, shop, refusal, edit, code, said):
+def test_a_bad_edit_is_refused_with_its_cause(repo, shop, refusal, edit, code, said):
     error = refusal(edit, shop)
     assert error.code == code
     assert said in str(error)
@@ -257,21 +275,23 @@ def test_a_file_that_cannot_be_edited_safely_is_left_alone(repo, shop, refusal, 
     assert all(text(shop, name) == content for name, content in files.items() if content)
 
 
-def test_a_link_is_followed_inside_the_repository_and_never_out(repo, shop, tmp_path, refusal):
-    repo.write(
-        {"kept/p.yaml": "steps: [plan]\n", "directives/user/mine.yaml": "description: Mine\n"}
-    )
+def test_a_link_inside_the_repository_is_followed(repo, shop):
+    repo.write({"kept/p.yaml": "steps: [plan]\n"})
     (shop.path / "paths/p.yaml").symlink_to("../kept/p.yaml")
     add_step(shop, "p", None, "build")
     assert (shop.path / "paths/p.yaml").is_symlink()
     assert text(shop, "kept/p.yaml") == "steps: [plan, build]\n"
+
+
+def test_a_link_out_of_the_repository_is_refused(repo, shop, tmp_path, refusal):
+    repo.write({"directives/user/mine.yaml": "description: Mine\n"})
     (tmp_path / "outside").mkdir()
     (shop.path / "paths/user").symlink_to(tmp_path / "outside")
     assert refusal(write_path, shop, "q", "mine").code == "outside-repository"
     assert os.listdir(tmp_path / "outside") == []
 
 
-def test_a_new_path_goes_under_the_root_and_with_the_users_own(bare_repo):
+def test_a_new_path_of_a_users_directive_goes_in_the_users_folder(bare_repo):
     bare_repo.write(
         {
             ".syncd.yaml": "format: 1\nroot: ai\n",
@@ -285,7 +305,7 @@ def test_a_new_path_goes_under_the_root_and_with_the_users_own(bare_repo):
         )
 
 
-def test_a_write_that_fails_leaves_the_old_file_and_no_other(repo, shop, refusal, monkeypatch):
+def test_a_write_that_fails_leaves_the_work_tree_as_it_was(repo, shop, refusal, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 

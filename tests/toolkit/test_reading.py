@@ -17,7 +17,11 @@ def shop(repo, opened):
                 reports_state: {size: {type: [small, large], default: small}}
             """,
             "directives/lint.yaml": "description: Lint\nrequires_state: has.linter\n",
-            "directives/test.yaml": "description: Test\nrequires_state: built\nreports_state: {flaky: boolean}\n",
+            "directives/test.yaml": """
+                description: Test
+                requires_state: built
+                reports_state: {flaky: boolean}
+            """,
             "directives/ship.yaml": "description: Ship\n",
             "paths/release.yaml": """
                 steps:
@@ -44,7 +48,7 @@ def where(step):
 
 
 def test_rows_hold_what_the_sql_tables_do(starter):
-    def stored(row, table):
+    def read_row(row, table):
         (found,) = starter.sql(f"select {', '.join(row)} from {table} where id = ?", [row["id"]])
         in_json = ("applies_when", "invariant", "branch_condition", "waits_for")
         return {
@@ -53,16 +57,14 @@ def test_rows_hold_what_the_sql_tables_do(starter):
         }
 
     for name in ids(starter.sql("select distinct path_id as id from directive_path_steps"), "id"):
-        path, steps = (
-            toolkit.get_directive_path_by_id(starter, name),
-            toolkit.get_steps_for_directive_path(starter, name),
-        )
+        path = toolkit.get_directive_path_by_id(starter, name)
+        steps = toolkit.get_steps_for_directive_path(starter, name)
         assert (
             path
-            == stored(path, "directive_paths")
+            == read_row(path, "directive_paths")
             == toolkit.get_directive_path_by_name(starter, name)
         )
-        assert steps == [stored(step, "directive_path_steps") for step in steps] != []
+        assert steps == [read_row(step, "directive_path_steps") for step in steps] != []
         assert toolkit.get_directive_path_summary(starter, name) == path | {"steps": steps}
 
 
@@ -75,7 +77,7 @@ def test_a_missing_path_is_told_from_a_broken_one(repo, shop, refusal):
     assert refusal(toolkit.get_directive_path_by_name, shop, "release").code == "broken-definition"
 
 
-def test_active_paths_come_best_first(shop, refusal):
+def test_active_paths_come_best_first(shop):
     assert ids(toolkit.get_active_directive_paths(shop, {"urgent": True}), "id") == [
         "hotfix",
         "release",
@@ -84,6 +86,9 @@ def test_active_paths_come_best_first(shop, refusal):
     assert ids(
         toolkit.get_active_directive_paths(shop, {"urgent": "true", "lost": True}), "id"
     ) == ["release"]
+
+
+def test_a_state_with_a_bad_key_is_refused(shop, refusal):
     assert refusal(toolkit.get_active_directive_paths, shop, {"not a key": 1}).code == "bad-key"
 
 
@@ -91,20 +96,29 @@ def test_branch_steps(shop):
     assert ids(toolkit.get_branch_steps_for_directive_path(shop, "release")) == ["build", "quick"]
 
 
-def test_the_next_step_follows_state_and_branches(shop, refusal):
-    def after(order, state=None):
-        return where(toolkit.get_next_step_in_path(shop, "release", order, state=state))
+def test_with_no_state_the_next_step_is_the_plain_route(shop):
+    steps = [toolkit.get_next_step_in_path(shop, "release", order) for order in range(6)]
+    route = [(step, "active") for step in ("build", "lint", "quick", "ship", "ship")]
+    assert list(map(where, steps)) == [*route, None]
 
-    assert [after(order) for order in range(6)] == [
-        *((step, "active") for step in ("build", "lint", "quick", "ship", "ship")),
-        None,
-    ]
-    assert after(1, {}) == ("quick", "active")
-    assert after(1, {"has.linter": True}) == ("lint", "active")
-    assert after(1, {"size": "large"}) == ("soak", "active")
-    assert after(2, {}) == ("quick", "blocked")
-    assert after(3, {"flaky": False}) == ("ship", "waiting")
-    assert refusal(after, 6).code == refusal(after, -1).code == "bad-number"
+
+@pytest.mark.parametrize(
+    ("order", "state", "expected"),
+    [
+        (1, {}, ("quick", "active")),
+        (1, {"has.linter": True}, ("lint", "active")),
+        (1, {"size": "large"}, ("soak", "active")),
+        (2, {}, ("quick", "blocked")),
+        (3, {"flaky": False}, ("ship", "waiting")),
+    ],
+)
+def test_the_next_step_follows_the_state(shop, order, state, expected):
+    assert where(toolkit.get_next_step_in_path(shop, "release", order, state=state)) == expected
+
+
+@pytest.mark.parametrize("order", [-1, 6])
+def test_an_order_outside_the_path_is_refused(shop, refusal, order):
+    assert refusal(toolkit.get_next_step_in_path, shop, "release", order).code == "bad-number"
 
 
 def test_the_fallback_is_where_failure_leads(shop, refusal):
@@ -127,6 +141,9 @@ def test_a_state_is_held_against_what_a_directive_requires(shop):
     assert toolkit.validate_state_for_directive(shop, "test", {"built": True}) is True
     assert toolkit.validate_state_for_directive(shop, "test", {"built": 1}) is False
     assert toolkit.validate_state_for_directive(shop, "build", {}) is True
+
+
+def test_a_state_contract_is_given_whole(shop):
     assert toolkit.get_directive_state_contract(shop, "test") == {
         "directive_name": "test",
         "requires_state": "built",
@@ -160,6 +177,12 @@ def test_what_is_foreseen_is_what_the_walk_then_does(repo, shop, has_daemon):
         assert toolkit.get_next_valid_step_in_path(shop, "p", step) == foreseen
         assert toolkit.validate_step_completion_for_project(shop, "p", step)
     assert toolkit.get_next_valid_step_in_path(shop, "p", "ship") is None
+
+
+def test_a_completed_walk_has_no_next_step(shop):
+    shop.start("release", set={"approved": True}, project="p")
+    shop.done("build", project="p")
+    shop.done("quick", set={"flaky": False}, project="p")
     shop.done("ship", project="p")
     assert toolkit.get_next_valid_step_in_path(shop, "p", "build") is None
     assert toolkit.get_current_directive_path_for_project(shop, "p") is None
@@ -167,7 +190,7 @@ def test_what_is_foreseen_is_what_the_walk_then_does(repo, shop, has_daemon):
     assert not toolkit.validate_step_completion_for_project(shop, "p", "lint")
 
 
-def test_a_failure_leads_back_and_undoes_completion(shop):
+def test_a_failure_undoes_completion_back_to_where_it_leads(shop):
     shop.start("release")
     shop.done("build")
     shop.done("quick", outcome="failure")
@@ -178,16 +201,27 @@ def test_a_failure_leads_back_and_undoes_completion(shop):
     )
 
 
-def test_what_cannot_be_known_is_said(shop, refusal):
+def test_a_project_with_no_walk_has_no_steps(shop, refusal):
     assert refusal(toolkit.get_next_valid_step_in_path, shop, None, "build").code == "no-walk"
     assert toolkit.validate_step_completion_for_project(shop, None, "build") is False
+
+
+def test_a_prediction_warns_of_a_key_that_is_not_reported_yet(shop):
     shop.start("release")
     assert where(toolkit.get_next_valid_step_in_path(shop, None, "quick")) == ("ship", "waiting")
     assert "flaky, which it has yet to report" in shop.warnings[0]
+
+
+def test_a_prediction_refuses_a_bad_report(shop, refusal):
+    shop.start("release")
     assert (
         refusal(toolkit.get_next_valid_step_in_path, shop, None, "quick", report={"flaky": 1}).code
         == "bad-report"
     )
+
+
+def test_a_misspelt_step_is_not_completed(shop):
+    shop.start("release")
     assert toolkit.validate_step_completion_for_project(shop, None, "biuld") is False
     assert "did you mean `build`?" in shop.warnings[0]
 
@@ -199,7 +233,7 @@ def test_a_project_answers_from_the_path_that_it_started(repo, shop):
     assert toolkit.get_next_step_in_path(shop, "release", 1)["step_id"] == "ship"
 
 
-def test_moving_a_project_keeps_its_state_and_can_be_repeated(shop, refusal):
+def test_a_project_stays_put_unless_another_path_applies(shop, refusal):
     toolkit.update_current_path_for_project(shop, "p", "release")
     shop.done("build", project="p")
     toolkit.update_current_path_for_project(shop, "p", "release")
@@ -208,6 +242,11 @@ def test_moving_a_project_keeps_its_state_and_can_be_repeated(shop, refusal):
         == "not-applicable"
     )
     assert shop.next(project="p")["step"] == "quick"
+
+
+def test_moving_a_project_keeps_its_state(shop):
+    toolkit.update_current_path_for_project(shop, "p", "release")
+    shop.done("build", project="p")
     shop.set_state({"urgent": True}, project="p")
     toolkit.update_current_path_for_project(shop, "p", "hotfix")
     assert toolkit.get_current_directive_path_for_project(shop, "p") == "hotfix"

@@ -11,17 +11,27 @@ import pytest
 import syncd
 
 
-def test_methods_return_what_the_commands_print(repo, starter):
+@pytest.mark.parametrize(
+    ("call", "command"),
+    [
+        (lambda repo: repo.next(), "next"),
+        (lambda repo: repo.state(), "state"),
+        (lambda repo: repo.status(), "status"),
+        (lambda repo: repo.list("paths"), "list paths"),
+        (lambda repo: repo.show("write_fix"), "show write_fix"),
+        (lambda repo: repo.find("tests", limit=2), "find tests --limit 2"),
+        (lambda repo: repo.log("fix_bug"), "log fix_bug"),
+        (lambda repo: repo.graph("fix_bug"), "graph fix_bug"),
+        (lambda repo: repo.check(), "check"),
+    ],
+)
+def test_a_method_returns_what_its_command_prints(repo, starter, call, command):
     starter.start("fix_bug")
-    assert starter.next() == repo.syncd("next")
-    assert starter.state() == repo.syncd("state")
-    assert starter.status() == repo.syncd("status")
-    assert starter.list("paths") == repo.syncd("list", "paths")
-    assert starter.show("write_fix") == repo.syncd("show", "write_fix")
-    assert starter.find("tests", limit=2) == repo.syncd("find", "tests", "--limit", 2)
-    assert starter.log("fix_bug") == repo.syncd("log", "fix_bug")
-    assert starter.graph("fix_bug") == repo.syncd("graph", "fix_bug")
-    assert starter.check() == repo.syncd("check")
+    assert call(starter) == repo.syncd(*command.split())
+
+
+def test_a_walk_can_be_stopped(starter):
+    starter.start("fix_bug")
     assert starter.stop()["status"] == "stopped"
 
 

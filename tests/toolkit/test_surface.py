@@ -23,16 +23,16 @@ MEMBERS = [name for name in vars(syncd.Repository) if not name.startswith("_")]
 
 
 def parameters(function):
-    """All but the first, which is the checkout or the repository."""
+    """List all but the first, which is the checkout or the repository."""
     listed = list(inspect.signature(function).parameters.values())[1:]
-    return [one for one in listed if one.name != "as_agent" and not one.name.startswith("_")]
+    return [found for found in listed if found.name != "as_agent" and found.name[0] != "_"]
 
 
-def types_in(hint):
+def find_typed_dicts(hint):
     if is_typeddict(hint):
         yield hint
     for inner in get_type_hints(hint).values() if is_typeddict(hint) else get_args(hint):
-        yield from types_in(inner)
+        yield from find_typed_dicts(inner)
 
 
 def python(code):
@@ -41,16 +41,15 @@ def python(code):
     ).stdout.strip()
 
 
-def test_every_operation_has_a_method_and_every_method_an_operation():
+def test_the_methods_are_exactly_the_public_operations():
     assert sorted(set(MEMBERS) - {"path", "warnings", "close"}) == PUBLIC
 
 
 @pytest.mark.parametrize("name", PUBLIC)
-def test_a_method_takes_and_returns_what_its_operation_does(name):
-    method, operation = getattr(syncd.Repository, name), OPERATIONS[name].load()
-    assert [(one.name, one.default) for one in parameters(method)] == [
-        (one.name, one.default) for one in parameters(operation)
-    ]
+def test_a_method_has_its_operations_signature(name):
+    method = getattr(syncd.Repository, name)
+    operation = OPERATIONS[name].load()
+    assert parameters(method) == parameters(operation)
     assert get_type_hints(method)["return"] == get_type_hints(operation)["return"]
 
 
@@ -62,21 +61,30 @@ def test_a_method_passes_every_argument_on(name):
     assert method.__wrapped__(SimpleNamespace(_caller=recorder), **given) == (name, given)
 
 
-def test_every_function_is_documented_and_its_types_are_exported():
+def list_functions():
+    toolkit = {name: getattr(syncd.toolkit, name) for name in syncd.toolkit.__all__}
+    return toolkit | {name: getattr(syncd.Repository, name) for name in PUBLIC}
+
+
+def test_every_function_is_documented():
     page = read("docs/reference/python.md")
-    functions = {name: getattr(syncd.toolkit, name) for name in syncd.toolkit.__all__}
-    for name, function in (
-        functions | {name: getattr(syncd.Repository, name) for name in PUBLIC}
-    ).items():
-        assert function.__doc__ and re.search(rf"`{name}[`(]", page), name
-        used = {
-            one.__name__ for hint in get_type_hints(function).values() for one in types_in(hint)
-        }
-        assert used <= set(syncd.types.__all__), name
-    for name, function in functions.items():
-        positional = [
-            one.name for one in parameters(function) if one.kind is one.POSITIONAL_OR_KEYWORD
-        ]
+    for name, function in list_functions().items():
+        assert function.__doc__, name
+        assert re.search(rf"`{name}[`(]", page), name
+
+
+def test_every_functions_types_are_exported():
+    for name, function in list_functions().items():
+        for hint in get_type_hints(function).values():
+            used = {kind.__name__ for kind in find_typed_dicts(hint)}
+            assert used <= set(syncd.types.__all__), name
+
+
+def test_the_page_has_the_toolkits_positional_parameters():
+    page = read("docs/reference/python.md")
+    for name in syncd.toolkit.__all__:
+        listed = parameters(getattr(syncd.toolkit, name))
+        positional = [found.name for found in listed if found.kind is found.POSITIONAL_OR_KEYWORD]
         assert f"`{name}({', '.join(positional)})`" in page
 
 
@@ -87,11 +95,13 @@ def test_importing_syncd_imports_nothing_else():
     )
 
 
-def test_everything_is_there_after_a_bare_import_and_nothing_heavy_is():
+def test_everything_but_heavy_libraries_is_there_after_a_bare_import():
     code = """if True:
         import sys, syncd
-        print(syncd.toolkit.get_fallback_step.__name__, syncd.types.Position.__name__, syncd.open.__name__)
-        print(hasattr(syncd, "absent"), {"pygit2", "yaml", "jsonschema", "click"} & set(sys.modules))"""
+        print(syncd.toolkit.get_fallback_step.__name__, end=" ")
+        print(syncd.types.Position.__name__, syncd.open.__name__)
+        heavy = {"pygit2", "yaml", "jsonschema", "click"}
+        print(hasattr(syncd, "absent"), heavy & set(sys.modules))"""
     assert python(code) == "get_fallback_step Position open\nFalse set()"
 
 
@@ -102,10 +112,12 @@ def test_a_type_checker_sees_through_the_lazy_names(tmp_path):
         "    position: syncd.types.Position = repo.next()\n"
         "    wrong: int = syncd.toolkit.get_steps_for_directive_path(repo, 'p')[0]['step_id']\n"
         "    syncd.opne\n"
+        "    repo.start('p', refresh='yes')\n"
     )
     command = [sys.executable, "-m", "mypy", "--strict", tmp_path / "user.py"]
     said = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True).stdout
     assert re.findall(r"user.py:(\d): error: .*\[(.*)\]", said) == [
         ("4", "assignment"),
         ("5", "attr-defined"),
+        ("6", "arg-type"),
     ], said
