@@ -78,7 +78,7 @@ def test_holds_agrees_with_the_toolkit(walked):
 
 
 def test_the_manuals_equivalents_give_the_right_answers(walked):
-    queries = re.findall(r"\| `(select .*)` \|", read("docs/sql.md"))
+    queries = re.findall(r"\| `(select .*)` \|", read("docs/reference/sql.md"))
     applying, can_run, is_completed, fallback, current = queries
     assert {"fix_bug", TASKS} <= set(column(walked, applying, '{"project.initialized": true}'))
     assert TASKS not in column(walked, applying, "{}")

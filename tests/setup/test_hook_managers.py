@@ -11,7 +11,7 @@ import pytest
 from syncd.setup.git_hooks.scripts import HOOKS
 from tests.repos import PROJECT, Repo
 
-MANUAL = (PROJECT / "docs/hooks.md").read_text("utf-8")
+MANUAL = (PROJECT / "docs/guides/hook-managers.md").read_text("utf-8")
 
 
 @pytest.fixture

@@ -60,7 +60,7 @@ def steps(shop, path="release"):
         (b"", "utf-16-le", "\n"),
     ],
 )
-def test_edits_keep_the_file_as_it_was_written_and_encode(repo, shop, mark, encoding, ending):
+def test_edits_keep_the_file_as_it_was_saved(repo, shop, mark, encoding, ending):
     def encode(text):
         return mark + text.replace("\n", ending).encode(encoding)
 

@@ -211,5 +211,5 @@ def _show_value(value: object) -> str:
 
 def _quote_description(node: _Node) -> str:
     """Return the schema's own description of a value, in the form of a hint."""
-    text: str = node.get("description", "See docs/formats.md.")
+    text: str = node.get("description", "See docs/reference/formats.md.")
     return text[0].lower() + text[1:].rstrip(".")
