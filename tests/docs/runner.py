@@ -29,7 +29,7 @@ _EXIT = re.compile(r"^\[exit (\d+)\]\s*\Z", re.MULTILINE)
 _VARYING = re.compile(
     r"""
       \d{4}-\d\d-\d\d (?: [T\ ] \d\d:\d\d [:\d.]* Z? )?     # A date or a time
-    | (?<=records/) [\d/-]+ | (?<=blobs/) \w\w/             # A folder of records
+    | (?<=records/) [\d/-]{17} | (?<=blobs/) \w\w/          # A folder of records
     | \b (?=[a-z]*\d) [0-9a-z]{7,} \b | \b [a-f]{7,} \b     # An id
     | (?<=\() [a-z]{10} (?=\))                              # An evaluation's, if it has no digit
     """,
