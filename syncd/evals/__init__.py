@@ -1,1 +1,15 @@
-"""Plans and runs suites, and records their results."""
+"""Plans and runs suites, and records their results.
+
+`syncd eval` passes through these modules in order:
+
+    run.py         the operations: which suites, at which revision
+    suite.py       a suite and its cases, with the hashes that say when a result is stale
+    iteration.py   evaluates one suite, by the steps below
+    plan.py        which iteration it is at, and which attempts that lacks
+    jobs.py        the least work that would make them
+    pool.py        runs the jobs side by side, and sends out a stream of events (events.py)
+    attempt.py     one job: a subject (subjects/) makes an output, and syncd.grading grades it
+    recorder.py    commits what the events carry
+
+logbook/ answers questions about past results. subjects/ says how to add a kind of subject.
+"""

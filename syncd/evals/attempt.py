@@ -1,131 +1,190 @@
-"""Does one job: makes an output unless there is one, grades it, and hands over each thing that is worth keeping."""
+"""Does one job: has the subject make an output unless there is one, and grades it."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from syncd.base.wording import some
 from syncd.effects.models import Model
 from syncd.effects.runtime import EffectError, Runtime
-from syncd.evals.plan import FACTS, Job
+from syncd.effects.secrets import Masker
+from syncd.evals.case import NO_INSTRUCTIONS, Case, Instructions
+from syncd.evals.events import AttemptEnded, Event, OutputMade
+from syncd.evals.jobs import Job, Output, read_usage
+from syncd.evals.plan import Target
 from syncd.evals.scratch import Scratch
 from syncd.evals.source_tree import SourceTree
-from syncd.evals.subjects import Made, generate
-from syncd.evals.suite import Case, Slot, Suite
-from syncd.grading.grade import Result, Work, errored, grade
-from syncd.storage.records.transcripts import encode_transcript, reference_to
+from syncd.evals.subjects.protocol import Request
+from syncd.evals.suite import Suite
+from syncd.grading.criteria import Criterion
+from syncd.grading.grade import Material, build_error_verdict, grade_assertion
+from syncd.storage.records.eval_records import AssertionVerdict, AttemptRecord
+from syncd.storage.records.record import Stored
+from syncd.storage.records.transcripts import encode_transcript, make_reference
 
-Fields = dict[str, Any]
+_Value = TypeVar("_Value", bound=Stored)
 
 
 class SuiteContext(NamedTuple):
     """What all the jobs of a suite share."""
 
-    world: Runtime
+    runtime: Runtime
     suite: Suite
-    subject: Model | None
+    iteration_id: str
+    subject_model: Model | None
     judge: Model | None
-    root: SourceTree
-    keep_transcript: Callable[[str, bytes], None]
-    keep_attempt: Callable[[Fields], None]
+    tree: SourceTree
+    draft_header: Callable[[], dict[str, Any]]  # Of a new attempt's record.
+    emit: Callable[[Event], None]
 
 
 class AttemptRunner:
-    def __init__(self, bench: SuiteContext, job: Job) -> None:
-        self._bench = bench
+    """Runs one job, and emits each thing that is worth keeping as soon as it exists."""
+
+    def __init__(self, context: SuiteContext, job: Job) -> None:
+        self._context = context
         self._job = job
-        self._kept = job.kept
+        self._mask = context.runtime.mask
+        self._output = job.output
         self._verdicts = dict(job.verdicts)
-        self._waiting = list({slot.grading: (case, slot) for case, slot in job.targets}.values())
+        # The output as it was made, and with its secrets masked. Only the second is ever stored.
+        self._transcript = job.transcript
+        self._masked = job.transcript
+        # Targets with the same grading hash are filled by one attempt.
+        self._unrecorded = list({target.slot.grading: target for target in job.targets}.values())
 
     def run(self) -> bool:
-        """False after an error that other jobs may meet too. A fatal one is recorded, and then raised."""
-        bench, (case, slot) = self._bench, self._waiting[0]
+        """Run the job. Return False after an error that other jobs may meet too.
+
+        A fatal error is recorded, and then raised.
+        """
         try:
-            with Scratch(bench.suite, case, bench.root, slot.baseline) as scratch:
-                made, masked = (
-                    (self._job.made, self._job.made)
-                    if self._kept
-                    else self._generate(case, slot, scratch)
-                )
-                self._grade(case, made, masked, scratch)
-            for other, _ in self._waiting[1:]:
-                with Scratch(bench.suite, other, bench.root, slot.baseline) as scratch:
-                    self._grade(other, made, masked, scratch)
+            self._make_and_grade()
         except OSError as error:
-            self._finish(f"{error.strerror or error}: {error.filename}")
+            self._end_attempts(f"{error.strerror or error}: {error.filename}")
             return False
         except EffectError as error:
-            self._finish(bench.world.mask(str(error)))
+            self._end_attempts(self._mask(str(error)))
             if error.is_fatal:
                 raise
-            return self._job.lacks_files
-        return self._finish("it was not graded")
+            return self._job.lacks_files  # That error is this case's alone.
+        records = self._end_attempts("it was not graded")
+        return not any(record.has_error for record in records)
 
     def salvage(self) -> None:
-        """After an interruption: keeps the verdicts that were paid for."""
-        if any(
-            "judge" in result
-            for key, result in list(self._verdicts.items())
-            if key not in self._job.verdicts
-        ):
-            self._finish("the run was interrupted")
+        """Keep the verdicts that were paid for, after an interruption."""
+        verdicts = self._verdicts.copy()  # The job's own thread may still be adding to them.
+        new_keys = verdicts.keys() - self._job.verdicts.keys()
+        if any(verdicts[key].judge is not None for key in new_keys):
+            self._end_attempts("the run was interrupted")
 
-    def _generate(self, case: Case, slot: Slot, scratch: Scratch) -> tuple[Made, Made]:
-        bench = self._bench
-        made = generate(bench.world, bench.suite, bench.subject, case, slot.baseline, scratch)
-        bench.root.require_unchanged(scratch.root_used)
-        masked = bench.world.mask.throughout(made)
-        if any(masked.get(key) != made.get(key) for key in ("output", "files")):
-            masked["masked"] = True
-        about = {
-            "suite": bench.suite.name,
-            "case": case.id,
-            "subject": bench.world.mask(bench.suite.subject_label),
-        }
-        name, file, content = encode_transcript(
-            self._job.key, about | {"baseline": slot.baseline} | masked
+    def _make_and_grade(self) -> None:
+        first, *others = self._unrecorded
+        suite = self._context.suite
+        instructions = NO_INSTRUCTIONS if first.slot.baseline else suite.instructions
+        with Scratch(first.case, instructions, self._context.tree) as scratch:
+            if self._output is None:
+                self._make_output(first, instructions, scratch)
+            self._grade_case(first.case, scratch)
+        for target in others:
+            with Scratch(target.case, instructions, self._context.tree) as scratch:
+                self._grade_case(target.case, scratch)
+
+    def _make_output(self, target: Target, instructions: Instructions, scratch: Scratch) -> None:
+        context = self._context
+        subject = context.suite.subject
+        case = target.case
+        if case.missing:
+            message = f"the repository has no {some(case.missing, 3)}"
+            raise EffectError(message, "add it, or take it out of `files`")
+        request = Request(case, instructions.text, scratch, context.runtime, context.subject_model)
+        transcript = subject.run(request)
+        scratch.require_unchanged_sources()
+
+        masked = _mask_value(self._mask, transcript)
+        masked = masked.replace(
+            suite=context.suite.name,
+            case=case.id,
+            subject=self._mask(subject.label),
+            baseline=target.slot.baseline,
+            masked=masked.output != transcript.output or masked.files != transcript.files,
         )
-        bench.keep_transcript(file, content)
-        self._kept = {"output": name, "transcript": reference_to(file)} | {
-            key: made.get(key) for key in FACTS
-        }
-        return made, masked
+        stored = encode_transcript(self._job.transcript_key, masked)
+        context.emit(OutputMade(context.suite.name, stored))
+        self._transcript = transcript
+        self._masked = masked
+        self._output = Output(stored.id, make_reference(stored.file), read_usage(transcript))
 
-    def _grade(self, case: Case, made: Made | None, masked: Made | None, scratch: Scratch) -> None:
-        if made is None or masked is None:
-            return
-        bench = self._bench
-        context = {
+    def _grade_case(self, case: Case, scratch: Scratch) -> None:
+        transcript = self._transcript
+        if transcript is None or self._masked is None:
+            return  # The output has every verdict already.
+        for_judge = {
             "task": case.document.get("prompt"),
             "expected": case.document.get("expected_output"),
         }
-        work = Work(made, masked, bench.world.mask.throughout(context), lambda: scratch.place(made))
-        # Commands share the folder, so if one must run they all do.
-        needs_folder = any(
-            one.needs_folder and one.key not in self._verdicts for one in case.criteria
+        material = Material(
+            transcript=transcript,
+            masked=self._masked,
+            context=self._mask.throughout(for_judge),
+            place=lambda: scratch.prepare_for_grading(transcript),
         )
+        # Commands share the folder, so if one must run they all do.
+        uses_folder = any(
+            criterion.needs_folder and criterion.key not in self._verdicts
+            for criterion in case.criteria
+        )
+        context = self._context
         for criterion in case.criteria:
-            if criterion.key not in self._verdicts or (needs_folder and criterion.needs_folder):
-                result = grade(bench.world, bench.judge, criterion, work)
+            if criterion.key not in self._verdicts or (uses_folder and criterion.needs_folder):
+                verdict = grade_assertion(context.runtime, context.judge, criterion, material)
                 if criterion.needs_folder:
-                    bench.root.require_unchanged(scratch.root_used)
-                self._verdicts.setdefault(criterion.key, result)
+                    scratch.require_unchanged_sources()
+                self._verdicts.setdefault(criterion.key, verdict)
 
-    def _finish(self, why_not: str) -> bool:
-        waiting, self._waiting = self._waiting, []
-        is_sound = True
-        for case, slot in waiting:
-            results: list[Result] = [
-                (self._verdicts.get(one.key) or errored(one, why_not)) | {"text": one.text}
-                for one in (case.criteria if self._kept else ())
-            ]
-            made = self._kept or {"output": None, "transcript": None, "error": why_not}
-            hashes = {
-                "generation": slot.generation,
-                "grading": slot.grading,
-                "round": self._job.round,
-            }
-            self._bench.keep_attempt(
-                {"case": case.id, **hashes, "error": None, **made, "results": results}
-            )
-            is_sound &= all(result["status"] != "error" for result in results)
-        return is_sound
+    def _end_attempts(self, why_unfinished: str) -> list[AttemptRecord]:
+        """Emit a record for each target that has none yet, and return those records."""
+        targets = self._unrecorded
+        self._unrecorded = []
+        records = [self._build_record(target, why_unfinished) for target in targets]
+        for record in records:
+            self._context.emit(AttemptEnded(record.suite, record))
+        return records
+
+    def _build_record(self, target: Target, why_unfinished: str) -> AttemptRecord:
+        record = AttemptRecord(
+            **self._context.draft_header(),
+            suite=self._context.suite.name,
+            iteration=self._context.iteration_id,
+            case=target.case.id,
+            generation=target.slot.generation,
+            grading=target.slot.grading,
+            round=self._job.round,
+            error=None,
+            output=None,
+            transcript=None,
+            results=[],
+        )
+        output = self._output
+        if output is None:
+            return record.replace(error=self._mask.throughout(why_unfinished))
+        criteria = target.case.criteria
+        return record.replace(
+            output=output.id,
+            transcript=output.transcript,
+            results=[self._finalize_verdict(criterion, why_unfinished) for criterion in criteria],
+            **output.usage._asdict(),
+        )
+
+    def _finalize_verdict(self, criterion: Criterion, why_unfinished: str) -> AssertionVerdict:
+        verdict = self._verdicts.get(criterion.key)
+        if verdict is None:
+            verdict = build_error_verdict(criterion, why_unfinished)
+        # A verdict that is reused may have been given under other words.
+        return _mask_value(self._mask, verdict.replace(text=criterion.text))
+
+
+def _mask_value(mask: Masker, value: _Value) -> _Value:
+    """Return the value with secrets masked in all its text."""
+    stored = value.to_json()
+    masked = mask.throughout(stored)
+    return value if masked == stored else value.from_json(masked)

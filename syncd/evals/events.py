@@ -4,7 +4,11 @@ A listener is called on the thread that started the eval, and ignores the events
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from syncd.storage.records.eval_records import AttemptRecord
+    from syncd.storage.records.transcripts import TranscriptFile
 
 
 class Waiting(NamedTuple):
@@ -13,17 +17,45 @@ class Waiting(NamedTuple):
     suite: str
 
 
+class OutputMade(NamedTuple):
+    """The subject answered a case. Secrets are masked in the transcript."""
+
+    suite: str
+    transcript: "TranscriptFile"
+
+
+class AttemptEnded(NamedTuple):
+    """An attempt has its verdicts, or an error. It comes after the `OutputMade` that it names."""
+
+    suite: str
+    record: "AttemptRecord"
+
+
 class Progress(NamedTuple):
-    """So many of the suite's jobs are done. The same count may be sent more than once."""
+    """So many of the suite's jobs are done.
+
+    It ends each burst of other events, and also comes several times a second while there are none.
+    """
 
     suite: str
     done: int
     total: int
 
 
-Event = Waiting | Progress
+Event = Waiting | OutputMade | AttemptEnded | Progress
 Listener = Callable[[Event], None]
 
 
 def ignore_event(event: Event) -> None:
     """The listener of an eval that no one watches."""
+
+
+def adapt_progress(progress: Callable[..., None] | None, listener: Listener) -> Listener:  # SHIM
+    def listen(event: Event) -> None:
+        if progress and isinstance(event, Waiting):
+            progress(event.suite, None, None)
+        elif progress and isinstance(event, Progress):
+            progress(*event)
+        listener(event)
+
+    return listen

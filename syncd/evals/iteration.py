@@ -1,8 +1,10 @@
-"""Evaluates one suite: plans it, opens its iteration, runs what is stale and compares it with the one before."""
+"""Evaluates one suite: plans it, opens its iteration, runs what is stale, and compares."""
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
@@ -10,46 +12,41 @@ from filelock import FileLock, Timeout
 from syncd.base.canonical import digest
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.base.replies.evals import Iteration, SuiteResult
+from syncd.base.hints import Call, Hint
+from syncd.base.replies.evals import Iteration, Planned, SuiteResult
 from syncd.base.wording import counted
-from syncd.core.definitions.source import under
 from syncd.core.engine.scores.compare import compare_runs
 from syncd.effects.runtime import EffectError, Runtime
 from syncd.effects.trust import Grant
-from syncd.evals.plan import Job, Plan, Shard, jobs_of, plan
-from syncd.evals.pool import Runner
-from syncd.evals.recorder import ResultRecorder
+from syncd.evals.events import Listener, Waiting, ignore_event
+from syncd.evals.jobs import Job, build_jobs
+from syncd.evals.lineage import Origin, is_committed
+from syncd.evals.plan import ALL_CASES, Plan, Shard, make_plan
+from syncd.evals.pool import JobPool
+from syncd.evals.recorder import RecordingListener, ResultRecorder
+from syncd.evals.snapshot import take_snapshot
 from syncd.evals.source_tree import SourceTree
-from syncd.evals.stale_reasons import reasons
+from syncd.evals.stale_reasons import explain_stale_cases
 from syncd.evals.suite import Suite
-from syncd.storage.records.eval_records import case_entry, encode_suite_snapshot
+from syncd.storage.index.evals.queries import Logbook
+from syncd.storage.records.eval_records import IterationRecord
 
-# The suite, the jobs done and the jobs in all. None for both means that it waits for another run.
-Progress = Callable[[str, int | None, int | None], None]
-
-
-class Origin(NamedTuple):
-    version: str | None
-    parent: str | None
-    replaced: str | None = (
-        None  # that of the commit before, if the content was first measured on top of another
-    )
-    has_come_back: bool = False  # as by a revert
+_DEFAULT_MAX_CALLS = 200
 
 
 class Options(NamedTuple):
     force: bool = False
     dry_run: bool = False
-    shard: Shard = (1, 1)
+    shard: Shard = ALL_CASES
     note: str | None = None
     concurrency: int | None = None
     is_hook: bool = False
-    progress: Progress = lambda *_: None
+    listener: Listener = ignore_event
 
 
-def empty_result(name: str) -> SuiteResult:
+def build_empty_result(suite: str) -> SuiteResult:
     return SuiteResult(
-        suite=name,
+        suite=suite,
         stale=[],
         carried_over=0,
         calls=0,
@@ -60,199 +57,199 @@ def empty_result(name: str) -> SuiteResult:
     )
 
 
-def iterate(
-    world: Runtime,
-    desk: ResultRecorder,
-    suite: Suite,
-    origin: Origin,
-    options: Options,
-    result: SuiteResult,
-) -> None:
-    """Fills the result in as far as it gets. Raises Refusal for what keeps the suite from running."""
-    if options.dry_run:
-        planned, _ = _prepare(world, desk, suite, options, result)
-        if not planned.existing:
-            desk.require_unredacted(digest(_snapshot(world, planned._replace(rounds={}))))
-        return
-    # Two runs at once, such as those of two quick commits, would pay for the same calls.
-    file = desk.location.of_clone("evals", f"{suite.name}.{options.shard[0]}.lock")
-    os.makedirs(os.path.dirname(file), exist_ok=True)
-    lock = FileLock(file)
-    files = [
-        *suite.files(),
-        *(
-            under(one["skill"], name)
-            for one in suite.directives.values()
-            for name in one.get("skill_files", ())
-        ),
-    ]
-    commit = None if suite.library.is_work_tree else suite.library.commit
-    with SourceTree(desk.location, commit, commit == desk.head.commit, files) as root:
+class SuiteEvaluation:
+    """One eval of one suite. `result` is filled in as far as it gets, also after an error."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        recorder: ResultRecorder,
+        suite: Suite,
+        origin: Origin,
+        options: Options,
+    ) -> None:
+        self.result = build_empty_result(suite.name)
+        self._runtime = runtime
+        self._recorder = recorder
+        self._suite = suite
+        self._origin = origin
+        self._options = options
+
+    def run(self) -> None:
+        """Evaluate the suite. Raises Refusal for what keeps it from running."""
+        if self._options.dry_run:
+            plan, _ = self._plan_jobs()
+            if not plan.existing:
+                self._recorder.require_unredacted(self._hash_unforced_snapshot())
+            return
+        with self._open_source_tree() as tree, self._lock_suite():
+            try:
+                self._run_stale_cases(tree)
+            except EffectError as error:
+                message = self._runtime.mask(error.message)
+                raise Refusal(Code.EVAL_FAILED, message, error.hint) from None
+
+    def _open_source_tree(self) -> SourceTree:
+        suite = self._suite
+        files = [*suite.files(), *(skill.file for skill in suite.instructions.skill_files)]
+        commit = None if suite.revision.is_work_tree else suite.revision.commit
+        is_head = commit == self._recorder.head.commit
+        return SourceTree(self._recorder.location, commit, is_head, files)
+
+    @contextmanager
+    def _lock_suite(self) -> Iterator[None]:
+        # Two runs at once, such as those of two quick commits, would pay for the same calls.
+        name = f"{self._suite.name}.{self._options.shard.number}.lock"
+        file = self._recorder.location.of_clone("evals", name)
+        os.makedirs(os.path.dirname(file), exist_ok=True)
+        lock = FileLock(file)
         try:
             lock.acquire(timeout=0)
         except Timeout:
-            options.progress(suite.name, None, None)
+            self._options.listener(Waiting(self._suite.name))
             lock.acquire()
         try:
-            _run(world, desk, suite, origin, options, result, root)
-        except EffectError as error:
-            raise Refusal(Code.EVAL_FAILED, world.mask(error.message), error.hint) from None
+            yield
         finally:
             lock.release()
 
+    def _run_stale_cases(self, tree: SourceTree) -> None:
+        plan, jobs = self._plan_jobs()
+        # The pool comes first, so that a missing API key is found before anything is recorded.
+        draft_header = partial(self._recorder.draft_header, "attempt", self._suite.revision.commit)
+        pool = JobPool(self._runtime, plan, jobs, tree, draft_header, self._options.concurrency)
+        if plan.existing:
+            self._amend_iteration(plan, plan.existing)
+        else:
+            self._open_iteration(plan)
+        try:
+            if jobs:
+                pool.run([RecordingListener(self._recorder), self._options.listener])
+        finally:
+            self._report_results(plan)
 
-def _run(
-    world: Runtime,
-    desk: ResultRecorder,
-    suite: Suite,
-    origin: Origin,
-    options: Options,
-    result: SuiteResult,
-    root: SourceTree,
-) -> None:
-    planned, jobs = _prepare(world, desk, suite, options, result)
-    runner = Runner(world, desk, planned, jobs, root, options.concurrency) if jobs else None
-    _open(world, desk, planned, origin, options)
-    try:
-        if runner:
-            runner.run(lambda done, total: options.progress(suite.name, done, total))
-    finally:
-        if iteration := desk.logbook().iteration(planned.id):
-            _report(
-                desk, iteration, None if planned.is_forced else origin.replaced, options, result
-            )
+    def _plan_jobs(self) -> tuple[Plan, list[Job]]:
+        """Work out what to run, and say so in the result. Raises Refusal if it may not run."""
+        suite = self._suite
+        logbook = self._recorder.open_logbook()
+        plan = make_plan(suite, logbook, force=self._options.force, shard=self._options.shard)
+        jobs = []
+        if plan.stale:
+            jobs = build_jobs(plan, logbook, self._recorder.open_transcripts())
+            self.result["stale"] = self._explain_jobs(plan, jobs, logbook)
+        self.result["carried_over"] = len(plan.cases) - len(self.result["stale"])
+        self.result["calls"] = sum(job.count_calls(suite.subject) for job in jobs)
+        if self._options.dry_run:
+            self.result["iteration"] = plan.existing
 
+        if jobs:
+            _require_judge(suite)
+        if self._options.is_hook:
+            _require_within_max_calls(suite, self.result["calls"])
+        self._runtime.trust.require(*_list_needed_grants(suite, jobs))
+        return plan, jobs
 
-def _prepare(
-    world: Runtime, desk: ResultRecorder, suite: Suite, options: Options, result: SuiteResult
-) -> tuple[Plan, list[Job]]:
-    logbook = desk.logbook()
-    planned = plan(suite, logbook, options.force, options.shard)
-    jobs = jobs_of(planned, logbook, desk.transcripts()) if planned.stale else []
-    if jobs:
-        others = [one for one in logbook.iterations(suite.name) if one["id"] != planned.id]
-        last = desk.snapshot(others[-1]["id"]) if others else None
-        result["stale"] = reasons(planned, jobs, last, json.loads(_snapshot(world, planned)))
-    result["carried_over"] = len(planned.cases) - len(result["stale"])
-    result["calls"] = sum(job.calls(suite) for job in jobs)
-    if options.dry_run:
-        result["iteration"] = planned.existing
-    if suite.is_judged and suite.judge is None and jobs:
-        hint = "add `judge: NAME` to .syncd.yaml, naming one of its `models`"
-        raise Refusal(
-            Code.NO_JUDGE,
-            f"the suite {suite.name} has assertions for a judge, and there is none",
-            hint,
-        )
-    if options.is_hook and result["calls"] > (most := suite.document.get("max_calls", 200)):
-        message = (
-            f"{suite.name} needs {counted(result['calls'], 'call')}, and its max_calls is {most:,}"
-        )
-        raise Refusal(
-            Code.TOO_MANY_CALLS,
-            message,
-            f"run `syncd eval {suite.name}` yourself, or raise max_calls",
-        )
-    world.trust.require(*_grants(suite, jobs))
-    return planned, jobs
+    def _explain_jobs(self, plan: Plan, jobs: Sequence[Job], logbook: Logbook) -> list[Planned]:
+        iterations = logbook.iterations(self._suite.name)
+        other_ids = [other["id"] for other in iterations if other["id"] != plan.iteration_id]
+        previous = self._recorder.load_snapshot(other_ids[-1]) if other_ids else None
+        current = json.loads(take_snapshot(self._suite, plan.rounds, self._runtime.mask))
+        return explain_stale_cases(plan, jobs, previous, current)
 
+    def _open_iteration(self, plan: Plan) -> None:
+        """Record a new iteration, with its snapshot."""
+        snapshot = take_snapshot(self._suite, plan.rounds, self._runtime.mask)
+        unforced = self._hash_unforced_snapshot() if any(plan.rounds.values()) else None
+        self._recorder.require_unredacted(unforced or digest(snapshot))
 
-def _grants(suite: Suite, jobs: list[Job]) -> list[Grant]:
-    wanted = [suite.subject_grant] if any(job.kept is None for job in jobs) else []
-    for job in jobs:
-        ungraded = job.ungraded()
-        wanted += (
-            [suite.judge.grant] if suite.judge and any(one.is_judged for one in ungraded) else []
-        )
-        if any(one.needs_folder for one in ungraded):
-            wanted += (criterion.command for case, _ in job.targets for criterion in case.criteria)
-    return [grant for grant in wanted if grant]
+        parent = self._origin.parent
+        if plan.is_forced:
+            same_content = self._recorder.open_logbook().find_latest(self._suite.content)
+            if same_content:
+                parent = same_content["id"]
+        record = self._draft_iteration(plan, digest(snapshot), self._mask_note())
+        record = record.replace(unforced_snapshot=unforced, parent=parent)
+        self._recorder.commit(_describe_iteration(plan), [record], blobs=[snapshot])
 
-
-def _open(
-    world: Runtime, desk: ResultRecorder, planned: Plan, origin: Origin, options: Options
-) -> None:
-    """Records the iteration if it is new, or if there is now a note or a commit to add to it."""
-    existing, note = planned.existing, options.note and world.mask(options.note)
-    if existing:
+    def _amend_iteration(self, plan: Plan, existing: Iteration) -> None:
+        """Record the iteration again, if there is a commit or a person's note to add to it."""
+        is_hook = self._options.is_hook
+        note = self._mask_note()
         # A hook's note is only the commit's subject, and must not replace a person's.
-        note = (
-            None if note == existing["notes"] or (options.is_hook and existing["notes"]) else note
+        if note == existing["notes"] or (is_hook and existing["notes"]):
+            note = None
+        was_committed = is_committed(existing["skill_version"])
+        adds_commit = is_committed(self._origin.version) and not was_committed
+        if adds_commit or (note and not is_hook):
+            snapshot = self._recorder.open_logbook().snapshot_name(plan.iteration_id)
+            record = self._draft_iteration(plan, snapshot, note)
+            self._recorder.commit(_describe_iteration(plan), [record])
+
+    def _draft_iteration(self, plan: Plan, snapshot: str, note: str | None) -> IterationRecord:
+        return IterationRecord(
+            **self._recorder.draft_header("iteration", self._suite.revision.commit),
+            suite=self._suite.name,
+            iteration=plan.iteration_id,
+            content=self._suite.content,
+            snapshot=snapshot,
+            version=self._origin.version,
+            note=note,
         )
-        is_now_committed = _is_commit(origin.version) and not _is_commit(existing["skill_version"])
-        if not is_now_committed and (options.is_hook or not note):
+
+    def _mask_note(self) -> str | None:
+        note = self._options.note
+        return self._runtime.mask(note) if note else None
+
+    def _hash_unforced_snapshot(self) -> str:
+        return digest(take_snapshot(self._suite, {}, self._runtime.mask))
+
+    def _report_results(self, plan: Plan) -> None:
+        logbook = self._recorder.open_logbook()
+        iteration = logbook.find_iteration(plan.iteration_id)
+        if iteration is None:
             return
-    blobs = [] if existing else [_snapshot(world, planned)]
-    suite = planned.suite
-    record = desk.draft("iteration", suite.library.commit) | {
-        "suite": suite.name,
-        "iteration": planned.id,
-        "content": suite.content,
-        "snapshot": digest(blobs[0]) if blobs else desk.logbook().snapshot_name(planned.id),
-        "version": origin.version,
-    }
-    parent = desk.logbook().current(suite.content) if planned.is_forced else None
-    if blobs:
-        unforced = (
-            digest(_snapshot(world, planned._replace(rounds={})))
-            if any(planned.rounds.values())
-            else None
-        )
-        desk.require_unredacted(unforced or digest(blobs[0]))
-        record |= {"unforced_snapshot": unforced} if unforced else {}
-    if not existing and (name := parent["id"] if parent else origin.parent):
-        record["parent"] = name
-    desk.record(
-        f"{suite.name}: iteration {planned.id[:8]}",
-        [record | ({"note": note} if note else {})],
-        blobs,
-    )
+        runs = logbook.runs(iteration["id"])
+        self.result["iteration"] = iteration
+        self.result["runs"] = runs
+
+        replaced = None if plan.is_forced else self._origin.replaced
+        is_old_news = self._options.is_hook and not self.result["stale"] and not replaced
+        if is_old_news or not iteration["complete"]:
+            return
+        previous = logbook.find_previous(iteration, replaced)
+        if previous:
+            previous_runs = logbook.runs(previous["id"])
+            self.result["comparison"] = compare_runs(previous, previous_runs, iteration, runs)
 
 
-def _is_commit(version: str | None) -> bool:
-    return version is not None and not version.endswith("-dirty")
+def _describe_iteration(plan: Plan) -> str:
+    return f"{plan.suite.name}: iteration {plan.iteration_id[:8]}"
 
 
-def _snapshot(world: Runtime, planned: Plan) -> bytes:
-    suite, mask = planned.suite, world.mask.throughout
-    cases = [
-        case_entry(
-            mask(case.document) | {"id": case.id},
-            case.definition,
-            [
-                {
-                    "baseline": baseline,
-                    "repeat": repeat,
-                    "grading": grading,
-                    "round": planned.rounds.get(grading, ""),
-                }
-                for baseline, repeat, _, grading in case.slots
-            ],
-        )
-        for case in suite.cases
-    ]
-    return encode_suite_snapshot(
-        suite.name,
-        cases,
-        subject=mask(suite.subject_label),
-        judge=suite.judge and suite.judge.label,
-        deterministic=suite.is_deterministic,
-        definitions=mask(suite.definitions()),
-        files=suite.files(),
-    )
+def _require_judge(suite: Suite) -> None:
+    if suite.is_judged and suite.judge is None:
+        message = f"the suite {suite.name} has assertions for a judge, and there is none"
+        hint = "add `judge: NAME` to .syncd.yaml, naming one of its `models`"
+        raise Refusal(Code.NO_JUDGE, message, hint)
 
 
-def _report(
-    desk: ResultRecorder,
-    iteration: Iteration,
-    replaced: str | None,
-    options: Options,
-    result: SuiteResult,
-) -> None:
-    logbook = desk.logbook()
-    result["iteration"], result["runs"] = iteration, logbook.runs(iteration["id"])
-    is_news = result["stale"] or replaced or not options.is_hook
-    if is_news and iteration["complete"] and (before := logbook.before(iteration, replaced)):
-        result["comparison"] = compare_runs(
-            before, logbook.runs(before["id"]), iteration, result["runs"]
-        )
+def _require_within_max_calls(suite: Suite, calls: int) -> None:
+    limit = suite.document.get("max_calls", _DEFAULT_MAX_CALLS)
+    if calls > limit:
+        message = f"{suite.name} needs {counted(calls, 'call')}, and its max_calls is {limit:,}"
+        hint = Hint("run ", Call("eval", suite.name), " yourself, or raise max_calls")
+        raise Refusal(Code.TOO_MANY_CALLS, message, hint)
+
+
+def _list_needed_grants(suite: Suite, jobs: Sequence[Job]) -> list[Grant]:
+    """List the commands and endpoints that these jobs will use."""
+    grants = []
+    if suite.subject.grant and any(job.needs_output for job in jobs):
+        grants.append(suite.subject.grant)
+    for job in jobs:
+        if suite.judge and job.needs_judge:
+            grants.append(suite.judge.grant)
+        # Commands share the folder, so if one must run they all do.
+        if any(criterion.needs_folder for criterion in job.list_ungraded()):
+            grants += [criterion.command for criterion in job.list_criteria() if criterion.command]
+    return grants

@@ -2,66 +2,74 @@
 
 import re
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
 
 from syncd.base.replies.evals import Evaluated, Run, SuiteResult
 
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
-_COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
-_SKIPPED = {
+_COUNTED_TAGS = {
+    "tests": "testcase",
+    "failures": "failure",
+    "errors": "error",
+    "skipped": "skipped",
+}
+_WHY_SKIPPED = {
     "pending": "it has not run",
     "incomplete": "not all its attempts have run",
     "ungraded": "it asserts nothing",
 }
 
 
-def as_junit(result: Evaluated) -> bytes:
-    top = ElementTree.Element("testsuites", name="syncd")
-    for suite in result["suites"]:
-        top.append(_suite(suite))
-    _count(top)
-    ElementTree.indent(top)
-    return bytes(ElementTree.tostring(top, "utf-8", xml_declaration=True)) + b"\n"
+def render_junit(evaluated: Evaluated) -> bytes:
+    root = Element("testsuites", name="syncd")
+    for result in evaluated["suites"]:
+        root.append(_build_suite(result))
+    _set_counts(root)
+    ElementTree.indent(root)
+    return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"
 
 
-def _suite(result: SuiteResult) -> ElementTree.Element:
-    name = result["suite"]
-    element = ElementTree.Element("testsuite", name=_safe(name))
+def _build_suite(result: SuiteResult) -> Element:
+    name = _escape(result["suite"])
+    suite = Element("testsuite", name=name)
     for run in result["runs"]:
-        element.append(_case(name, run))
-    if trouble := result["error"]:
-        whole = ElementTree.SubElement(
-            element, "testcase", name="(the suite)", classname=_safe(name)
-        )
-        _mark(whole, "error", trouble["message"], trouble["hint"])
-    _count(element)
-    return element
+        suite.append(_build_case(name, run))
+    error = result["error"]
+    if error:
+        case = SubElement(suite, "testcase", name="(the suite)", classname=name)
+        _add_outcome(case, "error", error["message"], error["hint"])
+    _set_counts(suite)
+    return suite
 
 
-def _case(suite: str, run: Run) -> ElementTree.Element:
-    seconds = f"{(run['duration_ms'] or 0) / 1000:.3f}"
-    element = ElementTree.Element(
-        "testcase", name=_safe(run["case"]), classname=suite, time=seconds
-    )
+def _build_case(suite: str, run: Run) -> Element:
+    seconds = (run["duration_ms"] or 0) / 1000
+    case = Element("testcase", name=_escape(run["case"]), classname=suite, time=f"{seconds:.3f}")
     if run["status"] == "error":
-        _mark(element, "error", run["error"] or "")
+        _add_outcome(case, "error", run["error"] or "")
     elif run["status"] == "failed":
-        failed = [one for one in run["assertion_results"] if not one["passed"]]
-        detail = "\n".join(f"{one['text']}\n  {one['evidence']}" for one in failed)
-        _mark(element, "failure", "; ".join(one["text"] for one in failed), detail)
+        failed = [result for result in run["assertion_results"] if not result["passed"]]
+        message = "; ".join(result["text"] for result in failed)
+        detail = "\n".join(f"{result['text']}\n  {result['evidence']}" for result in failed)
+        _add_outcome(case, "failure", message, detail)
     elif run["status"] != "passed":
-        _mark(element, "skipped", _SKIPPED[run["status"]])
-    return element
+        _add_outcome(case, "skipped", _WHY_SKIPPED[run["status"]])
+    return case
 
 
-def _mark(case: ElementTree.Element, kind: str, message: str, detail: str = "") -> None:
-    ElementTree.SubElement(case, kind, message=_safe(message)).text = _safe(detail)
+def _add_outcome(case: Element, tag: str, message: str, detail: str = "") -> None:
+    outcome = SubElement(case, tag, message=_escape(message))
+    outcome.text = _escape(detail)
 
 
-def _count(element: ElementTree.Element) -> None:
-    element.set("tests", str(len(element.findall(".//testcase"))))
-    for name, tag in _COUNTED.items():
-        element.set(name, str(len(element.findall(f".//{tag}"))))
+def _set_counts(element: Element) -> None:
+    for attribute, tag in _COUNTED_TAGS.items():
+        element.set(attribute, str(len(element.findall(f".//{tag}"))))
 
 
-def _safe(text: str) -> str:
-    return _NOT_IN_XML.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
+def _escape(text: str) -> str:
+    """Spell out the characters that XML cannot hold in any form."""
+    return _NOT_IN_XML.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+as_junit = render_junit  # RENAMED

@@ -1,8 +1,9 @@
 """Where a suite's content came from, as far as git shows."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-from syncd.evals.iteration import Origin
+from syncd.base.replies.evals import Iteration
 from syncd.evals.load import find_runnable_suite
 from syncd.evals.suite import Suite
 from syncd.repo.checkout import Checkout
@@ -10,40 +11,86 @@ from syncd.repo.revision import Revision
 from syncd.storage.git import program
 from syncd.storage.index.evals.queries import Logbook
 
+_DIRTY = "-dirty"
 
-def origin_of(
-    checkout: Checkout, suite: Suite, logbook: Logbook, revision: Callable[[str], Revision]
+
+class Origin(NamedTuple):
+    """The commit that a suite's content is of, and the ids of the iterations that it follows."""
+
+    # The commit, with -dirty if the suite's own content is not that commit's.
+    version: str | None = None
+    # The iteration that it was made from.
+    parent: str | None = None
+    # The iteration of the commit before, if the content was first measured on top of another.
+    replaced: str | None = None
+    # Whether it is earlier content that is back, as by a revert.
+    has_come_back: bool = False
+
+
+def is_committed(version: str | None) -> bool:
+    return version is not None and not version.endswith(_DIRTY)
+
+
+def trace_origin(
+    checkout: Checkout, suite: Suite, logbook: Logbook, load_revision: Callable[[str], Revision]
 ) -> Origin:
-    """Dirty only if this suite's own content is not that of HEAD."""
-    commit, is_dirty = suite.library.commit, False
+    commit = suite.revision.commit
     if commit is None:
-        return Origin(None, None)
-    if suite.library.is_work_tree:
-        committed = find_runnable_suite(revision(commit), suite.name)
-        is_dirty = not (committed and suite.has_content_of(committed))
-    version, existing = commit + "-dirty" * is_dirty, logbook.current(suite.content)
-    if not existing and is_dirty and (edit := logbook.last_edit_of(suite.name, commit)):
-        return Origin(version, edit["id"])
-    if all(one == existing for one in logbook.iterations(suite.name)):
-        return Origin(version, None)
-    earlier = (
-        commit
-        if is_dirty
-        else program.answer(checkout.location, "rev-parse", "-q", "--verify", f"{commit}^")
-    )
-    was = find_runnable_suite(revision(earlier), suite.name) if earlier else None
-    parent = logbook.current(was.content) if was else None
-    if not (earlier and parent) or parent == existing:
-        return Origin(version, None)
+        return Origin()
+    is_dirty = suite.revision.is_work_tree and _differs_from(suite, load_revision(commit))
+    version = commit + _DIRTY if is_dirty else commit
+
+    existing = logbook.find_latest(suite.content)
+    last_edit = logbook.find_last_edit(suite.name, commit)
+    if is_dirty and last_edit and not existing:
+        return Origin(version, parent=last_edit["id"])
+    if all(iteration == existing for iteration in logbook.iterations(suite.name)):
+        return Origin(version)
+
+    base = commit if is_dirty else _find_parent_commit(checkout, commit)
+    if not base:
+        return Origin(version)
+    parent = find_suite_iteration(load_revision(base), suite.name, logbook)
+    if parent is None or parent == existing:
+        return Origin(version)
     if existing is None:
-        return Origin(version, parent["id"])
-    first, is_older = existing["skill_version"] or "", existing["number"] < parent["number"]
-    if first in (version, f"{earlier}-dirty") and not is_older:
+        return Origin(version, parent=parent["id"])
+    return _trace_measured_content(checkout, logbook, version, existing, base, parent)
+
+
+def find_suite_iteration(revision: Revision, name: str, logbook: Logbook) -> Iteration | None:
+    """Return the latest iteration of a suite as a revision has it."""
+    suite = find_runnable_suite(revision, name)
+    return logbook.find_latest(suite.content) if suite else None
+
+
+def _trace_measured_content(
+    checkout: Checkout,
+    logbook: Logbook,
+    version: str,
+    existing: Iteration,
+    base: str,
+    parent: Iteration,
+) -> Origin:
+    """Trace content that has an iteration already. `parent` is that of the commit `base`."""
+    first_version = existing["skill_version"] or ""
+    edit_of_base = base + _DIRTY
+    is_older = existing["number"] < parent["number"]
+    if first_version in (version, edit_of_base) and not is_older:
         # Once committed, the last of several edits answers for them all.
-        before = None if is_dirty else logbook.before(existing)
-        follows_an_edit = before is not None and before["skill_version"] == f"{earlier}-dirty"
-        return Origin(version, None, parent["id"] if follows_an_edit else None)
-    # A merge or a squash also brings content that was measured elsewhere, but not from this line's own past.
-    first = first.removesuffix("-dirty")
-    has_come_back = is_older or checkout.store.contains(earlier, first)
-    return Origin(version, parent["id"], parent["id"], has_come_back)
+        previous = logbook.find_previous(existing) if is_committed(version) else None
+        if previous and previous["skill_version"] == edit_of_base:
+            return Origin(version, replaced=parent["id"])
+        return Origin(version)
+    # A merge or a squash also brings content that was measured before, but not in this history.
+    has_come_back = is_older or checkout.store.contains(base, first_version.removesuffix(_DIRTY))
+    return Origin(version, parent=parent["id"], replaced=parent["id"], has_come_back=has_come_back)
+
+
+def _differs_from(suite: Suite, revision: Revision) -> bool:
+    other = find_runnable_suite(revision, suite.name)
+    return other is None or not suite.has_same_content(other)
+
+
+def _find_parent_commit(checkout: Checkout, commit: str) -> str | None:
+    return program.answer(checkout.location, "rev-parse", "-q", "--verify", f"{commit}^")

@@ -1,4 +1,4 @@
-"""Runs a plan's jobs side by side, and records each result as it arrives."""
+"""Runs a plan's jobs side by side, and turns what happens into one stream of events."""
 
 import contextlib
 import queue
@@ -6,34 +6,34 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from typing import Any
 
-from syncd.base.wording import counted
 from syncd.effects.models import Model, ModelSpec
 from syncd.effects.runtime import Cancelled, EffectError, Runtime
-from syncd.evals.attempt import AttemptRunner, Fields, SuiteContext
-from syncd.evals.plan import Job, Plan
-from syncd.evals.recorder import ResultRecorder
+from syncd.evals.attempt import AttemptRunner, SuiteContext
+from syncd.evals.events import Event, Listener, Progress
+from syncd.evals.jobs import Job
+from syncd.evals.plan import Plan
 from syncd.evals.source_tree import SourceTree
-from syncd.storage.records.journal import Record
 
-_COMMANDS_AT_ONCE = 4
+_DEFAULT_SIZE = 4
 _MOST_ERRORS_IN_A_ROW = 12
+_PROGRESS_SECONDS = 0.2
 _GRACE_SECONDS = 1.0
 
 
-class Runner:
-    """Making one raises EffectError for a missing key, before anything is recorded."""
+class JobPool:
+    """Runs jobs on threads. Creating one raises EffectError if an API key is missing."""
 
     def __init__(
         self,
-        world: Runtime,
-        desk: ResultRecorder,
+        runtime: Runtime,
         plan: Plan,
         jobs: Sequence[Job],
-        root: SourceTree,
-        width: int | None,
+        tree: SourceTree,
+        draft_header: Callable[[], dict[str, Any]],
+        concurrency: int | None,
     ) -> None:
-        self._world, self._desk, self._plan = world, desk, plan
         self._jobs = deque(jobs)
         self._total = len(jobs)
         self._finished = 0
@@ -41,126 +41,134 @@ class Runner:
         self._failure: BaseException | None = None
         self._under_way: set[AttemptRunner] = set()
         self._lock = threading.Lock()
-        self._stirred: queue.SimpleQueue[None] = queue.SimpleQueue()
-        self._transcripts: dict[str, bytes] = {}
-        self._records: list[Record] = []
-        suite = plan.suite
-        needed = [
-            suite.model if any(job.kept is None for job in jobs) else None,
-            suite.judge if any(one.is_judged for job in jobs for one in job.ungraded()) else None,
-        ]
-        self._models = {
-            spec.name: Model(world, _widened(spec, width), root.path) for spec in needed if spec
-        }
-        subject, judge = (self._models[spec.name] if spec else None for spec in needed)
-        self._width = width or (subject.spec.concurrency if subject else _COMMANDS_AT_ONCE)
-        if judge and not (suite.command or width):
-            self._width = max(self._width, judge.spec.concurrency)
-        self._bench = SuiteContext(
-            world, suite, subject, judge, root, self._keep_transcript, self._keep_attempt
-        )
+        self._events: deque[Event] = deque()
+        self._wake_ups: queue.SimpleQueue[None] = queue.SimpleQueue()
 
-    def run(self, progress: Callable[[int, int], None]) -> None:
-        """Raises the EffectError that made it give up early, if any."""
-        # Daemon threads, since a call that is under way cannot be broken off and must not hold up Ctrl-C.
-        workers = [
-            threading.Thread(target=self._work, daemon=True)
-            for _ in range(min(self._width, self._total))
-        ]
+        suite = plan.suite
+        subject_spec = suite.subject.model if any(job.needs_output for job in jobs) else None
+        judge_spec = suite.judge if any(job.needs_judge for job in jobs) else None
+        # By name, so that a model that is both subject and judge has one limit on its calls.
+        specs = {spec.name: spec for spec in (subject_spec, judge_spec) if spec}
+        self._models = {
+            name: Model(runtime, _override_concurrency(spec, concurrency), tree.path)
+            for name, spec in specs.items()
+        }
+        self._context = SuiteContext(
+            runtime=runtime,
+            suite=suite,
+            iteration_id=plan.iteration_id,
+            subject_model=self._models[subject_spec.name] if subject_spec else None,
+            judge=self._models[judge_spec.name] if judge_spec else None,
+            tree=tree,
+            draft_header=draft_header,
+            emit=self._emit,
+        )
+        size = min(concurrency or _choose_size(self._context), len(jobs))
+        # Daemon threads, since a call under way cannot be broken off and must not hold up Ctrl-C.
+        self._workers = [threading.Thread(target=self._work, daemon=True) for _ in range(size)]
+
+    def run(self, listeners: Sequence[Listener]) -> None:
+        """Run every job. Raises the error that made it give up early, if any."""
         try:
-            for worker in workers:
+            for worker in self._workers:
                 worker.start()
-            running = len(workers)
-            while running or self._records or self._transcripts:
-                progress(self._finished, self._total)
-                # What arrives during one commit goes into the next, so a burst costs few.
-                if not self._flush():
-                    with contextlib.suppress(queue.Empty):
-                        self._stirred.get(timeout=0.2)
-                running = self._living(workers)
+            while self._is_running():
+                self._deliver_events(listeners)
+                self._wait_for_news()
+            self._deliver_events(listeners)
         except BaseException:
-            self._break_off(workers)
+            self._break_off(listeners)
             raise
-        progress(self._finished, self._total)
         for model in self._models.values():
             model.close()
         if self._failure:
             raise self._failure
 
-    def _living(self, workers: list[threading.Thread]) -> int:
+    def _is_running(self) -> bool:
         if not self._jobs and not self._under_way:
-            for worker in workers:
+            for worker in self._workers:
                 worker.join()
-        return sum(worker.is_alive() for worker in workers)
+        return any(worker.is_alive() for worker in self._workers)
+
+    def _wait_for_news(self) -> None:
+        with contextlib.suppress(queue.Empty):
+            self._wake_ups.get(timeout=_PROGRESS_SECONDS)
+            while True:
+                self._wake_ups.get_nowait()
+
+    def _deliver_events(self, listeners: Sequence[Listener]) -> None:
+        """Deliver the events so far as one burst, which ends in a `Progress`."""
+        progress = Progress(self._context.suite.name, self._finished, self._total)
+        for _ in range(len(self._events)):
+            for listener in listeners:
+                listener(self._events[0])
+            # Dropped only once delivered, so that Ctrl-C can repeat an event but never lose one.
+            self._events.popleft()
+        for listener in listeners:
+            listener(progress)
+
+    def _break_off(self, listeners: Sequence[Listener]) -> None:
+        """Stop the jobs, and deliver all that they have made."""
+        self._jobs.clear()
+        self._context.runtime.cancelled.set()
+        self._deliver_events(listeners)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        for worker in self._workers:
+            if worker.is_alive():
+                worker.join(max(deadline - time.monotonic(), 0))
+        for runner in list(self._under_way):
+            runner.salvage()
+        self._deliver_events(listeners)
+
+    # The methods below run on the workers' threads.
 
     def _work(self) -> None:
-        while attempting := self._take():
+        while runner := self._take_job():
             try:
-                is_sound = attempting.run()
-                self._errors_in_a_row = 0 if is_sound else self._errors_in_a_row + 1
-                if self._errors_in_a_row >= _MOST_ERRORS_IN_A_ROW and self._jobs:
-                    message = f"gave up after {_MOST_ERRORS_IN_A_ROW} errors in a row"
-                    raise EffectError(message, "mend their cause, and run it again")
+                if runner.run():
+                    self._errors_in_a_row = 0
+                else:
+                    self._count_error()
             except Cancelled:
                 return
             except BaseException as error:
                 self._failure = self._failure or error
                 self._jobs.clear()
             with self._lock:
-                self._under_way.discard(attempting)
+                self._under_way.discard(runner)
                 self._finished += 1
-            self._stirred.put(None)
+            self._wake_ups.put(None)
 
-    def _take(self) -> AttemptRunner | None:
-        with self._lock, contextlib.suppress(IndexError):
-            attempting = AttemptRunner(self._bench, self._jobs.popleft())
-            self._under_way.add(attempting)
-            return attempting
-        return None
-
-    def _keep_transcript(self, file: str, content: bytes) -> None:
+    def _take_job(self) -> AttemptRunner | None:
         with self._lock:
-            self._transcripts[file] = content
-        self._stirred.put(None)
+            try:
+                job = self._jobs.popleft()
+            except IndexError:
+                return None
+            runner = AttemptRunner(self._context, job)
+            self._under_way.add(runner)
+            return runner
 
-    def _keep_attempt(self, fields: Fields) -> None:
-        suite = self._plan.suite
-        record = self._desk.draft("attempt", suite.library.commit) | {
-            "suite": suite.name,
-            "iteration": self._plan.id,
-        }
-        record |= fields | self._world.mask.throughout(
-            {key: fields[key] for key in ("results", "error")}
-        )
-        with self._lock:
-            self._records.append(record)
+    def _count_error(self) -> None:
+        self._errors_in_a_row += 1
+        if self._errors_in_a_row >= _MOST_ERRORS_IN_A_ROW and self._jobs:
+            message = f"gave up after {_MOST_ERRORS_IN_A_ROW} errors in a row"
+            raise EffectError(message, "mend their cause, and run it again")
 
-    def _flush(self) -> bool:
-        with self._lock:
-            records, transcripts = list(self._records), dict(self._transcripts)
-        if not records and not transcripts:
-            return False
-        what = counted(len(records), "attempt") if records else counted(len(transcripts), "output")
-        self._desk.record(f"{self._plan.suite.name}: {what}", records, transcripts=transcripts)
-        # They are let go only now. If Ctrl-C lands in between, writing them again changes nothing.
-        with self._lock:
-            del self._records[: len(records)]
-            for file in transcripts:
-                del self._transcripts[file]
-        return True
-
-    def _break_off(self, workers: list[threading.Thread]) -> None:
-        self._jobs.clear()
-        self._world.cancelled.set()
-        self._flush()
-        deadline = time.monotonic() + _GRACE_SECONDS
-        for worker in workers:
-            if worker.is_alive():
-                worker.join(max(deadline - time.monotonic(), 0))
-        for attempting in list(self._under_way):
-            attempting.salvage()
-        self._flush()
+    def _emit(self, event: Event) -> None:
+        self._events.append(event)
+        self._wake_ups.put(None)
 
 
-def _widened(spec: ModelSpec, width: int | None) -> ModelSpec:
-    return spec._replace(config={**spec.config, "concurrency": width}) if width else spec
+def _choose_size(context: SuiteContext) -> int:
+    """Return how many jobs run at once, where the user has not said."""
+    size = context.subject_model.spec.concurrency if context.subject_model else _DEFAULT_SIZE
+    if context.judge and not context.suite.subject.is_limited_by_pool:
+        return max(size, context.judge.spec.concurrency)
+    return size
+
+
+def _override_concurrency(spec: ModelSpec, concurrency: int | None) -> ModelSpec:
+    if not concurrency:
+        return spec
+    return spec._replace(config={**spec.config, "concurrency": concurrency})

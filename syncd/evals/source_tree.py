@@ -1,23 +1,29 @@
-"""Where commands find the repository's files. They must be the very files that the result is hashed with."""
+"""Where commands find the repository's files: the very files that the result is hashed with."""
 
 import os
 import tempfile
 import threading
 from collections.abc import Collection
 from contextlib import ExitStack
+from typing import NamedTuple
 
+from syncd.base.hints import Call, Hint
 from syncd.base.location import Location
 from syncd.effects.runtime import EffectError
 from syncd.storage.git import sources
 from syncd.storage.git.exports import export
 
-_Stamps = dict[str, tuple[int, int] | None]
+
+class _Stamp(NamedTuple):
+    size: int
+    mtime_ns: int
 
 
 class SourceTree(ExitStack):
-    """The work tree while it has those files, since what is installed there may be needed. Else a copy of the commit.
+    """A folder that has `files` as a commit has them, or as the work tree did if `commit` is None.
 
-    `commit` is None where the work tree itself is evaluated.
+    It is the work tree for as long as that has those files, since what is installed there may be
+    needed. Otherwise it is a temporary copy of the commit.
     """
 
     def __init__(
@@ -29,52 +35,54 @@ class SourceTree(ExitStack):
         self._files = files
         self._lock = threading.Lock()
         self._copy: str | None = None
-        self._stamps: _Stamps | None = self._stamp()
-        if commit and not (is_head and all(self._stamps.values()) and self._is_clean()):
-            self._stamps = None
+        self._stamps = self._read_stamps()
+        self._began_in_work_tree = not commit or (is_head and self._work_tree_matches_head())
 
     def path(self) -> str:
-        if (
-            self._stamps is not None
-            and self._stamps == self._stamp()
-            and os.path.isdir(self._location.top)
-        ):
-            return self._location.top
+        """Return the top of the files. Raises EffectError if they are nowhere to be had."""
+        top = self._location.top
+        if self._began_in_work_tree and not self._find_changed_file() and os.path.isdir(top):
+            return top
         if self._commit is None:
-            raise self._changed()
+            raise self._build_change_error()
         with self._lock:
             if self._copy is None:
-                folder = self.enter_context(
-                    tempfile.TemporaryDirectory(prefix="syncd-", ignore_cleanup_errors=True)
-                )
-                self._copy = export(self._location, self._commit, os.path.realpath(folder))
+                temporary = tempfile.TemporaryDirectory(prefix="syncd-", ignore_cleanup_errors=True)
+                folder = os.path.realpath(self.enter_context(temporary))
+                self._copy = export(self._location, self._commit, folder)
             return self._copy
 
-    def require_unchanged(self, used: str | None) -> None:
-        if used == self._location.top and self._stamps != self._stamp():
-            raise self._changed()
+    def require_unchanged(self, used_path: str) -> None:
+        """Raise EffectError if `path()` gave the work tree, and its files have changed since."""
+        if used_path == self._location.top and self._find_changed_file():
+            raise self._build_change_error()
 
-    def _changed(self) -> EffectError:
-        now = self._stamp()
-        file = next(
-            (file for file, stamp in (self._stamps or {}).items() if now[file] != stamp),
-            "the work tree",
-        )
-        return EffectError(
-            f"{file} changed during the run",
-            "run `syncd eval` again",
-            is_fatal=self._commit is None,
-        )
+    def _build_change_error(self) -> EffectError:
+        file = self._find_changed_file() or "the work tree"
+        hint = Hint("run ", Call("eval"), " again")
+        # The next job can use a copy of the commit, if there is one.
+        return EffectError(f"{file} changed during the run", hint, is_fatal=self._commit is None)
 
-    def _is_clean(self) -> bool:
-        return not self._files or set(self._files).isdisjoint(sources.uncommitted(self._location))
+    def _find_changed_file(self) -> str | None:
+        for file, stamp in self._read_stamps().items():
+            if stamp != self._stamps[file]:
+                return file
+        return None
 
-    def _stamp(self) -> _Stamps:
-        stamps: _Stamps = {}
-        for file in self._files:
-            try:
-                found = os.stat(os.path.join(self._location.top, file))
-                stamps[file] = (found.st_size, found.st_mtime_ns)
-            except OSError:
-                stamps[file] = None
-        return stamps
+    def _work_tree_matches_head(self) -> bool:
+        if not self._files:
+            return True
+        if None in self._stamps.values():
+            return False
+        return set(self._files).isdisjoint(sources.uncommitted(self._location))
+
+    def _read_stamps(self) -> dict[str, _Stamp | None]:
+        return {file: _read_stamp(os.path.join(self._location.top, file)) for file in self._files}
+
+
+def _read_stamp(file: str) -> _Stamp | None:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return _Stamp(status.st_size, status.st_mtime_ns)

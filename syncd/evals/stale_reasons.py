@@ -1,76 +1,90 @@
 """Says why each stale case would run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from syncd.base.replies.evals import Planned
 from syncd.base.wording import some
-from syncd.evals.plan import Job, Plan
-from syncd.evals.suite import Case
+from syncd.evals.case import Case
+from syncd.evals.jobs import Job
+from syncd.evals.plan import Plan
+from syncd.evals.snapshot import list_snapshot_changes
+from syncd.storage.records.eval_records import SuiteSnapshot
 
-Snapshot = Mapping[str, Any]
-
-_ASKED = ("prompt", "state", "reports", "approvals", "files")
+_QUESTION_KEYS = ("prompt", "state", "reports", "approvals", "files")
 
 
-def reasons(plan: Plan, jobs: Sequence[Job], last: Snapshot | None, now: Snapshot) -> list[Planned]:
-    """`last` is the snapshot of the suite's iteration before, and `now` of this one."""
-    old, new = (
-        {case["id"]: case for case in snapshot["cases"]} if snapshot else {}
-        for snapshot in (last, now)
-    )
-    changes = changes_between(last, now) if last else []
+def explain_stale_cases(
+    plan: Plan, jobs: Sequence[Job], previous: SuiteSnapshot | None, current: SuiteSnapshot
+) -> list[Planned]:
+    """Say what each stale case needs, and why. `previous` is of the iteration before."""
+    explainer = _Explainer(plan, previous, current)
+    entries: dict[str, Planned] = {}
+    for job in jobs:
+        for case, _ in job.targets:
+            entry = entries.get(case.id)
+            # A case has a job for each repeat. If any needs an output, the case is said to run.
+            if entry is None or (entry["action"] == "grade" and job.needs_output):
+                entries[case.id] = Planned(
+                    case=case.id,
+                    action="run" if job.needs_output else "grade",
+                    why=explainer.explain(job, case),
+                    calls=entry["calls"] if entry else 0,
+                )
+        # The calls of a job that cases share are counted once.
+        entries[job.targets[0].case.id]["calls"] += job.count_calls(plan.suite.subject)
+    return [entries[case.id] for case in plan.cases if case.id in entries]
 
-    def why(job: Job, case: Case) -> str:
+
+class _Explainer:
+    def __init__(self, plan: Plan, previous: SuiteSnapshot | None, current: SuiteSnapshot) -> None:
+        self._plan = plan
+        self._has_run = bool(previous)
+        self._old_cases = _index_cases(previous) if previous else {}
+        self._new_cases = _index_cases(current)
+        self._changes = list_snapshot_changes(previous, current) if previous else []
+        self._fixture_files = plan.suite.fixture_files()
+
+    def explain(self, job: Job, case: Case) -> str:
         if job.lacks_files:
             return f"it will end in an error, as the repository has no {some(case.missing, 2)}"
         if job.has_failed_before:
             return "its last attempt ended in an error"
-        if job.kept or job.earlier:
-            if not job.earlier:
-                return "its output was not graded"
-            is_same = case.id in old and old[case.id]["assertions"] == new[case.id]["assertions"]
-            changed = "how it is graded changed" if is_same else "its assertions changed"
-            return changed if job.kept or plan.suite.path else f"{changed}, and {job.obstacle}"
-        if plan.existing:
+        if job.earlier_attempts:
+            return self._explain_new_grading(job, case)
+        if job.output:
+            return "its output was not graded"
+        if self._plan.existing:
             return "it has not run in this iteration"
-        if plan.is_forced:
+        if self._plan.is_forced:
             return "--force"
-        if case.id not in old:
-            return "it is new" if last else "it has never run"
-        own = [f"its {key}" for key in _ASKED if old[case.id].get(key) != new[case.id].get(key)]
-        files = {file for file, _ in case.files.values()}
-        others = (
-            {file for other in plan.suite.cases for file, _ in other.files.values()} - files
-            if changes
-            else set()
-        )
-        causes = own + [change for change in changes if change not in others]
+        if case.id not in self._old_cases:
+            return "it is new" if self._has_run else "it has never run"
+        causes = self._list_causes(case)
         return f"{some(causes, 3)} changed" if causes else "it has no result"
 
-    found: dict[str, Planned] = {}
-    for job in jobs:
-        for number, (case, _) in enumerate(job.targets):
-            entry = found.get(case.id)
-            if entry is None or (entry["action"] == "grade" and job.kept is None):
-                calls = entry["calls"] if entry else 0
-                entry = Planned(
-                    case=case.id,
-                    action="grade" if job.kept else "run",
-                    why=why(job, case),
-                    calls=calls,
-                )
-            entry["calls"] += 0 if number else job.calls(plan.suite)
-            found[case.id] = entry
-    return [found[case.id] for case in plan.cases if case.id in found]
+    def _explain_new_grading(self, job: Job, case: Case) -> str:
+        old = self._old_cases.get(case.id)
+        if old and old["assertions"] == self._new_cases[case.id]["assertions"]:
+            reason = "how it is graded changed"
+        else:
+            reason = "its assertions changed"
+        if job.needs_output and self._plan.suite.subject.costs_a_call:
+            reason += f", and {job.obstacle}"
+        return reason
+
+    def _list_causes(self, case: Case) -> list[str]:
+        """List what has changed that the case's output depends on."""
+        old = self._old_cases[case.id]
+        new = self._new_cases[case.id]
+        causes = [f"its {key}" for key in _QUESTION_KEYS if old.get(key) != new.get(key)]
+        own_files = {fixture.file for fixture in case.fixtures.values()}
+        for change in self._changes:
+            is_for_other_cases = change in self._fixture_files and change not in own_files
+            if not is_for_other_cases:
+                causes.append(change)
+        return causes
 
 
-def changes_between(old: Snapshot, new: Snapshot) -> list[str]:
-    """The definitions and files that differ between two iterations, apart from the cases."""
-    if not old["definitions"] or not new["definitions"]:
-        return []  # An imported iteration does not say what it ran with.
-    changed = []
-    for part in ("definitions", "files"):
-        names = dict.fromkeys([*new[part], *old[part]])
-        changed += [name for name in names if old[part].get(name) != new[part].get(name)]
-    return changed
+def _index_cases(snapshot: SuiteSnapshot) -> dict[str, dict[str, Any]]:
+    return {case["id"]: case for case in snapshot["cases"]}

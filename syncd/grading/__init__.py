@@ -1,1 +1,5 @@
-"""From one assertion to one verdict, for gates and evals alike."""
+"""From one assertion to one verdict, for gates and evals alike.
+
+`grade.py` is the way in. It hands an assertion to `checks.py` if code decides it, and to `judge.py`
+if a model does.
+"""

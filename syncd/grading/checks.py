@@ -3,137 +3,161 @@
 import glob
 import json
 import os
-from collections.abc import Callable, Mapping
+from bisect import bisect_right
+from collections.abc import Callable
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from syncd.base.wording import clipped, some
 from syncd.core.definitions.conditions.model import explain
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.effects.runtime import EffectError
-from syncd.grading import json_schemas
-
-Outcome = tuple[bool, str]
-Made = Mapping[str, Any]  # a transcript
+from syncd.grading.json_schemas import validate_output
+from syncd.storage.records.transcripts import SimulatedWalk, Transcript
 
 _REGEX_SECONDS = 5
-_AROUND = 40
+_CHARACTERS_AROUND_A_MATCH = 40
 
 
-def _shown(text: str) -> str:
-    return json.dumps(clipped(text.strip(), 200), ensure_ascii=False)
+class Outcome(NamedTuple):
+    passed: bool
+    evidence: str
 
 
-def _found(output: str, start: int, end: int) -> Outcome:
+def _check_equals(expected: str, transcript: Transcript) -> Outcome:
+    output = transcript.output
+    return Outcome(output.strip() == expected.strip(), f"the output is {_quote(output)}")
+
+
+def _check_contains(expected: str, transcript: Transcript) -> Outcome:
+    output = transcript.output
+    start = output.find(expected)
     if start < 0:
-        return False, f"not found in {_shown(output)}"
-    return True, f"found in {_shown(output[max(start - _AROUND, 0) : end + _AROUND])}"
+        return _report_no_match(output)
+    return _report_match(output, start, start + len(expected))
 
 
-def _equals(wanted: str, made: Made) -> Outcome:
-    return made["output"].strip() == wanted.strip(), f"the output is {_shown(made['output'])}"
-
-
-def _contains(wanted: str, made: Made) -> Outcome:
-    at = made["output"].find(wanted)
-    return _found(made["output"], at, at + len(wanted))
-
-
-def _icontains(wanted: str, made: Made) -> Outcome:
-    output, wanted = made["output"], wanted.casefold()
-    folded = output.casefold()
-    at = folded.find(wanted)
-    if at > 0 and len(folded) != len(output):
+def _check_icontains(expected: str, transcript: Transcript) -> Outcome:
+    output = transcript.output
+    folded_output = output.casefold()
+    folded_expected = expected.casefold()
+    start = folded_output.find(folded_expected)
+    if start < 0:
+        return _report_no_match(output)
+    if len(folded_output) != len(output):
         # ß folds to ss, so a place in the folded text is not that place in the output.
-        ends = accumulate(len(letter.casefold()) for letter in output)
-        at = next(place for place, end in enumerate(ends) if end > at)
-    return _found(output, at, at + len(wanted))
+        letter_ends = list(accumulate(len(letter.casefold()) for letter in output))
+        start = bisect_right(letter_ends, start)
+    return _report_match(output, start, start + len(folded_expected))
 
 
-def _regex(pattern: str, made: Made) -> Outcome:
+def _check_regex(pattern: str, transcript: Transcript) -> Outcome:
     import regex
 
     try:
-        match = regex.search(pattern, made["output"], timeout=_REGEX_SECONDS)
+        match = regex.search(pattern, transcript.output, timeout=_REGEX_SECONDS)
     except (TimeoutError, MemoryError):
-        raise EffectError(
-            f"the pattern ran for more than {_REGEX_SECONDS} s", "avoid nested repeats"
-        ) from None
-    return _found(made["output"], *(match.span() if match else (-1, -1)))
+        message = f"the pattern ran for more than {_REGEX_SECONDS} s"
+        raise EffectError(message, "avoid nested repeats") from None
+    if match is None:
+        return _report_no_match(transcript.output)
+    return _report_match(transcript.output, match.start(), match.end())
 
 
-def _json_schema(schema: Any, made: Made) -> Outcome:
+def _check_json_schema(schema: Any, transcript: Transcript) -> Outcome:
+    output = transcript.output
     try:
-        json.loads(made["output"], parse_constant=_refuse_constant)
+        json.loads(output, parse_constant=_refuse_constant)
     except (ValueError, RecursionError) as error:
-        return False, f"the output is not JSON ({error}): {_shown(made['output'])}"
-    passed, evidence = json_schemas.verdict(schema, made["output"])
+        return Outcome(passed=False, evidence=f"the output is not JSON ({error}): {_quote(output)}")
+    passed, evidence = validate_output(schema, output)
     if passed is None:
-        raise EffectError(
-            evidence, "keep each $ref inside the schema, and avoid nested repeats in a `pattern`"
-        )
-    return passed, evidence
+        hint = "keep each $ref inside the schema, and avoid nested repeats in a `pattern`"
+        raise EffectError(evidence, hint)
+    return Outcome(passed, evidence)
+
+
+def _check_max_duration(limit: float, transcript: Transcript) -> Outcome:
+    duration = transcript.duration_ms
+    assert isinstance(duration, int | float)  # A transcript without one is never graded.
+    return Outcome(duration <= limit, f"it took {duration:,} ms")
+
+
+def _check_max_tokens(limit: int, transcript: Transcript) -> Outcome:
+    tokens = transcript.tokens
+    if not isinstance(tokens, int | float):
+        hint = "max_tokens needs a model behind an API"
+        raise EffectError("the subject does not report its tokens", hint)
+    return Outcome(tokens <= limit, f"it took {tokens:,} tokens")
+
+
+def _check_visits(steps: list[str], transcript: Transcript) -> Outcome:
+    walk = _require_walk(transcript)
+    # Each `in` uses the iterator up as far as its match, so the steps must come in order.
+    remaining = iter(walk.visits)
+    is_in_order = all(step in remaining for step in steps)
+    evidence = f"the walk visits {some(walk.visits, 40) or 'nothing'}"
+    if walk.status != "completed":
+        evidence += f"; then {walk.why}"
+    return Outcome(is_in_order, evidence)
+
+
+def _check_ends(status: str, transcript: Transcript) -> Outcome:
+    walk = _require_walk(transcript)
+    return Outcome(walk.status == status, f"the walk ends {walk.status}: {walk.why}")
+
+
+def _check_state(condition: Any, transcript: Transcript) -> Outcome:
+    unmet = explain(parse_condition(condition), _require_walk(transcript).state)
+    if unmet:
+        return Outcome(passed=False, evidence="the last state needs " + " and ".join(unmet))
+    return Outcome(passed=True, evidence="it holds of the last state")
+
+
+# The checks that need only a transcript, by the key of their assertion.
+TRANSCRIPT_CHECKS: dict[str, Callable[[Any, Transcript], Outcome]] = {
+    "equals": _check_equals,
+    "contains": _check_contains,
+    "icontains": _check_icontains,
+    "regex": _check_regex,
+    "json_schema": _check_json_schema,
+    "max_duration_ms": _check_max_duration,
+    "max_tokens": _check_max_tokens,
+    "visits": _check_visits,
+    "ends": _check_ends,
+    "state": _check_state,
+}
+
+
+def check_file_exists(pattern: str, folder: str) -> Outcome:
+    """Look in the folder for a name, or for a match of a glob. One outside it does not count."""
+    top = os.path.realpath(folder)
+    matches = glob.iglob(pattern, root_dir=folder, recursive=True, include_hidden=True)
+    for name in (pattern, *matches):
+        file = os.path.realpath(os.path.join(folder, name))
+        if os.path.commonpath([top, file]) == top and os.path.exists(file):
+            return Outcome(passed=True, evidence=f"{name} exists")
+    listing = some(sorted(os.listdir(folder))) or "nothing"
+    return Outcome(passed=False, evidence=f"there is no {pattern}; the folder has {listing}")
+
+
+def _require_walk(transcript: Transcript) -> SimulatedWalk:
+    assert transcript.walk is not None  # The validator allows these assertions only for a path.
+    return transcript.walk
+
+
+def _report_match(output: str, start: int, end: int) -> Outcome:
+    excerpt = output[max(start - _CHARACTERS_AROUND_A_MATCH, 0) : end + _CHARACTERS_AROUND_A_MATCH]
+    return Outcome(passed=True, evidence=f"found in {_quote(excerpt)}")
+
+
+def _report_no_match(output: str) -> Outcome:
+    return Outcome(passed=False, evidence=f"not found in {_quote(output)}")
+
+
+def _quote(text: str) -> str:
+    return json.dumps(clipped(text.strip(), 200), ensure_ascii=False)
 
 
 def _refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is no JSON number")
-
-
-def _max_duration(most: float, made: Made) -> Outcome:
-    return made["duration_ms"] <= most, f"it took {made['duration_ms']:,} ms"
-
-
-def _max_tokens(most: int, made: Made) -> Outcome:
-    if made.get("tokens") is None:
-        raise EffectError(
-            "the subject does not report its tokens", "max_tokens needs a model behind an API"
-        )
-    return made["tokens"] <= most, f"it took {made['tokens']:,} tokens"
-
-
-def _visits(wanted: list[str], made: Made) -> Outcome:
-    walk = made["walk"]
-    visited = iter(walk["visits"])
-    is_in_order = all(step in visited for step in wanted)
-    ending = "" if walk["status"] == "completed" else f"; then {walk['why']}"
-    return is_in_order, f"the walk visits {some(walk['visits'], 40) or 'nothing'}{ending}"
-
-
-def _ends(wanted: str, made: Made) -> Outcome:
-    return made["walk"][
-        "status"
-    ] == wanted, f"the walk ends {made['walk']['status']}: {made['walk']['why']}"
-
-
-def _state(condition: Any, made: Made) -> Outcome:
-    unmet = explain(parse_condition(condition), made["walk"]["state"])
-    return not unmet, "the last state needs " + " and ".join(
-        unmet
-    ) if unmet else "it holds of the last state"
-
-
-def file_exists(pattern: str, folder: str) -> Outcome:
-    top = os.path.realpath(folder)
-    named = [pattern, *glob.iglob(pattern, root_dir=folder, recursive=True, include_hidden=True)]
-    for name in named:
-        file = os.path.realpath(os.path.join(folder, name))
-        if os.path.commonpath([top, file]) == top and os.path.exists(file):
-            return True, f"{name} exists"
-    return (
-        False,
-        f"there is no {pattern}; the folder has {some(sorted(os.listdir(folder))) or 'nothing'}",
-    )
-
-
-OF_THE_OUTPUT: dict[str, Callable[[Any, Made], Outcome]] = {
-    "equals": _equals,
-    "contains": _contains,
-    "icontains": _icontains,
-    "regex": _regex,
-    "json_schema": _json_schema,
-    "max_duration_ms": _max_duration,
-    "max_tokens": _max_tokens,
-    "visits": _visits,
-    "ends": _ends,
-    "state": _state,
-}

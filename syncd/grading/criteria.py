@@ -1,4 +1,4 @@
-"""An assertion made ready to grade, with the hash of all that its verdict depends on besides the output."""
+"""Assertions that are ready to grade."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -18,16 +18,19 @@ from syncd.effects.trust import Command
 from syncd.grading.judge import JUDGE_VERSION
 from syncd.repo.revision import Revision
 
-# Past the program and its script, an argument of a check is a file that the subject should have made.
+# How many of a check's arguments may name a script: the program, and the next one.
+# A later argument is a file that the subject should have made.
 SCRIPT_REACH = 2
 
 
 class Criterion(NamedTuple):
+    """An assertion, with what it takes to grade it and to reuse its verdict."""
+
     assertion: Assertion
-    kind: str  # under any `not`
+    kind: str  # Of the assertion under any `not`.
     text: str
-    identity: str
-    key: str
+    identity: str  # The hash of the assertion alone.
+    key: str  # The hash of all that the verdict depends on, besides the output.
     command: Command | None
 
     @property
@@ -39,28 +42,35 @@ class Criterion(NamedTuple):
         return self.kind in OF_A_FOLDER
 
 
-def criteria_from(
+def build_criteria(
     assertions: Sequence[Assertion],
     case: Document,
-    library: Revision,
+    revision: Revision,
     inputs: Mapping[str, str],
     judge: ModelSpec | None,
 ) -> list[Criterion]:
+    """Prepare a case's assertions. `inputs` are the suite's files, with their ids."""
     criteria = []
-    commands: list[Command] = []
+    commands_so_far: list[Command] = []
     for assertion in assertions:
-        tested, name = innermost(assertion), identity(assertion)
-        kind, key = kind_of(tested), name
-        command = (
-            library.command(tested["command"], inputs, SCRIPT_REACH) if kind == "command" else None
-        )
-        commands += [command] if command else []
+        test = innermost(assertion)
+        kind = kind_of(test)
+        assertion_hash = identity(assertion)
+
+        command = None
+        if kind == "command":
+            command = revision.command(test["command"], inputs, SCRIPT_REACH)
+            commands_so_far.append(command)
+
         if kind == "judge":
-            key = hashed(
-                name, JUDGE_VERSION, judge and judge.identity, case.get("expected_output") or None
-            )[:16]
+            judge_identity = judge.identity if judge else None
+            expected = case.get("expected_output") or None
+            key = hashed(assertion_hash, JUDGE_VERSION, judge_identity, expected)[:16]
         elif kind in OF_A_FOLDER:
             # They share a folder, so each sees what the commands before it did there.
-            key = hashed(name, commands, case.get("state") or None)[:16]
-        criteria.append(Criterion(assertion, kind, in_words(assertion), name, key, command))
+            key = hashed(assertion_hash, commands_so_far, case.get("state") or None)[:16]
+        else:
+            key = assertion_hash
+        text = in_words(assertion)
+        criteria.append(Criterion(assertion, kind, text, assertion_hash, key, command))
     return criteria

@@ -8,104 +8,141 @@ from syncd.core.definitions.suites.assertions import innermost
 from syncd.effects.commands import Place, run_command
 from syncd.effects.models import Model
 from syncd.effects.runtime import EffectError, Runtime
-from syncd.grading import checks
+from syncd.effects.trust import Command
+from syncd.grading.checks import TRANSCRIPT_CHECKS, Outcome, check_file_exists
 from syncd.grading.criteria import Criterion
 from syncd.grading.judge import ask_judge
-
-Result = dict[str, Any]
+from syncd.storage.records.eval_records import AssertionVerdict
+from syncd.storage.records.transcripts import Transcript
 
 _LONGEST_EVIDENCE = 2_000
-_COMMAND_SECONDS = 60
+_DEFAULT_COMMAND_SECONDS = 60
 
 
-class Work(NamedTuple):
-    """What is graded. `made` is the transcript as the subject left it, and `masked` as it may be shown."""
+class Material(NamedTuple):
+    """What is graded: a subject's output, or the deliverables at a gate."""
 
-    made: checks.Made
-    masked: checks.Made
-    context: Mapping[str, str | None]
-    place: Callable[[], Place]
-    quotable: str | None = (
-        None  # at a gate, where a judged pass needs a quotation: the text that it must be from
-    )
+    transcript: Transcript  # As it was made. Code checks this one.
+    masked: Transcript  # With secrets masked. The judge sees this one, and evidence quotes it.
+    context: Mapping[str, str | None]  # More for the judge to see, by the name of its section.
+    place: Callable[[], Place]  # Where a command runs, and where files are looked for.
+    quotable: str | None = None  # At a gate: the text that a judged pass must quote from.
 
 
-def grade(world: Runtime, judge: Model | None, criterion: Criterion, work: Work) -> Result:
-    """A fatal error is raised, as it is about the judge or the command and not about this work."""
+def grade_assertion(
+    runtime: Runtime, judge: Model | None, criterion: Criterion, material: Material
+) -> AssertionVerdict:
+    """Grade one assertion.
+
+    A fatal EffectError is raised, as it is about the judge or the command and not the material.
+    """
     try:
-        passed, evidence, facts = _test(world, judge, criterion, work)
+        if criterion.is_judged:
+            assert judge is not None
+            return _grade_by_judge(runtime, judge, criterion, material)
+        return _build_verdict(runtime, criterion, _run_check(runtime, criterion, material))
     except EffectError as error:
         if error.is_fatal:
             raise
-        return errored(criterion, world.mask(str(error)))
+        return build_error_verdict(criterion, runtime.mask(str(error)))
+
+
+def build_error_verdict(criterion: Criterion, why: str) -> AssertionVerdict:
+    return AssertionVerdict(
+        assertion=criterion.identity,
+        key=criterion.key,
+        text=criterion.text,
+        status="error",
+        evidence=clipped(why, _LONGEST_EVIDENCE),
+    )
+
+
+def _build_verdict(runtime: Runtime, criterion: Criterion, outcome: Outcome) -> AssertionVerdict:
+    """Turn the outcome of the innermost test into the verdict of the whole assertion."""
+    passed = outcome.passed
     assertion = criterion.assertion
     while "not" in assertion:
-        passed, assertion = not passed, assertion["not"]
-    return _result(criterion, "pass" if passed else "fail", world.mask(evidence)) | facts
+        passed = not passed
+        assertion = assertion["not"]
+    return AssertionVerdict(
+        assertion=criterion.identity,
+        key=criterion.key,
+        text=criterion.text,
+        status="pass" if passed else "fail",
+        evidence=clipped(runtime.mask(outcome.evidence), _LONGEST_EVIDENCE),
+    )
 
 
-def errored(criterion: Criterion, why: str) -> Result:
-    return _result(criterion, "error", why)
+def _grade_by_judge(
+    runtime: Runtime, judge: Model, criterion: Criterion, material: Material
+) -> AssertionVerdict:
+    claim = innermost(criterion.assertion)["judge"]
+    output = _render_for_judge(material.masked)
+    judgement = ask_judge(judge, claim, output, material.context, material.quotable)
+    needs_quote = material.quotable is not None and "not" not in criterion.assertion
+    if needs_quote and judgement.passed and not judgement.quote:
+        raise EffectError("the judge passed it with no quotation that is in the deliverables")
+    verdict = _build_verdict(runtime, criterion, Outcome(judgement.passed, judgement.evidence))
+    return verdict.replace(
+        judge=judge.spec.label,
+        tokens=judgement.tokens,
+        quote=clipped(judgement.quote, _LONGEST_EVIDENCE) or None,
+    )
 
 
-def _result(criterion: Criterion, status: str, evidence: str) -> Result:
-    names = {"assertion": criterion.identity, "key": criterion.key, "text": criterion.text}
-    return names | {"status": status, "evidence": clipped(evidence, _LONGEST_EVIDENCE)}
-
-
-def _test(
-    world: Runtime, judge: Model | None, criterion: Criterion, work: Work
-) -> tuple[bool, str, Result]:
-    tested = innermost(criterion.assertion)
-    value = tested[criterion.kind]
-    if criterion.is_judged:
-        assert judge is not None
-        found = ask_judge(judge, value, _as_shown(work.masked), work.context, work.quotable)
-        if (
-            work.quotable is not None
-            and found.passed
-            and not found.quote
-            and "not" not in criterion.assertion
-        ):
-            raise EffectError("the judge passed it with no quotation that is in the deliverables")
-        quote = {"quote": clipped(found.quote, _LONGEST_EVIDENCE)} if found.quote else {}
-        return (
-            found.passed,
-            found.evidence,
-            {"judge": judge.spec.label, "tokens": found.tokens} | quote,
-        )
-    if criterion.command:
-        seconds = tested.get("timeout", _COMMAND_SECONDS)
-        done = run_command(world, criterion.command, work.place(), work.made["output"], seconds)
-        said = done.last_words(world.mask)
-        return (
-            done.code == tested.get("exit_code", 0),
-            f"it exited with {done.code}" + f": {said}" * bool(said),
-            {},
-        )
-    if criterion.kind == "file_exists":
-        return *checks.file_exists(value, work.place().folder), {}
-    check = checks.OF_THE_OUTPUT[criterion.kind]
-    passed, evidence = check(value, work.made)
-    if work.masked["output"] != work.made["output"]:
-        # Evidence is an excerpt, and half of a secret would get past the mask.
-        same, evidence = check(value, work.masked)
-        evidence = (
-            evidence
-            if same == passed
-            else "what decides it is in a part of the output that was masked"
-        )
-    return passed, evidence, {}
-
-
-def _as_shown(made: checks.Made) -> str:
-    """The output, and after it the files that the subject wrote."""
-    parts = [made["output"]]
-    for name, file in made.get("files", {}).items():
-        body = (
-            f":\n{file['text']}"
-            if "text" in file
-            else f", which is not shown: {file.get('omitted', 'it is not text')}"
-        )
-        parts.append(f"[It wrote the file {name}{body}]")
+def _render_for_judge(transcript: Transcript) -> str:
+    """Return the output, and after it the files that the subject wrote."""
+    parts = [transcript.output]
+    for name, file in transcript.written_files.items():
+        if file.text is not None:
+            parts.append(f"[It wrote the file {name}:\n{file.text}]")
+        else:
+            why = file.omitted or "it is not text"
+            parts.append(f"[It wrote the file {name}, which is not shown: {why}]")
     return "\n\n".join(parts)
+
+
+def _run_check(runtime: Runtime, criterion: Criterion, material: Material) -> Outcome:
+    test = innermost(criterion.assertion)
+    if criterion.command:
+        return _check_command(runtime, criterion.command, test, material)
+    expected = test[criterion.kind]
+    if criterion.kind == "file_exists":
+        return check_file_exists(expected, material.place().folder)
+
+    check = TRANSCRIPT_CHECKS[criterion.kind]
+    outcome = check(expected, material.transcript)
+    if material.masked.output == material.transcript.output:
+        return outcome
+    # Evidence is an excerpt, and half of a secret would get past the mask.
+    masked_outcome = check(expected, material.masked)
+    if masked_outcome.passed == outcome.passed:
+        return masked_outcome
+    return Outcome(outcome.passed, "what decides it is in a part of the output that was masked")
+
+
+def _check_command(
+    runtime: Runtime, command: Command, test: Mapping[str, Any], material: Material
+) -> Outcome:
+    seconds = test.get("timeout", _DEFAULT_COMMAND_SECONDS)
+    finished = run_command(runtime, command, material.place(), material.transcript.output, seconds)
+    evidence = f"it exited with {finished.code}"
+    printed = finished.last_words(runtime.mask)
+    if printed:
+        evidence += f": {printed}"
+    return Outcome(finished.code == test.get("exit_code", 0), evidence)
+
+
+Result = dict[str, Any]  # SHIM: use AssertionVerdict
+
+
+def Work(made: Result, masked: Result, **rest: Any) -> Material:  # SHIM: use Material
+    return Material(Transcript(**made), Transcript(**masked), **rest)
+
+
+def grade(*arguments: Any) -> Result:  # SHIM: use grade_assertion
+    return grade_assertion(*arguments).to_json()
+
+
+def errored(criterion: Criterion, why: str) -> Result:  # SHIM: use build_error_verdict
+    return build_error_verdict(criterion, why).to_json()

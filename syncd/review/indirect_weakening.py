@@ -1,4 +1,4 @@
-"""How a suite or a gate was weakened from outside its own file."""
+"""Finds how a suite or a gate was weakened from outside its own file."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -9,82 +9,94 @@ from syncd.core.definitions.chains.model import Gate
 from syncd.core.definitions.layout import matcher
 from syncd.core.diff.differences import field_changes
 from syncd.effects.models import ModelSpec
-from syncd.evals.suite import Suite
+from syncd.evals.suite import Suite, find_judge
 from syncd.gates.run import commands_of
 from syncd.grading.criteria import SCRIPT_REACH
 from syncd.repo.revision import Revision
 
 
-def indirect_weakenings(old: Suite, new: Suite) -> Iterator[str]:
-    # One that the suite named, and names no longer, is told of as a change of the suite.
-    if old.document.get("subject") in (None, new.document.get("subject")):
-        yield from _swapped("subject", old.model, new.model)
-    if old.document.get("judge") in (None, new.document.get("judge")):
-        yield from _swapped("judge", old.judge, new.judge) if new.is_judged else ()
-    for what, before, after in (
-        ("its checks depend on", _scripts(old), _scripts(new)),
-        ("its cases are given", _given(old), _given(new)),
-    ):
-        if changed := _changed(before, after):
-            yield f"a file that {what} has changed: {some(changed)}"
+def find_suite_weakenings(old: Suite, new: Suite) -> Iterator[str]:
+    if not _replaces_setting(old, new, "subject"):
+        yield from _find_model_swap("subject", old.subject.model, new.subject.model)
+    if new.is_judged and not _replaces_setting(old, new, "judge"):
+        yield from _find_model_swap("judge", old.judge, new.judge)
+    scripts = list_changed_files(_list_check_files(old), _list_check_files(new))
+    if scripts:
+        yield f"a file that its checks depend on has changed: {some(scripts)}"
+    fixtures = list_changed_files(old.fixture_files(), new.fixture_files())
+    if fixtures:
+        yield f"a file that its cases are given has changed: {some(fixtures)}"
 
 
-def gate_swaps(base: Revision, head: Revision, former: str, path: str) -> Iterator[str]:
-    """The path was called `former` at the base."""
-    old, new = _gates(base, former), _gates(head, path)
-    if any(one.method == "judge" for gate in new if gate.is_enabled for one in gate.criteria):
-        yield from _swapped("judge", _judge(base), _judge(head))
-    kept = {command.arguments for gate in new for command in commands_of(gate)}
-    changed = set()
-    for gate in old:
-        is_the_work = matcher(list(gate.deliverables)) or (lambda _: False)
-        for arguments in kept.intersection(command.arguments for command in commands_of(gate)):
-            before, after = (
-                side.command(arguments, reach=SCRIPT_REACH).inputs for side in (base, head)
-            )
-            changed |= {
-                file for file in before if before[file] != after.get(file) and not is_the_work(file)
-            }
+def find_gate_weakenings(
+    base: Revision, head: Revision, former_name: str, name: str
+) -> Iterator[str]:
+    """Yield how a path's gates were weakened. `former_name` is its name at the base."""
+    old_gates = _load_gates(base, former_name)
+    new_gates = _load_gates(head, name)
+    if any(_needs_judge(gate) for gate in new_gates):
+        yield from _find_model_swap("judge", find_judge(base), find_judge(head))
+
+    new_commands = {command.arguments for gate in new_gates for command in commands_of(gate)}
+    changed: set[str] = set()
+    for gate in old_gates:
+        for command in commands_of(gate):
+            if command.arguments in new_commands:
+                before = base.command(command.arguments, reach=SCRIPT_REACH).inputs
+                after = head.command(command.arguments, reach=SCRIPT_REACH).inputs
+                changed.update(_list_changed_scripts(gate, before, after))
     if changed:
         yield f"a file that its gates run has changed or gone: {some(sorted(changed))}"
 
 
-def _gates(library: Revision, path: str) -> list[Gate]:
-    return list(
-        gates_of(path, library.document("path", path), partial(library.document, "directive"))
-    )
-
-
-def _judge(library: Revision) -> ModelSpec | None:
-    name = library.config.get("judge", "")
-    return library.model(name) if name in library.config.get("models", {}) else None
-
-
-def _swapped(role: str, old: ModelSpec | None, new: ModelSpec | None) -> Iterator[str]:
-    if old and not new:
-        yield f"it has no {role} now; that was {old.label}"
-    elif old and new and old.identity != new.identity:
-        told = [one.text for one in field_changes(old.identity, new.identity, apart_from=["files"])]
-        before, after = (model.identity.get("files") or {} for model in (old, new))
-        told += (f"{file} has changed" for file in _changed(before, after))
-        yield f"its {role} is swapped: {'; '.join(told) or 'it runs other files'}"
-
-
-def _changed(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+def list_changed_files(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    """Return the files that are on both sides, with different ids."""
     return [file for file, blob in before.items() if after.get(file, blob) != blob]
 
 
-def _scripts(suite: Suite) -> dict[str, str]:
-    """All that a check may run, but for the subject's own script."""
-    commands = [one.command for case in suite.cases for one in case.criteria if one.command]
-    tested = suite.library.command(suite.command.arguments).inputs if suite.command else {}
+def _replaces_setting(old: Suite, new: Suite, key: str) -> bool:
+    """Return whether the suite's own file dropped a setting, which is reported as its change."""
+    return key in old.document and old.document[key] != new.document.get(key)
+
+
+def _find_model_swap(role: str, old: ModelSpec | None, new: ModelSpec | None) -> Iterator[str]:
+    if old is None:
+        return
+    if new is None:
+        yield f"it has no {role} now; that was {old.label}"
+    elif old.identity != new.identity:
+        fields = field_changes(old.identity, new.identity, apart_from=["files"])
+        files = list_changed_files(old.identity.get("files", {}), new.identity.get("files", {}))
+        details = [change.text for change in fields] + [f"{file} has changed" for file in files]
+        yield f"its {role} is swapped: {'; '.join(details) or 'it runs other files'}"
+
+
+def _list_check_files(suite: Suite) -> dict[str, str]:
+    """Return every file that a check may run, with its id, but for the subject's own."""
+    under_test = suite.subject.own_files()
     return {
         file: blob
-        for command in commands
+        for command in suite.check_commands()
         for file, blob in command.inputs.items()
-        if file not in tested
+        if file not in under_test
     }
 
 
-def _given(suite: Suite) -> dict[str, str]:
-    return {file: blob for case in suite.cases for file, blob in case.files.values()}
+def _load_gates(revision: Revision, path: str) -> list[Gate]:
+    load_directive = partial(revision.document, "directive")
+    return list(gates_of(path, revision.document("path", path), load_directive))
+
+
+def _needs_judge(gate: Gate) -> bool:
+    return gate.is_enabled and any(criterion.method == "judge" for criterion in gate.criteria)
+
+
+def _list_changed_scripts(
+    gate: Gate, before: Mapping[str, str], after: Mapping[str, str]
+) -> list[str]:
+    """Return a check's scripts that changed or went. A deliverable is meant to change."""
+    changed = [file for file, blob in before.items() if after.get(file) != blob]
+    is_deliverable = matcher(list(gate.deliverables))
+    if is_deliverable is None:
+        return changed
+    return [file for file in changed if not is_deliverable(file)]

@@ -5,125 +5,152 @@ from typing import TypeVar
 
 from syncd.base.replies.reviews import Change, Review, SuiteReview
 from syncd.base.wording import counted
+from syncd.core.render.changes import change_heading as change_heading  # RENAMED
 from syncd.core.render.diagrams import mermaid
 from syncd.core.render.markdown import block, diff_block, folded, more_paragraph, table, text
 from syncd.core.render.phrases import more
 from syncd.review import outline
+from syncd.review.outline import Point
+from syncd.review.verdict import list_affected_suites
 
-Item = TypeVar("Item")
+_Item = TypeVar("_Item")
 
 GITHUB_LIMIT = 65_000
-_SIGNS = {"worse": "\u274c", "attention": "\u26a0\ufe0f", "better": "\u2705", "clear": "\u2705"}
-_MOST_IN_THE_OPEN = 8
+_EMOJI = {
+    "worse": "\N{CROSS MARK}",
+    "attention": "\N{WARNING SIGN}\N{VARIATION SELECTOR-16}",
+    "better": "\N{WHITE HEAVY CHECK MARK}",
+    "clear": "\N{WHITE HEAVY CHECK MARK}",
+}
+_LIST_LENGTHS = (60, 25, 10, 4, 1, 0)
+_MOST_POINTS_UNFOLDED = 8  # Of each group.
+_MOST_REASONS = 3
 _MOST_STEPS_DRAWN = 60
+_STEPS_DRAWN_PER_LIST_ITEM = 6
 
 
-def review_markdown(review: Review, limit: int = GITHUB_LIMIT) -> str:
-    """Lists are shortened until it fits, so nothing is ever cut in the middle."""
-    for most in (60, 25, 10, 4, 1, 0):
-        comment = "\n".join(_Comment(review, most).lines())
+def render_comment(review: Review, limit: int = GITHUB_LIMIT) -> str:
+    """Render a review in at most `limit` bytes.
+
+    Lists are shortened until it fits, so nothing is ever cut in the middle.
+    """
+    for list_length in _LIST_LENGTHS:
+        comment = "\n".join(_Comment(review, list_length).render())
         if len(comment.encode()) <= limit:
             break
     return comment
 
 
-def change_heading(change: Change) -> str:
-    about = [change["description"]] * (change["change"] == "added") + [outline.reach(change)]
-    return f"**{text(outline.change_title(change))}**" + "".join(
-        f" \u00b7 {text(one)}" for one in about if one
+class _Comment:
+    """The lines of a comment in which no list is longer than `list_length`."""
+
+    def __init__(self, review: Review, list_length: int) -> None:
+        self._review = review
+        self._list_length = list_length
+
+    def render(self) -> Iterator[str]:
+        review = self._review
+        yield f"## {_EMOJI[review['verdict']]} syncd: {outline.TITLES[review['verdict']]}"
+        yield ""
+        yield outline.write_headline(review)
+        yield ""
+        groups = [group for group in outline.group_attention_points(review) if group]
+        for group in groups:
+            yield from self._render_list(group, self._render_point, _MOST_POINTS_UNFOLDED)
+        if groups:
+            yield ""
+        yield from self._render_table(list_affected_suites(review))
+        yield from self._fold_remaining_points(groups)
+        yield from self._fold_changes()
+        yield from self._fold_moved_cases()
+        yield from self._fold_branch_work()
+        yield from self._fold_unaffected_suites()
+        yield _render_footnote(review)
+
+    def _fold_remaining_points(self, groups: list[list[Point]]) -> list[str]:
+        points = [point for group in groups for point in group[_MOST_POINTS_UNFOLDED:]]
+        title = f"{len(points):,} more that need attention"
+        return folded(title, self._render_list(points, self._render_point))
+
+    def _fold_changes(self) -> list[str]:
+        changes = self._review["changes"]
+        title = f"What changed in {counted(len(changes), 'definition')}"
+        return folded(title, self._render_list(changes, self._render_change))
+
+    def _fold_moved_cases(self) -> list[str]:
+        points: list[Point] = []
+        for comparison in self._review["suites"].values():
+            points += outline.list_moved_cases(comparison)
+        title = f"{counted(len(points), 'case')} that moved"
+        return folded(title, self._render_list(points, self._render_point))
+
+    def _fold_branch_work(self) -> list[str]:
+        review = self._review
+        by_noun = {
+            "walk": [outline.describe_walk(walk) for walk in review["walks"]],
+            "gate": [outline.describe_gate(gate) for gate in review["gates"]],
+            "override": [outline.describe_override(override) for override in review["overrides"]],
+        }
+        counts = ", ".join(counted(len(items), noun) for noun, items in by_noun.items() if items)
+        sentences = [sentence for items in by_noun.values() for sentence in items]
+        lines = self._render_list(sentences, lambda sentence: [f"- {text(sentence)}"])
+        return folded(f"{counts} on this branch", lines)
+
+    def _fold_unaffected_suites(self) -> list[str]:
+        unaffected = [suite for suite in self._review["results"] if not suite["affected"]]
+        stale = [suite for suite in unaffected if suite["stale"]]
+        title = f"{counted(len(unaffected), 'suite')} that this does not affect"
+        if stale:
+            title += f", {len(stale):,} stale"
+        return folded(title, self._render_table(unaffected))
+
+    def _render_list(
+        self,
+        items: Sequence[_Item],
+        render_item: Callable[[_Item], list[str]],
+        limit: int | None = None,
+    ) -> list[str]:
+        shown = items[: self._list_length][:limit]
+        lines = [line for item in shown for line in render_item(item)]
+        return lines + more(items, len(shown), "- and {} more")
+
+    def _render_point(self, point: Point) -> list[str]:
+        lines = [f"- **{point.label}:** {text(point.text, 400)}"]
+        reasons = point.reasons[: min(self._list_length, _MOST_REASONS)]
+        return lines + [f"  - {text(reason)}" for reason in reasons if reason]
+
+    def _render_table(self, suites: Sequence[SuiteReview]) -> list[str]:
+        rows = []
+        for suite in suites[: self._list_length]:
+            row = outline.build_suite_row(suite, self._review["suites"].get(suite["suite"]))
+            rows.append([text(cell) for cell in row])
+        headings = ("Suite", "Base", "This branch", "Change", "Verdict")
+        lines = [*table(headings, rows), ""] if rows else []
+        return lines + more_paragraph(suites, len(rows))
+
+    def _render_change(self, change: Change) -> list[str]:
+        lines = ["", change_heading(change), ""]
+        for detail in change["details"][: self._list_length]:
+            lines.append(f"- {text(detail['text'], 400)}")
+            if detail["diff"]:
+                lines += ["", *diff_block(detail["diff"], self._list_length), ""]
+        lines += more(change["details"], self._list_length, "- and {} more")
+
+        graph = change["graph"]
+        most_steps = min(_MOST_STEPS_DRAWN, self._list_length * _STEPS_DRAWN_PER_LIST_ITEM)
+        if graph and len(graph["steps"]) <= most_steps:
+            lines += ["", *block("mermaid", "\n".join(mermaid(graph)))]
+        return [*lines, ""]
+
+
+def _render_footnote(review: Review) -> str:
+    return (
+        f"<sub>This compares {review['head'][:10]} with {review['merge_base'][:10]}, "
+        f"where it left {text(review['base'], 80)}. "
+        "A suite is a set of test cases for the agent's instructions. "
+        "A range is the 95% interval of the change in pass rate; "
+        "one that spans 0 is inconclusive.</sub>"
     )
 
 
-class _Comment:
-    def __init__(self, review: Review, most: int) -> None:
-        self._review = review
-        self._most = most
-
-    def lines(self) -> Iterator[str]:
-        review = self._review
-        yield f"## {_SIGNS[review['verdict']]} syncd: {outline.TITLES[review['verdict']]}"
-        yield from ("", outline.headline(review), "")
-        groups = [group for group in outline.attention(review) if group]
-        for group in groups:
-            yield from self._listed(group, self._point, _MOST_IN_THE_OPEN)
-        yield from [""] * bool(groups)
-        affected = [one for one in review["results"] if one["affected"]]
-        yield from self._table(affected)
-        rest = [point for group in groups for point in group[_MOST_IN_THE_OPEN:]]
-        yield from folded(
-            f"{len(rest):,} more that need attention", self._listed(rest, self._point)
-        )
-        changed = counted(len(review["changes"]), "definition")
-        yield from folded(
-            f"What changed in {changed}", self._listed(review["changes"], self._change)
-        )
-        moves = [point for one in review["suites"].values() for point in outline.moves(one)]
-        yield from folded(
-            f"{counted(len(moves), 'case')} that moved", self._listed(moves, self._point)
-        )
-        yield from self._work()
-        others = [one for one in review["results"] if not one["affected"]]
-        stale = sum(bool(one["stale"]) for one in others)
-        title = (
-            f"{counted(len(others), 'suite')} that this does not affect"
-            + f", {stale:,} stale" * bool(stale)
-        )
-        yield from folded(title, self._table(others))
-        yield (
-            f"<sub>This compares {review['head'][:10]} with {review['merge_base'][:10]}, where it left "
-            f"{text(review['base'], 80)}. A suite is a set of test cases for the agent's instructions. "
-            "A range is the 95% interval of the change in pass rate; one that spans 0 is inconclusive.</sub>"
-        )
-
-    def _work(self) -> list[str]:
-        review = self._review
-        said = [
-            *map(outline.walk_words, review["walks"]),
-            *map(outline.gate_words, review["gates"]),
-            *map(outline.override_words, review["overrides"]),
-        ]
-        numbers = {
-            "walk": len(review["walks"]),
-            "gate": len(review["gates"]),
-            "override": len(review["overrides"]),
-        }
-        title = ", ".join(counted(number, noun) for noun, number in numbers.items() if number)
-        return folded(
-            f"{title} on this branch", self._listed(said, lambda words: [f"- {text(words)}"])
-        )
-
-    def _listed(
-        self, items: Sequence[Item], render: Callable[[Item], list[str]], most: int = 1000
-    ) -> list[str]:
-        shown = items[: min(most, self._most)]
-        return [line for item in shown for line in render(item)] + more(
-            items, len(shown), "- and {} more"
-        )
-
-    def _point(self, point: outline.Point) -> list[str]:
-        reasons = [
-            f"  - {text(reason)}" for reason in point.reasons[: min(self._most, 3)] if reason
-        ]
-        return [f"- **{point.label}:** {text(point.text, 400)}", *reasons]
-
-    def _table(self, results: Sequence[SuiteReview]) -> list[str]:
-        rows = [
-            map(text, outline.suite_row(one, self._review["suites"].get(one["suite"])))
-            for one in results[: self._most]
-        ]
-        headings = ("Suite", "Base", "This branch", "Change", "Verdict")
-        lines = [*table(headings, map(list, rows)), ""] if rows else []
-        return lines + more_paragraph(results, len(rows))
-
-    def _change(self, change: Change) -> list[str]:
-        lines = ["", change_heading(change), ""]
-        for detail in change["details"][: self._most]:
-            lines += [f"- {text(detail['text'], 400)}"]
-            if diff := detail["diff"]:
-                lines += ["", *diff_block(diff, self._most), ""]
-        lines += more(change["details"], self._most, "- and {} more")
-        if (graph := change["graph"]) and len(graph["steps"]) <= min(
-            _MOST_STEPS_DRAWN, self._most * 6
-        ):
-            lines += ["", *block("mermaid", "\n".join(mermaid(graph)))]
-        return [*lines, ""]
+review_markdown = render_comment  # RENAMED

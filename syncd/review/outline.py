@@ -3,10 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from syncd.base.replies.evals import Comparison, Iteration, Run
-from syncd.base.replies.reviews import Change, GateReview, Override, Review, SuiteReview, WalkReview
-from syncd.base.wording import counted, percent, points, some
+from syncd.base.replies.evals import CaseChange, Comparison, Iteration
+from syncd.base.replies.reviews import GateReview, Override, Review, SuiteReview, WalkReview
+from syncd.base.wording import counted, percent, points
 from syncd.core.render.phrases import person
+from syncd.review.verdict import (
+    list_affected_suites,
+    list_notable_overrides,
+    list_uncompared_failures,
+)
 
 TITLES = {
     "worse": "Worse",
@@ -17,242 +22,256 @@ TITLES = {
 
 
 class Point(NamedTuple):
+    """One item of a list, such as "Regressed: s/a, 100% to 0%", with the reasons under it."""
+
     label: str
     text: str
     reasons: tuple[str, ...] = ()
 
 
-def headline(review: Review) -> str:
-    comparisons = review["suites"].values()
-    affected = [one for one in review["results"] if one["affected"]]
-    numbers = {
-        "case regressed": sum(len(one["regressed"]) + len(one["slipped"]) for one in comparisons),
-        "case improved": sum(len(one["improved"]) for one in comparisons),
-        "check weakened": len(review["weakened"]),
-        "error added": sum(one["severity"] == "error" for one in review["diagnostics"]),
-        "warning added": sum(one["severity"] == "warning" for one in review["diagnostics"]),
-        "suite not measured": sum(
-            bool(one["stale"]) or one["suite"] in review["missing"] for one in affected
-        ),
-    }
-    parts = [
-        f"{counted(number, what.split()[0])} {what.partition(' ')[2]}"
-        for what, number in numbers.items()
-        if number
+class SuiteRow(NamedTuple):
+    """A suite's line in the table of results."""
+
+    suite: str
+    base: str
+    head: str
+    change: str
+    verdict: str
+
+
+def write_headline(review: Review) -> str:
+    """Sum a review up, as in "2 definitions changed; 1 case regressed."."""
+    changes = review["changes"]
+    changed = counted(len(changes), "definition") if changes else "No definition"
+    findings = ", ".join(_count_findings(review)) or _explain_no_findings(review)
+    if findings:
+        return f"{changed} changed; {findings}."
+    return f"{changed} changed."
+
+
+def group_attention_points(review: Review) -> list[list[Point]]:
+    """Return what needs attention, in groups, the gravest first."""
+    groups = [
+        _list_regressions(review),
+        _list_new_diagnostics(review),
+        _list_weakenings(review),
+        _list_new_failures(review),
+        _list_unmeasured_suites(review),
+        _list_uncompared_suites(review),
+        _list_unverified_suites(review),
+        _list_open_gates(review),
+        _list_overrides(review),
     ]
-    changed = (
-        counted(len(review["changes"]), "definition") if review["changes"] else "No definition"
-    )
-    if not parts:
-        parts = [_of_results(review, affected)] if review["changes"] or affected else []
-    return f"{changed} changed" + (f"; {', '.join(parts)}." if parts else ".")
+    return [list(group) for group in groups]
 
 
-def _of_results(review: Review, affected: list[SuiteReview]) -> str:
-    if not affected:
-        return "that changes no suite's results"
-    is_compared = any(one["suite"] in review["suites"] for one in affected)
-    return (
-        "no result that can be compared changed"
-        if is_compared
-        else "there are no earlier results to compare"
-    )
-
-
-def attention(review: Review) -> list[list[Point]]:
-    """In groups, the gravest first."""
-    affected = [one for one in review["results"] if one["affected"]]
-    unmeasured = review["results"] if "stale" in review["failed"] else affected
-    return [
-        [
-            point
-            for one in affected
-            for point in _regressions(one, review["suites"].get(one["suite"]))
-        ],
-        [
-            Point(
-                f"New {one['severity']}",
-                f"{one['file']}:{one['line']}: {one['message']}",
-                (one["hint"],),
-            )
-            for one in sorted(review["diagnostics"], key=lambda one: one["severity"])
-        ],
-        [
-            Point("Weakened", f"{one['kind']} {one['name']}: {one['text']}")
-            for one in review["weakened"]
-        ],
-        [
-            point
-            for one in affected
-            for point in _new_failures(one, review["suites"].get(one["suite"]))
-        ],
-        [
-            Point("Not measured", f"suite {one['suite']}: {one['stale']}", _errors(one))
-            for one in unmeasured
-            if one["stale"]
-        ],
-        [
-            Point(
-                "Not compared",
-                f"suite {name} lacks results for the base, {review['merge_base'][:10]}",
-            )
-            for name in review["missing"]
-        ],
-        [
-            Point("Unverified", f"suite {one['suite']}: its results came from a fork")
-            for one in affected
-            if one["unverified"]
-        ],
-        [Point("Gate not passed", gate_words(one)) for one in review["gates"] if not one["passed"]],
-        [Point("Overridden", override_words(one)) for one in overrulings(review)],
-    ]
-
-
-def overrulings(review: Review) -> list[Override]:
-    """Stopping a walk and setting its state are everyday acts, and need no attention."""
-    return [one for one in review["overrides"] if one["kind"] not in ("stop", "state")]
-
-
-def failing_uncompared(one: SuiteReview, comparison: Comparison | None) -> list[Run]:
-    """A new or reworded case that fails is in no statistic."""
-    if comparison is None:
-        return one["failing"]
-    uncompared = {*comparison["added"], *comparison["redefined"]} - {
-        change["case"] for change in comparison["slipped"]
-    }
-    return [run for run in one["failing"] if run["case"] in uncompared]
-
-
-def suite_row(one: SuiteReview, comparison: Comparison | None) -> list[str]:
-    """The suite, its base, its head, the change and the verdict."""
-    change, verdict = (
-        "",
-        "stale" if one["stale"] else "new" if one["before"] is None else "unchanged",
-    )
-    if comparison and one["affected"]:
-        verdict = comparison["verdict"]
-        if (difference := comparison["difference"]) is not None:
-            change = f"{points(difference)} points"
-        if (interval := comparison["interval"]) and not comparison["after"]["deterministic"]:
-            change += f" ({points(interval[0])} to {points(interval[1])})"
-        moved = [
-            f"{len(comparison[kind]):,} {kind}"
-            for kind in ("regressed", "improved", "redefined", "added", "removed")
-            if comparison[kind]
-        ]
-        verdict = (
-            "no change"
-            if verdict == "inconclusive" and not moved and comparison["paired"]
-            else verdict
-        )
-        change = ", ".join(filter(None, [change, *moved]))
-    elif verdict == "new":
-        verdict = "not compared"
-    notes = ["incomplete"] * bool(one["stale"] and verdict != "stale") + ["unverified"] * one[
-        "unverified"
-    ]
-    return [
-        one["suite"],
-        _standing(one["before"]),
-        _standing(one["after"]),
-        change,
-        ", ".join([verdict, *notes]),
-    ]
-
-
-def moves(comparison: Comparison) -> Iterator[Point]:
+def list_moved_cases(comparison: Comparison) -> Iterator[Point]:
     for change in comparison["changes"]:
-        flips = tuple(
-            f"{'fails' if one['after'] < one['before'] else 'passes'}: {one['text']}"
-            for one in change["flipped"]
-        )
-        before, after = change["before"], change["after"]
-        way = "Regressed" if after < before else "Improved" if after > before else "Shifted"
-        yield Point(
-            way,
-            f"{comparison['suite']}/{change['case']}, {percent(before)} to {percent(after)}",
-            flips,
-        )
+        if change["after"] < change["before"]:
+            label = "Regressed"
+        elif change["after"] > change["before"]:
+            label = "Improved"
+        else:
+            label = "Shifted"
+        flips = []
+        for flip in change["flipped"]:
+            verb = "fails" if flip["after"] < flip["before"] else "passes"
+            flips.append(f"{verb}: {flip['text']}")
+        yield Point(label, _describe_case_change(comparison["suite"], change), tuple(flips))
 
 
-def change_title(change: Change) -> str:
-    what = change["name"] if change["kind"] == "config" else f"{change['kind']} {change['name']}"
-    how = {
-        "added": "is new",
-        "removed": "is removed",
-        "broken": "is broken",
-        "mended": "can be used again",
-    }
-    return f"{what} {how.get(change['change'], '')}".strip()
-
-
-def reach(change: Change) -> str:
-    return (
-        f"affects {some([one.replace(':', ' ') for one in change['affects']], 6)}"
-        if change["affects"]
-        else ""
+def build_suite_row(suite: SuiteReview, comparison: Comparison | None) -> SuiteRow:
+    change = ""
+    if comparison and suite["affected"]:
+        change = ", ".join(_describe_difference(comparison) + _count_moves(comparison))
+        verdicts = [_word_verdict(comparison)]
+        if suite["stale"]:
+            verdicts.append("incomplete")
+    elif suite["stale"]:
+        verdicts = ["stale"]
+    elif suite["before"] is None:
+        verdicts = ["not compared"]
+    else:
+        verdicts = ["unchanged"]
+    if suite["unverified"]:
+        verdicts.append("unverified")
+    return SuiteRow(
+        suite=suite["suite"],
+        base=_describe_results(suite["before"]),
+        head=_describe_results(suite["after"]),
+        change=change,
+        verdict=", ".join(verdicts),
     )
 
 
-def walk_words(walk: WalkReview) -> str:
-    where = f" at {walk['step']}" if walk["step"] else ""
-    failures = f", after {counted(walk['failures'], 'failure')}" if walk["failures"] else ""
-    why = f": {walk['why']}" if walk["status"] in ("blocked", "escalated", "waiting") else ""
-    return (
-        f"{walk['path']} in {walk['project']} is {walk['status']}{where}{failures}{why}"
-        + " (unverified)" * walk["unverified"]
-    )
+def describe_walk(walk: WalkReview) -> str:
+    text = f"{walk['path']} in {walk['project']} is {walk['status']}"
+    if walk["step"]:
+        text += f" at {walk['step']}"
+    if walk["failures"]:
+        text += f", after {counted(walk['failures'], 'failure')}"
+    if walk["status"] in ("blocked", "escalated", "waiting"):
+        text += f": {walk['why']}"
+    if walk["unverified"]:
+        text += " (unverified)"
+    return text
 
 
-def gate_words(gate: GateReview) -> str:
-    return (
-        f"{gate['path']}/{gate['step']}, evaluation {gate['number']}: {gate['summary']}"
-        + " (unverified)" * gate["unverified"]
-    )
+def describe_gate(gate: GateReview) -> str:
+    text = f"{gate['path']}/{gate['step']}, evaluation {gate['number']}: {gate['summary']}"
+    if gate["unverified"]:
+        text += " (unverified)"
+    return text
 
 
-def override_words(one: Override) -> str:
-    return f"{person(one['author'])} {one['what']}" + (
-        f" ({one['reason']})" if one["reason"] else ""
-    )
+def describe_override(override: Override) -> str:
+    text = f"{person(override['author'])} {override['what']}"
+    if override["reason"]:
+        text += f" ({override['reason']})"
+    return text
 
 
-def _standing(iteration: Iteration | None) -> str:
+def _count_findings(review: Review) -> list[str]:
+    regressed = 0
+    improved = 0
+    for comparison in review["suites"].values():
+        regressed += len(comparison["regressed"]) + len(comparison["slipped"])
+        improved += len(comparison["improved"])
+    severities = [diagnostic["severity"] for diagnostic in review["diagnostics"]]
+    unmeasured = [
+        suite
+        for suite in list_affected_suites(review)
+        if suite["stale"] or suite["suite"] in review["missing"]
+    ]
+    findings = [
+        (regressed, "case", "regressed"),
+        (improved, "case", "improved"),
+        (len(review["weakened"]), "check", "weakened"),
+        (severities.count("error"), "error", "added"),
+        (severities.count("warning"), "warning", "added"),
+        (len(unmeasured), "suite", "not measured"),
+    ]
+    return [f"{counted(number, noun)} {verb}" for number, noun, verb in findings if number]
+
+
+def _explain_no_findings(review: Review) -> str:
+    affected = list_affected_suites(review)
+    if not affected:
+        return "that changes no suite's results" if review["changes"] else ""
+    if any(suite["suite"] in review["suites"] for suite in affected):
+        return "no result that can be compared changed"
+    return "there are no earlier results to compare"
+
+
+def _list_regressions(review: Review) -> Iterator[Point]:
+    for suite in list_affected_suites(review):
+        comparison = review["suites"].get(suite["suite"])
+        if comparison is None:
+            continue
+        for change in comparison["changes"] + comparison["slipped"]:
+            if change["case"] in comparison["regressed"] or change in comparison["slipped"]:
+                broken = [flip for flip in change["flipped"] if flip["after"] < flip["before"]]
+                reasons = tuple(f"{flip['text']}: {flip['evidence']}" for flip in broken)
+                yield Point("Regressed", _describe_case_change(suite["suite"], change), reasons)
+
+
+def _list_new_diagnostics(review: Review) -> Iterator[Point]:
+    for diagnostic in sorted(review["diagnostics"], key=lambda diagnostic: diagnostic["severity"]):
+        text = f"{diagnostic['file']}:{diagnostic['line']}: {diagnostic['message']}"
+        yield Point(f"New {diagnostic['severity']}", text, (diagnostic["hint"],))
+
+
+def _list_weakenings(review: Review) -> Iterator[Point]:
+    for weakening in review["weakened"]:
+        yield Point("Weakened", f"{weakening['kind']} {weakening['name']}: {weakening['text']}")
+
+
+def _list_new_failures(review: Review) -> Iterator[Point]:
+    for suite in list_affected_suites(review):
+        for run in list_uncompared_failures(review, suite):
+            if run["status"] != "failed":
+                continue
+            failed = [result for result in run["assertion_results"] if result["passed"] is False]
+            reasons = tuple(f"{result['text']}: {result['evidence']}" for result in failed)
+            yield Point("Fails", f"{suite['suite']}/{run['case']}", reasons)
+
+
+def _list_unmeasured_suites(review: Review) -> Iterator[Point]:
+    # A suite that the branch does not affect is listed only if it makes the review fail.
+    suites = review["results"] if "stale" in review["failed"] else list_affected_suites(review)
+    for suite in suites:
+        if suite["stale"]:
+            errors = tuple(run["error"] for run in suite["failing"] if run["error"])
+            yield Point("Not measured", f"suite {suite['suite']}: {suite['stale']}", errors[:1])
+
+
+def _list_uncompared_suites(review: Review) -> Iterator[Point]:
+    base = review["merge_base"][:10]
+    for name in review["missing"]:
+        yield Point("Not compared", f"suite {name} lacks results for the base, {base}")
+
+
+def _list_unverified_suites(review: Review) -> Iterator[Point]:
+    for suite in list_affected_suites(review):
+        if suite["unverified"]:
+            yield Point("Unverified", f"suite {suite['suite']}: its results came from a fork")
+
+
+def _list_open_gates(review: Review) -> Iterator[Point]:
+    for gate in review["gates"]:
+        if not gate["passed"]:
+            yield Point("Gate not passed", describe_gate(gate))
+
+
+def _list_overrides(review: Review) -> Iterator[Point]:
+    for override in list_notable_overrides(review):
+        yield Point("Overridden", describe_override(override))
+
+
+def _describe_case_change(suite: str, change: CaseChange) -> str:
+    return f"{suite}/{change['case']}, {percent(change['before'])} to {percent(change['after'])}"
+
+
+def _describe_results(iteration: Iteration | None) -> str:
     if iteration is None or iteration["pass_rate"] is None:
         return "no results"
-    return f"{percent(iteration['pass_rate'])}, {iteration['cases_passed']:,}/{iteration['cases']:,} cases"
+    cases = f"{iteration['cases_passed']:,}/{iteration['cases']:,} cases"
+    return f"{percent(iteration['pass_rate'])}, {cases}"
 
 
-def _regressions(one: SuiteReview, comparison: Comparison | None) -> Iterator[Point]:
-    if comparison is None:
-        return
-    for change in comparison["changes"] + comparison["slipped"]:
-        if change["case"] in comparison["regressed"] or change in comparison["slipped"]:
-            broken = tuple(
-                f"{flip['text']}: {flip['evidence']}"
-                for flip in change["flipped"]
-                if flip["after"] < flip["before"]
-            )
-            yield Point(
-                "Regressed",
-                f"{one['suite']}/{change['case']}, {percent(change['before'])} to {percent(change['after'])}",
-                broken,
-            )
+def _describe_difference(comparison: Comparison) -> list[str]:
+    """Return the change in pass rate as one phrase, or as none if it is not known."""
+    if comparison["difference"] is None:
+        return []
+    text = f"{points(comparison['difference'])} points"
+    if comparison["interval"] and not comparison["after"]["deterministic"]:
+        low, high = comparison["interval"]
+        text += f" ({points(low)} to {points(high)})"
+    return [text]
 
 
-def _new_failures(one: SuiteReview, comparison: Comparison | None) -> Iterator[Point]:
-    for run in failing_uncompared(one, comparison):
-        if run["status"] == "failed":
-            yield Point("Fails", f"{one['suite']}/{run['case']}", _evidence(run))
+def _count_moves(comparison: Comparison) -> list[str]:
+    return [
+        f"{len(comparison[kind]):,} {kind}"
+        for kind in ("regressed", "improved", "redefined", "added", "removed")
+        if comparison[kind]
+    ]
 
 
-def _evidence(run: Run) -> tuple[str, ...]:
-    return tuple(
-        f"{one['text']}: {one['evidence']}"
-        for one in run["assertion_results"]
-        if one["passed"] is False
-    )
+def _word_verdict(comparison: Comparison) -> str:
+    is_unmoved = comparison["paired"] > 0 and not _count_moves(comparison)
+    if comparison["verdict"] == "inconclusive" and is_unmoved:
+        return "no change"
+    return comparison["verdict"]
 
 
-def _errors(one: SuiteReview) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(run["error"] for run in one["failing"] if run["error"]))[:1]
+import syncd.core.render.changes as _changes  # RENAMED  # noqa
+
+change_title = _changes.change_title  # RENAMED
+reach = _changes.describe_affected  # RENAMED
+headline = write_headline  # RENAMED
+attention = group_attention_points  # RENAMED
+suite_row = build_suite_row  # RENAMED
+walk_words = describe_walk  # RENAMED
+gate_words = describe_gate  # RENAMED
+override_words = describe_override  # RENAMED

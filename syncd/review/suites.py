@@ -11,145 +11,180 @@ from syncd.core.engine.scores.statistics import TINY
 from syncd.evals.load import find_runnable_suite
 from syncd.evals.suite import Suite
 from syncd.repo.revision import Revision
-from syncd.review.indirect_weakening import indirect_weakenings
+from syncd.review.indirect_weakening import find_suite_weakenings, list_changed_files
 from syncd.storage.index.evals.queries import Logbook
 
 _MOST_FAILING = 20
 
 
-class Results(NamedTuple):
-    iteration: Iteration | None
-    runs: list[Run]
-    is_unverified: bool = False
-    first: Iteration | None = None  # of the same content, which --force may have run again
+class Logbooks(NamedTuple):
+    own: Logbook
+    fork: Logbook | None
 
 
 class SuiteOutcome(NamedTuple):
+    """All that a review finds about one suite."""
+
+    name: str
     review: SuiteReview
-    runs: list[Run]
+    runs: list[Run]  # At HEAD.
     comparison: Comparison | None
-    lacks_base: bool
-    swaps: list[str]
-    files: list[str]
+    lacks_base: bool  # It is affected, and has no complete results at the merge base.
+    weakenings: list[str]  # Those from outside its own file.
+    changed_files: list[str]
     overrides: list[Override]
 
 
+class _Results(NamedTuple):
+    """A suite's results at one revision."""
+
+    iteration: Iteration | None
+    runs: list[Run]
+    first_complete: Iteration | None = None  # Of the same content, which --force may run again.
+    is_unverified: bool = False
+
+    @property
+    def is_complete(self) -> bool:
+        return self.iteration is not None and self.iteration["complete"]
+
+    @property
+    def finished(self) -> int:
+        return self.iteration["finished"] if self.iteration else 0
+
+
 def review_suite(
-    name: str, was: str, base: Revision, head: Revision, own: Logbook, foreign: Logbook | None
+    name: str, former_name: str, base: Revision, head: Revision, logbooks: Logbooks
 ) -> SuiteOutcome:
-    """`was` is its name at the merge base."""
-    old, new = find_runnable_suite(base, was), find_runnable_suite(head, name)
-    before, after = (_results(suite, own, foreign) for suite in (old, new))
+    """Review one suite of HEAD. `former_name` is its name at the merge base."""
+    old = find_runnable_suite(base, former_name)
+    new = find_runnable_suite(head, name)
+    before = _find_results(old, logbooks)
+    after = _find_results(new, logbooks)
+
+    weakenings = []
+    changed_files = []
     if old and new:
         is_affected = old.content != new.content
+        weakenings = list(find_suite_weakenings(old, new))
+        changed_files = list_changed_files(old.files(), new.files())
+    elif old or new:
+        is_affected = True
+        if old and name in head.names("suite"):
+            weakenings = ["it has no subject now"]
     else:
-        is_affected = bool(old or new) or _document(base, name) != _document(head, name)
+        is_affected = _identify_definition(base, name) != _identify_definition(head, name)
+
+    comparison = None
+    if before.iteration and after.iteration:
+        comparison = compare_runs(before.iteration, before.runs, after.iteration, after.runs)
     review = SuiteReview(
         suite=name,
         affected=is_affected,
         before=before.iteration,
         after=after.iteration,
-        stale=_why_stale(name, head, new, after.iteration),
+        stale=_explain_staleness(after.iteration) if new else _explain_unrunnable(head, name),
         unverified=before.is_unverified or after.is_unverified,
-        failing=[run for run in after.runs if run["status"] in ("failed", "error")][:_MOST_FAILING],
+        failing=_list_failing(after.runs),
     )
-    comparison = None
-    if before.iteration and after.iteration:
-        comparison = compare_runs(before.iteration, before.runs, after.iteration, after.runs)
-    lacks_base = bool(
-        old and is_affected and not (before.iteration and before.iteration["complete"])
-    )
-    overrides = list(_overrides(name, before, after)) if is_affected else []
-    if old is None or new is None:
-        has_lost_it = old is not None and name in head.names("suite")
-        return SuiteOutcome(
-            review,
-            after.runs,
-            comparison,
-            lacks_base,
-            ["it has no subject now"] * has_lost_it,
-            [],
-            overrides,
-        )
-    files = _changed_files(old, new)
     return SuiteOutcome(
-        review,
-        after.runs,
-        comparison,
-        lacks_base,
-        list(indirect_weakenings(old, new)),
-        files,
-        overrides,
+        name=name,
+        review=review,
+        runs=after.runs,
+        comparison=comparison,
+        lacks_base=old is not None and is_affected and not before.is_complete,
+        weakenings=weakenings,
+        changed_files=changed_files,
+        overrides=_list_overrides(name, before, after) if is_affected else [],
     )
 
 
-def _overrides(suite: str, before: Results, after: Results) -> Iterator[Override]:
-    """Those that bear on this change's results, whenever they were given. Lowering the base flatters a change too."""
-    at_head = list(_overruled(suite, after.runs, "", (True, False)))
-    yield from at_head
-    given = {(one["author"], one["time"]) for one in at_head}
-    at_base = _overruled(suite, before.runs, " at the base", (False,))
-    yield from (one for one in at_base if (one["author"], one["time"]) not in given)
-    for results, where, sign in ((after, "", 1), (before, " at the base", -1)):
-        now, first = results.iteration, results.first
-        if not (now and first and now["complete"]):
-            continue
-        rate, first_rate = now["pass_rate"] or 0, first["pass_rate"] or 0
-        if sign * (rate - first_rate) > TINY:
-            rates = f"{percent(rate)}, where iteration {first['number']} had {percent(first_rate)}"
-            what = f"ran {suite} again{where} with --force, and got {rates}"
-            yield Override(
-                kind="force", what=what, reason=now["notes"], author=now["author"], time=now["time"]
-            )
-
-
-def _overruled(
-    suite: str, runs: list[Run], where: str, verdicts: tuple[bool, ...]
-) -> Iterator[Override]:
-    for run in runs:
-        for result in run["assertion_results"]:
-            if (overruled := result.get("overruled")) and bool(result["passed"]) in verdicts:
-                verdict = "pass" if result["passed"] else "fail"
-                what = f"overruled {suite}/{run['case']}{where} to {verdict}: {result['text']}"
-                yield Override(kind="verdict", what=what, **overruled)
-
-
-def _changed_files(old: Suite, new: Suite) -> list[str]:
-    before = old.files()
-    return [file for file, blob in new.files().items() if before.get(file, blob) != blob]
-
-
-def _document(library: Revision, name: str) -> object:
-    return (
-        library.document("suite", name)
-        if name in library.names("suite")
-        else name in library.broken("suite")
-    )
-
-
-def _results(suite: Suite | None, own: Logbook, foreign: Logbook | None) -> Results:
-    """A fork's records count only where the repository's own fall short."""
+def _find_results(suite: Suite | None, logbooks: Logbooks) -> _Results:
+    """Return a suite's results. A fork's count only where the repository's own fall short."""
     if suite is None:
-        return Results(None, [])
-    found = own.current(suite.content)
-    theirs = (
-        foreign.current(suite.content) if foreign and not (found and found["complete"]) else None
-    )
-    if foreign and theirs and theirs["finished"] > (found["finished"] if found else 0):
-        return Results(theirs, foreign.runs(theirs["id"]), True, foreign.first_of(suite.content))
-    return Results(
-        found, own.runs(found["id"]) if found else [], False, own.first_of(suite.content)
-    )
+        return _Results(None, [])
+    own = _read_results(suite, logbooks.own)
+    if own.is_complete or logbooks.fork is None:
+        return own
+    forked = _read_results(suite, logbooks.fork)
+    return forked._replace(is_unverified=True) if forked.finished > own.finished else own
 
 
-def _why_stale(
-    name: str, library: Revision, suite: Suite | None, iteration: Iteration | None
-) -> str | None:
-    if suite is None:
-        return "it has errors" if name in library.broken("suite") else "it has no subject"
+def _read_results(suite: Suite, logbook: Logbook) -> _Results:
+    iteration = logbook.find_latest(suite.content)
+    runs = logbook.runs(iteration["id"]) if iteration else []
+    return _Results(iteration, runs, logbook.find_first_complete(suite.content))
+
+
+def _list_failing(runs: list[Run]) -> list[Run]:
+    return [run for run in runs if run["status"] in ("failed", "error")][:_MOST_FAILING]
+
+
+def _identify_definition(revision: Revision, name: str) -> object:
+    """Return a value that tells whether a suite that cannot run has changed."""
+    if name in revision.names("suite"):
+        return revision.document("suite", name)
+    return "broken" if name in revision.broken("suite") else "absent"
+
+
+def _explain_unrunnable(revision: Revision, name: str) -> str:
+    return "it has errors" if name in revision.broken("suite") else "it has no subject"
+
+
+def _explain_staleness(iteration: Iteration | None) -> str | None:
     if iteration is None:
         return "it has not run since it changed"
-    if not iteration["complete"]:
-        errors = f", and {iteration['errors']:,} ended in an error" if iteration["errors"] else ""
-        return f"{iteration['finished']:,} of its {iteration['cases']:,} cases have results{errors}"
-    return None
+    if iteration["complete"]:
+        return None
+    reason = f"{iteration['finished']:,} of its {iteration['cases']:,} cases have results"
+    if iteration["errors"]:
+        reason += f", and {iteration['errors']:,} ended in an error"
+    return reason
+
+
+def _list_overrides(suite: str, before: _Results, after: _Results) -> list[Override]:
+    """List the overrides that bear on this change's results, whenever they were given.
+
+    Lowering the base flatters a change as much as raising HEAD.
+    """
+    overrides = list(_find_overruled(suite, after.runs, is_base=False))
+    given_at_head = {(override["author"], override["time"]) for override in overrides}
+    for override in _find_overruled(suite, before.runs, is_base=True):
+        if (override["author"], override["time"]) not in given_at_head:
+            overrides.append(override)
+    overrides += _find_flattering_rerun(suite, after, is_base=False)
+    overrides += _find_flattering_rerun(suite, before, is_base=True)
+    return overrides
+
+
+def _find_overruled(suite: str, runs: list[Run], *, is_base: bool) -> Iterator[Override]:
+    """Yield the verdicts that people overruled. At the base, only those that now fail matter."""
+    where = " at the base" if is_base else ""
+    for run in runs:
+        for result in run["assertion_results"]:
+            if "overruled" not in result or (is_base and result["passed"]):
+                continue
+            verdict = "pass" if result["passed"] else "fail"
+            what = f"overruled {suite}/{run['case']}{where} to {verdict}: {result['text']}"
+            yield Override(kind="verdict", what=what, **result["overruled"])
+
+
+def _find_flattering_rerun(suite: str, results: _Results, *, is_base: bool) -> Iterator[Override]:
+    """Yield the forced iteration, if it raised HEAD's pass rate or lowered the base's."""
+    latest = results.iteration
+    first = results.first_complete
+    if latest is None or first is None or not latest["complete"]:
+        return
+    rate = latest["pass_rate"] or 0
+    first_rate = first["pass_rate"] or 0
+    advantage = first_rate - rate if is_base else rate - first_rate
+    if advantage <= TINY:
+        return
+    where = " at the base" if is_base else ""
+    rates = f"{percent(rate)}, where iteration {first['number']} had {percent(first_rate)}"
+    yield Override(
+        kind="force",
+        what=f"ran {suite} again{where} with --force, and got {rates}",
+        reason=latest["notes"],
+        author=latest["author"],
+        time=latest["time"],
+    )

@@ -1,233 +1,171 @@
-"""How far the judge agrees with people."""
+"""Measures how far a judge agrees with people."""
 
+import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from typing import Literal
+from typing import Any, Literal
 
-from syncd.base import files
 from syncd.base.canonical import hashed
 from syncd.base.codes import Code
-from syncd.base.errors import Refusal, UsageError
+from syncd.base.errors import Refusal
 from syncd.base.replies.evals import Calibration, Disagreement
 from syncd.base.wording import did_you_mean, some
-from syncd.core.definitions.suites.cases.rows import read_rows
 from syncd.core.engine.scores.statistics import kappa
-from syncd.core.formats.problems import Unreadable
-from syncd.core.formats.text import MAX_FILE_BYTES
 from syncd.effects.models import Model, ModelSpec
 from syncd.effects.runtime import EffectError, Runtime
-from syncd.evals.iteration import Progress
-from syncd.evals.logbook.labels import Label, label_from
+from syncd.evals.events import Listener, Progress, adapt_progress, ignore_event
+from syncd.evals.logbook.labels import Label, read_feedback_labels, read_label_file
 from syncd.evals.recorder import ResultRecorder
 from syncd.grading.judge import JUDGE_VERSION, ask_judge
 from syncd.repo.checkout import Checkout
-from syncd.repo.revisions import load_revision, world_of
-from syncd.storage.index.evals.queries import Logbook
-from syncd.storage.index.evals.tables import run_id
-from syncd.storage.records.transcripts import Transcripts, encode_transcript, file_in
+from syncd.repo.revision import Revision
+from syncd.repo.revisions import build_runtime, load_revision
+from syncd.storage.records.transcripts import Transcript, Transcripts, encode_transcript
+
+_Source = Literal["feedback", "recorded", "judge"]
 
 
 def calibrate(
     checkout: Checkout,
-    labels: str | None = None,
+    labels: str | os.PathLike[str] | None = None,
     *,
     judge: str | None = None,
-    _progress: Progress | None = None,
+    _listener: Listener = ignore_event,
+    _progress: Any = None,  # SHIM: use _listener
 ) -> Calibration:
-    """Compares a judge's verdicts with the labels in feedback, or in a file.
+    """Measure how far a judge agrees with the labels in feedback, or in a file.
 
-    Verdicts that are on record, or in the file, are used as they are unless `judge` names a model to ask.
+    The file is named from the current directory. Verdicts that are on record, or in the file, are
+    used as they are, unless `judge` names a model to ask.
     """
-    found, judges = (_from_file(labels), []) if labels is not None else _from_feedback(checkout)
-    if judge is None and any(one.verdict is not None for one in found):
-        errors = [f"{one.id}: it has no verdict" for one in found if one.verdict is None]
-        return _summary(
-            "feedback" if labels is None else "recorded", some(judges) or None, found, errors
-        )
-    library = load_revision(checkout, None)
-    name, models = judge or library.config.get("judge"), library.config.get("models", {})
-    if name not in models:
-        hint = did_you_mean(
-            name or "", models, "add a model under `models` in .syncd.yaml, and name it in `judge`"
-        )
-        raise Refusal(
-            Code.NO_JUDGE,
-            f"there is no model `{name}`" if name else "there is no judge to ask",
-            hint,
-        )
-    spec = library.model(str(name))
-    with closing(ResultRecorder(checkout.store, checkout.remote())) as desk:
+    _listener = adapt_progress(_progress, _listener)  # SHIM: goes with _progress
+    source: _Source
+    if labels is None:
+        source = "feedback"
+        labelled = read_feedback_labels(checkout)
+    else:
+        source = "recorded"
+        labelled = read_label_file(os.fspath(labels))
+    if judge is None and any(label.judge_passed is not None for label in labelled):
+        return _summarize_recorded_verdicts(source, labelled)
+
+    revision = load_revision(checkout, None)
+    spec = _require_judge(revision, judge)
+    with closing(ResultRecorder(checkout.store, checkout.remote())) as recorder:
+        runtime = build_runtime(checkout, revision)
         try:
-            judged, errors = _judge_all(world_of(checkout, library), desk, spec, found, _progress)
+            return _calibrate_model(runtime, recorder, spec, labelled, _listener)
         except EffectError as error:
             raise Refusal(Code.EVAL_FAILED, error.message, error.hint) from None
-    return _summary("judge", spec.label, judged, errors)
 
 
-def _from_file(file: str) -> list[Label]:
-    content = files.read(file, MAX_FILE_BYTES + 1)
-    if content is None:
-        raise UsageError(
-            Code.NO_SOURCE,
-            f"`{file}` is not a file",
-            "name a CSV, JSON or JSON Lines file of labels",
-        )
-    try:
-        rows = read_rows(file, content, ("label", "human_label", "assertion", "criteria", "output"))
-    except Unreadable as error:
-        problem = error.problem
-        raise Refusal(
-            Code.BAD_LABELS, f"{file}:{(problem.place or [1])[0]}: {problem.message}", problem.hint
-        ) from None
-    places = (
-        f"{file}:{row.line}" if row.line else f"{file}, item {number}"
-        for number, row in enumerate(rows, 1)
-    )
-    found = [
-        label
-        for row, place in zip(rows, places, strict=True)
-        if (label := label_from(row.fields, place))
-    ]
-    if not found:
-        raise Refusal(
-            Code.BAD_LABELS,
-            f"{file} has no labels",
-            "give each row `assertion`, `output`, and a `label` of pass or fail",
-        )
-    return found
+def _require_judge(revision: Revision, name: str | None) -> ModelSpec:
+    name = name or revision.config.get("judge", "")
+    models = revision.config.get("models", {})
+    if name in models:
+        return revision.model(name)
+    message = f"there is no model `{name}`" if name else "there is no judge to ask"
+    advice = "add a model under `models` in .syncd.yaml, and name it in `judge`"
+    raise Refusal(Code.NO_JUDGE, message, did_you_mean(name, models, advice))
 
 
-def _from_feedback(checkout: Checkout) -> tuple[list[Label], list[str]]:
-    """The latest label on each assertion that a judge decided, and the judges' names."""
-    logbook, transcripts = (
-        Logbook(checkout.records().database),
-        Transcripts(checkout.store, checkout.remote()),
-    )
-    found, judges = [], set()
-    latest = {(one["label"]["output"], one["label"]["assertion"]): one for one in logbook.labels()}
-    for (output, assertion), record in latest.items():
-        verdicts = [
-            (attempt, result)
-            for attempt in logbook.gradings_of(output)
-            for result in attempt["results"]
-            if result["assertion"] == assertion and "judge" in result
-        ]
-        if verdicts:
-            attempt, result = verdicts[-1]
-            made = transcripts.read(file_in(attempt["transcript"] or "") or "-") or {}
-            name = run_id(record["suite"], record["case"], record["iteration"])
-            context, verdict = {"task": made.get("prompt")}, result["status"] == "pass"
-            passed = record["label"]["passed"]
-            found.append(
-                Label(
-                    name,
-                    result["text"],
-                    made.get("output"),
-                    context,
-                    passed,
-                    verdict,
-                    result["evidence"],
-                )
-            )
-            judges.add(result["judge"])
-    if not found:
-        hint = "label some with `syncd feedback RUN REASON --verdict pass|fail`, or name a file of labels"
-        raise Refusal(Code.BAD_LABELS, "nobody has labelled a verdict of the judge", hint)
-    if all(one.passed != one.verdict for one in found):
-        checkout.warn(
-            "every label overrules the judge; label verdicts that are right too, or the figures say little"
-        )
-    return found, sorted(judges)
-
-
-def _judge_all(
-    world: Runtime,
-    desk: ResultRecorder,
+def _calibrate_model(
+    runtime: Runtime,
+    recorder: ResultRecorder,
     spec: ModelSpec,
     labels: Sequence[Label],
-    progress: Progress | None,
-) -> tuple[list[Label], list[str]]:
-    world.trust.require(spec.grant)
-    stored, model = desk.transcripts(), Model(world, spec, lambda: desk.location.top)
-    keys = [
-        hashed("label", JUDGE_VERSION, spec.identity, one.assertion, one.output, one.context)
-        for one in labels
-    ]
-    known = {
-        key: made for key in keys for file in stored.files_for(key) if (made := stored.read(file))
-    }
-    judged, errors = [], []
-
-    def ask(label: Label) -> dict[str, object] | EffectError:
-        if label.assertion is None or label.output is None:
-            return EffectError("its assertion or its output is not here")
-        try:
-            said = ask_judge(
-                model,
-                label.assertion,
-                world.mask(label.output),
-                world.mask.throughout(dict(label.context)),
-            )
-        except EffectError as error:
-            if error.is_fatal:
-                raise
-            return error
-        return {"output": world.mask(said.evidence), "passed": said.passed}
-
-    pool = ThreadPoolExecutor(spec.concurrency)
-    try:
-        asked = {
-            key: pool.submit(ask, label)
-            for key, label in dict(zip(keys, labels, strict=True)).items()
-            if key not in known
-        }
-        for number, (key, label) in enumerate(zip(keys, labels, strict=True), 1):
-            answer = known.get(key) or asked[key].result()
-            if isinstance(answer, EffectError):
-                errors.append(f"{label.id}: {world.mask(str(answer))}")
-                continue
-            if key not in known:
-                # Kept with the transcripts, so that asking again costs nothing.
-                _, file, content = encode_transcript(key, answer)
-                desk.record("A verdict for calibration", [], transcripts={file: content})
-                known[key] = answer
-            judged.append(
-                label._replace(verdict=answer.get("passed") is True, evidence=str(answer["output"]))
-            )
-            if progress:
-                progress(spec.name, number, len(labels))
-    finally:
-        world.cancelled.set()
-        pool.shutdown(wait=False, cancel_futures=True)
-    model.close()
-    return judged, errors
-
-
-def _summary(
-    source: Literal["feedback", "recorded", "judge"],
-    judge: str | None,
-    labels: Sequence[Label],
-    errors: list[str],
+    listener: Listener,
 ) -> Calibration:
-    judged = [one for one in labels if one.verdict is not None]
-    wrong = [one for one in judged if one.verdict != one.passed]
+    """Ask the judge about each label. Answers are kept as transcripts, so none is paid twice."""
+    runtime.trust.require(spec.grant)
+    model = Model(runtime, spec, lambda: recorder.location.top)
+    keys = [_hash_question(spec, label) for label in labels]
+    answers = _load_answers(recorder.open_transcripts(), keys)
+    judged = []
+    errors = []
+    executor = ThreadPoolExecutor(spec.concurrency)
+    try:
+        pending: dict[str, Future[Transcript]] = {}
+        for key, label in zip(keys, labels, strict=True):
+            if key not in answers and key not in pending:
+                pending[key] = executor.submit(_ask_about_label, runtime, model, label)
+        for number, (key, label) in enumerate(zip(keys, labels, strict=True), 1):
+            if key not in answers:
+                try:
+                    answers[key] = pending[key].result()
+                except EffectError as error:
+                    if error.is_fatal:
+                        raise
+                    errors.append(f"{label.id}: {runtime.mask(str(error))}")
+                    continue
+                _store_answer(recorder, key, answers[key])
+            answer = answers[key]
+            judged.append(label._replace(judge_passed=bool(answer.passed), evidence=answer.output))
+            listener(Progress(spec.name, number, len(labels)))
+    finally:
+        runtime.cancelled.set()
+        executor.shutdown(wait=False, cancel_futures=True)
+    model.close()
+    return _summarize("judge", spec.label, judged, errors)
+
+
+def _hash_question(spec: ModelSpec, label: Label) -> str:
+    context = {"task": label.prompt}
+    return hashed("label", JUDGE_VERSION, spec.identity, label.assertion, label.output, context)
+
+
+def _ask_about_label(runtime: Runtime, model: Model, label: Label) -> Transcript:
+    if label.assertion is None or label.output is None:
+        raise EffectError("its assertion or its output is not here")
+    context = runtime.mask.throughout({"task": label.prompt})
+    judgement = ask_judge(model, label.assertion, runtime.mask(label.output), context)
+    return Transcript(output=runtime.mask(judgement.evidence), passed=judgement.passed)
+
+
+def _load_answers(transcripts: Transcripts, keys: Sequence[str]) -> dict[str, Transcript]:
+    answers = {}
+    for key in keys:
+        for file in transcripts.find_files(key):
+            answer = transcripts.load(file)
+            if answer:
+                answers[key] = answer
+    return answers
+
+
+def _store_answer(recorder: ResultRecorder, key: str, answer: Transcript) -> None:
+    stored = encode_transcript(key, answer)
+    recorder.commit("A verdict for calibration", transcripts={stored.file: stored.content})
+
+
+def _summarize_recorded_verdicts(source: _Source, labels: Sequence[Label]) -> Calibration:
+    judges = sorted({label.judge for label in labels if label.judge is not None})
+    judged = [label for label in labels if label.judge_passed is not None]
+    errors = [f"{label.id}: it has no verdict" for label in labels if label.judge_passed is None]
+    return _summarize(source, some(judges) or None, judged, errors)
+
+
+def _summarize(
+    source: _Source, judge: str | None, judged: Sequence[Label], errors: list[str]
+) -> Calibration:
+    wrong = [label for label in judged if label.judge_passed != label.person_passed]
     return {
         "source": source,
         "judge": judge,
         "labels": len(judged),
         "agreed": len(judged) - len(wrong),
-        "false_passes": sum(not one.passed for one in wrong),
-        "false_fails": sum(one.passed for one in wrong),
-        "kappa": kappa([(one.passed, one.verdict is True) for one in judged]),
+        "false_passes": sum(not label.person_passed for label in wrong),
+        "false_fails": sum(label.person_passed for label in wrong),
+        "kappa": kappa([(label.person_passed, bool(label.judge_passed)) for label in judged]),
         "errors": errors,
-        "disagreements": [
-            Disagreement(
-                id=one.id,
-                assertion=one.assertion or "",
-                label="pass" if one.passed else "fail",
-                evidence=one.evidence,
-            )
-            for one in wrong
-        ],
+        "disagreements": [_describe_disagreement(label) for label in wrong],
     }
+
+
+def _describe_disagreement(label: Label) -> Disagreement:
+    return Disagreement(
+        id=label.id,
+        assertion=label.assertion or "",
+        label="pass" if label.person_passed else "fail",
+        evidence=label.evidence,
+    )

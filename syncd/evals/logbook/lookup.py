@@ -1,14 +1,15 @@
-"""From what someone typed to a suite's iteration or run."""
+"""Finds the iteration or the run that someone means."""
 
 from functools import cache, cached_property, partial
+from typing import NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
+from syncd.base.hints import Call, Hint
 from syncd.base.replies.evals import Comment, Iteration, Run
 from syncd.base.wording import did_you_mean, some
-from syncd.core.engine.scores.match_cases import marks_of, paired
-from syncd.evals.iteration import Origin
-from syncd.evals.lineage import origin_of
+from syncd.core.engine.scores.match_cases import Marks, marks_of, paired
+from syncd.evals.lineage import Origin, find_suite_iteration, trace_origin
 from syncd.evals.load import find_runnable_suite, resolve_suite_name
 from syncd.evals.suite import Suite
 from syncd.repo.checkout import Checkout
@@ -19,146 +20,160 @@ from syncd.storage.index.evals.tables import SHORT_ID
 _SHORTEST_ID = 4
 
 
+class PresentIteration(NamedTuple):
+    iteration: Iteration
+    is_current: bool  # Whether it is of the work tree's files as they are.
+
+
 class History:
-    """One suite's iterations. There is at least one."""
+    """One suite's iterations. Raises Refusal unless there is at least one."""
 
     def __init__(self, checkout: Checkout, suite: str) -> None:
-        self.logbook = Logbook(checkout.records().database)
-        self.suite = resolve_suite_name(
-            suite,
-            sorted(
-                {*self.logbook.suites(), *load_revision_quietly(checkout, "HEAD").names("suite")}
-            ),
-        )
-        self.iterations = self.logbook.iterations(self.suite)
         self._checkout = checkout
-        self._revision = partial(load_revision_quietly, checkout)
+        self._load_revision = partial(load_revision_quietly, checkout)
+        self.logbook = Logbook(checkout.records().database)
+        known = {*self.logbook.suites(), *self._load_revision("HEAD").names("suite")}
+        self.suite = resolve_suite_name(suite, sorted(known))
+        self.iterations = self.logbook.iterations(self.suite)
         if not self.iterations:
-            raise Refusal(
-                Code.NO_RESULTS,
-                f"the suite {self.suite} has no results",
-                f"run `syncd eval {self.suite}`",
-            )
+            hint = Hint("run ", Call("eval", self.suite))
+            raise Refusal(Code.NO_RESULTS, f"the suite {self.suite} has no results", hint)
 
     @cached_property
-    def _in_work_tree(self) -> Suite | None:
-        return find_runnable_suite(self._revision(None), self.suite)
+    def present(self) -> PresentIteration:
+        """The work tree's iteration, else that of its last edit, else HEAD's, else the latest."""
+        suite = self._work_tree_suite
+        current = self.logbook.find_latest(suite.content) if suite else None
+        if current:
+            return PresentIteration(current, is_current=True)
+        last_edit = self.logbook.find_last_edit(self.suite, self._checkout.store.head().commit)
+        nearest = last_edit or self._find_at_revision("HEAD") or self.iterations[-1]
+        return PresentIteration(nearest, is_current=False)
 
-    def at(self, rev: str | None) -> Iteration | None:
-        """The iteration with the content of a revision, or of the work tree."""
-        suite = (
-            self._in_work_tree
-            if rev is None
-            else find_runnable_suite(self._revision(rev), self.suite)
-        )
-        return self.logbook.current(suite.content) if suite else None
+    def is_current(self, iteration: Iteration) -> bool:
+        return self.present.is_current and self.present.iteration == iteration
 
-    @cached_property
-    def present(self) -> tuple[Iteration, bool]:
-        """The work tree's, else that of its last edit, else HEAD's, else the latest; and whether it is the first."""
-        if current := self.at(None):
-            return current, True
-        edited = self.logbook.last_edit_of(self.suite, self._checkout.store.head().commit)
-        return edited or self.at("HEAD") or self.iterations[-1], False
-
-    def origin(self, iteration: Iteration) -> Origin:
-        """What git shows, for the work tree's iteration. Of the others only the records tell."""
-        if self._in_work_tree is None or self.present != (iteration, True):
-            return Origin(None, None)
-        return origin_of(self._checkout, self._in_work_tree, self.logbook, self._revision)
+    def find_origin(self, iteration: Iteration) -> Origin:
+        """Return what git shows of the work tree's iteration. Of others, only the records tell."""
+        if self._work_tree_suite is None or not self.is_current(iteration):
+            return Origin()
+        suite = self._work_tree_suite
+        return trace_origin(self._checkout, suite, self.logbook, self._load_revision)
 
     def before(self, iteration: Iteration) -> Iteration | None:
-        return self.logbook.before(iteration, self.origin(iteration).replaced)
+        """Return the complete iteration to compare this one with."""
+        return self.logbook.find_previous(iteration, self.find_origin(iteration).replaced)
 
     def feedback(self, iteration: Iteration) -> dict[str, list[Comment]]:
-        """On each of its cases, in any iteration and under any former id."""
-        marks = cache(lambda one: marks_of(self.logbook.runs(one)))
-        order = [one["id"] for one in self.iterations]
+        """Return the comments on each of its cases, from any iteration and under any former id."""
+        order = [other["id"] for other in self.iterations]
 
         @cache
-        def ids(other: str) -> dict[str, str]:
+        def load_marks(iteration_id: str) -> dict[str, Marks]:
+            return marks_of(self.logbook.runs(iteration_id))
+
+        @cache
+        def map_case_ids(other_id: str) -> dict[str, str]:
             # Between iterations that are far apart, a row's number may have gone to another case.
-            is_adjacent = abs(order.index(other) - order.index(iteration["id"])) <= 1
-            return paired(marks(other), marks(iteration["id"]), by_id=is_adjacent)
+            is_adjacent = abs(order.index(other_id) - order.index(iteration["id"])) <= 1
+            return paired(load_marks(other_id), load_marks(iteration["id"]), by_id=is_adjacent)
 
-        found: dict[str, list[Comment]] = {}
-        for other, case, comment in self.logbook.feedback(self.suite):
-            if case in ids(other):
-                found.setdefault(ids(other)[case], []).append(comment)
-        return found
+        comments: dict[str, list[Comment]] = {}
+        for entry in self.logbook.feedback(self.suite):
+            case = map_case_ids(entry.iteration).get(entry.case)
+            if case is not None:
+                comments.setdefault(case, []).append(entry.comment)
+        return comments
 
-    def by_default(self) -> Iteration:
-        found, is_current = self.present
-        if not is_current:
-            self._checkout.warn(
-                f"{self.suite} has no results for the files as they are, so this is iteration {found['number']};"
-                f" `syncd eval {self.suite}` measures them"
-            )
-        return found
+    def resolve_iteration(self, typed: str | int | None) -> Iteration:
+        """Return the iteration with this number, id or revision. By default, the present one."""
+        if typed is None:
+            self._warn_if_not_current()
+            return self.present.iteration
+        name = str(typed).strip()
+        for iteration in self.iterations:
+            if str(iteration["number"]) == name:
+                return iteration
+        # More digits than this may be the start of an id or of a commit.
+        if name.isdecimal() and len(name) < SHORT_ID - 1:
+            raise self._refuse_unknown(name)
+        matches = [other for other in self.iterations if other["id"].startswith(name.lower())]
+        if len(matches) == 1 and len(name) >= _SHORTEST_ID:
+            return matches[0]
+        return self._resolve_revision(name)
+
+    def require_run(self, iteration: Iteration, case: str) -> Run:
+        all_runs = self.logbook.runs(iteration["id"])
+        runs = {run["case"]: run for run in all_runs if run["status"] != "pending"}
+        if case not in runs:
+            message = f"iteration {iteration['number']} of {self.suite} has no run of `{case}`"
+            hint = did_you_mean(case, runs, f"it has {some(list(runs))}")
+            raise Refusal(Code.NOT_FOUND, message, hint)
+        return runs[case]
 
     def warn_if_incomplete(self, iteration: Iteration) -> None:
         if not iteration["complete"]:
             done = f"{iteration['finished']:,} of {iteration['cases']:,} cases have results"
             self._checkout.warn(f"iteration {iteration['number']} is incomplete: {done}")
 
-    def named(self, typed: str | int) -> Iteration:
-        """By its number, its id or a revision."""
-        name = str(typed).strip()
-        if found := [one for one in self.iterations if str(one["number"]) == name]:
-            return found[0]
-        is_number = name.isdecimal() and len(name) < SHORT_ID - 1
-        found = [one for one in self.iterations if one["id"].startswith(name.lower())]
-        if len(found) == 1 and len(name) >= _SHORTEST_ID and not is_number:
-            return found[0]
-        numbers = f"its iterations go from {self.iterations[0]['number']} to {self.iterations[-1]['number']}"
-        absent = Refusal(
-            Code.NOT_FOUND,
-            f"{self.suite} has no iteration `{name}`",
-            f"give a number, an id or a revision; {numbers}",
-        )
-        if is_number:
-            raise absent
+    @cached_property
+    def _work_tree_suite(self) -> Suite | None:
+        return find_runnable_suite(self._load_revision(None), self.suite)
+
+    def _find_at_revision(self, rev: str) -> Iteration | None:
+        return find_suite_iteration(self._load_revision(rev), self.suite, self.logbook)
+
+    def _resolve_revision(self, rev: str) -> Iteration:
         try:
-            iteration = self.at(name)
+            iteration = self._find_at_revision(rev)
         except UsageError:
-            raise absent from None
+            raise self._refuse_unknown(rev) from None
         if iteration is None:
-            hint = (
-                f"run `syncd eval {self.suite} --rev {name}`, or `syncd sync` if someone else has"
+            # The first command is text, as a Call would put quotes around a revision like HEAD~2.
+            hint = Hint(
+                f"run `syncd eval {self.suite} --rev {rev}`, or ",
+                Call("sync"),
+                " if someone else has",
             )
-            raise Refusal(Code.NO_RESULTS, f"{self.suite} has no results for {name}", hint)
+            raise Refusal(Code.NO_RESULTS, f"{self.suite} has no results for {rev}", hint)
         return iteration
 
-    def run(self, iteration: Iteration, case: str) -> Run:
-        runs = {
-            run["case"]: run
-            for run in self.logbook.runs(iteration["id"])
-            if run["status"] != "pending"
-        }
-        if case not in runs:
-            message = f"iteration {iteration['number']} of {self.suite} has no run of `{case}`"
-            raise Refusal(
-                Code.NOT_FOUND, message, did_you_mean(case, runs, f"it has {some(list(runs))}")
-            )
-        return runs[case]
+    def _refuse_unknown(self, name: str) -> Refusal:
+        first = self.iterations[0]["number"]
+        last = self.iterations[-1]["number"]
+        hint = f"give a number, an id or a revision; its iterations go from {first} to {last}"
+        return Refusal(Code.NOT_FOUND, f"{self.suite} has no iteration `{name}`", hint)
 
-
-def find_run(checkout: Checkout, typed: str) -> tuple[History, Iteration, Run]:
-    """SUITE/CASE, or SUITE/CASE@ITERATION, which is what a run's id is."""
-    suite, slash, rest = typed.partition("/")
-    if not (slash and rest):
-        raise UsageError(
-            Code.USAGE,
-            f"`{typed}` does not name a run",
-            "write SUITE/CASE, or SUITE/CASE@ITERATION",
+    def _warn_if_not_current(self) -> None:
+        if self.present.is_current:
+            return
+        warning = Hint(
+            f"{self.suite} has no results for the files as they are, ",
+            f"so this is iteration {self.present.iteration['number']}; ",
+            Call("eval", self.suite),
+            " measures them",
         )
+        self._checkout.warn(warning)
+
+
+class ResolvedRun(NamedTuple):
+    history: History
+    iteration: Iteration
+    run: Run
+
+
+def resolve_run(checkout: Checkout, typed: str) -> ResolvedRun:
+    """Find the run SUITE/CASE, or SUITE/CASE@ITERATION, which is the form of a run's id."""
+    suite, _, case = typed.partition("/")
+    if not case:
+        hint = "write SUITE/CASE, or SUITE/CASE@ITERATION"
+        raise UsageError(Code.USAGE, f"`{typed}` does not name a run", hint)
     history = History(checkout, suite)
-    iteration = history.present[0]
-    if "@" in rest and not any(
-        run["case"] == rest for run in history.logbook.runs(iteration["id"])
-    ):
-        rest, _, named = rest.rpartition("@")
-        iteration = history.named(named)
-    else:
-        iteration = history.by_default()
-    return history, iteration, history.run(iteration, rest)
+    iteration_name = None
+    if "@" in case:
+        # A case's own id may have an @ in it.
+        present_runs = history.logbook.runs(history.present.iteration["id"])
+        if not any(run["case"] == case for run in present_runs):
+            case, _, iteration_name = case.rpartition("@")
+    iteration = history.resolve_iteration(iteration_name)
+    return ResolvedRun(history, iteration, history.require_run(iteration, case))

@@ -1,30 +1,114 @@
-"""Builds the logbook's records, for runs here and for imports alike."""
+"""The logbook's records and snapshots, for runs here and for imports alike.
+
+schemas/logbook.schema.json describes each field.
+"""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
+
+from msgspec import UNSET
 
 from syncd.base.canonical import canonical
 from syncd.core.definitions.paths.model import Document
 from syncd.core.definitions.suites.assertions import question_of
 from syncd.storage.records.layout import FORMAT
+from syncd.storage.records.record import Record, Stored
+from syncd.storage.records.transcripts import Count
+
+# What `encode_suite_snapshot` wrote, as JSON. It is empty where this clone lacks the blob.
+SuiteSnapshot = Mapping[str, Any]
 
 
-def case_entry(
+class IterationRecord(Record, frozen=True, kw_only=True):
+    """A suite was evaluated at some content. Later records add a note or a commit to it."""
+
+    suite: str
+    iteration: str
+    content: str
+    snapshot: str
+    version: str | None
+    number: int | None = None  # Only an imported iteration has `number` and `ran_at`.
+    ran_at: str | None = None
+    unforced_snapshot: str | None = None
+    parent: str | None = None
+    note: str | None = None
+
+
+class AssertionVerdict(Stored, frozen=True, kw_only=True):
+    """What one assertion came to. An error is neither a pass nor a fail."""
+
+    assertion: str  # The assertion's hash.
+    key: str  # The hash of the assertion and of how it was graded.
+    text: str
+    status: Literal["pass", "fail", "error"]
+    evidence: str
+    judge: str | None = None
+    tokens: Count = UNSET  # The judge's.
+    quote: str | None = None
+
+    @property
+    def is_error(self) -> bool:
+        return self.status == "error"
+
+
+class AttemptRecord(Record, frozen=True, kw_only=True):
+    """One output and its verdicts, or the error that left it without an output."""
+
+    suite: str
+    iteration: str
+    case: str
+    generation: str
+    grading: str
+    round: str
+    error: str | None
+    output: str | None  # The output's id.
+    transcript: str | None
+    duration_ms: Count = UNSET
+    input_tokens: Count = UNSET
+    output_tokens: Count = UNSET
+    tokens: Count = UNSET
+    results: list[AssertionVerdict]
+    passed: int | None = None  # Only an import with no verdicts has `passed` and `total`.
+    total: int | None = None
+
+    @property
+    def has_error(self) -> bool:
+        return bool(self.error) or any(verdict.is_error for verdict in self.results)
+
+
+class VerdictLabel(Stored, frozen=True, kw_only=True):
+    """A person's verdict on one assertion of one output, which replaces the recorded one."""
+
+    output: str
+    assertion: str
+    text: str
+    passed: bool
+
+
+class FeedbackRecord(Record, frozen=True, kw_only=True):
+    """A comment on a run."""
+
+    suite: str
+    case: str
+    iteration: str
+    comment: str
+    label: VerdictLabel | None = None
+
+
+def build_case_entry(
     case: Document, definition: str | None, attempts: Sequence[Mapping[str, Any]]
 ) -> dict[str, Any]:
-    """A case as its iteration's snapshot lists it."""
-    known = {key: case.get(key) for key in ("id", "category", "prompt", "expected_output")}
-    known |= {"question": question_of(case)} if definition else {}
-    walk = {key: case[key] for key in ("state", "reports", "approvals", "files") if case.get(key)}
-    return (
-        known
-        | walk
-        | {
-            "assertions": case.get("assertions", []),
-            "definition": definition,
-            "attempts": list(attempts),
-        }
-    )
+    """Return a case as its iteration's snapshot lists it."""
+    entry = {key: case.get(key) for key in ("id", "category", "prompt", "expected_output")}
+    if definition:
+        entry["question"] = question_of(case)
+    for key in ("state", "reports", "approvals", "files"):
+        if case.get(key):
+            entry[key] = case[key]
+    entry["assertions"] = case.get("assertions", [])
+    entry["definition"] = definition
+    entry["attempts"] = list(attempts)
+    return entry
 
 
 def encode_suite_snapshot(
@@ -37,8 +121,19 @@ def encode_suite_snapshot(
     definitions: Mapping[str, Document] | None = None,
     files: Mapping[str, str] | None = None,
 ) -> bytes:
-    about = {"subject": subject, "judge": judge, "deterministic": deterministic}
-    used = {"definitions": dict(definitions or {}), "files": dict(files or {})}
-    return canonical(
-        {"format": FORMAT, "type": "suite", "name": name, "cases": list(cases), **about, **used}
-    )
+    """Encode the blob that lists an iteration's cases, and what they ran with."""
+    snapshot = {
+        "format": FORMAT,
+        "type": "suite",
+        "name": name,
+        "cases": list(cases),
+        "subject": subject,
+        "judge": judge,
+        "deterministic": deterministic,
+        "definitions": dict(definitions or {}),
+        "files": dict(files or {}),
+    }
+    return canonical(snapshot)
+
+
+case_entry = build_case_entry  # RENAMED

@@ -1,73 +1,170 @@
 """Transcripts: what a subject was asked and what it made. Their ref stays local by default."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import UNSET, UnsetType
 
 from syncd.base.canonical import canonical, digest
 from syncd.storage.git.sources import Committed
 from syncd.storage.git.store import Store
 from syncd.storage.records.layout import FORMAT, TRANSCRIPTS
+from syncd.storage.records.record import Stored
 from syncd.storage.records.tombstones import known_tombstones
 
-Transcript = dict[str, Any]
+# A duration or a number of tokens. It is null where the subject's API did not report it, and unset
+# where the subject has no such thing. Other clones may write a whole number as 1.0.
+Count = int | float | None | UnsetType
 
-_PREFIX = TRANSCRIPTS.ref + ":"
-
-
-def encode_transcript(key: str, fields: Transcript) -> tuple[str, str, bytes]:
-    """Its id, its file and its content. The file is named after `key`, so it can be found with no record of it."""
-    name = digest(canonical([key, fields]))[:16]
-    text = json.dumps({"format": FORMAT, "id": name, **fields}, indent=1, ensure_ascii=False) + "\n"
-    return name, f"{_folder(key)}/{key[:32]}-{name}.json", text.encode()
+_REFERENCE_PREFIX = TRANSCRIPTS.ref + ":"
+_TEXT_KEYS = ("id", "instructions", "prompt", "output", "stderr")
 
 
-def reference_to(file: str) -> str:
-    """As `git show` takes it."""
-    return _PREFIX + file
+class WrittenFile(Stored, frozen=True, kw_only=True):
+    """A file that a subject wrote: its text, its bytes in base64, or why it was omitted."""
+
+    text: str | None = None
+    base64: str | None = None
+    omitted: str | None = None
+    executable: bool = False
 
 
-def file_in(reference: str) -> str | None:
-    """None for an imported transcript, which lies in the work tree."""
-    return reference.removeprefix(_PREFIX) if reference.startswith(_PREFIX) else None
+class SimulatedWalk(Stored, frozen=True, kw_only=True):
+    """How a path subject's walk went."""
+
+    status: str
+    why: str
+    visits: list[str]
+    state: dict[str, Any]
+
+
+class Transcript(Stored, frozen=True, kw_only=True):
+    """An output, with whatever else is known of how it was made."""
+
+    id: str = ""  # Given when it is stored.
+    suite: str | None = None
+    case: str | None = None
+    subject: str | None = None
+    baseline: bool | None = None
+    instructions: str | None = None
+    prompt: str | None = None
+    output: str
+    stderr: str | None = None
+    duration_ms: Count = UNSET
+    input_tokens: Count = UNSET
+    output_tokens: Count = UNSET
+    tokens: Count = UNSET
+    files: dict[str, WrittenFile] | None = None
+    removed: list[str] | None = None
+    walk: SimulatedWalk | None = None
+    masked: bool = False  # A secret was masked in the output or in a file.
+    passed: bool | None = None  # For `calibrate`: a judge's verdict, whose evidence is the output.
+
+    @property
+    def written_files(self) -> dict[str, WrittenFile]:
+        return self.files or {}
+
+
+class TranscriptFile(NamedTuple):
+    """A transcript that is ready to commit."""
+
+    id: str
+    file: str
+    content: bytes
+
+
+def encode_transcript(key: str, transcript: Transcript | dict[str, Any]) -> TranscriptFile:
+    """Encode a transcript. Its file is named after `key`, so it can be found with no record."""
+    if isinstance(transcript, dict):  # SHIM: pass a Transcript
+        transcript = Transcript.from_json(transcript)
+    fields = transcript.to_json()
+    transcript_id = digest(canonical([key, fields]))[:16]
+    stored = {"format": FORMAT, "id": transcript_id, **fields}
+    text = json.dumps(stored, indent=1, ensure_ascii=False) + "\n"
+    return TranscriptFile(transcript_id, f"{_file_prefix(key)}{transcript_id}.json", text.encode())
+
+
+def decode_transcript(content: bytes) -> Transcript | None:
+    """Decode a stored transcript, which may be anyone's work. Return None if it is not one."""
+    try:
+        stored = json.loads(content)
+        canonical(stored)  # Refuses what no record could hold, such as NaN.
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(stored, dict) or stored.pop("format", None) != FORMAT:
+        return None
+    texts = {key: stored[key] for key in _TEXT_KEYS if isinstance(stored.get(key), str)}
+    if "id" not in texts or "output" not in texts:
+        return None
+    try:
+        msgspec.convert(stored, Transcript)  # Unlike `from_json`, this does not take "9" for 9.
+    except msgspec.ValidationError:
+        # Its texts can still be shown. With no duration, it is never graded.
+        return Transcript.from_json(texts)
+    return Transcript.from_json(stored)
+
+
+def make_reference(file: str) -> str:
+    """Return how a record names a transcript's file, which is also how `git show` takes it."""
+    return _REFERENCE_PREFIX + file
+
+
+def parse_reference(reference: str) -> str | None:
+    """Return the file that a record names. None for an imported one, which is in the work tree."""
+    if not reference.startswith(_REFERENCE_PREFIX):
+        return None
+    return reference.removeprefix(_REFERENCE_PREFIX)
 
 
 class Transcripts:
-    """Those that the clone has now, of its own or fetched. A tombstone hides one before any sync removes it."""
+    """The clone's own and fetched transcripts. A tombstone hides one before a sync removes it."""
 
     def __init__(self, store: Store, remote: str) -> None:
         tips = (store.ref(TRANSCRIPTS.ref), store.ref(TRANSCRIPTS.tracking_ref(remote)))
         self._sources = [Committed(store, tip) for tip in tips if tip]
         self._tombstones = known_tombstones(store, remote)
-        self._listed: dict[str, list[str]] = {}
+        self._listings: dict[str, list[str]] = {}
 
-    def files_for(self, key: str) -> list[str]:
-        folder = _folder(key)
-        if folder not in self._listed:
-            self._listed[folder] = sorted(
-                {file for source in self._sources for file in source.files(folder)}
-            )
-        files = (file for file in self._listed[folder] if file.startswith(f"{folder}/{key[:32]}-"))
-        return [file for file in files if not self._tombstones.name(file)]
+    def find_files(self, key: str) -> list[str]:
+        """Return the files of the transcripts that were encoded with this key."""
+        prefix = _file_prefix(key)
+        return [
+            file
+            for file in self._list_folder(_folder(key))
+            if file.startswith(prefix) and not self._tombstones.name(file)
+        ]
 
-    def content(self, file: str) -> bytes | None:
+    def read_bytes(self, file: str) -> bytes | None:
         if self._tombstones.name(file):
             return None
-        return next((source.read(file) for source in self._sources if source.node(file)), None)
+        for source in self._sources:
+            if source.node(file):
+                return source.read(file)
+        return None
 
-    def read(self, file: str) -> Transcript | None:
-        """None if it is absent, or not as syncd wrote it."""
-        try:
-            transcript = json.loads(self.content(file) or b"")
-            canonical(transcript)
-        except (ValueError, RecursionError):
-            return None
-        is_sound = isinstance(transcript, dict) and transcript.get("format") == FORMAT
-        return (
-            transcript
-            if is_sound and all(isinstance(transcript.get(key), str) for key in ("id", "output"))
-            else None
-        )
+    def load(self, file: str) -> Transcript | None:
+        """Return the transcript in a file, or None if it is absent or no transcript."""
+        return decode_transcript(self.read_bytes(file) or b"")
+
+    def read(self, file: str) -> dict[str, Any] | None:  # SHIM: use load
+        transcript = self.load(file)
+        return transcript.to_json() if transcript else None
+
+    def _list_folder(self, folder: str) -> list[str]:
+        if folder not in self._listings:
+            files = {file for source in self._sources for file in source.files(folder)}
+            self._listings[folder] = sorted(files)
+        return self._listings[folder]
 
 
 def _folder(key: str) -> str:
     return f"{TRANSCRIPTS.folder}{key[:2]}"
+
+
+def _file_prefix(key: str) -> str:
+    return f"{_folder(key)}/{key[:32]}-"
+
+
+reference_to = make_reference  # RENAMED
+file_in = parse_reference  # RENAMED

@@ -1,4 +1,8 @@
-"""Works out runs and iterations from the logbook's records. The result depends on the set of records alone."""
+"""Works out runs and iterations from the logbook's records.
+
+The result depends on the set of records alone, and not on the order in which they came. Records
+stay plain JSON here, since they have been validated and come by the thousand.
+"""
 
 import json
 from collections.abc import Iterable
@@ -9,8 +13,8 @@ from syncd.base.canonical import canonical, digest
 from syncd.core.engine.scores.rates import Row, score_attempt, score_iteration, score_run
 from syncd.storage.git.store import Store
 from syncd.storage.index.database import AMONG, Database, as_json
-from syncd.storage.index.evals.tables import run_id, slot_of
-from syncd.storage.index.walks.tables import blob_of
+from syncd.storage.index.evals.tables import run_id, slot_id
+from syncd.storage.index.snapshot_blobs import find_snapshot_blob
 
 
 class Tally:
@@ -25,158 +29,191 @@ class Tally:
         self._outputs: set[str] = set()
 
     def row_for(self, record: dict[str, Any]) -> tuple[str, Row]:
+        """Note what a record touches. Return its table, and the row to insert there."""
         if record["type"] == "iteration":
             self._iterations.add(record["iteration"])
             return "_iteration_records", record
         if record["type"] == "feedback":
-            label = {
-                key: record.get("label", {}).get(key)
-                for key in ("output", "assertion", "text", "passed")
-            }
-            self._outputs.add(label["output"] or "")
-            return "_feedback", record | label | {
-                "run_id": run_id(record["suite"], record["case"], record["iteration"])
-            }
-        slot = slot_of(record["grading"], record["round"])
+            row = _build_feedback_row(record)
+            self._outputs.add(row["output"] or "")
+            return "_feedback", row
+        slot = slot_id(record["grading"], record["round"])
         self._slots.add(slot)
         self._outputs.add(record["output"] or "")
         return "_attempts", record | score_attempt(record, {}) | {"slot": slot}
 
     def settle(self) -> None:
+        """Work out all that was touched. Call it once the new records' rows are inserted."""
         if not (self.snapshots or self._iterations or self._outputs):
             return
-        for output in self._column(
-            f"SELECT DISTINCT output FROM _feedback WHERE output {AMONG}", self._outputs
-        ):
+        for output in self._select("output", "_feedback", "output", self._outputs):
             self._apply_labels(output)
-        touched = self._iterations | self._column(
-            f"SELECT iteration FROM _slots WHERE slot {AMONG}", self._slots
-        )
-        touched |= self._column(
-            f"SELECT iteration FROM _iteration_records WHERE snapshot {AMONG}", self.snapshots
-        )
-        suites = self._column(f"SELECT suite FROM _iterations WHERE id {AMONG}", touched)
-        for iteration in touched:
-            self._tally(iteration)
-        for suite in suites | self._column(
-            f"SELECT suite FROM _iterations WHERE id {AMONG}", touched
-        ):
-            self._number(suite)
 
-    def _column(self, sql: str, values: Iterable[str]) -> set[str]:
+        iterations = set(self._iterations)
+        iterations |= self._select("iteration", "_slots", "slot", self._slots)
+        iterations |= self._select("iteration", "_iteration_records", "snapshot", self.snapshots)
+        suites_before = self._select("suite", "_iterations", "id", iterations)
+        for iteration in iterations:
+            self._rebuild_iteration(iteration)
+        suites_after = self._select("suite", "_iterations", "id", iterations)
+        for suite in suites_before | suites_after:
+            self._number_iterations(suite)
+
+    def _select(self, column: str, table: str, key: str, values: Iterable[str]) -> set[str]:
+        """Return `column` of the rows whose `key` is among `values`."""
+        sql = f"SELECT {column} FROM {table} WHERE {key} {AMONG}"
         return {row[0] for row in self._database.rows(sql, json.dumps(list(values)))}
 
-    def _records_with(self, table: str, column: str, value: str) -> list[Row]:
-        return self._database.bodies(
-            f"{table} t JOIN records USING (id) WHERE t.{column} = ? ORDER BY id", value
-        )
+    def _find_records(self, table: str, column: str, value: str) -> list[Row]:
+        clause = f"{table} t JOIN records USING (id) WHERE t.{column} = ? ORDER BY id"
+        return self._database.bodies(clause, value)
 
     def _apply_labels(self, output: str) -> None:
+        """Score the attempts on an output again, with people's latest verdicts."""
         labels = {
-            one["label"]["assertion"]: one | one["label"]
-            for one in self._records_with("_feedback", "output", output)
+            feedback["label"]["assertion"]: feedback | feedback["label"]
+            for feedback in self._find_records("_feedback", "output", output)
         }
-        for attempt in self._records_with("_attempts", "output", output):
-            scored = score_attempt(attempt, labels)
-            changed = (
-                scored["status"],
-                scored["passed"],
-                as_json(scored["results"]),
+        for attempt in self._find_records("_attempts", "output", output):
+            score = score_attempt(attempt, labels)
+            self._database.run(
+                "UPDATE _attempts SET status = ?, passed = ?, results = ? WHERE id = ?",
+                score["status"],
+                score["passed"],
+                as_json(score["results"]),
                 attempt["id"],
             )
-            self._database.run(
-                "UPDATE _attempts SET status = ?, passed = ?, results = ? WHERE id = ?", *changed
-            )
-            self._slots.add(slot_of(attempt["grading"], attempt["round"]))
+            self._slots.add(slot_id(attempt["grading"], attempt["round"]))
 
-    def _tally(self, iteration: str) -> None:
-        database = self._database
-        for table, column in (
-            ("_iterations", "id"),
-            ("_runs", "iteration"),
-            ("_slots", "iteration"),
-        ):
-            database.run(f"DELETE FROM {table} WHERE {column} = ?", iteration)
-        records = self._records_with("_iteration_records", "iteration", iteration)
-        # After a redaction, mended definitions may make the same iteration again, with another snapshot.
-        first = next((one for one in records if blob_of(database, one["snapshot"])), records[0])
-        blob = blob_of(database, first["snapshot"])
-        snapshot = json.loads(self._store.read(blob)) if blob else {}
+    def _rebuild_iteration(self, iteration: str) -> None:
+        self._database.run("DELETE FROM _iterations WHERE id = ?", iteration)
+        self._database.run("DELETE FROM _runs WHERE iteration = ?", iteration)
+        self._database.run("DELETE FROM _slots WHERE iteration = ?", iteration)
+        records = self._find_records("_iteration_records", "iteration", iteration)
+        # After a redaction, mended definitions may make the same iteration with another snapshot.
+        for first in records:
+            blob = find_snapshot_blob(self._database, first["snapshot"])
+            if blob:
+                break
+        else:
+            return
+        snapshot = json.loads(self._store.read(blob))
         if snapshot.get("type") != "suite":
             return
-        runs = self._runs(first["suite"], iteration, snapshot["cases"])
-        versions = [record["version"] for record in records]
-        row = {key: first[key] for key in ("suite", "content", "snapshot", "author", "branch")}
-        row |= {key: snapshot[key] for key in ("deterministic", "subject", "judge")}
-        row |= {
-            "id": iteration,
-            "first": first["id"],
-            "time": first.get("ran_at", first["time"]),
-            "kept_number": first.get("number"),
-            "parent": first.get("parent"),
-            "version": next(
-                (one for one in versions if one and not one.endswith("-dirty")), versions[0]
-            ),
-            "notes": next(
-                (record["note"] for record in reversed(records) if "note" in record), None
-            ),
-        }
-        database.insert("_iterations", [row | score_iteration(runs)])
+        runs = self._insert_runs(first["suite"], iteration, snapshot["cases"])
+        row = _build_iteration_row(first, records, snapshot)
+        self._database.insert("_iterations", [row | score_iteration(runs)])
 
-    def _runs(self, suite: str, iteration: str, cases: list[Row]) -> list[Row]:
-        best = self._best_attempts(
-            slot_of(one["grading"], one["round"]) for case in cases for one in case["attempts"]
+    def _insert_runs(self, suite: str, iteration: str, cases: list[Row]) -> list[Row]:
+        attempts = self._choose_attempts(
+            slot_id(place["grading"], place["round"])
+            for case in cases
+            for place in case["attempts"]
         )
-        runs, slots, wordings = [], [], []
+        runs = []
+        slots = []
+        wordings = []
         for position, case in enumerate(cases):
-            name = run_id(suite, case["id"], iteration)
-            filled: dict[bool, list[Row | None]] = {False: [], True: []}
-            for number, place in enumerate(case["attempts"]):
-                slot = slot_of(place["grading"], place["round"])
-                attempt = best.get(slot)
-                filled[place["baseline"]].append(attempt)
-                own = {
-                    "id": f"{name}/{number}",
-                    "iteration": iteration,
-                    "run_id": name,
-                    "slot": slot,
-                }
-                slots.append(place | own | {"attempt": attempt and attempt["id"]})
-            wording = {key: case[key] for key in ("prompt", "expected_output", "assertions")}
-            wordings.append(wording | {"id": digest(canonical(wording))[:24]})
-            own = {
-                "id": name,
+            run = run_id(suite, case["id"], iteration)
+            case_slots = _build_slot_rows(case, run, iteration, attempts)
+            wording = _build_wording_row(case)
+            columns = {
+                "id": run,
                 "iteration": iteration,
                 "eval_id": f"{suite}/{case['id']}",
                 "case_id": case["id"],
+                "position": position,
+                "wording": wording["id"],
             }
-            placed = {"position": position, "wording": wordings[-1]["id"]}
-            runs.append(case | own | placed | score_run(filled[False], filled[True]))
-        for table, rows in (("_runs", runs), ("_slots", slots), ("_wordings", wordings)):
-            self._database.insert(table, rows)
+            score = score_run(
+                [attempts.get(slot["slot"]) for slot in case_slots if not slot["baseline"]],
+                [attempts.get(slot["slot"]) for slot in case_slots if slot["baseline"]],
+            )
+            runs.append(case | columns | score)
+            slots += case_slots
+            wordings.append(wording)
+        self._database.insert("_runs", runs)
+        self._database.insert("_slots", slots)
+        self._database.insert("_wordings", wordings)
         return runs
 
-    def _best_attempts(self, slots: Iterable[str]) -> dict[str, Row]:
-        """The first that was graded, so that running again cannot fish for a better one; failing that, the last."""
-        best: dict[str, Row] = {}
-        for row in self._database.rows(
-            f"SELECT * FROM _attempts WHERE slot {AMONG} ORDER BY id", json.dumps(list(slots))
-        ):
-            if row["slot"] not in best or best[row["slot"]]["error"]:
-                best[row["slot"]] = dict(row) | {"results": json.loads(row["results"])}
-        return best
+    def _choose_attempts(self, slots: Iterable[str]) -> dict[str, Row]:
+        """Choose the attempt that counts in each slot: the first that was graded, else the last.
 
-    def _number(self, suite: str) -> None:
-        rows = self._database.rows(
-            "SELECT id, kept_number, number FROM _iterations WHERE suite = ? ORDER BY first", suite
-        )
-        owners = {
-            row["kept_number"]: row["id"]
-            for row in reversed(rows)
-            if row["kept_number"] is not None
+        That way, running again cannot fish for a better result.
+        """
+        chosen: dict[str, Row] = {}
+        sql = f"SELECT * FROM _attempts WHERE slot {AMONG} ORDER BY id"
+        for row in self._database.rows(sql, json.dumps(list(slots))):
+            slot = row["slot"]
+            if slot not in chosen or chosen[slot]["error"]:
+                chosen[slot] = dict(row) | {"results": json.loads(row["results"])}
+        return chosen
+
+    def _number_iterations(self, suite: str) -> None:
+        """Number a suite's iterations by age, after the numbers that imported ones keep."""
+        sql = "SELECT id, kept_number, number FROM _iterations WHERE suite = ? ORDER BY first"
+        rows = self._database.rows(sql, suite)
+        owners: dict[int, str] = {}
+        for iteration, kept_number, _ in rows:
+            if kept_number is not None:
+                owners.setdefault(kept_number, iteration)
+        free_numbers = count(max(owners, default=0) + 1)
+        for iteration, kept_number, old_number in rows:
+            number = kept_number if owners.get(kept_number) == iteration else next(free_numbers)
+            if number != old_number:
+                update = "UPDATE _iterations SET number = ? WHERE id = ?"
+                self._database.run(update, number, iteration)
+
+
+def _build_feedback_row(record: Row) -> Row:
+    label = record.get("label", {})
+    columns = {key: label.get(key) for key in ("output", "assertion", "text", "passed")}
+    columns["run_id"] = run_id(record["suite"], record["case"], record["iteration"])
+    return record | columns
+
+
+def _build_iteration_row(first: Row, records: list[Row], snapshot: Row) -> Row:
+    """Merge an iteration's records. Later ones may add the commit, or replace the note."""
+    versions = [record["version"] for record in records]
+    commits = [version for version in versions if version and not version.endswith("-dirty")]
+    notes = [record["note"] for record in records if "note" in record]
+    return {
+        "id": first["iteration"],
+        "first": first["id"],
+        "suite": first["suite"],
+        "content": first["content"],
+        "snapshot": first["snapshot"],
+        "author": first["author"],
+        "branch": first["branch"],
+        "time": first.get("ran_at", first["time"]),
+        "kept_number": first.get("number"),
+        "parent": first.get("parent"),
+        "version": commits[0] if commits else versions[0],
+        "notes": notes[-1] if notes else None,
+        "deterministic": snapshot["deterministic"],
+        "subject": snapshot["subject"],
+        "judge": snapshot["judge"],
+    }
+
+
+def _build_slot_rows(case: Row, run: str, iteration: str, attempts: dict[str, Row]) -> list[Row]:
+    rows = []
+    for number, place in enumerate(case["attempts"]):
+        slot = slot_id(place["grading"], place["round"])
+        row = {
+            "id": f"{run}/{number}",
+            "iteration": iteration,
+            "run_id": run,
+            "baseline": place["baseline"],
+            "repeat": place["repeat"],
+            "slot": slot,
+            "attempt": attempts[slot]["id"] if slot in attempts else None,
         }
-        following = count(max(owners, default=0) + 1)
-        for name, kept, was in rows:
-            number = kept if owners.get(kept) == name else next(following)
-            if number != was:
-                self._database.run("UPDATE _iterations SET number = ? WHERE id = ?", number, name)
+        rows.append(row)
+    return rows
+
+
+def _build_wording_row(case: Row) -> Row:
+    wording = {key: case[key] for key in ("prompt", "expected_output", "assertions")}
+    return wording | {"id": digest(canonical(wording))[:24]}

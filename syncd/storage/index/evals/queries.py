@@ -2,211 +2,227 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import Any, cast
+from sqlite3 import Row
+from typing import Any, Literal, NamedTuple
 
 from syncd.base.replies.evals import Comment, Iteration, Run
 from syncd.storage.index.database import AMONG, Database
 from syncd.storage.index.evals.tables import SHORT_ID
+from syncd.storage.records.eval_records import AttemptRecord, FeedbackRecord
 
-Record = dict[str, Any]
 
-_FIGURES = (
-    *(
-        "suite",
-        "number",
-        "notes",
-        "subject",
-        "judge",
-        "time",
-        "author",
-        "branch",
-        "cases",
-        "finished",
-        "errors",
-    ),
-    *(
-        "cases_passed",
-        "assertions_passed",
-        "assertions_total",
-        "pass_rate",
-        "case_pass_rate",
-        "baseline_pass_rate",
-    ),
-    "avg_tokens",
-)
+class CaseComment(NamedTuple):
+    """A comment, with the iteration and the case that it is on."""
+
+    iteration: str
+    case: str
+    comment: Comment
 
 
 class Logbook:
+    """The recorded results of every suite. An `iteration_id` is an iteration's full hash."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def suites(self) -> list[str]:
-        return [
-            row[0]
-            for row in self._database.rows("SELECT DISTINCT suite FROM _iterations ORDER BY suite")
-        ]
+        return self._select_column("SELECT DISTINCT suite FROM _iterations ORDER BY suite")
 
     def iterations(self, suite: str) -> list[Iteration]:
-        return self._iterations("suite = ? ORDER BY number", suite)
+        sql = "SELECT * FROM _iterations WHERE suite = ? ORDER BY number"
+        return [_build_iteration(row) for row in self._database.rows(sql, suite)]
 
-    def iteration(self, name: str) -> Iteration | None:
-        return next(iter(self._iterations("id = ?", name)), None)
+    def find_iteration(self, iteration_id: str) -> Iteration | None:
+        return self._select_iteration("id = ?", iteration_id)
 
-    def current(self, content: str) -> Iteration | None:
-        """The latest iteration of this content. There are several only after --force."""
-        return next(
-            iter(self._iterations("content = ? ORDER BY number DESC LIMIT 1", content)), None
-        )
+    def find_latest(self, content: str) -> Iteration | None:
+        """Return the latest iteration of this content. There are several only after --force."""
+        return self._select_iteration("content = ? ORDER BY number DESC", content)
+
+    def find_first_complete(self, content: str) -> Iteration | None:
+        return self._select_iteration("content = ? AND finished = cases ORDER BY number", content)
+
+    def find_last_edit(self, suite: str, commit: str | None) -> Iteration | None:
+        """Return the latest iteration of a work tree that differed from this commit."""
+        clause = "suite = ? AND version = ? ORDER BY number DESC"
+        return self._select_iteration(clause, suite, f"{commit}-dirty")
+
+    def find_previous(self, iteration: Iteration, replaced: str | None = None) -> Iteration | None:
+        """Return the complete iteration that this one was made from.
+
+        Failing that, return the one before it by number, which may be another branch's.
+        """
+        clause = """suite = ?1 AND (number < ?2 OR id = ?3) AND finished = cases
+            ORDER BY id IS ?3 DESC, number DESC"""
+        parent = self._find_parent_id(iteration, replaced)
+        return self._select_iteration(clause, iteration["suite"], iteration["number"], parent)
 
     def lineage(self, iteration: Iteration, replaced: str | None = None) -> Iterator[Iteration]:
-        """It, and then what each was made from. Where that is not known, the one before by number stands in."""
-        rest = {one["id"]: one for one in reversed(self.iterations(iteration["suite"]))}
-        found: Iteration | None = iteration
-        while found:
-            yield found
-            rest.pop(found["id"], None)
-            number = found["number"]
-            earlier = (one for one in rest.values() if one["number"] < number)
-            found = rest.get(self._parent(found, replaced)) or next(earlier, None)
+        """Yield the iteration, then what it was made from, and so on back.
+
+        Where that is not known, the one before by number stands in.
+        """
+        unvisited = {other["id"]: other for other in reversed(self.iterations(iteration["suite"]))}
+        current: Iteration | None = iteration
+        while current:
+            yield current
+            unvisited.pop(current["id"], None)
+            parent = unvisited.get(self._find_parent_id(current, replaced))
+            number = current["number"]
+            older = (other for other in unvisited.values() if other["number"] < number)
+            current = parent or next(older, None)
             replaced = None
 
-    def _parent(self, iteration: Iteration, replaced: str | None) -> str:
-        """Content that has come back was made from what it `replaced`, whatever its record says."""
-        return (
-            replaced
-            or self._database.value("SELECT parent FROM _iterations WHERE id = ?", iteration["id"])
-            or ""
-        )
-
-    def before(self, iteration: Iteration, replaced: str | None = None) -> Iteration | None:
-        """The complete one that it was made from. Failing that the last by number, which may be another branch's."""
-        parent = self._parent(iteration, replaced)
-        clause = "suite = ? AND (number < ? OR id = ?3) AND finished = cases ORDER BY id IS ?3 DESC, number DESC LIMIT 1"
-        return next(
-            iter(self._iterations(clause, iteration["suite"], iteration["number"], parent)), None
-        )
-
-    def last_edit_of(self, suite: str, commit: str | None) -> Iteration | None:
-        """The latest iteration of a work tree that differed from this commit."""
-        clause = "suite = ? AND version = ? ORDER BY number DESC LIMIT 1"
-        return next(iter(self._iterations(clause, suite, f"{commit}-dirty")), None)
-
-    def snapshot_name(self, iteration: str) -> str:
-        return str(self._database.value("SELECT snapshot FROM _iterations WHERE id = ?", iteration))
+    def snapshot_name(self, iteration_id: str) -> str:
+        sql = "SELECT snapshot FROM _iterations WHERE id = ?"
+        return str(self._database.value(sql, iteration_id))
 
     def forced_snapshots(self, unforced: str) -> list[str]:
-        """Those that differ from this snapshot only in that outputs were forced."""
+        """Return the snapshots that differ from this one only in that outputs were forced."""
         sql = "SELECT DISTINCT snapshot FROM _iteration_records WHERE unforced_snapshot = ?"
-        return [row[0] for row in self._database.rows(sql, unforced)]
+        return self._select_column(sql, unforced)
 
-    def records_of(self, start: str) -> dict[str, str]:
-        """The id of each record of an iteration whose own id starts so, with that id."""
-        sql = "SELECT id, iteration FROM _iteration_records WHERE substr(iteration, 1, length(?1)) = ?1"
-        return dict(self._database.rows(sql, start))
+    def find_iteration_records(self, prefix: str) -> dict[str, str]:
+        """Map the id of each record of an iteration whose id has this prefix to the iteration's."""
+        sql = """SELECT id, iteration FROM _iteration_records
+            WHERE substr(iteration, 1, length(?1)) = ?1"""
+        return dict(self._database.rows(sql, prefix))
 
-    def runs(self, iteration: str) -> list[Run]:
-        """One for every case, also those that have not run."""
+    records_of = find_iteration_records  # SHIM: use find_iteration_records
+
+    def runs(self, iteration_id: str) -> list[Run]:
+        """Return a run for every case, also for those that have not run."""
         sql = """SELECT r.*, w.prompt FROM _runs r JOIN _wordings w ON w.id = r.wording
             WHERE iteration = ? ORDER BY position"""
-        return [_run(row) for row in self._database.rows(sql, iteration)]
+        return [_build_run(row) for row in self._database.rows(sql, iteration_id)]
 
-    def passing(self, suite: str, run: Run) -> list[int]:
-        """The numbers of the iterations in which the same test passes."""
+    def find_passing_numbers(self, suite: str, run: Run) -> list[int]:
+        """Return the numbers of the iterations in which the same test passes."""
         sql = """SELECT DISTINCT number FROM _runs r JOIN _iterations i ON i.id = r.iteration
-            WHERE i.suite = ? AND coalesce(r.definition = ?, r.case_id = ?) AND status = 'passed' ORDER BY number"""
-        return [row[0] for row in self._database.rows(sql, suite, run["definition"], run["case"])]
+            WHERE i.suite = ? AND coalesce(r.definition = ?, r.case_id = ?) AND status = 'passed'
+            ORDER BY number"""
+        return self._select_column(sql, suite, run["definition"], run["case"])
 
-    def first_of(self, content: str) -> Iteration | None:
-        """The first complete iteration of this content."""
-        return next(
-            iter(
-                self._iterations(
-                    "content = ? AND finished = cases ORDER BY number LIMIT 1", content
-                )
-            ),
-            None,
-        )
-
-    def rounds(self, iteration: str) -> dict[str, str]:
-        """The round that each grading hash has in this iteration."""
-        rows = self._database.rows("SELECT slot FROM _slots WHERE iteration = ?", iteration)
-        return dict(row[0].rsplit("/", 1) for row in rows)
+    def rounds(self, iteration_id: str) -> dict[str, str]:
+        """Return the round that each grading hash has in an iteration."""
+        slots = self._select_column("SELECT slot FROM _slots WHERE iteration = ?", iteration_id)
+        return dict(slot.rsplit("/", 1) for slot in slots)
 
     def latest_rounds(self, generations: Iterable[str]) -> dict[str, str]:
-        """For each generation hash, the round whose first output is the newest."""
-        sql = f"""SELECT generation, round FROM _attempts WHERE generation {AMONG} AND output IS NOT NULL
+        """Return, for each generation hash, the round whose first output is the newest."""
+        sql = f"""SELECT generation, round FROM _attempts
+            WHERE generation {AMONG} AND output IS NOT NULL
             GROUP BY generation, round ORDER BY min(id)"""
         return dict(self._database.rows(sql, json.dumps(list(generations))))
 
-    def graded(self, slots: Iterable[str]) -> set[str]:
+    def find_graded_slots(self, slots: Iterable[str]) -> set[str]:
+        """Return those of the slots that have an attempt with no error."""
         sql = f"SELECT slot FROM _attempts WHERE slot {AMONG} AND status != 'error'"
-        return {row[0] for row in self._database.rows(sql, json.dumps(list(slots)))}
+        return set(self._select_column(sql, json.dumps(list(slots))))
 
-    def attempts_at(self, generations: Iterable[str]) -> list[Record]:
-        """Oldest first, as they were recorded."""
-        clause = f"_attempts JOIN records USING (id) WHERE generation {AMONG} ORDER BY id"
-        return self._database.bodies(clause, json.dumps(list(generations)))
+    graded = find_graded_slots  # SHIM: use find_graded_slots
 
-    def attempts_of(self, run: str) -> list[Record]:
-        """As they were recorded, each with its `baseline` and `repeat` in this run."""
-        sql = """SELECT body, baseline, repeat FROM _slots s JOIN records r ON r.id = s.attempt
-            WHERE run_id = ? ORDER BY baseline, repeat"""
-        rows = self._database.rows(sql, run)
-        return [json.loads(row[0]) | {"baseline": bool(row[1]), "repeat": row[2]} for row in rows]
+    def find_attempts(self, generations: Iterable[str]) -> list[AttemptRecord]:
+        """Return the attempts with any of these generation hashes, oldest first."""
+        return self._select_attempts(f"generation {AMONG}", json.dumps(list(generations)))
 
-    def feedback(self, suite: str) -> list[tuple[str, str, Comment]]:
-        """Oldest first, each after the iteration and the case that it is on."""
-        sql = """SELECT f.id, f.run_id, r.author, r.time, f.comment, f.text, f.passed, u.iteration, u.case_id
-            FROM _feedback f JOIN records r USING (id) JOIN _runs u ON u.id = f.run_id
-            JOIN _iterations i ON i.id = u.iteration WHERE i.suite = ? ORDER BY f.id"""
+    def attempts_at(self, places: Iterable[str]) -> list[dict[str, Any]]:  # SHIM: use find_attempts
+        return [attempt.to_json() for attempt in self.find_attempts(places)]
+
+    def find_output_attempts(self, output_id: str) -> list[AttemptRecord]:
+        """Return the attempts that graded an output, oldest first."""
+        return self._select_attempts("output = ?", output_id)
+
+    def find_repeats(self, run_id: str) -> dict[int, AttemptRecord]:
+        """Return a run's attempts by the number of their repeat, without those of the baseline."""
+        sql = """SELECT repeat, body FROM _slots s JOIN records r ON r.id = s.attempt
+            WHERE run_id = ? AND NOT baseline ORDER BY repeat"""
+        rows = self._database.rows(sql, run_id)
+        return {repeat: AttemptRecord.from_json(json.loads(body)) for repeat, body in rows}
+
+    def feedback(self, suite: str) -> list[CaseComment]:
+        """Return the comments on a suite's runs, oldest first."""
+        sql = """SELECT f.id, f.run_id, r.author, r.time, f.comment, f.text, f.passed,
+              u.iteration, u.case_id
+            FROM _feedback f
+            JOIN records r USING (id)
+            JOIN _runs u ON u.id = f.run_id
+            JOIN _iterations i ON i.id = u.iteration
+            WHERE i.suite = ? ORDER BY f.id"""
         return [
-            (
-                row["iteration"],
-                row["case_id"],
-                Comment(
-                    id=row["id"],
-                    run=row["run_id"],
-                    author=row["author"],
-                    time=row["time"],
-                    comment=row["comment"],
-                    assertion=row["text"],
-                    verdict=None if row["passed"] is None else "pass" if row["passed"] else "fail",
-                ),
-            )
+            CaseComment(row["iteration"], row["case_id"], _build_comment(row))
             for row in self._database.rows(sql, suite)
         ]
 
-    def labels(self) -> list[Record]:
-        """Feedback that gives a verdict, oldest first."""
-        return self._database.bodies(
-            "_feedback JOIN records USING (id) WHERE output IS NOT NULL ORDER BY id"
-        )
+    def find_labelled_feedback(self) -> list[FeedbackRecord]:
+        """Return the feedback that gives a verdict, oldest first."""
+        clause = "_feedback JOIN records USING (id) WHERE output IS NOT NULL ORDER BY id"
+        return [FeedbackRecord.from_json(body) for body in self._database.bodies(clause)]
 
-    def gradings_of(self, output: str) -> list[Record]:
-        return self._database.bodies(
-            "_attempts JOIN records USING (id) WHERE output = ? ORDER BY id", output
-        )
+    def _find_parent_id(self, iteration: Iteration, replaced: str | None) -> str:
+        # Content that has come back was made from what it replaced, whatever its record says.
+        if replaced:
+            return replaced
+        sql = "SELECT parent FROM _iterations WHERE id = ?"
+        return self._database.value(sql, iteration["id"]) or ""
 
-    def _iterations(self, clause: str, *parameters: object) -> list[Iteration]:
-        return [
-            _iteration(row)
-            for row in self._database.rows(f"SELECT * FROM _iterations WHERE {clause}", *parameters)
-        ]
+    def _select_column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self._database.rows(sql, *parameters)]
+
+    def _select_iteration(self, clause: str, *parameters: object) -> Iteration | None:
+        rows = self._database.rows(f"SELECT * FROM _iterations WHERE {clause} LIMIT 1", *parameters)
+        return _build_iteration(rows[0]) if rows else None
+
+    def _select_attempts(self, condition: str, parameter: str) -> list[AttemptRecord]:
+        clause = f"_attempts JOIN records USING (id) WHERE {condition} ORDER BY id"
+        return [AttemptRecord.from_json(body) for body in self._database.bodies(clause, parameter)]
 
 
-def _iteration(row: Any) -> Iteration:
-    derived = {
+def _build_iteration(row: Row) -> Iteration:
+    return {
         "id": row["id"],
         "short_id": row["id"][:SHORT_ID],
         "skill_version": row["version"],
         "complete": row["finished"] == row["cases"],
         "deterministic": bool(row["deterministic"]),
         "imported": row["kept_number"] is not None,
+        "suite": row["suite"],
+        "number": row["number"],
+        "notes": row["notes"],
+        "subject": row["subject"],
+        "judge": row["judge"],
+        "time": row["time"],
+        "author": row["author"],
+        "branch": row["branch"],
+        "cases": row["cases"],
+        "finished": row["finished"],
+        "errors": row["errors"],
+        "cases_passed": row["cases_passed"],
+        "assertions_passed": row["assertions_passed"],
+        "assertions_total": row["assertions_total"],
+        "pass_rate": row["pass_rate"],
+        "case_pass_rate": row["case_pass_rate"],
+        "baseline_pass_rate": row["baseline_pass_rate"],
+        "avg_tokens": row["avg_tokens"],
     }
-    return cast(Iteration, derived | {key: row[key] for key in _FIGURES})
 
 
-def _run(row: Any) -> Run:
+def _build_comment(row: Row) -> Comment:
+    verdict: Literal["pass", "fail"] | None = None
+    if row["passed"] is not None:
+        verdict = "pass" if row["passed"] else "fail"
+    return {
+        "id": row["id"],
+        "run": row["run_id"],
+        "author": row["author"],
+        "time": row["time"],
+        "comment": row["comment"],
+        "assertion": row["text"],
+        "verdict": verdict,
+    }
+
+
+def _build_run(row: Row) -> Run:
     return {
         "run_id": row["id"],
         "case": row["case_id"],

@@ -1,0 +1,34 @@
+"""Subjects: what answers a suite's cases. There is one file for each kind.
+
+A new kind of subject touches:
+
+1. a new file here, with a class that follows `Subject` in protocol.py;
+2. one line of `_KINDS` below;
+3. `subject` in schemas/suite.schema.json.
+
+Nothing else in syncd.evals or syncd.review asks which kind a subject is. The validator expects a
+`prompt` in the cases of every kind but a path, so a kind whose cases have none also needs a rule in
+syncd/core/definitions/suites/rules.py.
+"""
+
+from collections.abc import Callable, Mapping
+
+from syncd.core.definitions.paths.model import Document
+from syncd.evals.subjects.command import CommandSubject
+from syncd.evals.subjects.model import ModelSubject
+from syncd.evals.subjects.path import PathSubject
+from syncd.evals.subjects.protocol import Subject
+from syncd.repo.revision import Revision
+
+# By the key that names the kind in a suite's `subject`.
+_KINDS: dict[str, Callable[[Revision, Document, Mapping[str, str]], Subject]] = {
+    "model": ModelSubject,
+    "command": CommandSubject,
+    "path": PathSubject,
+}
+
+
+def build_subject(revision: Revision, settings: Document, inputs: Mapping[str, str]) -> Subject:
+    """Build what a suite's `subject` names. `inputs` are the suite's files, with their ids."""
+    [kind] = settings.keys() & _KINDS.keys()  # The schema allows exactly one.
+    return _KINDS[kind](revision, settings, inputs)

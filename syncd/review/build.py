@@ -1,0 +1,144 @@
+"""Works out what a branch did to the agent's instructions, and to their results."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from syncd.base.replies.reviews import Change, GateReview, Override, Review, WalkReview, Weakening
+from syncd.core.definitions.layout import Layout
+from syncd.core.diff.revisions import Revisions
+from syncd.effects.secrets import Masker
+from syncd.repo.check import catalog_of
+from syncd.repo.checkout import Checkout
+from syncd.repo.revision import Revision
+from syncd.repo.revisions import require_configured, revision_from_catalog
+from syncd.repo.sync.fork_records import with_records_from
+from syncd.review.indirect_weakening import find_gate_weakenings
+from syncd.review.suites import Logbooks, SuiteOutcome, review_suite
+from syncd.review.verdict import condition_holds, decide_verdict, parse_conditions
+from syncd.storage.git.branches import Branch, branch_from
+from syncd.storage.git.sources import Committed
+from syncd.storage.index.evals.queries import Logbook
+from syncd.storage.index.records.by_branch import BranchRecords
+from syncd.storage.index.records.queries import Records
+
+
+class BuiltReview(NamedTuple):
+    """A finished review, and what its scorecards would be made from."""
+
+    review: Review
+    suites: list[SuiteOutcome]
+    layout: Layout  # At HEAD.
+
+
+class _BranchWork(NamedTuple):
+    """What was recorded on the branch, apart from evals."""
+
+    walks: list[WalkReview]
+    gates: list[GateReview]
+    overrides: list[Override]
+
+
+def build_review(
+    checkout: Checkout,
+    base: str | None = None,
+    *,
+    fail_on: Sequence[str] = ("worse",),
+    records_from: str | None = None,
+) -> BuiltReview:
+    """Compare HEAD with its merge base. Nothing is run, recorded, committed or posted."""
+    conditions = parse_conditions(fail_on)
+    branch = branch_from(checkout.store, base, checkout.remote())
+    base_source = Committed(checkout.store, branch.merge_base)
+    head_source = Committed(checkout.store, branch.head)
+    base_catalog = catalog_of(checkout, base_source)
+    head_catalog = catalog_of(checkout, head_source)
+    old = revision_from_catalog(base_catalog, base_source, branch.merge_base)
+    new = revision_from_catalog(head_catalog, head_source, branch.head)
+    if not base_catalog.is_configured:
+        require_configured(new, "HEAD")
+    diff = Revisions(base_catalog, head_catalog)
+
+    own = checkout.records()
+    with with_records_from(checkout, records_from) as fork:
+        logbooks = Logbooks(Logbook(own.database), Logbook(fork.database) if fork else None)
+        suites = [
+            review_suite(name, diff.former.get(("suite", name), name), old, new, logbooks)
+            for name in sorted(head_catalog.names["suite"])
+            if name.isascii()
+        ]
+        work = _read_branch_work(branch, own, fork)
+
+    changes = [*diff.changes, *_list_file_changes(suites)]
+    weakened = [
+        *diff.weakened,
+        *_list_weakened_suites(suites),
+        *_list_weakened_gates(old, new, diff),
+    ]
+    suite_overrides = [override for suite in suites for override in suite.overrides]
+    # A diff quotes the files, and a review is posted where records would have been masked.
+    mask = Masker(head_catalog.config)
+    review: Review = {
+        "verdict": "clear",  # This and `failed` are decided below, from all the rest.
+        "failed": [],
+        "base": branch.base,
+        "merge_base": branch.merge_base,
+        "head": branch.head,
+        "changes": mask.throughout(changes),
+        "diagnostics": diff.new_diagnostics(),
+        "suites": {suite.name: suite.comparison for suite in suites if suite.comparison},
+        "results": [suite.review for suite in suites],
+        "stale": [suite.name for suite in suites if suite.review["stale"]],
+        "missing": [suite.name for suite in suites if suite.lacks_base],
+        "weakened": mask.throughout(weakened),
+        "walks": work.walks,
+        "gates": work.gates,
+        "overrides": suite_overrides + work.overrides,
+        "scorecard": None,
+        "comment": None,
+    }
+    review["failed"] = [name for name in conditions if condition_holds(name, review)]
+    review["verdict"] = decide_verdict(review)
+    return BuiltReview(review, suites, head_catalog.layout)
+
+
+def _read_branch_work(branch: Branch, own: Records, fork: Records | None) -> _BranchWork:
+    """Read the branch's records. What only a fork's records show is marked as unverified."""
+    recorded = BranchRecords((fork or own).database, branch.names, branch.commits)
+    work = _BranchWork(recorded.walks(), recorded.gates(), recorded.overrides())
+    if fork:
+        verified = _read_branch_work(branch, own, fork=None)
+        for walk in work.walks:
+            walk["unverified"] = walk not in verified.walks
+        for gate in work.gates:
+            gate["unverified"] = gate not in verified.gates
+    return work
+
+
+def _list_file_changes(suites: Sequence[SuiteOutcome]) -> Iterator[Change]:
+    """Yield a change for each file that is no definition, but that a suite reads."""
+    for file in sorted({file for suite in suites for file in suite.changed_files}):
+        yield Change(
+            kind="file",
+            name=file,
+            file=file,
+            change="changed",
+            description="",
+            details=[],
+            affects=[f"suite:{suite.name}" for suite in suites if file in suite.changed_files],
+            graph=None,
+        )
+
+
+def _list_weakened_suites(suites: Sequence[SuiteOutcome]) -> Iterator[Weakening]:
+    for suite in suites:
+        for text in suite.weakenings:
+            yield Weakening(kind="suite", name=suite.name, text=text, diff=None)
+
+
+def _list_weakened_gates(base: Revision, head: Revision, diff: Revisions) -> Iterator[Weakening]:
+    base_paths = set(base.names("path"))
+    for name in head.names("path"):
+        former_name = diff.former.get(("path", name), name)
+        if former_name in base_paths:
+            for text in find_gate_weakenings(base, head, former_name, name):
+                yield Weakening(kind="path", name=name, text=text, diff=None)

@@ -1,0 +1,83 @@
+"""Decides a review's verdict, and which of the conditions to fail on hold."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from syncd.base.codes import Code
+from syncd.base.errors import UsageError
+from syncd.base.replies.evals import Run
+from syncd.base.replies.reviews import Override, Review, SuiteReview
+from syncd.base.wording import did_you_mean
+
+
+def _is_worse(review: Review) -> bool:
+    return any(comparison["verdict"] == "worse" for comparison in review["suites"].values())
+
+
+def _has_regression(review: Review) -> bool:
+    comparisons = review["suites"].values()
+    return any(comparison["regressed"] or comparison["slipped"] for comparison in comparisons)
+
+
+_CONDITIONS: dict[str, Callable[[Review], bool]] = {
+    "worse": _is_worse,
+    "regressed": _has_regression,
+    "stale": lambda review: bool(review["stale"]),
+    "weakened": lambda review: bool(review["weakened"]),
+}
+
+
+def parse_conditions(fail_on: Sequence[str]) -> list[str]:
+    """Return the conditions that `fail_on` names. An item may name several, with commas between."""
+    items = [fail_on] if isinstance(fail_on, str) else fail_on
+    words = [word.strip() for item in items for word in item.split(",")]
+    for word in words:
+        if word != "none" and word not in _CONDITIONS:
+            hint = did_you_mean(word, _CONDITIONS, f"give {', '.join(_CONDITIONS)} or none")
+            raise UsageError(Code.USAGE, f"a review cannot fail on `{word}`", hint)
+    return [condition for condition in _CONDITIONS if condition in words]
+
+
+def condition_holds(condition: str, review: Review) -> bool:
+    return _CONDITIONS[condition](review)
+
+
+def decide_verdict(review: Review) -> Literal["worse", "attention", "better", "clear"]:
+    if _is_worse(review):
+        return "worse"
+    if _needs_attention(review):
+        return "attention"
+    if any(comparison["verdict"] == "better" for comparison in review["suites"].values()):
+        return "better"
+    return "clear"
+
+
+def list_affected_suites(review: Review) -> list[SuiteReview]:
+    return [suite for suite in review["results"] if suite["affected"]]
+
+
+def list_notable_overrides(review: Review) -> list[Override]:
+    """Return the overrides that need attention. To stop a walk or set its state is routine."""
+    overrides = review["overrides"]
+    return [override for override in overrides if override["kind"] not in ("stop", "state")]
+
+
+def list_uncompared_failures(review: Review, suite: SuiteReview) -> list[Run]:
+    """Return the failing runs that are in no statistic, as their cases are new or reworded."""
+    comparison = review["suites"].get(suite["suite"])
+    if comparison is None:
+        return suite["failing"]
+    uncompared = {*comparison["added"], *comparison["redefined"]}
+    uncompared -= {change["case"] for change in comparison["slipped"]}
+    return [run for run in suite["failing"] if run["case"] in uncompared]
+
+
+def _needs_attention(review: Review) -> bool:
+    if review["failed"] or review["weakened"] or review["diagnostics"] or review["missing"]:
+        return True
+    for suite in list_affected_suites(review):
+        if suite["stale"] or suite["unverified"] or list_uncompared_failures(review, suite):
+            return True
+    if not all(gate["passed"] for gate in review["gates"]):
+        return True
+    return bool(list_notable_overrides(review)) or _has_regression(review)
