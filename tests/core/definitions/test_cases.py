@@ -5,6 +5,7 @@ import json
 import pytest
 import regex
 
+from syncd.base.codes import Code
 from syncd.core.definitions.suites.cases.rows import read_rows
 from syncd.core.definitions.suites.cases.rules import parse_cases
 from syncd.core.formats.problems import Unreadable
@@ -18,20 +19,24 @@ OWN = [
 
 
 def read(file, content):
+    """Return the cases and the problems of a file that holds a text, or a value as JSON."""
     text = content if isinstance(content, str) else json.dumps(content, indent=1)
-    summary, cases = parse_cases(file, text.encode(), False)
-    return cases, [
-        (one.severity, one.place and one.place[0], one.message) for one in summary.problems
-    ]
+    summary, cases = parse_cases(file, text.encode(), is_path=False)
+    return cases, summary.problems
 
 
-def sound(file, content):
+def read_sound(file, content):
     cases, problems = read(file, content)
     assert problems == []
     return cases
 
 
-def as_csv(*rows):
+def read_assertions(*written):
+    [case] = read_sound("a.json", [CASE | {"assertions": list(written)}])
+    return case["assertions"]
+
+
+def format_csv(*rows):
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue()
@@ -64,18 +69,19 @@ def as_csv(*rows):
     ],
 )
 def test_dialects_give_the_same_case(content):
-    assert sound("evals.json", content) == [CASE]
+    assert read_sound("evals.json", content) == [CASE]
 
 
-def test_a_case_is_named_by_its_name_or_position_and_keeps_what_has_no_field():
-    cases = sound(
-        "a.json",
-        [{"name": "first", "prompt": "a", "ground_truth": 4}, {"prompt": "b", "expected": "c"}],
-    )
+def test_a_name_is_the_id_of_a_case_that_has_none():
+    cases = read_sound("a.json", [{"name": "first", "prompt": "a", "ground_truth": 4}])
     assert cases == [
-        {"id": "first", "prompt": "a", "expected_output": "4", "metadata": {"name": "first"}},
-        {"id": "2", "prompt": "b", "expected_output": "c"},
+        {"id": "first", "prompt": "a", "expected_output": "4", "metadata": {"name": "first"}}
     ]
+
+
+def test_a_case_with_no_name_has_its_number_as_its_id():
+    _, second = read_sound("a.json", [CASE | {"id": "first"}, {"prompt": "b", "expected": "c"}])
+    assert second == {"id": "2", "prompt": "b", "expected_output": "c"}
 
 
 @pytest.mark.parametrize(
@@ -84,17 +90,17 @@ def test_a_case_is_named_by_its_name_or_position_and_keeps_what_has_no_field():
         ("a.json", json.dumps([CASE | {"assertions": OWN}])),
         ("a.yaml", json.dumps([CASE | {"assertions": OWN}])),
         ("a.jsonl", "\n" + json.dumps(CASE | {"assertions": OWN}) + "\n\n"),
-        ("a.csv", as_csv(["id", "prompt", "assertions"], [1, "Hi", json.dumps(OWN)])),
+        ("a.csv", format_csv(["id", "prompt", "assertions"], [1, "Hi", json.dumps(OWN)])),
         (
             "a.csv",
-            as_csv(
+            format_csv(
                 ["Prompt", "Assertions"],
                 ["Hi", f"- Greets\r\nnot: {{contains: 'a, b'}}\n{json.dumps(OWN[2])}"],
             ),
         ),
         (
             "a.csv",
-            as_csv(
+            format_csv(
                 ["prompt", "Assertion 1", "not contains", "assertion"],
                 ["Hi", "Greets", "a, b", json.dumps(OWN[2])],
             ),
@@ -102,17 +108,22 @@ def test_a_case_is_named_by_its_name_or_position_and_keeps_what_has_no_field():
     ],
 )
 def test_syncds_own_assertions_work_in_every_format(file, content):
-    assert sound(file, content) == [CASE | {"assertions": OWN}]
+    assert read_sound(file, content) == [CASE | {"assertions": OWN}]
 
 
-def test_a_cell_keeps_patterns_and_sentences_as_written():
+def test_a_cell_keeps_its_assertions_as_written():
     cell = "regex: [a-z]+ #1\nNote: is polite\ncontains: 007"
-    [case] = sound(
-        "a.csv",
-        as_csv(["prompt", "assertions", "files", "state"], ["Hi", cell, "a.md; b c.md", "n: 1"]),
-    )
+    [case] = read_sound("a.csv", format_csv(["prompt", "assertions"], ["Hi", cell]))
     assert case["assertions"] == [{"regex": "[a-z]+ #1"}, "Note: is polite", {"contains": "007"}]
-    assert (case["files"], case["state"]) == (["a.md", "b c.md"], {"n": 1})
+
+
+@pytest.mark.parametrize(
+    ("field", "cell", "value"),
+    [("files", "a.md; b c.md", ["a.md", "b c.md"]), ("state", "n: 1", {"n": 1})],
+)
+def test_a_cell_can_hold_a_list_or_a_map(field, cell, value):
+    [case] = read_sound("a.csv", format_csv(["prompt", "assertions", field], ["Hi", "Greets", cell]))
+    assert case[field] == value
 
 
 @pytest.mark.parametrize(
@@ -144,17 +155,15 @@ def test_a_cell_keeps_patterns_and_sentences_as_written():
     ],
 )
 def test_typed_assertions_become_syncds(written, expected):
-    assert sound("a.json", [CASE | {"assertions": [written]}])[0]["assertions"] == expected
+    assert read_assertions(written) == expected
 
 
 def test_any_of_several_texts_is_one_pattern_that_matches_each():
     written = {"type": "icontains-any", "value": ["a.b", "C"]}
-    [assertion] = sound("a.json", [CASE | {"assertions": [written]}])[0]["assertions"]
-    assert [bool(regex.search(assertion["regex"], text)) for text in ("A.b", "c", "axb")] == [
-        True,
-        True,
-        False,
-    ]
+    [assertion] = read_assertions(written)
+    assert regex.search(assertion["regex"], "A.b")
+    assert regex.search(assertion["regex"], "c")
+    assert not regex.search(assertion["regex"], "axb")
 
 
 @pytest.mark.parametrize("is_grouped", [False, True])
@@ -165,36 +174,40 @@ def test_every_list_of_demands_counts(is_grouped):
         "should_mention": ["tea"],
         "must_not_contain": ["WIP"],
     }
-    [case] = sound(
-        "a.json", {"prompt": "Hi"} | ({"assertions": demands} if is_grouped else demands)
-    )
+    fields = {"assertions": demands} if is_grouped else demands
+    [case] = read_sound("a.json", {"prompt": "Hi"} | fields)
     expected = ["Greets", "The response must not: Swear", "The response must mention: tea"]
     assert case["assertions"] == [*expected, {"not": {"contains": "WIP"}}]
 
 
 def test_a_test_with_no_exact_equal_goes_to_the_judge_with_a_warning():
     written = {"text": "Sets the port", "type": "contains", "value": "80", "file": "a.conf"}
-    [case], [(severity, line, _)] = read("a.json", [CASE | {"assertions": [written]}])
+    [case], [problem] = read("a.json", [CASE | {"assertions": [written]}])
     assert case["assertions"] == [
         'Sets the port {"type": "contains", "value": "80", "file": "a.conf"}'
     ]
-    assert (severity, line) == ("warning", 6)
+    assert problem.code == Code.LIKELY_MISTAKE
+    assert problem.severity == "warning"
+    assert problem.place.line == 6
 
 
 @pytest.mark.parametrize("key", ["asertions", "expected_tone", "context"])
 def test_a_key_that_may_matter_is_named_once(key):
-    _, [(severity, _, message)] = read("a.json", [CASE | {key: "x"}, CASE | {"id": "2", key: "y"}])
-    assert (severity, key in message) == ("warning", True)
+    _, [problem] = read("a.json", [CASE | {key: "x"}, CASE | {"id": "2", key: "y"}])
+    assert problem.code == Code.NOT_READ
+    assert problem.severity == "warning"
+    assert key in problem.message
 
 
 def test_a_rubric_of_named_sentences_is_one_assertion_each():
-    [case] = sound("a.json", {"prompt": "Hi", "rubric": {"tone": "Is kind", "length": "Is short"}})
+    [case] = read_sound("a.json", {"prompt": "Hi", "rubric": {"tone": "Is kind", "length": "Is short"}})
     assert case["assertions"] == ["tone: Is kind", "length: Is short"]
 
 
 def test_a_second_list_of_cases_is_named():
-    cases, [(_, _, message)] = read("a.json", {"triggers": [{"query": "a"}], "evals": [CASE]})
-    assert (cases, message) == ([CASE], "the list `triggers` is not read")
+    cases, [problem] = read("a.json", {"triggers": [{"query": "a"}], "evals": [CASE]})
+    assert cases == [CASE]
+    assert problem.message == "the list `triggers` is not read"
 
 
 @pytest.mark.parametrize(
@@ -223,15 +236,16 @@ def test_a_second_list_of_cases_is_named():
         ),
         ("a.jsonl", json.dumps(CASE) + "\n\n{oops\n", 3, "not JSON"),
         ("a.csv", "id,prompt,expected\n1,a,b\n2,,c\n", 3, "needs `prompt`"),
-        ("a.csv", as_csv(["prompt", "assertions"], ["a", '["b", "c"']), 2, "not closed"),
+        ("a.csv", format_csv(["prompt", "assertions"], ["a", '["b", "c"']), 2, "not closed"),
         ("a.txt", "Hi", 1, "kind of file"),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_a_fault_is_an_error_on_its_line(file, content, line, cause):
-    [(_, at, message)] = [one for one in read(file, content)[1] if one[0] == "error"]
-    assert at == line
-    assert cause in message
+    _, problems = read(file, content)
+    [error] = [problem for problem in problems if problem.severity == "error"]
+    assert error.place.line == line
+    assert cause in error.message
 
 
 @pytest.mark.parametrize(
@@ -243,9 +257,9 @@ def test_a_fault_is_an_error_on_its_line(file, content, line, cause):
     ],
 )
 def test_rows_are_read_from_every_format(file, content, line):
-    assert read_rows(file, content.encode(), ["label"]) == [
-        ({"output": "Hi", "label": "pass"}, line)
-    ]
+    [row] = read_rows(file, content.encode(), ["label"])
+    assert row.fields == {"output": "Hi", "label": "pass"}
+    assert row.line == line
 
 
 def test_rows_are_refused_if_one_cannot_be_read():

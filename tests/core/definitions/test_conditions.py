@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from syncd.core.definitions.conditions.model import explain, settled
+from syncd.core.definitions.conditions.model import evaluate_partly, explain_failure
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.conditions.parse_text import ConditionError
 
@@ -22,56 +22,59 @@ def spell(value):
     return str(value).lower()
 
 
-def both(name, sign, values):
-    return st.builds(
-        lambda key, value: ({key: {name: value}}, f"{key} {sign} {spell(value)}"), KEYS, values
-    )
+def spell_comparisons(name, sign, values):
+    """Draw one comparison, as a map and as a text."""
+
+    def spell_both(key, value):
+        return {key: {name: value}}, f"{key} {sign} {spell(value)}"
+
+    return st.builds(spell_both, KEYS, values)
 
 
-def combined(inner):
-    def group(name, word):
-        return st.lists(inner, min_size=1, max_size=3).map(
-            lambda parts: (
-                {name: [one for one, _ in parts]},
-                f" {word} ".join(f"({text})" for _, text in parts),
-            )
-        )
+def spell_membership(key, values):
+    return {key: {"in": values}}, f"{key} in [{', '.join(map(spell, values))}]"
 
-    return (
-        group("all", "AND")
-        | group("any", "or")
-        | inner.map(lambda part: ({"not": part[0]}, f"Not ({part[1]})"))
+
+def spell_group(name, word, parts):
+    maps, texts = zip(*parts, strict=True)
+    return {name: list(maps)}, f" {word} ".join(f"({text})" for text in texts)
+
+
+def spell_negation(part):
+    as_map, as_text = part
+    return {"not": as_map}, f"Not ({as_text})"
+
+
+def combine(inner):
+    lists = st.lists(inner, min_size=1, max_size=3)
+    return st.one_of(
+        lists.map(lambda parts: spell_group("all", "AND", parts)),
+        lists.map(lambda parts: spell_group("any", "or", parts)),
+        inner.map(spell_negation),
     )
 
 
 SPELLINGS = st.recursive(
     st.one_of(
-        both("eq", "==", VALUES),
-        both("ne", "!=", VALUES),
-        *(
-            both(name, sign, NUMBERS)
-            for name, sign in [("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">=")]
-        ),
+        spell_comparisons("eq", "==", VALUES),
+        spell_comparisons("ne", "!=", VALUES),
+        spell_comparisons("lt", "<", NUMBERS),
+        spell_comparisons("le", "<=", NUMBERS),
+        spell_comparisons("gt", ">", NUMBERS),
+        spell_comparisons("ge", ">=", NUMBERS),
         KEYS.map(lambda key: ({key: True}, key)),
         KEYS.map(lambda key: ({key: {"exists": True}}, f"exists({key})")),
         KEYS.map(lambda key: ({key: {"exists": False}}, f"not exists({key})")),
-        st.builds(
-            lambda key, values: (
-                {key: {"in": values}},
-                f"{key} in [{', '.join(map(spell, values))}]",
-            ),
-            KEYS,
-            st.lists(VALUES, max_size=3),
-        ),
+        st.builds(spell_membership, KEYS, st.lists(VALUES, max_size=3)),
     ),
-    combined,
+    combine,
     max_leaves=6,
 )
 
 
 @settings(max_examples=400)
 @given(SPELLINGS, st.lists(STATES, min_size=1, max_size=5))
-def test_the_two_spellings_and_the_printed_form_agree(spellings, states):
+def test_both_spellings_agree_with_the_printed_form(spellings, states):
     as_map, as_text = map(parse_condition, spellings)
     printed = parse_condition(str(as_map))
     for state in states:
@@ -79,9 +82,9 @@ def test_the_two_spellings_and_the_printed_form_agree(spellings, states):
 
 
 @given(SPELLINGS, STATES, STATES)
-def test_a_settled_condition_stays_so_whatever_else_is_set(spellings, state, more):
+def test_a_decided_condition_stays_so_whatever_else_is_set(spellings, state, more):
     condition = parse_condition(spellings[0])
-    assert settled(condition, state) in (None, condition.holds(more | state))
+    assert evaluate_partly(condition, state) in (None, condition.holds(more | state))
 
 
 @pytest.mark.parametrize(
@@ -104,7 +107,7 @@ def test_a_settled_condition_stays_so_whatever_else_is_set(spellings, state, mor
         ("order.in_stock and nothing", {"order.in_stock": True, "nothing": True}, True),
     ],
 )
-def test_meaning(text, state, expected):
+def test_a_text_holds_as_its_operators_say(text, state, expected):
     assert parse_condition(text).holds(state) is expected
 
 
@@ -122,7 +125,7 @@ def test_meaning(text, state, expected):
         ("any", "any", "not all, any or not"),
     ],
 )
-def test_a_mistake_is_marked_and_has_a_remedy(text, marked, hint):
+def test_a_mistake_is_marked_with_its_remedy(text, marked, hint):
     with pytest.raises(ConditionError) as caught:
         parse_condition(text)
     assert text[slice(*caught.value.span)] == marked
@@ -131,7 +134,7 @@ def test_a_mistake_is_marked_and_has_a_remedy(text, marked, hint):
 
 def test_explaining_names_only_the_clauses_that_fail():
     condition = parse_condition({"a": True, "n": {"gt": 0, "lt": 5}, "any": ["x", "y == 'b'"]})
-    assert explain(condition, {"a": True, "n": 7, "y": "c"}) == [
+    assert explain_failure(condition, {"a": True, "n": 7, "y": "c"}) == [
         "n < 5 (n is 7)",
         "x == true or y == 'b' (x is not set, y is 'c')",
     ]
@@ -166,39 +169,9 @@ def test_text_built_to_exhaust_a_parser_is_refused(text):
         parse_condition(text)
 
 
-PIECES = [
-    *[
-        "a",
-        "b.c",
-        "1",
-        "-2.5e3",
-        "'x'",
-        '"',
-        "'",
-        "\\",
-        "(",
-        ")",
-        "[",
-        "]",
-        ",",
-        "==",
-        "!=",
-        "<",
-        ">=",
-        "in",
-        "not",
-        "and",
-        "or",
-        "exists",
-        "true",
-        "=",
-        "!",
-        "\x00",
-        "é",
-        "1e999",
-    ],
-    " ",
-]
+OPERANDS = ["a", "b.c", "1", "-2.5e3", "'x'", "true", "1e999"]
+OPERATORS = ["==", "!=", "<", ">=", "in", "not", "and", "or", "exists"]
+PIECES = [*OPERANDS, *OPERATORS, *"\"'\\()[],=!\x00é "]
 
 
 @settings(max_examples=500)
@@ -207,4 +180,6 @@ def test_any_text_is_a_condition_or_a_clear_error(text):
     try:
         assert parse_condition(text).holds({"a": 1}) in (True, False)
     except ConditionError as error:
-        assert error.message and error.hint and error.span
+        assert error.message
+        assert error.hint
+        assert error.span

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from syncd.core.definitions.parse import parse_definition
-from syncd.core.formats import schema as schemas
-from syncd.core.formats.yaml.write import as_yaml
+from syncd.core.formats.schema import check_schema, is_valid, iter_schema_errors, load_schema
+from syncd.core.formats.yaml.write import format_yaml
 
 KINDS = ["directive", "path", "helper"]
 SOUND = {
@@ -34,31 +34,37 @@ JUNK = st.sampled_from(
 )
 
 
-def spoiled(draw, value):
+def spoil(draw, value):
+    """Return a copy of a value with one part of it removed, or replaced by junk."""
     if isinstance(value, dict | list) and value and draw(st.integers(0, 9)):
         copy = type(value)(value)
-        at = draw(st.sampled_from(list(value) if isinstance(value, dict) else range(len(value))))
+        key = draw(st.sampled_from(list(value) if isinstance(value, dict) else range(len(value))))
         if draw(st.integers(0, 9)):
-            copy[at] = spoiled(draw, value[at])
+            copy[key] = spoil(draw, value[key])
         else:
-            del copy[at]
+            del copy[key]
         return copy
     return draw(JUNK)
 
 
 @pytest.mark.parametrize("name", [*KINDS, "config", "record"])
 def test_each_schema_is_valid_json_schema(name):
-    assert jsonschema.Draft202012Validator(jsonschema.Draft202012Validator.META_SCHEMA).is_valid(
-        schemas.schema(name)
-    )
+    validator = jsonschema.Draft202012Validator(jsonschema.Draft202012Validator.META_SCHEMA)
+    assert validator.is_valid(load_schema(name))
 
 
 @settings(max_examples=500)
 @given(st.sampled_from(KINDS), st.data())
-def test_both_validators_agree_and_every_error_gets_words(kind, data):
-    document = spoiled(data.draw, SOUND[kind])
-    is_valid = not list(schemas.schema_errors(kind, document))
-    assert schemas.is_valid(kind, document) == is_valid
-    assert bool(schemas.schema_problems(kind, document)) != is_valid
-    summary, _ = parse_definition(kind, as_yaml(document).encode())
+def test_both_validators_agree(kind, data):
+    document = spoil(data.draw, SOUND[kind])
+    has_errors = bool(list(iter_schema_errors(kind, document)))
+    assert is_valid(kind, document) != has_errors
+    assert bool(check_schema(kind, document)) == has_errors
+
+
+@settings(max_examples=500)
+@given(st.sampled_from(KINDS), st.data())
+def test_every_problem_gets_words(kind, data):
+    document = spoil(data.draw, SOUND[kind])
+    summary, _ = parse_definition(kind, format_yaml(document).encode())
     assert all(problem.message and problem.hint for problem in summary.problems)

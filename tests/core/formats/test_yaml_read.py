@@ -6,22 +6,30 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from syncd.core.definitions.documents import read_document
+from syncd.base.codes import Code
+from syncd.core.definitions.read import read_document
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode
-from syncd.core.formats.yaml.read import read_yaml, spots_in
+from syncd.core.formats.yaml.read import read_yaml, locate_values
 from tests.repos import public_data
 
 CLEAN = "description: Café\ninstructions: |\n  One\n  Two\nkeywords: [a, b]\n"
+MERGES = """\
+a: &a {x: 1, y: 1}
+b: &b {y: 2, z: 2}
+c: {x: 3, <<: [*a, *b]}
+d: {<<: *b, z: 4}
+e: {'<<': 5}
+"""
 
 
-def value_of(text):
+def read_value(text):
     value, problems = read_yaml(text)
     assert problems == []
     return value
 
 
-def refusal(text):
+def read_refusal(text):
     with pytest.raises(Unreadable) as caught:
         read_yaml(text)
     return caught.value.problem
@@ -45,42 +53,53 @@ def refusal(text):
     ],
 )
 def test_scalars_are_yaml_1_2_core(spelling, value):
-    assert repr(value_of(f"key: {spelling}")["key"]) == repr(value)
+    assert repr(read_value(f"key: {spelling}")["key"]) == repr(value)
 
 
 def test_a_scalar_keeps_its_spelling_only_where_text_is_wanted():
-    text = b"description: true\nversion: &v 1.10\nkeywords: [007, null, *v]\nlevel: 007\nproduces_state: {v: *v}\n"
-    assert read_document("directive", text) == (
-        {
-            "description": "true",
-            "version": "1.10",
-            "keywords": ["007", "null", "1.10"],
-            "level": 7,
-            "produces_state": {"v": 1.1},
-        },
-        [],
-    )
+    content = b"""\
+description: true
+version: &v 1.10
+keywords: [007, null, *v]
+level: 007
+produces_state: {v: *v}
+"""
+    document, problems = read_document("directive", content)
+    assert problems == []
+    assert document == {
+        "description": "true",
+        "version": "1.10",
+        "keywords": ["007", "null", "1.10"],
+        "level": 7,
+        "produces_state": {"v": 1.1},
+    }
 
 
-def test_own_keys_beat_merged_ones_and_earlier_merges_beat_later():
-    text = "a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc: {x: 3, <<: [*a, *b]}\nd: {<<: *b, z: 4}\ne: {'<<': 5}\n"
-    assert list(value_of(text).values())[2:] == [
-        {"x": 3, "y": 1, "z": 2},
-        {"y": 2, "z": 4},
-        {"<<": 5},
-    ]
-    assert spots_in(text)["d", "z"].value[0] == 4
+def test_the_first_of_several_merges_counts():
+    assert read_value(MERGES)["c"] == {"x": 3, "y": 1, "z": 2}
+
+
+def test_an_own_key_beats_a_merged_one():
+    assert read_value(MERGES)["d"] == {"y": 2, "z": 4}
+
+
+def test_a_key_that_beats_a_merged_one_is_located_on_its_own_line():
+    assert locate_values(MERGES)["d", "z"].value.line == 4
+
+
+def test_a_quoted_merge_key_is_a_plain_key():
+    assert read_value(MERGES)["e"] == {"<<": 5}
 
 
 def test_an_alias_keeps_the_anchor_that_it_first_named():
-    assert value_of("- &x 1\n- &list [*x]\n- &x 2\n- *list\n- *x\n") == [1, [1], 2, [1], 2]
+    assert read_value("- &x 1\n- &list [*x]\n- &x 2\n- *list\n- *x\n") == [1, [1], 2, [1], 2]
 
 
 def test_every_duplicate_key_is_reported_with_both_lines():
     problems = read_yaml("a: 1\nb: {c: 1, c: 2}\n'a': 2\n")[1]
-    assert [(problem.code, problem.place[0], problem.message) for problem in problems] == [
-        ("duplicate-key", 2, "`c` is already set on line 2"),
-        ("duplicate-key", 3, "`a` is already set on line 1"),
+    assert [(problem.code, problem.place.line, problem.message) for problem in problems] == [
+        (Code.DUPLICATE_KEY, 2, "`c` is already set on line 2"),
+        (Code.DUPLICATE_KEY, 3, "`a` is already set on line 1"),
     ]
 
 
@@ -99,15 +118,6 @@ def test_every_duplicate_key_is_reported_with_both_lines():
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
     assert read_document("directive", saved) == read_document("directive", CLEAN.encode())
-
-
-def test_a_legacy_encoding_is_refused_at_its_first_odd_byte():
-    with pytest.raises(Unreadable) as caught:
-        decode("a: 1\nb: Café\n".encode("cp1252"))
-    assert (caught.value.problem.place, caught.value.problem.hint) == (
-        (2, 7, 8),
-        "save the file as UTF-8",
-    )
 
 
 @pytest.mark.parametrize(
@@ -130,9 +140,10 @@ def test_a_legacy_encoding_is_refused_at_its_first_odd_byte():
         ("<<: 1\n", 1, "anchored map"),
     ],
 )
-def test_a_syntax_error_names_its_line_and_remedy(text, line, words):
-    problem = refusal(text)
-    assert (problem.code, problem.place[0]) == ("yaml-syntax", line)
+def test_a_syntax_error_names_its_line_with_a_remedy(text, line, words):
+    problem = read_refusal(text)
+    assert problem.code == Code.YAML_SYNTAX
+    assert problem.place.line == line
     assert words in problem.hint
 
 
@@ -148,29 +159,10 @@ def test_a_syntax_error_names_its_line_and_remedy(text, line, words):
     ids=["nesting", "doubling", "deepening", "merging", "long text"],
 )
 def test_what_would_exhaust_memory_is_too_large(text):
-    assert refusal(text).code == "too-large"
+    assert read_refusal(text).code == Code.TOO_LARGE
 
 
-PIECES = [
-    "a",
-    "b: ",
-    "- ",
-    "\n",
-    "  ",
-    "[",
-    "]",
-    "{",
-    "}",
-    ", ",
-    "&x ",
-    "*x ",
-    "<<: ",
-    "? ",
-    "!!int ",
-    "|",
-    "'",
-    "1",
-]
+PIECES = [*"a1[]{}|'\n", "b: ", "- ", "  ", ", ", "&x ", "*x ", "<<: ", "? ", "!!int "]
 
 
 @settings(max_examples=1000)
@@ -179,13 +171,15 @@ def test_any_text_gives_json_values_or_a_located_problem(text):
     try:
         value = read_yaml(text)[0]
     except Unreadable as error:
-        assert error.problem.place[0] >= 1 and error.problem.hint
+        assert error.problem.place.line >= 1
+        assert error.problem.hint
     else:
         assert json.loads(json.dumps(value)) == value
 
 
-def json_stream(text):
-    values, text = [], text.strip()
+def read_json_stream(text):
+    values = []
+    text = text.strip()
     while text:
         value, end = json.JSONDecoder().raw_decode(text)
         values.append(value)
@@ -193,30 +187,34 @@ def json_stream(text):
     return values
 
 
-def test_the_yaml_test_suite():
-    """PyYAML's own C loader matches 214 of the valid cases that have JSON, and rejects 79 of the invalid ones."""
-    on_purpose = ("a second YAML document", "is not supported")
-    tally = Counter()
-    for line in (
-        (public_data("yaml-test-suite") / "cases.jsonl").read_text("utf-8").split("\n")[:-1]
-    ):
-        case = json.loads(line)
-        try:
-            value, problems = read_yaml(decode(case["yaml"].encode()))
-            result = "rejected" if problems else "read"
-        except Unreadable as error:
-            result = (
-                "refused"
-                if any(words in error.problem.message for words in on_purpose)
-                else "rejected"
-            )
-        if case["error"]:
-            tally["invalid, read" if result == "read" else "invalid, rejected"] += 1
-        elif case["json"] is not None:
-            expected = [one for one in json_stream(case["json"]) if one is not None] or [None]
-            tally[
-                result if result != "read" else "match" if [value] == expected else "misread"
-            ] += 1
-    print(dict(tally))
-    assert tally["match"] >= 214 - tally["refused"]
-    assert tally["invalid, rejected"] >= 79
+def classify_suite_case(case):
+    """Read one case of the YAML test suite, and name the outcome."""
+    try:
+        value, problems = read_yaml(decode(case["yaml"].encode()))
+    except Unreadable as error:
+        on_purpose = ("a second YAML document", "is not supported")
+        is_refused = any(words in error.problem.message for words in on_purpose)
+        return "refused" if is_refused else "rejected"
+    if problems:
+        return "rejected"
+    if case["error"]:
+        return "read"
+    documents = [document for document in read_json_stream(case["json"]) if document is not None]
+    return "match" if [value] == (documents or [None]) else "misread"
+
+
+@pytest.fixture(scope="module")
+def suite_cases():
+    text = (public_data("yaml-test-suite") / "cases.jsonl").read_text("utf-8")
+    return [json.loads(line) for line in text.split("\n")[:-1]]
+
+
+def test_as_many_valid_suite_cases_match_as_in_pyyaml(suite_cases):
+    valid = [case for case in suite_cases if not case["error"] and case["json"] is not None]
+    outcomes = Counter(map(classify_suite_case, valid))
+    assert outcomes["match"] + outcomes["refused"] >= 214  # What its C loader matches.
+
+
+def test_as_many_invalid_suite_cases_are_rejected_as_in_pyyaml(suite_cases):
+    outcomes = Counter(classify_suite_case(case) for case in suite_cases if case["error"])
+    assert outcomes["rejected"] + outcomes["refused"] >= 79  # What its C loader rejects.

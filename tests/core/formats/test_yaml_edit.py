@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from syncd.core.formats.schema_shape import FREE
 from syncd.core.formats.text import decode
-from syncd.core.formats.yaml.edit import NotRewritable, rewritten
+from syncd.core.formats.yaml.edit import NotRewritable, rewrite_yaml
 from syncd.core.formats.yaml.read import read_yaml
 
 
-def value_of(content):
+def read_value(content):
     return read_yaml(decode(content))[0]
 
 
@@ -60,12 +60,13 @@ def value_of(content):
     ],
 )
 def test_new_text_takes_the_style_of_its_neighbours(before, change, after):
-    assert rewritten(before.encode(), value_of(before.encode()) | change, FREE).decode() == after
+    wanted = read_value(before.encode()) | change
+    assert rewrite_yaml(before.encode(), wanted, FREE).decode() == after
 
 
 def test_a_value_that_an_alias_repeats_is_not_changed_behind_its_back():
     with pytest.raises(NotRewritable, match="alias"):
-        rewritten(b"a: &x [1]\nb: *x\n", {"a": [1, 2], "b": [1]}, FREE)
+        rewrite_yaml(b"a: &x [1]\nb: *x\n", {"a": [1, 2], "b": [1]}, FREE)
 
 
 KEYS = st.sampled_from(["a", "b", "c.d", "e-f", "on", "g"])
@@ -98,76 +99,81 @@ class Typist:
     """Writes a value as someone might, with a numbered comment wherever one fits."""
 
     def __init__(self, random):
-        self.random, self.comments = random, 0
-        self.step = random.choice([2, 3, 4])
+        self.random = random
+        self.comment_count = 0
+        self.indent_step = random.choice([2, 3, 4])
 
     def comment(self, before="  ", after=""):
-        self.comments += 1
-        return f"{before}# note{self.comments}." + after if self.random.random() < 0.3 else ""
+        self.comment_count += 1
+        if self.random.random() < 0.3:
+            return f"{before}# note{self.comment_count}.{after}"
+        return ""
 
-    def flow(self, value, indent):
+    def write_text(self, text):
+        spellings = []
+        if text in ("word", "two words"):
+            spellings.append(text)
+        if text.isprintable():
+            spellings.append("'" + text.replace("'", "''") + "'")
+        spellings.append(json.dumps(text, ensure_ascii="\x85" in text))
+        return self.random.choice(spellings)
+
+    def write_flow(self, value, indent):
         if isinstance(value, str):
-            bare = [value] if value in ("word", "two words") else []
-            single = ["'" + value.replace("'", "''") + "'"] if value.isprintable() else []
-            return self.random.choice(
-                [*bare, *single, json.dumps(value, ensure_ascii="\x85" in value)]
-            )
-        if not isinstance(value, dict | list):
-            return json.dumps(value)
-        opening, closing = "{}" if isinstance(value, dict) else "[]"
-        pairs = (
-            [(f"{key}: ", item) for key, item in value.items()]
-            if opening == "{"
-            else [("", one) for one in value]
-        )
-        items = [key + self.flow(item, indent + 2) for key, item in pairs]
+            return self.write_text(value)
+        if isinstance(value, dict):
+            items = [f"{key}: {self.write_flow(item, indent + 2)}" for key, item in value.items()]
+            return "{" + self.join_flow(items, indent) + "}"
+        if isinstance(value, list):
+            items = [self.write_flow(item, indent + 2) for item in value]
+            return "[" + self.join_flow(items, indent) + "]"
+        return json.dumps(value)
+
+    def join_flow(self, items, indent):
         if self.random.random() < 0.7:
-            return opening + ", ".join(items) + closing
+            return ", ".join(items)
         commas = [","] * (len(items) - 1) + [self.random.choice([",", ""])]
         lines = [
             f"\n{' ' * (indent + 2)}{item}{comma}{self.comment()}"
             for item, comma in zip(items, commas, strict=False)
         ]
-        return f"{opening}{''.join(lines)}\n{' ' * (indent + 1)}{closing}"
+        return "".join(lines) + "\n" + " " * (indent + 1)
 
-    def block(self, value, indent):
-        pairs = (
-            [(f"{key}:", item) for key, item in value.items()]
-            if isinstance(value, dict)
-            else [("-", one) for one in value]
-        )
+    def write_block(self, value, indent):
+        if isinstance(value, dict):
+            entries = [(f"{key}:", item) for key, item in value.items()]
+        else:
+            entries = [("-", item) for item in value]
         margin = " " * indent
-        return "".join(
-            self.random.choice(["", "", "\n"])
-            + self.comment(margin, "\n")
-            + margin
-            + lead
-            + self.after(lead, item, indent)
-            for lead, item in pairs
-        )
+        text = ""
+        for lead, item in entries:
+            text += self.random.choice(["", "", "\n"]) + self.comment(margin, "\n")
+            text += margin + lead + self.write_after(lead, item, indent)
+        return text
 
-    def after(self, lead, value, indent):
+    def write_after(self, lead, value, indent):
+        """Write the value that follows a key or a dash."""
+        deeper = indent + self.indent_step
         if value == "l1\nl2\n" and self.random.random() < 0.7:
-            return f" |{self.comment()}\n" + "".join(
-                f"{' ' * (indent + self.step)}{line}\n" for line in ("l1", "l2")
-            )
+            margin = " " * deeper
+            return f" |{self.comment()}\n{margin}l1\n{margin}l2\n"
         if not (isinstance(value, dict | list) and value and self.random.random() < 0.7):
-            return f" {self.flow(value, indent)}{self.comment()}\n"
+            return f" {self.write_flow(value, indent)}{self.comment()}\n"
         if lead == "-" and isinstance(value, dict):
-            return " " + re.sub(r"\A(?:\s*#.*)*\s*", "", self.block(value, indent + 2))
+            return " " + re.sub(r"\A(?:\s*#.*)*\s*", "", self.write_block(value, indent + 2))
         is_flush = lead != "-" and isinstance(value, list) and self.random.random() < 0.3
-        return f"{self.comment()}\n" + self.block(value, indent + self.step * (not is_flush))
+        return f"{self.comment()}\n" + self.write_block(value, indent if is_flush else deeper)
 
 
-def changed(value, data):
-    """The value with one thing in it added, removed or replaced."""
+def change_one_thing(value, data):
+    """Return the value with one thing in it added, removed or replaced."""
     if not isinstance(value, dict | list) or data.draw(st.integers(0, 5)) == 0:
         return data.draw(VALUES)
     value = copy.copy(value)
     places = list(value) if isinstance(value, dict) else list(range(len(value)))
-    action = (
-        data.draw(st.sampled_from(["add", "descend", "descend", "remove"])) if places else "add"
-    )
+    action = "add"
+    if places:
+        action = data.draw(st.sampled_from(["add", "descend", "descend", "remove"]))
     if action == "add" and isinstance(value, dict):
         value[data.draw(KEYS)] = data.draw(VALUES)
     elif action == "add":
@@ -176,8 +182,12 @@ def changed(value, data):
         del value[data.draw(st.sampled_from(places))]
     else:
         place = data.draw(st.sampled_from(places))
-        value[place] = changed(value[place], data)
+        value[place] = change_one_thing(value[place], data)
     return value
+
+
+def list_comments(text):
+    return sorted(re.findall(r"note\d+", text))
 
 
 @settings(max_examples=300)
@@ -190,24 +200,22 @@ def changed(value, data):
 )
 def test_an_edit_changes_only_what_it_should(document, random, ending, encoding, data):
     typist = Typist(random)
-    entries = {key: typist.block({key: value}, 0) for key, value in document.items()}
+    entries = {key: typist.write_block({key: value}, 0) for key, value in document.items()}
     content = "".join(entries.values()).replace("\n", ending).encode(encoding)
-    assert value_of(content) == document
+    assert read_value(content) == document
     key = data.draw(st.sampled_from(list(document)) | KEYS)
-    wanted = document | {key: changed(document.get(key), data)}
+    wanted = document | {key: change_one_thing(document.get(key), data)}
     if data.draw(st.integers(0, 7)) == 0:
         del wanted[key]
 
-    result = rewritten(content, wanted, FREE)
+    result = rewrite_yaml(content, wanted, FREE)
 
-    assert json.dumps(value_of(result), sort_keys=True) == json.dumps(wanted, sort_keys=True)
-    assert list(value_of(result)) == list(wanted)
+    assert json.dumps(read_value(result), sort_keys=True) == json.dumps(wanted, sort_keys=True)
+    assert list(read_value(result)) == list(wanted)
     text = result.decode(encoding)
     assert text.encode(encoding) == result
     assert set(re.findall(r"\r?\n", text)) == {ending}
-    assert sorted(re.findall(r"note\d+", text)) == sorted(
-        re.findall(r"note\d+", content.decode(encoding))
-    )
+    assert list_comments(text) == list_comments(content.decode(encoding))
     untouched = ".*".join(re.escape(entry) for name, entry in entries.items() if name != key)
     assert re.search(untouched, text.replace(ending, "\n"), re.DOTALL)
-    assert rewritten(result, wanted, FREE) == result
+    assert rewrite_yaml(result, wanted, FREE) == result

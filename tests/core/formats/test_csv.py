@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from syncd.base.codes import Code
 from syncd.core.formats.csv import read_table
 from syncd.core.formats.problems import Unreadable
 from tests.repos import public_data
@@ -9,6 +10,7 @@ from tests.repos import public_data
 TABLE = 'id,prompt\n1,"Café, please"\n2,"Say ""hi""\ntwice"\n'
 ROWS = [{"id": "1", "prompt": "Café, please"}, {"id": "2", "prompt": 'Say "hi"\ntwice'}]
 SEMICOLONS = 'id;prompt\n1;Café, please\n2;"Say ""hi""\ntwice"\n'
+RAGGED = b"id,prompt\n1,Hello, world\n2,Bye\n"
 
 
 @pytest.mark.parametrize("headings", [(), ("prompt",)])
@@ -46,26 +48,26 @@ def test_a_row_has_the_line_that_it_starts_on():
 
 
 def test_columns_with_one_heading_are_all_kept():
-    assert read_table(b"a,A,,b\n1,2,3\n").rows[0].fields == {
-        "a": "1",
-        "a_2": "2",
-        "column_3": "3",
-        "b": "",
-    }
+    [row] = read_table(b"a,A,,b\n1,2,3\n").rows
+    assert row.fields == {"a": "1", "a_2": "2", "column_3": "3", "b": ""}
 
 
 def test_a_guessed_encoding_is_a_warning():
     [problem] = read_table(TABLE.encode("cp1252")).problems
-    assert (problem.severity, problem.place[0], "Windows-1252" in problem.message) == (
-        "warning",
-        2,
-        True,
-    )
+    assert problem.code == Code.LIKELY_MISTAKE
+    assert problem.severity == "warning"
+    assert problem.place.line == 2
+    assert "Windows-1252" in problem.message
 
 
-def test_a_row_with_too_many_cells_is_named_and_the_others_are_read():
-    rows, [problem] = read_table(b"id,prompt\n1,Hello, world\n2,Bye\n", ["prompt"])
-    assert ([row.line for row in rows], problem.place[0], problem.severity) == ([3], 2, "error")
+def test_a_row_with_too_many_cells_is_an_error():
+    [problem] = read_table(RAGGED, ["prompt"]).problems
+    assert problem.severity == "error"
+    assert problem.place.line == 2
+
+
+def test_the_rows_after_one_with_too_many_cells_are_read():
+    assert [row.line for row in read_table(RAGGED, ["prompt"]).rows] == [3]
 
 
 @pytest.mark.parametrize(
@@ -81,4 +83,4 @@ def test_a_row_with_too_many_cells_is_named_and_the_others_are_read():
 def test_what_cannot_be_read_is_refused_with_its_line(content, line, cause):
     with pytest.raises(Unreadable, match=cause) as caught:
         read_table(content)
-    assert caught.value.problem.place[0] == line
+    assert caught.value.problem.place.line == line
