@@ -92,7 +92,9 @@ def test_check_refuses_what_is_too_large(repo, name):
 
 
 @pytest.mark.parametrize(
-    ("condition", "limit"), [("not " * 40 + "a", "32 deep"), ("a or " * MANY, "10,000")], ids=["deep", "long"]
+    ("condition", "limit"),
+    [("not " * 40 + "a", "32 deep"), ("a or " * MANY, "10,000")],
+    ids=["deep", "long"],
 )
 def test_a_condition_is_limited_as_text(repo, condition, limit):
     repo.write(directive_file({"description": "A", "requires_state": condition}))
@@ -159,7 +161,10 @@ def test_the_name_of_a_project_is_limited(repo_with_path):
 
 def test_a_reason_is_limited(repo_with_path):
     repo_with_path.syncd("start", "p")
-    assert run_capped(repo_with_path, "stop", "--reason", "x" * MANY)["error"]["code"] == Code.TOO_LARGE
+    assert (
+        run_capped(repo_with_path, "stop", "--reason", "x" * MANY)["error"]["code"]
+        == Code.TOO_LARGE
+    )
 
 
 def run_suite(repo, files):
@@ -169,7 +174,9 @@ def run_suite(repo, files):
 
 
 @pytest.mark.parametrize(
-    "assertion", [{"regex": '^"(a|aa)+"'}, {"json_schema": {"pattern": "^(a|aa)+$"}}], ids=["regex", "schema"]
+    "assertion",
+    [{"regex": '^"(a|aa)+"'}, {"json_schema": {"pattern": "^(a|aa)+$"}}],
+    ids=["regex", "schema"],
 )
 def test_a_pattern_that_backtracks_is_stopped(repo, assertion):
     subject = python("print('\"' + 'a' * 80 + '!\"')")
@@ -177,7 +184,9 @@ def test_a_pattern_that_backtracks_is_stopped(repo, assertion):
 
 
 def test_an_endless_output_is_stopped(repo):
-    assert "more than 8 MiB" in run_suite(repo, suite_file(subject=python("print('a' * 9 * 2**20)")))
+    assert "more than 8 MiB" in run_suite(
+        repo, suite_file(subject=python("print('a' * 9 * 2**20)"))
+    )
 
 
 @pytest.mark.parametrize("is_spawned", [True, False], ids=["git", "libgit2"])

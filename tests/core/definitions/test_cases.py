@@ -122,7 +122,9 @@ def test_a_cell_keeps_its_assertions_as_written():
     [("files", "a.md; b c.md", ["a.md", "b c.md"]), ("state", "n: 1", {"n": 1})],
 )
 def test_a_cell_can_hold_a_list_or_a_map(field, cell, value):
-    [case] = read_sound("a.csv", format_csv(["prompt", "assertions", field], ["Hi", "Greets", cell]))
+    [case] = read_sound(
+        "a.csv", format_csv(["prompt", "assertions", field], ["Hi", "Greets", cell])
+    )
     assert case[field] == value
 
 
@@ -200,7 +202,9 @@ def test_a_key_that_may_matter_is_named_once(key):
 
 
 def test_a_rubric_of_named_sentences_is_one_assertion_each():
-    [case] = read_sound("a.json", {"prompt": "Hi", "rubric": {"tone": "Is kind", "length": "Is short"}})
+    [case] = read_sound(
+        "a.json", {"prompt": "Hi", "rubric": {"tone": "Is kind", "length": "Is short"}}
+    )
     assert case["assertions"] == ["tone: Is kind", "length: Is short"]
 
 

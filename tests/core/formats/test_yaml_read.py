@@ -10,7 +10,7 @@ from syncd.base.codes import Code
 from syncd.core.definitions.read import read_document
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode
-from syncd.core.formats.yaml.read import read_yaml, locate_values
+from syncd.core.formats.yaml.read import locate_values, read_yaml
 from tests.repos import public_data
 
 CLEAN = "description: Café\ninstructions: |\n  One\n  Two\nkeywords: [a, b]\n"
