@@ -11,23 +11,26 @@ from syncd.storage.git.remotes import Remote
 from syncd.storage.index.records.queries import Records
 from syncd.storage.records.layout import RECORDS
 
-_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 
 
 @contextmanager
-def with_records_from(checkout: Checkout, url: str | None) -> Iterator[Records | None]:
-    """The union of both, in an index that lasts as long as the block."""
-    remote = Remote(checkout.location, url, _SECONDS, may_be_a_url=True) if url else None
-    if remote is None or RECORDS.branch not in remote.branches():
-        if remote:
-            checkout.warn(
-                f"{remote.label} has no branch {RECORDS.branch}, so no records were read from it"
-            )
+def open_fork_records(checkout: Checkout, url: str | None) -> Iterator[Records | None]:
+    """Yield a temporary index of the clone's records and the fork's, or None if it has none."""
+    if not url:
         yield None
         return
+    fork = Remote(checkout.location, url, _TIMEOUT_SECONDS, may_be_a_url=True)
+    if RECORDS.branch not in fork.branches():
+        checkout.warn(
+            f"{fork.label} has no branch {RECORDS.branch}, so no records were read from it"
+        )
+        yield None
+        return
+
     ref = f"refs/syncd/foreign-{os.urandom(6).hex()}"
     try:
-        remote.fetch(RECORDS.branch, ref)
+        fork.fetch(RECORDS.branch, ref)
         with tempfile.TemporaryDirectory(prefix="syncd-") as folder:
             records = Records(checkout.store, folder, ref)
             with closing(records.database):
@@ -35,3 +38,6 @@ def with_records_from(checkout: Checkout, url: str | None) -> Iterator[Records |
                 yield records
     finally:
         program.attempt(checkout.location, "update-ref", "-d", ref)
+
+
+with_records_from = open_fork_records  # RENAMED

@@ -1,40 +1,38 @@
-"""Takes records, snapshots and transcripts out of every clone's tree and index."""
+"""Takes records, snapshots and transcripts out of every clone's tree and index.
+
+It reads them as plain JSON, as a file that this release does not understand can be redacted too.
+"""
 
 import json
-import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from syncd.base import files as workspace_files
 from syncd.base.codes import Code
-from syncd.base.errors import Refusal, UsageError
+from syncd.base.errors import UsageError
+from syncd.base.hints import Call, Hint
 from syncd.base.replies.redactions import Redaction, ShelvedFile
 from syncd.base.wording import clipped, counted, some
 from syncd.effects.secrets import Masker
 from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
-from syncd.storage.index.evals.queries import Logbook
-from syncd.storage.index.scrub import sweep
+from syncd.repo.sync.redact_targets import select_by_ids, select_by_text
+from syncd.storage.index.scrub import scrub_if_requested
 from syncd.storage.records.decode import NotUnderstood, read_record
-from syncd.storage.records.journal import Journal, Record
-from syncd.storage.records.layout import BLOBS, RECORDS, SHELVES, TOMBSTONES, TRANSCRIPTS
-from syncd.storage.records.search import (
-    SHORTEST_ID,
-    Shelved,
-    id_of,
-    named,
-    parsed,
-    phrases_in,
-    spellings,
-)
-from syncd.storage.records.stand_ins import stand_in_for
+from syncd.storage.records.journal import Journal
+from syncd.storage.records.layout import BLOBS, RECORD_REFS, RECORDS, TOMBSTONES
+from syncd.storage.records.project_record import ProjectRecord
+from syncd.storage.records.search import StoredFiles, extract_id, list_spellings
+from syncd.storage.records.stand_ins import make_stand_in
 
 _NOTICE = (
     "Redacting does not erase: git history still holds the text, in every clone and on the remote."
     " If it is a secret, rotate it."
 )
 _SHORTEST_TEXT = 4
-_PIECE = 8
-_SWEEP_SECONDS = 15
+_SCRUB_SECONDS = 15
+_SUBJECT_KEYS = ("project", "chain", "contract", "suite", "case", "name")
+
+_StandIn = dict[str, Any]
 
 
 def redact(
@@ -46,197 +44,155 @@ def redact(
     reason: str | None = None,
     dry_run: bool = False,
 ) -> Redaction:
-    """Records a tombstone for each id. `find` only lists what holds a text, unless `all` redacts that."""
-    if bool(ids) == (find is not None) or (all and ids):
-        raise UsageError(
-            Code.USAGE,
-            "redact takes either ids or --find",
-            "`syncd redact --find TEXT` lists the ids",
-        )
+    """Take records, snapshots and transcripts out of every clone. git history keeps them.
+
+    Give their `ids`. Or give a text to `find`, which only lists what holds it, unless `all` is set.
+    """
+    _check_arguments(ids, find, all=all)
+    reason = _clean_reason(checkout, reason, find)
+    stored = StoredFiles(checkout.store, checkout.remote())
+    if find is None:
+        files, remaining = select_by_ids(checkout, stored, ids)
+    else:
+        files, remaining = select_by_text(checkout, stored, find)
+
+    # These are made in a dry run too, for the sake of their warnings.
+    stand_ins = {file: _make_safe_stand_in(checkout, stored, file, find) for file in files}
+    will_redact = bool(files) and not dry_run and (find is None or all)
+    reply: Redaction = {
+        "redacted": will_redact,
+        "files": [_describe_file(stored, file) for file in files],
+        "remaining": [_describe_file(stored, file) for file in remaining],
+        "notice": _NOTICE,
+    }
+    if will_redact:
+        snapshots = [stored.read_json(file) for file in files if file.startswith(BLOBS)]
+        _record_tombstones(checkout, stand_ins, reason)
+        _warn_about_snapshots(checkout, snapshots)
+    return reply
+
+
+def _check_arguments(ids: Sequence[str], find: str | None, *, all: bool) -> None:
+    is_by_ids = bool(ids) and find is None and not all
+    is_by_text = find is not None and not ids
+    if not (is_by_ids or is_by_text):
+        hint = Hint(Call("redact", find="TEXT"), " lists the ids")
+        raise UsageError(Code.USAGE, "redact takes either ids or --find", hint)
     if find is not None and len(find.strip()) < _SHORTEST_TEXT:
         raise UsageError(
             Code.USAGE, "the text to find is too short", f"give {_SHORTEST_TEXT} characters or more"
         )
+
+
+def _clean_reason(checkout: Checkout, reason: str | None, text: str | None) -> str | None:
     reason = clean_text(reason, "reason", Masker(checkout.config()))
-    if find and reason and find in reason:
+    if text and reason and text in reason:
         raise UsageError(
             Code.USAGE,
             "the reason repeats the text, and a tombstone is for good",
             "give it in other words",
         )
-    shelved = Shelved(checkout.store, checkout.remote())
-    if find is None:
-        files = list(
-            dict.fromkeys(file for typed in ids for file in _look_up(checkout, shelved, typed))
-        )
-        remaining = _repeating(shelved, files)
+    return reason
+
+
+def _describe_file(stored: StoredFiles, file: str) -> ShelvedFile:
+    value = stored.read_json(file)
+    if file.startswith(RECORDS.folder):
+        kind = clipped(str(value.get("type", "record")), 20)
+    elif file.startswith(BLOBS):
+        kind = "snapshot"
     else:
-        # Evidence quotes a stretch of an output, and may cut the text in two.
-        with_an_end = shelved.holding([find[:_PIECE], find[-_PIECE:]], shelved.files)
-        files = shelved.holding([find], with_an_end)
-        remaining = sorted(set(with_an_end) - set(files))
-        if lasting := shelved.holding([find], shelved.tombstones):
-            checkout.warn(
-                f"the text is also in {counted(len(lasting), 'tombstone')}, which nothing can remove"
-            )
-    is_for_real = bool(files) and not dry_run and (find is None or all)
-    reply: Redaction = {
-        "redacted": is_for_real,
-        "files": [_entry(shelved, file) for file in files],
-        "remaining": [_entry(shelved, file) for file in remaining],
-        "notice": _NOTICE,
-    }
-    stand_ins = {
-        file: _stand_in(checkout, shelved.content(file), find)
-        for file in files
-        if _is_a_record(file)
-    }
-    if is_for_real:
-        kinds = [
-            parsed(shelved.content(file)).get("type") for file in files if file.startswith(BLOBS)
-        ]
-        _bury(checkout, files, stand_ins, reason)
-        if "suite" in kinds:
-            checkout.warn(
-                "a suite's snapshot is gone; mend its definitions, and then run `syncd eval`"
-            )
-        if "path" in kinds or "chain" in kinds:
-            checkout.warn(
-                "a path's snapshot is gone; mend its definitions, and for each walk or chain that was pinned to it"
-                " run `syncd start --refresh --project NAME`"
-            )
-    return reply
-
-
-def _is_a_record(file: str) -> bool:
-    return file.startswith(RECORDS.folder)
-
-
-def _look_up(checkout: Checkout, shelved: Shelved, typed: str) -> list[str]:
-    name = _bare(checkout, typed)
-    found = named(name, shelved.files)
-    iterations = (
-        Logbook(checkout.records().database).records_of(name) if len(name) >= SHORTEST_ID else {}
-    )
-    if len({*map(id_of, found), *iterations.values()}) > 1:
-        message = f"`{name}` could be {some(sorted({*map(id_of, found), *iterations.values()}), 4)}"
-        raise Refusal(Code.AMBIGUOUS_NAME, message, "give the whole id")
-    if found := found or [file for record in iterations for file in named(record, shelved.files)]:
-        return found
-    if iterations or named(name, [file.removeprefix(TOMBSTONES) for file in shelved.tombstones]):
-        checkout.warn(f"{name} was redacted already")
-        return []
-    own_ids = (str(parsed(shelved.content(file)).get("id")) for file in shelved.tombstones)
-    if name in shelved.tombstones or (
-        len(name) >= SHORTEST_ID and any(one.endswith(name) for one in own_ids)
-    ):
-        message = f"{name} is a tombstone, which cannot be redacted"
-        raise Refusal(Code.IS_A_TOMBSTONE, message, "git history has the file that it removed")
-    hint = f"give {SHORTEST_ID} characters or more of an id; `syncd redact --find TEXT` lists them"
-    raise Refusal(
-        Code.NOT_FOUND,
-        f"this clone has no record, snapshot or transcript `{clipped(typed, 80)}`",
-        hint,
-    )
-
-
-def _bare(checkout: Checkout, typed: str) -> str:
-    """Without what syncd prints round an id: `evaluation:`, a transcript's ref, or the copy that `failures` makes."""
-    folder, name = os.path.split(typed)
-    if (
-        folder == checkout.location.of_clone("index", "transcripts")
-        and "\0" not in name
-        and os.path.isfile(typed)
-    ):
-        return str(parsed(workspace_files.read(typed) or b"").get("id", typed))
-    name = typed.strip().rpartition(":")[2]
-    return name if "/" in name else name.lower()
-
-
-def _repeating(shelved: Shelved, files: Sequence[str]) -> list[str]:
-    """Other files with their words. A transcript and its records quote each other in pieces, so those count too."""
-    values = [parsed(shelved.content(file)) for file in files]
-    phrases = phrases_in(values) + [file for file in files if file.startswith(TRANSCRIPTS.folder)]
-    holders = [
-        *values,
-        *(one["deliverables"] for one in values if isinstance(one.get("deliverables"), dict)),
-    ]
-    linked = {str(one.get("transcript")).rpartition(":")[2] for one in holders}
-    others = shelved.files.keys() - set(files)
-    return sorted({*shelved.holding(phrases, others), *(linked & others)})
-
-
-def _entry(shelved: Shelved, file: str) -> ShelvedFile:
-    value = parsed(shelved.content(file))
-    about = [
-        value[key]
-        for key in ("project", "chain", "contract", "suite", "case", "name")
-        if value.get(key)
-    ]
-    kind = (
-        "record" if _is_a_record(file) else "snapshot" if file.startswith(BLOBS) else "transcript"
-    )
+        kind = "transcript"
+    subject = "/".join(str(value[key]) for key in _SUBJECT_KEYS if value.get(key))
     return {
-        "id": id_of(file),
-        "kind": clipped(str(value.get("type", kind)), 20) if kind == "record" else kind,
-        "about": clipped("/".join(map(str, about)), 200) or None,
+        "id": extract_id(file),
+        "kind": kind,
+        "about": clipped(subject, 200) or None,
         "time": clipped(str(value["time"]), 30) if "time" in value else None,
         "file": file,
     }
 
 
-def _stand_in(checkout: Checkout, content: bytes, text: str | None) -> Record | None:
+def _make_safe_stand_in(
+    checkout: Checkout, stored: StoredFiles, file: str, text: str | None
+) -> _StandIn | None:
+    """Return what a file's tombstone keeps of it, if anything. It never holds `text`."""
+    if not file.startswith(RECORDS.folder):
+        return None
     try:
-        kept = stand_in_for(read_record(content))
+        stand_in = make_stand_in(read_record(stored.read(file)))
     except NotUnderstood:
         return None
-    if kept and text and (change := kept.get("change")):
+    if not stand_in or not text:
+        return stand_in
+
+    change = stand_in.get("change")
+    if change:
         change["set"] = {key: value for key, value in change["set"].items() if text not in key}
         change["unset"] = [key for key in change["unset"] if text not in key]
-    if (
-        kept
-        and text
-        and any(one in json.dumps(kept, ensure_ascii=False).encode() for one in spellings(text))
-    ):
+    encoded = json.dumps(stand_in, ensure_ascii=False).encode()
+    if any(spelling in encoded for spelling in list_spellings(text)):
         checkout.warn(
-            "the text is part of a name or an id, so what has it in one goes whole, and loses its place"
+            "the text is part of a name or an id, "
+            "so what has it in one goes whole, and loses its place"
         )
         return None
-    return kept
+    return stand_in
 
 
-def _bury(
-    checkout: Checkout,
-    files: Sequence[str],
-    stand_ins: dict[str, Record | None],
-    reason: str | None,
+def _record_tombstones(
+    checkout: Checkout, stand_ins: Mapping[str, _StandIn | None], reason: str | None
 ) -> None:
-    projects = sorted({one["project"] for one in stand_ins.values() if one and "change" in one})
+    """Record a tombstone for each file in `stand_ins`, and take the files out of this clone."""
+    projects = {
+        stand_in["project"] for stand_in in stand_ins.values() if stand_in and "change" in stand_in
+    }
     with checkout.journal() as journal:
-        before = {project: checkout.records().head(project) for project in projects}
+        before = [checkout.records().latest_record(project) for project in sorted(projects)]
         tombstones = {
-            TOMBSTONES + file: _tombstone(journal, file, stand_ins.get(file), reason)
-            for file in files
+            TOMBSTONES + file: _encode_tombstone(journal, file, stand_in, reason)
+            for file, stand_in in stand_ins.items()
         }
-        journal.commit_files(RECORDS, f"Redact {counted(len(files), 'file')}", tombstones)
-        for shelf in SHELVES:
-            journal.absorb(shelf)
+        journal.commit_files(RECORDS, f"Redact {counted(len(tombstones), 'file')}", tombstones)
+        for target in RECORD_REFS:
+            journal.absorb(target)  # A merge removes what the tombstones name.
+
     records = checkout.records()
-    if not sweep(records.database, _SWEEP_SECONDS):
+    if not scrub_if_requested(records.database, _SCRUB_SECONDS):
         checkout.warn(
-            "another program is reading the index, so its log keeps the text until a command after that"
+            "another program is reading the index, "
+            "so its log keeps the text until a command after that"
         )
-    for project, head in before.items():
-        if head and (
-            lost := sorted(head["state"].keys() - (records.head(project) or head)["state"].keys())
-        ):
-            checkout.warn(
-                f"the project {project} lost {some(lost)}; `syncd state set` puts back what it still needs"
+    for old in filter(None, before):
+        _warn_about_lost_keys(checkout, old, records.latest_record(old.project) or old)
+
+
+def _encode_tombstone(
+    journal: Journal, file: str, stand_in: _StandIn | None, reason: str | None
+) -> bytes:
+    tombstone = journal.draft("tombstone") | {"file": file, "reason": reason, "stand_in": stand_in}
+    text = json.dumps(tombstone, indent=1, ensure_ascii=False) + "\n"
+    return text.encode(errors="backslashreplace")
+
+
+def _warn_about_lost_keys(checkout: Checkout, old: ProjectRecord, new: ProjectRecord) -> None:
+    lost = sorted(old.state.keys() - new.state.keys())
+    if lost:
+        loss = f"the project {old.project} lost {some(lost)}; "
+        checkout.warn(Hint(loss, Call("state set"), " puts back what it still needs"))
+
+
+def _warn_about_snapshots(checkout: Checkout, snapshots: Sequence[dict[str, Any]]) -> None:
+    kinds = [snapshot.get("type") for snapshot in snapshots]
+    if "suite" in kinds:
+        checkout.warn(
+            Hint("a suite's snapshot is gone; mend its definitions, and then run ", Call("eval"))
+        )
+    if "path" in kinds or "chain" in kinds:
+        checkout.warn(
+            Hint(
+                "a path's snapshot is gone; mend its definitions, "
+                "and for each walk or chain that was pinned to it run ",
+                Call("start", refresh=True, project="NAME"),
             )
-
-
-def _tombstone(journal: Journal, file: str, stand_in: Record | None, reason: str | None) -> bytes:
-    record = journal.draft("tombstone") | {"file": file, "reason": reason, "stand_in": stand_in}
-    return (json.dumps(record, indent=1, ensure_ascii=False) + "\n").encode(
-        errors="backslashreplace"
-    )
+        )

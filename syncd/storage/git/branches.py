@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
+from syncd.base.location import Location
 from syncd.storage.git import program
-from syncd.storage.git.sources import commit_named
+from syncd.storage.git.default_branch import USUAL_NAMES, list_default_names
+from syncd.storage.git.sources import resolve_commit
 from syncd.storage.git.store import Store
 
 # A CI checkout is often detached, and then only these name its branch.
-_CI_BRANCH = ("GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME")
+_CI_BRANCH_VARIABLES = ("GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME")
 
 
 class Branch(NamedTuple):
@@ -21,56 +23,76 @@ class Branch(NamedTuple):
     commits: list[str]
 
 
-def branch_from(store: Store, base: str | None, remote: str) -> Branch:
-    location, head = store.location, store.head()
+class _Base(NamedTuple):
+    name: str
+    commit: str
+
+
+def load_branch(store: Store, base: str | None, remote: str) -> Branch:
+    """Describe HEAD as a branch off `base`, or else off the default branch."""
+    location = store.location
+    head = store.head()
     if head.commit is None:
         raise Refusal(
             Code.NO_MERGE_BASE, "there is no commit yet", "commit the change, and review that"
         )
-    base, commit = _base(store, base, remote)
-    merge_base = program.answer(location, "merge-base", commit, head.commit)
-    if merge_base is None:
-        is_shallow = os.path.exists(os.path.join(location.common_dir, "shallow"))
-        hint = (
-            "this clone is shallow; run `git fetch --unshallow`"
-            if is_shallow
-            else "name the branch that it is for"
-        )
-        raise Refusal(Code.NO_MERGE_BASE, f"HEAD has no commit in common with {base}", hint)
-    names = [head.branch] if head.branch else list(filter(None, map(os.environ.get, _CI_BRANCH)))
-    if not names:
-        pointing = (
-            program.answer(location, "for-each-ref", "--points-at=HEAD", "--format=%(refname)")
-            or ""
-        )
-        refs = (
-            ref.split("/", 3 if ref.startswith("refs/remotes/") else 2) for ref in pointing.split()
-        )
-        names = [parts[-1] for parts in refs if parts[1] in ("heads", "remotes")]
+    found = _find_default_base(store, remote) if base is None else _find_base(store, base, remote)
+    merge_base = _require_merge_base(location, found, head.commit)
+    listing = program.answer(location, "rev-list", f"{merge_base}..{head.commit}", "--") or ""
+    commits = listing.split()
+
+    names = [head.branch] if head.branch else _name_detached_head(location)
     # A fork's branch may be called main too, and then its name says nothing.
-    names = [name for name in names if name != "HEAD" and not f"/{base}".endswith(f"/{name}")]
-    commits = (
-        program.answer(location, "rev-list", f"{merge_base}..{head.commit}", "--") or ""
-    ).split()
-    return Branch(
-        base, merge_base, head.commit, names if commits or base != "HEAD" else [], commits
-    )
+    names = [name for name in names if name != "HEAD" and not f"/{found.name}".endswith(f"/{name}")]
+    if found.name == "HEAD" and not commits:
+        names = []
+    return Branch(found.name, merge_base, head.commit, names, commits)
 
 
-def _base(store: Store, typed: str | None, remote: str) -> tuple[str, str]:
-    if typed is not None:
-        try:
-            return typed, commit_named(store, typed)
-        except UsageError:
-            if commit := store.ref(f"refs/remotes/{remote}/{typed}"):
-                return f"{remote}/{typed}", commit
+def _find_base(store: Store, name: str, remote: str) -> _Base:
+    try:
+        return _Base(name, resolve_commit(store, name))
+    except UsageError:
+        commit = store.ref(f"refs/remotes/{remote}/{name}")
+        if commit is None:
             raise
-    default = program.answer(
-        store.location, "symbolic-ref", "--quiet", "--short", f"refs/remotes/{remote}/HEAD"
-    )
-    for name in filter(None, (default, f"{remote}/main", f"{remote}/master", "main", "master")):
-        if commit := store.ref(f"refs/remotes/{name}") or store.ref(f"refs/heads/{name}"):
-            return name, commit
+        return _Base(f"{remote}/{name}", commit)
+
+
+def _find_default_base(store: Store, remote: str) -> _Base:
+    on_remote = [f"{remote}/{name}" for name in list_default_names(store, remote)]
+    for name in (*on_remote, *USUAL_NAMES):
+        commit = store.ref(f"refs/remotes/{name}") or store.ref(f"refs/heads/{name}")
+        if commit:
+            return _Base(name, commit)
     raise UsageError(
         Code.USAGE, "there is no main branch to review against", "name one: syncd review BASE"
     )
+
+
+def _require_merge_base(location: Location, base: _Base, head: str) -> str:
+    merge_base = program.answer(location, "merge-base", base.commit, head)
+    if merge_base is not None:
+        return merge_base
+    if os.path.exists(os.path.join(location.common_dir, "shallow")):
+        hint = "this clone is shallow; run `git fetch --unshallow`"
+    else:
+        hint = "name the branch that it is for"
+    raise Refusal(Code.NO_MERGE_BASE, f"HEAD has no commit in common with {base.name}", hint)
+
+
+def _name_detached_head(location: Location) -> list[str]:
+    """Return the names that CI gives the branch, or else those of the branches at HEAD."""
+    names = [os.environ[variable] for variable in _CI_BRANCH_VARIABLES if os.environ.get(variable)]
+    if names:
+        return names
+    refs = program.answer(location, "for-each-ref", "--points-at=HEAD", "--format=%(refname)") or ""
+    for ref in refs.split():
+        if ref.startswith("refs/heads/"):
+            names.append(ref.removeprefix("refs/heads/"))
+        elif ref.startswith("refs/remotes/"):
+            names.append(ref.split("/", 3)[-1])  # Without the remote's name.
+    return names
+
+
+branch_from = load_branch  # RENAMED

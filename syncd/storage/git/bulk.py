@@ -1,73 +1,97 @@
-"""Reads a whole shelf of files. git does its part on another core, and without a round trip for each."""
+"""Reads very many files. git does its part on another core, with no round trip for each."""
 
+import contextlib
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
+from itertools import repeat
+from typing import IO
 
 from syncd.storage.git import program
 from syncd.storage.git.sizes import LARGEST_OBJECT
 from syncd.storage.git.store import Store
-from syncd.storage.git.trees import DEEPEST, changed_files
+from syncd.storage.git.trees import MAX_DEPTH, diff_trees
 
-_FEWEST = 200
-# git would otherwise keep as much of the packs in memory as it had read.
-_FRUGAL = ("core.packedGitLimit=16m", "core.packedGitWindowSize=4m", "core.deltaBaseCacheLimit=16m")
-_OPTIONS = ("--no-replace-objects", *(part for one in _FRUGAL for part in ("-c", one)))
-
-
-def all_files(store: Store, tree: str) -> Iterator[tuple[str, str]]:
-    """Each file with its id, as `changed_files` would give them."""
-    # A partial clone must see each folder, to fetch its files together.
-    done = (
-        None
-        if store.is_partial
-        else program.attempt(store.location, *_OPTIONS, "ls-tree", "-rz", "--full-tree", tree)
-    )
-    if done is None or done.returncode:
-        yield from ((file, blob) for file, _, blob in changed_files(store, None, tree) if blob)
-        return
-    for line in program.fields(done.stdout):
-        heading, _, file = line.partition("\t")
-        if heading.startswith("10") and file.count("/") <= DEEPEST:
-            yield file, heading.rpartition(" ")[2]
+_FEWEST_TO_STREAM = 200
+_OPTIONS = (
+    "--no-replace-objects",
+    # git would otherwise keep as much of the packs in memory as it had read.
+    *program.config_options(
+        "core.packedGitLimit=16m", "core.packedGitWindowSize=4m", "core.deltaBaseCacheLimit=16m"
+    ),
+)
 
 
-def contents(store: Store, blobs: Sequence[str]) -> Iterator[bytes | None]:
-    """In order. None is for one that the store must be asked for, which says what is wrong with it."""
-    done = 0
-    if len(blobs) >= _FEWEST and not store.is_partial:
-        try:
-            for content in _streamed(store, blobs):
-                done += 1
+def list_files(store: Store, tree: str) -> Iterator[tuple[str, str]]:
+    """Yield each file with its id, as `diff_trees` would find them."""
+    # A partial clone's store must see each folder, to fetch its files together.
+    if not store.is_partial:
+        result = program.attempt(store.location, *_OPTIONS, "ls-tree", "-rz", "--full-tree", tree)
+        if result.returncode == 0:
+            yield from _parse_listing(result.stdout)
+            return
+    for file, _, blob in diff_trees(store, None, tree):
+        if blob:
+            yield file, blob
+
+
+def _parse_listing(listing: bytes) -> Iterator[tuple[str, str]]:
+    for line in program.split_fields(listing):
+        header, _, file = line.partition("\t")  # The header is `MODE TYPE ID`.
+        is_plain_file = header.startswith("10")
+        if is_plain_file and file.count("/") <= MAX_DEPTH:
+            yield file, header.rpartition(" ")[2]
+
+
+def read_blobs(store: Store, blobs: Sequence[str]) -> Iterator[bytes | None]:
+    """Yield the content of each blob, in order.
+
+    None means that the store must be asked for it, which says what is wrong if anything is.
+    """
+    count = 0
+    if len(blobs) >= _FEWEST_TO_STREAM and not store.is_partial:
+        # There may be no room for a temporary file.
+        with contextlib.suppress(OSError):
+            for content in _stream_blobs(store, blobs):
+                count += 1
                 yield content
-        except OSError:
-            pass  # As with no room for a temporary file.
-    yield from (None for _ in blobs[done:])
+    yield from repeat(None, len(blobs) - count)
 
 
-def _streamed(store: Store, blobs: Sequence[str]) -> Iterator[bytes]:
-    """Stops at the first trouble."""
+def _stream_blobs(store: Store, blobs: Sequence[str]) -> Iterator[bytes]:
     command = program.git_command(store.location, *_OPTIONS, "cat-file", "--batch", "--buffer")
-    with tempfile.TemporaryFile() as wanted:
-        wanted.writelines(f"{blob}\n".encode() for blob in blobs)
-        wanted.seek(0)
+    with tempfile.TemporaryFile() as requests:
+        requests.writelines(f"{blob}\n".encode() for blob in blobs)
+        requests.seek(0)
         with subprocess.Popen(
             command,
-            2**16,
-            stdin=wanted,
+            bufsize=2**16,
+            stdin=requests,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=program.git_environment(),
         ) as child:
             assert child.stdout
             try:
-                while (
-                    len(heading := child.stdout.readline().split()) == 3
-                    and int(heading[2]) <= LARGEST_OBJECT
-                ):
-                    content = child.stdout.read(int(heading[2]))
-                    if child.stdout.read(1) != b"\n":
-                        return
-                    yield content
+                yield from _parse_batch(child.stdout)
             finally:
                 child.kill()
+
+
+def _parse_batch(stream: IO[bytes]) -> Iterator[bytes]:
+    """Yield contents up to the first object that is missing, too large or cut short."""
+    while True:
+        header = stream.readline().split()  # `ID TYPE SIZE`
+        if len(header) != 3:
+            return
+        size = int(header[2])
+        if size > LARGEST_OBJECT:
+            return
+        content = stream.read(size)
+        if stream.read(1) != b"\n":
+            return
+        yield content
+
+
+all_files = list_files  # RENAMED
+contents = read_blobs  # RENAMED

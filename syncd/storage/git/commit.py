@@ -1,99 +1,80 @@
-"""Commits as the user would, on a branch that is not checked out, with neither the staging area nor a hook."""
+"""Commits as the user would, to a branch that is not checked out, past staging area and hooks."""
 
 import os
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, Refusal
+from syncd.base.hints import Hint, Option
 from syncd.base.wording import clipped
 from syncd.storage.git import program
-from syncd.storage.git.proposal_branches import Blobs
-from syncd.storage.git.store import FILE, FOLDER, Item, Store
+from syncd.storage.git.store import Store
+from syncd.storage.git.trees import Blobs, edit_tree
 
 
-def stored(store: Store, file: str, content: bytes) -> str:
-    """The blob that `git add` would make of this content under this name, after its filters."""
-    with _in_a_file(content) as draft:
-        return (
-            program.output(store.location, "hash-object", "-w", f"--path={file}", "--", draft)
-            .decode()
-            .strip()
-        )
-
-
-def tree_with(store: Store, tree: str | None, blobs: Blobs) -> str:
-    """With these files written or removed. A folder that is left empty goes too."""
-    items = dict(store.items(tree))
-    below: dict[str, dict[str, str | None]] = defaultdict(dict)
-    for path, blob in blobs.items():
-        name, _, rest = path.partition("/")
-        if rest:
-            below[name][rest] = blob
-        elif blob is None:
-            items.pop(name, None)
-        else:
-            items[name] = Item(items[name].mode if name in items else FILE, blob)
-    for name, inner in below.items():
-        was = items.pop(name, None)
-        folder = tree_with(store, was.id if was and was.mode == FOLDER else None, inner)
-        if store.items(folder):
-            items[name] = Item(FOLDER, folder)
-    return store.write_tree(None, items)
+def write_filtered_blob(store: Store, file: str, content: bytes) -> str:
+    """Write the blob that `git add` would make of this content under this name."""
+    with _write_temporary_file(content) as content_file:
+        command = ("hash-object", "-w", f"--path={file}", "--", content_file)
+        return program.output(store.location, *command).decode().strip()
 
 
 def commit_as_user(store: Store, parent: str, blobs: Blobs, message: str) -> str:
-    location, tree = store.location, tree_with(store, store.tree_of(parent), blobs)
+    tree = edit_tree(store, store.find_tree(parent), blobs)
+    command = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", "-p", parent]
     # commit-tree does not read this setting itself.
-    signing = ["-S"] * program.is_enabled(location, "commit.gpgSign")
-    with _in_a_file(message.encode()) as draft:
-        arguments = (
-            "-c",
-            "i18n.commitEncoding=UTF-8",
-            "commit-tree",
-            *signing,
-            "-p",
-            parent,
-            "-F",
-            draft,
-            tree,
-        )
-        done = program.attempt(location, *arguments, extra=program.users_authorship())
-    if done.returncode:
-        raise cannot_commit(done.stderr)
-    return done.stdout.decode().strip()
+    if program.is_enabled(store.location, "commit.gpgSign"):
+        command.append("-S")
+    with _write_temporary_file(message.encode()) as message_file:
+        command += ["-F", message_file, tree]
+        result = program.attempt(store.location, *command, extra=program.author_environment())
+    if result.returncode:
+        raise commit_error(result.stderr)
+    return result.stdout.decode().strip()
 
 
-def cannot_commit(stderr: bytes) -> Fault:
-    said = [
-        line
-        for line in stderr.decode(errors="replace").split("\n")
-        if line.startswith(("fatal", "error"))
-    ]
-    hint = "see that `git commit` works here: it needs user.name and user.email, and a key if commits are signed"
-    return Fault(Code.CANNOT_COMMIT, f"git could not commit: {clipped('; '.join(said), 400)}", hint)
+def commit_error(stderr: bytes) -> Fault:
+    lines = stderr.decode(errors="replace").split("\n")
+    reasons = "; ".join(line for line in lines if line.startswith(("fatal", "error")))
+    return Fault(
+        Code.CANNOT_COMMIT,
+        f"git could not commit: {clipped(reasons, 400)}",
+        "see that `git commit` works here: "
+        "it needs user.name and user.email, and a key if commits are signed",
+    )
 
 
 def move_branch(store: Store, branch: str, to: str, expected: str | None) -> None:
-    location, ref = store.location, f"refs/heads/{branch}"
-    if where := program.answer(location, "for-each-ref", "--format=%(worktreepath)", ref):
-        hint = "commit there with git, or switch that worktree to another branch"
-        raise Refusal(Code.BRANCH_IN_USE, f"{branch} is checked out in {where}", hint)
-    done = program.attempt(location, "update-ref", "-m", "syncd propose", ref, to, expected or "")
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+    """Move a branch from `expected`, unless a worktree has it checked out."""
+    ref = f"refs/heads/{branch}"
+    worktree = program.answer(store.location, "for-each-ref", "--format=%(worktreepath)", ref)
+    if worktree:
         raise Refusal(
             Code.BRANCH_IN_USE,
-            f"cannot write {branch}: {said}",
-            "try again, or name another with --branch",
+            f"{branch} is checked out in {worktree}",
+            "commit there with git, or switch that worktree to another branch",
+        )
+    command = ("update-ref", "-m", "syncd propose", ref, to, expected or "")
+    result = program.attempt(store.location, *command)
+    if result.returncode:
+        reason = result.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+        raise Refusal(
+            Code.BRANCH_IN_USE,
+            f"cannot write {branch}: {reason}",
+            Hint("try again, or name another with ", Option("branch")),
         )
 
 
 @contextmanager
-def _in_a_file(content: bytes) -> Iterator[str]:
+def _write_temporary_file(content: bytes) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
-        with open(file := os.path.join(folder, "content"), "wb") as stream:
+        file = os.path.join(folder, "content")
+        with open(file, "wb") as stream:
             stream.write(content)
         yield file
+
+
+stored = write_filtered_blob  # RENAMED
+cannot_commit = commit_error  # RENAMED

@@ -5,23 +5,21 @@ import os
 from syncd.base.location import Location
 from syncd.storage.git import program
 
+_PLAIN_CHECKOUT = program.config_options(
+    "core.sparseCheckout=false", "core.splitIndex=false", "core.fsmonitor=false"
+)
 
-def export(location: Location, commit: str, folder: str) -> str:
-    """Checks the commit out under an empty folder, through the user's filters, and returns its top."""
+
+def export_commit(location: Location, commit: str, folder: str) -> str:
+    """Check a commit out under an empty folder, through the user's filters, and return its top."""
     top = os.path.join(folder, "root")
     os.mkdir(top)
-    place = Location(top, location.common_dir, location.common_dir)
-    index = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
-    plain = (
-        "-c",
-        "core.sparseCheckout=false",
-        "-c",
-        "core.splitIndex=false",
-        "-c",
-        "core.fsmonitor=false",
-    )
-    # In a partial clone this fetches what is missing at once, where `checkout-index` fetches file by file.
-    program.output(
-        place, *plain, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit, extra=index
-    )
+    work_tree = Location(top, location.common_dir, location.common_dir)
+    environment = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
+    # In a partial clone this fetches all that is missing at once, which `checkout-index` does not.
+    command = ("read-tree", "--reset", "-u", "--no-recurse-submodules", commit)
+    program.output(work_tree, *_PLAIN_CHECKOUT, *command, extra=environment)
     return top
+
+
+export = export_commit  # RENAMED

@@ -4,90 +4,94 @@ import os
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from syncd.base.location import Location
 from syncd.base.replies.core import Event
 from syncd.storage.git import partial, program
 
-
-def commits_touching(location: Location, files: Sequence[str], limit: int) -> list[Event]:
-    """Newest first. The first file is followed through renames."""
-    found = _log(location, limit, "--follow", "--", f":(literal){files[0]}")
-    if files[1:]:
-        found += _log(location, limit, "--", *(f":(literal){file}" for file in files[1:]))
-        found = sorted(
-            {event["id"]: event for event in found}.values(),
-            key=lambda event: event["time"],
-            reverse=True,
-        )
-    return found[:limit]
+_LOG = ("log", "--no-show-signature")
+_REPLAY_MARKS = ("rebase-merge", "rebase-apply", "sequencer", "CHERRY_PICK_HEAD")
 
 
-def commits_touching_named(
+class FileTimes(NamedTuple):
+    created: str
+    updated: str
+
+
+def log_files(location: Location, files: Sequence[str], limit: int) -> list[Event]:
+    """Return the commits that touch these files, newest first. The first file follows renames."""
+    first, *others = program.literal_paths(files)
+    events = _read_log(location, limit, "--follow", "--", first)
+    if others:
+        events += _read_log(location, limit, "--", *others)
+        events_by_id = {event["id"]: event for event in events}
+        events = sorted(events_by_id.values(), key=lambda event: event["time"], reverse=True)
+    return events[:limit]
+
+
+def log_deleted_file(
     location: Location, folders: Sequence[str], stem: str, limit: int
 ) -> list[Event]:
-    """For a YAML file that is gone, wherever in these folders it was."""
-    escaped = (re.sub(r"([*?\[\\])", r"\\\1", folder) for folder in folders)
-    patterns = [
-        f":(glob){folder}/**/{stem}.{suffix}" for folder in escaped for suffix in ("yaml", "yml")
-    ]
-    return _log(location, limit, "--", *patterns)
+    """Return the commits that touch a YAML file with this stem, anywhere in these folders."""
+    patterns = []
+    for folder in folders:
+        escaped = re.sub(r"([*?\[\\])", r"\\\1", folder)
+        patterns += [f":(glob){escaped}/**/{stem}.{suffix}" for suffix in ("yaml", "yml")]
+    return _read_log(location, limit, "--", *patterns)
 
 
-def subject_of(location: Location, commit: str) -> str:
-    raw = program.output(location, "log", "--no-show-signature", "-1", "--format=%s", commit, "--")
-    return raw.decode(errors="replace").strip()
+def read_subject(location: Location, commit: str) -> str:
+    subject = program.output(location, *_LOG, "-1", "--format=%s", commit, "--")
+    return subject.decode(errors="replace").strip()
 
 
 def is_replaying(location: Location) -> bool:
-    """Whether the last commit came from a rebase or a cherry-pick, or one is under way."""
-    marks = ("rebase-merge", "rebase-apply", "sequencer", "CHERRY_PICK_HEAD")
-    if any(os.path.exists(os.path.join(location.git_dir, mark)) for mark in marks):
+    """Return whether the last commit came from a rebase or a cherry-pick, or one is under way."""
+    if any(os.path.exists(os.path.join(location.git_dir, mark)) for mark in _REPLAY_MARKS):
         return True
     # `cherry-pick --continue` removes its mark before the hook runs.
-    last = (
-        program.answer(
-            location, "log", "--no-show-signature", "-g", "-1", "--format=%gs", "HEAD", "--"
-        )
-        or ""
-    )
-    return last.startswith(("cherry-pick", "commit (cherry-pick)"))
+    last_action = program.answer(location, *_LOG, "-g", "-1", "--format=%gs", "HEAD", "--") or ""
+    return last_action.startswith(("cherry-pick", "commit (cherry-pick)"))
 
 
-def file_times(location: Location, commit: str, folder: str) -> dict[str, tuple[str, str]]:
-    """For each file under a folder, the times of the first and the last commit that touched it."""
-    options = ("--no-show-signature", "--no-renames", "--name-only", "-z", "--format=%x01%ct")
-    times: dict[str, tuple[str, str]] = {}
+def read_file_times(location: Location, commit: str, folder: str) -> dict[str, FileTimes]:
+    """Return the times of the first and the last commit that touch each file under a folder."""
+    partial.fetch_history_trees(location, commit)
+    options = ("--no-renames", "--name-only", "-z", "--format=%x01%ct")
+    paths = program.literal_paths([folder])
+    log = program.output(location, *_LOG, *options, commit, "--", *paths)
+
+    # The log is newest first. Each commit is \x01 and its time, and then its files.
+    times: dict[str, FileTimes] = {}
     time = ""
-    partial.fetch_trees_of_history(location, commit)
-    for field in program.fields(
-        program.output(location, "log", *options, commit, "--", f":(literal){folder}")
-    ):
+    for field in program.split_fields(log):
         if field.startswith("\x01"):
-            time = _utc(field[1:])
-        elif file := field.removeprefix("\n"):
-            times[file] = (time, times.get(file, (time, time))[1])
+            time = _format_time(field[1:])
+            continue
+        file = field.removeprefix("\n")
+        if file:
+            updated = times[file].updated if file in times else time
+            times[file] = FileTimes(created=time, updated=updated)
     return times
 
 
-def _log(location: Location, limit: int, *arguments: str) -> list[Event]:
-    options = (
-        "--no-show-signature",
-        f"--max-count={limit}",
-        "-z",
-        "--format=%H%n%at%n%aN <%aE>%n%s",
-    )
-    partial.fetch_trees_of_history(location, "HEAD")
-    entries = (
-        program.output(location, "log", *options, "HEAD", *arguments)
-        .decode(errors="replace")
-        .split("\0")
-    )
-    rows = (entry.split("\n", 3) for entry in entries if entry)
-    return [
-        {"id": row[0], "time": _utc(row[1]), "author": row[2], "summary": row[3]} for row in rows
-    ]
+def _read_log(location: Location, limit: int, *arguments: str) -> list[Event]:
+    partial.fetch_history_trees(location, "HEAD")
+    options = (f"--max-count={limit}", "-z", "--format=%H%n%at%n%aN <%aE>%n%s")
+    log = program.output(location, *_LOG, *options, "HEAD", *arguments).decode(errors="replace")
+    return [_parse_entry(entry) for entry in log.split("\0") if entry]
 
 
-def _utc(seconds: str) -> str:
+def _parse_entry(entry: str) -> Event:
+    commit, seconds, author, subject = entry.split("\n", 3)
+    return {"id": commit, "time": _format_time(seconds), "author": author, "summary": subject}
+
+
+def _format_time(seconds: str) -> str:
     return datetime.fromtimestamp(int(seconds), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+commits_touching = log_files  # RENAMED
+commits_touching_named = log_deleted_file  # RENAMED
+subject_of = read_subject  # RENAMED

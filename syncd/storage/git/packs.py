@@ -1,4 +1,7 @@
-"""A pack file and its index, as gitformat-pack(5) has them. pygit2 can pack only what is already on disk."""
+"""Writes a pack file and its index, as gitformat-pack(5) has them.
+
+pygit2 can pack only what is already on disk.
+"""
 
 import contextlib
 import hashlib
@@ -9,85 +12,111 @@ import zlib
 from bisect import bisect_right
 from collections.abc import Mapping
 
-_PACKED_TYPES = {"commit": 1, "tree": 2, "blob": 3}
-_FAR_OFFSET = 1 << 31
-_KEPT_BY = b"syncd\n"
+_TYPE_NUMBERS = {"commit": 1, "tree": 2, "blob": 3}
+_PACK_HEADER = struct.Struct(">4sII")
+_FAR_OFFSET = 1 << 31  # From here on, offsets go in a table of 64-bit numbers.
+_FAR_FLAG = 1 << 31
+_KEEP_MARK = b"syncd\n"
 _LONGEST_KEEP_SECONDS = 3600
 
 
 class Pack:
+    """Objects that are gathered in memory and saved together. git keeps them until `release`."""
+
     def __init__(self, folder: str, algorithm: str) -> None:
         self._algorithm = algorithm
         self._folder = folder
         self._entries: dict[bytes, bytes] = {}
-        self._keep: str | None = None
+        self._keep_file: str | None = None
 
     def add(self, kind: str, content: bytes) -> str:
-        name = object_id(self._algorithm, kind, content)
-        header, rest = bytearray([_PACKED_TYPES[kind] << 4 | len(content) & 15]), len(content) >> 4
-        while rest:
-            header[-1] |= 128
-            header.append(rest & 127)
-            rest >>= 7
-        self._entries[name] = bytes(header) + zlib.compress(content, 1)
-        return name.hex()
+        raw_id = hash_object(self._algorithm, kind, content)
+        self._entries[raw_id] = _encode_header(kind, len(content)) + zlib.compress(content, 1)
+        return raw_id.hex()
 
     def save(self) -> None:
         entries = dict(sorted(self._entries.items()))
-        pack = b"".join([struct.pack(">4sII", b"PACK", 2, len(entries)), *entries.values()])
+        pack = b"".join([_PACK_HEADER.pack(b"PACK", 2, len(entries)), *entries.values()])
         checksum = _hash(self._algorithm, pack)
         index = _encode_index(entries) + checksum
         stem = os.path.join(self._folder, f"pack-{checksum.hex()}")
         os.makedirs(self._folder, exist_ok=True)
-        # Until a ref reaches these objects, `git repack -ad` would delete them. `git fetch` guards its packs so too.
-        self._keep = stem + ".keep"
-        with open(self._keep, "wb") as stream:
-            stream.write(_KEPT_BY)
-        # The index goes last, since git sees a pack as soon as it has one.
+        # Until a ref reaches these objects, `git repack -ad` would delete them. `git fetch`
+        # guards its packs in the same way.
+        self._keep_file = stem + ".keep"
+        with open(self._keep_file, "wb") as stream:
+            stream.write(_KEEP_MARK)
         _write_durably(stem + ".pack", pack + checksum)
+        # The index goes last, since git sees a pack as soon as it has one.
         _write_durably(stem + ".idx", index + _hash(self._algorithm, index))
 
     def release(self) -> None:
-        if self._keep:
+        if self._keep_file:
             with contextlib.suppress(FileNotFoundError):
-                os.unlink(self._keep)
+                os.unlink(self._keep_file)
 
 
-def release_abandoned(folder: str) -> None:
-    """git would never roll up the pack of a writer that was killed."""
-    for file in (
-        os.path.join(folder, name) for name in os.listdir(folder) if name.endswith(".keep")
-    ):
+def release_abandoned_packs(folder: str) -> None:
+    """Release the packs of writers that were killed, which git would never roll up."""
+    keep_files = [name for name in os.listdir(folder) if name.endswith(".keep")]
+    for name in keep_files:
+        file = os.path.join(folder, name)
         with contextlib.suppress(OSError):
             with open(file, "rb") as stream:
-                is_ours = stream.read() == _KEPT_BY
+                is_ours = stream.read() == _KEEP_MARK
             if is_ours and time.time() - os.path.getmtime(file) > _LONGEST_KEEP_SECONDS:
                 os.unlink(file)
 
 
+def hash_object(algorithm: str, kind: str, content: bytes) -> bytes:
+    return _hash(algorithm, b"%s %d\0%s" % (kind.encode(), len(content), content))
+
+
+def flush_folder(folder: str) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _encode_header(kind: str, size: int) -> bytes:
+    """Encode an entry's type and size: four bits of the size first, and then seven to a byte."""
+    header = bytearray([_TYPE_NUMBERS[kind] << 4 | size & 0x0F])
+    size >>= 4
+    while size:
+        header[-1] |= 0x80  # Another byte follows.
+        header.append(size & 0x7F)
+        size >>= 7
+    return bytes(header)
+
+
 def _encode_index(entries: Mapping[bytes, bytes]) -> bytes:
-    """The entries are in the order of their ids, and lie in the pack in that order."""
-    offsets, at = [], 12
-    far: list[int] = []
+    """Encode the index of entries that are sorted by id, and lie in the pack in that order."""
+    offsets: list[int] = []
+    far_offsets: list[int] = []
+    position = _PACK_HEADER.size
     for entry in entries.values():
-        offsets.append(at if at < _FAR_OFFSET else 1 << 31 | len(far))
-        far += [] if at < _FAR_OFFSET else [at]
-        at += len(entry)
-    firsts = [name[0] for name in entries]
+        if position < _FAR_OFFSET:
+            offsets.append(position)
+        else:
+            offsets.append(_FAR_FLAG | len(far_offsets))
+            far_offsets.append(position)
+        position += len(entry)
+
+    first_bytes = [raw_id[0] for raw_id in entries]
+    fan_out = [bisect_right(first_bytes, byte) for byte in range(256)]
+    checksums = map(zlib.crc32, entries.values())
     parts = (
-        struct.pack(
-            ">4sI256I", b"\xfftOc", 2, *(bisect_right(firsts, byte) for byte in range(256))
-        ),
+        struct.pack(">4sI", b"\xfftOc", 2),
+        struct.pack(">256I", *fan_out),
         *entries,
-        struct.pack(
-            f">{2 * len(entries)}I{len(far)}Q", *map(zlib.crc32, entries.values()), *offsets, *far
-        ),
+        struct.pack(f">{len(entries)}I", *checksums),
+        struct.pack(f">{len(offsets)}I", *offsets),
+        struct.pack(f">{len(far_offsets)}Q", *far_offsets),
     )
     return b"".join(parts)
-
-
-def object_id(algorithm: str, kind: str, content: bytes) -> bytes:
-    return _hash(algorithm, b"%s %d\0%s" % (kind.encode(), len(content), content))
 
 
 def _hash(algorithm: str, content: bytes) -> bytes:
@@ -109,12 +138,3 @@ def _write_durably(file: str, content: bytes) -> None:
             os.unlink(draft)
         raise
     flush_folder(folder)
-
-
-def flush_folder(folder: str) -> None:
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

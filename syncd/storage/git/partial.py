@@ -1,4 +1,4 @@
-"""Fetches in one go what a partial clone lacks. Left to itself, git asks the remote for each object in turn."""
+"""Fetches in one go what a partial clone lacks. Left to itself, git asks for each object in turn."""
 
 import re
 from collections.abc import Iterable
@@ -6,15 +6,11 @@ from collections.abc import Iterable
 from syncd.base.location import Location
 from syncd.storage.git import program
 
-_SETTINGS = (
-    "-c",
-    "fetch.negotiationAlgorithm=noop",
-    "-c",
-    "maintenance.auto=false",
-    "-c",
-    "gc.auto=0",
-)
-_OPTIONS = (
+_FETCH = (
+    *program.config_options(
+        "fetch.negotiationAlgorithm=noop", "maintenance.auto=false", "gc.auto=0"
+    ),
+    "fetch",
     "--no-tags",
     "--no-write-fetch-head",
     "--recurse-submodules=no",
@@ -23,36 +19,31 @@ _OPTIONS = (
 )
 
 
-def missing_under(location: Location, starts: Iterable[str], *options: str) -> set[str]:
-    listed = program.output(
-        location,
-        "rev-list",
-        "--objects",
-        "--missing=print",
-        *options,
-        "--stdin",
-        given=_lines(starts),
-    )
-    return {line[1:].decode() for line in listed.split(b"\n") if line.startswith(b"?")}
+def find_missing(location: Location, starts: Iterable[str], *options: str) -> set[str]:
+    """Return the objects that `starts` lead to and the clone lacks."""
+    command = ("rev-list", "--objects", "--missing=print", *options, "--stdin")
+    listing = program.output(location, *command, given=program.encode_lines(starts))
+    return {line[1:].decode() for line in listing.split(b"\n") if line.startswith(b"?")}
 
 
-def fetch(location: Location, remote: str, objects: Iterable[str]) -> str | None:
-    """What git said, if it failed."""
-    done = program.attempt(
-        location, *_SETTINGS, "fetch", *_OPTIONS, "--", remote, given=_lines(objects)
-    )
-    return done.stderr.decode(errors="replace") if done.returncode else None
+def fetch_objects(location: Location, remote: str, objects: Iterable[str]) -> str | None:
+    """Fetch objects by id. If that fails, return what git said."""
+    result = program.attempt(location, *_FETCH, "--", remote, given=program.encode_lines(objects))
+    return result.stderr.decode(errors="replace") if result.returncode else None
 
 
-def fetch_trees_of_history(location: Location, commit: str) -> None:
-    """For a `git log` of some files, which reads each commit's tree, and reports any failure itself."""
-    filters = program.answer(
-        location, "config", "--get-regexp", r"^remote\..*\.partialclonefilter$", "tree:"
-    )
-    named = re.match(r"remote\.(.+)\.partialclonefilter ", filters or "")
-    if named and (missing := missing_under(location, [commit], "--filter=tree:1")):
-        fetch(location, named[1], missing)
+def fetch_history_trees(location: Location, commit: str) -> None:
+    """Fetch each commit's tree for a `git log` of some files, which reports any failure itself."""
+    remote = _find_treeless_remote(location)
+    if remote is None:
+        return
+    missing = find_missing(location, [commit], "--filter=tree:1")
+    if missing:
+        fetch_objects(location, remote, missing)
 
 
-def _lines(names: Iterable[str]) -> bytes:
-    return "".join(f"{name}\n" for name in names).encode()
+def _find_treeless_remote(location: Location) -> str | None:
+    name_pattern = r"^remote\..*\.partialclonefilter$"
+    listing = program.answer(location, "config", "--get-regexp", name_pattern, "tree:")
+    match = re.match(r"remote\.(.+)\.partialclonefilter ", listing or "")
+    return match[1] if match else None

@@ -1,61 +1,66 @@
-"""The store's work, done by the `git` program."""
+"""The store's backend that runs the `git` program."""
 
 import contextlib
 import os
 import re
 import subprocess
-import threading
 import time
 import weakref
-from collections.abc import Iterable
+from collections.abc import Mapping
 from functools import cached_property
 
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
 from syncd.base.location import Location
 from syncd.storage.git import program
-from syncd.storage.git.sizes import TooLarge, require_readable
+from syncd.storage.git.cat_file import CatFile, GitObject
+from syncd.storage.git.objects import Item
+from syncd.storage.git.sizes import TooLarge
 
-_COST_OF_A_START = 30  # in exchanges with a git that is running
-_CONFIG_SECONDS = 1.0
-# `fsyncObjectFiles` is for git before 2.36. syncd's refs are no business of the user's hooks.
-_DURABLY = ("core.fsync=objects,reference", "core.fsyncMethod=fsync", "core.fsyncObjectFiles=true")
-_WRITING = [part for one in (*_DURABLY, f"core.hooksPath={os.devnull}") for part in ("-c", one)]
+_COST_OF_A_START = 30  # In exchanges with a git that is running.
+_CONFIG_CACHE_SECONDS = 1.0
+_WRITE_OPTIONS = program.config_options(
+    "core.fsync=objects,reference",
+    "core.fsyncMethod=fsync",
+    "core.fsyncObjectFiles=true",  # For git before 2.36.
+    f"core.hooksPath={os.devnull}",  # syncd's refs are no business of the user's hooks.
+)
 _NOT_IN_A_REF = re.compile(r"[\0- ~^:?*\[\\]|\.\.|@\{")
-# Where no such ref exists, git takes this for the output of `git describe`, and answers with that commit.
+# Where no such ref exists, git takes this for the output of `git describe`, and finds that commit.
 _LIKE_A_DESCRIPTION = re.compile(r"-g[0-9a-fA-F]{4,}$")
+_SMALL_FILE_SUFFIXES = (".json", ".yaml", ".yml", ".md")
 
 
 class Plumbing:
+    """Serves any repository that git can open. `cost` adds up the work that it has done."""
+
     def __init__(self, location: Location) -> None:
         self.cost = 0
         self._location = location
-        self._reader = _Reader(location)
-        self._config: tuple[object, dict[str, list[str]]] = None, {}
-        self._expected: set[str] = set()
-        self._folders: set[str] = set()
-        self._missing: set[str] = set()
-        weakref.finalize(self, self._reader.close)
+        self._cat_file = CatFile(location)
+        self._settings: dict[str, list[str]] = {}
+        self._settings_version: object = None
+        # For a partial clone: what will probably be read, and what of that is known to be absent.
+        self._expected_blobs: set[str] = set()
+        self._expected_trees: set[str] = set()
+        self._missing_blobs: set[str] = set()
+        weakref.finalize(self, self._cat_file.close)
         _require_safe(location)
 
     @cached_property
     def promisor(self) -> str | None:
         """The remote that a partial clone fetches from."""
-        marked = (
-            name
-            for name in self.remotes()
-            if self.setting(f"remote.{name}.promisor")[-1:] == ["true"]
-        )
-        return next(marked, None) or next(iter(self.setting("extensions.partialclone")), None)
+        for remote in self.remotes():
+            if self.setting(f"remote.{remote}.promisor")[-1:] == ["true"]:
+                return remote
+        return next(iter(self.setting("extensions.partialclone")), None)
 
     def close(self) -> None:
-        self._reader.close()
+        self._cat_file.close()
 
     def head_ref(self) -> str | None:
-        with (
-            contextlib.suppress(OSError),
-            open(os.path.join(self._location.git_dir, "HEAD"), "rb") as stream,
-        ):
+        head_file = os.path.join(self._location.git_dir, "HEAD")
+        with contextlib.suppress(OSError), open(head_file, "rb") as stream:
             line = os.fsdecode(stream.readline().strip())
             # With a reftable, the file is only a decoy.
             if line.startswith("ref: ") and not line.endswith("/.invalid"):
@@ -67,184 +72,138 @@ class Plumbing:
             return None
         if _LIKE_A_DESCRIPTION.search(name):
             return self._answer("show-ref", "--verify", "--hash", name)
-        return self._ask(name)[0]
+        target = self._read_object(name)
+        return target.id if target else None
 
     def ref_names(self) -> list[str]:
-        return [
-            os.fsdecode(name)
-            for name in self._output("for-each-ref", "--format=%(refname)").split()
-        ]
+        listing = self._output("for-each-ref", "--format=%(refname)")
+        return [os.fsdecode(name) for name in listing.split()]
 
     def setting(self, name: str) -> list[str]:
+        # git lists the section and the key in lower case, and what lies between as it is written.
         section, _, rest = name.partition(".")
-        middle, dot, key = rest.rpartition(".")
-        return self._settings().get(f"{section.lower()}.{middle}{dot}{key.lower()}", [])
+        subsection, dot, key = rest.rpartition(".")
+        return self._load_settings().get(f"{section.lower()}.{subsection}{dot}{key.lower()}", [])
 
     def remotes(self) -> list[str]:
-        found = (re.fullmatch(r"remote\.(.+)\.(?:push)?url", name) for name in self._settings())
-        return list(dict.fromkeys(one[1] for one in found if one))
+        settings = self._load_settings()
+        matches = (re.fullmatch(r"remote\.(.+)\.(?:push)?url", name) for name in settings)
+        return list(dict.fromkeys(match[1] for match in matches if match))
 
     def has(self, object_id: str) -> bool:
         if self.promisor:
-            # Unlike `cat-file`, with this option it fetches nothing in any version of git.
+            # Unlike `cat-file`, with `--missing` this fetches nothing in any version of git.
             options = ("--objects", "--no-walk", "--filter=tree:0", "--missing=allow-any")
-            return object_id in (self._answer("rev-list", *options, object_id, "--") or "").split()
+            listing = self._answer("rev-list", *options, object_id, "--") or ""
+            return object_id in listing.split()
         try:
-            return self._ask(object_id)[0] == object_id
+            return self._read_exactly(object_id) is not None
         except TooLarge:
             return True
 
     def contains(self, commit: str, ancestor: str) -> bool:
-        return (
-            self._answer("--no-replace-objects", "merge-base", "--is-ancestor", ancestor, commit)
-            is not None
-        )
+        command = ("--no-replace-objects", "merge-base", "--is-ancestor", ancestor, commit)
+        return self._answer(*command) is not None
 
-    def expect(self, tree: str, blobs: Iterable[str]) -> None:
-        """A partial clone would fetch each of these by itself, when it is read."""
-        self._folders.add(tree)
-        self._expected.update(blobs)
+    def expect_reads(self, tree: str, items: Mapping[str, Item]) -> None:
+        """Note a tree's small files, which a partial clone would otherwise fetch one by one."""
+        if self.promisor:
+            self._expected_trees.add(tree)
+            self._expected_blobs.update(
+                item.id for name, item in items.items() if name.endswith(_SMALL_FILE_SUFFIXES)
+            )
 
     def read(self, object_id: str) -> bytes | None:
-        if object_id in self._expected or object_id in self._missing:
-            self._fetch_expected(object_id)
-        found, content = self._ask(object_id)
-        # To git, an id of SHA-1's length is short for one of SHA-256's.
-        return content if found == object_id else None
+        if object_id in self._expected_blobs and object_id not in self._missing_blobs:
+            self._find_missing_blobs()
+        # What is at hand must be read without the network, however much beside it is missing.
+        if object_id in self._missing_blobs:
+            self._fetch_missing_blobs()
+        return self._read_exactly(object_id)
 
-    def id_as_stored(self, path: str) -> str:
+    def hash_file(self, path: str) -> str:
         return self._output("hash-object", "--", path).decode().strip()
 
     def write(self, kind: str, content: bytes) -> str:
-        return (
-            self._output(*_WRITING, "hash-object", "-w", "-t", kind, "--stdin", given=content)
-            .decode()
-            .strip()
-        )
+        command = ("hash-object", "-w", "-t", kind, "--stdin")
+        return self._output(*_WRITE_OPTIONS, *command, given=content).decode().strip()
 
     def swap(self, name: str, to: str, expected: str | None) -> bool:
+        """Move a ref, if it is at `expected`."""
         from syncd.storage.git.packs import flush_folder
 
         self.cost += _COST_OF_A_START
+        command = ("update-ref", name, to, expected or "")
         try:
-            # A reftable has one lock for all refs, so a signal to our process group must not leave it behind.
-            program.output(
-                self._location, *_WRITING, "update-ref", name, to, expected or "", is_detached=True
-            )
+            # A reftable has one lock for all refs, which a signal to our process group must not
+            # leave behind.
+            program.output(self._location, *_WRITE_OPTIONS, *command, is_detached=True)
         except Fault:
-            if (found := self.ref(name)) != expected:
-                return found == to
-            raise
+            current = self.ref(name)
+            if current == expected:
+                raise
+            return current == to
         for folder in (os.path.dirname(name), "reftable"):
             with contextlib.suppress(OSError):
                 flush_folder(os.path.join(self._location.common_dir, folder))
         return True
 
-    def _fetch_expected(self, needed: str) -> None:
+    def _find_missing_blobs(self) -> None:
         from syncd.storage.git import partial
 
-        if needed not in self._missing:
-            expected, folders, self._expected, self._folders = (
-                self._expected,
-                self._folders,
-                set(),
-                set(),
-            )
-            self._missing |= expected & partial.missing_under(self._location, folders)
-        # What is at hand must be read without the network, however much beside it is missing.
-        if needed not in self._missing:
-            return
-        missing, self._missing = self._missing, set()
-        said = partial.fetch(self._location, str(self.promisor), missing)
+        blobs = self._expected_blobs
+        trees = self._expected_trees
+        self._expected_blobs = set()
+        self._expected_trees = set()
+        self._missing_blobs |= blobs & partial.find_missing(self._location, trees)
+
+    def _fetch_missing_blobs(self) -> None:
+        from syncd.storage.git import partial
+
+        missing = self._missing_blobs
+        self._missing_blobs = set()
+        failure = partial.fetch_objects(self._location, str(self.promisor), missing)
         # git would go on to try any other promisor, but this one again is a waste of time.
-        if said is not None and len(self.remotes()) == 1:
-            raise program.unfetched(said)
+        if failure is not None and len(self.remotes()) == 1:
+            raise program.promisor_error(failure)
 
-    def _settings(self) -> dict[str, list[str]]:
-        """A change to the repository's own file is seen at once, and one to another within a second."""
-        key = (
-            _stamp(os.path.join(self._location.common_dir, "config")),
-            time.monotonic() // _CONFIG_SECONDS,
-        )
-        if key != self._config[0]:
-            settings: dict[str, list[str]] = {}
-            for field in program.fields(self._output("config", "--list", "-z")):
-                name, has_value, value = field.partition("\n")
-                settings.setdefault(name, []).append(value if has_value else "true")
-            self._config = key, settings
-        return self._config[1]
+    def _load_settings(self) -> dict[str, list[str]]:
+        """Return all settings. A change to the clone's file shows at once, others in a second."""
+        config_file = os.path.join(self._location.common_dir, "config")
+        version = (_stat_version(config_file), time.monotonic() // _CONFIG_CACHE_SECONDS)
+        if version != self._settings_version:
+            self._settings = _parse_settings(self._output("config", "--list", "-z"))
+            self._settings_version = version
+        return self._settings
 
-    def _ask(self, name: str) -> tuple[str | None, bytes | None]:
+    def _read_exactly(self, object_id: str) -> bytes | None:
+        found = self._read_object(object_id)
+        # To git, an id of SHA-1's length is short for one of SHA-256's.
+        return found.content if found and found.id == object_id else None
+
+    def _read_object(self, name: str) -> GitObject | None:
         self.cost += 1
-        return self._reader.ask(name)
+        return self._cat_file.read(name)
 
-    def _answer(self, *arguments: str, extra: dict[str, str] | None = None) -> str | None:
+    def _answer(self, *arguments: str) -> str | None:
         self.cost += _COST_OF_A_START
-        return program.answer(self._location, *arguments, extra=extra)
+        return program.answer(self._location, *arguments)
 
     def _output(self, *arguments: str, given: bytes | None = None) -> bytes:
         self.cost += _COST_OF_A_START
         return program.output(self._location, *arguments, given=given)
 
 
-class _Reader:
-    """One `git cat-file`, which threads take turns on. It is started again whenever it has gone."""
-
-    def __init__(self, location: Location) -> None:
-        self._location = location
-        self._lock = threading.RLock()
-        self._child: subprocess.Popen[bytes] | None = None
-
-    def ask(self, name: str) -> tuple[str | None, bytes | None]:
-        with self._lock:
-            for _ in range(2):
-                try:
-                    return self._exchange(name)
-                except (BrokenPipeError, EOFError):
-                    self.close()
-                except BaseException:
-                    self.close()  # The rest of this answer would be taken for the next.
-                    raise
-        said = (
-            program.attempt(self._location, "cat-file", "-e", name)
-            .stderr.decode(errors="replace")
-            .strip()
-        )
-        if program.is_about_a_promisor(said):
-            raise program.unfetched(said)
-        hint = "see whether `git status` and `git fsck` work here"
-        raise Fault(
-            Code.UNREADABLE_REPOSITORY,
-            f"git cannot read {name}: {said or 'it gave no reason'}",
-            hint,
-        )
-
-    def close(self) -> None:
-        with self._lock:
-            child, self._child = self._child, None
-            if child:
-                with contextlib.suppress(OSError), child:
-                    child.kill()
-
-    def _exchange(self, name: str) -> tuple[str | None, bytes | None]:
-        self._child = child = self._child or program.start(
-            self._location, "--no-replace-objects", "cat-file", "--batch"
-        )
-        assert child.stdin and child.stdout
-        child.stdin.write(os.fsencode(name) + b"\n")
-        child.stdin.flush()
-        if not (line := child.stdout.readline()).endswith(b"\n"):
-            raise EOFError
-        if len(heading := line.split()) != 3:
-            return None, None
-        require_readable(heading[0].decode(), int(heading[2]))
-        content = child.stdout.read(int(heading[2]))
-        if child.stdout.read(1) != b"\n":
-            raise EOFError
-        return heading[0].decode(), content
+def _parse_settings(listing: bytes) -> dict[str, list[str]]:
+    settings: dict[str, list[str]] = {}
+    for field in program.split_fields(listing):
+        name, has_value, value = field.partition("\n")
+        settings.setdefault(name, []).append(value if has_value else "true")
+    return settings
 
 
-def _stamp(file: str) -> tuple[int, int, int] | None:
+def _stat_version(file: str) -> object:
+    """Return a value that changes whenever the file does."""
     try:
         stat = os.stat(file)
     except FileNotFoundError:
@@ -253,16 +212,27 @@ def _stamp(file: str) -> tuple[int, int, int] | None:
 
 
 def _require_safe(location: Location) -> None:
-    """Another user's config could run anything. git looks at the owner only when it finds the repository itself."""
-    with contextlib.suppress(OSError):
-        if hasattr(os, "geteuid") and {os.stat(folder).st_uid for folder in location} == {
-            os.geteuid()
-        }:
-            return
-    with program.needing_git():
-        command = ["git", "-C", location.top, "rev-parse", "--git-dir"]
-        done = subprocess.run(command, capture_output=True, env=program.git_environment())
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").partition("\n")[0].removeprefix("fatal: ")
-        hint = "see whether `git status` works here; the repository must be yours, or listed in safe.directory"
-        raise Fault(Code.UNREADABLE_REPOSITORY, f"cannot open the repository: {said}", hint)
+    """Refuse another user's repository, whose config could run anything, wherever git would."""
+    if _is_owned_by_user(location):
+        return
+    # git looks at the owner only when it finds the repository itself, and so not with --git-dir.
+    command = ["git", "-C", location.top, "rev-parse", "--git-dir"]
+    with program.require_git():
+        result = subprocess.run(command, capture_output=True, env=program.git_environment())
+    if result.returncode:
+        reason = result.stderr.decode(errors="replace").partition("\n")[0].removeprefix("fatal: ")
+        raise Fault(
+            Code.UNREADABLE_REPOSITORY,
+            f"cannot open the repository: {reason}",
+            "see whether `git status` works here; "
+            "the repository must be yours, or listed in safe.directory",
+        )
+
+
+def _is_owned_by_user(location: Location) -> bool:
+    if not hasattr(os, "geteuid"):
+        return False
+    try:
+        return all(os.stat(folder).st_uid == os.geteuid() for folder in location)
+    except OSError:
+        return False

@@ -2,16 +2,16 @@
 
 import os
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
 from syncd.base.location import Location
 
-# git sets these for its hooks. Passed on, they would aim a child at the wrong repository, index or author.
-_ABOUT_THE_CALLER = (
+# git sets these for its hooks. They would aim a child at the wrong repository, index or author.
+_HOOK_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_COMMON_DIR",
@@ -21,47 +21,67 @@ _ABOUT_THE_CALLER = (
     "GIT_COMMITTER_DATE",
     "GIT_REFLOG_ACTION",
 )
+_AUTHOR_VARIABLES = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL")
+_CONFIG_FILE_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
+
+
+class Identity(NamedTuple):
+    name: str
+    email: str
 
 
 def git_environment() -> dict[str, str]:
+    """Return the environment for a child that is git."""
     kept = {
-        name: value for name, value in os.environ.items() if not name.startswith(_ABOUT_THE_CALLER)
+        name: value for name, value in os.environ.items() if not name.startswith(_HOOK_VARIABLES)
     }
     return kept | {"GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
 
 
-def users_authorship() -> dict[str, str]:
-    """For a commit that the user asked for. In CI the environment is often all that names them."""
-    return {
-        name: os.environ[name]
-        for name in ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL")
-        if name in os.environ
-    }
+def author_environment() -> dict[str, str]:
+    """Return the variables that name the author of a commit that the user asked for.
+
+    In CI they are often all that names the user.
+    """
+    return {name: os.environ[name] for name in _AUTHOR_VARIABLES if name in os.environ}
 
 
 def environment_without_git() -> dict[str, str]:
-    """For a child that is not git. Only the choice of config files is kept."""
-    kept = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
+    """Return the environment for any other child. It keeps only git's choice of config files."""
     return {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith("GIT_") or name in kept
+        if not name.startswith("GIT_") or name in _CONFIG_FILE_VARIABLES
     }
 
 
 def git_command(location: Location, *arguments: str) -> list[str]:
-    return [
-        "git",
-        "-C",
-        location.top,
-        f"--git-dir={location.git_dir}",
-        f"--work-tree={location.top}",
-        *arguments,
-    ]
+    where = ["-C", location.top, f"--git-dir={location.git_dir}", f"--work-tree={location.top}"]
+    return ["git", *where, *arguments]
+
+
+def config_options(*settings: str) -> list[str]:
+    """Return the options that give each `name=value` to one command."""
+    return [word for setting in settings for word in ("-c", setting)]
+
+
+def literal_paths(paths: Iterable[str]) -> list[str]:
+    """Return pathspecs in which no character is a wildcard."""
+    return [f":(literal){path}" for path in paths]
+
+
+def encode_lines(lines: Iterable[str]) -> bytes:
+    """Return the input for a command that is given --stdin."""
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def split_fields(raw: bytes) -> list[str]:
+    """Split the output of a command that was given -z."""
+    return os.fsdecode(raw).split("\0")[:-1]
 
 
 @contextmanager
-def needing_git() -> Iterator[None]:
+def require_git() -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
@@ -69,11 +89,14 @@ def needing_git() -> Iterator[None]:
 
 
 def start(location: Location, *arguments: str) -> "subprocess.Popen[bytes]":
-    """With a pipe each way."""
-    command, pipe = git_command(location, *arguments), subprocess.PIPE
-    with needing_git():
+    """Start git, with a pipe each way."""
+    with require_git():
         return subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=git_environment()
+            git_command(location, *arguments),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=git_environment(),
         )
 
 
@@ -84,7 +107,8 @@ def attempt(
     given: bytes | None = None,
     is_detached: bool = False,
 ) -> subprocess.CompletedProcess[bytes]:
-    with needing_git():
+    """Run git, whether or not it succeeds. `extra` adds to its environment, `given` is its input."""
+    with require_git():
         return subprocess.run(
             git_command(location, *arguments),
             input=given or b"",
@@ -95,56 +119,61 @@ def attempt(
 
 
 def output(location: Location, *arguments: str, **options: Any) -> bytes:
-    done = attempt(location, *arguments, **options)
-    if done.returncode:
-        name = next(one for one in arguments if not one.startswith("-") and "=" not in one)
-        lines = done.stderr.decode(errors="replace").strip().splitlines()
-        said = "\n".join(line for line in lines if not line.startswith("warning: core.fsync"))
-        if is_about_a_promisor(said):
-            raise unfetched(said)
-        hint = "check permissions and free space, and see whether `git status` works here"
-        raise Fault(Code.GIT_FAILED, f"git {name} failed: {said}", hint)
-    return done.stdout
-
-
-def is_about_a_promisor(said: str) -> bool:
-    return "from promisor remote" in said
-
-
-def unfetched(said: str) -> Fault:
-    """The first line has the cause. Those after it follow from that."""
-    cause = said.strip().partition("\n")[0].removeprefix("fatal: ") or "git gave no reason"
-    message = f"this partial clone lacks files that are needed, and cannot fetch them: {cause}"
-    return Fault(
-        Code.REMOTE_FAILED,
-        message,
-        "once `git fetch` works, try again; what has been fetched stays",
+    """Run git and return its output. Raises Fault if it fails."""
+    result = attempt(location, *arguments, **options)
+    if result.returncode == 0:
+        return result.stdout
+    lines = result.stderr.decode(errors="replace").strip().splitlines()
+    stderr = "\n".join(line for line in lines if not line.startswith("warning: core.fsync"))
+    if is_promisor_failure(stderr):
+        raise promisor_error(stderr)
+    command = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+    raise Fault(
+        Code.GIT_FAILED,
+        f"git {command} failed: {stderr}",
+        "check permissions and free space, and see whether `git status` works here",
     )
 
 
 def answer(location: Location, *arguments: str, **options: Any) -> str | None:
-    """One line from git, or None where it has none to give."""
-    done = attempt(location, *arguments, **options)
-    return None if done.returncode else os.fsdecode(done.stdout).rstrip("\n")
+    """Run git and return its output as text, or None if it fails."""
+    result = attempt(location, *arguments, **options)
+    return None if result.returncode else os.fsdecode(result.stdout).rstrip("\n")
+
+
+def is_promisor_failure(stderr: str) -> bool:
+    """Return whether git failed because a partial clone could not fetch what it lacks."""
+    return "from promisor remote" in stderr
+
+
+def promisor_error(stderr: str) -> Fault:
+    # The first line has the cause. Those after it follow from that.
+    cause = stderr.strip().partition("\n")[0].removeprefix("fatal: ") or "git gave no reason"
+    return Fault(
+        Code.REMOTE_FAILED,
+        f"this partial clone lacks files that are needed, and cannot fetch them: {cause}",
+        "once `git fetch` works, try again; what has been fetched stays",
+    )
 
 
 def is_enabled(location: Location, setting: str) -> bool:
     return answer(location, "config", "--type=bool", setting) == "true"
 
 
-def fields(raw: bytes) -> list[str]:
-    """The output of a command that was given -z."""
-    return os.fsdecode(raw).split("\0")[:-1]
-
-
-def identity(location: Location) -> tuple[str, str]:
-    """The committer's name and email. An agent's container often has none, and its records count all the same."""
+def read_identity(location: Location) -> Identity:
+    """Return the committer's name and email."""
     line = answer(location, "var", "GIT_COMMITTER_IDENT")
     if line is None:
-        return "syncd", "syncd@localhost"
+        # An agent's container often has none, and its records count all the same.
+        return Identity("syncd", "syncd@localhost")
     name, _, rest = line.encode(errors="replace").decode().partition("<")
-    return name.strip(), rest.partition(">")[0] or "unknown"
+    return Identity(name.strip(), rest.partition(">")[0] or "unknown")
 
 
-def empty_tree(location: Location) -> str:
+def hash_empty_tree(location: Location) -> str:
     return output(location, "hash-object", "-t", "tree", "--stdin").decode().strip()
+
+
+users_authorship = author_environment  # RENAMED
+identity = read_identity  # RENAMED
+fields = split_fields  # RENAMED

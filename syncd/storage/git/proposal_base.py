@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.storage.git import program, remotes
-from syncd.storage.git.sources import commit_named
+from syncd.base.hints import Hint, Option
+from syncd.storage.git.default_branch import list_default_names
+from syncd.storage.git.remotes import choose_request_remote
+from syncd.storage.git.sources import resolve_commit
 from syncd.storage.git.store import Store
 
 
@@ -14,38 +16,50 @@ class Base(NamedTuple):
     commit: str
 
 
-def base_named(store: Store, typed: str | None) -> Base:
-    """A branch is taken as the remote has it, so that commits which are only here stay out of the proposal."""
-    branch = branch_meant(store, typed)
-    if typed is not None and typed not in (branch, f"{remotes.for_requests(store)}/{branch}"):
-        return Base(branch, commit_named(store, typed))
-    if not (found := tips(store, branch)):
+def resolve_base(store: Store, typed: str | None) -> Base:
+    """Return the base that the user typed, or else the default one.
+
+    A branch is taken as the remote has it, so that commits which are only here stay out of the
+    proposal.
+    """
+    branch = resolve_branch(store, typed)
+    if typed is not None and typed not in (branch, f"{choose_request_remote(store)}/{branch}"):
+        return Base(branch, resolve_commit(store, typed))
+    tips = list_tips(store, branch)
+    if not tips:
         raise Refusal(Code.NO_BASE, "there is no commit to start from", "commit .syncd.yaml first")
-    return Base(branch, found[0])
+    return Base(branch, tips[0])
 
 
-def branch_meant(store: Store, typed: str | None) -> str:
-    """The branch that was typed, or else the default one."""
-    remote = remotes.for_requests(store)
-    names = [typed, typed.removeprefix(f"{remote}/")] if typed and typed.isprintable() else []
-    prefix = f"refs/remotes/{remote}/"
-    default = (
-        program.answer(store.location, "symbolic-ref", "--quiet", prefix + "HEAD") or ""
-    ).removeprefix(prefix)
-    for name in (*names, default, "main", "master"):
-        if name not in ("", "HEAD") and tips(store, name):
+def resolve_branch(store: Store, typed: str | None) -> str:
+    """Return the branch that the user typed, or else the default one, or else the current one."""
+    remote = choose_request_remote(store)
+    names = list_default_names(store, remote)
+    if typed and typed.isprintable():
+        names = [typed, typed.removeprefix(f"{remote}/"), *names]
+    for name in names:
+        if name not in ("", "HEAD") and list_tips(store, name):
             return name
-    if branch := store.head().branch:
-        return branch
-    raise Refusal(
-        Code.NO_BASE,
-        "there is no main branch, and HEAD is on no other",
-        "name one with --base BRANCH",
-    )
+    current = store.head().branch
+    if not current:
+        raise Refusal(
+            Code.NO_BASE,
+            "there is no main branch, and HEAD is on no other",
+            Hint("name one with ", Option("base", "BRANCH")),
+        )
+    return current
 
 
-def tips(store: Store, branch: str) -> list[str]:
-    """The remote's, as last fetched, and then this clone's."""
-    remote = remotes.for_requests(store)
-    refs = [f"refs/remotes/{remote}/{branch}"] * bool(remote) + [f"refs/heads/{branch}"]
-    return list(dict.fromkeys(filter(None, map(store.ref, refs))))
+def list_tips(store: Store, branch: str) -> list[str]:
+    """Return where a branch is: on the remote, as last fetched, and then in this clone."""
+    remote = choose_request_remote(store)
+    refs = [f"refs/heads/{branch}"]
+    if remote:
+        refs.insert(0, f"refs/remotes/{remote}/{branch}")
+    commits = [store.ref(ref) for ref in refs]
+    return list(dict.fromkeys(commit for commit in commits if commit))
+
+
+base_named = resolve_base  # RENAMED
+branch_meant = resolve_branch  # RENAMED
+tips = list_tips  # RENAMED

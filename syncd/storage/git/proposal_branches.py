@@ -1,130 +1,146 @@
 """Proposal branches as git has them: what each changes, and whether that has landed."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from syncd.storage.git import program
-from syncd.storage.git import proposal_base as bases
+from syncd.storage.git.proposal_base import list_tips, resolve_branch
 from syncd.storage.git.sources import Committed
 from syncd.storage.git.store import Store
-from syncd.storage.git.trees import changed_files
+from syncd.storage.git.trees import Blobs, diff_commits
 
 PREFIX = "syncd/proposals/"
 # In the commit and not in the config, so that any clone knows what a proposal is for.
 TRAILER = "Syncd-Base"
 _TRAILER_LINE = re.compile(rf"^{TRAILER}: (\S+) ([0-9a-f]{{40,64}})$", re.MULTILINE)
 
-Blobs = Mapping[str, str | None]  # by path; None is a file that is absent
+
+class _Trailer(NamedTuple):
+    branch: str | None
+    commit: str | None
 
 
 class Proposal:
+    """One proposal's branch. `local` and `pushed` are its commits here and on a remote."""
+
     def __init__(self, store: Store, branch: str, local: str | None, pushed: str | None) -> None:
         self._store = store
-        self.branch, self.local, self.pushed = branch, local, pushed
-        # A reviewer may have added to it on the remote.
-        is_behind = local and pushed and store.contains(pushed, local)
-        self.tip = (pushed if is_behind else local or pushed) or ""
+        self.branch = branch
+        self.local = local
+        self.pushed = pushed
+        self.tip = local or pushed or ""
+        if local and pushed and store.contains(pushed, local):
+            self.tip = pushed  # A reviewer may have added to it on the remote.
 
     @cached_property
     def base(self) -> str:
-        return bases.branch_meant(self._store, self._recorded[0])
+        """The branch that it is for."""
+        return resolve_branch(self._store, self._trailer.branch)
 
     @cached_property
     def fork(self) -> str | None:
-        """Where it left its base, or last took that in."""
-        store, began = self._store, self._recorded[1]
-        began = began if began and store.contains(self.tip, began) else None
-        tips = bases.tips(store, self.base)
-        shared = program.answer(store.location, "merge-base", self.tip, tips[0]) if tips else None
-        if began and (shared is None or shared == self.tip or store.contains(began, shared)):
-            return began
-        return shared
+        """The commit where it left its base, or last took that in."""
+        store = self._store
+        base_tips = list_tips(store, self.base)
+        merge_base = None
+        if base_tips:
+            merge_base = program.answer(store.location, "merge-base", self.tip, base_tips[0])
+
+        start = self._trailer.commit
+        if not start or not store.contains(self.tip, start):
+            return merge_base
+        if merge_base is None or merge_base == self.tip or store.contains(start, merge_base):
+            return start
+        return merge_base
 
     @cached_property
     def blobs(self) -> Blobs:
-        return changed_between(self._store, self.fork or self.tip, self.tip)
+        """The files that it changes, as it leaves them."""
+        changes = diff_commits(self._store, self.fork or self.tip, self.tip)
+        return {file: blob for file, _, blob in changes}
 
     @cached_property
     def title(self) -> str:
-        commits = self._git(
-            "rev-list", "--first-parent", f"{self.fork or self.tip}..{self.tip}", "--"
-        ).split()
-        message = self._git(
-            "log", "-1", "--no-show-signature", "--format=%B", (commits or [self.tip])[-1], "--"
-        )
+        """The subject of its first commit."""
+        span = f"{self.fork or self.tip}..{self.tip}"
+        commits = self._run_git("rev-list", "--first-parent", span, "--").split()
+        first = commits[-1] if commits else self.tip
+        message = self._run_git("log", "-1", "--no-show-signature", "--format=%B", first, "--")
         return message.strip().partition("\n")[0]
 
     @cached_property
     def is_merged(self) -> bool:
-        tips = bases.tips(self._store, self.base)
         return any(
-            self._store.contains(tip, self.tip) or self._is_squashed_into(tip) for tip in tips
+            self._store.contains(base_tip, self.tip) or self._is_squashed_into(base_tip)
+            for base_tip in list_tips(self._store, self.base)
         )
 
-    def _is_squashed_into(self, tip: str) -> bool:
-        """Every commit since the fork is looked at, as the files may have been edited again after the squash."""
+    def _is_squashed_into(self, base_tip: str) -> bool:
         if not (self.fork and self.blobs):
             return False
-        named = [f":(literal){file}" for file in self.blobs]
-        commits = self._git("rev-list", f"{self.fork}..{tip}", "--", *named).split()
-        if any(blobs_at(self._store, commit, self.blobs) == self.blobs for commit in commits):
+        # The files may have been edited again after the squash, so every commit is looked at.
+        paths = program.literal_paths(self.blobs)
+        commits = self._run_git("rev-list", f"{self.fork}..{base_tip}", "--", *paths).split()
+        if not commits:
+            return False
+        if any(find_blobs(self._store, commit, self.blobs) == self.blobs for commit in commits):
             return True
-        # Where the base changed the same file meanwhile, the squash has other content but the same edit.
-        own = self._edit(self.fork, self.tip, named) if commits else []
-        return bool(own) and any(
-            self._edit(f"{commit}^", commit, named) == own for commit in commits
-        )
+        # If the base changed the same file meanwhile, the squash has only its edit in common.
+        edit = self._read_edit(self.fork, self.tip)
+        if not edit:
+            return False
+        return any(self._read_edit(f"{commit}^", commit) == edit for commit in commits)
 
-    def _edit(self, old: str, new: str, named: list[str]) -> list[str]:
-        patch = self._git("diff-tree", "-r", "-U0", "--no-renames", old, new, "--", *named)
+    def _read_edit(self, old: str, new: str) -> list[str]:
+        """Return the lines that were added to the proposal's files, or removed from them."""
+        paths = program.literal_paths(self.blobs)
+        patch = self._run_git("diff-tree", "-r", "-U0", "--no-renames", old, new, "--", *paths)
         return [line for line in patch.split("\n") if line.startswith(("+", "-"))]
 
     @cached_property
-    def _recorded(self) -> tuple[str | None, str | None]:
+    def _trailer(self) -> _Trailer:
         options = ("-20", "--first-parent", "--no-show-signature", "-z", "--format=%B")
-        for message in self._git("log", *options, self.tip, "--").split("\0"):
-            if found := _TRAILER_LINE.findall(message):
-                return found[-1][0], found[-1][1]
-        return None, None
+        for message in self._run_git("log", *options, self.tip, "--").split("\0"):
+            trailers = _TRAILER_LINE.findall(message)
+            if trailers:
+                return _Trailer(*trailers[-1])
+        return _Trailer(None, None)
 
-    def _git(self, *arguments: str) -> str:
+    def _run_git(self, *arguments: str) -> str:
         return program.attempt(self._store.location, *arguments).stdout.decode(errors="replace")
 
 
-def all_proposals(store: Store) -> list[Proposal]:
-    """Local and remote-tracking, by name. Where there are none, no process is started."""
+def find_proposals(store: Store) -> list[Proposal]:
+    """Return the local and remote-tracking proposals by name. With none, no process is started."""
     local: dict[str, str] = {}
     pushed: dict[str, str] = {}
     for ref in sorted(store.ref_names()):
-        where, _, slug = ref.partition("/" + PREFIX)
-        if (
-            slug
-            and (where == "refs/heads" or where.startswith("refs/remotes/"))
-            and (commit := store.ref(ref))
-        ):
-            (local if where == "refs/heads" else pushed).setdefault(PREFIX + slug, commit)
-    return [
-        Proposal(store, name, local.get(name), pushed.get(name)) for name in sorted(local | pushed)
-    ]
+        namespace, _, slug = ref.partition("/" + PREFIX)
+        commit = store.ref(ref) if slug else None
+        if commit and namespace == "refs/heads":
+            local[PREFIX + slug] = commit
+        elif commit and namespace.startswith("refs/remotes/"):
+            pushed.setdefault(PREFIX + slug, commit)
+    names = sorted(local | pushed)
+    return [Proposal(store, name, local.get(name), pushed.get(name)) for name in names]
 
 
-def changed_between(store: Store, old: str, new: str) -> Blobs:
-    return {
-        file: blob for file, _, blob in changed_files(store, store.tree_of(old), store.tree_of(new))
-    }
-
-
-def blobs_at(store: Store, commit: str | None, files: Iterable[str]) -> Blobs:
+def find_blobs(store: Store, commit: str | None, files: Iterable[str]) -> Blobs:
     source = Committed(store, commit)
-    return {file: node.id if (node := source.node(file)) else None for file in files}
+    nodes = {file: source.node(file) for file in files}
+    return {file: node.id if node else None for file, node in nodes.items()}
 
 
-def foreign_commits(store: Store, tip: str, published: Iterable[str]) -> list[str]:
-    """The commits that a push of `tip` would publish, other than those that `propose` made."""
-    others = ("--invert-grep", "--fixed-strings", f"--grep={TRAILER}: ")
-    return (
-        program.output(store.location, "rev-list", *others, tip, "--not", *published, "--")
-        .decode()
-        .split()
-    )
+def list_foreign_commits(store: Store, tip: str, published: Iterable[str]) -> list[str]:
+    """Return the commits that a push of `tip` would publish, other than those of `propose`."""
+    no_trailer = ("--invert-grep", "--fixed-strings", f"--grep={TRAILER}: ")
+    command = ("rev-list", *no_trailer, tip, "--not", *published, "--")
+    return program.output(store.location, *command).decode().split()
+
+
+all_proposals = find_proposals  # RENAMED
+blobs_at = find_blobs  # RENAMED
+foreign_commits = list_foreign_commits  # RENAMED
+from syncd.storage.git.trees import Blobs as Blobs  # RENAMED  # noqa

@@ -8,64 +8,81 @@ from typing import NamedTuple
 
 import psutil
 
-_TAKES_A_VALUE = (
-    "-o",
+_OPTIONS_WITH_A_VALUE = (
     "--push-option",
     "--repo",
     "--receive-pack",
     "--exec",
     "--recurse-submodules",
 )
+# Short options run together, and whatever follows -o is its value.
+_SHORT_DRY_RUN = re.compile(r"-[^-o]*n")
+_SHORT_PUSH_OPTION = re.compile(r"-[^-o]*o")
 
 
 class Update(NamedTuple):
-    commit: str | None  # None deletes the ref
+    commit: str | None  # None deletes the ref.
     remote_ref: str
 
     @property
-    def is_of_a_branch(self) -> bool:
+    def is_branch(self) -> bool:
         return self.remote_ref.startswith("refs/heads/")
 
+    @property
+    def is_of_a_branch(self) -> bool:  # SHIM: use is_branch
+        return self.is_branch
 
-def read_updates(lines: str) -> list[Update]:
-    """From what git writes to the hook's stdin. The first field may hold spaces, as in `HEAD@{2 days ago}`."""
-    rows = (line.rsplit(" ", 3) for line in lines.split("\n"))
-    return [Update(row[1] if row[1].strip("0") else None, row[2]) for row in rows if len(row) == 4]
+
+def read_updates(hook_input: str) -> list[Update]:
+    """Parse what git writes to the hook's stdin."""
+    updates = []
+    for line in hook_input.split("\n"):
+        # The first field may hold spaces, as in `HEAD@{2 days ago}`.
+        fields = line.rsplit(" ", 3)
+        if len(fields) == 4:
+            _, commit, remote_ref, _ = fields
+            is_deletion = not commit.strip("0")
+            updates.append(Update(None if is_deletion else commit, remote_ref))
+    return updates
 
 
 def is_dry_run() -> bool:
-    return asks_for_dry_run(_arguments())
+    return asks_for_dry_run(_read_push_arguments())
 
 
-def is_a_mirror() -> bool:
-    """The refs that such a push deletes are not among the updates."""
-    return any(word.startswith("--m") and "--mirror".startswith(word) for word in _arguments())
-
-
-def _arguments() -> list[str]:
-    """git does not tell its hook, so this reads the command line of the nearest `git push` above this process."""
-    with contextlib.suppress(psutil.Error):
-        for parent in psutil.Process().parents():
-            name, *arguments = parent.cmdline() or [""]
-            name = os.path.basename(name).removesuffix(".exe")
-            if name == "git-push" or (name == "git" and "push" in arguments):
-                return arguments[arguments.index("push") + 1 :] if name == "git" else arguments
-    return []
+def is_mirror_push() -> bool:
+    """Return whether the push has --mirror. The refs that it deletes are not among the updates."""
+    return any(_abbreviates(word, "--mirror", shortest="--m") for word in _read_push_arguments())
 
 
 def asks_for_dry_run(arguments: Sequence[str]) -> bool:
-    """git takes any unambiguous start of a long option, and short options run together."""
     is_dry = False
     words = iter(arguments)
     for word in words:
         if word == "--":
             break
-        if word.startswith("--dr") and "--dry-run".startswith(word):
+        if _abbreviates(word, "--dry-run", shortest="--dr") or _SHORT_DRY_RUN.match(word):
             is_dry = True
-        elif word.startswith("--no-dr") and "--no-dry-run".startswith(word):
+        elif _abbreviates(word, "--no-dry-run", shortest="--no-dr"):
             is_dry = False
-        elif re.match(r"-[^-o]*n", word):
-            is_dry = True
-        if word in _TAKES_A_VALUE or re.fullmatch(r"-[^-o]*o", word):
+        if word in _OPTIONS_WITH_A_VALUE or _SHORT_PUSH_OPTION.fullmatch(word):
             next(words, None)
     return is_dry
+
+
+def _abbreviates(word: str, option: str, shortest: str) -> bool:
+    """Return whether git takes `word` for a long option, as it does any unambiguous start."""
+    return word.startswith(shortest) and option.startswith(word)
+
+
+def _read_push_arguments() -> list[str]:
+    """Read the command line of the nearest `git push` above, as git does not tell its hook."""
+    with contextlib.suppress(psutil.Error):
+        for parent in psutil.Process().parents():
+            executable, *arguments = parent.cmdline() or [""]
+            name = os.path.basename(executable).removesuffix(".exe")
+            if name == "git-push":
+                return arguments
+            if name == "git" and "push" in arguments:
+                return arguments[arguments.index("push") + 1 :]
+    return []

@@ -5,30 +5,31 @@ import os
 import subprocess
 import sys
 import time
+from typing import NamedTuple
 
 from syncd.base.location import Location
 from syncd.storage.git import program
 
-# Loose objects lie evenly in 256 folders, so these stand for about 500, or 70 records.
-_SAMPLED, _MOST_LOOSE = ("17", "57", "97", "d7"), 8
+# Loose objects lie evenly in 256 folders, so 8 in these four stand for 500, or 70 records.
+_SAMPLED_FOLDERS = ("17", "57", "97", "d7")
+_MOST_LOOSE = 8
 _MOST_PACKS = 16
 _LONGEST_RUN_SECONDS = 600
 _REPACK = ("-c", "core.fsync=all", "repack", "-d", "-l", "-n", "-q", "--no-write-bitmap-index")
+# Files among syncd's own: one is there while a run lasts, and one says what the last run left.
+_RUNNING_FILE = "packing"
+_LEFTOVERS_FILE = "packed"
+
+
+class _Counts(NamedTuple):
+    loose: int  # In the sampled folders.
+    packs: int
 
 
 def pack_if_due(location: Location) -> None:
-    """Never fails, as the record is already safe."""
+    """Start a repack if one is due. It never fails, as the record is already safe."""
     with contextlib.suppress(Exception):
-        loose, packs = _clutter(location)
-        left_loose, left_packs = _left_over(location)
-        # Fewer than were left means that the user's own `git gc` has been through since.
-        left_loose, left_packs = (
-            left_loose * (loose >= left_loose),
-            left_packs * (packs >= left_packs),
-        )
-        if loose < left_loose + _MOST_LOOSE and packs < left_packs + _MOST_PACKS:
-            return
-        if not _is_turned_off(location) and _take_turn(location):
+        if _is_due(location) and not _is_turned_off(location) and _take_turn(location):
             subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, location.common_dir],
                 cwd=location.common_dir,
@@ -40,35 +41,49 @@ def pack_if_due(location: Location) -> None:
             )
 
 
-def _pack(location: Location) -> None:
-    from syncd.storage.git.packs import release_abandoned
+def _repack(location: Location) -> None:
+    from syncd.storage.git.packs import release_abandoned_packs
 
     with contextlib.suppress(OSError):
-        release_abandoned(os.path.join(location.common_dir, "objects", "pack"))
-    # This form also rolls small packs up. git before 2.32 lacks it, and may refuse it in a partial clone.
-    has_worked = not program.attempt(location, *_REPACK, "--geometric=2").returncode
-    if not has_worked:
+        release_abandoned_packs(os.path.join(location.common_dir, "objects", "pack"))
+    # This form rolls small packs up too. git before 2.32 lacks it, and a partial clone may refuse.
+    has_failed = program.attempt(location, *_REPACK, "--geometric=2").returncode != 0
+    if has_failed:
         program.attempt(location, *_REPACK)
         program.attempt(location, "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
-    loose, packs = _clutter(location)
+
     # What git would not pack must not set it off again after every record.
-    with open(location.of_clone("packed"), "w") as stream:
-        stream.write(f"{0 if has_worked else loose} {packs}")
-    os.unlink(location.of_clone("packing"))
+    counts = _count_objects(location)
+    loose = counts.loose if has_failed else 0
+    with open(location.of_clone(_LEFTOVERS_FILE), "w") as stream:
+        stream.write(f"{loose} {counts.packs}")
+    os.unlink(location.of_clone(_RUNNING_FILE))
+
+
+def _is_due(location: Location) -> bool:
+    counts = _count_objects(location)
+    leftovers = _read_leftovers(location)
+    return (
+        _count_new(counts.loose, leftovers.loose) >= _MOST_LOOSE
+        or _count_new(counts.packs, leftovers.packs) >= _MOST_PACKS
+    )
+
+
+def _count_new(count: int, left_over: int) -> int:
+    # Fewer than were left means that the user's own `git gc` has been through since.
+    return count if count < left_over else count - left_over
 
 
 def _is_turned_off(location: Location) -> bool:
-    listed = (
-        program.answer(
-            location, "config", "--type=bool", "--get-regexp", r"^(gc|maintenance)\.auto$"
-        )
-        or ""
-    )
-    return "false" in dict(line.split() for line in listed.splitlines()).values()
+    command = ("config", "--type=bool", "--get-regexp", r"^(gc|maintenance)\.auto$")
+    listing = program.answer(location, *command) or ""
+    last_values = dict(line.split() for line in listing.splitlines())
+    return "false" in last_values.values()
 
 
 def _take_turn(location: Location) -> bool:
-    mark = location.of_clone("packing")
+    """Mark a run as started, unless one already is."""
+    mark = location.of_clone(_RUNNING_FILE)
     with contextlib.suppress(FileNotFoundError):
         if abs(time.time() - os.path.getmtime(mark)) < _LONGEST_RUN_SECONDS:
             return False
@@ -76,24 +91,32 @@ def _take_turn(location: Location) -> bool:
         return True
 
 
-def _clutter(location: Location) -> tuple[int, int]:
-    def names(folder: str) -> list[str]:
-        with contextlib.suppress(FileNotFoundError):
-            return os.listdir(os.path.join(location.common_dir, "objects", folder))
+def _count_objects(location: Location) -> _Counts:
+    sampled = [name for folder in _SAMPLED_FOLDERS for name in _list_folder(location, folder)]
+    return _Counts(
+        loose=sum(not name.startswith("tmp") for name in sampled),
+        packs=sum(name.endswith(".pack") for name in _list_folder(location, "pack")),
+    )
+
+
+def _list_folder(location: Location, folder: str) -> list[str]:
+    try:
+        return os.listdir(os.path.join(location.common_dir, "objects", folder))
+    except FileNotFoundError:
         return []
 
-    loose = sum(not name.startswith("tmp") for folder in _SAMPLED for name in names(folder))
-    return loose, sum(name.endswith(".pack") for name in names("pack"))
 
-
-def _left_over(location: Location) -> tuple[int, int]:
-    with contextlib.suppress(OSError, ValueError), open(location.of_clone("packed")) as stream:
-        loose, packs = map(int, stream.read().split())
-        return loose, packs
-    return 0, 0
+def _read_leftovers(location: Location) -> _Counts:
+    try:
+        with open(location.of_clone(_LEFTOVERS_FILE)) as stream:
+            loose, packs = map(int, stream.read().split())
+    except (OSError, ValueError):
+        return _Counts(loose=0, packs=0)
+    return _Counts(loose, packs)
 
 
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)
-    _pack(Location(sys.argv[1], sys.argv[1], sys.argv[1]))
+    git_dir = sys.argv[1]
+    _repack(Location(top=git_dir, git_dir=git_dir, common_dir=git_dir))

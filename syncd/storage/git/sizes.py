@@ -1,19 +1,20 @@
 """The most that is read of any one object, since anyone who can push chooses its size."""
 
+from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 
 LARGEST_OBJECT = 64 * 2**20
 
 
 class TooLarge(Refusal):
-    pass
+    """An object was not loaded, because of its size."""
 
 
 def require_readable(object_id: str, size: int) -> None:
     if size > LARGEST_OBJECT:
-        message = f"the git object {object_id[:10]} is larger than {LARGEST_OBJECT // 2**20} MiB"
+        short_id = object_id[:10]
         raise TooLarge(
-            "too-large",
-            message,
-            f"`git log --all --find-object={object_id[:10]}` shows which file it is",
+            Code.TOO_LARGE,
+            f"the git object {short_id} is larger than {LARGEST_OBJECT // 2**20} MiB",
+            f"`git log --all --find-object={short_id}` shows which file it is",
         )

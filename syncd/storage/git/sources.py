@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, Refusal, UsageError
@@ -10,120 +11,136 @@ from syncd.base.location import Location
 from syncd.core.definitions.source import Node, Source
 from syncd.core.formats.text import MAX_FILE_BYTES
 from syncd.storage.git import program
+from syncd.storage.git.objects import FOLDER, LINK, SUBMODULE, Item
 from syncd.storage.git.sizes import TooLarge
-from syncd.storage.git.store import FOLDER, LINK, SUBMODULE, Item, Store
+from syncd.storage.git.status import list_uncommitted
+from syncd.storage.git.store import Store
+
+# What an overlay has at a path: its node, and a function that reads it. None removes the path.
+_Replacement = tuple[Node, Callable[[], bytes]] | None
+
+
+class Difference(NamedTuple):
+    """A file or link that two commits do not have alike. None is where it is absent."""
+
+    path: str
+    before: Node | None
+    after: Node | None
 
 
 class Committed:
+    """The files of a commit. With no commit, there are none."""
+
     def __init__(self, store: Store, commit: str | None) -> None:
         self._store = store
-        self._root = store.tree_of(commit) if commit else None
-        self._listed: dict[str, Mapping[str, Item]] = {}
+        self._root = store.find_tree(commit) if commit else None
+        self._folders: dict[str, Mapping[str, Item]] = {}
 
     def node(self, path: str) -> Node | None:
         if not path:
             return Node("folder", self._root) if self._root else None
         folder, _, name = path.rpartition("/")
-        item = self._items(folder).get(name)
-        return _node(item) if item else None
+        item = self._list_folder(folder).get(name)
+        return _as_node(item) if item else None
 
     def files(self, folder: str) -> dict[str, Node]:
-        found: dict[str, Node] = {}
+        files: dict[str, Node] = {}
         prefix = folder + "/" if folder else ""
-        for name, item in self._items(folder).items():
+        for name, item in self._list_folder(folder).items():
             if item.mode == FOLDER:
-                found |= self.files(prefix + name)
-            elif node := _node(item):
-                found[prefix + name] = node
-        return found
+                files |= self.files(prefix + name)
+            elif node := _as_node(item):
+                files[prefix + name] = node
+        return files
 
     def read(self, path: str) -> bytes:
-        node = self.node(path)
+        node = self._find_file(path)
         if path.endswith("/SKILL.md") and self._store.is_partial:
-            self._list_neighbours(path.rpartition("/")[0])
-        return _content(self._store, node.id) if node and node.kind != "folder" else b""
+            # Skills lie in folders side by side, and would otherwise be fetched one by one.
+            self._list_siblings(path.rpartition("/")[0])
+        return _read_blob(self._store, node.id) if node else b""
 
-    def differences(
-        self, other: "Committed", folder: str
-    ) -> Iterator[tuple[str, Node | None, Node | None]]:
-        """Each file or link under a folder that differs in the other commit, as it is there and here."""
-        before, after = other._items(folder), self._items(folder)
-        for name in {name for name, _ in before.items() ^ after.items()}:
+    def find_differences(self, earlier: "Committed", folder: str) -> Iterator[Difference]:
+        """Yield each file or link under `folder` that differs from an earlier commit's."""
+        unshared = earlier._list_folder(folder).items() ^ self._list_folder(folder).items()
+        for name in {name for name, _ in unshared}:
             path = f"{folder}/{name}"
-            was, now = (
-                node if node and node.kind != "folder" else None
-                for node in (other.node(path), self.node(path))
-            )
-            if was != now:
-                yield path, was, now
-            yield from self.differences(other, path)
+            before = earlier._find_file(path)
+            after = self._find_file(path)
+            if before != after:
+                yield Difference(path, before, after)
+            yield from self.find_differences(earlier, path)
 
-    def _list_neighbours(self, folder: str) -> None:
-        """Skills lie side by side, each in its own folder, and would otherwise be fetched one by one."""
+    def _find_file(self, path: str) -> Node | None:
+        node = self.node(path)
+        return node if node and node.kind != "folder" else None
+
+    def _list_siblings(self, folder: str) -> None:
         parent = folder.rpartition("/")[0]
-        for name in self._items(parent):
-            self._items(f"{parent}/{name}".lstrip("/"))
+        for name in self._list_folder(parent):
+            self._list_folder(f"{parent}/{name}".lstrip("/"))
 
-    def _items(self, folder: str) -> Mapping[str, Item]:
-        if folder not in self._listed:
+    def _list_folder(self, folder: str) -> Mapping[str, Item]:
+        if folder not in self._folders:
             node = self.node(folder)
-            self._listed[folder] = self._store.items(
-                node.id if node and node.kind == "folder" else None
-            )
-        return self._listed[folder]
-
-
-_Change = tuple[Node, Callable[[], bytes]] | None
+            tree = node.id if node and node.kind == "folder" else None
+            self._folders[folder] = self._store.items(tree)
+        return self._folders[folder]
 
 
 class Overlay:
-    """A source with some files replaced or removed. Each is looked at only when asked for."""
+    """A source with some paths replaced or removed. Each is loaded only when it is asked for."""
 
-    def __init__(self, base: Source, paths: Iterable[str], look: Callable[[str], _Change]) -> None:
+    def __init__(
+        self, base: Source, paths: Iterable[str], load: Callable[[str], _Replacement]
+    ) -> None:
         self._base = base
         self._paths = set(paths)
-        self._look = look
-        self._seen: dict[str, _Change] = {}
-        self._folders = {
-            path[:at] for path in self._paths for at, sign in enumerate(path) if sign == "/"
-        }
+        self._load = load
+        self._loaded: dict[str, _Replacement] = {}
+        self._folders = {folder for path in self._paths for folder in _list_parents(path)}
 
     def node(self, path: str) -> Node | None:
-        if path in self._paths and (change := self._change(path)):
-            return change[0]
+        node = self._find_replaced_node(path) if path in self._paths else None
+        if node:
+            return node
         if path in self._folders:
             return Node("folder", "")
         return None if path in self._paths else self._base.node(path)
 
     def files(self, folder: str) -> dict[str, Node]:
-        found = self._base.files(folder)
+        files = self._base.files(folder)
         for path in self._paths:
             if not folder or path.startswith(folder + "/"):
-                found.pop(path, None)
-                if change := self._change(path):
-                    found[path] = change[0]
-        return found
+                files.pop(path, None)
+                node = self._find_replaced_node(path)
+                if node:
+                    files[path] = node
+        return files
 
     def read(self, path: str) -> bytes:
         if path not in self._paths:
             return self._base.read(path)
-        change = self._change(path)
-        return change[1]() if change else b""
+        replacement = self._load_once(path)
+        if replacement is None:
+            return b""
+        _, read_content = replacement
+        return read_content()
 
-    def _change(self, path: str) -> _Change:
-        if path not in self._seen:
-            self._seen[path] = self._look(path)
-        return self._seen[path]
+    def _find_replaced_node(self, path: str) -> Node | None:
+        replacement = self._load_once(path)
+        return replacement[0] if replacement else None
+
+    def _load_once(self, path: str) -> _Replacement:
+        if path not in self._loaded:
+            self._loaded[path] = self._load(path)
+        return self._loaded[path]
 
 
-def revision(store: Store, name: str) -> Committed:
-    return Committed(store, commit_named(store, name))
-
-
-def commit_named(store: Store, name: str) -> str:
-    commit = program.answer(
-        store.location, "rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"
-    )
+def resolve_commit(store: Store, name: str) -> str:
+    """Return the commit that a user's branch, tag or id names."""
+    command = ("rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}")
+    commit = program.answer(store.location, *command)
     if commit is None:
         raise UsageError(
             Code.UNKNOWN_REVISION,
@@ -133,104 +150,101 @@ def commit_named(store: Store, name: str) -> str:
     return commit
 
 
-def staged(store: Store, index_file: str | None) -> Source:
-    """What `git commit` would commit.
+def open_commit(store: Store, name: str) -> Committed:
+    return Committed(store, resolve_commit(store, name))
 
-    Under `git commit -a` or `git commit FILE` that is in a temporary index, which libgit2 does not see.
+
+def open_staging_area(store: Store, index_file: str | None) -> Source:
+    """Return what `git commit` would commit.
+
+    Under `git commit -a` or `git commit FILE` that is in a temporary `index_file`, which libgit2
+    does not see.
     """
     head = store.head().commit
-    base = head or program.empty_tree(store.location)
+    items = _list_staged_changes(store.location, head, index_file)
+
+    def load(path: str) -> _Replacement:
+        item = items[path]
+        node = _as_node(item) if item.mode else None  # A deleted file has the mode 0.
+        if node is None:
+            return None
+        return node, lambda: _read_blob(store, item.id)
+
+    return Overlay(Committed(store, head), items, load)
+
+
+def open_work_tree(store: Store) -> Source:
+    """Return HEAD with the edits that git sees: no ignored file, and all of a sparse checkout."""
+    head = Committed(store, store.head().commit)
+    edited = list_uncommitted(store.location)
+    return Overlay(head, edited, lambda path: _load_from_disk(store, path))
+
+
+def with_file_from_disk(store: Store, source: Source, path: str) -> Source:
+    return Overlay(source, [path], lambda _: _load_from_disk(store, path))
+
+
+def with_content(store: Store, source: Source, path: str, content: bytes) -> Source:
+    """Return the source as it would be with this file written."""
+
+    def load(_: str) -> _Replacement:
+        return Node("file", store.hash_blob(content)), lambda: content
+
+    return Overlay(source, [path], load)
+
+
+def _list_staged_changes(
+    location: Location, head: str | None, index_file: str | None
+) -> dict[str, Item]:
+    base = head or program.hash_empty_tree(location)
     options = ("--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--ita-invisible-in-index")
-    extra = {"GIT_INDEX_FILE": index_file} if index_file else None
-    fields = program.fields(
-        program.output(store.location, "diff-index", *options, base, "--", extra=extra)
-    )
-    items: dict[str, Item] = {}
-    for description, path in zip(fields[::2], fields[1::2], strict=True):
-        _, mode, _, blob, change = description.split()
-        if change == "U":
+    environment = {"GIT_INDEX_FILE": index_file} if index_file else None
+    listing = program.output(location, "diff-index", *options, base, "--", extra=environment)
+    fields = program.split_fields(listing)
+    items = {}
+    for header, path in zip(fields[::2], fields[1::2], strict=True):
+        _, mode, _, blob, status = header.split()
+        if status == "U":
             raise Refusal(
                 Code.UNMERGED,
                 f"{path} has an unresolved merge conflict",
                 "resolve it and `git add` it",
             )
         items[path] = Item(int(mode, 8), blob)
-
-    def look(path: str) -> _Change:
-        node = _node(items[path]) if items[path].mode else None
-        return (node, lambda: _content(store, items[path].id)) if node else None
-
-    return Overlay(Committed(store, head), items, look)
+    return items
 
 
-def work_tree(store: Store) -> Source:
-    """HEAD with the edits that git sees. Ignored files are absent, and a sparse checkout is whole."""
-    head = Committed(store, store.head().commit)
-    return Overlay(head, uncommitted(store.location), lambda path: _on_disk(store, path))
+def _list_parents(path: str) -> list[str]:
+    return [path[:position] for position, character in enumerate(path) if character == "/"]
 
 
-def with_file_from_disk(store: Store, source: Source, path: str) -> Source:
-    return Overlay(source, [path], lambda path: _on_disk(store, path))
-
-
-def with_content(store: Store, source: Source, path: str, content: bytes) -> Source:
-    """The source as it would be with this file written."""
-    return Overlay(source, [path], lambda _: (Node("file", store.id_of(content)), lambda: content))
-
-
-def is_ignored(location: Location, path: str) -> bool:
-    return program.answer(location, "check-ignore", "--", f"./{path}") is not None
-
-
-def uncommitted(location: Location, within: Iterable[str] = ()) -> list[str]:
-    """The files that differ from HEAD or are new, staged or not."""
-    options = (
-        "--porcelain",
-        "-z",
-        "--untracked-files=all",
-        "--no-renames",
-        "--ignore-submodules=all",
-    )
-    raw = program.output(
-        location, "status", *options, "--", *(f":(literal){path}" for path in within)
-    )
-    return sorted({line[3:] for line in program.fields(raw) if not line.endswith("/")})
-
-
-def not_checked_out(location: Location) -> set[str]:
-    """The tracked files that a sparse checkout leaves out."""
-    listed = program.fields(program.output(location, "ls-files", "-t", "-z"))
-    left_out = (line[2:] for line in listed if line.startswith("S "))
-    return {path for path in left_out if not os.path.lexists(os.path.join(location.top, path))}
-
-
-def _content(store: Store, blob: str) -> bytes:
+def _read_blob(store: Store, blob: str) -> bytes:
     try:
         return store.read(blob)
     except TooLarge:
-        return b"." * (
-            MAX_FILE_BYTES + 1
-        )  # As with a file on disk, the length tells whoever reads it.
+        # As with a file on disk, the length tells the reader that it is too large.
+        return b"." * (MAX_FILE_BYTES + 1)
 
 
-def _node(item: Item) -> Node | None:
+def _as_node(item: Item) -> Node | None:
     if item.mode == SUBMODULE:
         return None
-    return Node(
-        "folder" if item.mode == FOLDER else "link" if item.mode == LINK else "file", item.id
-    )
+    if item.mode == FOLDER:
+        return Node("folder", item.id)
+    return Node("link" if item.mode == LINK else "file", item.id)
 
 
-def _on_disk(store: Store, path: str) -> _Change:
+def _load_from_disk(store: Store, path: str) -> _Replacement:
     file = os.path.join(store.location.top, path)
+    folder = os.path.dirname(file)
     # A folder that was replaced by a link must not be read through, as the link may lead anywhere.
-    if os.path.realpath(os.path.dirname(file)) != os.path.normpath(os.path.dirname(file)):
+    if os.path.realpath(folder) != os.path.normpath(folder):
         return None
     try:
         mode = os.lstat(file).st_mode
         if stat.S_ISLNK(mode):
             target = os.fsencode(os.readlink(file))
-            return Node("link", store.id_of(target)), lambda: target
+            return Node("link", store.hash_blob(target)), lambda: target
         if not stat.S_ISREG(mode):
             return None
         with open(file, "rb") as stream:
@@ -241,8 +255,18 @@ def _on_disk(store: Store, path: str) -> _Change:
         raise Fault(
             Code.UNREADABLE_FILE, f"cannot read {path}: {error.strerror}", "check its permissions"
         ) from None
-    # The id keys a cache, so it is taken from the very bytes that were read wherever git would store them as they are.
+    # The id keys a cache, so it comes from the very bytes that were read, wherever git would
+    # store them as they are.
     is_stored_as_is = b"\r\n" not in content and len(content) <= MAX_FILE_BYTES
-    return Node(
-        "file", store.id_of(content) if is_stored_as_is else store.id_as_stored(path)
-    ), lambda: content
+    blob = store.hash_blob(content) if is_stored_as_is else store.hash_file(path)
+    return Node("file", blob), lambda: content
+
+
+commit_named = resolve_commit  # RENAMED
+revision = open_commit  # RENAMED
+staged = open_staging_area  # RENAMED
+work_tree = open_work_tree  # RENAMED
+import syncd.storage.git.status as _m  # RENAMED  # noqa
+uncommitted = _m.list_uncommitted  # RENAMED
+not_checked_out = _m.list_not_checked_out  # RENAMED
+is_ignored = _m.is_ignored  # RENAMED

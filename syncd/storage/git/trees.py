@@ -1,125 +1,159 @@
-"""Work on whole trees that skips equal subtrees, so its cost follows the change and not the size."""
+"""Work on whole trees. It skips equal subtrees, so its cost follows the change and not the size."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from syncd.storage.git.store import FILE, FOLDER, Item, Store
+from syncd.storage.git.objects import FILE, FOLDER, Item
+from syncd.storage.git.store import Store
 
+Blobs = Mapping[str, str | None]  # Ids by path. None is a file that is absent.
+# A path, and its old and new blob. Not a class, as a rebuild makes one for every record.
 Change = tuple[str, str | None, str | None]
 
-# Another clone may send folders nested deeper than the stack. Those below this are kept, and not looked into.
-DEEPEST = 100
+# Another clone may send folders nested deeper than the stack. Those are kept, but not looked into.
+MAX_DEPTH = 100
 
 
-def changed_files(
+def diff_commits(store: Store, old: str | None, new: str | None) -> Iterator[Change]:
+    """Yield each file that differs between two commits. None is a commit with no files."""
+    old_tree = store.find_tree(old) if old else None
+    new_tree = store.find_tree(new) if new else None
+    return diff_trees(store, old_tree, new_tree)
+
+
+def diff_trees(
     store: Store, old: str | None, new: str | None, prefix: str = ""
 ) -> Iterator[Change]:
-    """Each file that differs, with its old and new id."""
-    if old == new or prefix.count("/") > DEEPEST:
+    """Yield each file that differs between two trees. Links and submodules are passed over."""
+    if old == new or prefix.count("/") > MAX_DEPTH:
         return
     if old is None:
-        yield from _all_files(store, new, prefix, [])
+        additions: list[Change] = []
+        _collect_additions(store, new, prefix, additions)
+        yield from additions
         return
-    before, after = store.items(old), store.items(new)
-    for name in sorted(
-        name for name in before.keys() | after.keys() if before.get(name) != after.get(name)
-    ):
-        (old_tree, old_blob), (new_tree, new_blob) = (
-            _split(before.get(name)),
-            _split(after.get(name)),
-        )
-        if old_blob != new_blob:
-            yield prefix + name, old_blob, new_blob
-        yield from changed_files(store, old_tree, new_tree, f"{prefix}{name}/")
+    before = store.items(old)
+    after = store.items(new)
+    names = [name for name in before.keys() | after.keys() if before.get(name) != after.get(name)]
+    for name in sorted(names):
+        old_item = before.get(name)
+        new_item = after.get(name)
+        if _as_blob(old_item) != _as_blob(new_item):
+            yield prefix + name, _as_blob(old_item), _as_blob(new_item)
+        yield from diff_trees(store, _as_tree(old_item), _as_tree(new_item), f"{prefix}{name}/")
 
 
-def _all_files(store: Store, tree: str | None, prefix: str, found: list[Change]) -> list[Change]:
+def _collect_additions(
+    store: Store, tree: str | None, prefix: str, additions: list[Change]
+) -> None:
     for name, item in sorted(store.items(tree).items()):
-        folder, blob = _split(item)
-        if blob:
-            found.append((prefix + name, None, blob))
-        elif folder and prefix.count("/") < DEEPEST:
-            _all_files(store, folder, f"{prefix}{name}/", found)
-    return found
+        if item.is_file:
+            additions.append((prefix + name, None, item.id))
+        elif item.mode == FOLDER and prefix.count("/") < MAX_DEPTH:
+            _collect_additions(store, item.id, f"{prefix}{name}/", additions)
 
 
-def with_files(store: Store, tree: str | None, files: Mapping[str, str]) -> str:
-    """A tree that also holds these blobs, by path."""
-    changes: dict[str, Item] = {}
-    below: dict[str, dict[str, str]] = defaultdict(dict)
-    for path, blob in files.items():
+def edit_tree(store: Store, tree: str | None, blobs: Blobs) -> str:
+    """Write a tree with these files added, replaced or removed.
+
+    An executable file stays so, and a folder that is left empty goes.
+    """
+    present = store.items(tree)
+    changes: dict[str, Item | None] = {}
+    by_folder: dict[str, dict[str, str | None]] = defaultdict(dict)
+    for path, blob in blobs.items():
         name, _, rest = path.partition("/")
         if rest:
-            below[name][rest] = blob
+            by_folder[name][rest] = blob
+        elif blob is None:
+            changes[name] = None
         else:
-            changes[name] = Item(FILE, blob)
-    present = store.items(tree) if below else {}
-    for name, inner in below.items():
-        changes[name] = Item(FOLDER, with_files(store, _split(present.get(name))[0], inner))
+            replaced = present.get(name)
+            changes[name] = Item(replaced.mode if replaced and replaced.is_file else FILE, blob)
+    for name, inner_blobs in by_folder.items():
+        subtree = edit_tree(store, _as_tree(present.get(name)), inner_blobs)
+        changes[name] = Item(FOLDER, subtree) if store.items(subtree) else None
     return store.write_tree(tree, changes)
 
 
-def union(store: Store, ours: str, theirs: str, depth: int = 0) -> str:
-    """A tree with the files of both. Where they disagree, every clone picks the same: a folder, else the smaller id."""
+def unite_trees(store: Store, ours: str, theirs: str, depth: int = 0) -> str:
+    """Write a tree with the files of both."""
     if ours == theirs:
         return ours
     present = store.items(ours)
     changes: dict[str, Item] = {}
-    for name, other in store.items(theirs).items():
-        own = present.get(name)
-        if own is None:
-            chosen = other
-        elif own.mode == other.mode == FOLDER and depth < DEEPEST:
-            chosen = Item(FOLDER, union(store, own.id, other.id, depth + 1))
+    for name, their_item in store.items(theirs).items():
+        our_item = present.get(name)
+        if our_item is None:
+            chosen = their_item
+        elif our_item.mode == their_item.mode == FOLDER and depth < MAX_DEPTH:
+            chosen = Item(FOLDER, unite_trees(store, our_item.id, their_item.id, depth + 1))
         else:
-            chosen = min(own, other, key=lambda item: (item.mode != FOLDER, item.id, item.mode))
-        if chosen != own:
+            chosen = min(our_item, their_item, key=_rank_in_conflict)
+        if chosen != our_item:
             changes[name] = chosen
     return store.write_tree(ours, changes) if changes else ours
 
 
-def without(store: Store, tree: str, mask: str, folders: Collection[str]) -> str:
-    """A tree less the files that `mask` has too, in these of its folders. A folder that is left empty goes."""
-    present, masks = store.items(tree), store.items(mask)
-    changes = _removals(
-        store, present, {name: item for name, item in masks.items() if name in folders}
-    )
+def _rank_in_conflict(item: Item) -> tuple[bool, str, int]:
+    """Rank items so that every clone picks the same: a folder, or else the smaller id."""
+    return item.mode != FOLDER, item.id, item.mode
+
+
+def subtract_tree(store: Store, tree: str, mask: str, folders: Collection[str]) -> str:
+    """Write `tree` less the files at the paths that `mask` has, within these top folders.
+
+    A folder that is left empty goes.
+    """
+    masked = {name: item for name, item in store.items(mask).items() if name in folders}
+    changes = _find_removals(store, store.items(tree), masked, depth=0)
     return store.write_tree(tree, changes) if changes else tree
 
 
-def _removals(
-    store: Store, present: Mapping[str, Item], masks: Mapping[str, Item], depth: int = 0
+def _find_removals(
+    store: Store, present: Mapping[str, Item], masked: Mapping[str, Item], depth: int
 ) -> dict[str, Item | None]:
+    if depth > MAX_DEPTH:
+        return {}
     changes: dict[str, Item | None] = {}
-    for name in present.keys() & masks.keys() if depth <= DEEPEST else ():
-        (folder, blob), (mask, named) = _split(present[name]), _split(masks[name])
-        if blob and named:
+    for name in present.keys() & masked.keys():
+        item = present[name]
+        mask = masked[name]
+        if item.is_file and mask.is_file:
             changes[name] = None
-        elif folder and mask:
-            items = store.items(folder)
-            if inner := _removals(store, items, store.items(mask), depth + 1):
-                is_emptied = len(inner) == len(items) and not any(inner.values())
-                changes[name] = (
-                    None if is_emptied else Item(FOLDER, store.write_tree(folder, inner))
-                )
+        elif item.mode == mask.mode == FOLDER:
+            inner_items = store.items(item.id)
+            inner_changes = _find_removals(store, inner_items, store.items(mask.id), depth + 1)
+            if not inner_changes:
+                continue
+            if len(inner_changes) == len(inner_items) and not any(inner_changes.values()):
+                changes[name] = None
+            else:
+                changes[name] = Item(FOLDER, store.write_tree(item.id, inner_changes))
     return changes
 
 
-def folder_in(store: Store, tree: str | None, path: str) -> str | None:
-    for name in filter(None, path.split("/")):
-        tree = _split(store.items(tree).get(name))[0]
+def find_folder(store: Store, tree: str | None, path: str) -> str | None:
+    """Return the tree at `path`, if there is one."""
+    for name in path.split("/"):
+        if name:
+            tree = _as_tree(store.items(tree).get(name))
     return tree
 
 
 def has_file(store: Store, tree: str, path: str) -> bool:
     folder, _, name = path.rpartition("/")
-    return _split(store.items(folder_in(store, tree, folder)).get(name))[1] is not None
+    item = store.items(find_folder(store, tree, folder)).get(name)
+    return item is not None and item.is_file
 
 
-def _split(item: Item | None) -> tuple[str | None, str | None]:
-    """An item as (tree, blob). Links and submodules are neither."""
-    if item is None:
-        return None, None
-    return (item.id if item.mode == FOLDER else None), (
-        item.id if item.mode >> 12 == FILE >> 12 else None
-    )
+def _as_tree(item: Item | None) -> str | None:
+    return item.id if item and item.mode == FOLDER else None
+
+
+def _as_blob(item: Item | None) -> str | None:
+    return item.id if item and item.is_file else None
+
+
+changed_files = diff_trees  # RENAMED
+with_files = edit_tree  # RENAMED

@@ -4,53 +4,37 @@ import contextlib
 import json
 import os
 import sqlite3
-import sys
-import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
-from syncd.base.canonical import digest
-from syncd.base.client.daemon import make_private_folder
 from syncd.base.version import __version__
+from syncd.storage.index import errors
+from syncd.storage.index.placement import Placement
 
 SCHEMA_VERSION = 1
 AMONG = "IN (SELECT value FROM json_each(?))"  # Its parameter is a list, as JSON.
+
 _BUSY_SECONDS = 120
-_EMPTIED_SECONDS = 3
-_BULK_KIB = 32_000
-_NESTED = (dict, list, tuple)
+_EXCLUSIVE_SECONDS = 3
+_BULK_CACHE_KIB = 32_000
+_NESTED_TYPES = (dict, list, tuple)
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-_LONGEST_FOLDER = 440  # SQLite opens no path of more than 512 bytes.
-# Where an index is kept. Each is tried when the one before cannot be written.
-_HOME, _TEMPORARY, _MEMORY = range(3)
-_AWAY_SECONDS = 60
-_PARTS = ("", "-wal", "-shm", "-journal")
-_UNWRITABLE = (
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_CANTOPEN,
-    sqlite3.SQLITE_READONLY,
-)
-_NONSENSE = (
-    "no such table",
-    "Could not decode to UTF-8",
-    "malformed JSON",
-    "unsupported file format",
-)
 
 
 class Table(NamedTuple):
-    columns: str  # `name` for text, or `name:TYPE`; the first is the primary key
+    """A table's columns and indexes. Each is a list of words, with spaces between them."""
+
+    columns: str  # `name` for text, or `name:TYPE`. The first is the primary key.
     indexes: Sequence[str] = ()
 
     @property
     def types(self) -> dict[str, str]:
-        return {
-            name: kind or "TEXT"
-            for name, _, kind in (column.partition(":") for column in self.columns.split())
-        }
+        types = {}
+        for column in self.columns.split():
+            name, _, column_type = column.partition(":")
+            types[name] = column_type or "TEXT"
+        return types
 
 
 class Schema(NamedTuple):
@@ -59,56 +43,40 @@ class Schema(NamedTuple):
     statements: Sequence[str] = ()
 
 
-class Moved(sqlite3.OperationalError):
-    """A write failed, and the index will open in another place. The work can be tried again."""
-
-
-class _Unfit(sqlite3.DatabaseError):
-    """Damage that SQLite does not count as such."""
-
-
 class Database:
+    """A connection to one index, which is created where it is missing."""
+
     def __init__(self, folder: str, name: str, schema: Schema) -> None:
-        self._home = os.path.join(_short(folder), f"{name}-{SCHEMA_VERSION}-{__version__}.db")
-        self._place, self._used_at = _HOME, 0.0
+        self._placement = Placement(folder, f"{name}-{SCHEMA_VERSION}-{__version__}.db")
         self._schema = schema
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
 
     @property
     def is_in_memory(self) -> bool:
-        return self._place == _MEMORY
+        return self._placement.is_in_memory
 
     @property
     def file(self) -> str:
-        if self.is_in_memory:
-            raise sqlite3.OperationalError(
-                "neither the git directory nor the temporary folder has room for it"
-            )
-        folder, name = os.path.split(self._home)
-        return self._home if self._place == _HOME else os.path.join(_stand_in(folder), name)
+        return self._placement.file
 
     def open(self) -> None:
-        """Call before each operation: an open connection would go on reading a file that has been deleted."""
-        if self._place != _HOME:
-            # It goes back after a pause, and so not in the midst of an operation.
-            if time.monotonic() - self._used_at > _AWAY_SECONDS:
-                self.close()
-                self._place = _HOME
-            self._used_at = time.monotonic()
-        if self._connection is not None and (self.is_in_memory or self._inode == _inode(self.file)):
-            return
-        while True:
+        """Connect, or check the connection. Call it before each operation.
+
+        An open connection would go on reading a file that has been deleted.
+        """
+        if self._placement.return_home_if_idle():
+            self.close()
+        self._placement.note_use()
+        while not self._is_connected():
             self.close()
             try:
                 self._connect()
                 return
             except BaseException as error:
                 self.close()
-                if (
-                    not (isinstance(error, OSError) or _is_unwritable(error))
-                    or not self._make_way()
-                ):
+                lacks_room = isinstance(error, OSError) or errors.is_unwritable(error)
+                if not (lacks_room and self._placement.make_room()):
                     raise
 
     def close(self) -> None:
@@ -119,11 +87,9 @@ class Database:
     def discard(self) -> None:
         self.close()
         try:
-            for suffix in () if self.is_in_memory else _PARTS:
-                with contextlib.suppress(FileNotFoundError):
-                    os.unlink(self.file + suffix)
+            self._placement.delete_files()
         except OSError:
-            self._make_way()
+            self._placement.make_room()
 
     def run(self, sql: str, *parameters: object) -> sqlite3.Cursor:
         assert self._connection is not None
@@ -133,203 +99,166 @@ class Database:
         return self.run(sql, *parameters).fetchall()
 
     def value(self, sql: str, *parameters: object) -> Any:
+        """Return the first column of the first row, or None if there is no row."""
         rows = self.rows(sql, *parameters)
         return rows[0][0] if rows else None
 
     def bodies(self, clause: str, *parameters: object) -> list[dict[str, Any]]:
-        """Whole records. `clause` is what follows FROM, and joins the table `records`."""
-        return [json.loads(row[0]) for row in self.rows(f"SELECT body FROM {clause}", *parameters)]
+        """Return whole records. `clause` is what follows FROM, and joins the table `records`."""
+        rows = self.rows(f"SELECT body FROM {clause}", *parameters)
+        return [json.loads(row[0]) for row in rows]
 
     def body(self, clause: str, *parameters: object) -> dict[str, Any] | None:
-        return next(iter(self.bodies(clause, *parameters)), None)
+        bodies = self.bodies(clause, *parameters)
+        return bodies[0] if bodies else None
 
     def insert(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
-        """A missing column is NULL, and a list or a map is stored as JSON."""
+        """Insert or replace rows. A missing column is NULL, and a list or a map is JSON."""
         columns = self._schema.tables[table].types
         cells = [
-            [_encode(one) if isinstance(one, _NESTED) else one for one in map(row.get, columns)]
+            [
+                _encode(value) if isinstance(value, _NESTED_TYPES) else value
+                for value in map(row.get, columns)
+            ]
             for row in rows
         ]
         self.insert_cells(table, cells)
 
     def insert_cells(self, table: str, rows: Sequence[Sequence[object]]) -> None:
-        """Each row has a plain value for each column, in order."""
+        """Insert or replace rows that have a plain value for each column, in order."""
         assert self._connection is not None
-        if rows:
-            sql = f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(rows[0]))})"
-            try:
-                self._connection.executemany(sql, rows)
-            except OverflowError:  # Another clone's record may hold any integer.
-                self._connection.executemany(sql, (list(map(_fitted, row)) for row in rows))
+        if not rows:
+            return
+        placeholders = ", ".join("?" * len(rows[0]))
+        sql = f"INSERT OR REPLACE INTO {table} VALUES ({placeholders})"
+        try:
+            self._connection.executemany(sql, rows)
+        except OverflowError:  # Another clone's record may hold any integer.
+            self._connection.executemany(sql, map(_encode_huge_integers, rows))
 
     @contextlib.contextmanager
     def in_bulk(self) -> Iterator[None]:
-        """With room in memory for the indexes that are being built."""
-        usual = self.value("PRAGMA cache_size")
-        self.run(f"PRAGMA cache_size = -{_BULK_KIB}")
+        """Make room in memory for SQLite's own indexes, while many rows are inserted."""
+        usual_size = self.value("PRAGMA cache_size")
+        self.run(f"PRAGMA cache_size = -{_BULK_CACHE_KIB}")
         try:
             yield
         finally:
-            self.run(f"PRAGMA cache_size = {usual}")
+            self.run(f"PRAGMA cache_size = {usual_size}")
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
+        """Run a transaction under the write lock. Raises Moved if it may work in another place."""
         assert self._connection is not None
         try:
             self.run("BEGIN IMMEDIATE")
             with self._connection:
                 yield
         except sqlite3.OperationalError as error:
-            if _is_unwritable(error) and self._make_way():
-                raise Moved(str(error)) from error
+            if errors.is_unwritable(error):
+                self.close()
+                if self._placement.make_room():
+                    raise errors.Moved(str(error)) from error
             raise
         finally:
-            self._used_at = time.monotonic()
+            self._placement.note_use()
+
+    def _is_connected(self) -> bool:
+        if self._connection is None:
+            return False
+        return self.is_in_memory or self._inode == _read_inode(self.file)
 
     def _connect(self) -> None:
-        file = ":memory:" if self.is_in_memory else self.file
-        if not self.is_in_memory:
-            os.makedirs(folder := os.path.dirname(file), exist_ok=True)
-            if not os.access(folder, os.W_OK):
-                raise PermissionError(folder)
-        self._connection = sqlite3.connect(
-            file, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
-        )
-        self._connection.row_factory = sqlite3.Row
-        self._inode = _inode(file)
         if self.is_in_memory:
+            self._connection = _connect_to(":memory:")
             self.run("PRAGMA temp_store = MEMORY")
-        if not (found := self.value("PRAGMA user_version")):
+        else:
+            self._placement.create_folder()
+            self._connection = _connect_to(self.file)
+            self._inode = _read_inode(self.file)
+
+        fingerprint = self.value("PRAGMA user_version")
+        if not fingerprint:
             self._create()
-        elif found != self._fingerprint():
-            raise _Unfit("it has the tables of another build")
+        elif fingerprint != _fingerprint(self._schema):
+            raise errors.Unusable("it has the tables of another build")
         self.run("PRAGMA synchronous = NORMAL")
-        self.run(
-            "PRAGMA journal_size_limit = 8000000"
-        )  # A rebuild would leave a log as large as the index.
-
-    def _make_way(self) -> bool:
-        """Clears what lies in the file's place, or else takes the next place. False if there is none."""
-        self.close()
-        if self.is_in_memory:
-            return False
-        with contextlib.suppress(OSError):
-            if _clear_obstacles(self.file):
-                return True
-        self._place, self._used_at = self._place + 1, time.monotonic()
-        return True
-
-    def _fingerprint(self) -> int:
-        """Two builds between releases have one version, and may differ in their tables."""
-        return zlib.crc32(repr(self._schema).encode()) >> 1 or 1
-
-    def _begin_log(self) -> None:
-        """This needs the file to itself. Whoever had it open before it was emptied would never let go."""
-        self.run(f"PRAGMA busy_timeout = {_EMPTIED_SECONDS * 1000}")
-        try:
-            self.run(
-                "PRAGMA page_size = 16384"
-            )  # Two records would leave a quarter of the usual page empty.
-            self.run("PRAGMA journal_mode = WAL")
-        except sqlite3.OperationalError as error:
-            if _code(error) == sqlite3.SQLITE_BUSY:
-                raise _Unfit("it was emptied while another process had it open") from error
-            raise
-        self.run(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+        # A rebuild would leave a log as large as the index.
+        self.run("PRAGMA journal_size_limit = 8000000")
 
     def _create(self) -> None:
         import sqlite_utils
         from filelock import FileLock
 
-        with (
-            contextlib.nullcontext()
-            if self.is_in_memory
-            else FileLock(self.file + ".lock", timeout=_BUSY_SECONDS)
-        ):
+        with contextlib.ExitStack() as locks:
+            if not self.is_in_memory:
+                locks.enter_context(FileLock(self.file + ".lock", timeout=_BUSY_SECONDS))
             if self.value("PRAGMA user_version"):
-                return
-            self._begin_log()
+                return  # Another process got there first.
+            self._start_write_ahead_log()
             self.run("PRAGMA synchronous = NORMAL")
             builder = sqlite_utils.Database(self._connection, execute_plugins=False)
             for name, table in self._schema.tables.items():
-                made = builder.create_table(
-                    name, dict(table.types), pk=next(iter(table.types)), if_not_exists=True
+                primary_key = next(iter(table.types))
+                created = builder.create_table(
+                    name, dict(table.types), pk=primary_key, if_not_exists=True
                 )
                 for columns in table.indexes:
-                    made.create_index(columns.split(), if_not_exists=True)
+                    created.create_index(columns.split(), if_not_exists=True)
             for name, query in self._schema.views.items():
                 builder.create_view(name, query, ignore=True)
             for statement in self._schema.statements:
                 self.run(statement)
             # Set last, so that a creation that was cut short is taken up again.
-            self.run(f"PRAGMA user_version = {self._fingerprint()}")
+            self.run(f"PRAGMA user_version = {_fingerprint(self._schema)}")
+
+    def _start_write_ahead_log(self) -> None:
+        # This needs the file to itself. A process that had it open before it was emptied would
+        # never let go, so the wait is short.
+        self.run(f"PRAGMA busy_timeout = {_EXCLUSIVE_SECONDS * 1000}")
+        try:
+            # Two records would leave a quarter of the usual page empty.
+            self.run("PRAGMA page_size = 16384")
+            self.run("PRAGMA journal_mode = WAL")
+        except sqlite3.OperationalError as error:
+            if errors.result_code(error) == sqlite3.SQLITE_BUSY:
+                raise errors.Unusable("it was emptied while another process had it open") from error
+            raise
+        self.run(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
 
 
 def as_json(value: object) -> str | None:
+    """Encode any value as JSON, except that None stays NULL."""
     return None if value is None else _encode(value)
 
 
-def is_damage(error: BaseException) -> bool:
-    """SQLite checks the structure of its pages. Garbage within a value shows only when that is decoded."""
-    return (
-        _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-        or isinstance(error, _Unfit | json.JSONDecodeError | UnicodeDecodeError)
-        or (isinstance(error, sqlite3.OperationalError) and str(error).startswith(_NONSENSE))
+def _connect_to(file: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        file, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )
+    connection.row_factory = sqlite3.Row
+    return connection
 
 
-def is_database_error(error: BaseException) -> bool:
-    return isinstance(error, sqlite3.OperationalError) or (
-        isinstance(error, sqlite3.Error) and is_damage(error)
-    )
+def _fingerprint(schema: Schema) -> int:
+    """Hash a schema, as two builds between releases have one version and may differ in tables."""
+    return zlib.crc32(repr(schema).encode()) >> 1 or 1
 
 
-def _is_unwritable(error: BaseException) -> bool:
-    return _code(error) in _UNWRITABLE
+def _encode_huge_integers(row: Sequence[object]) -> list[object]:
+    return [
+        _encode(cell) if isinstance(cell, int) and cell.bit_length() > 63 else cell for cell in row
+    ]
 
 
-def _code(error: BaseException) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
-def _fitted(value: object) -> object:
-    is_too_large = isinstance(value, int) and value.bit_length() > 63
-    return _encode(value) if is_too_large else value
-
-
-def _clear_obstacles(file: str) -> bool:
-    """A file in place of the folder, or a folder in place of a file. False if there was none."""
-    import shutil
-
-    if os.path.isfile(folder := os.path.dirname(file)):
-        os.unlink(folder)
-        return True
-    found = [file + suffix for suffix in (*_PARTS, ".lock") if os.path.isdir(file + suffix)]
-    for one in found:
-        shutil.rmtree(one)
-    return bool(found)
-
-
-def _inode(file: str) -> int | None:
+def _read_inode(file: str) -> int | None:
     try:
         return os.stat(file).st_ino
     except OSError:
         return None
 
 
-def _short(folder: str) -> str:
-    if len(os.fsencode(folder)) > _LONGEST_FOLDER and sys.platform != "win32":
-        folder = os.path.join(make_private_folder(), "index-" + digest(os.fsencode(folder))[:32])
-    return folder
-
-
-@cache
-def _stand_in(folder: str) -> str:
-    """A repository that is read-only or full is still served, from an index that lasts as long as this process."""
-    import atexit
-    import shutil
-    import tempfile
-
-    made = tempfile.mkdtemp(prefix="syncd-index-")
-    atexit.register(shutil.rmtree, made, ignore_errors=True)
-    return made
+import syncd.storage.index.errors as _m  # RENAMED  # noqa
+Moved = _m.Moved  # RENAMED
+is_damage = _m.is_damage  # RENAMED
+is_database_error = _m.is_database_error  # RENAMED

@@ -1,4 +1,4 @@
-"""Keeps what was learnt from each file's content, so that only new content is parsed."""
+"""Keeps a summary of each file's content, so that only new content is parsed."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -12,56 +12,59 @@ _SCHEMA = Schema({"memo": Table("key summary")})
 _SPARE_ROWS = 2_000
 
 
-class StoredMemo:
+class ParseCache:
+    """Summaries by the key of their content, in memory and in a database that worktrees share."""
+
     def __init__(self, location: Location) -> None:
         self.database = Database(location.of_clone("index"), "memo", _SCHEMA)
-        self._known: dict[str, Summary] = {}
-        self._stored: dict[str, str] | None = None
-        self._was_loaded = False
+        self._in_memory: dict[str, Summary] = {}
+        self._has_compiled_all = False
+        # These three last for one compilation.
+        self._preloaded: dict[str, str] | None = None
         self._used: dict[str, Summary] = {}
-        self._new: list[dict[str, str]] = []
+        self._unsaved: list[dict[str, str]] = []
 
     def recall(self, key: str, work: Callable[[], Summary]) -> Summary:
-        summary = self._known.get(key)
+        """Return the summary under `key`, and call `work` only if there is none."""
+        summary = self._in_memory.get(key) or self._load(key)
         if summary is None:
-            summary = self._known[key] = self._load(key) or self._learn(key, work())
+            summary = work()
+            self._unsaved.append({"key": key, "summary": json.dumps(summary)})
+        self._in_memory[key] = summary
         self._used[key] = summary
         return summary
 
     @contextmanager
-    def in_use(self, is_whole: bool = True) -> Iterator["StoredMemo"]:
-        """One compilation. If that is of a whole library, only what it used stays in memory."""
+    def in_use(self, *, is_whole: bool = True) -> Iterator["ParseCache"]:
+        """Serve one compilation. After one of all definitions, only what it used stays in memory."""
         self.database.open()
-        self._stored = (
-            None
-            if self._was_loaded or not is_whole
-            else dict(self.database.rows("SELECT key, summary FROM memo"))
-        )
-        self._used, self._new = {}, []
+        self._preloaded = None
+        if is_whole and not self._has_compiled_all:
+            self._preloaded = dict(self.database.rows("SELECT key, summary FROM memo"))
+        self._used = {}
+        self._unsaved = []
         yield self
         if is_whole:
-            self._known, self._stored, self._was_loaded = self._used, None, True
-        if self._new:
-            self._save(is_whole)
+            self._in_memory = self._used
+            self._preloaded = None
+            self._has_compiled_all = True
+        if self._unsaved:
+            with self.database.writing():
+                if is_whole:
+                    self._prune_if_large()
+                self.database.insert("memo", self._unsaved)
 
     def _load(self, key: str) -> Summary | None:
-        if self._stored is None:
+        if self._preloaded is None:
             text = self.database.value("SELECT summary FROM memo WHERE key = ?", key)
         else:
-            text = self._stored.get(key)
+            text = self._preloaded.get(key)
         return Summary.from_json(json.loads(text)) if text else None
 
-    def _learn(self, key: str, summary: Summary) -> Summary:
-        self._new.append({"key": key, "summary": json.dumps(summary)})
-        return summary
+    def _prune_if_large(self) -> None:
+        if self.database.value("SELECT count(*) FROM memo") > 2 * len(self._used) + _SPARE_ROWS:
+            used_keys = json.dumps(list(self._used))
+            self.database.run(f"DELETE FROM memo WHERE key NOT {AMONG}", used_keys)
 
-    def _save(self, is_whole: bool) -> None:
-        with self.database.writing():
-            if (
-                is_whole
-                and self.database.value("SELECT count(*) FROM memo")
-                > 2 * len(self._used) + _SPARE_ROWS
-            ):
-                keep = json.dumps(list(self._used))
-                self.database.run(f"DELETE FROM memo WHERE key NOT {AMONG}", keep)
-            self.database.insert("memo", self._new)
+
+StoredMemo = ParseCache  # RENAMED

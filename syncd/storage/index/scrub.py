@@ -1,4 +1,4 @@
-"""Clears redacted text out of what lies beside the index's tables: its write-ahead log, and copies."""
+"""Clears redacted text out of what lies beside the index: its write-ahead log, and copies."""
 
 import contextlib
 import os
@@ -6,34 +6,48 @@ import os
 from syncd.storage.index.database import Database
 
 # A file and not a row, as it must outlive a crash, and a reader that pins the log for a while.
-_MARK = ".unswept"
+_MARK_SUFFIX = ".unswept"
 
 
-def note_unswept(database: Database) -> None:
+def request_scrub(database: Database) -> None:
     if not database.is_in_memory:
-        with open(database.file + _MARK, "wb"):
+        with open(database.file + _MARK_SUFFIX, "wb"):
             pass
 
 
-def sweep(database: Database, seconds: float = 0.2) -> bool:
-    """Outside any transaction. False if another process is still reading the old pages."""
-    if database.is_in_memory or not os.path.exists(database.file + _MARK):
+def scrub_if_requested(database: Database, seconds: float = 0.2) -> bool:
+    """Scrub, outside any transaction. False if another process is still reading the old pages."""
+    if database.is_in_memory or not os.path.exists(database.file + _MARK_SUFFIX):
         return True
+    _delete_copies(database.file)
+    if not _truncate_log(database, seconds):
+        return False
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(database.file + _MARK_SUFFIX)
+    return True
+
+
+def _delete_copies(index_file: str) -> None:
+    """Delete the copies of transcripts, and the indexes of other releases."""
     import shutil
 
-    folder, own = os.path.split(database.file)
+    folder, own_name = os.path.split(index_file)
     shutil.rmtree(os.path.join(folder, "transcripts"), ignore_errors=True)
     for name in os.listdir(folder):
-        if name.startswith("records-") and not name.startswith(own):  # another release's index
+        if name.startswith("records-") and not name.startswith(own_name):
             with contextlib.suppress(OSError):
                 os.unlink(os.path.join(folder, name))
-    patience = database.value("PRAGMA busy_timeout")
+
+
+def _truncate_log(database: Database, seconds: float) -> bool:
+    usual_timeout = database.value("PRAGMA busy_timeout")
     database.run(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
     try:
-        if database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-            return False
+        was_blocked = database.value("PRAGMA wal_checkpoint(TRUNCATE)")
     finally:
-        database.run(f"PRAGMA busy_timeout = {patience}")
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(database.file + _MARK)
-    return True
+        database.run(f"PRAGMA busy_timeout = {usual_timeout}")
+    return not was_blocked
+
+
+note_unswept = request_scrub  # RENAMED
+sweep = scrub_if_requested  # RENAMED

@@ -1,59 +1,41 @@
-"""Reads the files on a records ref. Any clone may have written them, so nothing about them is assumed."""
+"""Reads the files on the records ref. Any clone may have written them, so nothing is assumed."""
 
 from typing import Any
 
 import msgspec
 
 from syncd.base.canonical import digest
-from syncd.core.formats import schema as schemas
+from syncd.core.formats.schema import is_valid, schema_errors
 from syncd.storage.records.layout import FORMAT, REMOVABLE, TOMBSTONES, blob_file
 
 LOGBOOK_TYPES = ("iteration", "attempt", "feedback")
 CHAIN_TYPES = ("chain", "contract", "evaluation")
-_DEEPEST = 200
+_TYPES_WITH_OWN_SCHEMA = (*LOGBOOK_TYPES, *CHAIN_TYPES)
+_MAX_DEPTH = 200
 
 
 class NotUnderstood(Exception):
-    """The file is kept, and skipped."""
+    """A file that this release cannot read. It is kept, and skipped. The message says why."""
 
 
 def read_record(content: bytes) -> dict[str, Any]:
-    return _as_record(_read_json(content))
+    record = _read_json(content)
+    _require_record(record)
+    return record
 
 
 def read_tombstone(file: str, content: bytes) -> dict[str, Any]:
     tombstone = _read_json(content)
     require_shape("logbook#tombstone", tombstone)
-    target = tombstone["file"]
-    if file != TOMBSTONES + target or not target.startswith(REMOVABLE):
+    removed_file = tombstone["file"]
+    if file != TOMBSTONES + removed_file or not removed_file.startswith(REMOVABLE):
         raise NotUnderstood("it does not lie at the path of a record, a snapshot or a transcript")
-    if (kept := tombstone["stand_in"]) is not None and not target.endswith(
-        f"/{_as_record(kept)['id']}.json"
-    ):
-        raise NotUnderstood("it stands in for another record than it removes")
+    stand_in = tombstone["stand_in"]
+    if stand_in is not None:
+        _require_record(stand_in)
+        if not removed_file.endswith(f"/{stand_in['id']}.json"):
+            raise NotUnderstood("it stands in for another record than it removes")
     return tombstone
-
-
-def _as_record(record: dict[str, Any]) -> dict[str, Any]:
-    require_shape(
-        f"logbook#{record['type']}"
-        if record.get("type") in (*LOGBOOK_TYPES, *CHAIN_TYPES)
-        else "record",
-        record,
-    )
-    return record
-
-
-def body_of(record: dict[str, Any]) -> str:
-    return msgspec.json.encode(record).decode()
-
-
-def require_shape(schema: str, value: dict[str, Any]) -> None:
-    if not schemas.is_valid(schema, value):
-        for error in schemas.schema_errors(schema, value):
-            if list(error.absolute_path) == ["type"]:
-                raise NotUnderstood(f"its type, {value['type']!r:.60}, is unknown to this release")
-            raise NotUnderstood(f"it is malformed at {error.json_path}")
 
 
 def read_snapshot(file: str, content: bytes) -> dict[str, Any]:
@@ -62,28 +44,36 @@ def read_snapshot(file: str, content: bytes) -> dict[str, Any]:
     return _read_json(content)
 
 
-def _is_too_deep(value: object) -> bool:
-    """Counted, since what overflows the stack would depend on the caller, and clones would then disagree."""
-    level = [value]
-    for _ in range(_DEEPEST):
-        inner = (
-            one.values() if isinstance(one, dict) else one
-            for one in level
-            if isinstance(one, dict | list)
-        )
-        if not (level := [one for values in inner for one in values]):
-            return False
-    return True
+def encode_body(record: dict[str, Any]) -> str:
+    """Encode a record compactly, as the index keeps it."""
+    return msgspec.json.encode(record).decode()
+
+
+def require_shape(schema: str, value: dict[str, Any]) -> None:
+    if is_valid(schema, value):
+        return
+    for error in schema_errors(schema, value):
+        if list(error.absolute_path) == ["type"]:
+            raise NotUnderstood(f"its type, {value['type']!r:.60}, is unknown to this release")
+        raise NotUnderstood(f"it is malformed at {error.json_path}")
+
+
+def _require_record(record: dict[str, Any]) -> None:
+    if record.get("type") in _TYPES_WITH_OWN_SCHEMA:
+        require_shape(f"logbook#{record['type']}", record)
+    else:
+        require_shape("record", record)
 
 
 def _read_json(content: bytes) -> dict[str, Any]:
     try:
-        # Unlike `json`, it refuses NaN and half a surrogate pair, which SQLite cannot hold.
+        # Unlike `json`, this refuses NaN and half a surrogate pair, which SQLite cannot hold.
         value = msgspec.json.decode(content)
-        if content.count(b"{") + content.count(b"[") > _DEEPEST and _is_too_deep(value):
-            raise RecursionError
     except (msgspec.MsgspecError, ValueError, RecursionError):
         raise NotUnderstood("it is not valid JSON") from None
+    may_be_too_deep = content.count(b"{") + content.count(b"[") > _MAX_DEPTH
+    if may_be_too_deep and _is_too_deep(value):
+        raise NotUnderstood("it is not valid JSON")
     if not isinstance(value, dict):
         raise NotUnderstood("it is not a JSON object")
     if value.get("format") != FORMAT:
@@ -91,3 +81,22 @@ def _read_json(content: bytes) -> dict[str, Any]:
             f"it is in format {value.get('format')!r:.20}, and this release reads format {FORMAT}"
         )
     return value
+
+
+def _is_too_deep(value: object) -> bool:
+    """Count the levels. What overflows the stack depends on the caller, so clones would differ."""
+    level = [value]
+    for _ in range(_MAX_DEPTH):
+        next_level: list[object] = []
+        for member in level:
+            if isinstance(member, dict):
+                next_level += member.values()
+            elif isinstance(member, list):
+                next_level += member
+        if not next_level:
+            return False
+        level = next_level
+    return True
+
+
+body_of = encode_body  # RENAMED

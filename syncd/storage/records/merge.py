@@ -1,63 +1,66 @@
-"""Merges two histories of records: the union of their files, less what tombstones name. It cannot conflict."""
+"""Merges two histories of records.
+
+The result is the union of their files, less what tombstones name, so it cannot conflict.
+"""
 
 import re
 
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.storage.git import program
-from syncd.storage.git.store import FOLDER, Store
-from syncd.storage.git.trees import union
+from syncd.storage.git.objects import FOLDER
+from syncd.storage.git.store import Store
+from syncd.storage.git.trees import unite_trees
 from syncd.storage.records.layout import BLOBS, RECORDS, TOMBSTONES, RecordRef
-from syncd.storage.records.tombstones import Tombstones, known_tombstones
+from syncd.storage.records.tombstones import Tombstones, load_tombstones
 
-_SHARD = re.compile(r"[0-9]{4}-[0-9]{2}$|[0-9a-f]{2}$")
+_SHARD = re.compile(r"[0-9]{4}-[0-9]{2}$|[0-9a-f]{2}$")  # A month, or the start of a hash.
 
 
-def merged(
+def merge_commits(
     store: Store,
-    shelf: RecordRef,
+    target: RecordRef,
     remote: str,
     ours: str | None,
     theirs: str | None,
     author: tuple[str, str],
 ) -> str | None:
-    """A commit that descends from both and holds that set of files. It is one of the two where that will do."""
-    tips = list(dict.fromkeys(filter(None, (ours, theirs))))
-    trees = [store.tree_of(tip) for tip in tips if not is_foreign(store, shelf, tip)]
+    """Return a merge of both commits, which is one of the two where that will do."""
+    tips = list(dict.fromkeys(tip for tip in (ours, theirs) if tip))
+    trees = [store.find_tree(tip) for tip in tips if not is_foreign(store, target, tip)]
     if not trees:
         return ours
-    tree = union(store, trees[0], trees[-1])
-    # Tombstones lie with the records, which reach every clone, whatever shelf they name.
-    tree = (
-        Tombstones(store, tree) if shelf == RECORDS else known_tombstones(store, remote)
-    ).applied_to(tree)
-    # The tree is compared too, since a later commit may have deleted a file.
-    for later, earlier in zip(tips, reversed(tips), strict=True):
-        if store.tree_of(later) == tree and (
-            later == earlier or _is_ancestor(store, earlier, later)
-        ):
-            return later
-    return store.write_commit(
-        tree, tips, "Merge records\n" if tips[1:] else "Remove what was redacted\n", author
-    )
+    tree = unite_trees(store, trees[0], trees[-1])
+    # Even a transcript's tombstone lies with the records, as those reach every clone.
+    tombstones = Tombstones(store, tree) if target == RECORDS else load_tombstones(store, remote)
+    tree = tombstones.remove_from(tree)
+
+    for tip in tips:
+        # Descent is not enough, since a later commit may have deleted a file.
+        if store.find_tree(tip) == tree and all(_contains(store, tip, other) for other in tips):
+            return tip
+    message = "Merge records\n" if len(tips) == 2 else "Remove what was redacted\n"
+    return store.write_commit(tree, tips, message, author)
 
 
-def is_foreign(store: Store, shelf: RecordRef, commit: str) -> bool:
-    """Whether it is some other branch under this name. Its files, once in the union, could never leave it."""
-    top = store.items(store.tree_of(commit))
-    known = [top[name] for name in top if f"{name}/" in (shelf.folder, BLOBS, TOMBSTONES)]
-    if CONFIG_FILE in top:
-        # Code may have a folder of such a name, but hardly one that is sharded as ours are.
-        return not any(
-            _SHARD.match(name)
-            for one in known
-            if one.mode == FOLDER
-            for name in store.items(one.id)
-        )
-    return bool(top) and not known
+def is_foreign(store: Store, target: RecordRef, commit: str) -> bool:
+    """Return whether a commit is of some other branch, pushed under the name of `target`.
+
+    Its files, once in the union, could never leave it.
+    """
+    top = store.items(store.find_tree(commit))
+    ours = [item for name, item in top.items() if f"{name}/" in (target.folder, BLOBS, TOMBSTONES)]
+    if CONFIG_FILE not in top:
+        return bool(top) and not ours
+    # Code may have a folder of such a name, but hardly one that is sharded as ours are.
+    folders = [item.id for item in ours if item.mode == FOLDER]
+    return not any(_SHARD.match(name) for folder in folders for name in store.items(folder))
 
 
-def _is_ancestor(store: Store, earlier: str, later: str) -> bool:
-    return (
-        program.attempt(store.location, "merge-base", "--is-ancestor", earlier, later).returncode
-        == 0
-    )
+def _contains(store: Store, commit: str, ancestor: str) -> bool:
+    if commit == ancestor:
+        return True
+    result = program.attempt(store.location, "merge-base", "--is-ancestor", ancestor, commit)
+    return result.returncode == 0
+
+
+merged = merge_commits  # RENAMED

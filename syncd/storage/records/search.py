@@ -1,4 +1,7 @@
-"""Finds files on both shelves, by id or by what they say. It reads git, since the index lacks what it skipped."""
+"""Finds records, snapshots and transcripts, by id or by what they say.
+
+It reads git, since the index lacks the files that it skipped.
+"""
 
 import json
 import re
@@ -6,103 +9,125 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from syncd.storage.git.store import Store
-from syncd.storage.git.trees import changed_files
-from syncd.storage.records.layout import BLOBS, REMOVABLE, SHELVES, TOMBSTONES, TRANSCRIPTS
+from syncd.storage.git.trees import diff_commits
+from syncd.storage.records.layout import (
+    BLOBS,
+    RECORD_REFS,
+    REMOVABLE,
+    TOMBSTONES,
+    TRANSCRIPTS,
+    RecordRef,
+)
 
 SHORTEST_ID = 6
 
 # The keys under which people, agents and models write what they like.
-_FREE_TEXT = {
-    *(
-        "state",
-        "set",
-        "report",
-        "final_state",
-        "handed_in",
-        "note",
-        "reason",
-        "comment",
-        "feedback",
-        "evidence",
-    ),
-    *(
-        "quote",
-        "error",
-        "rework_instructions",
-        "output",
-        "stderr",
-        "prompt",
-        "expected_output",
-        "instructions",
-    ),
+_FREE_TEXT_KEYS = {
+    "comment",
+    "error",
+    "evidence",
+    "expected_output",
+    "feedback",
+    "final_state",
+    "handed_in",
+    "instructions",
+    "note",
+    "output",
+    "prompt",
+    "quote",
+    "reason",
+    "report",
+    "rework_instructions",
+    "set",
+    "state",
+    "stderr",
 }
-_TOKEN = re.compile(r"[\w+/-]{8,}")
+_LONG_WORD = re.compile(r"[\w+/-]{8,}")
 _SHORTEST_PHRASE = 6
 _MOST_PHRASES = 200
 
 
-class Shelved:
-    """What the clone has, of its own or fetched."""
+class StoredFiles:
+    """The files that the clone has, of its own or fetched, as blob ids by path.
+
+    `files` are those that can still be redacted.
+    """
 
     def __init__(self, store: Store, remote: str) -> None:
         self._store = store
-        listed: dict[str, str] = {}
-        for shelf in SHELVES:
-            base = None
-            for tip in filter(None, (store.ref(shelf.ref), store.ref(shelf.tracking_ref(remote)))):
-                for file, _, blob in changed_files(store, base, store.tree_of(tip)):
-                    if blob and file.startswith(TRANSCRIPTS.folder) == (shelf is TRANSCRIPTS):
-                        listed[file] = min(blob, listed.get(file, blob))
-                base = store.tree_of(tip)
+        blobs: dict[str, str] = {}
+        for target in RECORD_REFS:
+            for file, blob in _list_files(store, target, remote):
+                blobs[file] = min(blob, blobs.get(file, blob))  # As a merge would choose.
         self.tombstones = {
-            file: blob for file, blob in listed.items() if file.startswith(TOMBSTONES)
+            file: blob for file, blob in blobs.items() if file.startswith(TOMBSTONES)
         }
         self.files = {
             file: blob
-            for file, blob in sorted(listed.items())
-            if file.startswith(REMOVABLE) and TOMBSTONES + file not in listed
+            for file, blob in sorted(blobs.items())
+            if file.startswith(REMOVABLE) and TOMBSTONES + file not in blobs
         }
 
-    def content(self, file: str) -> bytes:
+    def read(self, file: str) -> bytes:
         return self._store.read(self.files.get(file) or self.tombstones[file])
 
-    def holding(self, phrases: Iterable[str], among: Iterable[str]) -> list[str]:
-        needles = {spelling for phrase in phrases for spelling in spellings(phrase)}
-        contents = ((file, self.content(file)) for file in among if needles)
+    def read_json(self, file: str) -> dict[str, Any]:
+        return parse_object(self.read(file))
+
+    def search(self, phrases: Iterable[str], among: Iterable[str]) -> list[str]:
+        """Return the files that hold any of the phrases."""
+        needles = {spelling for phrase in phrases for spelling in list_spellings(phrase)}
+        if not needles:
+            return []
+        contents = ((file, self.read(file)) for file in among)
         return [file for file, content in contents if any(needle in content for needle in needles)]
 
 
-def id_of(file: str) -> str:
+def _list_files(store: Store, target: RecordRef, remote: str) -> Iterator[tuple[str, str]]:
+    """Yield the files of the clone's own ref, and then those that differ in the fetched one."""
+    previous_tip = None
+    for tip in (store.ref(target.ref), store.ref(target.tracking_ref(remote))):
+        if tip is None:
+            continue
+        for file, _, blob in diff_commits(store, previous_tip, tip):
+            is_on_right_ref = file.startswith(TRANSCRIPTS.folder) == (target is TRANSCRIPTS)
+            if blob and is_on_right_ref:
+                yield file, blob
+        previous_tip = tip
+
+
+def extract_id(file: str) -> str:
     stem = file.rpartition("/")[2].removesuffix(".json")
     return stem.rpartition("-")[2] if file.startswith(TRANSCRIPTS.folder) else stem
 
 
-def named(typed: str, files: Collection[str]) -> list[str]:
-    if typed in files:
-        return [typed]
-    return (
-        [file for file in files if typed in file and _is_short_for(typed, file)]
-        if len(typed) >= SHORTEST_ID
-        else []
-    )
+def match_files(name: str, files: Collection[str]) -> list[str]:
+    """Return the files that a path, an id or a short id may mean."""
+    if name in files:
+        return [name]
+    if len(name) < SHORTEST_ID:
+        return []
+    return [file for file in files if name in file and _is_short_for(name, file)]
 
 
-def _is_short_for(typed: str, file: str) -> bool:
-    """A record's id starts with its time, so it is shortened to its end; a hash is shortened to its start."""
-    is_a_hash = file.startswith((BLOBS, TRANSCRIPTS.folder))
-    return id_of(file).startswith(typed) if is_a_hash else id_of(file).endswith(typed)
+def _is_short_for(short_id: str, file: str) -> bool:
+    if file.startswith((BLOBS, TRANSCRIPTS.folder)):
+        return extract_id(file).startswith(short_id)  # It is a hash.
+    # A record's id starts with its time, so it is shortened to its end.
+    return extract_id(file).endswith(short_id)
 
 
-def spellings(text: str) -> set[bytes]:
-    """As it stands, as JSON has it, and as JSON has a quotation of it."""
-    once = json.dumps(text, ensure_ascii=False)[1:-1]
-    return {
-        one.encode(errors="replace")
-        for one in (text, once, json.dumps(text)[1:-1], json.dumps(once)[1:-1])
-    }
+def list_spellings(text: str) -> set[bytes]:
+    """Return a text as it stands, as JSON has it, and as JSON has a quotation of that."""
+    in_json = json.dumps(text, ensure_ascii=False)[1:-1]
+    in_ascii_json = json.dumps(text)[1:-1]
+    quoted_again = json.dumps(in_json)[1:-1]
+    spellings = (text, in_json, in_ascii_json, quoted_again)
+    return {spelling.encode(errors="replace") for spelling in spellings}
 
 
-def parsed(content: bytes) -> dict[str, Any]:
+def parse_object(content: bytes) -> dict[str, Any]:
+    """Parse a JSON object. Anything else counts as an empty one."""
     try:
         value = json.loads(content)
     except (ValueError, RecursionError):
@@ -110,25 +135,23 @@ def parsed(content: bytes) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def phrases_in(values: Iterable[dict[str, Any]]) -> list[str]:
-    """The lines of their free text, after those of its words that look like keys."""
-    lines = {
-        line.strip() for value in values for text in _free_text(value) for line in text.split("\n")
-    }
-    tokens = {
-        word for line in lines for word in _TOKEN.findall(line) if any(map(str.isdigit, word))
-    }
-    phrases = [*sorted(tokens), *sorted(lines - tokens - {"[masked]"})]
-    return [one for one in phrases if len(one) >= _SHORTEST_PHRASE][:_MOST_PHRASES]
+def extract_phrases(values: Iterable[dict[str, Any]]) -> list[str]:
+    """Return what to look for elsewhere: words of free text that look like keys, then its lines."""
+    texts = [text for value in values for text in _find_free_text(value)]
+    lines = {line.strip() for text in texts for line in text.split("\n")}
+    long_words = {word for line in lines for word in _LONG_WORD.findall(line)}
+    keys = {word for word in long_words if any(map(str.isdigit, word))}
+    phrases = sorted(keys) + sorted(lines - keys - {"[masked]"})
+    return [phrase for phrase in phrases if len(phrase) >= _SHORTEST_PHRASE][:_MOST_PHRASES]
 
 
-def _free_text(value: dict[str, Any]) -> Iterator[str]:
+def _find_free_text(value: dict[str, Any]) -> Iterator[str]:
     waiting: list[tuple[Any, bool]] = [(value, False)]
     while waiting:
         inner, is_free = waiting.pop()
         if isinstance(inner, dict):
-            waiting += [(one, is_free or key in _FREE_TEXT) for key, one in inner.items()]
+            waiting += [(item, is_free or key in _FREE_TEXT_KEYS) for key, item in inner.items()]
         elif isinstance(inner, list):
-            waiting += [(one, is_free) for one in inner]
+            waiting += [(item, is_free) for item in inner]
         elif is_free and isinstance(inner, str | int):
             yield str(inner)

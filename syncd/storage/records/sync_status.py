@@ -3,61 +3,81 @@
 import os
 from fnmatch import fnmatchcase
 
+from syncd.base.hints import Call, Hint
 from syncd.storage.git.store import Store
-from syncd.storage.git.trees import changed_files
+from syncd.storage.git.trees import diff_commits
 from syncd.storage.records.layout import RECORDS
-from syncd.storage.records.tombstones import known_tombstones
+from syncd.storage.records.tombstones import load_tombstones
 
 
 def has_remote(store: Store, remote: str) -> bool:
     return bool(store.setting(f"remote.{remote}.url"))
 
 
-def remote_for_records(store: Store, configured: str | None) -> str:
-    """What a remote is called is each clone's own choice, so the clone's setting comes before the repository's."""
-    if chosen := store.setting("syncd.remote") or ([configured] if configured else []):
-        return chosen[-1]
-    if not has_remote(store, "origin") and len(names := store.remotes()) == 1:
-        return names[0]
-    return "origin"
+def choose_records_remote(store: Store, configured: str | None) -> str:
+    """Return the remote that records are shared with. `configured` is from .syncd.yaml."""
+    # What a remote is called is each clone's own choice, so the clone's setting comes first.
+    own_setting = store.setting("syncd.remote")
+    if own_setting:
+        return own_setting[-1]
+    if configured:
+        return configured
+    if has_remote(store, "origin"):
+        return "origin"
+    remotes = store.remotes()
+    return remotes[0] if len(remotes) == 1 else "origin"
 
 
-def doubt_about_history(store: Store, remote: str) -> str | None:
-    """For a clone with no tracking branch: why it may lack records that exist."""
+def explain_missing_history(store: Store, remote: str) -> Hint | None:
+    """Say why a clone with no tracking branch may lack records that exist, if it may."""
     for other in store.remotes():
-        if store.ref(RECORDS.tracking_ref(other)) and not os.path.exists(_mark(store, other)):
-            return f"{other} has records, and this clone reads {remote}'s; `git config syncd.remote {other}` changes that"
-    if _may_have_missed_it(store, remote):
-        return f"this clone has not fetched the records of {remote}, so it may lack history; run `syncd sync`"
+        if store.ref(RECORDS.tracking_ref(other)) and not _was_synced(store, other):
+            return Hint(
+                f"{other} has records, and this clone reads {remote}'s; "
+                f"`git config syncd.remote {other}` changes that"
+            )
+    if has_remote(store, remote) and not _was_synced(store, remote) and _is_narrow(store, remote):
+        return Hint(
+            f"this clone has not fetched the records of {remote}, so it may lack history; run ",
+            Call("sync"),
+        )
     return None
 
 
-def _may_have_missed_it(store: Store, remote: str) -> bool:
-    if not has_remote(store, remote) or os.path.exists(_mark(store, remote)):
-        return False
-    sources = (
-        refspec.lstrip("+").partition(":")[0] for refspec in store.setting(f"remote.{remote}.fetch")
-    )
-    is_covered = any(fnmatchcase(f"refs/heads/{RECORDS.branch}", source) for source in sources)
-    # CI checkouts keep the usual refspec, and then fetch one commit by its id.
-    return not is_covered or os.path.exists(os.path.join(store.location.common_dir, "shallow"))
-
-
-def note_asked(store: Store, remote: str) -> None:
-    """Remembers that the remote has been asked, since one with no records leaves no tracking branch to show it."""
-    os.makedirs(os.path.dirname(_mark(store, remote)), exist_ok=True)
-    with open(_mark(store, remote), "ab"):
+def note_synced(store: Store, remote: str) -> None:
+    """Remember a sync, since a remote with no records leaves no tracking branch to show it."""
+    mark = _mark_file(store, remote)
+    os.makedirs(os.path.dirname(mark), exist_ok=True)
+    with open(mark, "ab"):
         pass
 
 
 def has_unsent(store: Store, remote: str) -> bool:
-    ours, theirs = store.ref(RECORDS.ref), store.ref(RECORDS.tracking_ref(remote))
+    ours = store.ref(RECORDS.ref)
     if ours is None:
         return False
-    changes = changed_files(store, store.tree_of(theirs) if theirs else None, store.tree_of(ours))
-    tombstones = known_tombstones(store, remote)
-    return any(was is None and not tombstones.name(file) for file, was, _ in changes)
+    changes = diff_commits(store, store.ref(RECORDS.tracking_ref(remote)), ours)
+    tombstones = load_tombstones(store, remote)
+    return any(old is None and not tombstones.covers(file) for file, old, _ in changes)
 
 
-def _mark(store: Store, remote: str) -> str:
+def _is_narrow(store: Store, remote: str) -> bool:
+    """Return whether the clone's own fetches may have left the records out."""
+    # CI checkouts keep the usual refspec, and then fetch one commit by its id.
+    if os.path.exists(os.path.join(store.location.common_dir, "shallow")):
+        return True
+    refspecs = store.setting(f"remote.{remote}.fetch")
+    patterns = [refspec.lstrip("+").partition(":")[0] for refspec in refspecs]
+    return not any(fnmatchcase(f"refs/heads/{RECORDS.branch}", pattern) for pattern in patterns)
+
+
+def _was_synced(store: Store, remote: str) -> bool:
+    return os.path.exists(_mark_file(store, remote))
+
+
+def _mark_file(store: Store, remote: str) -> str:
     return store.location.of_clone("local", "synced", remote.replace("/", "%"))
+
+
+remote_for_records = choose_records_remote  # RENAMED
+doubt_about_history = explain_missing_history  # RENAMED

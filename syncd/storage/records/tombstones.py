@@ -1,59 +1,74 @@
-"""What tombstones keep out. `tombstones/FILE` names FILE by its path alone, so all clones agree without parsing it."""
+"""What tombstones keep out.
+
+`tombstones/FILE` names FILE by its path alone, so all clones agree without parsing it.
+"""
 
 from collections.abc import Mapping
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.storage.git.store import Store
-from syncd.storage.git.trees import folder_in, has_file, without
+from syncd.storage.git.trees import find_folder, has_file, subtract_tree
 from syncd.storage.records.layout import BLOBS, RECORDS, REMOVABLE, TOMBSTONES
+
+_REMOVABLE_NAMES = [folder.rstrip("/") for folder in REMOVABLE]
 
 
 class Tombstones:
-    """Those in some trees of records."""
+    """The tombstones in some trees of records."""
 
     def __init__(self, store: Store, *trees: str) -> None:
         self._store = store
-        self._roots = {root for tree in trees if (root := folder_in(store, tree, TOMBSTONES))}
+        roots = (find_folder(store, tree, TOMBSTONES) for tree in trees)
+        self._roots = {root for root in roots if root}
 
-    def name(self, file: str) -> bool:
-        return file.startswith(REMOVABLE) and any(
-            has_file(self._store, root, file) for root in self._roots
-        )
+    def covers(self, file: str) -> bool:
+        """Return whether a tombstone names this file."""
+        if not file.startswith(REMOVABLE):
+            return False
+        return any(has_file(self._store, root, file) for root in self._roots)
 
-    def reach(self, folder: str) -> bool:
-        return any(folder_in(self._store, root, folder) for root in self._roots)
+    def reaches(self, folder: str) -> bool:
+        """Return whether a tombstone names anything in this folder."""
+        return any(find_folder(self._store, root, folder) for root in self._roots)
 
-    def applied_to(self, tree: str) -> str:
+    def remove_from(self, tree: str) -> str:
+        """Write `tree` without the files that the tombstones name."""
         for root in self._roots:
-            tree = without(self._store, tree, root, [folder.rstrip("/") for folder in REMOVABLE])
+            tree = subtract_tree(self._store, tree, root, _REMOVABLE_NAMES)
         return tree
 
+    name = covers  # SHIM: use covers
+    reach = reaches  # SHIM: use reaches
 
-def known_tombstones(store: Store, remote: str) -> Tombstones:
-    """The clone's own, and those that it has only fetched."""
+
+def load_tombstones(store: Store, remote: str) -> Tombstones:
+    """Return the clone's own tombstones, and those that it has only fetched."""
     tips = (store.ref(RECORDS.ref), store.ref(RECORDS.tracking_ref(remote)))
-    return Tombstones(store, *(store.tree_of(tip) for tip in tips if tip))
+    return Tombstones(store, *(store.find_tree(tip) for tip in tips if tip))
 
 
-def redacted_before() -> Refusal:
-    message = (
-        "a snapshot of exactly these definitions was redacted, so they cannot be recorded again"
-    )
+def drop_redacted(store: Store, remote: str, contents: Mapping[str, bytes]) -> Mapping[str, bytes]:
+    """Return the files that may be written, of these new ones. Refuses a redacted snapshot."""
+    # Only a file that is named by its content can be made again after it was redacted.
+    if all(file.startswith((RECORDS.folder, TOMBSTONES)) for file in contents):
+        return contents
+    tombstones = load_tombstones(store, remote)
+    redacted = {file for file in contents if tombstones.covers(file)}
+    # A record can do without its transcript, but nothing could read one without its snapshot.
+    if any(file.startswith(BLOBS) for file in redacted):
+        raise redacted_snapshot_error()
+    return {file: content for file, content in contents.items() if file not in redacted}
+
+
+def redacted_snapshot_error() -> Refusal:
     return Refusal(
         Code.REDACTED,
-        message,
+        "a snapshot of exactly these definitions was redacted, so they cannot be recorded again",
         "pull the commit that takes out what leaked, or make one, and try again",
     )
 
 
-def admitted(store: Store, remote: str, contents: Mapping[str, bytes]) -> Mapping[str, bytes]:
-    """The files that may be written. One that is named by its content can be made again after it was redacted."""
-    if all(file.startswith((RECORDS.folder, TOMBSTONES)) for file in contents):
-        return contents
-    tombstones = known_tombstones(store, remote)
-    barred = set(filter(tombstones.name, contents))
-    # A record can do without its transcript, but nothing could read one whose snapshot is missing.
-    if any(file.startswith(BLOBS) for file in barred):
-        raise redacted_before()
-    return {file: content for file, content in contents.items() if file not in barred}
+known_tombstones = load_tombstones  # RENAMED
+admitted = drop_redacted  # RENAMED
+redacted_before = redacted_snapshot_error  # RENAMED

@@ -1,68 +1,54 @@
-"""Compiles a small commit by validating only what it touches, so that its cost does not grow with the library.
+"""Compiles a small commit by validating only what it touches.
 
-That is sound only while the library has no error, before or after. In any doubt, all of it is validated.
+So its cost does not grow with the number of definitions. That is sound only while none has an
+error, before the commit or after it. In any doubt, all of them are validated.
 """
 
 import json
 from collections import defaultdict
-from itertools import islice
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
+from syncd.base.codes import Code
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Part
 from syncd.core.check.read_set import Inputs, changed
 from syncd.core.definitions.layout import Layout, Slot
-from syncd.storage.git.sources import Committed
+from syncd.storage.git.sources import Committed, Difference
 from syncd.storage.git.store import Store
 from syncd.storage.index.database import AMONG, Database
 from syncd.storage.index.definitions.compile import store_diagnostics, store_entries
-from syncd.storage.index.parse_cache import StoredMemo
+from syncd.storage.index.parse_cache import ParseCache
 
-_MOST_FILES = 200
+_TOO_MANY_FILES = 200
+
+_Diagnostic = Mapping[str, Any]
 
 
-def patch(database: Database, store: Store, memo: StoredMemo, commit: str) -> bool:
-    """False if it has changed nothing, and the whole must be compiled."""
-    ((before, config, broken, stored),) = database.rows(
-        "SELECT commit_id, config, broken, inputs FROM _meta"
-    )
-    if not config or json.loads(broken) or not store.has(before):
+def compile_changes(database: Database, store: Store, cache: ParseCache, commit: str) -> bool:
+    """Bring the index up to `commit`. False if it is untouched, and all must be compiled."""
+    (meta,) = database.rows("SELECT commit_id, config, broken, inputs FROM _meta")
+    if not meta["config"] or json.loads(meta["broken"]) or not store.has(meta["commit_id"]):
         return False
-    source, inputs = Committed(store, commit), json.loads(stored)
-    edited = _edited(Committed(store, before), source, Layout(json.loads(config)), inputs)
-    if not edited or any(_names_other_files(database, file) for file in edited):
+    # These diagnostics are about the definitions as a whole.
+    if database.value("SELECT 1 FROM diagnostics WHERE code = ?", Code.NOT_READ):
         return False
-    if database.value("SELECT 1 FROM diagnostics WHERE code = 'not-read'"):
-        return False  # These are about the library as a whole.
-    files, named = _with_dependents(database, edited), defaultdict(list)
-    for file, slot in edited.items():
-        named[slot.kind, slot.name].append(file)
 
-    def find(kind: str, name: str) -> list[str]:
-        rows = database.rows(
-            "SELECT file FROM _definitions WHERE name = ? AND kind = ?", name, kind
-        )
-        return [*named[kind, name], *(row[0] for row in rows)]
+    source = Committed(store, commit)
+    inputs = json.loads(meta["inputs"])
+    layout = Layout(json.loads(meta["config"]))
+    edited = _find_edits(Committed(store, meta["commit_id"]), source, layout, inputs)
+    if not edited or any(_refers_to_files(database, file) for file in edited):
+        return False
 
-    with memo.in_use(is_whole=False):
-        catalog = Catalog(source, memo, Part(files, find, source.node))
+    files = _add_dependents(database, edited)
+    with cache.in_use(is_whole=False):
+        catalog = Catalog(source, cache, Part(files, _Finder(database, edited).find, source.node))
     diagnostics = catalog.diagnostics()
-    if not catalog.entries or any(
-        one["severity"] == "error" or one["code"] == "not-read" for one in diagnostics
-    ):
+    if not catalog.entries or any(map(_needs_full_check, diagnostics)):
         return False
-    covered = {
-        *files,
-        *(entry.file for entry in catalog.entries),
-        *(one["file"] for one in diagnostics),
-    }
-    sql = f"SELECT id, file, key FROM _definitions WHERE file {AMONG}"
-    store_entries(database, catalog, database.rows(sql, json.dumps(list(covered))))
-    kept = [
-        dict(row)
-        for row in database.rows("SELECT * FROM diagnostics ORDER BY id")
-        if row["file"] not in covered
-    ]
-    store_diagnostics(database, sorted([*kept, *diagnostics], key=lambda one: one["file"]))
+
+    _store_part(database, catalog, files, diagnostics)
     inputs |= changed(inputs, source) | catalog.inputs
     database.run(
         "UPDATE _meta SET commit_id = ?, inputs = ?", commit, json.dumps(inputs, sort_keys=True)
@@ -70,50 +56,91 @@ def patch(database: Database, store: Store, memo: StoredMemo, commit: str) -> bo
     return True
 
 
-def _edited(
+class _Finder:
+    """Finds the files that may define a name, among those just edited and those in the index."""
+
+    def __init__(self, database: Database, edited: Mapping[str, Slot]) -> None:
+        self._database = database
+        self._edited: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for file, slot in edited.items():
+            self._edited[slot.kind, slot.name].append(file)
+
+    def find(self, kind: str, name: str) -> list[str]:
+        sql = "SELECT file FROM _definitions WHERE name = ? AND kind = ?"
+        indexed = [row["file"] for row in self._database.rows(sql, name, kind)]
+        return self._edited[kind, name] + indexed
+
+
+def _find_edits(
     before: Committed, after: Committed, layout: Layout, inputs: Inputs
 ) -> dict[str, Slot] | None:
-    """None unless all that changed is plain files of directives, helpers and paths."""
-    folders = [f"{folder}/" for folder in layout.folders()]
-    if changed(inputs, after).keys() - folders or not all(map(str.isascii, inputs)):
+    """Return the edited files, if all are plain files of directives, helpers and paths."""
+    prefixes = [f"{folder}/" for folder in layout.folders()]
+    if changed(inputs, after).keys() - prefixes or not all(map(str.isascii, inputs)):
         return None
-    if any(f"{folder}SKILL.md" in inputs for folder in folders):
+    if any(f"{prefix}SKILL.md" in inputs for prefix in prefixes):
         return None  # Every file there counts toward that skill.
+
     edited = {}
-    differences = (one for folder in layout.folders() for one in after.differences(before, folder))
-    for file, *nodes in islice(differences, _MOST_FILES):
-        slot = layout.slot(file)
-        if (
-            not slot
-            or slot.kind == "suite"
-            or not file.isascii()
-            or any(one and one.kind != "file" for one in nodes)
-        ):
-            return None
-        edited[file] = slot
-    return edited if len(edited) < _MOST_FILES else None
+    for folder in layout.folders():
+        for difference in after.find_differences(before, folder):
+            slot = layout.slot(difference.path)
+            if not slot or slot.kind == "suite" or not _is_plain_file(difference):
+                return None
+            edited[difference.path] = slot
+            if len(edited) >= _TOO_MANY_FILES:
+                return None
+    return edited
 
 
-def _names_other_files(database: Database, file: str) -> bool:
-    """What it no longer names would stay among the inputs."""
-    return bool(
-        database.value(
-            "SELECT 1 FROM _references WHERE file = ? AND +kind IN ('file', 'skill')", file
-        )
-    )
+def _is_plain_file(difference: Difference) -> bool:
+    nodes = (difference.before, difference.after)
+    return difference.path.isascii() and all(node.kind == "file" for node in nodes if node)
 
 
-def _with_dependents(database: Database, edited: dict[str, Slot]) -> set[str]:
-    sql = """SELECT d.file, d.kind, d.name FROM _references r JOIN _definitions d USING (file)
+def _refers_to_files(database: Database, file: str) -> bool:
+    """Return whether a definition names other files. One that it drops would stay an input."""
+    sql = "SELECT 1 FROM _references WHERE file = ? AND +kind IN ('file', 'skill')"
+    return bool(database.value(sql, file))
+
+
+def _add_dependents(database: Database, edited: Mapping[str, Slot]) -> set[str]:
+    """Return the edited files, and those of all the definitions that depend on them."""
+    sql = """
+        SELECT d.file, d.kind, d.name FROM _references r JOIN _definitions d USING (file)
         WHERE r.name = ? AND r.kind = ?"""
-    files, waiting = set(edited), [(slot.kind, slot.name) for slot in edited.values()]
+    files = set(edited)
+    waiting = [(slot.kind, slot.name) for slot in edited.values()]
     seen = set(waiting)
     while waiting:
         kind, name = waiting.pop()
-        for file, its_kind, its_name in database.rows(sql, name, kind):
-            files.add(file)
-            # One directive takes nothing from another but its name, so nothing passes on from there.
-            if (its_kind, its_name) not in seen and not kind == its_kind == "directive":
-                seen.add((its_kind, its_name))
-                waiting.append((its_kind, its_name))
+        for row in database.rows(sql, name, kind):
+            files.add(row["file"])
+            # One directive takes only its name from another, so nothing passes on from there.
+            if kind == row["kind"] == "directive":
+                continue
+            dependent = (row["kind"], row["name"])
+            if dependent not in seen:
+                seen.add(dependent)
+                waiting.append(dependent)
     return files
+
+
+def _needs_full_check(diagnostic: _Diagnostic) -> bool:
+    return bool(diagnostic["severity"] == "error" or diagnostic["code"] == Code.NOT_READ)
+
+
+def _store_part(
+    database: Database, catalog: Catalog, files: Iterable[str], diagnostics: Sequence[_Diagnostic]
+) -> None:
+    """Replace the definitions and diagnostics of the files that `catalog` covers."""
+    covered = set(files)
+    covered.update(entry.file for entry in catalog.entries)
+    covered.update(diagnostic["file"] for diagnostic in diagnostics)
+
+    sql = f"SELECT id, file, key FROM _definitions WHERE file {AMONG}"
+    store_entries(database, catalog, database.rows(sql, json.dumps(list(covered))))
+
+    stored = database.rows("SELECT * FROM diagnostics ORDER BY id")
+    kept = [dict(row) for row in stored if row["file"] not in covered]
+    store_diagnostics(database, sorted([*kept, *diagnostics], key=lambda row: row["file"]))

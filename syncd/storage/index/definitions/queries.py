@@ -1,7 +1,7 @@
 """The definitions of one worktree, from HEAD or from its files."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from syncd.base.replies.core import Match
 from syncd.core.definitions.conditions.model import ALWAYS, AllOf, Condition
@@ -12,11 +12,18 @@ from syncd.core.engine.candidates import Candidate, Link
 from syncd.storage.git.store import Store
 from syncd.storage.index.database import Database
 from syncd.storage.index.definitions.tables import SCHEMA
-from syncd.storage.index.parse_cache import StoredMemo
+from syncd.storage.index.parse_cache import ParseCache
+
+
+class ChainFacts(NamedTuple):
+    snapshot: str
+    unavailable: dict[str, str]  # The external dependencies that are not available.
 
 
 class Definitions:
-    def __init__(self, store: Store, memo: StoredMemo, from_work_tree: bool) -> None:
+    """The compiled definitions. `refresh` makes them current, and the rest only reads."""
+
+    def __init__(self, store: Store, cache: ParseCache, *, from_work_tree: bool) -> None:
         name = "uncommitted" if from_work_tree else "definitions"
         self.database = Database(store.location.of_worktree("index"), name, SCHEMA)
         self.from_work_tree = from_work_tree
@@ -24,68 +31,58 @@ class Definitions:
         self.config: dict[str, Any] | None = None
         self.broken: list[str] = []
         self._store = store
-        self._memo = memo
+        self._cache = cache
         self._candidates: list[Candidate] | None = None
 
     def refresh(self) -> None:
-        """Catches up first if HEAD has moved. The daemon only does this work early."""
+        """Compile if HEAD has moved, and always for the work tree. The daemon does this early."""
         self.database.open()
-        meta = self._meta()
-        if (
-            self.from_work_tree
-            or meta is None
-            or meta["commit_id"] != (self._store.head().commit or "")
-        ):
+        meta = self._read_meta()
+        if not self._is_current(meta):
             with self.database.writing():
                 self._compile()
-                meta = self._meta()
-        if self.from_work_tree or self.commit != (meta["commit_id"] or None):
+                meta = self._read_meta()
+        commit = meta["commit_id"] or None
+        if self.from_work_tree or commit != self.commit:
             self._candidates = None
-        self.commit = meta["commit_id"] or None
+        self.commit = commit
         self.config = json.loads(meta["config"]) if meta["config"] else None
         self.broken = json.loads(meta["broken"])
 
     def source(self) -> Source:
-        from syncd.storage.git import sources
-
-        return (
-            sources.work_tree(self._store)
-            if self.from_work_tree
-            else sources.Committed(self._store, self.commit)
-        )
+        """Return the files that these definitions come from."""
+        return self._open_source(self.commit)
 
     def inputs(self) -> dict[str, str]:
-        found: dict[str, str] = json.loads(self.database.value("SELECT inputs FROM _meta") or "{}")
-        return found
+        """Return each path that compiling looked at, with what it saw there."""
+        inputs: dict[str, str] = json.loads(self.database.value("SELECT inputs FROM _meta") or "{}")
+        return inputs
 
     def named(self, name: str) -> list[Match]:
-        return self._matches("WHERE name = ? ORDER BY kind", name)
+        return self._select_matches("WHERE name = ? ORDER BY kind", name)
 
     def of_kind(self, kind: str) -> list[Match]:
-        return self._matches("WHERE kind = ? ORDER BY name", kind)
+        return self._select_matches("WHERE kind = ? ORDER BY name", kind)
 
     def names(self, kind: str | None = None) -> list[str]:
-        rows = self.database.rows(
-            "SELECT name FROM _definitions WHERE kind = coalesce(?, kind) ORDER BY name", kind
-        )
-        return [row[0] for row in rows]
+        sql = "SELECT name FROM _definitions WHERE kind = coalesce(?, kind) ORDER BY name"
+        return [row["name"] for row in self.database.rows(sql, kind)]
 
     def document(self, kind: str, name: str) -> Document | None:
-        text = self.database.value(
-            "SELECT document FROM _definitions WHERE name = ? AND kind = ?", name, kind
-        )
+        sql = "SELECT document FROM _definitions WHERE name = ? AND kind = ?"
+        text = self.database.value(sql, name, kind)
         return json.loads(text) if text else None
 
     def left_out(self, name: str | None = None) -> list[Any]:
-        return self.database.rows(
-            "SELECT * FROM _left_out WHERE name = coalesce(?, name) ORDER BY file", name
-        )
+        """Return the `file`, `kind`, `name` and `reason` of each definition that is not served."""
+        sql = "SELECT * FROM _left_out WHERE name = coalesce(?, name) ORDER BY file"
+        return self.database.rows(sql, name)
 
     def used_by(self, kind: str, name: str) -> list[str]:
-        sql = (
-            "SELECT d.kind || ':' || d.name FROM _references r JOIN _definitions d USING (file) "
-            "WHERE r.name = ? AND r.kind = ? ORDER BY 1"
-        )
+        """Return the definitions that refer to this one, each as `kind:name`."""
+        sql = """
+            SELECT d.kind || ':' || d.name FROM _references r JOIN _definitions d USING (file)
+            WHERE r.name = ? AND r.kind = ? ORDER BY 1"""
         return [row[0] for row in self.database.rows(sql, name, kind)]
 
     def counts(self) -> dict[str, int]:
@@ -94,105 +91,131 @@ class Definitions:
     def error_count(self) -> int:
         return int(self.database.value("SELECT count(*) FROM diagnostics WHERE severity = 'error'"))
 
-    def snapshot_of(self, path: str) -> str | None:
-        found: str | None = self.database.value(
-            "SELECT snapshot FROM directive_paths WHERE id = ?", path
-        )
-        return found
+    def path_snapshot(self, path: str) -> str | None:
+        sql = "SELECT snapshot FROM directive_paths WHERE id = ?"
+        snapshot: str | None = self.database.value(sql, path)
+        return snapshot
+
+    snapshot_of = path_snapshot  # SHIM: use path_snapshot
 
     def automations(self) -> list[str]:
-        return [row[0] for row in self.database.rows("SELECT id FROM _automations")]
+        return [row["id"] for row in self.database.rows("SELECT id FROM _automations")]
 
     def is_chain(self, name: str) -> bool:
         return bool(self.database.value("SELECT 1 FROM _chains WHERE id = ?", name))
 
-    def chain_facts(self, name: str) -> tuple[str, dict[str, str]] | None:
-        """Its snapshot, and the external dependencies that are not available."""
+    def chain_facts(self, name: str) -> ChainFacts | None:
         rows = self.database.rows("SELECT snapshot, unavailable FROM _chains WHERE id = ?", name)
-        return (rows[0][0], json.loads(rows[0][1])) if rows else None
+        if not rows:
+            return None
+        return ChainFacts(rows[0]["snapshot"], json.loads(rows[0]["unavailable"]))
 
     def spawners(self, name: str) -> list[tuple[str, str]]:
-        sql = "SELECT chain_id, name FROM chain_contract_definitions WHERE spawned_chain_id = ? ORDER BY id"
-        return [(row[0], row[1]) for row in self.database.rows(sql, name)]
+        """Return the chain and the name of each contract that spawns the chain `name`."""
+        sql = """
+            SELECT chain_id, name FROM chain_contract_definitions
+            WHERE spawned_chain_id = ? ORDER BY id"""
+        return [(chain, contract) for chain, contract in self.database.rows(sql, name)]
 
     def waits(self) -> list[tuple[str, Condition]]:
-        """Each path's `waits_for` conditions. Those of a broken path are here too, as far as they can be read."""
-        rows = self.database.rows(
-            "SELECT path_id, waits_for FROM directive_path_steps WHERE waits_for IS NOT NULL "
-            "UNION SELECT path_id, waits_for FROM _left_out_waits"
-        )
-        return [(row[0], _condition(row[1])) for row in rows]
+        """Return each `waits_for` with its path, even a broken one, as far as it can be read."""
+        sql = """
+            SELECT path_id, waits_for FROM directive_path_steps WHERE waits_for IS NOT NULL
+            UNION SELECT path_id, waits_for FROM _left_out_waits"""
+        return [(path, _decode_condition(waits_for)) for path, waits_for in self.database.rows(sql)]
 
     def candidates(self) -> list[Candidate]:
+        """Return every path, in the form in which one is chosen."""
         if self._candidates is None:
-            self._candidates = [
-                Candidate(
-                    *(row["name"], row["description"] or "", row["path_type"], row["confidence"]),
-                    row["entry_directive"],
-                    AllOf((_condition(row["applies_when"]), _condition(row["invariant"]))),
-                )
-                for row in self.database.rows("SELECT * FROM directive_paths ORDER BY id")
-            ]
+            rows = self.database.rows("SELECT * FROM directive_paths ORDER BY id")
+            self._candidates = [_as_candidate(row) for row in rows]
         return self._candidates
 
     def links_from(self, name: str) -> list[Link]:
-        """A directive's interactions with those that are served, then all that are available from anywhere."""
+        """Return where a directive may lead: its interactions, then what is available anywhere."""
+        return self._find_interactions(name) + self._find_available(other_than=name)
+
+    def _find_interactions(self, name: str) -> list[Link]:
+        directive = self.document("directive", name) or {}
         links = []
-        for link in (self.document("directive", name) or {}).get("interactions", ()):
-            described = self.database.value(
-                "SELECT description FROM directives WHERE id = ?", link["directive"]
+        for interaction in directive.get("interactions", ()):
+            target = interaction["directive"]
+            sql = "SELECT description FROM directives WHERE id = ?"
+            description = self.database.value(sql, target)
+            if description is None:
+                continue  # The target is not served.
+            link = Link(
+                target,
+                interaction.get("description", description),
+                interaction.get("relation", "triggers"),
+                parse_condition(interaction.get("when", True)),
+                int(interaction.get("priority", 0)),
             )
-            if described is not None:
-                when = parse_condition(link.get("when", True))
-                relation, priority = link.get("relation", "triggers"), int(link.get("priority", 0))
-                links.append(
-                    Link(
-                        link["directive"],
-                        link.get("description", described),
-                        relation,
-                        when,
-                        priority,
-                    )
-                )
-        sql = "SELECT id, description, available_when, priority FROM directives WHERE available_when > '' AND id != ?"
-        anywhere = sorted(tuple(row) for row in self.database.rows(sql, name))
-        return links + [
-            Link(row[0], row[1], "available", _condition(row[2]), row[3]) for row in anywhere
+            links.append(link)
+        return links
+
+    def _find_available(self, other_than: str) -> list[Link]:
+        # With ORDER BY, SQLite would scan every directive in place of the index on available_when.
+        sql = """
+            SELECT id, description, available_when, priority FROM directives
+            WHERE available_when > '' AND id != ?"""
+        rows = sorted(map(tuple, self.database.rows(sql, other_than)))
+        return [
+            Link(name, description, "available", _decode_condition(when), priority)
+            for name, description, when, priority in rows
         ]
 
-    def _matches(self, clause: str, parameter: str) -> list[Match]:
-        rows = self.database.rows(
-            f"SELECT kind, name, description, file FROM _definitions {clause}", parameter
-        )
-        return [as_match(row) for row in rows]
+    def _select_matches(self, clause: str, parameter: str) -> list[Match]:
+        sql = f"SELECT kind, name, description, file FROM _definitions {clause}"
+        return [as_match(row) for row in self.database.rows(sql, parameter)]
 
-    def _meta(self) -> Any:
-        return next(iter(self.database.rows("SELECT commit_id, config, broken FROM _meta")), None)
+    def _read_meta(self) -> Any:
+        rows = self.database.rows("SELECT commit_id, config, broken FROM _meta")
+        return rows[0] if rows else None
+
+    def _is_current(self, meta: Any) -> bool:
+        if self.from_work_tree or meta is None:
+            return False
+        return bool(meta["commit_id"] == (self._store.head().commit or ""))
+
+    def _open_source(self, commit: str | None) -> Source:
+        from syncd.storage.git.sources import Committed, open_work_tree
+
+        if self.from_work_tree:
+            return open_work_tree(self._store)
+        return Committed(self._store, commit)
+
+    # Most commands compile nothing, so the validator is imported only where it is needed.
 
     def _compile(self) -> None:
-        from syncd.core.check.read_set import changed
-        from syncd.storage.git import sources
-
         # HEAD is read under the write lock, so a slow process cannot put an older commit back.
         commit = self._store.head().commit
-        source = (
-            sources.work_tree(self._store)
-            if self.from_work_tree
-            else sources.Committed(self._store, commit)
-        )
-        if not self.from_work_tree and (inputs := self.inputs()):
-            if not changed(inputs, source):
-                self.database.run("UPDATE _meta SET commit_id = ?", commit or "")
-                return
-            from syncd.storage.index.definitions.compile_incremental import patch
+        source = self._open_source(commit)
+        if self.from_work_tree or not self._compile_changes(source, commit):
+            self._compile_all(source, commit)
 
-            if commit and patch(self.database, self._store, self._memo, commit):
-                return
+    def _compile_changes(self, source: Source, commit: str | None) -> bool:
+        from syncd.core.check.read_set import changed
+
+        inputs = self.inputs()
+        if not inputs:
+            return False
+        if not changed(inputs, source):
+            self.database.run("UPDATE _meta SET commit_id = ?", commit or "")
+            return True
+        if commit is None:
+            return False
+
+        from syncd.storage.index.definitions.compile_incremental import compile_changes
+
+        return compile_changes(self.database, self._store, self._cache, commit)
+
+    def _compile_all(self, source: Source, commit: str | None) -> None:
         from syncd.core.check.catalog import Catalog
         from syncd.storage.index.definitions.compile import store_catalog
 
-        with self._memo.in_use() as memo:
-            store_catalog(self.database, Catalog(source, memo), commit)
+        with self._cache.in_use() as cache:
+            store_catalog(self.database, Catalog(source, cache), commit)
 
 
 def as_match(row: Any) -> Match:
@@ -204,5 +227,17 @@ def as_match(row: Any) -> Match:
     }
 
 
-def _condition(stored: str | None) -> Condition:
+def _as_candidate(row: Any) -> Candidate:
+    condition = AllOf((_decode_condition(row["applies_when"]), _decode_condition(row["invariant"])))
+    return Candidate(
+        row["name"],
+        row["description"] or "",
+        row["path_type"],
+        row["confidence"],
+        row["entry_directive"],
+        condition,
+    )
+
+
+def _decode_condition(stored: str | None) -> Condition:
     return parse_condition(json.loads(stored)) if stored else ALWAYS
