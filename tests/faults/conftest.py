@@ -5,7 +5,7 @@ import tempfile
 
 import pytest
 
-from syncd.storage.records import layout as naming
+from syncd.storage.records import clock
 from tests.faults.forking import Forks
 from tests.faults.soundness import LIBRARY
 
@@ -24,7 +24,7 @@ def leaving_nothing_behind(tmp_path_factory, monkeypatch):
     """Neither the temporary files of a killed process, nor ids from a clock that was ahead."""
     monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("tmp")))
     monkeypatch.setattr(tempfile, "tempdir", tempfile.tempdir)
-    monkeypatch.setattr(naming, "_latest", 0)
+    monkeypatch.setattr(clock, "_latest", 0)
 
 
 @pytest.fixture

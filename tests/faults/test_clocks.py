@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from syncd.storage.records import layout as naming
+from syncd.storage.records import clock
 from tests.chains.building import chain, contract
 from tests.faults.soundness import SUITE, assert_sound
 
@@ -20,7 +20,7 @@ def jump(monkeypatch):
     def to(seconds):
         monkeypatch.setattr(time, "time_ns", lambda: true_ns() + seconds * 10**9)
         monkeypatch.setattr(time, "time", lambda: time.time_ns() / 10**9)
-        monkeypatch.setattr(naming, "_latest", 0)
+        monkeypatch.setattr(clock, "_latest", 0)
 
     return to
 

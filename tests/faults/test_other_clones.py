@@ -6,7 +6,7 @@ import pytest
 
 from syncd.base.location import locate
 from syncd.storage.git.store import FILE, FOLDER, LINK, SUBMODULE, Item, Store
-from syncd.storage.git.trees import with_files
+from syncd.storage.git.trees import edit_tree
 from syncd.storage.records.layout import RECORDS
 from tests.chains.building import chain, contract, deliver
 from tests.faults.soundness import SUITE, assert_fsck_is_clean, assert_sound
@@ -20,7 +20,7 @@ def publish(remote, change):
     store = Store(locate(str(remote.path), {"GIT_DIR": "."}))
     tip = store.ref(BRANCH)
     commit = store.write_commit(
-        change(store, store.tree_of(tip)), [tip], "Odd\n", ("Other", "other@example.invalid")
+        change(store, store.find_tree(tip)), [tip], "Odd\n", ("Other", "other@example.invalid")
     )
     remote.git("update-ref", BRANCH, commit)
 
@@ -28,7 +28,7 @@ def publish(remote, change):
 def publish_files(remote, files):
     publish(
         remote,
-        lambda store, tree: with_files(
+        lambda store, tree: edit_tree(
             store, tree, {at: store.write_blob(one) for at, one in files.items()}
         ),
     )

@@ -119,5 +119,6 @@ point_of_departure = find_diff_base  # RENAMED
 commit_before = find_commit_before  # RENAMED
 later_names = follow_renames  # RENAMED
 import syncd.storage.git.status as _m  # RENAMED  # noqa
+
 untracked = _m.list_untracked  # RENAMED
 ignored = _m.list_ignored  # RENAMED

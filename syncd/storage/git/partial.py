@@ -1,4 +1,4 @@
-"""Fetches in one go what a partial clone lacks. Left to itself, git asks for each object in turn."""
+"""Fetches in one go what a partial clone lacks. By itself, git asks for each object in turn."""
 
 import re
 from collections.abc import Iterable

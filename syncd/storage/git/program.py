@@ -107,7 +107,7 @@ def attempt(
     given: bytes | None = None,
     is_detached: bool = False,
 ) -> subprocess.CompletedProcess[bytes]:
-    """Run git, whether or not it succeeds. `extra` adds to its environment, `given` is its input."""
+    """Run git, which may fail. `extra` adds to its environment, and `given` is its input."""
     with require_git():
         return subprocess.run(
             git_command(location, *arguments),

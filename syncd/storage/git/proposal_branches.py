@@ -9,7 +9,8 @@ from syncd.storage.git import program
 from syncd.storage.git.proposal_base import list_tips, resolve_branch
 from syncd.storage.git.sources import Committed
 from syncd.storage.git.store import Store
-from syncd.storage.git.trees import Blobs, diff_commits
+from syncd.storage.git.trees import Blobs as Blobs  # RENAMED
+from syncd.storage.git.trees import diff_commits
 
 PREFIX = "syncd/proposals/"
 # In the commit and not in the config, so that any clone knows what a proposal is for.
@@ -143,4 +144,3 @@ def list_foreign_commits(store: Store, tip: str, published: Iterable[str]) -> li
 all_proposals = find_proposals  # RENAMED
 blobs_at = find_blobs  # RENAMED
 foreign_commits = list_foreign_commits  # RENAMED
-from syncd.storage.git.trees import Blobs as Blobs  # RENAMED  # noqa

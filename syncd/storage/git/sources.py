@@ -267,6 +267,7 @@ revision = open_commit  # RENAMED
 staged = open_staging_area  # RENAMED
 work_tree = open_work_tree  # RENAMED
 import syncd.storage.git.status as _m  # RENAMED  # noqa
+
 uncommitted = _m.list_uncommitted  # RENAMED
 not_checked_out = _m.list_not_checked_out  # RENAMED
 is_ignored = _m.is_ignored  # RENAMED

@@ -303,6 +303,7 @@ def _open_libgit(location: Location) -> "Libgit | None":
 
 
 import syncd.storage.git.objects as _m  # RENAMED  # noqa
+
 FOLDER = _m.FOLDER  # RENAMED
 LINK = _m.LINK  # RENAMED
 SUBMODULE = _m.SUBMODULE  # RENAMED

@@ -36,7 +36,7 @@ class ParseCache:
 
     @contextmanager
     def in_use(self, *, is_whole: bool = True) -> Iterator["ParseCache"]:
-        """Serve one compilation. After one of all definitions, only what it used stays in memory."""
+        """Serve one compilation. After a whole one, only what it used stays in memory."""
         self.database.open()
         self._preloaded = None
         if is_whole and not self._has_compiled_all:

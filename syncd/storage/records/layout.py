@@ -42,6 +42,7 @@ def blob_file(digest: str) -> str:
 
 SHELVES = RECORD_REFS  # RENAMED
 import syncd.storage.records.clock as _m  # RENAMED  # noqa
+
 new_id = _m.new_id  # RENAMED
 note_id = _m.note_id  # RENAMED
 latest_plausible_id = _m.latest_plausible_id  # RENAMED

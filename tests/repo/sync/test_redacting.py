@@ -131,7 +131,7 @@ def test_merging_in_any_order_gives_one_tree(repo, remote):
         tip = None
         for other in order:
             tip = merged(store, RECORDS, "origin", tip, other, ("Test", "test@example.invalid"))
-        trees.add(store.tree_of(tip))
+        trees.add(store.find_tree(tip))
     assert len(trees) == 1 and not in_tree(repo, tip)
 
 
@@ -368,7 +368,7 @@ def test_a_running_daemons_index_loses_the_text(repo):
 
 
 def test_a_reader_that_pins_the_log_only_delays_its_clearing(repo, monkeypatch):
-    monkeypatch.setattr("syncd.repo.sync.redact._SWEEP_SECONDS", 0)
+    monkeypatch.setattr("syncd.repo.sync.redact._SCRUB_SECONDS", 0)
     repo.syncd("state", "set", f"key={SECRET}")
     with closing(
         sqlite3.connect(next((repo.path / ".git/syncd/index").glob("records-*.db")))

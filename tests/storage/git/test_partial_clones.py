@@ -74,8 +74,8 @@ def test_asking_for_an_object_fetches_nothing_and_a_copy_of_a_commit_fetches_onc
 ):
     store = Store(locate(str(clone.path)))
     head = store.head().commit
-    here = [head, store.tree_of(head), store.id_of(b"format: 1\n")]
-    absent = [store.id_of(b"Text 7\n"), store.id_of(b"Nowhere")]
+    here = [head, store.find_tree(head), store.hash_blob(b"format: 1\n")]
+    absent = [store.hash_blob(b"Text 7\n"), store.hash_blob(b"Nowhere")]
     fetches()
     assert ([one for one in here + absent if store.has(one)], fetches()) == (here, 0)
     (tmp_path / "copy").mkdir()

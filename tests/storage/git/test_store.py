@@ -14,7 +14,8 @@ from syncd.base.location import locate
 from syncd.storage.git import store as stores
 from syncd.storage.git.libgit import Libgit
 from syncd.storage.git.plumbing import Plumbing
-from syncd.storage.git.store import FILE, FOLDER, LINK, SUBMODULE, Head, Item, Store
+from syncd.storage.git.objects import FILE, FOLDER, LINK, SUBMODULE, Item
+from syncd.storage.git.store import Head, Store
 from tests.repos import Repo, eventually
 
 KINDS = {
@@ -157,10 +158,10 @@ def test_settings_that_the_environment_chooses_count(open_store, tmp_path, monke
 def test_objects_are_read_whole_and_absent_ones_are_errors(repo, store):
     for content in (b"", b"\n", b"x missing\n", bytes(range(256)) * 4096):
         blob = store.write_blob(content)
-        assert (store.id_of(content), store.has(blob), store.read(blob)) == (blob, True, content)
+        assert (store.hash_blob(content), store.has(blob), store.read(blob)) == (blob, True, content)
     other_length = blob[:40] if len(blob) == 64 else blob + "0" * 24
     for absent in (
-        store.id_of(b"Never written"),
+        store.hash_blob(b"Never written"),
         other_length,
         blob[:12],
         "HEAD",
@@ -176,12 +177,12 @@ def test_objects_are_read_whole_and_absent_ones_are_errors(repo, store):
 def test_ancestry_tags_and_replacements(repo, store):
     first, second = store.head().commit, repo.commit({"b.txt": "B\n"})
     assert (store.contains(second, first), store.contains(first, second)) == (True, False)
-    assert not store.contains(second, store.id_of(b"Absent"))
+    assert not store.contains(second, store.hash_blob(b"Absent"))
     tree = repo.git("rev-parse", "HEAD^{tree}")
     repo.git("tag", "-am", "Tag", "v1")
     repo.git("replace", second, first)
     store.close()
-    assert store.tree_of(store.ref("refs/tags/v1")) == store.tree_of(second) == tree
+    assert store.find_tree(store.ref("refs/tags/v1")) == store.find_tree(second) == tree
     assert store.contains(second, first)
 
 
@@ -204,7 +205,7 @@ def test_a_tree_with_odd_names_is_the_one_that_git_would_write(repo, store):
         "run": Item(0o100755, blob),
     }
     items |= {
-        "a": Item(FOLDER, store.tree_of(store.head().commit)),
+        "a": Item(FOLDER, store.find_tree(store.head().commit)),
         "sub": Item(SUBMODULE, store.head().commit),
     }
     tree = store.write_tree(None, items)
@@ -222,9 +223,9 @@ def test_a_tree_with_odd_names_is_the_one_that_git_would_write(repo, store):
 
 def test_a_file_is_hashed_as_git_would_store_it(repo, store):
     repo.write({".gitattributes": "*.txt text\n", "é b.txt": b"B\r\n", "-raw": b"B\r\n"})
-    assert [store.id_as_stored(name) for name in ("é b.txt", "-raw")] == [
-        store.id_of(b"B\n"),
-        store.id_of(b"B\r\n"),
+    assert [store.hash_file(name) for name in ("é b.txt", "-raw")] == [
+        store.hash_blob(b"B\n"),
+        store.hash_blob(b"B\r\n"),
     ]
 
 
@@ -239,7 +240,7 @@ def test_a_burst_is_one_pack_that_a_running_reader_finds(repo, store):
         ".idx",
         ".pack",
     ]
-    assert (store.items(store.tree_of(store.ref(REF))), store.read(items["7"].id)) == (items, b"7")
+    assert (store.items(store.find_tree(store.ref(REF))), store.read(items["7"].id)) == (items, b"7")
     assert repo.git("log", "--format=%an %s", REF) == "Zoë Burst"
     assert is_sound(repo)
 
@@ -289,7 +290,7 @@ def test_threads_get_their_own_answers_while_it_switches_to_libgit2(kind, repo, 
 
 
 def test_a_switch_in_the_middle_of_a_burst_loses_nothing(repo, store, monkeypatch):
-    base = store.tree_of(store.head().commit)
+    base = store.find_tree(store.head().commit)
     with store.burst():
         blob = store.write_blob(b"Before")
         monkeypatch.setattr(stores, "_COST_OF_LIBGIT", 0)

@@ -156,9 +156,9 @@ def sound_file(chance):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_commit_that_is_compiled_by_itself_gives_the_index_of_a_rebuild(repo, monkeypatch, seed):
-    chance, patched, patch = random.Random(seed), [], patching.patch
+    chance, patched, patch = random.Random(seed), [], patching.compile_changes
     monkeypatch.setattr(
-        patching, "patch", lambda *given: patched.append(patch(*given)) or patched[-1]
+        patching, "compile_changes", lambda *given: patched.append(patch(*given)) or patched[-1]
     )
     suite = {"subject": {"path": "a"}, "cases": [{"id": "c", "assertions": [{"visits": ["z"]}]}]}
     repo.write(

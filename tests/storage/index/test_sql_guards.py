@@ -107,6 +107,7 @@ def test_a_query_ends_with_no_parent_to_stop_it(repo):
         "records": checkout.records().database.file,
     }
     request = files | {"query": ONE_LONG_CALL, "parameters": [], "standings": [], "seconds": 0}
+    request |= {"location": checkout.location, "commit": None, "folder": "directives"}
     command = [sys.executable, "-m", "syncd.storage.index.sql.sandbox"]
     assert subprocess.run(command, input=json.dumps(request).encode(), timeout=120).returncode < 0
     checkout.close()

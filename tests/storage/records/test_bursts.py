@@ -6,7 +6,7 @@ import pytest
 from syncd.base.location import locate
 from syncd.storage.git import packs as packing
 from syncd.storage.git.store import Store
-from syncd.storage.git.trees import with_files
+from syncd.storage.git.trees import edit_tree
 from syncd.storage.records.journal import open_journal
 from syncd.storage.records.layout import RECORDS, TRANSCRIPTS
 
@@ -49,13 +49,13 @@ def test_a_burst_is_one_pack_with_the_tree_that_loose_objects_would_give(
     repo.git("verify-pack", *(repo.path / ".git/objects/pack").glob("*.idx"))
     blobs = {name: repo.git("rev-parse", f"{TRANSCRIPTS.ref}:{name}") for name in earlier | FILES}
     assert {name: store.read(blob) for name, blob in blobs.items()} == earlier | FILES
-    assert with_files(store, None, blobs) == store.tree_of(store.ref(TRANSCRIPTS.ref))
+    assert edit_tree(store, None, blobs) == store.find_tree(store.ref(TRANSCRIPTS.ref))
 
 
 def test_a_reader_that_was_already_open_sees_a_burst_from_a_linked_worktree(repo, store):
     store.head()
     commit_files(Store(locate(str(repo.worktree("linked").path))), FILES)
-    assert store.read(store.items(store.tree_of(store.ref(TRANSCRIPTS.ref)))["a0"].id) == b"a0"
+    assert store.read(store.items(store.find_tree(store.ref(TRANSCRIPTS.ref)))["a0"].id) == b"a0"
 
 
 def test_a_burst_is_flushed_to_disk_before_its_ref_moves(repo, store, monkeypatch):

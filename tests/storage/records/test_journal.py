@@ -7,7 +7,7 @@ import pytest
 
 from syncd.base.location import locate
 from syncd.storage.git.store import Store
-from syncd.storage.git.trees import with_files
+from syncd.storage.git.trees import edit_tree
 from syncd.storage.records.layout import RECORDS
 
 LOCAL_REF = RECORDS.ref
@@ -45,8 +45,8 @@ def users_things(repo):
 def plant(repo, files):
     store = Store(locate(str(repo.path)))
     tip = store.ref(LOCAL_REF)
-    tree = with_files(
-        store, store.tree_of(tip), {path: store.write_blob(text) for path, text in files.items()}
+    tree = edit_tree(
+        store, store.find_tree(tip), {path: store.write_blob(text) for path, text in files.items()}
     )
     store.move_ref(
         LOCAL_REF, store.write_commit(tree, [tip], "Plant\n", ("Test", "test@example.invalid")), tip

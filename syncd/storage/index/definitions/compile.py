@@ -13,18 +13,18 @@ from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.conditions.parse_text import ConditionError
 from syncd.core.definitions.documents import select
 from syncd.core.definitions.paths.model import Document
-from syncd.storage.index.chains.tables import chain_rows
+from syncd.storage.index.chains.rows import make_chain_rows
 from syncd.storage.index.database import Database, as_json
 from syncd.storage.index.definitions.rows import (
     Row,
     Rows,
-    directive_rows,
-    helper_rows,
-    path_rows,
-    suite_rows,
+    make_directive_rows,
+    make_helper_rows,
+    make_path_rows,
+    make_suite_rows,
 )
 from syncd.storage.index.definitions.tables import TABLES_BY_FILE
-from syncd.storage.index.triggers.tables import user_rows
+from syncd.storage.index.triggers.rows import make_trigger_rows
 from syncd.storage.records.snapshots import encode_chain_snapshot, encode_snapshot
 
 _BATCH_SIZE = 500
@@ -90,7 +90,10 @@ def _add_definitions(database: Database, catalog: Catalog, entries: list[Entry])
         }
         rows_by_table["_definitions"].append(definition)
         origin = {"file": entry.file, "is_user": entry.is_user}
-        for table, row in (*_content_rows(catalog, entry, document), *_reference_rows(entry)):
+        for table, row in (
+            *_make_content_rows(catalog, entry, document),
+            *_make_reference_rows(entry),
+        ):
             rows_by_table[table].append(row | origin)
         _add_to_search(database, row_id, entry.name, document)
     for table, rows in rows_by_table.items():
@@ -110,26 +113,26 @@ def _add_to_search(database: Database, row_id: int, name: str, document: Documen
     )
 
 
-def _content_rows(catalog: Catalog, entry: Entry, document: Document) -> Rows:
+def _make_content_rows(catalog: Catalog, entry: Entry, document: Document) -> Rows:
     name = entry.name
     if entry.kind == "directive":
-        yield from directive_rows(name, document)
+        yield from make_directive_rows(name, document)
         if entry.is_user or "trigger" in document:
-            yield from user_rows(name, document, catalog.helpers_of(entry))
+            yield from make_trigger_rows(name, document, catalog.helpers_of(entry))
     elif entry.kind == "helper":
-        yield from helper_rows(name, document)
+        yield from make_helper_rows(name, document)
     elif entry.kind == "suite":
-        yield from suite_rows(name, document)
+        yield from make_suite_rows(name, document)
     elif is_chain(document):
         directives = catalog.directives_of(entry)
         snapshot = digest(encode_chain_snapshot(name, document, directives))
-        yield from chain_rows(name, document, directives, snapshot)
+        yield from make_chain_rows(name, document, directives, snapshot)
     else:
         snapshot = digest(encode_snapshot(name, document, catalog.directives_of(entry)))
-        yield from path_rows(name, document, snapshot)
+        yield from make_path_rows(name, document, snapshot)
 
 
-def _reference_rows(entry: Entry) -> Rows:
+def _make_reference_rows(entry: Entry) -> Rows:
     for kind, name, _ in entry.references:
         row = {"id": f"{entry.kind}:{entry.name} {kind}:{name}", "kind": kind, "name": name}
         yield "_references", row
@@ -149,10 +152,10 @@ def _store_left_out(database: Database, catalog: Catalog) -> None:
     database.run("DELETE FROM _left_out")
     database.insert("_left_out", rows)
     database.run("DELETE FROM _left_out_waits")
-    database.insert("_left_out_waits", list(_left_out_wait_rows(catalog)))
+    database.insert("_left_out_waits", list(_make_left_out_wait_rows(catalog)))
 
 
-def _left_out_wait_rows(catalog: Catalog) -> Iterator[Row]:
+def _make_left_out_wait_rows(catalog: Catalog) -> Iterator[Row]:
     """Yield what broken paths will wait for once they are mended. An agent must not set it."""
     for entry in catalog.entries:
         if entry.kind != "path" or not entry.left_out:

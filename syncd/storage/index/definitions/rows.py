@@ -18,7 +18,7 @@ Rows = Iterator[tuple[str, Row]]  # Each row comes with the name of its table.
 _STATE_KEYS = ("requires_state", "produces_state", "invalidates_state", "reports_state")
 
 
-def directive_rows(name: str, directive: Document) -> Rows:
+def make_directive_rows(name: str, directive: Document) -> Rows:
     row = {
         "keywords": [],
         "roadblocks": [],
@@ -35,13 +35,13 @@ def directive_rows(name: str, directive: Document) -> Rows:
         row = {"directive_name": name, **_encode_keys(directive, *_STATE_KEYS)}
         yield "directive_state_contracts", row
 
-    yield from _interaction_rows(name, directive)
-    yield from _helper_use_rows(name, directive)
+    yield from _make_interaction_rows(name, directive)
+    yield from _make_helper_use_rows(name, directive)
     for number, keyword in enumerate(directive.get("keywords", ())):
         yield "_keywords", {"id": f"{name}/{number}", "keyword": normalize_keyword(keyword)}
 
 
-def _interaction_rows(name: str, directive: Document) -> Rows:
+def _make_interaction_rows(name: str, directive: Document) -> Rows:
     for number, interaction in enumerate(directive.get("interactions", ()), 1):
         row = {
             "relation": "triggers",
@@ -56,7 +56,7 @@ def _interaction_rows(name: str, directive: Document) -> Rows:
         yield "directives_interactions", row
 
 
-def _helper_use_rows(name: str, directive: Document) -> Rows:
+def _make_helper_use_rows(name: str, directive: Document) -> Rows:
     for number, use in enumerate(full_helpers(directive), 1):
         row = {
             "execution_context": "execution",
@@ -71,7 +71,7 @@ def _helper_use_rows(name: str, directive: Document) -> Rows:
         yield "_directive_helpers", row
 
 
-def path_rows(name: str, path: Document, snapshot: str) -> Rows:
+def make_path_rows(name: str, path: Document, snapshot: str) -> Rows:
     steps = full_steps(path)
     row = {
         "path_type": "canonical",
@@ -104,7 +104,7 @@ def path_rows(name: str, path: Document, snapshot: str) -> Rows:
         yield "directive_path_steps", row
 
 
-def suite_rows(name: str, suite: Document) -> Rows:
+def make_suite_rows(name: str, suite: Document) -> Rows:
     for case in suite["cases"]:
         row = {
             "assertions": [],
@@ -116,7 +116,7 @@ def suite_rows(name: str, suite: Document) -> Rows:
         yield "_cases", row
 
 
-def helper_rows(name: str, helper: Document) -> Rows:
+def make_helper_rows(name: str, helper: Document) -> Rows:
     row = {
         "parameters": [],
         "implementation_status": "not_implemented",

@@ -20,4 +20,3 @@ VIEWS = {
     "directive_helpers": f"SELECT *, {FILE_TIMES} FROM _directive_helpers",
     "evals": _EVALS,
 }
-TIMES = FILE_TIMES  # RENAMED
