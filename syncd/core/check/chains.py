@@ -1,101 +1,71 @@
-"""What is wrong with a chain, or with a step's gate, once the directives are known."""
+"""Checks a chain against its specification."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
 from syncd.base.codes import Code
 from syncd.base.wording import clipped, did_you_mean, some
+from syncd.core.check.gates import check_criterion_ids
+from syncd.core.check.references import MAX_SUGGESTIONS
 from syncd.core.definitions.chains.build import build_chain, musts_of
 from syncd.core.definitions.chains.model import Chain
 from syncd.core.definitions.documents import select_text
-from syncd.core.definitions.paths.build import full_steps
 from syncd.core.definitions.paths.model import Document
-from syncd.core.formats.problems import Pointer, Problem
+from syncd.core.formats.problems import Problem
 
+# Where a chain names rows of its specification, and what it names there.
 _ROUTES = {
     "contracts.*.requirement_ids.*": "requirement",
     "contracts.*.acceptance_criteria.*.requirement_ids.*": "requirement",
     "contracts.*.criteria.*": "criterion",
 }
-_MOST_SUGGESTIONS = 50
+_SECTIONS = {"requirement": "requirements", "criterion": "acceptance_criteria"}
 
 
-def chain_problems(
-    name: str, document: Document, directives: Mapping[str, Document]
-) -> list[Problem]:
+def check_chain(name: str, document: Document, directives: Mapping[str, Document]) -> list[Problem]:
     chain = build_chain(name, document, directives)
     if chain.specification and not chain.specified.get("requirements"):
         message = f"`{chain.specification}` has no requirements, so it is not a specification"
-        return [
-            Problem(
-                Code.UNKNOWN_REFERENCE,
-                message,
-                "give it `requirements`, or name another",
-                ("specification",),
-            )
-        ]
-    found = list(_unknown_ids(chain))
-    for number, contract in enumerate(chain.contracts.values()):
-        found += _clashes(
-            [one.id for one in contract.gate.criteria], ("contracts", number, "acceptance_criteria")
-        )
-    # A misspelt id leaves its requirement uncovered, and that is one mistake.
-    return found or list(_uncovered(chain))
+        hint = "give it `requirements`, or name another"
+        return [Problem(Code.UNKNOWN_REFERENCE, message, hint, ("specification",))]
 
+    problems = list(_check_references(chain))
+    for index, contract in enumerate(chain.contracts.values()):
+        ids = [criterion.id for criterion in contract.gate.criteria]
+        problems += check_criterion_ids(ids, ("contracts", index, "acceptance_criteria"))
+    if problems:
+        # A misspelt id leaves its requirement uncovered, and that is one mistake.
+        return problems
 
-def gate_problems(path: Document, directives: Mapping[str, Document]) -> Iterator[Problem]:
-    for number, step in enumerate(full_steps(path)):
-        directive = directives[step["directive"]]
-        criteria = [*directive.get("acceptance_criteria", ()), *step.get("acceptance_criteria", ())]
-        yield from _clashes(
-            [one["id"] for one in criteria], ("steps", number, "acceptance_criteria")
-        )
-        known = [one["id"] for one in directive.get("requirements", ())]
-        for pointer, name in select_text(step, "acceptance_criteria.*.requirement_ids.*"):
-            if name not in known:
-                hint = did_you_mean(
-                    name, known, f"add it to the requirements of {step['directive']}"
-                )
-                yield Problem(
-                    Code.UNKNOWN_REFERENCE,
-                    f"there is no requirement `{name}`",
-                    hint,
-                    ("steps", number, *pointer),
-                )
+    covered = covered_requirements(chain)
+    musts = musts_of(chain.specified)
+    return [
+        *_find_undelivered_requirements(chain, covered, musts),
+        *_find_untested_musts(chain, musts),
+        *_find_unowned_criteria(chain, covered, musts),
+    ]
 
 
 def covered_requirements(chain: Chain) -> set[str]:
-    """Those that a contract delivers, and their ancestors."""
-    delivered = (name for contract in chain.contracts.values() for name in contract.requirement_ids)
+    """The requirements that a contract delivers, and their ancestors."""
+    delivered = [name for contract in chain.contracts.values() for name in contract.requirement_ids]
     return with_ancestors(delivered, chain.specified.get("requirements", ()))
 
 
 def with_ancestors(names: Iterable[str | None], requirements: Iterable[Document]) -> set[str]:
-    parents = {one["id"]: one.get("parent_id") for one in requirements}
+    parents = {requirement["id"]: requirement.get("parent_id") for requirement in requirements}
     found: set[str] = set()
-    for at in names:
-        while at and at not in found:
-            found.add(at)
-            at = parents.get(at)
+    for name in names:
+        while name and name not in found:
+            found.add(name)
+            name = parents.get(name)
     return found
 
 
-def _clashes(ids: Sequence[str], pointer: Pointer) -> Iterator[Problem]:
-    for name in sorted(
-        {name for name in ids if ids.count(name) > 1} if len(set(ids)) < len(ids) else ()
-    ):
-        yield Problem(
-            Code.DUPLICATE_NAME,
-            f"this gate has two criteria `{name}`",
-            "give each its own id",
-            pointer,
-        )
-
-
-def _unknown_ids(chain: Chain) -> Iterator[Problem]:
-    sections = {"requirement": "requirements", "criterion": "acceptance_criteria"}
+def _check_references(chain: Chain) -> Iterator[Problem]:
+    """Find the requirements and criteria that a chain names and its specification lacks."""
     known = {
-        noun: dict.fromkeys(row["id"] for row in chain.specified.get(key, ()))
-        for noun, key in sections.items()
+        noun: dict.fromkeys(row["id"] for row in chain.specified.get(section, ()))
+        for noun, section in _SECTIONS.items()
     }
     unknown = [
         (noun, pointer, name)
@@ -103,81 +73,92 @@ def _unknown_ids(chain: Chain) -> Iterator[Problem]:
         for pointer, name in select_text(chain.document, route)
         if name not in known[noun]
     ]
-    for number, (noun, pointer, name) in enumerate(unknown):
+    for count, (noun, pointer, name) in enumerate(unknown):
         if chain.specification is None:
-            yield Problem(
-                Code.UNKNOWN_REFERENCE,
-                f"there is no {noun} `{name}`",
-                "give the chain a `specification`",
-                pointer,
-            )
+            message = f"there is no {noun} `{name}`"
+            hint = "give the chain a `specification`"
         else:
+            message = f"{chain.specification} has no {noun} `{name}`"
             hint = f"it has {some(list(known[noun])) or 'none'}"
-            hint = did_you_mean(name, known[noun], hint) if number < _MOST_SUGGESTIONS else hint
-            yield Problem(
-                Code.UNKNOWN_REFERENCE,
-                f"{chain.specification} has no {noun} `{name}`",
-                hint,
-                pointer,
-            )
+            if count < MAX_SUGGESTIONS:
+                hint = did_you_mean(name, known[noun], hint)
+        yield Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer)
 
 
-def _uncovered(chain: Chain) -> Iterator[Problem]:
-    def problem(message: str, hint: str, is_must: bool) -> Problem:
-        return Problem(
-            Code.UNCOVERED_REQUIREMENT,
-            message,
-            hint,
-            ("specification",),
-            severity="error" if is_must else "warning",
-        )
+def _find_undelivered_requirements(
+    chain: Chain, covered: set[str], musts: set[str]
+) -> Iterator[Problem]:
+    for requirement in chain.specified.get("requirements", ()):
+        name = requirement["id"]
+        if name in covered:
+            continue
+        priority = requirement.get("priority", "should")
+        message = f"no contract delivers the {priority} requirement {name}"
+        if "title" in requirement:
+            message += f" ({clipped(requirement['title'], 60)})"
+        hint = f"add {name} to a contract's requirement_ids"
+        yield _coverage_problem(message, hint, is_must=name in musts)
 
-    covered, requirements = covered_requirements(chain), chain.specified.get("requirements", ())
-    musts = musts_of(chain.specified)
-    for one in requirements:
-        if one["id"] not in covered:
-            title = f" ({clipped(one['title'], 60)})" if "title" in one else ""
-            message = f"no contract delivers the {one.get('priority', 'should')} requirement {one['id']}{title}"
-            yield problem(
-                message, f"add {one['id']} to a contract's requirement_ids", one["id"] in musts
-            )
-    tested_by_some = {
-        name
-        for one in chain.contracts.values()
-        if one.gate.criteria or one.spawns
-        for name in one.requirement_ids
-    }
-    for number, contract in enumerate(chain.contracts.values()):
-        for name in (
-            name
-            for name in contract.requirement_ids
-            if name in musts and name not in tested_by_some
-        ):
-            message = f"{contract.id} has no criteria, so it meets the must requirement {name} whatever is handed in"
-            hint = f"give {name} a criterion in {chain.specification}"
-            yield Problem(
-                Code.UNCOVERED_REQUIREMENT, message, hint, ("contracts", number), severity="warning"
-            )
-    owned = {
-        id(one.document) for contract in chain.contracts.values() for one in contract.gate.criteria
-    }
-    for one in chain.specified.get("acceptance_criteria", ()):
-        tested = one.get("requirement_ids", ())
-        # One whose requirements have no contract is mended along with them.
-        if id(one) not in owned and (not tested or not covered.isdisjoint(tested)):
-            message = (
-                f"no contract owns the criterion {one['id']} ({clipped(one['description'], 60)})"
-            )
-            hint = f"add {one['id']} to a contract's `criteria`"
-            delivering = [
-                each
-                for each in chain.contracts.values()
-                if not {*tested}.isdisjoint(each.requirement_ids)
-            ]
-            if delivering and all(each.spawns for each in delivering):
-                first = delivering[0]
-                hint = (
-                    f"{first.id} spawns a chain, so it has no criteria; move {one['id']} into {first.spawns},"
-                    " or add it to the `criteria` of a contract that spawns none"
+
+def _find_untested_musts(chain: Chain, musts: set[str]) -> Iterator[Problem]:
+    tested: set[str] = set()
+    for contract in chain.contracts.values():
+        if contract.gate.criteria or contract.spawns:
+            tested.update(contract.requirement_ids)
+
+    for index, contract in enumerate(chain.contracts.values()):
+        for name in contract.requirement_ids:
+            if name in musts and name not in tested:
+                yield Problem(
+                    Code.UNCOVERED_REQUIREMENT,
+                    f"{contract.id} has no criteria, "
+                    f"so it meets the must requirement {name} whatever is handed in",
+                    f"give {name} a criterion in {chain.specification}",
+                    ("contracts", index),
+                    severity="warning",
                 )
-            yield problem(message, hint, not musts.isdisjoint(tested))
+
+
+def _find_unowned_criteria(chain: Chain, covered: set[str], musts: set[str]) -> Iterator[Problem]:
+    # By identity, as a contract's own criterion may have the same id as one of the specification.
+    owned = {
+        id(criterion.document)
+        for contract in chain.contracts.values()
+        for criterion in contract.gate.criteria
+    }
+    for criterion in chain.specified.get("acceptance_criteria", ()):
+        if id(criterion) in owned:
+            continue
+        tested = set(criterion.get("requirement_ids", ()))
+        if tested and tested.isdisjoint(covered):
+            continue  # Its requirements have no contract, and it is mended along with them.
+        description = clipped(criterion["description"], 60)
+        message = f"no contract owns the criterion {criterion['id']} ({description})"
+        hint = _advise_on_owner(chain, criterion["id"], tested)
+        yield _coverage_problem(message, hint, is_must=not tested.isdisjoint(musts))
+
+
+def _advise_on_owner(chain: Chain, criterion: str, tested: set[str]) -> str:
+    delivering = [
+        contract
+        for contract in chain.contracts.values()
+        if not tested.isdisjoint(contract.requirement_ids)
+    ]
+    if delivering and all(contract.spawns for contract in delivering):
+        first = delivering[0]
+        return (
+            f"{first.id} spawns a chain, so it has no criteria; "
+            f"move {criterion} into {first.spawns}, "
+            "or add it to the `criteria` of a contract that spawns none"
+        )
+    return f"add {criterion} to a contract's `criteria`"
+
+
+def _coverage_problem(message: str, hint: str, *, is_must: bool) -> Problem:
+    return Problem(
+        Code.UNCOVERED_REQUIREMENT,
+        message,
+        hint,
+        ("specification",),
+        severity="error" if is_must else "warning",
+    )

@@ -17,10 +17,10 @@ class Memo(Protocol):
 
 
 class Part(NamedTuple):
-    """Some files of a sound library. `find` gives the files of any other definition, by its kind and name."""
+    """Some files to validate, from a revision whose other definitions are known to be sound."""
 
     files: Collection[str]
-    find: Callable[[str, str], Iterable[str]]
+    find: Callable[[str, str], Iterable[str]]  # the files of any definition, by kind and name
     node: Callable[[str], Node | None]
 
 
@@ -37,6 +37,13 @@ class Entry:
     attachment: Attachment | None = None
     left_out: str | None = None  # why it is not served
 
+    def references_to(self, kind: str) -> list[Reference]:
+        return [reference for reference in self.references if reference.kind == kind]
+
     def leave_out_if_broken(self) -> None:
         if any_error(self.problems):
             self.left_out = f"{self.file} has errors"
+
+
+Names = dict[str, dict[str, Entry]]  # by kind, then by name
+FileProblems = dict[str, list[Problem]]  # of files that are not entries, such as `.syncd.yaml`

@@ -1,24 +1,38 @@
-"""Which diagnostics a change brings."""
+"""Finds the diagnostics that a change brings."""
 
 from collections import Counter
 
+from syncd.base.codes import Code
 from syncd.base.replies.core import Diagnostic
 
-OF_THE_PROOF = ("unmet-requirement", "broken-invariant", "never-applies", "no-exit")
+PROOF_ERRORS = (Code.UNMET_REQUIREMENT, Code.BROKEN_INVARIANT, Code.NEVER_APPLIES, Code.NO_EXIT)
 
 
-def new_among(after: list[Diagnostic], before: list[Diagnostic]) -> list[Diagnostic]:
-    known = Counter(map(_identity, before))
+def find_new_diagnostics(after: list[Diagnostic], before: list[Diagnostic]) -> list[Diagnostic]:
+    unmatched = Counter(map(_identify, before))
     new = []
-    for one in after:
-        known[_identity(one)] -= 1
-        if known[_identity(one)] < 0:
-            new.append(one)
+    for diagnostic in after:
+        identity = _identify(diagnostic)
+        if unmatched[identity]:
+            unmatched[identity] -= 1
+        else:
+            new.append(diagnostic)
     return new
 
 
-def _identity(one: Diagnostic) -> tuple[str | None, ...]:
-    """Lines move, and the proof's words change with its trace, while the fault stays the same."""
-    if one["code"] == "no-exit":
-        return one["file"], one["code"]
-    return one["file"], one["code"], one["step"] if one["code"] in OF_THE_PROOF else one["message"]
+def _identify(diagnostic: Diagnostic) -> tuple[str | None, ...]:
+    """Return what stays the same while a fault does.
+
+    Lines move, and the proof's words change with its trace.
+    """
+    file = diagnostic["file"]
+    code = diagnostic["code"]
+    if code == Code.NO_EXIT:
+        return file, code
+    if code in PROOF_ERRORS:
+        return file, code, diagnostic["step"]
+    return file, code, diagnostic["message"]
+
+
+OF_THE_PROOF = PROOF_ERRORS  # RENAMED
+new_among = find_new_diagnostics  # RENAMED

@@ -1,10 +1,11 @@
-"""What is wrong with a path once its directives are known."""
+"""Checks a path against the directives that it uses."""
 
 from collections.abc import Iterator, Mapping
 
 from syncd.base.codes import Code
 from syncd.base.wording import did_you_mean
-from syncd.core.check.chains import chain_problems, gate_problems
+from syncd.core.check.chains import check_chain
+from syncd.core.check.gates import check_step_gates
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.conditions.model import keys_of
 from syncd.core.definitions.paths.build import build_path
@@ -13,27 +14,36 @@ from syncd.core.formats.problems import Problem
 from syncd.core.proof.prover import prove
 
 
-def path_problems(
-    name: str, document: Document, directives: Mapping[str, Document]
-) -> list[Problem]:
+def check_path(name: str, document: Document, directives: Mapping[str, Document]) -> list[Problem]:
     if is_chain(document):
-        return chain_problems(name, document, directives)
+        return check_chain(name, document, directives)
     path = build_path(name, document, directives)
-    return [*prove(path), *_unknown_keys(path), *gate_problems(document, directives)]
+    return [*prove(path), *_check_branch_keys(path), *check_step_gates(document, directives)]
 
 
-def _unknown_keys(path: Path) -> Iterator[Problem]:
+def _check_branch_keys(path: Path) -> Iterator[Problem]:
+    """Warn of each key that a branch reads and nothing in the path sets."""
     known = set(keys_of(path.applies_when))
     for step in path.steps.values():
         known.update(step.directive.produces, step.directive.reports, keys_of(step.waits_for))
-    for number, step in enumerate(path.steps.values()):
-        for place, branch in enumerate(step.branches):
+
+    for step_index, step in enumerate(path.steps.values()):
+        for branch_index, branch in enumerate(step.branches):
             for key in keys_of(branch.when):
-                if key not in known:
-                    ways = f"add it to the reports_state of {step.directive.name}, or name it in applies_when"
-                    message = f"this branch reads {key}, which nothing in the path sets"
-                    pointer = ("steps", number, "branches", place, "when")
-                    hint = did_you_mean(key, sorted(known), ways)
-                    yield Problem(
-                        Code.UNKNOWN_KEY, message, hint, pointer, severity="warning", step=step.id
-                    )
+                if key in known:
+                    continue
+                advice = (
+                    f"add it to the reports_state of {step.directive.name}, "
+                    "or name it in applies_when"
+                )
+                yield Problem(
+                    Code.UNKNOWN_KEY,
+                    f"this branch reads {key}, which nothing in the path sets",
+                    did_you_mean(key, sorted(known), advice),
+                    ("steps", step_index, "branches", branch_index, "when"),
+                    severity="warning",
+                    step=step.id,
+                )
+
+
+path_problems = check_path  # RENAMED

@@ -1,35 +1,45 @@
-"""Notes which files a compilation looked at, so that a commit that touches none of them costs nothing."""
+"""Notes which files a compilation looked at, so that a commit that touches none costs nothing."""
 
 from syncd.core.definitions.source import Node, Source
 
-Inputs = dict[str, str]  # a path, ending in / for a whole folder, to what was there
+Inputs = dict[str, str]  # from a path, ending in / for a whole folder, to what was there
 
 
-class Watched:
+class RecordingSource:
+    """A source that notes in `inputs` each path that it is asked about."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self.inputs: Inputs = {}
 
     def node(self, path: str) -> Node | None:
-        self.inputs[path] = _seen(self._source, path)
+        self._record(path)
         return self._source.node(path)
 
     def files(self, folder: str) -> dict[str, Node]:
-        self.inputs[folder + "/"] = _seen(self._source, folder + "/")
+        self._record(folder + "/")
         return self._source.files(folder)
 
     def read(self, path: str) -> bytes:
         return self._source.read(path)
 
-
-def changed(inputs: Inputs, source: Source) -> Inputs:
-    """Those that differ in this source, as they are there."""
-    return {path: now for path, seen in inputs.items() if (now := _seen(source, path)) != seen}
+    def _record(self, path: str) -> None:
+        self.inputs[path] = _fingerprint(self._source, path)
 
 
-def _seen(source: Source, path: str) -> str:
+def find_changed_inputs(inputs: Inputs, source: Source) -> Inputs:
+    """Return the inputs that differ in `source`, as they are there."""
+    current = {path: _fingerprint(source, path) for path in inputs}
+    return {path: found for path, found in current.items() if found != inputs[path]}
+
+
+def _fingerprint(source: Source, path: str) -> str:
     node = source.node(path.removesuffix("/"))
     if node is None:
         return ""
-    is_only_passed_through = node.kind == "folder" and not path.endswith("/")
-    return node.kind if is_only_passed_through else f"{node.kind} {node.id}"
+    if node.kind == "folder" and not path.endswith("/"):
+        return node.kind  # It was only passed through, so what it holds does not matter.
+    return f"{node.kind} {node.id}"
+
+
+changed = find_changed_inputs  # RENAMED

@@ -5,91 +5,119 @@ from collections.abc import Collection, Mapping
 from syncd.base.codes import Code
 from syncd.base.cycles import cycles
 from syncd.base.wording import nearest, some
-from syncd.core.check.entry import Entry
+from syncd.core.check.entry import Entry, Names
 from syncd.core.definitions.layout import Layout
 from syncd.core.definitions.parsed import Reference
 from syncd.core.definitions.paths.model import KINDS
 from syncd.core.formats.problems import Problem
 
-Names = dict[str, dict[str, Entry]]
+# A suggestion compares one name with all the others, which is too slow to do thousands of times.
+MAX_SUGGESTIONS = 50
+_MAX_CYCLE_SHOWN = 20
 
-# Each suggestion compares one name with all the others, which is too slow to do thousands of times.
-_MOST_SUGGESTIONS = 50
 
+def link_entries(
+    entries: list[Entry], layout: Layout, configured: Mapping[str, Collection[str]]
+) -> Names:
+    """Index the entries by name, and add what is wrong with their references to their problems.
 
-def link(entries: list[Entry], layout: Layout, configured: Mapping[str, Collection[str]]) -> Names:
-    """Adds to each entry's problems. `configured` has the services and models, unless they are too broken to say."""
-    names = _names(entries)
-    suggestions: dict[tuple[str, str], str | None] = {}
-
-    def suggest(reference: Reference, known: Collection[str]) -> str | None:
-        key = (reference.kind, reference.name)
-        if key not in suggestions and len(suggestions) < _MOST_SUGGESTIONS:
-            suggestions[key] = nearest(reference.name, known)
-        return f"did you mean `{suggestions[key]}`?" if suggestions.get(key) else None
-
+    `configured` has the names of the services and the models, unless they are too broken to say.
+    """
+    names = _index_names(entries)
+    checker = _ReferenceChecker(names, layout, configured)
     for entry in entries:
         for reference in entry.references:
-            kind, name, pointer = reference
-            message = f"there is no {kind} `{name}`"
-            if kind in configured and name not in configured[kind]:
-                hint = (
-                    suggest(reference, configured[kind]) or f"add it under `{kind}s` in .syncd.yaml"
-                )
-            elif kind not in names:
-                continue
-            elif name not in names[kind]:
-                hint = suggest(reference, names[kind]) or _how_to_supply(reference, names, layout)
-            elif names[kind][name].is_user and not entry.is_user and entry.kind != "suite":
-                message = f"`{name}` is a user {kind}, and a core {entry.kind} cannot refer to it"
-                hint = f"move {names[kind][name].file} out of user/, or move this file in"
-            else:
-                continue
-            entry.problems.append(Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer))
-    _find_parent_cycles(names["directive"])
+            problem = checker.check(entry, reference)
+            if problem:
+                entry.problems.append(problem)
+    _report_parent_cycles(names["directive"])
     return names
 
 
-def _names(entries: list[Entry]) -> Names:
+class _ReferenceChecker:
+    def __init__(
+        self, names: Names, layout: Layout, configured: Mapping[str, Collection[str]]
+    ) -> None:
+        self._names = names
+        self._layout = layout
+        self._configured = configured
+        self._suggestions: dict[tuple[str, str], str | None] = {}
+
+    def check(self, entry: Entry, reference: Reference) -> Problem | None:
+        kind, name, pointer = reference
+        if kind in self._configured and name not in self._configured[kind]:
+            advice = f"add it under `{kind}s` in .syncd.yaml"
+            return self._report_unknown(reference, self._configured[kind], advice)
+        if kind not in self._names:
+            return None
+
+        target = self._names[kind].get(name)
+        if target is None:
+            return self._report_unknown(reference, self._names[kind], self._advise(reference))
+        if target.is_user and not entry.is_user and entry.kind != "suite":
+            message = f"`{name}` is a user {kind}, and a core {entry.kind} cannot refer to it"
+            hint = f"move {target.file} out of user/, or move this file in"
+            return Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer)
+        return None
+
+    def _report_unknown(self, reference: Reference, known: Collection[str], advice: str) -> Problem:
+        kind, name, pointer = reference
+        if (kind, name) not in self._suggestions and len(self._suggestions) < MAX_SUGGESTIONS:
+            self._suggestions[kind, name] = nearest(name, known)
+        suggestion = self._suggestions.get((kind, name))
+        hint = f"did you mean `{suggestion}`?" if suggestion else advice
+        return Problem(Code.UNKNOWN_REFERENCE, f"there is no {kind} `{name}`", hint, pointer)
+
+    def _advise(self, reference: Reference) -> str:
+        """Say how to supply a definition that does not exist."""
+        kind, name, _ = reference
+        stem = name.rpartition("/")[2].partition(".")[0]
+        if stem != name:
+            return f"a reference is a name, with no folder and no .yaml: `{stem}`"
+        for other_kind, known in self._names.items():
+            if name in known:
+                return f"`{name}` is a {other_kind}, and a {kind} is needed here"
+        file = self._layout.file_for(kind, name)
+        return f"create {file} and `git add` it, or remove this reference"
+
+
+def _index_names(entries: list[Entry]) -> Names:
     names: Names = {kind: {} for kind in KINDS}
-    clashes: dict[tuple[str, str], list[Entry]] = {}
+    duplicates: dict[tuple[str, str], list[Entry]] = {}
     for entry in entries:
         first = names[entry.kind].setdefault(entry.name, entry)
         if first is not entry:
-            clashes.setdefault((entry.kind, entry.name), [first]).append(entry)
-    for (kind, name), group in clashes.items():
-        for entry in group:
-            others = some([other.file for other in group if other is not entry])
-            message = f"the {kind} `{name}` is also defined in {others}"
-            entry.problems.append(
-                Problem(
-                    Code.DUPLICATE_NAME, message, "a file's stem is its name; rename one of them"
-                )
-            )
+            duplicates.setdefault((entry.kind, entry.name), [first]).append(entry)
+    for namesakes in duplicates.values():
+        _report_duplicates(namesakes)
     return names
 
 
-def _how_to_supply(reference: Reference, names: Names, layout: Layout) -> str:
-    if (stem := reference.name.rpartition("/")[2].partition(".")[0]) != reference.name:
-        return f"a reference is a name, with no folder and no .yaml: `{stem}`"
-    for kind, known in names.items():
-        if reference.name in known:
-            return f"`{reference.name}` is a {kind}, and a {reference.kind} is needed here"
-    return f"create {layout.file_for(reference.kind, reference.name)} and `git add` it, or remove this reference"
+def _report_duplicates(namesakes: list[Entry]) -> None:
+    hint = "a file's stem is its name; rename one of them"
+    for entry in namesakes:
+        others = some([other.file for other in namesakes if other is not entry])
+        message = f"the {entry.kind} `{entry.name}` is also defined in {others}"
+        entry.problems.append(Problem(Code.DUPLICATE_NAME, message, hint))
 
 
-def _find_parent_cycles(directives: dict[str, Entry]) -> None:
+def _report_parent_cycles(directives: dict[str, Entry]) -> None:
     parents = {
         name: reference.name
         for name, entry in directives.items()
         for reference in entry.references
         if reference.pointer[0] == "parent"
     }
+    hint = "remove `parent` from one of these directives"
     for cycle in cycles(parents):
-        for place, name in enumerate(cycle):
-            chain = [cycle[(place + offset) % len(cycle)] for offset in range(min(len(cycle), 20))]
-            shown = " -> ".join([*chain, *(["..."] if len(cycle) > len(chain) else []), name])
-            hint = "remove `parent` from one of these directives"
-            directives[name].problems.append(
-                Problem(Code.CYCLE, f"`{name}` is its own ancestor: {shown}", hint, ("parent",))
-            )
+        for start, name in enumerate(cycle):
+            message = f"`{name}` is its own ancestor: {_describe_cycle(cycle, start)}"
+            directives[name].problems.append(Problem(Code.CYCLE, message, hint, ("parent",)))
+
+
+def _describe_cycle(cycle: list[str], start: int) -> str:
+    length = min(len(cycle), _MAX_CYCLE_SHOWN)
+    shown = [cycle[(start + offset) % len(cycle)] for offset in range(length)]
+    if length < len(cycle):
+        shown.append("...")
+    return " -> ".join([*shown, cycle[start]])

@@ -1,4 +1,4 @@
-"""What is wrong with the chains that contracts spawn."""
+"""Checks the chains that contracts spawn."""
 
 from collections.abc import Callable, Mapping
 
@@ -6,33 +6,39 @@ from syncd.base.codes import Code
 from syncd.base.cycles import loops
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.chains.model import is_chain
+from syncd.core.definitions.parsed import Reference
 from syncd.core.definitions.paths.model import Document
 from syncd.core.formats.problems import Problem
 
 
-def settle_spawning(paths: Mapping[str, Entry], document: Callable[[Entry], Document]) -> None:
-    """Leaves out each chain that spawns a path with no contracts, or itself."""
+def check_spawned_chains(paths: Mapping[str, Entry], load: Callable[[Entry], Document]) -> None:
+    """Leave out each chain that spawns a path with no contracts, or itself."""
+    spawns: dict[str, list[Reference]] = {}
+    for name, entry in paths.items():
+        references = entry.references_to("path")
+        if references and not entry.left_out:
+            spawns[name] = references
 
-    def refuse(name: str, problem: Problem) -> None:
-        paths[name].problems.append(problem)
-        paths[name].leave_out_if_broken()
-
-    spawns = {
-        name: [one for one in entry.references if one.kind == "path"]
-        for name, entry in paths.items()
-    }
-    spawns = {name: found for name, found in spawns.items() if found and not paths[name].left_out}
     for name, references in spawns.items():
         for _, spawned, pointer in references:
-            if not paths[spawned].left_out and not is_chain(document(paths[spawned])):
+            if not paths[spawned].left_out and not is_chain(load(paths[spawned])):
+                message = f"`{spawned}` is not a chain"
                 hint = "a contract can spawn only a path with `contracts`"
-                refuse(
-                    name,
-                    Problem(Code.UNKNOWN_REFERENCE, f"`{spawned}` is not a chain", hint, pointer),
-                )
-    for loop in loops({name: [one.name for one in found] for name, found in spawns.items()}):
-        for place, name in enumerate(loop):
-            told = [*loop[place:], *loop[: place + 1]]
-            pointer = next(one.pointer for one in spawns[name] if one.name == told[1])
-            message = f"this chain spawns itself: {' -> '.join(told)}"
-            refuse(name, Problem(Code.CYCLE, message, "remove one `chain`", pointer))
+                _reject(paths[name], Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer))
+    _reject_loops(paths, spawns)
+
+
+def _reject_loops(paths: Mapping[str, Entry], spawns: Mapping[str, list[Reference]]) -> None:
+    graph = {name: [reference.name for reference in spawns[name]] for name in spawns}
+    for loop in loops(graph):
+        for start, name in enumerate(loop):
+            route = [*loop[start:], *loop[:start], name]
+            reference = spawns[name][graph[name].index(route[1])]
+            message = f"this chain spawns itself: {' -> '.join(route)}"
+            hint = "remove one `chain`"
+            _reject(paths[name], Problem(Code.CYCLE, message, hint, reference.pointer))
+
+
+def _reject(entry: Entry, problem: Problem) -> None:
+    entry.problems.append(problem)
+    entry.leave_out_if_broken()

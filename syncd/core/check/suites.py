@@ -1,4 +1,4 @@
-"""What is wrong with a suite once the files and the path that it names are known."""
+"""Checks a suite against the files and the path that it names."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,61 +11,63 @@ from syncd.core.definitions.paths.build import full_steps
 from syncd.core.definitions.paths.model import Document
 from syncd.core.definitions.source import Source
 from syncd.core.definitions.suites.fixtures import files_named, find_fixture
-from syncd.core.formats.problems import Problem
+from syncd.core.formats.problems import Pointer, Problem
 
-_NAME_IT = "name it from the top of the repository, and see that git does not ignore it"
+_VISIT_ROUTES = ("cases.*.assertions.*.visits.*", "cases.*.assertions.*.not.visits.*")
 
 
-def missing_inputs(source: Source, references: Sequence[Reference]) -> Iterator[Problem]:
+def check_inputs(source: Source, references: Sequence[Reference]) -> Iterator[Problem]:
     for kind, name, pointer in references:
         if kind == "input" and not files_named(source, name):
-            yield Problem(
-                Code.UNKNOWN_REFERENCE,
-                f"there is no file or folder `{name}` in the repository",
-                _NAME_IT,
-                pointer,
-            )
+            message = f"there is no file or folder `{name}` in the repository"
+            hint = "name it from the top of the repository, and see that git does not ignore it"
+            yield Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer)
 
 
-def missing_fixtures(
+def check_fixtures(
     source: Source, cases_file: str, fixtures: Sequence[Reference]
 ) -> Iterator[Problem]:
-    """Only a warning: the file may be a skill's own, and its other cases can run."""
-    if missing := [one.name for one in fixtures if not find_fixture(source, one.name, cases_file)]:
-        message = f"{cases_file} names files that are not there, so those cases cannot run: {some(missing, 3)}"
-        hint = "add them, or take them out of `files`"
-        yield Problem(Code.UNKNOWN_REFERENCE, message, hint, ("cases_file",), severity="warning")
-
-
-def unknown_steps(suite: Document, name: str, path: Document) -> Iterator[Problem]:
-    """Only warnings: a commit that removes a step should show as a case that fails."""
-    if is_chain(path):
+    """Warn of missing fixtures. The file may be a skill's own, and its other cases can run."""
+    missing = [
+        fixture.name for fixture in fixtures if not find_fixture(source, fixture.name, cases_file)
+    ]
+    if missing:
         yield Problem(
             Code.UNKNOWN_REFERENCE,
-            f"{name} is a chain, and has no walk",
-            "name a path with steps",
-            ("subject", "path"),
+            f"{cases_file} names files that are not there, "
+            f"so those cases cannot run: {some(missing, 3)}",
+            "add them, or take them out of `files`",
+            ("cases_file",),
+            severity="warning",
         )
+
+
+def check_subject_path(suite: Document, name: str, path: Document) -> Iterator[Problem]:
+    """Check that the path `name` has the steps that the suite's cases name.
+
+    A missing step is only a warning: a commit that removes one should show as a case that fails.
+    """
+    if is_chain(path):
+        message = f"{name} is a chain, and has no walk"
+        hint = "name a path with steps"
+        yield Problem(Code.UNKNOWN_REFERENCE, message, hint, ("subject", "path"))
         return
     steps = [step["id"] for step in full_steps(path)]
-    routes = ("cases.*.assertions.*.visits.*", "cases.*.assertions.*.not.visits.*")
-    named = [
-        (pointer, step, False) for route in routes for pointer, step in select_text(suite, route)
-    ]
-    named += [
-        ((*at, step), step, True)
-        for at, reports in select(suite, "cases.*.reports")
-        for step in reports
-    ]
-    for pointer, step, on_key in named:
+
+    def check_step(step: str, pointer: Pointer, *, on_key: bool) -> Iterator[Problem]:
         if step not in steps:
-            hint = did_you_mean(step, steps, f"its steps are {some(steps)}")
-            at = ("cases_file",) if "cases_file" in suite else pointer
             yield Problem(
                 Code.UNKNOWN_REFERENCE,
                 f"{name} has no step `{step}`",
-                hint,
-                at,
-                on_key,
+                did_you_mean(step, steps, f"its steps are {some(steps)}"),
+                ("cases_file",) if "cases_file" in suite else pointer,
+                on_key=on_key,
                 severity="warning",
             )
+
+    for route in _VISIT_ROUTES:
+        for pointer, step in select_text(suite, route):
+            yield from check_step(step, pointer, on_key=False)
+    for pointer, reports in select(suite, "cases.*.reports"):
+        for step in reports:
+            yield from check_step(step, (*pointer, step), on_key=True)

@@ -1,4 +1,4 @@
-"""Counts work, not time, so that every machine gives the same verdict."""
+"""A limit on the proof that counts work, not time, so that every machine gives the same verdict."""
 
 NODES = 400_000
 
@@ -15,3 +15,7 @@ class Budget:
         self.left -= nodes
         if self.left < 0:
             raise OverBudget
+
+    def check(self) -> None:
+        """Raise OverBudget if earlier work ran out and carried on."""
+        self.spend(0)

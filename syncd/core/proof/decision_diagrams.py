@@ -1,168 +1,187 @@
-"""Sets of states as decision diagrams. A set is a number, and equal sets have equal numbers."""
+"""Sets of states as decision diagrams. A node asks about one key, and has a child for each class.
+
+This is the proof's inner loop. Each operation is cached, and spends the budget only on new work.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 
 from syncd.core.definitions.conditions.model import AllOf, Comparison, Condition, Not
 from syncd.core.proof.budget import Budget
-from syncd.core.proof.value_classes import Key
+from syncd.core.proof.value_classes import Box, Key, Point
 
-NOTHING, EVERYTHING = 0, 1
+States = int  # a set of states, as the number of its top node; equal sets have equal numbers
+NOTHING: States = 0
+EVERYTHING: States = 1
 
-Chooser = Callable[[Sequence[int]], int]
+Chooser = Callable[[Sequence[int]], int]  # picks one of a key's bits
 
 
-class Sets:
+class Diagrams:
+    """The nodes of all the sets of one proof, and the operations on them."""
+
     def __init__(self, keys: Iterable[Key], budget: Budget) -> None:
         self.keys = {key.name: key for key in keys}
         self.budget = budget
-        self._ordered = list(self.keys.values())
-        self.any_state = sum(key.field for key in self._ordered)
-        self._level = [len(self._ordered)] * 2  # the number of the key that each node asks about
-        self._children: list[tuple[int, ...]] = [(), ()]
-        self._support = [0, 0]  # the fields of all the keys that each node depends on
-        self._known: dict[tuple[int, tuple[int, ...]], int] = {}
-        self._combined: tuple[dict[tuple[int, int], int], ...] = ({}, {})
-        self._opposites = {NOTHING: EVERYTHING, EVERYTHING: NOTHING}
-        self._narrowed: dict[tuple[int, int], int] = {}
-        self._quantified: dict[tuple[int, int], int] = {}
-        self._hulls: dict[int, int] = {EVERYTHING: 0}
+        self._key_at = list(self.keys.values())  # by level
+        self.full_box: Box = sum(key.mask for key in self._key_at)
 
-    def where(self, condition: Condition) -> int:
+        # By node. The first two are NOTHING and EVERYTHING, which lie below every key.
+        self._level = [len(self._key_at)] * 2  # of the key that it asks about
+        self._children: list[tuple[States, ...]] = [(), ()]
+        self._support = [0, 0]  # the masks of all the keys that it depends on
+
+        self._nodes: dict[tuple[int, tuple[States, ...]], States] = {}
+        self._combinations: tuple[dict[tuple[States, States], States], ...] = ({}, {})
+        self._complements = {NOTHING: EVERYTHING, EVERYTHING: NOTHING}
+        self._restrictions: dict[tuple[States, Box], States] = {}
+        self._preimages: dict[tuple[States, int], States] = {}
+        self._exclusions: dict[States, int] = {EVERYTHING: 0}
+
+    def build(self, condition: Condition) -> States:
+        """Return the states in which `condition` holds."""
         if isinstance(condition, Comparison):
             key = self.keys[condition.key]
-            return self._node(
-                key.number, tuple(int(condition.accepts(one)) for one in key.examples.values())
-            )
+            children = tuple(int(condition.accepts(value)) for value in key.examples.values())
+            return self._make_node(key.level, children)
         if isinstance(condition, Not):
-            return self.opposite(self.where(condition.part))
-        decisive = NOTHING if isinstance(condition, AllOf) else EVERYTHING
-        result = 1 - decisive
-        # From the last key up, so that each part is put on top of the diagram and not under all of it.
-        for part in sorted(
-            map(self.where, condition.parts), key=self._level.__getitem__, reverse=True
-        ):
-            result = self._combine(decisive, part, result)
+            return self.complement(self.build(condition.part))
+
+        absorbing = NOTHING if isinstance(condition, AllOf) else EVERYTHING
+        result = self.complement(absorbing)
+        # From the last key up, so that each part goes on top of the diagram and not under it all.
+        parts = sorted(map(self.build, condition.parts), key=self._level.__getitem__, reverse=True)
+        for part in parts:
+            result = self._combine(absorbing, part, result)
         return result
 
-    def both(self, one: int, other: int) -> int:
-        return self._combine(NOTHING, one, other)
+    def intersect(self, left: States, right: States) -> States:
+        return self._combine(NOTHING, left, right)
 
-    def either(self, one: int, other: int) -> int:
-        return self._combine(EVERYTHING, one, other)
+    def union(self, left: States, right: States) -> States:
+        return self._combine(EVERYTHING, left, right)
 
-    def opposite(self, node: int) -> int:
-        if node not in self._opposites:
-            self._opposites[node] = self._node(
-                self._level[node], tuple(map(self.opposite, self._children[node]))
-            )
-        return self._opposites[node]
+    def complement(self, node: States) -> States:
+        if node not in self._complements:
+            children = tuple(map(self.complement, self._children[node]))
+            self._complements[node] = self._make_node(self._level[node], children)
+        return self._complements[node]
 
-    def within(self, node: int, box: int) -> int:
-        """The simplest set that agrees with this one inside the box. It says nothing about states outside."""
+    def restrict(self, node: States, box: Box) -> States:
+        """Return the simplest set that agrees with this one inside `box`, whatever lies outside."""
         support = self._support[node]
         box &= support
         if box == support:
             return node
-        if (node, box) not in self._narrowed:
+        if (node, box) not in self._restrictions:
             inside = {
-                bit: self.within(child, box) for bit, child in self._branches(node) if bit & box
+                bit: self.restrict(child, box) for bit, child in self._branches(node) if bit & box
             }
-            if len(distinct := set(inside.values())) == 1:
+            distinct = set(inside.values())
+            if len(distinct) == 1:
                 self.budget.spend()
-                self._narrowed[node, box] = distinct.pop()
+                result = distinct.pop()
             else:
                 children = tuple(inside.get(bit, NOTHING) for bit, _ in self._branches(node))
-                self._narrowed[node, box] = self._node(self._level[node], children)
-        return self._narrowed[node, box]
+                result = self._make_node(self._level[node], children)
+            self._restrictions[node, box] = result
+        return self._restrictions[node, box]
 
-    def before(self, node: int, written: int) -> int:
-        """The states that can land in this set when some keys are given one of the classes in `written`."""
+    def preimage(self, node: States, written: int) -> States:
+        """Return the states that can land in this set when some keys get a class of `written`."""
         written &= self._support[node]
         if not written:
             return node
-        if (node, written) not in self._quantified:
-            if written & self._ordered[self._level[node]].field:
+        if (node, written) not in self._preimages:
+            if written & self._key_at[self._level[node]].mask:
                 self.budget.spend()
                 result = NOTHING
                 for bit, child in self._branches(node):
                     if bit & written:
-                        result = self.either(result, self.before(child, written))
+                        result = self.union(result, self.preimage(child, written))
             else:
-                children = tuple(self.before(child, written) for child in self._children[node])
-                result = self._node(self._level[node], children)
-            self._quantified[node, written] = result
-        return self._quantified[node, written]
+                children = tuple(self.preimage(child, written) for child in self._children[node])
+                result = self._make_node(self._level[node], children)
+            self._preimages[node, written] = result
+        return self._preimages[node, written]
 
-    def hull(self, node: int, box: int) -> int | None:
-        """The smallest box around the part of this set that lies in `box`; None if no part does."""
-        node = self.within(node, box)
-        return None if node == NOTHING else box & ~self._excluded(node)
+    def bounding_box(self, node: States, box: Box) -> Box | None:
+        """The smallest box around the part of this set that lies in `box`. None if no part does."""
+        node = self.restrict(node, box)
+        if node == NOTHING:
+            return None
+        return box & ~self._excluded_classes(node)
 
-    def width(self, node: int) -> int:
-        """How many classes a set tells apart, as a measure of how complex it is."""
+    def complexity(self, node: States) -> int:
+        """How many classes a set tells apart."""
         return self._support[node].bit_count()
 
-    def has(self, node: int, point: int) -> bool:
+    def contains(self, node: States, point: Point) -> bool:
         while node > EVERYTHING:
             node = next(child for bit, child in self._branches(node) if bit & point)
         return node == EVERYTHING
 
-    def pick(self, node: int, box: int, open_keys: Iterable[Key], choose: Chooser) -> int | None:
-        """A point of this set inside a box in which only `open_keys` have more than one class."""
-        node = self.within(node, box)
+    def pick_point(
+        self, node: States, box: Box, open_keys: Iterable[Key], choose: Chooser
+    ) -> Point | None:
+        """Pick a point of this set in `box`, where only `open_keys` have more than one class."""
+        node = self.restrict(node, box)
         if node == NOTHING:
             return None
         while node != EVERYTHING:
-            ways = {
+            options = {
                 bit: child for bit, child in self._branches(node) if bit & box and child != NOTHING
             }
-            bit = choose(list(ways))
-            box = box & ~self._ordered[self._level[node]].field | bit
-            node = ways[bit]
+            bit = choose(list(options))
+            box = (box & ~self._key_at[self._level[node]].mask) | bit
+            node = options[bit]
         for key in open_keys:
-            box = box & ~key.field | choose([bit for bit in key.bits if bit & box])
+            box = (box & ~key.mask) | choose([bit for bit in key.bits if bit & box])
         return box
 
-    def _branches(self, node: int) -> Iterable[tuple[int, int]]:
-        return zip(self._ordered[self._level[node]].bits, self._children[node], strict=True)
+    def _branches(self, node: States) -> Iterable[tuple[int, States]]:
+        """Each class of the node's key, with its child."""
+        return zip(self._key_at[self._level[node]].bits, self._children[node], strict=True)
 
-    def _excluded(self, node: int) -> int:
+    def _excluded_classes(self, node: States) -> int:
         """The classes that no state of this set has."""
-        if node not in self._hulls:
-            shut = sum(bit for bit, child in self._branches(node) if child == NOTHING)
-            shared = self.any_state
-            for child in self._children[node]:
-                if child != NOTHING:
-                    shared &= self._excluded(child)
-            self._hulls[node] = shut | shared
-        return self._hulls[node]
+        if node not in self._exclusions:
+            here = 0
+            below = self.full_box
+            for bit, child in self._branches(node):
+                if child == NOTHING:
+                    here |= bit
+                else:
+                    below &= self._excluded_classes(child)
+            self._exclusions[node] = here | below
+        return self._exclusions[node]
 
-    def _combine(self, decisive: int, one: int, other: int) -> int:
-        if one > other:
-            one, other = other, one
-        if one <= EVERYTHING or one == other:
-            return decisive if decisive in (one, other) else other
-        done = self._combined[decisive]
-        if (one, other) not in done:
-            level = min(self._level[one], self._level[other])
-            width = len(self._ordered[level].bits)
-            left = self._children[one] if self._level[one] == level else (one,) * width
-            right = self._children[other] if self._level[other] == level else (other,) * width
-            done[one, other] = self._node(
-                level, tuple(map(self._combine, (decisive,) * width, left, right))
-            )
-        return done[one, other]
+    def _combine(self, absorbing: States, left: States, right: States) -> States:
+        """Intersect two sets if `absorbing` is NOTHING, and unite them if it is EVERYTHING."""
+        if left > right:
+            left, right = right, left
+        if left <= EVERYTHING or left == right:
+            return absorbing if absorbing in (left, right) else right
+        cache = self._combinations[absorbing]
+        if (left, right) not in cache:
+            level = min(self._level[left], self._level[right])
+            width = len(self._key_at[level].bits)
+            # A set that does not ask about this key is the same for each of its classes.
+            lefts = self._children[left] if self._level[left] == level else (left,) * width
+            rights = self._children[right] if self._level[right] == level else (right,) * width
+            children = tuple(map(self._combine, (absorbing,) * width, lefts, rights))
+            cache[left, right] = self._make_node(level, children)
+        return cache[left, right]
 
-    def _node(self, level: int, children: tuple[int, ...]) -> int:
+    def _make_node(self, level: int, children: tuple[States, ...]) -> States:
         self.budget.spend(1 + len(children) // 4)
         if children.count(children[0]) == len(children):
             return children[0]
-        if (level, children) not in self._known:
-            self._known[level, children] = len(self._level)
-            support = self._ordered[level].field
+        if (level, children) not in self._nodes:
+            self._nodes[level, children] = len(self._level)
+            support = self._key_at[level].mask
             for child in children:
                 support |= self._support[child]
             self._level.append(level)
             self._children.append(children)
             self._support.append(support)
-        return self._known[level, children]
+        return self._nodes[level, children]

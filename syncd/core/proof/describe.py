@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from syncd.base.replies.core import Diagnostic, TraceEvent
 from syncd.core.definitions.state import describe
 
-_MOST_EVENTS = 14
+# A trace of more than _MAX_EVENTS shows only its first and its last ones.
+_MAX_EVENTS = 14
+_FIRST_EVENTS = 3
+_LAST_EVENTS = 8
 _VERBS = {
     "success": "succeeds",
     "failure": "fails",
@@ -15,29 +18,36 @@ _VERBS = {
 }
 
 
-def notes(found: Diagnostic) -> Iterator[tuple[str, str]]:
-    """What follows a diagnostic's message, in every format."""
-    if found["trace"]:
-        yield "start", describe(found["start_state"] or {}) or "an empty state"
-        yield "trace", tell(found["trace"])
-    if found["hint"]:
-        yield "help", found["hint"]
+def list_notes(diagnostic: Diagnostic) -> Iterator[tuple[str, str]]:
+    """Yield the label and the text of each line after a diagnostic's message, in every format."""
+    if diagnostic["trace"]:
+        yield "start", describe(diagnostic["start_state"] or {}) or "an empty state"
+        yield "trace", _describe_trace(diagnostic["trace"])
+    if diagnostic["hint"]:
+        yield "help", diagnostic["hint"]
 
 
-def tell(trace: list[TraceEvent]) -> str:
-    told = list(map(in_words, trace))
-    if len(told) > _MOST_EVENTS:
-        told[3:-8] = [f"({len(told) - 11} more, listed by --json)"]
-    return " -> ".join(told) if trace[1:] else f"the walk starts at {told[0]}"
+def _describe_trace(trace: list[TraceEvent]) -> str:
+    events = [_describe_event(event) for event in trace]
+    if len(events) == 1:
+        return f"the walk starts at {events[0]}"
+    if len(events) > _MAX_EVENTS:
+        hidden = len(events) - _FIRST_EVENTS - _LAST_EVENTS
+        events[_FIRST_EVENTS:-_LAST_EVENTS] = [f"({hidden} more, listed by --json)"]
+    return " -> ".join(events)
 
 
-def in_words(event: TraceEvent) -> str:
+def _describe_event(event: TraceEvent) -> str:
     if event["event"] == "arrive":
         return event["step"]
-    changes = [describe(event["set"])] * bool(event["set"]) + [
-        f"{key} is unset" for key in event["unset"]
-    ]
-    link = "until" if event["event"] == "wait" else "with"
-    return f"{event['step']} {_VERBS[event['event']]}" + (
-        f" {link} {', '.join(changes)}" if changes else ""
-    )
+    changes = [f"{key} is unset" for key in event["unset"]]
+    if event["set"]:
+        changes.insert(0, describe(event["set"]))
+    text = f"{event['step']} {_VERBS[event['event']]}"
+    if changes:
+        preposition = "until" if event["event"] == "wait" else "with"
+        text += f" {preposition} {', '.join(changes)}"
+    return text
+
+
+notes = list_notes  # RENAMED

@@ -1,4 +1,4 @@
-"""Reads a finding for its cause, and says what to change."""
+"""Reads a finding of the proof for its cause, and says what to change."""
 
 from syncd.base.replies.core import TraceEvent
 from syncd.base.wording import did_you_mean, some
@@ -10,41 +10,50 @@ from syncd.core.definitions.conditions.model import (
     keys_of,
 )
 from syncd.core.definitions.paths.model import Path, Step
-from syncd.core.definitions.state import literal
+from syncd.core.definitions.state import State, literal
 from syncd.core.engine.transitions import moves
 from syncd.core.proof.budget import NODES, Budget, OverBudget
-from syncd.core.proof.decision_diagrams import NOTHING, Sets
-from syncd.core.proof.mismatches import gives, mismatch
+from syncd.core.proof.decision_diagrams import NOTHING, Diagrams
+from syncd.core.proof.mismatches import find_mismatch, sets_key
 from syncd.core.proof.traces import Trace
 from syncd.core.proof.traps import Trap
-from syncd.core.proof.value_classes import keys_in
+from syncd.core.proof.value_classes import classify_keys
 
 
 def hint_for_invariant(path: Path, trace: Trace) -> str:
-    """It held on the arrival before, so the last move broke it, and no later step comes in time to mend it."""
+    """Blame the last move. The invariant held before it, and no later step comes in time."""
     event = trace.events[-2]
-    step, kind = path.steps[event["step"]], event["event"]
-    if kind == "wait":
-        return f"the wait at {step.id} can end with it broken; narrow its waits_for, or loosen the invariant"
-    keys = _failing_keys(path.invariant, trace)
-    if kind == "success" and (key := next((key for key in keys if gives(step, key)), None)):
-        if slip := _slip(path, step, key, path.invariant, trace):
-            return slip
+    step = path.steps[event["step"]]
+    if event["event"] == "wait":
+        return (
+            f"the wait at {step.id} can end with it broken; "
+            "narrow its waits_for, or loosen the invariant"
+        )
+
+    keys = _list_failing_keys(path.invariant, trace.state)
+    key = next((key for key in keys if sets_key(step, key)), None)
+    if event["event"] == "success" and key:
+        mismatch = _find_key_mismatch(path, step, key, path.invariant, trace.state)
+        if mismatch:
+            return mismatch
         value = literal(trace.state[key])
         if key in event["set"]:
-            cause, field, way = (
-                f"may report {key}={value}",
-                "reports_state",
-                "branch to `end` in that case",
-            )
-        else:
-            cause, field, way = f"sets {key} to {value}", "produces_state", "go from it to `end`"
-    else:
-        removed = some([key for key in keys if key in step.directive.invalidates], 3)
-        cause, field, way = f"removes {removed}", "invalidates_state", "go from it to `end`"
-        if kind == "failure":
-            cause, way = f"{cause} when it fails", "give it `next_on_failure: end`"
-    return f"{step.id} {cause}, and every arrival checks the invariant; change its {field}, loosen the invariant, or {way}"
+            cause = f"{step.id} may report {key}={value}"
+            return _word_invariant_hint(cause, "reports_state", "branch to `end` in that case")
+        cause = f"{step.id} sets {key} to {value}"
+        return _word_invariant_hint(cause, "produces_state", "go from it to `end`")
+
+    removed = [key for key in keys if key in step.directive.invalidates]
+    cause = f"{step.id} removes {some(removed, 3)}"
+    if event["event"] == "failure":
+        cause += " when it fails"
+        return _word_invariant_hint(cause, "invalidates_state", "give it `next_on_failure: end`")
+    return _word_invariant_hint(cause, "invalidates_state", "go from it to `end`")
+
+
+def hint_for_requirement(path: Path, trace: Trace) -> str:
+    blocked = path.steps[trace.last_step]
+    return _find_contradiction(path, blocked) or _UnmetRequirement(path, trace).explain()
 
 
 def hint_for_trap(path: Path, trap: Trap) -> str:
@@ -53,155 +62,194 @@ def hint_for_trap(path: Path, trap: Trap) -> str:
     steps = [path.steps[name] for name in trap.steps]
     loop = f"it goes round {some(trap.steps)} for ever"
     for step in steps:
-        if slip := mismatch(path, (branch.when for branch in step.branches), step):
-            return f"{loop}: {slip}"
+        mismatch = find_mismatch(path, [branch.when for branch in step.branches], step)
+        if mismatch:
+            return f"{loop}: {mismatch}"
     if any(step.branches for step in steps):
         return f"{loop}; add a way out, or have a step change the keys that its branches read"
     return f"{loop}; lead out of the loop with next_on_success or a branch"
 
 
-def hint_for_skipped(path: Path, step: Step) -> str:
-    slip = _contradiction(path, step)
+def hint_for_never_runs(path: Path, step: Step) -> str:
+    contradiction = _find_contradiction(path, step)
+    if contradiction:
+        return contradiction
+    tests = list(comparisons(step.directive.requires))
     for other in path.steps.values():
-        tests = [
-            test
-            for test in comparisons(step.directive.requires)
-            if other is not step and gives(other, test.key)
-        ]
-        slip = slip or mismatch(path, tests, other)
-    return slip or "have an earlier step produce what it requires, or remove it"
+        if other is step:
+            continue
+        mismatch = find_mismatch(path, [test for test in tests if sets_key(other, test.key)], other)
+        if mismatch:
+            return mismatch
+    return "have an earlier step produce what it requires, or remove it"
 
 
-def hint_for_branch(path: Path, step: Step, when: Condition) -> str:
+def hint_for_dead_branch(path: Path, step: Step, when: Condition) -> str:
     if not _can_hold(when):
         return "no state can meet this condition; change it"
     otherwise = f"it never holds after {step.id} succeeds; compare it with the values that are set"
-    return mismatch(path, [when], step) or otherwise
+    return find_mismatch(path, [when], step) or otherwise
 
 
-def hint_for_shadowed(step: Step, earlier: list[int]) -> str:
-    named = some(
-        [f"branch {number + 1} (when {step.branches[number].when})" for number in earlier], 3
+def hint_for_shadowed_branch(step: Step, shadows: list[int]) -> str:
+    """`shadows` are the indexes of the earlier branches that are taken in its place."""
+    names = [f"branch {index + 1} (when {step.branches[index].when})" for index in shadows]
+    verb = "comes" if len(shadows) == 1 else "come"
+    return f"{some(names, 3)} always {verb} first; move this one above, or remove it"
+
+
+class _UnmetRequirement:
+    """A trace that arrives at a step without what the step requires."""
+
+    def __init__(self, path: Path, trace: Trace) -> None:
+        self._path = path
+        self._events = trace.events
+        self._state = trace.state
+        self._blocked = trace.last_step
+        self._requirement = path.steps[self._blocked].directive.requires
+        self._keys = _list_failing_keys(self._requirement, self._state)
+
+    def explain(self) -> str:
+        """Blame the latest event that bears on a failing key, or else the lack of one."""
+        for event in reversed(self._events[:-1]):
+            for key in self._keys:
+                cause = self._blame_event(event, key)
+                if cause:
+                    return cause
+        # A wait that is over on arrival leaves no event of its own.
+        for event in reversed(self._events):
+            step = self._path.steps[event["step"]]
+            for key in keys_of(step.waits_for):
+                if key in self._keys:
+                    return self._blame_wait(step, key)
+        return self._explain_never_set(self._keys[0])
+
+    def _blame_event(self, event: TraceEvent, key: str) -> str | None:
+        step = self._path.steps[event["step"]]
+        kind = event["event"]
+        if kind == "wait":
+            was_changed = key in event["set"] or key in event["unset"]
+            return self._blame_wait(step, key) if was_changed else None
+        if kind == "success":
+            if sets_key(step, key):
+                return self._blame_value(step, event, key)
+        elif step.id != self._blocked and self._would_have_helped(step, key):
+            return self._blame_missed_success(step, event, key)
+        if kind in ("success", "failure") and key in moves(step)[kind].removes:
+            how = "when it fails" if kind == "failure" else "through invalidates_state"
+            cause = f"{step.id} removes {key} {how}"
+            return f"{cause}, and no step sets it again before {self._blocked}"
+        return None
+
+    def _blame_wait(self, step: Step, key: str) -> str:
+        value = f"{key}={literal(self._state[key])}" if key in self._state else f"{key} not set"
+        return f"the wait at {step.id} can end with {value}; narrow its waits_for"
+
+    def _blame_value(self, step: Step, event: TraceEvent, key: str) -> str:
+        """Explain a success that gave `key` the wrong value."""
+        mismatch = _find_key_mismatch(self._path, step, key, self._requirement, self._state)
+        if mismatch:
+            return mismatch
+        if key in event["set"]:
+            cause = f"{step.id} may report {key}={literal(event['set'][key])}"
+            return f"{cause}; give it a branch that sends that case elsewhere"
+        cause = f"{step.id} sets {key} to {literal(step.directive.produces[key])}"
+        return f"{cause}; put a step after it that mends that"
+
+    def _blame_missed_success(self, step: Step, event: TraceEvent, key: str) -> str:
+        """Explain a step that would have set `key`, and failed or was skipped.
+
+        An optional step can be skipped whatever else is mended, so each remedy makes it required.
+        """
+        name = step.id
+        if event["event"] == "unmet":
+            remedy = f"meet that and make it required, or make {self._blocked} optional"
+            return f"{name} sets {key}, but is skipped when its requirement fails; {remedy}"
+        if event["event"] == "skip":
+            return f"{name} sets {key}, but is optional and can be skipped; make it required"
+        if step.next_on_failure:
+            remedy = f"lead it back to {name} first"
+            if not step.required:
+                remedy += f", and make {name} required"
+            return f"a failure of {name} goes on to {step.next_on_failure} without {key}; {remedy}"
+        return f"{name} is optional, so a failure or a skip moves on; make it required"
+
+    def _would_have_helped(self, step: Step, key: str) -> bool:
+        """Whether a success of `step` could have met more of the requirement, through `key`."""
+        if key in step.directive.reports:
+            return True
+        if key not in step.directive.produces:
+            return False
+        failing = failing_clauses(self._requirement, self._state)
+        after_success = {**self._state, **step.directive.produces}
+        return len(failing_clauses(self._requirement, after_success)) < len(failing)
+
+    def _explain_never_set(self, key: str) -> str:
+        steps = self._path.steps.values()
+        setters = [step.id for step in steps if step.id != self._blocked and sets_key(step, key)]
+        if setters:
+            return (
+                f"this walk gets here without passing {some(setters, 3)}, where {key} is set; "
+                "lead it through there"
+            )
+        hint = (
+            f"no earlier step sets {key}; have an earlier step produce it, "
+            "require it in applies_when, or wait for it with waits_for"
+        )
+        known: set[str] = set()
+        for step in steps:
+            known.update(step.directive.produces, step.directive.reports)
+        guess = did_you_mean(key, sorted(known - {key}), "")
+        if guess:
+            hint += f"; or {guess}"
+        return hint
+
+
+def _word_invariant_hint(cause: str, field: str, way_out: str) -> str:
+    return (
+        f"{cause}, and every arrival checks the invariant; "
+        f"change its {field}, loosen the invariant, or {way_out}"
     )
-    verb = "come" if earlier[1:] else "comes"
-    return f"{named} always {verb} first; move this one above, or remove it"
-
-
-def hint_for_requirement(path: Path, trace: Trace) -> str:
-    blocked = trace.events[-1]["step"]
-    if contradiction := _contradiction(path, path.steps[blocked]):
-        return contradiction
-    condition = path.steps[blocked].directive.requires
-    keys = _failing_keys(condition, trace)
-    for event in reversed(trace.events[:-1]):
-        for key in keys:
-            if cause := _cause(path, event, key, condition, trace):
-                return cause
-    # A wait that is over on arrival leaves no event of its own.
-    for event in reversed(trace.events):
-        if key := next(
-            (key for key in keys_of(path.steps[event["step"]].waits_for) if key in keys), ""
-        ):
-            return _loose_wait(event["step"], key, trace)
-    setters = [
-        step.id for step in path.steps.values() if step.id != blocked and gives(step, keys[0])
-    ]
-    if setters:
-        return f"this walk gets here without passing {some(setters, 3)}, where {keys[0]} is set; lead it through there"
-    given = {
-        key
-        for step in path.steps.values()
-        for key in (*step.directive.produces, *step.directive.reports)
-    }
-    ways = (
-        "have an earlier step produce it, require it in applies_when, or wait for it with waits_for"
-    )
-    guess = did_you_mean(keys[0], sorted(given - {keys[0]}), "")
-    return f"no earlier step sets {keys[0]}; {ways}" + (f"; or {guess}" if guess else "")
 
 
 def _can_hold(*conditions: Condition) -> bool:
-    """On a budget of its own, so that wording a hint never changes a verdict."""
+    """Whether any state meets them all. Has its own budget, so a hint never changes a verdict."""
     budget = Budget(NODES // 100)
     try:
-        return Sets(keys_in(conditions, budget), budget).where(AllOf(conditions)) != NOTHING
+        sets = Diagrams(classify_keys(conditions, budget), budget)
+        return sets.build(AllOf(conditions)) != NOTHING
     except OverBudget:
         return True
 
 
-def _contradiction(path: Path, step: Step) -> str | None:
-    requires, subject = step.directive.requires, f"the requires_state of {step.directive.name}"
-    if not _can_hold(requires):
+def _find_contradiction(path: Path, step: Step) -> str | None:
+    """Say why no arrival at `step` can meet its requirement, if none can."""
+    requirement = step.directive.requires
+    subject = f"the requires_state of {step.directive.name}"
+    if not _can_hold(requirement):
         return f"{subject} contradicts itself, so no state can meet it; change it"
-    for name, other in (
-        ("the invariant", path.invariant),
-        ("this step's waits_for", step.waits_for),
-    ):
-        if not _can_hold(requires, other):
-            return f"{subject} contradicts {name}; change one of them"
+    if not _can_hold(requirement, path.invariant):
+        return f"{subject} contradicts the invariant; change one of them"
+    if not _can_hold(requirement, step.waits_for):
+        return f"{subject} contradicts this step's waits_for; change one of them"
     return None
 
 
-def _failing_keys(condition: Condition, trace: Trace) -> list[str]:
-    return list(
-        dict.fromkeys(
-            key for clause in failing_clauses(condition, trace.state) for key in keys_of(clause)
-        )
-    )
+def _list_failing_keys(condition: Condition, state: State) -> list[str]:
+    return keys_of(AllOf(tuple(failing_clauses(condition, state))))
 
 
-def _slip(path: Path, step: Step, key: str, condition: Condition, trace: Trace) -> str | None:
-    # A comparison under `not` fails by matching, which no slip explains.
-    tests = (
-        test for clause in failing_clauses(condition, trace.state) for test in comparisons(clause)
-    )
-    on_key = [test for test in tests if test.key == key]
-    return None if any(test.holds(trace.state) for test in on_key) else mismatch(path, on_key, step)
-
-
-def _loose_wait(name: str, key: str, trace: Trace) -> str:
-    found = f"{key}={literal(trace.state[key])}" if key in trace.state else f"{key} not set"
-    return f"the wait at {name} can end with {found}; narrow its waits_for"
-
-
-def _cause(
-    path: Path, event: TraceEvent, key: str, condition: Condition, trace: Trace
+def _find_key_mismatch(
+    path: Path, step: Step, key: str, condition: Condition, state: State
 ) -> str | None:
-    name, kind, blocked = event["step"], event["event"], trace.events[-1]["step"]
-    step = path.steps[name]
-    if kind == "wait":
-        return (
-            _loose_wait(name, key, trace) if key in event["set"] or key in event["unset"] else None
-        )
-    if kind == "success":
-        if gives(step, key) and (slip := _slip(path, step, key, condition, trace)):
-            return slip
-        if key in event["set"]:
-            return f"{name} may report {key}={literal(event['set'][key])}; give it a branch that sends that case elsewhere"
-        if key in step.directive.produces:
-            return f"{name} sets {key} to {literal(step.directive.produces[key])}; put a step after it that mends that"
-    elif name != blocked and _would_have_helped(step, key, condition, trace):
-        # An optional step can be skipped whatever else is mended, so each way includes making it required.
-        if kind == "unmet":
-            ways = f"meet that and make it required, or make {blocked} optional"
-            return f"{name} sets {key}, but is skipped when its requirement fails; {ways}"
-        if kind == "skip":
-            return f"{name} sets {key}, but is optional and can be skipped; make it required"
-        if step.next_on_failure:
-            way = f"lead it back to {name} first" + (
-                "" if step.required else f", and make {name} required"
-            )
-            return f"a failure of {name} goes on to {step.next_on_failure} without {key}; {way}"
-        return f"{name} is optional, so a failure or a skip moves on; make it required"
-    if kind != "unmet" and key in moves(step)[kind if kind != "arrive" else "success"].removes:
-        when = "when it fails" if kind == "failure" else "through invalidates_state"
-        return f"{name} removes {key} {when}, and no step sets it again before {blocked}"
-    return None
-
-
-def _would_have_helped(step: Step, key: str, condition: Condition, trace: Trace) -> bool:
-    if key in step.directive.reports:
-        return True
-    mended = {**trace.state, **step.directive.produces}
-    fewer = len(failing_clauses(condition, mended)) < len(failing_clauses(condition, trace.state))
-    return key in step.directive.produces and fewer
+    """Describe a mismatch between what `step` gives `key` and the failing clauses that read it."""
+    tests = [
+        test
+        for clause in failing_clauses(condition, state)
+        for test in comparisons(clause)
+        if test.key == key
+    ]
+    # A comparison under `not` fails by matching, which no mismatch explains.
+    if any(test.holds(state) for test in tests):
+        return None
+    return find_mismatch(path, tests, step)

@@ -1,174 +1,205 @@
-"""A path as edges between arrivals, read from the same barriers and moves that a real walk follows."""
+"""A path as edges between arrivals, read from the barriers and moves that a real walk follows."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from syncd.base.replies.core import Outcome
 from syncd.core.definitions.conditions.model import Condition, keys_of
 from syncd.core.definitions.paths.model import END, Path, Step
-from syncd.core.engine.transitions import Barrier, Move, barriers, entry_conditions, moves
+from syncd.core.engine.transitions import (
+    Barrier,
+    Move,
+    barriers,
+    entry_conditions,
+    moves,
+    skip_target,
+)
 from syncd.core.proof.budget import Budget
-from syncd.core.proof.decision_diagrams import EVERYTHING, Chooser, Sets
-from syncd.core.proof.value_classes import Key, keys_in
-from syncd.core.proof.worklist import Sweeps
+from syncd.core.proof.decision_diagrams import EVERYTHING, Chooser, Diagrams, States
+from syncd.core.proof.value_classes import Box, Key, Point, classify_keys
+from syncd.core.proof.worklist import Worklist
 
+# An outcome; or `unmet`, the skip of a step whose requirement fails; or the end of a wait.
 Event = Literal["success", "failure", "skip", "unmet", "wait"]
 
 
 @dataclass(frozen=True, eq=False)
 class Edge:
+    """One way from an arrival at `source` to an arrival at `target`."""
+
     source: str
     target: str
-    event: Event  # an outcome; or `unmet`, the skip of a step whose requirement fails; or the end of a wait
-    guard: int  # the states that can take it
-    unblocked_guard: int  # the same, where it is known that no walk is blocked
-    keys: tuple[Key, ...] = ()
+    event: Event
+    guard: States  # the states that can take it
+    unblocked_guard: States  # the same, where it is known that no walk is blocked
+    keys: tuple[Key, ...] = ()  # those that it changes
     written: int = 0  # the classes that those keys can be given
-    then: int = EVERYTHING  # what must hold after that
-    exit: int = 0  # which of the move's exits it is
+    postcondition: States = EVERYTHING  # what must hold after that
+    exit_index: int = 0  # which of the move's exits it is
 
-    def landing(self, box: int) -> int:
-        return box & ~sum(key.field for key in self.keys) | self.written
+    def apply(self, box: Box) -> Box:
+        return (box & ~sum(key.mask for key in self.keys)) | self.written
+
+
+class Block(NamedTuple):
+    """The states in which an arrival at `step` is blocked by `barrier`."""
+
+    step: Step
+    barrier: Barrier
+    states: States
 
 
 class Machine:
     def __init__(self, path: Path, budget: Budget) -> None:
         self.path = path
-        self.sets = sets = Sets(keys_in(_conditions(path), budget), budget)
+        self.budget = budget
+        self.sets = Diagrams(classify_keys(_list_conditions(path), budget), budget)
         self.start = EVERYTHING
         for condition in entry_conditions(path).values():
-            self.start = sets.both(self.start, sets.where(condition))
-        self.blocks: list[tuple[Step, Barrier, int]] = []
-        self._sets_of: dict[Condition, int] = {}
-        self.edges = {step.id: list(self._edges(step)) for step in path.steps.values()}
-        self.order = self._flow_order()
-        self.boxes = self._boxes()
-        self._narrow_edges("guard")
-        self.distance = self._distances()
+            self.start = self.sets.intersect(self.start, self.sets.build(condition))
+
+        self.blocks: list[Block] = []
+        self._states_by_condition: dict[Condition, States] = {}
+        self.edges = {step.id: self._build_edges(step) for step in path.steps.values()}
+        self.order = self._order_steps()
+        self.boxes = self._bound_arrivals()
+        self.incoming: dict[str, list[Edge]] = {}
+        self._simplify_edges(lambda edge: edge.guard)
+        self.distance = self._measure_distances()
 
     def assume_no_walk_is_blocked(self) -> None:
-        """Once that is proved, dropping the guards that could block changes nothing and keeps the sets small."""
-        self._narrow_edges("unblocked_guard")
+        """Drop the guards that could block. Once that is proved, it only keeps the sets small."""
+        self._simplify_edges(lambda edge: edge.unblocked_guard)
 
-    def leading_to(self, edge: Edge, states: int) -> int:
+    def trace_back(self, edge: Edge, states: States) -> States:
+        """Return the states from which `edge` can lead into `states`."""
         sets = self.sets
-        sets.budget.spend()
-        earlier = sets.before(sets.both(edge.then, states), edge.written)
-        return sets.within(sets.both(edge.guard, earlier), self.boxes[edge.source])
+        self.budget.spend()
+        earlier = sets.preimage(sets.intersect(edge.postcondition, states), edge.written)
+        return sets.restrict(sets.intersect(edge.guard, earlier), self.boxes[edge.source])
 
-    def take(self, edge: Edge, point: int, into: int, choose: Chooser) -> int | None:
-        """A point of `into` that this edge can lead to from `point`, if there is one."""
+    def take(self, edge: Edge, point: Point, into: States, choose: Chooser) -> Point | None:
+        """Return a point of `into` that `edge` can lead to from `point`, if there is one."""
         sets = self.sets
-        sets.budget.spend()
-        if not sets.has(edge.guard, point):
+        self.budget.spend()
+        if not sets.contains(edge.guard, point):
             return None
-        return sets.pick(sets.both(edge.then, into), edge.landing(point), edge.keys, choose)
+        wanted = sets.intersect(edge.postcondition, into)
+        return sets.pick_point(wanted, edge.apply(point), edge.keys, choose)
 
-    def where(self, condition: Condition) -> int:
-        if condition not in self._sets_of:
-            self._sets_of[condition] = self.sets.where(condition)
-        return self._sets_of[condition]
+    def states_where(self, condition: Condition) -> States:
+        if condition not in self._states_by_condition:
+            self._states_by_condition[condition] = self.sets.build(condition)
+        return self._states_by_condition[condition]
 
-    def _edges(self, step: Step) -> Iterator[Edge]:
+    def _build_edges(self, step: Step) -> list[Edge]:
+        """Return the edges that leave `step`, and add to `blocks` where it can be blocked."""
         sets = self.sets
-        passed = unblocked = EVERYTHING
+        edges = []
+        passed = EVERYTHING  # the states that get past all the barriers so far
+        unblocked = EVERYTHING  # the same, but for the barriers that block
         for barrier in barriers(self.path, step):
-            holds = self.where(barrier.condition)
-            fails = sets.both(passed, sets.opposite(holds))
+            holds = self.states_where(barrier.condition)
+            stopped = sets.intersect(passed, sets.complement(holds))
             if barrier.otherwise == "blocked":
-                self.blocks.append((step, barrier, fails))
+                self.blocks.append(Block(step, barrier, stopped))
             else:
-                guards = fails, sets.both(unblocked, sets.opposite(holds))
-                if barrier.otherwise == "skip":
-                    yield Edge(step.id, moves(step)["skip"].exits[0].next, "unmet", *guards)
-                else:
-                    keys = tuple(sets.keys[name] for name in keys_of(barrier.condition))
-                    yield Edge(
-                        step.id,
-                        step.id,
-                        "wait",
-                        *guards,
-                        keys,
-                        sum(key.field for key in keys),
-                        holds,
-                    )
-                unblocked = sets.both(unblocked, holds)
-            passed = sets.both(passed, holds)
+                stopped_unblocked = sets.intersect(unblocked, sets.complement(holds))
+                edges.append(self._build_barrier_edge(step, barrier, stopped, stopped_unblocked))
+                unblocked = sets.intersect(unblocked, holds)
+            passed = sets.intersect(passed, holds)
         for outcome, move in moves(step).items():
-            keys, written = self._writes(move)
-            remaining = EVERYTHING
-            for number, branch in enumerate(move.exits):
-                then = sets.both(remaining, self.where(branch.when))
-                yield Edge(
-                    step.id, branch.next, outcome, passed, unblocked, keys, written, then, number
-                )
-                remaining = sets.both(remaining, sets.opposite(then))
+            edges += self._build_move_edges(step, outcome, move, passed, unblocked)
+        return edges
 
-    def _writes(self, move: Move) -> tuple[tuple[Key, ...], int]:
-        """Keys that no condition reads cannot matter, and are left out."""
-        known, fixed = self.sets.keys, move.apply({}, {})
-        touched = [
-            known[name]
-            for name in dict.fromkeys([*move.removes, *move.sets, *move.reports])
-            if name in known
-        ]
-        classes = [
-            sum(key.reportable(move.reports[key.name]))
-            if key.name in move.reports
-            else key.bit(fixed.get(key.name))
-            for key in touched
-        ]
-        return tuple(touched), sum(classes)
+    def _build_barrier_edge(
+        self, step: Step, barrier: Barrier, guard: States, unblocked_guard: States
+    ) -> Edge:
+        """Return the way on from a barrier that fails: a skip, or a wait until it holds."""
+        if barrier.otherwise == "skip":
+            return Edge(step.id, skip_target(step), "unmet", guard, unblocked_guard)
+        keys = tuple(self.sets.keys[name] for name in keys_of(barrier.condition))
+        any_class = sum(key.mask for key in keys)
+        holds = self.states_where(barrier.condition)
+        return Edge(step.id, step.id, "wait", guard, unblocked_guard, keys, any_class, holds)
 
-    def _flow_order(self) -> dict[str, int]:
-        """Each step comes after those that lead to it, loops aside."""
+    def _build_move_edges(
+        self, step: Step, outcome: Outcome, move: Move, guard: States, unblocked_guard: States
+    ) -> Iterator[Edge]:
+        sets = self.sets
+        # Keys that no condition reads cannot matter, and are left out.
+        names = dict.fromkeys([*move.removes, *move.sets, *move.reports])
+        keys = tuple(sets.keys[name] for name in names if name in sets.keys)
+        written = sum(_written_classes(move, key) for key in keys)
+        remaining = EVERYTHING  # the states that take no earlier exit
+        for index, branch in enumerate(move.exits):
+            taken = sets.intersect(remaining, self.states_where(branch.when))
+            yield Edge(
+                step.id, branch.next, outcome, guard, unblocked_guard, keys, written, taken, index
+            )
+            remaining = sets.intersect(remaining, sets.complement(taken))
+
+    def _order_steps(self) -> dict[str, int]:
+        """Number the steps so that each comes after those that lead to it, loops aside."""
+        first = self.path.first
         finished: list[str] = []
-        seen = {self.path.first, END}
-        trail = [(self.path.first, iter(self.edges[self.path.first]))]
-        while trail:
-            if edge := next((edge for edge in trail[-1][1] if edge.target not in seen), None):
-                seen.add(edge.target)
-                trail.append((edge.target, iter(self.edges[edge.target])))
+        seen = {first, END}
+        stack = [(first, iter(self.edges[first]))]
+        while stack:
+            step, edges = stack[-1]
+            target = next((edge.target for edge in edges if edge.target not in seen), None)
+            if target is None:
+                stack.pop()
+                finished.append(step)
             else:
-                finished.append(trail.pop()[0])
+                seen.add(target)
+                stack.append((target, iter(self.edges[target])))
         return {step: number for number, step in enumerate([*reversed(finished), END])}
 
-    def _boxes(self) -> dict[str, int]:
-        """For each step, the classes that each key can have on arrival. It may allow too much, never too little."""
-        first = self.sets.hull(self.start, self.sets.any_state)
-        boxes = {} if first is None else {self.path.first: first}
-        sweeps = Sweeps(self.order)
-        if boxes:
-            sweeps.add(self.path.first)
-        for step in sweeps:
+    def _bound_arrivals(self) -> dict[str, Box]:
+        """For each step, find the classes that each key can have on arrival.
+
+        A box may allow too much, but never too little.
+        """
+        start_box = self.sets.bounding_box(self.start, self.sets.full_box)
+        if start_box is None:
+            return {}
+        boxes = {self.path.first: start_box}
+        worklist = Worklist(self.order)
+        worklist.add(self.path.first)
+        for step in worklist:
             for edge in self.edges.get(step, ()):
-                box = self._through(edge, boxes[step])
+                box = self._box_after(edge, boxes[step])
                 if box is not None and (edge.target not in boxes or box & ~boxes[edge.target]):
                     boxes[edge.target] = boxes.get(edge.target, 0) | box
-                    sweeps.add(edge.target)
+                    worklist.add(edge.target)
         return boxes
 
-    def _through(self, edge: Edge, box: int) -> int | None:
-        self.sets.budget.spend()
-        entering = self.sets.hull(edge.guard, box)
-        return None if entering is None else self.sets.hull(edge.then, edge.landing(entering))
+    def _box_after(self, edge: Edge, box: Box) -> Box | None:
+        """Bound where `edge` leads from `box`. None if no state of the box can take it."""
+        self.budget.spend()
+        entering = self.sets.bounding_box(edge.guard, box)
+        if entering is None:
+            return None
+        return self.sets.bounding_box(edge.postcondition, edge.apply(entering))
 
-    def _narrow_edges(self, guard: Literal["guard", "unblocked_guard"]) -> None:
-        """Keeps the edges that the boxes allow, with their guards as simple as the boxes make them."""
-        self.arriving: dict[str, list[Edge]] = {step: [] for step in self.boxes}
+    def _simplify_edges(self, choose_guard: Callable[[Edge], States]) -> None:
+        """Keep the edges that the boxes allow, with guards as simple as the boxes make them."""
+        self.incoming = {step: [] for step in self.boxes}
         for step, edges in self.edges.items():
             box = self.boxes.get(step)
             self.edges[step] = [
-                replace(edge, guard=self.sets.within(getattr(edge, guard), box))
+                replace(edge, guard=self.sets.restrict(choose_guard(edge), box))
                 for edge in edges
-                if box is not None and self._through(edge, box) is not None
+                if box is not None and self._box_after(edge, box) is not None
             ]
             for edge in self.edges[step]:
-                self.arriving[edge.target].append(edge)
+                self.incoming[edge.target].append(edge)
 
-    def _distances(self) -> dict[str, int]:
-        """The fewest edges from the start to each step, whatever the state."""
+    def _measure_distances(self) -> dict[str, int]:
+        """Count the fewest edges from the start to each step, whatever the state."""
         distance = {self.path.first: 0}
         queue = deque(distance)
         while queue:
@@ -180,12 +211,19 @@ class Machine:
         return distance
 
 
-def _conditions(path: Path) -> Iterator[Condition]:
+def _written_classes(move: Move, key: Key) -> int:
+    """The classes that `key` can have after a move that changes it."""
+    if key.name in move.reports:
+        return sum(key.reportable(move.reports[key.name]))
+    return key.classify(move.sets.get(key.name))
+
+
+def _list_conditions(path: Path) -> Iterator[Condition]:
     yield from entry_conditions(path).values()
     for step in path.steps.values():
-        yield from (
-            barrier.condition
-            for barrier in barriers(path, step)
-            if barrier.condition is not path.invariant
-        )
-        yield from (branch.when for move in moves(step).values() for branch in move.exits)
+        for barrier in barriers(path, step):
+            if barrier.condition is not path.invariant:
+                yield barrier.condition
+        for move in moves(step).values():
+            for branch in move.exits:
+                yield branch.when

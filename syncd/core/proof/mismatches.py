@@ -1,91 +1,114 @@
-"""Finds a comparison with a value that the steps never give its key: a slip of type or of spelling."""
+"""Finds a comparison with a value that no step gives its key: a mistake of type or of spelling."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from syncd.base.replies.core import Value
 from syncd.base.wording import nearest, some
 from syncd.core.definitions.conditions.model import ORDERINGS, Comparison, Condition, comparisons
-from syncd.core.definitions.paths.model import Directive, Path, ReportedKey, Step
+from syncd.core.definitions.paths.model import Path, ReportedKey, Step
 from syncd.core.definitions.state import is_number, literal, same
 from syncd.core.formats.scalars import read_plain
 
 # YAML 1.1 read all of these as booleans, so people still write them.
-_BOOLEANS = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(
-    ("false", "no", "off"), False
-)
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def gives(step: Step, key: str) -> bool:
+def sets_key(step: Step, key: str) -> bool:
     return key in step.directive.produces or key in step.directive.reports
 
 
-def mismatch(path: Path, conditions: Iterable[Condition], last: Step) -> str | None:
-    """`last` ran just before the conditions are read, so a key that it sets has no other source."""
-    for test in (test for condition in conditions for test in comparisons(condition)):
-        givers = [step for step in path.steps.values() if gives(step, test.key)]
-        sources = [last] if gives(last, test.key) else givers
-        for value in test.literals:
-            if not any(_can_give(step.directive, test, value) for step in sources):
-                is_known = any(_can_give(step.directive, test, value) for step in givers)
-                if slip := next(
-                    (slip for step in sources for slip in _slips(step, test, value, is_known)), None
-                ):
-                    return slip
+def find_mismatch(path: Path, conditions: Iterable[Condition], last: Step) -> str | None:
+    """Describe the first mismatch in `conditions`, which are read just after the step `last`."""
+    for condition in conditions:
+        for test in comparisons(condition):
+            for value in test.literals:
+                mismatch = _check_literal(path, test, value, last)
+                if mismatch:
+                    return mismatch
     return None
 
 
-def _can_give(directive: Directive, test: Comparison, value: Value) -> bool:
-    report = directive.reports.get(test.key)
-    if report and not isinstance(report.type, tuple):
-        return report.accepts(0 if test.operator in ORDERINGS else value)
-    values = report.type if report else (directive.produces[test.key],)
-    return any(is_number(one) if test.operator in ORDERINGS else same(one, value) for one in values)
+def _check_literal(path: Path, test: Comparison, value: Value, last: Step) -> str | None:
+    setters = [step for step in path.steps.values() if sets_key(step, test.key)]
+    # A key that the last step sets has no other source.
+    sources = [last] if sets_key(last, test.key) else setters
+    if any(_can_set(step, test, value) for step in sources):
+        return None
+    is_set_elsewhere = any(_can_set(step, test, value) for step in setters)
+    for step in sources:
+        if test.key in step.directive.reports:
+            mismatch = _explain_report(step, test, value, is_set_elsewhere=is_set_elsewhere)
+        else:
+            mismatch = _explain_product(step, test, value)
+        if mismatch:
+            return mismatch
+    return None
 
 
-def _slips(step: Step, test: Comparison, value: Value, is_known: bool) -> Iterator[str]:
-    key, meant = test.key, _unquoted(value)
-    if report := step.directive.reports.get(key):
-        fact = f"{step.id} reports {key} as {_kind(report)}"
-        if test.operator in ORDERINGS:
-            yield f"{fact}, but {test.operator} takes a number; change its type in reports_state"
-        elif meant is not None and report.accepts(meant):
-            yield f"{fact}, but {literal(value)} is text; write {literal(meant)}, with no quotes"
-        elif not is_known:
-            guess = _guess(report, value)
-            yield f"{fact}, never {literal(value)}; " + (
-                f"did you mean {guess}?" if guess else "change one of the two"
-            )
-        return
-    produced = step.directive.produces[key]
-    if (plain := _unquoted(produced)) is not None and (
-        test.operator in ORDERINGS or same(plain, value)
-    ):
-        yield f"{step.id} sets {key} to the text {literal(produced)}; write {literal(plain)} in its produces_state"
-    elif same(meant, produced):
-        fact = f"{step.id} sets {key} to {literal(produced)}"
-        yield f"{fact}, but {literal(value)} is text; write {literal(produced)}, with no quotes"
+def _can_set(step: Step, test: Comparison, value: Value) -> bool:
+    """Whether `step` can give the key this value or, for an ordering, any number."""
+    is_ordering = test.operator in ORDERINGS
+    report = step.directive.reports.get(test.key)
+    if report is None:
+        choices: tuple[Value, ...] = (step.directive.produces[test.key],)
+    elif isinstance(report.type, tuple):
+        choices = report.type
+    else:
+        return report.accepts(0 if is_ordering else value)
+    if is_ordering:
+        return any(is_number(choice) for choice in choices)
+    return any(same(choice, value) for choice in choices)
 
 
-def _unquoted(value: Value) -> Value | None:
-    """The boolean or number that a text looks like."""
+def _explain_report(
+    step: Step, test: Comparison, value: Value, *, is_set_elsewhere: bool
+) -> str | None:
+    report = step.directive.reports[test.key]
+    fact = f"{step.id} reports {test.key} as {_describe_type(report)}"
+    if test.operator in ORDERINGS:
+        return f"{fact}, but {test.operator} takes a number; change its type in reports_state"
+    meant = _unquote(value)
+    if meant is not None and report.accepts(meant):
+        return f"{fact}, but {literal(value)} is text; write {literal(meant)}, with no quotes"
+    if is_set_elsewhere:
+        return None
+    guess = _guess_choice(report, value)
+    advice = "change one of the two" if guess is None else f"did you mean {literal(guess)}?"
+    return f"{fact}, never {literal(value)}; {advice}"
+
+
+def _explain_product(step: Step, test: Comparison, value: Value) -> str | None:
+    produced = step.directive.produces[test.key]
+    meant = _unquote(produced)
+    if meant is not None and (test.operator in ORDERINGS or same(meant, value)):
+        fact = f"{step.id} sets {test.key} to the text {literal(produced)}"
+        return f"{fact}; write {literal(meant)} in its produces_state"
+    if same(_unquote(value), produced):
+        fact = f"{step.id} sets {test.key} to {literal(produced)}"
+        return f"{fact}, but {literal(value)} is text; write {literal(produced)}, with no quotes"
+    return None
+
+
+def _unquote(value: Value) -> Value | None:
+    """Return the boolean or the number that a text looks like, if any."""
     if not isinstance(value, str):
         return None
     plain = read_plain(value)
     return plain if is_number(plain) else _BOOLEANS.get(value.lower())
 
 
-def _kind(report: ReportedKey) -> str:
-    return (
-        "one of " + some(list(map(literal, report.type)))
-        if isinstance(report.type, tuple)
-        else report.wanted
-    )
+def _describe_type(report: ReportedKey) -> str:
+    if isinstance(report.type, tuple):
+        return "one of " + some([literal(choice) for choice in report.type])
+    return report.wanted
 
 
-def _guess(report: ReportedKey, value: Value) -> str | None:
-    choices = report.type if isinstance(report.type, tuple) else ()
-    texts = {choice.lower(): choice for choice in choices if isinstance(choice, str)}
+def _guess_choice(report: ReportedKey, value: Value) -> str | None:
+    """Return the text among a report's choices that `value` was probably meant to be."""
+    if not isinstance(report.type, tuple):
+        return None
+    texts = {choice.lower(): choice for choice in report.type if isinstance(choice, str)}
     if isinstance(value, str):
         match = nearest(value, texts)
-        return None if match is None else literal(texts[match])
-    return next((literal(text) for text in texts.values() if same(_unquoted(text), value)), None)
+        return None if match is None else texts[match]
+    return next((text for text in texts.values() if same(_unquote(text), value)), None)

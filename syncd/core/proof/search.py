@@ -7,185 +7,228 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from syncd.core.proof.decision_diagrams import EVERYTHING, NOTHING, Chooser
+from syncd.core.proof.decision_diagrams import EVERYTHING, NOTHING, Chooser, States
 from syncd.core.proof.machine import Edge, Machine
+from syncd.core.proof.value_classes import Point
 
-Goals = Mapping[str, int]  # a set of states for each of some steps
-_Ranked = dict[
-    str, list[tuple[int, int]]
-]  # for each step: sets that lead to a goal, through lower ranks only
+Goals = Mapping[str, States]  # by step
 
 _POINTS_KEPT = 32
 _SAMPLE_WALKS = 16
-_SAMPLE_LENGTH = 10  # moves for each step of the path
+_SAMPLE_MOVES_PER_STEP = 10
+
+
+class Hop(NamedTuple):
+    """An edge that a walk takes, and the point after it."""
+
+    edge: Edge
+    point: Point
 
 
 class Run(NamedTuple):
     """A walk, by the classes of its states."""
 
-    start: int
-    moves: list[tuple[Edge, int]]  # each edge, with the point after it
+    start: Point
+    hops: list[Hop]
     end: str
+
+
+class _Layer(NamedTuple):
+    """The states at a step that lead to a goal through layers of lower rank. A goal has rank 0."""
+
+    rank: int
+    states: States
+
+
+_Layers = dict[str, list[_Layer]]  # by step; each layer includes those before it
 
 
 class Search:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._sets = machine.sets
-        self._reached: dict[str, list[int]] = {step: [] for step in machine.boxes}
+        self._reached: dict[str, list[Point]] = {step: [] for step in machine.boxes}
         # Varied examples settle more questions at once. They change the work, never a verdict.
-        self._varied = random.Random(0)
+        self._random = random.Random(0)
 
-    def explore(self) -> set[Edge]:
-        """The edges that some sample walks take. One walk settles many questions more cheaply than any search."""
-        machine = self._machine
+    def sample_edges(self) -> set[Edge]:
+        """Return the edges that some sample walks take.
+
+        One walk settles many questions more cheaply than any search.
+        """
         uses = Counter[Edge]()
         for _ in range(_SAMPLE_WALKS):
-            step, found = machine.path.first, len(uses)
-            point = self._start_in(step, EVERYTHING, self._vary)
-            for _ in range(_SAMPLE_LENGTH * len(machine.edges)):
-                edges = sorted(
-                    machine.edges.get(step, ()), key=lambda edge: uses[edge] + self._varied.random()
-                )
-                if point is None or not edges:
-                    break
-                self._remember(step, point)
-                ways = ((edge, machine.take(edge, point, EVERYTHING, self._vary)) for edge in edges)
-                edge, point = next(
-                    ((edge, after) for edge, after in ways if after is not None), (edges[0], None)
-                )
-                if point is not None:
-                    uses[edge] += 1
-                step = edge.target
-            if len(uses) == found:
+            known = len(uses)
+            self._sample_walk(uses)
+            if len(uses) == known:
                 break
         return set(uses)
 
     def is_reachable(self, goals: Goals) -> bool:
-        """Stops at any state that an earlier search has shown a walk to reach."""
-        ranked: _Ranked = {}
-        for step, states in self._grow(goals, ranked):
-            point = next(
-                (point for point in self._reached[step] if self._sets.has(states, point)), None
-            )
+        """Whether a walk reaches a goal. Stops at any point that a walk is known to reach."""
+        layers: _Layers = {}
+        for step, states in self._expand(goals, layers):
+            point = self._find_reached(step, states)
             if point is None:
-                point = self._start_in(step, states, self._vary)
+                point = self._pick_start(step, states, self._choose_at_random)
             if point is not None:
                 self._remember(step, point)
-                for edge, after in self._follow(step, point, ranked, self._vary).moves:
-                    self._remember(edge.target, after)
+                for hop in self._descend(step, point, layers, self._choose_at_random).hops:
+                    self._remember(hop.edge.target, hop.point)
                 return True
         return False
 
-    def all_leading_to(self, goals: Goals) -> dict[str, int]:
-        return dict(self._grow(goals, {}))
+    def find_all_leading_to(self, goals: Goals) -> dict[str, States]:
+        return dict(self._expand(goals, {}))
 
-    def some_run(self, goals: Goals) -> Run | None:
-        ranked: _Ranked = {}
-        for step, states in self._grow(goals, ranked):
-            if (point := self._start_in(step, states, min)) is not None:
-                return self._follow(step, point, ranked, min)
+    def find_any_run(self, goals: Goals) -> Run | None:
+        layers: _Layers = {}
+        for step, states in self._expand(goals, layers):
+            point = self._pick_start(step, states, min)
+            if point is not None:
+                return self._descend(step, point, layers, min)
         return None
 
-    def shortest_run(self, goals: Goals) -> Run | None:
-        """A* on sets: the rank of a set is its distance from a goal, and the estimate is its step's from the start."""
-        machine, sets = self._machine, self._sets
-        ranked: _Ranked = {}
-        pending: dict[tuple[str, int], int] = {}
-        queue: list[tuple[int, int, str]] = []
+    def find_shortest_run(self, goals: Goals) -> Run | None:
+        """Run A* on sets.
 
-        def add(step: str, rank: int, states: int) -> None:
-            if states != NOTHING and step in machine.distance:
-                if (step, rank) not in pending:
-                    heapq.heappush(queue, (rank + machine.distance[step], -rank, step))
-                pending[step, rank] = sets.either(pending.get((step, rank), NOTHING), states)
+        A set's rank is its distance from a goal. The estimate is its step's from the start.
+        """
+        machine = self._machine
+        layers: _Layers = {}
+        pending: dict[tuple[str, int], States] = {}  # by step and rank
+        queue: list[tuple[int, int, str]] = []  # the shortest first, then the farthest from a goal
 
-        for step, states in self._inside_boxes(goals):
-            add(step, 0, states)
+        def enqueue(step: str, rank: int, states: States) -> None:
+            if states == NOTHING or step not in machine.distance:
+                return
+            if (step, rank) not in pending:
+                heapq.heappush(queue, (rank + machine.distance[step], -rank, step))
+            pending[step, rank] = self._sets.union(pending.get((step, rank), NOTHING), states)
+
+        for step, states in self._restrict_to_boxes(goals):
+            enqueue(step, 0, states)
         while queue:
-            _, rank, step = heapq.heappop(queue)
-            states = pending.pop((step, -rank))
-            if self._record(ranked, step, -rank, states):
-                if (point := self._start_in(step, states, min)) is not None:
-                    return self._follow(step, point, ranked, min)
-                for edge in machine.arriving[step]:
-                    add(edge.source, 1 - rank, machine.leading_to(edge, states))
+            _, negated_rank, step = heapq.heappop(queue)
+            rank = -negated_rank
+            states = pending.pop((step, rank))
+            if not self._add_layer(layers, step, rank, states):
+                continue
+            point = self._pick_start(step, states, min)
+            if point is not None:
+                return self._descend(step, point, layers, min)
+            for edge in machine.incoming[step]:
+                enqueue(edge.source, rank + 1, machine.trace_back(edge, states))
         return None
 
-    def _inside_boxes(self, goals: Goals) -> Iterator[tuple[str, int]]:
-        boxes = self._machine.boxes
-        return (
-            (step, self._sets.within(states, boxes[step]))
-            for step, states in goals.items()
-            if step in boxes
-        )
+    def _sample_walk(self, uses: Counter[Edge]) -> None:
+        step = self._machine.path.first
+        point = self._pick_start(step, EVERYTHING, self._choose_at_random)
+        for _ in range(_SAMPLE_MOVES_PER_STEP * len(self._machine.edges)):
+            edges = self._machine.edges.get(step)
+            if point is None or not edges:
+                return
+            self._remember(step, point)
+            hop = self._take_least_used(edges, point, uses)
+            if hop is None:
+                return
+            uses[hop.edge] += 1
+            step = hop.edge.target
+            point = hop.point
 
-    def _record(self, ranked: _Ranked, step: str, rank: int, states: int) -> bool:
-        """Adds to what leads to a goal from this step. False if none of it is new."""
-        known = ranked[step][-1][1] if step in ranked else NOTHING
-        union = self._sets.within(self._sets.either(known, states), self._machine.boxes[step])
-        if union != known:
-            ranked.setdefault(step, []).append((rank, union))
-        return union != known
+    def _take_least_used(self, edges: list[Edge], point: Point, uses: Counter[Edge]) -> Hop | None:
+        for edge in sorted(edges, key=lambda edge: uses[edge] + self._random.random()):
+            after = self._machine.take(edge, point, EVERYTHING, self._choose_at_random)
+            if after is not None:
+                return Hop(edge, after)
+        return None
 
-    def _grow(self, goals: Goals, ranked: _Ranked) -> Iterator[tuple[str, int]]:
-        """Yields each step whenever more of its states are found to lead to a goal, with all of them so far.
+    def _expand(self, goals: Goals, layers: _Layers) -> Iterator[tuple[str, States]]:
+        """Yield a step whenever more of its states are found to lead to a goal, with all so far.
 
-        The simplest set travels on first. By the time that a complex one has its turn, it has often become simple.
+        The simplest set travels on first. By the time that a complex one has its turn, it has
+        often become simple.
         """
         machine = self._machine
         queue: list[tuple[int, int, int, str]] = []
 
-        def add(step: str, rank: int, states: int) -> bool:
-            if not self._record(ranked, step, rank, states):
-                return False
-            heapq.heappush(
-                queue, (self._sets.width(ranked[step][-1][1]), -machine.order[step], rank, step)
-            )
-            return True
+        def enqueue(step: str) -> None:
+            rank, states = layers[step][-1]
+            heapq.heappush(queue, (self._sets.complexity(states), -machine.order[step], rank, step))
 
-        for step, states in self._inside_boxes(goals):
-            if add(step, 0, states):
+        for step, states in self._restrict_to_boxes(goals):
+            if self._add_layer(layers, step, 0, states):
+                enqueue(step)
                 yield step, states
         ranks = count(1)
         while queue:
             _, _, rank, step = heapq.heappop(queue)
-            latest, states = ranked[step][-1]
-            for edge in machine.arriving[step] if rank == latest else ():
-                if add(edge.source, next(ranks), machine.leading_to(edge, states)):
-                    yield edge.source, ranked[edge.source][-1][1]
+            latest = layers[step][-1]
+            if rank != latest.rank:
+                continue  # A larger set has replaced this one.
+            for edge in machine.incoming[step]:
+                earlier = machine.trace_back(edge, latest.states)
+                if self._add_layer(layers, edge.source, next(ranks), earlier):
+                    enqueue(edge.source)
+                    yield edge.source, layers[edge.source][-1].states
 
-    def _start_in(self, step: str, states: int, choose: Chooser) -> int | None:
-        machine, sets = self._machine, self._sets
+    def _restrict_to_boxes(self, goals: Goals) -> Iterator[tuple[str, States]]:
+        boxes = self._machine.boxes
+        for step, states in goals.items():
+            if step in boxes:
+                yield step, self._sets.restrict(states, boxes[step])
+
+    def _add_layer(self, layers: _Layers, step: str, rank: int, states: States) -> bool:
+        """Add to the states that lead to a goal from `step`. Return whether any of them is new."""
+        known = layers[step][-1].states if step in layers else NOTHING
+        union = self._sets.restrict(self._sets.union(known, states), self._machine.boxes[step])
+        if union == known:
+            return False
+        layers.setdefault(step, []).append(_Layer(rank, union))
+        return True
+
+    def _pick_start(self, step: str, states: States, choose: Chooser) -> Point | None:
+        """Pick a point of `states` in which a walk can start at `step`, if there is one."""
+        machine = self._machine
         if step != machine.path.first:
             return None
-        return sets.pick(
-            sets.both(machine.start, states), machine.boxes[step], sets.keys.values(), choose
-        )
+        starts = self._sets.intersect(machine.start, states)
+        return self._sets.pick_point(starts, machine.boxes[step], self._sets.keys.values(), choose)
 
-    def _follow(self, step: str, point: int, ranked: _Ranked, choose: Chooser) -> Run:
-        start, taken = point, []
-        while rank := next(rank for rank, states in ranked[step] if self._sets.has(states, point)):
-            edge, point = next(self._ways_down(step, point, rank, ranked, choose))
-            taken.append((edge, point))
-            step = edge.target
-        return Run(start, taken, step)
+    def _descend(self, step: str, start: Point, layers: _Layers, choose: Chooser) -> Run:
+        """Walk forward from a point, through ever lower ranks, to a goal."""
+        hops: list[Hop] = []
+        point = start
+        while True:
+            rank = next(rank for rank, states in layers[step] if self._sets.contains(states, point))
+            if rank == 0:
+                return Run(start, hops, step)
+            hop = next(self._find_hops_below(rank, step, point, layers, choose))
+            hops.append(hop)
+            step = hop.edge.target
+            point = hop.point
 
-    def _ways_down(
-        self, step: str, point: int, rank: int, ranked: _Ranked, choose: Chooser
-    ) -> Iterator[tuple[Edge, int]]:
+    def _find_hops_below(
+        self, rank: int, step: str, point: Point, layers: _Layers, choose: Chooser
+    ) -> Iterator[Hop]:
         for edge in self._machine.edges[step]:
-            nearer = [states for lower, states in ranked.get(edge.target, ()) if lower < rank]
-            if (
-                nearer
-                and (after := self._machine.take(edge, point, nearer[-1], choose)) is not None
-            ):
-                yield edge, after
+            lower = [layer for layer in layers.get(edge.target, ()) if layer.rank < rank]
+            if not lower:
+                continue
+            after = self._machine.take(edge, point, lower[-1].states, choose)
+            if after is not None:
+                yield Hop(edge, after)
 
-    def _remember(self, step: str, point: int) -> None:
+    def _find_reached(self, step: str, states: States) -> Point | None:
+        for point in self._reached[step]:
+            if self._sets.contains(states, point):
+                return point
+        return None
+
+    def _remember(self, step: str, point: Point) -> None:
         if point not in self._reached[step]:
             self._reached[step] = [point, *self._reached[step][: _POINTS_KEPT - 1]]
 
-    def _vary(self, bits: Sequence[int]) -> int:
+    def _choose_at_random(self, bits: Sequence[int]) -> int:
         # Only random() is promised to give the same numbers in every version of Python.
-        return bits[int(self._varied.random() * len(bits))]
+        return bits[int(self._random.random() * len(bits))]

@@ -1,5 +1,6 @@
-"""From a run over classes to a trace with real values, which anyone can replay with `start`, `done` and `state`."""
+"""Gives a run real values, so that anyone can replay it with `start`, `done` and `state`."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from syncd.base.replies.core import TraceEvent, Value
@@ -8,7 +9,7 @@ from syncd.core.definitions.state import State
 from syncd.core.engine.transitions import moves
 from syncd.core.proof.machine import Edge, Machine
 from syncd.core.proof.search import Run
-from syncd.core.proof.value_classes import Key, samples
+from syncd.core.proof.value_classes import Key, Point, sample_values
 
 
 class Trace(NamedTuple):
@@ -16,44 +17,50 @@ class Trace(NamedTuple):
     events: list[TraceEvent]  # the last is the arrival at the step in question
     state: State  # on that arrival
 
+    @property
+    def last_step(self) -> str:
+        return self.events[-1]["step"]
 
-def trace_of(machine: Machine, run: Run) -> Trace:
-    start = _present(
-        {key.name: key.examples[run.start & key.field] for key in machine.sets.keys.values()}
-    )
-    state, events = start, []
-    for edge, point in run.moves:
+
+def build_trace(machine: Machine, run: Run) -> Trace:
+    keys = machine.sets.keys
+    start = _drop_absent({name: key.example_at(run.start) for name, key in keys.items()})
+    state = start
+    events = []
+    for edge, point in run.hops:
         event: TraceEvent = {"step": edge.source, "event": edge.event, "set": {}, "unset": []}
         if edge.event == "wait":
-            changed = _changed(edge, point, state)
-            event["set"], event["unset"] = (
-                _present(changed),
-                [key for key in changed if changed[key] is None],
-            )
-            state = _present({**state, **changed})
+            changes = _find_changes(edge, point, state)
+            event["set"] = _drop_absent(changes)
+            event["unset"] = [name for name, value in changes.items() if value is None]
+            state = _drop_absent({**state, **changes})
         elif edge.event != "unmet":
             move = moves(machine.path.steps[edge.source])[edge.event]
             for name, report in move.reports.items():
-                event["set"][name] = _reported(machine.sets.keys.get(name), report, point)
+                event["set"][name] = _choose_reported_value(keys.get(name), report, point)
             state = move.apply(state, event["set"])
         events.append(event)
-    return Trace(
-        start, [*events, {"step": run.end, "event": "arrive", "set": {}, "unset": []}], state
-    )
+    events.append({"step": run.end, "event": "arrive", "set": {}, "unset": []})
+    return Trace(start, events, state)
 
 
-def _present(values: dict[str, Value | None]) -> dict[str, Value]:
-    return {key: value for key, value in values.items() if value is not None}
+def _drop_absent(values: Mapping[str, Value | None]) -> dict[str, Value]:
+    return {name: value for name, value in values.items() if value is not None}
 
 
-def _changed(edge: Edge, point: int, state: State) -> dict[str, Value | None]:
-    differing = [key for key in edge.keys if key.bit(state.get(key.name)) != point & key.field]
-    return {key.name: key.examples[point & key.field] for key in differing}
+def _find_changes(edge: Edge, point: Point, state: State) -> dict[str, Value | None]:
+    """Return a new value for each of the edge's keys whose class at `point` is another."""
+    return {
+        key.name: key.example_at(point)
+        for key in edge.keys
+        if key.classify(state.get(key.name)) != point & key.mask
+    }
 
 
-def _reported(key: Key | None, report: ReportedKey, point: int) -> Value:
+def _choose_reported_value(key: Key | None, report: ReportedKey, point: Point) -> Value:
     if key:
-        return key.reportable(report)[point & key.field]
+        return key.reportable(report)[point & key.mask]
+    # No condition reads it, so any valid value will do.
     if isinstance(report.type, tuple):
         return report.type[0]
-    return next(sample for sample in samples([]) if sample is not None and report.accepts(sample))
+    return next(value for value in sample_values([]) if value is not None and report.accepts(value))

@@ -2,80 +2,105 @@
 
 import contextlib
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from syncd.core.proof.budget import OverBudget
 from syncd.core.proof.decision_diagrams import EVERYTHING
 from syncd.core.proof.machine import Edge, Machine
-from syncd.core.proof.search import Run
+from syncd.core.proof.search import Hop, Run
+from syncd.core.proof.value_classes import Point
 
-_MOST_ARRIVALS = 1_000
-
-_Arrival = tuple[str, int]  # a step and a point
-_Ways = dict[_Arrival, dict[_Arrival, Edge]]
+_MAX_ARRIVALS = 1_000
 
 
 class Trap(NamedTuple):
-    run: Run  # to the first arrival at one of the steps
+    """Steps that a walk can enter and never leave."""
+
+    run: Run  # to the first arrival at one of them
     steps: list[str]
     is_loop: bool  # else a wait that nothing ends
 
 
-def trap_after(machine: Machine, run: Run) -> Trap:
-    first = (run.end, run.moves[-1][1] if run.moves else run.start)
-    ways: _Ways = {}
-    held = _closed_loop(machine, first, ways)
-    steps = list(dict.fromkeys(step for step, _ in held))
-    routes: dict[_Arrival, list[tuple[Edge, int]]] = {first: []}
-    queue = deque(routes)
-    while (at := queue.popleft())[0] not in steps:
-        for onward, edge in ways.get(at, {}).items():
-            if onward not in routes:
-                routes[onward] = [*routes[at], (edge, onward[1])]
-                queue.append(onward)
-    return Trap(Run(run.start, run.moves + routes[at], at[0]), steps, ways.get(held[0]) != {})
+class _Arrival(NamedTuple):
+    step: str
+    point: Point
 
 
-def _closed_loop(machine: Machine, first: _Arrival, ways: _Ways) -> list[_Arrival]:
-    """The first component that Tarjan's search completes has no way out. Past a limit, the last loop met will do."""
-    numbers, lowest, last_loop = {first: 0}, [0], 0
+_Graph = dict[_Arrival, dict[_Arrival, Edge]]
+
+
+def find_trap(machine: Machine, run: Run) -> Trap:
+    """Extend a run, after which the walk can never end, into the trap that holds it."""
+    first = _Arrival(run.end, run.hops[-1].point if run.hops else run.start)
+    graph: _Graph = {}
+    trapped = _find_closed_component(machine, first, graph)
+    steps = list(dict.fromkeys(arrival.step for arrival in trapped))
+    route = _find_route(graph, first, steps)
+    is_dead_end = graph.get(trapped[0]) == {}
+    return Trap(Run(run.start, run.hops + route.hops, route.end), steps, is_loop=not is_dead_end)
+
+
+def _find_closed_component(machine: Machine, first: _Arrival, graph: _Graph) -> list[_Arrival]:
+    """Return arrivals that lead only to each other, and fill `graph` with all that were explored.
+
+    The first component that Tarjan's search completes has no way out. Past a limit, the last loop
+    that it met will do.
+    """
+    numbers = {first: 0}  # in order of discovery
+    lowlinks = [0]  # by number
+    last_loop = 0
     with contextlib.suppress(OverBudget):
-        ways[first] = dict(_onward(machine, first))
-        trail = [(0, iter(ways[first]))]
-        while len(numbers) < _MOST_ARRIVALS:
-            number, rest = trail[-1]
-            onward = next(rest, None)
-            if onward is None:
-                if lowest[number] == number:
+        graph[first] = dict(_list_successors(machine, first))
+        stack = [(0, iter(graph[first]))]
+        while len(numbers) < _MAX_ARRIVALS:
+            number, successors = stack[-1]
+            successor = next(successors, None)
+            if successor is None:
+                if lowlinks[number] == number:
                     return list(numbers)[number:]
-                trail.pop()
-                lowest[trail[-1][0]] = min(lowest[trail[-1][0]], lowest[number])
-            elif onward in numbers:
-                last_loop = numbers[onward]
-                lowest[number] = min(lowest[number], last_loop)
+                stack.pop()
+                parent, _ = stack[-1]
+                lowlinks[parent] = min(lowlinks[parent], lowlinks[number])
+            elif successor in numbers:
+                last_loop = numbers[successor]
+                lowlinks[number] = min(lowlinks[number], last_loop)
             else:
-                ways[onward] = dict(_onward(machine, onward))
-                numbers[onward] = len(lowest)
-                lowest.append(numbers[onward])
-                trail.append((numbers[onward], iter(ways[onward])))
+                graph[successor] = dict(_list_successors(machine, successor))
+                numbers[successor] = len(lowlinks)
+                lowlinks.append(numbers[successor])
+                stack.append((numbers[successor], iter(graph[successor])))
     return list(numbers)[last_loop:]
 
 
-def _onward(machine: Machine, at: _Arrival) -> Iterator[tuple[_Arrival, Edge]]:
-    """Tries each class of each reported key, since one of them may lead out of a loop at a later step."""
-    for edge in machine.edges[at[0]]:
-        others = [
-            bit for key in edge.keys for bit in [bit for bit in key.bits if bit & edge.written][1:]
-        ]
-        for wanted in (0, *others):
-            if (
-                point := machine.take(edge, at[1], EVERYTHING, partial(_preferring, wanted))
-            ) is None:
+def _find_route(graph: _Graph, first: _Arrival, steps: Collection[str]) -> Run:
+    """Return the shortest way through `graph` from `first` to any of `steps`."""
+    routes: dict[_Arrival, list[Hop]] = {first: []}
+    queue = deque([first])
+    while True:
+        arrival = queue.popleft()
+        if arrival.step in steps:
+            return Run(first.point, routes[arrival], arrival.step)
+        for successor, edge in graph.get(arrival, {}).items():
+            if successor not in routes:
+                routes[successor] = [*routes[arrival], Hop(edge, successor.point)]
+                queue.append(successor)
+
+
+def _list_successors(machine: Machine, arrival: _Arrival) -> Iterator[tuple[_Arrival, Edge]]:
+    """Try each class of each reported key, as one may lead out of a loop at a later step."""
+    for edge in machine.edges[arrival.step]:
+        preferences = [0]  # none, which gives every key its first class
+        for key in edge.keys:
+            classes = [bit for bit in key.bits if bit & edge.written]
+            preferences += classes[1:]
+        for preferred in preferences:
+            point = machine.take(edge, arrival.point, EVERYTHING, partial(_prefer, preferred))
+            if point is None:
                 break
-            yield (edge.target, point), edge
+            yield _Arrival(edge.target, point), edge
 
 
-def _preferring(wanted: int, bits: Sequence[int]) -> int:
-    return wanted if wanted in bits else min(bits)
+def _prefer(preferred: int, bits: Sequence[int]) -> int:
+    return preferred if preferred in bits else min(bits)

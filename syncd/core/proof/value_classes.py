@@ -1,7 +1,6 @@
 """Splits each key's endless values into the few classes that a path's conditions can tell apart.
 
-Each class is one bit of a wide integer. A *box* has some bits of every key, and stands for all the states that
-combine them. A *point* is a box with one bit for each key.
+Each class is one bit of a wide integer.
 """
 
 import math
@@ -14,48 +13,58 @@ from syncd.core.definitions.paths.model import ReportedKey
 from syncd.core.definitions.state import is_number
 from syncd.core.proof.budget import Budget
 
+Box = int  # some bits of every key; stands for all the states that combine them
+Point = int  # a box with one bit for each key
+
 _PLAIN_SAMPLES: tuple[Value | None, ...] = (None, True, False, 0)
 
 
 class Key:
+    """A key of the state, with its classes. The first class is that of an absent key."""
+
     def __init__(
-        self, name: str, number: int, offset: int, tests: list[Comparison], budget: Budget
+        self, name: str, level: int, offset: int, tests: list[Comparison], budget: Budget
     ) -> None:
         self.name = name
-        self.number = number
+        self.level = level  # its place among the keys, and so in a diagram
         self._tests = tests
-        self._samples = samples([literal for test in tests for literal in test.literals])
+        self._samples = sample_values([literal for test in tests for literal in test.literals])
         budget.spend(len(self._samples) * sum(len(test.literals) + 1 for test in tests) // 4)
-        self._bit_of: dict[tuple[bool, ...], int] = {}
-        self.examples: dict[
-            int, Value | None
-        ] = {}  # by bit; the first class is that of an absent key
+
+        self.examples: dict[int, Value | None] = {}  # the plainest value of each class, by its bit
+        self._bit_by_results: dict[tuple[bool, ...], int] = {}
         self._sample_bits = []
         for sample in self._samples:
-            bit = self._bit_of.setdefault(self._verdicts(sample), 1 << (offset + len(self._bit_of)))
+            next_bit = 1 << (offset + len(self._bit_by_results))
+            bit = self._bit_by_results.setdefault(self._run_tests(sample), next_bit)
             self.examples.setdefault(bit, sample)
             self._sample_bits.append(bit)
         self.bits = tuple(self.examples)
-        self.field = sum(self.bits)
+        self.mask = sum(self.bits)
 
-    def bit(self, value: Value | None) -> int:
-        return self._bit_of[self._verdicts(value)]
+    def classify(self, value: Value | None) -> int:
+        """Return the bit of the class that `value` is in."""
+        return self._bit_by_results[self._run_tests(value)]
+
+    def example_at(self, point: Point) -> Value | None:
+        return self.examples[point & self.mask]
 
     def reportable(self, report: ReportedKey) -> dict[int, Value]:
-        """The classes that a report can fall in, each with a value that the report accepts."""
+        """The classes that a report can fall in, each with the first value that it accepts."""
         if isinstance(report.type, tuple):
-            return {self.bit(choice): choice for choice in reversed(report.type)}
-        pairs = reversed(list(zip(self._sample_bits, self._samples, strict=True)))
-        return {
-            bit: sample for bit, sample in pairs if sample is not None and report.accepts(sample)
-        }
+            return {self.classify(choice): choice for choice in reversed(report.type)}
+        values: dict[int, Value] = {}
+        for bit, sample in zip(self._sample_bits, self._samples, strict=True):
+            if sample is not None and report.accepts(sample):
+                values.setdefault(bit, sample)
+        return values
 
-    def _verdicts(self, value: Value | None) -> tuple[bool, ...]:
+    def _run_tests(self, value: Value | None) -> tuple[bool, ...]:
         return tuple(test.accepts(value) for test in self._tests)
 
 
-def samples(literals: list[Value]) -> list[Value | None]:
-    """Values of which every possible value, and every possible count, behaves like one. The plainest come first."""
+def sample_values(literals: list[Value]) -> list[Value | None]:
+    """Return values, the plainest first, of which every value and every count behaves like one."""
     numbers = sorted(
         {literal for literal in literals if not isinstance(literal, str) and is_number(literal)}
     )
@@ -69,14 +78,17 @@ def samples(literals: list[Value]) -> list[Value | None]:
     return [*_PLAIN_SAMPLES, *numbers, *above, *below, *between, *texts, other]
 
 
-def keys_in(conditions: Iterable[Condition], budget: Budget) -> Iterator[Key]:
-    """In order of first mention, which keeps keys that are tested together close in a diagram."""
-    tests: dict[str, dict[str, Comparison]] = {}
+def classify_keys(conditions: Iterable[Condition], budget: Budget) -> Iterator[Key]:
+    """Yield each key that the conditions read.
+
+    They come in order of first mention, so keys that are tested together lie close in a diagram.
+    """
+    tests_by_key: dict[str, dict[str, Comparison]] = {}
     for condition in conditions:
         for test in comparisons(condition):
-            tests.setdefault(test.key, {})[str(test)] = test
+            tests_by_key.setdefault(test.key, {})[str(test)] = test
     offset = 0
-    for number, (name, found) in enumerate(tests.items()):
-        key = Key(name, number, offset, list(found.values()), budget)
+    for level, (name, tests) in enumerate(tests_by_key.items()):
+        key = Key(name, level, offset, list(tests.values()), budget)
         offset += len(key.bits)
         yield key

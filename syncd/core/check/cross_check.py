@@ -1,0 +1,121 @@
+"""The validator's last pass: checks each definition against those that it uses."""
+
+from collections.abc import Callable, Container, Iterable
+
+from syncd.base.canonical import hashed
+from syncd.base.codes import Code
+from syncd.core.check.documents import Documents
+from syncd.core.check.entry import Entry, FileProblems, Memo, Names
+from syncd.core.check.paths import check_path
+from syncd.core.check.spawned_chains import check_spawned_chains
+from syncd.core.check.suites import check_fixtures, check_subject_path
+from syncd.core.check.triggers import check_trigger
+from syncd.core.definitions.attachments import Attachment
+from syncd.core.definitions.parsed import Summary
+from syncd.core.definitions.source import Source
+from syncd.core.formats.problems import Problem, any_error
+
+# With one of these, a gate would lack the criteria that it names.
+_GATE_ERRORS = (Code.UNKNOWN_REFERENCE, Code.DUPLICATE_NAME)
+
+
+class CrossChecker:
+    """Adds to the entries' problems, and leaves out those that cannot be served."""
+
+    def __init__(
+        self,
+        source: Source,
+        memo: Memo,
+        names: Names,
+        documents: Documents,
+        file_problems: FileProblems,
+    ) -> None:
+        self._source = source
+        self._memo = memo
+        self._names = names
+        self._documents = documents
+        self._file_problems = file_problems
+
+    def check_all(self) -> None:
+        """Check each kind after those that it uses."""
+        for directive in self._names["directive"].values():
+            for reference in directive.references:
+                if reference.kind == "trigger" and not directive.left_out:
+                    self._check_trigger(directive)
+        for path in self._names["path"].values():
+            if not path.left_out:
+                self._check_path(path)
+        check_spawned_chains(self._names["path"], self._documents.load)
+        for suite in self._names["suite"].values():
+            if suite.attachment:
+                self._check_cases_file(suite, suite.attachment)
+            if not suite.left_out:
+                self._check_suite(suite)
+
+    def _check_trigger(self, directive: Entry) -> None:
+        helpers = self._look_up_used(directive, ["helper"])
+        _leave_out_with(directive, helpers, verb="runs")
+        if directive.left_out:
+            return
+
+        def check() -> Iterable[Problem]:
+            document = self._documents.load(directive)
+            return check_trigger(document, self._documents.load_helpers(directive, self._names))
+
+        directive.key = hashed(directive.key, *(helper.key for helper in helpers))
+        directive.problems += self._recall(directive.key, check)
+        directive.leave_out_if_broken()
+
+    def _check_path(self, path: Entry) -> None:
+        directives = self._look_up_used(path, ["directive"])
+        _leave_out_with(path, directives, verb="uses")
+        if path.left_out:
+            return
+
+        def check() -> Iterable[Problem]:
+            document = self._documents.load(path)
+            used = self._documents.load_directives(path, self._names)
+            return check_path(path.name, document, used)
+
+        path.key = hashed(path.name, path.key, *(directive.key for directive in directives))
+        problems = self._recall(path.key, check)
+        path.problems += problems
+        # The proof's errors are about walks and not about the file, so they leave the path served.
+        if any(problem.code in _GATE_ERRORS for problem in problems):
+            path.leave_out_if_broken()
+
+    def _check_cases_file(self, suite: Entry, cases: Attachment) -> None:
+        summary = self._memo.recall(suite.key, lambda: self._documents.parse_cases(suite, cases)[0])
+        suite.problems += check_fixtures(self._source, cases.reference.name, summary.references)
+        if summary.problems:
+            self._file_problems[cases.file] = summary.problems
+        if any_error(summary.problems) and not suite.left_out:
+            suite.left_out = f"{cases.file} has errors"
+
+    def _check_suite(self, suite: Entry) -> None:
+        used = self._look_up_used(suite, self._names)
+        _leave_out_with(suite, used, verb="uses")
+        path = next((entry for entry in used if entry.kind == "path"), None)
+        if suite.left_out or path is None:
+            return
+
+        def check() -> Iterable[Problem]:
+            load = self._documents.load
+            return check_subject_path(load(suite), path.name, load(path))
+
+        suite.problems += self._recall(hashed(suite.key, path.key), check)
+        suite.leave_out_if_broken()
+
+    def _look_up_used(self, entry: Entry, kinds: Container[str]) -> list[Entry]:
+        return [self._names[kind][name] for kind, name, _ in entry.references if kind in kinds]
+
+    def _recall(self, key: str, check: Callable[[], Iterable[Problem]]) -> list[Problem]:
+        return self._memo.recall(key, lambda: Summary(list(check()), [])).problems
+
+
+def _leave_out_with(entry: Entry, used: list[Entry], *, verb: str) -> None:
+    """Leave out `entry` if any definition that it uses is left out."""
+    for other in used:
+        if other.left_out:
+            entry.left_out = f"it {verb} the {other.kind} `{other.name}`, and {other.left_out}"
+            return

@@ -1,0 +1,40 @@
+"""Checks the criteria of a gate, which come from a directive and from a step or a contract."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from syncd.base.codes import Code
+from syncd.base.wording import did_you_mean
+from syncd.core.definitions.documents import select_text
+from syncd.core.definitions.paths.build import full_steps
+from syncd.core.definitions.paths.model import Document
+from syncd.core.formats.problems import Pointer, Problem
+
+
+def check_step_gates(path: Document, directives: Mapping[str, Document]) -> Iterator[Problem]:
+    for index, step in enumerate(full_steps(path)):
+        directive = directives[step["directive"]]
+        criteria = [*directive.get("acceptance_criteria", ()), *step.get("acceptance_criteria", ())]
+        ids = [criterion["id"] for criterion in criteria]
+        yield from check_criterion_ids(ids, ("steps", index, "acceptance_criteria"))
+
+        requirements = [requirement["id"] for requirement in directive.get("requirements", ())]
+        for pointer, name in select_text(step, "acceptance_criteria.*.requirement_ids.*"):
+            if name not in requirements:
+                advice = f"add it to the requirements of {step['directive']}"
+                yield Problem(
+                    Code.UNKNOWN_REFERENCE,
+                    f"there is no requirement `{name}`",
+                    did_you_mean(name, requirements, advice),
+                    ("steps", index, *pointer),
+                )
+
+
+def check_criterion_ids(ids: Sequence[str], pointer: Pointer) -> Iterator[Problem]:
+    """Find the ids that stand in one gate more than once."""
+    if len(set(ids)) == len(ids):
+        return
+    for name, count in sorted(Counter(ids).items()):
+        if count > 1:
+            message = f"this gate has two criteria `{name}`"
+            yield Problem(Code.DUPLICATE_NAME, message, "give each its own id", pointer)
