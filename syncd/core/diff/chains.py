@@ -1,88 +1,57 @@
-"""What changed in a chain, or in the settings of a gate."""
+"""What changed in a chain."""
 
 from collections.abc import Iterator
 
-from syncd.core.definitions.chains.build import GATE_DEFAULTS
-from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.paths.build import MAX_RETRIES
 from syncd.core.definitions.paths.model import Document
-from syncd.core.diff.differences import Difference, field_changes, keyed_changes, set_changes
-from syncd.core.diff.specifications import criteria_changes
+from syncd.core.diff.differences import (
+    Difference,
+    diff_fields,
+    diff_list_fields,
+    diff_rows,
+    diff_sets,
+    index_by_id,
+)
+from syncd.core.diff.gates import GATE_KEYS, diff_gate, diff_gate_defaults
+from syncd.core.diff.specifications import diff_criteria
 
-GATE_KEYS = ("pass_threshold", "evaluation_enabled", "deliverables")
-_LISTS = {"depends_on": "depends on", "requirement_ids": "delivers"}
+_LIST_VERBS = {"depends_on": "depends on", "requirement_ids": "delivers"}
+_KEYS_WITH_OWN_WORDS = ("criteria", "acceptance_criteria", *_LIST_VERBS, *GATE_KEYS)
 
 
-def chain_changes(old: Document, new: Document) -> Iterator[Difference]:
-    if is_chain(old) != is_chain(new):
-        yield Difference(
-            f"it now has {'contracts' if is_chain(new) else 'steps'} instead", weakens=True
+def diff_chain(old: Document, new: Document) -> Iterator[Difference]:
+    def diff_contract(before: Document, after: Document, prefix: str) -> Iterator[Difference]:
+        yield from diff_gate(before, after, old, new, prefix)
+        yield from diff_list_fields(before, after, _LIST_VERBS, prefix)
+        yield from _diff_chosen_criteria(before, after, prefix)
+        yield from diff_criteria(before, after, prefix)
+        yield from diff_fields(
+            before, after, prefix, weakening=["chain"], apart_from=_KEYS_WITH_OWN_WORDS
         )
-        return
 
-    def compare(before: Document, after: Document, owner: str) -> Iterator[Difference]:
-        yield from gate_changes(before, after, old, new, owner)
-        yield from _contract_changes(before, after, owner)
-
-    yield from gate_changes(old, new, {}, {}, "")
-    weakening = ["specification"] * ("specification" in old)
-    yield from field_changes(
-        old, new, "", {"max_retries": MAX_RETRIES}, weakening, apart_from=("contracts", *GATE_KEYS)
-    )
-    was, now = ({one["id"]: one for one in side["contracts"]} for side in (old, new))
-    yield from keyed_changes(was, now, "contract", compare, loss_weakens=True)
-
-
-def gate_changes(
-    old: Document, new: Document, old_path: Document, new_path: Document, owner: str
-) -> Iterator[Difference]:
-    """Of a path's defaults, or of what one step or contract says for itself."""
-    for key, default in GATE_DEFAULTS.items():
-        was, now = ({key: default} | old_path | old)[key], ({key: default} | new_path | new)[key]
-        if was != now and (key in old or key in new):
-            text = f"pass_threshold is now {now}, not {was}"
-            if key == "evaluation_enabled":
-                text = (
-                    f"{'its gate is' if owner else 'its gates are'} turned {'on' if now else 'off'}"
-                )
-            yield Difference(owner + text, weakens=now < was)
-    before, after = old.get("deliverables", ()), new.get("deliverables", ())
-    for found in set_changes(
-        before, after, f"{owner}it now delivers", f"{owner}it no longer delivers", True
-    ):
-        # With none named, all that changed was evaluated.
-        yield found._replace(weakens=found.weakens or not before)
-
-
-def _contract_changes(old: Document, new: Document, owner: str) -> Iterator[Difference]:
-    for key, verb in _LISTS.items():
-        yield from set_changes(
-            old.get(key, ()),
-            new.get(key, ()),
-            f"{owner}it now {verb}",
-            f"{owner}it no longer {verb}",
-            True,
-        )
-    if "criteria" in old and "criteria" in new:
-        yield from set_changes(
-            old["criteria"],
-            new["criteria"],
-            f"{owner}it is now held to",
-            f"{owner}it is no longer held to",
-            True,
-        )
-    elif "criteria" in new:
-        yield Difference(
-            f"{owner}it is now held to just {', '.join(new['criteria']) or 'its own criteria'}",
-            weakens=True,
-        )
-    elif "criteria" in old:
-        yield Difference(f"{owner}it is now held to the criteria of its requirements")
-    yield from criteria_changes(old, new, owner)
-    yield from field_changes(
+    yield from diff_gate_defaults(old, new)
+    yield from diff_fields(
         old,
         new,
-        owner,
-        weakening=["chain"],
-        apart_from=("criteria", "acceptance_criteria", *_LISTS, *GATE_KEYS),
+        defaults={"max_retries": MAX_RETRIES},
+        weakening=["specification"] if "specification" in old else [],
+        apart_from=("contracts", *GATE_KEYS),
     )
+    old_contracts = index_by_id(old["contracts"])
+    new_contracts = index_by_id(new["contracts"])
+    yield from diff_rows(old_contracts, new_contracts, "contract", diff_contract, loss_weakens=True)
+
+
+def _diff_chosen_criteria(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
+    """Compare which of the specification's criteria a contract is held to."""
+    now_held = f"{prefix}it is now held to"
+    if "criteria" in old and "criteria" in new:
+        not_held = f"{prefix}it is no longer held to"
+        yield from diff_sets(
+            old["criteria"], new["criteria"], now_held, not_held, loss_weakens=True
+        )
+    elif "criteria" in new:
+        chosen = ", ".join(new["criteria"]) or "its own criteria"
+        yield Difference(f"{now_held} just {chosen}", weakens=True)
+    elif "criteria" in old:
+        yield Difference(f"{now_held} the criteria of its requirements")

@@ -1,30 +1,28 @@
 """What changed in a definition, by meaning. Two spellings of one thing are no change."""
 
 from syncd.core.definitions.paths.model import Document
-from syncd.core.diff.differences import Difference, field_changes
-from syncd.core.diff.directives import directive_changes, helper_changes
-from syncd.core.diff.paths import path_changes
-from syncd.core.diff.suites import suite_changes
+from syncd.core.diff.differences import Difference, diff_fields
+from syncd.core.diff.directives import diff_directive, diff_helper
+from syncd.core.diff.paths import diff_path
+from syncd.core.diff.suites import diff_suite
 
-__all__ = ["Difference", "describe_change"]
-
-_BY_KIND = {
-    "directive": directive_changes,
-    "helper": helper_changes,
-    "path": path_changes,
-    "suite": suite_changes,
+_DIFF_BY_KIND = {
+    "directive": diff_directive,
+    "helper": diff_helper,
+    "path": diff_path,
+    "suite": diff_suite,
 }
 
 
 def describe_change(
     kind: str, name: str, old: Document | None, new: Document | None
 ) -> list[Difference]:
-    if old is None or new is None:
-        is_gone = new is None
-        verb = "removed" if is_gone else "new"
-        return (
-            []
-            if old is new
-            else [Difference(f"the {kind} {name} is {verb}", weakens=is_gone and kind == "suite")]
-        )
-    return list(_BY_KIND.get(kind, field_changes)(old, new))
+    """List how a definition differs. None stands for one that does not exist."""
+    if old is not None and new is not None:
+        diff = _DIFF_BY_KIND.get(kind, diff_fields)
+        return list(diff(old, new))
+    if old is not None:
+        return [Difference(f"the {kind} {name} is removed", weakens=kind == "suite")]
+    if new is not None:
+        return [Difference(f"the {kind} {name} is new")]
+    return []

@@ -1,4 +1,7 @@
-"""The kinds of change that all definitions share."""
+"""The kinds of change that all definitions share.
+
+Throughout this package, `prefix` starts each sentence, as in "step build: ".
+"""
 
 import difflib
 import json
@@ -7,146 +10,197 @@ from typing import Any, NamedTuple
 
 from syncd.base.wording import clipped, one_line, some
 from syncd.core.definitions.conditions.implication import not_implied
-from syncd.core.definitions.conditions.model import clauses
+from syncd.core.definitions.conditions.model import Condition, clauses
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.paths.model import Document
 from syncd.core.definitions.state import same
 
-_LONGEST_VALUE = 80
-_PROSE = ("description", "title", "expected_output", "prompt", "impact")
+_MAX_VALUE_LENGTH = 80
+_PROSE_KEYS = ("description", "title", "expected_output", "prompt", "impact")
 
 
 class Difference(NamedTuple):
+    """One change, in a sentence."""
+
     text: str
-    diff: str | None = None
-    weakens: bool = False
+    diff: str | None = None  # a unified diff, where the change is too long for the sentence
+    weakens: bool = False  # whether less is asked of an agent or of a result
 
 
-def shown(value: object) -> str:
-    return clipped(
-        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), _LONGEST_VALUE
-    )
-
-
-def quoted(text: str) -> str:
+def quote(text: str) -> str:
     return f'"{one_line(text, 160)}"'
 
 
-def alike(one: Any, other: Any) -> bool:
-    if isinstance(one, dict) and isinstance(other, dict):
-        return one.keys() == other.keys() and all(alike(one[key], other[key]) for key in one)
-    if isinstance(one, list) and isinstance(other, list):
-        return len(one) == len(other) and all(map(alike, one, other))
-    if isinstance(one, str) and isinstance(other, str):
-        return one.split() == other.split()
-    return same(one, other)
+def index_by_id(rows: Iterable[Document]) -> dict[str, Document]:
+    return {row["id"]: row for row in rows}
 
 
-def prose_change(what: str, old: str, new: str) -> Iterator[Difference]:
-    """Wrapping and indenting are formatting."""
-    if old.split() != new.split():
-        lines = difflib.unified_diff(
-            old.strip().splitlines(), new.strip().splitlines(), lineterm="", n=2
-        )
-        diff = "\n".join("@@" if line.startswith("@@") else line for line in list(lines)[3:])
-        yield Difference(f"{what} {'removed' if not new else 'changed' if old else 'added'}", diff)
+def is_same_value(left: Any, right: Any) -> bool:
+    """Compare with strict types, and without regard to how text is wrapped."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        if left.keys() != right.keys():
+            return False
+        return all(is_same_value(left[key], right[key]) for key in left)
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(is_same_value, left, right))
+    if isinstance(left, str) and isinstance(right, str):
+        return left.split() == right.split()
+    return same(left, right)
 
 
-def field_changes(
+def is_same_condition(old: object, new: object) -> bool:
+    before = parse_condition(old)
+    after = parse_condition(new)
+    return not not_implied(before, after) and not not_implied(after, before)
+
+
+def diff_prose(label: str, old: str, new: str) -> Iterator[Difference]:
+    """Compare two texts. Wrapping and indenting are only formatting."""
+    if old.split() == new.split():
+        return
+    if not new:
+        verb = "removed"
+    elif not old:
+        verb = "added"
+    else:
+        verb = "changed"
+    yield Difference(f"{label} {verb}", _unified_diff(old, new))
+
+
+def diff_fields(
     old: Document,
     new: Document,
-    owner: str = "",
+    prefix: str = "",
+    *,
     defaults: Mapping[str, Any] = {},
     weakening: Collection[str] = (),
     apart_from: Collection[str] = (),
 ) -> Iterator[Difference]:
-    """For keys with no words of their own. An empty list or map says the same as no key."""
+    """Compare the keys that have no words of their own. A change to one in `weakening` weakens."""
 
-    def said(side: Document, key: str) -> Any:
-        value = side.get(key, defaults.get(key))
+    def read(document: Document, key: str) -> Any:
+        value = document.get(key, defaults.get(key))
+        # An empty list or map says the same as no key.
         return None if value in ([], {}) else value
 
-    for key in dict.fromkeys(key for key in (*old, *new) if key not in apart_from):
-        was, now = said(old, key), said(new, key)
-        what = f"{owner}{key}"
-        if alike(was, now):
+    for key in {**old, **new}:
+        if key in apart_from:
             continue
-        if key in _PROSE and isinstance(was or "", str) and isinstance(now or "", str):
-            found = next(prose_change(what, was or "", now or ""), Difference(f"{what} changed"))
-        elif any(len(json.dumps(value)) > _LONGEST_VALUE for value in (was, now)):
-            texts = (
-                ""
-                if value is None
-                else json.dumps(value, indent=1, sort_keys=True, ensure_ascii=False)
-                for value in (was, now)
-            )
-            found = next(prose_change(what, *texts), Difference(f"{what} changed"))
-        elif was is None or now is None:
-            found = Difference(
-                f"{what} is now {shown(now)}"
-                if was is None
-                else f"{what} is removed; it was {shown(was)}"
-            )
-        else:
-            before, after = (
-                (json.dumps(was), json.dumps(now))
-                if shown(was) == shown(now)
-                else (shown(was), shown(now))
-            )
-            found = Difference(f"{what} is now {after}, not {before}")
-        yield found._replace(weakens=key in weakening)
+        before = read(old, key)
+        after = read(new, key)
+        if not is_same_value(before, after):
+            difference = _diff_value(f"{prefix}{key}", before, after, is_prose=key in _PROSE_KEYS)
+            yield difference._replace(weakens=key in weakening)
 
 
-def set_changes(
-    old: Iterable[str], new: Iterable[str], gained: str, lost: str, loss_weakens: bool = False
+def diff_sets(
+    old: Iterable[str], new: Iterable[str], gained: str, lost: str, *, loss_weakens: bool = False
 ) -> Iterator[Difference]:
-    """For a list whose order means nothing. `gained` and `lost` start the sentences."""
-    before, after = dict.fromkeys(old), dict.fromkeys(new)
-    if added := [item for item in after if item not in before]:
+    """Compare lists whose order means nothing. `gained` and `lost` start the sentences."""
+    before = dict.fromkeys(old)
+    after = dict.fromkeys(new)
+    added = [item for item in after if item not in before]
+    removed = [item for item in before if item not in after]
+    if added:
         yield Difference(f"{gained} {some(added)}")
-    if removed := [item for item in before if item not in after]:
+    if removed:
         yield Difference(f"{lost} {some(removed)}", weakens=loss_weakens)
 
 
-def is_same_condition(old: object, new: object) -> bool:
-    before, after = parse_condition(old), parse_condition(new)
-    return not not_implied(before, after) and not not_implied(after, before)
+def diff_list_fields(
+    old: Document, new: Document, verbs: Mapping[str, str], prefix: str = ""
+) -> Iterator[Difference]:
+    """Compare lists that lose force with each item that goes. `verbs` has each key's wording."""
+    for key, verb in verbs.items():
+        gained = f"{prefix}it now {verb}"
+        lost = f"{prefix}it no longer {verb}"
+        yield from diff_sets(old.get(key, ()), new.get(key, ()), gained, lost, loss_weakens=True)
 
 
-def demand_changes(old: object, new: object, owner: str, verb: str) -> Iterator[Difference]:
-    """For a condition that holds a walk back, so that asking for less weakens it."""
-    before, after = parse_condition(old), parse_condition(new)
-    dropped, added = (
-        " and ".join(map(str, not_implied(one, by)))
-        for one, by in ((before, after), (after, before))
-    )
+def diff_barrier(
+    old: Document, new: Document, key: str, subject: str, verb: str
+) -> Iterator[Difference]:
+    """Compare the condition at `key`, which holds a walk back, so that asking less weakens it."""
+    before = parse_condition(old.get(key, True))
+    after = parse_condition(new.get(key, True))
+    dropped = not_implied(before, after)
+    added = not_implied(after, before)
     if dropped:
-        kept = set(map(str, clauses(before)))
-        others = " and ".join(str(clause) for clause in clauses(after) if str(clause) not in kept)
-        instead = f", but {others}" if others else ""
-        yield Difference(f"{owner} no longer {verb} {dropped}{instead}", weakens=True)
+        text = f"{subject} no longer {verb} {_join_clauses(dropped)}"
+        old_clauses = set(map(str, clauses(before)))
+        replacements = [clause for clause in clauses(after) if str(clause) not in old_clauses]
+        if replacements:
+            text += f", but {_join_clauses(replacements)}"
+        yield Difference(text, weakens=True)
     elif added:
-        yield Difference(f"{owner} now {verb} {added}")
+        yield Difference(f"{subject} now {verb} {_join_clauses(added)}")
 
 
-def keyed_changes(
+def diff_rows(
     old: Mapping[str, Document],
     new: Mapping[str, Document],
     noun: str,
-    compare: Callable[[Document, Document, str], Iterable[Difference]],
+    diff_row: Callable[[Document, Document, str], Iterable[Difference]],
+    *,
     loss_weakens: bool = False,
 ) -> Iterator[Difference]:
-    """For rows that have names. `compare` gets two rows and the start of its sentences."""
-    for name in old:
-        if name not in new:
-            words = old[name].get("title") or old[name].get("description")
-            yield Difference(
-                f"{noun} {name} is removed" + (f": {quoted(words)}" if words else ""),
-                weakens=loss_weakens,
-            )
+    """Compare rows that have names. `diff_row` gets the two rows of one name, and a prefix."""
+    for name, row in old.items():
+        if name in new:
+            continue
+        text = f"{noun} {name} is removed"
+        summary = row.get("title") or row.get("description")
+        if summary:
+            text += f": {quote(summary)}"
+        yield Difference(text, weakens=loss_weakens)
     for name, row in new.items():
-        yield from (
-            compare(old[name], row, f"{noun} {name}: ")
-            if name in old
-            else [Difference(f"{noun} {name} is new")]
-        )
+        if name in old:
+            yield from diff_row(old[name], row, f"{noun} {name}: ")
+        else:
+            yield Difference(f"{noun} {name} is new")
+
+
+def _diff_value(label: str, before: Any, after: Any, *, is_prose: bool) -> Difference:
+    """Describe two values that differ. None stands for no value."""
+    if is_prose and isinstance(before or "", str) and isinstance(after or "", str):
+        return _diff_long_value(label, before or "", after or "")
+    if max(len(json.dumps(before)), len(json.dumps(after))) > _MAX_VALUE_LENGTH:
+        return _diff_long_value(label, _format_json(before), _format_json(after))
+    if before is None:
+        return Difference(f"{label} is now {_show(after)}")
+    if after is None:
+        return Difference(f"{label} is removed; it was {_show(before)}")
+    if _show(before) == _show(after):
+        # Only the type differs, as between 1 and "1".
+        return Difference(f"{label} is now {json.dumps(after)}, not {json.dumps(before)}")
+    return Difference(f"{label} is now {_show(after)}, not {_show(before)}")
+
+
+def _diff_long_value(label: str, before: str, after: str) -> Difference:
+    return next(diff_prose(label, before, after), Difference(f"{label} changed"))
+
+
+def _unified_diff(old: str, new: str) -> str:
+    """Return a diff with no file names and no line numbers."""
+    old_lines = old.strip().splitlines()
+    new_lines = new.strip().splitlines()
+    lines = list(difflib.unified_diff(old_lines, new_lines, lineterm="", n=2))
+    return "\n".join("@@" if line.startswith("@@") else line for line in lines[3:])
+
+
+def _format_json(value: object) -> str:
+    if value is None:
+        return ""
+    return json.dumps(value, indent=1, sort_keys=True, ensure_ascii=False)
+
+
+def _show(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return clipped(text, _MAX_VALUE_LENGTH)
+
+
+def _join_clauses(conditions: Iterable[Condition]) -> str:
+    return " and ".join(map(str, conditions))
+
+
+field_changes = diff_fields  # RENAMED

@@ -1,8 +1,7 @@
 """What changed in a directive or a helper function."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any
 
 from syncd.base.wording import free_name, some
 from syncd.core.definitions.conditions.parse_map import parse_condition
@@ -11,158 +10,168 @@ from syncd.core.definitions.paths.model import POLL_SECONDS, SECTIONS, WEEK, Doc
 from syncd.core.definitions.state import literal
 from syncd.core.diff.differences import (
     Difference,
-    demand_changes,
-    field_changes,
+    diff_barrier,
+    diff_fields,
+    diff_list_fields,
+    diff_prose,
+    diff_rows,
+    diff_sets,
     is_same_condition,
-    keyed_changes,
-    prose_change,
-    set_changes,
 )
-from syncd.core.diff.specifications import specification_changes
+from syncd.core.diff.specifications import diff_specification
 
-_WORDED = (
-    *(
-        "instructions",
-        "instructions_file",
-        "skill",
-        "skill_files",
-        "keywords",
-        "interactions",
-        "available_when",
-    ),
-    *(
-        "requires_state",
-        "invalidates_state",
-        "produces_state",
-        "reports_state",
-        "helpers",
-        "trigger",
-        *SECTIONS,
-    ),
+_KEYS_WITH_OWN_WORDS = (
+    "available_when",
+    "helpers",
+    "instructions",
+    "instructions_file",
+    "interactions",
+    "invalidates_state",
+    "keywords",
+    "produces_state",
+    "reports_state",
+    "requires_state",
+    "skill",
+    "skill_files",
+    "trigger",
+    *SECTIONS,
 )
 _DEFAULTS = {"priority": 0, "confidence_threshold": 0, "source_type": "manual"}
-_USE_DEFAULTS = {"execution_context": "execution", "is_required": True}
+_HELPER_DEFAULTS = {"implementation_status": "not_implemented"}
+_HELPER_USE_DEFAULTS = {"execution_context": "execution", "is_required": True}
+_INTERACTION_DEFAULTS = {"relation": "triggers", "priority": 0}
 
 
-def directive_changes(old: Document, new: Document) -> Iterator[Difference]:
-    yield from demand_changes(
-        old.get("requires_state", True), new.get("requires_state", True), "it", "requires"
+def diff_directive(old: Document, new: Document) -> Iterator[Difference]:
+    yield from _diff_state(old, new)
+    yield from diff_specification(old, new)
+    yield from diff_prose("instructions", old.get("instructions", ""), new.get("instructions", ""))
+    yield from _diff_skill_files(old.get("skill_files", {}), new.get("skill_files", {}))
+    yield from _diff_availability(old, new)
+    yield from _diff_trigger(old.get("trigger"), new.get("trigger"))
+
+    diff_use = partial(diff_fields, defaults=_HELPER_USE_DEFAULTS)
+    yield from diff_rows(_index_helpers(old), _index_helpers(new), "the helper", diff_use)
+
+    weakening = []
+    if new.get("confidence_threshold", 0) < old.get("confidence_threshold", 0):
+        weakening.append("confidence_threshold")
+    yield from diff_fields(
+        old, new, defaults=_DEFAULTS, weakening=weakening, apart_from=_KEYS_WITH_OWN_WORDS
     )
-    # A fact that is no longer withdrawn goes on meeting requirements after it has stopped being true.
-    invalidated = old.get("invalidates_state", ()), new.get("invalidates_state", ())
-    yield from set_changes(
-        *invalidated, "it now invalidates", "it no longer invalidates", loss_weakens=True
+
+
+def diff_helper(old: Document, new: Document) -> Iterator[Difference]:
+    before = {parameter["name"]: parameter for parameter in old.get("parameters", ())}
+    after = {parameter["name"]: parameter for parameter in new.get("parameters", ())}
+    diff_parameter = partial(diff_fields, defaults={"type": "string"})
+    yield from diff_rows(before, after, "the parameter", diff_parameter)
+    yield from diff_fields(old, new, defaults=_HELPER_DEFAULTS, apart_from=["parameters"])
+
+
+def _diff_state(old: Document, new: Document) -> Iterator[Difference]:
+    """Compare what a directive needs of the state, and what it does to it."""
+    yield from diff_barrier(old, new, "requires_state", "it", "requires")
+    # A fact that is not withdrawn goes on meeting requirements after it has stopped being true.
+    yield from diff_list_fields(old, new, {"invalidates_state": "invalidates"})
+    yield from diff_sets(
+        _list_products(old), _list_products(new), "it now produces", "it no longer produces"
     )
-    yield from set_changes(
-        _produced(old), _produced(new), "it now produces", "it no longer produces"
-    )
-    yield from keyed_changes(_reports(old), _reports(new), "the report of", _report_changes)
-    yield from specification_changes(old, new)
-    yield from prose_change(
-        "instructions", old.get("instructions", ""), new.get("instructions", "")
-    )
-    yield from _skill_changes(old.get("skill_files", {}), new.get("skill_files", {}))
-    yield from set_changes(
+    yield from diff_rows(_index_reports(old), _index_reports(new), "the report of", _diff_report)
+
+
+def _diff_report(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
+    # A default answers for an agent that says nothing.
+    weakening = ["default"] if "default" in new else []
+    return diff_fields(old, new, prefix, weakening=weakening)
+
+
+def _diff_skill_files(old: dict[str, str], new: dict[str, str]) -> Iterator[Difference]:
+    yield from diff_sets(old, new, "its skill gains", "its skill loses")
+    changed = [name for name in new if name in old and old[name] != new[name]]
+    if changed:
+        yield Difference(f"its skill changes {some(changed)}")
+
+
+def _diff_availability(old: Document, new: Document) -> Iterator[Difference]:
+    """Compare how a directive is found and offered, and which others it leads to."""
+    yield from diff_sets(
         old.get("keywords", ()),
         new.get("keywords", ()),
         "it gains the keywords",
         "it loses the keywords",
     )
-    yield from _offer_changes(
-        old.get("available_when", False), new.get("available_when", False), "available_when"
+    yield from _diff_condition(
+        "available_when", old.get("available_when", False), new.get("available_when", False)
     )
-    yield from keyed_changes(_links(old), _links(new), "the interaction with", _link_changes)
-    yield from _trigger_changes(old.get("trigger"), new.get("trigger"))
-    yield from keyed_changes(
-        _uses(old), _uses(new), "the helper", partial(_row_changes, _USE_DEFAULTS)
-    )
-    is_bolder = new.get("confidence_threshold", 0) < old.get("confidence_threshold", 0)
-    yield from field_changes(
-        old, new, "", _DEFAULTS, ["confidence_threshold"] * is_bolder, apart_from=_WORDED
+    yield from diff_rows(
+        _index_interactions(old),
+        _index_interactions(new),
+        "the interaction with",
+        _diff_interaction,
     )
 
 
-def helper_changes(old: Document, new: Document) -> Iterator[Difference]:
-    parameters = [{one["name"]: one for one in side.get("parameters", ())} for side in (old, new)]
-    yield from keyed_changes(
-        parameters[0], parameters[1], "the parameter", partial(_row_changes, {"type": "string"})
-    )
-    defaults = {"implementation_status": "not_implemented"}
-    yield from field_changes(old, new, defaults=defaults, apart_from=["parameters"])
+def _diff_interaction(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
+    yield from _diff_condition(f"{prefix}when", old.get("when", True), new.get("when", True))
+    yield from diff_fields(old, new, prefix, defaults=_INTERACTION_DEFAULTS, apart_from=["when"])
 
 
-def _trigger_changes(old: Document | None, new: Document | None) -> Iterator[Difference]:
-    if not (old and new) or old["type"] != new["type"]:
-        yield from field_changes({"trigger": old}, {"trigger": new})
+def _diff_trigger(old: Document | None, new: Document | None) -> Iterator[Difference]:
+    if not old or not new or old["type"] != new["type"]:
+        yield from diff_fields({"trigger": old}, {"trigger": new})
         return
     defaults = {"missed": "skip", "every": POLL_SECONDS if old["type"] == "condition" else None}
-    was, now = (
-        side | ({"time": side["time"].zfill(5)} if "time" in side else {}) for side in (old, new)
+    yield from diff_fields(
+        _pad_time(old),
+        _pad_time(new),
+        "the trigger's ",
+        defaults=defaults,
+        apart_from=("days", "when"),
     )
-    yield from field_changes(was, now, "the trigger's ", defaults, apart_from=("days", "when"))
-    yield from set_changes(
-        old.get("days", WEEK),
-        new.get("days", WEEK),
-        "it now also fires on",
-        "it no longer fires on",
-    )
-    yield from _offer_changes(
-        old.get("when", True), new.get("when", True), "the trigger's condition"
+    old_days = old.get("days", WEEK)
+    new_days = new.get("days", WEEK)
+    yield from diff_sets(old_days, new_days, "it now also fires on", "it no longer fires on")
+    yield from _diff_condition(
+        "the trigger's condition", old.get("when", True), new.get("when", True)
     )
 
 
-def _skill_changes(old: dict[str, str], new: dict[str, str]) -> Iterator[Difference]:
-    yield from set_changes(old, new, "its skill gains", "its skill loses")
-    if changed := [name for name in new if name in old and old[name] != new[name]]:
-        yield Difference(f"its skill changes {some(changed)}")
+def _diff_condition(label: str, old: object, new: object) -> Iterator[Difference]:
+    if not is_same_condition(old, new):
+        yield Difference(f"{label} is now {parse_condition(new)}, not {parse_condition(old)}")
 
 
-def _report_changes(old: Document, new: Document, owner: str) -> Iterator[Difference]:
-    """A default answers for an agent that says nothing."""
-    return field_changes(old, new, owner, weakening=["default"] * ("default" in new))
+def _pad_time(trigger: Document) -> Document:
+    """Spell 9:00 as 09:00."""
+    if "time" not in trigger:
+        return trigger
+    return trigger | {"time": trigger["time"].zfill(5)}
 
 
-def _row_changes(
-    defaults: dict[str, Any], old: Document, new: Document, owner: str
-) -> Iterator[Difference]:
-    return field_changes(old, new, owner, defaults)
-
-
-def _produced(directive: Document) -> list[str]:
+def _list_products(directive: Document) -> list[str]:
     return [f"{key}={literal(value)}" for key, value in directive.get("produces_state", {}).items()]
 
 
-def _reports(directive: Document) -> dict[str, Document]:
+def _index_reports(directive: Document) -> dict[str, Document]:
     return {
-        key: one if isinstance(one, dict) else {"type": one}
-        for key, one in directive.get("reports_state", {}).items()
+        key: report if isinstance(report, dict) else {"type": report}
+        for key, report in directive.get("reports_state", {}).items()
     }
 
 
-def _links(directive: Document) -> dict[str, Document]:
-    return _numbered([(link["directive"], link) for link in directive.get("interactions", ())])
+def _index_interactions(directive: Document) -> dict[str, Document]:
+    return _index_repeatable(directive.get("interactions", ()), "directive")
 
 
-def _uses(directive: Document) -> dict[str, Document]:
-    uses = enumerate(full_helpers(directive), 1)
-    return _numbered([(use["name"], {"sequence_order": number} | use) for number, use in uses])
+def _index_helpers(directive: Document) -> dict[str, Document]:
+    numbered = enumerate(full_helpers(directive), 1)
+    return _index_repeatable([{"sequence_order": order} | use for order, use in numbered], "name")
 
 
-def _numbered(rows: list[tuple[str, Document]]) -> dict[str, Document]:
-    """One name may stand in a list several times."""
-    found: dict[str, Document] = {}
-    for name, row in rows:
-        found[free_name(name, found, "{} ({})")] = row
-    return found
-
-
-def _link_changes(old: Document, new: Document, owner: str) -> Iterator[Difference]:
-    yield from _offer_changes(old.get("when", True), new.get("when", True), f"{owner}when")
-    yield from field_changes(
-        old, new, owner, {"relation": "triggers", "priority": 0}, apart_from=["when"]
-    )
-
-
-def _offer_changes(old: object, new: object, what: str) -> Iterator[Difference]:
-    if not is_same_condition(old, new):
-        yield Difference(f"{what} is now {parse_condition(new)}, not {parse_condition(old)}")
+def _index_repeatable(rows: Iterable[Document], key: str) -> dict[str, Document]:
+    """Index rows by a name that may stand in the list several times, numbering the repeats."""
+    index: dict[str, Document] = {}
+    for row in rows:
+        index[free_name(row[key], index, "{} ({})")] = row
+    return index

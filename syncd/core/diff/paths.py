@@ -1,25 +1,29 @@
 """What changed in a path."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.paths.build import MAX_RETRIES, MAX_VISITS, full_steps
 from syncd.core.definitions.paths.model import END, Document
-from syncd.core.diff.chains import GATE_KEYS, chain_changes, gate_changes
-from syncd.core.diff.differences import Difference, demand_changes, field_changes, is_same_condition
-from syncd.core.diff.specifications import criteria_changes
+from syncd.core.diff.chains import diff_chain
+from syncd.core.diff.differences import (
+    Difference,
+    diff_barrier,
+    diff_fields,
+    index_by_id,
+    is_same_condition,
+    is_same_value,
+)
+from syncd.core.diff.gates import GATE_KEYS, diff_gate, diff_gate_defaults
+from syncd.core.diff.specifications import diff_criteria
 
-Steps = dict[str, Document]
+_Steps = dict[str, Document]  # by id, in order
 
-_DEFAULTS = {
-    "path_type": "canonical",
-    "confidence": 1.0,
-    "max_retries": MAX_RETRIES,
-    "max_visits": MAX_VISITS,
-}
-_LIMITS = ("max_retries", "max_visits")
-_WORDED = (
+_LIMITS = {"max_retries": MAX_RETRIES, "max_visits": MAX_VISITS}
+_DEFAULTS = {"path_type": "canonical", "confidence": 1.0, **_LIMITS}
+_PATH_KEYS_WITH_OWN_WORDS = ("steps", "applies_when", "invariant", *GATE_KEYS)
+_STEP_KEYS_WITH_OWN_WORDS = (
     "required",
     "waits_for",
     "branches",
@@ -30,132 +34,176 @@ _WORDED = (
 )
 
 
-def path_changes(old: Document, new: Document) -> Iterator[Difference]:
-    if is_chain(old) or is_chain(new):
-        yield from chain_changes(old, new)
-        return
-    before, after = steps_by_id(old), steps_by_id(new)
-    limits = [key for key in _LIMITS if old.get(key) != new.get(key)]
-    yield from gate_changes(old, new, {}, {}, "")
-    for name, step in before.items():
-        if name not in after:
-            yield Difference(f"step {name} is removed", weakens=step["required"])
-    for number, (name, step) in enumerate(after.items()):
-        if name in before:
-            # A change to a limit of the path is told once, and not for each step that has it on both sides.
-            inherited = [
-                key
-                for key in limits
-                if _inherits(before[name], old, key) and _inherits(step, new, key)
-            ]
-            yield from step_changes(before, after, name, inherited)
-            yield from gate_changes(before[name], step, old, new, f"step {name}: ")
-        else:
-            place = f"after {list(after)[number - 1]}" if number else "at the start"
-            yield Difference(
-                f"step {name} is new, {place}" + ", and optional" * (not step["required"])
-            )
-    if (
-        (first := next(iter(after))) in before
-        and (was := next(iter(before))) in after
-        and was != first
-    ):
-        yield Difference(f"a walk now starts at {first}, not {was}")
-    for name in before:
-        stays_required = name in after and before[name]["required"] and after[name]["required"]
-        if stays_required and not _can_be_passed(before, name) and _can_be_passed(after, name):
-            yield Difference(f"a walk can now complete without {name} succeeding", weakens=True)
-    for key, owner in (("applies_when", "a start"), ("invariant", "the invariant")):
-        yield from demand_changes(old.get(key, True), new.get(key, True), owner, "needs")
-    yield from field_changes(
-        old, new, defaults=_DEFAULTS, apart_from=("steps", "applies_when", "invariant", *GATE_KEYS)
-    )
+def diff_path(old: Document, new: Document) -> Iterator[Difference]:
+    if is_chain(old) != is_chain(new):
+        parts = "contracts" if is_chain(new) else "steps"
+        yield Difference(f"it now has {parts} instead", weakens=True)
+    elif is_chain(new):
+        yield from diff_chain(old, new)
+    else:
+        yield from diff_gate_defaults(old, new)
+        yield from _diff_steps(old, new)
+        yield from _diff_routes(_index_steps(old), _index_steps(new))
+        yield from diff_barrier(old, new, "applies_when", "a start", "needs")
+        yield from diff_barrier(old, new, "invariant", "the invariant", "needs")
+        yield from diff_fields(old, new, defaults=_DEFAULTS, apart_from=_PATH_KEYS_WITH_OWN_WORDS)
 
 
-def steps_by_id(path: Document) -> Steps:
-    """Each with where its success leads spelt out."""
+def mark_changed_steps(old: Document, new: Document) -> dict[str, str]:
+    """Return "new" or "changed" for each step or contract that is."""
+    if is_chain(old) != is_chain(new):
+        return {}
+    if is_chain(new):
+        before = index_by_id(old["contracts"])
+        after = index_by_id(new["contracts"])
+        kept = before.keys() & after.keys()
+        changed = [name for name in kept if not is_same_value(before[name], after[name])]
+    else:
+        before = _index_steps(old)
+        after = _index_steps(new)
+        kept = before.keys() & after.keys()
+        changed = [name for name in kept if any(_diff_step(before, after, name))]
+    return dict.fromkeys(changed, "changed") | dict.fromkeys(after.keys() - kept, "new")
+
+
+def _index_steps(path: Document) -> _Steps:
+    """Return a path's steps, each with its next_on_success spelt out."""
     steps = full_steps(path)
     following = [step["id"] for step in steps[1:]] + [END]
     return {
-        step["id"]: {"next_on_success": after} | step
-        for step, after in zip(steps, following, strict=True)
+        step["id"]: {"next_on_success": successor} | step
+        for step, successor in zip(steps, following, strict=True)
     }
 
 
-def step_changes(
-    before: Steps, after: Steps, name: str, ignored: list[str]
+def _diff_steps(old: Document, new: Document) -> Iterator[Difference]:
+    before = _index_steps(old)
+    after = _index_steps(new)
+    for name, step in before.items():
+        if name not in after:
+            yield Difference(f"step {name} is removed", weakens=step["required"])
+
+    changed_limits = [key for key in _LIMITS if old.get(key) != new.get(key)]
+    place = "at the start"
+    for name, step in after.items():
+        if name in before:
+            # A change to a limit of the path is told once, and not for each step that inherits it.
+            inherited = [
+                key
+                for key in changed_limits
+                if _inherits(before[name], old, key) and _inherits(step, new, key)
+            ]
+            yield from _diff_step(before, after, name, ignored=inherited)
+            yield from diff_gate(before[name], step, old, new, f"step {name}: ")
+        elif step["required"]:
+            yield Difference(f"step {name} is new, {place}")
+        else:
+            yield Difference(f"step {name} is new, {place}, and optional")
+        place = f"after {name}"
+
+
+def _diff_routes(before: _Steps, after: _Steps) -> Iterator[Difference]:
+    """Compare where a walk starts, and which required steps it can get around."""
+    old_first = next(iter(before))
+    new_first = next(iter(after))
+    if old_first != new_first and old_first in after and new_first in before:
+        yield Difference(f"a walk now starts at {new_first}, not {old_first}")
+    for name in before:
+        stays_required = name in after and before[name]["required"] and after[name]["required"]
+        if stays_required and not _can_end_without(before, name) and _can_end_without(after, name):
+            yield Difference(f"a walk can now complete without {name} succeeding", weakens=True)
+
+
+def _diff_step(
+    before: _Steps, after: _Steps, name: str, ignored: Collection[str] = ()
 ) -> Iterator[Difference]:
-    old, new, owner = before[name], after[name], f"step {name}"
+    old = before[name]
+    new = after[name]
+    subject = f"step {name}"
     if old["required"] != new["required"]:
-        yield Difference(
-            f"{owner} is now {'required' if new['required'] else 'optional'}",
-            weakens=old["required"],
-        )
-    yield from demand_changes(
-        old.get("waits_for", True), new.get("waits_for", True), owner, "waits for"
-    )
-    was, now = old["next_on_success"], new["next_on_success"]
+        status = "required" if new["required"] else "optional"
+        yield Difference(f"{subject} is now {status}", weakens=old["required"])
+    yield from diff_barrier(old, new, "waits_for", subject, "waits for")
+
+    old_next = old["next_on_success"]
+    new_next = new["next_on_success"]
     # A step that is added or removed moves its neighbour's arrow, which is no news.
-    if _first_among(was, before, after) != _first_among(now, after, before):
-        yield Difference(f"{owner} now leads to {now}, not {was}")
-    if (was := old.get("next_on_failure")) != (now := new.get("next_on_failure")):
-        text = (
-            f"now goes to {now}" + f", not {was}" * bool(was) if now else f"no longer goes to {was}"
-        )
-        yield Difference(f"a failure of {name} {text}")
-    yield from _branch_changes(old.get("branches", []), new.get("branches", []), owner)
-    yield from criteria_changes(old, new, f"{owner}: ")
-    yield from field_changes(
-        old, new, f"{owner}: ", weakening=["directive"], apart_from=(*_WORDED, *ignored)
-    )
+    if _skip_to_shared(old_next, before, after) != _skip_to_shared(new_next, after, before):
+        yield Difference(f"{subject} now leads to {new_next}, not {old_next}")
+    yield from _diff_failure_route(name, old.get("next_on_failure"), new.get("next_on_failure"))
+    yield from _diff_branches(old.get("branches", []), new.get("branches", []), subject)
+
+    prefix = f"{subject}: "
+    apart_from = (*_STEP_KEYS_WITH_OWN_WORDS, *ignored)
+    yield from diff_criteria(old, new, prefix)
+    yield from diff_fields(old, new, prefix, weakening=["directive"], apart_from=apart_from)
 
 
-def _inherits(step: Document, path: Document, key: str) -> bool:
-    return bool(step[key] == path.get(key, _DEFAULTS[key]))
+def _diff_failure_route(name: str, old: str | None, new: str | None) -> Iterator[Difference]:
+    if old == new:
+        return
+    if not new:
+        yield Difference(f"a failure of {name} no longer goes to {old}")
+    elif not old:
+        yield Difference(f"a failure of {name} now goes to {new}")
+    else:
+        yield Difference(f"a failure of {name} now goes to {new}, not {old}")
 
 
-def _first_among(name: str, steps: Steps, others: Steps) -> str:
-    for _ in steps:
+def _diff_branches(old: list[Document], new: list[Document], subject: str) -> Iterator[Difference]:
+    for branch in old:
+        if _find_branch(branch, new) is None:
+            yield Difference(f"{subject} no longer {_describe_branch(branch)}")
+    old_positions = []
+    for branch in new:
+        position = _find_branch(branch, old)
+        if position is None:
+            yield Difference(f"{subject} now {_describe_branch(branch)}")
+        else:
+            old_positions.append(position)
+    if old_positions != sorted(old_positions):
+        yield Difference(f"{subject} tries its branches in another order")
+
+
+def _find_branch(branch: Document, others: list[Document]) -> int | None:
+    for position, other in enumerate(others):
+        if other["next"] == branch["next"] and is_same_condition(other["when"], branch["when"]):
+            return position
+    return None
+
+
+def _describe_branch(branch: Document) -> str:
+    return f"goes to {branch['next']} when {parse_condition(branch['when'])}"
+
+
+def _inherits(step: Document, path: Document, limit: str) -> bool:
+    return bool(step[limit] == path.get(limit, _LIMITS[limit]))
+
+
+def _skip_to_shared(name: str, steps: _Steps, others: _Steps) -> str:
+    """Follow successes from `name` to the end, or to the first step that `others` has too."""
+    for _ in steps:  # No further, as the steps may form a loop.
         if name == END or name in others:
             break
         name = steps[name]["next_on_success"]
     return name
 
 
-def _branch_changes(old: list[Document], new: list[Document], owner: str) -> Iterator[Difference]:
-    def place(branch: Document, among: list[Document]) -> int | None:
-        twins = (
-            at
-            for at, one in enumerate(among)
-            if one["next"] == branch["next"] and is_same_condition(one["when"], branch["when"])
-        )
-        return next(twins, None)
-
-    for verb, branches, others in (("no longer", old, new), ("now", new, old)):
-        for branch in branches:
-            if place(branch, others) is None:
-                yield Difference(
-                    f"{owner} {verb} goes to {branch['next']} when {parse_condition(branch['when'])}"
-                )
-    kept = [at for branch in new if (at := place(branch, old)) is not None]
-    if kept != sorted(kept):
-        yield Difference(f"{owner} tries its branches in another order")
-
-
-def _can_be_passed(steps: Steps, avoided: str) -> bool:
-    """Whether the arrows lead to the end with no success of this step. Conditions are not looked at."""
-    waiting, seen = [next(iter(steps))], set()
+def _can_end_without(steps: _Steps, avoided: str) -> bool:
+    """Whether the arrows lead to the end with no success of `avoided`, whatever the conditions."""
+    waiting = [next(iter(steps))]
+    seen = set()
     while waiting:
         name = waiting.pop()
         if name == END:
             return True
-        if name not in seen:
-            seen.add(name)
-            step = steps[name]
-            waiting += [step["next_on_failure"]] if "next_on_failure" in step else []
-            if name != avoided:
-                waiting += [
-                    step["next_on_success"],
-                    *(branch["next"] for branch in step.get("branches", ())),
-                ]
+        if name in seen:
+            continue
+        seen.add(name)
+        step = steps[name]
+        if "next_on_failure" in step:
+            waiting.append(step["next_on_failure"])
+        if name != avoided:
+            waiting.append(step["next_on_success"])
+            waiting += [branch["next"] for branch in step.get("branches", ())]
     return False

@@ -1,6 +1,7 @@
-"""What differs between the definitions of two revisions, what that reaches, and what it weakens."""
+"""What differs between the definitions of two revisions, what that affects, and what it weakens."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from syncd.base.canonical import hashed
@@ -10,207 +11,215 @@ from syncd.base.replies.reviews import Change, Weakening
 from syncd.base.wording import first_line, printable, some
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Entry
-from syncd.core.check.new_diagnostics import new_among
+from syncd.core.check.new_diagnostics import find_new_diagnostics
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.conditions.model import keys_of
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.paths.build import build_path
 from syncd.core.definitions.paths.model import Document
-from syncd.core.diff.changes import Difference, describe_change
-from syncd.core.diff.differences import alike, field_changes, keyed_changes
-from syncd.core.diff.paths import step_changes, steps_by_id
-from syncd.core.engine.graph import graph_of
+from syncd.core.diff.changes import describe_change
+from syncd.core.diff.config import diff_config
+from syncd.core.diff.differences import Difference
+from syncd.core.diff.paths import mark_changed_steps
+from syncd.core.engine.graph import build_graph
 
-How = Literal["added", "removed", "changed", "renamed", "broken", "mended"]
+_How = Literal["added", "removed", "changed", "renamed", "broken", "mended"]
+_Name = tuple[str, str]  # a kind and a name
 
 
-class Revisions:
+class RevisionDiff:
+    """The changes from one catalog to another.
+
+    `changes` has an item for each definition that differs, paths first. `weakened` has the
+    differences that ask less, and `former` the old name of each definition that was renamed.
+    """
+
     def __init__(self, old: Catalog, new: Catalog) -> None:
         self.changes: list[Change] = []
         self.weakened: list[Weakening] = []
-        self._old, self._new = old, new
-        self._users: dict[tuple[str, str], list[Entry]] = {}
-        for entry in new.entries:
-            for kind, name, _ in entry.references if entry.kind in ("path", "suite") else ():
-                self._users.setdefault((kind, name), []).append(entry)
-        self.former: dict[tuple[str, str], str] = {}  # the old name of each that was renamed
+        self.former: dict[_Name, str] = {}
+        self._old = old
+        self._new = new
+        self._users = _index_users(new)
         # Each kind comes after those that it refers to, so that their new names are known.
         for kind in ("helper", "directive", "path", "suite"):
-            self._compare(kind)
+            self._compare_kind(kind)
         self.changes.sort(key=lambda change: change["kind"] != "path")
-        if differences := list(_config_changes(old.config, new.config)):
-            self._note(
-                "config",
-                CONFIG_FILE,
-                CONFIG_FILE,
-                "changed" if old.is_configured else "added",
-                differences,
-            )
+        self._compare_config()
 
     def new_diagnostics(self) -> list[Diagnostic]:
-        return new_among(self._new.diagnostics(), self._old.diagnostics())
+        return find_new_diagnostics(self._new.diagnostics(), self._old.diagnostics())
 
-    def _compare(self, kind: str) -> None:
-        before, after = self._old.names[kind], self._new.names[kind]
-        gone = {name: entry for name, entry in before.items() if name not in after}
-        contents = {
-            hashed(self._in_new_names(entry)): name
-            for name, entry in gone.items()
+    def _compare_config(self) -> None:
+        differences = list(diff_config(self._old.config, self._new.config))
+        if differences:
+            how: _How = "changed" if self._old.is_configured else "added"
+            self._add_change("config", CONFIG_FILE, CONFIG_FILE, how, differences)
+
+    def _compare_kind(self, kind: str) -> None:
+        before = self._old.names[kind]
+        after = self._new.names[kind]
+        removed = {name: entry for name, entry in before.items() if name not in after}
+        removed_by_content = {
+            hashed(self._load_with_new_names(entry)): name
+            for name, entry in removed.items()
             if not entry.left_out
         }
         for name, entry in after.items():
-            if was := before.get(name):
-                self._compare_entries(was, entry)
-            elif entry.left_out:
-                self._note_entry(
-                    entry,
-                    "broken",
-                    [Difference(f"it is new, and cannot be used: {entry.left_out}")],
-                )
-            elif contents and (former := contents.pop(hashed(self._new.document(entry)), None)):
+            if name in before:
+                self._compare_entries(before[name], entry)
+                continue
+            former = None
+            if removed_by_content and not entry.left_out:
+                former = removed_by_content.pop(hashed(self._new.document(entry)), None)
+            if former:
+                del removed[former]
                 self.former[kind, name] = former
-                self._note_entry(
-                    entry, "renamed", [Difference(f"it was called {gone.pop(former).name}")]
-                )
+                self._add_entry(entry, "renamed", [Difference(f"it was called {former}")])
             else:
-                self._note_entry(
-                    entry, "added", list(_takes_over(kind, self._new.document(entry), before))
-                )
-        for name, entry in gone.items():
-            self._note(kind, name, entry.file, "removed", describe_change(kind, name, {}, None))
+                self._add_new_entry(entry)
+        for name, entry in removed.items():
+            differences = describe_change(kind, name, {}, None)
+            self._add_change(kind, name, entry.file, "removed", differences)
 
     def _compare_entries(self, old: Entry, new: Entry) -> None:
-        if new.left_out and not old.left_out:
-            self._note_entry(
-                new,
-                "broken",
-                [Difference(f"it cannot be used: {new.left_out}", None, new.kind == "suite")],
-            )
-        elif old.left_out and not new.left_out:
-            self._note_entry(new, "mended", [])
-        elif old.key != new.key and not new.left_out:
-            was, now = self._in_new_names(old), self._new.document(new)
-            found = describe_change(new.kind, new.name, was, now)
-            if new.kind == "directive" and (keys := self._newly_supplied(new, was)):
-                found.append(
-                    Difference(f"it now supplies {some(keys)}, which a step needs", weakens=True)
-                )
-            if found:
-                self._note_entry(new, "changed", found)
+        if new.left_out:
+            if not old.left_out:
+                text = f"it cannot be used: {new.left_out}"
+                self._add_entry(new, "broken", [Difference(text, weakens=new.kind == "suite")])
+        elif old.left_out:
+            self._add_entry(new, "mended", [])
+        elif old.key != new.key:
+            self._compare_documents(new, self._load_with_new_names(old), self._new.document(new))
 
-    def _in_new_names(self, entry: Entry) -> Document:
-        names = {old: new for (_, new), old in self.former.items()}
+    def _compare_documents(self, entry: Entry, before: Document, after: Document) -> None:
+        differences = describe_change(entry.kind, entry.name, before, after)
+        if entry.kind == "directive":
+            keys = self._find_newly_supplied_keys(entry.name, before, after)
+            if keys:
+                text = f"it now supplies {some(keys)}, which a step needs"
+                differences.append(Difference(text, weakens=True))
+        if differences:
+            self._add_entry(entry, "changed", differences)
 
-        def renamed(value: Any) -> Any:
-            if isinstance(value, dict):
-                return {names.get(key, key): renamed(inner) for key, inner in value.items()}
-            return (
-                [renamed(one) for one in value]
-                if isinstance(value, list)
-                else names.get(value, value)
-            )
-
+    def _load_with_new_names(self, entry: Entry) -> Document:
+        """Return an old definition as it would read after the renames that were found so far."""
         document = self._old.document(entry)
-        return {key: renamed(value) for key, value in document.items()} if names else document
+        if not self.former:
+            return document
+        new_names = {old: new for (_, new), old in self.former.items()}
+        return {key: _rename_all(value, new_names) for key, value in document.items()}
 
-    def _newly_supplied(self, entry: Entry, was: Document) -> list[str]:
-        """Keys that it has begun to produce, and that were already required or waited for in one of its paths."""
-        keys = (
-            self._new.document(entry).get("produces_state", {}).keys()
-            - was.get("produces_state", {}).keys()
-        )
+    def _find_newly_supplied_keys(self, name: str, before: Document, after: Document) -> list[str]:
+        """Return the keys that a directive has begun to produce, and that its paths needed."""
+        keys = after.get("produces_state", {}).keys() - before.get("produces_state", {}).keys()
+        if not keys:
+            return []
         needed: set[str] = set()
-        for user in self._users.get(("directive", entry.name), ()) if keys else ():
-            path = self._old.names["path"].get(user.name) if user.kind == "path" else None
-            if path and not path.left_out and not is_chain(document := self._old.document(path)):
-                for step in build_path(
-                    path.name, document, self._old.directives_of(path)
-                ).steps.values():
-                    needed.update(keys_of(step.directive.requires), keys_of(step.waits_for))
+        for user in self._users.get(("directive", name), ()):
+            if user.kind == "path":
+                needed |= self._list_needed_keys(user.name)
         return sorted(keys & needed)
 
-    def _note_entry(self, entry: Entry, how: How, differences: list[Difference]) -> None:
-        change = self._note(entry.kind, entry.name, entry.file, how, differences)
-        if not entry.left_out:
-            change["description"] = first_line(self._new.document(entry).get("description", ""))
-            change["graph"] = (
-                self._drawn(entry) if entry.kind == "path" and how != "renamed" else None
-            )
+    def _list_needed_keys(self, name: str) -> set[str]:
+        """Return the keys that the steps of a path required or waited for in the old revision."""
+        entry = self._find_old_path(name)
+        if entry is None:
+            return set()
+        document = self._old.document(entry)
+        if is_chain(document):
+            return set()
+        keys: set[str] = set()
+        for step in build_path(name, document, self._old.load_directives(entry)).steps.values():
+            keys.update(keys_of(step.directive.requires), keys_of(step.waits_for))
+        return keys
 
-    def _note(
-        self, kind: str, name: str, file: str, how: How, differences: list[Difference]
+    def _find_old_path(self, name: str) -> Entry | None:
+        """Return the path of this name that the old revision served."""
+        entry = self._old.names["path"].get(name)
+        return entry if entry and not entry.left_out else None
+
+    def _add_new_entry(self, entry: Entry) -> None:
+        if entry.left_out:
+            text = f"it is new, and cannot be used: {entry.left_out}"
+            self._add_entry(entry, "broken", [Difference(text)])
+            return
+        differences = []
+        is_override = self._new.document(entry).get("path_type") == "user_override"
+        if entry.kind == "path" and is_override and self._old.names["path"]:
+            text = "where it applies, it is now picked before the other paths"
+            differences.append(Difference(text, weakens=True))
+        self._add_entry(entry, "added", differences)
+
+    def _add_entry(self, entry: Entry, how: _How, differences: Sequence[Difference]) -> None:
+        """Add the change of a definition that the new revision has."""
+        change = self._add_change(entry.kind, entry.name, entry.file, how, differences)
+        if entry.left_out:
+            return
+        change["description"] = first_line(self._new.document(entry).get("description", ""))
+        if entry.kind == "path" and how != "renamed":
+            change["graph"] = self._draw_path(entry)
+
+    def _add_change(
+        self, kind: str, name: str, file: str, how: _How, differences: Sequence[Difference]
     ) -> Change:
         name = printable(name)
-        self.weakened += (
-            Weakening(kind=kind, name=name, text=one.text, diff=one.diff)
-            for one in differences
-            if one.weakens
-        )
         change = Change(
             kind=kind,
             name=name,
             file=printable(file),
             change=how,
             description="",
-            details=[
-                {"text": one.text, "diff": one.diff} for one in differences if how != "removed"
-            ],
-            affects=sorted(set(self._reached(kind, name))),
+            details=[],
+            affects=self._list_affected(kind, name),
             graph=None,
         )
+        for text, diff, weakens in differences:
+            if how != "removed":
+                change["details"].append({"text": text, "diff": diff})
+            if weakens:
+                self.weakened.append(Weakening(kind=kind, name=name, text=text, diff=diff))
         self.changes.append(change)
         return change
 
-    def _reached(self, kind: str, name: str) -> set[str]:
-        found: set[str] = set()
+    def _list_affected(self, kind: str, name: str) -> list[str]:
+        """Return the paths and suites that use a definition, directly or not."""
+        affected: set[str] = set()
         waiting = [(kind, name)]
         while waiting:
             for user in self._users.get(waiting.pop(), ()):
-                if (label := f"{user.kind}:{printable(user.name)}") not in found:
-                    found.add(label)
+                label = f"{user.kind}:{printable(user.name)}"
+                if label not in affected:
+                    affected.add(label)
                     waiting.append((user.kind, user.name))
-        return found
+        return sorted(affected)
 
-    def _drawn(self, entry: Entry) -> Graph:
-        path, statuses = self._new.document(entry), {}
-        if (was := self._old.names["path"].get(entry.name)) and not was.left_out:
-            statuses = _marks(self._in_new_names(was), path)
-        return graph_of(entry.name, path, self._new.directives_of(entry), statuses)
-
-
-def _takes_over(kind: str, document: Document, others: dict[str, Entry]) -> Iterator[Difference]:
-    if kind == "path" and others and document.get("path_type") == "user_override":
-        yield Difference("where it applies, it is now picked before the other paths", weakens=True)
+    def _draw_path(self, entry: Entry) -> Graph:
+        document = self._new.document(entry)
+        old = self._find_old_path(entry.name)
+        marks = mark_changed_steps(self._load_with_new_names(old), document) if old else {}
+        return build_graph(entry.name, document, self._new.load_directives(entry), marks)
 
 
-def _marks(old: Document, new: Document) -> dict[str, str]:
-    """The steps or contracts that are new or changed."""
-    if is_chain(old) != is_chain(new):
-        return {}
-    if is_chain(new):
-        before, after = ({one["id"]: one for one in side["contracts"]} for side in (old, new))
-        changed = [
-            name for name in after if name in before and not alike(before[name], after[name])
-        ]
-    else:
-        before, after = steps_by_id(old), steps_by_id(new)
-        changed = [
-            name for name in after if name in before and any(step_changes(before, after, name, []))
-        ]
-    return dict.fromkeys(changed, "changed") | {name: "new" for name in after if name not in before}
+def _index_users(catalog: Catalog) -> dict[_Name, list[Entry]]:
+    """For each definition, return the paths and suites that refer to it."""
+    users = defaultdict(list)
+    for entry in catalog.entries:
+        if entry.kind in ("path", "suite"):
+            for kind, name, _ in entry.references:
+                users[kind, name].append(entry)
+    return users
 
 
-def _config_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[Difference]:
-    for noun in ("model", "service"):
-        yield from keyed_changes(
-            old.get(f"{noun}s", {}), new.get(f"{noun}s", {}), f"the {noun}", field_changes
-        )
-    yield from field_changes(
-        old.get("records", {}),
-        new.get("records", {}),
-        "records.",
-        {"remote": "origin", "push": "results"},
-    )
-    yield from field_changes(
-        old, new, defaults={"root": ".", "format": 1}, apart_from=("models", "services", "records")
-    )
+def _rename_all(value: Any, new_names: Mapping[str, str]) -> Any:
+    """Replace each key and each value that is an old name, at any depth."""
+    if isinstance(value, dict):
+        return {
+            new_names.get(key, key): _rename_all(inner, new_names) for key, inner in value.items()
+        }
+    if isinstance(value, list):
+        return [_rename_all(item, new_names) for item in value]
+    return new_names.get(value, value)
+
+
+Revisions = RevisionDiff  # RENAMED

@@ -1,68 +1,80 @@
 """What changed in a specification's requirements and criteria."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from syncd.core.definitions.chains.build import is_manual
 from syncd.core.definitions.paths.model import Document
 from syncd.core.definitions.suites.assertions import identity, in_words, spelt_out
-from syncd.core.diff.differences import Difference, field_changes, keyed_changes, set_changes
+from syncd.core.diff.differences import (
+    Difference,
+    diff_fields,
+    diff_list_fields,
+    diff_rows,
+    index_by_id,
+)
 
-_RANKS = {"could": 0, "should": 1, "must": 2}
-
-
-def specification_changes(old: Document, new: Document) -> Iterator[Difference]:
-    yield from keyed_changes(
-        *_rows(old, new, "requirements"), "requirement", _requirement_changes, True
-    )
-    yield from criteria_changes(old, new, "")
-    yield from keyed_changes(*_rows(old, new, "constraints"), "constraint", field_changes, True)
-    yield from keyed_changes(
-        *_rows(old, new, "external_dependencies"), "dependency", _dependency_changes, True
-    )
+_PRIORITIES = ("could", "should", "must")
 
 
-def criteria_changes(old: Document, new: Document, owner: str) -> Iterator[Difference]:
-    return keyed_changes(
-        *_rows(old, new, "acceptance_criteria"), f"{owner}criterion", _criterion_changes, True
-    )
+def diff_specification(old: Document, new: Document) -> Iterator[Difference]:
+    diff_dependency = partial(diff_fields, defaults={"status": "pending"})
+    yield from _diff_section(old, new, "requirements", "requirement", _diff_requirement)
+    yield from diff_criteria(old, new)
+    yield from _diff_section(old, new, "constraints", "constraint", diff_fields)
+    yield from _diff_section(old, new, "external_dependencies", "dependency", diff_dependency)
 
 
-def _rows(old: Document, new: Document, section: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    return {row["id"]: row for row in old.get(section, ())}, {
-        row["id"]: row for row in new.get(section, ())
-    }
+def diff_criteria(old: Document, new: Document, prefix: str = "") -> Iterator[Difference]:
+    """Compare the acceptance criteria of a directive, a step or a contract."""
+    return _diff_section(old, new, "acceptance_criteria", f"{prefix}criterion", _diff_criterion)
 
 
-def _requirement_changes(old: Document, new: Document, owner: str) -> Iterator[Difference]:
-    is_lowered = _RANKS[new.get("priority", "should")] < _RANKS[old.get("priority", "should")]
-    return field_changes(old, new, owner, {"priority": "should"}, ["priority"] * is_lowered)
+def _diff_section(
+    old: Document,
+    new: Document,
+    section: str,
+    noun: str,
+    diff_row: Callable[[Document, Document, str], Iterator[Difference]],
+) -> Iterator[Difference]:
+    before = index_by_id(old.get(section, ()))
+    after = index_by_id(new.get(section, ()))
+    return diff_rows(before, after, noun, diff_row, loss_weakens=True)
 
 
-def _dependency_changes(old: Document, new: Document, owner: str) -> Iterator[Difference]:
-    return field_changes(old, new, owner, {"status": "pending"})
+def _diff_requirement(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
+    weakening = ["priority"] if _rank_priority(new) < _rank_priority(old) else []
+    return diff_fields(old, new, prefix, defaults={"priority": "should"}, weakening=weakening)
 
 
-def _criterion_changes(old: Document, new: Document, owner: str) -> Iterator[Difference]:
-    was, now = (spelt_out(side["check"]) if "check" in side else None for side in (old, new))
-    if (was and identity(was)) != (now and identity(now)):
-        text = f"the check is now {in_words(now)}" if now else "the check is removed"
-        yield Difference(
-            f"{owner}{text}" + (f"; it was ({in_words(was)})" if was else ""),
-            weakens=was is not None,
-        )
-    tested = old.get("requirement_ids", ()), new.get("requirement_ids", ())
-    yield from set_changes(
-        *tested, f"{owner}it now tests", f"{owner}it no longer tests", loss_weakens=True
-    )
-    weakening = ["description", *["weight"] * (new.get("weight", 1) < old.get("weight", 1))]
+def _rank_priority(requirement: Document) -> int:
+    return _PRIORITIES.index(requirement.get("priority", "should"))
+
+
+def _diff_criterion(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
+    yield from _diff_check(old, new, prefix)
+    yield from diff_list_fields(old, new, {"requirement_ids": "tests"}, prefix)
+    weakening = ["description"]
+    if new.get("weight", 1) < old.get("weight", 1):
+        weakening.append("weight")
     if is_manual(old):
         weakening += ["verification_method", "testable"]
-    yield from field_changes(
+    yield from diff_fields(
         old,
         new,
-        owner,
-        {"weight": 1, "testable": True},
-        weakening,
+        prefix,
+        defaults={"weight": 1, "testable": True},
+        weakening=weakening,
         apart_from=("check", "requirement_ids"),
     )
+
+
+def _diff_check(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
+    before = spelt_out(old["check"]) if "check" in old else None
+    after = spelt_out(new["check"]) if "check" in new else None
+    if (before and identity(before)) == (after and identity(after)):
+        return
+    text = f"the check is now {in_words(after)}" if after else "the check is removed"
+    if before:
+        text += f"; it was ({in_words(before)})"
+    yield Difference(prefix + text, weakens=before is not None)

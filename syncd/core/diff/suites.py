@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from syncd.base.wording import some
 from syncd.core.definitions.paths.model import Document, without
 from syncd.core.definitions.suites.assertions import (
     Assertion,
@@ -13,106 +14,132 @@ from syncd.core.definitions.suites.assertions import (
 )
 from syncd.core.diff.differences import (
     Difference,
-    alike,
-    field_changes,
+    diff_fields,
+    diff_list_fields,
+    index_by_id,
     is_same_condition,
-    quoted,
-    set_changes,
+    is_same_value,
+    quote,
 )
-from syncd.core.engine.scores.match_cases import Fingerprint, paired
+from syncd.core.engine.scores.match_cases import Fingerprint, match_cases
 
-_LISTS = {"directives": "tests", "inputs": "depends on", "run_on": "runs on"}
+_LIST_VERBS = {"directives": "tests", "inputs": "depends on", "run_on": "runs on"}
 _DEFAULTS = {"max_calls": 200, "repeats": 1, "baseline": False}
-_ASKED = ("prompt", "expected_output", "files", "state", "reports", "approvals")
+_QUESTION_KEYS = ("prompt", "expected_output", "files", "state", "reports", "approvals")
 
 
-def suite_changes(old: Document, new: Document) -> Iterator[Difference]:
+def diff_suite(old: Document, new: Document) -> Iterator[Difference]:
     if "cases" in old and "cases" in new:
-        yield from _cases_changes(
-            *({case["id"]: case for case in side["cases"]} for side in (old, new))
-        )
-    for key, verb in _LISTS.items():
-        yield from set_changes(
-            old.get(key, ()), new.get(key, ()), f"it now {verb}", f"it no longer {verb}", True
-        )
-    before, after = _settings(old), _settings(new)
-    weakening = [key for key in ("subject", "judge") if before[key]]
-    weakening += (
-        key for key in ("repeats", "baseline", "deterministic") if after[key] < before[key]
-    )
-    yield from field_changes(before, after, weakening=weakening)
+        yield from _diff_cases(index_by_id(old["cases"]), index_by_id(new["cases"]))
+    yield from diff_list_fields(old, new, _LIST_VERBS)
+
+    before = _read_settings(old)
+    after = _read_settings(new)
+    already_set = [key for key in ("subject", "judge") if before[key]]
+    lowered = [key for key in ("repeats", "baseline", "deterministic") if after[key] < before[key]]
+    yield from diff_fields(before, after, weakening=already_set + lowered)
 
 
-def _settings(suite: Document) -> Document:
+def _read_settings(suite: Document) -> Document:
+    """Return a suite's settings with their defaults, and its timeout apart from its subject."""
     subject = suite.get("subject", {})
-    implied = {"deterministic": "path" in subject, "judge": None}
-    named = {"subject": without(subject, "timeout"), "timeout": subject.get("timeout")}
-    return _DEFAULTS | implied | without(suite, "cases", "cases_file", *_LISTS) | named
+    return {
+        **_DEFAULTS,
+        "deterministic": "path" in subject,
+        "judge": None,
+        **without(suite, "cases", "cases_file", *_LIST_VERBS),
+        "subject": without(subject, "timeout"),
+        "timeout": subject.get("timeout"),
+    }
 
 
-def _cases_changes(old: dict[str, Document], new: dict[str, Document]) -> Iterator[Difference]:
-    names = paired(
-        *(
-            {
-                name: Fingerprint(definition_of(case), question_of(case))
-                for name, case in side.items()
-            }
-            for side in (old, new)
-        )
-    )
+def _diff_cases(old: dict[str, Document], new: dict[str, Document]) -> Iterator[Difference]:
+    new_names = match_cases(_fingerprint_cases(old), _fingerprint_cases(new))
     for name, case in old.items():
-        if (now := names.get(name)) is None:
+        if name not in new_names:
             yield Difference(f"case {name} is removed", weakens=True)
             continue
-        if now != name:
-            yield Difference(f"case {name} is now called {now}")
-        yield from _case_changes(case, new[now], f"case {now}: ")
-    kept = set(names.values())
+        new_name = new_names[name]
+        if new_name != name:
+            yield Difference(f"case {name} is now called {new_name}")
+        yield from _diff_case(case, new[new_name], f"case {new_name}: ")
+
+    kept = set(new_names.values())
     added = [name for name in new if name not in kept]
-    yield from set_changes((), added, "new cases:" if len(added) > 1 else "new case:", "")
+    if added:
+        noun = "case" if len(added) == 1 else "cases"
+        yield Difference(f"new {noun}: {some(added)}")
 
 
-def _case_changes(old: Document, new: Document, owner: str) -> Iterator[Difference]:
+def _fingerprint_cases(cases: dict[str, Document]) -> dict[str, Fingerprint]:
+    return {
+        name: Fingerprint(definition_of(case), question_of(case)) for name, case in cases.items()
+    }
+
+
+def _diff_case(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
     if old == new:
         return
-    yield from field_changes(old, new, owner, weakening=_ASKED, apart_from=("id", "assertions"))
-    # One that only stands in for expected_output has been told of as that.
-    before, after = (assertions_of(side) if side.get("assertions") else [] for side in (old, new))
-    implied = assertions_of(old) if after and not before else []
-    if implied and not any(_is_same(one, other) for one in implied for other in after):
-        yield Difference(
-            f"{owner}with assertions, its expected_output is no longer graded by itself",
-            weakens=True,
-        )
-    dropped = [one for one in before if not any(_is_same(one, other) for other in after)]
-    added = [one for one in after if not any(_is_same(one, other) for other in before)]
-    for one in dropped:
-        if successor := next((other for other in added if kind_of(other) == kind_of(one)), None):
+    apart_from = ("id", "assertions")
+    yield from diff_fields(old, new, prefix, weakening=_QUESTION_KEYS, apart_from=apart_from)
+
+    before = _list_written_assertions(old)
+    after = _list_written_assertions(new)
+    if after and not before:
+        implied = assertions_of(old)
+        if implied and not any(_is_among(assertion, after) for assertion in implied):
+            text = "with assertions, its expected_output is no longer graded by itself"
+            yield Difference(prefix + text, weakens=True)
+    yield from _diff_assertions(before, after, prefix)
+
+
+def _list_written_assertions(case: Document) -> list[Assertion]:
+    """Leave out an assertion that only stands in for expected_output, which is told as a field."""
+    return assertions_of(case) if case.get("assertions") else []
+
+
+def _diff_assertions(
+    old: list[Assertion], new: list[Assertion], prefix: str
+) -> Iterator[Difference]:
+    dropped = [assertion for assertion in old if not _is_among(assertion, new)]
+    added = [assertion for assertion in new if not _is_among(assertion, old)]
+    for assertion in dropped:
+        subject = f"{prefix}the assertion {_describe(assertion)}"
+        successor = next((other for other in added if kind_of(other) == kind_of(assertion)), None)
+        if successor:
             added.remove(successor)
-            yield Difference(
-                f"{owner}the assertion {_told(one)} is now {_told(successor)}", weakens=True
-            )
+            yield Difference(f"{subject} is now {_describe(successor)}", weakens=True)
         else:
-            yield Difference(f"{owner}the assertion {_told(one)} is removed", weakens=True)
-    yield from (Difference(f"{owner}the assertion {_told(one)} is new") for one in added)
+            yield Difference(f"{subject} is removed", weakens=True)
+    for assertion in added:
+        yield Difference(f"{prefix}the assertion {_describe(assertion)} is new")
 
 
-def _is_same(one: Assertion, other: Assertion) -> bool:
-    kind = kind_of(one)
-    if kind != kind_of(other):
+def _is_among(assertion: Assertion, others: list[Assertion]) -> bool:
+    return any(_is_same_assertion(assertion, other) for other in others)
+
+
+def _is_same_assertion(left: Assertion, right: Assertion) -> bool:
+    kind = kind_of(left)
+    if kind != kind_of(right):
         return False
     if kind == "not":
-        return _is_same(one[kind], other[kind])
+        return _is_same_assertion(left[kind], right[kind])
     if kind == "state":
-        return is_same_condition(one[kind], other[kind])
+        return is_same_condition(left[kind], right[kind])
+    if left.get("exit_code", 0) != right.get("exit_code", 0):
+        return False
     # White space is formatting in a sentence, and meaning in a pattern.
-    is_same = alike(one[kind], other[kind]) and (kind == "judge" or one[kind] == other[kind])
-    return is_same and one.get("exit_code", 0) == other.get("exit_code", 0)
+    if kind != "judge" and left[kind] != right[kind]:
+        return False
+    return is_same_value(left[kind], right[kind])
 
 
-def _told(assertion: Assertion) -> str:
-    """By what it tests, since its description may have stayed the same."""
-    tested = without(assertion, "description")
-    if "not" in tested:
-        return f"not {_told(tested['not'])}"
-    return quoted(tested["judge"]) if "judge" in tested else f"({in_words(tested)})"
+def _describe(assertion: Assertion) -> str:
+    """Name an assertion by what it tests, since its description may have stayed the same."""
+    test = without(assertion, "description")
+    if "not" in test:
+        return f"not {_describe(test['not'])}"
+    if "judge" in test:
+        return quote(test["judge"])
+    return f"({in_words(test)})"

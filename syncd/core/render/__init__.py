@@ -1,1 +1,1 @@
-"""Writes findings and paths in other programs' formats."""
+"""Writes findings, changes and paths in other programs' formats."""

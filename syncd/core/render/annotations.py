@@ -1,4 +1,4 @@
-"""Diagnostics for the forges: GitHub's workflow commands, GitLab's Code Quality report, and SARIF."""
+"""Diagnostics for the forges: GitHub's workflow commands, GitLab's Code Quality, and SARIF."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,96 +8,109 @@ from urllib.parse import quote
 from syncd.base.canonical import canonical, digest
 from syncd.base.replies.core import Diagnostic
 from syncd.base.version import __version__
-from syncd.core.proof.describe import notes
+from syncd.core.proof.describe import list_notes
+
+_SARIF_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+# Unescaped, a line break in a user's text would start a workflow command of its own.
+_GITHUB_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_GITHUB_PROPERTY_ESCAPES = _GITHUB_MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def github(diagnostics: list[Diagnostic]) -> Iterator[str]:
-    """One line each. A line break in a user's text would otherwise start a workflow command of its own."""
-    for found in diagnostics:
+def render_github(diagnostics: list[Diagnostic]) -> Iterator[str]:
+    """Yield one workflow command for each diagnostic."""
+    for diagnostic in diagnostics:
         properties = {
-            "file": found["file"],
-            "line": found["line"],
-            "endLine": found["line"],
-            "col": found["column"],
-            "endColumn": found["end_column"] - 1,
-            "title": f"syncd {found['code']}",
+            "file": diagnostic["file"],
+            "line": diagnostic["line"],
+            "endLine": diagnostic["line"],
+            "col": diagnostic["column"],
+            "endColumn": diagnostic["end_column"] - 1,
+            "title": f"syncd {diagnostic['code']}",
         }
-        listed = ",".join(
-            f"{name}={_escaped(str(value), ':,')}" for name, value in properties.items()
-        )
-        yield f"::{found['severity']} {listed}::{_escaped(_whole_message(found))}"
+        pairs = [
+            f"{name}={str(value).translate(_GITHUB_PROPERTY_ESCAPES)}"
+            for name, value in properties.items()
+        ]
+        message = _full_message(diagnostic).translate(_GITHUB_MESSAGE_ESCAPES)
+        yield f"::{diagnostic['severity']} {','.join(pairs)}::{message}"
 
 
-def gitlab(diagnostics: list[Diagnostic]) -> list[dict[str, Any]]:
+def render_gitlab(diagnostics: list[Diagnostic]) -> list[dict[str, Any]]:
     return [
         {
-            "check_name": found["code"],
-            "description": _whole_message(found).replace("\n", "; "),
+            "check_name": diagnostic["code"],
+            "description": _full_message(diagnostic).replace("\n", "; "),
             "fingerprint": fingerprint,
-            "severity": "major" if found["severity"] == "error" else "minor",
-            "location": {"path": found["file"], "lines": {"begin": found["line"]}},
+            "severity": "major" if diagnostic["severity"] == "error" else "minor",
+            "location": {"path": diagnostic["file"], "lines": {"begin": diagnostic["line"]}},
         }
-        for found, fingerprint in _fingerprinted(diagnostics)
+        for diagnostic, fingerprint in _add_fingerprints(diagnostics)
     ]
 
 
-def sarif(diagnostics: list[Diagnostic]) -> dict[str, Any]:
-    codes = sorted({found["code"] for found in diagnostics})
+def render_sarif(diagnostics: list[Diagnostic]) -> dict[str, Any]:
+    codes = sorted({diagnostic["code"] for diagnostic in diagnostics})
     rules = [
         {"id": code, "shortDescription": {"text": code.replace("-", " ").capitalize()}}
         for code in codes
     ]
     results = [
         {
-            "ruleId": found["code"],
-            "ruleIndex": codes.index(found["code"]),
-            "level": found["severity"],
-            "message": {"text": _sarif_text(_whole_message(found))},
-            "locations": [{"physicalLocation": _sarif_location(found)}],
+            "ruleId": diagnostic["code"],
+            "ruleIndex": codes.index(diagnostic["code"]),
+            "level": diagnostic["severity"],
+            "message": {"text": _escape_sarif(_full_message(diagnostic))},
+            "locations": [{"physicalLocation": _sarif_location(diagnostic)}],
             "partialFingerprints": {"syncd/v1": fingerprint},
         }
-        for found, fingerprint in _fingerprinted(diagnostics)
+        for diagnostic, fingerprint in _add_fingerprints(diagnostics)
     ]
     tool = {"driver": {"name": "syncd", "version": __version__, "rules": rules}}
     return {
-        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+        "$schema": _SARIF_SCHEMA,
         "version": "2.1.0",
         "runs": [{"tool": tool, "columnKind": "unicodeCodePoints", "results": results}],
     }
 
 
-def _whole_message(found: Diagnostic) -> str:
-    return "\n".join([found["message"], *(f"{name}: {text}" for name, text in notes(found))])
+def _full_message(diagnostic: Diagnostic) -> str:
+    notes = [f"{label}: {text}" for label, text in list_notes(diagnostic)]
+    return "\n".join([diagnostic["message"], *notes])
 
 
-def _escaped(text: str, also: str = "") -> str:
-    return "".join(f"%{ord(sign):02X}" if sign in "%\r\n" + also else sign for sign in text)
+def _add_fingerprints(diagnostics: list[Diagnostic]) -> Iterator[tuple[Diagnostic, str]]:
+    """Pair each diagnostic with a unique hash.
 
-
-def _fingerprinted(diagnostics: list[Diagnostic]) -> Iterator[tuple[Diagnostic, str]]:
-    """Lines are left out, so that a finding that only moved is not reported as one fixed and one new."""
+    The line is left out, so that a finding that only moved is not one fixed and one new.
+    """
     seen = Counter[tuple[str, ...]]()
-    for found in diagnostics:
-        identity = (found["file"], found["code"], found["message"])
+    for diagnostic in diagnostics:
+        identity = (diagnostic["file"], diagnostic["code"], diagnostic["message"])
         seen[identity] += 1
-        yield found, digest(canonical([*identity, seen[identity]]))
+        yield diagnostic, digest(canonical([*identity, seen[identity]]))
 
 
-def _sarif_text(text: str) -> str:
-    """SARIF reads {0} as a placeholder, and [a](b) as a link."""
+def _escape_sarif(text: str) -> str:
+    """Escape what SARIF would read as a placeholder, {0}, or as a link, [a](b)."""
     if "](" in text:
         text = text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
     return text.replace("{", "{{").replace("}", "}}")
 
 
-def _sarif_location(found: Diagnostic) -> dict[str, Any]:
-    line = found["line"]
+def _sarif_location(diagnostic: Diagnostic) -> dict[str, Any]:
     return {
-        "artifactLocation": {"uri": quote(found["file"]), "uriBaseId": "%SRCROOT%"},
+        "artifactLocation": {"uri": quote(diagnostic["file"]), "uriBaseId": "%SRCROOT%"},
         "region": {
-            "startLine": line,
-            "startColumn": found["column"],
-            "endLine": line,
-            "endColumn": found["end_column"],
+            "startLine": diagnostic["line"],
+            "startColumn": diagnostic["column"],
+            "endLine": diagnostic["line"],
+            "endColumn": diagnostic["end_column"],
         },
     }
+
+
+github = render_github  # RENAMED
+gitlab = render_gitlab  # RENAMED
+sarif = render_sarif  # RENAMED

@@ -2,7 +2,7 @@
 
 from syncd.base.replies.reviews import Change
 from syncd.base.wording import some
-from syncd.core.render.markdown import text
+from syncd.core.render.markdown import escape
 
 _MAX_AFFECTED_NAMED = 6
 _PREDICATES = {
@@ -32,9 +32,9 @@ def describe_affected(change: Change) -> str:
 
 def change_heading(change: Change) -> str:
     """Write the title in bold Markdown, then a new definition's purpose and what it affects."""
-    parts = [f"**{text(change_title(change))}**"]
+    parts = [f"**{escape(change_title(change))}**"]
     if change["change"] == "added" and change["description"]:
-        parts.append(text(change["description"]))
+        parts.append(escape(change["description"]))
     if change["affects"]:
-        parts.append(text(describe_affected(change)))
+        parts.append(escape(describe_affected(change)))
     return " \u00b7 ".join(parts)

@@ -3,15 +3,24 @@
 from collections.abc import Sized
 
 
-def person(author: str) -> str:
-    """Without the address."""
+def author_name(author: str) -> str:
+    """Return the name in "Name <address>"."""
     return author.partition(" <")[0]
 
 
-def minute(stamp: str) -> str:
-    return stamp[:16].replace("T", " ")
+def format_minute(timestamp: str) -> str:
+    """Shorten an ISO timestamp to its date, hour and minute."""
+    return timestamp[:16].replace("T", " ")
 
 
-def more(items: Sized, shown: int, line: str) -> list[str]:
-    """`line`, with the number that were left out in place of its {}; or no line, if all were shown."""
-    return [line.format(f"{len(items) - shown:,}")] if len(items) > shown else []
+def more_line(items: Sized, shown: int, template: str) -> list[str]:
+    """Return `template` with the number of items left out for its {}, or no line if none were."""
+    hidden = len(items) - shown
+    if hidden <= 0:
+        return []
+    return [template.format(f"{hidden:,}")]
+
+
+person = author_name  # RENAMED
+minute = format_minute  # RENAMED
+more = more_line  # RENAMED

@@ -1,0 +1,20 @@
+"""What changed in `.syncd.yaml`."""
+
+from collections.abc import Iterator
+
+from syncd.core.definitions.paths.model import Document
+from syncd.core.diff.differences import Difference, diff_fields, diff_rows
+
+_DEFAULTS = {"root": ".", "format": 1}
+_RECORDS_DEFAULTS = {"remote": "origin", "push": "results"}
+
+
+def diff_config(old: Document, new: Document) -> Iterator[Difference]:
+    for section, noun in (("models", "the model"), ("services", "the service")):
+        yield from diff_rows(old.get(section, {}), new.get(section, {}), noun, diff_fields)
+    yield from diff_fields(
+        old.get("records", {}), new.get("records", {}), "records.", defaults=_RECORDS_DEFAULTS
+    )
+    yield from diff_fields(
+        old, new, defaults=_DEFAULTS, apart_from=("models", "services", "records")
+    )
