@@ -1,11 +1,12 @@
-"""Gathers the logbook and the walks into one value, from which the terminal's report and the page are both made."""
+"""Gathers results and walks into one value, for both the terminal's report and the page."""
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from syncd.base.errors import Refusal
 from syncd.base.replies.reports import (
+    ChainReport,
     PathReport,
     Report,
     ReportedFailure,
@@ -14,24 +15,25 @@ from syncd.base.replies.reports import (
     TranscriptPart,
 )
 from syncd.chains.coverage import coverage
-from syncd.chains.position import summaries
-from syncd.core.engine.graph import graph_of
+from syncd.chains.graph import draw_chain
+from syncd.chains.summary import summarise_chains
+from syncd.core.engine.graph import build_graph
 from syncd.core.engine.scores.compare import compare_runs
+from syncd.evals.load import resolve_suite_name
 from syncd.evals.logbook.compare import imported_transcript, worst_first
 from syncd.evals.logbook.lookup import History
-from syncd.operations.graph import graph_of_chain
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import path_documents, require_positive
-from syncd.repo.revisions import load_revision_quietly, suite_name
-from syncd.report.trends import trends
+from syncd.repo.revisions import load_revision_quietly
+from syncd.report.trends import build_trends
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.index.walks.visit_counts import walks_by_path
+from syncd.storage.records.project_record import derive_step_statuses
 from syncd.storage.records.transcripts import Transcripts, file_in
-from syncd.walks.position import step_statuses
 
-_MOST_WALKS = 10
-_LONGEST_PART = 20_000
-_PARTS = ("instructions", "prompt", "output", "stderr")
+_MAX_WALKS = 10
+_MAX_PART_LENGTH = 20_000
+_TRANSCRIPT_PARTS = ("instructions", "prompt", "output", "stderr")
 
 
 def report(
@@ -42,119 +44,148 @@ def report(
     limit: int = 10,
     transcripts: bool = True,
 ) -> Report:
-    """Trends over each suite's `last` iterations, its `limit` worst failures, and the paths with their walks."""
+    """Report on the suites, the paths with their walks, and the chains; or on one `suite`.
+
+    Each suite has its trends over the `last` iterations, and its `limit` worst failures.
+    """
     require_positive("last", last)
     require_positive("limit", limit, 0)
-    database, defined = checkout.records().database, checkout.definitions().names("suite")
+    database = checkout.records().database
     recorded = Logbook(database).suites()
-    names = sorted({*recorded, *defined})
-    if suite is not None:
-        names = [suite_name(suite, names)]
-    else:
-        # The logbook also has the suites of other branches, and those that were removed.
-        here = {*defined, *load_revision_quietly(checkout, None).names("suite")}
-        names = [name for name in names if name in here]
+    names = _select_suites(checkout, suite, recorded)
     store = Transcripts(checkout.store, checkout.remote()) if transcripts else None
-    suites = [_suite(checkout, name, last, limit, store) for name in names if name in recorded]
+    suites = [
+        _report_suite(checkout, name, last, limit, store) for name in names if name in recorded
+    ]
+
     walks = walks_by_path(database)
-    subjects = (one["iteration"]["subject"] or "" for one in suites)
-    tested = [subject.removeprefix("path ") for subject in subjects if subject.startswith("path ")]
-    paths = dict.fromkeys([*(walks if suite is None else ()), *tested])
+    paths = _list_tested_paths(suites)
+    if suite is None:
+        paths = [*walks, *paths]
     return {
         "repository": os.path.basename(checkout.location.top),
         "commit": checkout.store.head().commit,
         "transcripts": transcripts,
         "suites": suites,
         "unevaluated": [name for name in names if name not in recorded],
-        "paths": [_path(checkout, name, walks.get(name, [])) for name in paths],
-        "chains": [
-            {
-                "graph": graph_of_chain(checkout, one["chain"]),
-                "coverage": coverage(checkout, one["chain"]),
-            }
-            for one in (summaries(checkout) if suite is None else ())
+        "paths": [
+            _report_path(checkout, name, walks.get(name, [])) for name in dict.fromkeys(paths)
         ],
+        "chains": _report_chains(checkout) if suite is None else [],
     }
 
 
-def _suite(
+def _select_suites(checkout: Checkout, wanted: str | None, recorded: Collection[str]) -> list[str]:
+    defined = checkout.definitions().names("suite")
+    known = sorted({*recorded, *defined})
+    if wanted is not None:
+        return [resolve_suite_name(wanted, known)]
+    # The logbook also has the suites of other branches, and those that were removed.
+    here = {*defined, *load_revision_quietly(checkout, None).names("suite")}
+    return [name for name in known if name in here]
+
+
+def _list_tested_paths(suites: Sequence[SuiteReport]) -> list[str]:
+    subjects = [suite["iteration"]["subject"] or "" for suite in suites]
+    return [subject.removeprefix("path ") for subject in subjects if subject.startswith("path ")]
+
+
+def _report_suite(
     checkout: Checkout, name: str, last: int, limit: int, store: Transcripts | None
 ) -> SuiteReport:
     history = History(checkout, name)
-    logbook, iterations = history.logbook, history.iterations[-last:]
+    logbook = history.logbook
     present, is_current = history.present
     runs = logbook.runs(present["id"])
+
+    comparison = None
     before = history.before(present) if present["complete"] else None
-    categories, cases = trends(iterations, logbook.runs)
-    failing, said = worst_first(runs), history.feedback(present)
+    if before:
+        comparison = compare_runs(before, logbook.runs(before["id"]), present, runs)
+
+    failing = worst_first(runs)
+    feedback = history.feedback(present)
+    failures = [
+        ReportedFailure(
+            **run,
+            feedback=feedback.get(run["case"], []),
+            transcript=_read_transcript(checkout, store, run["transcript_ref"]),
+        )
+        for run in failing[:limit]
+    ]
+
+    iterations = history.iterations[-last:]
+    trends = build_trends(iterations, logbook.runs)
     return {
         "suite": name,
         "iteration": present,
         "current": is_current,
-        "comparison": compare_runs(before, logbook.runs(before["id"]), present, runs)
-        if before
-        else None,
+        "comparison": comparison,
         "total_iterations": len(history.iterations),
         "iterations": iterations,
-        "categories": categories,
-        "cases": cases,
+        "categories": trends.categories,
+        "cases": trends.cases,
         "total_failures": len(failing),
-        "failures": [
-            ReportedFailure(
-                **run,
-                feedback=said.get(run["case"], []),
-                transcript=_transcript(checkout, store, run["transcript_ref"]),
-            )
-            for run in failing[:limit]
-        ],
+        "failures": failures,
     }
 
 
-def _transcript(
+def _read_transcript(
     checkout: Checkout, store: Transcripts | None, reference: str | None
 ) -> list[TranscriptPart]:
     if store is None or reference is None:
         return []
     file = file_in(reference)
-    made = (
-        (store.read(file) or {})
-        if file
-        else {"output": imported_transcript(checkout, reference)[1]}
-    )
-    return [
-        TranscriptPart(
-            name=name, text=text[:_LONGEST_PART], omitted=max(len(text) - _LONGEST_PART, 0)
-        )
-        for name in _PARTS
-        if isinstance(text := made.get(name), str) and (text or name == "output")
-    ]
+    if file:
+        transcript = store.read(file) or {}
+    else:
+        _, output = imported_transcript(checkout, reference)
+        transcript = {"output": output}
+
+    parts = []
+    for name in _TRANSCRIPT_PARTS:
+        text = transcript.get(name)
+        # An empty output is worth showing. Other empty parts are not.
+        if isinstance(text, str) and (text or name == "output"):
+            shown = text[:_MAX_PART_LENGTH]
+            parts.append(TranscriptPart(name=name, text=shown, omitted=len(text) - len(shown)))
+    return parts
 
 
-def _path(checkout: Checkout, name: str, walks: Sequence[ReportedWalk]) -> PathReport:
+def _report_path(checkout: Checkout, name: str, walks: Sequence[ReportedWalk]) -> PathReport:
+    """Report on a path and its walks, which come newest first."""
     visits: Counter[str] = Counter()
     for walk in walks:
-        visits.update({step["step"]: step["visits"] for step in walk["steps"]})
-    found = PathReport(
+        for step in walk["steps"]:
+            visits[step["step"]] += step["visits"]
+    path = PathReport(
         path=name,
         description="",
         steps=[],
         edges=[],
         visits=dict(visits),
         total_walks=len(walks),
-        walks=list(walks[:_MOST_WALKS]),
+        walks=list(walks[:_MAX_WALKS]),
     )
     try:
         documents = path_documents(checkout.definitions(), name)
     except Refusal:
-        return found  # Its walks outlive a path that was removed or broken.
-    drawn = graph_of(*documents, _statuses(walks[0]) if walks else {})
-    found["description"], found["steps"], found["edges"] = (
-        drawn["description"],
-        drawn["steps"],
-        drawn["edges"],
-    )
-    return found
+        return path  # Its walks outlive a path that was removed or broken.
+    graph = build_graph(*documents, _step_statuses(walks[0]) if walks else {})
+    path["description"] = graph["description"]
+    path["steps"] = graph["steps"]
+    path["edges"] = graph["edges"]
+    return path
 
 
-def _statuses(walk: ReportedWalk) -> dict[str, str | None]:
-    return step_statuses({**walk, "steps": {one["step"]: one for one in walk["steps"]}})
+def _step_statuses(walk: ReportedWalk) -> dict[str, str | None]:
+    outcomes = {step["step"]: step["outcome"] for step in walk["steps"]}
+    return derive_step_statuses(outcomes, walk["step"], walk["status"])
+
+
+def _report_chains(checkout: Checkout) -> list[ChainReport]:
+    names = [summary["chain"] for summary in summarise_chains(checkout)]
+    return [
+        ChainReport(graph=draw_chain(checkout, name), coverage=coverage(checkout, name))
+        for name in names
+    ]

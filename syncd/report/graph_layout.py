@@ -1,4 +1,4 @@
-"""Lays out any graph of nodes with a status: one column, with edges that skip ahead on its right and back on its left.
+"""Lays out a graph in one column. Edges that skip ahead run on its right, and back on its left.
 
 Words stand only in the nodes, so no label can cross another.
 """
@@ -9,9 +9,17 @@ from typing import NamedTuple
 
 from syncd.base.wording import clipped
 
+# In pixels.
 NODE_WIDTH = 330
-_COLUMNS, _TITLE_COLUMNS = 45, 38  # of a monospaced font
-_HEAD, _LINE, _GAP, _LANE = 32, 16, 22, 14
+_TITLE_HEIGHT = 32
+_FIRST_BASELINE = 38
+_LINE_HEIGHT = 16
+_GAP = 22  # between two nodes
+_LANE_WIDTH = 14
+
+# In characters of a monospaced font.
+_TITLE_LENGTH = 38
+_LINE_LENGTH = 45
 
 
 class Node(NamedTuple):
@@ -28,21 +36,30 @@ class Edge(NamedTuple):
     is_failure: bool = False
 
 
+class TextLine(NamedTuple):
+    y: int
+    text: str
+
+
 class Box(NamedTuple):
+    """A node in its place, with its words cut to fit."""
+
     node: Node
     y: int
     height: int
     title: str
-    lines: list[tuple[int, str]]
+    lines: list[TextLine]
 
 
 class Arrow(NamedTuple):
+    """An edge as two SVG paths."""
+
     stroke: str
     head: str
     is_failure: bool
 
 
-class Map(NamedTuple):
+class Drawing(NamedTuple):
     left: int
     width: int
     height: int
@@ -50,60 +67,107 @@ class Map(NamedTuple):
     arrows: list[Arrow]
 
 
-def lay_out(nodes: Sequence[Node], edges: Sequence[Edge]) -> Map:
-    """Nodes stand in the order given. Every edge must join two of them."""
-    boxes, y = [], 2
+class _Bundle(NamedTuple):
+    """Edges of one kind that reach one row from one side. They share a lane."""
+
+    target: int
+    is_forward: bool
+    is_failure: bool
+
+
+class _Lanes:
+    """The lanes on one side of the column, each with the rows that it is taken for."""
+
+    def __init__(self) -> None:
+        self.taken: list[set[int]] = []
+
+    def reserve(self, rows: range) -> int:
+        """Take the innermost lane that is free along `rows`, and return its number."""
+        for number, taken in enumerate(self.taken):
+            if taken.isdisjoint(rows):
+                taken.update(rows)
+                return number
+        self.taken.append(set(rows))
+        return len(self.taken) - 1
+
+
+def lay_out(nodes: Sequence[Node], edges: Sequence[Edge]) -> Drawing:
+    """Place the nodes in the order given. Every edge must join two of them."""
+    boxes = []
+    y = 2
     for node in nodes:
-        texts = [
-            part
-            for line in node.lines
-            for part in textwrap.wrap(line, _COLUMNS, max_lines=3, placeholder="...")
-        ]
-        height = _HEAD + _LINE * len(texts) + 4 * bool(texts)
-        lines = [(y + 38 + _LINE * number, text) for number, text in enumerate(texts)]
-        boxes.append(Box(node, y, height, clipped(node.title, _TITLE_COLUMNS), lines))
-        y += height + _GAP
+        box = _place_node(node, y)
+        boxes.append(box)
+        y += box.height + _GAP
+    height = y - _GAP + 2
+
     rows = {node.id: row for row, node in enumerate(nodes)}
     arrows = []
-    # Edges of one kind to one node share a lane.
-    bundles: dict[tuple[bool, int, bool], list[int]] = {}
+    bundles: dict[_Bundle, list[int]] = {}  # with the rows of their sources
     for edge in dict.fromkeys(edges):
-        source, target = rows[edge.source], rows[edge.target]
+        source = rows[edge.source]
+        target = rows[edge.target]
         if target == source + 1:
-            x, end = NODE_WIDTH // 2 + 24 * edge.is_failure, boxes[target].y
-            arrows.append(
-                Arrow(f"M{x} {end - _GAP}V{end - 6}", f"M{x} {end}l-4 -7h8z", edge.is_failure)
-            )
+            arrows.append(_draw_straight(boxes[target], is_failure=edge.is_failure))
         else:
-            bundles.setdefault((target > source, target, edge.is_failure), []).append(source)
-    lanes: dict[bool, list[set[int]]] = {False: [], True: []}
-    spans = {
-        key: range(min(key[1], *ends), max(key[1], *ends) + 1) for key, ends in bundles.items()
-    }
-    for key in sorted(bundles, key=lambda key: len(spans[key])):
-        is_ahead, target, is_failure = key
-        reach = _LANE * (_take_lane(lanes[is_ahead], spans[key]) + 2)
-        arrows += [
-            _around(boxes[source], boxes[target], is_ahead, reach, is_failure)
-            for source in bundles[key]
-        ]
-    margin = _LANE * (max(map(len, lanes.values())) + 1) + 4
-    return Map(-margin, NODE_WIDTH + 2 * margin, y - _GAP + 2, boxes, arrows)
+            bundle = _Bundle(target, is_forward=target > source, is_failure=edge.is_failure)
+            bundles.setdefault(bundle, []).append(source)
+
+    def span(bundle: _Bundle) -> range:
+        ends = [bundle.target, *bundles[bundle]]
+        return range(min(ends), max(ends) + 1)
+
+    left = _Lanes()
+    right = _Lanes()
+    # The shortest get the inner lanes.
+    for bundle in sorted(bundles, key=lambda bundle: len(span(bundle))):
+        lane = (right if bundle.is_forward else left).reserve(span(bundle))
+        for source in bundles[bundle]:
+            arrows.append(_draw_around(boxes[source], boxes[bundle.target], bundle, lane))
+
+    margin = _LANE_WIDTH * (max(len(left.taken), len(right.taken)) + 1) + 4
+    return Drawing(-margin, NODE_WIDTH + 2 * margin, height, boxes, arrows)
 
 
-def _take_lane(lanes: list[set[int]], rows: range) -> int:
-    free = next(
-        (number for number, taken in enumerate(lanes) if taken.isdisjoint(rows)), len(lanes)
+def _place_node(node: Node, y: int) -> Box:
+    texts = []
+    for line in node.lines:
+        texts += textwrap.wrap(line, _LINE_LENGTH, max_lines=3, placeholder="...")
+    lines = [
+        TextLine(y + _FIRST_BASELINE + _LINE_HEIGHT * index, text)
+        for index, text in enumerate(texts)
+    ]
+    height = _TITLE_HEIGHT
+    if lines:
+        height += _LINE_HEIGHT * len(lines) + 4
+    return Box(node, y, height, clipped(node.title, _TITLE_LENGTH), lines)
+
+
+def _draw_straight(target: Box, *, is_failure: bool) -> Arrow:
+    """Draw an arrow down from the box above `target`."""
+    x = NODE_WIDTH // 2
+    if is_failure:
+        x += 24  # Clear of a success between the same two boxes.
+    stroke = f"M{x} {target.y - _GAP}V{target.y - 6}"
+    head = f"M{x} {target.y}l-4 -7h8z"
+    return Arrow(stroke, head, is_failure)
+
+
+def _draw_around(source: Box, target: Box, bundle: _Bundle, lane: int) -> Arrow:
+    """Draw an arrow out to a lane, along it and back in, with round corners."""
+    side_x = NODE_WIDTH if bundle.is_forward else 0
+    outward = 1 if bundle.is_forward else -1
+    lane_x = side_x + outward * _LANE_WIDTH * (lane + 2)
+    bend = 6 * outward
+    start_y = source.y + source.height - 9
+    end_y = target.y + 9
+    if bundle.is_failure:
+        start_y += 4
+        end_y += 8
+    stroke = (
+        f"M{side_x} {start_y}H{lane_x - bend}"
+        f"q{bend} 0 {bend} {bend}V{end_y - bend}"
+        f"q0 {bend} {-bend} {bend}H{side_x + bend}"
     )
-    if free == len(lanes):
-        lanes.append(set())
-    lanes[free].update(rows)
-    return free
-
-
-def _around(source: Box, target: Box, is_ahead: bool, reach: int, is_failure: bool) -> Arrow:
-    side, way = (NODE_WIDTH, 1) if is_ahead else (0, -1)
-    start, end = source.y + source.height - 9 + 4 * is_failure, target.y + 9 + 8 * is_failure
-    lane, bend = side + way * reach, 6 * way
-    stroke = f"M{side} {start}H{lane - bend}q{bend} 0 {bend} {bend}V{end - bend}q0 {bend} {-bend} {bend}H{side + bend}"
-    return Arrow(stroke, f"M{side} {end}l{7 * way} -4v8z", is_failure)
+    head = f"M{side_x} {end_y}l{7 * outward} -4v8z"
+    return Arrow(stroke, head, bundle.is_failure)

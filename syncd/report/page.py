@@ -11,22 +11,37 @@ from syncd.base.replies.reports import Report
 from syncd.base.version import __version__
 from syncd.base.wording import clipped, counted, percent, points, some
 from syncd.chains.coverage_table import headline
-from syncd.core.render.phrases import minute, person
-from syncd.report import charts
-from syncd.report import graph_layout as maps
-from syncd.report.path_view import chain_map, path_map
-from syncd.report.suite_view import amount, suite_view
+from syncd.core.render.phrases import author_name, format_minute
+from syncd.report import charts, graph_layout
+from syncd.report.path_view import lay_out_chain, lay_out_path
+from syncd.report.suite_view import build_suite_view, format_amount
 
-_MOST_MAPS = 40
-_MOST_CONTRACTS_DRAWN = 100
-# Controls, overrides of direction and halves of characters would hide or reorder the text around them.
-_UNSEEN = re.compile(
+_MAX_DRAWINGS = 40  # of paths, and of chains
+# Controls, overrides of direction and halves of characters would hide or reorder nearby text.
+_INVISIBLE = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 
 
-def page(report: Report) -> bytes:
+def render_page(report: Report) -> bytes:
     style = (files("syncd.report") / "templates" / "page.css").read_text(encoding="utf-8")
+    suites = report["suites"]
+    paths = report["paths"][:_MAX_DRAWINGS]
+    chains = report["chains"][:_MAX_DRAWINGS]
+    template = _create_environment().get_template("page.html")
+    html = template.render(
+        report=report,
+        suites=[build_suite_view(suite, len(suites)) for suite in suites],
+        paths=[(path, lay_out_path(path)) for path in paths],
+        chains=[(chain, lay_out_chain(chain["graph"])) for chain in chains],
+        style=style,
+        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        version=__version__,
+    )
+    return _INVISIBLE.sub(_spell_escape, html).encode()
+
+
+def _create_environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("syncd.report"),
         autoescape=True,
@@ -35,32 +50,27 @@ def page(report: Report) -> bytes:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "amount": lambda value: "n/a" if value is None else amount(value),
+        "amount": lambda value: "n/a" if value is None else format_amount(value),
+        "author_name": author_name,
+        "clipped": clipped,
+        "counted": counted,
+        "minute": format_minute,
         "percent": lambda share: "n/a" if share is None else percent(share),
-        "person": person,
-        "when": minute,
-        "version": lambda version: version[:8] + "-dirty" * version.endswith("-dirty"),
-        **{function.__name__: function for function in (clipped, counted, points, some)},
+        "points": points,
+        "short_commit": _shorten_commit,
+        "some": some,
     }
-    environment.globals |= {"charts": charts, "maps": maps, "headline": headline}
-    text = environment.get_template("page.html").render(
-        report=report,
-        suites=[suite_view(suite, len(report["suites"])) for suite in report["suites"]],
-        paths=[
-            (path, path_map(path) if path["steps"] else None)
-            for path in report["paths"][:_MOST_MAPS]
-        ],
-        chains=[
-            (
-                chain,
-                chain_map(chain["graph"])
-                if len(chain["graph"]["steps"]) <= _MOST_CONTRACTS_DRAWN
-                else None,
-            )
-            for chain in report["chains"][:_MOST_MAPS]
-        ],
-        style=style,
-        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
-        version=__version__,
-    )
-    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text).encode()
+    environment.globals |= {"charts": charts, "graph_layout": graph_layout, "headline": headline}
+    return environment
+
+
+def _shorten_commit(commit: str) -> str:
+    suffix = "-dirty" if commit.endswith("-dirty") else ""
+    return commit[:8] + suffix
+
+
+def _spell_escape(match: re.Match[str]) -> str:
+    return match[0].encode("unicode_escape").decode()
+
+
+page = render_page  # RENAMED

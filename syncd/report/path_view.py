@@ -1,42 +1,57 @@
-"""A path and its walks, as the nodes and edges of a map."""
-
-from collections.abc import Iterator
+"""What the page draws of a path or a chain."""
 
 from syncd.base.replies.graphs import Graph, GraphStep
 from syncd.base.replies.reports import PathReport
 from syncd.base.wording import counted
-from syncd.core.definitions.paths.model import END
-from syncd.core.render.diagrams import details, title
-from syncd.report.graph_layout import Edge, Map, Node, lay_out
+from syncd.core.definitions.constants import END
+from syncd.core.render.shapes import step_details, step_title
+from syncd.report.graph_layout import Drawing, Edge, Node, lay_out
+
+_MAX_CONTRACTS = 100
 
 
-def path_map(path: PathReport) -> Map:
-    nodes = [
-        Node(one["id"], title(one), [*_lines(path, one)], one["status"], not one["required"])
-        for one in path["steps"]
-    ]
-    has_ended = bool(path["walks"]) and path["walks"][0]["status"] == "completed"
+def lay_out_path(path: PathReport) -> Drawing | None:
+    """Draw a path as its latest walk left it. Return None if HEAD does not serve it."""
+    if not path["steps"]:
+        return None
+    nodes = [_step_node(path, step) for step in path["steps"]]
+    is_complete = path["walks"] and path["walks"][0]["status"] == "completed"
+    nodes.append(Node(END, END, status="completed" if is_complete else None))
     edges = [
-        Edge(edge["source"], edge["target"], edge["kind"] == "failure") for edge in path["edges"]
+        Edge(edge["source"], edge["target"], is_failure=edge["kind"] == "failure")
+        for edge in path["edges"]
     ]
-    return lay_out([*nodes, Node(END, END, status="completed" if has_ended else None)], edges)
+    return lay_out(nodes, edges)
 
 
-def chain_map(graph: Graph) -> Map:
-    nodes = [
-        Node(one["id"], title(one), [*filter(None, [one["status"]]), *details(one)], one["status"])
-        for one in graph["steps"]
-    ]
-    return lay_out(nodes, [Edge(edge["source"], edge["target"]) for edge in graph["edges"]])
+def lay_out_chain(graph: Graph) -> Drawing | None:
+    """Draw a chain. Return None if it has too many contracts."""
+    if len(graph["steps"]) > _MAX_CONTRACTS:
+        return None
+    nodes = [_contract_node(contract) for contract in graph["steps"]]
+    edges = [Edge(edge["source"], edge["target"]) for edge in graph["edges"]]
+    return lay_out(nodes, edges)
 
 
-def _lines(path: PathReport, step: GraphStep) -> Iterator[str]:
-    facts = [step["status"]] if step["status"] else []
-    if visits := path["visits"].get(step["id"]):
-        facts += [counted(visits, "visit") + " in all"]
-    if facts:
-        yield " · ".join(facts)
-    yield from details(step)
+def _step_node(path: PathReport, step: GraphStep) -> Node:
+    facts = []
+    if step["status"]:
+        facts.append(step["status"])
+    visits = path["visits"].get(step["id"])
+    if visits:
+        facts.append(f"{counted(visits, 'visit')} in all")
+
+    lines = [" · ".join(facts)] if facts else []
+    lines += step_details(step)
     for edge in path["edges"]:
         if edge["source"] == step["id"] and edge["kind"] != "success":
-            yield f"{'when ' + edge['when'] if edge['when'] else 'fails'} → {edge['target']}"
+            cause = f"when {edge['when']}" if edge["when"] else "fails"
+            lines.append(f"{cause} → {edge['target']}")
+    is_optional = not step["required"]
+    return Node(step["id"], step_title(step), lines, step["status"], is_optional)
+
+
+def _contract_node(contract: GraphStep) -> Node:
+    status = contract["status"]
+    lines = [status] if status else []
+    return Node(contract["id"], step_title(contract), lines + step_details(contract), status)

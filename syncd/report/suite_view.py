@@ -1,6 +1,6 @@
 """What the page shows of one suite, cut to its share of the page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,15 +8,22 @@ from syncd.base.replies.evals import Iteration
 from syncd.base.replies.reports import CaseTrend, SuiteReport
 from syncd.base.wording import percent
 from syncd.report.charts import Chart, Line, Series, line_chart, sparkline
-from syncd.report.trends import named_categories
+from syncd.report.trends import NamedCategory, rank_categories
 
-# These four are for the whole page, and its suites share them.
-_CELLS = 40_000
-_ITERATION_ROWS = 1_000
-_FAILURES = 300
-_TRANSCRIPT_CHARACTERS = 1_000_000
+# What the whole page may hold. Its suites share these equally.
+_PAGE_CELLS = 40_000
+_PAGE_ITERATIONS = 1_000
+_PAGE_FAILURES = 300
+_PAGE_TRANSCRIPT_CHARACTERS = 1_000_000
 
-_COLOURS = 8
+# What one suite gets, however many there are.
+_MIN_ITERATIONS = 10
+_MIN_CASES = 10
+_MAX_CASES = 1_000
+_MIN_FAILURES = 3
+_MIN_TEXT_LENGTH = 500
+
+_CATEGORY_COLOURS = 8  # the classes c0 to c7 of the stylesheet
 _SIGNS = {
     "passed": "✓",
     "error": "!",
@@ -28,7 +35,9 @@ _SIGNS = {
 
 
 class Cell(NamedTuple):
-    look: str
+    """One case in one iteration."""
+
+    css_class: str
     sign: str
 
 
@@ -38,71 +47,103 @@ class Row(NamedTuple):
 
 
 class SuiteView(NamedTuple):
-    data: SuiteReport
-    spark: Line
+    report: SuiteReport
+    sparkline: Line
     legend: list[Series]
-    undrawn: int
-    rates: Chart | None
-    tokens: Chart | None
+    hidden_categories: int
+    rate_chart: Chart | None
+    token_chart: Chart | None
     columns: list[Iteration]
     rows: list[Row]
-    most_failures: int
-    longest_text: int
+    max_failures: int
+    max_text_length: int
 
 
-def suite_view(suite: SuiteReport, suites: int) -> SuiteView:
+def build_suite_view(suite: SuiteReport, suites_on_page: int) -> SuiteView:
     iterations = suite["iterations"]
-    numbers = [one["number"] for one in iterations]
-    rates = [Series("all cases", "all", [one["pass_rate"] for one in iterations])]
-    tokens = [Series("all cases", "all", [one["avg_tokens"] for one in iterations])]
-    if any(one["baseline_pass_rate"] is not None for one in iterations):
-        rates.append(
-            Series("baseline", "baseline", [one["baseline_pass_rate"] for one in iterations])
-        )
-    categories = named_categories(suite["categories"])
-    for number, (name, trend) in enumerate(sorted(categories[:_COLOURS], key=lambda pair: pair[0])):
-        rates.append(Series(name, f"c{number}", trend["pass_rates"]))
-        tokens.append(Series(name, f"c{number}", trend["avg_tokens"]))
-    columns = iterations[-max(_ITERATION_ROWS // suites, 10) :]
-    cases = sorted(suite["cases"], key=_urgency)[
-        : max(min(_CELLS // suites // len(columns), 1_000), 10)
-    ]
-    has_tips = len(columns) == len(iterations)
-    most_failures = max(_FAILURES // suites, 3)
-    parts = sum(len(one["transcript"]) for one in suite["failures"][:most_failures])
+    columns = iterations[-max(_PAGE_ITERATIONS // suites_on_page, _MIN_ITERATIONS) :]
+    max_cases = min(_PAGE_CELLS // suites_on_page // len(columns), _MAX_CASES)
+    cases = sorted(suite["cases"], key=_rank_case)[: max(max_cases, _MIN_CASES)]
+
+    max_failures = max(_PAGE_FAILURES // suites_on_page, _MIN_FAILURES)
+    transcript_parts = sum(len(run["transcript"]) for run in suite["failures"][:max_failures])
+    max_text_length = _PAGE_TRANSCRIPT_CHARACTERS // suites_on_page // max(transcript_parts, 1)
+
+    categories = rank_categories(suite["categories"])
+    drawn = sorted(categories[:_CATEGORY_COLOURS], key=lambda category: category.name)
+    rates = _list_rate_series(iterations, drawn)
+    tokens = _list_token_series(iterations, drawn)
+    numbers = [iteration["number"] for iteration in iterations]
+    has_tooltips = len(columns) == len(iterations)
     return SuiteView(
-        suite,
-        sparkline(rates[0].values),
-        rates,
-        max(len(categories) - _COLOURS, 0),
-        line_chart(numbers, rates, percent, 1, has_tips),
-        line_chart(numbers, tokens, amount, None, has_tips),
-        columns,
-        [Row(case, [*_cells(case, columns)]) for case in cases],
-        most_failures,
-        max(_TRANSCRIPT_CHARACTERS // suites // max(parts, 1), 500),
+        report=suite,
+        sparkline=sparkline(rates[0].values),
+        legend=rates,
+        hidden_categories=len(categories) - len(drawn),
+        rate_chart=line_chart(numbers, rates, percent, maximum=1, has_tooltips=has_tooltips),
+        token_chart=line_chart(numbers, tokens, format_amount, has_tooltips=has_tooltips),
+        columns=columns,
+        rows=[_build_row(case, columns) for case in cases],
+        max_failures=max_failures,
+        max_text_length=max(max_text_length, _MIN_TEXT_LENGTH),
     )
 
 
-def amount(value: float) -> str:
-    for unit, size in (("M", 1e6), ("k", 1e3)):
-        if value >= size * 0.9995:
-            return f"{value / size:.3g}{unit}"
+def format_amount(value: float) -> str:
+    """Write a count in three digits at most, as in 950, 12.3k or 1.5M."""
+    for suffix, unit in (("M", 1e6), ("k", 1e3)):
+        if value >= unit * 0.9995:  # From there, it rounds up to a whole unit.
+            return f"{value / unit:.3g}{suffix}"
     return f"{value:.0f}"
 
 
-def _urgency(case: CaseTrend) -> tuple[int, float, int]:
-    """Failing first, then those that changed most often, and removed cases last."""
-    rank = {"failed": 0, "error": 1, "absent": 3}.get(case["statuses"][-1], 2)
+def _list_rate_series(
+    iterations: Sequence[Iteration], categories: Sequence[NamedCategory]
+) -> list[Series]:
+    series = [Series("all cases", "all", [iteration["pass_rate"] for iteration in iterations])]
+    baseline = [iteration["baseline_pass_rate"] for iteration in iterations]
+    if any(rate is not None for rate in baseline):
+        series.append(Series("baseline", "baseline", baseline))
+    for colour, (name, trend) in enumerate(categories):
+        series.append(Series(name, f"c{colour}", trend["pass_rates"]))
+    return series
+
+
+def _list_token_series(
+    iterations: Sequence[Iteration], categories: Sequence[NamedCategory]
+) -> list[Series]:
+    series = [Series("all cases", "all", [iteration["avg_tokens"] for iteration in iterations])]
+    for colour, (name, trend) in enumerate(categories):
+        series.append(Series(name, f"c{colour}", trend["avg_tokens"]))
+    return series
+
+
+def _rank_case(case: CaseTrend) -> tuple[int, float, int]:
+    """Put failing cases first, then those that changed most often, and removed ones last."""
+    status = case["statuses"][-1]
     changes = sum(old != new for old, new in pairwise(case["statuses"]))
-    return rank, (case["pass_rates"][-1] or 0) if rank == 0 else 0, -changes
+    if status == "failed":
+        return 0, case["pass_rates"][-1] or 0, -changes
+    return {"error": 1, "absent": 3}.get(status, 2), 0, -changes
 
 
-def _cells(case: CaseTrend, columns: Sequence[Iteration]) -> Iterator[Cell]:
-    first = -len(columns)
-    for iteration, status, rate in zip(
-        columns, case["statuses"][first:], case["pass_rates"][first:], strict=True
-    ):
-        look = "partial" if status == "failed" and (rate or 0) >= 0.5 else status
-        sign = percent(rate or 0).removesuffix("%") if status == "failed" else _SIGNS[status]
-        yield Cell(look + " redefined" * (iteration["number"] in case["redefined"]), sign)
+def _build_row(case: CaseTrend, columns: Sequence[Iteration]) -> Row:
+    statuses = case["statuses"][-len(columns) :]
+    rates = case["pass_rates"][-len(columns) :]
+    cells = [
+        _build_cell(status, rate or 0, is_redefined=iteration["number"] in case["redefined"])
+        for iteration, status, rate in zip(columns, statuses, rates, strict=True)
+    ]
+    return Row(case, cells)
+
+
+def _build_cell(status: str, pass_rate: float, *, is_redefined: bool) -> Cell:
+    if status == "failed":
+        css_class = "partial" if pass_rate >= 0.5 else "failed"
+        sign = percent(pass_rate).removesuffix("%")
+    else:
+        css_class = status
+        sign = _SIGNS[status]
+    if is_redefined:
+        css_class += " redefined"
+    return Cell(css_class, sign)

@@ -1,6 +1,9 @@
 """From the runs of each iteration to a series for each case and each category."""
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from syncd.base.replies.evals import Iteration, Run
 from syncd.base.replies.reports import CaseTrend, CategoryTrend
@@ -8,52 +11,89 @@ from syncd.core.engine.scores.compare import is_redefined
 from syncd.core.engine.scores.rates import mean
 
 
-def trends(
-    iterations: Sequence[Iteration], runs_of: Callable[[str], list[Run]]
-) -> tuple[list[CategoryTrend], list[CaseTrend]]:
-    """Holds one iteration's runs at a time, as all of them together can be large."""
-    size = len(iterations)
-    categories: dict[str | None, CategoryTrend] = {}
-    cases: dict[str, CaseTrend] = {}
-    last: dict[str, Run] = {}
+class Trends(NamedTuple):
+    categories: list[CategoryTrend]  # by name, and last the cases that have none
+    cases: list[CaseTrend]
+
+
+class NamedCategory(NamedTuple):
+    name: str
+    trend: CategoryTrend
+
+
+def build_trends(iterations: Sequence[Iteration], load_runs: Callable[[str], list[Run]]) -> Trends:
+    """Load one iteration's runs at a time, as all of them together can be large."""
+    builder = _TrendBuilder(len(iterations))
     for column, iteration in enumerate(iterations):
-        groups: dict[str | None, list[Run]] = {}
-        for run in runs_of(iteration["id"]):
-            name = run["case"]
-            groups.setdefault(run["category"], []).append(run)
-            if name not in cases:
-                cases[name] = CaseTrend(
-                    case=name,
-                    category=None,
-                    statuses=["absent"] * size,
-                    pass_rates=[None] * size,
-                    redefined=[],
-                )
-            elif is_redefined(last[name], run):
-                cases[name]["redefined"].append(iteration["number"])
-            # An imported run with no totals says nothing of its case, and must not hide a later change.
-            if name not in last or run["definition"] or run["assertions_total"]:
-                last[name] = run
-            case = cases[name]
-            case["category"] = run["category"]
-            case["statuses"][column], case["pass_rates"][column] = run["status"], run["pass_rate"]
-        for category, runs in groups.items():
-            empty = CategoryTrend(
-                category=category, pass_rates=[None] * size, avg_tokens=[None] * size
+        runs = load_runs(iteration["id"])
+        for run in runs:
+            builder.add_run(column, iteration["number"], run)
+        builder.add_categories(column, runs)
+    categories = sorted(
+        builder.categories.values(),
+        key=lambda trend: (not trend["category"], trend["category"] or ""),
+    )
+    return Trends(categories, list(builder.cases.values()))
+
+
+def rank_categories(categories: Sequence[CategoryTrend]) -> list[NamedCategory]:
+    """Name the categories, the weakest first. A lone one only repeats the suite's own figures."""
+    if len(categories) < 2:
+        return []
+    ranked = sorted(categories, key=_latest_rate)
+    return [NamedCategory(trend["category"] or "no category", trend) for trend in ranked]
+
+
+def _latest_rate(trend: CategoryTrend) -> float:
+    rate = trend["pass_rates"][-1]
+    return math.inf if rate is None else rate
+
+
+class _TrendBuilder:
+    """Series with a column for each iteration, which are filled in order."""
+
+    def __init__(self, columns: int) -> None:
+        self.cases: dict[str, CaseTrend] = {}
+        self.categories: dict[str | None, CategoryTrend] = {}
+        self._columns = columns
+        self._previous_runs: dict[str, Run] = {}
+
+    def add_run(self, column: int, iteration_number: int, run: Run) -> None:
+        name = run["case"]
+        if name not in self.cases:
+            self.cases[name] = CaseTrend(
+                case=name,
+                category=None,
+                statuses=["absent"] * self._columns,
+                pass_rates=[None] * self._columns,
+                redefined=[],
             )
-            trend = categories.setdefault(category, empty)
-            trend["pass_rates"][column] = mean(run["pass_rate"] for run in runs)
-            trend["avg_tokens"][column] = mean(run["token_count"] for run in runs)
-    return sorted(
-        categories.values(), key=lambda one: (not one["category"], one["category"] or "")
-    ), [*cases.values()]
+        trend = self.cases[name]
+        trend["category"] = run["category"]
+        trend["statuses"][column] = run["status"]
+        trend["pass_rates"][column] = run["pass_rate"]
+
+        previous = self._previous_runs.get(name)
+        if previous and is_redefined(previous, run):
+            trend["redefined"].append(iteration_number)
+        # An imported run with no totals says nothing of its case, and must not hide a later change.
+        if previous is None or run["definition"] or run["assertions_total"]:
+            self._previous_runs[name] = run
+
+    def add_categories(self, column: int, runs: Sequence[Run]) -> None:
+        runs_by_category = defaultdict(list)
+        for run in runs:
+            runs_by_category[run["category"]].append(run)
+        for category, members in runs_by_category.items():
+            if category not in self.categories:
+                self.categories[category] = CategoryTrend(
+                    category=category,
+                    pass_rates=[None] * self._columns,
+                    avg_tokens=[None] * self._columns,
+                )
+            trend = self.categories[category]
+            trend["pass_rates"][column] = mean(run["pass_rate"] for run in members)
+            trend["avg_tokens"][column] = mean(run["token_count"] for run in members)
 
 
-def named_categories(categories: Sequence[CategoryTrend]) -> list[tuple[str, CategoryTrend]]:
-    """The weakest first. A lone category only repeats the suite's own figures, so it is left out."""
-
-    def last_rate(trend: CategoryTrend) -> float:
-        return 2 if (rate := trend["pass_rates"][-1]) is None else rate
-
-    ranked = sorted(categories, key=last_rate) if len(categories) > 1 else []
-    return [(one["category"] or "no category", one) for one in ranked]
+named_categories = rank_categories  # RENAMED

@@ -1,8 +1,9 @@
 """One definition file as the validator sees it."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
+
+import msgspec
 
 from syncd.core.definitions.attachments import Attachment
 from syncd.core.definitions.parsed import Reference, Summary
@@ -24,8 +25,7 @@ class Part(NamedTuple):
     node: Callable[[str], Node | None]
 
 
-@dataclass(slots=True)
-class Entry:
+class Entry(msgspec.Struct):
     file: str
     kind: str
     name: str

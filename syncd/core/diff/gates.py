@@ -1,5 +1,6 @@
 """What changed in the settings of a gate."""
 
+from collections import ChainMap
 from collections.abc import Iterator
 
 from syncd.core.definitions.chains.build import GATE_DEFAULTS
@@ -18,9 +19,9 @@ def diff_gate(
     old: Document, new: Document, old_path: Document, new_path: Document, prefix: str
 ) -> Iterator[Difference]:
     """Compare the settings that a step or a contract has for itself."""
-    for key, default in GATE_DEFAULTS.items():
-        before = old.get(key, old_path.get(key, default))
-        after = new.get(key, new_path.get(key, default))
+    for key in GATE_DEFAULTS:
+        before = ChainMap(old, old_path, GATE_DEFAULTS)[key]
+        after = ChainMap(new, new_path, GATE_DEFAULTS)[key]
         if before == after or (key not in old and key not in new):
             continue
         if key == "evaluation_enabled":

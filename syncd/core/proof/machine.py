@@ -2,8 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from syncd.base.replies.core import Outcome
 from syncd.core.definitions.conditions.model import Condition, keys_of
@@ -25,8 +27,7 @@ from syncd.core.proof.worklist import Worklist
 Event = Literal["success", "failure", "skip", "unmet", "wait"]
 
 
-@dataclass(frozen=True, eq=False)
-class Edge:
+class Edge(Struct, frozen=True, eq=False):
     """One way from an arrival at `source` to an arrival at `target`."""
 
     source: str

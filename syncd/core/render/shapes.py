@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from syncd.base.replies.graphs import Graph, GraphEdge, GraphStep
 from syncd.base.wording import some
-from syncd.core.definitions.paths.model import END
+from syncd.core.definitions.constants import END
 
 _START = "start"
 _FINISH = "finish"
