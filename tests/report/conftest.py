@@ -28,15 +28,22 @@ def browser():
 @pytest.fixture
 def show(browser, tmp_path):
     """Opens a repository's report. The test fails if the page logs, throws or asks for anything."""
-    noise, tabs = [], []
+    noise = []
+    tabs = []
 
-    def show(repo, *arguments, **looks):
+    def show(repo, *arguments, **page_options):
         file = tmp_path / f"report{len(tabs)}.html"
         repo.syncd("report", "--html", os.fspath(file), *arguments)
-        tabs.append(tab := browser.new_page(offline=True, **looks))
+
+        def note_request(request):
+            if request.url != file.as_uri():
+                noise.append(request.url)
+
+        tab = browser.new_page(offline=True, **page_options)
+        tabs.append(tab)
         for event in ("console", "pageerror", "dialog"):
-            tab.on(event, lambda said: noise.append(said))
-        tab.on("request", lambda request: request.url == file.as_uri() or noise.append(request.url))
+            tab.on(event, lambda message: noise.append(message))
+        tab.on("request", note_request)
         tab.goto(file.as_uri())
         return tab
 

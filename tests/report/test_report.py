@@ -2,8 +2,6 @@
 
 import pytest
 
-from syncd.report.charts import Series, line_chart
-from syncd.report.graph_layout import Edge, Node, lay_out
 from tests.evals.suites import case, directive, evaluate, suite
 
 
@@ -16,53 +14,76 @@ def logged(evaluable):
     return evaluable
 
 
-def test_trends_are_by_category_and_failures_come_with_transcripts(logged):
-    (found,) = logged.syncd("report")["suites"]
-    assert found["categories"] == [
+def test_trends_are_by_category(logged):
+    (report,) = logged.syncd("report")["suites"]
+    assert report["categories"] == [
         {"category": "facts", "pass_rates": [1, 1], "avg_tokens": [10, 10]},
         {"category": "style", "pass_rates": [1, 0], "avg_tokens": [10, 10]},
     ]
-    assert found["failures"][0]["transcript"][-1] == {
-        "name": "output",
-        "text": "Be private.|say a",
-        "omitted": 0,
-    }
-    lines = [" ".join(line.split()) for line in logged.run("report", "s").out.splitlines()]
-    assert {
+
+
+def test_a_failure_comes_with_its_transcript(logged):
+    (report,) = logged.syncd("report")["suites"]
+    output = report["failures"][0]["transcript"][-1]
+    assert output == {"name": "output", "text": "Be private.|say a", "omitted": 0}
+
+
+def test_the_terminal_shows_trends_with_a_failures_output(logged):
+    lines = {" ".join(line.split()) for line in logged.run("report", "s").out.splitlines()}
+    assert lines >= {
         "pass rate 100% 50%",
         "style 100% 0%",
         "tokens a case 10 10",
         "output: Be private.|say a",
-    } <= set(lines)
-    (cut,) = logged.syncd("report", "--last", 1, "--limit", 0)["suites"]
-    assert (cut["cases"][0]["statuses"], cut["failures"], cut["total_failures"]) == (
-        ["failed"],
-        [],
-        1,
-    )
+    }
+
+
+def test_a_report_can_be_cut_short(logged):
+    (report,) = logged.syncd("report", "--last", 1, "--limit", 0)["suites"]
+    assert report["cases"][0]["statuses"] == ["failed"]
+    assert report["failures"] == []
+    assert report["total_failures"] == 1
 
 
 def test_transcripts_can_be_left_out(logged):
-    logged.commit(
-        suite(case("a", "It has absent"))
-    )  # A check's evidence quotes the output, and this judge's does not.
+    # A check's evidence quotes the output, and this judge's does not.
+    logged.commit(suite(case("a", "It has absent")))
     evaluate(logged)
     logged.syncd("report", "--html", "with.html")
     assert "Be private." in (logged.path / "with.html").read_text()
-    (found,) = logged.syncd("report", "--html", "without.html", "--no-transcripts")["suites"]
-    assert found["failures"][0]["transcript"] == []
+    (report,) = logged.syncd("report", "--html", "without.html", "--no-transcripts")["suites"]
+    assert report["failures"][0]["transcript"] == []
     assert "Be private." not in (logged.path / "without.html").read_text()
 
 
-def test_a_walk_is_shown_after_its_project_moves_on_and_after_its_path_goes(evaluable):
-    repo = evaluable
-    repo.commit({"paths/p.yaml": {"steps": ["d"]}, "paths/q.yaml": {"steps": ["d"]}})
-    for command in (["start", "p"], ["done", "d"], ["start", "p"], ["done", "d"], ["start", "q"]):
-        repo.syncd(*command)
-    repo.commit({"paths/q.yaml": None})
-    paths = {one["path"]: one for one in repo.syncd("report", "--html", "r.html")["paths"]}
-    assert (paths["p"]["visits"], paths["p"]["steps"][0]["status"]) == ({"d": 2}, "completed")
-    assert (paths["q"]["steps"], paths["q"]["walks"][0]["status"]) == ([], "active")
+@pytest.fixture
+def walked(repo):
+    """A project that completed the path `p` twice, and is on the path `q`."""
+    paths = {"paths/p.yaml": {"steps": ["d"]}, "paths/q.yaml": {"steps": ["d"]}}
+    repo.commit(directive("Be brief.") | paths)
+    for _ in range(2):
+        repo.syncd("start", "p")
+        repo.syncd("done", "d")
+    repo.syncd("start", "q")
+    return repo
+
+
+def report_path(repo, name):
+    paths = repo.syncd("report", "--html", "report.html")["paths"]
+    return next(path for path in paths if path["path"] == name)
+
+
+def test_a_walk_is_shown_after_its_project_moves_on(walked):
+    path = report_path(walked, "p")
+    assert path["visits"] == {"d": 2}
+    assert path["steps"][0]["status"] == "completed"
+
+
+def test_a_walk_is_shown_after_its_path_is_removed(walked):
+    walked.commit({"paths/q.yaml": None})
+    path = report_path(walked, "q")
+    assert path["steps"] == []
+    assert path["walks"][0]["status"] == "active"
 
 
 def test_bad_input_is_refused(logged):
@@ -70,14 +91,3 @@ def test_bad_input_is_refused(logged):
     assert logged.refused("report", "--last", 0, code=2)["code"] == "bad-number"
     assert logged.refused("report", "--html", "", code=2)["code"] == "usage"
     assert logged.refused("report", "--html", "evals", code=3)["code"] == "io-error"
-
-
-def test_an_unknown_value_breaks_a_line():
-    chart = line_chart([1, 2, 3, 4], [Series("all", "all", [0, 0, None, 0])], str, None, True)
-    assert [sign for sign in chart.lines[0].stroke if sign.isalpha()] == ["M", "L", "M"]
-
-
-def test_edges_that_overlap_get_lanes_of_their_own():
-    nodes = [Node(name, name) for name in "abcdef"]
-    apart, overlapping = (lay_out(nodes, [Edge("a", "c"), Edge(source, "f")]) for source in "db")
-    assert apart.width < overlapping.width

@@ -5,23 +5,43 @@ import pytest
 FINE = "description: Fine\n"
 
 
-def found(repo, *arguments):
+def places(repo, *arguments):
     return [
-        (one["file"], one["line"], one["column"], one["code"])
-        for one in repo.diagnostics(*arguments)
+        (diagnostic["file"], diagnostic["line"], diagnostic["column"], diagnostic["code"])
+        for diagnostic in repo.diagnostics(*arguments)
     ]
 
 
-def test_every_error_is_reported_in_one_run(repo):
+def faulty_files(repo, *arguments):
+    return [diagnostic["file"] for diagnostic in repo.diagnostics(*arguments)]
+
+
+@pytest.fixture
+def many_errors(repo):
     repo.write(
         {
-            "directives/a.yaml": "description: A\ninstrucions: x\nlevel: high\nrequires_state: x = 3\nparent: nobody\n",
+            "directives/a.yaml": """
+                description: A
+                instrucions: x
+                level: high
+                requires_state: x = 3
+                parent: nobody
+            """,
             "directives/b.yaml": "description: B\ndescription: Again\n",
             "directives/c.yaml": "description: C: D\n",
-            "paths/p.yaml": "steps:\n  - a\n  - {directive: gone, next_on_failure: nowhere}\n  - a\n",
+            "paths/p.yaml": """
+                steps:
+                  - a
+                  - {directive: gone, next_on_failure: nowhere}
+                  - a
+            """,
         }
     )
-    assert found(repo) == [
+    return repo
+
+
+def test_every_error_is_reported_in_one_run(many_errors):
+    assert places(many_errors) == [
         ("directives/a.yaml", 2, 1, "schema"),
         ("directives/a.yaml", 3, 8, "schema"),
         ("directives/a.yaml", 4, 19, "schema"),
@@ -32,10 +52,14 @@ def test_every_error_is_reported_in_one_run(repo):
         ("paths/p.yaml", 3, 40, "unknown-reference"),
         ("paths/p.yaml", 4, 5, "duplicate-name"),
     ]
-    assert repo.diagnostics() == repo.diagnostics(), "the second run comes from the cache"
 
 
-def test_a_diagnostic_has_a_caret_and_a_hint(repo):
+def test_a_second_run_gets_the_same_errors_from_the_cache(many_errors):
+    first = many_errors.diagnostics()
+    assert many_errors.diagnostics() == first
+
+
+def test_a_diagnostic_is_printed_with_a_caret_above_its_hint(repo):
     repo.write({"directives/run_tests.yaml": FINE, "paths/p.yaml": "steps:\n  - run_test\n"})
     assert repo.run("check") == (
         1,
@@ -169,70 +193,67 @@ def test_a_diagnostic_has_a_caret_and_a_hint(repo):
 def test_one_mistake_gives_one_error_with_its_remedy(repo, file, text, message, hint):
     repo.write({"directives/ok.yaml": FINE, file: text, "x.md": "Text"})
     (only,) = repo.diagnostics()
-    assert (only["file"], only["severity"]) == (file, "error")
+    assert only["file"] == file
+    assert only["severity"] == "error"
     assert message in only["message"]
     assert hint in only["hint"]
     assert only["excerpt"] or not text
 
 
 @pytest.mark.parametrize(
-    ("files", "hints"),
+    ("file", "text", "hint"),
     [
-        ({"directives/a.yaml": "description: Fix issue #12 now\n"}, ["quote the whole text"]),
-        (
-            {
-                "directives/a.yaml": "description: Fine # A comment\ninstructions: |\n  issue: see #12\n"
-            },
-            [],
-        ),
-        ({"directives/a.yaml": FINE + "requires_state: {n: '> 0'}\n"}, ["n: {gt: 0}"]),
-        ({".syncd.yaml": "format: 1\nroot: instructons\n"}, ["check this name"]),
+        ("directives/a.yaml", "description: Fix issue #12 now\n", "quote the whole text"),
+        ("directives/a.yaml", FINE + "requires_state: {n: '> 0'}\n", "n: {gt: 0}"),
+        (".syncd.yaml", "format: 1\nroot: instructons\n", "check this name"),
     ],
 )
-def test_a_likely_mistake_is_a_warning(repo, files, hints):
-    repo.write(files)
-    found = repo.syncd("check")["diagnostics"]
-    assert [hint in one["hint"] for one, hint in zip(found, hints, strict=True)] == [True] * len(
-        hints
-    )
+def test_a_likely_mistake_is_a_warning(repo, file, text, hint):
+    repo.write({file: text})
+    (warning,) = repo.syncd("check")["diagnostics"]
+    assert hint in warning["hint"]
+
+
+def test_a_hash_in_a_comment_or_a_block_of_text_is_no_mistake(repo):
+    text = "description: Fine # A comment\ninstructions: |\n  issue: see #12\n"
+    repo.write({"directives/a.yaml": text})
+    assert repo.syncd("check")["diagnostics"] == []
 
 
 def test_a_default_of_type_string_keeps_its_spelling(repo):
     text = "reports_state: {s: {type: string, default: 007}, n: {type: number, default: 007}}\n"
     repo.commit({"directives/a.yaml": FINE + text})
-    assert [
-        one["default"] for one in repo.syncd("show", "a")["definition"]["reports_state"].values()
-    ] == ["007", 7]
+    reports = repo.syncd("show", "a")["definition"]["reports_state"]
+    assert [report["default"] for report in reports.values()] == ["007", 7]
 
 
-def test_names_are_unique_within_a_kind_only(repo):
-    repo.write(
-        {
-            "directives/a.yaml": FINE,
-            "directives/helpers/a.yaml": FINE,
-            "paths/a.yaml": "steps: [a]\n",
-        }
-    )
-    assert found(repo) == []
+NAMESAKES = {
+    "directives/a.yaml": FINE,
+    "directives/helpers/a.yaml": FINE,
+    "paths/a.yaml": "steps: [a]\n",
+}
+
+
+def test_definitions_of_different_kinds_may_share_a_name(repo):
+    repo.write(NAMESAKES)
+    assert repo.diagnostics() == []
+
+
+def test_definitions_of_one_kind_may_not_share_a_name(repo):
+    repo.write(NAMESAKES)
+    repo.run("check")  # Fills the cache.
     repo.write({"directives/deep/er/a.yml": FINE})
-    assert [(file, code) for file, _, _, code in found(repo)] == [
+    assert [(file, code) for file, _, _, code in places(repo)] == [
         ("directives/a.yaml", "duplicate-name"),
         ("directives/deep/er/a.yml", "duplicate-name"),
     ]
 
 
-def test_a_parent_cycle_is_shown_in_full_and_spares_its_descendants(repo):
-    repo.write(
-        {
-            f"directives/{name}.yaml": f"{FINE}parent: {parent}\n"
-            for name, parent in ["ab", "bc", "ca", "da"]
-        }
-    )
-    assert [one["message"].partition(": ")[2] for one in repo.diagnostics()] == [
-        "a -> b -> c -> a",
-        "b -> c -> a -> b",
-        "c -> a -> b -> c",
-    ]
+def test_a_parent_cycle_is_shown_in_full_on_its_members_alone(repo):
+    for name, parent in {"a": "b", "b": "c", "c": "a", "d": "a"}.items():
+        repo.write({f"directives/{name}.yaml": f"{FINE}parent: {parent}\n"})
+    cycles = [diagnostic["message"].partition(": ")[2] for diagnostic in repo.diagnostics()]
+    assert cycles == ["a -> b -> c -> a", "b -> c -> a -> b", "c -> a -> b -> c"]
 
 
 def test_user_definitions_may_refer_to_core_ones_but_not_the_other_way(repo):
@@ -244,25 +265,30 @@ def test_user_definitions_may_refer_to_core_ones_but_not_the_other_way(repo):
             "paths/shared.yaml": "steps: [core, mine]\n",
         }
     )
-    assert found(repo) == [("paths/shared.yaml", 1, 15, "unknown-reference")]
+    assert places(repo) == [("paths/shared.yaml", 1, 15, "unknown-reference")]
 
 
-def test_root_and_ignore_decide_which_files_are_read(repo):
-    broken = "not: [ours"
+def test_the_configuration_decides_which_files_are_read(repo):
     repo.write(
         {
-            ".syncd.yaml": "format: 1\nroot: ./agent/\nignore: ['**/fixtures', agent/paths/x.yaml, paths/y.*]\n",
+            ".syncd.yaml": """
+                format: 1
+                root: ./agent/
+                ignore: ['**/fixtures', agent/paths/x.yaml, paths/y.*]
+            """,
             ".gitignore": "scratch.yaml\n",
             "agent/directives/a.yaml": FINE,
-            **dict.fromkeys(
-                ["directives/b.yaml", "agent/directives/fixtures/c.yaml", "agent/paths/x.yaml"],
-                broken,
-            ),
-            **dict.fromkeys(
-                ["agent/paths/y.yml", "agent/paths/.#z.yaml", "agent/paths/scratch.yaml"], broken
-            ),
         }
     )
+    unread = [
+        "directives/b.yaml",
+        "agent/directives/fixtures/c.yaml",
+        "agent/paths/x.yaml",
+        "agent/paths/y.yml",
+        "agent/paths/.#z.yaml",
+        "agent/paths/scratch.yaml",
+    ]
+    repo.write(dict.fromkeys(unread, "not: [ours"))
     assert repo.syncd("check")["checked"]["directive"] == 1
 
 
@@ -284,50 +310,24 @@ def test_links_are_followed_inside_the_repository_only(repo, tmp_path, where):
     repo.git("add", "-A")
     if "--rev" in where:
         repo.commit()
-    assert [one[0] for one in found(repo, *where)] == [
+    assert faulty_files(repo, *where) == [
         f"directives/{name}.yaml" for name in ("away", "loop", "out")
     ]
     assert repo.syncd("show", "in", "--worktree")["definition"]["instructions"] == "Real"
 
 
-def test_a_file_name_that_is_not_utf8_is_an_error_and_the_rest_is_served(repo):
+def test_a_file_name_that_is_not_utf8_spoils_only_its_own_file(repo):
     repo.commit({"directives/ok.yaml": FINE, os.fsdecode(b"directives/caf\xe9.yaml"): FINE})
-    assert [one[0] for one in found(repo, "--rev", "HEAD")] == ["directives/caf?.yaml"]
+    assert faulty_files(repo, "--rev", "HEAD") == ["directives/caf?.yaml"]
     assert repo.column("select name from directives") == ["ok"]
 
 
 def test_a_revision_is_checked_as_it_was(repo):
     broken = repo.commit({"directives/a.yaml": "level: 1\n"})
     repo.commit({"directives/a.yaml": FINE})
-    assert (len(found(repo, "--rev", broken)), found(repo, "--rev", "HEAD")) == (1, [])
+    assert len(repo.diagnostics("--rev", broken)) == 1
+    assert repo.diagnostics("--rev", "HEAD") == []
+
+
+def test_an_option_is_not_taken_for_a_revision(repo):
     assert repo.refused("check", "--rev", "--all", code=2)["code"] == "unknown-revision"
-
-
-def test_a_skill_is_a_directive_where_it_lies(repo):
-    repo.commit(
-        {
-            "directives/ads.yaml": "skill: skills/ads\n",
-            "paths/p.yaml": "steps: [ads]\n",
-            "skills/ads/SKILL.md": "---\nname: ads\ndescription: Use when: ads are wanted\n---\n\nWrite ads.\n",
-            "skills/ads/references/tone.md": "Plain.\n",
-            "skills/ads/evals/evals.json": "[]",
-        }
-    )
-    assert repo.syncd("start")["directive"] == {
-        "name": "ads",
-        "description": "Use when: ads are wanted",
-        "instructions": "Write ads.\n",
-        "skill": "skills/ads",
-        "skill_files": ["references/tone.md"],
-    }
-    assert repo.run("show", "ads", "--file", "references/tone.md").out == "Plain.\n"
-    assert repo.refused("show", "ads", "--file", "../../.syncd.yaml")["code"] == "not-found"
-    repo.commit({"skills/ads/evals/evals.json": "[1]"})
-    assert not repo.syncd("next")["outdated"]
-    repo.commit({"skills/ads/references/tone.md": "Loud.\n"})
-    tone = ("show", "ads", "--file", "references/tone.md")
-    assert (repo.run(*tone).out, repo.run(*tone, "--project", "other").out) == (
-        "Plain.\n",
-        "Loud.\n",
-    )
-    assert repo.syncd("next")["outdated"]

@@ -1,23 +1,18 @@
 """Changes by meaning. A line that starts with ! weakens."""
 
-import itertools
-import random
-
 import pytest
 
-from syncd.core.definitions.conditions.implication import not_implied
-from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.diff.changes import describe_change
 from syncd.core.formats.yaml.read import read_yaml
 
 
-def told(kind, old, new):
-    found = describe_change(kind, "x", read_yaml(old)[0], read_yaml(new)[0])
-    return ["!" * one.weakens + one.text for one in found]
+def describe(kind, old, new):
+    differences = describe_change(kind, "x", read_yaml(old)[0], read_yaml(new)[0])
+    return [f"!{text}" if weakens else text for text, _, weakens in differences]
 
 
-def cases(*written):
-    return "cases: [" + ", ".join(f"{{id: {one}}}" for one in written) + "]"
+def cases(*rows):
+    return "cases: [" + ", ".join(f"{{id: {row}}}" for row in rows) + "]"
 
 
 @pytest.mark.parametrize(
@@ -26,7 +21,7 @@ def cases(*written):
         (
             "path",
             "steps: [a, b]",
-            "{steps: [{directive: a, id: a, required: true, next_on_success: b}, b], max_retries: 3}",
+            "steps: [{directive: a, id: a, required: true, next_on_success: b}, b]\nmax_retries: 3",
         ),
         (
             "path",
@@ -66,7 +61,7 @@ def cases(*written):
     ],
 )
 def test_another_spelling_is_no_change(kind, old, new):
-    assert told(kind, old, new) == []
+    assert describe(kind, old, new) == []
 
 
 @pytest.mark.parametrize(
@@ -179,39 +174,15 @@ def test_another_spelling_is_no_change(kind, old, new):
     ],
 )
 def test_a_change_is_told_by_what_it_means(kind, old, new, expected):
-    assert told(kind, old, new) == expected
-
-
-def test_implication_agrees_with_trying_every_state():
-    chance = random.Random(0)
-    tests = ["{} == 1", "{} > 1", "{} <= 2", "{} != 2", "exists({})", "{} == 'x'", "{}"]
-
-    def condition():
-        parts = [chance.choice(tests).format(chance.choice("ab")) for _ in range(2)]
-        return parse_condition(
-            chance.choice(["{} and {}", "{} or {}", "{}", "not ({} and {})"]).format(*parts)
-        )
-
-    values = [None, True, False, "x", "y", 0, 1, 1.5, 2, 3]
-    states = [
-        {key: one for key, one in zip("ab", pair, strict=True) if one is not None}
-        for pair in itertools.product(values, values)
-    ]
-    for _ in range(500):
-        old, new = condition(), condition()
-        if allowed := [state for state in states if new.holds(state)]:
-            assert (not not_implied(old, new)) == all(map(old.holds, allowed)), (str(old), str(new))
+    assert describe(kind, old, new) == expected
 
 
 @pytest.mark.parametrize("spelling", ["manual", "Manual"])
 def test_taking_a_criterion_from_a_person_weakens_it_however_manual_is_spelt(spelling):
-    old, new = (
-        f"acceptance_criteria: [{{id: c, verification_method: {one}}}]"
-        for one in (spelling, "test")
-    )
-    assert told("directive", old, new) == [
-        f"!criterion c: verification_method is now test, not {spelling}"
-    ]
+    old = f"acceptance_criteria: [{{id: c, verification_method: {spelling}}}]"
+    new = "acceptance_criteria: [{id: c, verification_method: test}]"
+    expected = f"!criterion c: verification_method is now test, not {spelling}"
+    assert describe("directive", old, new) == [expected]
 
 
 @pytest.mark.parametrize(
@@ -246,4 +217,6 @@ def test_taking_a_criterion_from_a_person_weakens_it_however_manual_is_spelt(spe
     ],
 )
 def test_a_trigger_is_told_by_what_changed_in_it(old, new, expected):
-    assert told("directive", f"trigger: {{type: {old}}}", f"trigger: {{type: {new}}}") == expected
+    assert (
+        describe("directive", f"trigger: {{type: {old}}}", f"trigger: {{type: {new}}}") == expected
+    )

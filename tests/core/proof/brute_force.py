@@ -1,7 +1,7 @@
-"""The rules of a walk, written a second time from the manual, and a search of every concrete state.
+"""The rules of a walk, written a second time from the manual, and a search of every state.
 
-It shares no code with syncd. Conditions are in the map spelling, and each key has a small fixed universe that
-holds a value from every class that the generated literals can tell apart.
+It shares no code with syncd. Conditions are in the map spelling, and each key has a small fixed
+universe that holds a value from every class that the generated literals can tell apart.
 """
 
 import functools
@@ -19,11 +19,9 @@ ORDERINGS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": oper
 
 
 def freeze(state):
-    return tuple(
-        sorted(
-            (key, type(value) is bool, value) for key, value in state.items() if value is not None
-        )
-    )
+    """Make a state hashable, with True apart from 1."""
+    items = [(key, type(value) is bool, value) for key, value in state.items() if value is not None]
+    return tuple(sorted(items))
 
 
 def thaw(frozen):
@@ -31,49 +29,54 @@ def thaw(frozen):
 
 
 def equal(value, literal):
-    return (
-        value is not None and (type(value) is bool) == (type(literal) is bool) and value == literal
-    )
+    if value is None or (type(value) is bool) != (type(literal) is bool):
+        return False
+    return value == literal
 
 
-def test(value, name, operand):
+def compare(value, name, operand):
     if name in ORDERINGS:
         return type(value) in (int, float) and ORDERINGS[name](value, operand)
     if name == "in":
-        return any(equal(value, one) for one in operand)
+        return any(equal(value, literal) for literal in operand)
     if name == "exists":
         return (value is not None) == operand
     return equal(value, operand) == (name == "eq")
 
 
 def holds(condition, state):
-    def entry(key, wanted):
-        if key == "not":
-            return not holds(wanted, state)
-        if key in ("all", "any"):
-            return (all if key == "all" else any)(holds(part, state) for part in wanted)
-        tests = wanted if isinstance(wanted, dict) else {"eq": wanted}
-        return all(test(state.get(key), name, operand) for name, operand in tests.items())
-
-    return all(entry(key, wanted) for key, wanted in condition.items())
+    return all(clause_holds(key, wanted, state) for key, wanted in condition.items())
 
 
-def keys(condition):
+def clause_holds(key, wanted, state):
+    if key == "not":
+        return not holds(wanted, state)
+    if key == "all":
+        return all(holds(part, state) for part in wanted)
+    if key == "any":
+        return any(holds(part, state) for part in wanted)
+    tests = wanted if isinstance(wanted, dict) else {"eq": wanted}
+    return all(compare(state.get(key), name, operand) for name, operand in tests.items())
+
+
+def list_keys(condition):
     for key, wanted in condition.items():
         if key in UNIVERSE:
             yield key
+        elif key == "not":
+            yield from list_keys(wanted)
         else:
-            for part in [wanted] if key == "not" else wanted:
-                yield from keys(part)
+            for part in wanted:
+                yield from list_keys(part)
 
 
-def assignments(options):
-    return [
-        dict(zip(options, values, strict=True)) for values in itertools.product(*options.values())
-    ]
+def list_assignments(options):
+    """Yield every way to give each key one of its options."""
+    for values in itertools.product(*options.values()):
+        yield dict(zip(options, values, strict=True))
 
 
-def reportable(key, kind):
+def list_reportable(key, kind):
     if isinstance(kind, list):
         return kind
     fits = {
@@ -85,112 +88,136 @@ def reportable(key, kind):
     return [value for value in [*UNIVERSE[key], False] if fits(value)]
 
 
-def arrive(path, directives, number, state):
-    """Yields facts, and (next step, next state) pairs."""
-    steps = path["steps"]
-    step, directive = steps[number], directives[steps[number]["directive"]]
-    name, optional = step["id"], not step.get("required", True)
-    onward = step.get("next_on_success", steps[number + 1]["id"] if steps[number + 1 :] else "end")
-    if not holds(path.get("invariant", {}), state):
-        yield "fact", ("broken-invariant", name)
-    elif not holds(waits := step.get("waits_for", {}), state):
-        for change in assignments({key: UNIVERSE[key] for key in keys(waits)}):
-            if holds(waits, state | change):
-                yield name, state | change
-    elif not holds(directive.get("requires_state", {}), state):
-        yield (onward, state) if optional else ("fact", ("unmet-requirement", name))
-    else:
-        yield "fact", ("runs", name)
-        cleared = {
-            key: value
-            for key, value in state.items()
-            if key not in directive.get("invalidates_state", [])
-        }
-        for report in assignments(
-            {key: reportable(key, kind) for key, kind in directive.get("reports_state", {}).items()}
-        ):
-            after = cleared | directive.get("produces_state", {}) | report
-            taken = [
-                place
-                for place, branch in enumerate(step.get("branches", []))
-                if holds(branch["when"], after)
-            ]
-            if taken:
-                yield "fact", ("taken", name, taken[0])
-            yield (step["branches"][taken[0]]["next"] if taken else onward), after
-        if "next_on_failure" in step or optional:
-            yield step.get("next_on_failure", onward), cleared
-        if optional:
+class Exploration:
+    """Every arrival that a walk can make. An arrival is a step's id and a frozen state."""
+
+    def __init__(self, path, directives):
+        self.path = path
+        self.directives = directives
+        self.steps = {step["id"]: step for step in path["steps"]}
+        self.following = dict(itertools.pairwise([*self.steps, "end"]))
+        self.depth = {}  # the fewest moves to each arrival
+        self.sources = {}  # the arrivals that lead to each
+        self.blocks = {}  # the fewest moves to each (code, step)
+        self.steps_run = set()
+        self.branches_taken = set()
+        self.explore()
+
+    def explore(self):
+        entry = {"all": [self.path.get("applies_when", {}), self.path.get("invariant", {})]}
+        for state in list_assignments(UNIVERSE):
+            if holds(entry, state):
+                self.depth[next(iter(self.steps)), freeze(state)] = 0
+        queue = deque(self.depth)
+        while queue:
+            arrival = queue.popleft()
+            name, frozen = arrival
+            if name == "end":
+                continue
+            for target, state in self.arrive(name, thaw(frozen), self.depth[arrival]):
+                successor = (target, freeze(state))
+                self.sources.setdefault(successor, []).append(arrival)
+                if successor not in self.depth:
+                    self.depth[successor] = self.depth[arrival] + 1
+                    queue.append(successor)
+
+    def arrive(self, name, state, depth):
+        """Yield each step and state that can come next."""
+        step = self.steps[name]
+        directive = self.directives[step["directive"]]
+        is_optional = not step.get("required", True)
+        onward = step.get("next_on_success", self.following[name])
+        waits_for = step.get("waits_for", {})
+        if not holds(self.path.get("invariant", {}), state):
+            self.blocks.setdefault(("broken-invariant", name), depth)
+        elif not holds(waits_for, state):
+            for change in list_assignments({key: UNIVERSE[key] for key in list_keys(waits_for)}):
+                if holds(waits_for, state | change):
+                    yield name, state | change
+        elif holds(directive.get("requires_state", {}), state):
+            self.steps_run.add(name)
+            invalidated = directive.get("invalidates_state", [])
+            cleared = {key: value for key, value in state.items() if key not in invalidated}
+            yield from self.succeed(step, directive, cleared, onward)
+            if "next_on_failure" in step or is_optional:
+                yield step.get("next_on_failure", onward), cleared
+            if is_optional:
+                yield onward, state
+        elif is_optional:
             yield onward, state
+        else:
+            self.blocks.setdefault(("unmet-requirement", name), depth)
+
+    def succeed(self, step, directive, state, onward):
+        reports = directive.get("reports_state", {})
+        options = {key: list_reportable(key, kind) for key, kind in reports.items()}
+        for report in list_assignments(options):
+            after = state | directive.get("produces_state", {}) | report
+            for index, branch in enumerate(step.get("branches", [])):
+                if holds(branch["when"], after):
+                    self.branches_taken.add((step["id"], index))
+                    yield branch["next"], after
+                    break
+            else:
+                yield onward, after
+
+    def find_endless(self):
+        """Return the arrivals from which no walk can end."""
+        endless = set(self.depth)
+        queue = deque(arrival for arrival in self.depth if arrival[0] == "end")
+        while queue:
+            arrival = queue.popleft()
+            if arrival in endless:
+                endless.remove(arrival)
+                queue.extend(self.sources.get(arrival, ()))
+        return endless
+
+    def find_trapped_steps(self, endless):
+        """Return the steps of the arrivals that a walk can come back to, wherever it goes next."""
+        successors = {arrival: set() for arrival in endless}
+        for arrival in endless:
+            for source in endless.intersection(self.sources.get(arrival, ())):
+                successors[source].add(arrival)
+
+        @functools.cache
+        def reachable(start):
+            seen = set()
+            fresh = {start}
+            while fresh:
+                seen |= fresh
+                fresh = set().union(*(successors[arrival] for arrival in fresh)) - seen
+            return seen
+
+        return {
+            arrival[0]
+            for arrival in endless
+            if all(arrival in reachable(other) for other in reachable(arrival))
+        }
+
+    def find_unused(self):
+        reached = {name for name, _ in self.depth}
+        for name, step in self.steps.items():
+            if name not in reached:
+                yield "unreachable-step", name
+            elif name not in self.steps_run:
+                yield "never-runs", name
+            else:
+                for index in range(len(step.get("branches", []))):
+                    if (name, index) not in self.branches_taken:
+                        yield "dead-branch", name, index
 
 
-def findings(path, directives):
-    """Each finding, with the number of moves in its shortest trace, or None where it has no trace.
+def find_all(path, directives):
+    """Return each finding, with the moves in its shortest trace, or None where it has no trace.
 
     `no-exit` comes with the steps that it may point at.
     """
-    numbers = {step["id"]: number for number, step in enumerate(path["steps"])}
-    entry = {"all": [path.get("applies_when", {}), path.get("invariant", {})]}
-    depth = {
-        (path["steps"][0]["id"], freeze(state)): 0
-        for state in assignments(UNIVERSE)
-        if holds(entry, state)
-    }
-    if not depth:
+    exploration = Exploration(path, directives)
+    if not exploration.depth:
         return {("never-applies",): None}
-    facts, sources, queue = {}, {}, deque(depth)
-    while queue:
-        node = queue.popleft()
-        for target, what in (
-            () if node[0] == "end" else arrive(path, directives, numbers[node[0]], thaw(node[1]))
-        ):
-            if target == "fact":
-                facts.setdefault(what, depth[node])
-                continue
-            following = (target, freeze(what))
-            sources.setdefault(following, []).append(node)
-            if following not in depth:
-                depth[following] = depth[node] + 1
-                queue.append(following)
-    if blocks := {fact: moves for fact, moves in facts.items() if fact[0] not in ("runs", "taken")}:
-        return blocks
-    doomed, queue = dict(depth), deque(node for node in depth if node[0] == "end")
-    while queue:
-        if doomed.pop(node := queue.popleft(), None) is not None:
-            queue.extend(sources.get(node, ()))
-    if doomed:
-        return {("no-exit",): trapping(doomed, sources)}
-    return dict.fromkeys(unused(path, {step for step, _ in depth}, facts))
-
-
-def trapping(doomed, sources):
-    """The steps of the doomed arrivals to which a walk can come back from wherever it goes next."""
-    onward = {node: set() for node in doomed}
-    for node in doomed:
-        for source in onward.keys() & sources.get(node, ()):
-            onward[source].add(node)
-
-    @functools.cache
-    def reach(node):
-        seen = fresh = {node}
-        while fresh := set().union(*(onward[one] for one in fresh)) - seen:
-            seen = seen | fresh
-        return seen
-
-    return {node[0] for node in doomed if all(node in reach(other) for other in reach(node))}
-
-
-def unused(path, reached, facts):
-    for step in path["steps"]:
-        name = step["id"]
-        if name not in reached:
-            yield "unreachable-step", name
-        elif ("runs", name) not in facts:
-            yield "never-runs", name
-        else:
-            places = range(len(step.get("branches", [])))
-            yield from (
-                ("dead-branch", name, place)
-                for place in places
-                if ("taken", name, place) not in facts
-            )
+    if exploration.blocks:
+        return exploration.blocks
+    endless = exploration.find_endless()
+    if endless:
+        return {("no-exit",): exploration.find_trapped_steps(endless)}
+    return dict.fromkeys(exploration.find_unused())

@@ -10,71 +10,71 @@ REPORTS = {
 }
 
 
-def condition(chance, depth=0):
-    key = chance.choice(list(LITERALS))
-    literal = chance.choice(LITERALS[key])
-    if depth < 2 and chance.random() < 0.3:
-        parts = [condition(chance, depth + 1) for _ in range(2)]
-        return chance.choice([{"any": parts}, {"any": parts}, {"all": parts}, {"not": parts[0]}])
+def random_condition(rng, depth=0):
+    key = rng.choice(list(LITERALS))
+    literal = rng.choice(LITERALS[key])
+    if depth < 2 and rng.random() < 0.3:
+        parts = [random_condition(rng, depth + 1) for _ in range(2)]
+        return rng.choice([{"any": parts}, {"any": parts}, {"all": parts}, {"not": parts[0]}])
     tests = [
         literal,
         literal,
         {"ne": literal},
         {"in": LITERALS[key][:2]},
-        {"exists": chance.random() < 0.7},
+        {"exists": rng.random() < 0.7},
     ]
     if key == "n":
         tests += [{name: literal} for name in ("lt", "le", "gt", "ge")] + [{"gt": 1, "lt": 2}]
-    return {key: chance.choice(tests)}
+    return {key: rng.choice(tests)}
 
 
-def sometimes(chance, **makers):
-    return {key: make() for key, (share, make) in makers.items() if chance.random() < share}
+def sometimes(rng, **makers):
+    """Return some of the keys. Each comes with its probability and the maker of its value."""
+    return {
+        key: make() for key, (probability, make) in makers.items() if rng.random() < probability
+    }
 
 
 def random_path(seed):
-    chance = random.Random(seed)
-    names = [f"s{number}" for number in range(chance.randint(1, 6))]
-    strictness = chance.choice([0.1, 0.4])
+    rng = random.Random(seed)
+    names = [f"s{number}" for number in range(rng.randint(1, 6))]
+    strictness = rng.choice([0.1, 0.4])
 
     def some_keys():
-        return chance.sample(list(LITERALS), chance.randint(1, 2))
+        return rng.sample(list(LITERALS), rng.randint(1, 2))
 
     def target():
-        return chance.choice([*names, "end"])
+        return rng.choice([*names, "end"])
 
     def branches():
-        return [{"when": condition(chance), "next": target()} for _ in range(chance.randint(1, 2))]
+        return [{"when": random_condition(rng), "next": target()} for _ in range(rng.randint(1, 2))]
 
-    directives = {
-        name: {"description": name}
-        | sometimes(
-            chance,
-            requires_state=(strictness, lambda: condition(chance)),
+    def random_directive(name):
+        fields = sometimes(
+            rng,
+            requires_state=(strictness, lambda: random_condition(rng)),
             invalidates_state=(0.25, some_keys),
-            produces_state=(
-                0.4,
-                lambda: {key: chance.choice(LITERALS[key]) for key in some_keys()},
-            ),
-            reports_state=(0.4, lambda: {key: chance.choice(REPORTS[key]) for key in some_keys()}),
+            produces_state=(0.4, lambda: {key: rng.choice(LITERALS[key]) for key in some_keys()}),
+            reports_state=(0.4, lambda: {key: rng.choice(REPORTS[key]) for key in some_keys()}),
         )
-        for name in names
-    }
-    steps = [
-        {"id": name, "directive": name}
-        | sometimes(
-            chance,
+        return {"description": name, **fields}
+
+    def random_step(name):
+        fields = sometimes(
+            rng,
             required=(0.35, lambda: False),
             branches=(0.45, branches),
             next_on_success=(0.15, target),
             next_on_failure=(0.25, target),
-            waits_for=(0.15, lambda: condition(chance)),
+            waits_for=(0.15, lambda: random_condition(rng)),
         )
-        for name in names
-    ]
+        return {"id": name, "directive": name, **fields}
+
+    directives = {name: random_directive(name) for name in names}
+    steps = [random_step(name) for name in names]
     entry = sometimes(
-        chance,
-        applies_when=(0.7, lambda: condition(chance)),
-        invariant=(0.2, lambda: condition(chance)),
+        rng,
+        applies_when=(0.7, lambda: random_condition(rng)),
+        invariant=(0.2, lambda: random_condition(rng)),
     )
-    return {"steps": steps, "max_retries": 1000, "max_visits": 1000} | entry, directives
+    return {"steps": steps, "max_retries": 1000, "max_visits": 1000, **entry}, directives

@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -9,19 +10,25 @@ from tests.core.proof import brute_force
 from tests.core.proof.random_paths import random_path
 
 BLOCKS = ("unmet-requirement", "broken-invariant")
+NO_EXIT = ("no-exit",)
+NOT_PROVED = ("not-proved", None)
 
 
-def proved(path, directives, **options):
+def prove_document(path, directives, **options):
     return prove(build_path("p", path, directives), **options)
 
 
 def as_findings(problems):
-    def name(problem):
+    """Put problems in the form that `brute_force.find_all` returns."""
+    findings = {}
+    for problem in problems:
         if problem.code in ("never-applies", "no-exit"):
-            return (problem.code,)
-        return (problem.code, problem.step, *problem.pointer[3:4])
-
-    return {name(problem): problem.trace and len(problem.trace) - 1 for problem in problems}
+            finding = (problem.code,)
+        else:
+            branch_index = problem.pointer[3:4]
+            finding = (problem.code, problem.step, *branch_index)
+        findings[finding] = len(problem.trace) - 1 if problem.trace else None
+    return findings
 
 
 @pytest.mark.parametrize("first", range(0, 1200, 300))
@@ -29,63 +36,62 @@ def test_the_proof_equals_a_search_of_every_state(first):
     seen = Counter()
     for seed in range(first, first + 300):
         path, directives = random_path(seed)
-        expected = brute_force.findings(path, directives)
-        problems = proved(path, directives)
+        expected = brute_force.find_all(path, directives)
+        problems = prove_document(path, directives)
         found = as_findings(problems)
-        if ("no-exit",) in found.keys() & expected.keys():
-            assert problems[0].step in expected["no-exit",], (seed, path, directives)
-            found["no-exit",] = expected["no-exit",]
+        if NO_EXIT in found.keys() & expected.keys():
+            assert problems[0].step in expected[NO_EXIT], (seed, path, directives)
+            found[NO_EXIT] = expected[NO_EXIT]
         assert found == expected, (seed, path, directives)
         seen.update([finding[0] for finding in expected] or ["nothing"])
     assert len(seen) == 8, f"the generator must produce every kind of finding: {seen}"
 
 
-def pairs(values):
-    return [f"{key}={json.dumps(value)}" for key, value in values.items()]
+def set_options(values):
+    return [
+        word for key, value in values.items() for word in ("--set", f"{key}={json.dumps(value)}")
+    ]
 
 
-def options(values):
-    return [word for pair in pairs(values) for word in ("--set", pair)]
+def write_random_path(repo, seed):
+    path, directives = random_path(seed)
+    for name, directive in directives.items():
+        repo.write({f"directives/{name}-{seed}.yaml": directive})
+    steps = [step | {"directive": f"{step['id']}-{seed}"} for step in path["steps"]]
+    repo.write({f"paths/p{seed}.yaml": path | {"steps": steps}})
+
+
+def replay(repo, diagnostic, project):
+    """Walk a diagnostic's trace, and return where the walk then is."""
+    in_project = ("--project", project)
+    path = Path(diagnostic["file"]).stem
+    repo.syncd("start", path, *set_options(diagnostic["start_state"]), *in_project)
+    for event in diagnostic["trace"]:
+        if event["event"] == "wait":
+            assert repo.syncd("next", *in_project)["status"] == "waiting"
+            repo.change_state(event["set"], event["unset"], project)
+        elif event["event"] not in ("unmet", "arrive"):
+            outcome = ("--outcome", event["event"])
+            repo.syncd("done", event["step"], *outcome, *set_options(event["set"]), *in_project)
+    return repo.syncd("next", *in_project)
 
 
 @pytest.mark.parametrize("first", [0, 150])
 def test_every_trace_replayed_as_a_real_walk_blocks_where_it_says(repo, first):
     for seed in range(first, first + 150):
-        path, directives = random_path(seed)
-        repo.write(
-            {f"directives/{name}-{seed}.yaml": directive for name, directive in directives.items()}
-        )
-        steps = [step | {"directive": f"{step['id']}-{seed}"} for step in path["steps"]]
-        repo.write({f"paths/p{seed}.yaml": path | {"steps": steps}})
+        write_random_path(repo, seed)
     repo.commit()
-    blocks = [found for found in repo.diagnostics() if found["code"] in BLOCKS]
-    for number, found in enumerate(blocks):
-        project = ("--project", f"replay-{number}")
-        repo.syncd("start", found["file"][6:-5], *options(found["start_state"]), *project)
-        for event in found["trace"]:
-            if event["event"] == "wait":
-                assert repo.syncd("next", *project)["status"] == "waiting"
-                repo.change_state(event["set"], event["unset"], project[1])
-            elif event["event"] not in ("unmet", "arrive"):
-                repo.syncd(
-                    "done",
-                    event["step"],
-                    "--outcome",
-                    event["event"],
-                    *options(event["set"]),
-                    *project,
-                )
-        reply = repo.syncd("next", *project)
-        assert (reply["status"], reply["step"]) == ("blocked", found["step"]), found
-        assert ("invariant" in reply["why"]) == (found["code"] == "broken-invariant")
-    assert {event["event"] for found in blocks for event in found["trace"]} >= {
-        "success",
-        "failure",
-        "wait",
-    }
+    blocks = [diagnostic for diagnostic in repo.diagnostics() if diagnostic["code"] in BLOCKS]
+    for number, block in enumerate(blocks):
+        reply = replay(repo, block, f"replay-{number}")
+        assert reply["status"] == "blocked", block
+        assert reply["step"] == block["step"], block
+        assert ("invariant" in reply["why"]) == (block["code"] == "broken-invariant")
+    replayed = {event["event"] for block in blocks for event in block["trace"]}
+    assert replayed >= {"success", "failure", "wait"}
 
 
-def test_an_error_shows_a_start_state_a_trace_and_a_hint(repo):
+def test_an_error_shows_how_a_walk_gets_there(repo):
     repo.write(
         {
             "directives/write_fix.yaml": "description: Fix\ninvalidates_state: [tests.green]\n",
@@ -122,6 +128,9 @@ DIRECTIVES = {
     "ask": {"reports_state": {"ok": "boolean"}},
     "count": {"reports_state": {"n": "count"}},
     "need": {"requires_state": "ok"},
+}
+DIRECTIVE_FILES = {
+    f"directives/{name}.yaml": fields | {"description": name} for name, fields in DIRECTIVES.items()
 }
 
 
@@ -192,36 +201,43 @@ DIRECTIVES = {
     ],
 )
 def test_each_mistake_gives_one_finding_that_names_its_cause(repo, path, code, hint):
-    repo.write(
-        {f"directives/{name}.yaml": one | {"description": name} for name, one in DIRECTIVES.items()}
-    )
-    repo.write({"paths/p.yaml": path})
+    repo.write(DIRECTIVE_FILES | {"paths/p.yaml": path})
     (only,) = repo.diagnostics()
-    assert (only["code"], hint in only["hint"]) == (code, True), only
-    assert repo.run("check").code == (only["severity"] == "error")
+    assert only["code"] == code
+    assert hint in only["hint"]
+    assert repo.run("check").code == {"error": 1, "warning": 0}[only["severity"]]
 
 
-def test_past_its_budget_the_proof_warns_and_never_guesses():
+def test_past_its_budget_the_proof_warns_rather_than_guesses():
     outcomes = Counter()
     for seed in range(60):
         path, directives = random_path(seed)
-        whole = as_findings(proved(path, directives))
+        whole = as_findings(prove_document(path, directives))
         for nodes in (5, 20, 40, 80, 160):
-            partial = as_findings(proved(path, directives, nodes=nodes))
-            gave_up = partial.pop(("not-proved", None), False) is None
-            outcomes[gave_up] += 1
-            assert partial.keys() <= whole.keys() if gave_up else partial.keys() == whole.keys()
-    assert min(outcomes[True], outcomes[False]) > 20
+            partial = as_findings(prove_document(path, directives, nodes=nodes))
+            if NOT_PROVED in partial:
+                outcomes["gave up"] += 1
+                assert partial.keys() - {NOT_PROVED} <= whole.keys()
+            else:
+                outcomes["finished"] += 1
+                assert partial.keys() == whole.keys()
+    assert min(outcomes["gave up"], outcomes["finished"]) > 20
 
 
-def test_a_change_to_a_directive_proves_its_paths_again_and_the_hook_refuses_it(hooked):
-    files = {
-        f"directives/{name}.yaml": one | {"description": name} for name, one in DIRECTIVES.items()
-    }
-    hooked.commit(files | {"paths/p.yaml": "steps: [make, need]\n"})
+@pytest.fixture
+def spoiled(hooked):
+    """A path that was sound, and an uncommitted change to a directive that leaves it blocked."""
+    hooked.commit(DIRECTIVE_FILES | {"paths/p.yaml": "steps: [make, need]\n"})
     assert hooked.diagnostics() == []
     hooked.write({"directives/make.yaml": "description: No longer makes anything\n"})
-    assert "error[unmet-requirement]" in hooked.try_git("commit", "-am", "Try").err
-    hooked.commit()
-    assert hooked.column("select code from diagnostics") == ["unmet-requirement"]
-    assert hooked.syncd("start")["step"] == "make"
+    return hooked
+
+
+def test_the_hook_proves_the_paths_of_a_changed_directive_again(spoiled):
+    assert "error[unmet-requirement]" in spoiled.try_git("commit", "-am", "Try").err
+
+
+def test_a_path_that_fails_the_proof_is_still_served(spoiled):
+    spoiled.commit()
+    assert spoiled.column("select code from diagnostics") == ["unmet-requirement"]
+    assert spoiled.syncd("start")["step"] == "make"

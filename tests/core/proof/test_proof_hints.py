@@ -1,4 +1,4 @@
-"""Each case is a mistake, the words of its hint, and the path as it is after following each way that they offer."""
+"""Each case is a mistake, the words of its hint, and the remedies that those offer."""
 
 import pytest
 import yaml
@@ -7,7 +7,9 @@ from syncd.core.definitions.paths.build import build_path
 from syncd.core.proof.prover import prove
 
 DIRECTIVES = {
-    **{name: {} for name in ("work", "note", "clean")},
+    "work": {},
+    "note": {},
+    "clean": {},
     "unlock": {"produces_state": {"locked": False}},
     "ask": {"reports_state": {"locked": "boolean"}},
     "drop": {"invalidates_state": ["locked"]},
@@ -22,18 +24,25 @@ DIRECTIVES = {
 }
 
 
-def proved(text, directives=DIRECTIVES):
-    """A path in flow style, with no outer braces."""
+def prove_text(text, directives=DIRECTIVES):
+    """Prove a path that is written in flow style, with no outer braces."""
     path = yaml.safe_load("{" + text + "}")
     return prove(build_path("p", path, directives))
 
 
-def branching(directive, *conditions, to="end"):
+def prove_after(remedy, path):
+    if isinstance(remedy, tuple):
+        return prove_text(path.replace(*remedy))
+    directives = {name: fields | remedy.get(name, {}) for name, fields in DIRECTIVES.items()}
+    return prove_text(path, directives)
+
+
+def path_with_branches(directive, *conditions, to="end"):
     branches = ", ".join(f'{{when: "{when}", next: {to}}}' for when in conditions)
     return f"steps: [{{directive: {directive}, branches: [{branches}]}}]"
 
 
-# A way is a replacement in the path's text, or new fields for some directives.
+# A remedy is a replacement in the path's text, or new fields for some directives.
 CASES = [
     (
         "invariant: locked, steps: [unlock, work]",
@@ -116,55 +125,58 @@ CASES = [
         [{"ship_yes": {"requires_state": {"built": True}}}],
     ),
     (
-        branching("test", "failed != '0'", to="test"),
+        path_with_branches("test", "failed != '0'", to="test"),
         "'0' is text; write 0, with no quotes",
         [("'0'", "0")],
     ),
-    (branching("test", "failed == '0'"), "'0' is text; write 0, with no quotes", [("'0'", "0")]),
     (
-        branching("review", "verdict == 'change'"),
+        path_with_branches("test", "failed == '0'"),
+        "'0' is text; write 0, with no quotes",
+        [("'0'", "0")],
+    ),
+    (
+        path_with_branches("review", "verdict == 'change'"),
         "one of 'ok', 'changes', 'reject', never 'change'; did you mean 'changes'?",
         [("'change'", "'changes'")],
     ),
     (
-        branching("review", "verdict == 'fine'"),
+        path_with_branches("review", "verdict == 'fine'"),
         "one of 'ok', 'changes', 'reject'",
         [("fine", "ok")],
     ),
     (
-        branching("test", "failed == 0", "failed > 1", "failed > 5"),
+        path_with_branches("test", "failed == 0", "failed > 1", "failed > 5"),
         "branch 2 (when failed > 1) always comes first; move this one above",
         [('1", next: end}, {when: "failed > 5', '5", next: end}, {when: "failed > 1')],
     ),
     (
-        branching("test", "failed == 0", "failed < 0"),
+        path_with_branches("test", "failed == 0", "failed < 0"),
         "it never holds after test succeeds;",
         [("< 0", "> 0")],
     ),
-    (branching("test", "failed > 1 and failed < 1"), "no state can meet this", [(" and ", " or ")]),
+    (
+        path_with_branches("test", "failed > 1 and failed < 1"),
+        "no state can meet this",
+        [(" and ", " or ")],
+    ),
 ]
 
 
-@pytest.mark.parametrize(("path", "words", "ways"), CASES)
-def test_following_a_hint_mends_the_finding(path, words, ways):
-    (only,) = proved(path)
+@pytest.mark.parametrize(("path", "words", "remedies"), CASES)
+def test_following_a_hint_mends_the_finding(path, words, remedies):
+    (only,) = prove_text(path)
     assert words in only.hint
-    for way in ways:
-        if isinstance(way, dict):
-            assert (
-                proved(path, {name: one | way.get(name, {}) for name, one in DIRECTIVES.items()})
-                == []
-            ), way
-        else:
-            assert proved(path.replace(*way)) == [], way
+    for remedy in remedies:
+        assert prove_after(remedy, path) == [], remedy
 
 
 def test_no_exit_points_into_the_loop_with_a_trace_that_leads_there():
     loop = (
         "{directive: note, next_on_success: clean}, ship, {directive: clean, next_on_success: note}"
     )
-    (only,) = proved(f"steps: [work, build, {loop}]")
-    assert (only.code, only.pointer) == ("no-exit", ("steps", 2))
+    (only,) = prove_text(f"steps: [work, build, {loop}]")
+    assert only.code == "no-exit"
+    assert only.pointer == ("steps", 2)
     assert [event["step"] for event in only.trace] == ["work", "build", "note"]
     assert "round note, clean for ever" in only.hint
 
@@ -173,10 +185,11 @@ def test_no_exit_passes_over_a_loop_that_the_walk_can_leave():
     retry = (
         "ask, {directive: work, branches: [{when: not locked, next: note}], next_on_success: ask}"
     )
-    (only,) = proved(f"steps: [{retry}, {{directive: note, next_on_success: note}}]")
+    (only,) = prove_text(f"steps: [{retry}, {{directive: note, next_on_success: note}}]")
     assert only.step == "note"
 
 
 def test_no_exit_points_at_a_wait_that_nothing_ends():
-    (only,) = proved("steps: [work, {directive: note, waits_for: a and not a}]")
-    assert (only.step, "waits_for of note" in only.hint) == ("note", True)
+    (only,) = prove_text("steps: [work, {directive: note, waits_for: a and not a}]")
+    assert only.step == "note"
+    assert "waits_for of note" in only.hint

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 NASTY = '"]; <b>&lt; \\N `x` #1; %%{init}%% |'
+NASTY_LITERAL = NASTY.replace("\\", "\\\\")  # as a condition spells it
 
 
 @pytest.fixture
@@ -21,8 +22,9 @@ def walking(repo):
                     {
                         "directive": "test",
                         "branches": [{"when": {"verdict": NASTY}, "next": "graph"}],
-                    }
-                    | {"next_on_failure": "write", "next_on_success": "end"},
+                        "next_on_failure": "write",
+                        "next_on_success": "end",
+                    },
                     {"id": "graph", "directive": "write", "required": False, "waits_for": "go"},
                 ],
             },
@@ -33,12 +35,12 @@ def walking(repo):
     return repo
 
 
-def drawn(repo, form):
+def draw(repo, form):
     return repo.run("graph", "p", "--project", "demo", "--format", form).out
 
 
-def test_the_terminal_view_has_conditions_failures_and_the_position(walking):
-    assert re.sub("verdict == .* →", "CONDITION →", drawn(walking, "text")).splitlines() == [
+def test_the_terminal_view_shows_every_route_with_the_position(walking):
+    assert re.sub("verdict == .* →", "CONDITION →", draw(walking, "text")).splitlines() == [
         "p: Ship it",
         "  applies when ready == true",
         "",
@@ -54,31 +56,39 @@ def test_the_terminal_view_has_conditions_failures_and_the_position(walking):
         "│",
         "■ end",
     ]
+
+
+def test_another_projects_position_is_not_shown(walking):
     assert walking.syncd("graph", "p")["step"] is None
 
 
+def test_mermaid_shows_a_failure_as_a_dotted_arrow(walking):
+    assert 's2 -.->|"fails"| s1' in draw(walking, "mermaid")
+
+
+def test_mermaid_shows_the_position(walking):
+    assert "demo is active here" in draw(walking, "mermaid")
+
+
 def test_mermaid_labels_hold_no_markup(walking):
-    text = drawn(walking, "mermaid")
-    assert 's2 -.->|"fails"| s1' in text
-    assert "demo is active here" in text
-    label = re.search(r's2 -->\|"(verdict.*)"\| s3', text)[1].replace("<br>", " ")
+    match = re.search(r's2 -->\|"(verdict.*)"\| s3', draw(walking, "mermaid"))
+    label = match[1].replace("<br>", " ")
     assert re.fullmatch(r"([\w .,'=()-]|#\d+;)*", label)
-    assert NASTY.replace("\\", "\\\\") in re.sub(
-        r"#(\d+);", lambda found: chr(int(found[1])), label
-    )
+    assert NASTY_LITERAL in re.sub(r"#(\d+);", lambda entity: chr(int(entity[1])), label)
 
 
-def test_graphviz_reads_the_dot_and_shows_the_text_as_written(walking, needs):
-    laid_out = subprocess.run(
-        [needs("dot"), "-Tjson"], input=drawn(walking, "dot"), capture_output=True, text=True
-    )
-    graph = json.loads(laid_out.stdout)
-    assert (len(graph["objects"]), len(graph["edges"]), laid_out.stderr) == (5, 6, "")
-    shown = [
+def test_graphviz_shows_the_text_as_written(walking, needs):
+    command = [needs("dot"), "-Tjson"]
+    graphviz = subprocess.run(command, input=draw(walking, "dot"), capture_output=True, text=True)
+    assert graphviz.stderr == ""
+    graph = json.loads(graphviz.stdout)
+    assert len(graph["objects"]) == 5
+    assert len(graph["edges"]) == 6
+    labels = [
         " ".join(part["text"] for part in edge.get("_ldraw_", ()) if "text" in part)
         for edge in graph["edges"]
     ]
-    assert any(NASTY.replace("\\", "\\\\") in text for text in shown)
+    assert any(NASTY_LITERAL in label for label in labels)
 
 
 def test_a_description_that_is_cut_says_so(repo):
@@ -98,9 +108,13 @@ def test_a_value_is_drawn_whole_with_its_control_characters_escaped(repo, form, 
         "steps": ["a"],
     }
     repo.commit({"directives/a.yaml": "description: A\n", "paths/p.yaml": path})
-    assert f"'a{escape}nb{escape}tc and a tail that is longer than a label'" in drawn(repo, form)
+    assert f"'a{escape}nb{escape}tc and a tail that is longer than a label'" in draw(repo, form)
 
 
 def test_a_named_project_with_no_records_is_warned_of(walking):
     assert "`typo` has no records" in walking.run("graph", "p", "--project", "typo").err
-    assert walking.run("graph", "p", "--project", "demo").err == walking.run("graph", "p").err == ""
+
+
+def test_a_known_or_default_project_is_not_warned_of(walking):
+    assert walking.run("graph", "p", "--project", "demo").err == ""
+    assert walking.run("graph", "p").err == ""
