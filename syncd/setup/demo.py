@@ -1,4 +1,4 @@
-"""The demo: real git and real syncd processes in a scratch repository, with every claim checked as it is made."""
+"""Runs the demo: real git and syncd processes in a scratch repository, with each claim checked."""
 
 import json
 import os
@@ -15,6 +15,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
+from syncd.base.hints import Call, Hint
 
 PATIENCE_SECONDS = 120
 _PROGRAMS = {"git": ["git"], "syncd": [sys.executable, "-P", "-m", "syncd"]}
@@ -22,7 +23,7 @@ _GIT_CONFIG = "[user]\nname = Demo\nemail = demo@example.invalid\n[init]\ndefaul
 
 
 class Event(TypedDict):
-    """Something to show: a scene's title, a remark, a file that was written, or a command that was run."""
+    """Something to show: a scene's title, a remark, a file that was written, or a command."""
 
     kind: Literal["scene", "remark", "file", "command"]
     text: str
@@ -37,42 +38,48 @@ class Stage:
     def __init__(self, folder: Path, show: Callable[[Event], None]) -> None:
         self.top = folder / "repository"
         self.show = show
-        self._environment = _environment(folder)
+        self._environment = _build_environment(folder)
 
     def say(self, text: str) -> None:
         self.show({"kind": "remark", "text": text})
 
-    def write(self, name: str, content: str, quietly: bool = False) -> None:
-        (self.top / name).write_text(content, encoding="utf-8")
-        if not quietly:
-            self.show({"kind": "file", "text": name, "output": content})
+    def write(self, name: str, content: str) -> None:
+        self.write_quietly(name, content)
+        self.show({"kind": "file", "text": name, "output": content})
 
-    def run(self, command: str, says: str = "", code: int = 0, lines: int | None = None) -> None:
-        """Shows a command, which must exit with `code` and print `says`. A reader needs only its first `lines`."""
-        done = self._execute(command, subprocess.STDOUT)
+    def write_quietly(self, name: str, content: str) -> None:
+        (self.top / name).write_text(content, encoding="utf-8")
+
+    def run(self, command: str, *, says: str = "", code: int = 0, lines: int | None = None) -> None:
+        """Run and show a command, which must exit with `code` and print `says`.
+
+        A reader needs only the first `lines` of its output.
+        """
+        process = self._execute(command, stderr=subprocess.STDOUT)
         event: Event = {
             "kind": "command",
             "text": command,
-            "output": done.stdout,
-            "exit_code": done.returncode,
+            "output": process.stdout,
+            "exit_code": process.returncode,
         }
         if lines is not None:
             event["shown_lines"] = lines
         self.show(event)
-        expect(
-            done.returncode == code,
-            f"`{command}` to exit with {code}, not {done.returncode}",
-            done.stdout,
-        )
-        expect(says in done.stdout, f"`{command}` to print `{says}`", done.stdout)
+        if process.returncode != code:
+            expected = f"`{command}` to exit with {code}, not {process.returncode}"
+            raise _make_failure(expected, process.stdout)
+        if says not in process.stdout:
+            raise _make_failure(f"`{command}` to print `{says}`", process.stdout)
 
-    def quietly(self, command: str) -> str:
-        done = self._execute(command, subprocess.PIPE)
-        expect(done.returncode == 0, f"`{command}` to succeed", done.stderr)
-        return done.stdout.strip()
+    def run_quietly(self, command: str) -> str:
+        """Run a command, which must succeed, and return its output."""
+        process = self._execute(command, stderr=subprocess.PIPE)
+        if process.returncode != 0:
+            raise _make_failure(f"`{command}` to succeed", process.stderr)
+        return process.stdout.strip()
 
-    def ask(self, command: str) -> Any:
-        return json.loads(self.quietly(f"{command} --json"))
+    def read_json(self, command: str) -> Any:
+        return json.loads(self.run_quietly(f"{command} --json"))
 
     def _execute(self, command: str, stderr: int) -> subprocess.CompletedProcess[str]:
         program, *arguments = shlex.split(command)
@@ -89,31 +96,30 @@ class Stage:
                 timeout=PATIENCE_SECONDS,
             )
         except subprocess.TimeoutExpired:
-            raise _failure(f"`{command}` to end within {PATIENCE_SECONDS} s") from None
+            raise _make_failure(f"`{command}` to end within {PATIENCE_SECONDS} s") from None
 
 
-def expect(holds: bool, what: str, seen: str = "") -> None:
+def expect(holds: bool, expected: str) -> None:
     if not holds:
-        raise _failure(what, seen)
+        raise _make_failure(expected)
 
 
-def _failure(what: str, seen: str = "") -> Fault:
-    message = f"the demo expected {what}" + (
-        f"; it printed:\n{seen.strip()}" if seen.strip() else ""
-    )
-    return Fault(
-        Code.DEMO_FAILED, message, "`syncd demo --keep` leaves the repository for you to look at"
-    )
+def _make_failure(expected: str, output: str = "") -> Fault:
+    message = f"the demo expected {expected}"
+    if output.strip():
+        message += f"; it printed:\n{output.strip()}"
+    hint = Hint(Call("demo", keep=True), " leaves the repository for you to look at")
+    return Fault(Code.DEMO_FAILED, message, hint)
 
 
-def _environment(home: Path) -> dict[str, str]:
-    kept = {
+def _build_environment(home: Path) -> dict[str, str]:
+    inherited = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith(("GIT_", "SYNCD_", "XDG_"))
     }
-    return kept | {
-        # libgit2 ignores GIT_CONFIG_GLOBAL, so only another home hides the user's settings from both gits.
+    return inherited | {
+        # Only another home hides the user's settings from libgit2, which ignores GIT_CONFIG_GLOBAL.
         "HOME": str(home),
         "GIT_CONFIG_NOSYSTEM": "1",
         # Python finds a `pip install --user` through the home folder.
@@ -125,8 +131,11 @@ def _environment(home: Path) -> dict[str, str]:
 
 
 @contextmanager
-def open_stage(show: Callable[[Event], None], keep: bool) -> Iterator[Stage]:
-    """However the block ends, the daemon is stopped and, unless it is to be kept, the folder is removed."""
+def open_stage(show: Callable[[Event], None], *, keep: bool) -> Iterator[Stage]:
+    """Make a scratch repository.
+
+    However the block ends, the daemon is stopped, and the folder is removed unless `keep` is set.
+    """
     if shutil.which("git") is None:
         raise Fault(Code.NO_GIT, "the git program is not on PATH", "install git")
     folder = Path(tempfile.mkdtemp(prefix="syncd-demo-")).resolve()
@@ -134,14 +143,14 @@ def open_stage(show: Callable[[Event], None], keep: bool) -> Iterator[Stage]:
         stage = Stage(folder, show)
         stage.top.mkdir()
         (folder / ".gitconfig").write_text(_GIT_CONFIG, encoding="utf-8")
-        stage.quietly("git init")
+        stage.run_quietly("git init")
         try:
             yield stage
         except BaseException:
             with suppress(Fault):  # The first failure is the one to report.
-                stage.quietly("syncd daemon stop")
+                stage.run_quietly("syncd daemon stop")
             raise
-        stage.quietly("syncd daemon stop")
+        stage.run_quietly("syncd daemon stop")
     finally:
         if not keep:
             shutil.rmtree(folder, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""What the demo shows."""
+"""The scenes of the demo. To add one, write a function and list it in SCENES."""
 
 import time
 from collections.abc import Callable
@@ -17,7 +17,8 @@ steps:
 
 def _set_up(stage: Stage) -> None:
     stage.say(
-        "An agent's instructions are YAML files in git. This new repository gets the starter library."
+        "An agent's instructions are YAML files in git."
+        " This new repository gets the starter library."
     )
     stage.run("syncd init --starter", says="Installed the pre-commit hook", lines=3)
     stage.run("git add --all")
@@ -26,33 +27,32 @@ def _set_up(stage: Stage) -> None:
 
 
 def _refuse_a_bad_commit(stage: Stage) -> None:
-    before = stage.quietly("git rev-parse HEAD")
+    before = stage.run_quietly("git rev-parse HEAD")
     stage.say("A path puts directives in order. This one misspells its last step.")
     stage.write("paths/quick_fix.yaml", _QUICK_FIX)
     stage.run("git add paths")
     stage.run("git commit -m 'Add quick_fix'", says="did you mean `run_tests`?", code=1)
-    expect(
-        stage.quietly("git rev-parse HEAD") == before,
-        "the refused commit to leave HEAD where it was",
-    )
+    after = stage.run_quietly("git rev-parse HEAD")
+    expect(after == before, "the refused commit to leave HEAD where it was")
 
 
 def _compile_a_good_commit(stage: Stage) -> None:
     stage.say(
-        "With the spelling mended, the commit passes. The daemon sees it and compiles it into SQLite."
+        "With the spelling mended, the commit passes."
+        " The daemon sees it and compiles it into SQLite."
     )
-    stage.write("paths/quick_fix.yaml", _QUICK_FIX.replace("run_test", "run_tests"), quietly=True)
+    stage.write_quietly("paths/quick_fix.yaml", _QUICK_FIX.replace("run_test", "run_tests"))
     stage.run("git commit --all -m 'Add quick_fix'", says="Add quick_fix", lines=1)
-    commit = stage.quietly("git rev-parse HEAD")
+    commit = stage.run_quietly("git rev-parse HEAD")
     # Any other question would compile the commit itself, and so show nothing about the watcher.
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while commit not in stage.ask("syncd daemon status").get("worktrees", {}).values():
+    while commit not in stage.read_json("syncd daemon status").get("worktrees", {}).values():
         expect(time.monotonic() < deadline, "the daemon to compile the commit")
         time.sleep(0.05)
     stage.run("syncd daemon status", says=f"compiled {commit[:10]}")
 
 
-def _walk(stage: Stage) -> None:
+def _walk_a_path(stage: Stage) -> None:
     stage.say("The demo now plays the agent. It is given one step at a time.")
     stage.run("syncd start quick_fix", says="active at reproduce_bug")
     stage.say("It cannot jump ahead.")
@@ -82,34 +82,32 @@ def _read_the_records(stage: Stage) -> None:
         "syncd sql 'select step_id, status, visits from walk_steps order by step_order'",
         says="completed",
     )
-    moves = stage.quietly("git rev-list --count --grep ^demo: refs/syncd/records")
+    moves = stage.run_quietly("git rev-list --count --grep ^demo: refs/syncd/records")
     expect(moves == "6", "a record commit for each of six moves")
-    expect(
-        stage.ask("syncd daemon status").get("requests", 0) > 0,
-        "the daemon to have answered the queries",
-    )
+    requests = stage.read_json("syncd daemon status").get("requests", 0)
+    expect(requests > 0, "the daemon to have answered the queries")
     stage.say(
         "The branch holds only the two commits that were made on it, and the work tree is clean."
     )
     stage.run("git log --oneline")
-    expect(
-        stage.quietly("git rev-list --count HEAD") == "2", "the walk to add no commit to the branch"
-    )
-    expect(stage.quietly("git status --porcelain") == "", "the walk to leave the work tree clean")
+    commits = stage.run_quietly("git rev-list --count HEAD")
+    expect(commits == "2", "the walk to add no commit to the branch")
+    changes = stage.run_quietly("git status --porcelain")
+    expect(changes == "", "the walk to leave the work tree clean")
 
 
 def _break_a_case(stage: Stage) -> None:
     stage.say(
-        "Suites in evals/ run on each commit that affects them. This edit is valid, but lets an agent try on and on."
+        "Suites in evals/ run on each commit that affects them."
+        " This edit is valid, but lets an agent try on and on."
     )
     path = (stage.top / "paths/fix_bug.yaml").read_text("utf-8")
-    stage.write(
-        "paths/fix_bug.yaml", path.replace("max_retries: 2", "max_retries: 20"), quietly=True
-    )
+    stage.write_quietly("paths/fix_bug.yaml", path.replace("max_retries: 2", "max_retries: 20"))
     stage.run("git diff --unified=1", says="max_retries: 20")
     stage.run("git commit --quiet --all -m 'Allow more tries'", says="Worse than iteration 1")
     stage.say(
-        "The results are records too, so anyone can compare the two commits without running anything."
+        "The results are records too,"
+        " so anyone can compare the two commits without running anything."
     )
     stage.run(
         "syncd compare fix_bug_walks HEAD~ HEAD", says="no-fix-without-a-reproduction: 100% to 0%"
@@ -118,17 +116,18 @@ def _break_a_case(stage: Stage) -> None:
 
 def _rework_a_contract(stage: Stage) -> None:
     stage.say(
-        "A chain delivers a specification. Agents claim its contracts, and a gate checks what they hand in."
+        "A chain delivers a specification."
+        " Agents claim its contracts, and a gate checks what they hand in."
     )
     stage.run("syncd claim prepare_release --agent writer", says="active at notes")
     stage.write("CHANGELOG.md", "## 1.0\n\nTODO\n")
-    stage.quietly("git add CHANGELOG.md")
-    stage.quietly("git commit -m 'Start the notes'")
+    stage.run_quietly("git add CHANGELOG.md")
+    stage.run_quietly("git commit -m 'Start the notes'")
     stage.run("syncd done prepare_release/notes", says="AC-2 must pass, and did not", code=1)
     stage.say("Whoever claims the rework is told what failed, and why.")
     stage.run("syncd claim prepare_release --agent writer", says="Make each of these true", lines=2)
     stage.write("CHANGELOG.md", "## 1.0\n\nAn empty cart no longer crashes.\n")
-    stage.quietly("git commit --all -m 'Finish the notes'")
+    stage.run_quietly("git commit --all -m 'Finish the notes'")
     stage.run("syncd done prepare_release/notes", says="notes has passed", lines=2)
     stage.run("syncd coverage prepare_release", says="meets 1 of 3 requirements")
 
@@ -138,7 +137,7 @@ SCENES: list[tuple[str, Callable[[Stage], None]]] = [
     ("Set up", _set_up),
     ("A bad commit is refused", _refuse_a_bad_commit),
     ("A good commit is compiled", _compile_a_good_commit),
-    ("An agent walks the path", _walk),
+    ("An agent walks the path", _walk_a_path),
     ("The walk is on record", _read_the_records),
     ("A commit breaks a case", _break_a_case),
     ("A contract is reworked", _rework_a_contract),

@@ -1,8 +1,9 @@
-"""Points the YAML language server at syncd's schemas, and gives VS Code a task for what only `check` can see."""
+"""Sets up an editor: schemas for the YAML language server, and a VS Code task for `check`."""
 
 import json
 import os
 import re
+from functools import partial
 from typing import Any, Literal
 
 from syncd.base import files
@@ -18,11 +19,12 @@ from syncd.storage.git import program
 
 SCHEMA_FOLDER = ".syncd/schemas"
 SETTINGS_FILE = ".vscode/settings.json"
-_SCHEMAS = ("common", "config", *FOLDERS)
-_STAMP = "Written by `syncd init` of syncd {}. Edits are overwritten."
-_YAML = "**/*.{yaml,yml}"
 
-TASK: dict[str, Any] = {
+SchemaAge = Literal["absent", "current", "older", "newer"]
+
+_SCHEMAS = ("common", "config", *FOLDERS)
+_STAMP = f"Written by `syncd init` of syncd {__version__}. Edits are overwritten."
+_CHECK_TASK: dict[str, Any] = {
     "label": "syncd: check",
     "detail": "Shows cross-file and proof errors as you save",
     "type": "process",
@@ -36,12 +38,12 @@ TASK: dict[str, Any] = {
         "fileLocation": ["relative", "${workspaceFolder}"],
         "pattern": {
             "regexp": r"^(.+?):(\d+):(\d+): (error|warning)\[([a-z-]+)\]: (.*)$",
-            **{
-                name: group
-                for group, name in enumerate(
-                    ("file", "line", "column", "severity", "code", "message"), 1
-                )
-            },
+            "file": 1,
+            "line": 2,
+            "column": 3,
+            "severity": 4,
+            "code": 5,
+            "message": 6,
         },
         "background": {
             "activeOnStart": True,
@@ -52,76 +54,51 @@ TASK: dict[str, Any] = {
 }
 
 
-def set_up_editor(workspace: FileWriter, location: Location) -> None:
+def set_up_editor(writer: FileWriter, location: Location) -> None:
     for name in _SCHEMAS:
-        if _standing(workspace.top, name) in ("absent", "older"):
-            stamped = {"$comment": _STAMP.format(__version__)} | _bundled(name)
-            workspace.put(_file(name), (json.dumps(stamped, indent=2) + "\n").encode())
-
-    def associate(settings: Jsonc) -> None:
-        for schema, patterns in _associations(
-            workspace.layout, _namesakes(location, workspace.layout)
-        ).items():
-            keys = ("yaml.schemas", schema)
-            present = (
-                [one] if isinstance(one := settings.get(*keys), str) else settings.get_list(*keys)
-            )
-            settings.put(
-                keys,
-                present
-                + [pattern for pattern in dict.fromkeys(patterns) if pattern not in present],
-            )
-
-    def add_task(tasks: Jsonc) -> None:
-        present = tasks.get_list("tasks")
-        if not any(
-            isinstance(task, dict) and task.get("label") == TASK["label"] for task in present
-        ):
-            tasks.put(["version"], tasks.get("version") or "2.0.0")
-            tasks.put(["tasks", len(present)], TASK)
-
-    workspace.edit_json(SETTINGS_FILE, associate)
-    workspace.edit_json(".vscode/tasks.json", add_task)
+        if _compare_schema(writer.top, name) in ("absent", "older"):
+            schema = {"$comment": _STAMP} | _read_bundled_schema(name)
+            writer.put(_schema_path(name), (json.dumps(schema, indent=2) + "\n").encode())
+    writer.edit_json(SETTINGS_FILE, partial(_associate_schemas, location, writer.layout))
+    writer.edit_json(".vscode/tasks.json", _add_check_task)
 
 
-def schema_standing(top: str) -> str:
-    """How the repository's copies of the schemas compare with syncd's own: absent, current, older or newer."""
-    found = {_standing(top, name) for name in _SCHEMAS}
-    if len(found) > 1 and "absent" in found:
-        return "older"
-    return next(
-        standing for standing in ("newer", "older", "absent", "current") if standing in found
-    )
+def compare_schemas(top: str) -> SchemaAge:
+    """Say how the repository's copies of the schemas compare with syncd's own."""
+    ages = {_compare_schema(top, name) for name in _SCHEMAS}
+    if len(ages) == 1:
+        return ages.pop()
+    if "newer" in ages and "absent" not in ages:
+        return "newer"
+    return "older"
 
 
-def settings_name_schemas(top: str) -> bool:
-    """Whether VS Code's settings give each schema some files."""
+def settings_use_schemas(top: str) -> bool:
+    """Return whether VS Code's settings give each schema some files."""
     try:
-        settings = Jsonc(files.as_text(files.read(os.path.join(top, SETTINGS_FILE)) or b"")[0])
+        text, _ = files.as_text(files.read(os.path.join(top, SETTINGS_FILE)) or b"")
+        settings = Jsonc(text)
     except (OSError, ValueError, RecursionError):
         return False
     associations = settings.get("yaml.schemas")
-    named = (
-        [schema for schema, globs in associations.items() if globs]
-        if isinstance(associations, dict)
-        else []
-    )
-    return all(
-        any(schema.endswith(_file(name)) for schema in named) for name in ("config", *FOLDERS)
-    )
+    if not isinstance(associations, dict):
+        return False
+    used = [schema for schema, globs in associations.items() if globs]
+    wanted = [_schema_path(name) for name in ("config", *FOLDERS)]
+    return all(any(schema.endswith(path) for schema in used) for path in wanted)
 
 
-def _file(name: str) -> str:
+def _schema_path(name: str) -> str:
     return f"{SCHEMA_FOLDER}/{name}.schema.json"
 
 
-def _bundled(name: str) -> dict[str, Any]:
+def _read_bundled_schema(name: str) -> dict[str, Any]:
     schema: dict[str, Any] = json.loads((bundled("schemas") / f"{name}.schema.json").read_bytes())
     return schema
 
 
-def _standing(top: str, name: str) -> Literal["absent", "current", "older", "newer"]:
-    content = files.read(os.path.join(top, _file(name)))
+def _compare_schema(top: str, name: str) -> SchemaAge:
+    content = files.read(os.path.join(top, _schema_path(name)))
     if content is None:
         return "absent"
     try:
@@ -129,48 +106,71 @@ def _standing(top: str, name: str) -> Literal["absent", "current", "older", "new
     except (ValueError, TypeError):
         return "older"
     stamp = str(schema.pop("$comment", ""))
-    if schema == _bundled(name):
+    if schema == _read_bundled_schema(name):
         return "current"
     # A teammate with a later release must not have their schemas written back and forth.
-    return "newer" if _version(stamp) > _version(__version__) else "older"
+    return "newer" if _parse_version(stamp) > _parse_version(__version__) else "older"
 
 
-def _version(text: str) -> list[int]:
+def _parse_version(text: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d{1,9}", text)]
 
 
-def _namesakes(location: Location, layout: Layout) -> list[str]:
-    """Other folders, such as api/paths. The language server matches a pattern at any depth, so each needs excluding."""
-    found: set[str] = set()
+def _add_check_task(document: Jsonc) -> None:
+    tasks = document.get_list("tasks")
+    labels = [task.get("label") for task in tasks if isinstance(task, dict)]
+    if _CHECK_TASK["label"] not in labels:
+        document.put(["version"], document.get("version") or "2.0.0")
+        document.put(["tasks", len(tasks)], _CHECK_TASK)
+
+
+def _associate_schemas(location: Location, layout: Layout, settings: Jsonc) -> None:
+    """Add each schema's globs to the `yaml.schemas` setting, after those that are there."""
+    for name, globs in _build_globs(location, layout).items():
+        keys = ("yaml.schemas", f"./{_schema_path(name)}")
+        setting = settings.get(*keys)
+        present = [setting] if isinstance(setting, str) else settings.get_list(*keys)
+        missing = [glob for glob in dict.fromkeys(globs) if glob not in present]
+        settings.put(keys, present + missing)
+
+
+def _build_globs(location: Location, layout: Layout) -> dict[str, list[str]]:
+    """Return the globs that select each schema's files, by the schema's name."""
+    exclusions = []
+    for pattern in layout.ignore + _find_namesakes(location, layout):
+        if not pattern.startswith(("!", "#")):
+            exclusions += _exclude(pattern)
+
+    def select(kind: str) -> str:
+        return "/" + under(layout.root, FOLDERS[kind], "**/*.{yaml,yml}")
+
+    globs = {"config": ["/" + CONFIG_FILE]}
+    for kind in FOLDERS:
+        globs[kind] = [select(kind), *exclusions]
+    globs["directive"].insert(1, "!" + select("helper"))  # Helpers lie inside directives/.
+    return globs
+
+
+def _find_namesakes(location: Location, layout: Layout) -> list[str]:
+    """Find other folders that are named like syncd's, such as api/paths.
+
+    The language server matches a glob at any depth, so each needs excluding.
+    """
+    namesakes = set()
     for folder in layout.folders():
-        listed = program.output(
-            location, "ls-files", "-z", "-co", "--exclude-standard", "--", f"*/{folder}/*.y*ml"
+        pathspec = f"*/{folder}/*.y*ml"
+        listing = program.output(
+            location, "ls-files", "-z", "-co", "--exclude-standard", "--", pathspec
         )
-        found.update(
-            file.partition(f"/{folder}/")[0] + f"/{folder}" for file in program.fields(listed)
-        )
-    return sorted(found)
+        for file in program.fields(listing):
+            parent = file.partition(f"/{folder}/")[0]
+            namesakes.add(f"{parent}/{folder}")
+    return sorted(namesakes)
 
 
-def _associations(layout: Layout, namesakes: list[str]) -> dict[str, list[str]]:
-    def pattern(kind: str) -> str:
-        return "/" + under(layout.root, FOLDERS[kind], _YAML)
-
-    ignored = [
-        f"!{glob}"
-        for line in layout.ignore + namesakes
-        if not line.startswith(("!", "#"))
-        for glob in _globs(line)
-    ]
-    patterns = {kind: [pattern(kind), *ignored] for kind in FOLDERS}
-    patterns["directive"].insert(1, "!" + pattern("helper"))
-    return {
-        f"./{_file(name)}": found
-        for name, found in {"config": ["/" + CONFIG_FILE], **patterns}.items()
-    }
-
-
-def _globs(ignored: str) -> list[str]:
-    """A line of `ignore` may name a file or a folder."""
-    stem = "/" + ignored.removeprefix("./").strip("/")
-    return [stem] if stem.endswith(("**", ".yaml", ".yml")) else [stem, stem + "/**"]
+def _exclude(pattern: str) -> list[str]:
+    """Turn a pattern of `ignore`, which may name a file or a folder, into negative globs."""
+    glob = "!/" + pattern.removeprefix("./").strip("/")
+    if glob.endswith(("**", ".yaml", ".yml")):
+        return [glob]
+    return [glob, glob + "/**"]

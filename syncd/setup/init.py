@@ -1,4 +1,4 @@
-"""Sets a repository up."""
+"""The operations that set a repository up: `init`, and installing or removing the hooks."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,7 @@ from syncd.setup.ci import require_ci, set_up_ci
 from syncd.setup.editor import set_up_editor
 from syncd.setup.git_hooks.install import Hooks
 from syncd.setup.git_hooks.scripts import HOOKS
+from syncd.setup.starter import add_starter_library
 from syncd.storage.git.sources import not_checked_out
 
 
@@ -25,40 +26,44 @@ def init(
     ci: str | None = None,
     ci_shards: int | None = None,
 ) -> SetUp:
-    """Writes the configuration, sets up the editor, agents and CI, and installs the hooks. Commits nothing."""
+    """Write the configuration, set up the editor, agents and CI, and install the hooks.
+
+    Commits nothing.
+    """
     require_clients(agents)
     require_ci(ci, ci_shards)
-    workspace = FileWriter(checkout.location.top, root, not_checked_out(checkout.location))
-    workspace.make_folders()
+
+    writer = FileWriter(checkout.location.top, root, not_checked_out(checkout.location))
+    writer.make_folders()
     if starter:
-        workspace.add_starter_library()
+        add_starter_library(writer)
     if editor:
-        set_up_editor(workspace, checkout.location)
-    unasked = len(
-        workspace.left_alone
-    )  # Nobody asked for the editor's settings, so a warning is enough.
-    set_up_agents(workspace, agents)
+        set_up_editor(writer, checkout.location)
+        writer.left_alone.clear()  # Nobody asked for the editor's settings, so a warning is enough.
+    set_up_agents(writer, agents)
     if ci:
-        set_up_ci(workspace, ci, ci_shards or 1)
-    checkout.warnings += workspace.warnings
-    warn_of_ignored(checkout, workspace.layout)
+        set_up_ci(writer, ci, ci_shards or 1)
+
+    for warning in writer.warnings:
+        checkout.warn(warning)
+    warn_of_ignored(checkout, writer.layout)
     return {
-        "root": workspace.layout.root,
-        "written": workspace.written,
-        "updated": workspace.updated,
-        "kept": workspace.kept,
-        "left_alone": workspace.left_alone[unasked:],
+        "root": writer.layout.root,
+        "written": writer.written,
+        "updated": writer.updated,
+        "kept": writer.kept,
+        "left_alone": writer.left_alone,
         "hooks": install_hooks(checkout) if hooks else [],
     }
 
 
 def install_hooks(checkout: Checkout) -> list[HookResult]:
-    """Installs syncd's hooks. Where another hook is in the way, the result has the lines to add to it."""
+    """Install syncd's hooks. Where another hook is in the way, return the lines to add to it."""
     hooks = Hooks(checkout.location)
     return [hooks.install(hook) for hook in HOOKS]
 
 
 def uninstall_hooks(checkout: Checkout) -> list[HookResult]:
-    """Removes the hooks that syncd installed, and no others."""
+    """Remove the hooks that syncd installed, and no others."""
     hooks = Hooks(checkout.location)
     return [hooks.uninstall(hook) for hook in HOOKS]

@@ -18,23 +18,26 @@ HOOKS = {
 }
 GUARDS = ("pre-commit", "pre-merge-commit")  # The others never stop git.
 
+# A script's seal is the checksum of its text, taken with the seal left blank.
 _SEAL = re.compile(rb"Seal: ([0-9a-f]{8})")
-_UNSEALED = b"Seal: @SEAL@"
+_BLANK_SEAL = b"Seal: @SEAL@"
 
 
-def script_for(hook: str) -> bytes:
-    template = (bundled("hooks") / "hook.sh").read_text("utf-8")
-    text = template.replace("@HOOK@", hook).replace(
-        "@UNLESS@", "" if hook in GUARDS else " || true"
-    )
+def build_script(hook: str) -> bytes:
+    text = (bundled("hooks") / "hook.sh").read_text("utf-8")
+    text = text.replace("@HOOK@", hook)
+    text = text.replace("@UNLESS@", "" if hook in GUARDS else " || true")
     text = text.replace("@PYTHON@", shlex.quote(sys.executable))
     unsealed = text.encode(errors="surrogateescape")
-    return unsealed.replace(_UNSEALED, b"Seal: %08x" % zlib.crc32(unsealed), 1)
+    return unsealed.replace(_BLANK_SEAL, b"Seal: %08x" % zlib.crc32(unsealed), 1)
 
 
-def is_ours(content: bytes | None) -> bool:
-    """Whether some release of syncd wrote this, and nobody has edited it since."""
-    seal = _SEAL.search(content or b"")
-    return seal is not None and int(seal[1], 16) == zlib.crc32(
-        _SEAL.sub(_UNSEALED, seal.string, count=1)
-    )
+def is_ours(script: bytes | None) -> bool:
+    """Return whether some release of syncd wrote `script`, and nobody has edited it since."""
+    if script is None:
+        return False
+    seal = _SEAL.search(script)
+    if seal is None:
+        return False
+    unsealed = _SEAL.sub(_BLANK_SEAL, script, count=1)
+    return int(seal[1], 16) == zlib.crc32(unsealed)

@@ -1,0 +1,36 @@
+"""Copies the starter library into a repository."""
+
+from pathlib import Path
+
+from syncd.base.bundled import bundled
+from syncd.core.definitions.documents import read_document
+from syncd.core.definitions.layout import TOP_FOLDERS
+from syncd.core.definitions.source import under
+from syncd.repo.file_writer import FileWriter
+
+_Definitions = dict[tuple[str, str], str]  # Each one's path, by its kind and name.
+
+
+def add_starter_library(writer: FileWriter) -> None:
+    """Add each bundled definition, unless the user has one of that kind and name."""
+    existing = writer.find_definitions()
+    writer.add(".syncd/run-test.sh", (bundled("hooks") / "run-test.sh").read_bytes())
+    for folder in TOP_FOLDERS:
+        for file in sorted(bundled(folder).rglob("*.yaml")):
+            path = under(writer.layout.root, folder, file.relative_to(bundled(folder)).as_posix())
+            slot = writer.layout.slot(path)
+            if slot and (slot.kind, slot.name) in existing:
+                writer.kept.append(existing[slot.kind, slot.name])
+            elif slot and slot.kind == "suite" and _tests_users_path(writer, file, existing):
+                continue  # A starter suite says nothing true of the user's own path of that name.
+            else:
+                writer.add(path, file.read_bytes())
+
+
+def _tests_users_path(writer: FileWriter, suite_file: Path, existing: _Definitions) -> bool:
+    suite, _ = read_document("suite", suite_file.read_bytes())
+    name = suite["subject"]["path"]
+    if ("path", name) not in existing:
+        return False
+    starter_path = (bundled("paths") / f"{name}.yaml").read_bytes()
+    return writer.read(existing["path", name]) != starter_path
