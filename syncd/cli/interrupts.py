@@ -1,4 +1,7 @@
-"""Has SIGTERM unwind a command as Ctrl-C does. By default it ends Python at once, and nothing is saved or stopped."""
+"""Has SIGTERM unwind a command as Ctrl-C does.
+
+By default it ends Python at once, and nothing is saved or stopped.
+"""
 
 import signal
 import threading
@@ -10,18 +13,19 @@ from syncd.cli.console import Console
 
 @contextmanager
 def termination_as_interrupt() -> Iterator[None]:
-    is_main = threading.current_thread() is threading.main_thread()
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler) if is_main else None
+    previous_handler = None
+    if threading.current_thread() is threading.main_thread():
+        previous_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
     finally:
-        if before is not None:
-            signal.signal(signal.SIGTERM, before)
+        if previous_handler is not None:
+            signal.signal(signal.SIGTERM, previous_handler)
 
 
 @contextmanager
 def interruptible(console: Console) -> Iterator[None]:
-    """For work that is recorded as it goes. A CI job is cancelled with SIGTERM."""
+    """Let Ctrl-C, or the SIGTERM of a cancelled CI job, stop work that is recorded as it goes."""
     try:
         with termination_as_interrupt():
             yield

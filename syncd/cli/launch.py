@@ -1,4 +1,4 @@
-"""The first thing that a command runs. Loading click is most of a query's time, so the daemon is set to work before."""
+"""The entry point. Loading click is most of a query's time, so the daemon is set to work first."""
 
 import gc
 import os
@@ -8,31 +8,29 @@ from syncd.base.client.daemon import Client
 from syncd.base.errors import SyncdError
 from syncd.base.location import locate
 
-_ANSWERED_FROM_HEAD = ("next", "show", "find", "list", "sql")
+_ANSWERED_FROM_HEAD = {"next", "show", "find", "list", "sql"}
 
 
 def main() -> None:
-    # Nearly all that a command allocates lives until it ends, so looking for cycles as often as usual is wasted.
+    # Nearly all that a command allocates lives until it ends, so a search for cycles is wasted.
     gc.set_threshold(50_000, 50, 100)
-    ahead = _ask_what_is_uncommitted(sys.argv[1:])
+    early_client = _ask_what_is_uncommitted(sys.argv[1:])
     from syncd.cli.main import run
 
-    code = run(sys.argv[1:], ahead)
+    exit_code = run(sys.argv[1:], early_client)
     gc.freeze()
-    sys.exit(code)
+    sys.exit(exit_code)
 
 
 def _ask_what_is_uncommitted(arguments: list[str]) -> Client | None:
-    if os.environ.get("SYNCD_NO_DAEMON") or not any(
-        one in _ANSWERED_FROM_HEAD for one in arguments[:4]
-    ):
+    """Send the daemon a question that a query will need, and return the client that awaits it."""
+    if os.environ.get("SYNCD_NO_DAEMON") or _ANSWERED_FROM_HEAD.isdisjoint(arguments[:4]):
         return None
+    folder = "."
+    if "-C" in arguments[:-1]:
+        folder = arguments[arguments.index("-C") + 1]
     try:
-        client = Client(
-            locate(
-                arguments[arguments.index("-C") + 1] if "-C" in arguments[:-1] else ".", os.environ
-            )
-        )
+        client = Client(locate(folder, os.environ))
     except (SyncdError, OSError, ValueError):
         return None
     return client if client.send("uncommitted", {}) else None

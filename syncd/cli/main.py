@@ -1,4 +1,4 @@
-"""The commands, and the one place where errors become exit codes."""
+"""The table of commands, and the one place where errors become exit codes."""
 
 import io
 import os
@@ -11,13 +11,16 @@ from syncd.base.client.daemon import Client
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, SyncdError, UsageError
 from syncd.base.version import __version__
-from syncd.cli.console import Console, common_options
+from syncd.base.wording import did_you_mean
+from syncd.cli.console import Console
+from syncd.cli.options import common_options
 
-# A command's module is imported only when it is run or listed.
-COMMANDS = {
+# The sections of --help. The command NAME is `NAME_command` in its module of cli/commands/,
+# which is imported only when the command is run or listed.
+_SECTIONS = {
     "Set up": {
         "init": "setup",
-        "demo": "demo",
+        "demo": "setup",
         "doctor": "setup",
         "hooks": "hooks",
         "trust": "trust",
@@ -26,56 +29,83 @@ COMMANDS = {
     },
     "Check": {"check": "check", "graph": "graph"},
     "Walk": {"start": "walks", "next": "walks", "done": "walks", "stop": "walks", "state": "walks"},
-    "Chains and gates": dict.fromkeys(("plan", "claim", "resolve", "coverage"), "chains"),
-    "Evaluate": {"eval": "evals"}
-    | dict.fromkeys(("compare", "failures", "feedback", "calibrate"), "logbook"),
-    "Review": {"propose": "proposals", "review": "review", "report": "report", "blame": "blame"},
-    "Automate": dict.fromkeys(("activate", "deactivate", "fire", "emit"), "triggers"),
-    "Ask": {"status": "status"} | dict.fromkeys(("list", "show", "find", "log", "sql"), "query"),
-    "Serve and share": {"daemon": "daemon", "mcp": "mcp", "sync": "sync", "redact": "redact"},
+    "Chains and gates": {
+        "plan": "chains",
+        "claim": "chains",
+        "resolve": "chains",
+        "coverage": "chains",
+    },
+    "Evaluate": {
+        "eval": "evals",
+        "compare": "logbook",
+        "failures": "logbook",
+        "feedback": "logbook",
+        "calibrate": "logbook",
+    },
+    "Review": {"propose": "proposals", "review": "review", "report": "report", "blame": "logbook"},
+    "Automate": {
+        "activate": "triggers",
+        "deactivate": "triggers",
+        "fire": "triggers",
+        "emit": "triggers",
+    },
+    "Ask": {
+        "status": "status",
+        "list": "query",
+        "show": "query",
+        "find": "query",
+        "log": "query",
+        "sql": "query",
+    },
+    "Serve and share": {"daemon": "daemon", "mcp": "mcp", "sync": "sync", "redact": "sync"},
 }
-_MODULES = {name: module for section in COMMANDS.values() for name, module in section.items()}
+_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+_SEE_HELP = "`syncd --help` lists the commands"
+
+# What a shell reports for a process that the signal killed.
+_EXIT_ON_SIGINT = 130
+_EXIT_ON_SIGPIPE = 141
 
 
-class _Commands(click.Group):
+def _load_command(name: str) -> click.Command:
+    module = import_module(f"syncd.cli.commands.{_MODULES[name]}")
+    command: click.Command = getattr(module, f"{name}_command")
+    return command
+
+
+class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        command: click.Command = getattr(
-            import_module(f"syncd.cli.commands.{_MODULES[cmd_name]}"), f"{cmd_name}_command"
-        )
-        return command
+        return _load_command(cmd_name) if cmd_name in _MODULES else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in _MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from syncd.base.wording import did_you_mean
-
-            hint = did_you_mean(args[0], _MODULES, "`syncd --help` lists the commands")
-            raise UsageError(Code.USAGE, f"there is no command `{args[0]}`", hint)
-        return super().resolve_command(ctx, args)
+        name = args[0]
+        if name in _MODULES or name.startswith("-"):
+            return super().resolve_command(ctx, args)
+        if ctx.resilient_parsing:  # After an unknown command, Tab has nothing to offer.
+            return name, click.Command(name, add_help_option=False), []
+        hint = did_you_mean(name, _MODULES, _SEE_HELP)
+        raise UsageError(Code.USAGE, f"there is no command `{name}`", hint)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in COMMANDS.items():
-            commands = [(name, self.get_command(ctx, name)) for name in names]
+        for title, names in _SECTIONS.items():
+            rows = [(f"{name:10}", _load_command(name).get_short_help_str(66)) for name in names]
             with formatter.section(title):
-                formatter.write_dl(
-                    [(f"{name:10}", one.get_short_help_str(66)) for name, one in commands if one]
-                )
+                formatter.write_dl(rows)
 
 
 def _print_version(context: click.Context, _: click.Parameter, is_given: bool) -> None:
-    if is_given:
-        context.obj.emit({"version": __version__}, lambda _: [f"syncd {__version__}"])
+    if is_given and not context.resilient_parsing:
+        context.obj.emit_lines({"version": __version__}, f"syncd {__version__}")
         context.exit()
 
 
 @click.group(
-    cls=_Commands,
+    cls=_LazyGroup,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(
@@ -87,14 +117,17 @@ def _print_version(context: click.Context, _: click.Parameter, is_given: bool) -
 )
 @common_options
 def syncd() -> None:
-    """Keeps an AI agent's instructions as code: YAML in git, proved on commit, and served step by step."""
+    """Keeps an AI agent's instructions as code: YAML in git, proved on commit, and served step by
+    step.
+    """
 
 
-def run(arguments: list[str], ahead: Client | None = None) -> int:
+def run(arguments: list[str], early_client: Client | None = None) -> int:
+    """Run one command line, and return its exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    console = Console(ahead)
+    console = Console(early_client)
     try:
         syncd.main(arguments, "syncd", standalone_mode=False, obj=console)
         sys.stdout.flush()
@@ -102,21 +135,15 @@ def run(arguments: list[str], ahead: Client | None = None) -> int:
     except click.exceptions.NoArgsIsHelpError as error:
         if "--json" not in arguments:
             click.echo(error.format_message(), err=True)
-            return 2
-        failure: SyncdError = UsageError(
-            Code.USAGE, "a command is missing", "`syncd --help` lists the commands"
-        )
+            return UsageError.exit_code
+        failure: SyncdError = UsageError(Code.USAGE, "a command is missing", _SEE_HELP)
     except click.ClickException as error:
-        context = getattr(error, "ctx", None)
-        hint = f"see `{context.command_path if context else 'syncd'} --help`"
-        if "extra argument" in error.message and "=" in error.message:
-            hint = "put --set before each KEY=VALUE"
-        failure = UsageError(Code.USAGE, error.format_message(), hint)
+        failure = _convert_click_error(error)
     except (click.Abort, KeyboardInterrupt):
-        return 130
+        return _EXIT_ON_SIGINT
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return _EXIT_ON_SIGPIPE
     except SyncdError as error:
         failure = error
     except Exception as error:
@@ -126,7 +153,17 @@ def run(arguments: list[str], ahead: Client | None = None) -> int:
         failure = Fault(Code.INTERNAL, f"{type(error).__name__}: {error}", hint)
     finally:
         console.close()
-    # A usage error can come before click has read --json.
-    console.as_json |= "--json" in arguments
-    console.fail(failure)
+
+    if "--json" in arguments:  # A usage error can come before click has read it.
+        console.as_json = True
+    console.show_error(failure)
     return failure.exit_code
+
+
+def _convert_click_error(error: click.ClickException) -> UsageError:
+    context = getattr(error, "ctx", None)
+    if "extra argument" in error.message and "=" in error.message:
+        hint = "put --set before each KEY=VALUE"
+    else:
+        hint = f"see `{context.command_path if context else 'syncd'} --help`"
+    return UsageError(Code.USAGE, error.format_message(), hint)

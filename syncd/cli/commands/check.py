@@ -1,52 +1,52 @@
+"""The `check` command."""
+
 import json
 from collections.abc import Iterable
+from functools import partial
 
 import click
 
 from syncd.base.codes import Code
 from syncd.base.errors import SyncdError, UsageError
 from syncd.base.replies.core import Findings
-from syncd.cli.console import Console, with_console
-from syncd.cli.output.diagnostics import render_findings, summary
-
-_FORMATS = ["text", "json", "github", "gitlab", "sarif"]
+from syncd.cli.console import Console
+from syncd.cli.options import format_option, with_console
+from syncd.cli.output.diagnostics import render_findings, summarise_findings
+from syncd.operations import registry
 
 
 @click.command("check")
 @click.option("--staged", is_flag=True, help="Check what `git commit` would commit.")
 @click.option("--rev", metavar="REV", help="Check a commit, branch or tag.")
 @click.option("--watch", is_flag=True, help="Check again on every save, until interrupted.")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(_FORMATS),
-    default="text",
-    help="Who is to read the findings.",
-)
+@format_option("json", "github", "gitlab", "sarif", help_text="Who is to read the findings.")
 @with_console
-def check_command(console: Console, staged: bool, rev: str | None, watch: bool, form: str) -> None:
+def check_command(
+    console: Console, staged: bool, rev: str | None, watch: bool, output_format: str
+) -> None:
     """Validate the definitions in the work tree, and prove every path.
 
     Prints every finding in one run. Exits 1 if any is an error.
     """
-    if console.as_json and form not in ("text", "json"):
-        raise UsageError(
-            Code.USAGE, f"--json and --format {form} each name a format", "give one of them"
-        )
-    console.as_json |= form == "json"
-    if not watch:
-        findings = console.call("check", staged=staged, rev=rev)
-        _print(console, findings, form)
-        console.exit_code = 1 if findings["errors"] else 0
-    elif staged or rev is not None:
+    if output_format == "json":
+        console.as_json = True
+    elif console.as_json and output_format != "text":
+        message = f"--json and --format {output_format} each name a format"
+        raise UsageError(Code.USAGE, message, "give one of them")
+    if watch and (staged or rev is not None):
         raise UsageError(
             Code.USAGE, "--watch follows the work tree", "leave out --staged and --rev"
         )
+
+    if watch:
+        _check_on_every_save(console, output_format)
     else:
-        _watch(console, form)
+        findings = console.call(registry.check, staged=staged, rev=rev)
+        _emit_findings(console, findings, output_format)
+        console.fail_if(findings["errors"])
 
 
-def _watch(console: Console, form: str) -> None:
+def _check_on_every_save(console: Console, output_format: str) -> None:
     from syncd.operations.watch import watch
 
     def announce() -> None:
@@ -56,24 +56,23 @@ def _watch(console: Console, form: str) -> None:
 
     for result in watch(console.dispatcher.checkout(), announce):
         if isinstance(result, SyncdError):
-            console.fail(result)
+            console.show_error(result)
             console.tell("Checked nothing.")
         else:
-            _print(console, result, form)
+            _emit_findings(console, result, output_format)
 
 
-def _print(console: Console, findings: Findings, form: str) -> None:
-    console.emit(findings, lambda _: _lines(findings, form))
-    if not console.as_json:
-        console.tell(summary(findings))
+def _emit_findings(console: Console, findings: Findings, output_format: str) -> None:
+    console.emit(findings, partial(_render_as, output_format))
+    console.remark(summarise_findings(findings))
 
 
-def _lines(findings: Findings, form: str) -> Iterable[str]:
-    if form == "text":
+def _render_as(output_format: str, findings: Findings) -> Iterable[str]:
+    if output_format == "text":
         return render_findings(findings)
     from syncd.core.render import annotations
 
-    if form == "github":
+    if output_format == "github":
         return annotations.github(findings["diagnostics"])
-    convert = annotations.sarif if form == "sarif" else annotations.gitlab
+    convert = annotations.sarif if output_format == "sarif" else annotations.gitlab
     return [json.dumps(convert(findings["diagnostics"]), indent=2)]

@@ -1,20 +1,21 @@
-import os
-from collections.abc import Iterator
+"""The `eval` command."""
+
 from typing import Any
 
 import click
 
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
-from syncd.base.replies.evals import Evaluated
-from syncd.cli.console import Console, with_console
+from syncd.cli.console import Console
 from syncd.cli.interrupts import interruptible
-from syncd.cli.output.evals import render_plan, render_suite
-from syncd.cli.output.progress import progress_bar
+from syncd.cli.options import complete_files, complete_names, with_console
+from syncd.cli.output.evals import render_evaluated
+from syncd.cli.output.progress import show_progress
+from syncd.operations import registry
 
 
 @click.command("eval")
-@click.argument("suites", nargs=-1, metavar="[SUITE]...")
+@click.argument("suites", nargs=-1, metavar="[SUITE]...", shell_complete=complete_names("suite"))
 @click.option("--rev", metavar="REV", help="Evaluate this revision, not the work tree.")
 @click.option("--force", is_flag=True, help="Run every case again, as a new iteration.")
 @click.option(
@@ -32,7 +33,12 @@ from syncd.cli.output.progress import progress_bar
     type=int,
     help="How many attempts run at once. The default is the model's.",
 )
-@click.option("--junit", metavar="FILE", help="Also write the results as JUnit XML.")
+@click.option(
+    "--junit",
+    metavar="FILE",
+    shell_complete=complete_files,
+    help="Also write the results as JUnit XML.",
+)
 @with_console
 def eval_command(console: Console, junit: str | None, **arguments: Any) -> None:
     """Run the stale cases of each SUITE, or of all, and record the results.
@@ -43,16 +49,11 @@ def eval_command(console: Console, junit: str | None, **arguments: Any) -> None:
         raise UsageError(
             Code.USAGE, "a dry run has no results to write", "leave out --junit or --dry-run"
         )
-    with interruptible(console), progress_bar(console) as progress:
-        result = console.call("eval", _progress=progress, **arguments)
-    console.exit_code = int(not result["ok"])
+    with interruptible(console), show_progress(console) as listener:
+        result = console.call(registry.eval, _listener=listener, **arguments)
     if junit:
         from syncd.evals.junit import as_junit
 
-        console.save(os.path.join(console.folder, junit), as_junit(result))
-    console.emit(result, _render)
-
-
-def _render(result: Evaluated) -> Iterator[str]:
-    for suite in result["suites"]:
-        yield from render_plan(suite) if result["dry_run"] else render_suite(suite)
+        console.save(junit, as_junit(result))
+    console.emit(result, render_evaluated)
+    console.fail_if(not result["ok"])

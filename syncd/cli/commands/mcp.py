@@ -1,10 +1,13 @@
+"""The `mcp` command. The SDK is slow to import, so what may fail is done before."""
+
 import signal
 import sys
 from contextlib import closing
 
 import click
 
-from syncd.cli.console import Console, with_console
+from syncd.cli.console import Console
+from syncd.cli.options import with_console
 
 
 @click.command("mcp")
@@ -19,8 +22,8 @@ from syncd.cli.console import Console, with_console
 def mcp_command(console: Console, port: int | None) -> None:
     """Serve this worktree to an agent over MCP.
 
-    It speaks on stdin and stdout, and is started by the agent's client; `syncd init --agent` sets that up. With
-    --http, it prints its URL and the name of the file that holds the token.
+    It speaks on stdin and stdout, and is started by the agent's client; `syncd init --agent` sets
+    that up. With --http, it prints its URL and the name of the file that holds the token.
     """
     if port is None:
         _serve_stdio(console)
@@ -34,9 +37,10 @@ def _serve_stdio(console: Console) -> None:
 
     if sys.stdin.isatty():
         console.tell(
-            "Waiting for an MCP client on stdin. `syncd init --agent CLIENT` sets one up; Ctrl-C ends this."
+            "Waiting for an MCP client on stdin."
+            " `syncd init --agent CLIENT` sets one up; Ctrl-C ends this."
         )
-    # The thread that reads stdin cannot be interrupted, so an orderly exit would wait for one more line.
+    # The thread that reads stdin cannot be interrupted, so an orderly exit would wait for a line.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with closing(Server(location)) as server:
         server.run()
@@ -52,8 +56,6 @@ def _serve_http(console: Console, port: int) -> None:
 
     with http.listen(port) as listener, closing(Server(console.location)) as server:
         url = http.url_of(listener)
-        console.emit(
-            {"url": url, "token_file": file},
-            lambda _: [f"Serving {url}", f"The bearer token is in {file}"],
-        )
+        reply = {"url": url, "token_file": file}
+        console.emit_lines(reply, f"Serving {url}", f"The bearer token is in {file}")
         http.serve(server, listener, token)

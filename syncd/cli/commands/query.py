@@ -1,126 +1,112 @@
-from collections.abc import Iterator
+"""The commands that ask about definitions and records: list, find, show, log and sql.
+
+The daemon answers them, so their time is that of their imports: each loads only what it needs.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import click
 
-from syncd.base.replies.core import Shown
+from syncd.base.replies.core import Event, Shown, Value
 from syncd.base.wording import clipped, some
-from syncd.cli.console import (
-    Console,
-    joined,
-    paint,
+from syncd.cli.console import Console
+from syncd.cli.options import (
+    complete_files,
+    complete_names,
+    complete_words,
+    omit_unset,
+    parse_scalar,
     project_option,
-    scalar,
     with_console,
     worktree_option,
 )
-from syncd.cli.output.tables import table
-from syncd.core.definitions.state import Unquoted
-from syncd.core.formats.scalars import read_plain
-from syncd.core.render.phrases import minute, person
+from syncd.cli.output.style import concat, paint
+from syncd.cli.output.tables import render_table
+from syncd.operations import registry
 
 _LONGEST_DESCRIPTION = 120
 
-
-def _rows(
-    console: Console, rows: list[Any], nothing: str, columns: list[str] | None = None
-) -> None:
-    def shortened(row: Any) -> Any:
-        return row | {"description": clipped(row["description"], _LONGEST_DESCRIPTION)}
-
-    console.emit(
-        rows, lambda rows: table(list(map(shortened, rows)), columns) if columns else table(rows)
-    )
-    if not rows and not console.as_json:
-        console.tell(nothing)
+_complete_definitions = complete_names("directive", "helper", "path", "suite")
+_complete_list_kinds = complete_words(
+    "directives", "paths", "chains", "helpers", "suites", "automations", "projects", "walks"
+)
 
 
 @click.command("list")
-@click.argument("kind")
+@click.argument("kind", shell_complete=_complete_list_kinds)
 @worktree_option
 @with_console
 def list_command(console: Console, kind: str, worktree: bool) -> None:
     """List directives, paths, chains, helpers, suites, automations, projects or walks."""
-    rows = console.ask("list", kind=kind, worktree=worktree)
-    columns = None
+    rows = console.ask(registry.list, kind=kind, worktree=worktree)
+    # KIND has several spellings, so the rows' keys tell what they are.
     if rows and "next_firing" in rows[0]:
-        columns = ["name", "status", "next_firing", "description"]
-        if not console.as_json and (lacking := [row["name"] for row in rows if row["missing"]]):
-            console.warn(f"{some(lacking, 5)} cannot fire as things stand; `syncd status` says why")
+        stuck = [row["name"] for row in rows if row["missing"]]
+        if stuck and not console.as_json:
+            console.warn(f"{some(stuck, 5)} cannot fire as things stand; `syncd status` says why")
+        console.emit(rows, partial(_render_with_descriptions, ["name", "status", "next_firing"]))
     elif rows and "file" in rows[0]:
-        columns = ["name", "description"]
-    _rows(console, rows, "There are none.", columns)
+        console.emit(rows, partial(_render_with_descriptions, ["name"]))
+    else:
+        console.emit(rows, render_table)
+    if not rows:
+        console.remark("There are none.")
 
 
 @click.command("find")
 @click.argument("text", nargs=-1, required=True)
-@click.option("--kind", metavar="KIND", help="Only directives, paths, helpers or suites.")
+@click.option(
+    "--kind",
+    metavar="KIND",
+    shell_complete=complete_words("directives", "paths", "helpers", "suites"),
+    help="Only directives, paths, helpers or suites.",
+)
 @click.option("--limit", type=int, default=20, show_default=True, help="The most matches to show.")
-@click.option("--offset", type=int, default=0, help="How many matches to pass over first.")
+@click.option("--offset", type=int, help="How many matches to pass over first.")
 @worktree_option
 @with_console
-def find_command(console: Console, text: tuple[str, ...], **arguments: object) -> None:
+def find_command(console: Console, text: tuple[str, ...], **arguments: Any) -> None:
     """Search names, keywords, descriptions and instructions."""
-    rows = console.ask("find", text=" ".join(text), **arguments)
-    _rows(console, rows, "Nothing matches.", ["name", "kind", "description"])
+    matches = console.ask(registry.find, text=" ".join(text), **omit_unset(arguments))
+    console.emit(matches, partial(_render_with_descriptions, ["name", "kind"]))
+    if not matches:
+        console.remark("Nothing matches.")
 
 
 @click.command("show")
-@click.argument("name")
+@click.argument("name", shell_complete=_complete_definitions)
 @click.option(
-    "--file", metavar="FILE", help="Print this file of a skill, named from the skill's folder."
+    "--file",
+    metavar="FILE",
+    shell_complete=complete_files,
+    help="Print this file of a skill, named from the skill's folder.",
 )
 @project_option
 @worktree_option
 @with_console
-def show_command(console: Console, **arguments: object) -> None:
+def show_command(console: Console, **arguments: Any) -> None:
     """Show one definition, and what uses it.
 
     NAME may be KIND:NAME, as in helper:set_lights, or evaluation:ID.
     If the project's walk or this worktree's claim uses the skill, --file
     gives the version that it is pinned to.
     """
-    console.emit(console.ask("show", **arguments), _render_shown)
-
-
-def _render_shown(shown: Shown) -> Iterator[str]:
-    from syncd.core.formats.yaml.write import as_yaml
-
-    if shown["kind"] == "evaluation":
-        from syncd.cli.output.gates import render_judged
-
-        yield from render_judged(shown)
-        return
-    if "content" in shown:
-        yield shown["content"].removesuffix("\n")
-        return
-    yield paint(
-        f"# {shown['kind']} {shown['name']}, from {shown['file'] or 'the records'}", dim=True
-    )
-    if shown["used_by"]:
-        yield paint(f"# used by {some(shown['used_by'], 12)}", dim=True)
-    yield as_yaml(shown["definition"]).removesuffix("\n")
+    console.emit(console.ask(registry.show, **arguments), _render_shown)
 
 
 @click.command("log")
-@click.argument("name")
+@click.argument("name", shell_complete=_complete_definitions)
 @click.option("--limit", type=int, default=50, show_default=True, help="The most entries to show.")
 @with_console
-def log_command(console: Console, **arguments: object) -> None:
+def log_command(console: Console, name: str, limit: int) -> None:
     """Show the commits that changed a definition, or a project's records.
 
-    NAME may be KIND:NAME, as in path:fix_bug or project:my-project, or CHAIN/CONTRACT. The newest comes first.
+    NAME may be KIND:NAME, as in path:fix_bug or project:my-project, or CHAIN/CONTRACT. The newest
+    comes first.
     """
-
-    def render(events: list[Any]) -> Iterator[str]:
-        for event in events:
-            short = event["id"][:10] if len(event["id"]) >= 40 else event["id"]
-            yield joined(
-                paint(short, fg="yellow"),
-                f"  {minute(event['time'])} UTC  {person(event['author'])}  {event['summary']}",
-            )
-
-    console.emit(console.ask("log", **arguments), render)
+    console.emit(console.ask(registry.log, name=name, limit=limit), _render_log)
 
 
 @click.command("sql")
@@ -129,7 +115,7 @@ def log_command(console: Console, **arguments: object) -> None:
 @click.option(
     "--limit", type=int, default=10_000, show_default=True, help="The most rows to return."
 )
-@click.option("--offset", type=int, default=0, help="How many rows to pass over first.")
+@click.option("--offset", type=int, help="How many rows to pass over first.")
 @click.option(
     "--timeout",
     type=float,
@@ -139,13 +125,57 @@ def log_command(console: Console, **arguments: object) -> None:
 )
 @worktree_option
 @with_console
-def sql_command(console: Console, parameters: tuple[str, ...], **arguments: object) -> None:
+def sql_command(console: Console, parameters: tuple[str, ...], **arguments: Any) -> None:
     """Run a read-only SQL query on the definitions and the records.
 
     PARAMETERS fill the query's `?` marks, in order; each is a YAML scalar.
     """
-    values = [
-        read_plain(value) if isinstance(value, Unquoted) else value
-        for value in map(scalar, parameters)
+    values = [_parse_parameter(text) for text in parameters]
+    rows = console.ask(registry.sql, parameters=values, **omit_unset(arguments))
+    console.emit(rows, render_table)
+    if not rows:
+        console.remark("No rows.")
+
+
+def _parse_parameter(text: str) -> Value | None:
+    from syncd.core.definitions.state import Unquoted
+    from syncd.core.formats.scalars import read_plain
+
+    scalar = parse_scalar(text)
+    return read_plain(scalar) if isinstance(scalar, Unquoted) else scalar
+
+
+def _render_with_descriptions(
+    columns: list[str], rows: Sequence[Mapping[str, Any]]
+) -> Iterator[str]:
+    rows = [
+        {**row, "description": clipped(row["description"], _LONGEST_DESCRIPTION)} for row in rows
     ]
-    _rows(console, console.ask("sql", parameters=values, **arguments), "No rows.")
+    return render_table(rows, [*columns, "description"])
+
+
+def _render_shown(shown: Shown) -> Iterator[str]:
+    if shown["kind"] == "evaluation":
+        from syncd.cli.output.gates import render_evaluation_record
+
+        yield from render_evaluation_record(shown)
+    elif "content" in shown:
+        yield shown["content"].removesuffix("\n")
+    else:
+        from syncd.core.formats.yaml.write import as_yaml
+
+        source = shown["file"] or "the records"
+        yield paint(f"# {shown['kind']} {shown['name']}, from {source}", dim=True)
+        if shown["used_by"]:
+            yield paint(f"# used by {some(shown['used_by'], 12)}", dim=True)
+        yield as_yaml(shown["definition"]).removesuffix("\n")
+
+
+def _render_log(events: list[Event]) -> Iterator[str]:
+    from syncd.core.render.phrases import minute, person
+
+    for event in events:
+        is_commit = len(event["id"]) >= 40
+        label = event["id"][:10] if is_commit else event["id"]
+        details = f"{minute(event['time'])} UTC  {person(event['author'])}  {event['summary']}"
+        yield concat(paint(label, fg="yellow"), f"  {details}")

@@ -1,15 +1,14 @@
-from collections.abc import Iterator
+"""The commands for getting started: init, demo and doctor."""
+
 from typing import Any
 
 import click
 
-from syncd.base.replies.core import Checkup, SetUp
-from syncd.base.wording import counted, some
-from syncd.cli.commands.hooks import hooks_exit_code, render_hooks
-from syncd.cli.console import Console, joined, paint, with_console
-
-_MOST_FILES_LISTED = 5
-_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
+from syncd.cli.commands.hooks import needs_manual_edit
+from syncd.cli.console import Console
+from syncd.cli.options import complete_folders, complete_words, with_console
+from syncd.cli.output.setup import render_checkups, render_setup
+from syncd.operations import registry
 
 
 @click.command("init")
@@ -17,6 +16,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 @click.option(
     "--root",
     metavar="DIR",
+    shell_complete=complete_folders,
     help="The folder for directives/, paths/ and evals/, from the repository's top.",
 )
 @click.option(
@@ -24,11 +24,14 @@ _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
     "agents",
     metavar="CLIENT",
     multiple=True,
-    help="Register the MCP server with claude, cursor, codex or vscode, and add a section to AGENTS.md. Repeatable.",
+    shell_complete=complete_words("claude", "cursor", "codex", "vscode"),
+    help="Register the MCP server with claude, cursor, codex or vscode, and add a section to"
+    " AGENTS.md. Repeatable.",
 )
 @click.option(
     "--ci",
     metavar="FORGE",
+    shell_complete=complete_words("github", "gitlab"),
     help="Write a CI job for github or gitlab that reviews each merge request.",
 )
 @click.option("--ci-shards", metavar="N", type=int, help="Split that job's evals over N machines.")
@@ -38,29 +41,43 @@ _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 def init_command(console: Console, no_hooks: bool, no_editor: bool, **arguments: Any) -> None:
     """Set this repository up: write the files and install the hooks.
 
-    Overwrites nothing of yours and commits nothing, so it is safe to run again. Exits 1 if a hook needs a line
-    from you, or a file that --agent or --ci needs could not be edited safely.
+    Overwrites nothing of yours and commits nothing, so it is safe to run again. Exits 1 if a hook
+    needs a line from you, or a file that --agent or --ci needs could not be edited safely.
     """
-    result = console.call("init", hooks=not no_hooks, editor=not no_editor, **arguments)
-    console.emit(result, _render_setup)
-    console.exit_code = 1 if result["left_alone"] else hooks_exit_code(result["hooks"])
+    setup = console.call(registry.init, hooks=not no_hooks, editor=not no_editor, **arguments)
+    console.emit(setup, render_setup)
+    console.fail_if(setup["left_alone"] or needs_manual_edit(setup["hooks"]))
 
 
-def _render_setup(result: SetUp) -> Iterator[str]:
-    written = result["written"]
-    if len(written) <= _MOST_FILES_LISTED:
-        yield from (f"Wrote {file}" for file in written)
-    else:
-        places = dict.fromkeys(file.partition("/")[0] + "/" * ("/" in file) for file in written)
-        yield f"Wrote {counted(len(written), 'file')}: {', '.join(places)}"
-    yield from (f"Updated {file}" for file in result["updated"])
-    if result["kept"]:
-        yield f"Kept as they were: {some(result['kept'], 5)}"
-    if result["root"] != ".":
-        yield f"Definitions go in {result['root']}/directives/ and {result['root']}/paths/."
-    yield from render_hooks(result["hooks"])
-    if written:
-        yield "\nNothing is committed yet. Commit these files; then `syncd next` shows what can start."
+@click.command("demo")
+@click.option(
+    "--keep", is_flag=True, help="Leave the scratch repository in place, and say where it is."
+)
+@with_console
+def demo_command(console: Console, keep: bool) -> None:
+    """Show syncd at work in a scratch repository.
+
+    Needs git, and no network, key or model. Touches nothing of yours. Exits 3 if anything does not
+    go as it says.
+    """
+    from syncd.cli.interrupts import termination_as_interrupt
+    from syncd.cli.output.demo import render_ending, render_last_event
+    from syncd.setup.demo import Event, open_stage
+    from syncd.setup.demo_scenes import play
+
+    events: list[Event] = []
+
+    def show(event: Event) -> None:
+        events.append(event)
+        if not console.as_json:
+            console.print(render_last_event(events))
+
+    with termination_as_interrupt(), open_stage(show, keep=keep) as stage:
+        if keep:
+            console.tell(f"The repository is kept in {stage.top}")
+        play(stage)
+    repository = str(stage.top) if keep else None
+    console.emit_lines({"events": events, "repository": repository}, *render_ending(repository))
 
 
 @click.command("doctor")
@@ -70,16 +87,6 @@ def doctor_command(console: Console) -> None:
 
     Exits 1 if it finds a problem.
     """
-    checkups = console.call("doctor")
-    console.emit(checkups, _render_checkups)
-    console.exit_code = int(any(checkup["status"] == "problem" for checkup in checkups))
-
-
-def _render_checkups(checkups: list[Checkup]) -> Iterator[str]:
-    for one in checkups:
-        yield joined(
-            paint(f"{one['status']:8}", fg=_COLOURS[one["status"]]),
-            f"{one['name']:18}{one['message']}",
-        )
-        if one["hint"]:
-            yield f"{'':26}help: {one['hint']}"
+    checkups = console.call(registry.doctor)
+    console.emit(checkups, render_checkups)
+    console.fail_if(any(checkup["status"] == "problem" for checkup in checkups))

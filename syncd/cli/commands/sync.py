@@ -1,10 +1,15 @@
-from collections.abc import Iterator
+"""The commands that share records, and take them back: sync and redact."""
+
+import sys
+from functools import partial
+from typing import Any
 
 import click
 
-from syncd.base.replies.core import Synced
-from syncd.base.wording import counted
-from syncd.cli.console import Console, with_console
+from syncd.cli.console import Console
+from syncd.cli.options import omit_unset, with_console
+from syncd.cli.output.sync import render_redaction, render_synced
+from syncd.operations import registry
 
 
 @click.command("sync")
@@ -14,24 +19,42 @@ from syncd.cli.console import Console, with_console
     help="The git remote. The default is records.remote, or else origin.",
 )
 @click.option(
-    "--timeout", metavar="SECONDS", default=120.0, help="How long each fetch or push may take."
+    "--timeout", metavar="SECONDS", type=float, help="How long each fetch or push may take."
 )
 @with_console
-def sync_command(console: Console, remote: str | None, timeout: float) -> None:
+def sync_command(console: Console, **arguments: Any) -> None:
     """Exchange records with the remote.
 
-    Fetches the branch syncd-records, merges it with this clone's records and pushes the union. Your own branches
-    are not touched.
+    Fetches the branch syncd-records, merges it with this clone's records and pushes the union.
+    Your own branches are not touched.
     """
-    console.emit(console.call("sync", remote=remote, timeout=timeout), render_synced)
+    console.emit(console.call(registry.sync, **omit_unset(arguments)), render_synced)
 
 
-def render_synced(result: Synced) -> Iterator[str]:
-    remote, received = result["remote"], counted(result["received"], "record")
-    if result["push"] == "none":
-        yield f"Received {received} from {remote}. This clone sends none; see records.push."
-    else:
-        yield f"Received {received} from {remote}, and sent {result['sent']:,}."
-    if result["received"] and result["conflicts"]:
-        forks = counted(len(result["conflicts"]), "conflict")
-        yield f"`syncd status` shows {forks}, where two clones went on from the same record."
+@click.command("redact")
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option(
+    "--find", metavar="TEXT", help="List what holds this text. With -, it is read from stdin."
+)
+@click.option("--all", is_flag=True, help="Redact all that --find lists.")
+@click.option("--reason", metavar="TEXT", help="Why. It is shared, and can never be removed.")
+@click.option("--dry-run", is_flag=True, help="List what would go, and change nothing.")
+@with_console
+def redact_command(console: Console, find: str | None, **arguments: Any) -> None:
+    """Remove records, snapshots or transcripts from every clone.
+
+    Records a tombstone for each, which takes it out of a clone's tree and index, and cannot be
+    undone. git history still holds it, so rotate a secret that leaked.
+    """
+    if find == "-":
+        find = _read_text_to_find(console)
+    redaction = console.call(registry.redact, find=find, **arguments)
+    by_text = find is not None
+    is_search = by_text and not arguments["all"]
+    console.emit(redaction, partial(render_redaction, by_text=by_text, is_search=is_search))
+
+
+def _read_text_to_find(console: Console) -> str:
+    if sys.stdin.isatty():
+        console.tell("Type or paste the text, and then press Enter and Ctrl-D.")
+    return sys.stdin.buffer.read().decode(errors="surrogateescape").rstrip("\r\n")

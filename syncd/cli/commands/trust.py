@@ -1,13 +1,17 @@
+"""The `trust` command."""
+
 import sys
-from collections.abc import Iterator
 
 import click
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
+from syncd.base.hints import Call, Hint
 from syncd.base.replies.evals import Approval
-from syncd.base.wording import counted, some
-from syncd.cli.console import Console, plain, with_console
+from syncd.cli.console import Console
+from syncd.cli.options import with_console
+from syncd.cli.output.trust import render_approvals, render_requests
+from syncd.operations import registry
 
 
 @click.command("trust")
@@ -23,54 +27,39 @@ def trust_command(
 ) -> None:
     """Approve the commands and endpoints that the definitions name.
 
-    None is used in this clone until you do. A change to one, or to a file that it depends on, needs approval again.
+    None is used in this clone until you do. A change to one, or to a file that it depends on,
+    needs approval again.
     """
-    if yes + only_list + revoke > 1:
+    if [yes, only_list, revoke].count(True) > 1:
         raise UsageError(
             Code.USAGE, "--yes, --list and --revoke exclude each other", "give one of them"
         )
-    listed: list[Approval] = console.call("trust", rev=rev, revoke=revoke)
-    waiting = [one for one in listed if not one["approved"]]
+    approvals = console.call(registry.trust, rev=rev, revoke=revoke)
+    pending = [approval for approval in approvals if not approval["approved"]]
     if revoke:
-        console.emit(listed, lambda _: ["Withdrew every approval in this clone."])
-    elif not listed:
-        console.emit(listed, lambda _: ["The definitions name no command or endpoint."])
+        console.emit_lines(approvals, "Withdrew every approval in this clone.")
+    elif not approvals:
+        console.emit_lines(approvals, "The definitions name no command or endpoint.")
     elif only_list:
-        console.emit(
-            listed, lambda _: (line for one in listed for line in _render(one, with_status=True))
-        )
-    elif not waiting:
-        console.emit(listed, lambda _: ["All that the definitions name is approved."])
+        console.emit(approvals, render_approvals)
+    elif not pending:
+        console.emit_lines(approvals, "All that the definitions name is approved.")
     else:
-        console.tell(*(line for one in waiting for line in _render(one)))
-        if not (yes or _is_confirmed(len(waiting))):
-            raise Refusal(
-                Code.UNTRUSTED,
-                "nothing was approved",
-                "`syncd trust --yes` approves these without asking",
-            )
-        listed = console.call("trust", rev=rev, approve=[one["id"] for one in waiting])
-        approved = sum(
-            one["approved"] and one["id"] in {asked["id"] for asked in waiting} for one in listed
-        )
-        console.emit(listed, lambda _: [f"Approved {approved:,} for this clone."])
+        console.tell(*render_requests(pending))
+        if not yes:
+            _require_consent(pending)
+        _approve(console, pending, rev)
 
 
-def _is_confirmed(count: int) -> bool:
-    return sys.stdin.isatty() and click.confirm(
-        f"Let syncd use {'this' if count == 1 else 'these'} as you?", err=True
-    )
+def _require_consent(pending: list[Approval]) -> None:
+    question = f"Let syncd use {'this' if len(pending) == 1 else 'these'} as you?"
+    if not (sys.stdin.isatty() and click.confirm(question, err=True)):
+        hint = Hint(Call("trust", yes=True), " approves these without asking")
+        raise Refusal(Code.UNTRUSTED, "nothing was approved", hint)
 
 
-def _render(one: Approval, with_status: bool = False) -> Iterator[str]:
-    def flat(text: str) -> str:
-        """A line break in an argument must not pass for another entry."""
-        return plain(text).replace("\n", "\\n")
-
-    status = ("approved      " if one["approved"] else "not approved  ") if with_status else ""
-    yield f"{status}{one['kind']}: {flat(one['what'])}"
-    yield f"    used by {some(one['used_by'])}"
-    if one["inputs"]:
-        yield f"    depends on {counted(len(one['inputs']), 'file')}: {flat(some(one['inputs']))}"
-    if one["changed"]:
-        yield f"    changed since you approved it: {flat(some(one['changed']))}"
+def _approve(console: Console, pending: list[Approval], rev: str | None) -> None:
+    ids = [approval["id"] for approval in pending]
+    approvals = console.call(registry.trust, rev=rev, approve=ids)
+    granted = [approval for approval in approvals if approval["approved"] and approval["id"] in ids]
+    console.emit_lines(approvals, f"Approved {len(granted):,} for this clone.")

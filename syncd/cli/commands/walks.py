@@ -1,23 +1,28 @@
-import shlex
-from collections.abc import Iterator
+"""The commands that walk a path: start, next, done, stop and state."""
+
+from functools import partial
+from typing import Any
 
 import click
 
-from syncd.base.replies.core import ProjectState
-from syncd.cli.console import Console, assignments, project_option, with_console, worktree_option
-from syncd.cli.output.walks import render_position
-from syncd.core.definitions.state import literal
+from syncd.base.replies.core import Position
+from syncd.cli.console import Console
+from syncd.cli.options import (
+    complete_names,
+    omit_unset,
+    parse_pairs,
+    project_option,
+    set_option,
+    with_console,
+    worktree_option,
+)
+from syncd.cli.output.walks import describe_walk, render_position, render_state
+from syncd.operations import registry
 
 
 @click.command("start")
-@click.argument("path", required=False)
-@click.option(
-    "--set",
-    "pairs",
-    metavar="K=V",
-    multiple=True,
-    help="Give the walk an input. V is a YAML scalar.",
-)
+@click.argument("path", required=False, shell_complete=complete_names("path"))
+@set_option("Give the walk an input. V is a YAML scalar.")
 @click.option(
     "--reason",
     metavar="TEXT",
@@ -31,9 +36,10 @@ from syncd.core.definitions.state import literal
 @project_option
 @worktree_option
 @with_console
-def start_command(console: Console, pairs: tuple[str, ...], **arguments: object) -> None:
+def start_command(console: Console, pairs: tuple[str, ...], **arguments: Any) -> None:
     """Start a walk of PATH, or of the best path that applies."""
-    _show(console, console.ask("start", set=assignments(pairs), **arguments), arguments["project"])
+    position = console.ask(registry.start, set=parse_pairs(pairs), **arguments)
+    _emit_position(console, position, arguments["project"])
 
 
 @click.command("next")
@@ -41,26 +47,23 @@ def start_command(console: Console, pairs: tuple[str, ...], **arguments: object)
     "--from",
     "from_",
     metavar="DIRECTIVE",
+    shell_complete=complete_names("directive"),
     help="With no path: what is on offer after this directive.",
 )
 @click.option("--confidence", type=float, help="How sure you are of this path, from 0 to 1.")
 @project_option
 @worktree_option
 @with_console
-def next_command(console: Console, **arguments: object) -> None:
+def next_command(console: Console, **arguments: Any) -> None:
     """Show what to do now. Changes nothing."""
-    _show(console, console.ask("next", **arguments), arguments["project"])
+    position = console.ask(registry.next, **arguments)
+    _emit_position(console, position, arguments["project"])
 
 
 @click.command("done")
-@click.argument("step")
-@click.option("--set", "pairs", metavar="K=V", multiple=True, help="Report one of the step's keys.")
-@click.option(
-    "--outcome",
-    type=click.Choice(["success", "failure", "skip"]),
-    default="success",
-    help="How it went.",
-)
+@click.argument("step", shell_complete=complete_names("step", "contract"))
+@set_option("Report one of the step's keys.")
+@click.option("--outcome", type=click.Choice(["success", "failure", "skip"]), help="How it went.")
 @click.option("--note", metavar="TEXT", help="Words for the next step.")
 @click.option(
     "--visit",
@@ -74,32 +77,30 @@ def next_command(console: Console, **arguments: object) -> None:
 )
 @project_option
 @with_console
-def done_command(console: Console, pairs: tuple[str, ...], **arguments: object) -> None:
+def done_command(console: Console, pairs: tuple[str, ...], **arguments: Any) -> None:
     """Finish STEP or CHAIN/CONTRACT, and show what comes next.
 
-    A step out of order, or a missing or mistyped report, is refused and changes nothing. Exits 1 if the work fails
-    its gate.
+    A step out of order, or a missing or mistyped report, is refused and changes nothing. Exits 1
+    if the work fails its gate.
     """
-    reply = console.call("done", set=assignments(pairs), **arguments)
-    _show(console, reply, arguments["project"])
-    evaluation = reply["previous"] and reply["previous"]["evaluation"]
-    console.exit_code = int(bool(evaluation) and evaluation["passed"] is False)
+    position = console.call(registry.done, set=parse_pairs(pairs), **omit_unset(arguments))
+    _emit_position(console, position, arguments["project"])
+    previous = position["previous"]
+    if previous and previous["evaluation"]:
+        console.fail_if(previous["evaluation"]["passed"] is False)
 
 
 @click.command("stop")
 @click.option("--reason", metavar="TEXT", help="Why, for the record.")
 @project_option
 @with_console
-def stop_command(console: Console, **arguments: object) -> None:
+def stop_command(console: Console, reason: str | None, project: str | None) -> None:
     """End the walk where it stands.
 
     Keys outside `project.` are dropped. With --project CHAIN, that chain hands out no more work.
     """
-    _show(console, console.call("stop", **arguments), arguments["project"])
-
-
-def _show(console: Console, position: object, project: object) -> None:
-    console.emit(position, lambda reply: render_position(reply, names_project=project is not None))
+    position = console.call(registry.stop, reason=reason, project=project)
+    _emit_position(console, position, project)
 
 
 @click.group("state", invoke_without_command=True)
@@ -107,49 +108,44 @@ def _show(console: Console, position: object, project: object) -> None:
 @with_console
 def state_command(console: Console, project: str | None) -> None:
     """Show the project's state, or change it."""
-    if click.get_current_context().invoked_subcommand is None:
-        reply = console.call("state", project=project)
-        console.emit(reply, _render_state)
-        if not reply["state"] and not console.as_json:
-            console.tell(f"The project {reply['project']} has no state.")
+    if click.get_current_context().invoked_subcommand is not None:
+        return
+    reply = console.call(registry.state, project=project)
+    console.emit(reply, render_state)
+    if not reply["state"]:
+        console.remark(f"The project {reply['project']} has no state.")
 
 
 @state_command.command("set")
 @click.argument("pairs", metavar="K=V...", nargs=-1, required=True)
 @project_option
 @with_console
-def set_keys(console: Console, pairs: tuple[str, ...], project: str | None) -> None:
+def set_command(console: Console, pairs: tuple[str, ...], project: str | None) -> None:
     """Set keys. V is a YAML scalar: true, 3 and '"3"' are a boolean, a number and text.
 
     A waiting or blocked walk moves on if this mends it.
     """
-    _change(console, project, set=assignments(pairs))
+    _change_state(console, project, set=parse_pairs(pairs))
 
 
 @state_command.command("unset")
 @click.argument("keys", metavar="K...", nargs=-1, required=True)
 @project_option
 @with_console
-def unset_keys(console: Console, keys: tuple[str, ...], project: str | None) -> None:
+def unset_command(console: Console, keys: tuple[str, ...], project: str | None) -> None:
     """Remove keys."""
-    _change(console, project, unset=keys)
+    _change_state(console, project, unset=keys)
 
 
-def _change(console: Console, project: str | None, **change: object) -> None:
-    parent = click.get_current_context().parent
-    if project is None and parent:
-        project = parent.params["project"]
-    reply = console.call("set_state", project=project, **change)
-    console.emit(reply, _render_state)
-    if not console.as_json and reply["step"]:
-        named = f" --project {shlex.quote(project)}" if project else ""
-        needs = (
-            f", for {' and '.join(reply['unmet'])}; `syncd next{named}` says how it goes on"
-            if reply["unmet"]
-            else ""
-        )
-        console.tell(f"The walk is {reply['status']} at {reply['step']}{needs}.")
+def _change_state(console: Console, project: str | None, **change: Any) -> None:
+    group = click.get_current_context().parent
+    if project is None and group:  # As in `syncd state --project NAME set K=V`.
+        project = group.params["project"]
+    reply = console.call(registry.set_state, project=project, **change)
+    console.emit(reply, render_state)
+    if reply["step"]:
+        console.remark(describe_walk(reply, project))
 
 
-def _render_state(reply: ProjectState) -> Iterator[str]:
-    return (f"{key} = {literal(value)}" for key, value in reply["state"].items())
+def _emit_position(console: Console, position: Position, project: str | None) -> None:
+    console.emit(position, partial(render_position, names_project=project is not None))

@@ -1,14 +1,23 @@
-"""Diagnostics for a person at a terminal."""
+"""Renders diagnostics for a person at a terminal, as a compiler does."""
 
 import unicodedata
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from syncd.base.replies.core import Diagnostic, Findings
 from syncd.base.wording import counted
-from syncd.cli.console import joined, paint, plain
+from syncd.cli.output.style import bold, concat, escape, paint
 from syncd.core.proof.describe import notes
 
-_WINDOW = 120
+_LONGEST_PART = 120
+
+
+class _Excerpt(NamedTuple):
+    """A line of the file, cut around the text that is at fault."""
+
+    before: str
+    marked: str
+    after: str
 
 
 def render_findings(findings: Findings) -> Iterator[str]:
@@ -17,50 +26,59 @@ def render_findings(findings: Findings) -> Iterator[str]:
         yield ""
 
 
-def summary(findings: Findings) -> str:
-    checked = ", ".join(
-        counted(number, kind) for kind, number in findings["checked"].items() if number
-    )
+def summarise_findings(findings: Findings) -> str:
+    checked = [counted(number, kind) for kind, number in findings["checked"].items() if number]
     counts = {"error": findings["errors"], "warning": findings["warnings"]}
-    found = [counted(number, noun) for noun, number in counts.items() if number]
-    return f"Checked {checked or 'no definitions'}: {' and '.join(found) or 'no problems'}."
+    problems = [counted(number, noun) for noun, number in counts.items() if number]
+    what = ", ".join(checked) or "no definitions"
+    return f"Checked {what}: {' and '.join(problems) or 'no problems'}."
 
 
-def render_diagnostic(found: Diagnostic) -> Iterator[str]:
-    colour = "red" if found["severity"] == "error" else "yellow"
-    label = paint(f"{found['severity']}[{found['code']}]", fg=colour, bold=True)
-    message = found["message"].replace("\n", "\\n")
-    yield joined(
-        paint(f"{found['file']}:{found['line']}:{found['column']}", bold=True),
-        ": ",
-        label,
-        f": {message}",
-    )
-    gutter = " " * len(str(found["line"]))
-    if found["excerpt"].strip():
-        before, marked, after = _cut(found["excerpt"], found["column"] - 1, found["end_column"] - 1)
-        yield paint(f"{gutter} |", fg="blue")
-        yield joined(paint(f"{found['line']} |", fg="blue"), f" {before}{marked}{after}".rstrip())
-        carets = paint("^" * max(_width(marked), 1), fg=colour, bold=True)
-        yield joined(paint(f"{gutter} |", fg="blue"), " " * (_width(before) + 1), carets)
-    for name, text in notes(found):
-        yield joined(paint(f"{gutter} =", fg="blue"), " ", paint(name, bold=True), f": {text}")
+def render_diagnostic(diagnostic: Diagnostic) -> Iterator[str]:
+    colour = "red" if diagnostic["severity"] == "error" else "yellow"
+    place = bold(f"{diagnostic['file']}:{diagnostic['line']}:{diagnostic['column']}")
+    label = paint(f"{diagnostic['severity']}[{diagnostic['code']}]", fg=colour, bold=True)
+    message = diagnostic["message"].replace("\n", "\\n")
+    yield concat(place, ": ", label, f": {message}")
+
+    gutter = " " * len(str(diagnostic["line"]))
+    if diagnostic["excerpt"].strip():
+        excerpt = _cut_excerpt(diagnostic)
+        margin = paint(f"{gutter} |", fg="blue")
+        indent = " " * _measure_width(excerpt.before)
+        carets = "^" * max(_measure_width(excerpt.marked), 1)
+        yield margin
+        yield concat(paint(f"{diagnostic['line']} |", fg="blue"), f" {''.join(excerpt)}".rstrip())
+        yield concat(margin, " ", indent, paint(carets, fg=colour, bold=True))
+    for name, text in notes(diagnostic):
+        yield concat(paint(f"{gutter} =", fg="blue"), " ", bold(name), f": {text}")
 
 
-def _cut(excerpt: str, start: int, end: int) -> tuple[str, str, str]:
-    before, marked, after = (
-        plain(part).replace("\t", "    ")
-        for part in (excerpt[:start], excerpt[start:end], excerpt[end:])
-    )
-    if len(before) > _WINDOW:
-        before = "..." + before[-_WINDOW // 2 :]
-    if len(marked) > _WINDOW:
-        return before, marked[:_WINDOW], "..."
-    return before, marked, after if len(after) <= _WINDOW else after[:_WINDOW] + "..."
+def _cut_excerpt(diagnostic: Diagnostic) -> _Excerpt:
+    line = diagnostic["excerpt"]
+    start = diagnostic["column"] - 1
+    end = diagnostic["end_column"] - 1
+    before = _make_visible(line[:start])
+    marked = _make_visible(line[start:end])
+    after = _make_visible(line[end:])
+
+    if len(before) > _LONGEST_PART:
+        before = "..." + before[-_LONGEST_PART // 2 :]
+    if len(marked) > _LONGEST_PART:
+        return _Excerpt(before, marked[:_LONGEST_PART], "...")
+    if len(after) > _LONGEST_PART:
+        after = after[:_LONGEST_PART] + "..."
+    return _Excerpt(before, marked, after)
 
 
-def _width(text: str) -> int:
-    return sum(
-        0 if unicodedata.combining(sign) else 1 + (unicodedata.east_asian_width(sign) in "WF")
-        for sign in text
-    )
+def _make_visible(text: str) -> str:
+    return escape(text).replace("\t", "    ")
+
+
+def _measure_width(text: str) -> int:
+    """Count the columns that `text` takes up in a terminal."""
+    width = 0
+    for character in text:
+        if not unicodedata.combining(character):
+            width += 2 if unicodedata.east_asian_width(character) in "WF" else 1
+    return width

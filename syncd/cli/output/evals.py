@@ -1,21 +1,49 @@
-"""Eval results, in words."""
+"""Renders what `eval` did or would do, and the pieces that other views of results share."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from syncd.base.replies.evals import Comparison, Iteration, Planned, Run, SuiteResult
-from syncd.base.wording import counted, one_line, percent, points, some
-from syncd.cli.console import joined, paint
+from syncd.base.replies.evals import Comparison, Evaluated, Iteration, Run, SuiteResult
+from syncd.base.wording import counted, one_line, percent, some
+from syncd.cli.output.style import bold, concat, paint, paint_error
 from syncd.core.render.phrases import more
 
 VERDICT_COLOURS = {"better": "green", "worse": "red", "inconclusive": None}
+
+_VERDICT_WORDS = {
+    "better": "Better than",
+    "worse": "Worse than",
+    "inconclusive": "Inconclusive against",
+}
+_DIFF_COLOURS = {"+": "green", "-": "red"}
 _MOST_RUNS_SHOWN = 10
 
 
-def named(iteration: Iteration) -> str:
+def render_evaluated(result: Evaluated) -> Iterator[str]:
+    render = _render_dry_run if result["dry_run"] else _render_suite
+    for suite in result["suites"]:
+        yield from render(suite)
+
+
+def render_for_hook(result: Evaluated) -> Iterator[str]:
+    """Render only the suites that have news, and give one line to all that simply passed."""
+    passed = []
+    for suite in filter(_is_affected, result["suites"]):
+        if _has_simply_passed(suite):
+            passed.append(suite)
+        else:
+            yield from _render_suite(suite)
+    if passed:
+        cases = counted(sum(len(suite["runs"]) for suite in passed), "case")
+        where = passed[0]["suite"] if len(passed) == 1 else counted(len(passed), "suite")
+        yield f"syncd: {cases} passed in {where}."
+
+
+def name_iteration(iteration: Iteration) -> str:
     return f"iteration {iteration['number']} ({iteration['short_id']})"
 
 
-def figures(iteration: Iteration) -> str:
+def format_figures(iteration: Iteration) -> str:
     text = f"{iteration['cases_passed']:,} of {counted(iteration['cases'], 'case')} passed"
     if iteration["pass_rate"] is not None:
         text += f", pass rate {percent(iteration['pass_rate'])}"
@@ -24,176 +52,163 @@ def figures(iteration: Iteration) -> str:
     return text
 
 
-def render_suite(result: SuiteResult) -> Iterator[str]:
-    if iteration := result["iteration"]:
-        yield joined(
-            paint(result["suite"], bold=True), f": {named(iteration)}: {figures(iteration)}"
-        )
-        yield f"  {_work(result)}"
-        yield from _render_runs(result["suite"], result["runs"])
-        if not iteration["complete"]:
-            waiting = iteration["cases"] - iteration["finished"] - iteration["errors"]
-            parts = [f"{iteration['errors']:,} ended in an error"] * bool(iteration["errors"])
-            parts += [f"{waiting:,} still to run"] * bool(waiting)
-            yield paint(f"  Incomplete: of its cases, {' and '.join(parts)}.", fg="yellow")
-        if comparison := result["comparison"]:
-            yield joined("  ", *verdict_line(comparison))
-    yield from render_trouble(result)
+def summarise_iteration(iteration: Iteration) -> str:
+    return f"{name_iteration(iteration)}: {format_figures(iteration)}"
 
 
-def render_trouble(result: SuiteResult) -> Iterator[str]:
-    if trouble := result["error"]:
-        kind = paint(f"error[{trouble['code']}]", fg="red", bold=True)
-        yield joined(paint(result["suite"], bold=True), ": ", kind, f": {trouble['message']}")
-        if trouble["hint"]:
-            yield joined("  ", paint("help", fg="cyan"), f": {trouble['hint']}")
+def summarise_comparison(comparison: Comparison) -> str:
+    """Say in one line how an iteration compares with the one before."""
+    details = []
+    for kind in ("regressed", "improved", "redefined", "added", "removed"):
+        if comparison[kind]:
+            details.append(f"{kind} {some(comparison[kind], 5)}")
+    for change in comparison["slipped"][:3]:
+        details.append(f"an old assertion now fails in {change['case']}")
+
+    words = _VERDICT_WORDS[comparison["verdict"]]
+    if not details and comparison["paired"]:
+        words = "The same as"
+        details.append("no result changed")
+    elif not details:
+        details.append("no case can be compared")
+    details += describe_setup_changes(comparison)
+
+    verdict = paint(words, fg=VERDICT_COLOURS[comparison["verdict"]])
+    return concat(verdict, f" iteration {comparison['before']['number']}: {'; '.join(details)}.")
 
 
-def render_plan(result: SuiteResult) -> Iterator[str]:
-    name = paint(result["suite"], bold=True)
-    if result["stale"]:
-        calls = f", with {counted(result['calls'], 'call')}" if result["calls"] else ""
-        yield joined(
-            name,
-            f": {counted(len(result['stale']), 'stale case')}{calls}; {result['carried_over']:,} carried over",
-        )
-        groups: dict[tuple[str, str], list[str]] = {}
-        for one in result["stale"]:
-            groups.setdefault((one["action"], one["why"]), []).append(one["case"])
-        yield from (
-            f"  would {action} {some(cases)}: {why}" for (action, why), cases in groups.items()
-        )
-    elif not result["error"]:
-        yield joined(name, f": nothing is stale in {counted(result['carried_over'], 'case')}")
-    yield from render_trouble(result)
-
-
-def verdict_line(comparison: Comparison) -> tuple[str, ...]:
-    verdict = comparison["verdict"]
-    words = {
-        "better": "Better than",
-        "worse": "Worse than",
-        "inconclusive": "Inconclusive against",
-    }[verdict]
-    moved = [
-        f"{kind} {some(comparison[kind], 5)}"
-        for kind in ("regressed", "improved", "redefined", "added", "removed")
-        if comparison[kind]
-    ]
-    moved += [f"an old assertion now fails in {one['case']}" for one in comparison["slipped"][:3]]
-    detail = "; ".join(moved) or (
-        "no result changed" if comparison["paired"] else "no case can be compared"
-    )
-    words = "The same as" if not moved and comparison["paired"] else words
-    detail += "".join(f"; {swap}" for swap in _swaps(comparison))
-    return paint(
-        words, fg=VERDICT_COLOURS[verdict]
-    ), f" iteration {comparison['before']['number']}: {detail}."
-
-
-def render_comparison(comparison: Comparison) -> Iterator[str]:
-    before, after = comparison["before"], comparison["after"]
-    verdict = paint(comparison["verdict"], fg=VERDICT_COLOURS[comparison["verdict"]], bold=True)
-    yield joined(f"{comparison['suite']}, from {named(before)} to {named(after)}: ", verdict)
-    for one in (before, after):
-        passed = f"{one['assertions_passed']:,} of {counted(one['assertions_total'], 'assertion')}"
-        yield f"  {one['number']}: {figures(one)}; {passed}" + (
-            f"; note: {one_line(one['notes'], 60)}" if one["notes"] else ""
-        )
-    yield from (f"  Note that {swap}." for swap in _swaps(comparison))
-    if (difference := comparison["difference"]) is not None:
-        spread = ", too few to give an interval"
-        if interval := comparison["interval"]:
-            spread = f", 95% interval {points(interval[0])} to {points(interval[1])}"
-        if before["deterministic"] and after["deterministic"]:
-            spread = "; the suite is deterministic, so any regression counts"
-        yield f"Difference: {points(difference)} points over {counted(comparison['paired'], 'case')}{spread}."
-    changes = {change["case"]: change for change in comparison["changes"]}
-    for title, cases in (
-        ("Regressed", comparison["regressed"]),
-        ("Improved", comparison["improved"]),
-    ):
-        if cases:
-            yield f"\n{title}:"
-        for case in cases:
-            yield f"  {case}: {percent(changes[case]['before'])} to {percent(changes[case]['after'])}"
-            for flip in changes[case]["flipped"]:
-                way = "fails" if flip["after"] < flip["before"] else "passes"
-                when = "now" if abs(flip["after"] - flip["before"]) == 1 else "more often"
-                yield f"    {way} {when}: {one_line(flip['text'], 110)}"
-    for change in comparison["slipped"]:
-        yield f"\n{change['case']} is redefined, and what did not change in it fails more:"
-        yield from (f"    {one_line(flip['text'], 110)}" for flip in change["flipped"])
-    left_out = {
-        kind: comparison[kind]
-        for kind in ("redefined", "added", "removed", "unscored")
-        if comparison[kind]
-    }
-    if left_out:
-        yield "\nLeft out of the statistics:"
-        yield from (f"  {kind}: {some(cases, 20)}" for kind, cases in left_out.items())
+def describe_setup_changes(comparison: Comparison) -> Iterator[str]:
+    """Say so if the two iterations had different subjects or judges."""
+    before = comparison["before"]
+    after = comparison["after"]
+    if before["subject"] != after["subject"]:
+        yield _describe_change("subject", before["subject"], after["subject"])
+    if before["judge"] and after["judge"] and before["judge"] != after["judge"]:
+        yield _describe_change("judge", before["judge"], after["judge"])
 
 
 def render_failed_assertions(run: Run, indent: str) -> Iterator[str]:
     if run["status"] == "failed" and not run["assertion_results"]:
         yield f"{indent}It was imported with totals only, so which assertions failed is not known."
     for number, result in enumerate(run["assertion_results"], 1):
-        if result["passed"] is False:
-            rate = (
-                f" (passed {percent(result['pass_rate'])} of repeats)"
-                if result["pass_rate"]
-                else ""
-            )
-            yield f"{indent}{number}. {one_line(result['text'])}{rate}"
-            overruled = result.get("overruled")
-            yield f"{indent}   " + one_line(
-                f"overruled: {overruled['reason']}" if overruled else result["evidence"], 300
-            )
+        if result["passed"] is not False:
+            continue
+        title = f"{number}. {one_line(result['text'])}"
+        if result["pass_rate"]:
+            title += f" (passed {percent(result['pass_rate'])} of repeats)"
+        overruling = result.get("overruled")
+        why = f"overruled: {overruling['reason']}" if overruling else result["evidence"]
+        yield f"{indent}{title}"
+        yield f"{indent}   {one_line(why, 300)}"
 
 
-def render_diff(diff: str | None, indent: str, most: int, advice: str = "") -> Iterator[str]:
+def render_diff(diff: str | None, indent: str, most_lines: int, advice: str = "") -> Iterator[str]:
     lines = (diff or "").splitlines()
-    yield from (
-        paint(indent + line, fg={"+": "green", "-": "red"}.get(line[:1])) for line in lines[:most]
-    )
-    yield from more(lines, most, indent + "and {} more lines" + advice)
+    for line in lines[:most_lines]:
+        yield paint(indent + line, fg=_DIFF_COLOURS.get(line[:1]))
+    yield from more(lines, most_lines, indent + "and {} more lines" + advice)
 
 
-def _swaps(comparison: Comparison) -> Iterator[str]:
-    before, after = comparison["before"], comparison["after"]
-    for role, old, new in (
-        ("subject", before["subject"], after["subject"]),
-        ("judge", before["judge"], after["judge"]),
-    ):
-        if old != new and (role == "subject" or (old and new)):
-            yield f"the {role} differs: {one_line(old or 'unknown', 50)}, then {one_line(new or 'unknown', 50)}"
+def _describe_change(role: str, old: str | None, new: str | None) -> str:
+    old = one_line(old or "unknown", 50)
+    new = one_line(new or "unknown", 50)
+    return f"the {role} differs: {old}, then {new}"
 
 
-def _work(result: SuiteResult) -> str:
-    if not result["stale"]:
+def _is_affected(suite: SuiteResult) -> bool:
+    if suite["stale"] or suite["error"]:
+        return True
+    # After a revert nothing is stale, and yet the commit changed the results.
+    comparison = suite["comparison"]
+    if not comparison:
+        return False
+    return bool(comparison["regressed"] or comparison["improved"] or comparison["slipped"])
+
+
+def _has_simply_passed(suite: SuiteResult) -> bool:
+    has_improved = suite["comparison"] and suite["comparison"]["improved"]
+    if suite["error"] or has_improved:
+        return False
+    return all(run["status"] == "passed" for run in suite["runs"])
+
+
+def _render_dry_run(suite: SuiteResult) -> Iterator[str]:
+    name = bold(suite["suite"])
+    if suite["stale"]:
+        work = counted(len(suite["stale"]), "stale case")
+        if suite["calls"]:
+            work += f", with {counted(suite['calls'], 'call')}"
+        yield concat(name, f": {work}; {suite['carried_over']:,} carried over")
+        cases_by_plan = defaultdict(list)
+        for planned in suite["stale"]:
+            cases_by_plan[planned["action"], planned["why"]].append(planned["case"])
+        for (action, why), cases in cases_by_plan.items():
+            yield f"  would {action} {some(cases)}: {why}"
+    elif not suite["error"]:
+        yield concat(name, f": nothing is stale in {counted(suite['carried_over'], 'case')}")
+    yield from _render_error(suite)
+
+
+def _render_suite(suite: SuiteResult) -> Iterator[str]:
+    iteration = suite["iteration"]
+    if iteration:
+        yield concat(bold(suite["suite"]), f": {summarise_iteration(iteration)}")
+        yield f"  {_describe_work(suite)}"
+        yield from _render_bad_runs(suite["suite"], suite["runs"])
+        if not iteration["complete"]:
+            yield paint(f"  {_describe_unfinished(iteration)}", fg="yellow")
+        if suite["comparison"]:
+            yield concat("  ", summarise_comparison(suite["comparison"]))
+    yield from _render_error(suite)
+
+
+def _render_error(suite: SuiteResult) -> Iterator[str]:
+    error = suite["error"]
+    if not error:
+        return
+    label = paint_error(f"error[{error['code']}]")
+    yield concat(bold(suite["suite"]), ": ", label, f": {error['message']}")
+    if error["hint"]:
+        yield concat("  ", paint("help", fg="cyan"), f": {error['hint']}")
+
+
+def _describe_work(suite: SuiteResult) -> str:
+    if not suite["stale"]:
         return "Nothing was stale."
-    reached = {run["case"] for run in result["runs"] if run["status"] != "pending"}
-    done: list[Planned] = [one for one in result["stale"] if one["case"] in reached]
-    ran = sum(one["action"] == "run" for one in done)
-    parts = [f"Ran {ran:,}"] + [f"graded {len(done) - ran:,} again"] * (len(done) > ran)
-    return (
-        ", ".join(
-            parts + [f"carried over {result['carried_over']:,}"] * bool(result["carried_over"])
-        )
-        + "."
-    )
+    reached = {run["case"] for run in suite["runs"] if run["status"] != "pending"}
+    actions = [planned["action"] for planned in suite["stale"] if planned["case"] in reached]
+    parts = [f"Ran {actions.count('run'):,}"]
+    if "grade" in actions:
+        parts.append(f"graded {actions.count('grade'):,} again")
+    if suite["carried_over"]:
+        parts.append(f"carried over {suite['carried_over']:,}")
+    return ", ".join(parts) + "."
 
 
-def _render_runs(suite: str, runs: Sequence[Run]) -> Iterator[str]:
-    errors: dict[str, list[str]] = {}
+def _describe_unfinished(iteration: Iteration) -> str:
+    waiting = iteration["cases"] - iteration["finished"] - iteration["errors"]
+    parts = []
+    if iteration["errors"]:
+        parts.append(f"{iteration['errors']:,} ended in an error")
+    if waiting:
+        parts.append(f"{waiting:,} still to run")
+    return f"Incomplete: of its cases, {' and '.join(parts)}."
+
+
+def _render_bad_runs(suite: str, runs: Sequence[Run]) -> Iterator[str]:
+    cases_by_error = defaultdict(list)
     for run in runs:
         if run["status"] == "error":
-            errors.setdefault(one_line(run["error"] or "", 400), []).append(run["case"])
-    for error, cases in list(errors.items())[:_MOST_RUNS_SHOWN]:
-        yield joined("  ", paint("error", fg="red", bold=True), f" {some(cases, 5)}: {error}")
-    failed = [run for run in runs if run["status"] == "failed"]
-    for run in failed[:_MOST_RUNS_SHOWN]:
-        yield joined("  ", paint("fail", fg="red"), f" {run['case']}")
+            cases_by_error[one_line(run["error"] or "", 400)].append(run["case"])
+    errors = list(cases_by_error)
+    for error in errors[:_MOST_RUNS_SHOWN]:
+        yield concat("  ", paint_error("error"), f" {some(cases_by_error[error], 5)}: {error}")
+
+    failures = [run for run in runs if run["status"] == "failed"]
+    for run in failures[:_MOST_RUNS_SHOWN]:
+        yield concat("  ", paint("fail", fg="red"), f" {run['case']}")
         yield from render_failed_assertions(run, "    ")
-    if left_out := max(len(failed) - _MOST_RUNS_SHOWN, 0) + max(len(errors) - _MOST_RUNS_SHOWN, 0):
+
+    left_out = len(errors[_MOST_RUNS_SHOWN:]) + len(failures[_MOST_RUNS_SHOWN:])
+    if left_out:
         yield f"  and {left_out:,} more; `syncd failures {suite}` has them all"

@@ -1,43 +1,53 @@
-"""Rows as a table: fitted to a terminal, or one line to a row for a pipe."""
+"""Renders rows as a table: fitted to a terminal, or one line to a row for a pipe."""
 
 import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from syncd.cli.console import Styled, plain
+from syncd.cli.output.style import Styled, escape
+
+_MOST_PADDING = 60
 
 
-def table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] | None = None) -> Iterator[str]:
+def render_table(
+    rows: Sequence[Mapping[str, Any]], columns: Sequence[str] | None = None
+) -> Iterator[str]:
+    """Render the `columns` of each row, or else all of them."""
     if not rows:
         return
-    names = list(columns or rows[0])
-    cells = [[_cell(row[name]) for name in names] for row in rows]
+    header = list(columns or rows[0])
+    body = [[_format_cell(row[name]) for name in header] for row in rows]
     if sys.stdout.isatty():
-        yield _fitted(names, cells)
-        return
-    widths = [min(max(map(len, column)), 60) for column in zip(names, *cells, strict=True)]
-    for line in (names, *cells):
-        yield "  ".join(
-            cell.ljust(width) for cell, width in zip(line, widths, strict=True)
-        ).rstrip()
+        yield _fit_to_terminal(header, body)
+    else:
+        yield from _align([header, *body])
 
 
-def _cell(value: object) -> str:
-    return "" if value is None else plain(" ".join(str(value).strip().splitlines()))
+def _format_cell(value: object) -> str:
+    if value is None:
+        return ""
+    return escape(" ".join(str(value).strip().splitlines()))
 
 
-def _fitted(names: list[str], cells: list[list[str]]) -> Styled:
+def _align(rows: list[list[str]]) -> Iterator[str]:
+    widths = [min(max(map(len, column)), _MOST_PADDING) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(map(str.ljust, row, widths)).rstrip()
+
+
+def _fit_to_terminal(header: list[str], body: list[list[str]]) -> Styled:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    grid = Table(box=None, pad_edge=False, header_style="bold")
-    for number, name in enumerate(names):
-        grid.add_column(Text(plain(name)), overflow="fold", no_wrap=number == 0 and len(names) > 1)
-    for line in cells:
-        grid.add_row(*map(Text, line))
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for number, name in enumerate(header):
+        is_key = number == 0 and len(header) > 1
+        table.add_column(Text(escape(name)), overflow="fold", no_wrap=is_key)
+    for row in body:
+        table.add_row(*map(Text, row))
     console = Console(width=shutil.get_terminal_size().columns, force_terminal=True)
-    with console.capture() as captured:
-        console.print(grid)
-    return Styled(captured.get().rstrip("\n"))
+    with console.capture() as capture:
+        console.print(table)
+    return Styled(capture.get().rstrip("\n"))

@@ -1,178 +1,189 @@
-"""A project's position as text, for a person or for an agent with a shell."""
+"""Renders a project's position and state, for a person or for an agent with a shell."""
 
-import json
-import shlex
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
-from syncd.base.replies.core import Option, Position
+from syncd.base import hints
+from syncd.base.replies.core import Option, Position, ProjectState
 from syncd.base.wording import first_line
-from syncd.cli.console import joined, paint
-from syncd.cli.output.gates import render_criteria, render_evaluation, render_ways_on
+from syncd.cli.output.directives import render_directive
+from syncd.cli.output.style import bold, concat, paint, paint_status
 from syncd.core.definitions.state import describe, literal
 
-COLOURS = {
-    "active": "green",
-    "completed": "green",
-    "waiting": "yellow",
-    "blocked": "red",
-    "escalated": "red",
-    "passed": "green",
-    "failed": "red",
-}
-
 _PLACEHOLDERS = {"boolean": "true|false", "number": "NUMBER", "count": "COUNT", "string": "TEXT"}
-_SHOWN_APART = (
-    "name",
-    "description",
-    "step_description",
-    "instructions",
-    "roadblocks",
-    "helpers",
-    "skill",
-    "skill_files",
-    *("requirements", "acceptance_criteria", "constraints", "deliverables", "rework_instructions"),
-)
-_WAYS_ON = {
-    "waiting": "Once that is true, `syncd state set KEY=VALUE{project}` moves the walk on.",
-    "blocked": "Once what the step needs is true, `syncd state set KEY=VALUE{project}` moves the walk on.",
-    "escalated": "Leave it with `syncd start PATH --reason TEXT{project}`, or end it with `syncd stop{project}`.\n"
-    "A person can let it go on: syncd resolve {step} --accept|--retry --reason TEXT{project}",
-}
+_CONFIRM = "Confirm with the user before you do this step: its confidence threshold is not met."
 
 
-def render_position(reply: Position, names_project: bool) -> Iterator[str]:
-    status, directive = reply["status"], reply["directive"]
-    project = f" --project {shlex.quote(reply['project'])}" if names_project else ""
-    is_free = status == "idle" and directive is not None
-    if reply.get("repeated"):
+def format_project_flag(project: str | None) -> str:
+    """Return what a suggested command must end with to act on the project that the user named."""
+    return f" {hints.Option('project', project)}" if project else ""
+
+
+def render_state(reply: ProjectState) -> Iterator[str]:
+    for key, value in reply["state"].items():
+        yield f"{key} = {literal(value)}"
+
+
+def describe_walk(reply: ProjectState, project: str | None) -> str:
+    sentence = f"The walk is {reply['status']} at {reply['step']}"
+    if reply["unmet"]:
+        command = f"syncd next{format_project_flag(project)}"
+        sentence += f", for {' and '.join(reply['unmet'])}; `{command}` says how it goes on"
+    return sentence + "."
+
+
+def render_position(position: Position, *, names_project: bool = False) -> Iterator[str]:
+    """Render where a project stands, what to do there, and the commands that go on from it."""
+    project_flag = format_project_flag(position["project"]) if names_project else ""
+    directive = position["directive"]
+    # `next --from DIRECTIVE` shows a directive outside any walk.
+    is_off_path = position["status"] == "idle" and directive is not None
+
+    if position.get("repeated"):
         yield "That visit was already done, so nothing was recorded.\n"
-    if not is_free:
-        yield from _heading(reply, project)
-    if (
-        (previous := reply["previous"])
-        and previous["evaluation"]
-        and (status != "stopped" or reply["contract"])
-    ):
+    if not is_off_path:
+        yield from _render_heading(position, project_flag)
+    yield from _render_last_evaluation(position)
+    if directive and is_off_path:
+        yield from render_directive(directive, project_flag)
+    elif directive and position["status"] == "active":
         yield ""
-        yield from render_evaluation(previous["step"], previous["evaluation"])
-        if previous["outcome"] == "success" and previous["evaluation"]["passed"] is False:
-            yield "A person accepted the work all the same."
-    if directive and (is_free or status == "active"):
-        yield from _directive(directive, project, gap=not is_free)
-    if reply["confirm"]:
-        yield paint(
-            "\nConfirm with the user before you do this step: its confidence threshold is not met.",
-            fg="yellow",
-        )
-    if reply["options"]:
-        yield from _options(reply["options"], is_free)
-    elif is_free:
-        yield "\nNothing is on offer from here."
-    if _is_of_a_chain(reply):
-        yield from render_ways_on(reply)
-    elif (
-        status == "waiting"
-        and previous
-        and previous["evaluation"]
-        and previous["evaluation"]["passed"] is None
-    ):
-        yield f"\nA person decides: syncd resolve {reply['step']} --accept|--reject --reason TEXT{project}"
-    elif status == "active":
-        yield from _how_to_finish(reply, project)
-    elif status in _WAYS_ON:
-        yield "\n" + _WAYS_ON[status].format(project=project, step=reply["step"])
-    elif not is_free:
-        start = f"`syncd start [PATH] [--set KEY=VALUE]{project}`"
-        if reply["options"]:
-            yield f"\n{start} begins a walk."
-        else:
-            yield f"\nNo path applies; {start} says why."
-            yield "With no path, `syncd next --from DIRECTIVE` shows what is on offer."
+        yield from render_directive(directive, project_flag)
+    if position["confirm"]:
+        yield paint(f"\n{_CONFIRM}", fg="yellow")
+
+    if is_off_path:
+        yield from _render_offers(position["options"])
+    else:
+        yield from _render_options(position["options"])
+        yield from _render_advice(position, project_flag)
 
 
-def _is_of_a_chain(reply: Position) -> bool:
-    """A chain is its own project, and has a step only together with a contract."""
-    return reply["path"] == reply["project"] and bool(reply["contract"] or not reply["step"])
+def _is_chain(position: Position) -> bool:
+    # A chain is its own project, and has a step only together with a contract.
+    if position["path"] != position["project"]:
+        return False
+    return bool(position["contract"]) or not position["step"]
 
 
-def _heading(reply: Position, project: str) -> Iterator[str]:
-    at = f" at {reply['step']}" if reply["step"] else ""
-    optional = "" if reply["required"] else " (optional)"
-    status = paint(reply["status"], fg=COLOURS.get(reply["status"]), bold=True)
-    yield joined(
-        f"{reply['path']}: " if reply["path"] else "", status, paint(at, bold=True), optional
-    )
-    yield from [f"  project: {reply['project']}"] * (reply["project"] != reply["path"])
-    yield f"  why:     {reply['why']}"
-    if reply["state"]:
-        yield f"  state:   {describe(reply['state'])}"
-    if (previous := reply["previous"]) and previous["note"]:
+def _render_heading(position: Position, project_flag: str) -> Iterator[str]:
+    path = f"{position['path']}: " if position["path"] else ""
+    step = f" at {position['step']}" if position["step"] else ""
+    optional = "" if position["required"] else " (optional)"
+    yield concat(path, paint_status(position["status"], bold=True), bold(step), optional)
+
+    if position["project"] != position["path"]:
+        yield f"  project: {position['project']}"
+    yield f"  why:     {position['why']}"
+    if position["state"]:
+        yield f"  state:   {describe(position['state'])}"
+    previous = position["previous"]
+    if previous and previous["note"]:
         yield f"  note from {previous['step']}: {previous['note']}"
-    if reply["outdated"]:
-        refresh = f"{reply['path']} --refresh" if _is_of_a_chain(reply) else f"--refresh{project}"
-        yield paint(
-            f"  outdated: HEAD's definitions differ; `syncd start {refresh}` takes them up",
-            fg="yellow",
-        )
-
-
-def _directive(directive: dict[str, Any], project: str, gap: bool) -> Iterator[str]:
-    yield joined(
-        "\n" * gap, paint(directive["name"], bold=True), f": {directive['description'].strip()}"
-    )
-    for key in ("step_description", "instructions"):
-        if directive.get(key):
-            yield "\n" + directive[key].strip("\n")
-    for key, value in directive.items():
-        if key not in _SHOWN_APART and value:
-            yield f"\n{key.replace('_', ' ').capitalize()}: {json.dumps(value, ensure_ascii=False)}"
-    yield from render_criteria(directive)
-    if directive.get("rework_instructions"):
-        yield f"\nRework:\n{directive['rework_instructions']}"
-    if roadblocks := directive.get("roadblocks"):
-        yield "\nRoadblocks:"
-        yield from (f"  - {one['issue']}: {one['resolution']}" for one in roadblocks)
-    if helpers := directive.get("helpers"):
-        names = dict.fromkeys(use if isinstance(use, str) else use["name"] for use in helpers)
-        yield f"\nHelpers (`syncd show helper:NAME`): {', '.join(names)}"
-    if files := directive.get("skill_files"):
-        yield f"\nFiles (`syncd show directive:{directive['name']} --file FILE{project}`): {', '.join(files)}"
-
-
-def _options(options: list[Option], is_free: bool) -> Iterator[str]:
-    title = None
-    for option in options:
-        if is_free:
-            heading = "On offer" if option.get("holds") else "On offer once these keys say so"
+    if position["outdated"]:
+        if _is_chain(position):
+            command = f"syncd start {position['path']} --refresh"
         else:
-            heading = "Paths that apply" if "path" in option else "Escalate to (`syncd show NAME`)"
-        if heading != title:
-            yield f"\n{(title := heading)}:"
-        when = f" (when {option['when']})" if "when" in option else ""
-        name = paint(option.get("path", option["directive"]), bold=True)
-        description = first_line(option["description"])
-        yield joined("  ", name, when, f": {description}" if description else "")
+            command = f"syncd start --refresh{project_flag}"
+        warning = f"  outdated: HEAD's definitions differ; `{command}` takes them up"
+        yield paint(warning, fg="yellow")
 
 
-def _how_to_finish(reply: Position, project: str) -> Iterator[str]:
-    command = f"syncd done {reply['step']}{project}"
-    sets, meanings = "", []
-    for key, report in reply["report"].items():
-        kind = report["type"]
-        wanted = "|".join(map(_choice, kind)) if isinstance(kind, list) else _PLACEHOLDERS[kind]
-        sets += f" [--set {key}=<{wanted}>]" if "default" in report else f" --set {key}=<{wanted}>"
-        notes = [report["description"].strip()] if "description" in report else []
-        if notes := notes + (
-            [f"(default {literal(report['default'])})"] if "default" in report else []
-        ):
-            meanings.append(f"    {key}: {' '.join(notes)}")
-    yield f"\nWhen it is done:  {command}{sets}"
-    yield from meanings
+def _render_last_evaluation(position: Position) -> Iterator[str]:
+    previous = position["previous"]
+    if not previous or not previous["evaluation"]:
+        return
+    if position["status"] == "stopped" and not position["contract"]:
+        return
+    from syncd.cli.output.gates import render_evaluation
+
+    yield ""
+    yield from render_evaluation(previous["step"], previous["evaluation"])
+    if previous["outcome"] == "success" and previous["evaluation"]["passed"] is False:
+        yield "A person accepted the work all the same."
+
+
+def _render_offers(options: list[Option]) -> Iterator[str]:
+    if not options:
+        yield "\nNothing is on offer from here."
+    for holds, group in groupby(options, lambda option: bool(option.get("holds"))):
+        yield "\nOn offer:" if holds else "\nOn offer once these keys say so:"
+        yield from map(_format_option, group)
+
+
+def _render_options(options: list[Option]) -> Iterator[str]:
+    for is_path, group in groupby(options, lambda option: "path" in option):
+        yield "\nPaths that apply:" if is_path else "\nEscalate to (`syncd show NAME`):"
+        yield from map(_format_option, group)
+
+
+def _format_option(option: Option) -> str:
+    name = option.get("path", option["directive"])
+    when = f" (when {option['when']})" if "when" in option else ""
+    description = first_line(option["description"])
+    return concat("  ", bold(name), when, f": {description}" if description else "")
+
+
+def _render_advice(position: Position, project_flag: str) -> Iterator[str]:
+    """Render the commands that go on from here."""
+    status = position["status"]
+    set_state = f"`syncd state set KEY=VALUE{project_flag}`"
+    start = f"`syncd start [PATH] [--set KEY=VALUE]{project_flag}`"
+    resolve = f"syncd resolve {position['step']}"
+    reason = f"--reason TEXT{project_flag}"
+
+    if _is_chain(position):
+        from syncd.cli.output.chains import render_chain_advice
+
+        yield from render_chain_advice(position)
+    elif status == "active":
+        yield from _render_how_to_finish(position, project_flag)
+    elif status == "waiting" and _awaits_verdict(position):
+        yield f"\nA person decides: {resolve} --accept|--reject {reason}"
+    elif status == "waiting":
+        yield f"\nOnce that is true, {set_state} moves the walk on."
+    elif status == "blocked":
+        yield f"\nOnce what the step needs is true, {set_state} moves the walk on."
+    elif status == "escalated":
+        stop = f"`syncd stop{project_flag}`"
+        yield f"\nLeave it with `syncd start PATH {reason}`, or end it with {stop}."
+        yield f"A person can let it go on: {resolve} --accept|--retry {reason}"
+    elif position["options"]:
+        yield f"\n{start} begins a walk."
+    else:
+        yield f"\nNo path applies; {start} says why."
+        yield "With no path, `syncd next --from DIRECTIVE` shows what is on offer."
+
+
+def _awaits_verdict(position: Position) -> bool:
+    previous = position["previous"]
+    return bool(previous and previous["evaluation"] and previous["evaluation"]["passed"] is None)
+
+
+def _render_how_to_finish(position: Position, project_flag: str) -> Iterator[str]:
+    command = f"syncd done {position['step']}{project_flag}"
+    reports = position["report"]
+    flags = [_format_set_flag(key, report) for key, report in reports.items()]
+    yield f"\nWhen it is done:  {' '.join([command, *flags])}"
+    for key, report in reports.items():
+        notes = []
+        if "description" in report:
+            notes.append(report["description"].strip())
+        if "default" in report:
+            notes.append(f"(default {literal(report['default'])})")
+        if notes:
+            yield f"    {key}: {' '.join(notes)}"
     yield f"If it fails:      {command} --outcome failure --note TEXT"
-    if not reply["required"]:
+    if not position["required"]:
         yield f"To skip it:       {command} --outcome skip"
 
 
-def _choice(value: Any) -> str:
-    return value if isinstance(value, str) else literal(value)
+def _format_set_flag(key: str, report: dict[str, Any]) -> str:
+    if isinstance(report["type"], list):
+        choices = [value if isinstance(value, str) else literal(value) for value in report["type"]]
+        placeholder = "|".join(choices)
+    else:
+        placeholder = _PLACEHOLDERS[report["type"]]
+    flag = f"--set {key}=<{placeholder}>"
+    return f"[{flag}]" if "default" in report else flag

@@ -1,0 +1,90 @@
+"""Lists the names in a work tree, for Tab.
+
+It opens neither git nor an index, and passes over what is broken.
+"""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from syncd.base.errors import SyncdError
+from syncd.base.location import locate
+from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, Layout
+from syncd.core.definitions.source import under
+from syncd.core.formats.problems import Unreadable
+from syncd.core.formats.text import decode
+from syncd.core.formats.yaml.read import read_yaml
+
+_KINDS_INSIDE_PATHS = {"step", "chain", "contract"}
+_LARGEST_FILE = 256 * 1024  # Someone is waiting at a prompt.
+# A shell puts a name on the command line unquoted, and anyone may have written the repository.
+_SAFE_NAME = re.compile(r"\w[\w./-]*", re.ASCII)
+
+
+def list_names(folder: str, kinds: Collection[str]) -> list[str]:
+    """List the names of `kinds`: each is a kind of definition, `step`, `chain` or `contract`."""
+    try:
+        top = locate(folder, os.environ).top
+    except SyncdError:
+        return []
+    layout = _read_layout(top)
+    names = []
+    for kind in FOLDERS.keys() & kinds:
+        names += [name for name, _ in _find_definitions(top, layout, kind)]
+    if _KINDS_INSIDE_PATHS.intersection(kinds):
+        for path, file in _find_definitions(top, layout, "path"):
+            names += [name for kind, name in _read_parts(path, file) if kind in kinds]
+    return sorted({name for name in names if isinstance(name, str) and _SAFE_NAME.fullmatch(name)})
+
+
+def _read_layout(top: str) -> Layout:
+    config = _read_map(os.path.join(top, CONFIG_FILE))
+    root = config.get("root")
+    if not isinstance(root, str) or ".." in root.split("/"):
+        root = "."
+    ignore = [pattern for pattern in _get_list(config, "ignore") if isinstance(pattern, str)]
+    try:
+        return Layout({"root": under(root), "ignore": ignore})
+    except ValueError:
+        return Layout({"root": under(root)})
+
+
+def _find_definitions(top: str, layout: Layout, kind: str) -> Iterator[tuple[str, str]]:
+    """Yield the name and the file of each definition of one kind."""
+    for folder, _, files in os.walk(os.path.join(top, under(layout.root, FOLDERS[kind]))):
+        from_top = os.path.relpath(folder, top).replace(os.sep, "/")
+        for file in files:
+            slot = layout.slot(f"{from_top}/{file}")
+            if slot and slot.kind == kind:
+                yield slot.name, os.path.join(folder, file)
+
+
+def _read_parts(path: str, file: str) -> Iterator[tuple[str, Any]]:
+    """Yield the kind and the name of each step or contract in a path's file, and of its chain."""
+    document = _read_map(file)
+    for step in _get_list(document, "steps"):
+        if isinstance(step, dict):
+            yield "step", step.get("id", step.get("directive"))
+        else:
+            yield "step", step
+    for contract in _get_list(document, "contracts"):
+        if isinstance(contract, dict) and "id" in contract:
+            yield "chain", path
+            yield "contract", f"{path}/{contract['id']}"
+
+
+def _get_list(document: dict[str, Any], key: str) -> list[Any]:
+    value = document.get(key)
+    return value if isinstance(value, list) else []
+
+
+def _read_map(file: str) -> dict[str, Any]:
+    try:
+        if not os.path.isfile(file) or os.path.getsize(file) > _LARGEST_FILE:
+            return {}
+        with open(file, "rb") as stream:
+            document = read_yaml(decode(stream.read()))[0]
+    except (OSError, Unreadable):
+        return {}
+    return document if isinstance(document, dict) else {}

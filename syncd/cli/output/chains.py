@@ -1,0 +1,52 @@
+"""Renders plans, and what to do next in a chain."""
+
+from collections.abc import Iterator
+
+from syncd.base.replies.chains import Foundation, PlannedChain
+from syncd.base.replies.core import Position
+from syncd.base.wording import counted, some
+
+
+def render_plan(plan: PlannedChain) -> Iterator[str]:
+    if not plan["written"]:
+        yield plan["text"].rstrip("\n")
+        return
+    contracts = plan["contracts"]
+    yield f"Wrote {plan['file']}, with {counted(len(contracts), 'contract')}: {some(contracts)}."
+    yield f"Read it and commit it; then `syncd claim {plan['chain']}` starts it."
+
+
+def render_chain_advice(position: Position) -> Iterator[str]:
+    chain = position["path"]
+    contract = position["contract"]
+    name = f"{chain}/{contract['id']}" if contract else chain
+    if contract and position["directive"]:
+        if contract["builds_on"]:
+            yield "\nIt builds on:"
+        for foundation in contract["builds_on"]:
+            yield _format_foundation(foundation, contract["id"])
+        yield f"\nCommit the work, then:  syncd done {name}"
+        yield f"If you cannot do it:    syncd done {name} --outcome failure --note TEXT"
+    elif contract and contract["status"] in ("escalated", "waiting"):
+        yield f"\nA person decides: syncd resolve {name} --accept|--reject|--retry --reason TEXT"
+    elif position["status"] == "stopped":
+        yield f"\nA person can let it go on with `syncd start {chain}`."
+    elif contract and contract["status"] == "failed":
+        yield f"\n`syncd claim {name}` takes up the rework."
+    elif position["ready"] and position["status"] != "waiting":
+        ready = some(position["ready"], 10)
+        yield f"\nReady: {ready}. `syncd claim {chain}` takes one (with --sync, across clones)."
+
+
+def _format_foundation(foundation: Foundation, contract_id: str) -> str:
+    commit = foundation["commit"][:10]
+    if foundation["present"]:
+        advice = "this worktree has it"
+    elif foundation["fetched"]:
+        advice = f"not in this worktree; `git merge {commit}` brings it in"
+    else:
+        advice = (
+            "not in this clone; fetch its branch and merge it, unless it was squashed into yours"
+        )
+    work = "its last try" if foundation["contract"] == contract_id else foundation["contract"]
+    return f"  {work} at {commit}: {advice}"

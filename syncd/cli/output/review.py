@@ -1,0 +1,84 @@
+"""Renders a branch's review for a terminal."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from syncd.base.replies.reviews import Change, Review
+from syncd.base.wording import counted, one_line
+from syncd.cli.output.evals import render_diff
+from syncd.cli.output.style import bold, concat, paint
+from syncd.cli.output.tables import render_table
+from syncd.core.render.changes import change_title, describe_affected
+from syncd.review import outline
+
+_COLOURS = {"worse": "red", "attention": "yellow", "better": "green", "clear": "green"}
+_COLUMNS = ("suite", "base", "HEAD", "change", "verdict")
+_LONGEST_LINE = 400
+_MOST_DIFF_LINES = 20
+
+
+def render_review(review: Review) -> Iterator[str]:
+    verdict = paint(outline.TITLES[review["verdict"]], fg=_COLOURS[review["verdict"]], bold=True)
+    merge_base = review["merge_base"][:10]
+    yield concat(verdict, f". {outline.headline(review)}")
+    yield f"HEAD ({review['head'][:10]}) against {review['base']} (merge base {merge_base})"
+    yield from _render_points(review)
+    yield from _render_affected_suites(review)
+    yield from _render_changes(review["changes"])
+    yield from _render_section("Walks on this branch", map(outline.walk_words, review["walks"]))
+    yield from _render_section("Gates", map(outline.gate_words, review["gates"]))
+    yield from _render_section("Overrides", map(outline.override_words, review["overrides"]))
+    yield from _render_unaffected_suites(review)
+    if any(suite["affected"] and suite["stale"] for suite in review["results"]):
+        yield "`syncd eval` measures HEAD."
+    if review["missing"]:
+        yield f"`syncd eval --rev {merge_base}` measures the base."
+
+
+def _render_points(review: Review) -> Iterator[str]:
+    points = list(chain.from_iterable(outline.attention(review)))
+    if points:
+        yield ""
+    for point in points:
+        yield concat(bold(point.label), f": {one_line(point.text, _LONGEST_LINE)}")
+        for reason in filter(None, point.reasons):
+            yield f"    {one_line(reason, 300)}"
+
+
+def _render_affected_suites(review: Review) -> Iterator[str]:
+    rows = []
+    for suite in review["results"]:
+        if suite["affected"]:
+            cells = outline.suite_row(suite, review["suites"].get(suite["suite"]))
+            rows.append(dict(zip(_COLUMNS, cells, strict=True)))
+    if rows:
+        yield ""
+        yield from render_table(rows)
+
+
+def _render_unaffected_suites(review: Review) -> Iterator[str]:
+    unaffected = [suite for suite in review["results"] if not suite["affected"]]
+    stale = [suite for suite in unaffected if suite["stale"]]
+    if unaffected:
+        summary = counted(len(unaffected), "suite")
+        if stale:
+            summary += f", {len(stale):,} of them stale"
+        yield f"\nNot affected: {summary}."
+
+
+def _render_changes(changes: list[Change]) -> Iterator[str]:
+    if changes:
+        yield "\nChanges:"
+    for change in changes:
+        affected = describe_affected(change)
+        yield concat("  ", bold(change_title(change)), f" ({affected})" if affected else "")
+        for detail in change["details"]:
+            yield f"    {one_line(detail['text'], _LONGEST_LINE)}"
+            yield from render_diff(detail["diff"], "      ", _MOST_DIFF_LINES)
+
+
+def _render_section(title: str, entries: Iterable[str]) -> Iterator[str]:
+    lines = [f"  {one_line(entry, _LONGEST_LINE)}" for entry in entries]
+    if lines:
+        yield f"\n{title}:"
+        yield from lines
