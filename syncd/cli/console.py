@@ -17,7 +17,16 @@ from syncd.operations import registry
 from syncd.operations.dispatch import Dispatcher
 from syncd.operations.operation import Operation, Parameters, Reply
 
-_PROJECT_COMMANDS = ("start", "next", "done", "stop", "state", "state set", "state unset", "resolve")
+_PROJECT_COMMANDS = (
+    "start",
+    "next",
+    "done",
+    "stop",
+    "state",
+    "state set",
+    "state unset",
+    "resolve",
+)
 
 
 class Console:

@@ -12,11 +12,12 @@ from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Call, Hint
 from syncd.base.wording import numbered
 from syncd.core.definitions.config import leaves_repository, read_config
-from syncd.core.definitions.documents import read_document
+from syncd.core.definitions.read import read_document
 from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, TOP_FOLDERS, Layout
 from syncd.core.definitions.source import under
 from syncd.core.formats.jsonc import Jsonc
 from syncd.core.formats.problems import any_error
+from syncd.core.formats.text import decode_verbatim, encode_like
 
 _SPARE_ROOT = "instructions"
 _MOST_FILES_SAMPLED = 20
@@ -92,10 +93,11 @@ class FileWriter:
         """Change a user's file in its own encoding, or leave it alone if that is not safe."""
         try:
             self._require_checked_out(path)
-            before, encode = files.as_text(files.read(files.inside(self.top, path)) or b"")
+            content = files.read(files.inside(self.top, path)) or b""
+            before = decode_verbatim(content)
             after = change(before)
             if after != before:
-                self.put(path, encode(after))
+                self.put(path, encode_like(after, content))
         except Refusal as refusal:
             self._leave_alone(path, str(refusal))
         except OSError as error:

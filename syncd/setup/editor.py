@@ -13,7 +13,7 @@ from syncd.base.version import __version__
 from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, Layout
 from syncd.core.definitions.source import under
 from syncd.core.formats.jsonc import Jsonc
-from syncd.core.formats.text import decode_loosely
+from syncd.core.formats.text import decode_loosely, decode_verbatim
 from syncd.repo.file_writer import FileWriter
 from syncd.storage.git import program
 
@@ -76,8 +76,8 @@ def compare_schemas(top: str) -> SchemaAge:
 def settings_use_schemas(top: str) -> bool:
     """Return whether VS Code's settings give each schema some files."""
     try:
-        text, _ = files.as_text(files.read(os.path.join(top, SETTINGS_FILE)) or b"")
-        settings = Jsonc(text)
+        content = files.read(os.path.join(top, SETTINGS_FILE)) or b""
+        settings = Jsonc(decode_verbatim(content))
     except (OSError, ValueError, RecursionError):
         return False
     associations = settings.get("yaml.schemas")

@@ -1,3 +1,5 @@
+"""`init --agent`: the clients' settings, AGENTS.md and CLAUDE.md."""
+
 import codecs
 import json
 import os
@@ -11,31 +13,45 @@ ALL = ("claude", "cursor", "codex", "vscode")
 
 
 def init(repo, *clients):
-    ran = repo.run(
-        "init", "--json", "--no-hooks", "--no-editor", *(f"--agent={client}" for client in clients)
-    )
+    options = [f"--agent={client}" for client in clients]
+    ran = repo.run("init", "--json", "--no-hooks", "--no-editor", *options)
     result = json.loads(ran.out)
-    assert ran.code == bool(result["left_alone"]), ran
+    assert ran.code == (1 if result["left_alone"] else 0), ran
     return result | {"warnings": ran.err}
 
 
-def content(repo, name):
+def read(repo, name):
     return (repo.path / name).read_bytes()
 
 
-def test_each_client_gets_its_own_file_and_a_second_run_changes_nothing(repo):
+@pytest.mark.parametrize(
+    ("name", "parse", "key"),
+    [
+        (".mcp.json", json.loads, "mcpServers"),
+        (".cursor/mcp.json", json.loads, "mcpServers"),
+        (".vscode/mcp.json", json.loads, "servers"),
+        (".codex/config.toml", tomllib.loads, "mcp_servers"),
+    ],
+)
+def test_each_client_gets_the_server_in_its_own_file(repo, name, parse, key):
+    init(repo, *ALL)
+    server = parse(read(repo, name).decode())[key]["syncd"]
+    assert server["command"] == "syncd"
+    assert server["args"][0] == "mcp"
+
+
+def test_a_client_that_is_named_twice_is_set_up_once(repo):
     assert len(init(repo, *ALL, "claude")["written"]) == 6
-    servers = [
-        json.loads(content(repo, ".mcp.json"))["mcpServers"],
-        json.loads(content(repo, ".cursor/mcp.json"))["mcpServers"],
-        json.loads(content(repo, ".vscode/mcp.json"))["servers"],
-        tomllib.loads(content(repo, ".codex/config.toml").decode())["mcp_servers"],
-    ]
-    assert {(one["syncd"]["command"], one["syncd"]["args"][0]) for one in servers} == {
-        ("syncd", "mcp")
-    }
-    assert b"`next`" in content(repo, "AGENTS.md")
-    assert content(repo, "CLAUDE.md") == b"@AGENTS.md\n"
+
+
+def test_agents_are_told_to_use_the_server(repo):
+    init(repo, *ALL)
+    assert b"`next`" in read(repo, "AGENTS.md")
+    assert read(repo, "CLAUDE.md") == b"@AGENTS.md\n"
+
+
+def test_a_second_run_changes_nothing(repo):
+    init(repo, *ALL)
     again = init(repo, *ALL)
     assert again["written"] == again["updated"] == []
 
@@ -50,26 +66,44 @@ def test_an_unknown_client_is_refused_before_anything_is_written(bare_repo):
     assert os.listdir(bare_repo.path) == [".git"]
 
 
-def test_comments_marks_and_line_endings_are_kept(repo):
-    texts = {
-        "AGENTS.md": b"# Ours\r\n\r\nNo newline at the end",
-        "CLAUDE.md": b"Write `@AGENTS.md` to import it.\r\n",
-        ".codex/config.toml": b'# Ours\r\n[mcp_servers.other]\r\ncommand = "other" # why\r\n',
-        ".vscode/mcp.json": b'{\r\n\t// Ours\r\n\t"servers": {\r\n\t\t"other": {"command": "other"},',
-    }
-    tails = {".vscode/mcp.json": b"\r\n\t}\r\n}\r\n"}
-    repo.write(
-        {name: codecs.BOM_UTF8 + text + tails.get(name, b"") for name, text in texts.items()}
-    )
-    assert sorted(init(repo, "claude", "codex", "vscode")["updated"]) == sorted(texts)
-    for name, text in texts.items():
-        assert content(repo, name).startswith(codecs.BOM_UTF8 + text)
-        assert b"\n" not in content(repo, name).replace(b"\r\n", b"")
-    assert b"end\r\n\r\n<!-- syncd -->" in content(repo, "AGENTS.md")
-    assert Jsonc(content(repo, ".vscode/mcp.json").decode("utf-8-sig")).get("servers").keys() == {
-        "other",
-        "syncd",
-    }
+# How each of the user's files starts, and must still start once syncd has added to it.
+THEIRS = {
+    "AGENTS.md": b"# Ours\r\n\r\nNo newline at the end",
+    "CLAUDE.md": b"Write `@AGENTS.md` to import it.\r\n",
+    ".codex/config.toml": b'# Ours\r\n[mcp_servers.other]\r\ncommand = "other" # why\r\n',
+    ".vscode/mcp.json": (
+        b'{\r\n\t// Ours\r\n\t"servers": {\r\n\t\t"other": {"command": "other"},'
+    ),
+}
+
+
+@pytest.fixture
+def edited(repo):
+    """A repository where `init` has added to files that were saved on Windows."""
+    files = {name: codecs.BOM_UTF8 + start for name, start in THEIRS.items()}
+    files[".vscode/mcp.json"] += b"\r\n\t}\r\n}\r\n"
+    repo.write(files)
+    assert sorted(init(repo, "claude", "codex", "vscode")["updated"]) == sorted(THEIRS)
+    return repo
+
+
+def test_the_users_text_is_kept_with_its_byte_order_mark(edited):
+    for name, start in THEIRS.items():
+        assert read(edited, name).startswith(codecs.BOM_UTF8 + start)
+
+
+def test_what_is_added_has_the_files_own_line_endings(edited):
+    for name in THEIRS:
+        assert b"\n" not in read(edited, name).replace(b"\r\n", b"")
+
+
+def test_the_section_follows_one_blank_line(edited):
+    assert b"end\r\n\r\n<!-- syncd -->" in read(edited, "AGENTS.md")
+
+
+def test_the_server_is_added_beside_the_users_own(edited):
+    settings = Jsonc(read(edited, ".vscode/mcp.json").decode("utf-8-sig"))
+    assert settings.get("servers").keys() == {"other", "syncd"}
 
 
 def test_what_the_user_has_reworded_is_left_as_it_is(repo):
@@ -89,19 +123,19 @@ def test_what_the_user_has_reworded_is_left_as_it_is(repo):
 @pytest.mark.parametrize(
     ("link", "target"), [("CLAUDE.md", "AGENTS.md"), ("AGENTS.md", "CLAUDE.md")]
 )
-def test_a_link_between_the_two_files_stays_and_gets_one_section(repo, link, target, exists):
+def test_a_link_between_the_two_files_stays_with_one_section(repo, link, target, exists):
     repo.write({target: "# Ours\n"} if exists else {})
     os.symlink(target, repo.path / link)
     init(repo, "claude")
     assert (repo.path / link).is_symlink()
-    assert content(repo, link).count(b"## Workflows") == 1
-    assert b"@AGENTS.md" not in content(repo, link)
+    assert read(repo, link).count(b"## Workflows") == 1
+    assert b"@AGENTS.md" not in read(repo, link)
 
 
 def test_claudes_file_is_found_in_its_folder(repo):
     repo.write({".claude/CLAUDE.md": "# Ours\n"})
     assert "CLAUDE.md" not in init(repo, "claude")["written"] + init(repo, "claude")["written"]
-    assert content(repo, ".claude/CLAUDE.md") == b"# Ours\n\n@../AGENTS.md\n"
+    assert read(repo, ".claude/CLAUDE.md") == b"# Ours\n\n@../AGENTS.md\n"
 
 
 @pytest.mark.parametrize(
@@ -120,11 +154,10 @@ def test_claudes_file_is_found_in_its_folder(repo):
 def test_a_file_that_cannot_be_edited_is_left_alone_with_a_warning(repo, name, text):
     repo.write({name: text})
     result = init(repo, *ALL)
-    assert (
-        result["warnings"].count("was left alone") == 1
-        and name.partition("/")[0] in result["warnings"]
-    )
-    assert content(repo, name) == text and len(result["left_alone"]) == 1
+    assert read(repo, name) == text
+    assert len(result["left_alone"]) == 1
+    assert result["warnings"].count("was left alone") == 1
+    assert name.partition("/")[0] in result["warnings"]
     assert ".vscode/mcp.json" in result["written"]
 
 

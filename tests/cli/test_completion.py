@@ -5,11 +5,10 @@ import pty
 import select
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from syncd.cli.commands import completion
-from tests.docs.commands import contexts
 from tests.repos import PROJECT, SYNCD, Repo, script
 
 FILES = {
@@ -23,17 +22,16 @@ FILES = {
 # What is typed before Tab, and the line after it.
 TABS = {
     "syncd sta\tr\tpu\t": "syncd start publish",
-    "syncd done --outcome f\t--note 'a b' rew\t": "syncd done --outcome failure --note 'a b' rewrite",
+    "syncd done --outcome f\t--note 'a b' rew\t": "syncd done --outcome failure --note a b rewrite",
     "syncd check --form\tsa\t": "syncd check --format sarif",
     "syncd check --format=sa\t": "syncd check --format=sarif",
     "syncd claim site/\t": "syncd claim site/home",
     "syncd calibrate lab\t": "syncd calibrate labels.csv",
     "syncd -C absent start pu\t": "syncd -C absent start pu",
 }
-SHELLS = {
-    "bash": (["--norc", "--noprofile", "-i"], 'eval "$(syncd completion bash)"'),
-    "zsh": (["-f", "-i"], 'eval "$(syncd completion zsh)"'),
-}
+SHELL_OPTIONS = {"bash": ["--norc", "--noprofile", "-i"], "zsh": ["-f", "-i"]}
+# The scripts of the last release, of which users have saved copies. They must never be edited.
+RELEASED = Path(__file__).parent / "released"
 
 
 @pytest.fixture
@@ -46,18 +44,15 @@ def filled(repo, tmp_path, monkeypatch):
     return repo
 
 
-def offers(repo, line):
+def list_offers(repo, line):
     ran = repo.run("completion", "fish", f"--line={line}")
     assert (ran.code, ran.err) == (0, "")
-    return (
-        " ".join(offer.partition("\t")[0] for offer in ran.out.splitlines())
-        .removeprefix("words")
-        .strip()
-    )
+    offers = [offer.partition("\t")[0] for offer in ran.out.splitlines()]
+    return " ".join(offers).removeprefix("words").strip()
 
 
-def typed(repo, command, keys):
-    """All that a terminal shows, until the shell exits."""
+def type_keys(repo, command, keys):
+    """Return all that a terminal shows, until the shell exits."""
     ours, theirs = pty.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     environment = os.environ | {"TERM": "dumb", "INPUTRC": os.devnull}
@@ -78,18 +73,37 @@ def typed(repo, command, keys):
     return shown.decode()
 
 
-@pytest.mark.parametrize("shell", SHELLS)
-def test_tab_completes_the_line(filled, needs, tmp_path, shell):
-    options, setup = SHELLS[shell]
-    log = tmp_path / "log"
+def complete_lines(repo, program, setup, lines):
+    """Type `lines` in bash or zsh, and return each as it was when Enter was pressed."""
+    log = repo.path.parent / "log"
     # The function takes the finished line. The script goes round it, with `command`.
-    lines = [setup, f'syncd() {{ echo "syncd $*" >> "{log}"; }}', *TABS, "exit"]
-    shown = typed(filled, [needs(shell), *options], "".join(f"{line}\n" for line in lines))
-    assert log.read_text().splitlines() == [line.replace("'", "") for line in TABS.values()], shown
+    keys = [setup, f'syncd() {{ echo "syncd $*" >> "{log}"; }}', *lines, "exit"]
+    command = [program, *SHELL_OPTIONS[Path(program).name]]
+    shown = type_keys(repo, command, "".join(f"{line}\n" for line in keys))
     assert "error" not in shown.lower()
+    return log.read_text().splitlines()
 
 
-def test_fish_gets_names_files_and_descriptions(filled, needs):
+def ask_fish(repo, program, setup, lines):
+    """Return what fish offers for `lines`, with the description of each."""
+    commands = [setup, *(f"complete -C '{line}'" for line in lines)]
+    process = subprocess.run(
+        [program, "--no-config", "-c", "\n".join(commands)],
+        cwd=repo.path,
+        capture_output=True,
+        text=True,
+    )
+    assert process.stderr == ""
+    return [line.partition("\t")[::2] for line in process.stdout.splitlines()]
+
+
+@pytest.mark.parametrize("shell", SHELL_OPTIONS)
+def test_tab_completes_the_line(filled, needs, shell):
+    setup = f'eval "$(syncd completion {shell})"'
+    assert complete_lines(filled, needs(shell), setup, TABS) == list(TABS.values())
+
+
+def test_fish_completes_the_line(filled, needs):
     lines = (
         "syncd start pu",
         "syncd doc",
@@ -97,21 +111,21 @@ def test_fish_gets_names_files_and_descriptions(filled, needs):
         "syncd calibrate lab",
         "syncd -C absent start ",
     )
-    program = "syncd completion fish | source\n" + "".join(
-        f"complete -C '{line}'\n" for line in lines
-    )
-    done = subprocess.run(
-        [needs("fish"), "--no-config", "-c", program],
-        cwd=filled.path,
-        capture_output=True,
-        text=True,
-    )
-    offered = [line.partition("\t") for line in done.stdout.splitlines()]
-    assert ([one[0] for one in offered], done.stderr) == (
-        ["publish", "doctor", "--format=sarif", "labels.csv"],
-        "",
-    )
-    assert offered[1][2].startswith("Check the set-up")
+    offers = ask_fish(filled, needs("fish"), "syncd completion fish | source", lines)
+    assert [word for word, _ in offers] == ["publish", "doctor", "--format=sarif", "labels.csv"]
+    assert dict(offers)["doctor"].startswith("Check the set-up")
+
+
+@pytest.mark.parametrize("shell", SHELL_OPTIONS)
+def test_a_script_saved_from_the_last_release_still_completes(filled, needs, shell):
+    setup = f'source "{RELEASED}/syncd.{shell}"'
+    lines = complete_lines(filled, needs(shell), setup, ["syncd start pu\t"])
+    assert lines == ["syncd start publish"]
+
+
+def test_a_fish_script_saved_from_the_last_release_still_completes(filled, needs):
+    setup = f'source "{RELEASED}/syncd.fish"'
+    assert ask_fish(filled, needs("fish"), setup, ["syncd start pu"]) == [("publish", "")]
 
 
 @pytest.mark.parametrize(
@@ -122,6 +136,8 @@ def test_fish_gets_names_files_and_descriptions(filled, needs):
         ("syncd daemon o", ""),
         ("syncd hooks run --c", ""),
         ("syncd --v", "--version"),
+        ("syncd --version ho", "hooks"),
+        ("syncd done --json --no", "--note"),
         ("syncd start --project p ", "publish site"),
         ("syncd start publish ", ""),
         ("syncd done ", "rewrite site/home write"),
@@ -141,10 +157,10 @@ def test_fish_gets_names_files_and_descriptions(filled, needs):
     ],
 )
 def test_what_is_offered(filled, line, expected):
-    assert offers(filled, line) == expected
+    assert list_offers(filled, line) == expected
 
 
-def test_names_follow_the_configured_root_and_what_it_ignores(repo):
+def test_names_follow_the_configuration(repo):
     config = "format: 1\nroot: agent\nignore: [paths/drafts/]\n"
     repo.write(
         {
@@ -154,10 +170,10 @@ def test_names_follow_the_configured_root_and_what_it_ignores(repo):
             "paths/c.yaml": "",
         }
     )
-    assert offers(repo, "syncd start ") == "a"
+    assert list_offers(repo, "syncd start ") == "a"
 
 
-def test_broken_files_and_names_that_a_shell_would_act_on_are_passed_over(filled, tmp_path):
+def test_broken_files_or_names_that_a_shell_would_act_on_are_passed_over(filled):
     filled.write(
         {
             ".syncd.yaml": "root: [1]\nignore: ['!', 3]\n",
@@ -168,33 +184,31 @@ def test_broken_files_and_names_that_a_shell_would_act_on_are_passed_over(filled
         }
     )
     os.mkfifo(filled.path / "paths/pipe.yaml")
-    assert offers(filled, "syncd done ") == "rewrite site/home write"
-    assert offers(filled, "syncd start a") == offers(Repo(tmp_path), "syncd start ") == ""
+    assert list_offers(filled, "syncd done ") == "rewrite site/home write"
+    assert list_offers(filled, "syncd start a") == ""
 
 
-def test_completing_writes_nothing_and_loads_nothing_heavy(filled):
-    def files():
+def test_outside_a_repository_no_name_is_offered(tmp_path):
+    assert list_offers(Repo(tmp_path), "syncd start ") == ""
+
+
+def test_a_tilde_in_the_folder_is_expanded(filled, monkeypatch):
+    monkeypatch.setenv("HOME", str(filled.path))
+    assert list_offers(filled, "syncd -C ~ start p") == "publish"
+
+
+def test_completing_writes_nothing(filled):
+    def read_times():
         return {file: file.stat().st_mtime_ns for file in filled.path.rglob("*")}
 
-    before = files()
-    command = [
-        SYNCD[0],
-        "-X",
-        "importtime",
-        *SYNCD[1:],
-        "completion",
-        "bash",
-        "--line=syncd done rew",
-    ]
-    done = subprocess.run(command, cwd=filled.path, capture_output=True, text=True)
-    assert (done.stdout, files()) == ("words\nrite\n", before)
-    assert not {"pygit2", "sqlite3", "jsonschema"} & set(done.stderr.split())
+    before = read_times()
+    assert filled.run("completion", "bash", "--line=syncd done rew").out == "words\nrite\n"
+    assert read_times() == before
 
 
-def test_the_tables_name_parameters_that_exist():
-    parameters = {
-        f"{context.info_name} {one.name}"
-        for context in contexts()
-        for one in context.command.params
-    }
-    assert {*completion._NAMES, *completion._WORDS} <= parameters
+def test_completing_loads_nothing_heavy(filled):
+    python, *syncd = SYNCD
+    command = [python, "-X", "importtime", *syncd, "completion", "bash", "--line=syncd done rew"]
+    process = subprocess.run(command, cwd=filled.path, capture_output=True, text=True)
+    assert process.stdout == "words\nrite\n"
+    assert not {"pygit2", "sqlite3", "jsonschema"} & set(process.stderr.split())

@@ -1,3 +1,5 @@
+"""What holds for every command: exit codes, -C, colour and pipes."""
+
 import json
 import os
 import pty
@@ -28,19 +30,17 @@ def test_a_repository_that_libgit2_cannot_open_is_a_clear_fault(tmp_path):
     assert repo.refused("next", code=3)["code"] == "unreadable-repository"
 
 
-def test_a_subfolder_and_repeated_c_options_work_as_in_git(repo):
+def test_repeated_c_options_lead_into_a_subfolder_as_in_git(repo):
     repo.commit({"directives/deep/a.yaml": "description: A\n"})
-    assert (
-        repo.syncd("-C", "directives", "show", "a", "-C", "deep")["file"]
-        == "directives/deep/a.yaml"
-    )
+    shown = repo.syncd("-C", "directives", "show", "a", "-C", "deep")
+    assert shown["file"] == "directives/deep/a.yaml"
 
 
 def test_an_argument_that_is_not_utf8_is_refused(repo):
     assert repo.refused("state", "set", os.fsdecode(b"k=\xff"), code=2)["code"] == "bad-text"
 
 
-def on_a_terminal(repo, *arguments, **environment):
+def run_on_terminal(repo, *arguments, **environment):
     ours, theirs = pty.openpty()
     subprocess.run(
         [*SYNCD, *arguments], cwd=repo.path, stdout=theirs, env=os.environ | environment, timeout=60
@@ -51,23 +51,32 @@ def on_a_terminal(repo, *arguments, **environment):
     return text
 
 
-def test_a_terminal_gets_colour_unless_told_not_to_and_never_a_files_escapes(repo):
-    repo.commit(
-        {
-            "directives/a.yaml": 'description: "[bold]A\\e]0;title\\a"\n',
-            "paths/p.yaml": "steps: [a]\n",
-        }
-    )
-    for arguments in (["start"], ["list", "directives"]):
-        text = on_a_terminal(repo, *arguments)
-        assert "\x1b[" in text
-        assert "[bold]A\\x1b]0;title\\x07" in text
-    for arguments in (["next"], ["list", "directives"]):
-        assert "\x1b" not in on_a_terminal(repo, *arguments, NO_COLOR="1")
+@pytest.fixture
+def with_escapes(repo):
+    """A repository whose one directive has markup and a terminal's escapes in its description."""
+    description = 'description: "[bold]A\\e]0;title\\a"\n'
+    repo.commit({"directives/a.yaml": description, "paths/p.yaml": "steps: [a]\n"})
+    return repo
+
+
+@pytest.mark.parametrize("arguments", [["start"], ["list", "directives"]])
+def test_a_terminal_gets_colour_but_never_a_files_escapes(with_escapes, arguments):
+    text = run_on_terminal(with_escapes, *arguments)
+    assert "\x1b[" in text
+    assert "[bold]A\\x1b]0;title\\x07" in text
+
+
+@pytest.mark.parametrize("arguments", [["next"], ["list", "directives"]])
+def test_no_color_leaves_out_every_escape(with_escapes, arguments):
+    with_escapes.syncd("start")
+    assert "\x1b" not in run_on_terminal(with_escapes, *arguments, NO_COLOR="1")
 
 
 def test_a_closed_pipe_is_no_error_to_print(repo):
-    query = "with recursive n(i) as (select 1 union all select i + 1 from n) select i, hex(zeroblob(50)) from n limit 9000"
+    query = (
+        "with recursive n(i) as (select 1 union all select i + 1 from n)"
+        " select i, hex(zeroblob(50)) from n limit 9000"
+    )
     process = repo.spawn("sql", query)
     process.stdout.close()
     assert process.stderr.read() == ""

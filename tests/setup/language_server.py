@@ -10,20 +10,22 @@ class Editor:
     def __init__(self, program, folder):
         self.folder = folder
         schemas = json.loads((folder / ".vscode/settings.json").read_text())["yaml.schemas"]
-        # The schema store is a service on the internet.
         self.settings = {
             "yaml": {
                 "schemas": schemas,
+                "validate": True,
+                "hover": True,
+                "completion": True,
+                # These stores are services on the internet.
                 "schemaStore": {"enable": False},
                 "kubernetesCRDStore": {"enable": False},
             }
         }
-        self.settings["yaml"] |= {"validate": True, "hover": True, "completion": True}
         self.server = subprocess.Popen(
             [program, "--stdio"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self.inbox = queue.Queue()
-        self.sent = 0
+        self.last_id = 0
         threading.Thread(target=self.listen, daemon=True).start()
         folders = [{"uri": folder.as_uri(), "name": "repo"}]
         abilities = {"workspace": {"configuration": True, "workspaceFolders": True}}
@@ -60,26 +62,26 @@ class Editor:
                 return message
 
     def request(self, method, **params):
-        self.sent += 1
-        self.send(id=self.sent, method=method, params=params)
+        self.last_id += 1
+        self.send(id=self.last_id, method=method, params=params)
         return self.wait_for(
-            lambda message: message.get("id") == self.sent and "method" not in message
+            lambda message: message.get("id") == self.last_id and "method" not in message
         )["result"]
 
     def open(self, name, text):
-        """Returns what the server finds wrong."""
+        """Open a file, and return what the server finds wrong."""
         uri = (self.folder / name).as_uri()
         document = {"uri": uri, "languageId": "yaml", "version": 1, "text": text}
         self.send(method="textDocument/didOpen", params={"textDocument": document})
         published = self.wait_for(lambda message: (message.get("params") or {}).get("uri") == uri)
-        return [found["message"] for found in published["params"]["diagnostics"]]
+        return [problem["message"] for problem in published["params"]["diagnostics"]]
 
-    def at(self, what, name, line, character):
+    def ask_at(self, method, name, line, character):
         place = {
             "textDocument": {"uri": (self.folder / name).as_uri()},
             "position": {"line": line, "character": character},
         }
-        return self.request(f"textDocument/{what}", **place)
+        return self.request(f"textDocument/{method}", **place)
 
     def close(self):
         self.server.kill()

@@ -1,3 +1,5 @@
+"""`syncd demo`. A run takes seconds, so each test checks all that one run shows."""
+
 import json
 import os
 import signal
@@ -27,12 +29,12 @@ def outside(tmp_path, scratch):
     return Repo(tmp_path)
 
 
-def kept(scratch):
+def find_kept_repo(scratch):
     (top,) = scratch.glob("*/repository")
     return Repo(top)
 
 
-def test_the_demo_tells_its_story_outside_any_repository_and_leaves_nothing(outside, scratch):
+def test_the_demo_tells_its_story_outside_any_repository_leaving_nothing(outside, scratch):
     ran = outside.run("demo")
     assert (ran.code, ran.err) == (0, "")
     story = [
@@ -49,20 +51,19 @@ def test_the_demo_tells_its_story_outside_any_repository_and_leaves_nothing(outs
 
 def test_keep_leaves_the_records_but_no_daemon(outside, scratch):
     result = outside.syncd("demo", "--keep")
-    repo = kept(scratch)
+    repo = find_kept_repo(scratch)
     assert result["repository"] == str(repo.path)
-    assert [one["text"] for one in result["events"] if one["kind"] == "scene"] == [
-        title for title, _ in demo_scenes.SCENES
-    ]
+    scenes = [event["text"] for event in result["events"] if event["kind"] == "scene"]
+    assert scenes == [title for title, _ in demo_scenes.SCENES]
     assert repo.column("select status from walks") == ["completed"]
     assert repo.syncd("daemon", "status") == {"running": False}
 
 
 def test_the_demo_neither_reads_nor_touches_what_is_the_users(repo, scratch):
-    def files():
+    def read_files():
         return {file: file.read_bytes() for file in repo.path.rglob("*") if file.is_file()}
 
-    before = files()
+    before = read_files()
     home = Path(os.environ["HOME"])
     (home / ".gitconfig").write_text(
         "[commit]\ngpgsign = true\n[core]\nhooksPath = elsewhere\n[broken"
@@ -76,12 +77,12 @@ def test_the_demo_neither_reads_nor_touches_what_is_the_users(repo, scratch):
         "SYNCD_HOOK_PROBE": "1",
         "XDG_CONFIG_HOME": str(home / ".config"),
     }
-    done = subprocess.run(
+    process = subprocess.run(
         [*SYNCD, "demo", "--json"], cwd=repo.path, env=os.environ | theirs, capture_output=True
     )
-    assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout)["repository"] is None
-    assert files() == before
+    assert process.returncode == 0, process.stderr
+    assert json.loads(process.stdout)["repository"] is None
+    assert read_files() == before
 
 
 @pytest.mark.parametrize(
@@ -97,20 +98,20 @@ def test_the_demo_neither_reads_nor_touches_what_is_the_users(repo, scratch):
         ),
     ],
 )
-def test_an_expectation_that_does_not_hold_fails_the_demo_and_stops_its_daemon(
+def test_an_unmet_expectation_fails_the_demo_leaving_no_daemon(
     outside, scratch, monkeypatch, scene, complaint
 ):
     monkeypatch.setattr(demo_scenes, "SCENES", [demo_scenes.SCENES[0], ("Goes wrong", scene)])
     error = outside.refused("demo", "--keep", code=3)
     assert error["code"] == "demo-failed"
     assert complaint in error["message"]
-    assert kept(scratch).syncd("daemon", "status") == {"running": False}
+    assert find_kept_repo(scratch).syncd("daemon", "status") == {"running": False}
 
 
 def test_a_demo_that_is_terminated_cleans_up(outside, scratch):
     with outside.spawn("demo") as process:
         next(line for line in process.stdout if "Started the daemon" in line)
-        socket = Path(kept(scratch).syncd("daemon", "status")["socket"])
+        socket = Path(find_kept_repo(scratch).syncd("daemon", "status")["socket"])
         process.send_signal(signal.SIGTERM)
         process.communicate()
     assert process.returncode == 130

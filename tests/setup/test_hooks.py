@@ -1,4 +1,5 @@
-import json
+"""The check before a commit, and installing it beside other people's hooks."""
+
 import os
 import sys
 from pathlib import Path
@@ -6,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from tests.repos import script
+from tests.setup.checkups import run_doctor
 
-GOOD, BAD = "description: Good\n", "descripton: Bad\n"
+GOOD = "description: Good\n"
+BAD = "descripton: Bad\n"
 
 
 @pytest.fixture(params=["old_git", "new_git"])
@@ -26,8 +29,10 @@ def commits(repo, *options):
     return ran.code == 0
 
 
-def health(repo):
-    return {one["name"]: one for one in json.loads(repo.run("doctor", "--json").out)}
+def take_syncd_off_the_path(monkeypatch):
+    folders = os.environ["PATH"].split(os.pathsep)
+    others = [folder for folder in folders if not Path(folder, "syncd").exists()]
+    monkeypatch.setenv("PATH", os.pathsep.join(others))
 
 
 def test_commit_all_is_judged_on_the_edits_that_it_takes(guarded):
@@ -55,16 +60,16 @@ def test_a_partly_staged_file_is_judged_on_its_staged_part(guarded):
 
 def test_deleting_a_directive_that_a_path_uses_is_refused(guarded):
     guarded.git("rm", "-q", "--cached", "directives/a.yaml")
-    assert (
-        "paths/p.yaml:1:9: error[unknown-reference]" in guarded.try_git("commit", "-m", "Try").err
-    )
+    ran = guarded.try_git("commit", "-m", "Try")
+    assert "paths/p.yaml:1:9: error[unknown-reference]" in ran.err
 
 
 def test_a_file_that_is_only_intended_to_be_added_does_not_count(guarded):
     guarded.write({"directives/c.yaml": GOOD, "paths/p.yaml": "steps: [c]\n"})
     guarded.git("add", "paths")
     guarded.git("add", "-N", "directives")
-    assert [one["code"] for one in guarded.diagnostics("--staged")] == ["unknown-reference"]
+    (diagnostic,) = guarded.diagnostics("--staged")
+    assert diagnostic["code"] == "unknown-reference"
 
 
 def test_a_merge_of_two_sound_branches_is_refused_when_the_result_is_broken(guarded):
@@ -73,14 +78,16 @@ def test_a_merge_of_two_sound_branches_is_refused_when_the_result_is_broken(guar
     guarded.git("checkout", "-q", "main")
     guarded.commit({"paths/p.yaml": "steps: [a, b]\n"})
     ran = guarded.try_git("merge", "--no-edit", "side")
-    assert (ran.code, "there is no directive `b`" in ran.err) == (1, True)
+    assert ran.code == 1
+    assert "there is no directive `b`" in ran.err
 
 
 def test_a_linked_worktree_is_judged_on_its_own_files(guarded):
     other = guarded.worktree("other")
     other.write({"directives/a.yaml": BAD})
     guarded.write({"directives/a.yaml": GOOD + "level: 1\n"})
-    assert (commits(other, "-a"), commits(guarded, "-a")) == (False, True)
+    assert not commits(other, "-a")
+    assert commits(guarded, "-a")
 
 
 def test_a_branch_without_syncd_commits_freely(guarded):
@@ -90,11 +97,8 @@ def test_a_branch_without_syncd_commits_freely(guarded):
     assert commits(guarded)
 
 
-def test_the_hook_needs_no_path_and_imports_nothing_from_the_repository(guarded, monkeypatch):
-    folders = [
-        one for one in os.environ["PATH"].split(os.pathsep) if not Path(one, "syncd").exists()
-    ]
-    monkeypatch.setenv("PATH", os.pathsep.join(folders))
+def test_the_hook_finds_syncd_through_neither_the_path_nor_the_repository(guarded, monkeypatch):
+    take_syncd_off_the_path(monkeypatch)
     guarded.write(
         {
             "click.py": "open('ran', 'w')",
@@ -106,11 +110,14 @@ def test_the_hook_needs_no_path_and_imports_nothing_from_the_repository(guarded,
     assert not (guarded.path / "ran").exists()
 
 
-def test_installing_twice_changes_nothing_and_uninstalling_leaves_no_hook(guarded):
-    assert {one["action"] for one in guarded.syncd("hooks", "install")} == {"present"}
-    assert {one["status"] for one in guarded.syncd("doctor")} == {"ok"}
-    assert {one["action"] for one in guarded.syncd("hooks", "uninstall")} == {"removed"}
-    assert health(guarded)["pre-commit"]["status"] == "problem"
+def test_installing_twice_changes_nothing(guarded):
+    assert {result["action"] for result in guarded.syncd("hooks", "install")} == {"present"}
+    assert {checkup["status"] for checkup in guarded.syncd("doctor")} == {"ok"}
+
+
+def test_uninstalling_leaves_no_hook(guarded):
+    assert {result["action"] for result in guarded.syncd("hooks", "uninstall")} == {"removed"}
+    assert run_doctor(guarded)["pre-commit"]["status"] == "problem"
     guarded.write({"directives/a.yaml": BAD})
     assert commits(guarded, "-a")
 
@@ -122,17 +129,37 @@ def test_the_first_commit_is_checked_even_without_its_config(bare_repo):
     assert not commits(bare_repo)
 
 
-def test_another_hook_is_left_alone_and_the_printed_line_works(old_git, repo):
+@pytest.fixture
+def their_hook(old_git, repo):
     file = repo.path / ".git/hooks/pre-commit"
     script(file, "echo theirs")
-    before = file.read_text()
-    first = repo.syncd("hooks", "install", code=1)[0]
-    assert (first["action"], file.read_text()) == ("manual", before)
-    file.write_text(f"{before}exit 0\n{first['line']}\n")
-    assert "never reaches" in health(repo)["pre-commit"]["message"]
-    file.write_text(f"{before}{first['line']}\n")
-    assert health(repo)["pre-commit"]["status"] == "ok"
+    return file
+
+
+def add_the_printed_line(repo, file, after=""):
+    line = repo.syncd("hooks", "install", code=1)[0]["line"]
+    file.write_text(f"{file.read_text()}{after}{line}\n")
+
+
+def test_another_hook_is_left_alone(repo, their_hook):
+    before = their_hook.read_text()
+    assert repo.syncd("hooks", "install", code=1)[0]["action"] == "manual"
+    assert their_hook.read_text() == before
+
+
+def test_doctor_sees_a_call_that_comes_after_an_exit(repo, their_hook):
+    add_the_printed_line(repo, their_hook, after="exit 0\n")
+    assert "never reaches" in run_doctor(repo)["pre-commit"]["message"]
+
+
+def test_the_printed_line_counts_as_installed(repo, their_hook):
+    add_the_printed_line(repo, their_hook)
+    assert run_doctor(repo)["pre-commit"]["status"] == "ok"
     assert repo.syncd("hooks", "install")[0]["action"] == "present"
+
+
+def test_the_printed_line_refuses_a_bad_commit_even_after_uninstall(repo, their_hook):
+    add_the_printed_line(repo, their_hook)
     assert repo.syncd("hooks", "uninstall", code=1)[0]["action"] == "manual"
     repo.write({"directives/a.yaml": BAD})
     repo.git("add", "-A")
@@ -155,29 +182,35 @@ def test_a_hooks_path_outside_the_git_directory_is_not_written(old_git, repo):
     assert not (repo.path / ".githooks").exists()
 
 
-def test_doctor_sees_a_hook_that_would_not_run(old_git, repo, monkeypatch):
+def test_doctor_sees_a_hook_that_is_not_executable(old_git, repo):
     repo.syncd("hooks", "install")
     (repo.path / ".git/hooks/pre-commit").chmod(0o644)
-    assert "not executable" in health(repo)["pre-commit"]["message"]
+    assert "not executable" in run_doctor(repo)["pre-commit"]["message"]
+
+
+def test_installing_again_mends_a_hook_whose_python_is_gone(old_git, repo, monkeypatch):
+    repo.syncd("hooks", "install")
+    (repo.path / ".git/hooks/pre-commit").chmod(0o644)
     with monkeypatch.context() as patch:
         patch.setattr(sys, "executable", "/gone/python")
         repo.syncd("hooks", "install")
-    folders = [
-        one for one in os.environ["PATH"].split(os.pathsep) if not Path(one, "syncd").exists()
-    ]
-    monkeypatch.setenv("PATH", os.pathsep.join(folders))
-    assert "/gone/python is gone" in health(repo)["pre-commit"]["message"]
+    take_syncd_off_the_path(monkeypatch)
+    assert "/gone/python is gone" in run_doctor(repo)["pre-commit"]["message"]
     repo.syncd("hooks", "install")
-    assert health(repo)["pre-commit"]["status"] == "ok"
+    assert run_doctor(repo)["pre-commit"]["status"] == "ok"
 
 
 def test_config_hooks_run_beside_another_hook(new_git, repo):
     script(repo.path / ".githooks/pre-commit", "touch theirs-ran")
     repo.git("config", "core.hooksPath", ".githooks")
-    assert {one["where"] for one in repo.syncd("hooks", "install")} == {"git config"}
+    assert {result["where"] for result in repo.syncd("hooks", "install")} == {"git config"}
     repo.write({"directives/a.yaml": BAD})
     repo.git("add", "-A")
     assert not commits(repo)
     assert (repo.path / "theirs-ran").exists()
+
+
+def test_doctor_sees_a_config_hook_that_is_turned_off(new_git, repo):
+    repo.syncd("hooks", "install")
     repo.git("config", "hook.syncd-pre-commit.enabled", "false")
-    assert "turned off" in health(repo)["pre-commit"]["message"]
+    assert "turned off" in run_doctor(repo)["pre-commit"]["message"]

@@ -1,11 +1,24 @@
+"""`init`: the configuration, the root and the starter library."""
+
 import os
 
+import pytest
 
-def test_init_writes_files_commits_nothing_and_can_be_repeated(bare_repo):
-    first = bare_repo.syncd("init", "--starter")
-    assert first["root"] == "."
-    assert ".syncd.yaml" in first["written"]
-    assert bare_repo.git("rev-list", "--all") == bare_repo.git("ls-files") == ""
+
+def test_init_writes_the_configuration_at_the_top(bare_repo):
+    result = bare_repo.syncd("init", "--starter")
+    assert result["root"] == "."
+    assert ".syncd.yaml" in result["written"]
+
+
+def test_init_neither_commits_nor_stages(bare_repo):
+    bare_repo.syncd("init", "--starter")
+    assert bare_repo.git("rev-list", "--all") == ""
+    assert bare_repo.git("ls-files") == ""
+
+
+def test_a_second_init_keeps_the_users_edits(bare_repo):
+    bare_repo.syncd("init", "--starter")
     bare_repo.write({"paths/fix_bug.yaml": "steps: [ask_the_user]\n"})
     assert bare_repo.syncd("init", "--starter")["written"] == []
     assert (bare_repo.path / "paths/fix_bug.yaml").read_text() == "steps: [ask_the_user]\n"
@@ -18,13 +31,22 @@ def test_a_starter_suite_is_not_added_for_the_users_own_path_of_that_name(bare_r
     assert bare_repo.diagnostics() == []
 
 
-def test_init_picks_another_root_when_the_folders_are_taken(bare_repo):
+@pytest.fixture
+def folders_taken(bare_repo):
     bare_repo.write(
         {"paths/users.yaml": "get: {summary: An OpenAPI path}\n", "instructions/notes.md": "Ours"}
     )
-    assert bare_repo.syncd("init", "--starter")["root"] == "instructions-2"
-    assert bare_repo.diagnostics() == []
-    assert bare_repo.refused("init", "--root", "elsewhere")["code"] == "already-initialised"
+    return bare_repo
+
+
+def test_init_picks_another_root_when_the_folders_are_taken(folders_taken):
+    assert folders_taken.syncd("init", "--starter")["root"] == "instructions-2"
+    assert folders_taken.diagnostics() == []
+
+
+def test_a_second_init_cannot_change_the_root(folders_taken):
+    folders_taken.syncd("init")
+    assert folders_taken.refused("init", "--root", "elsewhere")["code"] == "already-initialised"
 
 
 def test_init_adopts_definitions_that_were_written_first(bare_repo):
@@ -32,8 +54,11 @@ def test_init_adopts_definitions_that_were_written_first(bare_repo):
     assert bare_repo.syncd("init")["root"] == "."
 
 
-def test_init_writes_nothing_outside_the_work_tree(bare_repo, tmp_path):
+def test_a_root_outside_the_work_tree_is_refused(bare_repo):
     assert bare_repo.refused("init", "--root", "../out", code=2)["code"] == "bad-root"
+
+
+def test_init_writes_nothing_through_a_link_out_of_the_work_tree(bare_repo, tmp_path):
     (tmp_path / "out").mkdir()
     os.symlink(tmp_path / "out", bare_repo.path / "link")
     assert bare_repo.refused("init", "--starter", "--root", "link")["code"] == "outside-repository"
@@ -44,5 +69,10 @@ def test_definitions_that_git_ignores_are_named(bare_repo):
     bare_repo.write({".gitignore": "[Rr]elease/\nrecovery/\n"})
     assert "git ignores directives/recovery/" in bare_repo.run("init", "--starter").err
     assert "git ignores directives/recovery/" in bare_repo.run("check").err
+
+
+def test_definitions_that_git_ignores_are_still_written(bare_repo):
+    bare_repo.write({".gitignore": "[Rr]elease/\nrecovery/\n"})
+    bare_repo.syncd("init", "--starter")
     bare_repo.write({".gitignore": "[Rr]elease/\n"})
     assert bare_repo.diagnostics() == []
