@@ -38,7 +38,7 @@ def start_evals(console: Console) -> None:
         arguments = ["hooks", "run", "post-commit", "--commit", commit]
         evals = run_for_a_while(location, arguments, _read_wait_seconds())
         if evals.is_finished:
-            console.tell(*evals.said.splitlines())
+            console.tell(*evals.output.splitlines())
         else:
             log = os.path.relpath(evals.log)
             console.tell(f"syncd: the evals go on in the background, and report to {log}")

@@ -12,8 +12,8 @@ from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Call, Hint
 from syncd.base.wording import numbered
 from syncd.core.definitions.config import leaves_repository, read_config
-from syncd.core.definitions.read import read_document
 from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, TOP_FOLDERS, Layout
+from syncd.core.definitions.read import read_document
 from syncd.core.definitions.source import under
 from syncd.core.formats.jsonc import Jsonc
 from syncd.core.formats.problems import any_error

@@ -26,7 +26,7 @@ def doctor(checkout: Checkout) -> list[Checkup]:
         _check_records(checkout),
         _check_daemon(checkout),
     ]
-    checkout.warnings = []  # Each has become a checkup.
+    checkout.clear_warnings()  # Each has become a checkup.
     return results
 
 
@@ -73,10 +73,10 @@ def _check_schemas(top: str) -> Checkup:
 
 
 def _check_records(checkout: Checkout) -> Checkup:
-    checkout.warnings = []
+    checkout.clear_warnings()
     records = checkout.records()
     if checkout.warnings:
-        return checkups.warning("records", str(checkout.warnings[0]))
+        return checkups.warning("records", checkout.warnings[0])
     if program.answer(checkout.location, "var", "GIT_COMMITTER_IDENT") is None:
         message = "git has no identity, so their author is `syncd`"
         return checkups.warning("records", message, "set user.name and user.email")

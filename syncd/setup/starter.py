@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from syncd.base.bundled import bundled
-from syncd.core.definitions.read import read_document
 from syncd.core.definitions.layout import TOP_FOLDERS
+from syncd.core.definitions.read import read_document
 from syncd.core.definitions.source import under
 from syncd.repo.file_writer import FileWriter
 

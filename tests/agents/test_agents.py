@@ -71,9 +71,7 @@ THEIRS = {
     "AGENTS.md": b"# Ours\r\n\r\nNo newline at the end",
     "CLAUDE.md": b"Write `@AGENTS.md` to import it.\r\n",
     ".codex/config.toml": b'# Ours\r\n[mcp_servers.other]\r\ncommand = "other" # why\r\n',
-    ".vscode/mcp.json": (
-        b'{\r\n\t// Ours\r\n\t"servers": {\r\n\t\t"other": {"command": "other"},'
-    ),
+    ".vscode/mcp.json": (b'{\r\n\t// Ours\r\n\t"servers": {\r\n\t\t"other": {"command": "other"},'),
 }
 
 

@@ -179,7 +179,9 @@ def test_broken_files_or_names_that_a_shell_would_act_on_are_passed_over(filled)
             ".syncd.yaml": "root: [1]\nignore: ['!', 3]\n",
             "paths/syntax.yaml": "steps: [",
             "paths/binary.yaml": b"\xff\x00\xfe",
-            "paths/shapes.yaml": "steps: [[a], {id: {}}, 3, '$(date)', 'a b']\ncontracts: [7, {}]\n",
+            "paths/shapes.yaml": (
+                "steps: [[a], {id: {}}, 3, '$(date)', 'a b']\ncontracts: [7, {}]\n"
+            ),
             "paths/a;b.yaml": "",
         }
     )

@@ -45,7 +45,9 @@ def test_the_language_server_flags_unknown_keys(editor):
 def test_the_language_server_completes_keys(editor):
     def complete(name, text, line, character):
         editor.open(name, text)
-        return {item["label"] for item in editor.ask_at("completion", name, line, character)["items"]}
+        return {
+            item["label"] for item in editor.ask_at("completion", name, line, character)["items"]
+        }
 
     assert "requires_state" in complete("directives/b.yaml", "description: B\nrequ\n", 1, 4)
     step = "steps:\n  - directive: a\n    next\n"
