@@ -16,7 +16,11 @@ HOOKS = {
     "post-merge": " || true",
     "pre-push": " || true",
 }
-SUITE = "subject: {path: p}\ncases: [{id: ends, assertions: [{ends: completed}]}]\n"
+SUITE = """
+subject: {path: p}
+run_on: [commit]
+cases: [{id: ends, assertions: [{ends: completed}]}]
+"""
 
 
 def write_as_released(file, hook):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from syncd.base.replies.graphs import Graph, GraphEdge, GraphStep
 from syncd.base.wording import first_line
 from syncd.cli.output.style import bold, concat, paint, status_colour
-from syncd.core.definitions.paths.model import END
+from syncd.core.definitions.constants import END
 from syncd.core.render import diagrams
 
 _MARKS = {None: "○", "ready": "○", "completed": "✓", "passed": "✓", "failed": "✗", "skipped": "·"}
