@@ -3,13 +3,14 @@
 The daemon answers them, so their time is that of their imports: each loads only what it needs.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from syncd.base.replies.core import Event, Shown, Value
 from syncd.base.wording import clipped, some
 from syncd.cli.console import Console
 from syncd.cli.options import (
@@ -25,6 +26,9 @@ from syncd.cli.options import (
 from syncd.cli.output.style import concat, paint
 from syncd.cli.output.tables import render_table
 from syncd.operations import registry
+
+if TYPE_CHECKING:
+    from syncd.base.replies.core import Event, Shown, Value
 
 _LONGEST_DESCRIPTION = 120
 

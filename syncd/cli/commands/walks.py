@@ -1,11 +1,12 @@
 """The commands that walk a path: start, next, done, stop and state."""
 
+from __future__ import annotations
+
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from syncd.base.replies.core import Position
 from syncd.cli.console import Console
 from syncd.cli.options import (
     complete_names,
@@ -18,6 +19,9 @@ from syncd.cli.options import (
 )
 from syncd.cli.output.walks import describe_walk, render_position, render_state
 from syncd.operations import registry
+
+if TYPE_CHECKING:
+    from syncd.base.replies.core import Position
 
 
 @click.command("start")

@@ -1,13 +1,18 @@
 """Renders when a case began to fail, and what changed then."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from syncd.base.replies.evals import Iteration
-from syncd.base.replies.reports import Blame, BlamedChange
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from syncd.base.wording import one_line, percent, some
 from syncd.cli.output.evals import name_iteration, render_diff, render_failed_assertions
 from syncd.cli.output.style import bold, concat
 from syncd.core.render.phrases import more
+
+if TYPE_CHECKING:
+    from syncd.base.replies.evals import Iteration
+    from syncd.base.replies.reports import Blame, BlamedChange
 
 _MOST_CHANGES = 30
 _MOST_DIFF_LINES = 40

@@ -1,10 +1,15 @@
 """Renders plans, and what to do next in a chain."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from syncd.base.replies.chains import Foundation, PlannedChain
-from syncd.base.replies.core import Position
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from syncd.base.wording import counted, some
+
+if TYPE_CHECKING:
+    from syncd.base.replies.chains import Foundation, PlannedChain
+    from syncd.base.replies.core import Position
 
 
 def render_plan(plan: PlannedChain) -> Iterator[str]:

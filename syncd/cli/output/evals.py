@@ -1,12 +1,17 @@
 """Renders what `eval` did or would do, and the pieces that other views of results share."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from syncd.base.replies.evals import Comparison, Evaluated, Iteration, Run, SuiteResult
 from syncd.base.wording import counted, one_line, percent, some
 from syncd.cli.output.style import bold, concat, paint, paint_error
 from syncd.core.render.phrases import more
+
+if TYPE_CHECKING:
+    from syncd.base.replies.evals import Comparison, Evaluated, Iteration, Run, SuiteResult
 
 VERDICT_COLOURS = {"better": "green", "worse": "red", "inconclusive": None}
 

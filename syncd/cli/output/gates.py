@@ -1,12 +1,16 @@
 """Renders a gate's evaluation."""
 
-from collections.abc import Iterator
-from typing import Any
+from __future__ import annotations
 
-from syncd.base.replies.chains import Evaluation
-from syncd.base.replies.core import Shown
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
 from syncd.base.wording import some
 from syncd.cli.output.style import bold, concat, paint
+
+if TYPE_CHECKING:
+    from syncd.base.replies.chains import Evaluation
+    from syncd.base.replies.core import Shown
 
 _MARKS = {
     True: paint("pass", fg="green"),

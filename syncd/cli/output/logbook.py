@@ -1,8 +1,10 @@
 """Renders the replies of `compare`, `failures`, `feedback` and `calibrate`."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from syncd.base.replies.evals import Calibration, CaseChange, Comment, Comparison, Failure, Failures
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from syncd.base.wording import counted, one_line, percent, points, some
 from syncd.cli.output.evals import (
     VERDICT_COLOURS,
@@ -14,6 +16,16 @@ from syncd.cli.output.evals import (
 )
 from syncd.cli.output.style import bold, concat, paint
 from syncd.core.render.phrases import more, person
+
+if TYPE_CHECKING:
+    from syncd.base.replies.evals import (
+        Calibration,
+        CaseChange,
+        Comment,
+        Comparison,
+        Failure,
+        Failures,
+    )
 
 _MOST_DISAGREEMENTS = 10
 

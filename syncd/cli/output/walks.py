@@ -1,15 +1,19 @@
 """Renders a project's position and state, for a person or for an agent with a shell."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from syncd.base import hints
-from syncd.base.replies.core import Option, Position, ProjectState
 from syncd.base.wording import first_line
 from syncd.cli.output.directives import render_directive
 from syncd.cli.output.style import bold, concat, paint, paint_status
 from syncd.core.definitions.state import describe, literal
+
+if TYPE_CHECKING:
+    from syncd.base.replies.core import Option, Position, ProjectState
 
 _PLACEHOLDERS = {"boolean": "true|false", "number": "NUMBER", "count": "COUNT", "string": "TEXT"}
 _CONFIRM = "Confirm with the user before you do this step: its confidence threshold is not met."
