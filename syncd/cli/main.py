@@ -1,9 +1,9 @@
-"""The table of commands, and the one place where errors become exit codes."""
+"""The `syncd` command, and the one place where errors become exit codes."""
 
 import io
 import os
 import sys
-from importlib import import_module
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,54 +12,13 @@ from syncd.base.codes import Code
 from syncd.base.errors import Fault, SyncdError, UsageError
 from syncd.base.version import __version__
 from syncd.base.wording import did_you_mean
+from syncd.cli.commands import MODULES, SECTIONS, load_command
 from syncd.cli.console import Console
 from syncd.cli.options import common_options
 
-# The sections of --help. The command NAME is `NAME_command` in its module of cli/commands/,
-# which is imported only when the command is run or listed.
-_SECTIONS = {
-    "Set up": {
-        "init": "setup",
-        "demo": "setup",
-        "doctor": "setup",
-        "hooks": "hooks",
-        "trust": "trust",
-        "import": "exchange",
-        "completion": "completion",
-    },
-    "Check": {"check": "check", "graph": "graph"},
-    "Walk": {"start": "walks", "next": "walks", "done": "walks", "stop": "walks", "state": "walks"},
-    "Chains and gates": {
-        "plan": "chains",
-        "claim": "chains",
-        "resolve": "chains",
-        "coverage": "chains",
-    },
-    "Evaluate": {
-        "eval": "evals",
-        "compare": "logbook",
-        "failures": "logbook",
-        "feedback": "logbook",
-        "calibrate": "logbook",
-    },
-    "Review": {"propose": "proposals", "review": "review", "report": "report", "blame": "logbook"},
-    "Automate": {
-        "activate": "triggers",
-        "deactivate": "triggers",
-        "fire": "triggers",
-        "emit": "triggers",
-    },
-    "Ask": {
-        "status": "status",
-        "list": "query",
-        "show": "query",
-        "find": "query",
-        "log": "query",
-        "sql": "query",
-    },
-    "Serve and share": {"daemon": "daemon", "mcp": "mcp", "sync": "sync", "redact": "sync"},
-}
-_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
 _SEE_HELP = "`syncd --help` lists the commands"
 
 # What a shell reports for a process that the signal killed.
@@ -67,33 +26,36 @@ _EXIT_ON_SIGINT = 130
 _EXIT_ON_SIGPIPE = 141
 
 
-def _load_command(name: str) -> click.Command:
-    module = import_module(f"syncd.cli.commands.{_MODULES[name]}")
-    command: click.Command = getattr(module, f"{name}_command")
-    return command
-
-
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load_command(cmd_name) if cmd_name in _MODULES else None
+        return load_command(cmd_name) if cmd_name in MODULES else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
-        if name in _MODULES or name.startswith("-"):
+        if name in MODULES or name.startswith("-"):
             return super().resolve_command(ctx, args)
         if ctx.resilient_parsing:  # After an unknown command, Tab has nothing to offer.
             return name, click.Command(name, add_help_option=False), []
-        hint = did_you_mean(name, _MODULES, _SEE_HELP)
+        hint = did_you_mean(name, MODULES, _SEE_HELP)
         raise UsageError(Code.USAGE, f"there is no command `{name}`", hint)
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        """Offer commands by name alone, as each would have to be imported for its help."""
+        from click.shell_completion import CompletionItem
+
+        if incomplete.startswith("-"):
+            return super().shell_complete(ctx, incomplete)
+        names = [name for name in MODULES if name.startswith(incomplete)]
+        return [CompletionItem(name, type="command") for name in names]
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in _SECTIONS.items():
-            rows = [(f"{name:10}", _load_command(name).get_short_help_str(66)) for name in names]
+        for title, names in SECTIONS.items():
+            rows = [(f"{name:10}", load_command(name).get_short_help_str(66)) for name in names]
             with formatter.section(title):
                 formatter.write_dl(rows)
 

@@ -1,1 +1,57 @@
-"""The commands, with one file for each feature."""
+"""The commands, with one file for each feature. Each parses, calls one operation and renders."""
+
+from importlib import import_module
+
+import click
+
+# The sections of --help. The command NAME is `NAME_command` in the module given here,
+# which is imported only when the command is run or listed.
+SECTIONS = {
+    "Set up": {
+        "init": "setup",
+        "demo": "setup",
+        "doctor": "setup",
+        "hooks": "hooks",
+        "trust": "trust",
+        "import": "exchange",
+        "completion": "completion",
+    },
+    "Check": {"check": "check", "graph": "graph"},
+    "Walk": {"start": "walks", "next": "walks", "done": "walks", "stop": "walks", "state": "walks"},
+    "Chains and gates": {
+        "plan": "chains",
+        "claim": "chains",
+        "resolve": "chains",
+        "coverage": "chains",
+    },
+    "Evaluate": {
+        "eval": "evals",
+        "compare": "logbook",
+        "failures": "logbook",
+        "feedback": "logbook",
+        "calibrate": "logbook",
+    },
+    "Review": {"propose": "proposals", "review": "review", "report": "report", "blame": "logbook"},
+    "Automate": {
+        "activate": "triggers",
+        "deactivate": "triggers",
+        "fire": "triggers",
+        "emit": "triggers",
+    },
+    "Ask": {
+        "status": "status",
+        "list": "query",
+        "show": "query",
+        "find": "query",
+        "log": "query",
+        "sql": "query",
+    },
+    "Serve and share": {"daemon": "daemon", "mcp": "mcp", "sync": "sync", "redact": "sync"},
+}
+MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
+
+
+def load_command(name: str) -> click.Command:
+    module = import_module(f"syncd.cli.commands.{MODULES[name]}")
+    command: click.Command = getattr(module, f"{name}_command")
+    return command

@@ -11,6 +11,7 @@ from click.shell_completion import CompletionItem, ShellComplete, split_arg_stri
 
 from syncd.base.bundled import bundled
 from syncd.cli.console import Console
+from syncd.cli.commands import load_command
 from syncd.cli.options import with_console
 
 _CURSOR = "\0"
@@ -43,34 +44,30 @@ def _answer_tab(console: Console, shell: str, line: str) -> Iterator[str]:
         words.append(flag)
         option = f"{flag}="
 
-    offers = _find_offers(console, words[1:], prefix, needs_help=shell != "bash")
+    offers = _find_offers(console, words[1:], prefix)
     if offers and offers[0].type in _LEFT_TO_THE_SHELL:
         yield _LEFT_TO_THE_SHELL[offers[0].type]
         return
     yield "words"
-    separator = ":" if shell == "zsh" else "\t"
     for offer in offers:
         if shell == "bash":
             yield offer.value.removeprefix(prefix)
-        elif offer.help:
-            yield f"{option}{offer.value}{separator}{offer.help}"
         else:
-            yield f"{option}{offer.value}"
+            yield option + _format_with_help(offer, separator=":" if shell == "zsh" else "\t")
 
 
-def _find_offers(
-    console: Console, words: list[str], prefix: str, *, needs_help: bool
-) -> list[CompletionItem]:
-    root = click.get_current_context().find_root()
-    assert isinstance(root.command, click.Group)
-    if not words and not prefix.startswith("-") and not needs_help:
-        # click would import every command, for a line of help that is not shown.
-        names = root.command.list_commands(root)
-        return [CompletionItem(name) for name in names if name.startswith(prefix)]
-
-    completer = ShellComplete(root.command, {"obj": console}, "syncd", complete_var="")
+def _find_offers(console: Console, words: list[str], prefix: str) -> list[CompletionItem]:
+    root = click.get_current_context().find_root().command
+    completer = ShellComplete(root, {"obj": console}, "syncd", complete_var="")
     offers = completer.get_completions(words, prefix)
     # click offers the last option again only if it still lacks its value, which is then `prefix`.
     if prefix.startswith("-") and words and any(offer.value == words[-1] for offer in offers):
         return []
     return offers
+
+
+def _format_with_help(offer: CompletionItem, separator: str) -> str:
+    help_text = offer.help
+    if offer.type == "command":
+        help_text = load_command(offer.value).get_short_help_str(70)
+    return f"{offer.value}{separator}{help_text}" if help_text else str(offer.value)
