@@ -9,9 +9,8 @@ from collections.abc import Iterator
 import click
 from click.shell_completion import CompletionItem, ShellComplete, split_arg_string
 
-from syncd.base.bundled import bundled
-from syncd.cli.console import Console
 from syncd.cli.commands import load_command
+from syncd.cli.console import Console
 from syncd.cli.options import with_console
 
 _CURSOR = "\0"
@@ -28,6 +27,8 @@ def completion_command(console: Console, shell: str, line: str | None) -> None:
     For bash, put this in ~/.bashrc: eval "$(syncd completion bash)"
     """
     if line is None:
+        from syncd.base.bundled import bundled
+
         script = (bundled("hooks") / "completion" / f"syncd.{shell}").read_text("utf-8")
         console.emit_lines({"shell": shell, "script": script}, *script.splitlines())
     else:
