@@ -102,7 +102,7 @@ def _list_pushed_commits(updates: str) -> list[str]:
 
     if not updates:  # A shared hook is given no list, and neither is a push with nothing to send.
         return ["HEAD"]
-    commits = [update.commit for update in read_updates(updates) if update.is_of_a_branch]
+    commits = [update.commit for update in read_updates(updates) if update.is_branch]
     return [commit for commit in dict.fromkeys(commits) if commit]
 
 

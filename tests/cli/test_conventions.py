@@ -81,3 +81,8 @@ def test_a_closed_pipe_is_no_error_to_print(repo):
     process.stdout.close()
     assert process.stderr.read() == ""
     assert process.wait() != 0
+
+
+def test_a_hint_keeps_to_the_project_that_was_named(repo):
+    repo.commit({"directives/a.yaml": "description: A\n", "paths/p.yaml": "steps: [a]\n"})
+    assert " --project shop`" in repo.refused("done", "a", "--project", "shop")["hint"]
