@@ -1,17 +1,20 @@
-"""Directives with triggers, and their helpers."""
+"""Directives with triggers, and their helpers. Each builder returns files to commit."""
 
 TOKEN = "a-token-of-no-known-shape"
 MANUAL = {"type": "manual"}
+EVENT = {"type": "event", "event": "door"}
 
 
-def helper(name, *parameters, **run):
-    """With no `run` given, it posts to a path of its name."""
-    run = run if {"command", "http"} & run.keys() else {"http": post(f"/{name}"), **run}
-    taken = [{"name": one} if isinstance(one, str) else one for one in parameters]
+def helper(name, *parameters, status="approved", **run):
+    """Define a helper. With neither `command` nor `http`, it posts to a path of its name."""
+    if "command" not in run:
+        run.setdefault("http", post(f"/{name}"))
     document = {
         "description": name,
-        "parameters": taken,
-        "implementation_status": "approved",
+        "parameters": [
+            {"name": entry} if isinstance(entry, str) else entry for entry in parameters
+        ],
+        "implementation_status": status,
         "run": run,
     }
     return {f"directives/helpers/{name}.yaml": document}
@@ -26,25 +29,26 @@ def use(name, context="execution", **more):
 
 
 def directive(trigger, *helpers, **more):
-    return {
-        "directives/user/d.yaml": {
-            "description": "D",
-            "trigger": trigger,
-            "helpers": list(helpers),
-            **more,
-        }
-    }
+    """Define the directive `d`."""
+    document = {"description": "D", "trigger": trigger, "helpers": list(helpers), **more}
+    return {"directives/user/d.yaml": document}
 
 
-def activated(repo, files):
+def activate(repo, files):
+    """Commit the files, approve what they run, and activate `d`."""
     repo.commit(files)
     repo.syncd("trust", "--yes")
     return repo.syncd("activate", "d")
 
 
-def status(repo, name="d"):
-    return repo.column("select status from user_directives where id = ?", name)[0]
+def read_status(repo, name="d"):
+    [status] = repo.column("select status from user_directives where id = ?", name)
+    return status
 
 
-def calls(home):
-    return [one.path.removeprefix("/v1/") for one in home.asked]
+def list_calls(home):
+    return [request.path.removeprefix("/v1/") for request in home.asked]
+
+
+def read_all_records(repo):
+    return repo.git("log", "-p", "refs/syncd/records")

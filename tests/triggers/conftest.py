@@ -14,12 +14,6 @@ def home(server, monkeypatch):
 
 @pytest.fixture
 def repo(repo, home):
-    repo.commit(
-        {
-            ".syncd.yaml": {
-                "format": 1,
-                "services": {"home": {"base_url": home.url, "token_env": "HOME_TOKEN"}},
-            }
-        }
-    )
+    service = {"base_url": home.url, "token_env": "HOME_TOKEN"}
+    repo.commit({".syncd.yaml": {"format": 1, "services": {"home": service}}})
     return repo

@@ -7,7 +7,7 @@ from syncd.base.location import locate
 from syncd.daemon.scheduler import Scheduler
 from tests.models import Raw
 from tests.repos import eventually
-from tests.triggers.building import activated, calls, directive, helper, status
+from tests.triggers.building import activate, directive, helper, list_calls, post, read_status, use
 
 
 def at(text):
@@ -16,16 +16,18 @@ def at(text):
 
 @pytest.fixture
 def schedule(repo, monkeypatch):
-    def activate(since, **trigger):
+    """Activate a time trigger, as if that were done at the time `since`."""
+
+    def activate_at(since, **trigger):
         with monkeypatch.context() as patch:
             patch.setattr(time, "time", lambda: at(since))
-            return activated(repo, helper("act") | directive({"type": "time", **trigger}, "act"))
+            return activate(repo, helper("act") | directive({"type": "time", **trigger}, "act"))
 
-    return activate
+    return activate_at
 
 
-def run(repo, *moments):
-    """The life of one daemon's scheduler, whose clock shows these times."""
+def run_scheduler(repo, *moments):
+    """Run one daemon's scheduler, whose clock shows each of these times in turn."""
     scheduler = Scheduler(locate(str(repo.path)))
     for moment in moments:
         scheduler.tick(moment if isinstance(moment, float) else at(moment))
@@ -36,7 +38,8 @@ def half_hours(start, count):
     return [at(start) + 1800 * number for number in range(count)]
 
 
-def fired(repo):
+def list_firings(repo):
+    """List the minute for which each firing was due, from the name of its project."""
     return [name[2:18] for name in repo.column("select project_id from walks order by 1")]
 
 
@@ -52,23 +55,24 @@ def test_a_time_that_a_change_of_clocks_skips_or_repeats_fires_once(
     repo, home, schedule, since, due
 ):
     schedule(since, time="02:30", timezone="Europe/Berlin")
-    run(repo, *half_hours(since, 96))
-    assert (fired(repo), calls(home)) == (due, ["act", "act"])
+    run_scheduler(repo, *half_hours(since, 96))
+    assert list_firings(repo) == due
+    assert list_calls(home) == ["act", "act"]
 
 
 def test_a_daemon_started_in_the_repeated_hour_does_not_fire_again(repo, schedule):
     schedule("2027-10-30T12:00", time="02:30", timezone="Europe/Berlin")
     for moment in half_hours("2027-10-31T00:00", 5):
-        run(repo, moment)
-    assert fired(repo) == ["2027-10-31T00:30"]
+        run_scheduler(repo, moment)
+    assert list_firings(repo) == ["2027-10-31T00:30"]
 
 
 @pytest.mark.parametrize(("missed", "made_up"), [("skip", []), ("run_once", ["2027-01-01T21:00"])])
 def test_missed_firings_are_skipped_or_made_up_once(repo, schedule, missed, made_up):
     schedule("2027-01-01T12:00", time="21:00", timezone="UTC", missed=missed)
-    run(repo, "2027-01-04T09:00", "2027-01-04T09:01")
-    run(repo, "2027-01-04T10:00", "2027-01-04T21:00")
-    assert fired(repo) == [*made_up, "2027-01-04T21:00"]
+    run_scheduler(repo, "2027-01-04T09:00", "2027-01-04T09:01")
+    run_scheduler(repo, "2027-01-04T10:00", "2027-01-04T21:00")
+    assert list_firings(repo) == [*made_up, "2027-01-04T21:00"]
 
 
 @pytest.mark.parametrize("loses_progress", [False, True])
@@ -76,21 +80,20 @@ def test_a_restart_in_the_firings_minute_fires_nothing_twice(repo, home, schedul
     schedule("2027-01-01T12:00", time="21:00", timezone="UTC")
     progress = repo.path / ".git/syncd/local/progress/d.json"
     before = progress.read_bytes()
-    run(repo, "2027-01-01T21:00:10")
+    run_scheduler(repo, "2027-01-01T21:00:10")
     if loses_progress:
         progress.write_bytes(before)
-    run(repo, "2027-01-01T21:00:20", "2027-01-01T21:00:59")
-    assert calls(home) == ["act"]
+    run_scheduler(repo, "2027-01-01T21:00:20", "2027-01-01T21:00:59")
+    assert list_calls(home) == ["act"]
 
 
-def test_a_clock_that_is_set_back_fires_nothing_twice_and_goes_on(repo, home, schedule):
+def test_a_clock_that_is_set_back_fires_each_time_once(repo, home, schedule):
     schedule("2027-01-01T12:00", time="21:00", timezone="UTC")
-    run(repo, "2027-01-01T21:00", "2027-01-01T20:59", "2027-01-01T21:00", "2031-01-01T21:00")
-    run(repo, "2027-01-01T20:59", "2027-01-01T21:00", "2027-01-02T21:00")
-    assert (fired(repo), len(home.asked)) == (
-        ["2027-01-01T21:00", "2027-01-02T21:00", "2031-01-01T21:00"],
-        3,
-    )
+    moments = ["2027-01-01T21:00", "2027-01-01T20:59", "2027-01-01T21:00", "2031-01-01T21:00"]
+    run_scheduler(repo, *moments)
+    run_scheduler(repo, "2027-01-01T20:59", "2027-01-01T21:00", "2027-01-02T21:00")
+    assert list_firings(repo) == ["2027-01-01T21:00", "2027-01-02T21:00", "2031-01-01T21:00"]
+    assert len(home.asked) == 3
 
 
 @pytest.mark.parametrize(
@@ -104,7 +107,7 @@ def test_a_clock_that_is_set_back_fires_nothing_twice_and_goes_on(repo, home, sc
         ({"every": 90}, "2027-01-01T12:01:30Z"),
     ],
 )
-def test_activation_tells_the_next_firing_and_that_no_daemon_runs(schedule, trigger, first):
+def test_activation_tells_what_the_next_firing_waits_for(schedule, trigger, first):
     reply = schedule("2027-01-01T12:00", **trigger)
     assert datetime.fromisoformat(reply["next_firing"]) == datetime.fromisoformat(first)
     assert reply["missing"] == ["no daemon is running: `syncd daemon start`"]
@@ -114,21 +117,28 @@ def test_checking_out_another_branch_changes_no_schedule(repo, schedule):
     schedule("2027-01-01T12:00", time="21:00", timezone="UTC")
     repo.git("checkout", "-qb", "other")
     repo.commit(directive({"type": "time", "time": "20:00", "timezone": "UTC"}, "act"))
-    run(repo, "2027-01-01T20:00", "2027-01-01T21:00")
+    run_scheduler(repo, "2027-01-01T20:00", "2027-01-01T21:00")
     repo.commit({"directives/user/d.yaml": None})
-    run(repo, "2027-01-02T20:00", "2027-01-02T21:00")
+    run_scheduler(repo, "2027-01-02T20:00", "2027-01-02T21:00")
     repo.git("branch", "-f", "main", "HEAD~")
-    run(repo, "2027-01-03T19:00", "2027-01-03T20:00", "2027-01-03T21:00")
-    assert fired(repo) == ["2027-01-01T21:00", "2027-01-02T21:00", "2027-01-03T20:00"]
+    run_scheduler(repo, "2027-01-03T19:00", "2027-01-03T20:00", "2027-01-03T21:00")
+    assert list_firings(repo) == ["2027-01-01T21:00", "2027-01-02T21:00", "2027-01-03T20:00"]
 
 
-def test_only_the_clone_that_activated_it_fires_and_not_while_paused(repo, schedule):
+def test_another_clone_does_not_fire(repo, schedule):
     schedule("2027-01-01T12:00", time="21:00", timezone="UTC", missed="run_once")
     clone = repo.clone("clone")
+    run_scheduler(clone, "2027-01-01T21:00")
+    assert list_firings(clone) == []
+    assert read_status(clone) == "pending"
+
+
+def test_a_paused_directive_does_not_fire(repo, schedule):
+    schedule("2027-01-01T12:00", time="21:00", timezone="UTC", missed="run_once")
     repo.syncd("deactivate", "d")
-    for one in (repo, clone):
-        run(one, "2027-01-01T21:00")
-    assert (fired(repo), fired(clone), status(repo), status(clone)) == ([], [], "paused", "pending")
+    run_scheduler(repo, "2027-01-01T21:00")
+    assert list_firings(repo) == []
+    assert read_status(repo) == "paused"
 
 
 def test_a_condition_fires_each_time_that_it_turns_true(repo, home):
@@ -140,23 +150,16 @@ def test_a_condition_fires_each_time_that_it_turns_true(repo, home):
 
     home.answer = answer
     trigger = {"type": "condition", "poll": "read", "when": "stove.on > 20", "every": 60}
-    warn = helper(
-        "warn", "n", http={"service": "home", "method": "POST", "path": "/warn/${n}", "json": {}}
-    )
-    activated(
-        repo,
-        helper("read")
-        | warn
-        | directive(trigger, {"name": "warn", "parameters_mapping": {"n": "${stove.on}"}}),
-    )
-    run(repo, *(at("2027-01-01T12:00") + 30 * number for number in range(18)))
-    assert [one for one in calls(home) if one != "read"] == ["warn/25", "warn/40"]
+    helpers = helper("read") | helper("warn", "n", http=post("/warn/${n}"))
+    warn = use("warn", parameters_mapping={"n": "${stove.on}"})
+    activate(repo, helpers | directive(trigger, warn))
+    run_scheduler(repo, *(at("2027-01-01T12:00") + 30 * number for number in range(18)))
+    assert [call for call in list_calls(home) if call != "read"] == ["warn/25", "warn/40"]
 
 
 def test_a_poll_that_lacks_the_conditions_key_is_told_of(repo):
-    activated(
-        repo, helper("read") | directive({"type": "condition", "poll": "read", "when": "okay"})
-    )
+    trigger = {"type": "condition", "poll": "read", "when": "okay"}
+    activate(repo, helper("read") | directive(trigger))
     repo.syncd("daemon", "start")
     assert eventually(lambda: repo.syncd("list", "automations")[0]["missing"]) == [
         "in its last poll, read gave no okay; it has ok"
@@ -170,7 +173,7 @@ def test_a_firing_is_not_started_over_one_that_still_runs(repo, home, schedule):
     scheduler.tick(at("2027-01-01T12:01"))
     eventually(lambda: home.asked)
     scheduler.tick(at("2027-01-01T12:02"))
-    assert status(repo) != "failed"
+    assert read_status(repo) != "failed"
     home.released.set()
     scheduler.wait_for_children()
-    assert fired(repo) == ["2027-01-01T12:01"]
+    assert list_firings(repo) == ["2027-01-01T12:01"]
