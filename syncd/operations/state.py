@@ -25,10 +25,10 @@ def set_state(
     """Set and remove keys, in one record. A waiting or blocked walk moves on if that mends it."""
     # Writing needs the journal, which a read should not pay to import.
     from syncd.walks.log import append_to_project
-    from syncd.walks.state import change_state, require_unsettable
+    from syncd.walks.state import change_state, validate_unset_keys
 
     given = set or {}
-    require_unsettable(unset, given)
+    validate_unset_keys(unset, given)
     with checkout.refreshing_once():
         require_not_chain(checkout, project)
         with append_to_project(checkout, project) as log:

@@ -19,11 +19,12 @@ def list_uncommitted(checkout: Checkout) -> list[str]:
     skills = tuple(path for path in inputs if path.endswith("/") and path[:-1] not in folders)
     named = {path for path, seen in inputs.items() if seen != "folder" and not path.endswith("/")}
 
-    pathspecs = [path or "." for path in (*folders, *skills, *named)]
-    if len(pathspecs) > _MAX_PATHSPECS:
-        pathspecs = []
+    changed = sources.uncommitted(checkout.location, _make_pathspecs([*folders, *skills, *named]))
     return [
-        file
-        for file in sources.uncommitted(checkout.location, pathspecs)
-        if file in named or file.startswith(skills) or layout.slot(file)
+        file for file in changed if file in named or file.startswith(skills) or layout.slot(file)
     ]
+
+
+def _make_pathspecs(paths: list[str]) -> list[str]:
+    """Return pathspecs for these paths, or none, which matches everything, if there are many."""
+    return [path or "." for path in paths] if len(paths) <= _MAX_PATHSPECS else []

@@ -40,8 +40,8 @@ def deactivate(checkout: Checkout, name: str) -> Automation:
     activations = Activations(checkout.location)
     activation = activations.get(name)
     if activation is None:
-        suggestion = did_you_mean(name, activations.all(), "")
-        hint = suggestion or Hint(Call("list", "automations"), " shows those that are")
+        listing = Hint(Call("list", "automations"), " shows those that are")
+        hint = did_you_mean(name, activations.all(), listing)
         raise Refusal(Code.NOT_ACTIVE, f"{name} is not active in this clone", hint)
 
     paused = activation._replace(is_paused=True)

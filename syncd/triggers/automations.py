@@ -47,7 +47,7 @@ def get_automation(checkout: Checkout, name: str) -> Automation:
     known = {automation["name"]: automation for automation in list_automations(checkout)}
     if name not in known:
         listing = Hint(Call("list", "automations"), " shows those that are committed or proposed")
-        hint = did_you_mean(name, known, "") or listing
+        hint = did_you_mean(name, known, listing)
         raise Refusal(Code.NOT_FOUND, f"there is no user directive `{name}`", hint)
     return known[name]
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from syncd.base.canonical import hashed
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.base.hints import Call, Hint
+from syncd.base.hints import Call, Hint, Run
 from syncd.base.replies.core import Value
 from syncd.base.wording import did_you_mean
 from syncd.core.definitions.paths.build import helpers_named
@@ -108,7 +108,7 @@ def load_activated(checkout: Checkout, name: str, activation: Activation) -> Tri
     commit = checkout.store.ref(activation.ref)
     if commit is None:
         message = f"{name} follows the branch {activation.branch}, which is gone"
-        raise Refusal(Code.NOT_FOUND, message, Hint("run ", Call("activate", name), " on another"))
+        raise Refusal(Code.NOT_FOUND, message, Hint(Run("activate", name), " on another"))
     revisions = checkout.cache(_BranchRevisions)
     if activation.ref not in revisions or revisions[activation.ref].commit != commit:
         revisions[activation.ref] = load_revision_quietly(checkout, commit, lasting=True)

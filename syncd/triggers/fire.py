@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.base.hints import Call, Hint
+from syncd.base.hints import Hint, Run
 from syncd.base.replies.core import Value
 from syncd.base.replies.triggers import Firing
 from syncd.base.wording import did_you_mean
@@ -48,7 +48,7 @@ def fire(
 
     directive.require_supported()
     if activation is None:
-        hint = Hint("run ", Call("activate", name))
+        hint = Hint(Run("activate", name))
         raise Refusal(Code.NOT_ACTIVE, f"{name} is not active in this clone", hint)
     if missing:
         message = f"{name} cannot fire: {'; '.join(missing)}"

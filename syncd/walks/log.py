@@ -164,7 +164,3 @@ def _move_walk(walk: Walk, moved: WalkState, record: dict[str, Any]) -> Walk:
     if moved.status in ENDED:
         return walk.replace(step=None, ended=record["time"], final_state=dict(moved.state))
     return walk
-
-
-def visit_opened_by(record: dict[str, Any]) -> str:  # SHIM: use derive_visit_id(record.id)
-    return derive_visit_id(record["id"])

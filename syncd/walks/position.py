@@ -175,14 +175,6 @@ def _offer_paths(
     return [path_option(path) for path in paths if path.name != without]
 
 
-def idle(checkout: Checkout, project: str, _: None) -> Position:  # SHIM: use build_idle_position
-    return build_idle_position(checkout, project)
-
-
-def report_of(directive: Any) -> Any:  # SHIM: use directive.describe_reports()
-    return directive.describe_reports()
-
-
 def step_statuses(walk: Any) -> dict[str, Any]:  # SHIM: use Walk.step_statuses
     outcomes = {step: tally["outcome"] for step, tally in walk.get("steps", {}).items()}
     return derive_step_statuses(outcomes, walk.get("step"), walk.get("status"))

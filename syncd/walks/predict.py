@@ -73,21 +73,22 @@ def project_step_after(
     project: str | None = None,
 ) -> NextStep | None:
     """Return the step that a success of `step` leads to, on the project's walk and in its state."""
-    walker = Project(checkout, project)
-    walk = walker.latest_walk
+    recorded = Project(checkout, project)
+    walk = recorded.latest_walk
     if walk is None:
+        message = f"the project {recorded.name} has no walk"
         hint = Hint("update_current_path_for_project() or ", Call("start"), " begins one")
-        raise Refusal(Code.NO_WALK, f"the project {walker.name} has no walk", hint, status="idle")
+        raise Refusal(Code.NO_WALK, message, hint, status="idle")
     if walk.has_ended:
         return None
 
-    snapshot = walker.require_snapshot(walk)
+    snapshot = recorded.require_snapshot(walk)
     rows = _list_rows(snapshot)
     current = _look_up_step(snapshot.path, rows, step)
     if current and report is None and _has_just_left(walk, current):
-        moved = walk.to_walk_state(walker.state)
+        moved = walk.to_walk_state(recorded.state)
     else:
-        moved = _predict(checkout, snapshot.path, current, walker.state, walk.progress, report)
+        moved = _predict(checkout, snapshot.path, current, recorded.state, walk.progress, report)
     return _describe_arrival(rows, moved)
 
 

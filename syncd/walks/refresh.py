@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.base.hints import Call, Hint, Option
+from syncd.base.hints import Call, Hint, Option, Run
 from syncd.base.replies.core import Value
 from syncd.core.definitions.chains.build import step_gate
 from syncd.core.engine import walk as engine
@@ -29,7 +29,7 @@ def refresh_walk(
     state = log.state | read_input(log, given)
     walk = log.require_walk("refresh")
     _require_same_path(walk, path)
-    require_still_defined(definitions, walk.path, "syncd stop")
+    require_still_defined(definitions, walk.path, Call("stop"))
     content = encode_snapshot(*path_documents(definitions, walk.path))
     new = decode_snapshot(content)
     _require_current_step(walk, new)
@@ -69,7 +69,7 @@ def _require_current_step(walk: Walk, snapshot: Snapshot) -> None:
         message = (
             f"{walk.path} no longer has the step {walk.step}, so the walk cannot keep its place"
         )
-        hint = Hint("finish it as it is, or run ", Call("start", walk.path, reason="..."))
+        hint = Hint("finish it as it is, or ", Run("start", walk.path, reason="..."))
         raise Refusal(Code.STEP_GONE, message, hint)
 
 

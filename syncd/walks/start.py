@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.base.hints import Call, Hint, Option
+from syncd.base.hints import Call, Hint, Option, Run
 from syncd.base.replies.core import Value
 from syncd.base.wording import some
 from syncd.core.definitions.conditions.model import explain
@@ -88,7 +88,7 @@ def _refuse_second_walk(project: str, walk: Walk) -> Refusal:
 def _choose_path(definitions: Definitions, state: State) -> str:
     candidates = [path for path in definitions.candidates() if path.path_type in STARTING_TYPES]
     if not candidates:
-        hint = Hint("write one in paths/, or run ", Call("init", starter=True))
+        hint = Hint("write one in paths/, or ", Run("init", starter=True))
         raise Refusal(Code.NO_PATH, "there is no path to start", hint)
     best_first = applicable(candidates, state)
     if best_first:

@@ -11,7 +11,7 @@ from syncd.walks.agent_limits import AgentLimits
 from syncd.walks.log import ProjectLog, diff_states
 
 
-def require_unsettable(unset: Sequence[str], given: Mapping[str, Value]) -> None:
+def validate_unset_keys(unset: Sequence[str], given: Mapping[str, Value]) -> None:
     for key in unset:
         require_key(key)
         if key in given:

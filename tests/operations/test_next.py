@@ -3,8 +3,11 @@ import sys
 
 PRINT_MODULES_AFTER_NEXT = """
 import sys
-from syncd.cli.main import run
-assert run(["next"]) == 0
+from syncd.base.location import locate
+from syncd.operations import registry
+from syncd.operations.dispatch import Dispatcher
+
+Dispatcher(locate(".")).run(registry.next)
 print(*sys.modules)
 """
 

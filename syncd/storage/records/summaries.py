@@ -14,9 +14,7 @@ _MAX_LENGTH = 200
 _SHORT_ID_LENGTH = 10
 
 
-def summarise(record: LoggedRecord | dict[str, Any]) -> str:
-    if isinstance(record, dict):  # SHIM: pass a typed record, or use summarise_stored
-        return summarise_stored(record)
+def summarise(record: LoggedRecord) -> str:
     if isinstance(record, ChainRecord):
         text = _summarise_chain(record)
     elif isinstance(record, ContractRecord):

@@ -12,7 +12,7 @@ from syncd.storage.git.bulk import contents
 from syncd.storage.git.sizes import TooLarge
 from syncd.storage.git.store import Store
 from syncd.storage.index.chains.lines import name_line, rank_records, settle_lines
-from syncd.storage.index.chains.tables import pinned_rows
+from syncd.storage.index.chains.rows import make_pinned_rows
 from syncd.storage.index.database import Database
 from syncd.storage.index.evals.aggregate import Tally
 from syncd.storage.records.decode import (
@@ -174,7 +174,8 @@ class Loader:
         try:
             steps = _make_step_rows(name, content) if kind == "path" else []
             if kind == "chain":
-                self._rows["_pinned_contracts"] += pinned_rows(name, decode_chain(content))
+                chain = decode_chain(content)
+                self._rows["_pinned_contracts"] += make_pinned_rows(name, chain)
             self._rows["_pinned_specifications"] += _make_specification_rows(name, snapshot)
         except (LookupError, TypeError, ValueError, AttributeError, StopIteration, ConditionError):
             raise NotUnderstood("it is not a well-formed path") from None

@@ -74,7 +74,3 @@ FROM (
   JOIN _snapshot_steps s ON s.snapshot = json_extract(r.body, '$.walk.snapshot'))"""
 
 VIEWS = {"project_state": _PROJECT_STATE, "walks": _WALKS, "walk_steps": _WALK_STEPS}
-
-import syncd.storage.index.snapshot_blobs as _m  # RENAMED  # noqa
-
-blob_of = _m.find_snapshot_blob  # RENAMED
