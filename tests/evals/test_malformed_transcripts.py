@@ -1,8 +1,13 @@
+import json
+
 import pytest
 
-from syncd.evals.plan import _can_be_graded
+from syncd.evals.jobs import can_be_graded
+from syncd.storage.records.transcripts import decode_transcript
 
 SOUND = {
+    "format": 1,
+    "id": "a",
     "output": "",
     "duration_ms": 3,
     "tokens": None,
@@ -10,8 +15,12 @@ SOUND = {
 }
 
 
+def decode(stored):
+    return decode_transcript(json.dumps(stored).encode())
+
+
 def test_a_sound_transcript_can_be_graded():
-    assert _can_be_graded(SOUND)
+    assert can_be_graded(decode(SOUND))
 
 
 @pytest.mark.parametrize(
@@ -25,4 +34,4 @@ def test_a_sound_transcript_can_be_graded():
     ],
 )
 def test_a_malformed_transcript_is_not_graded(fault):
-    assert not _can_be_graded(SOUND | fault)
+    assert not can_be_graded(decode(SOUND | fault))

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from syncd.base.canonical import canonical
-from syncd.grading.json_schemas import verdict
+from syncd.grading.json_schemas import validate_output
 
 
 @pytest.mark.parametrize(
@@ -17,5 +17,5 @@ from syncd.grading.json_schemas import verdict
     ],
 )
 def test_any_schema_gives_a_verdict_or_an_error_that_can_be_recorded(schema, output, expected):
-    passed, _ = json.loads(canonical(verdict(schema, output)))
+    passed, _ = json.loads(canonical(validate_output(schema, output)))
     assert passed is expected
