@@ -3,7 +3,7 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
@@ -74,13 +74,6 @@ def _write_draft(file: str, content: bytes, mode: int) -> Iterator[str]:
     finally:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(draft)
-
-
-# SHIM: use decode_verbatim and encode_like, from syncd.core.formats.text
-def as_text(content: bytes) -> tuple[str, Callable[[str], bytes]]:
-    from syncd.core.formats.text import decode_verbatim, encode_like
-
-    return decode_verbatim(content), lambda text: encode_like(text, content)
 
 
 inside = resolve_inside  # RENAMED

@@ -37,10 +37,3 @@ def select_text(value: Any, route: str) -> Names:
 
 def omit_keys(document: Document, *keys: str) -> Document:
     return {key: value for key, value in document.items() if key not in keys}
-
-
-# SHIM: use syncd.core.definitions.read.read_document
-def read_document(kind: str, content: bytes) -> tuple[Any, list[Any]]:
-    from syncd.core.definitions import read
-
-    return read.read_document(kind, content)
