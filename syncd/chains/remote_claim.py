@@ -41,7 +41,7 @@ def record_if_remote_accepts(checkout: Checkout, decide: Callable[[ChainLog], Re
             with checkout.journal() as journal:
                 journal.absorb(RECORDS, commit)
             return result
-    raise pusher.gave_up()
+    raise pusher.busy_error()
 
 
 def _require_pushable(checkout: Checkout, remote: Remote) -> None:

@@ -10,7 +10,7 @@ from syncd.base.wording import some
 from syncd.chains.log import ChainLog, append_to_chain
 from syncd.chains.position import chain_position
 from syncd.chains.spawning import list_descendants, require_ready_spawner, settle_spawners
-from syncd.chains.status import load_chain
+from syncd.chains.status import leave_to_person, load_chain
 from syncd.core.definitions.chains.build import build_chain
 from syncd.core.engine.chain import NEEDS_A_PERSON, ChainState
 from syncd.repo.checkout import Checkout
@@ -37,7 +37,7 @@ def start_chain(
         else:
             if head.stopped and as_agent:
                 message = f"a person stopped {name}, and only a person may let it go on"
-                raise Refusal(Code.ENDS_WAIT, message, _leave_to_user(Call("start", name)))
+                raise Refusal(Code.ENDS_WAIT, message, _tell_the_user(Call("start", name)))
             if refresh:
                 _refresh(
                     checkout, log, head, worktree=worktree, has_reason=has_reason, as_agent=as_agent
@@ -61,7 +61,7 @@ def _refresh(
     is_readable = checkout.records().chain(head.snapshot) is not None
     before = load_chain(checkout, name).state if is_readable else None
     definitions = checkout.definitions(worktree)
-    require_still_defined(definitions, name, f"syncd stop --project {name}")
+    require_still_defined(definitions, name, Call("stop", project=name))
     snapshot = log.pin(name, worktree=worktree)
     if snapshot is None or before is None:
         return
@@ -112,7 +112,7 @@ def _review_ended_waits(
         return
     if as_agent:
         message = f"this would end the wait at {some(freed)}, which only a person may do"
-        hint = _leave_to_user(Call("start", before.chain.name, refresh=True))
+        hint = _tell_the_user(Call("start", before.chain.name, refresh=True))
         raise Refusal(Code.ENDS_WAIT, message, hint)
     checkout.warn(f"{some(freed)} no longer waits for a person")
 
@@ -138,6 +138,5 @@ def _list_changed(before: ChainState, after: ChainState, statuses: Collection[st
     ]
 
 
-def _leave_to_user(command: Call) -> Hint:
-    # The command is text, so that it is not reworded as a tool for the agent to call.
-    return Hint(f"tell the user, whose command for it is {command}")
+def _tell_the_user(command: Call) -> Hint:
+    return leave_to_person("tell the user, whose command for it is ", command)

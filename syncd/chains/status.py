@@ -52,23 +52,20 @@ class LoadedChain(NamedTuple):
             message = f"{self.name} is a chain, and one of its contracts is wanted"
             raise Refusal(Code.IS_A_CHAIN, message, f"write {self.name}/CONTRACT; {listing}")
         refresh = Hint(Call("start", self.name, refresh=True), " takes up a new one")
-        hint = did_you_mean(name, contracts, "") or (refresh if self.is_outdated else listing)
+        hint = did_you_mean(name, contracts, refresh if self.is_outdated else listing)
         raise Refusal(Code.NOT_FOUND, f"{self.name} has no contract `{name}`", hint)
 
     def suggest_action(self, contract: str) -> Hint:
-        """Say what can be done about a contract that the caller does not hold.
-
-        A person's command is given as text, so that it is not reworded as a tool for an agent.
-        """
+        """Say what can be done about a contract that the caller does not hold."""
         state = self.state
         label = f"{self.name}/{contract}"
         spawns = self.definition.contracts[contract].spawns
         if state.statuses[contract] in NEEDS_A_PERSON:
-            return Hint(f"a person can run {Call('resolve', label)}")
+            return leave_to_person("a person can run ", Call("resolve", label))
         if state.is_stopped:
-            return Hint(f"a person can let it go on with {Call('start', self.name)}")
+            return leave_to_person("a person can let it go on with ", Call("start", self.name))
         if spawns and spawns in state.halted:
-            return Hint(f"a person can let it go on with {Call('start', spawns)}")
+            return leave_to_person("a person can let it go on with ", Call("start", spawns))
         if contract in state.ready:
             return Hint(Call("claim", label), " takes it")
         if state.ready:
@@ -86,6 +83,11 @@ class _CachedChain(NamedTuple):
 
 class _ChainCache(dict[str, _CachedChain]):
     """The chains that one checkout has loaded, by name."""
+
+
+def leave_to_person(advice: str, command: Call) -> Hint:
+    """Build a hint whose command is a person's, and so is never offered to an agent as a tool."""
+    return Hint(advice, command, for_agent=f"{advice}{command}")
 
 
 def split_contract(typed: str) -> tuple[str, str | None]:

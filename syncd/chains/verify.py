@@ -10,7 +10,7 @@ from syncd.base.wording import printable, some
 from syncd.chains.changed_files import replace_lost_base
 from syncd.chains.status import load_chain
 from syncd.core.definitions.chains.model import Chain, Contract
-from syncd.effects.commands import Place
+from syncd.effects.place import Place
 from syncd.gates.criteria import Submission, grade_criterion
 from syncd.gates.deliverables import Deliverables, collect_committed, list_uncommitted
 from syncd.gates.needs import prepare_criterion
@@ -78,10 +78,10 @@ def _run_checks(checkout: Checkout, chain: Chain) -> Verifications:
             submission = Submission(work.deliverables, Place(top, top))
             for check in checks[name]:
                 result = grade_criterion(runtime, check, submission)
-                evidence = result["evidence"]
+                evidence = result.evidence
                 if work.deleted:
                     evidence += f"; HEAD lacks what was judged: {some(work.deleted)}"
-                verifications[name, check.key] = Verification(_STATUSES[result["status"]], evidence)
+                verifications[name, check.key] = Verification(_STATUSES[result.status], evidence)
     return verifications
 
 

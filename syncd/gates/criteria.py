@@ -9,14 +9,16 @@ from syncd.base.errors import Fault, Refusal, SyncdError
 from syncd.base.replies.chains import CriterionResult
 from syncd.base.wording import some
 from syncd.core.definitions.chains.model import AcceptanceCriterion, Gate
-from syncd.effects.commands import Place
 from syncd.effects.models import Model, ModelSpec
+from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError, Runtime
 from syncd.gates.deliverables import Deliverables
 from syncd.gates.needs import TEXTLESS_KINDS, list_automatic_criteria
 from syncd.grading.criteria import Criterion
-from syncd.grading.grade import Result, Work, errored, grade
+from syncd.grading.grade import Material, build_error_verdict, grade_assertion
 from syncd.grading.judge import LONGEST_MATERIAL
+from syncd.storage.records.eval_records import AssertionVerdict
+from syncd.storage.records.transcripts import Transcript
 
 _MOST_FILES_NAMED = 200
 
@@ -52,45 +54,44 @@ def run_criteria(
             grades |= _ask_judge(runtime, judge, judged, submission)
         except SyncdError as error:
             judge_error = error
-            grades |= {criterion.key: errored(criterion, error.message) for criterion in judged}
+            for criterion in judged:
+                grades[criterion.key] = build_error_verdict(criterion, error.message)
 
     results = [
         _describe_result(runtime, criterion, grades.get(criterion.id))
         for criterion in gate.criteria
     ]
-    was_judged = any("judge" in graded for graded in grades.values())
+    was_judged = any(graded.judge is not None for graded in grades.values())
     model = judge.label if judge and was_judged else None
     return CriteriaRun(results, model, judge_error or _find_error(grades))
 
 
 def grade_criterion(
     runtime: Runtime, criterion: Criterion, submission: Submission, judge: Model | None = None
-) -> Result:
+) -> AssertionVerdict:
     deliverables = submission.deliverables
     if deliverables.too_large and criterion.kind not in TEXTLESS_KINDS:
         why = f"{some(deliverables.too_large)} is too large to read; name fewer `deliverables`"
-        return errored(criterion, why)
-    transcript = {
-        "output": deliverables.text if criterion.is_judged else deliverables.checked_text,
-        "duration_ms": submission.duration_ms,
-    }
+        return build_error_verdict(criterion, why)
+    output = deliverables.text if criterion.is_judged else deliverables.checked_text
+    transcript = Transcript(output=output, duration_ms=submission.duration_ms)
     files = some(list(deliverables.files), _MOST_FILES_NAMED)
-    work = Work(
+    material = Material(
         transcript,
-        masked=runtime.mask.throughout(transcript),
+        masked=transcript.replace(output=runtime.mask(output)),
         context={"task": submission.task, "files": files},
         place=lambda: submission.place,
         quotable=runtime.mask(deliverables.quotable_text),
     )
     try:
-        return grade(runtime, judge, criterion, work)
+        return grade_assertion(runtime, judge, criterion, material)
     except EffectError as error:
-        return errored(criterion, runtime.mask(str(error)))
+        return build_error_verdict(criterion, runtime.mask(str(error)))
 
 
 def _ask_judge(
     runtime: Runtime, spec: ModelSpec | None, criteria: Sequence[Criterion], submission: Submission
-) -> dict[str, Result]:
+) -> dict[str, AssertionVerdict]:
     judge = _open_judge(runtime, spec, criteria, submission)
     pool = ThreadPoolExecutor(judge.spec.concurrency)
     try:
@@ -138,17 +139,17 @@ def _open_judge(
         raise Fault(Code.GATE_ERROR, message, error.hint) from None
 
 
-def _find_error(grades: dict[str, Result]) -> Fault | None:
+def _find_error(grades: dict[str, AssertionVerdict]) -> Fault | None:
     for name, graded in grades.items():
-        if graded["status"] == "error":
-            message = f"the gate reached no verdict: {name}: {graded['evidence']}"
+        if graded.is_error:
+            message = f"the gate reached no verdict: {name}: {graded.evidence}"
             hint = "no retry was used; once that is mended, hand the work in again"
             return Fault(Code.GATE_ERROR, message, hint)
     return None
 
 
 def _describe_result(
-    runtime: Runtime, criterion: AcceptanceCriterion, graded: Result | None
+    runtime: Runtime, criterion: AcceptanceCriterion, graded: AssertionVerdict | None
 ) -> CriterionResult:
     result = CriterionResult(
         criterion_id=criterion.id,
@@ -163,13 +164,13 @@ def _describe_result(
     )
     if graded is None:
         return result
-    if graded["status"] != "error":
-        passed = graded["status"] == "pass"
+    if not graded.is_error:
+        passed = graded.status == "pass"
         result["passed"] = passed
         result["score"] = float(passed)
-    result["feedback"] = graded["evidence"]
+    result["feedback"] = graded.evidence
     if criterion.check:
-        result["feedback"] = f"{runtime.mask(graded['text'])}: {graded['evidence']}"
-    if "quote" in graded:
-        result["evidence"] = [graded["quote"]]
+        result["feedback"] = f"{runtime.mask(graded.text)}: {graded.evidence}"
+    if graded.quote:
+        result["evidence"] = [graded.quote]
     return result

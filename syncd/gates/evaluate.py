@@ -5,7 +5,7 @@ from datetime import datetime
 
 from syncd.base.replies.core import Value
 from syncd.core.definitions.chains.model import Gate
-from syncd.effects.commands import Place
+from syncd.effects.place import Place
 from syncd.gates.criteria import Submission, run_criteria
 from syncd.gates.deliverables import Deliverables
 from syncd.gates.needs import list_commands

@@ -17,7 +17,7 @@ from syncd.storage.records.chain_records import (
 )
 from syncd.storage.records.journal import Journal
 from syncd.storage.records.layout import TRANSCRIPTS
-from syncd.storage.records.transcripts import encode_transcript, reference_to
+from syncd.storage.records.transcripts import Transcript, encode_transcript, reference_to
 
 
 class PendingEvaluation(NamedTuple):
@@ -47,8 +47,8 @@ def encode_deliverables(
         checkout.warn(f"the deliverables are over {limit}, so only their files' ids are kept")
         return stored, {}
     text = mask(deliverables.text)
-    _, file, content = encode_transcript(hashed("deliverables", text), {"output": text})
-    return stored.replace(transcript=reference_to(file)), {file: content}
+    encoded = encode_transcript(hashed("deliverables", text), Transcript(output=text))
+    return stored.replace(transcript=reference_to(encoded.file)), {encoded.file: encoded.content}
 
 
 def draft_evaluation(

@@ -47,5 +47,5 @@ def _read_deliverables(checkout: Checkout, evaluation: EvaluationRecord) -> str 
     file = file_in(evaluation.deliverables.transcript or "")
     if not file:
         return None
-    transcript = Transcripts(checkout.store, checkout.remote()).read(file)
-    return transcript["output"] if transcript else None
+    transcript = Transcripts(checkout.store, checkout.remote()).load(file)
+    return transcript.output if transcript else None

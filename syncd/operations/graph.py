@@ -41,7 +41,7 @@ def _draw_path(
     if walk and walk.path != name:
         walk = None
     is_firing = "firing" in document
-    if walk and walk.step and not is_firing and walk.snapshot != definitions.snapshot_of(name):
+    if walk and walk.step and not is_firing and walk.snapshot != definitions.path_snapshot(name):
         checkout.warn(
             f"the walk at {walk.step} is pinned to another version of {name} than the one drawn"
         )

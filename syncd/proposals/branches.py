@@ -45,8 +45,8 @@ def require_proposal(known: Sequence[Proposal], typed: str) -> Proposal:
         if proposal.branch == branch:
             return proposal
     slugs = [proposal.branch.removeprefix(PREFIX) for proposal in known]
-    suggestion = did_you_mean(branch.removeprefix(PREFIX), slugs, "")
-    hint = suggestion or Hint(Call("propose", status=True), " lists them")
+    listing = Hint(Call("propose", status=True), " lists them")
+    hint = did_you_mean(branch.removeprefix(PREFIX), slugs, listing)
     raise Refusal(Code.NOT_FOUND, f"there is no proposal {branch}", hint)
 
 

@@ -72,7 +72,7 @@ def _list_files(catalog: Catalog, name: str) -> list[str]:
         raise Refusal(
             Code.NOT_FOUND,
             f"there is no directive `{name}` in the work tree",
-            did_you_mean(name, directives, "") or listing,
+            did_you_mean(name, directives, listing),
         )
     helpers = catalog.names["helper"]
     files = [directives[name].file]

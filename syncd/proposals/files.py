@@ -44,7 +44,7 @@ def store_files(checkout: Checkout, files: Files, layout: Layout, base: str) -> 
 
 def require_no_link(store: Store, commit: str, file: str) -> None:
     """Refuse a file that in `commit` is not a plain file, or lies behind a link or a submodule."""
-    tree = store.tree_of(commit)
+    tree = store.find_tree(commit)
     *folders, name = file.split("/")
     for folder in folders:
         item = store.items(tree).get(folder)

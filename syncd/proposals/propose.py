@@ -4,7 +4,7 @@ from typing import Literal
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
-from syncd.base.hints import Call, Hint, Option
+from syncd.base.hints import Hint, Option, Run
 from syncd.base.locks import held
 from syncd.base.replies.proposals import Proposed
 from syncd.base.wording import counted, some
@@ -123,7 +123,7 @@ def _choose_start(store: Store, existing: Proposal | None, base: str | None) -> 
 def _read_base_catalog(checkout: Checkout, start: Base) -> Catalog:
     catalog = read_catalog(checkout, start.commit)
     if not catalog.is_configured:
-        hint = Hint("run ", Call("init"), f", then commit {CONFIG_FILE} and push it")
+        hint = Hint(Run("init"), f", then commit {CONFIG_FILE} and push it")
         raise Refusal(Code.NOT_INITIALISED, f"{start.branch} has no {CONFIG_FILE}", hint)
     return catalog
 

@@ -45,5 +45,4 @@ RECORDED = {
 
 import syncd.storage.index.chains.rows as _m  # RENAMED  # noqa
 
-chain_rows = _m.make_chain_rows  # RENAMED
 pinned_rows = _m.make_pinned_rows  # RENAMED
