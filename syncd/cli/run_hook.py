@@ -48,7 +48,7 @@ def start_evals(console: Console) -> None:
 def run_evals(console: Console, moment: str, commit: str) -> None:
     from syncd.cli.interrupts import interruptible
     from syncd.cli.output.evals import render_for_hook
-    from syncd.cli.output.progress import show_progress
+    from syncd.cli.progress import show_progress
 
     with interruptible(console), show_progress(console) as listener:
         result = console.call(

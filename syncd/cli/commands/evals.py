@@ -10,7 +10,7 @@ from syncd.cli.console import Console
 from syncd.cli.interrupts import interruptible
 from syncd.cli.options import complete_files, complete_names, with_console
 from syncd.cli.output.evals import render_evaluated
-from syncd.cli.output.progress import show_progress
+from syncd.cli.progress import show_progress
 from syncd.operations import registry
 
 

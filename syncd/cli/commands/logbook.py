@@ -91,7 +91,7 @@ def calibrate_command(console: Console, labels: str | None, judge: str | None) -
     JSON or JSON Lines. Exits 1 if some could not be judged.
     """
     from syncd.cli.interrupts import interruptible
-    from syncd.cli.output.progress import show_progress
+    from syncd.cli.progress import show_progress
 
     file = None if labels is None else console.resolve_file(labels)
     with interruptible(console), show_progress(console) as listener:
