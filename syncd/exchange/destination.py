@@ -4,42 +4,52 @@ import contextlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from syncd.base.canonical import canonical
 from syncd.base.codes import Code
-from syncd.base.location import Location
+from syncd.base.replies.core import Diagnostic
 from syncd.base.replies.imports import Imported, ImportProblem
-from syncd.core.check.catalog import Catalog
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import Slot
-from syncd.core.definitions.paths.model import Document
-from syncd.exchange.drafts import Draft, Key
+from syncd.core.definitions.source import Node
+from syncd.exchange.drafts import Draft, Key, RenderedDraft
+from syncd.repo.check import catalog_of, work_tree_to_edit
+from syncd.repo.checkout import Checkout
 from syncd.repo.file_writer import FileWriter
 from syncd.storage.git import program
+from syncd.storage.git.sources import Overlay, not_checked_out, with_content
 
 _LONGEST_GROUP = 60
 _FILES_PER_COMMAND = 100
 
 
 class Destination:
-    def __init__(self, location: Location, workspace: FileWriter, catalog: Catalog) -> None:
-        self.existing = {(entry.kind, entry.name): entry for entry in reversed(catalog.entries)}
-        self._location = location
-        self._workspace = workspace
-        self._catalog = catalog
-        self._files: dict[Key, str] = {}
+    """The work tree that an import writes to. Making one writes .syncd.yaml, if there is none."""
 
-    def document(self, key: Key) -> Document:
-        """What an existing definition says. Empty if there is none, or if it has errors of its own."""
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self.writer = FileWriter(checkout.location.top, left_out=not_checked_out(checkout.location))
+        self._work_tree = work_tree_to_edit(checkout)
+        self._catalog = catalog_of(checkout, self._work_tree)
+        # Reversed, so that of two files with one name the first counts.
+        self.existing = {
+            Key(entry.kind, entry.name): entry for entry in reversed(self._catalog.entries)
+        }
+        self.chosen_files: dict[Key, str] = {}
+
+    def read_document(self, key: Key) -> Document:
+        """Return an existing definition. Empty if there is none, or if it has errors of its own."""
         entry = self.existing.get(key)
+        if entry is None:
+            return {}
         # A reference that is still unknown may be to something that this import brings back.
-        if entry is None or any(
-            problem.code != Code.UNKNOWN_REFERENCE for problem in entry.problems
-        ):
+        if any(problem.code != Code.UNKNOWN_REFERENCE for problem in entry.problems):
             return {}
         return self._catalog.document(entry)
 
-    def parents(self) -> dict[str, str]:
+    def list_parents(self) -> dict[str, str]:
+        """Return the parent of each existing directive that has one."""
         return {
             entry.name: reference.name
             for entry in self.existing.values()
@@ -47,98 +57,116 @@ class Destination:
             if reference.pointer[0] == "parent"
         }
 
-    def place(self, drafts: Iterable[Draft]) -> dict[Key, str]:
-        """Chooses a file for each new draft. Returns those that can have none, with the file that they wanted."""
-        new = [draft for draft in drafts if draft.key not in self.existing]
-        choices = {draft.key: self._choices(draft) for draft in new}
-        users = {draft.key for draft in new if draft.is_user}
-        free = [
-            file
-            for key, files in choices.items()
-            for file in files
-            if self._is_free(file, key, key in users)
-        ]
-        usable = set(free) - self._ignored_by_git(free)
-        for key, files in choices.items():
-            if file := next((file for file in files if file in usable), None):
-                self._files[key] = file
-        return {key: files[-1] for key, files in choices.items() if key not in self._files}
-
-    def deliver(
-        self,
-        rendered: Sequence[tuple[Draft, bytes]],
-        counted: Iterable[str],
-        problems: list[ImportProblem],
-    ) -> Imported:
-        new = [(draft, content) for draft, content in rendered if draft.key not in self.existing]
-        self._write({self._files[draft.key]: content for draft, content in new})
-        counts: Counter[str] = Counter()
-        for draft, _ in new:
-            if self._files[draft.key] not in self._workspace.kept:
-                counts += draft.counts
-        there = {
-            self.existing[one.key].file: self._is_same(one)
-            for one, _ in rendered
-            if one.key in self.existing
+    def choose_files(self, drafts: Iterable[Draft]) -> dict[Key, str]:
+        """Choose a file for each new draft. Return those with none, and the file they wanted."""
+        new_drafts = [draft for draft in drafts if draft.key not in self.existing]
+        free_files = {
+            draft.key: [file for file in self._list_choices(draft) if self._is_free(file, draft)]
+            for draft in new_drafts
         }
+        # An ignored file would be in no commit, and every reference to it would dangle.
+        ignored = self._find_ignored([file for files in free_files.values() for file in files])
+        blocked = {}
+        for draft in new_drafts:
+            usable = [file for file in free_files[draft.key] if file not in ignored]
+            if usable:
+                self.chosen_files[draft.key] = usable[0]
+            else:
+                blocked[draft.key] = self._list_choices(draft)[-1]
+        return blocked
+
+    def is_ignored(self, file: str) -> bool:
+        return file in self._find_ignored([file])
+
+    def check_with(self, contents: dict[str, bytes]) -> list[Diagnostic]:
+        """Return what `check` would find if these files were added."""
+
+        def load_file(file: str) -> tuple[Node, Callable[[], bytes]]:
+            source = with_content(self._checkout.store, self._work_tree, file, contents[file])
+            node = source.node(file)
+            assert node is not None
+            return node, lambda: contents[file]
+
+        overlay = Overlay(self._work_tree, list(contents), load_file)
+        return catalog_of(self._checkout, overlay).diagnostics()
+
+    def write_drafts(
+        self, rendered: Sequence[RenderedDraft], nouns: Iterable[str], problems: list[ImportProblem]
+    ) -> Imported:
+        """Write the drafts that are new, and return the import's reply, which counts `nouns`."""
+        new = [item for item in rendered if item.draft.key not in self.existing]
+        self._write_all({self.chosen_files[draft.key]: content for draft, content in new})
+
+        counts: Counter[str] = Counter()
+        unchanged = set()
+        kept = set()
+        for draft, _ in rendered:
+            entry = self.existing.get(draft.key)
+            if entry and self._is_unchanged(draft):
+                unchanged.add(entry.file)
+            elif entry:
+                kept.add(entry.file)
+            elif self.chosen_files[draft.key] not in self.writer.kept:
+                counts += draft.counts
         return {
-            "counts": {noun: counts[noun] for noun in counted},
-            "written": sorted(self._workspace.written),
-            "unchanged": sorted(file for file, is_same in there.items() if is_same),
-            "kept": sorted(
-                [file for file, is_same in there.items() if not is_same] + self._workspace.kept
-            ),
+            "counts": {noun: counts[noun] for noun in nouns},
+            "written": sorted(self.writer.written),
+            "unchanged": sorted(unchanged),
+            "kept": sorted([*kept, *self.writer.kept]),
             "problems": sorted(problems, key=lambda problem: problem["file"]),
         }
 
-    def file_of(self, key: Key) -> str:
-        return self._files[key]
+    def _is_unchanged(self, draft: Draft) -> bool:
+        return canonical(self.read_document(draft.key)) == canonical(draft.document)
 
-    def is_ignored(self, file: str) -> bool:
-        return file in self._ignored_by_git([file])
-
-    def _is_same(self, draft: Draft) -> bool:
-        return canonical(self.document(draft.key)) == canonical(draft.document)
-
-    def _write(self, contents: dict[str, bytes]) -> None:
+    def _write_all(self, contents: dict[str, bytes]) -> None:
         try:
             for file, content in contents.items():
-                self._workspace.add(file, content)
+                self.writer.add(file, content)
         except BaseException:
             # Half of an import would refer to files that are not there.
-            for file in contents.keys() & self._workspace.written:
+            for file in contents.keys() & self.writer.written:
                 with contextlib.suppress(OSError):
-                    os.unlink(os.path.join(self._location.top, file))
+                    os.unlink(os.path.join(self.writer.top, file))
             raise
 
-    def _choices(self, draft: Draft) -> list[str]:
+    def _list_choices(self, draft: Draft) -> list[str]:
         if draft.is_user:
-            return [self._workspace.layout.file_for(draft.kind, draft.name, "user")]
-        group = re.sub(r"[^a-z0-9_-]+", "_", draft.group.lower()[:_LONGEST_GROUP]).strip("_-")
-        return [
-            self._workspace.layout.file_for(draft.kind, draft.name, folder)
-            for folder in (group, "")
-        ]
+            folders = ["user"]
+        else:
+            group = re.sub(r"[^a-z0-9_-]+", "_", draft.group.lower()[:_LONGEST_GROUP])
+            folders = [group.strip("_-"), ""]
+        return [self.writer.layout.file_for(draft.kind, draft.name, folder) for folder in folders]
 
-    def _is_free(self, file: str, key: Key, is_user: bool) -> bool:
-        """A group named `user` or `helpers` would change what the file is, and a link may lead anywhere."""
-        path = os.path.join(self._location.top, file)
-        if self._workspace.layout.slot(file) != Slot(*key, is_user=is_user) or os.path.lexists(
-            path
-        ):
+    def _is_free(self, file: str, draft: Draft) -> bool:
+        # A group named `user` or `helpers` would change what the file is.
+        if self.writer.layout.slot(file) != Slot(draft.kind, draft.name, is_user=draft.is_user):
+            return False
+        path = os.path.join(self.writer.top, file)
+        if os.path.lexists(path):
             return False
         folder = os.path.dirname(path)
         while not os.path.lexists(folder):
             folder = os.path.dirname(folder)
+        # A link may lead anywhere.
         return os.path.isdir(folder) and os.path.realpath(folder) == os.path.normpath(folder)
 
-    def _ignored_by_git(self, files: list[str]) -> set[str]:
-        """Such a file would be in no commit, and every reference to it would dangle."""
-        ignored = set()
+    def _find_ignored(self, files: list[str]) -> set[str]:
+        command = ("-c", "core.quotePath=false", "check-ignore", "--")
+        ignored: set[str] = set()
         for start in range(0, len(files), _FILES_PER_COMMAND):
             batch = files[start : start + _FILES_PER_COMMAND]
-            said = program.answer(
-                self._location, "-c", "core.quotePath=false", "check-ignore", "--", *batch
-            )
-            ignored |= set((said or "").split("\n"))
+            output = program.answer(self._checkout.location, *command, *batch) or ""
+            ignored.update(output.split("\n"))
         return ignored
+
+
+def build_empty_reply(nouns: Iterable[str], problems: list[ImportProblem]) -> Imported:
+    """Return the reply of an import that found nothing but problems."""
+    return {
+        "counts": dict.fromkeys(nouns, 0),
+        "written": [],
+        "unchanged": [],
+        "kept": [],
+        "problems": problems,
+    }

@@ -3,20 +3,18 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import NAME, NAME_RULE
 from syncd.core.definitions.parse import parse_definition
-from syncd.core.definitions.paths.model import Document
-from syncd.core.formats.schema import schema
+from syncd.core.formats.schema import load_schema
 from syncd.core.formats.yaml.write import as_yaml
-from syncd.exchange.sources import Unconvertible
-
-Key = tuple[str, str]  # kind and name
+from syncd.exchange.problems import Unconvertible, quote
 
 _LONGEST_NAME = 200
 # These keys are short, and say more at the top of a file than after a long workflow.
-_FIRST = (
+_FIRST_KEYS = (
     "description",
     "category",
     "parent",
@@ -26,70 +24,82 @@ _FIRST = (
     "available_when",
     "priority",
 )
-_OF_A_FIRING = ("trigger", "parameters", "helpers")
+_FIRING_KEYS = ("trigger", "parameters", "helpers")
+
+
+class Key(NamedTuple):
+    """What identifies a definition."""
+
+    kind: str
+    name: str
 
 
 @dataclass
 class Draft:
+    """A definition that has no file yet."""
+
     kind: str
     name: str
-    group: str  # the sub-folder that it would like
     document: Document
-    counts: Counter[str] = field(default_factory=Counter)
+    group: str = ""  # the sub-folder to put it in, if that is possible
+    counts: Counter[str] = field(default_factory=Counter)  # what it adds to the import's counts
     is_user: bool = False
 
     @property
     def key(self) -> Key:
-        return self.kind, self.name
+        return Key(self.kind, self.name)
 
-    def preserve(self, key: str, value: object) -> None:
-        """Adds to a list in `metadata`, whatever the source already had under that key."""
-        metadata = self.document.setdefault("metadata", {})
-        held = metadata.get(key, [])
-        metadata[key] = [*held, value] if isinstance(held, list) else [held, value]
+    def set_metadata(self, key: str, value: object) -> None:
+        self.document.setdefault("metadata", {})[key] = value
+
+    def append_to_metadata(self, key: str, value: object) -> None:
+        """Add to a list in `metadata`, whatever the source already had under that key."""
+        earlier = self.document.get("metadata", {}).get(key, [])
+        if not isinstance(earlier, list):
+            earlier = [earlier]
+        self.set_metadata(key, [*earlier, value])
 
     def render(self) -> bytes:
-        """The file's content, which has been through the validator."""
-        keys = [
-            *_FIRST,
-            *(_OF_A_FIRING if self.is_user else ()),
-            *schema(self.kind)["properties"],
-            *self.document,
-        ]
-        content = as_yaml(
-            {key: self.document[key] for key in keys if key in self.document}, spaced=True
-        ).encode()
+        """Return the file's content. Raises Unconvertible unless it is valid and reads back."""
+        content = as_yaml(self._order_keys(), spaced=True).encode()
         summary, read_back = parse_definition(self.kind, content)
-        if summary.problems or read_back != self.document:
-            cause = (
-                summary.problems[0].message
-                if summary.problems
-                else "a value would be read as another"
-            )
-            raise Unconvertible(
-                f"its YAML would not be valid: {cause}", "shorten or mend the record"
-            )
-        return content
+        if summary.problems:
+            cause = summary.problems[0].message
+        elif read_back != self.document:
+            cause = "a value would be read as another"
+        else:
+            return content
+        raise Unconvertible(f"its YAML would not be valid: {cause}", "shorten or mend the record")
+
+    def _order_keys(self) -> Document:
+        keys = list(_FIRST_KEYS)
+        if self.is_user:
+            keys += _FIRING_KEYS
+        keys += load_schema(self.kind)["properties"]
+        keys += self.document
+        return {key: self.document[key] for key in keys if key in self.document}
 
 
-def as_name(written: object) -> str:
-    """Only letter case and spaces are mended. A name becomes a file's name, so nothing else gets through."""
+class RenderedDraft(NamedTuple):
+    draft: Draft
+    content: bytes
+
+
+def read_name(written: object) -> str:
+    """Return a definition's name, with letter case and spaces mended.
+
+    A name becomes a file's name, so nothing else gets through.
+    """
     name = re.sub(r"\s+", "_", written.strip().lower()) if isinstance(written, str) else ""
     if not NAME.fullmatch(name) or len(name) > _LONGEST_NAME:
-        raise Unconvertible(
-            f"{shown(written)} cannot be a name", f"{NAME_RULE} ({_LONGEST_NAME} at most)"
-        )
+        hint = f"{NAME_RULE} ({_LONGEST_NAME} at most)"
+        raise Unconvertible(f"{quote(written)} cannot be a name", hint)
     return name
-
-
-def shown(value: Any) -> str:
-    text = str(value)
-    return f"`{text[:60]}...`" if len(text) > 60 else f"`{text}`"
 
 
 def is_empty(value: object) -> bool:
     return value is None or value in ("", [], {})
 
 
-def without_empty(document: Document) -> Document:
+def drop_empty(document: Document) -> Document:
     return {key: value for key, value in document.items() if not is_empty(value)}

@@ -11,21 +11,12 @@ from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 from syncd.base.replies.imports import ImportProblem
 from syncd.core.formats.scalars import read_float
+from syncd.core.formats.text import decode_verbatim
+from syncd.exchange.problems import Unconvertible, explain_os_error
 
-_MAX_BYTES = 64 * 2**20
-_NOT_SOURCES = ("node_modules", "__MACOSX")
-
-
-class Unconvertible(Exception):
-    """Why a file, a record or a field cannot be converted, and what to do about it."""
-
-    def __init__(self, message: str, hint: str) -> None:
-        super().__init__(message)
-        self.message = message
-        self.hint = hint
-
-    def problem(self, file: str, record: str | None = None) -> ImportProblem:
-        return {"file": file, "record": record, "message": self.message, "hint": self.hint}
+_LARGEST_MIB = 64
+_LARGEST_BYTES = _LARGEST_MIB * 2**20
+_SKIPPED_FOLDERS = ("node_modules", "__MACOSX")
 
 
 class SourceFile(NamedTuple):
@@ -33,130 +24,146 @@ class SourceFile(NamedTuple):
     is_named: bool  # given by the user, as opposed to found in a folder
 
 
+class JsonFile(NamedTuple):
+    value: Any
+    repeated_keys: list[Unconvertible]  # one for each object that has a key twice
+
+
 class Sources:
+    """The files that the user named, and those in the folders that they named."""
+
     def __init__(self) -> None:
-        self._files: dict[str, SourceFile] = {}
-        self._markdown: dict[str, set[Path]] = defaultdict(set)
+        self._files: dict[Path, SourceFile] = {}
+        self._markdown_by_name: dict[str, set[Path]] = defaultdict(set)
 
-    def add(self, path: str, folder: str | None) -> None:
+    def add_named_file(self, path: str) -> None:
+        self._files.setdefault(Path(os.path.realpath(path)), SourceFile(path, is_named=True))
+
+    def add_found_file(self, path: str, folder: str) -> None:
         real = Path(os.path.realpath(path))
-        if folder is None or real.suffix.lower() != ".md":
-            self._files.setdefault(str(real), SourceFile(path, folder is None))
+        if real.suffix.lower() != ".md":
+            self._files.setdefault(real, SourceFile(path, is_named=False))
         elif real.is_relative_to(os.path.realpath(folder)):
-            self._markdown[real.name].add(real)
+            self._markdown_by_name[real.name].add(real)
 
-    def files(self, suffix: str | tuple[str, ...]) -> list[SourceFile]:
+    def list_files(self, *suffixes: str) -> list[SourceFile]:
+        """Return the files that were named, and those that were found with one of the suffixes."""
         return [
             file
             for file in self._files.values()
-            if file.is_named or file.path.lower().endswith(suffix)
+            if file.is_named or file.path.lower().endswith(suffixes)
         ]
 
-    def markdown(self, name: str, near: str) -> str | None:
-        """The Markdown file that `near` calls `name`. A source cannot have a file from elsewhere copied in."""
+    def find_markdown(self, name: str, referrer: str) -> str | None:
+        """Return the Markdown file that the file `referrer` calls `name`.
+
+        A source cannot have a file from elsewhere copied in.
+        """
         wanted = PurePosixPath(name.replace("\\", "/"))
         if wanted.suffix.lower() != ".md" or not name.isprintable():
             return None
-        folder = Path(os.path.realpath(os.path.dirname(near)))
+        folder = Path(os.path.realpath(os.path.dirname(referrer)))
         beside = Path(os.path.realpath(folder / wanted))
         if beside.is_relative_to(folder) and os.path.isfile(beside):
             return str(beside)
         # The name is relative to an installed package, which may lie anywhere in a source folder.
-        found = [
+        candidates = sorted(
             str(file)
-            for file in self._markdown[wanted.name]
+            for file in self._markdown_by_name[wanted.name]
             if file.parts[-len(wanted.parts) :] == wanted.parts
-        ]
+        )
         return max(
-            sorted(found), key=lambda file: len(os.path.commonpath([file, folder])), default=None
+            candidates, key=lambda file: len(os.path.commonpath([file, folder])), default=None
         )
 
 
-def find_sources(named: Sequence[str], problems: list[ImportProblem]) -> Sources:
-    if not named:
-        raise UsageError(Code.USAGE, "there is no source", "name a file or a folder")
+def require_paths(paths: Sequence[str], hint: str) -> None:
+    """Refuse an import that names no source, or one that does not exist."""
+    if not paths:
+        raise UsageError(Code.USAGE, "there is no source", hint)
+    for path in paths:
+        if not os.path.exists(path):
+            raise UsageError(Code.NO_SOURCE, f"`{path}` does not exist", hint)
+
+
+def find_sources(paths: Sequence[str], problems: list[ImportProblem]) -> Sources:
+    require_paths(paths, "name a file or a folder")
     sources = Sources()
-    for source in named:
-        if not os.path.exists(source):
-            raise UsageError(
-                Code.NO_SOURCE, f"`{source}` does not exist", "name a file or a folder"
-            )
-        if os.path.isdir(source):
-            for file in _files_under(source, problems):
-                sources.add(file, source)
+    for path in paths:
+        if os.path.isdir(path):
+            for file in _walk_files(path, problems):
+                sources.add_found_file(file, path)
         else:
-            sources.add(source, None)
+            sources.add_named_file(path)
     return sources
 
 
-def _files_under(top: str, problems: list[ImportProblem]) -> Iterator[str]:
+def _walk_files(top: str, problems: list[ImportProblem]) -> Iterator[str]:
     def report(error: OSError) -> None:
-        problems.append(_unreadable(error).problem(error.filename))
+        problems.append(explain_os_error(error).to_problem(error.filename))
 
-    for folder, folders, names in os.walk(top, onerror=report):
-        folders[:] = sorted(
-            name for name in folders if not name.startswith(".") and name not in _NOT_SOURCES
-        )
-        files = (os.path.join(folder, name) for name in sorted(names) if not name.startswith("."))
-        yield from filter(os.path.isfile, files)
+    for folder, subfolders, names in os.walk(top, onerror=report):
+        subfolders[:] = [name for name in sort_visible(subfolders) if name not in _SKIPPED_FOLDERS]
+        paths = (os.path.join(folder, name) for name in sort_visible(names))
+        yield from filter(os.path.isfile, paths)
 
 
-def _unreadable(error: OSError) -> Unconvertible:
-    return Unconvertible(f"it cannot be read: {error.strerror}", "check its permissions")
+def sort_visible(names: Sequence[str]) -> list[str]:
+    """Return the names that are not of hidden files or folders, in order."""
+    return sorted(name for name in names if not name.startswith("."))
 
 
-def read_bytes(path: str) -> bytes:
+def read_bytes(path: str | Path) -> bytes:
     try:
         with open(path, "rb") as stream:
-            content = stream.read(_MAX_BYTES + 1)
+            content = stream.read(_LARGEST_BYTES + 1)
     except OSError as error:
-        raise _unreadable(error) from None
-    if len(content) > _MAX_BYTES:
-        raise Unconvertible(f"it is larger than {_MAX_BYTES // 2**20} MiB", "split it")
+        raise explain_os_error(error) from None
+    if len(content) > _LARGEST_BYTES:
+        raise Unconvertible(f"it is larger than {_LARGEST_MIB} MiB", "split it")
     return content
 
 
-def read_json(path: str) -> tuple[Any, list[Unconvertible]]:
-    """The value, and the keys that an object in it repeats. Given bytes, `json` works out UTF-16 and marks."""
-    repeats = []
+def read_json(path: str | Path) -> JsonFile:
+    repeated_keys = []
 
-    def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        built = dict(pairs)
-        if len(built) < len(pairs):
-            key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-            owner = f"`{built['name']}`" if isinstance(built.get("name"), str) else "one object"
-            repeats.append(
-                Unconvertible(
-                    f"{owner} has `{key}` twice, and only the last was read", "keep one of them"
-                )
-            )
-        return built
+    def build_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        fields = dict(pairs)
+        if len(fields) < len(pairs):
+            repeated_keys.append(_explain_repeated_key(pairs))
+        return fields
 
+    decoder = json.JSONDecoder(
+        strict=False, object_pairs_hook=build_object, parse_float=read_float, parse_constant=str
+    )
     content = read_bytes(path)
     try:
-        value = json.loads(
-            content,
-            strict=False,
-            object_pairs_hook=as_object,
-            parse_float=read_float,
-            parse_constant=str,
-        )
+        # Half of a character is let through, to be reported for the record that holds it.
+        value = decoder.decode(decode_verbatim(content, errors="surrogatepass"))
     except UnicodeDecodeError as error:
         message = f"byte 0x{error.object[error.start]:02X} is not valid {error.encoding.upper()}"
         raise Unconvertible(message, "save the file as UTF-8") from None
     except json.JSONDecodeError as error:
-        raise _not_json(error) from None
+        raise _explain_bad_json(error) from None
     except (RecursionError, ValueError):
-        raise Unconvertible(
-            "it nests too deep, or holds a number that is too long", "remove that value"
-        ) from None
-    return value, repeats
+        message = "it nests too deep, or holds a number that is too long"
+        raise Unconvertible(message, "remove that value") from None
+    return JsonFile(value, repeated_keys)
 
 
-def _not_json(error: json.JSONDecodeError) -> Unconvertible:
+def _explain_repeated_key(pairs: list[tuple[str, Any]]) -> Unconvertible:
+    [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+    name = dict(pairs).get("name")
+    owner = f"`{name}`" if isinstance(name, str) else "one object"
+    message = f"{owner} has `{key}` twice, and only the last was read"
+    return Unconvertible(message, "keep one of them")
+
+
+def _explain_bad_json(error: json.JSONDecodeError) -> Unconvertible:
     if not error.doc.strip():
         return Unconvertible("it is empty", "restore it, or leave it out")
-    message = f"it is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}"
+    cause = error.msg.removesuffix(" at")
     return Unconvertible(
-        message, "mend it there; JSON is one value, with no comments and no trailing commas"
+        f"it is not valid JSON at line {error.lineno}, column {error.colno}: {cause}",
+        "mend it there; JSON is one value, with no comments and no trailing commas",
     )

@@ -1,4 +1,4 @@
-"""From AIFP's records to files that pass `syncd check`."""
+"""Turns AIFP's records into files that pass `syncd check`."""
 
 from copy import deepcopy
 
@@ -9,77 +9,83 @@ from syncd.exchange.aifp.helpers import draft_helper
 from syncd.exchange.aifp.links import Linker
 from syncd.exchange.aifp.read import Record
 from syncd.exchange.destination import Destination
-from syncd.exchange.drafts import Draft, Key
-from syncd.exchange.sources import Sources, Unconvertible
+from syncd.exchange.drafts import Draft, Key, RenderedDraft
+from syncd.exchange.problems import Unconvertible
+from syncd.exchange.sources import Sources
 
-COUNTED = ("directives", "flows", "helpers", "helper_links")
 
-
-def convert(
+def convert_records(
     records: list[Record], sources: Sources, destination: Destination, problems: list[ImportProblem]
-) -> list[tuple[Draft, bytes]]:
-    drafts, origins = _draft_all(
-        [record for record in records if record.kind != "flow"], sources, problems
-    )
-    flows = [record for record in records if record.kind == "flow"]
-    failed = {key: _no_place(file) for key, file in destination.place(drafts.values()).items()}
-    # A definition that fails takes the links to it along, so the others are linked again without it.
-    while True:
-        for key, error in failed.items():
-            problems.append(error.problem(origins[key].file, origins[key].label))
-            del drafts[key]
-        linked = deepcopy(drafts)
-        linker = Linker(linked, origins, destination)
-        linker.link(flows)
-        rendered, failed = _render_all(linked)
-        if not failed:
-            problems += linker.problems
-            return rendered
-
-
-def _draft_all(
-    records: list[Record], sources: Sources, problems: list[ImportProblem]
-) -> tuple[dict[Key, Draft], dict[Key, Record]]:
-    """The drafts, and the record behind each name, also where that record gave no draft."""
-    drafts: dict[Key, Draft] = {}
-    origins: dict[Key, Record] = {}
+) -> list[RenderedDraft]:
+    converter = _Converter(sources, destination, problems)
     for record in records:
-        complaints: list[Unconvertible] = []
-        fields = Fields(record.fields, complaints.append)
+        if record.kind != "flow":
+            converter.add_definition(record)
+    converter.choose_files()
+    return converter.link_and_render([record for record in records if record.kind == "flow"])
+
+
+class _Converter:
+    def __init__(
+        self, sources: Sources, destination: Destination, problems: list[ImportProblem]
+    ) -> None:
+        self._sources = sources
+        self._destination = destination
+        self._problems = problems
+        self._drafts: dict[Key, Draft] = {}
+        # The record behind each name, also where that record gave no draft.
+        self._origins: dict[Key, Record] = {}
+
+    def add_definition(self, record: Record) -> None:
+        field_errors: list[Unconvertible] = []
         try:
-            draft = (
-                draft_helper(fields)
-                if record.kind == "helper"
-                else draft_directive(fields, sources, record.file)
-            )
-            if draft.key in drafts:
-                first = origins[draft.key]
-                raise Unconvertible(
-                    f"its name is taken by {first.label} in {first.file}", "rename one of them"
-                )
-            draft.counts[f"{draft.kind}s"] = 1
-            drafts[draft.key], origins[draft.key] = draft, record
+            draft = self._draft_definition(record, Fields(record.fields, field_errors.append))
         except Unconvertible as error:
-            complaints = [Unconvertible(f"not imported: {error.message}", error.hint)]
-            origins.setdefault((record.kind, str(record.fields.get("name"))), record)
-        problems += (complaint.problem(record.file, record.label) for complaint in complaints)
-    return drafts, origins
+            self._origins.setdefault(Key(record.kind, str(record.fields.get("name"))), record)
+            self._report_refusal(record, error)
+            return
+        draft.counts[f"{draft.kind}s"] = 1
+        self._drafts[draft.key] = draft
+        self._origins[draft.key] = record
+        self._problems += [error.to_problem(record.file, record.label) for error in field_errors]
 
+    def choose_files(self) -> None:
+        for key, file in self._destination.choose_files(self._drafts.values()).items():
+            message = f"{file} is ignored, is taken by something else, or lies behind a link"
+            hint = "see .gitignore and `ignore` in .syncd.yaml, or move what is in the way"
+            self._drop_draft(key, Unconvertible(message, hint))
 
-def _render_all(
-    drafts: dict[Key, Draft],
-) -> tuple[list[tuple[Draft, bytes]], dict[Key, Unconvertible]]:
-    rendered, failed = [], {}
-    for key, draft in drafts.items():
-        try:
-            rendered.append((draft, draft.render()))
-        except Unconvertible as error:
-            failed[key] = Unconvertible(f"not imported: {error.message}", error.hint)
-    return rendered, failed
+    def link_and_render(self, flows: list[Record]) -> list[RenderedDraft]:
+        # A definition that fails takes the links to it along, so the rest are linked again.
+        while True:
+            linked = deepcopy(self._drafts)
+            linker = Linker(linked, self._origins, self._destination)
+            linker.link(flows)
+            rendered = []
+            for draft in linked.values():
+                try:
+                    rendered.append(RenderedDraft(draft, draft.render()))
+                except Unconvertible as error:
+                    self._drop_draft(draft.key, error)
+            if len(rendered) == len(linked):
+                self._problems += linker.problems
+                return rendered
 
+    def _draft_definition(self, record: Record, fields: Fields) -> Draft:
+        if record.kind == "helper":
+            draft = draft_helper(fields)
+        else:
+            draft = draft_directive(fields, self._sources, record.file)
+        if draft.key in self._drafts:
+            first = self._origins[draft.key]
+            message = f"its name is taken by {first.label} in {first.file}"
+            raise Unconvertible(message, "rename one of them")
+        return draft
 
-def _no_place(file: str) -> Unconvertible:
-    message = f"not imported: {file} is ignored, is taken by something else, or lies behind a link"
-    return Unconvertible(
-        message, "see .gitignore and `ignore` in .syncd.yaml, or move what is in the way"
-    )
+    def _drop_draft(self, key: Key, error: Unconvertible) -> None:
+        del self._drafts[key]
+        self._report_refusal(self._origins[key], error)
+
+    def _report_refusal(self, record: Record, error: Unconvertible) -> None:
+        refusal = error.with_prefix("not imported: ")
+        self._problems.append(refusal.to_problem(record.file, record.label))

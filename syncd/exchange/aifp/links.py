@@ -1,25 +1,28 @@
-"""Ties drafts to each other and to the repository. A link that cannot be made is reported, and kept in `metadata`."""
+"""Ties drafts to each other and to the repository: by parents, flows and the uses of helpers."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 from syncd.base.cycles import cycles
 from syncd.base.replies.imports import ImportProblem
 from syncd.base.wording import did_you_mean, some
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import full_helpers
-from syncd.core.definitions.paths.model import Document
-from syncd.exchange.aifp.fields import Complain, Fields, items, mapping
-from syncd.exchange.aifp.flows import ANYWHERE, interaction, offer_from_anywhere
-from syncd.exchange.aifp.helpers import helper_use, in_sequence
+from syncd.exchange.aifp.fields import Fields, ReportError, read_list, read_object
+from syncd.exchange.aifp.flows import apply_offers, build_interaction, has_offer, read_flow_source
+from syncd.exchange.aifp.helpers import build_use, order_uses
 from syncd.exchange.aifp.read import Record
 from syncd.exchange.destination import Destination
-from syncd.exchange.drafts import Draft, Key, as_name, is_empty, without_empty
-from syncd.exchange.sources import Unconvertible
+from syncd.exchange.drafts import Draft, Key, drop_empty, is_empty, read_name
+from syncd.exchange.problems import Unconvertible
 
-_MOST_SUGGESTED_FROM = 500
+_MOST_NAMES_TO_SUGGEST_FROM = 500
 
 
 class Linker:
+    """Writes links into drafts. One that cannot be made is reported, and kept in `metadata`."""
+
     def __init__(
         self, drafts: dict[Key, Draft], origins: dict[Key, Record], destination: Destination
     ) -> None:
@@ -38,164 +41,166 @@ class Linker:
             if draft.kind == "helper":
                 self._link_helper(draft)
         for key, offers in self._offers.items():
-            offer_from_anywhere(self._drafts[key], offers)
+            apply_offers(self._drafts[key], offers)
         for key, uses in self._uses.items():
-            self._drafts[key].document["helpers"] = in_sequence(uses)
+            self._drafts[key].document["helpers"] = order_uses(uses)
 
     def _link_parents(self) -> None:
+        parents = self._read_parents()
+        new_parents = {
+            name: parent for name, parent in parents.items() if self._is_new(Key("directive", name))
+        }
+        # First as the source has them, so that a second import drafts the same.
+        for cycle in list(cycles(parents)):
+            self._break_cycle(parents, min(cycle), cycle)
+        # Then as the repository will have them.
+        for cycle in cycles(new_parents | self._destination.list_parents()):
+            new_names = [name for name in cycle if name in new_parents]
+            if new_names and all(name in parents for name in new_names):
+                self._break_cycle(parents, min(new_names), cycle)
+        for name, parent in parents.items():
+            self._drafts[Key("directive", name)].document["parent"] = parent
+
+    def _read_parents(self) -> dict[str, str]:
         parents = {}
         for draft in self._drafts.values():
             written = self._origins[draft.key].fields.get("parent_directive")
-            if draft.kind == "directive" and not is_empty(written):
-                try:
-                    parents[draft.name] = self._reference("directive", as_name(written))
-                except Unconvertible as error:
-                    self._orphan(draft, error)
-        new = {
-            name: parent for name, parent in parents.items() if self._is_new(("directive", name))
-        }
-        # First as the source has them, so that a second import drafts the same; then as the repository will.
-        for graph in (parents, new | self._destination.parents()):
-            for cycle in list(cycles(graph)):
-                mine = [name for name in cycle if graph is parents or name in new]
-                if mine and all(name in parents for name in mine):
-                    del parents[cut := min(mine)]
-                    message = f"it would be its own ancestor, through {some(sorted(cycle))}"
-                    self._orphan(
-                        self._drafts["directive", cut],
-                        Unconvertible(message, "remove one of these parents"),
-                    )
-        for name, parent in parents.items():
-            self._drafts["directive", name].document["parent"] = parent
+            if draft.kind != "directive" or is_empty(written):
+                continue
+            try:
+                parent = read_name(written)
+                self._require_core_directive(parent)
+                parents[draft.name] = parent
+            except Unconvertible as error:
+                self._leave_without_parent(draft, error)
+        return parents
 
-    def _orphan(self, draft: Draft, error: Unconvertible) -> None:
+    def _break_cycle(self, parents: dict[str, str], child: str, cycle: list[str]) -> None:
+        del parents[child]
+        message = f"it would be its own ancestor, through {some(sorted(cycle))}"
+        error = Unconvertible(message, "remove one of these parents")
+        self._leave_without_parent(self._drafts[Key("directive", child)], error)
+
+    def _leave_without_parent(self, draft: Draft, error: Unconvertible) -> None:
         record = self._origins[draft.key]
-        draft.document.setdefault("metadata", {})["parent_directive"] = record.fields[
-            "parent_directive"
-        ]
-        self._lost(record, "its parent", error, draft)
+        draft.set_metadata("parent_directive", record.fields["parent_directive"])
+        self._report_unlinked(record, "its parent", error, kept_in=draft)
 
     def _link_flow(self, flow: Record) -> None:
-        fields = Fields(flow.fields, self._complainer(flow))
-        ends: list[Key] = []
+        fields = Fields(flow.fields, partial(self._report, flow, ""))
+        source = None
+        target = None
         try:
-            source = fields.need(
-                "from_directive", lambda name: None if name == ANYWHERE else as_name(name)
-            )
-            ends += [("directive", source)] if source else []
-            target = fields.need("to_directive", as_name)
-            ends.append(("directive", target))
-            link = interaction(target, fields)
+            source = fields.take_required("from_directive", read_flow_source)
+            target = fields.take_required("to_directive", read_name)
+            interaction = build_interaction(target, fields)
             if source:
-                self._add_interaction(("directive", source), link)
+                self._add_interaction(Key("directive", source), interaction)
             else:
-                self._add_offer(("directive", target), link)
+                self._add_offer(Key("directive", target), interaction)
         except Unconvertible as error:
-            keeper = next((self._drafts[key] for key in ends if key in self._drafts), None)
-            if keeper:
-                keeper.preserve("unconverted_flows", without_empty(flow.fields))
-            self._lost(flow, "the flow", error, keeper)
+            draft = self._find_directive(source) or self._find_directive(target)
+            if draft:
+                draft.append_to_metadata("unconverted_flows", drop_empty(flow.fields))
+            self._report_unlinked(flow, "the flow", error, kept_in=draft)
 
-    def _add_interaction(self, source: Key, link: Document) -> None:
-        self._reference("directive", link["directive"])
-        if draft := self._holder(
-            source, link in self._destination.document(source).get("interactions", ())
-        ):
-            draft.document.setdefault("interactions", []).append(link)
+    def _add_interaction(self, source: Key, interaction: Document) -> None:
+        self._require_core_directive(interaction["directive"])
+        if source in self._drafts:
+            draft = self._drafts[source]
+            draft.document.setdefault("interactions", []).append(interaction)
             draft.counts["flows"] += 1
+        elif interaction not in self._destination.read_document(source).get("interactions", ()):
+            raise self._explain_missing_draft(source)
 
-    def _add_offer(self, target: Key, link: Document) -> None:
-        if draft := self._holder(
-            target, _is_offered(self._destination.document(target), link.get("when", True))
-        ):
-            self._offers[target].append(link)
-            draft.counts["flows"] += 1
+    def _add_offer(self, target: Key, offer: Document) -> None:
+        if target in self._drafts:
+            self._offers[target].append(offer)
+            self._drafts[target].counts["flows"] += 1
+        elif not has_offer(self._destination.read_document(target), offer):
+            raise self._explain_missing_draft(target)
 
     def _link_helper(self, helper: Draft) -> None:
         record = self._origins[helper.key]
-        written = record.fields.get("used_by_directives")
-        try:
-            links = [] if is_empty(written) else items(written)
-        except Unconvertible:
-            links = [written]
-        for place, link in enumerate(links, 1):
+        for position, link in enumerate(_list_links(record), 1):
             try:
-                self._add_use(helper, link, self._complainer(record, f"link {place}: "))
+                self._add_use(helper, link, partial(self._report, record, f"link {position}: "))
             except Unconvertible as error:
-                helper.preserve(
-                    "used_by_directives", without_empty(link) if isinstance(link, dict) else link
-                )
-                self._lost(record, f"link {place}", error, helper)
+                kept = drop_empty(link) if isinstance(link, dict) else link
+                helper.append_to_metadata("used_by_directives", kept)
+                self._report_unlinked(record, f"link {position}", error, kept_in=helper)
 
-    def _add_use(self, helper: Draft, link: Any, complain: Complain) -> None:
-        fields = Fields(
-            {"directive_name": link} if isinstance(link, str) else mapping(link), complain
-        )
-        user = ("directive", fields.need("directive_name", as_name))
-        use = helper_use(helper.name, fields)
-        there = [_unordered(one) for one in full_helpers(self._destination.document(user))]
-        if draft := self._holder(user, _unordered(use) in there):
-            self._uses[user].append(use)
-            draft.counts["helper_links"] += 1
+    def _add_use(self, helper: Draft, link: Any, report: ReportError) -> None:
+        written = {"directive_name": link} if isinstance(link, str) else read_object(link)
+        fields = Fields(written, report)
+        directive = Key("directive", fields.take_required("directive_name", read_name))
+        use = build_use(helper.name, fields)
+        if directive in self._drafts:
+            self._uses[directive].append(use)
+            self._drafts[directive].counts["helper_links"] += 1
+        elif not _has_use(self._destination.read_document(directive), use):
+            raise self._explain_missing_draft(directive)
 
-    def _holder(self, key: Key, has_it: bool) -> Draft | None:
-        """The draft that a link is written into, or None if the repository has that link already."""
-        if key in self._drafts or has_it:
-            return self._drafts.get(key)
-        if entry := self._destination.existing.get(key):
-            hint = "add it there by hand, or delete that file and import all the sources in one run"
-            raise Unconvertible(f"it belongs in {entry.file}, which an import never changes", hint)
-        raise self._unknown(*key)
+    def _find_directive(self, name: str | None) -> Draft | None:
+        return self._drafts.get(Key("directive", name)) if name else None
 
-    def _reference(self, kind: str, name: str) -> str:
-        entry = self._destination.existing.get((kind, name))
+    def _require_core_directive(self, name: str) -> None:
+        key = Key("directive", name)
+        entry = self._destination.existing.get(key)
         if entry and entry.is_user:
-            message = f"`{name}` is a user {kind} here, and a core directive cannot refer to it"
+            message = f"`{name}` is a user directive here, and a core directive cannot refer to it"
             raise Unconvertible(message, f"move {entry.file} out of user/, or rename it")
-        if not entry and (kind, name) not in self._drafts:
-            raise self._unknown(kind, name)
-        return name
+        if not entry and key not in self._drafts:
+            raise self._explain_unknown(key)
 
-    def _unknown(self, kind: str, name: str) -> Unconvertible:
-        if (kind, name) in self._origins:
-            return Unconvertible(
-                f"the {kind} `{name}` could not be converted", "mend that record first"
-            )
-        known = [
-            one
-            for its_kind, one in (*self._drafts, *self._destination.existing)
-            if its_kind == kind
-        ]
-        hint = did_you_mean(
-            name, known[:_MOST_SUGGESTED_FROM], "import the file that defines it in the same run"
+    def _explain_missing_draft(self, key: Key) -> Unconvertible:
+        """Say why a link cannot be written into a definition that is not being imported."""
+        entry = self._destination.existing.get(key)
+        if entry is None:
+            return self._explain_unknown(key)
+        return Unconvertible(
+            f"it belongs in {entry.file}, which an import never changes",
+            "add it there by hand, or delete that file and import all the sources in one run",
         )
-        return Unconvertible(f"there is no {kind} `{name}`", hint)
+
+    def _explain_unknown(self, key: Key) -> Unconvertible:
+        if key in self._origins:
+            message = f"the {key.kind} `{key.name}` could not be converted"
+            return Unconvertible(message, "mend that record first")
+        known = (*self._drafts, *self._destination.existing)
+        names = [other.name for other in known if other.kind == key.kind]
+        hint = did_you_mean(
+            key.name,
+            names[:_MOST_NAMES_TO_SUGGEST_FROM],
+            "import the file that defines it in the same run",
+        )
+        return Unconvertible(f"there is no {key.kind} `{key.name}`", hint)
 
     def _is_new(self, key: Key) -> bool:
         return key not in self._destination.existing
 
-    def _complainer(self, record: Record, prefix: str = "") -> Complain:
-        return lambda error: self.problems.append(
-            Unconvertible(prefix + error.message, error.hint).problem(record.file, record.label)
-        )
+    def _report_unlinked(
+        self, record: Record, what: str, error: Unconvertible, kept_in: Draft | None
+    ) -> None:
+        if kept_in and self._is_new(kept_in.key):
+            error = error.with_suffix(f"; it is kept in the `metadata` of {kept_in.name}")
+        self._report(record, f"{what} was not linked: ", error)
 
-    def _lost(self, record: Record, what: str, error: Unconvertible, keeper: Draft | None) -> None:
-        kept = (
-            f"; it is kept in the `metadata` of {keeper.name}"
-            if keeper and self._is_new(keeper.key)
-            else ""
-        )
-        self._complainer(record, f"{what} was not linked: ")(
-            Unconvertible(error.message + kept, error.hint)
-        )
+    def _report(self, record: Record, prefix: str, error: Unconvertible) -> None:
+        self.problems.append(error.with_prefix(prefix).to_problem(record.file, record.label))
 
 
-def _unordered(use: Document) -> Document:
-    return use | {"sequence_order": None}
+def _list_links(helper: Record) -> list[Any]:
+    written = helper.fields.get("used_by_directives")
+    if is_empty(written):
+        return []
+    try:
+        return read_list(written)
+    except Unconvertible:
+        return [written]
 
 
-def _is_offered(directive: Document, when: object) -> bool:
-    written = directive.get("available_when")
-    if isinstance(written, str) and when in written.split(" or "):
-        return True
-    return written in (True, when) or (isinstance(written, dict) and when in written.get("any", ()))
+def _has_use(directive: Document, use: Document) -> bool:
+    """Return whether a directive has this use of a helper, at any place in its order."""
+    no_order = {"sequence_order": None}
+    return any(existing | no_order == use | no_order for existing in full_helpers(directive))

@@ -1,4 +1,7 @@
-"""Finds the records in AIFP's files: lists under `directives`, `flows` and `helpers`, bare lists, or one alone."""
+"""Finds the records in AIFP's files.
+
+A file holds lists under `directives`, `flows` and `helpers`, or a bare list, or one record alone.
+"""
 
 import json
 import re
@@ -6,10 +9,11 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from syncd.base.replies.imports import ImportProblem
-from syncd.exchange.drafts import shown
-from syncd.exchange.sources import SourceFile, Sources, Unconvertible, read_json
+from syncd.exchange.problems import Unconvertible, quote
+from syncd.exchange.sources import SourceFile, Sources, read_json
 
-_MARKS = {
+# The keys by which each kind of record is recognised.
+_KEYS_BY_KIND = {
     "flow": {"from_directive", "to_directive"},
     "directive": {
         "workflow",
@@ -26,96 +30,134 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Record(NamedTuple):
+    """A directive, a flow or a helper, as AIFP has it."""
+
     kind: str
     file: str
     label: str  # by which a person finds it in the file
     fields: dict[str, Any]
 
 
+class _Section(NamedTuple):
+    kind: str
+    items: Any
+    is_mixed: bool = False  # In a bare list, each item may be of another kind.
+
+
 def read_records(
     sources: Sources, problems: list[ImportProblem], warn: Callable[[str], None]
 ) -> list[Record]:
-    """A record that is there twice, as in a copy of a file, counts once."""
+    """Return all the records. One that is there twice, as in a copy of a file, counts once."""
     records: dict[tuple[str, str], Record] = {}
-    for file in sources.files(".json"):
+    for file in sources.list_files(".json"):
         try:
-            for record in _records_in(file, problems, warn):
-                records.setdefault((record.kind, json.dumps(record.fields, sort_keys=True)), record)
+            for record in _read_file(file, problems, warn):
+                content = json.dumps(record.fields, sort_keys=True)
+                records.setdefault((record.kind, content), record)
         except Unconvertible as error:
-            problems.append(error.problem(file.path))
+            problems.append(error.to_problem(file.path))
     return list(records.values())
 
 
-def _records_in(
+def require_writable(value: object, depth: int = 0) -> None:
+    """Raise Unconvertible for a value that a YAML file cannot hold."""
+    if depth > _MAX_DEPTH:
+        raise Unconvertible(f"its values nest more than {_MAX_DEPTH} deep", "flatten them")
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list):
+        for item in value:
+            require_writable(item, depth + 1)
+    elif isinstance(value, str):
+        surrogate = _SURROGATE.search(value)
+        if surrogate:
+            message = f"it holds \\u{ord(surrogate[0]):x}, which is half of a character"
+            raise Unconvertible(message, "remove or complete that")
+
+
+def _read_file(
     file: SourceFile, problems: list[ImportProblem], warn: Callable[[str], None]
 ) -> Iterator[Record]:
-    value, repeats = read_json(file.path)
-    sections = _sections(value)
+    value, repeated_keys = read_json(file.path)
+    sections = _find_sections(value)
     if not sections:
         message = "it holds no AIFP directives, flows or helpers"
         if file.is_named:
-            raise Unconvertible(
-                message, "give a list of records, or lists under `directives`, `flows` or `helpers`"
-            )
+            hint = "give a list of records, or lists under `directives`, `flows` or `helpers`"
+            raise Unconvertible(message, hint)
         warn(f"passed over {file.path}: {message}")
         return
-    problems += (repeat.problem(file.path) for repeat in repeats)
-    for kind, items in sections:
-        if not isinstance(items, list):
-            problems.append(
-                Unconvertible(f"`{kind}s` is not a list", "put its records in [ ]").problem(
-                    file.path
-                )
-            )
-            continue
-        for number, item in enumerate(items, 1):
-            own_kind = (_kind_of(item) or kind) if items is value else kind
-            label = _label(own_kind, number, item)
-            try:
-                yield Record(own_kind, file.path, label, _as_record(item))
-            except Unconvertible as error:
-                problems.append(error.problem(file.path, label))
+    problems += [error.to_problem(file.path) for error in repeated_keys]
+    for section in sections:
+        yield from _read_section(file.path, section, problems)
 
 
-def _sections(value: Any) -> list[tuple[str, Any]]:
+def _read_section(file: str, section: _Section, problems: list[ImportProblem]) -> Iterator[Record]:
+    if not isinstance(section.items, list):
+        error = Unconvertible(f"`{section.kind}s` is not a list", "put its records in [ ]")
+        problems.append(error.to_problem(file))
+        return
+    for number, item in enumerate(section.items, 1):
+        kind = section.kind
+        if section.is_mixed:
+            kind = _recognise_kind(item) or kind
+        label = _label_record(kind, number, item)
+        try:
+            yield Record(kind, file, label, _read_fields(item))
+        except Unconvertible as error:
+            problems.append(error.to_problem(file, label))
+
+
+def _find_sections(value: Any) -> list[_Section]:
     if isinstance(value, list):
-        kind = next(filter(None, map(_kind_of, value)), None)
-        is_described = any(
-            isinstance(item, dict) and {"name", "description"} <= item.keys() for item in value
-        )
-        return [(kind or "directive", value)] if kind or is_described else []
+        kind = _recognise_list(value)
+        return [_Section(kind, value, is_mixed=True)] if kind else []
     if not isinstance(value, dict):
         return []
-    listed = [(kind, value[f"{kind}s"]) for kind in _MARKS if value.get(f"{kind}s") is not None]
-    return listed or ([(kind, [value])] if (kind := _kind_of(value)) else [])
+    sections = [
+        _Section(kind, value[f"{kind}s"])
+        for kind in _KEYS_BY_KIND
+        if value.get(f"{kind}s") is not None
+    ]
+    if sections:
+        return sections
+    kind = _recognise_kind(value)
+    return [_Section(kind, [value])] if kind else []
 
 
-def _kind_of(item: object) -> str | None:
-    keys = item.keys() if isinstance(item, dict) else ()
-    return next((kind for kind, marks in _MARKS.items() if not marks.isdisjoint(keys)), None)
+def _recognise_list(items: list[Any]) -> str | None:
+    for item in items:
+        kind = _recognise_kind(item)
+        if kind:
+            return kind
+    if any(isinstance(item, dict) and "name" in item and "description" in item for item in items):
+        return "directive"
+    return None
 
 
-def _label(kind: str, number: int, item: object) -> str:
+def _recognise_kind(item: object) -> str | None:
+    if not isinstance(item, dict):
+        return None
+    return next((kind for kind, keys in _KEYS_BY_KIND.items() if not keys.isdisjoint(item)), None)
+
+
+def _label_record(kind: str, number: int, item: object) -> str:
+    """Return a label such as `flow 3 (plan -> build)`."""
+    label = f"{kind} {number}"
+    if not isinstance(item, dict):
+        return label
     keys = ("from_directive", "to_directive") if kind == "flow" else ("name",)
-    names = [item.get(key) for key in keys] if isinstance(item, dict) else []
-    known = " -> ".join(shown(name).strip("`") if isinstance(name, str) else "?" for name in names)
-    return f"{kind} {number} ({known})" if known.strip("? ->") else f"{kind} {number}"
+    names = " -> ".join(_show_name(item.get(key)) for key in keys)
+    has_a_name = bool(names.strip("? ->"))
+    return f"{label} ({names})" if has_a_name else label
 
 
-def _as_record(item: object) -> dict[str, Any]:
+def _show_name(name: object) -> str:
+    return quote(name).strip("`") if isinstance(name, str) else "?"
+
+
+def _read_fields(item: object) -> dict[str, Any]:
     if not isinstance(item, dict):
         raise Unconvertible("it is not an object", "write it as {...}, or remove it")
     require_writable(item)
     return item
-
-
-def require_writable(value: object, depth: int = 0) -> None:
-    if depth > _MAX_DEPTH:
-        raise Unconvertible(f"its values nest more than {_MAX_DEPTH} deep", "flatten them")
-    if isinstance(value, str) and (half := _SURROGATE.search(value)):
-        raise Unconvertible(
-            f"it holds \\u{ord(half[0]):x}, which is half of a character", "remove or complete that"
-        )
-    if isinstance(value, dict | list):
-        for child in [*value, *value.values()] if isinstance(value, dict) else value:
-            require_writable(child, depth + 1)

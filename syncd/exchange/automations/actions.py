@@ -1,124 +1,171 @@
-"""An action as a helper, and the directive's use of it."""
+"""Turns an entry's actions into helpers, and into the directive's uses of them."""
 
 import re
 from typing import Any
 
-from syncd.base.wording import nearest
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import NAME
-from syncd.core.definitions.paths.model import Document
-from syncd.core.formats.csv import as_key
-from syncd.exchange.automations import placeholders, runs, schedules
-from syncd.exchange.automations.entry import Conversion
-from syncd.exchange.automations.fields import as_map, by_key
-from syncd.exchange.drafts import Draft, without_empty
-from syncd.exchange.sources import Unconvertible
+from syncd.core.formats.csv import normalize_key
+from syncd.exchange.automations.conversion import Conversion
+from syncd.exchange.automations.fields import normalize_fields, read_map
+from syncd.exchange.automations.helper_run import RunConverter
+from syncd.exchange.automations.placeholders import convert_in_mapping, has_placeholder
+from syncd.exchange.automations.requests import Services
+from syncd.exchange.drafts import Draft, drop_empty
+from syncd.exchange.problems import Unconvertible
 
-_KEYS = ("command", "script", "url", "service", "endpoint", "method", "timeout")
+_ACTION_KEYS = ("command", "script", "url", "service", "endpoint", "method", "timeout")
+_VALUE_KEYS = ("parameters", "kwargs", "json", "body", "data")
+_CALL_KEYS = ("service", "api_service", "method", "module", "function")
 _TYPES = {bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
+_REQUEST = re.compile(r"(?:(GET|POST|PUT|PATCH|DELETE) )?(https?://\S+)")
+_SOLE_PLACEHOLDER = re.compile(r"\$\{([^}]*)\}")
+
+Action = dict[str, Any]
 
 
-def take_action(fields: dict[str, Any], conversion: Conversion, services: runs.Services) -> None:
-    """Takes the action's fields out of `fields`. Those that stand beside it are its own, as a table has no nesting."""
-    written = fields.pop("action", fields.pop("actions", []) if "action" not in fields else [])
-    actions = [_as_action(one) for one in (written if isinstance(written, list) else [written])]
-    if len(actions) <= 1 and (beside := {key: fields.pop(key) for key in _KEYS if key in fields}):
-        action = actions[0] if actions else {}
-        fields |= {key: beside.pop(key) for key in beside.keys() & action.keys()}
-        actions = [beside | action]
-    given = [_take_values(action) for action in actions]
-    if actions and not any(given):
-        given = [_own_values(conversion.draft.document)] * len(actions)
+def convert_actions(fields: dict[str, Any], conversion: Conversion, services: Services) -> None:
+    """Take the actions out of `fields`, and add a helper for each."""
+    actions = _take_actions(fields)
     if not actions:
-        _refuse_gaps(conversion)
-    for number, (action, values) in enumerate(zip(actions, given, strict=True), 1):
-        name = f"{conversion.draft.name}_action" + f"_{number}" * (len(actions) > 1)
-        _add_helper(action, values, name, conversion, services)
+        _report_unfilled_parameters(conversion)
+        return
+    values_by_action = [_take_values(action) for action in actions]
+    if not any(values_by_action):
+        values_by_action = [_pass_on_parameters(conversion.draft.document)] * len(actions)
+    for number, (action, values) in enumerate(zip(actions, values_by_action, strict=True), 1):
+        default_name = f"{conversion.draft.name}_action"
+        if len(actions) > 1:
+            default_name += f"_{number}"
+        _add_helper(action, values, default_name, conversion, services)
 
 
-def _refuse_gaps(conversion: Conversion) -> None:
-    for key, value in conversion.draft.document.get("parameters", {}).items():
-        if placeholders.has_gap(value):
-            what = (
-                f"the parameter `{key}` has a placeholder, and there is no action to fill it in for"
-            )
-            conversion.cannot(
-                what, "give the directive a helper, and move the value to its `parameters_mapping`"
-            )
+def _take_actions(fields: dict[str, Any]) -> list[Action]:
+    written = fields.pop("action" if "action" in fields else "actions", [])
+    if not isinstance(written, list):
+        written = [written]
+    actions = [_read_action(item) for item in written]
+    if len(actions) > 1:
+        return actions
+
+    # A table has no nesting, so the fields that stand beside a lone action are its own.
+    action = actions[0] if actions else {}
+    beside = {key: fields.pop(key) for key in _ACTION_KEYS if key in fields}
+    if not beside:
+        return actions
+    fields |= {key: beside.pop(key) for key in list(beside) if key in action}
+    return [beside | action]
 
 
-def _own_values(directive: Document) -> dict[str, Any]:
-    """A directive's parameters are never filled in, so one with a gap moves to the mapping, which is."""
-    own = directive.get("parameters", {})
-    values = {
-        key: own.pop(key) if placeholders.has_gap(own[key]) else f"${{{key}}}" for key in list(own)
-    }
-    if not own:
+def _read_action(written: Any) -> Action:
+    if isinstance(written, dict):
+        if "api" in written and "service" in written:
+            # In AIFP's form, `service` beside `api` is a part of that API.
+            written = {
+                "api_service" if key == "service" else key: value for key, value in written.items()
+            }
+        return normalize_fields(written)
+    text = str(written)
+    request = _REQUEST.fullmatch(text)
+    if request:
+        return drop_empty({"method": request[1], "url": request[2]})
+    return {"name": text} if NAME.fullmatch(text) else {"description": text}
+
+
+def _take_values(action: Action) -> dict[str, Any]:
+    """Take the values that an action is to be called with."""
+    values: dict[str, Any] = {}
+    if "args" in action and "command" not in action and "script" not in action:
+        values["args"] = action.pop("args")
+    for key in _VALUE_KEYS:
+        if key in action and (key == "parameters" or isinstance(action[key], dict)):
+            values |= read_map(key, action.pop(key))
+    for key, value in values.items():
+        if value is None:
+            raise Unconvertible(f"the parameter `{key}` has no value", "give it one, or remove it")
+    return values
+
+
+def _pass_on_parameters(directive: Document) -> dict[str, Any]:
+    """Return the values that hand a directive's own parameters to its helper."""
+    parameters = directive.get("parameters", {})
+    values = {}
+    for key in list(parameters):
+        if has_placeholder(parameters[key]):
+            # A directive's parameters are never filled in, so it moves to the mapping, which is.
+            values[key] = parameters.pop(key)
+        else:
+            values[key] = f"${{{key}}}"
+    if not parameters:
         directive.pop("parameters", None)
     return values
 
 
-def _as_action(written: Any) -> dict[str, Any]:
-    if isinstance(written, dict):
-        # In AIFP's form, `service` beside `api` is a part of that API.
-        has_both = "api" in written and "service" in written
-        return by_key(
-            {
-                "api_service" if has_both and key == "service" else key: one
-                for key, one in written.items()
-            }
-        )
-    text = str(written)
-    if request := re.fullmatch(r"(?:(GET|POST|PUT|PATCH|DELETE) )?(https?://\S+)", text):
-        return without_empty({"method": request[1], "url": request[2]})
-    return {"name" if NAME.fullmatch(text) else "description": text}
+def _report_unfilled_parameters(conversion: Conversion) -> None:
+    for key, value in conversion.draft.document.get("parameters", {}).items():
+        if has_placeholder(value):
+            conversion.add_gap(
+                f"the parameter `{key}` has a placeholder, "
+                "and there is no action to fill it in for",
+                "give the directive a helper, and move the value to its `parameters_mapping`",
+            )
 
 
 def _add_helper(
-    action: dict[str, Any],
+    action: Action,
     values: dict[str, Any],
-    name: str,
+    default_name: str,
     conversion: Conversion,
-    services: runs.Services,
+    services: Services,
 ) -> None:
     directive = conversion.draft.document
-    own = directive.get("parameters", {})
-    names = _parameter_names(values or own)
-    mapping = {
-        names[key]: placeholders.in_value(value, conversion) for key, value in values.items()
-    }
-    mapping = mapping or {names[key]: f"${{{key}}}" for key in own}
-    types = {key: _type_of(value, own) for key, value in mapping.items()}
-    given_name = action.pop("name", None)
-    if given_name and not NAME.fullmatch(str(given_name)):
-        action.setdefault("description", given_name)
-    elif given_name and given_name != conversion.draft.name:
-        name = str(given_name)
-    described = _described(action, name if name == given_name else None) or directive["description"]
+    own_parameters = directive.get("parameters", {})
+    parameter_names = _name_parameters(values or own_parameters)
+    if values:
+        mapping = {
+            parameter_names[key]: convert_in_mapping(value, conversion)
+            for key, value in values.items()
+        }
+    else:
+        mapping = {parameter_names[key]: f"${{{key}}}" for key in own_parameters}
+
+    given_name = _take_name(action, conversion.draft.name)
+    name = str(given_name or default_name)
+    description = _describe_action(action, given_name) or directive["description"]
     helper = {
-        "description": action.pop("description", described),
-        "parameters": [{"name": key, "type": kind} for key, kind in types.items()],
+        "description": action.pop("description", description),
+        "parameters": [
+            {"name": key, "type": _infer_type(value, own_parameters)}
+            for key, value in mapping.items()
+        ],
         "implementation_status": "generated",
     }
-    helper |= _how_to_run(action, name, names, conversion, services)
-    conversion.helpers.append(Draft("helper", name, "", without_empty(helper)))
-    directive.setdefault("helpers", []).append(
-        without_empty({"name": name, "parameters_mapping": mapping})
-    )
+    helper |= RunConverter(name, parameter_names, conversion, services).convert(action)
+    conversion.helpers.append(Draft("helper", name, drop_empty(helper)))
+    use = drop_empty({"name": name, "parameters_mapping": mapping})
+    directive.setdefault("helpers", []).append(use)
 
 
-def _take_values(action: dict[str, Any]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    if "args" in action and action.keys().isdisjoint(("command", "script")):
-        values["args"] = action.pop("args")
-    for key in ("parameters", "kwargs", "json", "body", "data"):
-        if isinstance(action.get(key), dict) or (key == "parameters" and key in action):
-            values |= as_map(key, action.pop(key))
-    if empty := [key for key, value in values.items() if value is None]:
-        raise Unconvertible(f"the parameter `{empty[0]}` has no value", "give it one, or remove it")
-    return values
+def _take_name(action: Action, directive_name: str) -> object:
+    """Take an action's name, and return it if the helper can have it."""
+    name = action.pop("name", None)
+    if name and not NAME.fullmatch(str(name)):
+        action.setdefault("description", name)
+        return None
+    return None if name == directive_name else name
 
 
-def _parameter_names(values: dict[str, Any]) -> dict[str, str]:
+def _describe_action(action: Action, name: object) -> str | None:
+    if "function" in action or "api_service" in action:
+        call = ".".join(str(action[key]) for key in _CALL_KEYS if action.get(key))
+        return f"Call {call}."
+    if isinstance(name, str) and name:
+        return normalize_key(name).replace("_", " ").capitalize() + "."
+    return None
+
+
+def _name_parameters(values: dict[str, Any]) -> dict[str, str]:
+    """Return a distinct identifier for each key."""
     names: dict[str, str] = {}
     for key in values:
         name = re.sub(r"^(?=\d|$)|\W", "_", key, flags=re.ASCII)
@@ -128,80 +175,8 @@ def _parameter_names(values: dict[str, Any]) -> dict[str, str]:
     return names
 
 
-def _type_of(value: Any, parameters: dict[str, Any]) -> str:
-    if isinstance(value, str) and (whole := re.fullmatch(r"\$\{([^}]*)\}", value)):
-        value = parameters.get(whole[1])
+def _infer_type(value: Any, parameters: dict[str, Any]) -> str:
+    placeholder = _SOLE_PLACEHOLDER.fullmatch(value) if isinstance(value, str) else None
+    if placeholder:
+        value = parameters.get(placeholder[1])
     return _TYPES.get(type(value), "string")
-
-
-def _described(action: dict[str, Any], name: str | None) -> str | None:
-    if "function" in action or "api_service" in action:
-        parts = (
-            action.get(key) for key in ("service", "api_service", "method", "module", "function")
-        )
-        return f"Call {'.'.join(str(part) for part in parts if part)}."
-    return as_key(name).replace("_", " ").capitalize() + "." if name else None
-
-
-def _how_to_run(
-    action: dict[str, Any],
-    name: str,
-    names: dict[str, str],
-    conversion: Conversion,
-    services: runs.Services,
-) -> Document:
-    """`run`, and in `metadata` whatever the source says that is not in it."""
-    known, base = list(names.values()), ""
-    run: Document = {}
-    try:
-        if "command" in action or "script" in action:
-            run = {
-                "command": placeholders.in_run(runs.take_command(action, known), known, conversion)
-            }
-            if unused := [one for one in known if f"${{{one}}}" not in str(run)]:
-                conversion.cannot(
-                    f"the command is not given `{unused[0]}`",
-                    f"add ${{{unused[0]}}} to {name}'s `run`",
-                )
-        elif "url" in action or "endpoint" in action:
-            target = str(action.get("url") or action.get("endpoint"))
-            body = {key: f"${{{one}}}" for key, one in names.items() if f"{{{one}}}" not in target}
-            request, base = runs.take_request(action, body, services)
-            run = {
-                "http": request
-                | {"path": placeholders.in_run(request["path"], known, conversion, is_path=True)}
-            }
-    except Unconvertible as error:
-        conversion.cannot(error.message, error.hint)
-        return {"metadata": action}
-    if not run:
-        _refuse_limits(action, name, conversion)
-        return {"metadata": action}
-    if "timeout" in action:
-        run |= {"timeout": schedules.seconds(action.pop("timeout"))}
-    action.pop("type", None)
-    for key in action:
-        conversion.cannot(
-            f"the action's `{key}` is only kept in the `metadata` of {name}",
-            "work it into its `run`",
-        )
-    if base and (service := request["service"]) not in services:
-        what = f"the service `{service}` is not configured"
-        setting = f"`services: {{{service}: {{base_url: {base}, token_env: VARIABLE}}}}`"
-        remedy = (
-            f"add {setting} to .syncd.yaml, and move `run` out of `metadata` in the helper {name}"
-        )
-        guess = nearest(service, services)
-        conversion.cannot(what, f"did you mean `{guess}`? If not, {remedy}" if guess else remedy)
-        return {"metadata": action | {"run": run}}
-    return {"run": run, "metadata": action}
-
-
-def _refuse_limits(action: dict[str, Any], name: str, conversion: Conversion) -> None:
-    """An agent can work from the name of a call, but a condition beside it would not stop a firing."""
-    for key in action:
-        if key not in ("type", "service", "api_service", "method", "module", "function"):
-            conversion.cannot(
-                f"the action's `{key}` is only kept in the `metadata` of {name}",
-                "say it in the helper",
-            )

@@ -1,111 +1,136 @@
-"""Decides which conversions can go into the repository together, so that it still passes `check`."""
+"""Decides which conversions can go into the repository together, so that it passes `check`."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 from syncd.base.replies.core import Diagnostic
 from syncd.base.replies.imports import ImportProblem
 from syncd.base.wording import some
-from syncd.exchange.automations.entry import Conversion
+from syncd.exchange.automations.conversion import Conversion
 from syncd.exchange.destination import Destination
-from syncd.exchange.drafts import Draft, Key
-from syncd.exchange.sources import Unconvertible
-
-Check = Callable[[dict[str, bytes]], list[Diagnostic]]
+from syncd.exchange.drafts import Draft, Key, RenderedDraft
+from syncd.exchange.problems import Unconvertible
 
 
-def settle(
-    conversions: list[Conversion],
-    destination: Destination,
-    check: Check,
-    problems: list[ImportProblem],
-) -> tuple[list[Conversion], list[tuple[Draft, bytes]]]:
-    """Those that are new and sound, and all that is to be delivered. `check` sees the work tree with files added."""
-    homeless = destination.place(draft for one in conversions for draft in one.drafts)
-    rendered: dict[Key, tuple[Draft, bytes]] = {}
-    new: list[Conversion] = []
-    old: list[Conversion] = []
-    for one in conversions:
+class Resolution(NamedTuple):
+    accepted: list[Conversion]  # those that are new and sound
+    rendered: list[RenderedDraft]  # all that is to be written, or compared with what is there
+
+
+def resolve_conflicts(
+    conversions: list[Conversion], destination: Destination, problems: list[ImportProblem]
+) -> Resolution:
+    drafts = [draft for conversion in conversions for draft in conversion.drafts]
+    blocked_files = destination.choose_files(drafts)
+    rendered: dict[Key, RenderedDraft] = {}
+    wanted: set[Key] = set()
+    new = []
+    for conversion in conversions:
         try:
-            rendered |= _render(one, rendered, homeless, destination)
-            (old if one.draft.key in destination.existing else new).append(one)
+            rendered |= _render_conversion(conversion, rendered, blocked_files, destination)
         except Unconvertible as error:
-            problems.append(one.refusal(error.message, error.hint))
-    # Leaving one out may break another that refers to it.
-    while errors := _errors(new, rendered, destination, check):
-        problems += (
-            new[at].refusal(error["message"], error["hint"]) for at, error in errors.items()
-        )
-        new = [one for at, one in enumerate(new) if at not in errors]
-    wanted = {draft.key for one in new for draft in one.drafts}
-    for one in old:
-        # A helper that was deleted is written again only for a directive that still refers to it.
-        is_same = destination.document(one.draft.key) == one.draft.document
-        wanted |= {
-            draft.key for draft in one.drafts if is_same or draft.key in destination.existing
-        }
-    return new, [pair for key, pair in rendered.items() if key in wanted]
+            problems.append(conversion.refuse(error))
+            continue
+        if conversion.draft.key in destination.existing:
+            wanted |= _list_keys_to_revisit(conversion, destination)
+        else:
+            new.append(conversion)
+
+    accepted = _drop_invalid(new, rendered, destination, problems)
+    wanted |= {draft.key for conversion in accepted for draft in conversion.drafts}
+    return Resolution(accepted, [item for key, item in rendered.items() if key in wanted])
 
 
-def _render(
+def _render_conversion(
     conversion: Conversion,
-    before: dict[Key, tuple[Draft, bytes]],
-    homeless: dict[Key, str],
+    earlier: dict[Key, RenderedDraft],
+    blocked_files: dict[Key, str],
     destination: Destination,
-) -> dict[Key, tuple[Draft, bytes]]:
+) -> dict[Key, RenderedDraft]:
+    is_new = conversion.draft.key not in destination.existing
+    own_helpers = (f"{conversion.draft.name}_action", f"{conversion.draft.name}_poll")
     rendered = {}
     for draft in conversion.drafts:
-        if draft.key in homeless:
-            raise Unconvertible(
-                f"{homeless[draft.key]} is taken, ignored or behind a link",
-                "free it, or rename this",
-            )
-        if draft.key in before and before[draft.key][0].document != draft.document:
-            earlier = before[draft.key][0].document
-            keys = some(
-                [
-                    f"`{key}`"
-                    for key in earlier | draft.document
-                    if earlier.get(key) != draft.document.get(key)
-                ]
-            )
-            message = f"an earlier entry gives the helper {draft.name} another {keys}"
-            raise Unconvertible(
-                message, "give this action another name, or only its name and parameters"
-            )
+        if draft.key in blocked_files:
+            message = f"{blocked_files[draft.key]} is taken, ignored or behind a link"
+            raise Unconvertible(message, "free it, or rename this")
+        if draft.key in earlier:
+            _require_same(draft, earlier[draft.key].draft)
         if draft is not conversion.draft and draft.key in destination.existing:
-            if conversion.draft.key not in destination.existing and _is_another(draft, destination):
-                raise Unconvertible(
-                    f"the helper {draft.name} exists, and runs something else", "rename one of them"
-                )
-            if draft.name not in (
-                f"{conversion.draft.name}_action",
-                f"{conversion.draft.name}_poll",
-            ):
+            if is_new and _runs_something_else(draft, destination):
+                message = f"the helper {draft.name} exists, and runs something else"
+                raise Unconvertible(message, "rename one of them")
+            if draft.name not in own_helpers:
                 continue  # The entry only refers to it.
-        rendered[draft.key] = draft, draft.render()
+        rendered[draft.key] = RenderedDraft(draft, draft.render())
     return rendered
 
 
-def _is_another(helper: Draft, destination: Destination) -> bool:
-    run = helper.document.get("run") or helper.document.get("metadata", {}).get("run")
-    there = destination.document(helper.key)
-    return run is not None and there != helper.document and run != there.get("run")
-
-
-def _errors(
-    new: list[Conversion],
-    rendered: dict[Key, tuple[Draft, bytes]],
-    destination: Destination,
-    check: Check,
-) -> dict[int, Diagnostic]:
-    there = destination.existing
-    files = [
-        {destination.file_of(d.key): d.key for d in one.drafts if d.key not in there} for one in new
+def _require_same(helper: Draft, earlier: Draft) -> None:
+    if helper.document == earlier.document:
+        return
+    differing_keys = [
+        f"`{key}`"
+        for key in earlier.document | helper.document
+        if earlier.document.get(key) != helper.document.get(key)
     ]
-    contents = {file: rendered[key][1] for own in files for file, key in own.items()}
-    found = (
-        {one["file"]: one for one in reversed(check(contents)) if one["severity"] == "error"}
-        if contents
-        else {}
+    raise Unconvertible(
+        f"an earlier entry gives the helper {helper.name} another {some(differing_keys)}",
+        "give this action another name, or only its name and parameters",
     )
-    return {at: found[file] for at, own in enumerate(files) for file in own if file in found}
+
+
+def _runs_something_else(helper: Draft, destination: Destination) -> bool:
+    run = helper.document.get("run") or helper.document.get("metadata", {}).get("run")
+    existing = destination.read_document(helper.key)
+    return run is not None and existing != helper.document and run != existing.get("run")
+
+
+def _list_keys_to_revisit(conversion: Conversion, destination: Destination) -> set[Key]:
+    """Return what to compare, or to write again, for a directive that is there already."""
+    keys = {draft.key for draft in conversion.drafts}
+    # A helper that was deleted is written again only for a directive that still refers to it.
+    if destination.read_document(conversion.draft.key) == conversion.draft.document:
+        return keys
+    return keys & destination.existing.keys()
+
+
+def _drop_invalid(
+    conversions: list[Conversion],
+    rendered: dict[Key, RenderedDraft],
+    destination: Destination,
+    problems: list[ImportProblem],
+) -> list[Conversion]:
+    # Leaving one out may break another that refers to it, so the rest are checked again.
+    while True:
+        errors = _check_together(conversions, rendered, destination)
+        valid = []
+        for conversion in conversions:
+            own_errors = [errors[draft.key] for draft in conversion.drafts if draft.key in errors]
+            if own_errors:
+                error = own_errors[-1]
+                problems.append(conversion.refuse(Unconvertible(error["message"], error["hint"])))
+            else:
+                valid.append(conversion)
+        if len(valid) == len(conversions):
+            return valid
+        conversions = valid
+
+
+def _check_together(
+    conversions: list[Conversion], rendered: dict[Key, RenderedDraft], destination: Destination
+) -> dict[Key, Diagnostic]:
+    """Return the first error that `check` would find in each new definition."""
+    keys_by_file = {
+        destination.chosen_files[draft.key]: draft.key
+        for conversion in conversions
+        for draft in conversion.drafts
+        if draft.key not in destination.existing
+    }
+    if not keys_by_file:
+        return {}
+    contents = {file: rendered[key].content for file, key in keys_by_file.items()}
+    errors: dict[Key, Diagnostic] = {}
+    for diagnostic in destination.check_with(contents):
+        if diagnostic["severity"] == "error" and diagnostic["file"] in keys_by_file:
+            errors.setdefault(keys_by_file[diagnostic["file"]], diagnostic)
+    return errors

@@ -3,102 +3,126 @@
 import re
 from typing import Any
 
-from syncd.core.formats.csv import as_key
+from syncd.core.formats.csv import normalize_key
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.scalars import read_plain
-from syncd.core.formats.schema import schema
+from syncd.core.formats.schema import load_schema
 from syncd.core.formats.yaml.read import read_cell
-from syncd.exchange.drafts import is_empty, shown
-from syncd.exchange.sources import Unconvertible
+from syncd.effects.secrets import MASK
+from syncd.exchange.drafts import is_empty
+from syncd.exchange.problems import Unconvertible, quote
 
-_SPELLINGS = {
-    "name": "directive directive_name",
-    "description": "desc purpose",
-    "category": "domain",
-    "keywords": "tags",
-    "parameters": "params",
-    "enabled": "active",
-    "trigger": "trigger_type",
-    "time": "at time_of_day trigger_time",
-    "days": "day weekday weekdays days_of_week day_of_week",
-    "day_of_month": "days_of_month",
-    "timezone": "time_zone tz",
-    "cron": "cron_expression",
-    "every": "interval check_interval",
-    "event": "event_name",
-    "when": "condition filter if only_if",
-    "action": "helper",
-    "command": "cmd",
-    "service": "api",
-    "endpoint": "path",
-    **dict.fromkeys(("missed", "poll", "script", "url", "method", "timeout"), ""),
+_ALIASES = {
+    "name": ("directive", "directive_name"),
+    "description": ("desc", "purpose"),
+    "category": ("domain",),
+    "keywords": ("tags",),
+    "parameters": ("params",),
+    "enabled": ("active",),
+    "trigger": ("trigger_type",),
+    "time": ("at", "time_of_day", "trigger_time"),
+    "days": ("day", "weekday", "weekdays", "days_of_week", "day_of_week"),
+    "day_of_month": ("days_of_month",),
+    "timezone": ("time_zone", "tz"),
+    "cron": ("cron_expression",),
+    "every": ("interval", "check_interval"),
+    "event": ("event_name",),
+    "when": ("condition", "filter", "if", "only_if"),
+    "action": ("helper",),
+    "command": ("cmd",),
+    "service": ("api",),
+    "endpoint": ("path",),
+    "missed": (),
+    "poll": (),
+    "script": (),
+    "url": (),
+    "method": (),
+    "timeout": (),
 }
-HEADINGS = {key: key for key in schema("directive")["properties"]} | {
-    spelling: key for key, others in _SPELLINGS.items() for spelling in (key, *others.split())
-}
-_TRUTH = dict.fromkeys(("true", "yes", "y", "on", "1", "x"), True) | dict.fromkeys(
-    ("false", "no", "n", "off", "0"), False
-)
+# syncd's key for each heading that it knows.
+HEADINGS = {key: key for key in load_schema("directive")["properties"]}
+HEADINGS |= {alias: key for key, aliases in _ALIASES.items() for alias in (key, *aliases)}
+
+_YES = ("true", "yes", "y", "on", "1", "x")
+_NO = ("false", "no", "n", "off", "0")
+_STARTS_WITH_A_PAIR = re.compile(r"[\w.-]+\s*(=|: )")
+# A name follows a separator, or else a space if `=` comes right after it.
+_NAME_OF_A_PAIR = re.compile(r"(?:^|[,;\n])\s*([\w.-]+)\s*(?:=|: )|\s([\w.-]+)=")
 
 
-def by_key(written: dict[str, Any]) -> dict[str, Any]:
-    """The fields that hold something, under syncd's word for each."""
+def normalize_fields(written: dict[str, Any]) -> dict[str, Any]:
+    """Return the fields that hold something, under syncd's key for each."""
     fields: dict[str, Any] = {}
     for heading, value in written.items():
-        key = HEADINGS.get(as_key(heading), as_key(heading) or heading)
-        value = value.replace("\r\n", "\n").strip() if isinstance(value, str) else value
+        key = normalize_key(heading)
+        key = HEADINGS.get(key, key or heading)
+        if isinstance(value, str):
+            value = value.replace("\r\n", "\n").strip()
         if not is_empty(value) and fields.setdefault(key, value) != value:
-            raise Unconvertible(
-                f"`{key}` is given twice, the second time as {shown(heading)}", "keep one of them"
-            )
+            message = f"`{key}` is given twice, the second time as {quote(heading)}"
+            raise Unconvertible(message, "keep one of them")
     return fields
 
 
-def as_truth(key: str, written: object) -> bool:
-    if str(written).lower() not in _TRUTH:
-        raise Unconvertible(
-            f"`{key}` is {shown(written)}, which is neither yes nor no", "write yes or no"
-        )
-    return _TRUTH[str(written).lower()]
+def read_boolean(key: str, written: object) -> bool:
+    word = str(written).lower()
+    if word not in (*_YES, *_NO):
+        message = f"`{key}` is {quote(written)}, which is neither yes nor no"
+        raise Unconvertible(message, "write yes or no")
+    return word in _YES
 
 
-def as_list(written: Any) -> list[Any]:
-    if isinstance(written, list):
-        return written
-    parts = re.split(r"[,;|\n]", str(written).strip("[]"))
+def read_list(cell: str) -> list[str]:
+    parts = re.split(r"[,;|\n]", cell.strip("[]"))
     return [part.strip(" \"'") for part in parts if part.strip()]
 
 
-def as_map(key: str, written: Any) -> dict[str, Any]:
-    """A map, or a cell that holds JSON, `a: 1` or `a=1; b=2`."""
-    if isinstance(written, str) and re.match(r"[\w.-]+\s*(=|: )", written):
-        parts = re.split(r"(?:^|[,;\n])\s*([\w.-]+)\s*(?:=|: )|\s([\w.-]+)=", written)[1:]
-        names = [first or second for first, second in zip(parts[::3], parts[1::3], strict=True)]
-        if len(set(names)) == len(names):
-            return {
-                name: _scalar(text.strip(" ;\n"))
-                for name, text in zip(names, parts[2::3], strict=True)
-            }
-    try:
-        value, repeats = read_cell(written) if isinstance(written, str) else (written, [])
-    except Unreadable:
-        value, repeats = None, []
-    if repeats or not isinstance(value, dict):
-        raise Unconvertible(
-            f"`{key}` is not a set of distinct names with values",
-            "write: room=hall; level=0, or JSON",
-        )
+def read_map(key: str, written: Any) -> dict[str, Any]:
+    """Read a map, or a cell that holds JSON, `a: 1` or `a=1; b=2`."""
+    value = written
+    if isinstance(written, str):
+        value = _read_pairs(written) or _read_yaml_cell(written)
+    if not isinstance(value, dict):
+        message = f"`{key}` is not a set of distinct names with values"
+        raise Unconvertible(message, "write: room=hall; level=0, or JSON")
     return value
 
 
-def _scalar(text: str) -> Any:
+def _read_pairs(cell: str) -> dict[str, Any] | None:
+    """Read `a=1; b=2`. None if the cell has another form, or repeats a name."""
+    if not _STARTS_WITH_A_PAIR.match(cell):
+        return None
+    # The split gives three items for each pair: the pattern's two groups, and the value.
+    parts = _NAME_OF_A_PAIR.split(cell)[1:]
+    pairs = {}
+    for start in range(0, len(parts), 3):
+        after_separator, after_space, text = parts[start : start + 3]
+        name = after_separator or after_space
+        if name in pairs:
+            return None
+        pairs[name] = _read_value(text.strip(" ;\n"))
+    return pairs
+
+
+def _read_yaml_cell(cell: str) -> Any:
+    try:
+        value, repeated_keys = read_cell(cell)
+    except Unreadable:
+        return None
+    return None if repeated_keys else value
+
+
+def _read_value(text: str) -> Any:
     if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
         return text[1:-1]
-    if text.startswith(("[", "{")):
+    if text.startswith("{") or text == MASK:
+        return text
+    if text.startswith("["):
         try:
-            return read_cell(text)[0] if text[0] == "[" and text != "[masked]" else text
+            return read_cell(text)[0]
         except Unreadable:
             return text
+    if re.match(r"0\d|\+", text):
+        return text  # A code such as 007 or +4930123 is not a number.
     value = read_plain(text)
-    # A code such as 007 or +4930123 is not a number.
-    return text if value is None or re.match(r"0\d|\+", text) else value
+    return text if value is None else value

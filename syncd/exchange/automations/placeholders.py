@@ -1,65 +1,79 @@
-"""The gaps in an action's values: `${name}`, `{name}` and `<name>`."""
+"""Converts the placeholders in an action, `${name}`, `{name}` and `<name>`, to syncd's."""
 
 import re
 from collections.abc import Callable
 from typing import Any
 
-from syncd.exchange.automations.entry import Conversion
+from syncd.exchange.automations.conversion import Conversion
 
-_IN_VALUE = re.compile(
+# Each pattern matches an escaped `$${name}` first, so that it is left alone.
+_IN_MAPPING = re.compile(
     r"\$\$\{[^}]*\}|\{\{[^{}]*\}\}|\$\{([^}]*)\}|\{([A-Za-z_][\w.]*)\}|^<[A-Za-z_][\w .-]*>$"
 )
-_IN_RUN = re.compile(r"\$\$\{[^}]*\}|\$\{([^}]*)\}")
 _IN_PATH = re.compile(r"\$\$\{[^}]*\}|\$?\{([^}]*)\}")
+PLACEHOLDER = re.compile(r"\$\$\{[^}]*\}|\$\{([^}]*)\}")
+
+_STATE_KEY = re.compile(r"[A-Za-z_][\w.]*")
+_CLOCK_NAMES = ("timestamp", "now", "date", "time")
 
 
-def has_gap(value: Any) -> bool:
-    return bool(_each_text(value, lambda text: _IN_VALUE.sub("", text)) != value)
+def has_placeholder(value: Any) -> bool:
+    return bool(map_texts(value, lambda text: _IN_MAPPING.sub("", text)) != value)
 
 
-def in_value(value: Any, conversion: Conversion) -> Any:
-    """Only an event and a poll bring values of their own to a firing."""
-    document = conversion.draft.document
-    kind = document.get("trigger", {}).get("type")
+def convert_in_mapping(value: Any, conversion: Conversion) -> Any:
+    """Convert the placeholders in a value for `parameters_mapping`."""
+    directive = conversion.draft.document
+    trigger_type = directive.get("trigger", {}).get("type")
 
-    def respell(found: re.Match[str]) -> str:
-        name = found[1] or found[2] or ""
-        if name in document.get("parameters", {}) or name.startswith("trigger."):
+    def convert(match: re.Match[str]) -> str:
+        name = match[1] or match[2] or ""
+        if name in directive.get("parameters", {}) or name.startswith("trigger."):
             return f"${{{name}}}"
-        is_state = re.fullmatch(r"[A-Za-z_][\w.]*", name) and name not in (
-            "timestamp",
-            "now",
-            "date",
-            "time",
-        )
-        if is_state and kind in ("event", "condition"):
-            return f"${{{name.removeprefix('event.') if kind == 'event' else name}}}"
-        return _unfilled(found[0], "`parameters_mapping`", conversion)
+        # Only an event and a poll bring values of their own to a firing.
+        if _STATE_KEY.fullmatch(name) and name not in _CLOCK_NAMES:
+            if trigger_type == "event":
+                return f"${{{name.removeprefix('event.')}}}"
+            if trigger_type == "condition":
+                return f"${{{name}}}"
+        return _leave_unfilled(match[0], "`parameters_mapping`", conversion)
 
-    return _each_text(value, lambda text: _IN_VALUE.sub(respell, text))
+    return map_texts(value, lambda text: _IN_MAPPING.sub(convert, text))
 
 
-def in_run(value: Any, names: list[str], conversion: Conversion, is_path: bool = False) -> Any:
-    def respell(found: re.Match[str]) -> str:
-        return (
-            f"${{{found[1]}}}"
-            if found[1] in names
-            else _unfilled(found[0], "the helper's `run`", conversion)
-        )
-
-    return _each_text(value, lambda text: (_IN_PATH if is_path else _IN_RUN).sub(respell, text))
+def convert_in_command(words: list[str], names: list[str], conversion: Conversion) -> list[str]:
+    return [_convert_in_run(word, PLACEHOLDER, names, conversion) for word in words]
 
 
-def _unfilled(spelling: str, where: str, conversion: Conversion) -> str:
-    if spelling.startswith("$$"):
-        return spelling
-    conversion.cannot(f"nothing gives a value to `{spelling}`", f"replace it in {where}")
-    return "$" * spelling.startswith("$") + spelling
+def convert_in_path(path: str, names: list[str], conversion: Conversion) -> str:
+    return _convert_in_run(path, _IN_PATH, names, conversion)
 
 
-def _each_text(value: Any, change: Callable[[str], str]) -> Any:
+def map_texts(value: Any, change: Callable[[str], Any]) -> Any:
+    """Return a JSON value with `change` applied to each text in it."""
     if isinstance(value, dict):
-        return {key: _each_text(one, change) for key, one in value.items()}
+        return {key: map_texts(item, change) for key, item in value.items()}
     if isinstance(value, list):
-        return [_each_text(one, change) for one in value]
+        return [map_texts(item, change) for item in value]
     return change(value) if isinstance(value, str) else value
+
+
+def _convert_in_run(
+    text: str, pattern: re.Pattern[str], names: list[str], conversion: Conversion
+) -> str:
+    """Convert the placeholders in a part of `run`, where only the parameters `names` exist."""
+
+    def convert(match: re.Match[str]) -> str:
+        if match[1] in names:
+            return f"${{{match[1]}}}"
+        return _leave_unfilled(match[0], "the helper's `run`", conversion)
+
+    return pattern.sub(convert, text)
+
+
+def _leave_unfilled(placeholder: str, where: str, conversion: Conversion) -> str:
+    """Report a placeholder that has no value, and return it as plain text."""
+    if placeholder.startswith("$$"):
+        return placeholder
+    conversion.add_gap(f"nothing gives a value to `{placeholder}`", f"replace it in {where}")
+    return f"${placeholder}" if placeholder.startswith("$") else placeholder

@@ -6,140 +6,183 @@ from typing import Any, NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.replies.imports import ImportProblem
-from syncd.core.formats import schema as schemas
-from syncd.core.formats.csv import as_key, read_table
+from syncd.core.formats.csv import normalize_key, read_table
 from syncd.core.formats.problems import Problem, Unreadable
+from syncd.core.formats.schema import load_shape
 from syncd.core.formats.schema_shape import Shape
 from syncd.core.formats.text import decode, decode_loosely
 from syncd.core.formats.yaml.read import read_yaml, spots_in
 from syncd.exchange.automations.fields import HEADINGS
-from syncd.exchange.sources import Unconvertible
+from syncd.exchange.problems import Unconvertible
 
 FORMATS = {".csv": "csv", ".tsv": "csv", ".json": "json", ".yaml": "yaml", ".yml": "yaml"}
-_LISTS = ("directives", "user_directives", "automations")
-_OF_A_HELPER = ("run", "implementation_status", "return_type")
 
-_Found = Iterator[
-    tuple[tuple[str | int, ...], str, Any, str | None]
-]  # pointer, kind, value, implied name
+_LIST_KEYS = ("directives", "user_directives", "automations")
+_DEFINITION_KEYS = ("description", "trigger", "action", "skill")
+_HELPER_KEYS = ("run", "implementation_status", "return_type")
+_YAML_OPENING = re.compile(r"(?>(?:\s*#.*\n)*)\s*(?:[\[{]|---|- |[\w-]+:(?:\s|$))")
+_CSV_HEADER = re.compile(
+    r'^"?name"?[,;\t]|[,;\t]"?description"?(?:[,;\t]|$)', re.IGNORECASE | re.MULTILINE
+)
+_JSON_COMMENT = re.compile(r"^[ \t]*//.*", re.MULTILINE)
+_INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
+_SURROGATE_PAIR = re.compile(
+    r"(?<!\\)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE | re.ASCII
+)
 
 
 class Entry(NamedTuple):
+    """A directive or a helper, as a source has it."""
+
     file: str
     line: int | None
     kind: str
     fields: dict[str, Any]
-    implied_name: str | None = (
-        None  # the key that it stands under, or the stem of a file that holds it alone
-    )
+    # The key that it stands under, or the stem of a file that holds it alone.
+    implied_name: str | None = None
     is_row: bool = False
 
 
-def format_of(content: bytes) -> str:
-    """For text that has no file name. JSON is read as the YAML that it is."""
+class _Candidate(NamedTuple):
+    """A value that stands where an entry should."""
+
+    pointer: tuple[str | int, ...]
+    kind: str
+    value: Any
+    implied_name: str | None = None
+
+
+class _Contents(NamedTuple):
+    entries: list[Entry]
+    problems: list[Problem]
+
+
+def detect_format(content: bytes) -> str:
+    """Return the format of text that has no file name. JSON is read as the YAML that it is."""
     text = decode_loosely(content)
-    opening = re.match(r"(?>(?:\s*#.*\n)*)\s*(?:[\[{]|---|- |[\w-]+:(?:\s|$))", text)
-    has_header = re.search(
-        r'^"?name"?[,;\t]|[,;\t]"?description"?(?:[,;\t]|$)', text, re.IGNORECASE | re.MULTILINE
-    )
-    return "yaml" if opening and (not has_header or opening[0].endswith(("{", "["))) else "csv"
+    opening = _YAML_OPENING.match(text)
+    if not opening:
+        return "csv"
+    is_json = opening[0].endswith(("{", "["))
+    return "yaml" if is_json or not _CSV_HEADER.search(text) else "csv"
 
 
 def read_entries(
     file: str,
     stem: str | None,
     content: bytes,
-    form: str,
+    file_format: str,
     problems: list[ImportProblem],
     warn: Callable[[str], None],
 ) -> list[Entry]:
     try:
-        entries, found = _rows(file, content) if form == "csv" else _documents(file, stem, content)
-    except Unreadable as error:
-        entries, found = [], [error.problem]
-    for one in found:
-        line = f"line {one.place[0]}" if one.place else None
-        if one.severity == "warning":
-            warn(f"{file}: {one.message}")
+        if file_format == "csv":
+            contents = _read_rows(file, content)
         else:
-            problems.append(Unconvertible(one.message, one.hint).problem(file, line))
-    return entries
+            contents = _read_documents(file, stem, content)
+    except Unreadable as error:
+        contents = _Contents([], [error.problem])
+    for problem in contents.problems:
+        if problem.severity == "warning":
+            warn(f"{file}: {problem.message}")
+        else:
+            line = f"line {problem.place[0]}" if problem.place else None
+            problems.append(Unconvertible(problem.message, problem.hint).to_problem(file, line))
+    return contents.entries
 
 
-def _rows(file: str, content: bytes) -> tuple[list[Entry], list[Problem]]:
+def _read_rows(file: str, content: bytes) -> _Contents:
     rows, problems = read_table(content, HEADINGS)
     if rows and not any(HEADINGS.get(key) == "name" for key in rows[0].fields):
         hint = "put a row of headings above the directives, such as: name,description,time"
         raise Unreadable(Problem(Code.SCHEMA, "no column is headed `name`", hint))
-    return [Entry(file, row.line, "directive", row.fields, is_row=True) for row in rows], problems
+    entries = [Entry(file, row.line, "directive", row.fields, is_row=True) for row in rows]
+    return _Contents(entries, problems)
 
 
-def _documents(file: str, stem: str | None, content: bytes) -> tuple[list[Entry], list[Problem]]:
+def _read_documents(file: str, stem: str | None, content: bytes) -> _Contents:
     text = decode(content)
-    uncommented = re.sub(r"(?m)^[ \t]*//.*", "", text)
+    uncommented = _JSON_COMMENT.sub("", text)
     if uncommented.lstrip().startswith(("{", "[")):
-        text = _as_yaml(uncommented)
-    value, problems = read_yaml(text, _shape())
+        text = _convert_json_to_yaml(uncommented)
+    document, problems = read_yaml(text, _build_shape())
     if problems:
-        return [], problems  # Either of two values for a key may be the one that was meant.
+        return _Contents([], problems)  # Either value of a repeated key may be the one meant.
+
     spots = spots_in(text)
     entries = []
-    for pointer, kind, fields, name in _find(value, stem):
-        place = spots[pointer].key or spots[pointer].value if pointer in spots else None
-        if isinstance(fields, dict):
-            entries.append(Entry(file, place[0] if place else None, kind, fields, name))
+    for pointer, kind, value, implied_name in _find_candidates(document, stem):
+        spot = spots.get(pointer)
+        place = (spot.key or spot.value) if spot else None
+        if isinstance(value, dict):
+            entries.append(Entry(file, place.line if place else None, kind, value, implied_name))
         else:
-            problems.append(
-                Problem(
-                    Code.SCHEMA,
-                    f"this is not a {kind}",
-                    "give it a name and a description",
-                    place=place,
-                )
-            )
-    return entries, problems
+            hint = "give it a name and a description"
+            problems.append(Problem(Code.SCHEMA, f"this is not a {kind}", hint, place=place))
+    return _Contents(entries, problems)
 
 
-def _as_yaml(text: str) -> str:
-    """JSON is YAML, but for tabs that indent, and characters that it escapes in two halves."""
-    halves = r"(?<!\\)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})"
-    whole = re.sub(
-        halves, lambda m: bytes.fromhex(m[1] + m[2]).decode("utf-16-be"), text, flags=re.I | re.A
+def _convert_json_to_yaml(text: str) -> str:
+    """Mend what keeps JSON from being YAML: tabs that indent, and characters escaped in halves."""
+    text = _SURROGATE_PAIR.sub(
+        lambda pair: bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be"), text
     )
-    return re.sub(r"(?m)^[ \t]+", lambda indent: " " * len(indent[0]), whole)
+    return _INDENT.sub(lambda indent: " " * len(indent[0]), text)
 
 
-def _find(value: Any, stem: str | None) -> _Found:
-    if not isinstance(value, dict):
-        yield from _members(value, (), "directive") if isinstance(value, list) else ()
-    elif lists := [key for key in value if as_key(key) in _LISTS]:
-        for key in lists:
-            yield from _members(value[key], (key,), "directive")
-        yield from _members(value.get("helpers"), ("helpers",), "helper")
-    elif any(
-        HEADINGS.get(as_key(key)) in ("description", "trigger", "action", "skill") for key in value
-    ) or isinstance(value.get("name"), str):
-        is_helper = any(key in value for key in _OF_A_HELPER) or isinstance(
-            value.get("parameters"), list
-        )
-        yield (), "helper" if is_helper and "trigger" not in value else "directive", value, stem
-    elif all(isinstance(one, dict) and "description" in one for one in value.values()):
-        yield from _members(value, (), "directive")
+def _find_candidates(document: Any, stem: str | None) -> Iterator[_Candidate]:
+    if not isinstance(document, dict):
+        yield from _list_members(document, (), "directive")
+        return
+    list_keys = [key for key in document if normalize_key(key) in _LIST_KEYS]
+    if list_keys:
+        for key in list_keys:
+            yield from _list_members(document[key], (key,), "directive")
+        yield from _list_members(document.get("helpers"), ("helpers",), "helper")
+    elif _is_one_definition(document):
+        kind = "helper" if _is_helper(document) else "directive"
+        yield _Candidate((), kind, document, stem)
+    elif all(isinstance(value, dict) and "description" in value for value in document.values()):
+        yield from _list_members(document, (), "directive")
 
 
-def _members(value: Any, pointer: tuple[str, ...], kind: str) -> _Found:
-    if isinstance(value, dict):
-        yield from (((*pointer, name), kind, one, name) for name, one in value.items())
-    elif isinstance(value, list):
-        for place, one in enumerate(value):
-            yield (*pointer, place), kind, one, None
+def _is_one_definition(document: dict[str, Any]) -> bool:
+    if isinstance(document.get("name"), str):
+        return True
+    return any(HEADINGS.get(normalize_key(key)) in _DEFINITION_KEYS for key in document)
 
 
-def _shape() -> Shape:
-    """So that a name such as 007 and a version such as 1.10 keep their spelling, wherever the directive stands."""
-    directive, many, top = Shape(), Shape(), Shape()
-    keys = schemas.shape("directive").keys
-    directive.keys = keys | {"name": keys["description"], "time": keys["description"]}
-    many.items = many.others = top.items = directive
-    top.keys = directive.keys | dict.fromkeys(_LISTS, many)
+def _is_helper(document: dict[str, Any]) -> bool:
+    if "trigger" in document:
+        return False
+    lists_parameters = isinstance(document.get("parameters"), list)
+    return lists_parameters or any(key in document for key in _HELPER_KEYS)
+
+
+def _list_members(group: Any, pointer: tuple[str, ...], kind: str) -> Iterator[_Candidate]:
+    if isinstance(group, dict):
+        for name, value in group.items():
+            yield _Candidate((*pointer, name), kind, value, name)
+    elif isinstance(group, list):
+        for index, value in enumerate(group):
+            yield _Candidate((*pointer, index), kind, value)
+
+
+def _build_shape() -> Shape:
+    """Return a shape with a directive wherever one may stand.
+
+    With it, a name such as 007 and a version such as 1.10 keep their spelling.
+    """
+    keys = load_shape("directive").keys
+    text = keys["description"]
+    directive = Shape()
+    directive.keys = keys | {"name": text, "time": text}
+
+    group = Shape()
+    group.items = directive
+    group.others = directive
+
+    top = Shape()
+    top.items = directive
+    top.keys = directive.keys | dict.fromkeys(_LIST_KEYS, group)
     return top

@@ -1,4 +1,7 @@
-"""Times, days, intervals and time zones as people write them. What has two readings is refused, never guessed."""
+"""Reads times, days, intervals and time zones as people write them.
+
+What has two readings is refused, and never guessed.
+"""
 
 import re
 import unicodedata
@@ -10,19 +13,28 @@ from zoneinfo import available_timezones
 from cronsim import CronSim, CronSimError
 
 from syncd.base.wording import did_you_mean
-from syncd.core.definitions.paths.model import WEEK
-from syncd.exchange.drafts import shown
-from syncd.exchange.sources import Unconvertible
+from syncd.core.definitions.constants import WEEK
+from syncd.exchange.problems import Unconvertible, quote
 
-_GROUPS = {
+_NAMED_TIMES = {"noon": "12:00", "midnight": "0:00"}
+_CLOCK = re.compile(
+    r"(?P<hour>\d{1,2})(?:[:.h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.0+)?)?)?"
+    r" ?(?:(?P<half>[ap])\.? ?(?:m\.?)?|h|uhr)?",
+    re.ASCII,
+)
+_TIME_HINT = "write one time, as in 21:00 or 9:00 PM; for several, use `cron` or a row for each"
+
+_DAY_GROUPS = {
     **dict.fromkeys(("weekday", "workday", "businessday"), WEEK[:5]),
     "weekend": WEEK[5:],
     **dict.fromkeys(("daily", "day", "everyday", "all", "*"), WEEK),
 }
-_CLOCK = re.compile(
-    r"(\d{1,2})(?:[:.h](\d\d)(?::(\d\d)(?:\.0+)?)?)? ?(?:([ap])\.? ?(?:m\.?)?|h|uhr)?", re.ASCII
-)
-_UNITS = {
+_RANGE_WORD = re.compile(r" ?(?:-|\.\.|\b(?:to|through|thru)\b) ?")
+_DAY_SEPARATOR = re.compile(r"""[\s,;/|&+\[\]"']+""")
+_FILLER_WORDS = ("", "and", "every", "on", "only")
+_DAY_OF_MONTH = re.compile(r"(0?[1-9]|[12][0-9]|3[01])(?:st|nd|rd|th)?")
+
+_SECONDS_BY_UNIT = {
     "seconds": 1,
     "secs": 1,
     "minutes": 60,
@@ -30,144 +42,162 @@ _UNITS = {
     "hours": 3600,
     "hrs": 3600,
     "days": 86400,
+    "weeks": 604800,
 }
-_UNITS |= {"weeks": 604800}
-_INTERVALS = {"hourly": "hour", "daily": "day", "weekly": "week"}
-_CRON_WORDS = {
+_NAMED_INTERVALS = {"hourly": "hour", "daily": "day", "weekly": "week"}
+_INTERVAL = re.compile(r"(?P<amount>[0-9]{1,9}(?:\.[0-9]{1,2})?)? ?(?P<unit>[a-z]+)")
+
+_NAMED_CRONS = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
     "@weekly": "0 0 * * 0",
     "@monthly": "0 0 1 * *",
 }
+_ABBREVIATION_OR_OFFSET = re.compile(r"[a-z]{1,4}t|(?:utc|gmt)?[-+][\d:]+")
 
 
-def _plain(written: object) -> str:
-    """Spreadsheets put a narrow space before PM, and word processors a long dash in a range."""
-    return " ".join(
-        re.sub("[\u2010-\u2015]", "-", unicodedata.normalize("NFKC", str(written))).lower().split()
-    )
-
-
-def time_of_day(written: object) -> str:
-    text = _plain(written).removeprefix("at ")
-    match = _CLOCK.fullmatch({"noon": "12:00", "midnight": "0:00"}.get(text, text))
-    hint = "write one time, as in 21:00 or 9:00 PM; for several, use `cron` or a row for each"
-    if not match:
-        raise Unconvertible(f"{shown(written)} is not a time of day", hint)
-    hour, minute, second, half = int(match[1]), int(match[2] or 0), int(match[3] or 0), match[4]
-    if hour > 23 or minute > 59 or (half and not 1 <= hour <= 12):
-        raise Unconvertible(f"{shown(written)} is not a time of day", hint)
+def read_time_of_day(written: object) -> str:
+    """Return a time as HH:MM."""
+    text = _normalize(written).removeprefix("at ")
+    match = _CLOCK.fullmatch(_NAMED_TIMES.get(text, text))
+    if not match or not _is_on_the_clock(match):
+        raise Unconvertible(f"{quote(written)} is not a time of day", _TIME_HINT)
+    hour = int(match["hour"])
     if text.isdigit() and 1 <= hour <= 12:
-        raise Unconvertible(
-            f"the time `{text}` may be morning or evening", f"write {hour}am or {hour}pm"
-        )
+        message = f"the time `{text}` may be morning or evening"
+        raise Unconvertible(message, f"write {hour}am or {hour}pm")
     if re.fullmatch(r"0\.\d+", text):
-        raise Unconvertible(
-            f"the time `{text}` may be a spreadsheet's fraction of a day",
-            "format the cell as a time",
-        )
-    if second:
-        raise Unconvertible(
-            f"the time {shown(written)} has seconds, and a trigger is exact to the minute", hint
-        )
-    return f"{hour % 12 + 12 * (half == 'p') if half else hour:02}:{minute:02}"
+        message = f"the time `{text}` may be a spreadsheet's fraction of a day"
+        raise Unconvertible(message, "format the cell as a time")
+    if int(match["second"] or 0):
+        message = f"the time {quote(written)} has seconds, and a trigger is exact to the minute"
+        raise Unconvertible(message, _TIME_HINT)
+    if match["half"] == "a":
+        hour = hour % 12
+    elif match["half"] == "p":
+        hour = hour % 12 + 12
+    return f"{hour:02}:{match['minute'] or '00'}"
 
 
-def day_words(written: Any) -> list[str]:
-    text = _plain(",".join(map(str, written)) if isinstance(written, list) else written)
-    text = re.sub(
-        r" ?(?:-|\.\.|\b(?:to|through|thru)\b) ?",
-        "-",
-        re.sub(r"\b(week|work|business) day", r"\1day", text),
-    )
-    words = re.split(r"""[\s,;/|&+\[\]"']+""", text)
-    return [word for word in words if word not in ("", "and", "every", "on", "only")]
+def _is_on_the_clock(time: re.Match[str]) -> bool:
+    hours = range(1, 13) if time["half"] else range(24)
+    return int(time["hour"]) in hours and int(time["minute"] or 0) < 60
 
 
-def days_of_week(words: list[str]) -> list[str]:
-    chosen: set[str] = set()
+def split_days(written: Any) -> list[str]:
+    """Return one word for each day, range of days or group of days."""
+    if isinstance(written, list):
+        written = ",".join(map(str, written))
+    text = re.sub(r"\b(week|work|business) day", r"\1day", _normalize(written))
+    text = _RANGE_WORD.sub("-", text)
+    return [word for word in _DAY_SEPARATOR.split(text) if word not in _FILLER_WORDS]
+
+
+def read_days_of_week(words: list[str]) -> list[str]:
+    days: set[str] = set()
     for word in words:
-        if group := _GROUPS.get(word.removesuffix("s")):
-            chosen.update(group)
-        else:
-            start, dash, end = word.partition("-")
-            first = _day(start)
-            span = (_day(end) - first) % 7 if dash else 0
-            chosen.update(WEEK[(first + step) % 7] for step in range(span + 1))
-    return [day for day in WEEK if day in chosen]
+        days.update(_DAY_GROUPS.get(word.removesuffix("s")) or _read_day_range(word))
+    return [day for day in WEEK if day in days]
 
 
-def _day(word: str) -> int:
-    start = word.rstrip(".")
-    start = start.removesuffix("s") if len(start) > 3 else start
-    found = [day for day in WEEK if start and day.startswith(start)]
-    if len(found) != 1:
-        cause = f"may be {' or '.join(found)}" if found else "is not a day of the week"
-        raise Unconvertible(
-            f"{shown(word)} {cause}", "write days as in: mon, wed; mon-fri; weekdays; weekends"
-        )
-    return WEEK.index(found[0])
+def _read_day_range(word: str) -> list[str]:
+    """Read one day, or a range, which may wrap around as `fri-mon` does."""
+    start, dash, end = word.partition("-")
+    first = _read_day_index(start)
+    last = _read_day_index(end) if dash else first
+    length = (last - first) % 7 + 1
+    return [WEEK[(first + offset) % 7] for offset in range(length)]
 
 
-def days_of_month(words: list[str]) -> list[int] | None:
-    """None unless each is a number that a month has."""
-    found = [re.fullmatch(r"(0?[1-9]|[12][0-9]|3[01])(?:st|nd|rd|th)?", word) for word in words]
-    return sorted({int(match[1]) for match in found if match}) if found and all(found) else None
+def _read_day_index(word: str) -> int:
+    prefix = word.rstrip(".")
+    if len(prefix) > 3:
+        prefix = prefix.removesuffix("s")
+    days = [day for day in WEEK if prefix and day.startswith(prefix)]
+    if len(days) == 1:
+        return WEEK.index(days[0])
+    cause = f"may be {' or '.join(days)}" if days else "is not a day of the week"
+    hint = "write days as in: mon, wed; mon-fri; weekdays; weekends"
+    raise Unconvertible(f"{quote(word)} {cause}", hint)
 
 
-def seconds(written: object) -> int:
-    text = _plain(written).removeprefix("every ")
-    if re.fullmatch(r"[0-9]{1,9}", text := text.removesuffix(".0")):
+def read_days_of_month(words: list[str]) -> list[int] | None:
+    """Return the days in order, or None unless each word is a number that a month has."""
+    days = set()
+    for word in words:
+        match = _DAY_OF_MONTH.fullmatch(word)
+        if not match:
+            return None
+        days.add(int(match[1]))
+    return sorted(days) or None
+
+
+def read_seconds(written: object) -> int:
+    text = _normalize(written).removeprefix("every ").removesuffix(".0")
+    if re.fullmatch(r"[0-9]{1,9}", text):
         return int(text)
-    match = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]{1,2})?)? ?([a-z]+)", _INTERVALS.get(text, text))
-    units = {
-        size
-        for unit, size in _UNITS.items()
-        if match and match[2] != "ms" and unit.startswith(match[2])
-    }
-    total = float(match[1] or 1) * units.pop() if match and len(units) == 1 else None
-    if total is None or total != int(total):
-        raise Unconvertible(
-            f"{shown(written)} is not an interval", "write seconds, or as in 90s, 15 minutes or 2h"
-        )
-    return int(total)
+    seconds = _measure_interval(_NAMED_INTERVALS.get(text, text))
+    if seconds is None or not seconds.is_integer():
+        hint = "write seconds, or as in 90s, 15 minutes or 2h"
+        raise Unconvertible(f"{quote(written)} is not an interval", hint)
+    return int(seconds)
 
 
-def cron(written: object) -> str:
+def _measure_interval(text: str) -> float | None:
+    match = _INTERVAL.fullmatch(text)
+    if not match:
+        return None
+    sizes = {size for unit, size in _SECONDS_BY_UNIT.items() if unit.startswith(match["unit"])}
+    if len(sizes) != 1:
+        return None
+    return float(match["amount"] or 1) * sizes.pop()
+
+
+def read_cron(written: object) -> str:
     text = " ".join(str(written).split())
-    text = _CRON_WORDS.get(text.lower(), text)
+    text = _NAMED_CRONS.get(text.lower(), text)
     hint = "write five fields, as in: 0 21 * * mon-fri"
     if len(text.split()) != 5:
-        raise Unconvertible(f"the cron expression {shown(written)} does not have five fields", hint)
+        raise Unconvertible(f"the cron expression {quote(written)} does not have five fields", hint)
     try:
         CronSim(text, datetime(2000, 1, 1))
     except CronSimError as error:
-        raise Unconvertible(
-            f"{shown(written)} is not a cron expression: {str(error).lower()}", hint
-        ) from None
+        message = f"{quote(written)} is not a cron expression: {str(error).lower()}"
+        raise Unconvertible(message, hint) from None
     return text
 
 
-def time_zone(written: object) -> str:
-    text = _plain(written).replace(" ", "_")
+def read_time_zone(written: object) -> str:
+    text = _normalize(written).replace(" ", "_")
     if text in ("utc", "gmt", "z"):
         return "UTC"
-    if text in _places():
-        return _places()[text]
+    zones = _load_zones()
+    if text in zones:
+        return zones[text]
+    by_city = [zone for key, zone in zones.items() if key.rpartition("/")[2] == text]
+    if len(by_city) == 1:
+        return by_city[0]
+
     hint = "name a place, as in America/New_York or Europe/Berlin"
-    cities = {zone for key, zone in _places().items() if key.rpartition("/")[2] == text}
-    if len(cities) == 1:
-        return cities.pop()
-    if re.fullmatch(r"[a-z]{1,4}t|(?:utc|gmt)?[-+][\d:]+", text):
-        message = f"the time zone {shown(written)} is not one place, and does not say when the clocks change"
+    if _ABBREVIATION_OR_OFFSET.fullmatch(text):
+        message = (
+            f"the time zone {quote(written)} is not one place, "
+            "and does not say when the clocks change"
+        )
         raise Unconvertible(message, hint)
-    raise Unconvertible(
-        f"there is no time zone {shown(written)}",
-        did_you_mean(str(written), _places().values(), hint),
-    )
+    hint = did_you_mean(str(written), zones.values(), hint)
+    raise Unconvertible(f"there is no time zone {quote(written)}", hint)
 
 
 @cache
-def _places() -> dict[str, str]:
-    """EST and the like are in the database too, as offsets that ignore summer time."""
+def _load_zones() -> dict[str, str]:
+    """Return the zones that are places, by their names in lower case."""
+    # EST and the like are in the database too, as offsets that ignore summer time.
     return {zone.lower(): zone for zone in sorted(available_timezones()) if "/" in zone}
+
+
+def _normalize(written: object) -> str:
+    # Spreadsheets put a narrow space before PM, and word processors a long dash in a range.
+    text = unicodedata.normalize("NFKC", str(written))
+    text = re.sub("[\u2010-\u2015]", "-", text)
+    return " ".join(text.lower().split())

@@ -2,56 +2,89 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
-from syncd.core.formats.csv import as_key
+from syncd.core.formats.csv import normalize_key
 from syncd.effects.secrets import MASK
 
-_WORD = r"(?:token|secret|password|passwd|passphrase|(?:api|access|secret|private)[_-]?key|authorization|cookie)"
+_WORD = (
+    r"(?:token|secret|password|passwd|passphrase|authorization|cookie"
+    r"|(?:api|access|secret|private)[_-]?key)"
+)
 _SECRET_KEY = re.compile(rf"(?:\w*_)?(?:{_WORD}|credentials?|auth|pwd|pass|pin)|\w*password")
-_IN_TEXT = re.compile(
-    rf"""((?:{_WORD}["']?(?:=|: ?| = )|--[\w-]{{0,30}}{_WORD} |[?&](?:key|sig)=|(?:-u|--user) ["']?[\w.@-]+:"""
-    r"""|hooks\.slack\.com/services/|/webhooks?/)["']?(?>(?:(?:bearer|basic|token) )?))"""
-    r"""(?![$<{]|\[masked\])((?<=")[^"]+|(?<=')[^']+|[^\s"'&;,}]+)""",
+_BEFORE_A_SECRET = (
+    rf"""{_WORD}["']?(?:=|: ?| = )"""
+    rf"|--[\w-]{{0,30}}{_WORD} "
+    r"|[?&](?:key|sig)="
+    r"""|(?:-u|--user) ["']?[\w.@-]+:"""
+    r"|hooks\.slack\.com/services/|/webhooks?/"
+)
+_SECRET_IN_TEXT = re.compile(
+    rf"""((?:{_BEFORE_A_SECRET})["']?(?>(?:(?:bearer|basic|token) )?))"""
+    r"(?![$<{]|\[masked\])"  # A placeholder is no secret.
+    r"""((?<=")[^"]+|(?<=')[^']+|[^\s"'&;,}]+)""",
     re.IGNORECASE,
 )
-_FLAG = re.compile(rf"--[\w-]*{_WORD}|-u|--user", re.IGNORECASE)
+_SECRET_FLAG = re.compile(rf"--[\w-]*{_WORD}|-u|--user", re.IGNORECASE)
 _REFERENCE = re.compile(r"(?:Bearer )?(?:\$\{[\w.]+\}|\$[A-Z_]+|<[\w ]+>)")
 
 
-def without_secrets(value: Any, mask: Callable[[str], str], key: str = "") -> tuple[Any, list[str]]:
-    """The value, and the keys at which something was masked."""
+class Masked(NamedTuple):
+    value: Any
+    keys: list[str]  # those at which something was masked
+
+
+def mask_secrets(value: Any, mask: Callable[[str], str], key: str = "") -> Masked:
+    """Mask the secrets in a JSON value that stands under `key`."""
     if isinstance(value, dict):
-        is_secret = bool(_SECRET_KEY.fullmatch(as_key(key)))
-        inner = {
-            name: without_secrets(one, mask, key if is_secret else name)
-            for name, one in value.items()
-        }
-        return {name: one for name, (one, _) in inner.items()}, [
-            at for _, keys in inner.values() for at in keys
-        ]
+        return _mask_map(value, mask, key)
     if isinstance(value, list):
-        before = [None, *value]
-        items = [
-            without_secrets(one, mask, _key_after(before[at], one, key))
-            for at, one in enumerate(value)
-        ]
-        return [one for one, _ in items], [key for _, keys in items if keys]
-    if (
-        value is None
-        or isinstance(value, bool)
-        or not str(value).strip()
-        or _REFERENCE.fullmatch(str(value))
-    ):
-        return value, []
-    if _SECRET_KEY.fullmatch(as_key(key)):
-        return MASK, [key]
-    masked = _IN_TEXT.sub(rf"\1{MASK}", mask(value)) if isinstance(value, str) else value
-    return masked, [key] * (masked != value)
+        return _mask_list(value, mask, key)
+    if _cannot_be_a_secret(value):
+        return Masked(value, [])
+    if _is_secret_key(key):
+        return Masked(MASK, [key])
+    if not isinstance(value, str):
+        return Masked(value, [])
+    text = _SECRET_IN_TEXT.sub(rf"\1{MASK}", mask(value))
+    return Masked(text, [] if text == value else [key])
 
 
-def _key_after(previous: object, argument: object, key: str) -> str:
-    """In a list of arguments, the one after --token is the token."""
-    if not isinstance(previous, str) or not _FLAG.fullmatch(previous):
-        return key
-    return key if previous in ("-u", "--user") and ":" not in str(argument) else "secret"
+def _mask_map(fields: dict[str, Any], mask: Callable[[str], str], key: str) -> Masked:
+    is_all_secret = _is_secret_key(key)
+    masked_fields = {}
+    keys = []
+    for name, value in fields.items():
+        masked = mask_secrets(value, mask, key if is_all_secret else name)
+        masked_fields[name] = masked.value
+        keys += masked.keys
+    return Masked(masked_fields, keys)
+
+
+def _mask_list(items: list[Any], mask: Callable[[str], str], key: str) -> Masked:
+    masked_items = []
+    keys = []
+    for previous, item in pairwise([None, *items]):
+        masked = mask_secrets(item, mask, "secret" if _is_secret_argument(previous, item) else key)
+        masked_items.append(masked.value)
+        if masked.keys:
+            keys.append(key)
+    return Masked(masked_items, keys)
+
+
+def _cannot_be_a_secret(value: object) -> bool:
+    if value is None or isinstance(value, bool):
+        return True
+    return not str(value).strip() or bool(_REFERENCE.fullmatch(str(value)))
+
+
+def _is_secret_key(key: str) -> bool:
+    return bool(_SECRET_KEY.fullmatch(normalize_key(key)))
+
+
+def _is_secret_argument(previous: object, argument: object) -> bool:
+    """Return whether an argument is a secret, as the one after --token is."""
+    if previous in ("-u", "--user"):
+        return ":" in str(argument)
+    return isinstance(previous, str) and bool(_SECRET_FLAG.fullmatch(previous))

@@ -6,38 +6,49 @@ from collections.abc import Callable
 from typing import Any
 
 from syncd.base.replies.imports import SystemTask
+from syncd.core.definitions.constants import CONTEXTS
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import full_helpers
-from syncd.core.definitions.paths.model import CONTEXTS, Document
-
-_PLACEHOLDER = re.compile(r"\$\$\{[^}]*\}|\$\{([^}]*)\}")
+from syncd.exchange.automations.placeholders import PLACEHOLDER, map_texts
 
 
-def tasks_of(
-    name: str, directive: Document, helper_named: Callable[[str], Document]
+def list_tasks(
+    name: str, directive: Document, find_helper: Callable[[str], Document]
 ) -> list[SystemTask]:
-    trigger, own = directive.get("trigger"), directive.get("parameters", {})
-    tasks = [_task("trigger", name, directive, trigger)] if trigger else []
-    if trigger and "poll" in trigger:
-        tasks.append(
-            _use({"name": trigger["poll"], "execution_context": "poll"}, own, helper_named)
-        )
-    uses = full_helpers(directive)
-    ordered = sorted(
-        enumerate(uses, 1), key=lambda one: (_rank(one[1]), one[1].get("sequence_order", one[0]))
-    )
-    tasks += (_use(use, own, helper_named) for _, use in ordered)
+    """Return the trigger, and then the helpers in the order in which they run."""
+    parameters = directive.get("parameters", {})
+    trigger = directive.get("trigger")
+    tasks = []
+    if trigger:
+        tasks.append(_build_task("trigger", name, directive, trigger))
+        if "poll" in trigger:
+            poll = {"name": trigger["poll"], "execution_context": "poll"}
+            tasks.append(_build_helper_task(poll, find_helper(poll["name"]), parameters))
+    uses = _order_uses(full_helpers(directive))
+    for use in uses:
+        tasks.append(_build_helper_task(use, find_helper(use["name"]), parameters))
     if not uses:
-        tasks.append(_task("agent", name, directive, own))
-        tasks[-1]["context"] = "execution"
+        tasks.append(_build_task("agent", name, directive, parameters, context="execution"))
     return tasks
 
 
-def _task(kind: str, name: str, document: Document, parameters: dict[str, Any]) -> SystemTask:
+def _order_uses(uses: list[Document]) -> list[Document]:
+    def rank(index: int) -> tuple[int, float]:
+        context = uses[index].get("execution_context")
+        stage = CONTEXTS.index(context if context in CONTEXTS else "execution")
+        return stage, uses[index].get("sequence_order", index + 1)
+
+    return [uses[index] for index in sorted(range(len(uses)), key=rank)]
+
+
+def _build_task(
+    kind: str, name: str, document: Document, parameters: dict[str, Any], context: str | None = None
+) -> SystemTask:
     return {
         "kind": kind,
         "name": name,
         "description": document.get("description", ""),
-        "context": None,
+        "context": context,
         "required": True,
         "parameters": parameters,
         "run": None,
@@ -46,46 +57,34 @@ def _task(kind: str, name: str, document: Document, parameters: dict[str, Any]) 
     }
 
 
-def _rank(use: Document) -> int:
-    context = use.get("execution_context")
-    return CONTEXTS.index(context) if context in CONTEXTS else 1
-
-
-def _use(use: Document, own: dict[str, Any], helper_named: Callable[[str], Document]) -> SystemTask:
-    helper = helper_named(use["name"])
-    declared = helper.get("parameters", [])
-    values = {one["name"]: one["default"] for one in declared if "default" in one}
-    values |= {one["name"]: own[one["name"]] for one in declared if one["name"] in own}
-    values |= _filled(use.get("parameters_mapping", {}), own)
-    task = _task(
-        next((way for way in ("command", "http") if way in helper.get("run", {})), "agent"),
-        "",
-        helper,
-        values,
-    )
-    task["name"], task["run"] = use["name"], helper.get("run")
-    task["context"], task["required"] = (
-        use.get("execution_context", "execution"),
-        use.get("is_required", True),
-    )
+def _build_helper_task(use: Document, helper: Document, parameters: dict[str, Any]) -> SystemTask:
+    kind = next((kind for kind in ("command", "http") if kind in helper.get("run", {})), "agent")
+    values = _collect_values(use, helper, parameters)
+    task = _build_task(kind, use["name"], helper, values, use.get("execution_context", "execution"))
+    task["required"] = use.get("is_required", True)
+    task["run"] = helper.get("run")
     task["implementation_status"] = helper.get("implementation_status", "not_implemented")
     return task
 
 
-def _filled(value: Any, own: dict[str, Any]) -> Any:
-    """What only a firing knows stays a placeholder."""
-    if isinstance(value, dict):
-        return {key: _filled(one, own) for key, one in value.items()}
-    if isinstance(value, list):
-        return [_filled(one, own) for one in value]
-    if not isinstance(value, str):
-        return value
-    if (whole := _PLACEHOLDER.fullmatch(value)) and whole[1] in own:
-        return own[whole[1]]
-    return _PLACEHOLDER.sub(
-        lambda found: _as_text(own[found[1]]) if found[1] in own else found[0], value
-    )
+def _collect_values(use: Document, helper: Document, parameters: dict[str, Any]) -> dict[str, Any]:
+    """Return a helper's values: its defaults, under the directive's, under the use's mapping."""
+    declared = helper.get("parameters", [])
+    names = [parameter["name"] for parameter in declared]
+    values = {item["name"]: item["default"] for item in declared if "default" in item}
+    values |= {name: parameters[name] for name in names if name in parameters}
+    values |= map_texts(use.get("parameters_mapping", {}), lambda text: _fill(text, parameters))
+    return values
 
 
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
+def _fill(text: str, parameters: dict[str, Any]) -> Any:
+    """Fill in the directive's parameters. What only a firing knows stays a placeholder."""
+    sole = PLACEHOLDER.fullmatch(text)
+    if sole and sole[1] in parameters:
+        return parameters[sole[1]]
+
+    def format_value(match: re.Match[str]) -> str:
+        value = parameters.get(match[1], match[0])
+        return value if isinstance(value, str) else json.dumps(value)
+
+    return PLACEHOLDER.sub(format_value, text)

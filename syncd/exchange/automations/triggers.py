@@ -1,20 +1,21 @@
-"""What sets a directive off."""
+"""Converts what sets a directive off: a time, an event or a condition."""
 
 import re
 from typing import Any
 
-from syncd.core.definitions.conditions.model import keys_of
+from syncd.base.hints import Call, Hint
+from syncd.core.definitions.conditions.model import list_condition_keys
 from syncd.core.definitions.conditions.parse_map import parse_condition
-from syncd.core.definitions.conditions.parse_text import ConditionError
-from syncd.core.definitions.paths.model import Document
-from syncd.core.formats.csv import as_key
+from syncd.core.definitions.documents import Document
+from syncd.core.formats.csv import normalize_key
 from syncd.exchange.automations import schedules
-from syncd.exchange.automations.entry import Conversion
-from syncd.exchange.automations.fields import as_truth, by_key
-from syncd.exchange.drafts import Draft, as_name, shown
-from syncd.exchange.sources import Unconvertible
+from syncd.exchange.automations.conditions import convert_condition
+from syncd.exchange.automations.conversion import Conversion
+from syncd.exchange.automations.fields import normalize_fields, read_boolean
+from syncd.exchange.drafts import Draft, read_name
+from syncd.exchange.problems import Unconvertible, quote
 
-_KEYS = (
+_TRIGGER_KEYS = (
     "time",
     "days",
     "day_of_month",
@@ -28,180 +29,176 @@ _KEYS = (
 )
 _TYPES = {kind: kind for kind in ("time", "event", "condition", "manual")}
 _TYPES |= dict.fromkeys(("schedule", "scheduled", "cron", "daily", "interval"), "time")
-_QUOTED = r"""('(?>(?:[^'\\]|\\.)*)'|"(?>(?:[^"\\]|\\.)*)")"""
-_RESPELLINGS = (
-    (r"(?i)([\w.]+) is not (?:none|null)\b", r"exists(\1)"),
-    (r"(?i)([\w.]+) is (?:none|null)\b", r"not exists(\1)"),
-    (r"(?<![=!<>])=(?!=)", "=="),
-    (r" ?&& ?", " and "),
-    (r" ?\|\| ?", " or "),
-    (r"\b(?:AND|OR|NOT)\b", lambda word: word[0].lower()),
-)
+_TIME_OF_DAY = re.compile(r"\d{1,2}(?::\d\d){0,2} ?(?:[ap]m)?", re.IGNORECASE)
+_MONTHLY = re.compile(r"\b(?:(?:each|every|the) month|monthly)\b", re.IGNORECASE)
+
+Settings = dict[str, Any]  # what the source says of a trigger, and has not been taken yet
 
 
 def take_trigger(fields: dict[str, Any], conversion: Conversion) -> Document | None:
-    """Takes the trigger's fields out of `fields`, whether they stand under `trigger` or beside it."""
-    nested = fields.pop("trigger", {})
-    given = by_key(nested) if isinstance(nested, dict) else {"type": nested}
-    for key in _KEYS:
-        if key in fields and given.setdefault(key, fields[key]) != fields.pop(key):
-            raise Unconvertible(
-                f"`{key}` is given both in `trigger` and beside it", "keep one of them"
-            )
-    if not given:
+    """Take a trigger out of `fields`, whether its keys stand under `trigger` or beside it."""
+    settings = _take_settings(fields)
+    if not settings:
         return None
-    kind = _type_of(given)
-    trigger = {"type": kind}
-    if kind != "manual":
-        trigger |= {"time": _time, "event": _event, "condition": _condition}[kind](
-            given, conversion
+    kind = _read_type(settings.pop("type")) if "type" in settings else _infer_type(settings)
+    trigger: Document = {"type": kind}
+    if kind == "time":
+        trigger |= _take_time_trigger(settings, conversion)
+    elif kind == "event":
+        trigger |= _take_event_trigger(settings, conversion)
+    elif kind == "condition":
+        trigger |= _take_condition_trigger(settings, conversion)
+    for key, value in settings.items():
+        conversion.draft.set_metadata(f"trigger_{key}", value)
+        conversion.add_gap(
+            f"a trigger of type {kind} cannot take `{key}`, which is kept in `metadata`",
+            "if it limits the firings, test it in a validation helper",
         )
-    for key, value in given.items():
-        conversion.keep(f"trigger_{key}", value)
-        what = f"a trigger of type {kind} cannot take `{key}`, which is kept in `metadata`"
-        conversion.cannot(what, "if it limits the firings, test it in a validation helper")
     return trigger
 
 
-def _type_of(given: dict[str, Any]) -> str:
-    if "type" in given:
-        written = given.pop("type")
-        if (kind := _TYPES.get(as_key(str(written)).removesuffix("_based"))) is None:
-            raise Unconvertible(
-                f"{shown(written)} is not a type of trigger",
-                "write time, event, condition or manual",
-            )
-        return kind
-    if "event" in given:
+def _take_settings(fields: dict[str, Any]) -> Settings:
+    nested = fields.pop("trigger", {})
+    settings = normalize_fields(nested) if isinstance(nested, dict) else {"type": nested}
+    for key in _TRIGGER_KEYS:
+        if key not in fields:
+            continue
+        value = fields.pop(key)
+        if settings.setdefault(key, value) != value:
+            message = f"`{key}` is given both in `trigger` and beside it"
+            raise Unconvertible(message, "keep one of them")
+    return settings
+
+
+def _read_type(written: object) -> str:
+    word = normalize_key(str(written)).removesuffix("_based")
+    if word not in _TYPES:
+        hint = "write time, event, condition or manual"
+        raise Unconvertible(f"{quote(written)} is not a type of trigger", hint)
+    return _TYPES[word]
+
+
+def _infer_type(settings: Settings) -> str:
+    if "event" in settings:
         return "event"
-    if re.fullmatch(
-        r"\d{1,2}(?::\d\d){0,2} ?(?:[ap]m)?", str(given.get("when")).strip(), re.IGNORECASE
-    ):
-        raise Unconvertible(
-            f"`when` is for a condition, and {shown(given['when'])} is a time",
-            "put it under `time`",
-        )
-    return "condition" if "when" in given and given.keys().isdisjoint(("time", "cron")) else "time"
+    if "when" not in settings:
+        return "time"
+    if _TIME_OF_DAY.fullmatch(str(settings["when"]).strip()):
+        message = f"`when` is for a condition, and {quote(settings['when'])} is a time"
+        raise Unconvertible(message, "put it under `time`")
+    return "time" if "time" in settings or "cron" in settings else "condition"
 
 
-def _time(given: dict[str, Any], conversion: Conversion) -> Document:
-    if (
-        "time" in given
-        and "every" in given
-        and as_key(str(given["every"])) in ("day", "daily", "1_day")
-    ):
-        del given["every"]
-    ways = [key for key in ("time", "cron", "every") if key in given]
-    if len(ways) != 1:
-        cause = (
-            f"it has both `{ways[0]}` and `{ways[1]}`"
-            if ways
-            else "its schedule does not say at what time"
-        )
-        raise Unconvertible(cause, "give one of `time`, `cron` and `every`")
-    trigger: Document
-    if "time" in given:
-        trigger = _on_days(schedules.time_of_day(given.pop("time")), given, conversion)
-    elif "cron" in given:
-        trigger = {"cron": schedules.cron(given.pop("cron"))}
-    else:
-        trigger = {"every": schedules.seconds(given.pop("every"))}
-    if "timezone" in given and "every" in trigger:
-        conversion.keep("timezone", given.pop("timezone"))  # An interval is as long in any zone.
-    elif "timezone" in given:
-        trigger["timezone"] = schedules.time_zone(given.pop("timezone"))
-    if as_truth("daylight_savings", given.get("daylight_savings", True)):
-        given.pop("daylight_savings", None)
-    if "missed" in given:
-        trigger["missed"] = as_key(str(given.pop("missed")))
+def _take_time_trigger(settings: Settings, conversion: Conversion) -> Document:
+    trigger = _take_schedule(settings, conversion)
+    if "timezone" in settings:
+        zone = settings.pop("timezone")
+        if "every" in trigger:
+            conversion.draft.set_metadata("timezone", zone)  # An interval is as long in any zone.
+        else:
+            trigger["timezone"] = schedules.read_time_zone(zone)
+    # syncd always follows summer time, so only a `no` is left over to be reported.
+    if read_boolean("daylight_savings", settings.get("daylight_savings", True)):
+        settings.pop("daylight_savings", None)
+    if "missed" in settings:
+        trigger["missed"] = normalize_key(str(settings.pop("missed")))
     return trigger
 
 
-def _on_days(time: str, given: dict[str, Any], conversion: Conversion) -> Document:
-    key = "day_of_month" if "day_of_month" in given else "days"
-    words = schedules.day_words(given.pop(key, ""))
-    dates = schedules.days_of_month(words)
-    if dates is None and key == "day_of_month":
-        raise Unconvertible(
-            f"{shown(' '.join(words))} is not a day of the month", "write numbers from 1 to 31"
-        )
+def _take_schedule(settings: Settings, conversion: Conversion) -> Document:
+    is_daily = normalize_key(str(settings.get("every"))) in ("day", "daily", "1_day")
+    if is_daily and "time" in settings:
+        del settings["every"]
+    keys = [key for key in ("time", "cron", "every") if key in settings]
+    hint = "give one of `time`, `cron` and `every`"
+    if not keys:
+        raise Unconvertible("its schedule does not say at what time", hint)
+    if len(keys) > 1:
+        raise Unconvertible(f"it has both `{keys[0]}` and `{keys[1]}`", hint)
+    if "cron" in settings:
+        return {"cron": schedules.read_cron(settings.pop("cron"))}
+    if "every" in settings:
+        return {"every": schedules.read_seconds(settings.pop("every"))}
+    return _take_time_and_days(settings, conversion)
+
+
+def _take_time_and_days(settings: Settings, conversion: Conversion) -> Document:
+    time = schedules.read_time_of_day(settings.pop("time"))
+    if "day_of_month" in settings:
+        words = schedules.split_days(settings.pop("day_of_month"))
+        dates = schedules.read_days_of_month(words)
+        if dates is None:
+            message = f"{quote(' '.join(words))} is not a day of the month"
+            raise Unconvertible(message, "write numbers from 1 to 31")
+        return _schedule_monthly(time, dates)
+
+    words = schedules.split_days(settings.pop("days", ""))
+    dates = schedules.read_days_of_month(words)
     if dates is None:
-        days = schedules.days_of_week(words)
-        return {"time": time} | ({"days": days} if 0 < len(days) < 7 else {})
+        days = schedules.read_days_of_week(words)
+        return {"time": time, "days": days} if 0 < len(days) < 7 else {"time": time}
+    could_be_weekdays = max(dates) <= 7 and all(word.isdigit() for word in words)
+    if could_be_weekdays:
+        _require_monthly(dates, conversion)
+    return _schedule_monthly(time, dates)
+
+
+def _require_monthly(dates: list[int], conversion: Conversion) -> None:
+    """Refuse numbers that may be days of the week, unless the directive speaks of the month."""
     listed = ",".join(map(str, dates))
-    if key == "days" and dates[-1] <= 7 and all(word.isdigit() for word in words):
-        if not re.search(
-            r"\b(?:(?:each|every|the) month|monthly)\b",
-            str(conversion.draft.document),
-            re.IGNORECASE,
-        ):
-            hint = "name the days, as in mon, or put the number under `day_of_month`"
-            raise Unconvertible(f"day `{listed}` may be of the week or of the month", hint)
-        conversion.remarks.append(
-            f"day {listed} was read as a day of the month, since the description says so"
-        )
-    return {"cron": f"{int(time[3:])} {int(time[:2])} {listed} * *"}
+    if not _MONTHLY.search(str(conversion.draft.document)):
+        hint = "name the days, as in mon, or put the number under `day_of_month`"
+        raise Unconvertible(f"day `{listed}` may be of the week or of the month", hint)
+    warning = f"day {listed} was read as a day of the month, since the description says so"
+    conversion.warnings.append(warning)
 
 
-def _event(given: dict[str, Any], conversion: Conversion) -> Document:
-    if "event" not in given:
+def _schedule_monthly(time: str, dates: list[int]) -> Document:
+    hour, minute = map(int, time.split(":"))
+    return {"cron": f"{minute} {hour} {','.join(map(str, dates))} * *"}
+
+
+def _take_event_trigger(settings: Settings, conversion: Conversion) -> Document:
+    if "event" not in settings:
         raise Unconvertible("its trigger names no event", "add `event`")
-    trigger: Document = {"event": "_".join(str(given.pop("event")).split())}
-    if "source" in given:
-        conversion.keep("event_source", source := given.pop("source"))
-        conversion.remarks.append(
-            f"syncd does not listen to {source}; have it run `syncd emit {trigger['event']}`"
-        )
-    if "when" in given:
-        trigger["when"] = _when(given.pop("when"), conversion, is_of_event=True)
+    event = "_".join(str(settings.pop("event")).split())
+    trigger: Document = {"event": event}
+    if "source" in settings:
+        source = settings.pop("source")
+        conversion.draft.set_metadata("event_source", source)
+        warning = Hint(f"syncd does not listen to {source}; have it run ", Call("emit", event))
+        conversion.warnings.append(warning)
+    if "when" in settings:
+        trigger["when"] = convert_condition(settings.pop("when"), conversion, is_on_event=True)
     return trigger
 
 
-def _condition(given: dict[str, Any], conversion: Conversion) -> Document:
-    if "when" not in given:
+def _take_condition_trigger(settings: Settings, conversion: Conversion) -> Document:
+    if "when" not in settings:
         raise Unconvertible("its trigger has no condition", "add `when`")
-    trigger: Document = {"when": _when(given.pop("when"), conversion, is_of_event=False)}
-    if "poll" in given:
-        trigger["poll"] = as_name(given.pop("poll"))
+    when = convert_condition(settings.pop("when"), conversion, is_on_event=False)
+    trigger: Document = {"when": when}
+    if "poll" in settings:
+        trigger["poll"] = read_name(settings.pop("poll"))
     else:
-        trigger["poll"] = name = f"{conversion.draft.name}_poll"
-        keys = (
-            ", ".join(keys_of(parse_condition(trigger["when"])))
-            or "the values that the condition tests"
-        )
-        poll = {"description": f"Report {keys} as a JSON object.", "return_type": "object"}
-        conversion.helpers.append(
-            Draft("helper", name, "", poll | {"implementation_status": "not_implemented"})
-        )
-        what = "the source does not say where the condition's values come from"
-        conversion.cannot(what, f"give the helper {name} a `run` that reports them as JSON")
-    if "every" in given:
-        trigger["every"] = schedules.seconds(given.pop("every"))
+        trigger["poll"] = _add_poll_helper(when, conversion)
+    if "every" in settings:
+        trigger["every"] = schedules.read_seconds(settings.pop("every"))
     return trigger
 
 
-def _when(written: Any, conversion: Conversion, is_of_event: bool) -> Any:
-    condition = _respelled(written, is_of_event) if isinstance(written, str) else written
-    try:
-        if not isinstance(condition, str | dict | bool):
-            raise ConditionError("it is neither text nor a map", "")
-        parse_condition(condition)
-    except ConditionError as error:
-        conversion.keep("condition", written)
-        what = f"the condition in `metadata.condition` cannot be expressed ({error.message})"
-        conversion.cannot(
-            what, "replace `when: false` with one that compares keys with fixed values"
-        )
-        return False
-    return condition
-
-
-def _respelled(text: str, is_of_event: bool) -> str:
-    parts = re.split(_QUOTED, text.translate(str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")))
-    for at in range(0, len(parts), 2):
-        parts[at] = re.sub(r"\s+", " ", parts[at])
-        for pattern, replacement in _RESPELLINGS:
-            parts[at] = re.sub(pattern, replacement, parts[at])
-        if is_of_event:  # `emit` gives an event's values under their own names.
-            parts[at] = re.sub(r"(?<![\w.])event\.", "", parts[at])
-    return "".join(parts)
+def _add_poll_helper(when: Any, conversion: Conversion) -> str:
+    """Add a helper for the user to implement, and return its name."""
+    name = f"{conversion.draft.name}_poll"
+    keys = ", ".join(list_condition_keys(parse_condition(when)))
+    helper = {
+        "description": f"Report {keys or 'the values that the condition tests'} as a JSON object.",
+        "return_type": "object",
+        "implementation_status": "not_implemented",
+    }
+    conversion.helpers.append(Draft("helper", name, helper))
+    conversion.add_gap(
+        "the source does not say where the condition's values come from",
+        f"give the helper {name} a `run` that reports them as JSON",
+    )
+    return name

@@ -1,61 +1,84 @@
-"""An iteration's benchmark.json. Only what it says of single cases is read; its summaries are worked out again."""
+"""Reads what an iteration's benchmark.json says of single cases.
 
+Its summaries are not read, as syncd works them out again.
+"""
+
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from syncd.exchange.skills.notes import Notes, as_map, text_in
+from syncd.exchange.skills.fields import Fields, as_object, find_text
+from syncd.exchange.skills.reporter import Reporter
 from syncd.exchange.skills.results import (
     Result,
     Setup,
-    figures_in,
-    setup_named,
-    totals_in,
-    verdicts_in,
+    parse_setup,
+    read_figures,
+    read_totals,
+    read_verdicts,
 )
 
-_LISTS = ("runs", "evals", "results", "cases")
+_GROUP_KEYS = ("runs", "evals", "results", "cases", "configurations")
+_HINT = (
+    "give it `eval_id`, a `configuration` of with_skill or without_skill, and `passed` and `total`"
+)
 
 
-def read_benchmark(file: Path, benchmark: dict[str, Any], notes: Notes) -> Iterator[Result]:
-    repeats: dict[tuple[str, Setup], int] = {}
-    for position, (setup, run) in enumerate(_runs(benchmark, None), 1):
-        fields = run | as_map(run.get("result"))
-        case, verdicts = (
-            text_in(run, "eval_id", "id", "eval_name", "name", "eval"),
-            verdicts_in(run),
-        )
-        totals = None if verdicts else totals_in(fields)
+class _Run(NamedTuple):
+    setup: Setup | None  # None if it names one that is not known
+    fields: Fields
+
+
+def read_benchmark(file: Path, benchmark: Fields, reporter: Reporter) -> Iterator[Result]:
+    repeats: Counter[tuple[str, Setup]] = Counter()
+    for position, (setup, run) in enumerate(_find_runs(benchmark, None), 1):
+        case = find_text(run, "eval_id", "id", "eval_name", "name", "eval")
+        outcome = run | as_object(run.get("result"))
+        verdicts = read_verdicts(run)
+        totals = None if verdicts else read_totals(outcome)
         if setup is None or case is None or not (verdicts or totals):
-            hint = "give it `eval_id`, a `configuration` of with_skill or without_skill, and `passed` and `total`"
-            notes.problem(
-                file,
-                "it does not say which case and setup had what result",
-                hint,
-                f"run {position}",
-            )
+            message = "it does not say which case and setup had what result"
+            reporter.add_problem(file, message, _HINT, f"run {position}")
             continue
-        repeats[case, setup] = repeats.get((case, setup), 0) + 1
-        repeat = run["run_number"] if type(run.get("run_number")) is int else repeats[case, setup]
-        about: dict[str, Any] = {key: run[key] for key in ("prompt", "model") if key in run}
-        labels = tuple(filter(None, [text_in(run, "eval_name", "name")]))
-        yield Result(case, setup, repeat, verdicts, totals, figures_in(fields), about, labels)
+
+        repeats[case, setup] += 1
+        run_number = run.get("run_number")
+        label = find_text(run, "eval_name", "name")
+        yield Result(
+            case=case,
+            setup=setup,
+            repeat=run_number if type(run_number) is int else repeats[case, setup],
+            verdicts=verdicts,
+            totals=totals,
+            figures=read_figures(outcome),
+            metadata={key: run[key] for key in ("prompt", "model") if key in run},
+            labels=[label] if label else [],
+        )
 
 
-def _runs(value: Any, setup: Setup | None) -> Iterator[tuple[Setup | None, dict[str, Any]]]:
-    """Cases may be listed under their setup, name it, or hold one result for each setup."""
+def _find_runs(value: Any, setup: Setup | None) -> Iterator[_Run]:
+    """Yield the runs in a value. They may be listed under the name of their setup."""
     if isinstance(value, dict):
         for key, inner in value.items():
-            if (named := setup_named(key)) or key in (*_LISTS, "configurations"):
-                yield from _runs(inner, named or setup)
+            named_setup = parse_setup(key)
+            if named_setup or key in _GROUP_KEYS:
+                yield from _find_runs(inner, named_setup or setup)
     elif isinstance(value, list):
-        for run in map(as_map, value):
-            held = [
-                (named, run | one)
-                for key, one in run.items()
-                if as_map(one) and (named := setup_named(key))
-            ]
-            stated = text_in(run, "configuration", "config", "variant", "mode")
-            yield from held
-            if not held:
-                yield setup or (setup_named(stated) if stated else Setup()), run
+        for item in value:
+            yield from _split_item(as_object(item), setup)
+
+
+def _split_item(item: Fields, setup: Setup | None) -> list[_Run]:
+    """Return the runs in an item, which holds one result for each setup, or else is one run."""
+    runs = []
+    for key, value in item.items():
+        named_setup = parse_setup(key)
+        if named_setup and as_object(value):
+            runs.append(_Run(named_setup, item | value))
+    if runs:
+        return runs
+    if setup is None:
+        stated = find_text(item, "configuration", "config", "variant", "mode")
+        setup = parse_setup(stated) if stated else Setup()
+    return [_Run(setup, item)]

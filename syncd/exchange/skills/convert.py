@@ -1,257 +1,139 @@
 """Gives each skill a directive and a suite that link to its files."""
 
-import os
-import posixpath
-import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from syncd.base.replies.imports import Imported
 from syncd.base.wording import numbered
+from syncd.core.check.entry import Entry
 from syncd.core.definitions.attachments import find_attachment, read_attachment
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.parsed import Reference
-from syncd.core.definitions.paths.model import Document
 from syncd.core.definitions.source import Source, under
 from syncd.core.definitions.suites.cases.rules import parse_cases
 from syncd.core.formats.problems import Unreadable
 from syncd.exchange.destination import Destination
-from syncd.exchange.drafts import Draft
-from syncd.exchange.skills.copy import cases_name, copy_in, own_files
-from syncd.exchange.skills.find import Skill, skill_at
-from syncd.exchange.skills.notes import Notes
-from syncd.exchange.sources import Unconvertible
-from syncd.repo.file_writer import FileWriter
-
-COUNTED = ("skills", "suites", "cases", "iterations", "mended_gradings", "comments")
+from syncd.exchange.drafts import Draft, Key, RenderedDraft
+from syncd.exchange.problems import Unconvertible
+from syncd.exchange.skills.find import Skill
+from syncd.exchange.skills.homes import Home, index_links
+from syncd.exchange.skills.reporter import Reporter
 
 
-class Linked(NamedTuple):
+class LinkedSkill(NamedTuple):
     suite: str
     cases: Sequence[Document]
     workspaces: Sequence[Path]
 
 
 class Linker:
-    def __init__(
-        self,
-        destination: Destination,
-        workspace: FileWriter,
-        look: Callable[[], Source],
-        notes: Notes,
-    ) -> None:
-        """`look` gives the work tree as it is at that moment."""
+    """Drafts the definitions that skills lack, and notes those that they have."""
+
+    def __init__(self, destination: Destination, work_tree: Source, reporter: Reporter) -> None:
+        self.rendered: list[RenderedDraft] = []
+        self.unchanged_files: set[str] = set()
         self._destination = destination
-        self._workspace = workspace
-        self._look = look
-        self._notes = notes
-        self._top = Path(workspace.top)
-        self._links = {
-            (reference.kind, under(reference.name)): entry
-            for entry in reversed(destination.existing.values())
-            for reference in entry.references
-            if reference.kind in ("skill", "cases")
-        }
-        self._names: set[str] = set()
-        self._homes: set[str] = set()
-        self._drafts: list[tuple[Draft, bytes]] = []
-        self._unchanged: list[str] = []
-        self._kept: list[str] = []
+        self._work_tree = work_tree
+        self._reporter = reporter
+        self._directives_by_folder = index_links(destination, "skill")
+        self._suites_by_file = index_links(destination, "cases")
+        self._taken_names: set[str] = set()
 
-    def link(self, skills: Sequence[Skill]) -> list[Linked]:
-        before = self._look()
-        seen = [self._in_place(skill, before) for skill in skills]
-        self._homes |= {place[0] for place in seen if place}
-        places = [place or self._copy(skill) for skill, place in zip(skills, seen, strict=True)]
-        source = self._look()
-        return [
-            self._link(skill, *place, source)
-            for skill, place in zip(skills, places, strict=True)
-            if place
-        ]
+    def link(self, home: Home) -> LinkedSkill:
+        directive = self._directives_by_folder.get(home.folder)
+        suite = self._suites_by_file.get(home.cases_file or "")
+        self.unchanged_files |= {entry.file for entry in (directive, suite) if entry}
+        name = self._choose_name(home.skill, directive, suite)
 
-    def deliver(self) -> Imported:
-        result = self._destination.deliver(self._drafts, COUNTED, self._notes.problems)
-        result["unchanged"], result["kept"] = (
-            sorted(set(self._unchanged)),
-            sorted([*result["kept"], *self._kept]),
-        )
-        return result
-
-    def _in_place(self, skill: Skill, source: Source) -> tuple[str, str | None] | None:
-        """Its folder and its cases, if git sees them here."""
-        needed = [skill.folder / "SKILL.md"] * skill.has_instructions + (
-            [skill.cases_file] if skill.cases_file else []
-        )
-        if not all(
-            file.is_relative_to(self._top) and source.node(self._relative(file)) for file in needed
-        ):
-            return None
-        return self._relative(skill.folder), self._relative(
-            skill.cases_file
-        ) if skill.cases_file else None
-
-    def _relative(self, path: Path) -> str:
-        return path.relative_to(self._top).as_posix()
-
-    def _copy(self, skill: Skill) -> tuple[str, str | None] | None:
-        home = next(home for home in self._possible_homes(skill) if home not in self._homes)
-        self._homes.add(home)
-        cases = cases_name(skill)
-        if self._destination.is_ignored(
-            under(home, "SKILL.md" if skill.has_instructions else cases or "")
-        ):
-            hint = "take it out of .gitignore, or move the skill into this repository yourself"
-            self._notes.problem(
-                skill.folder, f"it would be copied to {home}, which git ignores", hint
-            )
-            return None
-        own, written = own_files(skill, self._notes), len(self._workspace.written)
-        if (
-            skill.cases_file
-            and not skill.cases_file.is_relative_to(skill.folder)
-            and (apart := self._cases_apart(home))
-        ):
-            own, cases = (
-                {name: file for name, file in own.items() if file.is_relative_to(skill.folder)},
-                apart,
-            )
-        self._kept += copy_in(own, home, self._workspace, self._notes)
-        if self._workspace.written[written:]:
-            self._notes.warn(
-                f"{skill.folder} is not part of this repository, so its files were copied to {home}"
-            )
-        return home, under(home, cases) if cases else None
-
-    def _cases_apart(self, home: str) -> str | None:
-        """The cases of the skill there, named from its folder, if this repository keeps them outside that."""
-        directive = self._links.get(("skill", home))
-        for (kind, file), suite in self._links.items():
-            is_its = directive and any(
-                one[:2] == ("directive", directive.name) for one in suite.references
-            )
-            if kind == "cases" and is_its:
-                name = posixpath.relpath(file, home)
-                return name if name.startswith("../") else None
-        return None
-
-    def _possible_homes(self, skill: Skill) -> Iterator[str]:
-        """A skill of the same name that is here already is taken to be this one."""
-        for kind, path in sorted(
-            self._links, key=lambda link: (link[0] != "skill", len(link[1]), link[1])
-        ):
-            for home in [path] if kind == "skill" else [under(path, ".."), under(path, "../..")]:
-                if not home.startswith(("..", "/")) and self._holds(home, skill):
-                    yield home
-        for name in numbered(skill.name, "{}-{}"):
-            folder = self._top / "skills" / name
-            # An earlier import may have left all but a file that it could not read.
-            if (
-                not os.path.lexists(folder)
-                or self._holds(f"skills/{name}", skill)
-                or (folder.is_dir() and not skill_at(folder))
-            ):
-                yield f"skills/{name}"
-
-    def _holds(self, home: str, skill: Skill) -> bool:
-        there = skill_at(self._top / home)
-        if there is None or there.name == skill.name:
-            return there is not None
-        # A skill that states no name has that of its folder, which a clash may have numbered.
-        return there.name == there.folder.name and bool(
-            re.fullmatch(rf"{skill.name}-\d+", there.name)
-        )
-
-    def _link(self, skill: Skill, home: str, cases_file: str | None, source: Source) -> Linked:
-        directive, suite = (
-            self._links.get(("skill", home)),
-            self._links.get(("cases", cases_file or "")),
-        )
-        self._unchanged += [entry.file for entry in (directive, suite) if entry]
-        tested = directive.name if directive else None
-        name = self._free_name(skill, {"directive": tested, "suite": suite.name if suite else None})
-        if not tested and skill.has_instructions and self._is_sound(skill, home, source):
-            tested = (
-                name
-                if self._add(
-                    Draft("directive", name, "", {"skill": home}, Counter(skills=1)), skill
-                )
-                else None
-            )
-        cases = self._cases(skill, cases_file, source) if cases_file else []
+        directive_name = directive.name if directive else self._add_directive(name, home)
+        cases = self._read_cases(home)
         if cases and not suite:
-            document = ({"directives": [tested]} if tested else {}) | {"cases_file": cases_file}
-            self._add(
-                Draft("suite", name, "", document, Counter(suites=1, cases=len(cases))), skill
-            )
-            if not skill.has_instructions:
-                self._notes.warn(
-                    f"{skill.cases_file} has no SKILL.md; list what it tests in the suite's `directives`"
-                )
-        return Linked(suite.name if suite else name, cases, skill.workspaces)
+            self._add_suite(name, home, directive_name, len(cases))
+        return LinkedSkill(suite.name if suite else name, cases, home.skill.workspaces)
 
-    def _free_name(self, skill: Skill, linked: dict[str, str | None]) -> str:
-        wanted = [
-            kind
-            for kind, name in linked.items()
-            if not name and (kind == "suite" or skill.has_instructions)
-        ]
-        first = linked["directive"] or linked["suite"] or skill.name
-        for name in numbered(first, "{}-{}"):
-            if name not in self._names and not any(
-                (kind, name) in self._destination.existing for kind in wanted
-            ):
+    def _choose_name(self, skill: Skill, directive: Entry | None, suite: Entry | None) -> str:
+        """Return a name that is free for each kind of definition that the skill lacks."""
+        missing_kinds = []
+        if skill.has_instructions and not directive:
+            missing_kinds.append("directive")
+        if not suite:
+            missing_kinds.append("suite")
+        wanted = (directive or suite or skill).name
+        for name in numbered(wanted, "{}-{}"):
+            exists = any(Key(kind, name) in self._destination.existing for kind in missing_kinds)
+            if not exists and name not in self._taken_names:
                 break
-        if name != first and wanted:
-            self._notes.warn(f"the name {first} is taken, so {skill.folder} is {name}")
-        self._names.add(name)
+        if name != wanted and missing_kinds:
+            self._reporter.warn(f"the name {wanted} is taken, so {skill.folder} is {name}")
+        self._taken_names.add(name)
         return name
 
-    def _is_sound(self, skill: Skill, home: str, source: Source) -> bool:
+    def _add_directive(self, name: str, home: Home) -> str | None:
+        """Draft a directive for a sound SKILL.md, and return its name if that worked."""
+        if not home.skill.has_instructions:
+            return None
         try:
-            read_attachment(source, find_attachment(source, Reference("skill", home, ())))
+            attachment = find_attachment(self._work_tree, Reference("skill", home.folder, ()))
+            read_attachment(self._work_tree, attachment)
         except Unreadable as error:
-            self._notes.problem(
-                skill.folder / "SKILL.md", error.problem.message, error.problem.hint
-            )
-            self._take_back(under(home, "SKILL.md"))
-            return False
-        return True
+            file = home.skill.folder / "SKILL.md"
+            self._reporter.add_problem(file, error.problem.message, error.problem.hint)
+            self._remove_copy(under(home.folder, "SKILL.md"))
+            return None
+        draft = Draft("directive", name, {"skill": home.folder}, counts=Counter(skills=1))
+        return name if self._add_draft(draft, home.skill) else None
 
-    def _cases(self, skill: Skill, file: str, source: Source) -> list[Document]:
-        """Empty unless all can be read: the suite links to the whole file, and would not pass `check`."""
-        try:
-            summary, cases = parse_cases(
-                file, source.read(find_attachment(source, Reference("cases", file, ())).file), False
+    def _add_suite(self, name: str, home: Home, directive: str | None, case_count: int) -> None:
+        document: Document = {"cases_file": home.cases_file}
+        if directive:
+            document["directives"] = [directive]
+        draft = Draft("suite", name, document, counts=Counter(suites=1, cases=case_count))
+        self._add_draft(draft, home.skill)
+        if not home.skill.has_instructions:
+            self._reporter.warn(
+                f"{home.skill.cases_file} has no SKILL.md; "
+                "list what it tests in the suite's `directives`"
             )
+
+    def _read_cases(self, home: Home) -> list[Document]:
+        """Return all the cases or none. A suite links to the whole file, and must pass `check`."""
+        file = home.cases_file
+        if file is None:
+            return []
+        try:
+            attachment = find_attachment(self._work_tree, Reference("cases", file, ()))
+            content = self._work_tree.read(attachment.file)
+            summary, cases = parse_cases(file, content, is_path=False)
             errors = [problem for problem in summary.problems if problem.severity == "error"]
+            if not errors:
+                return cases
         except Unreadable as error:
-            cases, errors = [], [error.problem]
+            errors = [error.problem]
+        source_file = home.skill.cases_file or file
         for problem in errors:
             line = f"line {problem.place[0]}" if problem.place else None
-            self._notes.problem(skill.cases_file or file, problem.message, problem.hint, line)
-        if errors:
-            self._take_back(file)
-        return [] if errors else cases
+            self._reporter.add_problem(source_file, problem.message, problem.hint, line)
+        self._remove_copy(file)
+        return []
 
-    def _take_back(self, file: str) -> None:
-        """A faulty copy would stand in the way of the mended file."""
-        if file in self._workspace.written:
-            self._workspace.written.remove(file)
-            (self._top / file).unlink()
+    def _remove_copy(self, file: str) -> None:
+        """Remove a faulty file if this import copied it. It would stand in a mended one's way."""
+        writer = self._destination.writer
+        if file in writer.written:
+            writer.written.remove(file)
+            Path(writer.top, file).unlink()
 
-    def _add(self, draft: Draft, skill: Skill) -> bool:
+    def _add_draft(self, draft: Draft, skill: Skill) -> bool:
         try:
             content = draft.render()
-            if wanted := self._destination.place([draft]).get(draft.key):
-                raise Unconvertible(
-                    f"{wanted} is ignored, taken or behind a link", "make way for that file"
-                )
+            blocked_file = self._destination.choose_files([draft]).get(draft.key)
+            if blocked_file:
+                message = f"{blocked_file} is ignored, taken or behind a link"
+                raise Unconvertible(message, "make way for that file")
         except Unconvertible as error:
-            self._notes.problem(
-                skill.folder, f"its {draft.kind} was not written: {error.message}", error.hint
-            )
+            prefix = f"its {draft.kind} was not written: "
+            self._reporter.add_error(skill.folder, error.with_prefix(prefix))
             return False
-        self._drafts.append((draft, content))
+        self.rendered.append(RenderedDraft(draft, content))
         return True

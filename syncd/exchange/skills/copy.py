@@ -1,110 +1,135 @@
 """Copies in a skill that git does not see here, since a link cannot leave the repository."""
 
-import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from syncd.base import files
 from syncd.core.definitions.suites.cases.rules import parse_cases
-from syncd.exchange.skills.find import ITERATION, NOT_SOURCES, Skill, iterations_in
-from syncd.exchange.skills.notes import Notes
-from syncd.exchange.sources import Unconvertible, read_bytes
+from syncd.exchange.problems import Unconvertible
+from syncd.exchange.skills.find import ITERATION, SKIPPED_FOLDERS, Skill, list_iterations
+from syncd.exchange.skills.reporter import Reporter
+from syncd.exchange.sources import read_bytes, sort_visible
 from syncd.repo.file_writer import FileWriter
 
+FilesByName = dict[str, Path]  # a source's files, by their names in the copy
 
-def cases_name(skill: Skill) -> str | None:
-    """Where the cases lie in a copy."""
+
+class CopyOutcome(NamedTuple):
+    written: list[str]
+    differing: list[str]  # the files that are there already, with other content
+
+
+class _FileToWrite(NamedTuple):
+    content: bytes
+    mode: int
+
+
+def name_cases_in_copy(skill: Skill) -> str | None:
     file = skill.cases_file
     if file is None:
         return None
-    return (
-        file.relative_to(skill.folder).as_posix()
-        if file.is_relative_to(skill.folder)
-        else f"evals/{file.name}"
-    )
+    if file.is_relative_to(skill.folder):
+        return file.relative_to(skill.folder).as_posix()
+    return f"evals/{file.name}"
 
 
-def own_files(skill: Skill, notes: Notes) -> dict[str, Path]:
-    """By their names in a copy. Cases with no SKILL.md may lie in any project, so they bring only what they name."""
-    found = dict(_files(skill.folder, skill.folder, notes)) if skill.has_instructions else {}
-    if skill.cases_file and (name := cases_name(skill)):
-        found[name] = skill.cases_file
-        base = skill.cases_file.parent.parent if "/" in name else skill.cases_file.parent
-        named = [file.name for file in base.glob("LICENSE*")]
-        with contextlib.suppress(Unconvertible):
-            named += [
-                one.name
-                for one in parse_cases(name, read_bytes(str(skill.cases_file)), False)[0].references
-            ]
-        for path in (
-            Path(os.path.normpath(top / one))
-            for one in named
-            for top in (base, skill.cases_file.parent)
-        ):
-            if (
-                os.path.exists(path)
-                and path.is_relative_to(base)
-                and path.resolve().is_relative_to(base)
-            ):
-                inner = (
-                    dict(_files(path, base, notes))
-                    if path.is_dir()
-                    else {path.relative_to(base).as_posix(): path}
-                )
-                found = {
-                    name: file for name, file in inner.items() if ".git" not in name.split("/")
-                } | found
+def list_skill_files(skill: Skill, reporter: Reporter) -> FilesByName:
+    """Return the files to copy.
+
+    Cases with no SKILL.md may lie in any project, so they bring only the files that they name.
+    """
+    found = _list_folder(skill.folder, skill.folder, reporter) if skill.has_instructions else {}
+    cases_name = name_cases_in_copy(skill)
+    if not (skill.cases_file and cases_name):
+        return found
+    found[cases_name] = skill.cases_file
+    base = skill.cases_file.parent.parent if "/" in cases_name else skill.cases_file.parent
+    for path in _find_case_inputs(skill.cases_file, cases_name, base):
+        if path.is_dir():
+            inputs = _list_folder(path, base, reporter)
+        else:
+            inputs = {path.relative_to(base).as_posix(): path}
+        found = {name: inputs[name] for name in inputs if ".git" not in name.split("/")} | found
     return found
 
 
-def copy_in(own: dict[str, Path], home: str, workspace: FileWriter, notes: Notes) -> list[str]:
-    """Returns the files that are there already and differ. If any does, none is added: that would mix two versions."""
-    contents = {}
-    for name, file in own.items():
+def copy_files(
+    sources: FilesByName, folder: str, writer: FileWriter, reporter: Reporter
+) -> CopyOutcome:
+    """Copy files into `folder`. If any there differs, none is added: two versions would mix."""
+    missing = {}
+    differing = []
+    for name, source in sources.items():
         try:
-            contents[name] = read_bytes(str(file))
+            content = read_bytes(source)
         except Unconvertible as error:
-            notes.problem(file, f"it was not copied: {error.message}", error.hint)
-    places = {name: os.path.normpath(f"{home}/{name}").replace(os.sep, "/") for name in contents}
-    there = {name: files.read(files.inside(workspace.top, place)) for name, place in places.items()}
-    if kept := [
-        places[name]
-        for name, held in there.items()
-        if held is not None and not _same(held, contents[name])
-    ]:
-        return kept
-    for name, held in there.items():
-        if held is None:
-            mode = 0o777 if os.access(own[name], os.X_OK) else 0o666
-            if files.create(files.inside(workspace.top, places[name]), contents[name], mode):
-                workspace.written.append(places[name])
-    return []
+            reporter.add_error(source, error.with_prefix("it was not copied: "))
+            continue
+        target = os.path.normpath(f"{folder}/{name}").replace(os.sep, "/")
+        existing = files.read(files.resolve_inside(writer.top, target))
+        if existing is None:
+            mode = 0o777 if os.access(source, os.X_OK) else 0o666
+            missing[target] = _FileToWrite(content, mode)
+        elif not _is_same_content(existing, content):
+            differing.append(target)
+    if differing:
+        return CopyOutcome(written=[], differing=differing)
+
+    written = []
+    for target, (content, mode) in missing.items():
+        if files.create(files.resolve_inside(writer.top, target), content, mode):
+            written.append(target)
+    writer.written += written
+    return CopyOutcome(written, differing=[])
 
 
-def _same(one: bytes, other: bytes) -> bool:
-    """Git may have changed the line ends in this clone."""
-    return one.replace(b"\r\n", b"\n") == other.replace(b"\r\n", b"\n")
+def _is_same_content(first: bytes, second: bytes) -> bool:
+    # git may have changed the line ends in this clone.
+    return first.replace(b"\r\n", b"\n") == second.replace(b"\r\n", b"\n")
 
 
-def _files(top: Path, base: Path, notes: Notes) -> Iterator[tuple[str, Path]]:
-    for name, inner, names in os.walk(top):
-        folder = Path(name)
+def _find_case_inputs(cases_file: Path, cases_name: str, base: Path) -> Iterator[Path]:
+    """Yield the licences, and the files and folders that the cases name, if they are in `base`."""
+    names = [file.name for file in base.glob("LICENSE*")]
+    names += _list_named_files(cases_file, cases_name)
+    for name in names:
+        for folder in (base, cases_file.parent):
+            path = Path(os.path.normpath(folder / name))
+            is_inside = os.path.exists(path) and path.is_relative_to(base)
+            if is_inside and path.resolve().is_relative_to(base):
+                yield path
+
+
+def _list_named_files(cases_file: Path, cases_name: str) -> list[str]:
+    try:
+        content = read_bytes(cases_file)
+    except Unconvertible:
+        return []  # It is reported when it is copied.
+    summary, _ = parse_cases(cases_name, content, is_path=False)
+    return [reference.name for reference in summary.references]
+
+
+def _list_folder(top: Path, base: Path, reporter: Reporter) -> FilesByName:
+    found = {}
+    for folder_name, subfolders, names in os.walk(top):
+        folder = Path(folder_name)
         # Hidden files are settings, and may hold keys.
-        wanted = [
-            one for one in sorted(inner) if not one.startswith(".") and one not in NOT_SOURCES
-        ]
-        inner[:] = [
-            one
-            for one in wanted
-            if not ITERATION.fullmatch(one) and not _is_workspace(folder / one)
-        ]
-        for file in (folder / one for one in [*sorted(names), *inner] if not one.startswith(".")):
+        subfolders[:] = [name for name in sort_visible(subfolders) if _is_to_copy(folder / name)]
+        # A link to a folder is among the subfolders.
+        for name in [*sort_visible(names), *subfolders]:
+            file = folder / name
             if file.is_file() and file.resolve().is_relative_to(base):
-                yield file.relative_to(base).as_posix(), file
+                found[file.relative_to(base).as_posix()] = file
             elif file.is_symlink():
-                notes.warn(f"{file} was not copied: it is a link, and not to a file of the skill")
+                reason = "it is a link, and not to a file of the skill"
+                reporter.warn(f"{file} was not copied: {reason}")
+    return found
 
 
-def _is_workspace(folder: Path) -> bool:
-    return bool(iterations_in(folder)) and not (folder / "evals.json").is_file()
+def _is_to_copy(folder: Path) -> bool:
+    if folder.name in SKIPPED_FOLDERS or ITERATION.fullmatch(folder.name):
+        return False
+    is_workspace = bool(list_iterations(folder)) and not (folder / "evals.json").is_file()
+    return not is_workspace

@@ -1,176 +1,215 @@
 """Finds the skills in an import's sources, and the cases and workspaces that belong to each."""
 
-import contextlib
 import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from syncd.base.codes import Code
-from syncd.base.errors import UsageError
 from syncd.core.formats.text import decode_loosely
-from syncd.exchange.skills.notes import Notes, as_map, text_in
-from syncd.exchange.sources import Unconvertible, read_bytes, read_json
+from syncd.exchange.problems import Unconvertible, explain_os_error
+from syncd.exchange.skills.fields import as_object, find_text, slugify
+from syncd.exchange.skills.reporter import Reporter
+from syncd.exchange.sources import read_bytes, read_json, require_paths
 
 ITERATION = re.compile(r"iter(?:ation)?[-_ ]?(\d{1,9})(?!\d)(.*)", re.IGNORECASE)
-NOT_SOURCES = (".git", ".venv", "venv", "node_modules", "__MACOSX", "__pycache__")
-CASES_FILES = ("evals/evals.json", "evals.json", "eval/evals.json", "tests/evals.json")
+SKIPPED_FOLDERS = (".git", ".venv", "venv", "node_modules", "__MACOSX", "__pycache__")
 
-_NAME_LINE = re.compile(r"\s*---[ \t]*\n(?:(?!---).*\n)*?name:[ \t]*([^#\n]+)")
+_CASES_FILES = ("evals/evals.json", "evals.json", "eval/evals.json", "tests/evals.json")
+_CASES_FOLDERS = ("evals", "eval", "tests")
+_CASES_SUFFIXES = (".json", ".jsonl", ".csv")
+_NAME_IN_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?:(?!---).*\n)*?name:[ \t]*([^#\n]+)")
 
 
 @dataclass
 class Skill:
+    """A folder with a SKILL.md, or with cases, or with both."""
+
     name: str
     folder: Path
     has_instructions: bool
     cases_file: Path | None
-    workspaces: list[Path] = field(default_factory=list)
+    workspaces: list[Path] = field(default_factory=list)  # the folders of its past iterations
 
 
-def find_skills(sources: Sequence[str], notes: Notes) -> tuple[list[Skill], list[Path]]:
-    """The skills, and the workspaces that belong to none of them."""
-    if not sources:
-        raise UsageError(
-            Code.USAGE, "there is no source", "name a skill's folder, or a folder of skills"
-        )
-    skills: dict[Path, Skill] = {}
-    workspaces: dict[Path, None] = {}
-    for source in sources:
-        if not os.path.exists(source):
-            raise UsageError(
-                Code.NO_SOURCE,
-                f"`{source}` does not exist",
-                "name a skill's folder, or a folder of skills",
-            )
-        top = Path(os.path.realpath(source))
-        named = top if top.is_file() and top.suffix.lower() in (".json", ".jsonl", ".csv") else None
-        if top.is_file() and not named and top.name != "SKILL.md":
-            notes.problem(
-                source, "it is neither a SKILL.md nor a file of cases", "name the skill's folder"
-            )
+class FoundSkills(NamedTuple):
+    skills: list[Skill]
+    stray_workspaces: list[Path]  # those that belong to none of the skills
+
+
+class IterationFolder(NamedTuple):
+    number: int
+    path: Path
+
+
+class _Search(NamedTuple):
+    """Where to look, for one source."""
+
+    top: Path
+    cases_file: Path | None = None  # if the user named one
+    includes_subfolders: bool = False
+
+
+def find_skills(paths: Sequence[str], reporter: Reporter) -> FoundSkills:
+    require_paths(paths, "name a skill's folder, or a folder of skills")
+    skills_by_folder: dict[Path, Skill] = {}
+    workspaces = []
+    for path in paths:
+        search = _plan_search(path)
+        if search is None:
+            message = "it is neither a SKILL.md nor a file of cases"
+            reporter.add_problem(path, message, "name the skill's folder")
             continue
-        top = top.parent if top.is_file() else top
-        top = top.parent if named and top.name == "evals" else _owner(top)
-        for folder in _folders(top, notes):
-            if iterations_in(folder):
-                workspaces[folder] = None
-            is_wanted = folder == top or os.path.isdir(source)
-            if is_wanted and (skill := skill_at(folder, named)):
-                skills.setdefault(folder, skill)
-        if top in skills:
-            workspaces |= dict.fromkeys(_beside(skills[top]))
-    found = _joined(list(skills.values()))
-    return found, [workspace for workspace in workspaces if not _assign(workspace, found)]
+        for folder in _walk_folders(search.top, reporter):
+            if list_iterations(folder):
+                workspaces.append(folder)
+            is_wanted = folder == search.top or search.includes_subfolders
+            skill = read_skill(folder, search.cases_file) if is_wanted else None
+            if skill:
+                skills_by_folder.setdefault(folder, skill)
+        if search.top in skills_by_folder:
+            workspaces += _find_workspaces_beside(skills_by_folder[search.top])
+
+    skills = _attach_separate_cases(list(skills_by_folder.values()))
+    strays = []
+    for workspace in dict.fromkeys(workspaces):
+        owner = _find_workspace_owner(workspace, skills)
+        if owner:
+            owner.workspaces.append(workspace)
+        else:
+            strays.append(workspace)
+    return FoundSkills(skills, strays)
 
 
-def skill_at(folder: Path, cases_file: Path | None = None) -> Skill | None:
+def read_skill(folder: Path, cases_file: Path | None = None) -> Skill | None:
+    """Return the skill in a folder, if there is one."""
     has_instructions = os.path.isfile(folder / "SKILL.md")
-    cases_file = cases_file or next(
-        (folder / name for name in CASES_FILES if os.path.isfile(folder / name)), None
-    )
-    if not has_instructions and (cases_file is None or _owner(folder) != folder):
+    if cases_file is None:
+        cases_file = next(filter(os.path.isfile, (folder / name for name in _CASES_FILES)), None)
+    if has_instructions:
+        stated_name = _read_name_from_instructions(folder / "SKILL.md")
+    elif cases_file and not _is_cases_folder(folder):
+        stated_name = _read_name_from_cases(cases_file)
+    else:
         return None
-    stated = None
-    # A file that cannot be read is reported when it is linked.
-    with contextlib.suppress(Unconvertible):
-        if has_instructions and (
-            line := _NAME_LINE.match(decode_loosely(read_bytes(str(folder / "SKILL.md"))))
-        ):
-            stated = line.group(1)
-        elif cases_file and not has_instructions:
-            stated = text_in(as_map(read_json(str(cases_file))[0]), "skill_name", "skill")
-    return Skill(
-        slug(stated or "") or slug(folder.name) or "skill", folder, has_instructions, cases_file
+    name = slugify(stated_name) or slugify(folder.name) or "skill"
+    return Skill(name, folder, has_instructions, cases_file)
+
+
+def list_iterations(workspace: Path) -> list[IterationFolder]:
+    iterations = []
+    try:
+        for path in workspace.iterdir():
+            match = ITERATION.fullmatch(path.name)
+            if match and path.is_dir():
+                iterations.append(IterationFolder(int(match[1]), path))
+    except OSError:
+        return []
+    return sorted(iterations)
+
+
+def _read_name_from_instructions(file: Path) -> str:
+    try:
+        match = _NAME_IN_FRONT_MATTER.match(decode_loosely(read_bytes(file)))
+    except Unconvertible:
+        return ""  # It is reported when it is linked.
+    return match[1] if match else ""
+
+
+def _read_name_from_cases(file: Path) -> str:
+    try:
+        fields = as_object(read_json(file).value)
+    except Unconvertible:
+        return ""  # It is reported when it is linked.
+    return find_text(fields, "skill_name", "skill") or ""
+
+
+def _plan_search(source: str) -> _Search | None:
+    """Return where to look for a source's skills, or None for a file that is no part of one."""
+    path = Path(os.path.realpath(source))
+    if not path.is_file():
+        return _Search(_find_skill_folder(path), includes_subfolders=path.is_dir())
+    folder = path.parent
+    if path.name == "SKILL.md":
+        return _Search(folder)
+    if path.suffix.lower() not in _CASES_SUFFIXES:
+        return None
+    top = folder.parent if folder.name == "evals" else _find_skill_folder(folder)
+    return _Search(top, cases_file=path)
+
+
+def _find_skill_folder(folder: Path) -> Path:
+    return folder.parent if _is_cases_folder(folder) else folder
+
+
+def _is_cases_folder(folder: Path) -> bool:
+    """Return whether a folder holds the cases of the skill above it, and is no skill itself."""
+    return (
+        folder.name in _CASES_FOLDERS
+        and not os.path.isfile(folder / "SKILL.md")
+        and os.path.isfile(folder / "evals.json")
     )
 
 
-def slug(name: str) -> str:
-    return re.sub(r"[^a-z0-9_-]+", "-", name.lower())[:100].strip("-_")
-
-
-def iterations_in(folder: Path) -> list[tuple[int, Path]]:
-    with contextlib.suppress(OSError):
-        named = ((ITERATION.fullmatch(inner.name), inner) for inner in folder.iterdir())
-        return sorted(
-            (int(match.group(1)), inner) for match, inner in named if match and inner.is_dir()
-        )
-    return []
-
-
-def name_of_workspace(folder: Path) -> str:
-    return re.sub(r"[-_]?workspace$", "", slug(folder.name))
-
-
-def _owner(folder: Path) -> Path:
-    is_part = folder.name in ("evals", "eval", "tests") and not os.path.isfile(folder / "SKILL.md")
-    return folder.parent if is_part and os.path.isfile(folder / "evals.json") else folder
-
-
-def _folders(top: Path, notes: Notes) -> Iterator[Path]:
+def _walk_folders(top: Path, reporter: Reporter) -> Iterator[Path]:
     def report(error: OSError) -> None:
-        notes.problem(
-            error.filename, f"it cannot be read: {error.strerror}", "check its permissions"
-        )
+        reporter.add_error(error.filename, explain_os_error(error))
 
-    for name, inner, files in os.walk(top, onerror=report):
-        folder = Path(name)
+    for folder_name, subfolders, files in os.walk(top, onerror=report):
+        folder = Path(folder_name)
         yield folder
-        # Workspaces and fixtures hold copies of skills, which are not skills of their own.
-        has_copies = (
-            "SKILL.md" not in files and folder.name.endswith("workspace") and iterations_in(folder)
-        )
-        skipped = (
-            *NOT_SOURCES,
-            "skill-snapshot",
-            *(("files", "fixtures") if "evals.json" in files else ()),
-        )
-        wanted = (
-            []
-            if has_copies
-            else [one for one in inner if one not in skipped and not ITERATION.fullmatch(one)]
-        )
-        inner[:] = sorted(wanted, key=lambda one: (one.startswith("."), one))
+        subfolders[:] = _choose_subfolders(folder, subfolders, files)
 
 
-def _beside(skill: Skill) -> list[Path]:
+def _choose_subfolders(folder: Path, subfolders: list[str], files: list[str]) -> list[str]:
+    """Return the subfolders to search, the hidden ones last."""
+    # Workspaces and fixtures hold copies of skills, which are not skills of their own.
+    if "SKILL.md" not in files and folder.name.endswith("workspace") and list_iterations(folder):
+        return []
+    skipped = {*SKIPPED_FOLDERS, "skill-snapshot"}
+    if "evals.json" in files:
+        skipped |= {"files", "fixtures"}
+    names = [name for name in subfolders if name not in skipped and not ITERATION.fullmatch(name)]
+    return sorted(names, key=lambda name: (name.startswith("."), name))
+
+
+def _find_workspaces_beside(skill: Skill) -> list[Path]:
     parent = skill.folder.parent
     names = [f"{skill.folder.name}-workspace", f"{skill.name}-workspace"]
-    if iterations_in(parent / "workspace") and [
-        file.parent for file in parent.glob("*/SKILL.md")
-    ] == [skill.folder]:
-        names.append("workspace")
-    return [parent / name for name in names if iterations_in(parent / name)]
+    if list_iterations(parent / "workspace"):
+        skill_folders = [file.parent for file in parent.glob("*/SKILL.md")]
+        if skill_folders == [skill.folder]:
+            names.append("workspace")
+    return [parent / name for name in names if list_iterations(parent / name)]
 
 
-def _joined(skills: list[Skill]) -> list[Skill]:
-    """Cases that are kept apart from their skill go to the one skill of their name."""
-    for cases in [one for one in skills if not one.has_instructions]:
+def _attach_separate_cases(skills: list[Skill]) -> list[Skill]:
+    """Give cases that are kept apart from their skill to the one skill of their name."""
+    remaining = list(skills)
+    for cases_only in skills:
+        if cases_only.has_instructions:
+            continue
         owners = [
-            one
-            for one in skills
-            if one.name == cases.name and one.has_instructions and not one.cases_file
+            skill
+            for skill in skills
+            if skill.name == cases_only.name and skill.has_instructions and not skill.cases_file
         ]
         if len(owners) == 1:
-            owners[0].cases_file = cases.cases_file
-            skills.remove(cases)
-    return skills
+            owners[0].cases_file = cases_only.cases_file
+            remaining.remove(cases_only)
+    return remaining
 
 
-def _assign(workspace: Path, skills: list[Skill]) -> bool:
-    name = name_of_workspace(workspace)
-    named = [one for one in skills if name in (one.name, slug(one.folder.name))]
-    around = [one for one in skills if workspace.is_relative_to(one.folder)]
-    beside = [one for one in skills if one.folder.parent == workspace.parent]
-    is_anothers = bool(name) and workspace.name.endswith("workspace") and len(skills) > 1
-    for owners in (
-        [one for one in named if one in beside],
-        named,
-        around[-1:],
-        *[beside, skills] * (not is_anothers),
-    ):
-        if len(owners) == 1:
-            owners[0].workspaces.append(workspace)
-            return True
-    return False
+def _find_workspace_owner(workspace: Path, skills: list[Skill]) -> Skill | None:
+    name = re.sub(r"[-_]?workspace$", "", slugify(workspace.name))
+    named = [skill for skill in skills if name in (skill.name, slugify(skill.folder.name))]
+    around = [skill for skill in skills if workspace.is_relative_to(skill.folder)]
+    beside = [skill for skill in skills if skill.folder.parent == workspace.parent]
+
+    # From the surest sign to the weakest. The first that points to one skill decides.
+    candidates = [[skill for skill in named if skill in beside], named, around[-1:]]
+    names_another_skill = bool(name) and workspace.name.endswith("workspace") and len(skills) > 1
+    if not names_another_skill:
+        candidates += [beside, skills]
+    return next((owners[0] for owners in candidates if len(owners) == 1), None)

@@ -1,26 +1,31 @@
-"""The grading files in an iteration's folder, whichever way its cases, setups and repeats are nested."""
+"""Reads the grading files in an iteration, however its cases, setups and repeats are nested."""
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from syncd.exchange.skills.notes import Notes, as_map, text_in
+from syncd.exchange.skills.fields import Fields, as_object, find_text
+from syncd.exchange.skills.reporter import Reporter, load_json, load_object
 from syncd.exchange.skills.results import (
+    ROLE_PATTERN,
     Result,
     Setup,
-    figures_in,
-    setup_named,
-    totals_in,
-    verdicts_in,
+    Verdict,
+    parse_setup,
+    read_figures,
+    read_totals,
+    read_verdicts,
 )
+from syncd.exchange.sources import sort_visible
 
+_RUN_FILE = re.compile(r"(?P<prefix>(?:.+[-_.])?)(?P<kind>grading|timing|config)\.json")
 _REPEAT = re.compile(r"(?:run|trial|repeat)[-_]?(\d{1,6})")
-
-_FILE = re.compile(r"(?:(.+)[-_.])?(grading|timing|config)\.json")
-_SETUP_IN_NAME = re.compile(r"(.+?)[-_.]((?:with|without|old|new|no)[-_]skill|baseline)")
-_TRANSCRIPTS = (
+_CASE_NUMBER = re.compile(r"(?:eval|case|test)[-_]?(\d+)(?![^-_])")
+_NAME_AND_ROLE = re.compile(rf"(?P<name>.+?)[-_.](?P<role>{ROLE_PATTERN})")
+_TRANSCRIPT_PATTERNS = (
     "transcript.*",
     "outputs/transcript.*",
     "output.*",
@@ -30,131 +35,168 @@ _TRANSCRIPTS = (
 )
 
 
-def read_gradings(iteration: Path, notes: Notes) -> Iterator[Result]:
-    """The shallowest come first."""
-    found: dict[tuple[Path, str], set[str]] = {}
-    for name, inner, files in os.walk(iteration):
-        inner[:] = sorted(
-            one for one in inner if one not in ("outputs", "inputs") and not one.startswith(".")
-        )
-        for match in filter(None, map(_FILE.fullmatch, sorted(files))):
-            found.setdefault(
-                (Path(name), match.group(0).removesuffix(f"{match.group(2)}.json")), set()
-            ).add(match[2])
-        if "grading.json" not in files and os.path.isfile(
-            os.path.join(name, "outputs", "grading.json")
-        ):
-            found.setdefault((Path(name), ""), set()).add("grading")
-    for (folder, prefix), kinds in sorted(found.items(), key=lambda item: len(item[0][0].parts)):
-        if "grading" in kinds:
-            yield from _result(iteration, folder, prefix, notes)
-        elif "timing" in kinds and not any(
-            other.is_relative_to(folder) and other != folder for other, _ in found
-        ):
-            notes.warn(f"{folder / prefix} has a run that was never graded")
+class _RunFiles(NamedTuple):
+    """The files of one run: those in `folder` whose names have `prefix`, such as `eval-1-`."""
+
+    folder: Path
+    prefix: str
+
+    def locate(self, name: str) -> Path:
+        return self.folder / f"{self.prefix}{name}"
 
 
-def _result(iteration: Path, folder: Path, prefix: str, notes: Notes) -> Iterator[Result]:
-    file = folder / f"{prefix}grading.json"
-    file = file if file.is_file() else folder / "outputs" / "grading.json"
-    grading = notes.json(file)
-    fields, parts = as_map(grading), folder.relative_to(iteration).parts
-    about: dict[str, Any] = {}
-    for depth in range(1, len(parts) + 1):
-        about |= notes.fields(iteration.joinpath(*parts[:depth], "eval_metadata.json"))
-    about |= notes.fields(folder / f"{prefix}config.json")
-    setup, repeat, names = _from_path([*parts, *_split(prefix[:-1])])
-    stated = text_in(about | fields, "configuration", "mode", "variant")
-    setup = setup or setup_named(stated or "")
-    number = re.match(r"(?:eval|case|test)[-_]?(\d+)(?![^-_])", names[-1]) if names else None
-    case = text_in(fields | about, "eval_id", "id") or (
-        str(int(number.group(1))) if number else "".join(names[-1:])
-    )
+class _PathFacts(NamedTuple):
+    """What the path to a run's files says of it."""
+
+    setup: Setup | None
+    repeat: int
+    names: list[str]  # the parts that give neither; the last names the case
+
+
+def read_gradings(iteration: Path, reporter: Reporter) -> Iterator[Result]:
+    """Yield the results, those nearest to the iteration's top first."""
+    kinds_by_run = _find_runs(iteration)
+    for run in sorted(kinds_by_run, key=lambda run: len(run.folder.parts)):
+        if "grading" in kinds_by_run[run]:
+            result = _read_result(iteration, run, reporter)
+            if result:
+                yield result
+        elif "timing" in kinds_by_run[run]:
+            has_runs_below = any(run.folder in other.folder.parents for other in kinds_by_run)
+            if not has_runs_below:
+                reporter.warn(f"{run.folder / run.prefix} has a run that was never graded")
+
+
+def _find_runs(iteration: Path) -> dict[_RunFiles, set[str]]:
+    """Return each run, with the kinds of file that it has."""
+    kinds_by_run = defaultdict(set)
+    for folder_name, subfolders, files in os.walk(iteration):
+        folder = Path(folder_name)
+        subfolders[:] = [
+            name for name in sort_visible(subfolders) if name not in ("outputs", "inputs")
+        ]
+        for name in sorted(files):
+            match = _RUN_FILE.fullmatch(name)
+            if match:
+                kinds_by_run[_RunFiles(folder, match["prefix"])].add(match["kind"])
+        if os.path.isfile(folder / "outputs" / "grading.json"):
+            kinds_by_run[_RunFiles(folder, "")].add("grading")
+    return kinds_by_run
+
+
+def _read_result(iteration: Path, run: _RunFiles, reporter: Reporter) -> Result | None:
+    file = run.locate("grading.json")
+    if not file.is_file():
+        file = run.folder / "outputs" / "grading.json"
+    grading = load_json(file, reporter)
+    fields = as_object(grading)
+    metadata = _load_metadata(iteration, run, reporter)
+
+    setup, repeat, names = _read_path(iteration, run)
+    if setup is None:
+        setup = parse_setup(find_text(metadata | fields, "configuration", "mode", "variant") or "")
+    case = find_text(fields | metadata, "eval_id", "id") or _name_case(names)
     if not case or not case.isprintable() or (setup is None and len(names) > 1):
+        message = "its place does not say which case it grades, and whether with the skill"
         hint = "put it in a folder such as eval-1/with_skill/ or eval-1/without_skill/"
-        notes.problem(
-            file, "its place does not say which case it grades, and whether with the skill", hint
-        )
-        return
-    verdicts = verdicts_in(grading)
-    totals = None if verdicts else totals_in(as_map(fields.get("summary")) or fields)
-    if grading is not None and not verdicts and not totals:
-        notes.problem(
-            file,
-            "it holds no verdicts",
-            "list them under `expectations`, each with `text` and `passed`",
-        )
+        reporter.add_problem(file, message, hint)
+        return None
+
+    verdicts = read_verdicts(grading)
+    result = Result(
+        case=case,
+        setup=setup or Setup(),
+        repeat=repeat,
+        verdicts=verdicts,
+        totals=None if verdicts else read_totals(as_object(fields.get("summary")) or fields),
+        figures=read_figures(metadata) | read_figures(as_object(fields.get("timing"))),
+        metadata=_add_grader(metadata, fields),
+        labels=_list_labels(names, fields | metadata),
+        transcript=_find_transcript(run),
+    )
+    if grading is not None and not result.is_graded:
+        hint = "list them under `expectations`, each with `text` and `passed`"
+        reporter.add_problem(file, "it holds no verdicts", hint)
+    _report_undecided(file, verdicts, reporter)
+    result.figures |= read_figures(load_object(run.locate("timing.json"), reporter))
+    return result
+
+
+def _load_metadata(iteration: Path, run: _RunFiles, reporter: Reporter) -> Fields:
+    """Merge the metadata of each folder on the way to a run, and then the run's own."""
+    metadata: Fields = {}
+    folder = iteration
+    for part in run.folder.relative_to(iteration).parts:
+        folder /= part
+        metadata |= load_object(folder / "eval_metadata.json", reporter)
+    return metadata | load_object(run.locate("config.json"), reporter)
+
+
+def _add_grader(metadata: Fields, grading: Fields) -> Fields:
+    grader = find_text(grading, "grader_model", "grader", "judge")
+    return metadata | {"grader": grader} if grader else metadata
+
+
+def _list_labels(names: list[str], fields: Fields) -> list[str]:
+    stated = find_text(fields, "eval_name")
+    return [*names[-1:], stated] if stated else names[-1:]
+
+
+def _report_undecided(file: Path, verdicts: list[Verdict], reporter: Reporter) -> None:
     for position, verdict in enumerate(verdicts, 1):
         if verdict.passed is None:
-            notes.problem(
-                file,
-                "it is neither a pass nor a fail",
-                "set `passed` to true or false",
-                f"verdict {position}",
-            )
-    figures: dict[str, int] = {}
-    for source in (
-        about,
-        as_map(fields.get("timing")),
-        notes.fields(folder / f"{prefix}timing.json"),
-    ):
-        figures |= figures_in(source)
-    about |= (
-        {"grader": grader} if (grader := text_in(fields, "grader_model", "grader", "judge")) else {}
-    )
-    labels = (*names[-1:], *filter(None, [text_in(fields | about, "eval_name")]))
-    yield Result(
-        case,
-        setup or Setup(),
-        repeat,
-        verdicts,
-        totals,
-        figures,
-        about,
-        labels,
-        _transcript(folder, prefix),
-    )
+            message = "it is neither a pass nor a fail"
+            hint = "set `passed` to true or false"
+            reporter.add_problem(file, message, hint, f"verdict {position}")
 
 
-def _split(name: str) -> list[str]:
-    match = _SETUP_IN_NAME.fullmatch(name)
-    return list(match.groups()) if match else [name] if name else []
-
-
-def _from_path(parts: list[str]) -> tuple[Setup | None, int, list[str]]:
-    """The setup, the repeat, and the parts that are neither."""
-    setup, repeat = None, 1
-    names: list[str] = []
-    for part in parts:
-        named = setup_named(part)
-        if match := _REPEAT.fullmatch(part):
-            repeat = int(match.group(1))
-        elif named and named.model.startswith("eval") and len(pieces := _split(part)) == 2:
-            setup, names = setup_named(pieces[1]), [*names, pieces[0]]
-        elif named and (named.role != "baseline" or not named.model):
-            setup = named
+def _read_path(iteration: Path, run: _RunFiles) -> _PathFacts:
+    setup = None
+    repeat = 1
+    names = []
+    for part in [*run.folder.relative_to(iteration).parts, *_split_prefix(run.prefix)]:
+        repeat_match = _REPEAT.fullmatch(part)
+        name_and_role = _NAME_AND_ROLE.fullmatch(part)
+        named_setup = parse_setup(part)
+        if repeat_match:
+            repeat = int(repeat_match[1])
+        elif named_setup and named_setup.model.startswith("eval") and name_and_role:
+            # In `eval-1-with_skill`, what looks like a model is the case.
+            setup = parse_setup(name_and_role["role"])
+            names.append(name_and_role["name"])
+        elif named_setup and (named_setup.role != "baseline" or not named_setup.model):
+            setup = named_setup
         elif part != "runs":
             names.append(part)
-    return setup, repeat, names
+    return _PathFacts(setup, repeat, names)
 
 
-def _transcript(folder: Path, prefix: str) -> Path | None:
-    if prefix:
-        names = [
-            f"{prefix}{word}.{end}"
-            for word in ("transcript", "output", "response")
-            for end in ("md", "txt")
-        ]
-        return next(
-            (folder / name for name in [*names, f"{prefix[:-1]}.md"] if (folder / name).is_file()),
-            None,
-        )
-    return next(
-        (
-            file
-            for pattern in _TRANSCRIPTS
-            for file in sorted(folder.glob(pattern))
-            if file.is_file()
-        ),
-        None,
-    )
+def _split_prefix(prefix: str) -> list[str]:
+    """Return a prefix as the folders that it stands for: `eval-1-with_skill-` gives two."""
+    if not prefix:
+        return []
+    stem = prefix[:-1]
+    match = _NAME_AND_ROLE.fullmatch(stem)
+    return [match["name"], match["role"]] if match else [stem]
+
+
+def _name_case(names: list[str]) -> str | None:
+    if not names:
+        return None
+    match = _CASE_NUMBER.match(names[-1])
+    return str(int(match[1])) if match else names[-1]
+
+
+def _find_transcript(run: _RunFiles) -> Path | None:
+    return next((file for file in _suggest_transcripts(run) if file.is_file()), None)
+
+
+def _suggest_transcripts(run: _RunFiles) -> Iterator[Path]:
+    if not run.prefix:
+        for pattern in _TRANSCRIPT_PATTERNS:
+            yield from sorted(run.folder.glob(pattern))
+        return
+    for stem in ("transcript", "output", "response"):
+        yield run.locate(f"{stem}.md")
+        yield run.locate(f"{stem}.txt")
+    yield run.folder / f"{run.prefix[:-1]}.md"

@@ -1,226 +1,253 @@
 """Turns past iterations into the logbook's records, leaving out what it has already."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Literal, NamedTuple
 
 from syncd.base.canonical import digest, hashed
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.suites.assertions import (
-    assertions_of,
-    definition_of,
-    identity,
-    in_words,
-    innermost,
-    spelt_out,
+    describe_assertion,
+    expand_assertion,
+    hash_assertion,
+    hash_case,
+    list_assertions,
+    strip_negations,
 )
-from syncd.core.definitions.suites.cases.field_aliases import NAMES, CaseReader
-from syncd.core.formats.csv import Row
-from syncd.core.formats.schema import is_valid
 from syncd.effects.secrets import Masker
-from syncd.exchange.skills.find import slug
-from syncd.exchange.skills.iterations import Past
-from syncd.exchange.skills.notes import Notes, as_map, text_in
+from syncd.exchange.skills.cases import CurrentCases, rebuild_case
+from syncd.exchange.skills.fields import find_text
+from syncd.exchange.skills.iterations import PastIteration
+from syncd.exchange.skills.reporter import Reporter
 from syncd.exchange.skills.results import Result, Verdict
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.index.evals.tables import run_id, slot_of
-from syncd.storage.records.eval_records import case_entry, encode_suite_snapshot
-from syncd.storage.records.journal import Record
+from syncd.storage.records.eval_records import (
+    AssertionVerdict,
+    AttemptRecord,
+    FeedbackRecord,
+    IterationRecord,
+    build_case_entry,
+    encode_suite_snapshot,
+)
+from syncd.storage.records.journal import Journal
 
 _UNNAMED_JUDGE = "imported"
+_UNREADABLE_GRADING = "its grading could not be read; mend that file and import again"
+_ROUND = ""  # An imported iteration is never run again, so it has no other round.
+_SHORT_HASH = 16
+_STATUSES: dict[bool | None, Literal["pass", "fail", "error"]] = {
+    True: "pass",
+    False: "fail",
+    None: "error",
+}
 
 
-class Recorder:
+class _Iteration(NamedTuple):
+    """A past iteration, with its place in the logbook."""
+
+    suite: str
+    id: str
+    past: PastIteration
+
+
+class HistoryRecorder:
+    """Collects the records and snapshots that an import is to append."""
+
     def __init__(
-        self, top: str, logbook: Logbook, draft: Callable[[str], Record], mask: Masker, notes: Notes
+        self, top: str, logbook: Logbook, journal: Journal, mask: Masker, reporter: Reporter
     ) -> None:
-        self.records: list[Record] = []
+        self.records: list[IterationRecord | AttemptRecord | FeedbackRecord] = []
         self.blobs: list[bytes] = []
         self.counts: Counter[str] = Counter()
         self._top = Path(top)
         self._logbook = logbook
-        self._feedback = cache(logbook.feedback)
-        self._draft = draft
+        self._list_feedback = cache(logbook.feedback)
+        self._journal = journal
         self._mask = mask.throughout
-        self._notes = notes
+        self._reporter = reporter
 
-    def add(self, suite: str, cases: Sequence[Document], past: Past) -> None:
-        """`cases` are the suite's as they are now."""
-        # Nothing of this clone, this folder or today's cases is in the hash, so every import agrees on it.
-        said = [(one.case, one.setup, one.repeat, one.verdicts, one.totals) for one in past.results]
-        content = hashed("imported", suite, past.number, said)
-        imported = [one for one in self._logbook.iterations(suite) if one["imported"]]
-        known = [one for one in imported if one["id"] == content] or [
-            x for x in imported if x["number"] == past.number
-        ]
-        iteration = known[0]["id"] if known else content
-        now = {slug(name): case for case in cases for name in _other_names(case)} | {
-            one["id"]: one for one in cases
-        }
-        runs: dict[str, list[Result]] = {}
-        ids = {}
-        for one in past.results:
-            case = now.get(one.case) or now.get(slug(one.case).removeprefix("eval-"), {})
-            ids[one.case] = case.get("id", one.case)
-            runs.setdefault(ids[one.case], []).append(one)
-        made = [
-            self._run(suite, iteration, past, name, now.get(name, {}), results)
-            for name, results in runs.items()
-        ]
-        attempts = [attempt for _, own in made for attempt in own]
-        if not known:
-            self._open(suite, iteration, past, [entry for entry, _ in made])
+    def add_iteration(self, suite: str, cases: Sequence[Document], past: PastIteration) -> None:
+        """Add what is new in a past iteration. `cases` are the suite's as they are today."""
+        content = _hash_iteration(suite, past)
+        recorded_id = self._find_recorded(suite, content, past.number)
+        iteration = _Iteration(suite, recorded_id or content, past)
+        current_cases = CurrentCases(cases)
+
+        entries = []
+        attempts = []
+        for case_id, results in current_cases.group_results(past.results).items():
+            case = rebuild_case(results)
+            current = current_cases.get(case_id)
+            entries.append(self._build_entry(iteration, case_id, case, current, results))
+            for result in results:
+                attempts.append(self._build_attempt(iteration, case_id, case, result))
+
+        if recorded_id is None:
+            self._add_snapshot(iteration, entries)
             self.records += attempts
-        elif iteration != content:
-            self._mend(iteration, past, attempts)
+        elif recorded_id != content:
+            self._add_mended_attempts(iteration, attempts)
         for name, comment in dict.fromkeys(past.feedback):
-            self._comment(suite, ids[name], iteration, comment)
+            self._add_comment(iteration, current_cases.find_id(name), comment)
 
-    def _open(self, suite: str, iteration: str, past: Past, entries: list[Document]) -> None:
+    def _find_recorded(self, suite: str, content: str, number: int) -> str | None:
+        """Return the id of the imported iteration with this content, or else with this number."""
+        imported = [row for row in self._logbook.iterations(suite) if row["imported"]]
+        if any(row["id"] == content for row in imported):
+            return content
+        return next((row["id"] for row in imported if row["number"] == number), None)
+
+    def _add_snapshot(self, iteration: _Iteration, entries: list[Document]) -> None:
+        past = iteration.past
         snapshot = encode_suite_snapshot(
-            suite, entries, subject=self._mask(past.subject), judge=self._mask(past.judge)
+            iteration.suite, entries, subject=self._mask(past.subject), judge=self._mask(past.judge)
         )
-        known = {
-            key: value
-            for key, value in (("ran_at", past.ran_at), ("note", self._mask(past.note)))
-            if value
-        }
-        own = {
-            "suite": suite,
-            "iteration": iteration,
-            "content": iteration,
-            "snapshot": digest(snapshot),
-        }
-        self.records.append(
-            self._draft("iteration") | own | {"version": None, "number": past.number} | known
+        record = IterationRecord(
+            **self._journal.draft("iteration"),
+            suite=iteration.suite,
+            iteration=iteration.id,
+            content=iteration.id,
+            snapshot=digest(snapshot),
+            version=None,
+            number=past.number,
+            ran_at=past.ran_at,
+            note=self._mask(past.note),
         )
+        self.records.append(record)
         self.blobs.append(snapshot)
         self.counts["iterations"] += 1
 
-    def _mend(self, iteration: str, past: Past, attempts: list[Record]) -> None:
-        """A grading that could not be read before fills its place now. Nothing else in a recorded iteration changes."""
-        places = self._logbook.rounds(iteration)
-        graded = self._logbook.graded(slot_of(grading, "") for grading in places)
-        recorded = {one["output"] for one in self._logbook.attempts_at(places)}
+    def _add_mended_attempts(self, iteration: _Iteration, attempts: list[AttemptRecord]) -> None:
+        """Add the gradings that could not be read before. Nothing else in an iteration changes."""
+        gradings = self._logbook.rounds(iteration.id)
+        graded_slots = self._logbook.graded(slot_of(grading, _ROUND) for grading in gradings)
+        recorded_outputs = {attempt.output for attempt in self._logbook.find_attempts(gradings)}
         for attempt in attempts:
-            if attempt["output"] in recorded:
+            if attempt.output in recorded_outputs:
                 continue
-            if attempt["grading"] in places and slot_of(attempt["grading"], "") not in graded:
+            if attempt.grading in gradings and slot_of(attempt.grading, _ROUND) not in graded_slots:
                 self.records.append(attempt)
                 self.counts["mended_gradings"] += 1
             else:
-                self._notes.warn(
-                    f"{past.folder} has changed since it was imported; the recorded results were kept"
+                self._reporter.warn(
+                    f"{iteration.past.folder} has changed since it was imported; "
+                    "the recorded results were kept"
                 )
 
-    def _comment(self, suite: str, case: str, iteration: str, comment: str) -> None:
-        run, masked = run_id(suite, case, iteration), self._mask(comment)
-        if not any(
-            one["run"] == run and one["comment"] in (comment, masked)
-            for _, _, one in self._feedback(suite)
-        ):
-            own = {"suite": suite, "case": case, "iteration": iteration, "comment": masked}
-            self.records.append(self._draft("feedback") | own)
-            self.counts["comments"] += 1
+    def _add_comment(self, iteration: _Iteration, case_id: str, comment: str) -> None:
+        run = run_id(iteration.suite, case_id, iteration.id)
+        masked = self._mask(comment)
+        for _, _, recorded in self._list_feedback(iteration.suite):
+            if recorded["run"] == run and recorded["comment"] in (comment, masked):
+                return
+        record = FeedbackRecord(
+            **self._journal.draft("feedback"),
+            suite=iteration.suite,
+            case=case_id,
+            iteration=iteration.id,
+            comment=masked,
+        )
+        self.records.append(record)
+        self.counts["comments"] += 1
 
-    def _run(
+    def _build_entry(
         self,
-        suite: str,
-        iteration: str,
-        past: Past,
-        name: str,
-        now: Document,
+        iteration: _Iteration,
+        case_id: str,
+        case: Document,
+        current: Document,
         results: list[Result],
-    ) -> tuple[Document, list[Record]]:
-        results = sorted(results, key=lambda one: one.setup.is_baseline)
-        then = _as_it_was(results)
-        by_text = {in_words(one): one for one in assertions_of(then)}
-        # A workspace that does not give the prompt cannot show that it changed; its assertions still can.
-        definition = (
-            definition_of({"prompt": now.get("prompt")} | then) if results[0].verdicts else None
+    ) -> Document:
+        """Return a case as the snapshot lists it. `current` fills in what the workspace omits."""
+        definition = None
+        if results[0].verdicts:
+            # A workspace that gives no prompt cannot show that it changed. Its assertions can.
+            definition = hash_case({"prompt": current.get("prompt")} | case)
+        masked = self._mask({"category": current.get("category")} | case)
+        slots = _list_slots(iteration, results)
+        return build_case_entry(masked | {"id": case_id}, definition, slots)
+
+    def _build_attempt(
+        self, iteration: _Iteration, case_id: str, case: Document, result: Result
+    ) -> AttemptRecord:
+        grading = _hash_grading(iteration, result)
+        judge = find_text(result.metadata, "grader") or iteration.past.judge or _UNNAMED_JUDGE
+        assertions = {describe_assertion(item): item for item in list_assertions(case)}
+        verdicts = [self._build_verdict(verdict, assertions, judge) for verdict in result.verdicts]
+        return AttemptRecord(
+            **self._journal.draft("attempt"),
+            suite=iteration.suite,
+            case=case_id,
+            iteration=iteration.id,
+            generation=grading,
+            grading=grading,
+            round=_ROUND,
+            output=hashed(grading, result.verdicts, result.totals)[:_SHORT_HASH],
+            transcript=self._locate_transcript(result.transcript),
+            error=None if result.is_graded else _UNREADABLE_GRADING,
+            results=verdicts,
+            duration_ms=result.figures.get("duration_ms"),
+            input_tokens=result.figures.get("input_tokens"),
+            output_tokens=result.figures.get("output_tokens"),
+            tokens=result.figures.get("tokens"),
+            passed=result.totals.passed if result.totals else None,
+            total=result.totals.total if result.totals else None,
         )
-        places, attempts = [], []
-        repeats: Counter[bool] = Counter()
-        for one in results:
-            baseline = one.setup.is_baseline
-            repeats[baseline] += 1
-            grading = hashed(iteration, one.case, baseline, one.repeat)
-            places.append(
-                {"baseline": baseline, "repeat": repeats[baseline], "grading": grading, "round": ""}
-            )
-            judge = text_in(one.about, "grader") or past.judge or _UNNAMED_JUDGE
-            own = {
-                "suite": suite,
-                "case": name,
-                "iteration": iteration,
-                "generation": grading,
-                "grading": grading,
-            }
-            outcome = {
-                "round": "",
-                "output": hashed(grading, one.verdicts, one.totals)[:16],
-                "transcript": self._inside(one.transcript),
-                "error": None
-                if one.is_read
-                else "its grading could not be read; mend that file and import again",
-                "results": self._mask(
-                    [_result(verdict, by_text, judge) for verdict in one.verdicts]
-                ),
-            }
-            totals = {"passed": one.totals[0], "total": one.totals[1]} if one.totals else {}
-            figures = {
-                key: one.figures.get(key)
-                for key in ("duration_ms", "input_tokens", "output_tokens", "tokens")
-            }
-            attempts.append(self._draft("attempt") | own | outcome | figures | totals)
-        case = self._mask({"category": now.get("category")} | then) | {"id": name}
-        return case_entry(case, definition, places), attempts
 
-    def _inside(self, file: Path | None) -> str | None:
-        is_inside = (
-            file is not None
-            and file.resolve().is_relative_to(self._top)
-            and str(file).isprintable()
+    def _build_verdict(
+        self, verdict: Verdict, assertions_by_text: dict[str, Document], judge: str
+    ) -> AssertionVerdict:
+        assertion = assertions_by_text.get(verdict.text) or expand_assertion(verdict.text)
+        assertion_hash = hash_assertion(assertion)
+        evidence = verdict.evidence
+        if verdict.passed is None and not evidence:
+            evidence = "the grader gave no verdict"
+        return AssertionVerdict(
+            assertion=assertion_hash,
+            key=hashed("imported", assertion_hash)[:_SHORT_HASH],
+            text=self._mask(verdict.text),
+            status=_STATUSES[verdict.passed],
+            evidence=self._mask(evidence),
+            judge=self._mask(judge) if "judge" in strip_negations(assertion) else None,
         )
-        return file.resolve().relative_to(self._top).as_posix() if file and is_inside else None
+
+    def _locate_transcript(self, file: Path | None) -> str | None:
+        """Return a transcript's path from the repository's top, if it lies inside."""
+        if file is None or not str(file).isprintable():
+            return None
+        real = file.resolve()
+        return real.relative_to(self._top).as_posix() if real.is_relative_to(self._top) else None
 
 
-def _other_names(case: Document) -> list[str]:
-    return [
-        name for key in NAMES if (name := text_in(as_map(case.get("metadata")), key)) and slug(name)
+def _hash_iteration(suite: str, past: PastIteration) -> str:
+    # Nothing of this clone, this folder or today's cases is in it, so every import agrees on it.
+    results = [
+        (result.case, result.setup, result.repeat, result.verdicts, result.totals)
+        for result in past.results
     ]
+    return hashed("imported", suite, past.number, results)
 
 
-def _as_it_was(results: list[Result]) -> Document:
-    """The assertions are those that were graded, which a case's own description does not always list."""
-    about = {key: value for one in reversed(results) for key, value in one.about.items()}
-    stated, _ = CaseReader(lambda _: None).read(Row(about, None), 1)
-    then: Document = {
-        key: stated[key]
-        for key in ("category", "prompt", "expected_output")
-        if isinstance(stated.get(key), str)
-    }
-    titled = {one["description"]: one for one in stated.get("assertions", ()) if _is_plain(one)}
-    return then | {
-        "assertions": [titled.get(verdict.text, verdict.text) for verdict in results[0].verdicts]
-    }
+def _hash_grading(iteration: _Iteration, result: Result) -> str:
+    return hashed(iteration.id, result.case, result.setup.is_baseline, result.repeat)
 
 
-def _is_plain(assertion: Any) -> bool:
-    is_titled = isinstance(assertion, dict) and "description" in assertion and len(assertion) == 2
-    return (
-        is_titled
-        and "state" not in assertion
-        and is_valid("suite", {"cases": [{"id": "1", "assertions": [assertion]}]})
-    )
-
-
-def _result(verdict: Verdict, by_text: dict[str, Any], judge: str) -> dict[str, Any]:
-    assertion = by_text.get(verdict.text) or spelt_out(verdict.text)
-    status = {True: "pass", False: "fail", None: "error"}[verdict.passed]
-    evidence = verdict.evidence or ("the grader gave no verdict" if verdict.passed is None else "")
-    names = {"assertion": identity(assertion), "key": hashed("imported", identity(assertion))[:16]}
-    judged = {"judge": judge} if "judge" in innermost(assertion) else {}
-    return names | {"text": verdict.text, "status": status, "evidence": evidence} | judged
+def _list_slots(iteration: _Iteration, results: list[Result]) -> list[Document]:
+    """Return a slot for each result. The subject's repeats and the baseline's each count from 1."""
+    slots = []
+    repeats: Counter[bool] = Counter()
+    for result in results:
+        is_baseline = result.setup.is_baseline
+        repeats[is_baseline] += 1
+        slots.append(
+            {
+                "baseline": is_baseline,
+                "repeat": repeats[is_baseline],
+                "grading": _hash_grading(iteration, result),
+                "round": _ROUND,
+            }
+        )
+    return slots

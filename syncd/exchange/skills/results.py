@@ -5,13 +5,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from syncd.core.formats.csv import as_key
-from syncd.exchange.skills.notes import as_map, text_in
+from syncd.core.formats.csv import normalize_key
+from syncd.exchange.skills.fields import LARGEST_NUMBER, Fields, as_object, find_number, find_text
 
 _SETUP = re.compile(
-    r"(?:(.+?)_)??(with_skill|new_skill|without_skill|no_skill|old_skill|baseline)(?:_(.+))?"
+    r"(?:(?P<before>.+?)_)??"
+    r"(?P<role>with_skill|new_skill|without_skill|no_skill|old_skill|baseline)"
+    r"(?:_(?P<after>.+))?"
 )
-_LISTS = (
+# A role, as it is spelt at the end of a file's or a run's name.
+ROLE_PATTERN = r"(?:with|without|old|new|no)[-_]skill|baseline"
+
+_VERDICT_LIST_KEYS = (
     "expectations",
     "assertions",
     "assertion_results",
@@ -20,12 +25,18 @@ _LISTS = (
     "checks",
     "criteria",
 )
-_VERDICTS = dict.fromkeys(("true", "pass", "passed", "yes", "1"), True) | dict.fromkeys(
-    ("false", "fail", "failed", "no", "0"), False
-)
-_LARGEST = 10**15
+_TEXT_KEYS = ("text", "expectation", "assertion", "criterion", "description", "check", "name", "id")
+_PASSED_KEYS = ("passed", "pass", "met", "verdict", "result", "status")
+_EVIDENCE_KEYS = ("evidence", "reason", "reasoning", "explanation", "details", "notes")
+_SECONDS_KEYS = ("total_duration_seconds", "time_seconds", "duration_seconds", "elapsed_seconds")
+_PASSED_BY_WORD = {
+    **dict.fromkeys(("true", "pass", "passed", "yes", "1"), True),
+    **dict.fromkeys(("false", "fail", "failed", "no", "0"), False),
+}
 
 
+# Setup, Verdict and Totals are hashed as lists into the ids of imported iterations.
+# Their fields must keep their number and order.
 class Setup(NamedTuple):
     """What a result was made with, as in `claude_without_skill`."""
 
@@ -46,88 +57,95 @@ class Verdict(NamedTuple):
     evidence: str
 
 
+class Totals(NamedTuple):
+    passed: int
+    total: int
+
+
 @dataclass
 class Result:
+    """How one attempt at a case was graded."""
+
     case: str
     setup: Setup
     repeat: int
     verdicts: list[Verdict]
-    totals: tuple[int, int] | None  # passed and all, only where there are no verdicts
-    figures: dict[str, int]
-    about: dict[str, Any] = field(default_factory=dict)  # the case and the model, as they were then
-    labels: tuple[str, ...] = ()  # other names that the workspace has for the case
+    totals: Totals | None  # only where there are no verdicts
+    figures: dict[str, int]  # its time and tokens, as far as they were measured
+    metadata: Fields = field(default_factory=dict)  # the case and the model, as they were then
+    labels: list[str] = field(default_factory=list)  # the workspace's other names for the case
     transcript: Path | None = None
 
     @property
-    def is_read(self) -> bool:
+    def is_graded(self) -> bool:
         return bool(self.verdicts or self.totals)
 
 
-def setup_named(name: str) -> Setup | None:
-    match = _SETUP.fullmatch(as_key(name))
-    return Setup(match.group(1) or match.group(3) or "", match.group(2)) if match else None
+def parse_setup(name: str) -> Setup | None:
+    match = _SETUP.fullmatch(normalize_key(name))
+    if not match:
+        return None
+    return Setup(model=match["before"] or match["after"] or "", role=match["role"])
 
 
-def verdicts_in(grading: Any) -> list[Verdict]:
-    lists = [grading] if isinstance(grading, list) else [as_map(grading).get(key) for key in _LISTS]
-    for listed in lists:
-        if isinstance(listed, dict):
-            listed = [
-                {"text": key} | (as_map(one) or {"passed": one}) for key, one in listed.items()
-            ]
-        if isinstance(listed, list) and any(isinstance(item, dict) for item in listed):
-            return [_verdict(as_map(item), number) for number, item in enumerate(listed, 1)]
+def read_verdicts(grading: Any) -> list[Verdict]:
+    """Return the verdicts in a grading, which is a list of them or an object that has one."""
+    if isinstance(grading, list):
+        return _read_verdict_list(grading)
+    for key in _VERDICT_LIST_KEYS:
+        verdicts = _read_verdict_list(as_object(grading).get(key))
+        if verdicts:
+            return verdicts
     return []
 
 
-def _verdict(item: dict[str, Any], number: int) -> Verdict:
-    text = text_in(
-        item, "text", "expectation", "assertion", "criterion", "description", "check", "name", "id"
-    )
-    said = next(
-        (
-            item[key]
-            for key in ("passed", "pass", "met", "verdict", "result", "status")
-            if key in item
-        ),
-        None,
-    )
-    evidence = text_in(item, "evidence", "reason", "reasoning", "explanation", "details", "notes")
+def _read_verdict_list(items: object) -> list[Verdict]:
+    if isinstance(items, dict):
+        items = [
+            {"text": text} | (as_object(value) or {"passed": value})
+            for text, value in items.items()
+        ]
+    if not isinstance(items, list) or not any(isinstance(item, dict) for item in items):
+        return []
+    return [_read_verdict(as_object(item), number) for number, item in enumerate(items, 1)]
+
+
+def _read_verdict(fields: Fields, number: int) -> Verdict:
+    outcome = next((fields[key] for key in _PASSED_KEYS if key in fields), None)
     return Verdict(
-        text or f"assertion {number}", _VERDICTS.get(str(said).strip().lower()), evidence or ""
+        text=find_text(fields, *_TEXT_KEYS) or f"assertion {number}",
+        passed=_PASSED_BY_WORD.get(str(outcome).strip().lower()),
+        evidence=find_text(fields, *_EVIDENCE_KEYS) or "",
     )
 
 
-def totals_in(fields: dict[str, Any]) -> tuple[int, int] | None:
-    passed = _number(fields, "passed", "pass_count", "passed_count", "assertions_passed")
-    total, failed = (
-        _number(fields, "total", "total_count", "assertions_total"),
-        _number(fields, "failed"),
-    )
-    if total is None and passed is not None and failed is not None:
+def read_totals(fields: Fields) -> Totals | None:
+    passed = find_number(fields, "passed", "pass_count", "passed_count", "assertions_passed")
+    if passed is None:
+        return None
+    total = find_number(fields, "total", "total_count", "assertions_total")
+    failed = find_number(fields, "failed")
+    if total is None and failed is not None:
         total = passed + failed
-    is_sound = (
-        passed is not None and total and passed <= total < _LARGEST and passed % 1 == total % 1 == 0
-    )
-    return (int(passed or 0), int(total or 0)) if is_sound else None
+    if not total or not passed <= total < LARGEST_NUMBER:
+        return None
+    if passed != int(passed) or total != int(total):
+        return None
+    return Totals(int(passed), int(total))
 
 
-def figures_in(fields: dict[str, Any]) -> dict[str, int]:
-    """Benchmarks write 0 for what they did not measure."""
-    seconds = _number(
-        fields, "total_duration_seconds", "time_seconds", "duration_seconds", "elapsed_seconds"
-    )
-    read, written = _number(fields, "input_tokens"), _number(fields, "output_tokens")
-    found = {
-        "duration_ms": _number(fields, "duration_ms", "elapsed_ms") or (seconds or 0) * 1000,
-        "input_tokens": read,
-        "output_tokens": written,
-        "tokens": _number(fields, "total_tokens", "tokens")
-        or (read and written and read + written),
+def read_figures(fields: Fields) -> dict[str, int]:
+    """Return a run's time and tokens. A 0 is left out: benchmarks write it for "not measured"."""
+    seconds = find_number(fields, *_SECONDS_KEYS) or 0
+    input_tokens = find_number(fields, "input_tokens")
+    output_tokens = find_number(fields, "output_tokens")
+    tokens = find_number(fields, "total_tokens", "tokens")
+    if not tokens and input_tokens and output_tokens:
+        tokens = input_tokens + output_tokens
+    figures = {
+        "duration_ms": find_number(fields, "duration_ms", "elapsed_ms") or seconds * 1000,
+        "input_tokens": input_tokens,
+        "output_tokens": output_tokens,
+        "tokens": tokens,
     }
-    return {key: round(value) for key, value in found.items() if value and value < _LARGEST}
-
-
-def _number(fields: dict[str, Any], *keys: str) -> float | None:
-    found = (fields[key] for key in keys if type(fields.get(key)) in (int, float))
-    return next((value for value in found if 0 <= value < _LARGEST), None)
+    return {key: round(value) for key, value in figures.items() if value and value < LARGEST_NUMBER}

@@ -1,0 +1,37 @@
+"""The operation `import aifp`."""
+
+import os
+from collections.abc import Sequence
+
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
+from syncd.base.replies.imports import Imported, ImportProblem
+from syncd.exchange.aifp.convert import convert_records
+from syncd.exchange.aifp.read import read_records
+from syncd.exchange.destination import Destination, build_empty_reply
+from syncd.exchange.sources import find_sources
+from syncd.repo.checkout import Checkout
+
+_COUNTED = ("directives", "flows", "helpers", "helper_links")
+
+
+def import_aifp(checkout: Checkout, sources: Sequence[str | os.PathLike[str]]) -> Imported:
+    """Convert AIFP's JSON files, or folders of them, named from the current directory.
+
+    Overwrites nothing and commits nothing.
+    """
+    paths = [os.fspath(source) for source in sources]
+    problems: list[ImportProblem] = []
+    files = find_sources(paths, problems)
+    records = read_records(files, problems, checkout.warn)
+    if not records and not problems:
+        raise Refusal(
+            Code.NOTHING_TO_IMPORT,
+            f"there are no directives, flows or helpers in {', '.join(paths)}",
+            "name AIFP's JSON files, or a folder that holds them, such as dev/",
+        )
+    if not records:
+        return build_empty_reply(_COUNTED, problems)
+    destination = Destination(checkout)
+    rendered = convert_records(records, files, destination, problems)
+    return destination.write_drafts(rendered, _COUNTED, problems)

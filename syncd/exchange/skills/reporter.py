@@ -1,0 +1,55 @@
+"""Collects what an import has to say about its sources."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from syncd.base.canonical import canonical
+from syncd.base.replies.imports import ImportProblem
+from syncd.exchange.problems import Unconvertible
+from syncd.exchange.skills.fields import as_object
+from syncd.exchange.sources import read_json
+
+
+class Reporter:
+    """Takes problems and warnings.
+
+    A problem is something to mend in the source. A warning is of something sound that is left out.
+    """
+
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self.problems: list[ImportProblem] = []
+        self.warn = warn
+
+    def add_problem(
+        self, file: Path | str, message: str, hint: str, record: str | None = None
+    ) -> None:
+        problem = Unconvertible(message, hint).to_problem(str(file), record)
+        if problem not in self.problems:
+            self.problems.append(problem)
+
+    def add_error(self, file: Path | str, error: Unconvertible) -> None:
+        self.add_problem(file, error.message, error.hint)
+
+
+def load_json(file: Path, reporter: Reporter) -> Any:
+    """Return a file's value. None if it is absent, or cannot be read, which is reported."""
+    if not file.is_file():
+        return None
+    try:
+        value, repeated_keys = read_json(file)
+        canonical(value)  # Raises for what a record could not hold.
+    except Unconvertible as error:
+        reporter.add_error(file, error)
+        return None
+    except (UnicodeEncodeError, RecursionError):
+        message = "it holds half of a character, or nests too deep"
+        reporter.add_problem(file, message, "mend that value")
+        return None
+    for repeated_key in repeated_keys:
+        reporter.add_error(file, repeated_key)
+    return value
+
+
+def load_object(file: Path, reporter: Reporter) -> dict[str, Any]:
+    return as_object(load_json(file, reporter))
