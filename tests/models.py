@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 
 class Asked(NamedTuple):
+    """A call that the server received."""
+
     path: str
     headers: dict
     body: dict
@@ -20,7 +22,9 @@ class Asked(NamedTuple):
     @property
     def system(self):
         first = self.body["messages"][0]
-        return self.body.get("system", first["content"] if first["role"] == "system" else "")
+        if first["role"] == "system":
+            return first["content"]
+        return self.body.get("system", "")
 
     @property
     def is_for_the_judge(self):
@@ -46,13 +50,12 @@ def verdict(passed, evidence="As scripted.", quote=""):
 
 def as_usual(asked):
     """The subject echoes. The judge passes an assertion whose last word is in the output."""
-    if asked.is_for_the_judge:
-        word = asked.prompt.split()[-1]
-        is_there = word in asked.section("output")
-        return verdict(
-            is_there, f"It {'has' if is_there else 'lacks'} {word}.", word if is_there else ""
-        )
-    return f"{asked.system}|{asked.prompt}"
+    if not asked.is_for_the_judge:
+        return f"{asked.system}|{asked.prompt}"
+    word = asked.prompt.split()[-1]
+    if word in asked.section("output"):
+        return verdict(passed=True, evidence=f"It has {word}.", quote=word)
+    return verdict(passed=False, evidence=f"It lacks {word}.")
 
 
 def openai(text, finish_reason="stop", **message):
@@ -64,17 +67,13 @@ def openai(text, finish_reason="stop", **message):
 
 
 def anthropic(text, stop_reason="end_turn", as_tool=False):
-    block = (
-        {"type": "tool_use", "name": "answer", "input": json.loads(text)}
-        if as_tool
-        else {"type": "text", "text": text}
-    )
+    if as_tool:
+        block = {"type": "tool_use", "name": "answer", "input": json.loads(text)}
+        stop_reason = "tool_use"
+    else:
+        block = {"type": "text", "text": text}
     usage = {"input_tokens": 5, "cache_read_input_tokens": 2, "output_tokens": 3}
-    return {
-        "content": [block],
-        "stop_reason": "tool_use" if as_tool else stop_reason,
-        "usage": usage,
-    }
+    return {"content": [block], "stop_reason": stop_reason, "usage": usage}
 
 
 class ModelServer(ThreadingHTTPServer):
@@ -90,7 +89,7 @@ class ModelServer(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def config(self, api="openai", **settings):
-        """A `.syncd.yaml` with the models `subject` and `judge`."""
+        """Return a `.syncd.yaml` with the models `subject` and `judge`."""
         models = {
             name: {"api": api, "base_url": self.url, "model": name, **settings}
             for name in ("subject", "judge")
@@ -98,10 +97,11 @@ class ModelServer(ThreadingHTTPServer):
         return {"format": 1, "models": models, "judge": "judge"}
 
     def take(self):
-        """How many calls the subject and the judge have had since this was last asked."""
-        asked, self.asked = self.asked, []
-        judged = sum(one.is_for_the_judge for one in asked)
-        return len(asked) - judged, judged
+        """Return how many calls the subject and the judge have had, and start counting anew."""
+        calls = self.asked
+        self.asked = []
+        judge_calls = sum(call.is_for_the_judge for call in calls)
+        return len(calls) - judge_calls, judge_calls
 
     def hang(self):
         self.released.wait(120)
@@ -116,26 +116,30 @@ class ModelServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        asked = Asked(
-            self.path, {name.lower(): value for name, value in self.headers.items()}, body
-        )
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        asked = Asked(self.path, headers, body)
         self.server.asked.append(asked)
         reply = self.server.answer(asked)
         if isinstance(reply, str):
-            reply = Raw(
-                200,
-                anthropic(reply, as_tool="tools" in body)
-                if "messages" in self.path
-                else openai(reply),
-            )
+            reply = Raw(200, _format_reply(reply, asked))
         with contextlib.suppress(OSError):
-            self.send_response(reply.status)
-            for name, value in reply.headers.items():
-                self.send_header(name, value)
-            self.end_headers()
-            is_json = isinstance(reply.body, dict | None)
-            for chunk in [json.dumps(reply.body).encode()] if is_json else reply.body:
-                self.wfile.write(chunk)
+            self._send(reply)
+
+    def _send(self, reply):
+        self.send_response(reply.status)
+        for name, value in reply.headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        is_json = isinstance(reply.body, dict | None)
+        chunks = [json.dumps(reply.body).encode()] if is_json else reply.body
+        for chunk in chunks:
+            self.wfile.write(chunk)
 
     def log_message(self, *_):
         pass
+
+
+def _format_reply(text, asked):
+    if "messages" in asked.path:
+        return anthropic(text, as_tool="tools" in asked.body)
+    return openai(text)

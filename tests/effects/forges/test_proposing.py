@@ -1,3 +1,5 @@
+"""`propose --push`, against the scripted forges."""
+
 import pytest
 
 from tests.models import Raw
@@ -7,7 +9,7 @@ PROPOSE = ("propose", "directives", "-m", "Be brief\n\n/merge @everyone", "--pus
 
 
 @pytest.fixture(autouse=True)
-def edited(repo, forge, tmp_path, monkeypatch):
+def edited_directive(repo, forge, tmp_path, monkeypatch):
     """The scripted forges do not speak git, so a bare repository takes the pushes."""
     repo.git("remote", "set-url", "origin", Repo.create(tmp_path / "remote.git", "--bare").path)
     monkeypatch.setenv("SYNCD_FORGE_REPOSITORY", forge.repository)
@@ -16,34 +18,43 @@ def edited(repo, forge, tmp_path, monkeypatch):
     repo.write({"directives/reply.yaml": {"description": "Reply", "instructions": "Be brief."}})
 
 
-def standing(repo):
-    [one] = repo.syncd("propose", "--status")
-    return one["state"], one["source"]
+def fetch_status(repo):
+    [proposal] = repo.syncd("propose", "--status")
+    return {"state": proposal["state"], "source": proposal["source"]}
 
 
-def test_one_request_is_opened_and_says_what_changes(repo, forge):
+def test_one_request_is_opened_for_a_proposal(repo, forge):
     assert [repo.syncd(*PROPOSE)["request"]["action"] for _ in range(2)] == ["created", "found"]
-    [request], [body] = forge.requests, forge.bodies
-    assert (request["branch"], request["base"], request["title"]) == (
-        "syncd/proposals/be-brief",
-        "main",
-        "Be brief",
-    )
-    assert "reply" in body and "Be kind" in body and "Be brief" in body
-    assert "@everyone" not in body and not body.startswith("/")
+    [request] = forge.requests
+    assert request["branch"] == "syncd/proposals/be-brief"
+    assert request["base"] == "main"
+    assert request["title"] == "Be brief"
+
+
+def test_the_request_says_what_changes_as_plain_text(repo, forge):
+    repo.syncd(*PROPOSE)
+    [body] = forge.bodies
+    assert all(words in body for words in ("reply", "Be kind", "Be brief"))
+    assert "@everyone" not in body
+    assert not body.startswith("/")
+
+
+def test_the_status_follows_the_request(repo, forge):
+    repo.syncd(*PROPOSE)
     for state in ("open", "closed", "merged"):
-        request["state"] = state
-        assert standing(repo) == (state, "forge")
+        forge.requests[0]["state"] = state
+        assert fetch_status(repo) == {"state": state, "source": "forge"}
 
 
 def test_with_no_token_it_gives_a_link(repo, forge, monkeypatch):
     monkeypatch.delenv("SYNCD_FORGE_TOKEN")
     assert f"open the request at {forge.url}/{forge.repository}" in repo.run(*PROPOSE).out
-    assert (forge.writes(), standing(repo)) == ([], ("pushed", "forge"))
+    assert forge.list_writes() == []
+    assert fetch_status(repo) == {"state": "pushed", "source": "forge"}
 
 
-def test_a_forge_that_refuses_leaves_the_branch_pushed_and_git_answers(repo, forge):
+def test_a_forge_that_refuses_leaves_the_branch_pushed(repo, forge):
     forge.instead["GET"] = [Raw(401, {"message": "Bad credentials"})] * 2
     assert "is pushed, but no merge request was opened" in repo.run(*PROPOSE).err
-    assert standing(repo) == ("open", "git")
+    assert fetch_status(repo) == {"state": "open", "source": "git"}
     assert repo.syncd(*PROPOSE)["request"]["action"] == "created"

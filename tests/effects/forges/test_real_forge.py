@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 import httpx
 import pytest
 
-from syncd.proposals.merge_requests import open_request, request_state
+from syncd.proposals.merge_requests import fetch_request_state, open_request
 from tests.effects.forges.calling import call
 from tests.repos import Repo, eventually
 
@@ -22,11 +22,12 @@ SUBJECT = {"command": ["sh", "-c", 'cat "$SYNCD_INSTRUCTIONS" -']}
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.tags, self.text = [], ""
+        self.tags = []
+        self.text = ""
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
+        self.tags.append(tag)
 
     def handle_data(self, data):
         self.text += data
@@ -34,34 +35,30 @@ class Page(HTMLParser):
 
 @pytest.fixture
 def api(repo, monkeypatch):
+    """A client for a new repository on the forge, which is `repo`'s origin."""
+    monkeypatch.setenv("SYNCD_FORGE", "gitea")
+    monkeypatch.setenv("SYNCD_FORGE_URL", URL)
+    monkeypatch.setenv("SYNCD_FORGE_TOKEN", TOKEN)
+    monkeypatch.setenv("SYNCD_TRUST", "all")
     name = f"syncd-{uuid.uuid4().hex[:12]}"
+    base_url = f"{URL}/api/v1/repos/{USER}/{name}"
     headers = {"authorization": f"token {TOKEN}"}
-    with httpx.Client(
-        base_url=f"{URL}/api/v1/repos/{USER}/{name}", headers=headers, trust_env=False
-    ) as client:
-        client.post(
-            f"{URL}/api/v1/user/repos", json={"name": name, "private": True}
-        ).raise_for_status()
+    with httpx.Client(base_url=base_url, headers=headers, trust_env=False) as client:
+        settings = {"name": name, "private": True}
+        client.post(f"{URL}/api/v1/user/repos", json=settings).raise_for_status()
         client.page = f"{URL}/{USER}/{name}"
         repo.git("config", "--global", f"http.{URL}/.extraHeader", f"Authorization: token {TOKEN}")
         repo.git("remote", "add", "origin", f"{client.page}.git")
-        for variable, value in {
-            "FORGE": "gitea",
-            "FORGE_URL": URL,
-            "FORGE_TOKEN": TOKEN,
-            "TRUST": "all",
-        }.items():
-            monkeypatch.setenv(f"SYNCD_{variable}", value)
         yield client
-        client.delete(f"{URL}/api/v1/repos/{USER}/{name}")
+        client.delete(base_url)
 
 
-def rendered(api, markdown):
+def render_markdown(api, markdown):
     wanted = {"Text": markdown, "Mode": "comment", "Context": api.page}
     return Page(api.post(f"{URL}/api/v1/markup", json=wanted).raise_for_status().text)
 
 
-def definitions(instructions, prompt="Hello.", assertion="kind"):
+def build_files(instructions, prompt="Hello.", assertion="kind"):
     cases = [{"id": "greets", "prompt": prompt, "assertions": [{"contains": assertion}]}]
     suite = {
         "directives": ["reply"],
@@ -83,90 +80,106 @@ def push(repo, files):
     repo.git("push", "-q", "-u", "origin", "HEAD")
 
 
-def opened(repo, api, before, after):
+def open_topic(repo, api, before, after):
     push(repo, before)
     eventually(lambda: api.get("branches/main").is_success)
     repo.git("switch", "-q", "-c", "topic/one")
     push(repo, after)
     eventually(lambda: api.get("branches/topic/one").is_success)
-    assert call(request_state, repo, "topic/one")["state"] == "none"
+    assert call(fetch_request_state, repo, "topic/one")["state"] == "none"
     return call(open_request, repo, "topic/one", "main", "Be brief", "As discussed.")
 
 
-def test_a_request_is_reviewed_and_its_results_outlive_a_squash(hooked, api, tmp_path):
-    request = opened(hooked, api, definitions("Be kind."), definitions("Be brief."))
-    assert call(open_request, hooked, "topic/one", "main", "Again", "") == request | {
-        "action": "found"
-    }
-    first = hooked.syncd("review", "main", "--comment", code=1)
-    assert (first["verdict"], first["comment"]["action"]) == ("worse", "created")
-    assert hooked.syncd("review", "main", "--comment", code=1)["comment"]["action"] == "unchanged"
+def squash(api):
+    settings = {"Do": "squash", "delete_branch_after_merge": True}
+    eventually(lambda: api.post("pulls/1/merge", json=settings).is_success)
 
-    push(hooked, definitions("Be brief and kind."))
-    second = hooked.syncd("review", "main", "--comment")
-    assert (second["stale"], second["comment"]) == ([], first["comment"] | {"action": "updated"})
+
+def review(repo, code=0):
+    return repo.syncd("review", "main", "--comment", code=code)
+
+
+def test_a_request_is_opened_once(repo, api):
+    request = open_topic(repo, api, build_files("Be kind."), build_files("Be brief."))
+    again = call(open_request, repo, "topic/one", "main", "Again", "")
+    assert again == request | {"action": "found"}
+
+
+def test_a_requests_review_is_kept_current(hooked, api):
+    open_topic(hooked, api, build_files("Be kind."), build_files("Be brief."))
+    first = review(hooked, code=1)
+    assert first["verdict"] == "worse"
+    assert first["comment"]["action"] == "created"
+    assert review(hooked, code=1)["comment"]["action"] == "unchanged"
+
+    push(hooked, build_files("Be brief and kind."))
+    second = review(hooked)
+    assert second["stale"] == []
+    assert second["comment"] == first["comment"] | {"action": "updated"}
     [comment] = api.get("issues/1/comments").json()
     assert "and kind" in comment["body"]
 
-    eventually(lambda: api.get("pulls/1").json()["head"]["sha"] == second["head"])
-    squash = {"Do": "squash", "delete_branch_after_merge": True}
-    eventually(lambda: api.post("pulls/1/merge", json=squash).is_success)
-    assert call(request_state, hooked, "topic/one")["state"] == "merged"
+
+def test_results_outlive_a_squash(hooked, api, tmp_path):
+    open_topic(hooked, api, build_files("Be kind."), build_files("Be brief."))
+    push(hooked, build_files("Be brief and kind."))
+    head = review(hooked)["head"]
+    eventually(lambda: api.get("pulls/1").json()["head"]["sha"] == head)
+    squash(api)
+    assert call(fetch_request_state, hooked, "topic/one")["state"] == "merged"
+
     hooked.git("clone", "-q", f"{api.page}.git", tmp_path / "fresh")
     fresh = Repo(tmp_path / "fresh")
-    assert fresh.try_git("cat-file", "-e", second["head"]).code != 0
+    assert fresh.try_git("cat-file", "-e", head).code != 0
     assert "and kind" in fresh.git("show", "HEAD:directives/reply.yaml")
-    assert [one["stale"] for one in fresh.syncd("eval", "--dry-run")["suites"]] == [[]]
+    assert [suite["stale"] for suite in fresh.syncd("eval", "--dry-run")["suites"]] == [[]]
 
 
 @pytest.mark.parametrize("lead", ["", "` ", "\n```\n", "\n\n</details>\n\n", " | "])
-def test_markup_and_mentions_stay_text_in_the_comment(hooked, api, lead):
-    text = f"{lead}<script>boom()</script> @{USER} #1 **boom** [boom](/boom) <img src=boom> http://boom.invalid"
-    after = definitions(f"Be brief. {text}", text, f"absent {text}")
+def test_markup_stays_text_in_the_comment(hooked, api, lead):
+    markup = f" @{USER} #1 **boom** [boom](/boom) <img src=boom> http://boom.invalid"
+    # Left bare, it is markup.
+    assert {"a", "img"} <= set(render_markdown(api, markup).tags)
+
+    text = f"{lead}<script>boom()</script>{markup}"
+    after = build_files(f"Be brief. {text}", text, f"absent {text}")
     after["paths/new.yaml"] = {"description": text, "steps": ["reply"]}
-    opened(hooked, api, definitions("Be kind."), after)
+    open_topic(hooked, api, build_files("Be kind."), after)
     hooked.syncd("review", "main", "--comment", "--fail-on", "none")
     [comment] = api.get("issues/1/comments").json()
-    page = rendered(api, comment["body"])
-    assert {"a", "img"} <= {tag for tag, _ in rendered(api, text.partition("</script>")[2]).tags}, (
-        "left bare, it is markup"
-    )
+    page = render_markdown(api, comment["body"])
     assert "<script>boom()</script>" in page.text
     assert "**boom**" in page.text
     assert f"@{USER}" in page.text.replace("\u2060", "")
-    assert [(tag, values) for tag, values in page.tags if tag in ("a", "img", "script")] == [], (
-        comment["body"]
-    )
+    assert [tag for tag in page.tags if tag in ("a", "img", "script")] == [], comment["body"]
 
 
-def test_a_proposal_is_opened_and_seen_merged(repo, api):
+def propose(repo):
+    return repo.syncd("propose", "directives", "-m", "Lights off", "--push")["request"]
+
+
+@pytest.fixture
+def proposed_request(repo, api):
     push(repo, {"directives/old.yaml": "description: Old\n"})
     eventually(lambda: api.get("branches/main").is_success)
-    repo.write(
-        {"directives/user/lights.yaml": {"description": f"Lights off. @{USER} [boom](/boom)"}}
-    )
-    first, second = (
-        repo.syncd("propose", "directives", "-m", "Lights off", "--push") for _ in range(2)
-    )
-    assert (first["request"]["action"], second["request"]) == (
-        "created",
-        first["request"] | {"action": "found"},
-    )
+    directive = {"description": f"Lights off. @{USER} [boom](/boom)"}
+    repo.write({"directives/user/lights.yaml": directive})
+    return propose(repo)
+
+
+def test_a_proposal_opens_one_request_in_plain_text(repo, api, proposed_request):
+    assert proposed_request["action"] == "created"
+    assert propose(repo) == proposed_request | {"action": "found"}
     [pull] = api.get("pulls").json()
-    page = rendered(api, pull["body"])
-    assert (pull["title"], "[boom](/boom)" in page.text, "a" in dict(page.tags)) == (
-        "Lights off",
-        True,
-        False,
-    )
-    assert [one["state"] for one in repo.syncd("propose", "--status")] == ["open"]
-    eventually(
-        lambda: (
-            api.post(
-                "pulls/1/merge", json={"Do": "squash", "delete_branch_after_merge": True}
-            ).is_success
-        )
-    )
-    assert [(one["state"], one["source"]) for one in repo.syncd("propose", "--status")] == [
-        ("merged", "forge")
-    ]
+    page = render_markdown(api, pull["body"])
+    assert pull["title"] == "Lights off"
+    assert "[boom](/boom)" in page.text
+    assert "a" not in page.tags
+
+
+def test_a_proposal_is_seen_merged(repo, api, proposed_request):
+    assert [proposal["state"] for proposal in repo.syncd("propose", "--status")] == ["open"]
+    squash(api)
+    [proposal] = repo.syncd("propose", "--status")
+    assert proposal["state"] == "merged"
+    assert proposal["source"] == "forge"

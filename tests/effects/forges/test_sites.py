@@ -51,7 +51,7 @@ def site(monkeypatch):
         (None, ACTIONS | {"GITEA_ACTIONS": "true"}, "gitea https://code.test/api/v1 a/b"),
     ],
 )
-def test_the_forge_and_repository_are_found(site, remote, variables, expected):
+def test_the_site_is_found(site, remote, variables, expected):
     found = site(remote, variables)
     assert f"{found.forge} {found.api} {found.repository}" == expected
 
@@ -105,21 +105,25 @@ def test_a_token_goes_only_to_the_site_that_it_is_for(site, name, remote, variab
     assert not (is_sent and "evil" in found.api)
 
 
-def test_the_request_comes_from_the_job(site, tmp_path):
-    (tmp_path / "event").write_text('{"pull_request": {"number": 8}}')
+def test_an_actions_job_names_its_request_in_the_ref(site):
     assert site(None, ACTIONS | {"GITHUB_REF": "refs/pull/7/merge"}).job.request == 7
-    assert (
-        site(
-            None, {"GITHUB_REF": "refs/heads/x", "GITHUB_EVENT_PATH": str(tmp_path / "event")}
-        ).job.request
-        == 8
-    )
+
+
+def test_an_actions_job_names_its_request_in_the_event(site, tmp_path):
+    event = tmp_path / "event"
+    event.write_text('{"pull_request": {"number": 8}}')
+    variables = {"GITHUB_REF": "refs/heads/x", "GITHUB_EVENT_PATH": str(event)}
+    assert site(None, ACTIONS | variables).job.request == 8
+
+
+def test_a_forks_gitlab_job_names_the_targets_request(site):
     variables = {
         "GITLAB_CI": "true",
         "CI_SERVER_URL": "https://x.test",
         "CI_PROJECT_PATH": "fork/b",
+        "CI_MERGE_REQUEST_PROJECT_PATH": "a/b",
+        "CI_MERGE_REQUEST_IID": "9",
     }
-    found = site(
-        None, variables | {"CI_MERGE_REQUEST_PROJECT_PATH": "a/b", "CI_MERGE_REQUEST_IID": "9"}
-    )
-    assert (found.repository, found.job.request) == ("a/b", 9)
+    found = site(None, ACTIONS | variables)
+    assert found.repository == "a/b"
+    assert found.job.request == 9

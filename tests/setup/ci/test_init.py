@@ -1,3 +1,5 @@
+"""The CI files that `syncd init --ci` writes."""
+
 import json
 import subprocess
 from importlib import metadata
@@ -8,6 +10,7 @@ import yaml
 from syncd.setup.ci import install_source
 
 WORKFLOW = ".github/workflows/syncd.yml"
+PIPELINE = "stages: [build, verify]\nbuild:\n  script: !reference [.a, b]  # mine\n"
 
 
 def init(repo, *arguments, code=0):
@@ -26,7 +29,8 @@ def test_the_workflow_passes_actionlint(repo, needs, shards):
     done = subprocess.run(
         [needs("actionlint"), WORKFLOW], cwd=repo.path, capture_output=True, text=True
     )
-    assert (done.returncode, done.stdout) == (0, "")
+    assert done.stdout == ""
+    assert done.returncode == 0
 
 
 @pytest.mark.parametrize(
@@ -40,17 +44,30 @@ def test_the_files_fit_the_forges_schemas(repo, needs, forge, file, schema):
     assert done.returncode == 0, done.stdout
 
 
-def test_no_expression_reaches_a_shell_line_and_only_evals_get_the_keys(repo):
+@pytest.fixture
+def workflow(repo):
+    """The sharded GitHub workflow of a repository whose model needs the key MY_KEY."""
     model = {"api": "openai", "model": "m", "api_key_env": "MY_KEY"}
     repo.write({".syncd.yaml": {"format": 1, "models": {"m": model}}})
     init(repo, "github", "--ci-shards", 2)
-    workflow = yaml.safe_load(read(repo, WORKFLOW))
-    steps = [step for job in workflow["jobs"].values() for step in job["steps"]]
-    assert workflow[True] == "pull_request"
-    assert [step for step in steps if "${{" in step.get("run", "")] == []
-    assert {step["name"] for step in steps if "MY_KEY" in step.get("env", {})} == {
-        "Run the stale cases"
-    }
+    return yaml.safe_load(read(repo, WORKFLOW))
+
+
+def list_steps(workflow):
+    return [step for job in workflow["jobs"].values() for step in job["steps"]]
+
+
+def test_the_workflow_runs_on_pull_requests_alone(workflow):
+    assert workflow[True] == "pull_request"  # PyYAML reads the key `on` as true.
+
+
+def test_no_expression_reaches_a_shell_line(workflow):
+    assert [step for step in list_steps(workflow) if "${{" in step.get("run", "")] == []
+
+
+def test_only_evals_get_the_keys(workflow):
+    names = {step["name"] for step in list_steps(workflow) if "MY_KEY" in step.get("env", {})}
+    assert names == {"Run the stale cases"}
 
 
 @pytest.mark.parametrize(("forge", "file"), [("github", WORKFLOW), ("gitlab", ".gitlab-ci.yml")])
@@ -61,12 +78,17 @@ def test_a_job_that_is_there_is_kept(repo, forge, file):
     assert repo.git("status", "--porcelain") == ""
 
 
-def test_an_existing_pipeline_gets_an_include_and_keeps_its_stages(repo):
-    mine = "stages: [build, verify]\nbuild:\n  script: !reference [.a, b]  # mine\n"
-    repo.write({".gitlab-ci.yml": mine})
+def test_an_existing_pipeline_gets_one_include(repo):
+    repo.write({".gitlab-ci.yml": PIPELINE})
+    expected = PIPELINE + "\ninclude:\n  - local: .gitlab/syncd.yml\n"
     for _ in range(2):
         init(repo, "gitlab")
-        assert read(repo, ".gitlab-ci.yml") == mine + "\ninclude:\n  - local: .gitlab/syncd.yml\n"
+        assert read(repo, ".gitlab-ci.yml") == expected
+
+
+def test_the_jobs_join_a_stage_of_an_existing_pipeline(repo):
+    repo.write({".gitlab-ci.yml": PIPELINE})
+    init(repo, "gitlab")
     assert yaml.safe_load(read(repo, ".gitlab/syncd.yml"))[".syncd"]["stage"] == "verify"
 
 
@@ -101,7 +123,9 @@ def test_wrong_usage_writes_nothing(bare_repo, arguments):
 def test_the_install_source_is_where_this_syncd_came_from(
     tmp_path, monkeypatch, url, is_git, expected
 ):
-    origin = {"url": url} | ({"vcs_info": {"vcs": "git", "commit_id": "abc"}} if is_git else {})
+    origin = {"url": url}
+    if is_git:
+        origin["vcs_info"] = {"vcs": "git", "commit_id": "abc"}
     (tmp_path / "direct_url.json").write_text(json.dumps(origin))
     monkeypatch.setattr(metadata, "distribution", lambda _: metadata.PathDistribution(tmp_path))
     assert install_source() == expected

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.exchange.samples import directive, flow, helper, link
+from tests.exchange.aifp.samples import directive, flow, helper, link
 from tests.repos import Repo
 
 

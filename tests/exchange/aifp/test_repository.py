@@ -3,7 +3,7 @@ import errno
 import pytest
 
 from syncd.base import files
-from tests.exchange.samples import directive, flow, helper, link
+from tests.exchange.aifp.samples import directive, flow, helper, link
 
 
 @pytest.fixture

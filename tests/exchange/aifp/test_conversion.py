@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from tests.exchange.samples import directive, flow, helper, link
+from tests.exchange.aifp.samples import directive, flow, helper, link
 
 
 def offered(repo, source, *state):
