@@ -5,8 +5,8 @@ import pytest
 from syncd.core.formats.yaml.read import read_yaml
 
 
-class Importing:
-    """A source folder beside a repository. Every import through it is followed by `syncd check`."""
+class Importer:
+    """A source folder beside a repository. Each import from it is followed by `syncd check`."""
 
     def __init__(self, repo, folder):
         self.repo = repo
@@ -20,6 +20,7 @@ class Importing:
         return file
 
     def run(self, *sources, code=0, **sections):
+        """Import AIFP's JSON. `sections` are saved as one file first."""
         if sections:
             self.save("all.json", sections)
         result = self.repo.syncd("import", "aifp", *(sources or [self.folder]), code=code)
@@ -28,18 +29,16 @@ class Importing:
         return result
 
     def read(self, name):
+        """Return the definition of this name, wherever its file lies."""
         [file] = self.repo.path.rglob(f"{name}.yaml")
         return read_yaml(file.read_text("utf-8"))[0]
 
     def snapshot(self):
-        files = (
-            file
-            for file in self.repo.path.parent.rglob("*")
-            if ".git" not in file.parts and file.is_file()
-        )
-        return {file: file.read_bytes() for file in files}
+        """Return the content of each file in the repository and beside it."""
+        files = [file for file in self.repo.path.parent.rglob("*") if ".git" not in file.parts]
+        return {file: file.read_bytes() for file in files if file.is_file()}
 
 
 @pytest.fixture
-def importing(bare_repo, tmp_path):
-    return Importing(bare_repo, tmp_path / "source")
+def importer(bare_repo, tmp_path):
+    return Importer(bare_repo, tmp_path / "source")

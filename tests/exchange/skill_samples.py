@@ -1,4 +1,4 @@
-import json
+"""Small skills and gradings, and the ways to import them."""
 
 from tests.repos import Repo
 
@@ -11,26 +11,27 @@ def skill(folder, name="greet", text="Say hello."):
     }
 
 
-def grading(*passed, evidence="Seen"):
+def grading(*outcomes, evidence="Seen"):
     verdicts = [
-        {"text": text, "passed": one, "evidence": evidence}
-        for text, one in zip(["Greets", "Is short"], passed, strict=False)
+        {"text": text, "passed": passed, "evidence": evidence}
+        for text, passed in zip(["Greets", "Is short"], outcomes, strict=False)
     ]
     return {"expectations": verdicts, "summary": {"passed": 99, "total": 99}}
 
 
-def outside(repo, files, name="source"):
-    folder = Repo(repo.path.parent / name)
+def write_outside(repo, files):
+    """Write files to a folder beside the repository, and return that folder."""
+    folder = Repo(repo.path.parent / "source")
     folder.write(files)
     return folder.path
 
 
-def imported(repo, *sources, code=0):
-    """Whatever an import writes passes `check`."""
+def import_skills(repo, *sources, code=0):
+    """Run an import, and see that whatever it wrote passes `check`."""
     result = repo.syncd("import", "skill", *sources, code=code)
-    assert [one for one in repo.diagnostics() if one["severity"] == "error"] == []
+    assert [problem for problem in repo.diagnostics() if problem["severity"] == "error"] == []
     return result
 
 
-def rows(repo, query):
-    return [tuple(row.values()) for row in json.loads(repo.run("sql", "--json", query).out)]
+def select_rows(repo, query):
+    return [tuple(row.values()) for row in repo.syncd("sql", query)]

@@ -6,17 +6,15 @@ import pytest
 from tests.exchange.aifp.samples import directive, flow, helper, link
 
 
-def offered(repo, source, *state):
+def list_offers(repo, source, *state):
+    """Return the directives that can follow `source` once the state is set."""
     repo.commit()
     repo.syncd("state", "set", *state)
-    return [
-        option["directive"]
-        for option in repo.syncd("next", "--from", source)["options"]
-        if option["holds"]
-    ]
+    options = repo.syncd("next", "--from", source)["options"]
+    return [option["directive"] for option in options if option["holds"]]
 
 
-def test_a_directive_becomes_one_readable_file_with_its_flows_and_helpers(importing):
+def test_a_directive_becomes_one_readable_file_with_its_links(importer):
     ship = directive(
         "ship",
         type="project",
@@ -30,7 +28,7 @@ def test_a_directive_becomes_one_readable_file_with_its_flows_and_helpers(import
         owner=None,
         cost="low",
     )
-    result = importing.run(
+    result = importer.run(
         directives=[directive("plan"), ship],
         flows=[
             flow("ship", "plan", "has_more", "true", flow_type="conditional", priority=80, id=4)
@@ -57,7 +55,8 @@ def test_a_directive_becomes_one_readable_file_with_its_flows_and_helpers(import
         "kept": [],
         "problems": [],
     }
-    assert (importing.repo.path / "directives/project/ship.yaml").read_text() == textwrap.dedent("""\
+    ship_file = importer.repo.path / "directives/project/ship.yaml"
+    assert ship_file.read_text() == textwrap.dedent("""\
         description: Do it.
         category: release
         parent: plan
@@ -111,19 +110,22 @@ def test_a_directive_becomes_one_readable_file_with_its_flows_and_helpers(import
         (None, None, None),
     ],
 )
-def test_a_flows_key_and_value_become_a_condition(importing, key, value, when):
-    importing.run(directives=[directive("a")], flows=[flow("a", "a", key, value)])
-    assert importing.read("a")["interactions"][0].get("when") == when
+def test_a_flows_key_and_value_become_a_condition(importer, key, value, when):
+    importer.run(directives=[directive("a")], flows=[flow("a", "a", key, value)])
+    assert importer.read("a")["interactions"][0].get("when") == when
 
 
-def test_several_flows_from_anywhere_to_one_directive_are_all_kept(importing):
+def import_two_flows_from_anywhere(importer):
     flows = [
         flow("*", "b", "lost", "true", priority=10, id=1),
         flow("*", "b", "mood", "low", priority=30, id=2),
     ]
-    result = importing.run(directives=[directive("a"), directive("b")], flows=flows)
-    assert result["counts"]["flows"] == 2
-    assert importing.read("b") == {
+    return importer.run(directives=[directive("a"), directive("b")], flows=flows)
+
+
+def test_several_flows_from_anywhere_to_one_directive_are_all_kept(importer):
+    assert import_two_flows_from_anywhere(importer)["counts"]["flows"] == 2
+    assert importer.read("b") == {
         "description": "Do it.",
         "available_when": "lost or mood == 'low'",
         "priority": 30,
@@ -134,23 +136,29 @@ def test_several_flows_from_anywhere_to_one_directive_are_all_kept(importing):
             ]
         },
     }
-    assert offered(importing.repo, "a", "lost=false") == []
-    assert offered(importing.repo, "a", "mood=low") == ["b"]
-    assert offered(importing.repo, "a", "mood=high", "lost=true") == ["b"]
 
 
-def test_many_conditions_become_a_list_and_one_flow_without_any_means_always(importing):
+def test_any_flow_from_anywhere_offers_its_target(importer):
+    import_two_flows_from_anywhere(importer)
+    assert list_offers(importer.repo, "a", "lost=false") == []
+    assert list_offers(importer.repo, "a", "mood=low") == ["b"]
+    assert list_offers(importer.repo, "a", "mood=high", "lost=true") == ["b"]
+
+
+def test_many_conditions_become_a_list(importer):
     keys = [f"needs_guidance_{number}" for number in range(6)]
-    flows = [flow("*", "a", key, "true") for key in keys] + [
-        flow("*", "b", "lost", "true"),
-        flow("*", "b"),
-    ]
-    importing.run(directives=[directive("a"), directive("b")], flows=flows)
-    assert importing.read("a")["available_when"] == {"any": keys}
-    assert importing.read("b")["available_when"] is True
+    importer.run(directives=[directive("a")], flows=[flow("*", "a", key, "true") for key in keys])
+    assert importer.read("a")["available_when"] == {"any": keys}
 
 
-def test_parameters_get_syncds_types_and_keep_empty_defaults(importing):
+def test_one_flow_without_a_condition_means_always(importer):
+    importer.run(
+        directives=[directive("b")], flows=[flow("*", "b", "lost", "true"), flow("*", "b")]
+    )
+    assert importer.read("b")["available_when"] is True
+
+
+def test_parameters_take_syncds_form(importer):
     parameters = [
         {"name": "a", "type": "str", "required": True, "default": None},
         {"name": "b", "type": "float", "required": False, "default": 0},
@@ -158,8 +166,8 @@ def test_parameters_get_syncds_types_and_keep_empty_defaults(importing):
         {"name": "d", "type": "Dict", "default": {}, "example": "x"},
         {"name": "e", "type": "int | None", "required": True, "default": 1},
     ]
-    importing.run(helpers=[helper("h", parameters=parameters)])
-    assert importing.read("h")["parameters"] == [
+    importer.run(helpers=[helper("h", parameters=parameters)])
+    assert importer.read("h")["parameters"] == [
         {"name": "a", "type": "string"},
         {"name": "b", "type": "number", "default": 0},
         {
@@ -179,7 +187,7 @@ def test_parameters_get_syncds_types_and_keep_empty_defaults(importing):
     ]
 
 
-def test_rows_exported_from_a_database_are_read_as_their_values(importing):
+def test_rows_exported_from_a_database_are_read_as_their_values(importer):
     row = directive(
         "a",
         level="2",
@@ -187,8 +195,8 @@ def test_rows_exported_from_a_database_are_read_as_their_values(importing):
         intent_keywords_json='["x"]',
         intent_keywords=["y"],
     )
-    importing.run(directives=[row], helpers=[helper("h", link("a", is_required=0))])
-    assert importing.read("a") == {
+    importer.run(directives=[row], helpers=[helper("h", link("a", is_required=0))])
+    assert importer.read("a") == {
         "description": "Do it.",
         "level": 2,
         "keywords": ["x", "y"],
@@ -197,57 +205,55 @@ def test_rows_exported_from_a_database_are_read_as_their_values(importing):
     }
 
 
-def test_a_roadblocks_other_fields_are_kept(importing):
+def test_a_roadblocks_other_fields_are_kept(importer):
     roadblock = {"issue": "a", "resolution": "b", "severity": "high"}
-    importing.run(directives=[directive("a", roadblocks_json=[roadblock])])
-    assert importing.read("a")["roadblocks"] == [{"issue": "a", "resolution": "b"}]
-    assert importing.read("a")["metadata"] == {"roadblocks_json": [roadblock]}
+    importer.run(directives=[directive("a", roadblocks_json=[roadblock])])
+    assert importer.read("a")["roadblocks"] == [{"issue": "a", "resolution": "b"}]
+    assert importer.read("a")["metadata"] == {"roadblocks_json": [roadblock]}
 
 
-def test_case_and_spaces_in_a_name_are_mended_and_links_follow(importing):
-    importing.run(directives=[directive("Ship It")], flows=[flow("Ship It", "ship_it")])
-    assert importing.read("ship_it")["interactions"] == [{"directive": "ship_it"}]
-    assert importing.read("ship_it")["metadata"] == {"name": "Ship It"}
+def test_links_follow_a_name_that_is_mended(importer):
+    importer.run(directives=[directive("Ship It")], flows=[flow("Ship It", "ship_it")])
+    assert importer.read("ship_it")["interactions"] == [{"directive": "ship_it"}]
+    assert importer.read("ship_it")["metadata"] == {"name": "Ship It"}
 
 
 @pytest.mark.parametrize("folder", ["json/docs", "docs", "package/reference/docs"])
-def test_markdown_anywhere_in_the_source_becomes_the_instructions(importing, folder):
-    importing.save(f"{folder}/a.md", "# Café\r\n\r\nDo this.\r\n".encode("utf-16"))
-    importing.save(
+def test_markdown_anywhere_in_the_source_becomes_the_instructions(importer, folder):
+    importer.save(f"{folder}/a.md", "# Café\r\n\r\nDo this.\r\n".encode("utf-16"))
+    importer.save(
         "json/a.json",
         [directive("a", md_file_path="docs/a.md"), directive("b", md_file_path="docs/b.md")],
     )
-    importing.run()
-    assert importing.read("a")["instructions"] == "# Café\n\nDo this.\n"
-    assert "instructions" not in importing.read("b")
+    importer.run()
+    assert importer.read("a")["instructions"] == "# Café\n\nDo this.\n"
+    assert "instructions" not in importer.read("b")
 
 
-def test_markdown_outside_the_source_is_not_copied_in(importing, tmp_path):
+@pytest.mark.parametrize("name", ["../private.md", "{top}/private.md", "linked.md", "private.md"])
+def test_markdown_outside_the_source_is_not_copied_in(importer, tmp_path, name):
     (tmp_path / "private.md").write_text("Private.")
-    (importing.folder / "linked.md").symlink_to(tmp_path / "private.md")
-    names = ["../private.md", str(tmp_path / "private.md"), "linked.md", "private.md"]
-    importing.run(
-        directives=[directive(f"d{at}", md_file_path=name) for at, name in enumerate(names)]
-    )
-    assert [importing.read(f"d{at}").get("instructions") for at in range(4)] == [None] * 4
+    (importer.folder / "linked.md").symlink_to(tmp_path / "private.md")
+    importer.run(directives=[directive("a", md_file_path=name.format(top=tmp_path))])
+    assert "instructions" not in importer.read("a")
 
 
 @pytest.mark.parametrize(
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 )
-def test_files_are_read_however_they_were_saved(importing, encoding):
+def test_files_are_read_however_they_were_saved(importer, encoding):
     text = json.dumps([directive("a", description="Café 😀")], indent=2, ensure_ascii=False)
-    importing.save("A.JSON", text.replace("\n", "\r\n").encode(encoding))
-    importing.run()
-    assert importing.read("a") == {"description": "Café 😀"}
+    importer.save("A.JSON", text.replace("\n", "\r\n").encode(encoding))
+    importer.run()
+    assert importer.read("a") == {"description": "Café 😀"}
 
 
-def test_bare_lists_and_single_records_are_recognised(importing):
-    importing.save("1.json", directive("a", workflow={"trunk": "go"}))
-    importing.save("2.json", [flow("a", "a")])
-    importing.save("deep/3.json", [helper("h", link("a"))])
-    importing.save("deep/copy.json", [helper("h", link("a"))])
-    assert importing.run()["counts"] == {
+def test_records_are_recognised_outside_their_sections(importer):
+    importer.save("1.json", directive("a", workflow={"trunk": "go"}))
+    importer.save("2.json", [flow("a", "a")])
+    importer.save("deep/3.json", [helper("h", link("a"))])
+    importer.save("deep/copy.json", [helper("h", link("a"))])
+    assert importer.run()["counts"] == {
         "directives": 1,
         "flows": 1,
         "helpers": 1,
@@ -255,12 +261,13 @@ def test_bare_lists_and_single_records_are_recognised(importing):
     }
 
 
-def test_sources_are_relative_to_the_folder_that_the_command_runs_in(importing):
-    importing.repo.write(
-        {"sub/a.json": {"directives": [directive("a")]}, "sub/b.json": {"helpers": [helper("h")]}}
-    )
-    assert (
-        importing.repo.syncd("-C", "sub", "import", "aifp", "a.json")["counts"]["directives"] == 1
-    )
-    process = importing.repo.spawn("import", "aifp", "sub/b.json")
-    assert process.communicate()[0].startswith("Imported 1 helper.\n")
+def test_sources_are_relative_to_the_folder_that_is_given(bare_repo):
+    bare_repo.write({"sub/a.json": {"directives": [directive("a")]}})
+    result = bare_repo.syncd("-C", "sub", "import", "aifp", "a.json")
+    assert result["counts"]["directives"] == 1
+
+
+def test_sources_are_relative_to_the_current_folder(bare_repo):
+    bare_repo.write({"sub/b.json": {"helpers": [helper("h")]}})
+    out, _ = bare_repo.spawn("import", "aifp", "sub/b.json").communicate()
+    assert out.startswith("Imported 1 helper.\n")

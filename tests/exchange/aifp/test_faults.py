@@ -8,7 +8,7 @@ from tests.exchange.aifp.samples import directive, flow, helper, link
 from tests.repos import Repo
 
 
-def only_problem(result):
+def get_only_problem(result):
     [problem] = result["problems"]
     assert problem["hint"]
     return problem
@@ -26,11 +26,12 @@ def only_problem(result):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_faulty_file_is_named_and_the_others_are_imported(importing, content, cause):
-    file = importing.save("bad.json", content)
-    result = importing.run(directives=[directive("a")], code=1)
-    problem = only_problem(result)
-    assert (problem["file"], problem["record"]) == (str(file), None)
+def test_a_faulty_file_holds_up_no_other(importer, content, cause):
+    file = importer.save("bad.json", content)
+    result = importer.run(directives=[directive("a")], code=1)
+    problem = get_only_problem(result)
+    assert problem["file"] == str(file)
+    assert problem["record"] is None
     assert cause in problem["message"]
     assert "directives/a.yaml" in result["written"]
 
@@ -51,17 +52,14 @@ def test_a_faulty_file_is_named_and_the_others_are_imported(importing, content, 
         ],
     ],
 )
-def test_a_faulty_record_is_named_and_the_others_are_imported(importing, record, cause):
-    importing.save("all.json", [directive("a"), record, directive("c")])
-    before = importing.snapshot()
-    problem = only_problem(importing.run(code=1))
+def test_a_faulty_record_holds_up_no_other(importer, record, cause):
+    importer.save("all.json", [directive("a"), record, directive("c")])
+    before = importer.snapshot()
+    problem = get_only_problem(importer.run(code=1))
     assert problem["record"].startswith("directive 2")
     assert cause in problem["message"]
-    assert {file.name for file in importing.snapshot().keys() - before} == {
-        ".syncd.yaml",
-        "a.yaml",
-        "c.yaml",
-    }
+    new_files = importer.snapshot().keys() - before
+    assert {file.name for file in new_files} == {".syncd.yaml", "a.yaml", "c.yaml"}
 
 
 @pytest.mark.parametrize(
@@ -75,36 +73,39 @@ def test_a_faulty_record_is_named_and_the_others_are_imported(importing, record,
         {"roadblocks_json": [{"issue": "alone"}]},
     ],
 )
-def test_a_field_that_does_not_fit_is_reported_and_kept(importing, field):
-    problem = only_problem(importing.run(directives=[directive("a", **field)], code=1))
+def test_a_field_that_does_not_fit_is_kept_in_metadata(importer, field):
+    problem = get_only_problem(importer.run(directives=[directive("a", **field)], code=1))
     assert f"`{next(iter(field))}`" in problem["message"]
-    assert importing.read("a") == {"description": "Do it.", "metadata": field}
+    assert importer.read("a") == {"description": "Do it.", "metadata": field}
 
 
-def test_faulty_parameters_are_reported_and_kept(importing):
+def test_faulty_parameters_are_kept_in_metadata(importer):
     parameters = [{"name": "a", "type": "Widget"}, {"name": "a"}, {"name": "**rest"}]
-    result = importing.run(helpers=[helper("h", parameters=parameters)], code=1)
-    assert [one["message"][:11] for one in result["problems"]] == [
-        "parameter 1",
-        "parameter 2",
-        "parameter 3",
-    ]
-    assert importing.read("h")["parameters"] == [{"name": "a", "metadata": {"type": "Widget"}}]
-    assert importing.read("h")["metadata"] == {"parameters": parameters[1:]}
+    result = importer.run(helpers=[helper("h", parameters=parameters)], code=1)
+    places = [problem["message"].partition(":")[0] for problem in result["problems"]]
+    assert places == ["parameter 1", "parameter 2", "parameter 3"]
+    assert importer.read("h")["parameters"] == [{"name": "a", "metadata": {"type": "Widget"}}]
+    assert importer.read("h")["metadata"] == {"parameters": parameters[1:]}
 
 
-def test_links_to_nothing_are_reported_and_kept(importing):
-    flows = [
-        flow("plan", "plam", "k", "true"),
-        flow("gone", "plan", "k", "true"),
-        flow("plan", "plan", "a b", "true"),
-    ]
-    result = importing.run(
+BROKEN_FLOWS = [
+    flow("plan", "plam", "k", "true"),
+    flow("gone", "plan", "k", "true"),
+    flow("plan", "plan", "a b", "true"),
+]
+
+
+def import_links_to_nothing(importer):
+    return importer.run(
         directives=[directive("plan", parent_directive="gone")],
-        flows=[*flows, flow("*", "gone")],
+        flows=[*BROKEN_FLOWS, flow("*", "gone")],
         helpers=[helper("h", link("gone", description="Why."))],
         code=1,
     )
+
+
+def test_links_to_nothing_are_reported(importer):
+    result = import_links_to_nothing(importer)
     assert [problem["record"] for problem in result["problems"]] == [
         "directive 1 (plan)",
         "flow 1 (plan -> plam)",
@@ -115,54 +116,76 @@ def test_links_to_nothing_are_reported_and_kept(importing):
     ]
     assert result["problems"][1]["hint"] == "did you mean `plan`?"
     assert result["counts"] == {"directives": 1, "flows": 0, "helpers": 1, "helper_links": 0}
-    assert importing.read("plan")["metadata"] == {
+
+
+def test_links_to_nothing_are_kept_in_metadata(importer):
+    import_links_to_nothing(importer)
+    assert importer.read("plan")["metadata"] == {
         "parent_directive": "gone",
-        "unconverted_flows": flows,
+        "unconverted_flows": BROKEN_FLOWS,
     }
-    assert importing.read("h")["metadata"] == {
+    assert importer.read("h")["metadata"] == {
         "used_by_directives": [link("gone", description="Why.")]
     }
 
 
-def test_a_parent_cycle_is_cut_in_one_place(importing):
+def test_a_parent_cycle_is_cut_in_one_place(importer):
     directives = [directive("a", parent_directive="b"), directive("b", parent_directive="a")]
-    assert (
-        "its own ancestor" in only_problem(importing.run(directives=directives, code=1))["message"]
-    )
-    assert importing.read("a")["metadata"] == {"parent_directive": "b"}
-    assert importing.read("b")["parent"] == "a"
+    problem = get_only_problem(importer.run(directives=directives, code=1))
+    assert "its own ancestor" in problem["message"]
+    assert importer.read("a")["metadata"] == {"parent_directive": "b"}
+    assert importer.read("b")["parent"] == "a"
 
 
-def test_a_directive_that_is_too_large_takes_the_links_to_it_along(importing):
+def test_a_directive_that_is_too_large_takes_the_links_to_it_along(importer):
     directives = [directive("a", parent_directive="huge"), directive("huge", note="x" * 2**21)]
-    result = importing.run(directives=directives, code=1)
+    result = importer.run(directives=directives, code=1)
     assert "larger than 2 MiB" in result["problems"][0]["message"]
     assert "`huge` could not be converted" in result["problems"][1]["message"]
     assert result["written"] == [".syncd.yaml", "directives/a.yaml"]
 
 
-def test_unreadable_markdown_is_reported_and_the_directive_is_imported(importing):
-    importing.save("a.md", "café".encode("cp1252"))
-    result = importing.run(directives=[directive("a", md_file_path="a.md")], code=1)
-    assert "a.md: byte 0xE9" in only_problem(result)["message"]
+def test_unreadable_markdown_does_not_hold_up_its_directive(importer):
+    importer.save("a.md", "café".encode("cp1252"))
+    result = importer.run(directives=[directive("a", md_file_path="a.md")], code=1)
+    assert "a.md: byte 0xE9" in get_only_problem(result)["message"]
     assert result["counts"]["directives"] == 1
 
 
-def test_other_json_is_passed_over_in_a_folder_and_is_an_error_when_named(importing):
-    other = importing.save("package.json", {"name": "x", "description": "y"})
-    assert "holds no AIFP" in only_problem(importing.run(other, code=1))["message"]
-    assert importing.run(code=1)["error"]["code"] == "nothing-to-import"
-    assert importing.run("absent", code=2)["error"]["code"] == "no-source"
-    assert not (importing.repo.path / ".syncd.yaml").exists()
-    importing.save("a.json", [directive("a")])
-    ran = importing.repo.run("import", "aifp", importing.folder)
+@pytest.fixture
+def other_json(importer):
+    return importer.save("package.json", {"name": "x", "description": "y"})
+
+
+def has_config(importer):
+    return (importer.repo.path / ".syncd.yaml").exists()
+
+
+def test_other_json_is_a_problem_when_it_is_named(importer, other_json):
+    assert "holds no AIFP" in get_only_problem(importer.run(other_json, code=1))["message"]
+    assert not has_config(importer)
+
+
+def test_a_folder_of_other_json_has_nothing_to_import(importer, other_json):
+    assert importer.run(code=1)["error"]["code"] == "nothing-to-import"
+    assert not has_config(importer)
+
+
+def test_an_absent_source_is_wrong_usage(importer):
+    assert importer.run("absent", code=2)["error"]["code"] == "no-source"
+    assert not has_config(importer)
+
+
+def test_other_json_beside_records_is_passed_over(importer, other_json):
+    importer.save("a.json", [directive("a")])
+    ran = importer.repo.run("import", "aifp", importer.folder)
     assert ran.code == 0
-    assert f"passed over {other}" in ran.err
+    assert f"passed over {other_json}" in ran.err
 
 
-def test_a_person_reads_file_record_cause_and_remedy(importing):
-    file = importing.save("a.json", [directive("a"), {"name": "b"}])
-    ran = importing.repo.run("import", "aifp", file)
+def test_a_problem_is_printed_like_a_diagnostic(importer):
+    file = importer.save("a.json", [directive("a"), {"name": "b"}])
+    ran = importer.repo.run("import", "aifp", file)
     assert ran.code == 1
     assert ran.err.splitlines() == [
         f"{file}: error: directive 2 (b): not imported: it has no `description`",
@@ -172,65 +195,53 @@ def test_a_person_reads_file_record_cause_and_remedy(importing):
 
 
 NAMES = st.sampled_from(["a", "b", "c", "A", "*", "user", "../x"])
+SCALARS = st.one_of(
+    NAMES, st.none(), st.booleans(), st.integers(), st.floats(), st.text(max_size=5), st.just("[1]")
+)
+KEYS = st.sampled_from(["name", "issue", "x"])
 ANYTHING = st.recursive(
-    NAMES
-    | st.none()
-    | st.booleans()
-    | st.integers()
-    | st.floats()
-    | st.text(max_size=5)
-    | st.just("[1]"),
-    lambda inner: (
-        st.lists(inner, max_size=2)
-        | st.dictionaries(st.sampled_from(["name", "issue", "x"]), inner)
-    ),
-    max_leaves=4,
+    SCALARS, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner), max_leaves=4
 )
 
 
-def records(required, optional, **others):
-    fields = dict.fromkeys(optional.split(), NAMES | ANYTHING) | others
-    return st.lists(
-        st.fixed_dictionaries(dict.fromkeys(required.split(), NAMES), optional=fields), max_size=4
+def records(required, optional, **strategies):
+    """Lists of records. `required` and `optional` are keys with spaces between them."""
+    record = st.fixed_dictionaries(
+        dict.fromkeys(required.split(), NAMES),
+        optional=dict.fromkeys(optional.split(), NAMES | ANYTHING) | strategies,
     )
+    return st.lists(record, max_size=4)
+
+
+DIRECTIVES = records(
+    "name description",
+    "type level parent_directive category workflow roadblocks_json keywords md_file_path "
+    "unconverted_flows",
+)
+FLOWS = records(
+    "from_directive to_directive",
+    "condition_key condition_value priority flow_type description metadata",
+)
+PARAMETERS = records("name", "type required default")
+LINKS = records("directive_name", "sequence_order is_required parameters_mapping")
+HELPERS = records(
+    "name purpose",
+    "target_database return_type",
+    parameters=PARAMETERS | ANYTHING,
+    used_by_directives=LINKS | ANYTHING,
+)
 
 
 @settings(max_examples=60)
-@given(
-    records(
-        "name description",
-        "type level parent_directive category workflow roadblocks_json keywords md_file_path unconverted_flows",
-    ),
-    records(
-        "from_directive to_directive",
-        "condition_key condition_value priority flow_type description metadata",
-    ),
-    records(
-        "name purpose",
-        "target_database return_type",
-        parameters=records("name", "type required default") | ANYTHING,
-        used_by_directives=records(
-            "directive_name", "sequence_order is_required parameters_mapping"
-        )
-        | ANYTHING,
-    ),
-)
-def test_whatever_the_records_hold_the_result_is_valid_and_stable(
+@given(DIRECTIVES, FLOWS, HELPERS)
+def test_any_records_give_the_same_valid_files_each_time(
     tmp_path_factory, directives, flows, helpers
 ):
     repo = Repo.create(tmp_path_factory.mktemp("any") / "repo")
-    repo.write(
-        {
-            "all.json": {
-                "directives": [directive("z"), *directives],
-                "flows": flows,
-                "helpers": helpers,
-            }
-        }
-    )
-    first, second = (
-        json.loads(repo.run("--json", "import", "aifp", "all.json").out) for _ in range(2)
-    )
+    sections = {"directives": [directive("z"), *directives], "flows": flows, "helpers": helpers}
+    repo.write({"all.json": sections})
+    first = json.loads(repo.run("--json", "import", "aifp", "all.json").out)
+    second = json.loads(repo.run("--json", "import", "aifp", "all.json").out)
     assert repo.diagnostics() == []
-    assert (second["written"], second["kept"]) == ([], [])
+    assert second["written"] == second["kept"] == []
     assert [".syncd.yaml", *second["unchanged"]] == first["written"]

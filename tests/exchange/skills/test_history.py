@@ -1,17 +1,17 @@
 import pytest
 
-from tests.exchange.skill_samples import grading, imported, rows, skill
+from tests.exchange.skill_samples import grading, import_skills, select_rows, skill
 
 RATES = "select eval_id, iteration_id, pass_rate, baseline_pass_rate from runs order by 2, 1"
-HALF, NONE = grading(True, False), grading(False, False)
+HALF = grading(True, False)
+NONE = grading(False, False)
 
 
-def past(repo, files, code=0, number=3):
-    repo.write(
-        skill("greet")
-        | {f"greet-workspace/iteration-{number}/{name}": one for name, one in files.items()}
-    )
-    return imported(repo, "greet", code=code)
+def import_iteration(repo, files, code=0, number=3):
+    """Import the skill `greet`, with these files added to an iteration of its workspace."""
+    folder = f"greet-workspace/iteration-{number}"
+    repo.write(skill("greet") | {f"{folder}/{name}": content for name, content in files.items()})
+    return import_skills(repo, "greet", code=code)
 
 
 def run(configuration, **fields):
@@ -53,81 +53,78 @@ def run(configuration, **fields):
     ],
 )
 def test_every_layout_gives_the_same_run(repo, files):
-    past(repo, files)
-    assert rows(repo, RATES) == [("greet/1", 3, 0.5, 0.0)]
+    import_iteration(repo, files)
+    assert select_rows(repo, RATES) == [("greet/1", 3, 0.5, 0.0)]
 
 
-def test_repeats_figures_and_transcripts_are_recorded(repo):
+def test_each_repeat_is_recorded_with_its_own_figures(repo):
+    folder = "eval-1/with_skill"
+    files = {
+        f"{folder}/run-0/grading.json": HALF,
+        f"{folder}/run-0/transcript.md": "Hello",
+        f"{folder}/run-0/timing.json": {"total_tokens": 7, "total_duration_seconds": 1.5},
+        f"{folder}/run-1/grading.json": NONE,
+    }
+    import_iteration(repo, files)
+    transcript = f"greet-workspace/iteration-3/{folder}/run-0/transcript.md"
+    columns = "repeat, pass_rate, token_count, duration_ms, transcript_ref"
+    assert select_rows(repo, f"select {columns} from attempts order by 1") == [
+        (1, 0.5, 7, 1500, transcript),
+        (2, 0.0, None, None, None),
+    ]
+
+
+def test_the_benchmark_describes_the_iteration(repo):
     benchmark = {
         "metadata": {"timestamp": "2026-03-01T12:00:00+01:00", "executor_model": "m"},
         "notes": ["Shorter"],
     }
-    files = {"run-0/grading.json": HALF, "run-1/grading.json": NONE, "run-0/transcript.md": "Hello"}
-    files["run-0/timing.json"] = {"total_tokens": 7, "total_duration_seconds": 1.5}
-    past(
-        repo,
-        {f"eval-1/with_skill/{name}": one for name, one in files.items()}
-        | {"benchmark.json": benchmark},
-    )
-    transcript = "greet-workspace/iteration-3/eval-1/with_skill/run-0/transcript.md"
-    query = "select repeat, pass_rate, token_count, duration_ms, transcript_ref from attempts order by 1"
-    assert rows(repo, query) == [(1, 0.5, 7, 1500, transcript), (2, 0.0, None, None, None)]
-    assert rows(repo, "select time, subject, notes from iterations") == [
-        ("2026-03-01T11:00:00.000Z", "m", "Shorter")
-    ]
+    import_iteration(repo, {"eval-1/with_skill/grading.json": HALF, "benchmark.json": benchmark})
+    iterations = select_rows(repo, "select time, subject, notes from iterations")
+    assert iterations == [("2026-03-01T11:00:00.000Z", "m", "Shorter")]
 
 
 def test_a_case_is_compared_as_it_was_then(repo):
-    for number, prompt, verdicts in (
-        (1, "Hey", HALF),
-        (2, "Hi", HALF),
-        (3, "Hi", grading(False, False, evidence="No")),
-    ):
+    history = [("Hey", HALF), ("Hi", HALF), ("Hi", grading(False, False, evidence="No"))]
+    for number, (prompt, verdicts) in enumerate(history, 1):
         files = {
             "eval-1/eval_metadata.json": {"prompt": prompt},
             "eval-1/with_skill/grading.json": verdicts,
         }
-        assert past(repo, files, number=number)["counts"]["iterations"] == 1
+        assert import_iteration(repo, files, number=number)["counts"]["iterations"] == 1
     assert repo.syncd("compare", "greet", 1, 2)["redefined"] == ["1"]
     assert repo.syncd("compare", "greet", 2, 3)["regressed"] == ["1"]
 
 
 def test_a_baseline_that_is_partly_there_leaves_the_iteration_complete(repo):
     cases = [{"eval_id": number, "pass_count": 1, "total": 4} for number in (1, 2)]
-    past(
-        repo,
-        {"benchmark.json": {"with_skill": {"evals": cases}, "without_skill": {"evals": cases[:1]}}},
+    benchmark = {"with_skill": {"evals": cases}, "without_skill": {"evals": cases[:1]}}
+    import_iteration(repo, {"benchmark.json": benchmark})
+    query = "select complete, assertions_passed, assertions_total from iterations"
+    assert select_rows(repo, query) == [(1, 2, 8)]
+
+
+def test_a_second_model_is_left_out_with_a_warning(repo):
+    import_iteration(
+        repo, {"a_with_skill/eval-1-grading.json": HALF, "b_with_skill/eval-1-grading.json": NONE}
     )
-    assert rows(repo, "select complete, assertions_passed, assertions_total from iterations") == [
-        (1, 2, 8)
-    ]
-
-
-def test_a_second_model_is_named_and_not_mixed_in(repo):
-    past(repo, {"a_with_skill/eval-1-grading.json": HALF, "b_with_skill/eval-1-grading.json": NONE})
-    assert rows(repo, RATES) == [("greet/1", 3, 0.5, None)]
+    assert select_rows(repo, RATES) == [("greet/1", 3, 0.5, None)]
     assert "left out b_with_skill" in repo.run("import", "skill", "greet").err
 
 
-def test_feedback_is_recorded_once_and_may_come_later(repo):
-    past(repo, {"eval-1/with_skill/grading.json": HALF})
-    said = {
+def test_feedback_that_comes_later_is_recorded_once(repo):
+    import_iteration(repo, {"eval-1/with_skill/grading.json": HALF})
+    comments = {
         "eval-1-with_skill": "Too long",
         "eval-1-without_skill": "Rude",
         "eval-9-with_skill": "Lost",
         "eval-8": "",
     }
-    files = {
-        "feedback.json": {
-            "reviews": [{"run_id": name, "feedback": text} for name, text in said.items()]
-        }
-    }
+    reviews = [{"run_id": run_id, "feedback": text} for run_id, text in comments.items()]
     for added in (2, 0):
-        result = past(repo, files, code=1)
-        assert (result["counts"]["comments"], [one["record"] for one in result["problems"]]) == (
-            added,
-            ["review 3"],
-        )
+        result = import_iteration(repo, {"feedback.json": {"reviews": reviews}}, code=1)
+        assert result["counts"]["comments"] == added
+        assert [problem["record"] for problem in result["problems"]] == ["review 3"]
     query = "select comment from feedback join runs using (run_id) order by 1"
     assert repo.column(query) == ["On the baseline: Rude", "Too long"]
 
@@ -138,50 +135,45 @@ def test_secrets_are_masked(repo):
         "eval-1/grading.json": grading(True, evidence=key),
         "eval-1/eval_metadata.json": {"prompt": key},
     }
-    past(repo, files | {"feedback.json": {"eval-1": key}, "benchmark.json": {"notes": key}})
+    import_iteration(
+        repo, files | {"feedback.json": {"eval-1": key}, "benchmark.json": {"notes": key}}
+    )
     recorded = repo.git("log", "-p", "refs/syncd/records")
-    assert (recorded.count("[masked]"), key in recorded) == (4, False)
+    assert recorded.count("[masked]") == 4
+    assert key not in recorded
 
 
 @pytest.mark.parametrize(
     "faulty", ['{"expectations": [', {"note": "none"}, grading(True, "partly")]
 )
 def test_a_faulty_grading_is_an_error_until_it_is_mended(repo, faulty):
-    [problem] = past(repo, {"eval-1/grading.json": faulty, "eval-2/grading.json": HALF}, code=1)[
-        "problems"
-    ]
+    files = {"eval-1/grading.json": faulty, "eval-2/grading.json": HALF}
+    [problem] = import_iteration(repo, files, code=1)["problems"]
     assert problem["file"].endswith("eval-1/grading.json")
     assert repo.column("select status from runs order by eval_id") == ["error", "failed"]
-    assert sum(past(repo, {}, code=1)["counts"].values()) == 0
-    past(repo, {"eval-1/grading.json": grading(True, True)})
+    assert sum(import_iteration(repo, {}, code=1)["counts"].values()) == 0
+    import_iteration(repo, {"eval-1/grading.json": grading(True, True)})
     assert repo.column("select status from runs order by eval_id") == ["passed", "failed"]
 
 
 def test_an_iteration_that_changed_keeps_its_recorded_results(repo):
-    past(repo, {"eval-1/grading.json": HALF})
+    import_iteration(repo, {"eval-1/grading.json": HALF})
     repo.write({"greet-workspace/iteration-3/eval-1/grading.json": NONE})
     assert "has changed since it was imported" in repo.run("import", "skill", "greet").err
-    assert rows(repo, RATES) == [("greet/1", 3, 0.5, None)]
+    assert select_rows(repo, RATES) == [("greet/1", 3, 0.5, None)]
 
 
 def test_an_iteration_with_only_a_summary_is_named(repo):
-    result = past(
-        repo, {"benchmark.json": {"run_summary": {"with_skill": {"pass_rate": 1}}}}, code=1
-    )
+    benchmark = {"run_summary": {"with_skill": {"pass_rate": 1}}}
+    result = import_iteration(repo, {"benchmark.json": benchmark}, code=1)
     assert "no results for single cases" in result["problems"][0]["message"]
 
 
 def test_each_workspace_in_a_tree_goes_to_its_own_skill(repo):
-    graded = {
-        f"{name}-workspace/iteration-1/eval-1/grading.json": one
-        for name, one in zip("abc", (HALF, NONE, HALF), strict=True)
-    }
-    repo.write(
-        skill("a", "a") | skill("b", "b") | graded | skill("a-workspace/skill-snapshot", "a")
-    )
-    result = imported(repo, ".", code=1)
-    assert rows(repo, RATES) == [("a/1", 1, 0.5, None), ("b/1", 1, 0.0, None)]
-    assert (result["counts"]["skills"], result["problems"][0]["file"]) == (
-        2,
-        str(repo.path / "c-workspace"),
-    )
+    repo.write(skill("a", "a") | skill("b", "b") | skill("a-workspace/skill-snapshot", "a"))
+    for name, verdicts in {"a": HALF, "b": NONE, "c": HALF}.items():
+        repo.write({f"{name}-workspace/iteration-1/eval-1/grading.json": verdicts})
+    result = import_skills(repo, ".", code=1)
+    assert select_rows(repo, RATES) == [("a/1", 1, 0.5, None), ("b/1", 1, 0.0, None)]
+    assert result["counts"]["skills"] == 2
+    assert result["problems"][0]["file"] == str(repo.path / "c-workspace")

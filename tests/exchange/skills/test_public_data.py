@@ -3,22 +3,37 @@ import pytest
 from tests.repos import public_data
 
 
+def assert_comparison_of_7_with_8(repo):
+    totals = repo.column(
+        "select assertions_passed || '/' || assertions_total from iterations "
+        "where iteration_id in (7, 8) order by iteration_id"
+    )
+    assert totals == ["263/338", "255/340"]
+    comparison = repo.syncd("compare", "gke-upgrades", 7, 8)
+    assert list(map(int, comparison["redefined"])) == [3, 13, 22, *range(24, 31), 36]
+    assert list(map(int, comparison["regressed"])) == [8, 11, 14, 19, 20, 21, 23]
+    assert list(map(int, comparison["improved"])) == [4, 5, 7, 9, 10, 18, 34, 35, 37]
+    assert round(comparison["difference"], 4) == -0.0116
+    assert round(comparison["standard_error"], 4) == 0.0315
+    assert comparison["paired"] == 29
+    assert comparison["verdict"] == "inconclusive"
+
+
 def test_the_gke_skill_keeps_its_history(bare_repo):
-    source = public_data("gke-upgrades-skill")
-    counts = bare_repo.syncd("import", "skill", source)["counts"]
-    assert (counts["cases"], counts["iterations"], bare_repo.diagnostics()) == (40, 32, [])
+    counts = bare_repo.syncd("import", "skill", public_data("gke-upgrades-skill"))["counts"]
+    assert counts["cases"] == 40
+    assert counts["iterations"] == 32
+    assert bare_repo.diagnostics() == []
     bare_repo.commit()
-    assert bare_repo.column(
-        "select iteration_id from iterations where complete order by 1"
-    ) == list(range(1, 33))
-    totals = "select assertions_passed || '/' || assertions_total from iterations where iteration_id in (7, 8)"
-    assert bare_repo.column(f"{totals} order by iteration_id") == ["263/338", "255/340"]
-    found = bare_repo.syncd("compare", "gke-upgrades", 7, 8)
-    assert list(map(int, found["redefined"])) == [3, 13, 22, *range(24, 31), 36]
-    assert list(map(int, found["regressed"])) == [8, 11, 14, 19, 20, 21, 23]
-    assert list(map(int, found["improved"])) == [4, 5, 7, 9, 10, 18, 34, 35, 37]
-    assert (round(found["difference"], 4), round(found["standard_error"], 4)) == (-0.0116, 0.0315)
-    assert (found["paired"], found["verdict"]) == (29, "inconclusive")
+    complete = bare_repo.column("select iteration_id from iterations where complete order by 1")
+    assert complete == list(range(1, 33))
+    assert_comparison_of_7_with_8(bare_repo)
+
+
+def test_importing_the_gke_skill_again_adds_nothing(bare_repo):
+    source = public_data("gke-upgrades-skill")
+    bare_repo.syncd("import", "skill", source)
+    bare_repo.commit()
     tip = bare_repo.git("rev-parse", "refs/syncd/records")
     assert bare_repo.syncd("import", "skill", source)["written"] == []
     assert bare_repo.git("rev-parse", "refs/syncd/records") == tip
