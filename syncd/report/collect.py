@@ -20,7 +20,7 @@ from syncd.chains.summary import summarise_chains
 from syncd.core.engine.graph import build_graph
 from syncd.core.engine.scores.compare import compare_runs
 from syncd.evals.load import resolve_suite_name
-from syncd.evals.logbook.compare import imported_transcript, worst_first
+from syncd.evals.logbook.failures import rank_failing_runs, read_imported_output
 from syncd.evals.logbook.lookup import History
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import path_documents, require_positive
@@ -33,7 +33,6 @@ from syncd.storage.records.transcripts import Transcripts, file_in
 
 _MAX_WALKS = 10
 _MAX_PART_LENGTH = 20_000
-_TRANSCRIPT_PARTS = ("instructions", "prompt", "output", "stderr")
 
 
 def report(
@@ -103,7 +102,7 @@ def _report_suite(
     if before:
         comparison = compare_runs(before, logbook.runs(before["id"]), present, runs)
 
-    failing = worst_first(runs)
+    failing = rank_failing_runs(runs)
     feedback = history.feedback(present)
     failures = [
         ReportedFailure(
@@ -136,15 +135,22 @@ def _read_transcript(
     if store is None or reference is None:
         return []
     file = file_in(reference)
-    if file:
-        transcript = store.read(file) or {}
-    else:
-        _, output = imported_transcript(checkout, reference)
-        transcript = {"output": output}
+    if not file:
+        return _clip_parts(output=read_imported_output(checkout, reference).text)
+    transcript = store.load(file)
+    if transcript is None:
+        return []
+    return _clip_parts(
+        instructions=transcript.instructions,
+        prompt=transcript.prompt,
+        output=transcript.output,
+        stderr=transcript.stderr,
+    )
 
+
+def _clip_parts(**texts: str | None) -> list[TranscriptPart]:
     parts = []
-    for name in _TRANSCRIPT_PARTS:
-        text = transcript.get(name)
+    for name, text in texts.items():
         # An empty output is worth showing. Other empty parts are not.
         if isinstance(text, str) and (text or name == "output"):
             shown = text[:_MAX_PART_LENGTH]

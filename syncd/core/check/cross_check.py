@@ -39,9 +39,8 @@ class CrossChecker:
     def check_all(self) -> None:
         """Check each kind after those that it uses."""
         for directive in self._names["directive"].values():
-            for reference in directive.references:
-                if reference.kind == "trigger" and not directive.left_out:
-                    self._check_trigger(directive)
+            if directive.references_to("trigger") and not directive.left_out:
+                self._check_trigger(directive)
         for path in self._names["path"].values():
             if not path.left_out:
                 self._check_path(path)

@@ -48,6 +48,7 @@ class ChainState:
         unavailable: Mapping[str, str],
         finished: Collection[str],
         now: str,
+        *,
         is_stopped: bool = False,
         halted: Collection[str] = (),
     ) -> None:
@@ -55,7 +56,6 @@ class ChainState:
         self.is_stopped = is_stopped
         self.halted = halted
         self.contract_states = contract_states
-        self.stands = contract_states  # SHIM: use contract_states
         self.unavailable = unavailable
         self.held = {
             name: state
@@ -105,8 +105,6 @@ class ChainState:
 
     def contract_state(self, name: str) -> ContractState:
         return self.contract_states.get(name, _UNTOUCHED)
-
-    stand = contract_state  # SHIM: use contract_state
 
     def obstacles(self, contract: Contract) -> list[str]:
         """What a contract waits for, in words."""

@@ -115,7 +115,9 @@ class _Prover:
     def _find_unused(self, step: Step, sampled: set[Edge]) -> Iterator[Problem]:
         if not self._search.is_reachable({step.id: EVERYTHING}):
             hint = "remove it, or lead to it with a branch, next_on_success or next_on_failure"
-            yield self._warning(Code.UNREACHABLE_STEP, f"no walk reaches {step.id}", hint, step)
+            yield self._make_warning(
+                Code.UNREACHABLE_STEP, f"no walk reaches {step.id}", hint, step
+            )
             return
 
         successes = self._success_edges(step)
@@ -123,7 +125,7 @@ class _Prover:
             requirement = step.directive.requires
             message = f"{step.id} is always skipped, since no walk arrives with {requirement}"
             hint = hints.hint_for_never_runs(self._path, step)
-            yield self._warning(Code.NEVER_RUNS, message, hint, step)
+            yield self._make_warning(Code.NEVER_RUNS, message, hint, step)
             return
 
         edges = {edge.exit_index: edge for edge in successes}
@@ -133,7 +135,9 @@ class _Prover:
                 continue
             message = f"the branch to {branch.next}, when {branch.when}, is never taken"
             hint = hints.hint_for_dead_branch(self._path, step, branch.when)
-            yield self._warning(Code.DEAD_BRANCH, message, hint, step, "branches", index, "when")
+            yield self._make_warning(
+                Code.DEAD_BRANCH, message, hint, step, "branches", index, "when"
+            )
 
     def _success_edges(self, step: Step) -> list[Edge]:
         return [edge for edge in self._machine.edges[step.id] if edge.event == "success"]
@@ -161,16 +165,16 @@ class _Prover:
         if block.barrier.name == "invariant":
             message = f"{reached} with the invariant broken: it needs {clauses}"
             hint = hints.hint_for_invariant(self._path, trace)
-            return self._error(Code.BROKEN_INVARIANT, message, hint, trace)
+            return self._make_error(Code.BROKEN_INVARIANT, message, hint, trace)
         hint = hints.hint_for_requirement(self._path, trace)
-        return self._error(Code.UNMET_REQUIREMENT, f"{reached} without {clauses}", hint, trace)
+        return self._make_error(Code.UNMET_REQUIREMENT, f"{reached} without {clauses}", hint, trace)
 
     def _explain_no_exit(self, run: Run) -> Problem:
         self._budget.left = _NODES_FOR_HINTS
         trap = find_trap(self._machine, run)
         message = f"a walk can reach {trap.run.end} in a state from which it can never end"
         hint = hints.hint_for_trap(self._path, trap)
-        return self._error(Code.NO_EXIT, message, hint, build_trace(self._machine, trap.run))
+        return self._make_error(Code.NO_EXIT, message, hint, build_trace(self._machine, trap.run))
 
     def _explain_dead_branch(self, problem: Problem) -> Problem:
         step = self._path.steps[str(problem.step)]
@@ -188,7 +192,7 @@ class _Prover:
             return problem
         return problem._replace(hint=hints.hint_for_shadowed_branch(step, shadows))
 
-    def _error(self, code: Code, message: str, hint: str, trace: Trace) -> Problem:
+    def _make_error(self, code: Code, message: str, hint: str, trace: Trace) -> Problem:
         return Problem(
             code,
             message,
@@ -199,7 +203,7 @@ class _Prover:
             start_state=trace.start,
         )
 
-    def _warning(
+    def _make_warning(
         self, code: Code, message: str, hint: str, step: Step, *within_step: str | int
     ) -> Problem:
         pointer = ("steps", self._step_index[step.id], *within_step)
