@@ -13,15 +13,9 @@ def case(name, *assertions, **more):
 
 
 def suite(*cases, **more):
-    """As the file of the suite `s`, for `Repo.write`."""
-    return {
-        "evals/s.yaml": {
-            "directives": ["d"],
-            "subject": {"model": "subject"},
-            "cases": list(cases),
-            **more,
-        }
-    }
+    """Return the file of the suite `s`, for `Repo.write`."""
+    document = {"directives": ["d"], "subject": {"model": "subject"}, "cases": list(cases), **more}
+    return {"evals/s.yaml": document}
 
 
 def directive(instructions):
@@ -41,11 +35,24 @@ def statuses(result):
 
 
 def verdicts(result):
-    return [one["passed"] for one in result["runs"][0]["assertion_results"]]
+    """Return the first run's verdict on each assertion."""
+    return [verdict["passed"] for verdict in result["runs"][0]["assertion_results"]]
 
 
 def stale(repo, *options):
-    return {
-        one["case"]: (one["action"], one["why"])
-        for one in evaluate(repo, "--dry-run", *options)["stale"]
-    }
+    """Return what a dry run would do with each stale case, and why."""
+    result = evaluate(repo, "--dry-run", *options)
+    return {planned["case"]: (planned["action"], planned["why"]) for planned in result["stale"]}
+
+
+# The path `p`, for suites whose subject is a path.
+PATH_FILES = {
+    "directives/make.yaml": "description: Make\nreports_state: {more: boolean}\n",
+    "directives/ship.yaml": "description: Ship\nproduces_state: {shipped: true}\n",
+    "paths/p.yaml": """
+        applies_when: ready
+        steps:
+          - {directive: make, branches: [{when: more, next: make}], max_retries: 1}
+          - {directive: ship, waits_for: approved}
+    """,
+}
