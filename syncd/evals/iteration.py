@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from syncd.base.canonical import digest
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.base.hints import Call, Hint
+from syncd.base.hints import Hint, Run
 from syncd.base.replies.evals import Iteration, Planned, SuiteResult
 from syncd.base.wording import counted
 from syncd.core.engine.scores.compare import compare_runs
@@ -237,7 +237,7 @@ def _require_within_max_calls(suite: Suite, calls: int) -> None:
     limit = suite.document.get("max_calls", _DEFAULT_MAX_CALLS)
     if calls > limit:
         message = f"{suite.name} needs {counted(calls, 'call')}, and its max_calls is {limit:,}"
-        hint = Hint("run ", Call("eval", suite.name), " yourself, or raise max_calls")
+        hint = Hint(Run("eval", suite.name), " yourself, or raise max_calls")
         raise Refusal(Code.TOO_MANY_CALLS, message, hint)
 
 

@@ -16,7 +16,7 @@ def resolve_suite_name(typed: str, known: list[str]) -> str:
         return name
     # The user may have typed the suite's file.
     stem = name.rpartition("/")[2].partition(".")[0]
-    hint = did_you_mean(stem, known, "") or Hint(Call("list", "suites"), " shows what there is")
+    hint = did_you_mean(stem, known, Hint(Call("list", "suites"), " shows what there is"))
     raise Refusal(Code.NOT_FOUND, f"there is no suite `{name}`", hint)
 
 

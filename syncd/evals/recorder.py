@@ -49,10 +49,10 @@ class ResultRecorder:
         Forcing changes a snapshot's hash, and must be no way to record those definitions again.
         """
         tombstones = known_tombstones(self._store, self._remote)
-        if not tombstones.reach(BLOBS):
+        if not tombstones.reaches(BLOBS):
             return
         forced = self.open_logbook().forced_snapshots(unforced_snapshot)
-        if any(tombstones.name(blob_file(name)) for name in (unforced_snapshot, *forced)):
+        if any(tombstones.covers(blob_file(name)) for name in (unforced_snapshot, *forced)):
             raise redacted_before()
 
     def draft_header(self, record_type: str, commit: str | None) -> dict[str, Any]:

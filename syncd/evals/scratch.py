@@ -5,9 +5,9 @@ import shutil
 import tempfile
 from contextlib import ExitStack
 
-from syncd.base.hints import Call, Hint
+from syncd.base.hints import Hint, Run
 from syncd.base.wording import some
-from syncd.effects.commands import Place
+from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError
 from syncd.effects.secrets import Masker
 from syncd.evals.case import Case, Instructions
@@ -88,5 +88,5 @@ def _require_all_files(transcript: Transcript) -> None:
         raise EffectError(
             f"this case shares its output with another, and {some(lost, 3)} "
             "could not be kept for it",
-            Hint("run ", Call("eval"), " again"),
+            Hint(Run("eval"), " again"),
         )

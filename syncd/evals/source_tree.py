@@ -7,7 +7,7 @@ from collections.abc import Collection
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from syncd.base.hints import Call, Hint
+from syncd.base.hints import Hint, Run
 from syncd.base.location import Location
 from syncd.effects.runtime import EffectError
 from syncd.storage.git import sources
@@ -59,7 +59,7 @@ class SourceTree(ExitStack):
 
     def _build_change_error(self) -> EffectError:
         file = self._find_changed_file() or "the work tree"
-        hint = Hint("run ", Call("eval"), " again")
+        hint = Hint(Run("eval"), " again")
         # The next job can use a copy of the commit, if there is one.
         return EffectError(f"{file} changed during the run", hint, is_fatal=self._commit is None)
 

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from syncd.base.wording import clipped
 from syncd.core.definitions.suites.assertions import innermost
-from syncd.effects.commands import Place, run_command
+from syncd.effects.commands import run_command
 from syncd.effects.models import Model
+from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError, Runtime
 from syncd.effects.trust import Command
 from syncd.grading.checks import TRANSCRIPT_CHECKS, Outcome, check_file_exists
@@ -127,7 +128,7 @@ def _check_command(
     seconds = test.get("timeout", _DEFAULT_COMMAND_SECONDS)
     finished = run_command(runtime, command, material.place(), material.transcript.output, seconds)
     evidence = f"it exited with {finished.code}"
-    printed = finished.last_words(runtime.mask)
+    printed = finished.output_tail(runtime.mask)
     if printed:
         evidence += f": {printed}"
     return Outcome(finished.code == test.get("exit_code", 0), evidence)

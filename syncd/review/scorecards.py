@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from syncd.base import files
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, Refusal
-from syncd.base.hints import Call, Hint
+from syncd.base.hints import Hint, Run
 from syncd.base.location import Location
 from syncd.base.wording import some
 from syncd.core.definitions.layout import FOLDERS, Layout
@@ -37,7 +37,7 @@ def commit_scorecards(
     stale = [suite.name for suite in suites if suite.review["stale"] and suite.review["affected"]]
     if stale:
         checkout.warn(
-            Hint(f"the results of {some(stale)} are stale; run ", Call("eval"), ", then this again")
+            Hint(f"the results of {some(stale)} are stale; ", Run("eval"), ", then this again")
         )
 
     committed = Committed(checkout.store, head.commit)

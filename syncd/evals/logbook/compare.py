@@ -2,7 +2,7 @@
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.base.hints import Call, Hint
+from syncd.base.hints import Hint, Run
 from syncd.base.replies.evals import Comparison
 from syncd.core.engine.scores.compare import compare_runs
 from syncd.evals.logbook.lookup import History
@@ -21,7 +21,7 @@ def compare(
     old = history.before(new) if before is None else history.resolve_iteration(before)
     if old is None:
         message = f"{history.suite} has no complete iteration before {new['number']}"
-        hint = Hint("name two to compare, or change something and run ", Call("eval"))
+        hint = Hint("name two to compare, or change something and ", Run("eval"))
         raise Refusal(Code.NO_RESULTS, message, hint)
     history.warn_if_incomplete(old)
     history.warn_if_incomplete(new)

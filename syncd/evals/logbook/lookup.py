@@ -3,6 +3,7 @@
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
+from syncd.base import hints
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Call, Hint
@@ -36,7 +37,7 @@ class History:
         self.suite = resolve_suite_name(suite, sorted(known))
         self.iterations = self.logbook.iterations(self.suite)
         if not self.iterations:
-            hint = Hint("run ", Call("eval", self.suite))
+            hint = Hint(hints.Run("eval", self.suite))
             raise Refusal(Code.NO_RESULTS, f"the suite {self.suite} has no results", hint)
 
     @cached_property
@@ -130,8 +131,10 @@ class History:
             raise self._refuse_unknown(rev) from None
         if iteration is None:
             # The first command is text, as a Call would put quotes around a revision like HEAD~2.
+            command = f"`syncd eval {self.suite} --rev {rev}`"
             hint = Hint(
-                f"run `syncd eval {self.suite} --rev {rev}`, or ",
+                Hint(f"run {command}", for_agent=f"ask the user to run {command}"),
+                ", or ",
                 Call("sync"),
                 " if someone else has",
             )

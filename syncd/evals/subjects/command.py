@@ -36,7 +36,7 @@ class CommandSubject(Subject):
         place = request.scratch.prepare()
         finished = run_command(runtime, self._command, place, prompt, self._seconds)
         if finished.code:
-            printed = finished.last_words(runtime.mask) or "it printed nothing"
+            printed = finished.output_tail(runtime.mask) or "it printed nothing"
             raise EffectError(f"the subject exited with {finished.code}: {printed}")
         changes = request.scratch.collect_changes(runtime.mask)
         return Transcript(

@@ -132,11 +132,11 @@ class Transcripts:
         return [
             file
             for file in self._list_folder(_folder(key))
-            if file.startswith(prefix) and not self._tombstones.name(file)
+            if file.startswith(prefix) and not self._tombstones.covers(file)
         ]
 
     def read_bytes(self, file: str) -> bytes | None:
-        if self._tombstones.name(file):
+        if self._tombstones.covers(file):
             return None
         for source in self._sources:
             if source.node(file):
