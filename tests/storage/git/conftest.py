@@ -2,8 +2,8 @@ import pytest
 
 
 @pytest.fixture
-def fetches(tmp_path, monkeypatch):
-    """Counts the times that any git has asked a remote for objects since the last count."""
+def count_fetches(tmp_path, monkeypatch):
+    """Return a function that counts the fetches that any git has made since it was last called."""
     trace = tmp_path / "trace"
     monkeypatch.setenv("GIT_TRACE", str(trace))
 
@@ -13,3 +13,8 @@ def fetches(tmp_path, monkeypatch):
         return sum("built-in: git" in line and " fetch " in line for line in text.split("\n"))
 
     return count
+
+
+@pytest.fixture(params=["old_git", "new_git"])
+def each_git(request):
+    request.getfixturevalue(request.param)

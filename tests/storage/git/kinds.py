@@ -1,4 +1,7 @@
-"""Ways to make each kind of repository. Each is given an empty folder, and returns the worktree to work in."""
+"""Each kind of repository that people have.
+
+A function in KINDS is given an empty folder, and returns the worktree to work in.
+"""
 
 import os
 import subprocess
@@ -19,105 +22,91 @@ def kind(make):
     return make
 
 
-def seeded(folder, *options, name="repo"):
+def make_application(folder, *options, name="repo"):
     repo = Repo.create(folder / name, *options)
     repo.commit({"README.md": "To do\n"})
     repo.commit(APPLICATION)
     return repo
 
 
-def served(repo, name="remote.git"):
-    """A bare copy that partial clones can be made of."""
+def make_remote(repo, name="remote.git"):
+    """Make a bare copy that allows partial clones."""
     remote = repo.clone(name, "--bare")
     remote.git("config", "uploadpack.allowFilter", "true")
     return remote
 
 
-def cloned(folder, *options):
-    return served(seeded(folder, name="seed")).clone("repo", *options)
+def make_clone(folder, *options):
+    return make_remote(make_application(folder, name="seed")).clone("repo", *options)
 
 
-def configured(folder, **settings):
-    repo = cloned(folder)
+def make_clone_with_settings(folder, settings):
+    repo = make_clone(folder)
     for name, value in settings.items():
-        repo.git("config", name.replace("_", "."), value)
+        repo.git("config", name, value)
     return repo
 
 
-def in_cone(repo, *options):
-    repo.git(
-        "sparse-checkout",
-        "set",
-        *options,
-        ".syncd",
-        ".vscode",
-        "directives",
-        "paths",
-        "evals",
-        "texts",
-    )
+def hide_application(repo, *options):
+    kept = (".syncd", ".vscode", "directives", "paths", "evals", "texts")
+    repo.git("sparse-checkout", "set", *options, *kept)
     assert not (repo.path / "src").exists()
     return repo
 
 
 @kind
 def sha256(folder):
-    return seeded(folder, "--object-format=sha256")
+    return make_application(folder, "--object-format=sha256")
 
 
 @kind
 def reftable(folder):
-    return seeded(folder, "--ref-format=reftable")
+    return make_application(folder, "--ref-format=reftable")
 
 
 @kind
 def reftable_sha256_worktree(folder):
-    return seeded(folder, "--ref-format=reftable", "--object-format=sha256").worktree("linked")
+    repo = make_application(folder, "--ref-format=reftable", "--object-format=sha256")
+    return repo.worktree("linked")
 
 
 @kind
 def shallow(folder):
-    return cloned(folder, "--depth=1")
+    return make_clone(folder, "--depth=1")
 
 
 @kind
 def blobless(folder):
-    return cloned(folder, "--filter=blob:none")
+    return make_clone(folder, "--filter=blob:none")
 
 
 @kind
 def treeless(folder):
-    return cloned(folder, "--filter=tree:0")
+    return make_clone(folder, "--filter=tree:0")
 
 
 @kind
 def sparse(folder):
-    return in_cone(cloned(folder), "--no-sparse-index")
+    return hide_application(make_clone(folder), "--no-sparse-index")
 
 
 @kind
 def sparse_index(folder):
-    return in_cone(cloned(folder, "--filter=blob:none", "--sparse"), "--sparse-index")
+    return hide_application(make_clone(folder, "--filter=blob:none", "--sparse"), "--sparse-index")
 
 
 @kind
 def split_index(folder):
-    repo = configured(folder, core_splitIndex="true")
+    repo = make_clone_with_settings(folder, {"core.splitIndex": "true"})
     repo.git("update-index", "--split-index")
     return repo
 
 
 @kind
 def superproject(folder):
-    repo = seeded(folder)
-    repo.git(
-        "-c",
-        "protocol.file.allow=always",
-        "submodule",
-        "add",
-        "-q",
-        served(seeded(folder, name="l"), "l.git").path,
-    )
+    repo = make_application(folder)
+    library = make_remote(make_application(folder, name="l"), "l.git")
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path)
     repo.commit()
     repo.git("config", "submodule.recurse", "true")
     repo.write({"l/README.md": "An edit in the submodule\n"})
@@ -131,7 +120,7 @@ def submodule(folder):
 
 @kind
 def worktree_of_bare(folder):
-    bare = served(seeded(folder, name="seed")).clone("bare.git", "--bare")
+    bare = make_remote(make_application(folder, name="seed")).clone("bare.git", "--bare")
     bare.worktree("other")
     return bare.worktree("repo")
 
@@ -143,35 +132,34 @@ def no_commit(folder):
 
 @kind
 def detached(folder):
-    repo = cloned(folder)
+    repo = make_clone(folder)
     repo.git("checkout", "-q", "--detach")
     return repo
 
 
 @kind
 def no_identity(folder):
-    repo = configured(folder, user_useConfigOnly="true")
+    repo = make_clone_with_settings(folder, {"user.useConfigOnly": "true"})
     repo.git("config", "--global", "--remove-section", "user")
     return repo
 
 
 @kind
-def signing(folder):
-    subprocess.run(
-        ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / "key"], check=True
-    )
-    return configured(
-        folder,
-        commit_gpgsign="true",
-        gpg_format="ssh",
-        user_signingkey=folder / "key",
-        log_showSignature="true",
-    )
+def signed_commits(folder):
+    key = folder / "key"
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+    settings = {
+        "commit.gpgsign": "true",
+        "gpg.format": "ssh",
+        "user.signingkey": key,
+        "log.showSignature": "true",
+    }
+    return make_clone_with_settings(folder, settings)
 
 
 @kind
 def hooks_path(folder):
-    return configured(folder, core_hooksPath=folder / "shared hooks")
+    return make_clone_with_settings(folder, {"core.hooksPath": folder / "shared hooks"})
 
 
 @kind
@@ -182,9 +170,9 @@ def hooks_path_with_new_git(folder):
 @kind
 def autocrlf(folder):
     Repo(Path(os.environ["HOME"])).git("config", "--global", "core.autocrlf", "true")
-    return cloned(folder)
+    return make_clone(folder)
 
 
 @kind
 def odd_path(folder):
-    return seeded(folder, name="mon dépôt/日本語 'x' $y")
+    return make_application(folder, name="mon dépôt/日本語 'x' $y")

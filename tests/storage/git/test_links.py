@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-LIBRARY = {
+DEFINITIONS = {
     "directives/plain.yaml": "description: Plain\n",
     "directives/filed.yaml": "description: Filed\ninstructions_file: texts/filed.md\n",
     "directives/skilled.yaml": "skill: skills/one\n",
@@ -18,56 +18,64 @@ LIBRARY = {
     "evals/s.yaml": "subject: {path: p}\ncases_file: data/cases.yaml\n",
     "data/cases.yaml": "- {id: a, assertions: [{ends: completed}]}\n",
 }
-LINKED = [
-    ".syncd.yaml",
-    "directives/plain.yaml",
-    "directives/more",
-    "directives",
-    "texts/filed.md",
-    "texts",
-]
-LINKED += ["skills/one/SKILL.md", "skills/one/notes.txt", "skills/one", "data/cases.yaml", "data"]
-_listeners = []
+LINKS = {
+    ".syncd.yaml": "relative",
+    "directives/plain.yaml": "absolute",
+    "directives/more": "relative",
+    "directives": "absolute",
+    "texts/filed.md": "relative",
+    "texts": "absolute",
+    "skills/one/SKILL.md": "relative",
+    "skills/one/notes.txt": "absolute",
+    "skills/one": "relative",
+    "data/cases.yaml": "absolute",
+    "data": "relative",
+}
 
 
 @pytest.fixture(scope="session")
-def audited():
-    """Python has no way to remove this again."""
-    sys.addaudithook(
-        lambda event, given: event == "open" and [listen(given[0]) for listen in _listeners]
-    )
+def open_logs():
+    """Lists, to each of which every opened file is added. Python cannot remove an audit hook."""
+    logs = []
+
+    def log_open(event, arguments):
+        if event == "open" and not isinstance(arguments[0], int):
+            for log in logs:
+                log.append(os.path.realpath(os.fsdecode(arguments[0])))
+
+    sys.addaudithook(log_open)
+    return logs
 
 
 @pytest.fixture
-def opened(audited):
+def opened_files(open_logs):
     files = []
-    _listeners.append(
-        lambda file: isinstance(file, int) or files.append(os.path.realpath(os.fsdecode(file)))
-    )
+    open_logs.append(files)
     yield files
-    _listeners.clear()
+    open_logs.clear()
 
 
-@pytest.mark.parametrize("linked", LINKED)
-def test_a_link_out_of_the_repository_is_refused_and_not_read(repo, tmp_path, opened, linked):
-    repo.commit(LIBRARY)
+@pytest.mark.parametrize("path", LINKS)
+def test_a_link_out_of_the_repository_is_refused_unread(repo, tmp_path, opened_files, path):
+    repo.commit(DEFINITIONS)
     assert repo.diagnostics() == []
-    link, target = repo.path / linked, tmp_path / "outside"
+    link = repo.path / path
+    target = tmp_path / "outside"
     shutil.move(link, target)
-    link.symlink_to(target if LINKED.index(linked) % 2 else os.path.relpath(target, link.parent))
-    opened.clear()
-    found = [repo.diagnostics()]
-    for command in (["eval"], ["init", "--starter", "--no-hooks", "--no-editor"])[
-        : 1 + (linked == ".syncd.yaml")
-    ]:
-        repo.run(*command)
+    link.symlink_to(target if LINKS[path] == "absolute" else os.path.relpath(target, link.parent))
+    opened_files.clear()
+
+    in_work_tree = repo.diagnostics()
+    repo.run("eval")
+    if path == ".syncd.yaml":
+        repo.run("init", "--starter", "--no-hooks", "--no-editor")
     repo.git("add", "-A")
-    found.append(repo.diagnostics("--staged"))
+    staged = repo.diagnostics("--staged")
     repo.commit()
-    found.append(repo.diagnostics("--rev", "HEAD"))
-    assert found[0] == found[1] == found[2]
-    assert any(
-        "out of the repository" in one["message"] or "link to a folder" in one["message"]
-        for one in found[0]
-    )
-    assert opened and not [file for file in opened if file.startswith(str(target))]
+    committed = repo.diagnostics("--rev", "HEAD")
+
+    assert in_work_tree == staged == committed
+    messages = "\n".join(diagnostic["message"] for diagnostic in in_work_tree)
+    assert "out of the repository" in messages or "link to a folder" in messages
+    assert opened_files
+    assert [file for file in opened_files if file.startswith(str(target))] == []
