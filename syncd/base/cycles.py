@@ -42,8 +42,3 @@ def sort_by_dependencies(needs: Mapping[str, Sequence[str]]) -> list[str]:
         order += ready
         sorter.done(*ready)
     return order
-
-
-cycles = find_parent_cycles  # RENAMED
-loops = find_dependency_cycles  # RENAMED
-in_order = sort_by_dependencies  # RENAMED

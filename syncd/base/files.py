@@ -74,6 +74,3 @@ def _write_draft(file: str, content: bytes, mode: int) -> Iterator[str]:
     finally:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(draft)
-
-
-inside = resolve_inside  # RENAMED

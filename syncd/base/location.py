@@ -91,7 +91,3 @@ def _search_upward(folder: str) -> Location | None:
         folder, name = os.path.split(folder)
         if not name:
             return None
-
-
-at = make_location  # RENAMED
-own_setting = read_core_setting  # RENAMED

@@ -72,9 +72,3 @@ def _name_gate_lock(location: Location, names: tuple[str, ...], *, in_any_worktr
     # A contract has a lock for each worktree, so that an expired claim does not hold up the next.
     scope = in_any_worktree or location.git_dir
     return location.of_clone("gates", hashed(scope, names)[:24] + ".lock")
-
-
-locked = hold_lock  # RENAMED
-held = take_turn  # RENAMED
-evaluating = hold_gate  # RENAMED
-is_evaluating = is_gate_held  # RENAMED

@@ -12,9 +12,9 @@ from syncd.core.definitions.chains.model import Contract
 from syncd.gates.deliverables import Deliverables, collect_committed
 from syncd.gates.needs import reads_text
 from syncd.repo.checkout import Checkout
-from syncd.storage.git.diffs import commit_before, point_of_departure
-from syncd.storage.git.own_work import files_made_here, own_work
-from syncd.storage.git.proposal_base import branch_meant, tips
+from syncd.storage.git.diffs import find_commit_before, find_diff_base
+from syncd.storage.git.own_work import find_files_made_here, find_own_work
+from syncd.storage.git.proposal_base import list_tips, resolve_branch
 from syncd.storage.git.sources import Committed
 from syncd.storage.records.chain_records import ContractRecord
 
@@ -52,7 +52,7 @@ def replace_lost_base(
     base = None
     if tip:
         began = _list_events_since_base(checkout, claim)[0].time
-        base = commit_before(checkout.store, tip, began)
+        base = find_commit_before(checkout.store, tip, began)
     # Clocks differ, and a commit that has the work already would hide it.
     if _has_any_blob(Committed(checkout.store, base), judged):
         base = None
@@ -119,8 +119,8 @@ class _ContractWork:
         head = self._store.head().commit
         if head is None or not (self._built_on or without):
             return collect_committed(self._store, (), began)
-        base = point_of_departure(self._store, began, head)
-        start, files = own_work(self._store, base, head, self._built_on)
+        base = find_diff_base(self._store, began, head)
+        start, files = find_own_work(self._store, base, head, self._built_on)
         since = start if self._built_on else base
         return collect_committed(self._store, (), since, only=files.difference(without))
 
@@ -132,20 +132,20 @@ class _ContractWork:
         """
         store = self._store
         head = store.head()
-        mainline = branch_meant(store, None)
+        mainline = resolve_branch(store, None)
         if mainline == head.branch or self._claim.worktree != self._checkout.project(None):
             return set()
         mainline_tips = self._list_mainline_tips(mainline)
         if head.commit is None or not mainline_tips:
             return set()
 
-        base = point_of_departure(store, began, head.commit)
+        base = find_diff_base(store, began, head.commit)
         changed = self._list_changed(base, head.commit, self._built_on)
         own = self._list_changed(base, head.commit, [*self._built_on, *mainline_tips])
         if not changed - own:
             return set()
         is_rework = self._judged is not None
-        made_here = files_made_here(store, began, head.commit, mainline, is_rework=is_rework)
+        made_here = find_files_made_here(store, began, head.commit, mainline, is_rework=is_rework)
         if made_here is None:
             return set()
 
@@ -158,7 +158,7 @@ class _ContractWork:
         return changed - own - made_here
 
     def _list_mainline_tips(self, mainline: str) -> list[str]:
-        mainline_tips = list(tips(self._store, mainline))
+        mainline_tips = list(list_tips(self._store, mainline))
         last_try = self._claim.work
         if last_try and self._judged is None:
             # With no list of its files, a try cannot be told from the rest of a branch that has it.
@@ -166,7 +166,7 @@ class _ContractWork:
         return mainline_tips
 
     def _list_changed(self, base: str | None, tip: str, excluded: Sequence[str]) -> set[str]:
-        _, files = own_work(self._store, base, tip, excluded)
+        _, files = find_own_work(self._store, base, tip, excluded)
         return files
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Hint, Option
-from syncd.base.locks import held, is_evaluating
+from syncd.base.locks import is_gate_held, take_turn
 from syncd.base.replies.core import Position
 from syncd.chains.holder import Holder, identify_holder, parse_lease
 from syncd.chains.log import ChainLog, append_to_chain
@@ -16,7 +16,7 @@ from syncd.chains.status import LoadedChain, list_spawned, load_chain, split_con
 from syncd.core.definitions.chains.model import Contract
 from syncd.core.engine.chain import ChainState, ContractState
 from syncd.repo.checkout import Checkout
-from syncd.storage.records.layout import now
+from syncd.storage.records.clock import now
 from syncd.walks.log import derive_visit_id
 
 
@@ -50,7 +50,7 @@ def claim(
         return _Claimer(checkout, log, holder, seconds).claim(name, wanted)
 
     # A claim on its way to the remote is in no record yet, so others in this clone wait for it.
-    with held(checkout.location.of_clone("claims.lock"), "claim"):
+    with take_turn(checkout.location.of_clone("claims.lock"), "claim"):
         if sync:
             claimed = _record_on_remote(checkout, decide)
         else:
@@ -136,7 +136,7 @@ class _Claimer:
         head = self._log.contract_head(chain, contract)
         status = head.working_status
         # An evaluation whose process has died is given up.
-        if head.status == "evaluating" and is_evaluating(self._checkout.location, chain, contract):
+        if head.status == "evaluating" and is_gate_held(self._checkout.location, chain, contract):
             status = "evaluating"
         expires = now(self._seconds)
         self._log.add(chain, contract, "renew", status=status, lease=self._seconds, expires=expires)

@@ -11,9 +11,9 @@ from syncd.base.wording import first_line
 from syncd.chains.status import load_chain, split_contract
 from syncd.core.check.chains import covered_requirements, with_ancestors
 from syncd.core.definitions.chains.model import AcceptanceCriterion, Contract
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.core.engine.chain import ChainState
-from syncd.core.render.phrases import person
+from syncd.core.render.phrases import author_name
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.chain_records import ContractRecord, EvaluationRecord
 
@@ -174,7 +174,7 @@ def _add_persons_decision(
     was_accepted = row["status"] == "passed" and head.event == "accept"
     if was_accepted and not has_passed_gate and row["verdict"] != "passed":
         row["verdict"] = "overridden"
-        row["evidence"] = f"{person(head.author)} accepted it: {head.note}"
+        row["evidence"] = f"{author_name(head.author)} accepted it: {head.note}"
     elif head.feedback and has_passed_gate and row["verdict"] == "passed":
         row["verdict"] = "not evaluated"
         row["evidence"] = first_line(head.feedback)

@@ -30,8 +30,8 @@ def build_table(coverage: Coverage, longest: int) -> list[dict[str, str]]:
 def render_markdown(coverage: Coverage) -> Iterator[str]:
     rows = build_table(coverage, longest=_MARKDOWN_CELL_WIDTH)
     headings = [column[0].upper() + column[1:] for column in rows[0]]
-    cells = [[markdown.text(cell) for cell in row.values()] for row in rows]
-    yield markdown.text(summarise_coverage(coverage))
+    cells = [[markdown.escape(cell) for cell in row.values()] for row in rows]
+    yield markdown.escape(summarise_coverage(coverage))
     yield ""
     yield from markdown.table(headings, cells)
 
@@ -55,8 +55,3 @@ def _build_cells(row: CoverageRow, longest: int, *, is_verified: bool) -> dict[s
 
 def _label(name: str | None, description: str | None, longest: int) -> str:
     return f"{name or ''} {one_line(description or '', longest)}".strip()
-
-
-headline = summarise_coverage  # RENAMED
-cells = build_table  # RENAMED
-as_markdown = render_markdown  # RENAMED

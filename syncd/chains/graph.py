@@ -4,7 +4,7 @@ from syncd.base.hints import Hint, Option
 from syncd.base.replies.graphs import Graph
 from syncd.chains.status import load_chain
 from syncd.core.engine.chain import ChainState
-from syncd.core.engine.graph import chain_graph
+from syncd.core.engine.graph import build_chain_graph
 from syncd.repo.checkout import Checkout
 
 
@@ -15,7 +15,7 @@ def draw_chain(checkout: Checkout, name: str) -> Graph:
         warning = f"this is {name} as it is pinned, and HEAD's differs; "
         checkout.warn(Hint(warning, Option("worktree"), " draws the file"))
     statuses = _label_contracts(chain.state) if chain.snapshot else {}
-    graph = chain_graph(chain.definition, statuses, chain.state.unavailable)
+    graph = build_chain_graph(chain.definition, statuses, chain.state.unavailable)
     graph["status"] = chain.status if chain.snapshot else None
     return graph
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
-from syncd.base.cycles import in_order, loops
+from syncd.base.cycles import find_dependency_cycles, sort_by_dependencies
 from syncd.base.wording import free_name, some, unaccented
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 
 _LONGEST_ID = 40
 
@@ -59,7 +59,7 @@ def build_contracts(specification: Document, groups: Sequence[Group]) -> Plan:
             "depends_on": [ids[dependency] for dependency in dependencies[name]],
             "requirement_ids": by_name[name].requirement_ids,
         }
-        for name in in_order(dependencies)
+        for name in sort_by_dependencies(dependencies)
     ]
     unassigned = _assign_criteria(specification, contracts)
     if unassigned:
@@ -127,13 +127,13 @@ def _add_missing_groups(
 def _break_cycles(groups: Iterable[Group], repairs: list[str]) -> dict[str, list[str]]:
     """Return what each group depends on, with no cycle left."""
     dependencies = {group.name: group.depends_on for group in groups}
-    for cycle in loops(dependencies):
+    for cycle in find_dependency_cycles(dependencies):
         route = " -> ".join([*cycle, cycle[0]])
         repairs.append(f"{route} was a cycle, so those contracts now depend on nothing in it")
         for name in cycle:
             dependencies[name] = [other for other in dependencies[name] if other not in cycle]
     # Cycles that overlap are not all reported at once.
-    while remaining := next(loops(dependencies), None):
+    while remaining := next(find_dependency_cycles(dependencies), None):
         dependencies[remaining[0]] = []
     return dependencies
 

@@ -8,7 +8,7 @@ from syncd.base.canonical import digest
 from syncd.core.definitions.chains.model import Contract
 from syncd.core.engine.chain import criteria_key
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import any_path_documents
+from syncd.repo.lookup import read_path_or_chain
 from syncd.storage.records.chain_records import ChainRecord, ContractRecord, EvaluationRecord
 from syncd.storage.records.journal import Journal
 from syncd.storage.records.snapshots import encode_chain_snapshot
@@ -37,7 +37,7 @@ class ChainLog:
 
     def pin(self, chain: str, *, worktree: bool = False) -> str | None:
         """Pin a chain to its present definitions. Return the snapshot, or None if it had that."""
-        documents = any_path_documents(self._checkout.definitions(worktree), chain)
+        documents = read_path_or_chain(self._checkout.definitions(worktree), chain)
         content = encode_chain_snapshot(*documents)
         snapshot = digest(content)
         is_same = snapshot == self._chains.pinned_snapshot(chain)

@@ -9,13 +9,13 @@ from syncd.base.errors import Refusal
 from syncd.base.hints import Hint, Option
 from syncd.base.wording import did_you_mean, one_line
 from syncd.chains.group_requirements import Group
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.effects.models import Model
 from syncd.effects.runtime import EffectError
 from syncd.effects.secrets import Masker
-from syncd.grading.judge import whole_json
+from syncd.grading.judge import parse_json_reply
 from syncd.repo.checkout import Checkout
-from syncd.repo.revisions import load_revision, world_of
+from syncd.repo.revisions import build_runtime, load_revision
 
 _SYSTEM_PROMPT = """\
 You divide a specification into contracts: pieces of work that agents will do side by side. \
@@ -53,7 +53,7 @@ def ask_for_groups(checkout: Checkout, model_name: str, specification: Document)
     if model_name not in models:
         hint = did_you_mean(model_name, models, "add it under `models` in .syncd.yaml")
         raise Refusal(Code.NOT_FOUND, f"there is no model `{model_name}`", hint)
-    runtime = world_of(checkout, revision)
+    runtime = build_runtime(checkout, revision)
     spec = revision.model(model_name)
     runtime.trust.require(spec.grant)
 
@@ -80,7 +80,7 @@ def ask_for_groups(checkout: Checkout, model_name: str, specification: Document)
 def _parse_groups(reply: str, mask: Masker) -> list[Group]:
     """Return the groups in a model's reply, or none if it has another shape."""
     try:
-        contracts = mask.throughout(whole_json(reply)["contracts"])
+        contracts = mask.throughout(parse_json_reply(reply)["contracts"])
         return [_parse_group(contract) for contract in contracts]
     except (ValueError, LookupError, TypeError, AttributeError):
         return []

@@ -10,10 +10,10 @@ from syncd.chains.group_requirements import build_contracts, group_by_requiremen
 from syncd.chains.model_planner import ask_for_groups
 from syncd.core.definitions.layout import NAME, NAME_RULE
 from syncd.core.definitions.source import Source
-from syncd.core.formats.yaml.write import as_yaml
-from syncd.repo.check import catalog_of
+from syncd.core.formats.yaml.write import format_yaml
+from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import document_of, look_up
+from syncd.repo.lookup import look_up, read_document
 from syncd.storage.git import sources
 
 
@@ -32,7 +32,7 @@ def plan(
     definitions = checkout.definitions(worktree=True)
     match = look_up(definitions, specification, "directive")
     directive = match["name"]
-    document = document_of(definitions, match)
+    document = read_document(definitions, match)
     source = definitions.source()
     if not document.get("requirements"):
         message = f"{directive} has no requirements"
@@ -49,11 +49,11 @@ def plan(
         "specification": directive,
         "contracts": contracts,
     }
-    text = as_yaml(chain, spaced=True)
+    text = format_yaml(chain, spaced=True)
     _require_valid(checkout, source, name, file, text)
 
     if not dry_run:
-        is_created = files.create(files.inside(checkout.location.top, file), text.encode())
+        is_created = files.create(files.resolve_inside(checkout.location.top, file), text.encode())
         if not is_created:
             raise _name_taken(name)
     return PlannedChain(
@@ -69,7 +69,7 @@ def _choose_file(checkout: Checkout, source: Source, name: str, specification: s
     """Choose a new chain's file. The chain of a user directive goes among the user's paths."""
     if not NAME.fullmatch(name):
         raise UsageError(Code.USAGE, f"`{name}` cannot name a chain", NAME_RULE)
-    catalog = catalog_of(checkout, source)
+    catalog = load_catalog(checkout, source)
     if name in catalog.names["path"]:
         raise _name_taken(name)
     folder = "user" if catalog.names["directive"][specification].is_user else ""
@@ -79,7 +79,7 @@ def _choose_file(checkout: Checkout, source: Source, name: str, specification: s
 def _require_valid(checkout: Checkout, source: Source, name: str, file: str, text: str) -> None:
     """Refuse a chain that would not pass `syncd check`, and pass on that check's warnings."""
     with_chain = sources.with_content(checkout.store, source, file, text.encode())
-    catalog = catalog_of(checkout, with_chain)
+    catalog = load_catalog(checkout, with_chain)
     errors = []
     for diagnostic in catalog.diagnostics():
         if diagnostic["file"] != file:

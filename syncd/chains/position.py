@@ -121,8 +121,3 @@ def _build_instructions(chain: Chain, contract: Contract, feedback: str | None) 
     if feedback:
         instructions["rework_instructions"] = feedback
     return instructions
-
-
-import syncd.chains.summary as _m  # RENAMED  # noqa
-
-summaries = _m.summarise_chains  # RENAMED

@@ -7,10 +7,10 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.chains.log import ChainLog
 from syncd.repo.checkout import Checkout
-from syncd.repo.sync.push_policy import push_setting
+from syncd.repo.sync.push_policy import read_push_setting
 from syncd.repo.sync.sync import sync
 from syncd.storage.git.remotes import Remote
-from syncd.storage.records.layout import RECORDS, SHELVES
+from syncd.storage.records.layout import RECORD_REFS, RECORDS
 from syncd.storage.records.sync import MOST_TRIES, Pusher
 
 Result = TypeVar("Result")
@@ -46,8 +46,8 @@ def record_if_remote_accepts(checkout: Checkout, decide: Callable[[ChainLog], Re
 
 def _require_pushable(checkout: Checkout, remote: Remote) -> None:
     # Records that are pushed before any other branch become a forge's default branch.
-    record_branches = {record_ref.branch for record_ref in SHELVES}
-    if push_setting(checkout) == "none" or remote.branches().keys() <= record_branches:
+    record_branches = {record_ref.branch for record_ref in RECORD_REFS}
+    if read_push_setting(checkout) == "none" or remote.branches().keys() <= record_branches:
         raise Refusal(
             Code.CANNOT_AGREE,
             f"this clone cannot push records to {remote.name}, so it cannot claim there",

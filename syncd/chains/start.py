@@ -14,9 +14,9 @@ from syncd.chains.status import leave_to_person, load_chain
 from syncd.core.definitions.chains.build import build_chain
 from syncd.core.engine.chain import NEEDS_A_PERSON, ChainState
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import any_path_documents, require_still_defined
+from syncd.repo.lookup import read_path_or_chain, require_still_defined
 from syncd.storage.records.chain_records import ChainRecord
-from syncd.storage.records.layout import now
+from syncd.storage.records.clock import now
 
 
 def start_chain(
@@ -67,7 +67,7 @@ def _refresh(
         return
     if not has_reason and not worktree:
         _require_up_to_date(checkout, head, snapshot)
-    chain = build_chain(*any_path_documents(definitions, name))
+    chain = build_chain(*read_path_or_chain(definitions, name))
     after = ChainState(chain, before.contract_states, unavailable={}, finished=(), now=now())
     _review_ended_waits(checkout, before, after, as_agent=as_agent)
     _warn_of_lost_work(checkout, before, after)

@@ -12,10 +12,10 @@ from syncd.core.definitions.chains.build import build_chain
 from syncd.core.definitions.chains.model import Chain, Contract, is_chain
 from syncd.core.engine.chain import NEEDS_A_PERSON, ChainState
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import any_path_documents, split_kind
+from syncd.repo.lookup import read_path_or_chain, split_kind
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.index.records.queries import Records
-from syncd.storage.records.layout import now
+from syncd.storage.records.clock import now
 
 _NEVER = "9"  # Times are compared as text, so this is after all of them.
 
@@ -138,7 +138,7 @@ def list_spawned(chain: Chain) -> set[str]:
 
 
 def _build_unstarted(definitions: Definitions, name: str) -> Chain:
-    full_name, document, directives = any_path_documents(definitions, name)
+    full_name, document, directives = read_path_or_chain(definitions, name)
     if not is_chain(document):
         hint = Hint(Call("start", name), " begins a walk of it")
         raise Refusal(Code.NOT_A_CHAIN, f"{name} has steps, and no contracts", hint)

@@ -5,7 +5,7 @@ import os
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint, Option
-from syncd.base.locks import evaluating
+from syncd.base.locks import hold_gate
 from syncd.base.replies.core import Outcome, Position
 from syncd.base.wording import some
 from syncd.chains.changed_files import collect_contract_work
@@ -16,14 +16,14 @@ from syncd.chains.status import LoadedChain, load_chain
 from syncd.core.definitions.chains.model import Contract, Gate
 from syncd.core.engine.chain import WORKED_ON
 from syncd.effects.secrets import Masker
-from syncd.gates.deliverables import Deliverables, list_uncommitted, select_files
+from syncd.gates.deliverables import Deliverables, list_uncommitted_work, select_files
 from syncd.gates.evaluate import evaluate_gate, require_approval
 from syncd.gates.needs import list_expected_files
 from syncd.gates.record import PendingEvaluation, draft_evaluation
 from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.chain_records import ContractRecord
-from syncd.storage.records.layout import now
+from syncd.storage.records.clock import now
 
 _FINISHING_EVENTS = ("evaluate", "pass", "fail")
 _DEFAULT_LEASE_SECONDS = 3600
@@ -44,7 +44,7 @@ def submit_contract(
         raise Refusal(Code.STEP_REQUIRED, "a contract cannot be skipped", hint)
     note = clean_text(note, "note", Masker(checkout.config()))
 
-    with evaluating(checkout.location, chain, name):
+    with hold_gate(checkout.location, chain, name):
         with append_to_chain(checkout) as log:
             loaded = load_chain(checkout, chain)
             contract = loaded.require_contract(name)
@@ -111,7 +111,7 @@ def _submit_work(
     claim: ContractRecord,
     note: str | None,
 ) -> None:
-    uncommitted = list_uncommitted(checkout.store)
+    uncommitted = list_uncommitted_work(checkout.store)
     _require_committed(checkout, contract.gate, uncommitted)
     deliverables = collect_contract_work(checkout, chain, contract, claim)
     changes = {

@@ -12,13 +12,13 @@ from syncd.chains.status import load_chain
 from syncd.core.definitions.chains.model import Chain, Contract
 from syncd.effects.place import Place
 from syncd.gates.criteria import Submission, grade_criterion
-from syncd.gates.deliverables import Deliverables, collect_committed, list_uncommitted
+from syncd.gates.deliverables import Deliverables, collect_committed, list_uncommitted_work
 from syncd.gates.needs import prepare_criterion
 from syncd.grading.criteria import Criterion
 from syncd.repo.checkout import Checkout
-from syncd.repo.revisions import load_revision, world_of
-from syncd.storage.git.diffs import later_names
-from syncd.storage.git.exports import export
+from syncd.repo.revisions import build_runtime, load_revision
+from syncd.storage.git.diffs import follow_renames
+from syncd.storage.git.exports import export_commit
 
 Status = Literal["passed", "failed", "error"]
 
@@ -64,7 +64,7 @@ def verify_chain(
 
 
 def _run_checks(checkout: Checkout, chain: Chain) -> Verifications:
-    runtime = world_of(checkout, load_revision(checkout, "HEAD"))
+    runtime = build_runtime(checkout, load_revision(checkout, "HEAD"))
     checks = {name: _list_repeatable_checks(contract) for name, contract in chain.contracts.items()}
     commands = [check.command for name in checks for check in checks[name] if check.command]
     runtime.trust.require(*commands)
@@ -105,7 +105,7 @@ def _collect_at_head(checkout: Checkout, chain: Chain, contract: Contract) -> _W
     deleted = []
     if evaluation:
         judged = evaluation.deliverables
-        new_names = later_names(store, judged.commit, judged.files)
+        new_names = follow_renames(store, judged.commit, judged.files)
         files = [*judged.files, *filter(None, new_names.values())]
         deleted = [printable(file) for file, new_name in new_names.items() if new_name is None]
         began = judged.base or began
@@ -126,9 +126,9 @@ def _check_out_head(checkout: Checkout) -> Iterator[str]:
     That is the work tree if it is clean, since the checks may need what is installed there.
     """
     commit = checkout.store.head().commit
-    if commit is None or not list_uncommitted(checkout.store):
+    if commit is None or not list_uncommitted_work(checkout.store):
         yield checkout.location.top
         return
     checkout.warn("the work tree differs from HEAD, so the checks ran in a copy of that commit")
     with tempfile.TemporaryDirectory(prefix="syncd-", ignore_cleanup_errors=True) as folder:
-        yield export(checkout.location, commit, folder)
+        yield export_commit(checkout.location, commit, folder)

@@ -11,7 +11,7 @@ from typing import Any
 from syncd.base.errors import SyncdError
 from syncd.base.location import locate
 from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, Layout
-from syncd.core.definitions.source import under
+from syncd.core.definitions.source import join_path
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode
 from syncd.core.formats.yaml.read import read_yaml
@@ -45,14 +45,14 @@ def _read_layout(top: str) -> Layout:
         root = "."
     ignore = [pattern for pattern in _get_list(config, "ignore") if isinstance(pattern, str)]
     try:
-        return Layout({"root": under(root), "ignore": ignore})
+        return Layout({"root": join_path(root), "ignore": ignore})
     except ValueError:
-        return Layout({"root": under(root)})
+        return Layout({"root": join_path(root)})
 
 
 def _find_definitions(top: str, layout: Layout, kind: str) -> Iterator[tuple[str, str]]:
     """Yield the name and the file of each definition of one kind."""
-    for folder, _, files in os.walk(os.path.join(top, under(layout.root, FOLDERS[kind]))):
+    for folder, _, files in os.walk(os.path.join(top, join_path(layout.root, FOLDERS[kind]))):
         from_top = os.path.relpath(folder, top).replace(os.sep, "/")
         for file in files:
             slot = layout.slot(f"{from_top}/{file}")

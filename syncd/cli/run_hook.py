@@ -30,13 +30,13 @@ def check_staged(console: Console) -> None:
 
 def start_evals(console: Console) -> None:
     """Evaluate the new commit in a detached process, and show its output if it ends soon."""
-    from syncd.effects.detach import run_for_a_while
+    from syncd.effects.detach import run_in_background
 
     location = console.location
     commit = program.answer(location, "rev-parse", "--verify", "--quiet", "HEAD")
     if commit and not _is_inside_an_eval() and not history.is_replaying(location):
         arguments = ["hooks", "run", "post-commit", "--commit", commit]
-        evals = run_for_a_while(location, arguments, _read_wait_seconds())
+        evals = run_in_background(location, arguments, _read_wait_seconds())
         if evals.is_finished:
             console.tell(*evals.output.splitlines())
         else:

@@ -11,7 +11,7 @@ from syncd.base.location import Location
 from syncd.operations.pool import Pool
 from syncd.operations.retry import open_checkout
 from syncd.repo.checkout import Checkout
-from syncd.storage.git.worktrees import worktrees
+from syncd.storage.git.worktrees import list_worktrees
 
 _MOST_IDLE = 2
 # A checkout that has used this much CPU in one call holds caches that are not worth their memory.
@@ -20,7 +20,7 @@ _HEAVY_SECONDS = 2.0
 
 def find_any_worktree(location: Location) -> Location:
     """Find a worktree of the clone, as the one that the daemon began in may be gone."""
-    return next(iter(worktrees(location)), location)
+    return next(iter(list_worktrees(location)), location)
 
 
 class Checkouts:

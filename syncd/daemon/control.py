@@ -12,7 +12,7 @@ from syncd.base import files
 from syncd.base.client.daemon import daemon_status
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
-from syncd.base.hints import Call, Hint
+from syncd.base.hints import Hint, Run
 from syncd.base.location import Location
 from syncd.base.replies.core import DaemonStatus
 from syncd.base.version import __version__
@@ -57,7 +57,7 @@ def start(location: Location, sync_every: int | None = None) -> tuple[DaemonStat
     after = status(location)
     if not _has_answered(after):
         message = f"the daemon does not answer: {_read_last_lines(log)}"
-        raise Fault(Code.DAEMON_FAILED, message, Hint("run ", Call("daemon stop"), f"; see {log}"))
+        raise Fault(Code.DAEMON_FAILED, message, Hint(Run("daemon stop"), f"; see {log}"))
     return after, after["pid"] == child.pid
 
 

@@ -65,9 +65,9 @@ class Scheduler:
 
     def _launch_due(self, now: float) -> float | None:
         """Launch the firings that are due, and return when the next one is."""
-        from syncd.triggers.due import agenda
+        from syncd.triggers.due import build_agenda
 
-        due = agenda(self._open_checkout(), now, self._last_polled)
+        due = build_agenda(self._open_checkout(), now, self._last_polled)
         for order in due.orders:
             name = order["directive"]
             self._last_polled[name] = now

@@ -16,7 +16,7 @@ from syncd.base.location import Location
 from syncd.daemon.checkouts import Checkouts
 from syncd.operations import registry
 from syncd.operations.retry import perform
-from syncd.storage.git.worktrees import worktrees
+from syncd.storage.git.worktrees import list_worktrees
 
 _log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ class Watcher(events.FileSystemEventHandler):
         while self._changed.wait():
             self._changed.clear()
             self._watch()
-            found = worktrees(self._location)
+            found = list_worktrees(self._location)
             self._checkouts.keep_only(found)
             self.compiled = {worktree.top: self.compiled.get(worktree.top) for worktree in found}
             for worktree in found:

@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Sequence
 
-from syncd.core.definitions.source import under
-from syncd.core.definitions.state import literal
+from syncd.core.definitions.source import join_path
+from syncd.core.definitions.state import format_literal
 from syncd.core.definitions.templates import PLACEHOLDER
 from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError
@@ -39,7 +39,7 @@ def _locate_file(command: Command, position: int, place: Place) -> str | None:
         return None
     if place.is_scratch and os.path.lexists(os.path.join(place.folder, argument)):
         return None
-    name = under(argument)
+    name = join_path(argument)
     if any(f"{file}/".startswith(f"{name}/") for file in command.inputs):
         return os.path.join(place.root, name)
     if position == 0:
@@ -71,7 +71,7 @@ def _find_value(placeholder: re.Match[str], before: Sequence[str], place: Place)
 
     value = place.values[key]
     if not isinstance(value, str):
-        return literal(value)
+        return format_literal(value)
     if _expects_code(before) and not _HARMLESS.fullmatch(value):
         hint = 'pass it as a later argument, such as "$1"'
         raise EffectError(f"the value of ${{{key}}} would be read as code", hint)

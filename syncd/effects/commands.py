@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 
 from syncd.base.wording import clipped
 from syncd.effects.arguments import fill_arguments
-from syncd.effects.place import Place as Place  # SHIM: a plain import will do
+from syncd.effects.place import Place
 from syncd.effects.runtime import (
     LARGEST_OUTPUT,
     LARGEST_OUTPUT_MIB,
@@ -45,9 +45,6 @@ class Finished(NamedTuple):
         if len(output) <= _LONGEST_TAIL:
             return output
         return "..." + output[-_LONGEST_TAIL:]
-
-    def last_words(self, mask: Callable[[str], str]) -> str:  # SHIM: use output_tail
-        return self.output_tail(mask)
 
 
 def run_command(
@@ -163,6 +160,3 @@ def _quote(command: Command) -> str:
 def _read_text(output: IO[bytes]) -> str:
     output.seek(0)
     return output.read(LARGEST_OUTPUT).decode("utf-8-sig", "replace").replace("\r\n", "\n")
-
-
-from syncd.effects.place import Place as Place  # RENAMED  # noqa

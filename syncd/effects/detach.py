@@ -21,10 +21,6 @@ class BackgroundRun(NamedTuple):
     output: str
     log: str
 
-    @property
-    def said(self) -> str:  # SHIM: use output
-        return self.output
-
 
 def start_detached(
     location: Location,
@@ -82,6 +78,3 @@ def _prepare_log(location: Location) -> str:
             os.unlink(os.path.join(folder, name))
     timestamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime())
     return os.path.join(folder, f"{timestamp}-{os.getpid()}.log")
-
-
-run_for_a_while = run_in_background  # RENAMED

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from syncd.base.replies.core import Value
-from syncd.core.definitions.paths.model import Document
-from syncd.core.definitions.templates import as_text, fill, fill_text
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.templates import fill_placeholders, fill_text, format_as_text
 from syncd.effects.commands import run_command
 from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError, Runtime
@@ -61,7 +61,7 @@ def describe_helper(run: Document, arguments: Arguments | None = None) -> str:
 
 def _describe_command(words: Sequence[str], arguments: Arguments) -> str:
     def show_value(name: str) -> str:
-        return as_text(arguments[name]) if name in arguments else f"${{{name}}}"
+        return format_as_text(arguments[name]) if name in arguments else f"${{{name}}}"
 
     return shlex.join(fill_text(word, show_value) for word in words)
 
@@ -81,7 +81,7 @@ def _run_program(
 
 
 def _to_scalar(value: Any) -> Value:
-    return value if isinstance(value, bool | int | float) else as_text(value)
+    return value if isinstance(value, bool | int | float) else format_as_text(value)
 
 
 def _call_service(
@@ -110,14 +110,11 @@ def _read_request(http: Document) -> _Request:
 
 def _fill_request(http: Document, arguments: Arguments) -> _Request:
     written = _read_request(http)
-    path = fill_text(written.path, lambda name: quote(as_text(arguments[name]), safe=""))
+    path = fill_text(written.path, lambda name: quote(format_as_text(arguments[name]), safe=""))
     # Dots need no escape, and a client or a server would resolve them to another resource.
     segments = path.partition("?")[0].split("/")
     if "." in segments or ".." in segments:
         raise EffectError(f"the path {path} would leave its place")
     if path and not path.startswith(("/", "?")):
         path = f"/{path}"
-    return _Request(written.method, path, fill(written.body, arguments.__getitem__))
-
-
-described = describe_helper  # RENAMED
+    return _Request(written.method, path, fill_placeholders(written.body, arguments.__getitem__))

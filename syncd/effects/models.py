@@ -153,6 +153,3 @@ class Model:
             message = f"the reply of {self.spec.name} is not in the {api} format ({answer})"
             raise EffectError(message, "check `api` and base_url") from None
         return reply._replace(duration_ms=response.duration_ms)
-
-
-endpoint_of = find_endpoint  # RENAMED

@@ -50,6 +50,3 @@ def _skip_options(words: Sequence[str]) -> Sequence[str]:
 
 def _is_program(programs: re.Pattern[str], word: str) -> bool:
     return bool(programs.fullmatch(word.rpartition("/")[2]))
-
-
-scripts_named = find_scripts  # RENAMED

@@ -48,14 +48,3 @@ Listener = Callable[[Event], None]
 
 def ignore_event(event: Event) -> None:
     """The listener of an eval that no one watches."""
-
-
-def adapt_progress(progress: Callable[..., None] | None, listener: Listener) -> Listener:  # SHIM
-    def listen(event: Event) -> None:
-        if progress and isinstance(event, Waiting):
-            progress(event.suite, None, None)
-        elif progress and isinstance(event, Progress):
-            progress(*event)
-        listener(event)
-
-    return listen

@@ -70,6 +70,3 @@ def _set_counts(element: Element) -> None:
 def _escape(text: str) -> str:
     """Spell out the characters that XML cannot hold in any form."""
     return _NOT_IN_XML.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
-
-
-as_junit = render_junit  # RENAMED

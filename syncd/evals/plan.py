@@ -80,13 +80,3 @@ def _find_stale(logbook: Logbook, cases: Sequence[Case], rounds: dict[str, str])
     slot_ids = [slot_id(slot.grading, rounds.get(slot.grading, "")) for _, slot in targets]
     graded = logbook.find_graded_slots(slot_ids)
     return [target for target, slot in zip(targets, slot_ids, strict=True) if slot not in graded]
-
-
-def _can_be_graded(stored: dict[str, object]) -> bool:  # SHIM: for tests/test_fuzzing.py alone
-    import importlib
-    import json
-
-    from syncd.storage.records.transcripts import decode_transcript
-
-    transcript = decode_transcript(json.dumps({"format": 1, "id": "a"} | stored).encode())
-    return bool(importlib.import_module("syncd.evals.jobs").can_be_graded(transcript))

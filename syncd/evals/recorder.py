@@ -15,7 +15,7 @@ from syncd.storage.records.eval_records import AttemptRecord, SuiteSnapshot
 from syncd.storage.records.journal import draft, open_journal
 from syncd.storage.records.layout import BLOBS, TRANSCRIPTS, blob_file
 from syncd.storage.records.record import Record
-from syncd.storage.records.tombstones import known_tombstones, redacted_before
+from syncd.storage.records.tombstones import load_tombstones, redacted_snapshot_error
 from syncd.storage.records.transcripts import Transcripts
 
 
@@ -26,7 +26,7 @@ class ResultRecorder:
         common_dir = store.location.common_dir
         self.location = store.location
         self.head = store.head()
-        self._author = program.identity(store.location)
+        self._author = program.read_identity(store.location)
         self._remote = remote
         self._store = Store(Location(common_dir, common_dir, common_dir))
         self._records = Records(self._store)
@@ -48,12 +48,12 @@ class ResultRecorder:
 
         Forcing changes a snapshot's hash, and must be no way to record those definitions again.
         """
-        tombstones = known_tombstones(self._store, self._remote)
+        tombstones = load_tombstones(self._store, self._remote)
         if not tombstones.reaches(BLOBS):
             return
         forced = self.open_logbook().forced_snapshots(unforced_snapshot)
         if any(tombstones.covers(blob_file(name)) for name in (unforced_snapshot, *forced)):
-            raise redacted_before()
+            raise redacted_snapshot_error()
 
     def draft_header(self, record_type: str, commit: str | None) -> dict[str, Any]:
         """Return the fields that every record has. `commit` is the one that is evaluated."""

@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cache, partial
-from typing import Any
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.evals import Evaluated, SuiteResult, SuiteStanding, Trouble
-from syncd.evals.events import Listener, adapt_progress, ignore_event
+from syncd.evals.events import Listener, ignore_event
 from syncd.evals.iteration import Options, SuiteEvaluation, build_empty_result
 from syncd.evals.lineage import trace_origin
 from syncd.evals.load import find_runnable_suite, load_suite, resolve_suite_name
@@ -41,14 +40,12 @@ def evaluate(
     note: str | None = None,
     concurrency: int | None = None,
     _listener: Listener = ignore_event,
-    _progress: Any = None,  # SHIM: use _listener
 ) -> Evaluated:
     """Run the stale cases of these suites, or of all, and record the results.
 
     The work tree is evaluated, unless `rev` names a revision. What keeps one suite from running is
     that suite's `error`, and is not raised.
     """
-    _listener = adapt_progress(_progress, _listener)  # SHIM: goes with _progress
     if concurrency is not None:
         require_positive("concurrency", concurrency)
     revision = load_revision(checkout, rev)
@@ -74,10 +71,8 @@ def evaluate_for_hook(
     moment: str,
     commit: str,
     _listener: Listener = ignore_event,
-    _progress: Any = None,  # SHIM: use _listener
 ) -> Evaluated:
     """Run the suites whose `run_on` has this moment."""
-    _listener = adapt_progress(_progress, _listener)  # SHIM: goes with _progress
     revision = load_revision_quietly(checkout, commit)
     names = [
         name
@@ -86,7 +81,7 @@ def evaluate_for_hook(
     ]
     if not names:
         return {"ok": True, "dry_run": False, "suites": []}
-    note = history.subject_of(checkout.location, commit) if moment == "commit" else None
+    note = history.read_subject(checkout.location, commit) if moment == "commit" else None
     options = Options(note=note, is_hook=True, listener=_listener)
     return _evaluate_suites(checkout, revision, names, options)
 
@@ -180,6 +175,3 @@ def _is_ok(result: SuiteResult) -> bool:
         return False
     comparison = result["comparison"]
     return comparison is None or comparison["verdict"] != "worse"
-
-
-stale_suites = list_stale_suites  # RENAMED

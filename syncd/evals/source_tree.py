@@ -10,8 +10,8 @@ from typing import NamedTuple
 from syncd.base.hints import Hint, Run
 from syncd.base.location import Location
 from syncd.effects.runtime import EffectError
-from syncd.storage.git import sources
-from syncd.storage.git.exports import export
+from syncd.storage.git.exports import export_commit
+from syncd.storage.git.status import list_uncommitted
 
 
 class _Stamp(NamedTuple):
@@ -49,7 +49,7 @@ class SourceTree(ExitStack):
             if self._copy is None:
                 temporary = tempfile.TemporaryDirectory(prefix="syncd-", ignore_cleanup_errors=True)
                 folder = os.path.realpath(self.enter_context(temporary))
-                self._copy = export(self._location, self._commit, folder)
+                self._copy = export_commit(self._location, self._commit, folder)
             return self._copy
 
     def require_unchanged(self, used_path: str) -> None:
@@ -74,7 +74,7 @@ class SourceTree(ExitStack):
             return True
         if None in self._stamps.values():
             return False
-        return set(self._files).isdisjoint(sources.uncommitted(self._location))
+        return set(self._files).isdisjoint(list_uncommitted(self._location))
 
     def _read_stamps(self) -> dict[str, _Stamp | None]:
         return {file: _read_stamp(os.path.join(self._location.top, file)) for file in self._files}

@@ -8,10 +8,10 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
 from syncd.base.wording import some
-from syncd.core.definitions.paths.model import Document, without
-from syncd.core.definitions.source import under
-from syncd.core.definitions.suites.assertions import assertions_of, definition_of
-from syncd.core.definitions.suites.fixtures import files_named, find_fixture
+from syncd.core.definitions.documents import Document, omit_keys
+from syncd.core.definitions.source import join_path
+from syncd.core.definitions.suites.assertions import hash_case, list_assertions
+from syncd.core.definitions.suites.fixtures import find_fixture, find_input_files
 from syncd.effects.models import ModelSpec
 from syncd.effects.trust import Command, Grant
 from syncd.evals.case import Case, Fixture, Instructions, SkillFile, Slot
@@ -36,7 +36,7 @@ class Suite:
         self.document = document
         self.inputs: dict[str, str] = {}  # Files, with their ids.
         for file_or_folder in document.get("inputs", ()):
-            self.inputs |= files_named(revision.source, file_or_folder)
+            self.inputs |= find_input_files(revision.source, file_or_folder)
         self.directives = {
             directive: revision.document("directive", directive)
             for directive in document.get("directives", ())
@@ -53,7 +53,7 @@ class Suite:
             directive.get("instructions") or directive["description"] for directive in directives
         ]
         skill_files = [
-            SkillFile(name, under(directive["skill"], name))
+            SkillFile(name, join_path(directive["skill"], name))
             for directive in directives
             for name in directive.get("skill_files", ())
         ]
@@ -124,7 +124,7 @@ class Suite:
 
     def definitions(self) -> dict[str, Document]:
         """Return what the suite uses, by KIND:NAME, for its snapshot."""
-        definitions = {f"suite:{self.name}": without(self.document, "cases")}
+        definitions = {f"suite:{self.name}": omit_keys(self.document, "cases")}
         for name, directive in self.directives.items():
             definitions[f"directive:{name}"] = directive
         definitions |= self.subject.definitions()
@@ -155,7 +155,7 @@ class Suite:
 
     def _build_case(self, case: Document, setups: dict[bool, str]) -> Case:
         fixtures, missing = self._find_fixtures(case)
-        assertions = assertions_of(case)
+        assertions = list_assertions(case)
         criteria = build_criteria(assertions, case, self.revision, self.inputs, self._named_judge)
 
         question = [case.get(key) or None for key in self.subject.case_keys]
@@ -168,7 +168,7 @@ class Suite:
                 generation = hashed(setup, question, blobs, repeat)[:32]
                 grading = hashed(_GRADING_VERSION, generation, graded_by)[:32]
                 slots.append(Slot(baseline, repeat, generation, grading))
-        return Case(case["id"], case, definition_of(case), criteria, fixtures, missing, slots)
+        return Case(case["id"], case, hash_case(case), criteria, fixtures, missing, slots)
 
     def _find_fixtures(self, case: Document) -> tuple[dict[str, Fixture], list[str]]:
         """Return the files that a case's `files` stand for, and the names that stand for none."""

@@ -7,7 +7,7 @@ import stat
 from typing import NamedTuple
 
 from syncd.base.wording import printable
-from syncd.core.definitions.source import under
+from syncd.core.definitions.source import join_path
 from syncd.effects.secrets import Masker
 from syncd.storage.records.transcripts import Transcript, WrittenFile
 
@@ -84,7 +84,7 @@ def can_restore_files(transcript: Transcript) -> bool:
         return False
     # A fetched transcript is anyone's work, and must not name a place outside the folder.
     names = [*files, *(transcript.removed or ())]
-    return all(name == under(name) and not _LEADS_OUTSIDE.search(name) for name in names)
+    return all(name == join_path(name) and not _LEADS_OUTSIDE.search(name) for name in names)
 
 
 def restore_files(folder: str, transcript: Transcript) -> None:

@@ -14,11 +14,12 @@ from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import Slot
 from syncd.core.definitions.source import Node
 from syncd.exchange.drafts import Draft, Key, RenderedDraft
-from syncd.repo.check import catalog_of, work_tree_to_edit
+from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
 from syncd.repo.file_writer import FileWriter
 from syncd.storage.git import program
-from syncd.storage.git.sources import Overlay, not_checked_out, with_content
+from syncd.storage.git.sources import Overlay, with_content
+from syncd.storage.git.status import list_not_checked_out
 
 _LONGEST_GROUP = 60
 _FILES_PER_COMMAND = 100
@@ -29,9 +30,11 @@ class Destination:
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
-        self.writer = FileWriter(checkout.location.top, left_out=not_checked_out(checkout.location))
-        self._work_tree = work_tree_to_edit(checkout)
-        self._catalog = catalog_of(checkout, self._work_tree)
+        self.writer = FileWriter(
+            checkout.location.top, left_out=list_not_checked_out(checkout.location)
+        )
+        self._work_tree = read_work_tree_to_edit(checkout)
+        self._catalog = load_catalog(checkout, self._work_tree)
         # Reversed, so that of two files with one name the first counts.
         self.existing = {
             Key(entry.kind, entry.name): entry for entry in reversed(self._catalog.entries)
@@ -88,7 +91,7 @@ class Destination:
             return node, lambda: contents[file]
 
         overlay = Overlay(self._work_tree, list(contents), load_file)
-        return catalog_of(self._checkout, overlay).diagnostics()
+        return load_catalog(self._checkout, overlay).diagnostics()
 
     def write_drafts(
         self, rendered: Sequence[RenderedDraft], nouns: Iterable[str], problems: list[ImportProblem]

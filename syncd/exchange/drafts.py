@@ -9,7 +9,7 @@ from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import NAME, NAME_RULE
 from syncd.core.definitions.parse import parse_definition
 from syncd.core.formats.schema import load_schema
-from syncd.core.formats.yaml.write import as_yaml
+from syncd.core.formats.yaml.write import format_yaml
 from syncd.exchange.problems import Unconvertible, quote
 
 _LONGEST_NAME = 200
@@ -61,7 +61,7 @@ class Draft:
 
     def render(self) -> bytes:
         """Return the file's content. Raises Unconvertible unless it is valid and reads back."""
-        content = as_yaml(self._order_keys(), spaced=True).encode()
+        content = format_yaml(self._order_keys(), spaced=True).encode()
         summary, read_back = parse_definition(self.kind, content)
         if summary.problems:
             cause = summary.problems[0].message

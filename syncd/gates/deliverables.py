@@ -10,11 +10,12 @@ from typing import NamedTuple
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.wording import printable, some
-from syncd.core.definitions.layout import matcher
+from syncd.core.definitions.layout import compile_file_patterns
 from syncd.core.definitions.source import Source
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import MAX_FILE_BYTES, decode
 from syncd.storage.git import diffs, sources
+from syncd.storage.git.status import list_uncommitted, list_untracked
 from syncd.storage.git.store import Store
 
 # Checks leave these behind, and they are nobody's work.
@@ -77,7 +78,7 @@ def collect_committed(
     source = sources.Committed(store, head)
     if patterns:
         return _collect_files(source, patterns, head)
-    base = diffs.point_of_departure(store, began, head)
+    base = diffs.find_diff_base(store, began, head)
     patch, changed = diffs.diff_since(store, base, head, only)
     files = _find_blob_ids(source, changed)
     return Deliverables(patch, files, base, head, too_large=[], is_diff=True)
@@ -92,10 +93,10 @@ def collect_uncommitted(
     except those in `without`.
     """
     head = store.head().commit
-    source = sources.work_tree(store)
+    source = sources.open_work_tree(store)
     if patterns:
         return _collect_files(source, patterns, head)
-    base = diffs.point_of_departure(store, began, head)
+    base = diffs.find_diff_base(store, began, head)
     patch, changed = diffs.diff_since(store, base, None, None)
     untracked = sorted(set(_list_untracked(store)).difference(without))
     new_texts = {file: _read_text(source, file) for file in untracked if source.node(file)}
@@ -105,15 +106,15 @@ def collect_uncommitted(
     return Deliverables(patch, files, base, head, _list_too_large(new_texts), is_diff=True)
 
 
-def list_uncommitted(store: Store) -> list[str]:
+def list_uncommitted_work(store: Store) -> list[str]:
     """List the files of the work tree that differ from HEAD."""
-    files = sources.uncommitted(store.location)
+    files = list_uncommitted(store.location)
     return [printable(file) for file in files if not _CACHES.search(file)]
 
 
 def select_files(patterns: Sequence[str], files: Sequence[str]) -> list[str]:
     """Select the files that match a gate's `deliverables`. With no patterns, that is all."""
-    matches = matcher(list(patterns))
+    matches = compile_file_patterns(list(patterns))
     return [file for file in files if matches is None or matches(file)]
 
 
@@ -182,7 +183,7 @@ def _list_too_large(texts: dict[str, str | None]) -> list[str]:
 
 
 def _list_untracked(store: Store) -> list[str]:
-    return [file for file in diffs.untracked(store) if not _CACHES.search(file)]
+    return [file for file in list_untracked(store) if not _CACHES.search(file)]
 
 
 def _read_text(source: Source, file: str) -> str | None:

@@ -12,13 +12,13 @@ from syncd.gates.needs import list_commands
 from syncd.gates.record import PendingEvaluation, encode_deliverables
 from syncd.gates.score import score_gate
 from syncd.repo.checkout import Checkout
-from syncd.repo.revisions import load_revision_quietly, trust_of, world_of
-from syncd.storage.records.layout import now
+from syncd.repo.revisions import build_runtime, load_revision_quietly, open_trust
+from syncd.storage.records.clock import now
 
 
 def require_approval(checkout: Checkout, gate: Gate) -> None:
     """Refuse unless this clone's user has approved every command that the gate runs."""
-    trust_of(checkout).require(*list_commands(gate))
+    open_trust(checkout).require(*list_commands(gate))
 
 
 def evaluate_gate(
@@ -36,7 +36,7 @@ def evaluate_gate(
     """
     revision = load_revision_quietly(checkout, "HEAD")
     started_at = now()
-    runtime = world_of(checkout, revision)
+    runtime = build_runtime(checkout, revision)
     judge = revision.model(revision.config["judge"]) if "judge" in revision.config else None
     top = checkout.location.top
     submission = Submission(

@@ -2,30 +2,30 @@
 
 from syncd.core.definitions.chains.model import AcceptanceCriterion, Gate
 from syncd.core.definitions.suites.assertions import (
-    OF_A_FOLDER,
-    identity,
-    in_words,
-    innermost,
-    kind_of,
+    FOLDER_KINDS,
+    describe_assertion,
+    get_assertion_kind,
+    hash_assertion,
+    strip_negations,
 )
 from syncd.effects.trust import Command
 from syncd.grading.criteria import Criterion
 
 # The kinds of check that do not read the text of the deliverables.
-TEXTLESS_KINDS = (*OF_A_FOLDER, "max_duration_ms")
+TEXTLESS_KINDS = (*FOLDER_KINDS, "max_duration_ms")
 
 
 def prepare_criterion(criterion: AcceptanceCriterion) -> Criterion:
     """Make a criterion ready to grade. Without a `check`, its description goes to the judge."""
     assertion = criterion.check or {"judge": criterion.description}
-    tested = innermost(assertion)
+    tested = strip_negations(assertion)
     # A check runs the very work that it is given, so its approval cannot cover any file.
     command = Command(tuple(tested["command"]), {}) if "command" in tested else None
     return Criterion(
         assertion=assertion,
-        kind=kind_of(tested),
-        text=in_words(assertion),
-        identity=identity(assertion),
+        kind=get_assertion_kind(tested),
+        text=describe_assertion(assertion),
+        identity=hash_assertion(assertion),
         key=criterion.id,
         command=command,
     )
@@ -46,7 +46,7 @@ def list_expected_files(gate: Gate) -> list[str]:
     """List the files that `file_exists` checks look for, as patterns of deliverables."""
     if not gate.is_enabled:
         return []
-    checks = [innermost(criterion.check) for criterion in gate.criteria if criterion.check]
+    checks = [strip_negations(criterion.check) for criterion in gate.criteria if criterion.check]
     files = [check["file_exists"] for check in checks if "file_exists" in check]
     return ["/" + file.removeprefix("./") for file in files]
 

@@ -17,7 +17,7 @@ from syncd.storage.records.chain_records import (
 )
 from syncd.storage.records.journal import Journal
 from syncd.storage.records.layout import TRANSCRIPTS
-from syncd.storage.records.transcripts import Transcript, encode_transcript, reference_to
+from syncd.storage.records.transcripts import Transcript, encode_transcript, make_reference
 
 
 class PendingEvaluation(NamedTuple):
@@ -48,7 +48,7 @@ def encode_deliverables(
         return stored, {}
     text = mask(deliverables.text)
     encoded = encode_transcript(hashed("deliverables", text), Transcript(output=text))
-    return stored.replace(transcript=reference_to(encoded.file)), {encoded.file: encoded.content}
+    return stored.replace(transcript=make_reference(encoded.file)), {encoded.file: encoded.content}
 
 
 def draft_evaluation(

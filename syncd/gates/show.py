@@ -8,7 +8,7 @@ from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Shown
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.chain_records import EvaluationRecord
-from syncd.storage.records.transcripts import Transcripts, file_in
+from syncd.storage.records.transcripts import Transcripts, parse_reference
 
 _SHORTEST_ID = 6
 
@@ -44,7 +44,7 @@ def show_evaluation(checkout: Checkout, name: str) -> Shown:
 
 
 def _read_deliverables(checkout: Checkout, evaluation: EvaluationRecord) -> str | None:
-    file = file_in(evaluation.deliverables.transcript or "")
+    file = parse_reference(evaluation.deliverables.transcript or "")
     if not file:
         return None
     transcript = Transcripts(checkout.store, checkout.remote()).load(file)

@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from syncd.base.wording import clipped, some
-from syncd.core.definitions.conditions.model import explain
+from syncd.core.definitions.conditions.model import explain_failure
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.effects.runtime import EffectError
 from syncd.grading.json_schemas import validate_output
@@ -108,7 +108,7 @@ def _check_ends(status: str, transcript: Transcript) -> Outcome:
 
 
 def _check_state(condition: Any, transcript: Transcript) -> Outcome:
-    unmet = explain(parse_condition(condition), _require_walk(transcript).state)
+    unmet = explain_failure(parse_condition(condition), _require_walk(transcript).state)
     if unmet:
         return Outcome(passed=False, evidence="the last state needs " + " and ".join(unmet))
     return Outcome(passed=True, evidence="it holds of the last state")

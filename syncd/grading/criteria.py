@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from syncd.base.canonical import hashed
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.suites.assertions import (
-    OF_A_FOLDER,
+    FOLDER_KINDS,
     Assertion,
-    identity,
-    in_words,
-    innermost,
-    kind_of,
+    describe_assertion,
+    get_assertion_kind,
+    hash_assertion,
+    strip_negations,
 )
 from syncd.effects.models import ModelSpec
 from syncd.effects.trust import Command
@@ -39,7 +39,7 @@ class Criterion(NamedTuple):
 
     @property
     def needs_folder(self) -> bool:
-        return self.kind in OF_A_FOLDER
+        return self.kind in FOLDER_KINDS
 
 
 def build_criteria(
@@ -53,9 +53,9 @@ def build_criteria(
     criteria = []
     commands_so_far: list[Command] = []
     for assertion in assertions:
-        test = innermost(assertion)
-        kind = kind_of(test)
-        assertion_hash = identity(assertion)
+        test = strip_negations(assertion)
+        kind = get_assertion_kind(test)
+        assertion_hash = hash_assertion(assertion)
 
         command = None
         if kind == "command":
@@ -66,11 +66,11 @@ def build_criteria(
             judge_identity = judge.identity if judge else None
             expected = case.get("expected_output") or None
             key = hashed(assertion_hash, JUDGE_VERSION, judge_identity, expected)[:16]
-        elif kind in OF_A_FOLDER:
+        elif kind in FOLDER_KINDS:
             # They share a folder, so each sees what the commands before it did there.
             key = hashed(assertion_hash, commands_so_far, case.get("state") or None)[:16]
         else:
             key = assertion_hash
-        text = in_words(assertion)
+        text = describe_assertion(assertion)
         criteria.append(Criterion(assertion, kind, text, assertion_hash, key, command))
     return criteria

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from syncd.base.wording import clipped
-from syncd.core.definitions.suites.assertions import innermost
+from syncd.core.definitions.suites.assertions import strip_negations
 from syncd.effects.commands import run_command
 from syncd.effects.models import Model
 from syncd.effects.place import Place
@@ -77,7 +77,7 @@ def _build_verdict(runtime: Runtime, criterion: Criterion, outcome: Outcome) -> 
 def _grade_by_judge(
     runtime: Runtime, judge: Model, criterion: Criterion, material: Material
 ) -> AssertionVerdict:
-    claim = innermost(criterion.assertion)["judge"]
+    claim = strip_negations(criterion.assertion)["judge"]
     output = _render_for_judge(material.masked)
     judgement = ask_judge(judge, claim, output, material.context, material.quotable)
     needs_quote = material.quotable is not None and "not" not in criterion.assertion
@@ -104,7 +104,7 @@ def _render_for_judge(transcript: Transcript) -> str:
 
 
 def _run_check(runtime: Runtime, criterion: Criterion, material: Material) -> Outcome:
-    test = innermost(criterion.assertion)
+    test = strip_negations(criterion.assertion)
     if criterion.command:
         return _check_command(runtime, criterion.command, test, material)
     expected = test[criterion.kind]
@@ -132,18 +132,3 @@ def _check_command(
     if printed:
         evidence += f": {printed}"
     return Outcome(finished.code == test.get("exit_code", 0), evidence)
-
-
-Result = dict[str, Any]  # SHIM: use AssertionVerdict
-
-
-def Work(made: Result, masked: Result, **rest: Any) -> Material:  # SHIM: use Material
-    return Material(Transcript(**made), Transcript(**masked), **rest)
-
-
-def grade(*arguments: Any) -> Result:  # SHIM: use grade_assertion
-    return grade_assertion(*arguments).to_json()
-
-
-def errored(criterion: Criterion, why: str) -> Result:  # SHIM: use build_error_verdict
-    return build_error_verdict(criterion, why).to_json()

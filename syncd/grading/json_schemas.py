@@ -79,5 +79,3 @@ def _main() -> None:
 
 if __name__ == "__main__":
     _main()
-
-verdict = validate_output  # RENAMED

@@ -142,6 +142,3 @@ def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(fields) < len(pairs):
         raise ValueError
     return fields
-
-
-whole_json = parse_json_reply  # RENAMED

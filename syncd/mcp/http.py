@@ -82,6 +82,3 @@ def _has_token(scope: Scope, token: bytes) -> bool:
     scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
     is_same = hmac.compare_digest(given.strip().encode("latin-1"), token)
     return scheme.lower() == "bearer" and is_same
-
-
-url_of = format_url  # RENAMED

@@ -10,7 +10,6 @@ from syncd.base.errors import UsageError, decode_error
 from syncd.base.hints import Hint, decode_hint
 from syncd.base.location import Location
 from syncd.operations.operation import Operation, Parameters, Reply
-from syncd.operations.registry import OPERATIONS
 
 if TYPE_CHECKING:
     from syncd.repo.checkout import Checkout
@@ -53,10 +52,6 @@ class Dispatcher:
             raise decode_error(envelope["exit_code"], envelope["error"])
         reply: Reply = envelope["result"]
         return reply
-
-    def call(self, operation: str, /, **arguments: Any) -> Any:  # SHIM: use run(registry.X, ...)
-        entry: Operation[..., Any] = OPERATIONS[operation]
-        return self.run(entry, **arguments)
 
     def checkout(self) -> "Checkout":
         if self._checkout is None:

@@ -6,7 +6,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Hint, Option
 from syncd.base.replies.core import Outcome, Position, Value
-from syncd.core.engine.walk import PAST
+from syncd.core.engine.walk import PAST_TENSE
 from syncd.operations.target import ContractTarget, StepTarget, resolve_target
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.definitions.queries import Definitions
@@ -32,7 +32,7 @@ def done(
     `note` passes words to the next step. With the `visit` of the reply before, a repeated call is
     harmless.
     """
-    if outcome not in PAST:
+    if outcome not in PAST_TENSE:
         message = f"`{outcome}` is not an outcome"
         raise UsageError(Code.BAD_OUTCOME, message, "give success, failure or skip")
     request = FinishRequest(step, outcome, set or {}, note, visit)

@@ -4,13 +4,13 @@ from syncd.base.hints import Call, Hint
 from syncd.base.replies.graphs import Graph
 from syncd.chains.graph import draw_chain
 from syncd.chains.status import split_contract
-from syncd.core.definitions.paths.build import helpers_named
-from syncd.core.definitions.paths.model import Document
-from syncd.core.engine.graph import graph_of
-from syncd.core.engine.trigger_path import generated_path
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import list_helper_names
+from syncd.core.engine.graph import build_graph
+from syncd.core.engine.trigger_path import generate_path
 from syncd.operations.target import is_chain
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import any_path_documents, path_documents
+from syncd.repo.lookup import read_path, read_path_or_chain
 from syncd.storage.index.definitions.queries import Definitions
 
 
@@ -23,7 +23,7 @@ def graph(
     if not (definitions.is_chain(name) or is_chain(checkout, name)):
         return _draw_path(checkout, definitions, path, project)
     if worktree:
-        return graph_of(*any_path_documents(definitions, name), {})
+        return build_graph(*read_path_or_chain(definitions, name), {})
     return draw_chain(checkout, name)
 
 
@@ -46,7 +46,7 @@ def _draw_path(
             f"the walk at {walk.step} is pinned to another version of {name} than the one drawn"
         )
 
-    drawn = graph_of(name, document, directives, walk.step_statuses if walk else {})
+    drawn = build_graph(name, document, directives, walk.step_statuses if walk else {})
     drawn["project"] = project
     if walk:
         drawn["status"] = walk.status
@@ -60,11 +60,9 @@ def _load_documents(
     """Load a path with its directives. A directive with a trigger has a path generated for it."""
     directive = definitions.document("directive", name) or {}
     if "trigger" not in directive or definitions.document("path", name):
-        return path_documents(definitions, name)
+        return read_path(definitions, name)
     helpers = {
-        helper: definitions.document("helper", helper) or {} for helper in helpers_named(directive)
+        helper: definitions.document("helper", helper) or {}
+        for helper in list_helper_names(directive)
     }
-    return name, *generated_path(name, directive, helpers)
-
-
-graph_of_chain = draw_chain  # RENAMED
+    return name, *generate_path(name, directive, helpers)

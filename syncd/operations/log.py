@@ -6,11 +6,11 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Event
+from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.layout import NAME, Layout
-from syncd.core.definitions.paths.model import KINDS
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import document_of, look_up, require_positive, split_kind
-from syncd.storage.git.history import commits_touching, commits_touching_named
+from syncd.repo.lookup import look_up, read_document, require_positive, split_kind
+from syncd.storage.git.history import log_deleted_file, log_files
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.summaries import LoggedRecord, summarise
 
@@ -33,7 +33,7 @@ def log(checkout: Checkout, name: str, *, limit: int = 50) -> list[Event]:
     is_defined = bool(definitions.named(bare_name))
     broken = [row["file"] for row in definitions.left_out(bare_name) if kind in (None, row["kind"])]
     if broken and (kind or not is_defined):
-        return commits_touching(checkout.location, broken, limit)
+        return log_files(checkout.location, broken, limit)
     if not is_defined:
         records = [] if kind else checkout.records().list_history(bare_name, limit)
         events = _describe_records(records) or _log_removed(checkout, definitions, bare_name, limit)
@@ -58,7 +58,7 @@ def _log_removed(
     if not (definitions.commit and NAME.fullmatch(name)):
         return []
     folders = Layout(definitions.config or {}).folders()
-    commits = commits_touching_named(checkout.location, folders, name, limit)
+    commits = log_deleted_file(checkout.location, folders, name, limit)
     if commits:
         checkout.warn(f"`{name}` is no longer defined at HEAD")
     return commits
@@ -68,9 +68,9 @@ def _log_definition(
     checkout: Checkout, definitions: Definitions, name: str, limit: int
 ) -> list[Event]:
     match = look_up(definitions, name)
-    document = document_of(definitions, match)
+    document = read_document(definitions, match)
     attached = [document[key] for key in ("instructions_file", "skill") if key in document]
-    return commits_touching(checkout.location, [match["file"], *attached], limit)
+    return log_files(checkout.location, [match["file"], *attached], limit)
 
 
 def _describe_records(records: Sequence[LoggedRecord]) -> list[Event]:

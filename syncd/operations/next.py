@@ -6,7 +6,7 @@ from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Position
 from syncd.operations.target import is_chain
 from syncd.repo.checkout import Checkout
-from syncd.storage.records.layout import now
+from syncd.storage.records.clock import now
 from syncd.storage.records.project_record import Walk
 from syncd.storage.records.summaries import summarise
 from syncd.walks.position import build_pathless_position, build_position

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from syncd.base.errors import Fault
 from syncd.chains.status import load_chain
-from syncd.core.definitions.paths.model import Document
-from syncd.core.definitions.source import under
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.source import join_path
 from syncd.core.engine.walk import ENDED
 from syncd.repo.checkout import Checkout
 from syncd.walks.project import Project
@@ -41,7 +41,7 @@ def find_pinned_directive(
 
 def read_pinned_file(checkout: Checkout, directive: Document, file: str) -> bytes | None:
     """Read a file of a pinned skill. Return None if it has no such file, or this clone lacks it."""
-    blob = directive.get("skill_files", {}).get(under(file))
+    blob = directive.get("skill_files", {}).get(join_path(file))
     if not blob:
         return None
     try:

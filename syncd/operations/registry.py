@@ -17,14 +17,18 @@ if TYPE_CHECKING:
     import syncd.evals.logbook.blame
     import syncd.evals.logbook.calibrate
     import syncd.evals.logbook.compare
+    import syncd.evals.logbook.failures
+    import syncd.evals.logbook.feedback
     import syncd.evals.run
-    import syncd.exchange.automations_import
-    import syncd.exchange.run
+    import syncd.exchange.aifp.run
+    import syncd.exchange.automations.run
+    import syncd.exchange.skills.run
     import syncd.operations.done
     import syncd.operations.graph
     import syncd.operations.log
     import syncd.operations.next
     import syncd.operations.resolve
+    import syncd.operations.search
     import syncd.operations.show
     import syncd.operations.sql
     import syncd.operations.start
@@ -32,6 +36,7 @@ if TYPE_CHECKING:
     import syncd.operations.status
     import syncd.operations.stop
     import syncd.operations.trust
+    import syncd.operations.uncommitted
     import syncd.proposals.by_directive
     import syncd.proposals.propose
     import syncd.proposals.status
@@ -44,8 +49,11 @@ if TYPE_CHECKING:
     import syncd.setup.doctor
     import syncd.setup.init
     import syncd.triggers.activate
+    import syncd.triggers.automations
     import syncd.triggers.due
+    import syncd.triggers.emit
     import syncd.triggers.fire
+    import syncd.triggers.orders
     import syncd.walks.path_queries
     import syncd.walks.predict
 else:
@@ -66,14 +74,16 @@ claim = Operation("claim", syncd.chains.claim.claim)
 coverage = Operation("coverage", syncd.chains.coverage.coverage)
 
 # Questions
-list = Operation("list", syncd.operations.show.list_kind, is_read=True)
+list = Operation("list", syncd.operations.search.list_kind, is_read=True)
 show = Operation("show", syncd.operations.show.show, is_read=True, has_project=True)
-find = Operation("find", syncd.operations.show.find, is_read=True)
+find = Operation("find", syncd.operations.search.find, is_read=True)
 log = Operation("log", syncd.operations.log.log, is_read=True)
 sql = Operation("sql", syncd.operations.sql.sql, is_read=True)
 status = Operation("status", syncd.operations.status.status, is_read=True, has_project=True)
 graph = Operation("graph", syncd.operations.graph.graph, is_read=True, has_project=True)
-uncommitted = Operation("uncommitted", syncd.operations.show.uncommitted, is_read=True)
+uncommitted = Operation(
+    "uncommitted", syncd.operations.uncommitted.list_uncommitted_definitions, is_read=True
+)
 
 # Checking and setting up
 check = Operation("check", syncd.repo.check.check)
@@ -84,19 +94,17 @@ trust = Operation("trust", syncd.operations.trust.trust)
 doctor = Operation("doctor", syncd.setup.doctor.doctor)
 
 # Importing
-import_aifp = Operation("import_aifp", syncd.exchange.run.import_aifp)
-import_skill = Operation("import_skill", syncd.exchange.run.import_skill)
-import_directives = Operation(
-    "import_directives", syncd.exchange.automations_import.import_directives
-)
+import_aifp = Operation("import_aifp", syncd.exchange.aifp.run.import_aifp)
+import_skill = Operation("import_skill", syncd.exchange.skills.run.import_skill)
+import_directives = Operation("import_directives", syncd.exchange.automations.run.import_directives)
 
 # Evals and review
 eval = Operation("eval", syncd.evals.run.evaluate)
 compare = Operation("compare", syncd.evals.logbook.compare.compare, is_read=True)
-failures = Operation("failures", syncd.evals.logbook.compare.failures, is_read=True)
+failures = Operation("failures", syncd.evals.logbook.failures.list_failures, is_read=True)
 report = Operation("report", syncd.report.collect.report)
 blame = Operation("blame", syncd.evals.logbook.blame.blame, is_read=True)
-feedback = Operation("feedback", syncd.evals.logbook.compare.feedback)
+feedback = Operation("feedback", syncd.evals.logbook.feedback.give_feedback)
 calibrate = Operation("calibrate", syncd.evals.logbook.calibrate.calibrate)
 review = Operation("review", syncd.review.review.review)
 
@@ -104,7 +112,7 @@ review = Operation("review", syncd.review.review.review)
 activate = Operation("activate", syncd.triggers.activate.activate)
 deactivate = Operation("deactivate", syncd.triggers.activate.deactivate)
 fire = Operation("fire", syncd.triggers.fire.fire)
-emit = Operation("emit", syncd.triggers.due.emit)
+emit = Operation("emit", syncd.triggers.emit.emit)
 
 # Sharing
 propose = Operation("propose", syncd.proposals.propose.propose)
@@ -119,11 +127,11 @@ eval_for_hook = Operation("eval_for_hook", syncd.evals.run.evaluate_for_hook, is
 sync_with_push = Operation(
     "sync_with_push", syncd.repo.sync.sync.sync_with_push, is_repeatable=True
 )
-carry_out = Operation("carry_out", syncd.triggers.due.carry_out)
+carry_out = Operation("carry_out", syncd.triggers.orders.carry_out)
 
 # For the functions of syncd.toolkit
-automation = Operation("toolkit.automation", syncd.triggers.activate.automation)
-workflow_steps = Operation("toolkit.workflow_steps", syncd.triggers.activate.workflow_steps)
+automation = Operation("toolkit.automation", syncd.triggers.automations.get_automation)
+workflow_steps = Operation("toolkit.workflow_steps", syncd.triggers.automations.list_workflow_steps)
 path_row = Operation("toolkit.path", syncd.walks.path_queries.path_row, is_read=True)
 path_summary = Operation(
     "toolkit.path_summary", syncd.walks.path_queries.path_summary, is_read=True
@@ -157,10 +165,10 @@ request_directive = Operation(
     "toolkit.request_directive", syncd.proposals.by_directive.request_directive
 )
 parse_directives = Operation(
-    "toolkit.parse_directives", syncd.exchange.automations_import.parse_directives
+    "toolkit.parse_directives", syncd.exchange.automations.run.parse_directives
 )
 system_tasks = Operation(
-    "toolkit.system_tasks", syncd.exchange.automations_import.system_tasks, is_read=True
+    "toolkit.system_tasks", syncd.exchange.automations.run.system_tasks, is_read=True
 )
 write_path = Operation("toolkit.write_path", syncd.repo.editing.edits.write_path)
 write_step = Operation("toolkit.write_step", syncd.repo.editing.edits.write_step)

@@ -10,7 +10,7 @@ from syncd.base.location import Location
 from syncd.operations.operation import Operation, Reply
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.store import is_store_error
-from syncd.storage.index.database import Moved, is_damage, is_database_error
+from syncd.storage.index.errors import Moved, is_damage, is_database_error
 
 if TYPE_CHECKING:
     from syncd.effects.trust import Grant

@@ -5,15 +5,15 @@ from typing import Any
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 from syncd.base.replies.core import Match
-from syncd.core.definitions.paths.model import KINDS
+from syncd.core.definitions.constants import KINDS
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import kind_named, require_positive
+from syncd.repo.lookup import read_kind, require_positive
 from syncd.storage.index.definitions.search import search
 
 
 def list_kind(checkout: Checkout, kind: str, *, worktree: bool = False) -> list[dict[str, Any]]:
     """List the directives, paths, chains, helpers, suites, automations, projects or walks."""
-    kind = kind_named(kind, (*KINDS, "chain", "automation", "project", "walk"))
+    kind = read_kind(kind, (*KINDS, "chain", "automation", "project", "walk"))
     if kind == "project":
         return checkout.records().list_projects()
     if kind == "walk":
@@ -45,4 +45,4 @@ def find(
     if not text.strip():
         raise UsageError(Code.EMPTY_SEARCH, "there is nothing to search for", "give a word or two")
     database = checkout.definitions(worktree).database
-    return search(database, text, kind and kind_named(kind), offset + limit)[offset:]
+    return search(database, text, kind and read_kind(kind), offset + limit)[offset:]

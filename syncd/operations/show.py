@@ -5,14 +5,14 @@ from syncd.base.errors import Refusal
 from syncd.base.hints import Hint, Option
 from syncd.base.replies.core import Match, Shown
 from syncd.base.wording import did_you_mean, some
-from syncd.core.definitions.paths.model import Document
-from syncd.core.definitions.source import resolve, under
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.source import join_path, resolve
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode
 from syncd.gates.show import show_evaluation
 from syncd.operations.pinned_directives import find_pinned_directive, read_pinned_file
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import document_of, look_up
+from syncd.repo.lookup import look_up, read_document
 from syncd.storage.index.definitions.queries import Definitions
 
 
@@ -57,7 +57,7 @@ def _show_defined(
     project: str | None,
 ) -> Shown:
     name = match["name"]
-    document = document_of(definitions, match)
+    document = read_document(definitions, match)
     shown = Shown(
         kind=match["kind"],
         name=name,
@@ -113,7 +113,7 @@ def _show_pinned(
 
 def _require_listed(name: str, document: Document, file: str) -> None:
     known = sorted(document.get("skill_files", ()))
-    if under(file) not in known:
+    if join_path(file) not in known:
         otherwise = f"its files are {some(known)}" if known else "only a skill has other files"
         hint = did_you_mean(file, known, otherwise)
         raise Refusal(Code.NOT_FOUND, f"`{name}` has no file `{file}`", hint)
@@ -122,7 +122,7 @@ def _require_listed(name: str, document: Document, file: str) -> None:
 def _read_skill_file(definitions: Definitions, name: str, document: Document, file: str) -> bytes:
     _require_listed(name, document, file)
     source = definitions.source()
-    path, _ = resolve(source, under(document["skill"], file))
+    path, _ = resolve(source, join_path(document["skill"], file))
     return source.read(path)
 
 
@@ -132,10 +132,3 @@ def _decode_file(file: str, content: bytes) -> str:
     except Unreadable as error:
         message = f"{file} cannot be served as text: {error}"
         raise Refusal(Code.NOT_TEXT, message, "read it from the work tree") from None
-
-
-from syncd.operations.search import list_kind as list_kind  # RENAMED  # noqa
-from syncd.operations.search import find as find  # RENAMED  # noqa
-from syncd.operations.uncommitted import list_uncommitted as uncommitted  # RENAMED  # noqa
-
-__all__ = ["uncommitted"]  # RENAMED

@@ -4,11 +4,11 @@ from syncd.base.client.daemon import daemon_status
 from syncd.base.replies.chains import ChainSummary
 from syncd.base.replies.core import IndexStatus, Overview, Sharing, WalkSummary
 from syncd.chains.summary import summarise_chains
-from syncd.core.definitions.paths.model import KINDS
+from syncd.core.definitions.constants import KINDS
 from syncd.core.engine.chain import NEEDS_A_PERSON
-from syncd.evals.run import stale_suites
+from syncd.evals.run import list_stale_suites
 from syncd.repo.checkout import Checkout
-from syncd.repo.sync.push_policy import push_setting
+from syncd.repo.sync.push_policy import read_push_setting
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.index.records.queries import Records
 from syncd.storage.records.sync_status import has_remote, has_unsent
@@ -29,7 +29,7 @@ def status(checkout: Checkout, *, project: str | None = None, worktree: bool = F
         "index": _describe_index(checkout, definitions, records),
         "daemon": daemon_status(checkout.location),
         "sharing": _describe_sharing(checkout),
-        "stale": stale_suites(checkout, worktree=worktree),
+        "stale": list_stale_suites(checkout, worktree=worktree),
         "walks": walks,
         "chains": chains,
         "automations": list_automations(checkout, worktree=worktree),
@@ -59,7 +59,7 @@ def _describe_sharing(checkout: Checkout) -> Sharing:
     remote = checkout.remote()
     if not has_remote(checkout.store, remote):
         return {"remote": None, "unsent": False}
-    unsent = has_unsent(checkout.store, remote) and push_setting(checkout) != "none"
+    unsent = has_unsent(checkout.store, remote) and read_push_setting(checkout) != "none"
     return {"remote": remote, "unsent": unsent}
 
 
@@ -76,7 +76,7 @@ def _list_unfinished_walks(definitions: Definitions, records: Records) -> list[W
                 status=walk.status,
                 step=walk.step,
                 why=walk.why,
-                outdated=not is_firing and definitions.snapshot_of(walk.path) != walk.snapshot,
+                outdated=not is_firing and definitions.path_snapshot(walk.path) != walk.snapshot,
                 time=record.time,
             )
         )

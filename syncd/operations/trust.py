@@ -7,15 +7,15 @@ from functools import partial
 from syncd.base.errors import Refusal
 from syncd.base.replies.evals import Approval
 from syncd.base.wording import some
-from syncd.core.definitions.chains.build import gates_of
+from syncd.core.definitions.chains.build import build_gates
 from syncd.effects.trust import Command, Grant, Trust, grant_id
 from syncd.evals.load import find_runnable_suite
-from syncd.gates.run import commands_of
+from syncd.gates.needs import list_commands
 from syncd.repo.checkout import Checkout
 from syncd.repo.revision import Revision
 from syncd.repo.revisions import is_runnable, load_revision, open_trust, require_configured
 from syncd.triggers.activations import Activations
-from syncd.triggers.definition import activated
+from syncd.triggers.definition import load_activated
 
 
 def trust(
@@ -62,8 +62,8 @@ def find_grants(revision: Revision) -> Iterator[tuple[str, Grant]]:
 
     read_directive = partial(revision.document, "directive")
     for name in revision.names("path"):
-        for gate in gates_of(name, revision.document("path", name), read_directive):
-            for command in commands_of(gate):
+        for gate in build_gates(name, revision.document("path", name), read_directive):
+            for command in list_commands(gate):
                 yield f"path:{name}", command
 
     for name in revision.names("suite"):
@@ -77,10 +77,10 @@ def _find_grants_of_active_directives(checkout: Checkout) -> Iterator[tuple[str,
     """Yield the helpers that active directives run from their branch, whatever is checked out."""
     for name, activation in Activations(checkout.location).active().items():
         with suppress(Refusal):
-            triggered = activated(checkout, name, activation)
+            triggered = load_activated(checkout, name, activation)
             for helper_name, helper in triggered.helpers.items():
                 if is_runnable(helper):
-                    grant = triggered.library.helper_grant(helper["run"])
+                    grant = triggered.revision.helper_grant(helper["run"])
                     yield f"helper:{helper_name} on {activation.branch}", grant
 
 

@@ -2,13 +2,13 @@
 
 from syncd.core.definitions.layout import Layout
 from syncd.repo.checkout import Checkout
-from syncd.storage.git import sources
+from syncd.storage.git.status import list_uncommitted
 
 # git matches every file against every pathspec, so past this it is quicker to filter afterwards.
 _MAX_PATHSPECS = 50
 
 
-def list_uncommitted(checkout: Checkout) -> list[str]:
+def list_uncommitted_definitions(checkout: Checkout) -> list[str]:
     """List the files that would change an answer if they were committed."""
     definitions = checkout.definitions()
     if definitions.config is None:
@@ -19,7 +19,7 @@ def list_uncommitted(checkout: Checkout) -> list[str]:
     skills = tuple(path for path in inputs if path.endswith("/") and path[:-1] not in folders)
     named = {path for path, seen in inputs.items() if seen != "folder" and not path.endswith("/")}
 
-    changed = sources.uncommitted(checkout.location, _make_pathspecs([*folders, *skills, *named]))
+    changed = list_uncommitted(checkout.location, _make_pathspecs([*folders, *skills, *named]))
     return [
         file for file in changed if file in named or file.startswith(skills) or layout.slot(file)
     ]

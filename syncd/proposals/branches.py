@@ -10,8 +10,9 @@ from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Call, Hint, Option
 from syncd.base.wording import did_you_mean, numbered, some
 from syncd.storage.git import program
-from syncd.storage.git.proposal_branches import PREFIX, Blobs, Proposal
+from syncd.storage.git.proposal_branches import PREFIX, Proposal
 from syncd.storage.git.store import Store
+from syncd.storage.git.trees import Blobs
 
 _LONGEST_SLUG = 48
 _LONGEST_BRANCH_BYTES = 200

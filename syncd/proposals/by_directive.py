@@ -12,11 +12,11 @@ from syncd.proposals.propose import propose
 from syncd.proposals.publish import Publisher
 from syncd.proposals.status import read_state_from_git, update_state_from_forge
 from syncd.proposals.validate import read_catalog, validate_files
-from syncd.repo.check import catalog_of
+from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import sources
-from syncd.storage.git.proposal_base import base_named
-from syncd.storage.git.proposal_branches import Proposal, all_proposals
+from syncd.storage.git.proposal_base import resolve_base
+from syncd.storage.git.proposal_branches import Proposal, find_proposals
 
 
 def commit_directive(checkout: Checkout, name: str, message: str, user: str | None) -> str:
@@ -27,7 +27,7 @@ def commit_directive(checkout: Checkout, name: str, message: str, user: str | No
     if user and message.strip():
         message = f"{message.strip()}\n\nRequested by {user}."
 
-    catalog = catalog_of(checkout, sources.work_tree(checkout.store))
+    catalog = load_catalog(checkout, sources.open_work_tree(checkout.store))
     files = _list_files(catalog, name)
 
     # Its helpers may differ from one call to the next, and it is still the same proposal.
@@ -51,7 +51,7 @@ def request_directive(
         update_state_from_forge(checkout, state)
         return state
 
-    start = base_named(checkout.store, proposal.base).commit
+    start = resolve_base(checkout.store, proposal.base).commit
     validated = validate_files(checkout, read_catalog(checkout, start), start, proposal.blobs)
     publisher.push(proposal)
     state["state"] = "open"
@@ -89,11 +89,11 @@ def _choose_proposal(
     matches = _find_proposals(checkout, name, Layout(checkout.config()))
     sought = f"proposal for `{name}`"
     if branch is not None:
-        wanted = require_proposal(all_proposals(checkout.store), branch)
+        wanted = require_proposal(find_proposals(checkout.store), branch)
         matches = [proposal for proposal in matches if proposal.branch == wanted.branch]
         sought += f" on {branch}"
     if commit is not None:
-        tip = sources.commit_named(checkout.store, commit)
+        tip = sources.resolve_commit(checkout.store, commit)
         matches = [proposal for proposal in matches if tip in (proposal.tip, proposal.local)]
         sought += f" that ends at {commit}"
     if not matches:
@@ -109,7 +109,7 @@ def _choose_proposal(
 
 
 def _find_proposals(checkout: Checkout, name: str, layout: Layout) -> list[Proposal]:
-    known = all_proposals(checkout.store)
+    known = find_proposals(checkout.store)
     return [proposal for proposal in known if _is_for_directive(checkout, proposal, name, layout)]
 
 

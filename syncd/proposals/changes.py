@@ -10,17 +10,18 @@ from syncd.base.errors import Refusal
 from syncd.base.wording import some
 from syncd.storage.git import program
 from syncd.storage.git.proposal_base import Base
-from syncd.storage.git.proposal_branches import Blobs, Proposal, blobs_at
+from syncd.storage.git.proposal_branches import Proposal, find_blobs
 from syncd.storage.git.store import Store
+from syncd.storage.git.trees import Blobs
 
 
 def select_own_changes(store: Store, base: Base, blobs: Blobs, proposal: Proposal | None) -> Blobs:
     """Select the files that the user has edited, or that `proposal` has already."""
     head = store.head().commit
     merge_base = program.answer(store.location, "merge-base", head, base.commit) if head else None
-    at_merge_base = blobs_at(store, merge_base, blobs)
-    at_head = blobs_at(store, head, blobs)
-    at_base = blobs_at(store, base.commit, blobs)
+    at_merge_base = find_blobs(store, merge_base, blobs)
+    at_head = find_blobs(store, head, blobs)
+    at_base = find_blobs(store, base.commit, blobs)
 
     changes = {}
     for file, blob in blobs.items():
@@ -43,8 +44,8 @@ def require_no_overwrite(store: Store, proposal: Proposal, changes: Blobs) -> No
     """Refuse to replace what someone else did to these files on the proposal's branch."""
     if not proposal.local or proposal.local == proposal.tip:
         return
-    ours = blobs_at(store, proposal.local, changes)
-    theirs = blobs_at(store, proposal.tip, changes)
+    ours = find_blobs(store, proposal.local, changes)
+    theirs = find_blobs(store, proposal.tip, changes)
     overwritten = [file for file, blob in changes.items() if theirs[file] not in (ours[file], blob)]
     if not overwritten:
         return

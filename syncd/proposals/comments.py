@@ -9,7 +9,7 @@ from syncd.base.hints import Hint, Option
 from syncd.base.replies.forges import Posted
 from syncd.effects.forges.client import Client, Comment
 from syncd.effects.forges.tokens import how_to_give_a_token
-from syncd.proposals.forge import connect_to_forge
+from syncd.proposals.forge import open_forge
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import require_positive
 
@@ -23,7 +23,7 @@ def post_comment(
     if request is not None:
         require_positive("request", request)
     branch = checkout.store.head().branch
-    with connect_to_forge(checkout, branch) as client:
+    with open_forge(checkout, branch) as client:
         site = client.site
         if not client.token_variable:
             message = f"there is no token for {site.address.url}"

@@ -11,9 +11,11 @@ from syncd.base.wording import clipped, some
 from syncd.core.definitions.layout import Layout
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import sources
-from syncd.storage.git.commit import stored
-from syncd.storage.git.proposal_branches import Blobs
-from syncd.storage.git.store import FOLDER, LINK, SUBMODULE, Store
+from syncd.storage.git.commit import write_filtered_blob
+from syncd.storage.git.objects import FOLDER, LINK, SUBMODULE
+from syncd.storage.git.status import is_ignored, list_uncommitted
+from syncd.storage.git.store import Store
+from syncd.storage.git.trees import Blobs
 
 Names = Sequence[str | os.PathLike[str]]
 Files = Names | Mapping[str, str | None]
@@ -37,7 +39,7 @@ def store_files(checkout: Checkout, files: Files, layout: Layout, base: str) -> 
         if any(folder.as_posix() in contents for folder in Path(file).parents):
             raise _refusal(file, "its folder is also given as a file", "leave one of them out")
     return {
-        file: None if content is None else stored(store, file, content)
+        file: None if content is None else write_filtered_blob(store, file, content)
         for file, content in contents.items()
     }
 
@@ -89,7 +91,7 @@ def _expand_folders(checkout: Checkout, names: Names, layout: Layout) -> Iterato
         if not _is_folder(store, head, path):
             yield path
             continue
-        changed = sources.uncommitted(store.location, [] if path == "." else [path])
+        changed = list_uncommitted(store.location, [] if path == "." else [path])
         yield from filter(layout.slot, changed)
         others = [file for file in changed if not layout.slot(file)]
         if others:
@@ -131,7 +133,7 @@ def _require_definition(store: Store, file: str, layout: Layout, base: str) -> N
         hint = f"only YAML files under {folders} can be proposed; commit others with git"
         raise _refusal(file, "it is not a definition", hint)
     require_no_link(store, base, file)
-    if sources.is_ignored(store.location, file):
+    if is_ignored(store.location, file):
         raise _refusal(file, "git ignores it", "see .gitignore, or choose another name")
 
 
@@ -146,7 +148,7 @@ def _read_file(store: Store, file: str) -> bytes | None:
     if os.path.lexists(path):
         raise _refusal(file, "it is not a plain file", "put a YAML file there")
     # A file that a sparse checkout leaves out has not been deleted.
-    source = sources.work_tree(store)
+    source = sources.open_work_tree(store)
     return source.read(file) if source.node(file) else None
 
 

@@ -3,17 +3,19 @@
 from contextlib import AbstractContextManager
 
 from syncd.effects.forges.client import Client
-from syncd.effects.forges.connect import connected
+from syncd.effects.forges.connect import connect_to_forge
 from syncd.effects.forges.sites import find_site
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import program, remotes
 
 
-def connect_to_forge(checkout: Checkout, branch: str | None) -> AbstractContextManager[Client]:
+def open_forge(checkout: Checkout, branch: str | None) -> AbstractContextManager[Client]:
     """Connect to the forge that takes this clone's requests. `branch` may be on a fork of it."""
-    upstream_url = _read_url(checkout, remotes.for_requests(checkout.store))
-    push_url = _read_url(checkout, remotes.for_pushing(checkout.store, branch)) if branch else None
-    return connected(find_site(upstream_url, push_url), checkout.location)
+    upstream_url = _read_url(checkout, remotes.choose_request_remote(checkout.store))
+    push_url = (
+        _read_url(checkout, remotes.choose_push_remote(checkout.store, branch)) if branch else None
+    )
+    return connect_to_forge(find_site(upstream_url, push_url), checkout.location)
 
 
 def _read_url(checkout: Checkout, remote: str | None) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from syncd.base.replies.reviews import Change, Weakening
 from syncd.base.wording import some
 from syncd.core.render.changes import change_heading
-from syncd.core.render.markdown import diff_block, more_paragraph, text
+from syncd.core.render.markdown import diff_block, escape, more_paragraph
 
 _LONGEST_BODY = 30_000
 _LIST_LIMITS = (40, 10, 3, 0)
@@ -15,7 +15,7 @@ def render_request_body(
     note: str, changes: Sequence[Change], weakened: Sequence[Weakening], files: list[str]
 ) -> str:
     """Return the Markdown. Its lists are shortened until it fits, so nothing is cut in two."""
-    file_names = text(some(files), 1000)
+    file_names = escape(some(files), 1000)
     footer = f"<sub>Proposed with syncd, which found no new errors. Files: {file_names}</sub>"
     for limit in _LIST_LIMITS:
         lines = [
@@ -34,7 +34,7 @@ def _render_note(note: str, limit: int) -> list[str]:
     paragraphs = [paragraph for paragraph in note.split("\n\n") if paragraph.strip()]
     lines = []
     for paragraph in paragraphs[:limit]:
-        lines += [text(paragraph, 2000), ""]
+        lines += [escape(paragraph, 2000), ""]
     return lines
 
 
@@ -45,7 +45,7 @@ def _render_changes(changes: Sequence[Change], limit: int) -> list[str]:
     for change in changes[:limit]:
         lines += [change_heading(change), ""]
         for detail in change["details"][:limit]:
-            lines += [f"- {text(detail['text'], 400)}", ""]
+            lines += [f"- {escape(detail['text'], 400)}", ""]
             if detail["diff"]:
                 lines += [*diff_block(detail["diff"], limit), ""]
         lines += more_paragraph(change["details"], limit)
@@ -58,5 +58,5 @@ def _render_weakenings(weakened: Sequence[Weakening], limit: int) -> list[str]:
     lines = ["### What it weakens", ""]
     for weakening in weakened[:limit]:
         sentence = f"{weakening['kind']} {weakening['name']}: {weakening['text']}"
-        lines.append(f"- {text(sentence, 400)}")
+        lines.append(f"- {escape(sentence, 400)}")
     return [*lines, "", *more_paragraph(weakened, limit)]

@@ -5,13 +5,13 @@ from contextlib import suppress
 from syncd.base.errors import SyncdError
 from syncd.base.replies.forges import Opened, RequestState
 from syncd.effects.forges.client import Client, Request
-from syncd.proposals.forge import connect_to_forge
+from syncd.proposals.forge import open_forge
 from syncd.repo.checkout import Checkout
 
 
 def open_request(checkout: Checkout, branch: str, base: str, title: str, body: str) -> Opened:
     """Open a request for a pushed branch, or find its open one. With no token, only give a link."""
-    with connect_to_forge(checkout, branch) as client:
+    with open_forge(checkout, branch) as client:
         forge = client.site.forge
         if not client.token_variable:
             link = client.link_to_open(branch, base, title)
@@ -33,7 +33,7 @@ def open_request(checkout: Checkout, branch: str, base: str, title: str, body: s
 
 def fetch_request_state(checkout: Checkout, branch: str) -> RequestState:
     """Describe a branch's open request, or else its latest. A public repository needs no token."""
-    with connect_to_forge(checkout, branch) as client:
+    with open_forge(checkout, branch) as client:
         forge = client.site.forge
         request = next(client.requests(branch, only_open=True), None)
         if request is None:
@@ -48,7 +48,3 @@ def _find_open_request(client: Client, branch: str, base: str) -> Request | None
         if request.base == base:
             return request
     return None
-
-
-request_state = fetch_request_state  # RENAMED
-from syncd.proposals.comments import post_comment as post_comment  # RENAMED  # noqa

@@ -5,7 +5,7 @@ from typing import Literal
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Hint, Option, Run
-from syncd.base.locks import held
+from syncd.base.locks import take_turn
 from syncd.base.replies.proposals import Proposed
 from syncd.base.wording import counted, some
 from syncd.core.check.catalog import Catalog
@@ -20,9 +20,10 @@ from syncd.proposals.validate import Validated, read_catalog, validate_files
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import program
 from syncd.storage.git.commit import commit_as_user, move_branch
-from syncd.storage.git.proposal_base import Base, base_named, branch_meant
-from syncd.storage.git.proposal_branches import TRAILER, Blobs, Proposal, all_proposals, blobs_at
+from syncd.storage.git.proposal_base import Base, resolve_base, resolve_branch
+from syncd.storage.git.proposal_branches import TRAILER, Proposal, find_blobs, find_proposals
 from syncd.storage.git.store import Store
+from syncd.storage.git.trees import Blobs
 
 Action = Literal["created", "updated", "unchanged"]
 
@@ -47,13 +48,13 @@ def propose(
     if branch is not None:
         branch = parse_branch_name(store, branch)
 
-    with held(checkout.location.of_clone("propose.lock"), "proposal"):
+    with take_turn(checkout.location.of_clone("propose.lock"), "proposal"):
         publisher = Publisher(checkout) if push else None
         if publisher:
             publisher.fetch_proposals()
             _fetch_base(store, publisher, branch, base)
 
-        known = all_proposals(store)
+        known = find_proposals(store)
         existing = next((proposal for proposal in known if proposal.branch == branch), None)
         start = _choose_start(store, existing, base)
         before = _read_base_catalog(checkout, start)
@@ -98,21 +99,21 @@ def _clean_message(message: str) -> str:
 
 def _fetch_base(store: Store, publisher: Publisher, branch: str | None, base: str | None) -> None:
     """Fetch the base that the user named, or else the proposal's own, or else the default."""
-    bases = [proposal.base for proposal in all_proposals(store) if proposal.branch == branch]
+    bases = [proposal.base for proposal in find_proposals(store) if proposal.branch == branch]
     if base and publisher.fetch_base(base):
         return
-    publisher.fetch_base(bases[0] if bases else branch_meant(store, base))
+    publisher.fetch_base(bases[0] if bases else resolve_branch(store, base))
 
 
 def _choose_start(store: Store, existing: Proposal | None, base: str | None) -> Base:
     """Choose the branch that the proposal is for, and the commit to validate it against."""
     if existing is None:
-        return base_named(store, base)
+        return resolve_base(store, base)
     if existing.is_merged:
         hint = Hint("leave out ", Option("branch"), ", or name a new one")
         raise Refusal(Code.ALREADY_MERGED, f"{existing.branch} has been merged", hint)
-    start = base_named(store, existing.base)
-    if base is not None and branch_meant(store, base) != start.branch:
+    start = resolve_base(store, existing.base)
+    if base is not None and resolve_branch(store, base) != start.branch:
         hint = Hint("leave out ", Option("base"), ", or name a new branch")
         raise UsageError(Code.USAGE, f"{existing.branch} is for {start.branch}", hint)
     if existing.fork and not store.contains(start.commit, existing.fork):
@@ -133,7 +134,7 @@ def _validate(
 ) -> Validated:
     """Validate the proposal as a whole: what it has already, with these changes."""
     blobs = {**existing.blobs, **changes} if existing else changes
-    if blobs_at(checkout.store, start.commit, blobs) == blobs:
+    if find_blobs(checkout.store, start.commit, blobs) == blobs:
         hint = "edit a definition first; a folder stands only for its uncommitted files"
         raise Refusal(Code.NOTHING_TO_PROPOSE, f"this changes nothing on {start.branch}", hint)
     return validate_files(checkout, before, start.commit, blobs)
@@ -161,7 +162,7 @@ def _update(
 ) -> Proposal:
     """Add a commit to a proposal, so that no push needs force. With no change, return it as is."""
     require_no_overwrite(store, existing, changes)
-    if blobs_at(store, existing.tip, changes) == changes:
+    if find_blobs(store, existing.tip, changes) == changes:
         return existing
     for file in changes:
         require_no_link(store, existing.tip, file)

@@ -8,12 +8,12 @@ from syncd.base.errors import Fault, Refusal, SyncdError
 from syncd.base.hints import Hint, Option
 from syncd.base.replies.forges import Opened
 from syncd.base.wording import clipped, counted
-from syncd.core.diff.revisions import Revisions
+from syncd.core.diff.revisions import RevisionDiff
 from syncd.proposals import merge_requests
 from syncd.proposals.markdown import render_request_body
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import program, remotes
-from syncd.storage.git.proposal_branches import PREFIX, Proposal, foreign_commits
+from syncd.storage.git.proposal_branches import PREFIX, Proposal, list_foreign_commits
 from syncd.storage.git.remotes import Rejected, Remote
 
 _TIMEOUT_SECONDS = 120
@@ -27,7 +27,7 @@ class Publisher:
     """
 
     def __init__(self, checkout: Checkout) -> None:
-        upstream = remotes.for_requests(checkout.store)
+        upstream = remotes.choose_request_remote(checkout.store)
         if upstream is None:
             hint = "add it with `git remote add origin URL`"
             raise Refusal(Code.NO_REMOTE, "this clone has no remote `origin`", hint)
@@ -68,7 +68,7 @@ class Publisher:
         return remote.name
 
     def open_request(
-        self, proposal: Proposal, revisions: Revisions, note: str = ""
+        self, proposal: Proposal, revisions: RevisionDiff, note: str = ""
     ) -> Opened | None:
         """Open the merge request of a pushed proposal. Return None if the remote is on no forge."""
         branch = proposal.branch
@@ -94,7 +94,7 @@ class Publisher:
                 Hint("push that branch first, or name another with ", Option("base")),
             )
         published = [f"--remotes={upstream}", f"--remotes={remote.name}"]
-        private = foreign_commits(self._store, proposal.tip, published)
+        private = list_foreign_commits(self._store, proposal.tip, published)
         if private:
             count = counted(len(private), "commit")
             raise Refusal(
@@ -104,7 +104,7 @@ class Publisher:
             )
 
     def _find_push_remote(self, branch: str) -> Remote:
-        name = remotes.for_pushing(self._store, branch) or self._upstream.name
+        name = remotes.choose_push_remote(self._store, branch) or self._upstream.name
         return Remote(self._store.location, name, _TIMEOUT_SECONDS)
 
     def _list_branches(self, remote: Remote) -> dict[str, str]:

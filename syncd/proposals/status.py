@@ -6,12 +6,13 @@ from typing import NamedTuple
 from syncd.base.codes import Code
 from syncd.base.errors import SyncdError
 from syncd.base.replies.proposals import ProposalState
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.proposals.branches import require_proposal
-from syncd.repo.check import catalog_of
+from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import remotes, sources
-from syncd.storage.git.proposal_branches import Proposal, all_proposals
+from syncd.storage.git.proposal_branches import Proposal, find_proposals
+from syncd.storage.git.status import list_uncommitted
 
 
 class ProposedDirective(NamedTuple):
@@ -40,11 +41,11 @@ def proposals(checkout: Checkout, branch: str | None = None) -> list[ProposalSta
 def find_proposed_directives(checkout: Checkout) -> dict[str, ProposedDirective]:
     """Find the user directives that unmerged proposals add, by name. Only git is asked."""
     directives: dict[str, ProposedDirective] = {}
-    for proposal in all_proposals(checkout.store):
+    for proposal in find_proposals(checkout.store):
         if not proposal.blobs or proposal.is_merged:
             continue
-        before = catalog_of(checkout, sources.Committed(checkout.store, proposal.fork))
-        after = catalog_of(checkout, sources.Committed(checkout.store, proposal.tip))
+        before = load_catalog(checkout, sources.Committed(checkout.store, proposal.fork))
+        after = load_catalog(checkout, sources.Committed(checkout.store, proposal.tip))
         for name, entry in after.names["directive"].items():
             if name in before.names["directive"] or entry.left_out:
                 continue
@@ -98,18 +99,18 @@ def list_uncommitted_copies(checkout: Checkout, proposal: Proposal) -> list[str]
     """List the proposal's files that also lie uncommitted in the work tree."""
     top = checkout.location.top
     on_disk = [file for file in proposal.blobs if os.path.isfile(os.path.join(top, file))]
-    return sources.uncommitted(checkout.location, on_disk) if on_disk else []
+    return list_uncommitted(checkout.location, on_disk) if on_disk else []
 
 
 def _select_proposals(checkout: Checkout, branch: str | None) -> list[Proposal]:
-    known = all_proposals(checkout.store)
+    known = find_proposals(checkout.store)
     return known if branch is None else [require_proposal(known, branch)]
 
 
 def _fetch(checkout: Checkout, bases: set[str]) -> None:
     from syncd.proposals.publish import Publisher  # Slow to import.
 
-    if not remotes.for_requests(checkout.store):
+    if not remotes.choose_request_remote(checkout.store):
         return
     try:
         publisher = Publisher(checkout)
@@ -118,6 +119,3 @@ def _fetch(checkout: Checkout, bases: set[str]) -> None:
             publisher.fetch_base(base)
     except SyncdError as error:
         checkout.warn(f"git's answer is as of the last fetch: {error.message}")
-
-
-proposed_directives = find_proposed_directives  # RENAMED

@@ -9,15 +9,15 @@ from syncd.base.errors import Refusal
 from syncd.base.replies.core import Diagnostic
 from syncd.base.wording import counted
 from syncd.core.check.catalog import Catalog
-from syncd.core.check.new_diagnostics import new_among
+from syncd.core.check.new_diagnostics import find_new_diagnostics
 from syncd.core.definitions.source import Node
-from syncd.core.diff.revisions import Revisions
-from syncd.repo.check import catalog_of
+from syncd.core.diff.revisions import RevisionDiff
+from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
-from syncd.repo.editing.transaction import told
-from syncd.storage.git.proposal_branches import Blobs
+from syncd.repo.editing.transaction import describe_diagnostic
 from syncd.storage.git.sources import Committed, Overlay
 from syncd.storage.git.store import Store
+from syncd.storage.git.trees import Blobs
 
 # The check's advice for a missing definition is meant for a commit, and is no help in a proposal.
 _ADVICE_TO_ADD = re.compile(r"^create (\S+) and `git add` it")
@@ -26,22 +26,22 @@ _ADVICE_TO_ADD = re.compile(r"^create (\S+) and `git add` it")
 class Validated(NamedTuple):
     """What a proposal changes, and the warnings that it brings."""
 
-    revisions: Revisions
+    revisions: RevisionDiff
     warnings: list[Diagnostic]
 
 
 def read_catalog(checkout: Checkout, commit: str | None) -> Catalog:
-    return catalog_of(checkout, Committed(checkout.store, commit))
+    return load_catalog(checkout, Committed(checkout.store, commit))
 
 
 def validate_files(checkout: Checkout, before: Catalog, commit: str, blobs: Blobs) -> Validated:
     """Check the definitions of `commit`, whose catalog is `before`, with these files in them."""
-    after = catalog_of(checkout, _overlay(checkout.store, commit, blobs))
-    new = new_among(after.diagnostics(), before.diagnostics())
+    after = load_catalog(checkout, _overlay(checkout.store, commit, blobs))
+    new = find_new_diagnostics(after.diagnostics(), before.diagnostics())
     errors = [diagnostic for diagnostic in new if diagnostic["severity"] == "error"]
     if errors:
         raise _invalid_proposal(errors)
-    return Validated(Revisions(before, after), new)
+    return Validated(RevisionDiff(before, after), new)
 
 
 def _overlay(store: Store, commit: str, blobs: Blobs) -> Overlay:
@@ -56,7 +56,7 @@ def _overlay(store: Store, commit: str, blobs: Blobs) -> Overlay:
 
 def _invalid_proposal(errors: list[Diagnostic]) -> Refusal:
     count = counted(len(errors), "error")
-    message = f"nothing was proposed, as this would bring {count}: {told(errors[0])}"
+    message = f"nothing was proposed, as this would bring {count}: {describe_diagnostic(errors[0])}"
     hint = "mend what the diagnostics show"
     if any(error["code"] == Code.UNKNOWN_REFERENCE for error in errors):
         hint += (

@@ -13,13 +13,12 @@ from syncd.core.definitions.state import (
     KEY_RULE,
     State,
     Unquoted,
+    format_literal,
     is_key,
     is_number,
     is_value,
-    literal,
-    same,
 )
-from syncd.core.formats.scalars import read_plain
+from syncd.core.formats.scalars import read_plain, same
 
 MAX_STATE_BYTES = 256 * 1024
 MAX_WORDS_BYTES = 64 * 1024
@@ -81,7 +80,7 @@ def read_report(step: Step, given: Mapping[str, Value], mask: Mask) -> dict[str,
         if value is None:
             faults.append(f"`{key}` is missing")
         elif not report.accepts(value):
-            found = literal(value) if is_value(value) else json.dumps(value)
+            found = format_literal(value) if is_value(value) else json.dumps(value)
             faults.append(f"`{key}` must be {report.wanted}, not {found}")
         elif isinstance(value, str) and report.type == "string":
             values[key] = mask(value)
@@ -148,8 +147,3 @@ def could_mean(given: Value, recorded: Value, mask: Mask) -> bool:
     readings = [given, _infer_type(given, None)]
     masked = [mask(reading) if isinstance(reading, str) else reading for reading in readings]
     return any(same(reading, recorded) for reading in masked)
-
-
-settle = read_values  # RENAMED
-settle_report = read_report  # RENAMED
-maskings = masking_warnings  # RENAMED

@@ -10,12 +10,12 @@ from syncd.base.replies.core import Findings
 from syncd.base.wording import some
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.read_set import Inputs
+from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.layout import CONFIG_FILE, Layout
-from syncd.core.definitions.paths.model import KINDS
 from syncd.core.definitions.source import Source
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import sources
-from syncd.storage.git.diffs import ignored
+from syncd.storage.git.status import list_ignored
 
 
 def check(checkout: Checkout, *, staged: bool = False, rev: str | None = None) -> Findings:
@@ -30,9 +30,9 @@ def check(checkout: Checkout, *, staged: bool = False, rev: str | None = None) -
     if staged:
         source = _read_staged(checkout)
     elif rev is None:
-        source = sources.work_tree(checkout.store)
+        source = sources.open_work_tree(checkout.store)
     else:
-        source = sources.revision(checkout.store, rev)
+        source = sources.open_commit(checkout.store, rev)
 
     catalog = load_catalog(checkout, source)
     if not catalog.is_configured:
@@ -49,7 +49,9 @@ def check(checkout: Checkout, *, staged: bool = False, rev: str | None = None) -
 
 
 def warn_of_ignored(checkout: Checkout, layout: Layout) -> None:
-    files = [file for file in ignored(checkout.location, layout.folders()) if layout.slot(file)]
+    files = [
+        file for file in list_ignored(checkout.location, layout.folders()) if layout.slot(file)
+    ]
     if files:
         checkout.warn(
             f"git ignores {some(files, 3)}, and so does syncd; "
@@ -59,7 +61,7 @@ def warn_of_ignored(checkout: Checkout, layout: Layout) -> None:
 
 def check_inputs(checkout: Checkout) -> Inputs:
     """List the files and folders that a check of the work tree depends on."""
-    return load_catalog(checkout, sources.work_tree(checkout.store)).inputs
+    return load_catalog(checkout, sources.open_work_tree(checkout.store)).inputs
 
 
 def load_catalog(checkout: Checkout, source: Source) -> Catalog:
@@ -72,7 +74,7 @@ def read_work_tree_to_edit(checkout: Checkout) -> Source:
 
     Otherwise there would seem to be no definitions, and their names would be used again.
     """
-    work_tree = sources.work_tree(checkout.store)
+    work_tree = sources.open_work_tree(checkout.store)
     return sources.with_file_from_disk(checkout.store, work_tree, CONFIG_FILE)
 
 
@@ -104,7 +106,7 @@ def _warn_of_removed_config(checkout: Checkout) -> None:
 
 
 def _read_staged(checkout: Checkout) -> Source:
-    source = sources.staged(checkout.store, _find_index_file(checkout))
+    source = sources.open_staging_area(checkout.store, _find_index_file(checkout))
     on_disk = os.path.join(checkout.location.top, CONFIG_FILE)
     if source.node(CONFIG_FILE) is None and os.path.isfile(on_disk):
         checkout.warn(f"{CONFIG_FILE} is not staged, and nothing is served until it is committed")
@@ -123,8 +125,3 @@ def _find_index_file(checkout: Checkout) -> str | None:
     if is_git_dir and folder != checkout.location.git_dir:
         return None
     return file
-
-
-catalog_of = load_catalog  # RENAMED
-findings_of = summarise_findings  # RENAMED
-work_tree_to_edit = read_work_tree_to_edit  # RENAMED

@@ -12,9 +12,9 @@ from syncd.base.location import Location
 from syncd.base.wording import counted, some
 from syncd.storage.git.store import Store
 from syncd.storage.index.definitions.queries import Definitions
-from syncd.storage.index.parse_cache import StoredMemo
+from syncd.storage.index.parse_cache import ParseCache
 from syncd.storage.index.records.queries import Records
-from syncd.storage.records.sync_status import doubt_about_history, remote_for_records
+from syncd.storage.records.sync_status import choose_records_remote, explain_missing_history
 
 if TYPE_CHECKING:
     from syncd.effects.trust import Grant
@@ -41,9 +41,7 @@ class Checkout:
         self.location = location
         self.list_grants = list_grants
         self.store = Store(location)
-        self.memo = StoredMemo(location)
-        self.boards: dict[str, Any] = {}  # SHIM: use cache()
-        self.followed: dict[str, Any] = {}  # SHIM: use cache()
+        self.memo = ParseCache(location)
         self._committed = Definitions(self.store, self.memo, from_work_tree=False)
         self._uncommitted = Definitions(self.store, self.memo, from_work_tree=True)
         self._records = Records(self.store)
@@ -58,10 +56,6 @@ class Checkout:
     @property
     def warnings(self) -> list[str]:
         return list(self._warnings)
-
-    @warnings.setter
-    def warnings(self, warnings: list[str]) -> None:  # SHIM: use warn() or without_warnings()
-        self._warnings = {text: self._warnings.get(text) or Hint(text) for text in warnings}
 
     @property
     def warning_hints(self) -> list[Hint]:
@@ -127,7 +121,7 @@ class Checkout:
 
     def remote(self) -> str:
         """Return the name of the remote that records are shared with."""
-        return remote_for_records(self.store, self.config().get("records", {}).get("remote"))
+        return choose_records_remote(self.store, self.config().get("records", {}).get("remote"))
 
     def records(self) -> Records:
         self._refresh(self._records, self._refresh_records)
@@ -186,7 +180,7 @@ class Checkout:
         remote = self.remote()
         self._records.refresh(remote)
         if not self._records.has_fetched:
-            doubt = doubt_about_history(self.store, remote)
+            doubt = explain_missing_history(self.store, remote)
             if doubt:
                 self.warn(doubt)
         skipped = self._records.skipped()

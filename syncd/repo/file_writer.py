@@ -14,9 +14,9 @@ from syncd.base.wording import numbered
 from syncd.core.definitions.config import leaves_repository, read_config
 from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, TOP_FOLDERS, Layout
 from syncd.core.definitions.read import read_document
-from syncd.core.definitions.source import under
+from syncd.core.definitions.source import join_path
 from syncd.core.formats.jsonc import Jsonc
-from syncd.core.formats.problems import any_error
+from syncd.core.formats.problems import has_error
 from syncd.core.formats.text import decode_verbatim, encode_like
 
 _SPARE_ROOT = "instructions"
@@ -68,7 +68,9 @@ class FileWriter:
 
     def add(self, path: str, content: bytes) -> bool:
         """Write a new file, and return True. One that is there is kept."""
-        if path not in self._left_out and files.create(files.inside(self.top, path), content):
+        if path not in self._left_out and files.create(
+            files.resolve_inside(self.top, path), content
+        ):
             self.written.append(path)
             return True
         self.kept.append(path)
@@ -79,7 +81,7 @@ class FileWriter:
         if path in self._left_out:
             self.kept.append(path)
             return
-        file = files.inside(self.top, path)
+        file = files.resolve_inside(self.top, path)
         before = files.read(file)
         if before == content:
             return
@@ -93,7 +95,7 @@ class FileWriter:
         """Change a user's file in its own encoding, or leave it alone if that is not safe."""
         try:
             self._require_checked_out(path)
-            content = files.read(files.inside(self.top, path)) or b""
+            content = files.read(files.resolve_inside(self.top, path)) or b""
             before = decode_verbatim(content)
             after = change(before)
             if after != before:
@@ -119,7 +121,9 @@ class FileWriter:
 
     def make_folders(self) -> None:
         for folder in TOP_FOLDERS:
-            os.makedirs(files.inside(self.top, under(self.layout.root, folder)), exist_ok=True)
+            os.makedirs(
+                files.resolve_inside(self.top, join_path(self.layout.root, folder)), exist_ok=True
+            )
 
     def find_definitions(self) -> dict[tuple[str, str], str]:
         """Return the path of each definition that is there, by its kind and name."""
@@ -151,8 +155,10 @@ class FileWriter:
         self.add(CONFIG_FILE, _CONFIG.format(root=_quote_for_yaml(root)).encode())
 
     def _read_layout(self) -> Layout:
-        config, problems = read_config(files.read(files.inside(self.top, CONFIG_FILE)) or b"")
-        if any_error(problems):
+        config, problems = read_config(
+            files.read(files.resolve_inside(self.top, CONFIG_FILE)) or b""
+        )
+        if has_error(problems):
             raise Refusal(
                 Code.BROKEN_CONFIG,
                 f"{CONFIG_FILE} has an error: {problems[0].message}",
@@ -162,7 +168,7 @@ class FileWriter:
 
 
 def _normalise_root(root: str) -> str:
-    folder = under(root.replace("\\", "/"))
+    folder = join_path(root.replace("\\", "/"))
     if leaves_repository(folder):
         raise UsageError(
             Code.BAD_ROOT,

@@ -6,8 +6,9 @@ from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Match
 from syncd.base.wording import did_you_mean
 from syncd.core.definitions.chains.model import is_chain
-from syncd.core.definitions.paths.build import directives_named
-from syncd.core.definitions.paths.model import KINDS, Document
+from syncd.core.definitions.constants import KINDS
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import list_directive_names
 from syncd.storage.index.definitions.queries import Definitions
 
 
@@ -96,7 +97,7 @@ def read_path_or_chain(
     path = read_document(definitions, match)
     used = {
         name: read_document(definitions, look_up(definitions, name, "directive"))
-        for name in directives_named(path)
+        for name in list_directive_names(path)
     }
     return match["name"], path, used
 
@@ -109,17 +110,9 @@ def require_positive(name: str, number: float, least: int = 1) -> None:
         )
 
 
-def require_still_defined(definitions: Definitions, path: str, way_out: Call | str) -> None:
+def require_still_defined(definitions: Definitions, path: str, way_out: Call) -> None:
     """Refuse to refresh from a path that is gone. A broken one has a refusal of its own."""
     left_out = [row["name"] for row in definitions.left_out() if row["kind"] == "path"]
     if definitions.document("path", path) is None and path not in left_out:
         message = f"{path} is no longer defined here, so there is nothing to take up"
-        if isinstance(way_out, str):  # SHIM: pass a Call
-            way_out = f"`{way_out}`"
         raise Refusal(Code.NOT_FOUND, message, Hint("finish it as it is, or end it with ", way_out))
-
-
-kind_named = read_kind  # RENAMED
-document_of = read_document  # RENAMED
-path_documents = read_path  # RENAMED
-any_path_documents = read_path_or_chain  # RENAMED

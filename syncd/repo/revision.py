@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
-from syncd.core.definitions.paths.model import Document
-from syncd.core.definitions.source import Source, under
-from syncd.core.definitions.suites.fixtures import files_named
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.source import Source, join_path
+from syncd.core.definitions.suites.fixtures import find_input_files
 from syncd.effects.helpers import request_grant
-from syncd.effects.models import ModelSpec, endpoint_of
-from syncd.effects.script_arguments import scripts_named
+from syncd.effects.models import ModelSpec, find_endpoint
+from syncd.effects.script_arguments import find_scripts
 from syncd.effects.trust import Command, Grant
 
 _UNDER_THE_ROOT = re.compile(r"\$\{?SYNCD_ROOT\}?\"?/([\w./-]+)")
@@ -35,7 +35,7 @@ class Revision(NamedTuple):
             raise _explain_broken_config(f"the model {name}")
         if "command" in config:
             return ModelSpec(name, config, self.command(config["command"]))
-        return ModelSpec(name, config, endpoint_of(config))
+        return ModelSpec(name, config, find_endpoint(config))
 
     def helper_grant(self, run: Document) -> Grant:
         if "command" in run:
@@ -53,14 +53,14 @@ class Revision(NamedTuple):
 
         A script that the first `reach` arguments name is an input, even if `inputs` lacks it.
         """
-        scripts = scripts_named(arguments, reach)
+        scripts = find_scripts(arguments, reach)
         for argument in arguments:
             scripts += _UNDER_THE_ROOT.findall(argument)
         blobs = dict(inputs)
         for script in scripts:
-            blob = files_named(self.source, script).get(under(script))
+            blob = find_input_files(self.source, script).get(join_path(script))
             if blob:
-                blobs[under(script)] = blob
+                blobs[join_path(script)] = blob
         return Command(tuple(arguments), blobs)
 
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.base.hints import Call, Hint
+from syncd.base.hints import Hint, Run
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE
-from syncd.core.definitions.paths.model import Document
 from syncd.core.definitions.source import Source
 from syncd.effects.runtime import Runtime
 from syncd.effects.secrets import Masker
@@ -30,16 +30,16 @@ def load_revision(checkout: Checkout, rev: str | None, lasting: bool = False) ->
     if rev is None:
         return _read_from_index(checkout.definitions(worktree=True))
     head = checkout.store.head().commit
-    commit = head if rev == "HEAD" else sources.commit_named(checkout.store, rev)
+    commit = head if rev == "HEAD" else sources.resolve_commit(checkout.store, rev)
     if commit == head and not lasting:
         definitions = checkout.definitions()
         if definitions.commit == commit:
             return _read_from_index(definitions)
 
-    from syncd.repo.check import catalog_of
+    from syncd.repo.check import load_catalog
 
     source = sources.Committed(checkout.store, commit)
-    return revision_from_catalog(catalog_of(checkout, source), source, commit)
+    return revision_from_catalog(load_catalog(checkout, source), source, commit)
 
 
 def load_revision_quietly(checkout: Checkout, rev: str | None, lasting: bool = False) -> Revision:
@@ -93,7 +93,7 @@ def _read_from_index(definitions: Definitions) -> Revision:
 
 def require_configured(revision: Revision, rev: str | None) -> None:
     if revision.source.node(CONFIG_FILE) is None:
-        hint = Hint("run ", Call("init")) if rev is None else "name one that has it"
+        hint = Hint(Run("init")) if rev is None else "name one that has it"
         raise Refusal(Code.NOT_INITIALISED, f"{rev or 'the work tree'} has no {CONFIG_FILE}", hint)
 
 
@@ -112,13 +112,3 @@ def open_trust(checkout: Checkout) -> Trust:
 
 def build_runtime(checkout: Checkout, revision: Revision) -> Runtime:
     return Runtime(open_trust(checkout), Masker(revision.config), threading.Event())
-
-
-trust_of = open_trust  # RENAMED
-world_of = build_runtime  # RENAMED
-
-
-def suite_name(typed: str, known: list[str]) -> str:  # SHIM: use evals.load.resolve_suite_name
-    from syncd.evals.load import resolve_suite_name
-
-    return resolve_suite_name(typed, known)

@@ -23,13 +23,13 @@ from syncd.evals.load import resolve_suite_name
 from syncd.evals.logbook.failures import rank_failing_runs, read_imported_output
 from syncd.evals.logbook.lookup import History
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import path_documents, require_positive
+from syncd.repo.lookup import read_path, require_positive
 from syncd.repo.revisions import load_revision_quietly
 from syncd.report.trends import build_trends
 from syncd.storage.index.evals.queries import Logbook
-from syncd.storage.index.walks.visit_counts import walks_by_path
+from syncd.storage.index.walks.visit_counts import list_walks_by_path
 from syncd.storage.records.project_record import derive_step_statuses
-from syncd.storage.records.transcripts import Transcripts, file_in
+from syncd.storage.records.transcripts import Transcripts, parse_reference
 
 _MAX_WALKS = 10
 _MAX_PART_LENGTH = 20_000
@@ -57,7 +57,7 @@ def report(
         _report_suite(checkout, name, last, limit, store) for name in names if name in recorded
     ]
 
-    walks = walks_by_path(database)
+    walks = list_walks_by_path(database)
     paths = _list_tested_paths(suites)
     if suite is None:
         paths = [*walks, *paths]
@@ -134,7 +134,7 @@ def _read_transcript(
 ) -> list[TranscriptPart]:
     if store is None or reference is None:
         return []
-    file = file_in(reference)
+    file = parse_reference(reference)
     if not file:
         return _clip_parts(output=read_imported_output(checkout, reference).text)
     transcript = store.load(file)
@@ -174,7 +174,7 @@ def _report_path(checkout: Checkout, name: str, walks: Sequence[ReportedWalk]) -
         walks=list(walks[:_MAX_WALKS]),
     )
     try:
-        documents = path_documents(checkout.definitions(), name)
+        documents = read_path(checkout.definitions(), name)
     except Refusal:
         return path  # Its walks outlive a path that was removed or broken.
     graph = build_graph(*documents, _step_statuses(walks[0]) if walks else {})

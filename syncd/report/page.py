@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from syncd.base.replies.reports import Report
 from syncd.base.version import __version__
 from syncd.base.wording import clipped, counted, percent, points, some
-from syncd.chains.coverage_table import headline
+from syncd.chains.coverage_table import summarise_coverage
 from syncd.core.render.phrases import author_name, format_minute
 from syncd.report import charts, graph_layout
 from syncd.report.path_view import lay_out_chain, lay_out_path
@@ -60,7 +60,11 @@ def _create_environment() -> Environment:
         "short_commit": _shorten_commit,
         "some": some,
     }
-    environment.globals |= {"charts": charts, "graph_layout": graph_layout, "headline": headline}
+    environment.globals |= {
+        "charts": charts,
+        "graph_layout": graph_layout,
+        "headline": summarise_coverage,
+    }
     return environment
 
 
@@ -71,6 +75,3 @@ def _shorten_commit(commit: str) -> str:
 
 def _spell_escape(match: re.Match[str]) -> str:
     return match[0].encode("unicode_escape").decode()
-
-
-page = render_page  # RENAMED

@@ -94,6 +94,3 @@ class _TrendBuilder:
             trend = self.categories[category]
             trend["pass_rates"][column] = mean(run["pass_rate"] for run in members)
             trend["avg_tokens"][column] = mean(run["token_count"] for run in members)
-
-
-named_categories = rank_categories  # RENAMED

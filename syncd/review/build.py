@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from syncd.base.replies.reviews import Change, GateReview, Override, Review, WalkReview, Weakening
 from syncd.core.definitions.layout import Layout
-from syncd.core.diff.revisions import Revisions
+from syncd.core.diff.revisions import RevisionDiff
 from syncd.effects.secrets import Masker
-from syncd.repo.check import catalog_of
+from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
 from syncd.repo.revision import Revision
 from syncd.repo.revisions import require_configured, revision_from_catalog
-from syncd.repo.sync.fork_records import with_records_from
+from syncd.repo.sync.fork_records import open_fork_records
 from syncd.review.indirect_weakening import find_gate_weakenings
 from syncd.review.suites import Logbooks, SuiteOutcome, review_suite
 from syncd.review.verdict import condition_holds, decide_verdict, parse_conditions
-from syncd.storage.git.branches import Branch, branch_from
+from syncd.storage.git.branches import Branch, load_branch
 from syncd.storage.git.sources import Committed
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.index.records.by_branch import BranchRecords
@@ -47,19 +47,19 @@ def build_review(
 ) -> BuiltReview:
     """Compare HEAD with its merge base. Nothing is run, recorded, committed or posted."""
     conditions = parse_conditions(fail_on)
-    branch = branch_from(checkout.store, base, checkout.remote())
+    branch = load_branch(checkout.store, base, checkout.remote())
     base_source = Committed(checkout.store, branch.merge_base)
     head_source = Committed(checkout.store, branch.head)
-    base_catalog = catalog_of(checkout, base_source)
-    head_catalog = catalog_of(checkout, head_source)
+    base_catalog = load_catalog(checkout, base_source)
+    head_catalog = load_catalog(checkout, head_source)
     old = revision_from_catalog(base_catalog, base_source, branch.merge_base)
     new = revision_from_catalog(head_catalog, head_source, branch.head)
     if not base_catalog.is_configured:
         require_configured(new, "HEAD")
-    diff = Revisions(base_catalog, head_catalog)
+    diff = RevisionDiff(base_catalog, head_catalog)
 
     own = checkout.records()
-    with with_records_from(checkout, records_from) as fork:
+    with open_fork_records(checkout, records_from) as fork:
         logbooks = Logbooks(Logbook(own.database), Logbook(fork.database) if fork else None)
         suites = [
             review_suite(name, diff.former.get(("suite", name), name), old, new, logbooks)
@@ -135,7 +135,7 @@ def _list_weakened_suites(suites: Sequence[SuiteOutcome]) -> Iterator[Weakening]
             yield Weakening(kind="suite", name=suite.name, text=text, diff=None)
 
 
-def _list_weakened_gates(base: Revision, head: Revision, diff: Revisions) -> Iterator[Weakening]:
+def _list_weakened_gates(base: Revision, head: Revision, diff: RevisionDiff) -> Iterator[Weakening]:
     base_paths = set(base.names("path"))
     for name in head.names("path"):
         former_name = diff.former.get(("path", name), name)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from syncd.base.wording import some
-from syncd.core.definitions.chains.build import gates_of
+from syncd.core.definitions.chains.build import build_gates
 from syncd.core.definitions.chains.model import Gate
-from syncd.core.definitions.layout import matcher
-from syncd.core.diff.differences import field_changes
+from syncd.core.definitions.layout import compile_file_patterns
+from syncd.core.diff.differences import diff_fields
 from syncd.effects.models import ModelSpec
 from syncd.evals.suite import Suite, find_judge
-from syncd.gates.run import commands_of
+from syncd.gates.needs import list_commands
 from syncd.grading.criteria import SCRIPT_REACH
 from syncd.repo.revision import Revision
 
@@ -37,10 +37,10 @@ def find_gate_weakenings(
     if any(_needs_judge(gate) for gate in new_gates):
         yield from _find_model_swap("judge", find_judge(base), find_judge(head))
 
-    new_commands = {command.arguments for gate in new_gates for command in commands_of(gate)}
+    new_commands = {command.arguments for gate in new_gates for command in list_commands(gate)}
     changed: set[str] = set()
     for gate in old_gates:
-        for command in commands_of(gate):
+        for command in list_commands(gate):
             if command.arguments in new_commands:
                 before = base.command(command.arguments, reach=SCRIPT_REACH).inputs
                 after = head.command(command.arguments, reach=SCRIPT_REACH).inputs
@@ -65,7 +65,7 @@ def _find_model_swap(role: str, old: ModelSpec | None, new: ModelSpec | None) ->
     if new is None:
         yield f"it has no {role} now; that was {old.label}"
     elif old.identity != new.identity:
-        fields = field_changes(old.identity, new.identity, apart_from=["files"])
+        fields = diff_fields(old.identity, new.identity, apart_from=["files"])
         files = list_changed_files(old.identity.get("files", {}), new.identity.get("files", {}))
         details = [change.text for change in fields] + [f"{file} has changed" for file in files]
         yield f"its {role} is swapped: {'; '.join(details) or 'it runs other files'}"
@@ -84,7 +84,7 @@ def _list_check_files(suite: Suite) -> dict[str, str]:
 
 def _load_gates(revision: Revision, path: str) -> list[Gate]:
     load_directive = partial(revision.document, "directive")
-    return list(gates_of(path, revision.document("path", path), load_directive))
+    return list(build_gates(path, revision.document("path", path), load_directive))
 
 
 def _needs_judge(gate: Gate) -> bool:
@@ -96,7 +96,7 @@ def _list_changed_scripts(
 ) -> list[str]:
     """Return a check's scripts that changed or went. A deliverable is meant to change."""
     changed = [file for file, blob in before.items() if after.get(file) != blob]
-    is_deliverable = matcher(list(gate.deliverables))
+    is_deliverable = compile_file_patterns(list(gate.deliverables))
     if is_deliverable is None:
         return changed
     return [file for file in changed if not is_deliverable(file)]

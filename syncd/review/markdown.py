@@ -5,10 +5,17 @@ from typing import TypeVar
 
 from syncd.base.replies.reviews import Change, Review, SuiteReview
 from syncd.base.wording import counted
-from syncd.core.render.changes import change_heading as change_heading  # RENAMED
-from syncd.core.render.diagrams import mermaid
-from syncd.core.render.markdown import block, diff_block, folded, more_paragraph, table, text
-from syncd.core.render.phrases import more
+from syncd.core.render.changes import change_heading
+from syncd.core.render.diagrams import render_mermaid
+from syncd.core.render.markdown import (
+    code_block,
+    details_block,
+    diff_block,
+    escape,
+    more_paragraph,
+    table,
+)
+from syncd.core.render.phrases import more_line
 from syncd.review import outline
 from syncd.review.outline import Point
 from syncd.review.verdict import list_affected_suites
@@ -70,19 +77,19 @@ class _Comment:
     def _fold_remaining_points(self, groups: list[list[Point]]) -> list[str]:
         points = [point for group in groups for point in group[_MOST_POINTS_UNFOLDED:]]
         title = f"{len(points):,} more that need attention"
-        return folded(title, self._render_list(points, self._render_point))
+        return details_block(title, self._render_list(points, self._render_point))
 
     def _fold_changes(self) -> list[str]:
         changes = self._review["changes"]
         title = f"What changed in {counted(len(changes), 'definition')}"
-        return folded(title, self._render_list(changes, self._render_change))
+        return details_block(title, self._render_list(changes, self._render_change))
 
     def _fold_moved_cases(self) -> list[str]:
         points: list[Point] = []
         for comparison in self._review["suites"].values():
             points += outline.list_moved_cases(comparison)
         title = f"{counted(len(points), 'case')} that moved"
-        return folded(title, self._render_list(points, self._render_point))
+        return details_block(title, self._render_list(points, self._render_point))
 
     def _fold_branch_work(self) -> list[str]:
         review = self._review
@@ -93,8 +100,8 @@ class _Comment:
         }
         counts = ", ".join(counted(len(items), noun) for noun, items in by_noun.items() if items)
         sentences = [sentence for items in by_noun.values() for sentence in items]
-        lines = self._render_list(sentences, lambda sentence: [f"- {text(sentence)}"])
-        return folded(f"{counts} on this branch", lines)
+        lines = self._render_list(sentences, lambda sentence: [f"- {escape(sentence)}"])
+        return details_block(f"{counts} on this branch", lines)
 
     def _fold_unaffected_suites(self) -> list[str]:
         unaffected = [suite for suite in self._review["results"] if not suite["affected"]]
@@ -102,7 +109,7 @@ class _Comment:
         title = f"{counted(len(unaffected), 'suite')} that this does not affect"
         if stale:
             title += f", {len(stale):,} stale"
-        return folded(title, self._render_table(unaffected))
+        return details_block(title, self._render_table(unaffected))
 
     def _render_list(
         self,
@@ -112,18 +119,18 @@ class _Comment:
     ) -> list[str]:
         shown = items[: self._list_length][:limit]
         lines = [line for item in shown for line in render_item(item)]
-        return lines + more(items, len(shown), "- and {} more")
+        return lines + more_line(items, len(shown), "- and {} more")
 
     def _render_point(self, point: Point) -> list[str]:
-        lines = [f"- **{point.label}:** {text(point.text, 400)}"]
+        lines = [f"- **{point.label}:** {escape(point.text, 400)}"]
         reasons = point.reasons[: min(self._list_length, _MOST_REASONS)]
-        return lines + [f"  - {text(reason)}" for reason in reasons if reason]
+        return lines + [f"  - {escape(reason)}" for reason in reasons if reason]
 
     def _render_table(self, suites: Sequence[SuiteReview]) -> list[str]:
         rows = []
         for suite in suites[: self._list_length]:
             row = outline.build_suite_row(suite, self._review["suites"].get(suite["suite"]))
-            rows.append([text(cell) for cell in row])
+            rows.append([escape(cell) for cell in row])
         headings = ("Suite", "Base", "This branch", "Change", "Verdict")
         lines = [*table(headings, rows), ""] if rows else []
         return lines + more_paragraph(suites, len(rows))
@@ -131,26 +138,23 @@ class _Comment:
     def _render_change(self, change: Change) -> list[str]:
         lines = ["", change_heading(change), ""]
         for detail in change["details"][: self._list_length]:
-            lines.append(f"- {text(detail['text'], 400)}")
+            lines.append(f"- {escape(detail['text'], 400)}")
             if detail["diff"]:
                 lines += ["", *diff_block(detail["diff"], self._list_length), ""]
-        lines += more(change["details"], self._list_length, "- and {} more")
+        lines += more_line(change["details"], self._list_length, "- and {} more")
 
         graph = change["graph"]
         most_steps = min(_MOST_STEPS_DRAWN, self._list_length * _STEPS_DRAWN_PER_LIST_ITEM)
         if graph and len(graph["steps"]) <= most_steps:
-            lines += ["", *block("mermaid", "\n".join(mermaid(graph)))]
+            lines += ["", *code_block("mermaid", "\n".join(render_mermaid(graph)))]
         return [*lines, ""]
 
 
 def _render_footnote(review: Review) -> str:
     return (
         f"<sub>This compares {review['head'][:10]} with {review['merge_base'][:10]}, "
-        f"where it left {text(review['base'], 80)}. "
+        f"where it left {escape(review['base'], 80)}. "
         "A suite is a set of test cases for the agent's instructions. "
         "A range is the 95% interval of the change in pass rate; "
         "one that spans 0 is inconclusive.</sub>"
     )
-
-
-review_markdown = render_comment  # RENAMED

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from syncd.base.replies.evals import CaseChange, Comparison, Iteration
 from syncd.base.replies.reviews import GateReview, Override, Review, SuiteReview, WalkReview
 from syncd.base.wording import counted, percent, points
-from syncd.core.render.phrases import person
+from syncd.core.render.phrases import author_name
 from syncd.review.verdict import (
     list_affected_suites,
     list_notable_overrides,
@@ -125,7 +125,7 @@ def describe_gate(gate: GateReview) -> str:
 
 
 def describe_override(override: Override) -> str:
-    text = f"{person(override['author'])} {override['what']}"
+    text = f"{author_name(override['author'])} {override['what']}"
     if override["reason"]:
         text += f" ({override['reason']})"
     return text
@@ -263,15 +263,3 @@ def _word_verdict(comparison: Comparison) -> str:
     if comparison["verdict"] == "inconclusive" and is_unmoved:
         return "no change"
     return comparison["verdict"]
-
-
-import syncd.core.render.changes as _changes  # RENAMED  # noqa
-
-change_title = _changes.change_title  # RENAMED
-reach = _changes.describe_affected  # RENAMED
-headline = write_headline  # RENAMED
-attention = group_attention_points  # RENAMED
-suite_row = build_suite_row  # RENAMED
-walk_words = describe_walk  # RENAMED
-gate_words = describe_gate  # RENAMED
-override_words = describe_override  # RENAMED

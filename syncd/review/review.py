@@ -41,7 +41,7 @@ def review(
 
 def _post_review(checkout: Checkout, review: Review, request: int | None) -> Posted:
     # The forges' clients are slow to load.
-    from syncd.proposals.merge_requests import post_comment
+    from syncd.proposals.comments import post_comment
     from syncd.review.markdown import render_comment
 
     return post_comment(checkout, partial(render_comment, review), request)

@@ -15,7 +15,7 @@ _STATUS_WORDS = {"passed": "pass", "failed": "FAIL", "error": "ERROR", "ungraded
 
 
 def render_scorecard(suite: SuiteReview, runs: Sequence[Run]) -> str:
-    lines = [MARK, f"# Results of {markdown.text(suite['suite'])}", ""]
+    lines = [MARK, f"# Results of {markdown.escape(suite['suite'])}", ""]
     iteration = suite["after"]
     if iteration is None:
         lines.append(f"There are no current results: {suite['stale']}.")
@@ -34,8 +34,8 @@ def render_scorecard(suite: SuiteReview, runs: Sequence[Run]) -> str:
 def _build_row(run: Run) -> list[str]:
     failed = [result["text"] for result in run["assertion_results"] if result["passed"] is False]
     return [
-        markdown.text(run["case"]),
+        markdown.escape(run["case"]),
         _STATUS_WORDS.get(run["status"], "not run"),
         "" if run["pass_rate"] is None else percent(run["pass_rate"]),
-        markdown.text("; ".join(failed)),
+        markdown.escape("; ".join(failed)),
     ]

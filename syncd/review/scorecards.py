@@ -10,12 +10,12 @@ from syncd.base.hints import Hint, Run
 from syncd.base.location import Location
 from syncd.base.wording import some
 from syncd.core.definitions.layout import FOLDERS, Layout
-from syncd.core.definitions.source import under
+from syncd.core.definitions.source import join_path
 from syncd.repo.checkout import Checkout
 from syncd.review.scorecard_markdown import MARK, render_scorecard
 from syncd.review.suites import SuiteOutcome
 from syncd.storage.git import program
-from syncd.storage.git.commit import cannot_commit
+from syncd.storage.git.commit import commit_error
 from syncd.storage.git.sources import Committed
 
 _Contents = dict[str, bytes | None]  # By file. None stands for no file.
@@ -41,7 +41,7 @@ def commit_scorecards(
         )
 
     committed = Committed(checkout.store, head.commit)
-    wanted = _render_scorecards(committed, under(layout.root, FOLDERS["suite"]), suites)
+    wanted = _render_scorecards(committed, join_path(layout.root, FOLDERS["suite"]), suites)
     changes = {file: content for file, content in wanted.items() if committed.read(file) != content}
     if not changes:
         return None
@@ -63,7 +63,7 @@ def _render_scorecards(
         if file.endswith(_SUFFIX) and MARK.encode() in committed.read(file)
     }
     for suite in suites:
-        file = under(folder, suite.name + _SUFFIX)
+        file = join_path(folder, suite.name + _SUFFIX)
         # A scorecard that is there must not go on showing results that no longer hold.
         if suite.review["after"] or file in wanted:
             wanted[file] = render_scorecard(suite.review, suite.runs).encode()
@@ -81,10 +81,10 @@ def _commit_changes(location: Location, changes: _Contents) -> None:
             program.output(location, "add", "--force", "--", *to_add)
         # --only leaves the rest of the staging area alone, and with no hook nothing can slip in.
         command = ("commit", "--quiet", "--only", "--no-verify", "-m", _COMMIT_MESSAGE)
-        authorship = program.users_authorship()
+        authorship = program.author_environment()
         finished = program.attempt(location, *command, "--", *pathspecs, extra=authorship)
         if finished.returncode:
-            raise cannot_commit(finished.stderr)
+            raise commit_error(finished.stderr)
     except Fault:
         program.attempt(location, "reset", "--quiet", "--", *pathspecs)
         _write_files(location.top, before)
@@ -93,7 +93,7 @@ def _commit_changes(location: Location, changes: _Contents) -> None:
 
 def _read_scorecard(top: str, file: str) -> bytes | None:
     """Read a file that is about to be replaced. Raises Refusal if it is a person's."""
-    content = files.read(files.inside(top, file))
+    content = files.read(files.resolve_inside(top, file))
     if os.path.islink(os.path.join(top, file)) or (content and MARK.encode() not in content):
         message = f"{file} was not written by syncd"
         raise Refusal(Code.NOT_A_SCORECARD, message, "move it away, and try again")
@@ -102,7 +102,7 @@ def _read_scorecard(top: str, file: str) -> bytes | None:
 
 def _write_files(top: str, contents: _Contents) -> None:
     for file, content in contents.items():
-        path = files.inside(top, file)
+        path = files.resolve_inside(top, file)
         if content is not None:
             files.replace(path, content)
         elif os.path.exists(path):

@@ -7,7 +7,7 @@ from syncd.base.replies.evals import Comparison, Iteration, Run
 from syncd.base.replies.reviews import Override, SuiteReview
 from syncd.base.wording import percent
 from syncd.core.engine.scores.compare import compare_runs
-from syncd.core.engine.scores.statistics import TINY
+from syncd.core.engine.scores.statistics import EPSILON
 from syncd.evals.load import find_runnable_suite
 from syncd.evals.suite import Suite
 from syncd.repo.revision import Revision
@@ -177,7 +177,7 @@ def _find_flattering_rerun(suite: str, results: _Results, *, is_base: bool) -> I
     rate = latest["pass_rate"] or 0
     first_rate = first["pass_rate"] or 0
     advantage = first_rate - rate if is_base else rate - first_rate
-    if advantage <= TINY:
+    if advantage <= EPSILON:
         return
     where = " at the base" if is_base else ""
     rates = f"{percent(rate)}, where iteration {first['number']} had {percent(first_rate)}"

@@ -195,6 +195,3 @@ def _add_include(pipeline: str) -> str:
             f"add `- local: {_GITLAB_INCLUDE}` to its `include`",
         )
     return edited
-
-
-install_source = find_install_source  # RENAMED

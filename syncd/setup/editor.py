@@ -11,7 +11,7 @@ from syncd.base.bundled import bundled
 from syncd.base.location import Location
 from syncd.base.version import __version__
 from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, Layout
-from syncd.core.definitions.source import under
+from syncd.core.definitions.source import join_path
 from syncd.core.formats.jsonc import Jsonc
 from syncd.core.formats.text import decode_loosely, decode_verbatim
 from syncd.repo.file_writer import FileWriter
@@ -142,7 +142,7 @@ def _build_globs(location: Location, layout: Layout) -> dict[str, list[str]]:
             exclusions += _exclude(pattern)
 
     def select(kind: str) -> str:
-        return "/" + under(layout.root, FOLDERS[kind], "**/*.{yaml,yml}")
+        return "/" + join_path(layout.root, FOLDERS[kind], "**/*.{yaml,yml}")
 
     globs = {"config": ["/" + CONFIG_FILE]}
     for kind in FOLDERS:
@@ -162,7 +162,7 @@ def _find_namesakes(location: Location, layout: Layout) -> list[str]:
         listing = program.output(
             location, "ls-files", "-z", "-co", "--exclude-standard", "--", pathspec
         )
-        for file in program.fields(listing):
+        for file in program.split_fields(listing):
             parent = file.partition(f"/{folder}/")[0]
             namesakes.add(f"{parent}/{folder}")
     return sorted(namesakes)

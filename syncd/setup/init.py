@@ -12,7 +12,7 @@ from syncd.setup.editor import set_up_editor
 from syncd.setup.git_hooks.install import Hooks
 from syncd.setup.git_hooks.scripts import HOOKS
 from syncd.setup.starter import add_starter_library
-from syncd.storage.git.sources import not_checked_out
+from syncd.storage.git.status import list_not_checked_out
 
 
 def init(
@@ -33,7 +33,7 @@ def init(
     require_clients(agents)
     require_ci(ci, ci_shards)
 
-    writer = FileWriter(checkout.location.top, root, not_checked_out(checkout.location))
+    writer = FileWriter(checkout.location.top, root, list_not_checked_out(checkout.location))
     writer.make_folders()
     if starter:
         add_starter_library(writer)

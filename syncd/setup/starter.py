@@ -5,7 +5,7 @@ from pathlib import Path
 from syncd.base.bundled import bundled
 from syncd.core.definitions.layout import TOP_FOLDERS
 from syncd.core.definitions.read import read_document
-from syncd.core.definitions.source import under
+from syncd.core.definitions.source import join_path
 from syncd.repo.file_writer import FileWriter
 
 _Definitions = dict[tuple[str, str], str]  # Each one's path, by its kind and name.
@@ -17,7 +17,9 @@ def add_starter_library(writer: FileWriter) -> None:
     writer.add(".syncd/run-test.sh", (bundled("hooks") / "run-test.sh").read_bytes())
     for folder in TOP_FOLDERS:
         for file in sorted(bundled(folder).rglob("*.yaml")):
-            path = under(writer.layout.root, folder, file.relative_to(bundled(folder)).as_posix())
+            path = join_path(
+                writer.layout.root, folder, file.relative_to(bundled(folder)).as_posix()
+            )
             slot = writer.layout.slot(path)
             if slot and (slot.kind, slot.name) in existing:
                 writer.kept.append(existing[slot.kind, slot.name])

@@ -84,9 +84,3 @@ def _warn_of_timezone(checkout: Checkout, directive: TriggeredDirective) -> None
             f"{directive.name} has no `timezone`, so it fires by the daemon's, "
             "which may not be this shell's TZ; name one in its trigger"
         )
-
-
-from syncd.triggers.automations import get_automation as automation  # RENAMED  # noqa
-from syncd.triggers.automations import list_workflow_steps as workflow_steps  # RENAMED  # noqa
-
-__all__ = ["automation", "workflow_steps"]  # RENAMED

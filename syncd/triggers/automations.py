@@ -12,8 +12,8 @@ from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import DaemonStatus
 from syncd.base.replies.triggers import Automation, FiringStep
 from syncd.base.wording import did_you_mean
-from syncd.core.definitions.paths.model import Document
-from syncd.proposals.status import proposed_directives
+from syncd.core.definitions.documents import Document
+from syncd.proposals.status import find_proposed_directives
 from syncd.repo.checkout import Checkout
 from syncd.repo.revisions import open_trust
 from syncd.triggers.activations import Activation, Activations
@@ -35,7 +35,7 @@ def list_automations(checkout: Checkout, *, worktree: bool = False) -> list[Auto
     for name in sorted({*definitions.automations(), *active}):
         document = definitions.document("directive", name)
         automations[name] = describe_automation(checkout, name, document, activations.get(name))
-    for name, (branch, proposed) in proposed_directives(checkout).items():
+    for name, (branch, proposed) in find_proposed_directives(checkout).items():
         if name not in automations:
             pending = _describe_pending(name, proposed or {})
             automations[name] = pending | {"status": "proposed", "branch": branch}

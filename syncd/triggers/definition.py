@@ -11,13 +11,14 @@ from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint, Run
 from syncd.base.replies.core import Value
 from syncd.base.wording import did_you_mean
-from syncd.core.definitions.paths.build import helpers_named
-from syncd.core.definitions.paths.model import Document, without
+from syncd.core.definitions.documents import Document, omit_keys
+from syncd.core.definitions.paths.build import list_helper_names
 from syncd.core.definitions.state import Unquoted
+from syncd.core.engine.helper_values import collect_wanted_types
 from syncd.core.engine.schedules import Schedule
-from syncd.core.engine.trigger_path import generated_path, kinds_wanted
+from syncd.core.engine.trigger_path import generate_path
 from syncd.effects.trust import Endpoint, Trust
-from syncd.repo.arguments import Mask, settle
+from syncd.repo.arguments import Mask, read_values
 from syncd.repo.checkout import Checkout
 from syncd.repo.revision import Revision
 from syncd.repo.revisions import load_revision_quietly
@@ -36,7 +37,8 @@ class TriggeredDirective:
         self.document = _require_document(revision, name, branch)
         self.trigger: Document = self.document["trigger"]
         self.helpers = {
-            helper: revision.document("helper", helper) for helper in helpers_named(self.document)
+            helper: revision.document("helper", helper)
+            for helper in list_helper_names(self.document)
         }
 
     @property
@@ -46,7 +48,7 @@ class TriggeredDirective:
 
     def generate_path(self) -> tuple[Document, dict[str, Document]]:
         """Return the path that a firing walks, and the directives of its steps."""
-        return generated_path(self.name, self.document, self.helpers)
+        return generate_path(self.name, self.document, self.helpers)
 
     def require_supported(self) -> None:
         """Refuse a directive that was imported with parts that syncd cannot express."""
@@ -64,19 +66,19 @@ class TriggeredDirective:
 
         One that is only ever wanted as text keeps its spelling, as 007 and +4917 must.
         """
-        wanted_types = kinds_wanted(self.document, self.helpers)
+        wanted_types = collect_wanted_types(self.document, self.helpers)
         values = dict(given or {})
         for key, value in values.items():
             if isinstance(value, Unquoted) and wanted_types.get(key) == {"string"}:
                 values[key] = str(value)
-        return settle(values, mask)
+        return read_values(values, mask)
 
     def build_schedule(self, activation: Activation) -> Schedule:
         return Schedule(self.trigger, _find_timezone(self.trigger), activation.since)
 
     def hash_trigger(self, activation: Activation) -> str:
         """Return the key that progress is saved with. Progress with another key no longer holds."""
-        return hashed(without(self.trigger, "missed"), activation.id, int(activation.since))[:16]
+        return hashed(omit_keys(self.trigger, "missed"), activation.id, int(activation.since))[:16]
 
     def list_missing(
         self, trust: Trust, environment: Mapping[str, str] = os.environ, whose: str = "this"
@@ -89,10 +91,6 @@ class TriggeredDirective:
             elif name == self.trigger.get("poll"):
                 missing.append(f"the helper {name} has no `run`, so it cannot be polled")
         return list(dict.fromkeys(missing))
-
-    @property
-    def library(self) -> Revision:  # SHIM: use .revision
-        return self.revision
 
 
 class _BranchRevisions(dict[str, Revision]):
@@ -167,6 +165,3 @@ def _find_timezone(trigger: Document) -> tzinfo:
         return tzlocal.get_localzone()
     except (LookupError, ValueError, OSError):
         return UTC
-
-
-activated = load_activated  # RENAMED

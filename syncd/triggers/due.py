@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from syncd.base.errors import Refusal
-from syncd.core.definitions.paths.model import POLL_SECONDS
+from syncd.core.definitions.constants import POLL_SECONDS
 from syncd.repo.checkout import Checkout
 from syncd.triggers.activations import Activation, Activations, Order
 from syncd.triggers.definition import TriggeredDirective, load_activated
@@ -80,9 +80,3 @@ def _make_timed_order(directive: str, activation: Activation, due: float) -> Ord
         "project": f"{directive}@{stamp}-{activation.id}",
         "state": {"trigger.type": "time", "trigger.time": stamp},
     }
-
-
-from syncd.triggers.emit import emit as emit  # RENAMED  # noqa
-from syncd.triggers.orders import carry_out as carry_out  # RENAMED  # noqa
-
-agenda = build_agenda  # RENAMED

@@ -7,11 +7,11 @@ from syncd.base.errors import Refusal
 from syncd.base.replies.core import Value
 from syncd.base.replies.triggers import Firing
 from syncd.base.wording import some
-from syncd.core.definitions.conditions.model import explain
+from syncd.core.definitions.conditions.model import explain_failure
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.state import State
 from syncd.effects.secrets import Masker
-from syncd.repo.arguments import require_small, settle
+from syncd.repo.arguments import read_values, require_small
 from syncd.repo.checkout import Checkout
 from syncd.triggers.activations import Activations, Order
 from syncd.triggers.definition import TriggeredDirective, load_activated
@@ -34,14 +34,14 @@ def emit(checkout: Checkout, event: str, *, set: Mapping[str, Value] | None = No
 
 def _make_orders(checkout: Checkout, event: str, given: Mapping[str, Value]) -> list[Order]:
     mask = Masker(checkout.config())
-    values = settle(given, mask)
+    values = read_values(given, mask)
     require_small(values)
 
     orders = []
     passed_over = []
     for directive in _list_listeners(checkout, event):
         name = directive.name
-        unmet = explain(parse_condition(directive.trigger.get("when", True)), values)
+        unmet = explain_failure(parse_condition(directive.trigger.get("when", True)), values)
         if unmet:
             passed_over.append(f"{name} needs {' and '.join(unmet)}")
             continue

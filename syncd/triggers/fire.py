@@ -9,7 +9,7 @@ from syncd.base.replies.core import Value
 from syncd.base.replies.triggers import Firing
 from syncd.base.wording import did_you_mean
 from syncd.core.definitions.state import State
-from syncd.core.engine.trigger_path import kinds_wanted
+from syncd.core.engine.helper_values import collect_wanted_types
 from syncd.repo.checkout import Checkout
 from syncd.repo.revisions import build_runtime, open_trust
 from syncd.triggers.activations import Activations
@@ -57,7 +57,7 @@ def fire(
 
 
 def _warn_of_unread_keys(checkout: Checkout, directive: TriggeredDirective, state: State) -> None:
-    read = kinds_wanted(directive.document, directive.helpers)
+    read = collect_wanted_types(directive.document, directive.helpers)
     for key in sorted(state.keys() - directive.parameters.keys() - read.keys()):
         advice = did_you_mean(key, read, "it is only recorded")
         checkout.warn(f"no helper of {directive.name} reads `{key}`; {advice}")

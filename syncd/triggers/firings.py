@@ -1,11 +1,11 @@
 """Describes a firing and its steps, for replies."""
 
-from syncd.base.locks import is_evaluating
+from syncd.base.locks import is_gate_held
 from syncd.base.replies.triggers import Firing, FiringStep
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.state import State
-from syncd.core.engine.trigger_path import BadArguments, arguments_for
-from syncd.effects.helpers import described
+from syncd.core.engine.helper_values import BadArguments, build_arguments
+from syncd.effects.helpers import describe_helper
 from syncd.effects.runtime import EffectError
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.project_record import Walk
@@ -64,7 +64,7 @@ def describe_steps(
 
 
 def _has_lost_its_process(project: Project) -> bool:
-    if is_evaluating(project.checkout.location, project.name, in_any_worktree=True):
+    if is_gate_held(project.checkout.location, project.name, in_any_worktree=True):
         return False
     # It may have recorded its last step, and ended well, since the project was read.
     return project.records.latest_record(project.name) == project.head
@@ -77,9 +77,11 @@ def _describe_action(firing: Document, step: str, state: State | None) -> str | 
     if "run" not in helper:
         return None
     if state is None:
-        return described(helper["run"])
+        return describe_helper(helper["run"])
     try:
         mapping = use.get("parameters_mapping", {})
-        return described(helper["run"], arguments_for(helper, mapping, firing["parameters"], state))
+        return describe_helper(
+            helper["run"], build_arguments(helper, mapping, firing["parameters"], state)
+        )
     except (BadArguments, EffectError):
-        return described(helper["run"])
+        return describe_helper(helper["run"])

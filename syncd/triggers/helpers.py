@@ -7,18 +7,18 @@ from typing import Any
 
 from syncd.base.errors import Refusal
 from syncd.base.wording import clipped
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.state import State
-from syncd.core.definitions.templates import names_in
-from syncd.core.engine.trigger_path import (
+from syncd.core.definitions.templates import find_placeholders
+from syncd.core.engine.helper_values import (
     BadArguments,
-    arguments_for,
-    flattened,
-    parsed,
-    worth_keeping,
+    build_arguments,
+    flatten_result,
+    parse_json_or_text,
+    trim_result,
 )
-from syncd.effects.commands import Place
 from syncd.effects.helpers import run_helper
+from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError
 from syncd.effects.secrets import Masker
 from syncd.effects.trust import Command
@@ -66,7 +66,7 @@ def call_helper(
     scripts = grant.inputs if isinstance(grant, Command) else {}
     with _prepare_place(checkout, revision, scripts) as place:
         runtime = build_runtime(checkout, revision)
-        return parsed(run_helper(runtime, helper["run"], grant, arguments, place))
+        return parse_json_or_text(run_helper(runtime, helper["run"], grant, arguments, place))
 
 
 def _call_step(
@@ -75,7 +75,7 @@ def _call_step(
     use = firing["steps"][step]["use"]
     helper = firing["steps"][step]["helper"]
     mapping = use.get("parameters_mapping", {})
-    arguments = arguments_for(helper, mapping, firing["parameters"], state)
+    arguments = build_arguments(helper, mapping, firing["parameters"], state)
     result = call_helper(checkout, revision, helper, arguments)
     if result is False and use.get("execution_context") == "validation":
         raise EffectError("it answered false")
@@ -85,7 +85,9 @@ def _call_step(
 def _build_report(firing: Document, step: str, result: Any, mask: Masker) -> State:
     """Turn a helper's result into state keys, among them all that a later step reads."""
     mappings = [entry["use"].get("parameters_mapping") for entry in firing["steps"].values()]
-    return worth_keeping(flattened(mask.throughout(result), step), set(names_in(mappings)))
+    return trim_result(
+        flatten_result(mask.throughout(result), step), set(find_placeholders(mappings))
+    )
 
 
 @contextmanager

@@ -2,11 +2,16 @@
 
 from syncd.base.replies.core import Value
 from syncd.base.wording import clipped, some
-from syncd.core.definitions.conditions.model import Condition, keys_of
+from syncd.core.definitions.conditions.model import Condition, list_condition_keys
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.state import State
-from syncd.core.definitions.templates import names_in
-from syncd.core.engine.trigger_path import BadArguments, arguments_for, flattened, worth_keeping
+from syncd.core.definitions.templates import find_placeholders
+from syncd.core.engine.helper_values import (
+    BadArguments,
+    build_arguments,
+    flatten_result,
+    trim_result,
+)
 from syncd.effects.runtime import EffectError
 from syncd.effects.secrets import Masker
 from syncd.repo.checkout import Checkout
@@ -46,8 +51,11 @@ def poll_condition(
     has_turned_true = holds and held_before is False
     if not has_turned_true:
         return None
-    wanted = {*keys_of(condition), *names_in(directive.document.get("helpers"))}
-    return worth_keeping(iter(values.items()), wanted) | {"trigger.type": "condition"}
+    wanted = {
+        *list_condition_keys(condition),
+        *find_placeholders(directive.document.get("helpers")),
+    }
+    return trim_result(iter(values.items()), wanted) | {"trigger.type": "condition"}
 
 
 def _fetch_values(checkout: Checkout, directive: TriggeredDirective) -> dict[str, Value]:
@@ -57,16 +65,16 @@ def _fetch_values(checkout: Checkout, directive: TriggeredDirective) -> dict[str
         raise EffectError("; ".join(missing))
     name = directive.trigger["poll"]
     helper = directive.helpers[name]
-    arguments = arguments_for(helper, {}, directive.parameters, {})
+    arguments = build_arguments(helper, {}, directive.parameters, {})
     result = call_helper(checkout, directive.revision, helper, arguments)
     if not isinstance(result, dict):
         raise EffectError(f"{name} did not give a JSON object")
-    return dict(flattened(result))
+    return dict(flatten_result(result))
 
 
 def _explain_absent_keys(helper: str, condition: Condition, values: State) -> str | None:
     """Say which of the condition's keys the helper left out, unless the condition expects that."""
-    absent = [key for key in keys_of(condition) if key not in values]
+    absent = [key for key in list_condition_keys(condition) if key not in values]
     if not absent or "exists(" in str(condition):
         return None
     return f"{helper} gave no {some(absent)}; it has {some(list(values)) or 'nothing'}"

@@ -2,7 +2,7 @@
 
 import os
 
-from syncd.base.locks import evaluating
+from syncd.base.locks import hold_gate
 from syncd.base.replies.triggers import Firing
 from syncd.base.wording import some
 from syncd.core.definitions.state import State
@@ -10,7 +10,7 @@ from syncd.core.engine import walk as engine
 from syncd.repo.checkout import Checkout
 from syncd.repo.revision import Revision
 from syncd.repo.revisions import is_runnable, load_revision_quietly, open_trust
-from syncd.storage.records.layout import new_id, now
+from syncd.storage.records.clock import new_id, now
 from syncd.storage.records.project_record import Walk
 from syncd.storage.records.snapshots import Snapshot, decode_snapshot, encode_snapshot
 from syncd.triggers.activations import Activation, Activations
@@ -45,7 +45,7 @@ def run_firing(
     """
     _stop_interrupted_firing(checkout, directive.name)
     content = encode_snapshot(directive.name, *directive.generate_path())
-    with evaluating(checkout.location, project, in_any_worktree=True):
+    with hold_gate(checkout.location, project, in_any_worktree=True):
         with append_to_project(checkout, project) as log:
             is_new = log.head is None
             if is_new:
@@ -67,7 +67,7 @@ def resume_firing(project: Project) -> None:
             "this clone does not fire that directive, so it runs none of the helpers that follow"
         )
         return
-    with evaluating(checkout.location, project.name, in_any_worktree=True):
+    with hold_gate(checkout.location, project.name, in_any_worktree=True):
         commit = str(project.state.get("trigger.commit"))
         revision = load_revision_quietly(checkout, commit, lasting=True)
         # The wait may have lasted days, and an approval that was withdrawn meanwhile must count.

@@ -10,9 +10,15 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Value
-from syncd.core.definitions.conditions.model import ALWAYS, Comparison, Condition, Not, keys_of
+from syncd.core.definitions.conditions.model import (
+    ALWAYS,
+    Comparison,
+    Condition,
+    Not,
+    list_condition_keys,
+)
 from syncd.core.definitions.paths.model import Path, Step
-from syncd.core.definitions.state import State, lasting
+from syncd.core.definitions.state import State, keep_project_keys
 from syncd.core.engine.walk import WalkState
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.project_record import Walk
@@ -40,7 +46,7 @@ class AgentLimits:
     def require_not_awaited(self, keys: Collection[str]) -> None:
         """Refuse if any path waits for one of these keys."""
         for wait in self._waits:
-            for key in keys_of(wait.condition):
+            for key in list_condition_keys(wait.condition):
                 if key in keys:
                     message = f"{wait.path} waits for `{key}`, so only a person may change it"
                     advice = "leave it out, and ask the user to set it when it is true; "
@@ -66,11 +72,13 @@ class AgentLimits:
         another path's wait only through a key that outlasts the walk.
         """
         for wait in self._waits:
-            keys = [key for key in keys_of(wait.condition) if key in given]
+            keys = [key for key in list_condition_keys(wait.condition) if key in given]
             helpful = _find_helpful_keys(wait.condition, before, after)
             keys += [key for key in helpful if key in step.directive.reports]
             if self._walked is None or wait.path != self._walked.name:
-                keys += _find_helpful_keys(wait.condition, lasting(before), lasting(after))
+                keys += _find_helpful_keys(
+                    wait.condition, keep_project_keys(before), keep_project_keys(after)
+                )
             if keys:
                 message = (
                     f"{step.id} would change `{keys[0]}`, which {wait.path} waits for, "
@@ -97,7 +105,7 @@ def drop_approvals(path: Path, state: State) -> dict[str, Value]:
     approvals = {
         key
         for wait in _list_waits(path)
-        for key in _find_helpful_keys(wait.condition, lasting(state), state)
+        for key in _find_helpful_keys(wait.condition, keep_project_keys(state), state)
     }
     return {key: value for key, value in state.items() if key not in approvals}
 

@@ -8,11 +8,11 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint, Option
 from syncd.base.replies.core import Outcome, Value
-from syncd.core.definitions.chains.build import step_gate
+from syncd.core.definitions.chains.build import build_step_gate
 from syncd.core.definitions.paths.model import Step
 from syncd.core.engine import walk as engine
 from syncd.core.engine.transitions import moves
-from syncd.repo.arguments import clean_text, could_mean, maskings, settle_report
+from syncd.repo.arguments import clean_text, could_mean, masking_warnings, read_report
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.project_record import ProjectRecord, Walk
@@ -67,7 +67,7 @@ def finish_step(
             after = engine.finish(snapshot.path, before, result.outcome, result.report)
             limits.require_fair_finish(step, request.report, before.state, after.state)
 
-        gate = step_gate(snapshot.document, step.id, snapshot.directives)
+        gate = build_step_gate(snapshot.document, step.id, snapshot.directives)
         if result.outcome != "success" or not gate.is_run:
             record_outcome(log, walk, snapshot, result)
             return FinishResult(log, snapshot)
@@ -87,7 +87,7 @@ def _is_repeat(log: ProjectLog, request: FinishRequest) -> bool:
     if _says_the_same(log, earlier, request):
         return True
 
-    outcome = engine.PAST[earlier.outcome or "success"]
+    outcome = engine.PAST_TENSE[earlier.outcome or "success"]
     report = canonical(earlier.report or {}).decode()
     message = f"visit {request.visit} is already done: {earlier.step} {outcome}, with {report}"
     hint = Hint("a record cannot be changed; ", Call("next"), " shows where the walk stands")
@@ -156,9 +156,9 @@ def _require_agent_step(snapshot: Snapshot, step: Step) -> None:
 def _validate_report(log: ProjectLog, step: Step, request: FinishRequest) -> dict[str, Value]:
     """Return the report with its values typed and masked, and its defaults filled in."""
     if request.outcome == "success":
-        report = settle_report(step, request.report, log.mask)
+        report = read_report(step, request.report, log.mask)
         altered = {key: value for key, value in request.report.items() if report[key] != value}
-        for warning in maskings(altered, log.mask):
+        for warning in masking_warnings(altered, log.mask):
             log.checkout.warn(warning)
         return report
     if request.report:

@@ -3,7 +3,7 @@
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
-from syncd.base.locks import evaluating
+from syncd.base.locks import hold_gate
 from syncd.base.wording import some
 from syncd.core.definitions.chains.model import Gate
 from syncd.core.engine.transitions import moves
@@ -29,7 +29,7 @@ def run_step_gate(
     checkout = project.checkout
     step = snapshot.path.steps[walk.current_step]
     require_approval(checkout, gate)
-    with evaluating(checkout.location, project.name, step.id):
+    with hold_gate(checkout.location, project.name, step.id):
         pending = _evaluate_work(project, walk, snapshot, gate, result)
         with append_to_project(checkout, project.name) as log:
             _require_unmoved(project, log)

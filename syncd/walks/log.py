@@ -8,8 +8,9 @@ from msgspec import UNSET
 
 from syncd.base.canonical import digest
 from syncd.base.replies.core import Outcome, Value
-from syncd.core.definitions.state import State, lasting, same
+from syncd.core.definitions.state import State, keep_project_keys
 from syncd.core.engine.walk import ENDED, WalkState
+from syncd.core.formats.scalars import same
 from syncd.effects.secrets import Masker
 from syncd.repo.arguments import require_small
 from syncd.repo.checkout import Checkout
@@ -103,7 +104,7 @@ class ProjectLog(Project):
         self, fields: dict[str, Any], walk: Walk, moved: WalkState, *, keep_state: bool = False
     ) -> None:
         walk = _move_walk(walk, moved, fields)
-        state = lasting(moved.state) if walk.has_ended and not keep_state else moved.state
+        state = keep_project_keys(moved.state) if walk.has_ended and not keep_state else moved.state
         self._add(fields | {"skipped": list(moved.skipped) or None}, state, walk)
 
     def _add(self, fields: dict[str, Any], state: State, walk: Walk | None) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from syncd.base.replies.core import Outcome
 from syncd.core.definitions.state import State
 from syncd.core.engine import walk as engine
-from syncd.core.engine.trigger_path import concluded
+from syncd.core.engine.trigger_path import stop_if_failed
 from syncd.storage.records.chain_records import EvaluationRecord
 from syncd.storage.records.project_record import FinishedStep, Walk
 from syncd.storage.records.snapshots import Snapshot
@@ -67,7 +67,7 @@ def _advance(walk: Walk, snapshot: Snapshot, state: State, result: StepResult) -
         message = result.note or "it gave no reason"
         state = {**state, "error.step": step.id, "error.message": message}
     moved = engine.finish(snapshot.path, walk.to_walk_state(state), result.outcome, result.report)
-    return concluded(snapshot.document, moved) if snapshot.is_firing else moved
+    return stop_if_failed(snapshot.document, moved) if snapshot.is_firing else moved
 
 
 def _record_wait(

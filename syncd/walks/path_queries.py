@@ -7,12 +7,12 @@ from syncd.base.errors import Refusal, UsageError
 from syncd.base.replies.core import Match, Value
 from syncd.base.replies.paths import PathRow, PathSummary, StateContract, StepRow
 from syncd.base.wording import did_you_mean, some
-from syncd.core.definitions.paths.build import build_directive, full_steps
-from syncd.core.definitions.paths.model import Document
-from syncd.core.engine.candidates import STARTING_TYPES, applicable
-from syncd.repo.arguments import settle
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import build_directive, expand_steps
+from syncd.core.engine.candidates import STARTING_TYPES, rank_applicable
+from syncd.repo.arguments import read_values
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import document_of, look_up, require_steps
+from syncd.repo.lookup import look_up, read_document, require_steps
 from syncd.storage.index.definitions.queries import Definitions
 
 
@@ -31,7 +31,7 @@ def applicable_paths(
     """List the paths that apply in a state, the best first."""
     definitions = checkout.definitions(worktree)
     types = (*STARTING_TYPES, "error_recovery")
-    paths = applicable(definitions.candidates(), settle(state, str), types)
+    paths = rank_applicable(definitions.candidates(), read_values(state, str), types)
     return [_make_path_row(*_load_document(definitions, "path", path.name)) for path in paths]
 
 
@@ -52,7 +52,7 @@ def can_run(
 ) -> bool:
     """Return whether a state meets a directive's `requires_state`."""
     match, document = find_document(checkout, "directive", directive, worktree=worktree)
-    return build_directive(match["name"], document).requires.holds(settle(state, str))
+    return build_directive(match["name"], document).requires.holds(read_values(state, str))
 
 
 def find_document(
@@ -86,7 +86,7 @@ def make_step_rows(name: str, path: Document) -> list[StepRow]:
             "max_retries": int(step["max_retries"]),
             "max_visits": int(step["max_visits"]),
         }
-        for order, step in enumerate(full_steps(path), 1)
+        for order, step in enumerate(expand_steps(path), 1)
     ]
 
 
@@ -114,7 +114,7 @@ def find_step(rows: list[StepRow], step: int | str) -> StepRow:
 
 def _load_document(definitions: Definitions, kind: str, name: str) -> tuple[Match, Document]:
     match = look_up(definitions, name, kind)
-    document = document_of(definitions, match)
+    document = read_document(definitions, match)
     require_steps(match["name"], document)
     return match, document
 
@@ -122,15 +122,15 @@ def _load_document(definitions: Definitions, kind: str, name: str) -> tuple[Matc
 def _is_uncommitted(checkout: Checkout, kind: str, name: str) -> bool:
     # These are slow to import, and only a name that was not found needs them.
     from syncd.core.definitions.layout import Layout
-    from syncd.storage.git.sources import uncommitted
+    from syncd.storage.git.status import list_uncommitted
 
     layout = Layout(checkout.config())
-    slots = map(layout.slot, uncommitted(checkout.location, layout.folders()))
+    slots = map(layout.slot, list_uncommitted(checkout.location, layout.folders()))
     return any(slot and slot.kind == kind and slot.name == name for slot in slots)
 
 
 def _make_path_row(match: Match, path: Document) -> PathRow:
-    steps = full_steps(path)
+    steps = expand_steps(path)
     return {
         "id": match["name"],
         "name": match["name"],

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from syncd.base.replies.core import Option, Position, Previous, ProjectState
-from syncd.core.definitions.paths.build import full_steps
-from syncd.core.definitions.paths.model import Document, Step
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import expand_steps
+from syncd.core.definitions.paths.model import Step
 from syncd.core.definitions.state import State
-from syncd.core.engine.candidates import STARTING_TYPES, applicable, offered, path_option
+from syncd.core.engine.candidates import STARTING_TYPES, offer_links, path_option, rank_applicable
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import document_of, look_up
+from syncd.repo.lookup import look_up, read_document
 from syncd.storage.index.definitions.queries import Definitions
-from syncd.storage.records.project_record import FinishedStep, derive_step_statuses
+from syncd.storage.records.project_record import FinishedStep
 from syncd.storage.records.snapshots import Snapshot
 from syncd.walks.project import Project
 
@@ -56,7 +57,7 @@ def build_position(
     reply["required"] = step.required
     reply["unmet"] = walk.unmet
     if not snapshot.is_firing:
-        reply["outdated"] = definitions.snapshot_of(path.name) != walk.snapshot
+        reply["outdated"] = definitions.path_snapshot(path.name) != walk.snapshot
 
     if walk.status == "active":
         reply["visit"] = walk.visit
@@ -80,9 +81,9 @@ def build_pathless_position(project: Project, definitions: Definitions, directiv
     match = look_up(definitions, directive, "directive")
     name = match["name"]
     reply = build_idle_position(project.checkout, project.name, project.state)
-    reply["directive"] = directive_for_agent(name, document_of(definitions, match))
+    reply["directive"] = directive_for_agent(name, read_document(definitions, match))
     reply["why"] = f"what is on offer from {name}, with no path"
-    reply["options"] = offered(definitions.links_from(name), project.state)
+    reply["options"] = offer_links(definitions.links_from(name), project.state)
     return reply
 
 
@@ -133,7 +134,7 @@ def _describe_step(snapshot: Snapshot, step: Step) -> dict[str, Any]:
     """Return a step's directive, with what the step adds to it."""
     document = snapshot.directives[step.directive.name]
     directive = directive_for_agent(step.directive.name, document)
-    written = next(entry for entry in full_steps(snapshot.document) if entry["id"] == step.id)
+    written = next(entry for entry in expand_steps(snapshot.document) if entry["id"] == step.id)
     if written.get("description"):
         directive["step_description"] = written["description"]
     if written.get("deliverables"):
@@ -171,10 +172,5 @@ def _offer_ways_out(definitions: Definitions, snapshot: Snapshot, state: State) 
 def _offer_paths(
     definitions: Definitions, state: State, types: Sequence[str], without: str | None = None
 ) -> list[Option]:
-    paths = applicable(definitions.candidates(), state, types)
+    paths = rank_applicable(definitions.candidates(), state, types)
     return [path_option(path) for path in paths if path.name != without]
-
-
-def step_statuses(walk: Any) -> dict[str, Any]:  # SHIM: use Walk.step_statuses
-    outcomes = {step: tally["outcome"] for step, tally in walk.get("steps", {}).items()}
-    return derive_step_statuses(outcomes, walk.get("step"), walk.get("status"))

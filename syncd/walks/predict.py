@@ -11,16 +11,17 @@ from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Value
 from syncd.base.replies.paths import NextStep, ProjectStep, StepRow
 from syncd.base.wording import some
-from syncd.core.definitions.conditions.model import keys_of, settled
+from syncd.core.definitions.conditions.model import evaluate_partly, list_condition_keys
+from syncd.core.definitions.constants import END
 from syncd.core.definitions.paths.build import build_path
-from syncd.core.definitions.paths.model import END, Path, Step
+from syncd.core.definitions.paths.model import Path, Step
 from syncd.core.definitions.state import State
 from syncd.core.engine import walk as engine
 from syncd.core.engine.transitions import moves
 from syncd.core.engine.walk import Progress, WalkState
-from syncd.repo.arguments import settle, settle_report
+from syncd.repo.arguments import read_report, read_values
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import path_documents
+from syncd.repo.lookup import read_path
 from syncd.storage.records.project_record import Walk
 from syncd.storage.records.snapshots import Snapshot
 from syncd.walks.path_queries import find_document, find_step, make_step_rows
@@ -42,7 +43,7 @@ def step_after(
     if state is None:
         moved = _predict_without_state(defined.path, current)
     else:
-        moved = _predict(checkout, defined.path, current, settle(state, str), {}, None)
+        moved = _predict(checkout, defined.path, current, read_values(state, str), {}, None)
     return _describe_arrival(rows, moved)
 
 
@@ -125,7 +126,7 @@ def is_completed(checkout: Checkout, step: str, *, project: str | None = None) -
 
 def _load_path(checkout: Checkout, path: str, *, worktree: bool) -> Snapshot:
     match, _ = find_document(checkout, "path", path, worktree=worktree)
-    name, document, directives = path_documents(checkout.definitions(worktree), match["name"])
+    name, document, directives = read_path(checkout.definitions(worktree), match["name"])
     return Snapshot(build_path(name, document, directives), document, directives)
 
 
@@ -163,14 +164,14 @@ def _predict(
     if report is None:
         report = _assume_report(checkout, step, state)
     else:
-        report = settle_report(step, report, str)
+        report = read_report(step, report, str)
     return engine.finish(path, WalkState("active", step.id, state, progress, ""), "success", report)
 
 
 def _assume_report(checkout: Checkout, step: Step, state: State) -> State:
     """Guess a step's report from the state, and from the defaults of its keys."""
     guesses = {key: state.get(key, spec.default) for key, spec in step.directive.reports.items()}
-    branch_keys = {key for branch in step.branches for key in keys_of(branch.when)}
+    branch_keys = {key for branch in step.branches for key in list_condition_keys(branch.when)}
     unknown = [key for key, value in guesses.items() if value is None and key in branch_keys]
     if unknown:
         checkout.warn(
@@ -186,7 +187,7 @@ def _predict_without_state(path: Path, step: Step | None) -> WalkState:
         return WalkState("active", path.first, {}, {}, f"{path.name} starts here")
     move = moves(step)["success"]
     certain = {key: value for key, value in move.sets.items() if key not in move.reports}
-    target = next(branch.next for branch in move.exits if settled(branch.when, certain))
+    target = next(branch.next for branch in move.exits if evaluate_partly(branch.when, certain))
     return WalkState("active", None if target == END else target, {}, {}, f"{step.id} succeeded")
 
 

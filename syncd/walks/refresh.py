@@ -6,9 +6,9 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint, Option, Run
 from syncd.base.replies.core import Value
-from syncd.core.definitions.chains.build import step_gate
+from syncd.core.definitions.chains.build import build_step_gate
 from syncd.core.engine import walk as engine
-from syncd.repo.lookup import path_documents, require_still_defined
+from syncd.repo.lookup import read_path, require_still_defined
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.project_record import Walk
 from syncd.storage.records.snapshots import Snapshot, decode_snapshot, encode_snapshot
@@ -30,7 +30,7 @@ def refresh_walk(
     walk = log.require_walk("refresh")
     _require_same_path(walk, path)
     require_still_defined(definitions, walk.path, Call("stop"))
-    content = encode_snapshot(*path_documents(definitions, walk.path))
+    content = encode_snapshot(*read_path(definitions, walk.path))
     new = decode_snapshot(content)
     _require_current_step(walk, new)
     old = log.records.snapshot(walk.snapshot)  # None if it is lost, which a refresh mends.
@@ -75,6 +75,6 @@ def _require_current_step(walk: Walk, snapshot: Snapshot) -> None:
 
 def _has_other_criteria(old: Snapshot | None, new: Snapshot, step: str) -> bool:
     """Return whether the step's gate has changed. To remove it must not end a wait for a person."""
-    old_key = step_gate(old.document, step, old.directives).key if old else None
-    new_key = step_gate(new.document, step, new.directives).key
+    old_key = build_step_gate(old.document, step, old.directives).key if old else None
+    new_key = build_step_gate(new.document, step, new.directives).key
     return new_key is not None and new_key != old_key

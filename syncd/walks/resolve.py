@@ -8,7 +8,7 @@ from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Value
 from syncd.core.engine import walk as engine
 from syncd.gates.record import draft_decision
-from syncd.repo.arguments import settle_report
+from syncd.repo.arguments import read_report
 from syncd.storage.records.project_record import Walk
 from syncd.storage.records.snapshots import Snapshot
 from syncd.walks.log import ProjectLog
@@ -34,7 +34,7 @@ def resolve_step(
         return snapshot
 
     handed_in = {**(walk.pending_report or {}), **given}
-    report = settle_report(snapshot.path.steps[step], handed_in, log.mask)
+    report = read_report(snapshot.path.steps[step], handed_in, log.mask)
     result = StepResult("success", report, reason, decision)
     if waiting is None:
         record_outcome(log, walk, snapshot, result)

@@ -7,13 +7,13 @@ from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint, Option, Run
 from syncd.base.replies.core import Value
 from syncd.base.wording import some
-from syncd.core.definitions.conditions.model import explain
+from syncd.core.definitions.conditions.model import explain_failure
 from syncd.core.definitions.paths.model import Path
 from syncd.core.definitions.state import State
 from syncd.core.engine import walk as engine
-from syncd.core.engine.candidates import STARTING_TYPES, applicable
+from syncd.core.engine.candidates import STARTING_TYPES, rank_applicable
 from syncd.repo.arguments import clean_text
-from syncd.repo.lookup import path_documents
+from syncd.repo.lookup import read_path
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.project_record import Walk
 from syncd.storage.records.snapshots import Snapshot, decode_snapshot, encode_snapshot
@@ -47,7 +47,7 @@ def start_walk(
 
     if path is None:
         path = _choose_path(definitions, state)
-    content = encode_snapshot(*path_documents(definitions, path))
+    content = encode_snapshot(*read_path(definitions, path))
     snapshot = decode_snapshot(content)
     start_state = drop_approvals(snapshot.path, state) if unfinished and as_agent else state
     _require_applicable(snapshot.path, start_state)
@@ -90,11 +90,12 @@ def _choose_path(definitions: Definitions, state: State) -> str:
     if not candidates:
         hint = Hint("write one in paths/, or ", Run("init", starter=True))
         raise Refusal(Code.NO_PATH, "there is no path to start", hint)
-    best_first = applicable(candidates, state)
+    best_first = rank_applicable(candidates, state)
     if best_first:
         return best_first[0].name
     needs = [
-        f"{path.name} needs {' and '.join(explain(path.condition, state))}" for path in candidates
+        f"{path.name} needs {' and '.join(explain_failure(path.condition, state))}"
+        for path in candidates
     ]
     raise Refusal(Code.NO_PATH, f"no path applies: {some(needs, 5)}", _GIVE_FACTS)
 

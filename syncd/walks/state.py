@@ -6,7 +6,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 from syncd.base.replies.core import Value
 from syncd.core.engine import walk as engine
-from syncd.repo.arguments import input_warnings, require_key, settle
+from syncd.repo.arguments import input_warnings, read_values, require_key
 from syncd.walks.agent_limits import AgentLimits
 from syncd.walks.log import ProjectLog, diff_states
 
@@ -22,7 +22,7 @@ def read_input(log: ProjectLog, given: Mapping[str, Value]) -> dict[str, Value]:
     """Return the caller's values as a state holds them, and warn of any that may surprise."""
     for warning in input_warnings(given, log.mask):
         log.checkout.warn(warning)
-    return settle(given, log.mask)
+    return read_values(given, log.mask)
 
 
 def change_state(

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections import Counter
 
-from syncd.core.check.paths import path_problems
+from syncd.core.check.paths import check_path
 from tests.benchmarks.timing import median_seconds
 
 STEPS, KEYS = 200, 60
@@ -90,8 +90,8 @@ def main():
     start = median_seconds(lambda: subprocess.run([sys.executable, "-c", "pass"], check=True), 21)
     print(f"{STEPS} steps, {KEYS} keys. One start of Python: {start * 1000:.0f} ms")
     for name, case in cases.items():
-        found = Counter(problem.code for problem in path_problems("p", *case))
-        seconds = median_seconds(lambda case=case: path_problems("p", *case), 3)
+        found = Counter(problem.code for problem in check_path("p", *case))
+        seconds = median_seconds(lambda case=case: check_path("p", *case), 3)
         print(
             f"{name:44}{seconds:7.3f} s {seconds / start:6.1f} starts  "
             f"{dict(found) or 'no findings'}"

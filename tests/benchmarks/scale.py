@@ -115,7 +115,7 @@ def measure_megabytes(repo, *arguments):
 
 def cold_builds(large, small):
     schema = large.path / ".git/schema.json"
-    schema.write_text(json.dumps(schemas.schema("directive")))
+    schema.write_text(json.dumps(schemas.load_schema("directive")))
     files = sorted(
         str(file.relative_to(large.path)) for file in large.path.glob("directives/*/*.yaml")
     )

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from syncd.storage.records.chain_records import ChainRecord, ContractRecord, EvaluationRecord
-from syncd.storage.records.stand_ins import stand_in_for
+from syncd.storage.records.stand_ins import make_stand_in
 
 TYPES = {"chain": ChainRecord, "contract": ContractRecord, "evaluation": EvaluationRecord}
 
@@ -33,4 +33,4 @@ def test_unknown_keys_survive(records):
 
 def test_what_a_tombstone_keeps_of_a_record_can_be_read(records):
     for record in records:
-        assert_survives(stand_in_for(record))
+        assert_survives(make_stand_in(record))

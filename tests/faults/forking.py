@@ -1,4 +1,4 @@
-"""Runs commands in forks of a process that has loaded syncd, so that hundreds cost little and none waits to start."""
+"""Run commands in forks of a process that has loaded syncd, so that hundreds cost little."""
 
 import atexit
 import contextlib
@@ -121,7 +121,7 @@ def _be_the_command(pipe, arguments, environment, largest_file):
 
 
 def _watch(pid, pipe, kill, is_endless):
-    """The child is not reaped until it has been killed, so its id cannot have gone to another process."""
+    """Kill the child before it is reaped, so its id cannot have gone to another process."""
     said = b""
     while not (kill and said.count(b'["begin"') > kill[0]):
         is_waiting = is_endless and b'["end"' in said

@@ -30,7 +30,7 @@ def assert_fsck_is_clean(repo):
 
 
 def assert_sound(repo, acknowledged=()):
-    """git is whole, a write works, and the index and git alone both have each key that was acknowledged."""
+    """Assert that git is whole, that a write works, and that no acknowledged key is lost."""
     assert_fsck_is_clean(repo)
     state = repo.syncd("state", "set", f"project.after={commits(repo)}")["state"]
     assert set(acknowledged) - state.keys() == set()

@@ -14,7 +14,7 @@ JUMPS = [0, -3600, 10 * YEAR, -30 * YEAR, 0]
 
 @pytest.fixture
 def jump(monkeypatch):
-    """Sets the clock so many seconds from the true time, for what is then as good as a new process."""
+    """Set the clock so many seconds from the true time, as if for a new process."""
     true_ns = time.time_ns
 
     def to(seconds):

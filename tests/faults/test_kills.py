@@ -10,7 +10,7 @@ from tests.faults.soundness import SUITE, assert_fsck_is_clean, assert_sound, co
 
 
 def kills(forks, repo, count, prepare):
-    """Yields how each run ended, until so many were killed. `prepare` gives a run work to do, and its arguments."""
+    """Yield how each run ended, until so many were killed. `prepare` returns its arguments."""
     chance, killed, while_writing = random.Random(count), 0, 0
     forks.run(repo, *prepare(0))
     lengths = forks.run(repo, *prepare(1)).writes

@@ -121,13 +121,13 @@ def coverage_command(console: Console, chain: str, output_format: str, verify: b
         console.as_json = True
     coverage = console.ask(registry.coverage, chain=chain, verify=verify)
     if output_format == "markdown":
-        console.emit(coverage, coverage_table.as_markdown)
+        console.emit(coverage, coverage_table.render_markdown)
     else:
         console.emit(coverage, _render_coverage)
     console.fail_if(any(row["verified"] in ("failed", "error") for row in coverage["rows"]))
 
 
 def _render_coverage(coverage: Coverage) -> Iterator[str]:
-    yield coverage_table.headline(coverage)
+    yield coverage_table.summarise_coverage(coverage)
     yield ""
-    yield from render_table(coverage_table.cells(coverage, longest=70))
+    yield from render_table(coverage_table.build_table(coverage, longest=70))

@@ -73,6 +73,6 @@ def _render_as(output_format: str, findings: Findings) -> Iterable[str]:
     from syncd.core.render import annotations
 
     if output_format == "github":
-        return annotations.github(findings["diagnostics"])
-    convert = annotations.sarif if output_format == "sarif" else annotations.gitlab
+        return annotations.render_github(findings["diagnostics"])
+    convert = annotations.render_sarif if output_format == "sarif" else annotations.render_gitlab
     return [json.dumps(convert(findings["diagnostics"]), indent=2)]

@@ -52,8 +52,8 @@ def eval_command(console: Console, junit: str | None, **arguments: Any) -> None:
     with interruptible(console), show_progress(console) as listener:
         result = console.call(registry.eval, _listener=listener, **arguments)
     if junit:
-        from syncd.evals.junit import as_junit
+        from syncd.evals.junit import render_junit
 
-        console.save(junit, as_junit(result))
+        console.save(junit, render_junit(result))
     console.emit(result, render_evaluated)
     console.fail_if(not result["ok"])

@@ -25,5 +25,9 @@ from syncd.operations import registry
 @with_console
 def graph_command(console: Console, output_format: str, **arguments: Any) -> None:
     """Draw a path, with its conditions and the project's place on it."""
-    renderers = {"text": render_graph, "mermaid": diagrams.mermaid, "dot": diagrams.dot}
+    renderers = {
+        "text": render_graph,
+        "mermaid": diagrams.render_mermaid,
+        "dot": diagrams.render_dot,
+    }
     console.emit(console.ask(registry.graph, **arguments), renderers[output_format])

@@ -55,7 +55,7 @@ def _serve_http(console: Console, port: int) -> None:
     from syncd.mcp.server import Server
 
     with http.listen(port) as listener, closing(Server(console.location)) as server:
-        url = http.url_of(listener)
+        url = http.format_url(listener)
         reply = {"url": url, "token_file": file}
         console.emit_lines(reply, f"Serving {url}", f"The bearer token is in {file}")
         http.serve(server, listener, token)

@@ -166,20 +166,21 @@ def _render_shown(shown: Shown) -> Iterator[str]:
     elif "content" in shown:
         yield shown["content"].removesuffix("\n")
     else:
-        from syncd.core.formats.yaml.write import as_yaml
+        from syncd.core.formats.yaml.write import format_yaml
 
         source = shown["file"] or "the records"
         yield paint(f"# {shown['kind']} {shown['name']}, from {source}", dim=True)
         if shown["used_by"]:
             yield paint(f"# used by {some(shown['used_by'], 12)}", dim=True)
-        yield as_yaml(shown["definition"]).removesuffix("\n")
+        yield format_yaml(shown["definition"]).removesuffix("\n")
 
 
 def _render_log(events: list[Event]) -> Iterator[str]:
-    from syncd.core.render.phrases import minute, person
+    from syncd.core.render.phrases import author_name, format_minute
 
     for event in events:
         is_commit = len(event["id"]) >= 40
         label = event["id"][:10] if is_commit else event["id"]
-        details = f"{minute(event['time'])} UTC  {person(event['author'])}  {event['summary']}"
+        minute = format_minute(event["time"])
+        details = f"{minute} UTC  {author_name(event['author'])}  {event['summary']}"
         yield concat(paint(label, fg="yellow"), f"  {details}")

@@ -52,7 +52,7 @@ def report_command(
     if html is None:
         console.emit(report, render_report)
     else:
-        from syncd.report.page import page
+        from syncd.report.page import render_page
 
-        console.save(html, page(report))
+        console.save(html, render_page(report))
         console.emit(report, partial(render_saved_report, file=html))

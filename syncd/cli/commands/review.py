@@ -63,6 +63,6 @@ def review_command(console: Console, output_format: str, **arguments: Any) -> No
 
 
 def _render_markdown(review: Review) -> list[str]:
-    from syncd.review.markdown import review_markdown
+    from syncd.review.markdown import render_comment
 
-    return review_markdown(review).split("\n")
+    return render_comment(review).split("\n")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from syncd.base.wording import one_line, percent, some
 from syncd.cli.output.evals import name_iteration, render_diff, render_failed_assertions
 from syncd.cli.output.style import bold, concat
-from syncd.core.render.phrases import more
+from syncd.core.render.phrases import more_line
 
 if TYPE_CHECKING:
     from syncd.base.replies.evals import Iteration
@@ -103,4 +103,4 @@ def _render_changes(changes: list[BlamedChange] | None) -> Iterator[str]:
             yield from render_diff(
                 change["diff"], "    ", _MOST_DIFF_LINES, "; --json has them all"
             )
-        yield from more(changes, _MOST_CHANGES, "  and {} more; --json has them all")
+        yield from more_line(changes, _MOST_CHANGES, "  and {} more; --json has them all")

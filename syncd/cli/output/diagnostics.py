@@ -7,7 +7,7 @@ from typing import NamedTuple
 from syncd.base.replies.core import Diagnostic, Findings
 from syncd.base.wording import counted
 from syncd.cli.output.style import bold, concat, escape, paint
-from syncd.core.proof.describe import notes
+from syncd.core.proof.describe import list_notes
 
 _LONGEST_PART = 120
 
@@ -50,7 +50,7 @@ def render_diagnostic(diagnostic: Diagnostic) -> Iterator[str]:
         yield margin
         yield concat(paint(f"{diagnostic['line']} |", fg="blue"), f" {''.join(excerpt)}".rstrip())
         yield concat(margin, " ", indent, paint(carets, fg=colour, bold=True))
-    for name, text in notes(diagnostic):
+    for name, text in list_notes(diagnostic):
         yield concat(paint(f"{gutter} =", fg="blue"), " ", bold(name), f": {text}")
 
 

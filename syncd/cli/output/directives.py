@@ -62,9 +62,9 @@ def _format_criterion(criterion: dict[str, Any]) -> str:
 
 
 def _describe_check(check: Any) -> str:
-    from syncd.core.definitions.suites.assertions import in_words, spelt_out
+    from syncd.core.definitions.suites.assertions import describe_assertion, expand_assertion
 
-    return in_words(spelt_out(check))
+    return describe_assertion(expand_assertion(check))
 
 
 def _render_aids(directive: dict[str, Any], project_flag: str) -> Iterator[str]:

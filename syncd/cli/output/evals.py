@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from syncd.base.wording import counted, one_line, percent, some
 from syncd.cli.output.style import bold, concat, paint, paint_error
-from syncd.core.render.phrases import more
+from syncd.core.render.phrases import more_line
 
 if TYPE_CHECKING:
     from syncd.base.replies.evals import Comparison, Evaluated, Iteration, Run, SuiteResult
@@ -111,7 +111,7 @@ def render_diff(diff: str | None, indent: str, most_lines: int, advice: str = ""
     lines = (diff or "").splitlines()
     for line in lines[:most_lines]:
         yield paint(indent + line, fg=_DIFF_COLOURS.get(line[:1]))
-    yield from more(lines, most_lines, indent + "and {} more lines" + advice)
+    yield from more_line(lines, most_lines, indent + "and {} more lines" + advice)
 
 
 def _describe_change(role: str, old: str | None, new: str | None) -> str:

@@ -35,7 +35,7 @@ def render_evaluation(step: str, evaluation: Evaluation, *, in_full: bool = Fals
 
 def render_evaluation_record(shown: Shown) -> Iterator[str]:
     """Render an evaluation with all that it was made from."""
-    from syncd.core.formats.yaml.write import as_yaml
+    from syncd.core.formats.yaml.write import format_yaml
 
     record: Any = shown["definition"]
     deliverables = record["deliverables"]
@@ -45,7 +45,7 @@ def render_evaluation_record(shown: Shown) -> Iterator[str]:
         yield f"The judge was {record['model']}."
     if record["directive_snapshot"]:
         yield bold(f"\n{record['specification']}, as it was then:")
-        yield as_yaml(record["directive_snapshot"]).rstrip("\n")
+        yield format_yaml(record["directive_snapshot"]).rstrip("\n")
     files = some(list(deliverables["files"]), 20)
     yield bold(f"\nDeliverables: {files or 'none'}")
     yield shown.get("content", "").rstrip("\n")

@@ -7,7 +7,7 @@ from syncd.base.replies.graphs import Graph, GraphEdge, GraphStep
 from syncd.base.wording import first_line
 from syncd.cli.output.style import bold, concat, paint, status_colour
 from syncd.core.definitions.constants import END
-from syncd.core.render import diagrams
+from syncd.core.render.shapes import step_details, step_title
 
 _MARKS = {None: "○", "ready": "○", "completed": "✓", "passed": "✓", "failed": "✗", "skipped": "·"}
 
@@ -31,7 +31,7 @@ def render_graph(graph: Graph) -> Iterator[str]:
 def _format_title(step: GraphStep, note: str) -> str:
     colour = status_colour(step["status"])
     mark = paint(_MARKS.get(step["status"], "●"), fg=colour)
-    title = concat(mark, " ", bold(diagrams.title(step)))
+    title = concat(mark, " ", bold(step_title(step)))
     return concat(title, paint(f"  {note}", fg=colour)) if note else title
 
 
@@ -41,7 +41,7 @@ def _render_steps(graph: Graph) -> Iterator[str]:
         is_current = step["id"] == graph["step"]
         note = f"◀ {graph['project']} is {step['status']} here" if is_current else ""
         yield _format_title(step, note)
-        for line in diagrams.details(step):
+        for line in step_details(step):
             yield concat("│   ", paint(line, dim=True))
         edges = [edge for edge in graph["edges"] if edge["source"] == step["id"]]
         yield from _render_edges(edges, below)
@@ -70,7 +70,7 @@ def _render_contracts(graph: Graph) -> Iterator[str]:
         dependencies[edge["target"]].append(edge["source"])
     for contract in graph["steps"]:
         yield _format_title(contract, contract["status"] or "")
-        details = diagrams.details(contract)
+        details = step_details(contract)
         if contract["id"] in dependencies:
             details = [f"after {', '.join(dependencies[contract['id']])}", *details]
         for line in details:

@@ -15,7 +15,7 @@ from syncd.cli.output.evals import (
     summarise_iteration,
 )
 from syncd.cli.output.style import bold, concat, paint
-from syncd.core.render.phrases import more, person
+from syncd.core.render.phrases import author_name, more_line
 
 if TYPE_CHECKING:
     from syncd.base.replies.evals import (
@@ -110,7 +110,7 @@ def _render_failure(run: Failure) -> Iterator[str]:
             yield f"  {name}: {one_line(text, 300)}"
     yield from render_failed_assertions(run, "  ")
     for comment in run["feedback"]:
-        source = person(comment["author"])
+        source = author_name(comment["author"])
         if comment["run"] != run["run_id"]:
             source += f", on {comment['run']}"
         yield f"  feedback from {source}: {one_line(comment['comment'], 500)}"
@@ -132,7 +132,7 @@ def render_calibration(calibration: Calibration) -> Iterator[str]:
     for disagreement in disagreements[:_MOST_DISAGREEMENTS]:
         verdict = "fail" if disagreement["label"] == "pass" else "pass"
         yield f"false {verdict}: {disagreement['id']}: {one_line(disagreement['assertion'], 90)}"
-    yield from more(disagreements, _MOST_DISAGREEMENTS, "and {} more; --json lists them all")
+    yield from more_line(disagreements, _MOST_DISAGREEMENTS, "and {} more; --json lists them all")
 
     errors = calibration["errors"]
     if errors:

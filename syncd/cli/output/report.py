@@ -7,15 +7,15 @@ from typing import NamedTuple
 from syncd.base.replies.evals import Iteration
 from syncd.base.replies.reports import PathReport, Report, ReportedFailure, SuiteReport
 from syncd.base.wording import counted, one_line, percent, some
-from syncd.chains.coverage_table import headline
+from syncd.chains.coverage_table import summarise_coverage
 from syncd.cli.output.evals import (
     render_failed_assertions,
     summarise_comparison,
     summarise_iteration,
 )
 from syncd.cli.output.style import bold, concat, paint
-from syncd.core.render.phrases import person
-from syncd.report.trends import named_categories
+from syncd.core.render.phrases import author_name
+from syncd.report.trends import rank_categories
 
 _MOST_COLUMNS = 8
 _MOST_CATEGORIES = 8
@@ -35,7 +35,7 @@ class _Trend(NamedTuple):
 def render_report(report: Report) -> Iterator[str]:
     paragraphs = [list(_render_suite(suite)) for suite in report["suites"]]
     paragraphs.append([_summarise_walks(path) for path in report["paths"] if path["walks"]])
-    paragraphs.append([headline(chain["coverage"]) for chain in report["chains"]])
+    paragraphs.append([summarise_coverage(chain["coverage"]) for chain in report["chains"]])
     if report["unevaluated"]:
         suites = some(report["unevaluated"])
         paragraphs.append([f"No results yet for {suites}; `syncd eval` makes them."])
@@ -88,7 +88,7 @@ def _render_trends(suite: SuiteReport) -> Iterator[str]:
     name_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     for name, *cells in rows:
         yield "  ".join(["", name.ljust(name_width), *map(str.rjust, cells, widths)])
-    categories = len(named_categories(suite["categories"]))
+    categories = len(rank_categories(suite["categories"]))
     if categories > _MOST_CATEGORIES:
         yield f"  These are the {_MOST_CATEGORIES} weakest of {categories:,} categories."
     if not all(iteration["complete"] for iteration in iterations):
@@ -102,7 +102,7 @@ def _format_column_title(iteration: Iteration) -> str:
 
 def _collect_trends(suite: SuiteReport) -> Iterator[_Trend]:
     iterations = suite["iterations"]
-    weakest = named_categories(suite["categories"])[:_MOST_CATEGORIES]
+    weakest = rank_categories(suite["categories"])[:_MOST_CATEGORIES]
 
     yield _Trend("pass rate", [iteration["pass_rate"] for iteration in iterations], percent)
     for name, category in weakest:
@@ -125,7 +125,7 @@ def _render_failure(run: ReportedFailure) -> Iterator[str]:
     yield concat("  ", paint(label, fg="red"), f" {run['case']}: {detail}")
     yield from render_failed_assertions(run, "    ")
     for comment in run["feedback"][-2:]:
-        yield f"    feedback from {person(comment['author'])}: {one_line(comment['comment'])}"
+        yield f"    feedback from {author_name(comment['author'])}: {one_line(comment['comment'])}"
     for part in run["transcript"]:
         if part["name"] == "output":
             yield f"    output: {one_line(part['text'])}"

@@ -20,14 +20,14 @@ _MOST_DIFF_LINES = 20
 def render_review(review: Review) -> Iterator[str]:
     verdict = paint(outline.TITLES[review["verdict"]], fg=_COLOURS[review["verdict"]], bold=True)
     merge_base = review["merge_base"][:10]
-    yield concat(verdict, f". {outline.headline(review)}")
+    yield concat(verdict, f". {outline.write_headline(review)}")
     yield f"HEAD ({review['head'][:10]}) against {review['base']} (merge base {merge_base})"
     yield from _render_points(review)
     yield from _render_affected_suites(review)
     yield from _render_changes(review["changes"])
-    yield from _render_section("Walks on this branch", map(outline.walk_words, review["walks"]))
-    yield from _render_section("Gates", map(outline.gate_words, review["gates"]))
-    yield from _render_section("Overrides", map(outline.override_words, review["overrides"]))
+    yield from _render_section("Walks on this branch", map(outline.describe_walk, review["walks"]))
+    yield from _render_section("Gates", map(outline.describe_gate, review["gates"]))
+    yield from _render_section("Overrides", map(outline.describe_override, review["overrides"]))
     yield from _render_unaffected_suites(review)
     if any(suite["affected"] and suite["stale"] for suite in review["results"]):
         yield "`syncd eval` measures HEAD."
@@ -36,7 +36,7 @@ def render_review(review: Review) -> Iterator[str]:
 
 
 def _render_points(review: Review) -> Iterator[str]:
-    points = list(chain.from_iterable(outline.attention(review)))
+    points = list(chain.from_iterable(outline.group_attention_points(review)))
     if points:
         yield ""
     for point in points:
@@ -49,7 +49,7 @@ def _render_affected_suites(review: Review) -> Iterator[str]:
     rows = []
     for suite in review["results"]:
         if suite["affected"]:
-            cells = outline.suite_row(suite, review["suites"].get(suite["suite"]))
+            cells = outline.build_suite_row(suite, review["suites"].get(suite["suite"]))
             rows.append(dict(zip(_COLUMNS, cells, strict=True)))
     if rows:
         yield ""

@@ -9,7 +9,7 @@ from syncd.base.replies.evals import SuiteStanding
 from syncd.base.replies.triggers import Automation
 from syncd.base.wording import counted, one_line, some
 from syncd.cli.output.style import concat, paint, paint_status
-from syncd.core.render.phrases import minute, more, person
+from syncd.core.render.phrases import author_name, format_minute, more_line
 
 _MOST_LISTED = 10
 _DAYS_LISTED = 14  # Nothing ends a conflict, and an old one must not ask for work for ever.
@@ -63,7 +63,7 @@ def _render_stale_suites(suites: list[SuiteStanding]) -> Iterator[str]:
     for suite in suites[:_MOST_LISTED]:
         cases = f"{suite['stale']:,} of {counted(suite['cases'], 'case')}"
         yield f"  {suite['suite']}: {cases}; {suite['why']}"
-    yield from more(suites, _MOST_LISTED, "  and {} more; --json lists them all")
+    yield from more_line(suites, _MOST_LISTED, "  and {} more; --json lists them all")
 
 
 def _render_walks(title: str, walks: list[WalkSummary]) -> Iterator[str]:
@@ -87,7 +87,9 @@ def _render_chains(chains: list[ChainSummary]) -> Iterator[str]:
         yield f"  {chain['chain']}: {chain['status']}; {progress}{outdated}"
         for contract in chain["contracts"][:_MOST_LISTED]:
             yield f"    {contract['id']} {contract['why']}"
-        yield from more(chain["contracts"], _MOST_LISTED, "    and {} more; --json lists them all")
+        yield from more_line(
+            chain["contracts"], _MOST_LISTED, "    and {} more; --json lists them all"
+        )
 
 
 def _render_automations(automations: list[Automation]) -> Iterator[str]:
@@ -96,7 +98,7 @@ def _render_automations(automations: list[Automation]) -> Iterator[str]:
     for automation in sorted(automations, key=_rank_by_urgency)[:_MOST_LISTED]:
         yield from _render_automation(automation)
     rest = "  and {} more; `syncd list automations` has them all"
-    yield from more(automations, _MOST_LISTED, rest)
+    yield from more_line(automations, _MOST_LISTED, rest)
 
 
 def _rank_by_urgency(automation: Automation) -> tuple[bool, bool]:
@@ -128,7 +130,7 @@ def _render_conflicts(conflicts: list[Conflict]) -> Iterator[str]:
             " These lost; do again what still matters:"
         )
     for conflict in recent:
-        origin = f"{person(conflict['author'])}, {minute(conflict['time'])} UTC"
+        origin = f"{author_name(conflict['author'])}, {format_minute(conflict['time'])} UTC"
         yield f"  {conflict['project']}: {conflict['summary']} ({origin}, {conflict['record']})"
     older = len(conflicts) - len(recent)
     if older:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from syncd.base.replies.core import Synced
 from syncd.base.replies.redactions import Redaction, ShelvedFile
 from syncd.base.wording import counted
-from syncd.core.render.phrases import more
+from syncd.core.render.phrases import more_line
 
 _MOST_REMAINING = 20
 
@@ -51,7 +51,7 @@ def _render_remaining(files: list[ShelvedFile], *, by_text: bool) -> Iterator[st
     lead = "Its start or its end is also" if by_text else "Some of the same words remain"
     yield f"{lead} in {counted(len(files), 'file')}:"
     yield from map(_format_file, files[:_MOST_REMAINING])
-    yield from more(files, _MOST_REMAINING, "  and {} more; --json lists them all")
+    yield from more_line(files, _MOST_REMAINING, "  and {} more; --json lists them all")
     if by_text:
         yield "A quotation may have cut the text short. `syncd redact ID...` removes these too."
     else:

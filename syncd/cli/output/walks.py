@@ -10,7 +10,7 @@ from syncd.base import hints
 from syncd.base.wording import first_line
 from syncd.cli.output.directives import render_directive
 from syncd.cli.output.style import bold, concat, paint, paint_status
-from syncd.core.definitions.state import describe, literal
+from syncd.core.definitions.state import describe_state, format_literal
 
 if TYPE_CHECKING:
     from syncd.base.replies.core import Option, Position, ProjectState
@@ -26,7 +26,7 @@ def format_project_flag(project: str | None) -> str:
 
 def render_state(reply: ProjectState) -> Iterator[str]:
     for key, value in reply["state"].items():
-        yield f"{key} = {literal(value)}"
+        yield f"{key} = {format_literal(value)}"
 
 
 def describe_walk(reply: ProjectState, project: str | None) -> str:
@@ -81,7 +81,7 @@ def _render_heading(position: Position, project_flag: str) -> Iterator[str]:
         yield f"  project: {position['project']}"
     yield f"  why:     {position['why']}"
     if position["state"]:
-        yield f"  state:   {describe(position['state'])}"
+        yield f"  state:   {describe_state(position['state'])}"
     previous = position["previous"]
     if previous and previous["note"]:
         yield f"  note from {previous['step']}: {previous['note']}"
@@ -175,7 +175,7 @@ def _render_how_to_finish(position: Position, project_flag: str) -> Iterator[str
         if "description" in report:
             notes.append(report["description"].strip())
         if "default" in report:
-            notes.append(f"(default {literal(report['default'])})")
+            notes.append(f"(default {format_literal(report['default'])})")
         if notes:
             yield f"    {key}: {' '.join(notes)}"
     yield f"If it fails:      {command} --outcome failure --note TEXT"
@@ -185,7 +185,9 @@ def _render_how_to_finish(position: Position, project_flag: str) -> Iterator[str
 
 def _format_set_flag(key: str, report: dict[str, Any]) -> str:
     if isinstance(report["type"], list):
-        choices = [value if isinstance(value, str) else literal(value) for value in report["type"]]
+        choices = [
+            value if isinstance(value, str) else format_literal(value) for value in report["type"]
+        ]
         placeholder = "|".join(choices)
     else:
         placeholder = _PLACEHOLDERS[report["type"]]

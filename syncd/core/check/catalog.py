@@ -14,9 +14,9 @@ from syncd.core.check.read_entries import EntryReader, resolve_file
 from syncd.core.check.read_set import RecordingSource
 from syncd.core.check.references import link_entries
 from syncd.core.definitions.config import read_config
-from syncd.core.definitions.diagnostics import locate
+from syncd.core.definitions.diagnostics import locate_problems
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE, Layout
-from syncd.core.definitions.paths.model import Document
 from syncd.core.definitions.source import Source
 from syncd.core.formats.problems import Problem, Unreadable
 
@@ -61,9 +61,6 @@ class Catalog:
         """Return the helpers that a directive's trigger would run."""
         return self._documents.load_helpers(directive, self.names)
 
-    directives_of = load_directives  # SHIM: use load_directives
-    helpers_of = load_helpers  # SHIM: use load_helpers
-
     def diagnostics(self) -> list[Diagnostic]:
         """Return every problem with its line and column, in order."""
         diagnostics = []
@@ -76,7 +73,7 @@ class Catalog:
         return sorted(diagnostics, key=itemgetter("file", "line", "column", "code", "message"))
 
     def _locate(self, file: str, target: str, problems: list[Problem]) -> list[Diagnostic]:
-        return locate(printable(file), self._source.read(target), problems)
+        return locate_problems(printable(file), self._source.read(target), problems)
 
     def _read_config(self) -> dict[str, Any]:
         if not self.is_configured:

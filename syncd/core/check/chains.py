@@ -6,10 +6,9 @@ from syncd.base.codes import Code
 from syncd.base.wording import clipped, did_you_mean, some
 from syncd.core.check.gates import check_criterion_ids
 from syncd.core.check.references import MAX_SUGGESTIONS
-from syncd.core.definitions.chains.build import build_chain, musts_of
+from syncd.core.definitions.chains.build import build_chain, find_must_ids
 from syncd.core.definitions.chains.model import Chain
-from syncd.core.definitions.documents import select_text
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document, select_text
 from syncd.core.formats.problems import Problem
 
 # Where a chain names rows of its specification, and what it names there.
@@ -37,7 +36,7 @@ def check_chain(name: str, document: Document, directives: Mapping[str, Document
         return problems
 
     covered = covered_requirements(chain)
-    musts = musts_of(chain.specified)
+    musts = find_must_ids(chain.specified)
     return [
         *_find_undelivered_requirements(chain, covered, musts),
         *_find_untested_musts(chain, musts),

@@ -13,7 +13,7 @@ from syncd.core.check.triggers import check_trigger
 from syncd.core.definitions.attachments import Attachment
 from syncd.core.definitions.parsed import Summary
 from syncd.core.definitions.source import Source
-from syncd.core.formats.problems import Problem, any_error
+from syncd.core.formats.problems import Problem, has_error
 
 # With one of these, a gate would lack the criteria that it names.
 _GATE_ERRORS = (Code.UNKNOWN_REFERENCE, Code.DUPLICATE_NAME)
@@ -88,7 +88,7 @@ class CrossChecker:
         suite.problems += check_fixtures(self._source, cases.reference.name, summary.references)
         if summary.problems:
             self._file_problems[cases.file] = summary.problems
-        if any_error(summary.problems) and not suite.left_out:
+        if has_error(summary.problems) and not suite.left_out:
             suite.left_out = f"{cases.file} has errors"
 
     def _check_suite(self, suite: Entry) -> None:

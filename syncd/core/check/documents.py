@@ -2,10 +2,10 @@
 
 from syncd.core.check.entry import Entry, Names
 from syncd.core.definitions.attachments import Attachment, read_attachment
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.parse import parse_definition
 from syncd.core.definitions.parsed import Summary
-from syncd.core.definitions.paths.build import directives_named, helpers_named
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.paths.build import list_directive_names, list_helper_names
 from syncd.core.definitions.source import Source
 from syncd.core.definitions.suites.cases.rules import parse_cases
 
@@ -43,7 +43,7 @@ class Documents:
 
     def load_directives(self, path: Entry, names: Names) -> dict[str, Document]:
         """Return the directives that a path uses."""
-        used = directives_named(self.load(path))
+        used = list_directive_names(self.load(path))
         return {name: self.load(names["directive"][name]) for name in used}
 
     def load_helpers(self, directive: Entry, names: Names) -> dict[str, Document]:
@@ -51,4 +51,4 @@ class Documents:
         document = self.load(directive)
         if "trigger" not in document:
             return {}
-        return {name: self.load(names["helper"][name]) for name in helpers_named(document)}
+        return {name: self.load(names["helper"][name]) for name in list_helper_names(document)}

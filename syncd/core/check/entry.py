@@ -8,7 +8,7 @@ import msgspec
 from syncd.core.definitions.attachments import Attachment
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.source import Node
-from syncd.core.formats.problems import Problem, any_error
+from syncd.core.formats.problems import Problem, has_error
 
 
 class Memo(Protocol):
@@ -41,7 +41,7 @@ class Entry(msgspec.Struct):
         return [reference for reference in self.references if reference.kind == kind]
 
     def leave_out_if_broken(self) -> None:
-        if any_error(self.problems):
+        if has_error(self.problems):
             self.left_out = f"{self.file} has errors"
 
 

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from syncd.base.codes import Code
 from syncd.base.wording import did_you_mean
-from syncd.core.definitions.documents import select_text
-from syncd.core.definitions.paths.build import full_steps
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document, select_text
+from syncd.core.definitions.paths.build import expand_steps
 from syncd.core.formats.problems import Pointer, Problem
 
 
 def check_step_gates(path: Document, directives: Mapping[str, Document]) -> Iterator[Problem]:
-    for index, step in enumerate(full_steps(path)):
+    for index, step in enumerate(expand_steps(path)):
         directive = directives[step["directive"]]
         criteria = [*directive.get("acceptance_criteria", ()), *step.get("acceptance_criteria", ())]
         ids = [criterion["id"] for criterion in criteria]

@@ -32,7 +32,3 @@ def _identify(diagnostic: Diagnostic) -> tuple[str | None, ...]:
     if code in PROOF_ERRORS:
         return file, code, diagnostic["step"]
     return file, code, diagnostic["message"]
-
-
-OF_THE_PROOF = PROOF_ERRORS  # RENAMED
-new_among = find_new_diagnostics  # RENAMED

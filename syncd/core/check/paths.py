@@ -7,9 +7,10 @@ from syncd.base.wording import did_you_mean
 from syncd.core.check.chains import check_chain
 from syncd.core.check.gates import check_step_gates
 from syncd.core.definitions.chains.model import is_chain
-from syncd.core.definitions.conditions.model import keys_of
+from syncd.core.definitions.conditions.model import list_condition_keys
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import build_path
-from syncd.core.definitions.paths.model import Document, Path
+from syncd.core.definitions.paths.model import Path
 from syncd.core.formats.problems import Problem
 from syncd.core.proof.prover import prove
 
@@ -23,13 +24,15 @@ def check_path(name: str, document: Document, directives: Mapping[str, Document]
 
 def _check_branch_keys(path: Path) -> Iterator[Problem]:
     """Warn of each key that a branch reads and nothing in the path sets."""
-    known = set(keys_of(path.applies_when))
+    known = set(list_condition_keys(path.applies_when))
     for step in path.steps.values():
-        known.update(step.directive.produces, step.directive.reports, keys_of(step.waits_for))
+        known.update(
+            step.directive.produces, step.directive.reports, list_condition_keys(step.waits_for)
+        )
 
     for step_index, step in enumerate(path.steps.values()):
         for branch_index, branch in enumerate(step.branches):
-            for key in keys_of(branch.when):
+            for key in list_condition_keys(branch.when):
                 if key in known:
                     continue
                 advice = (
@@ -44,6 +47,3 @@ def _check_branch_keys(path: Path) -> Iterator[Problem]:
                     severity="warning",
                     step=step.id,
                 )
-
-
-path_problems = check_path  # RENAMED

@@ -12,7 +12,7 @@ from syncd.core.check.suites import check_inputs
 from syncd.core.definitions.attachments import Attachment, find_attachment, read_attachment
 from syncd.core.definitions.layout import NAME, NAME_RULE, Layout, Slot
 from syncd.core.definitions.parsed import Reference, Summary
-from syncd.core.definitions.source import Node, OutsideRepository, Source, resolve, under
+from syncd.core.definitions.source import Node, OutsideRepository, Source, join_path, resolve
 from syncd.core.formats.problems import Problem, Unreadable
 
 _FIRST_LINE = (1, 1, 0)
@@ -112,8 +112,8 @@ class EntryReader:
 
     def _suggest_sibling(self, problem: Problem, entry: Entry, reference: Reference) -> Problem:
         """Improve the hint if the name would be right from the entry's own folder."""
-        sibling = under(entry.file, "..", reference.name)
-        if sibling == under(reference.name) or self._source.node(sibling) is None:
+        sibling = join_path(entry.file, "..", reference.name)
+        if sibling == join_path(reference.name) or self._source.node(sibling) is None:
             return problem
         return problem._replace(hint=f"names start from the top of the repository: {sibling}")
 
@@ -163,7 +163,7 @@ def _drop_suite_data(entries: list[Entry]) -> list[Entry]:
     """Drop the YAML under evals/ that a suite names as its cases or inputs, and is no suite."""
     suites = [entry for entry in entries if entry.kind == "suite"]
     data_prefixes = tuple(
-        under(reference.name) + "/"
+        join_path(reference.name) + "/"
         for suite in suites
         for reference in suite.references
         if reference.kind in ("cases", "input")

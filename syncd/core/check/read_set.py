@@ -40,6 +40,3 @@ def _fingerprint(source: Source, path: str) -> str:
     if node.kind == "folder" and not path.endswith("/"):
         return node.kind  # It was only passed through, so what it holds does not matter.
     return f"{node.kind} {node.id}"
-
-
-changed = find_changed_inputs  # RENAMED

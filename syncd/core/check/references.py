@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping
 
 from syncd.base.codes import Code
-from syncd.base.cycles import cycles
+from syncd.base.cycles import find_parent_cycles
 from syncd.base.wording import nearest, some
 from syncd.core.check.entry import Entry, Names
+from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.layout import Layout
 from syncd.core.definitions.parsed import Reference
-from syncd.core.definitions.paths.model import KINDS
 from syncd.core.formats.problems import Problem
 
 # A suggestion compares one name with all the others, which is too slow to do thousands of times.
@@ -109,7 +109,7 @@ def _report_parent_cycles(directives: dict[str, Entry]) -> None:
         if reference.pointer[0] == "parent"
     }
     hint = "remove `parent` from one of these directives"
-    for cycle in cycles(parents):
+    for cycle in find_parent_cycles(parents):
         for start, name in enumerate(cycle):
             message = f"`{name}` is its own ancestor: {_describe_cycle(cycle, start)}"
             directives[name].problems.append(Problem(Code.CYCLE, message, hint, ("parent",)))

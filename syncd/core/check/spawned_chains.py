@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 
 from syncd.base.codes import Code
-from syncd.base.cycles import loops
+from syncd.base.cycles import find_dependency_cycles
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.chains.model import is_chain
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.parsed import Reference
-from syncd.core.definitions.paths.model import Document
 from syncd.core.formats.problems import Problem
 
 
@@ -30,7 +30,7 @@ def check_spawned_chains(paths: Mapping[str, Entry], load: Callable[[Entry], Doc
 
 def _reject_loops(paths: Mapping[str, Entry], spawns: Mapping[str, list[Reference]]) -> None:
     graph = {name: [reference.name for reference in spawns[name]] for name in spawns}
-    for loop in loops(graph):
+    for loop in find_dependency_cycles(graph):
         for start, name in enumerate(loop):
             route = [*loop[start:], *loop[:start], name]
             reference = spawns[name][graph[name].index(route[1])]

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from syncd.base.codes import Code
 from syncd.base.wording import did_you_mean, some
 from syncd.core.definitions.chains.model import is_chain
-from syncd.core.definitions.documents import select, select_text
+from syncd.core.definitions.documents import Document, select, select_text
 from syncd.core.definitions.parsed import Reference
-from syncd.core.definitions.paths.build import full_steps
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.paths.build import expand_steps
 from syncd.core.definitions.source import Source
-from syncd.core.definitions.suites.fixtures import files_named, find_fixture
+from syncd.core.definitions.suites.fixtures import find_fixture, find_input_files
 from syncd.core.formats.problems import Pointer, Problem
 
 _VISIT_ROUTES = ("cases.*.assertions.*.visits.*", "cases.*.assertions.*.not.visits.*")
@@ -18,7 +17,7 @@ _VISIT_ROUTES = ("cases.*.assertions.*.visits.*", "cases.*.assertions.*.not.visi
 
 def check_inputs(source: Source, references: Sequence[Reference]) -> Iterator[Problem]:
     for kind, name, pointer in references:
-        if kind == "input" and not files_named(source, name):
+        if kind == "input" and not find_input_files(source, name):
             message = f"there is no file or folder `{name}` in the repository"
             hint = "name it from the top of the repository, and see that git does not ignore it"
             yield Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer)
@@ -52,7 +51,7 @@ def check_subject_path(suite: Document, name: str, path: Document) -> Iterator[P
         hint = "name a path with steps"
         yield Problem(Code.UNKNOWN_REFERENCE, message, hint, ("subject", "path"))
         return
-    steps = [step["id"] for step in full_steps(path)]
+    steps = [step["id"] for step in expand_steps(path)]
 
     def check_step(step: str, pointer: Pointer, *, on_key: bool) -> Iterator[Problem]:
         if step not in steps:

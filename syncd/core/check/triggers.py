@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from syncd.base.codes import Code
 from syncd.base.wording import did_you_mean, some
-from syncd.core.definitions.paths.model import Document
-from syncd.core.definitions.templates import fill, names_in
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.templates import fill_placeholders, find_placeholders
 from syncd.core.engine.helper_uses import HelperUse, list_helper_uses
 from syncd.core.engine.helper_values import BadArguments, convert_argument, gives_text, is_required
 from syncd.core.formats.problems import Pointer, Problem
@@ -44,7 +44,7 @@ def _check_placeholders(
     if use.context == "error_handler":
         known += _ERROR_KEYS
     for key, template in use.mapping.items():
-        for name in names_in(template):
+        for name in find_placeholders(template):
             if name in known or name.partition(".")[0] in earlier_steps:
                 continue
             yield Problem(
@@ -86,7 +86,7 @@ def _check_template(
 ) -> Iterator[Problem]:
     """Check the type that a template gives, unless only a firing can tell."""
     try:
-        value = fill(template, parameters.__getitem__)
+        value = fill_placeholders(template, parameters.__getitem__)
     except KeyError:
         if not gives_text(template):
             return

@@ -76,6 +76,3 @@ def _narrow_place(place: Place, excerpt: str, within: Sequence[int]) -> Place:
         first_column += 1
     start, stop = within
     return Place(place.line, first_column + start, first_column + stop)
-
-
-locate = locate_problems  # RENAMED

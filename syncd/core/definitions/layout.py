@@ -82,6 +82,3 @@ def compile_file_patterns(patterns: list[str]) -> Callable[[str], bool] | None:
     from pathspec import GitIgnoreSpec
 
     return GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in patterns).match_file
-
-
-matcher = compile_file_patterns  # RENAMED

@@ -77,6 +77,3 @@ def _read_link(source: Source, path: str) -> str | None:
 
 def _is_absolute(path: str) -> bool:
     return path.startswith(("/", "\\")) or path[1:3] in (":/", ":\\")
-
-
-under = join_path  # RENAMED

@@ -52,9 +52,3 @@ def format_literal(value: Value) -> str:
 
 def describe_state(state: State) -> str:
     return ", ".join(f"{key}={format_literal(value)}" for key, value in sorted(state.items()))
-
-
-lasting = keep_project_keys  # RENAMED
-literal = format_literal  # RENAMED
-describe = describe_state  # RENAMED
-from syncd.core.formats.scalars import same as same  # RENAMED  # noqa

@@ -60,9 +60,3 @@ def fill_placeholders(value: Any, look_up: Callable[[str], Any]) -> Any:
     if only_name:
         return look_up(only_name)
     return fill_text(value, lambda name: format_as_text(look_up(name)))
-
-
-names_in = find_placeholders  # RENAMED
-sole_name = get_sole_placeholder  # RENAMED
-as_text = format_as_text  # RENAMED
-fill = fill_placeholders  # RENAMED

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import MAX_RETRIES
-from syncd.core.definitions.paths.model import Document
 from syncd.core.diff.differences import (
     Difference,
     diff_fields,

@@ -1,6 +1,6 @@
 """What changed in a definition, by meaning. Two spellings of one thing are no change."""
 
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.core.diff.differences import Difference, diff_fields
 from syncd.core.diff.directives import diff_directive, diff_helper
 from syncd.core.diff.paths import diff_path

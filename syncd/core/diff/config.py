@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.core.diff.differences import Difference, diff_fields, diff_rows
 
 _DEFAULTS = {"root": ".", "format": 1}

@@ -9,11 +9,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from syncd.base.wording import clipped, one_line, some
-from syncd.core.definitions.conditions.implication import not_implied
-from syncd.core.definitions.conditions.model import Condition, clauses
+from syncd.core.definitions.conditions.implication import find_unimplied_clauses
+from syncd.core.definitions.conditions.model import Condition, split_clauses
 from syncd.core.definitions.conditions.parse_map import parse_condition
-from syncd.core.definitions.paths.model import Document
-from syncd.core.definitions.state import same
+from syncd.core.definitions.documents import Document
+from syncd.core.formats.scalars import same
 
 _MAX_VALUE_LENGTH = 80
 _PROSE_KEYS = ("description", "title", "expected_output", "prompt", "impact")
@@ -51,7 +51,7 @@ def is_same_value(left: Any, right: Any) -> bool:
 def is_same_condition(old: object, new: object) -> bool:
     before = parse_condition(old)
     after = parse_condition(new)
-    return not not_implied(before, after) and not not_implied(after, before)
+    return not find_unimplied_clauses(before, after) and not find_unimplied_clauses(after, before)
 
 
 def diff_prose(label: str, old: str, new: str) -> Iterator[Difference]:
@@ -123,12 +123,12 @@ def diff_barrier(
     """Compare the condition at `key`, which holds a walk back, so that asking less weakens it."""
     before = parse_condition(old.get(key, True))
     after = parse_condition(new.get(key, True))
-    dropped = not_implied(before, after)
-    added = not_implied(after, before)
+    dropped = find_unimplied_clauses(before, after)
+    added = find_unimplied_clauses(after, before)
     if dropped:
         text = f"{subject} no longer {verb} {_join_clauses(dropped)}"
-        old_clauses = set(map(str, clauses(before)))
-        replacements = [clause for clause in clauses(after) if str(clause) not in old_clauses]
+        old_clauses = set(map(str, split_clauses(before)))
+        replacements = [clause for clause in split_clauses(after) if str(clause) not in old_clauses]
         if replacements:
             text += f", but {_join_clauses(replacements)}"
         yield Difference(text, weakens=True)
@@ -201,6 +201,3 @@ def _show(value: object) -> str:
 
 def _join_clauses(conditions: Iterable[Condition]) -> str:
     return " and ".join(map(str, conditions))
-
-
-field_changes = diff_fields  # RENAMED

@@ -5,9 +5,10 @@ from functools import partial
 
 from syncd.base.wording import free_name, some
 from syncd.core.definitions.conditions.parse_map import parse_condition
-from syncd.core.definitions.paths.build import full_helpers
-from syncd.core.definitions.paths.model import POLL_SECONDS, SECTIONS, WEEK, Document
-from syncd.core.definitions.state import literal
+from syncd.core.definitions.constants import POLL_SECONDS, SECTIONS, WEEK
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import expand_helpers
+from syncd.core.definitions.state import format_literal
 from syncd.core.diff.differences import (
     Difference,
     diff_barrier,
@@ -150,7 +151,10 @@ def _pad_time(trigger: Document) -> Document:
 
 
 def _list_products(directive: Document) -> list[str]:
-    return [f"{key}={literal(value)}" for key, value in directive.get("produces_state", {}).items()]
+    return [
+        f"{key}={format_literal(value)}"
+        for key, value in directive.get("produces_state", {}).items()
+    ]
 
 
 def _index_reports(directive: Document) -> dict[str, Document]:
@@ -165,7 +169,7 @@ def _index_interactions(directive: Document) -> dict[str, Document]:
 
 
 def _index_helpers(directive: Document) -> dict[str, Document]:
-    numbered = enumerate(full_helpers(directive), 1)
+    numbered = enumerate(expand_helpers(directive), 1)
     return _index_repeatable([{"sequence_order": order} | use for order, use in numbered], "name")
 
 

@@ -4,7 +4,7 @@ from collections import ChainMap
 from collections.abc import Iterator
 
 from syncd.core.definitions.chains.build import GATE_DEFAULTS
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.core.diff.differences import Difference, diff_list_fields
 
 GATE_KEYS = ("pass_threshold", "evaluation_enabled", "deliverables")

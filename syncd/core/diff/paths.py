@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.conditions.parse_map import parse_condition
-from syncd.core.definitions.paths.build import MAX_RETRIES, MAX_VISITS, full_steps
-from syncd.core.definitions.paths.model import END, Document
+from syncd.core.definitions.constants import END
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import MAX_RETRIES, MAX_VISITS, expand_steps
 from syncd.core.diff.chains import diff_chain
 from syncd.core.diff.differences import (
     Difference,
@@ -68,7 +69,7 @@ def mark_changed_steps(old: Document, new: Document) -> dict[str, str]:
 
 def _index_steps(path: Document) -> _Steps:
     """Return a path's steps, each with its next_on_success spelt out."""
-    steps = full_steps(path)
+    steps = expand_steps(path)
     following = [step["id"] for step in steps[1:]] + [END]
     return {
         step["id"]: {"next_on_success": successor} | step

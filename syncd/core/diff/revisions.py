@@ -13,10 +13,10 @@ from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Entry
 from syncd.core.check.new_diagnostics import find_new_diagnostics
 from syncd.core.definitions.chains.model import is_chain
-from syncd.core.definitions.conditions.model import keys_of
+from syncd.core.definitions.conditions.model import list_condition_keys
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.paths.build import build_path
-from syncd.core.definitions.paths.model import Document
 from syncd.core.diff.changes import describe_change
 from syncd.core.diff.config import diff_config
 from syncd.core.diff.differences import Difference
@@ -131,7 +131,9 @@ class RevisionDiff:
             return set()
         keys: set[str] = set()
         for step in build_path(name, document, self._old.load_directives(entry)).steps.values():
-            keys.update(keys_of(step.directive.requires), keys_of(step.waits_for))
+            keys.update(
+                list_condition_keys(step.directive.requires), list_condition_keys(step.waits_for)
+            )
         return keys
 
     def _find_old_path(self, name: str) -> Entry | None:
@@ -220,6 +222,3 @@ def _rename_all(value: Any, new_names: Mapping[str, str]) -> Any:
     if isinstance(value, list):
         return [_rename_all(item, new_names) for item in value]
     return new_names.get(value, value)
-
-
-Revisions = RevisionDiff  # RENAMED

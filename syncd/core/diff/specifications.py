@@ -4,8 +4,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from syncd.core.definitions.chains.build import is_manual
-from syncd.core.definitions.paths.model import Document
-from syncd.core.definitions.suites.assertions import identity, in_words, spelt_out
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.suites.assertions import (
+    describe_assertion,
+    expand_assertion,
+    hash_assertion,
+)
 from syncd.core.diff.differences import (
     Difference,
     diff_fields,
@@ -70,11 +74,11 @@ def _diff_criterion(old: Document, new: Document, prefix: str) -> Iterator[Diffe
 
 
 def _diff_check(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
-    before = spelt_out(old["check"]) if "check" in old else None
-    after = spelt_out(new["check"]) if "check" in new else None
-    if (before and identity(before)) == (after and identity(after)):
+    before = expand_assertion(old["check"]) if "check" in old else None
+    after = expand_assertion(new["check"]) if "check" in new else None
+    if (before and hash_assertion(before)) == (after and hash_assertion(after)):
         return
-    text = f"the check is now {in_words(after)}" if after else "the check is removed"
+    text = f"the check is now {describe_assertion(after)}" if after else "the check is removed"
     if before:
-        text += f"; it was ({in_words(before)})"
+        text += f"; it was ({describe_assertion(before)})"
     yield Difference(prefix + text, weakens=before is not None)

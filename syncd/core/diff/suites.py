@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from syncd.base.wording import some
-from syncd.core.definitions.paths.model import Document, without
+from syncd.core.definitions.documents import Document, omit_keys
 from syncd.core.definitions.suites.assertions import (
     Assertion,
-    assertions_of,
-    definition_of,
-    in_words,
-    kind_of,
-    question_of,
+    describe_assertion,
+    get_assertion_kind,
+    hash_case,
+    hash_question,
+    list_assertions,
 )
 from syncd.core.diff.differences import (
     Difference,
@@ -47,8 +47,8 @@ def _read_settings(suite: Document) -> Document:
         **_DEFAULTS,
         "deterministic": "path" in subject,
         "judge": None,
-        **without(suite, "cases", "cases_file", *_LIST_VERBS),
-        "subject": without(subject, "timeout"),
+        **omit_keys(suite, "cases", "cases_file", *_LIST_VERBS),
+        "subject": omit_keys(subject, "timeout"),
         "timeout": subject.get("timeout"),
     }
 
@@ -72,9 +72,7 @@ def _diff_cases(old: dict[str, Document], new: dict[str, Document]) -> Iterator[
 
 
 def _fingerprint_cases(cases: dict[str, Document]) -> dict[str, Fingerprint]:
-    return {
-        name: Fingerprint(definition_of(case), question_of(case)) for name, case in cases.items()
-    }
+    return {name: Fingerprint(hash_case(case), hash_question(case)) for name, case in cases.items()}
 
 
 def _diff_case(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
@@ -86,7 +84,7 @@ def _diff_case(old: Document, new: Document, prefix: str) -> Iterator[Difference
     before = _list_written_assertions(old)
     after = _list_written_assertions(new)
     if after and not before:
-        implied = assertions_of(old)
+        implied = list_assertions(old)
         if implied and not any(_is_among(assertion, after) for assertion in implied):
             text = "with assertions, its expected_output is no longer graded by itself"
             yield Difference(prefix + text, weakens=True)
@@ -95,7 +93,7 @@ def _diff_case(old: Document, new: Document, prefix: str) -> Iterator[Difference
 
 def _list_written_assertions(case: Document) -> list[Assertion]:
     """Leave out an assertion that only stands in for expected_output, which is told as a field."""
-    return assertions_of(case) if case.get("assertions") else []
+    return list_assertions(case) if case.get("assertions") else []
 
 
 def _diff_assertions(
@@ -105,7 +103,14 @@ def _diff_assertions(
     added = [assertion for assertion in new if not _is_among(assertion, old)]
     for assertion in dropped:
         subject = f"{prefix}the assertion {_describe(assertion)}"
-        successor = next((other for other in added if kind_of(other) == kind_of(assertion)), None)
+        successor = next(
+            (
+                other
+                for other in added
+                if get_assertion_kind(other) == get_assertion_kind(assertion)
+            ),
+            None,
+        )
         if successor:
             added.remove(successor)
             yield Difference(f"{subject} is now {_describe(successor)}", weakens=True)
@@ -120,8 +125,8 @@ def _is_among(assertion: Assertion, others: list[Assertion]) -> bool:
 
 
 def _is_same_assertion(left: Assertion, right: Assertion) -> bool:
-    kind = kind_of(left)
-    if kind != kind_of(right):
+    kind = get_assertion_kind(left)
+    if kind != get_assertion_kind(right):
         return False
     if kind == "not":
         return _is_same_assertion(left[kind], right[kind])
@@ -137,9 +142,9 @@ def _is_same_assertion(left: Assertion, right: Assertion) -> bool:
 
 def _describe(assertion: Assertion) -> str:
     """Name an assertion by what it tests, since its description may have stayed the same."""
-    test = without(assertion, "description")
+    test = omit_keys(assertion, "description")
     if "not" in test:
         return f"not {_describe(test['not'])}"
     if "judge" in test:
         return quote(test["judge"])
-    return f"({in_words(test)})"
+    return f"({describe_assertion(test)})"

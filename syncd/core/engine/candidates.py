@@ -4,7 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from syncd.base.replies.core import Option
-from syncd.core.definitions.conditions.model import ALWAYS, Condition, keys_of, settled
+from syncd.core.definitions.conditions.model import (
+    ALWAYS,
+    Condition,
+    evaluate_partly,
+    list_condition_keys,
+)
 from syncd.core.definitions.state import State
 
 STARTING_TYPES = ("user_override", "canonical", "maintenance")
@@ -60,7 +65,7 @@ def offer_links(links: Iterable[Link], state: State) -> list[Option]:
     options = []
     for link in links:
         holds = link.when.holds(state)
-        if holds or settled(link.when, state) is None:
+        if holds or evaluate_partly(link.when, state) is None:
             options.append(_link_option(link, state, holds=holds))
     return sorted(options, key=lambda option: (not option["holds"], -option["priority"]))
 
@@ -76,9 +81,5 @@ def _link_option(link: Link, state: State, *, holds: bool) -> Option:
     if link.when is not ALWAYS:
         option["when"] = str(link.when)
     if not holds:
-        option["needs"] = [key for key in keys_of(link.when) if key not in state]
+        option["needs"] = [key for key in list_condition_keys(link.when) if key not in state]
     return option
-
-
-applicable = rank_applicable  # RENAMED
-offered = offer_links  # RENAMED

@@ -217,7 +217,3 @@ def _describe_claim(state: ContractState, status: ContractStatus) -> str:
     action = "being evaluated for" if status == "evaluating" else "claimed by"
     expiry = (state.expires or "")[:19].replace("T", " ")
     return f"is {action} {state.agent} until {expiry} UTC"
-
-
-Stand = ContractState  # RENAMED
-demand_of = criteria_key  # RENAMED

@@ -15,7 +15,7 @@ class Verdict(NamedTuple):
     rework_instructions: str | None = None
 
 
-def score_gate(results: Sequence[CriterionResult], threshold: float) -> Verdict:
+def decide_verdict(results: Sequence[CriterionResult], threshold: float) -> Verdict:
     """Weigh the results against `threshold`.
 
     The gate fails as soon as no undecided criterion could save it, and otherwise waits while any
@@ -63,7 +63,3 @@ def _exact(number: float) -> Fraction:
 
 def _list_ids(results: Sequence[CriterionResult]) -> str:
     return some([result["criterion_id"] for result in results])
-
-
-decide = score_gate  # RENAMED
-rework_for = describe_rework  # RENAMED

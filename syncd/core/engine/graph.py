@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from syncd.base.cycles import in_order
+from syncd.base.cycles import sort_by_dependencies
 from syncd.base.replies.graphs import Graph, GraphEdge, GraphStep
-from syncd.core.definitions.chains.build import build_chain, gates_of
+from syncd.core.definitions.chains.build import build_chain, build_gates
 from syncd.core.definitions.chains.model import Chain, Contract, Gate, is_chain
 from syncd.core.definitions.conditions.model import ALWAYS, Condition
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import build_path
-from syncd.core.definitions.paths.model import Document, Step
+from syncd.core.definitions.paths.model import Step
 from syncd.core.engine.transitions import moves
 
 
@@ -22,7 +23,7 @@ def build_graph(
     if is_chain(document):
         return build_chain_graph(build_chain(name, document, directives), statuses)
     path = build_path(name, document, directives)
-    gates = gates_of(name, document, directives.__getitem__)
+    gates = build_gates(name, document, directives.__getitem__)
     return {
         "path": name,
         "description": document.get("description", ""),
@@ -54,7 +55,9 @@ def build_chain_graph(
             for dependency in chain.specified.get("external_dependencies", ())
             if dependency.get("status") != "available"
         }
-    order = in_order({name: contract.depends_on for name, contract in chain.contracts.items()})
+    order = sort_by_dependencies(
+        {name: contract.depends_on for name, contract in chain.contracts.items()}
+    )
     contracts = [chain.contracts[name] for name in order]
     return {
         "path": chain.name,
@@ -124,7 +127,3 @@ def _criterion_ids(gate: Gate) -> list[str]:
 
 def _describe_condition(condition: Condition) -> str | None:
     return None if condition is ALWAYS else str(condition)
-
-
-graph_of = build_graph  # RENAMED
-chain_graph = build_chain_graph  # RENAMED

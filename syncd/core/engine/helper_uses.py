@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from syncd.base.wording import free_name
-from syncd.core.definitions.paths.build import full_helpers
-from syncd.core.definitions.paths.model import CONTEXTS, END, Document
+from syncd.core.definitions.constants import CONTEXTS, END
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import expand_helpers
 
 
 class HelperUse(NamedTuple):
@@ -36,7 +37,7 @@ def list_helper_uses(directive: Document) -> list[HelperUse]:
 
     listed = [
         HelperUse(document["name"], position, document)
-        for position, document in enumerate(full_helpers(directive))
+        for position, document in enumerate(expand_helpers(directive))
     ]
     runnable = [use for use in listed if use.context in CONTEXTS]
     taken = {END}

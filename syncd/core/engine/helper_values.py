@@ -6,9 +6,14 @@ from typing import Any
 
 from syncd.base.replies.core import Value
 from syncd.base.wording import clipped
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.state import State, is_key, is_number, is_value
-from syncd.core.definitions.templates import as_text, fill, names_in, sole_name
+from syncd.core.definitions.templates import (
+    fill_placeholders,
+    find_placeholders,
+    format_as_text,
+    get_sole_placeholder,
+)
 from syncd.core.engine.helper_uses import list_helper_uses
 
 _MAX_DEPTH = 8
@@ -60,14 +65,14 @@ def collect_wanted_types(
             else:
                 continue
             wanted_type = "string" if gives_text(template) else _declared_type(parameter)
-            for key in names_in(template):
+            for key in find_placeholders(template):
                 wanted.setdefault(key, set()).add(wanted_type)
     return wanted
 
 
 def gives_text(template: object) -> bool:
     """Whether a template is text whatever fills it. A lone `${name}` keeps its value's type."""
-    return isinstance(template, str) and not sole_name(template)
+    return isinstance(template, str) and not get_sole_placeholder(template)
 
 
 def is_required(parameter: Document) -> bool:
@@ -81,7 +86,7 @@ def convert_argument(value: Any, parameter: Document) -> Any:
     """
     wanted = _declared_type(parameter)
     if wanted == "string" and is_number(value):
-        return as_text(value)
+        return format_as_text(value)
     if wanted in ("array", "object") and isinstance(value, str):
         value = parse_json_or_text(value)
     if not _has_type(value, wanted):
@@ -104,7 +109,7 @@ def parse_json_or_text(text: str) -> Any:
 def flatten_result(value: Any, key: str = "", depth: int = 0) -> Iterator[tuple[str, Value]]:
     """Yield a helper's result as dotted keys of a state, with their values."""
     if value is not None and is_key(key):
-        yield key, value if is_value(value) else as_text(value)
+        yield key, value if is_value(value) else format_as_text(value)
     if isinstance(value, dict) and depth < _MAX_DEPTH:
         for name, inner in value.items():
             yield from flatten_result(inner, f"{key}.{name}".lstrip("."), depth + 1)
@@ -127,7 +132,7 @@ def _fill_template(template: Any, known: Mapping[str, Any], parameter: Document)
         return known[name]
 
     try:
-        return fill(template, look_up)
+        return fill_placeholders(template, look_up)
     except BadArguments:
         if is_required(parameter):
             raise

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from cronsim import CronSim
 
-from syncd.core.definitions.paths.model import WEEK, Document
+from syncd.core.definitions.constants import WEEK
+from syncd.core.definitions.documents import Document
 
 # A firing is on time for the whole of its minute.
 GRACE_SECONDS = 60

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from syncd.base.replies.core import Outcome, Status, Value
-from syncd.core.definitions.conditions.model import keys_of
+from syncd.core.definitions.conditions.model import list_condition_keys
 from syncd.core.definitions.paths.model import Path, ReportedKey, Step
-from syncd.core.definitions.state import State, describe, literal
+from syncd.core.definitions.state import State, describe_state, format_literal
 from syncd.core.engine.transitions import moves
 from syncd.core.engine.walk import (
     HELD,
@@ -57,7 +57,7 @@ def simulate(
         approved = _select_approvals(path, walk, approvals)
         approved_state = {**walk.state, **approved}
         if approved_state != walk.state:
-            story.append(f"{walk.step} waits; a person sets {describe(approved)}")
+            story.append(f"{walk.step} waits; a person sets {describe_state(approved)}")
             walk = reconsider(path, walk._replace(state=approved_state), "the wait is over")
             continue
         if walk.status != "active" or walk.step is None:
@@ -83,7 +83,7 @@ def _select_approvals(path: Path, walk: WalkState, approvals: State) -> State:
     """Return the approvals of the keys that the walk is waiting for, if it is waiting."""
     if walk.status != "waiting" or not walk.step:
         return {}
-    awaited = keys_of(path.steps[walk.step].waits_for)
+    awaited = list_condition_keys(path.steps[walk.step].waits_for)
     return {key: value for key, value in approvals.items() if key in awaited}
 
 
@@ -98,14 +98,14 @@ def _find_objection(step: Step, outcome: Outcome, reported: State) -> str | None
         if report is None:
             return f"{key} is not in its reports_state"
         if not report.accepts(value):
-            return f"{key} must be {report.wanted}, and is {literal(value)}"
+            return f"{key} must be {report.wanted}, and is {format_literal(value)}"
     return None
 
 
 def _describe_turn(step: Step, outcome: Outcome, reported: State) -> str:
     line = f"{step.id} {PAST_TENSE[outcome]}"
     if reported:
-        line += f" with {describe(reported)}"
+        line += f" with {describe_state(reported)}"
     return line
 
 
@@ -123,8 +123,3 @@ def _default_value(report: ReportedKey) -> Value:
     if isinstance(report.type, tuple):
         return report.type[0]
     return _ZERO_VALUES[report.type]
-
-
-MOST_MOVES = MAX_MOVES  # RENAMED
-Endless = EndlessWalk  # RENAMED
-rehearse = simulate  # RENAMED

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from syncd.core.definitions.paths.model import CONTEXTS, END, Document
+from syncd.core.definitions.constants import CONTEXTS, END
+from syncd.core.definitions.documents import Document
 from syncd.core.engine.helper_uses import HelperUse, list_helper_uses
 from syncd.core.engine.walk import WalkState
 
@@ -77,16 +78,3 @@ def _find_failed_step(path: Document, walk: WalkState) -> str | None:
         if step["required"] and progress and progress.outcome == "failure":
             return name
     return None
-
-
-generated_path = generate_path  # RENAMED
-concluded = stop_if_failed  # RENAMED
-import syncd.core.engine.helper_values as _m  # RENAMED  # noqa
-
-BadArguments = _m.BadArguments  # RENAMED
-is_required = _m.is_required  # RENAMED
-arguments_for = _m.build_arguments  # RENAMED
-kinds_wanted = _m.collect_wanted_types  # RENAMED
-parsed = _m.parse_json_or_text  # RENAMED
-flattened = _m.flatten_result  # RENAMED
-worth_keeping = _m.trim_result  # RENAMED

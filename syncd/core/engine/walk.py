@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from syncd.base.replies.core import Outcome, Status
 from syncd.base.wording import counted
-from syncd.core.definitions.conditions.model import ALWAYS, explain
-from syncd.core.definitions.paths.model import END, Path
+from syncd.core.definitions.conditions.model import ALWAYS, explain_failure
+from syncd.core.definitions.constants import END
+from syncd.core.definitions.paths.model import Path
 from syncd.core.definitions.state import State
 from syncd.core.engine.transitions import entry_conditions, find_barrier, moves, skip_target
 
@@ -45,7 +46,7 @@ def obstacles_to_start(path: Path, state: State) -> list[str]:
     return [
         f"{name} needs {clause}"
         for name, condition in entry_conditions(path).items()
-        for clause in explain(condition, state)
+        for clause in explain_failure(condition, state)
     ]
 
 
@@ -126,7 +127,7 @@ def _arrive(
         barrier = find_barrier(path, step, state)
         if barrier is None:
             return stop_here("active", why)
-        unmet = tuple(explain(barrier.condition, state))
+        unmet = tuple(explain_failure(barrier.condition, state))
         clauses = " and ".join(unmet)
         if barrier.otherwise != "skip":
             why = f"{target} {_BARRIER_PHRASES[barrier.name]} {clauses}"
@@ -138,6 +139,3 @@ def _arrive(
         target = skip_target(step)
         is_new_visit = True
     return stop_here("completed", f"{why}; {path.name} is complete")
-
-
-PAST = PAST_TENSE  # RENAMED

@@ -172,6 +172,3 @@ def _name_columns(headings: list[str]) -> list[str]:
         key = normalize_key(heading)[:_MAX_KEY_LENGTH] or f"column_{number}"
         keys[free_name(key, keys)] = None
     return list(keys)
-
-
-as_key = normalize_key  # RENAMED

@@ -45,7 +45,3 @@ class Unreadable(Exception):
 
 def has_error(problems: Iterable[Problem]) -> bool:
     return any(problem.severity == "error" for problem in problems)
-
-
-any_error = has_error  # RENAMED
-MOST_PROBLEMS = MAX_PROBLEMS  # RENAMED

@@ -71,9 +71,3 @@ def _load_thorough_validator(name: str) -> Any:
     import jsonschema
 
     return jsonschema.Draft202012Validator(load_schema(name))
-
-
-schema = load_schema  # RENAMED
-shape = load_shape  # RENAMED
-schema_errors = iter_schema_errors  # RENAMED
-schema_problems = check_schema  # RENAMED

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from syncd.base.replies.core import Diagnostic, TraceEvent
-from syncd.core.definitions.state import describe
+from syncd.core.definitions.state import describe_state
 
 # A trace of more than _MAX_EVENTS shows only its first and its last ones.
 _MAX_EVENTS = 14
@@ -21,7 +21,7 @@ _VERBS = {
 def list_notes(diagnostic: Diagnostic) -> Iterator[tuple[str, str]]:
     """Yield the label and the text of each line after a diagnostic's message, in every format."""
     if diagnostic["trace"]:
-        yield "start", describe(diagnostic["start_state"] or {}) or "an empty state"
+        yield "start", describe_state(diagnostic["start_state"] or {}) or "an empty state"
         yield "trace", _describe_trace(diagnostic["trace"])
     if diagnostic["hint"]:
         yield "help", diagnostic["hint"]
@@ -42,12 +42,9 @@ def _describe_event(event: TraceEvent) -> str:
         return event["step"]
     changes = [f"{key} is unset" for key in event["unset"]]
     if event["set"]:
-        changes.insert(0, describe(event["set"]))
+        changes.insert(0, describe_state(event["set"]))
     text = f"{event['step']} {_VERBS[event['event']]}"
     if changes:
         preposition = "until" if event["event"] == "wait" else "with"
         text += f" {preposition} {', '.join(changes)}"
     return text
-
-
-notes = list_notes  # RENAMED

@@ -5,12 +5,12 @@ from syncd.base.wording import did_you_mean, some
 from syncd.core.definitions.conditions.model import (
     AllOf,
     Condition,
-    comparisons,
-    failing_clauses,
-    keys_of,
+    find_failing_clauses,
+    iter_comparisons,
+    list_condition_keys,
 )
 from syncd.core.definitions.paths.model import Path, Step
-from syncd.core.definitions.state import State, literal
+from syncd.core.definitions.state import State, format_literal
 from syncd.core.engine.transitions import moves
 from syncd.core.proof.budget import NODES, Budget, OverBudget
 from syncd.core.proof.decision_diagrams import NOTHING, Diagrams
@@ -36,7 +36,7 @@ def hint_for_invariant(path: Path, trace: Trace) -> str:
         mismatch = _find_key_mismatch(path, step, key, path.invariant, trace.state)
         if mismatch:
             return mismatch
-        value = literal(trace.state[key])
+        value = format_literal(trace.state[key])
         if key in event["set"]:
             cause = f"{step.id} may report {key}={value}"
             return _word_invariant_hint(cause, "reports_state", "branch to `end` in that case")
@@ -74,7 +74,7 @@ def hint_for_never_runs(path: Path, step: Step) -> str:
     contradiction = _find_contradiction(path, step)
     if contradiction:
         return contradiction
-    tests = list(comparisons(step.directive.requires))
+    tests = list(iter_comparisons(step.directive.requires))
     for other in path.steps.values():
         if other is step:
             continue
@@ -119,7 +119,7 @@ class _UnmetRequirement:
         # A wait that is over on arrival leaves no event of its own.
         for event in reversed(self._events):
             step = self._path.steps[event["step"]]
-            for key in keys_of(step.waits_for):
+            for key in list_condition_keys(step.waits_for):
                 if key in self._keys:
                     return self._blame_wait(step, key)
         return self._explain_never_set(self._keys[0])
@@ -142,7 +142,9 @@ class _UnmetRequirement:
         return None
 
     def _blame_wait(self, step: Step, key: str) -> str:
-        value = f"{key}={literal(self._state[key])}" if key in self._state else f"{key} not set"
+        value = (
+            f"{key}={format_literal(self._state[key])}" if key in self._state else f"{key} not set"
+        )
         return f"the wait at {step.id} can end with {value}; narrow its waits_for"
 
     def _blame_value(self, step: Step, event: TraceEvent, key: str) -> str:
@@ -151,9 +153,9 @@ class _UnmetRequirement:
         if mismatch:
             return mismatch
         if key in event["set"]:
-            cause = f"{step.id} may report {key}={literal(event['set'][key])}"
+            cause = f"{step.id} may report {key}={format_literal(event['set'][key])}"
             return f"{cause}; give it a branch that sends that case elsewhere"
-        cause = f"{step.id} sets {key} to {literal(step.directive.produces[key])}"
+        cause = f"{step.id} sets {key} to {format_literal(step.directive.produces[key])}"
         return f"{cause}; put a step after it that mends that"
 
     def _blame_missed_success(self, step: Step, event: TraceEvent, key: str) -> str:
@@ -180,9 +182,9 @@ class _UnmetRequirement:
             return True
         if key not in step.directive.produces:
             return False
-        failing = failing_clauses(self._requirement, self._state)
+        failing = find_failing_clauses(self._requirement, self._state)
         after_success = {**self._state, **step.directive.produces}
-        return len(failing_clauses(self._requirement, after_success)) < len(failing)
+        return len(find_failing_clauses(self._requirement, after_success)) < len(failing)
 
     def _explain_never_set(self, key: str) -> str:
         steps = self._path.steps.values()
@@ -236,7 +238,7 @@ def _find_contradiction(path: Path, step: Step) -> str | None:
 
 
 def _list_failing_keys(condition: Condition, state: State) -> list[str]:
-    return keys_of(AllOf(tuple(failing_clauses(condition, state))))
+    return list_condition_keys(AllOf(tuple(find_failing_clauses(condition, state))))
 
 
 def _find_key_mismatch(
@@ -245,8 +247,8 @@ def _find_key_mismatch(
     """Describe a mismatch between what `step` gives `key` and the failing clauses that read it."""
     tests = [
         test
-        for clause in failing_clauses(condition, state)
-        for test in comparisons(clause)
+        for clause in find_failing_clauses(condition, state)
+        for test in iter_comparisons(clause)
         if test.key == key
     ]
     # A comparison under `not` fails by matching, which no mismatch explains.

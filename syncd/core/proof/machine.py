@@ -8,8 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from syncd.base.replies.core import Outcome
-from syncd.core.definitions.conditions.model import Condition, keys_of
-from syncd.core.definitions.paths.model import END, Path, Step
+from syncd.core.definitions.conditions.model import Condition, list_condition_keys
+from syncd.core.definitions.constants import END
+from syncd.core.definitions.paths.model import Path, Step
 from syncd.core.engine.transitions import (
     Barrier,
     Move,
@@ -121,7 +122,7 @@ class Machine:
         """Return the way on from a barrier that fails: a skip, or a wait until it holds."""
         if barrier.otherwise == "skip":
             return Edge(step.id, skip_target(step), "unmet", guard, unblocked_guard)
-        keys = tuple(self.sets.keys[name] for name in keys_of(barrier.condition))
+        keys = tuple(self.sets.keys[name] for name in list_condition_keys(barrier.condition))
         any_class = sum(key.mask for key in keys)
         holds = self.states_where(barrier.condition)
         return Edge(step.id, step.id, "wait", guard, unblocked_guard, keys, any_class, holds)

@@ -4,10 +4,15 @@ from collections.abc import Iterable
 
 from syncd.base.replies.core import Value
 from syncd.base.wording import nearest, some
-from syncd.core.definitions.conditions.model import ORDERINGS, Comparison, Condition, comparisons
+from syncd.core.definitions.conditions.model import (
+    ORDERINGS,
+    Comparison,
+    Condition,
+    iter_comparisons,
+)
 from syncd.core.definitions.paths.model import Path, ReportedKey, Step
-from syncd.core.definitions.state import is_number, literal, same
-from syncd.core.formats.scalars import read_plain
+from syncd.core.definitions.state import format_literal, is_number
+from syncd.core.formats.scalars import read_plain, same
 
 # YAML 1.1 read all of these as booleans, so people still write them.
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -20,7 +25,7 @@ def sets_key(step: Step, key: str) -> bool:
 def find_mismatch(path: Path, conditions: Iterable[Condition], last: Step) -> str | None:
     """Describe the first mismatch in `conditions`, which are read just after the step `last`."""
     for condition in conditions:
-        for test in comparisons(condition):
+        for test in iter_comparisons(condition):
             for value in test.literals:
                 mismatch = _check_literal(path, test, value, last)
                 if mismatch:
@@ -69,23 +74,23 @@ def _explain_report(
         return f"{fact}, but {test.operator} takes a number; change its type in reports_state"
     meant = _unquote(value)
     if meant is not None and report.accepts(meant):
-        return f"{fact}, but {literal(value)} is text; write {literal(meant)}, with no quotes"
+        return _advise_unquoting(fact, value, meant)
     if is_set_elsewhere:
         return None
     guess = _guess_choice(report, value)
-    advice = "change one of the two" if guess is None else f"did you mean {literal(guess)}?"
-    return f"{fact}, never {literal(value)}; {advice}"
+    advice = "change one of the two" if guess is None else f"did you mean {format_literal(guess)}?"
+    return f"{fact}, never {format_literal(value)}; {advice}"
 
 
 def _explain_product(step: Step, test: Comparison, value: Value) -> str | None:
     produced = step.directive.produces[test.key]
     meant = _unquote(produced)
     if meant is not None and (test.operator in ORDERINGS or same(meant, value)):
-        fact = f"{step.id} sets {test.key} to the text {literal(produced)}"
-        return f"{fact}; write {literal(meant)} in its produces_state"
+        fact = f"{step.id} sets {test.key} to the text {format_literal(produced)}"
+        return f"{fact}; write {format_literal(meant)} in its produces_state"
     if same(_unquote(value), produced):
-        fact = f"{step.id} sets {test.key} to {literal(produced)}"
-        return f"{fact}, but {literal(value)} is text; write {literal(produced)}, with no quotes"
+        fact = f"{step.id} sets {test.key} to {format_literal(produced)}"
+        return _advise_unquoting(fact, value, produced)
     return None
 
 
@@ -99,7 +104,7 @@ def _unquote(value: Value) -> Value | None:
 
 def _describe_type(report: ReportedKey) -> str:
     if isinstance(report.type, tuple):
-        return "one of " + some([literal(choice) for choice in report.type])
+        return "one of " + some([format_literal(choice) for choice in report.type])
     return report.wanted
 
 
@@ -112,3 +117,8 @@ def _guess_choice(report: ReportedKey, value: Value) -> str | None:
         match = nearest(value, texts)
         return None if match is None else texts[match]
     return next((text for text in texts.values() if same(_unquote(text), value)), None)
+
+
+def _advise_unquoting(fact: str, written: Value, meant: Value) -> str:
+    mistake = f"{format_literal(written)} is text"
+    return f"{fact}, but {mistake}; write {format_literal(meant)}, with no quotes"

@@ -7,8 +7,9 @@ import contextlib
 from collections.abc import Iterator
 
 from syncd.base.codes import Code
-from syncd.core.definitions.conditions.model import failing_clauses
-from syncd.core.definitions.paths.model import END, Path, Step
+from syncd.core.definitions.conditions.model import find_failing_clauses
+from syncd.core.definitions.constants import END
+from syncd.core.definitions.paths.model import Path, Step
 from syncd.core.engine.transitions import entry_conditions
 from syncd.core.formats.problems import Problem
 from syncd.core.proof import hints
@@ -160,7 +161,7 @@ class _Prover:
 
     def _explain_block(self, block: Block, run: Run) -> Problem:
         trace = build_trace(self._machine, run)
-        clauses = " and ".join(map(str, failing_clauses(block.barrier.condition, trace.state)))
+        clauses = " and ".join(map(str, find_failing_clauses(block.barrier.condition, trace.state)))
         reached = f"{block.step.id} can be reached"
         if block.barrier.name == "invariant":
             message = f"{reached} with the invariant broken: it needs {clauses}"

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from syncd.base.replies.core import Value
-from syncd.core.definitions.conditions.model import Comparison, Condition, comparisons
+from syncd.core.definitions.conditions.model import Comparison, Condition, iter_comparisons
 from syncd.core.definitions.paths.model import ReportedKey
 from syncd.core.definitions.state import is_number
 from syncd.core.proof.budget import Budget
@@ -85,7 +85,7 @@ def classify_keys(conditions: Iterable[Condition], budget: Budget) -> Iterator[K
     """
     tests_by_key: dict[str, dict[str, Comparison]] = {}
     for condition in conditions:
-        for test in comparisons(condition):
+        for test in iter_comparisons(condition):
             tests_by_key.setdefault(test.key, {})[str(test)] = test
     offset = 0
     for level, (name, tests) in enumerate(tests_by_key.items()):

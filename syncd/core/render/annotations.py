@@ -109,8 +109,3 @@ def _sarif_location(diagnostic: Diagnostic) -> dict[str, Any]:
             "endColumn": diagnostic["end_column"],
         },
     }
-
-
-github = render_github  # RENAMED
-gitlab = render_gitlab  # RENAMED
-sarif = render_sarif  # RENAMED

@@ -124,11 +124,3 @@ def _dot_edge(arrow: Arrow) -> str:
     if arrow.is_failure:
         attributes += ["style=dashed", f'color="{_RED.outline}"']
     return f"{edge} [{', '.join(attributes)}]"
-
-
-mermaid = render_mermaid  # RENAMED
-dot = render_dot  # RENAMED
-import syncd.core.render.shapes as _m  # RENAMED  # noqa
-
-title = _m.step_title  # RENAMED
-details = _m.step_details  # RENAMED

@@ -81,8 +81,3 @@ def _make_printable(character: str) -> str:
     if character.isprintable() or character in "\n\t":
         return character
     return " " if character.isspace() else "\ufffd"
-
-
-text = escape  # RENAMED
-block = code_block  # RENAMED
-folded = details_block  # RENAMED

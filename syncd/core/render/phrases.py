@@ -19,8 +19,3 @@ def more_line(items: Sized, shown: int, template: str) -> list[str]:
     if hidden <= 0:
         return []
     return [template.format(f"{hidden:,}")]
-
-
-person = author_name  # RENAMED
-minute = format_minute  # RENAMED
-more = more_line  # RENAMED

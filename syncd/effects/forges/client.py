@@ -48,7 +48,6 @@ class Client(ABC):
     def __init__(self, site: Site, trust: Trust) -> None:
         self.site = site
         self.token_variable = find_token_variable(site)
-        self.variable = self.token_variable  # SHIM: use token_variable
         try:
             self._token = read_key(self.token_variable) if self.token_variable else ""
         except EffectError as error:
@@ -91,9 +90,6 @@ class Client(ABC):
         text = text.encode(errors="replace").decode()
         text = text.replace("\r", "").replace("\0", "")
         return self._hide_token(text).strip()
-
-    def as_sent(self, text: str) -> str:  # SHIM: use clean_text
-        return self.clean_text(text)
 
     def close(self) -> None:
         self._connection.close()

@@ -19,6 +19,3 @@ def connect_to_forge(site: Site, location: Location) -> Iterator[Client]:
     trust = Trust(location, list_grants=lambda revision: ())
     with closing(_CLIENTS[site.forge](site, trust)) as client:
         yield client
-
-
-connected = connect_to_forge  # RENAMED

@@ -16,7 +16,7 @@ from syncd.base.replies.reports import Blame, BlamedChange
 from syncd.base.wording import did_you_mean, some
 from syncd.core.diff.changes import describe_change
 from syncd.core.engine.scores.compare import compare_runs
-from syncd.core.engine.scores.match_cases import Marks, marks_of, paired
+from syncd.core.engine.scores.match_cases import Fingerprint, fingerprint_runs, match_cases
 from syncd.evals.logbook.lookup import History
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.evals.queries import Logbook
@@ -131,14 +131,14 @@ def _follow_case(
     logbook: Logbook, lineage: Iterable[Iteration], case: str
 ) -> Iterator[tuple[Iteration, dict[str, Run], Run | None]]:
     """Yield each iteration with all its runs, and the case's run under the id that it had then."""
-    later_marks: dict[str, Marks] = {}  # Of the last iteration that had the case.
+    later_marks: dict[str, Fingerprint] = {}  # Of the last iteration that had the case.
     is_unbroken = True
     for iteration in lineage:
         runs = {run["case"]: run for run in logbook.runs(iteration["id"])}
-        marks = marks_of(runs.values())
+        marks = fingerprint_runs(runs.values())
         former_id = case
         if later_marks:
-            former_id = paired(later_marks, marks, by_id=is_unbroken).get(case, "")
+            former_id = match_cases(later_marks, marks, by_id=is_unbroken).get(case, "")
         run = runs.get(former_id)
         yield iteration, runs, run
         is_unbroken = run is not None

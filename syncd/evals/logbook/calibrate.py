@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from typing import Any, Literal
+from typing import Literal
 
 from syncd.base.canonical import hashed
 from syncd.base.codes import Code
@@ -14,7 +14,7 @@ from syncd.base.wording import did_you_mean, some
 from syncd.core.engine.scores.statistics import kappa
 from syncd.effects.models import Model, ModelSpec
 from syncd.effects.runtime import EffectError, Runtime
-from syncd.evals.events import Listener, Progress, adapt_progress, ignore_event
+from syncd.evals.events import Listener, Progress, ignore_event
 from syncd.evals.logbook.labels import Label, read_feedback_labels, read_label_file
 from syncd.evals.recorder import ResultRecorder
 from syncd.grading.judge import JUDGE_VERSION, ask_judge
@@ -32,14 +32,12 @@ def calibrate(
     *,
     judge: str | None = None,
     _listener: Listener = ignore_event,
-    _progress: Any = None,  # SHIM: use _listener
 ) -> Calibration:
     """Measure how far a judge agrees with the labels in feedback, or in a file.
 
     The file is named from the current directory. Verdicts that are on record, or in the file, are
     used as they are, unless `judge` names a model to ask.
     """
-    _listener = adapt_progress(_progress, _listener)  # SHIM: goes with _progress
     source: _Source
     if labels is None:
         source = "feedback"

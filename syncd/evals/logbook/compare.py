@@ -26,11 +26,3 @@ def compare(
     history.warn_if_incomplete(old)
     history.warn_if_incomplete(new)
     return compare_runs(old, history.logbook.runs(old["id"]), new, history.logbook.runs(new["id"]))
-
-
-from syncd.evals.logbook.failures import list_failures as failures  # RENAMED  # noqa
-from syncd.evals.logbook.failures import rank_failing_runs as worst_first  # RENAMED  # noqa
-from syncd.evals.logbook.failures import read_imported_output as imported_transcript  # RENAMED  # noqa
-from syncd.evals.logbook.feedback import give_feedback as feedback  # RENAMED  # noqa
-
-__all__ = ["compare", "failures", "feedback", "imported_transcript", "worst_first"]  # SHIM: delete

@@ -9,7 +9,7 @@ from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.evals import Comment, Iteration, Run
 from syncd.base.wording import did_you_mean, some
-from syncd.core.engine.scores.match_cases import Marks, marks_of, paired
+from syncd.core.engine.scores.match_cases import Fingerprint, fingerprint_runs, match_cases
 from syncd.evals.lineage import Origin, find_suite_iteration, trace_origin
 from syncd.evals.load import find_runnable_suite, resolve_suite_name
 from syncd.evals.suite import Suite
@@ -70,14 +70,14 @@ class History:
         order = [other["id"] for other in self.iterations]
 
         @cache
-        def load_marks(iteration_id: str) -> dict[str, Marks]:
-            return marks_of(self.logbook.runs(iteration_id))
+        def load_marks(iteration_id: str) -> dict[str, Fingerprint]:
+            return fingerprint_runs(self.logbook.runs(iteration_id))
 
         @cache
         def map_case_ids(other_id: str) -> dict[str, str]:
             # Between iterations that are far apart, a row's number may have gone to another case.
             is_adjacent = abs(order.index(other_id) - order.index(iteration["id"])) <= 1
-            return paired(load_marks(other_id), load_marks(iteration["id"]), by_id=is_adjacent)
+            return match_cases(load_marks(other_id), load_marks(iteration["id"]), by_id=is_adjacent)
 
         comments: dict[str, list[Comment]] = {}
         for entry in self.logbook.feedback(self.suite):

@@ -13,7 +13,7 @@ syncd/core/definitions/suites/rules.py.
 
 from collections.abc import Callable, Mapping
 
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.evals.subjects.command import CommandSubject
 from syncd.evals.subjects.model import ModelSubject
 from syncd.evals.subjects.path import PathSubject

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from syncd.base.wording import clipped
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.effects.commands import run_command
 from syncd.effects.runtime import EffectError
 from syncd.evals.subjects.protocol import Request, Subject

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.source import resolve
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from syncd.core.definitions.paths.build import build_path, directives_named
-from syncd.core.definitions.paths.model import Document, without
-from syncd.core.engine.simulate import MOST_MOVES, Endless, rehearse
+from syncd.core.definitions.documents import Document, omit_keys
+from syncd.core.definitions.paths.build import build_path, list_directive_names
+from syncd.core.engine.simulate import MAX_MOVES, EndlessWalk, simulate
 from syncd.effects.runtime import EffectError
 from syncd.evals.subjects.protocol import Request, Subject
 from syncd.repo.revision import Revision
@@ -29,9 +29,9 @@ class PathSubject(Subject):
         self.label = f"path {self._name}"
 
     def identity(self) -> object:
-        path = without(self._path, *_KEYS_FOR_READERS)
+        path = omit_keys(self._path, *_KEYS_FOR_READERS)
         path["steps"] = [
-            step if isinstance(step, str) else without(step, *_KEYS_FOR_READERS)
+            step if isinstance(step, str) else omit_keys(step, *_KEYS_FOR_READERS)
             for step in path["steps"]
         ]
         return ["path", path, self._extract_steering(), self._inputs]
@@ -46,11 +46,11 @@ class PathSubject(Subject):
         case = request.case.document
         path = build_path(self._name, self._path, self._directives)
         try:
-            walk = rehearse(
+            walk = simulate(
                 path, case.get("state", {}), case.get("reports", {}), case.get("approvals", {})
             )
-        except Endless:
-            message = f"the walk had not ended after {MOST_MOVES:,} steps"
+        except EndlessWalk:
+            message = f"the walk had not ended after {MAX_MOVES:,} steps"
             raise EffectError(message, "lower its max_visits") from None
         return Transcript(
             output="\n".join([*walk.story, f"{walk.status}: {walk.why}"]),
@@ -66,7 +66,7 @@ class PathSubject(Subject):
 
     @cached_property
     def _directives(self) -> dict[str, Document]:
-        names = directives_named(self._path)
+        names = list_directive_names(self._path)
         return {name: self._revision.document("directive", name) for name in names}
 
     def _extract_steering(self) -> dict[str, Document]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.effects.models import Model, ModelSpec
 from syncd.effects.runtime import Runtime
 from syncd.effects.trust import Grant

@@ -4,11 +4,11 @@ from collections import defaultdict
 from functools import partial
 from typing import Any
 
-from syncd.base.cycles import cycles
+from syncd.base.cycles import find_parent_cycles
 from syncd.base.replies.imports import ImportProblem
 from syncd.base.wording import did_you_mean, some
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.build import full_helpers
+from syncd.core.definitions.paths.build import expand_helpers
 from syncd.exchange.aifp.fields import Fields, ReportError, read_list, read_object
 from syncd.exchange.aifp.flows import apply_offers, build_interaction, has_offer, read_flow_source
 from syncd.exchange.aifp.helpers import build_use, order_uses
@@ -51,10 +51,10 @@ class Linker:
             name: parent for name, parent in parents.items() if self._is_new(Key("directive", name))
         }
         # First as the source has them, so that a second import drafts the same.
-        for cycle in list(cycles(parents)):
+        for cycle in list(find_parent_cycles(parents)):
             self._break_cycle(parents, min(cycle), cycle)
         # Then as the repository will have them.
-        for cycle in cycles(new_parents | self._destination.list_parents()):
+        for cycle in find_parent_cycles(new_parents | self._destination.list_parents()):
             new_names = [name for name in cycle if name in new_parents]
             if new_names and all(name in parents for name in new_names):
                 self._break_cycle(parents, min(new_names), cycle)
@@ -203,4 +203,4 @@ def _list_links(helper: Record) -> list[Any]:
 def _has_use(directive: Document, use: Document) -> bool:
     """Return whether a directive has this use of a helper, at any place in its order."""
     no_order = {"sequence_order": None}
-    return any(existing | no_order == use | no_order for existing in full_helpers(directive))
+    return any(existing | no_order == use | no_order for existing in expand_helpers(directive))

@@ -213,6 +213,3 @@ def _warn_of_agent_steps(conversion: Conversion) -> None:
             conversion.warnings.append(
                 f"the source does not say what {helper.name} runs, so it is a step for an agent"
             )
-
-
-convert = convert_entries  # RENAMED

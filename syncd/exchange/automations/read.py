@@ -11,7 +11,7 @@ from syncd.core.formats.problems import Problem, Unreadable
 from syncd.core.formats.schema import load_shape
 from syncd.core.formats.schema_shape import Shape
 from syncd.core.formats.text import decode, decode_loosely
-from syncd.core.formats.yaml.read import read_yaml, spots_in
+from syncd.core.formats.yaml.read import locate_values, read_yaml
 from syncd.exchange.automations.fields import HEADINGS
 from syncd.exchange.problems import Unconvertible
 
@@ -109,7 +109,7 @@ def _read_documents(file: str, stem: str | None, content: bytes) -> _Contents:
     if problems:
         return _Contents([], problems)  # Either value of a repeated key may be the one meant.
 
-    spots = spots_in(text)
+    spots = locate_values(text)
     entries = []
     for pointer, kind, value, implied_name in _find_candidates(document, stem):
         spot = spots.get(pointer)

@@ -15,7 +15,7 @@ from syncd.base.replies.imports import (
     SystemTask,
 )
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.build import helpers_named
+from syncd.core.definitions.paths.build import list_helper_names
 from syncd.core.formats.schema import check_schema
 from syncd.exchange.automations.conflicts import resolve_conflicts
 from syncd.exchange.automations.conversion import Conversion
@@ -25,9 +25,9 @@ from syncd.exchange.automations.tasks import list_tasks
 from syncd.exchange.destination import Destination, build_empty_reply
 from syncd.exchange.problems import Unconvertible
 from syncd.exchange.sources import find_sources, read_bytes
-from syncd.repo.check import catalog_of, work_tree_to_edit
+from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import document_of, look_up
+from syncd.repo.lookup import look_up, read_document
 
 _COUNTED = ("directives", "helpers")
 _NO_FILE = "<input>"
@@ -98,7 +98,7 @@ def system_tasks(
 
     def load_definition(kind: str, name: str) -> Document:
         definitions = checkout.definitions(worktree)
-        return document_of(definitions, look_up(definitions, name, kind))
+        return read_document(definitions, look_up(definitions, name, kind))
 
     if data is None:
         given = _DirectiveData(load_definition("directive", name), helpers={})
@@ -135,7 +135,7 @@ def _look_up_format(name: str) -> str:
 
 
 def _read_config(checkout: Checkout) -> dict[str, Any]:
-    return catalog_of(checkout, work_tree_to_edit(checkout)).config
+    return load_catalog(checkout, read_work_tree_to_edit(checkout)).config
 
 
 def _report_gaps(
@@ -150,7 +150,7 @@ def _report_gaps(
 
 def _describe_directive(conversion: Conversion, defined: dict[str, Document]) -> ParsedDirective:
     document = conversion.draft.document
-    helpers = {name: defined[name] for name in helpers_named(document) if name in defined}
+    helpers = {name: defined[name] for name in list_helper_names(document) if name in defined}
     helpers |= {helper.name: helper.document for helper in conversion.helpers}
     return {"name": conversion.draft.name, "definition": document, "helpers": helpers}
 

@@ -8,7 +8,7 @@ from typing import Any
 from syncd.base.replies.imports import SystemTask
 from syncd.core.definitions.constants import CONTEXTS
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.build import full_helpers
+from syncd.core.definitions.paths.build import expand_helpers
 from syncd.exchange.automations.placeholders import PLACEHOLDER, map_texts
 
 
@@ -24,7 +24,7 @@ def list_tasks(
         if "poll" in trigger:
             poll = {"name": trigger["poll"], "execution_context": "poll"}
             tasks.append(_build_helper_task(poll, find_helper(poll["name"]), parameters))
-    uses = _order_uses(full_helpers(directive))
+    uses = _order_uses(expand_helpers(directive))
     for use in uses:
         tasks.append(_build_helper_task(use, find_helper(use["name"]), parameters))
     if not uses:

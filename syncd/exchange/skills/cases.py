@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.suites.cases.field_aliases import NAMES, CaseReader
+from syncd.core.definitions.suites.cases.aliases import CASE_NAMES
+from syncd.core.definitions.suites.cases.field_aliases import CaseReader
 from syncd.core.formats.csv import Row
 from syncd.core.formats.schema import is_valid
 from syncd.exchange.skills.fields import Fields, as_object, find_text, slugify
@@ -62,7 +63,7 @@ def rebuild_case(results: list[Result]) -> Document:
 
 def _list_other_names(case: Document) -> list[str]:
     metadata = as_object(case.get("metadata"))
-    names = [slugify(find_text(metadata, key) or "") for key in NAMES]
+    names = [slugify(find_text(metadata, key) or "") for key in CASE_NAMES]
     return [name for name in names if name]
 
 

@@ -10,7 +10,7 @@ from syncd.core.check.entry import Entry
 from syncd.core.definitions.attachments import find_attachment, read_attachment
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.parsed import Reference
-from syncd.core.definitions.source import Source, under
+from syncd.core.definitions.source import Source, join_path
 from syncd.core.definitions.suites.cases.rules import parse_cases
 from syncd.core.formats.problems import Unreadable
 from syncd.exchange.destination import Destination
@@ -79,7 +79,7 @@ class Linker:
         except Unreadable as error:
             file = home.skill.folder / "SKILL.md"
             self._reporter.add_problem(file, error.problem.message, error.problem.hint)
-            self._remove_copy(under(home.folder, "SKILL.md"))
+            self._remove_copy(join_path(home.folder, "SKILL.md"))
             return None
         draft = Draft("directive", name, {"skill": home.folder}, counts=Counter(skills=1))
         return name if self._add_draft(draft, home.skill) else None

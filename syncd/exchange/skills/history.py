@@ -23,7 +23,7 @@ from syncd.exchange.skills.iterations import PastIteration
 from syncd.exchange.skills.reporter import Reporter
 from syncd.exchange.skills.results import Result, Verdict
 from syncd.storage.index.evals.queries import Logbook
-from syncd.storage.index.evals.tables import run_id, slot_of
+from syncd.storage.index.evals.tables import run_id, slot_id
 from syncd.storage.records.eval_records import (
     AssertionVerdict,
     AttemptRecord,
@@ -123,12 +123,14 @@ class HistoryRecorder:
     def _add_mended_attempts(self, iteration: _Iteration, attempts: list[AttemptRecord]) -> None:
         """Add the gradings that could not be read before. Nothing else in an iteration changes."""
         gradings = self._logbook.rounds(iteration.id)
-        graded_slots = self._logbook.graded(slot_of(grading, _ROUND) for grading in gradings)
+        graded_slots = self._logbook.find_graded_slots(
+            slot_id(grading, _ROUND) for grading in gradings
+        )
         recorded_outputs = {attempt.output for attempt in self._logbook.find_attempts(gradings)}
         for attempt in attempts:
             if attempt.output in recorded_outputs:
                 continue
-            if attempt.grading in gradings and slot_of(attempt.grading, _ROUND) not in graded_slots:
+            if attempt.grading in gradings and slot_id(attempt.grading, _ROUND) not in graded_slots:
                 self.records.append(attempt)
                 self.counts["mended_gradings"] += 1
             else:

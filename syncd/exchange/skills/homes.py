@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from syncd.base.wording import numbered
 from syncd.core.check.entry import Entry
-from syncd.core.definitions.source import Source, under
+from syncd.core.definitions.source import Source, join_path
 from syncd.exchange.destination import Destination
 from syncd.exchange.skills.copy import copy_files, list_skill_files, name_cases_in_copy
 from syncd.exchange.skills.find import Skill, read_skill
@@ -27,7 +27,7 @@ class Home(NamedTuple):
 def index_links(destination: Destination, kind: str) -> dict[str, Entry]:
     """Return the existing definition that links to each path. `kind` is `skill` or `cases`."""
     return {
-        under(reference.name): entry
+        join_path(reference.name): entry
         for entry in reversed(destination.existing.values())
         for reference in entry.references
         if reference.kind == kind
@@ -70,7 +70,7 @@ class HomeFinder:
         folder = self._choose_folder(skill)
         cases_name = name_cases_in_copy(skill)
         main_file = "SKILL.md" if skill.has_instructions else cases_name
-        if self._destination.is_ignored(under(folder, main_file or "")):
+        if self._destination.is_ignored(join_path(folder, main_file or "")):
             message = f"it would be copied to {folder}, which git ignores"
             hint = "take it out of .gitignore, or move the skill into this repository yourself"
             self._reporter.add_problem(skill.folder, message, hint)
@@ -90,7 +90,7 @@ class HomeFinder:
                 f"{skill.folder} is not part of this repository, "
                 f"so its files were copied to {folder}"
             )
-        return Home(skill, folder, under(folder, cases_name) if cases_name else None)
+        return Home(skill, folder, join_path(folder, cases_name) if cases_name else None)
 
     def _find_cases_outside(self, folder: str) -> str | None:
         """Return the cases of the skill in `folder`, named from it, if they lie outside it."""
@@ -124,7 +124,7 @@ class HomeFinder:
         """Return the folders of linked skills, and then those around linked cases."""
         folders = sorted(self._directives_by_folder, key=_shortest_first)
         for file in sorted(self._suites_by_file, key=_shortest_first):
-            folders += [under(file, ".."), under(file, "../..")]
+            folders += [join_path(file, ".."), join_path(file, "../..")]
         return folders
 
     def _is_vacant(self, folder: str) -> bool:

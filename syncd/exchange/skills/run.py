@@ -21,7 +21,7 @@ from syncd.exchange.skills.homes import HomeFinder
 from syncd.exchange.skills.iterations import PastIteration, read_iterations
 from syncd.exchange.skills.reporter import Reporter
 from syncd.repo.checkout import Checkout
-from syncd.storage.git.sources import work_tree
+from syncd.storage.git.sources import open_work_tree
 from syncd.storage.index.evals.queries import Logbook
 
 _COUNTED = ("skills", "suites", "cases", "iterations", "mended_gradings", "comments")
@@ -52,9 +52,9 @@ def import_skill(checkout: Checkout, sources: Sequence[str | os.PathLike[str]]) 
 
     destination = Destination(checkout)
     finder = HomeFinder(destination, reporter)
-    homes = finder.find_or_copy(skills, work_tree(checkout.store))
+    homes = finder.find_or_copy(skills, open_work_tree(checkout.store))
     # The work tree is read anew, so that it has the copies.
-    linker = Linker(destination, work_tree(checkout.store), reporter)
+    linker = Linker(destination, open_work_tree(checkout.store), reporter)
     linked_skills = [linker.link(home) for home in homes]
     history = [
         _SkillIteration(linked, past)

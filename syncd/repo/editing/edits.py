@@ -6,7 +6,8 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Call, Hint
 from syncd.base.wording import free_name
-from syncd.core.definitions.paths.model import END, Document
+from syncd.core.definitions.constants import END
+from syncd.core.definitions.documents import Document
 from syncd.repo.checkout import Checkout
 from syncd.repo.editing.transaction import open_edit
 from syncd.repo.lookup import require_steps

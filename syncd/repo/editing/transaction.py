@@ -8,22 +8,23 @@ from syncd.base import files
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, Refusal, UsageError
 from syncd.base.hints import Call, Hint, Run
-from syncd.base.locks import locked
+from syncd.base.locks import hold_lock
 from syncd.base.replies.core import Diagnostic
 from syncd.base.wording import counted, did_you_mean
-from syncd.core.check.new_diagnostics import OF_THE_PROOF, new_among
+from syncd.core.check.new_diagnostics import PROOF_ERRORS, find_new_diagnostics
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE, NAME, NAME_RULE
-from syncd.core.definitions.paths.model import Document
 from syncd.core.formats import schema as schemas
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode
-from syncd.core.formats.yaml.edit import NotRewritable, rewritten
-from syncd.core.formats.yaml.inline import inline
+from syncd.core.formats.yaml.edit import NotRewritable, rewrite_yaml
+from syncd.core.formats.yaml.inline import format_inline
 from syncd.core.formats.yaml.read import read_yaml
-from syncd.core.formats.yaml.write import as_yaml
-from syncd.repo.check import catalog_of, work_tree_to_edit
+from syncd.core.formats.yaml.write import format_yaml
+from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import sources
+from syncd.storage.git.status import is_ignored
 
 _PATIENCE_SECONDS = 120
 _MOST_WARNINGS = 10
@@ -36,8 +37,8 @@ class Edit:
         self._checkout = checkout
         self._kind = kind
         self._name = name
-        self._source = work_tree_to_edit(checkout)
-        self.catalog = catalog_of(checkout, self._source)
+        self._source = read_work_tree_to_edit(checkout)
+        self.catalog = load_catalog(checkout, self._source)
         if not self.catalog.is_configured:
             raise Refusal(
                 Code.NOT_INITIALISED, f"the work tree has no {CONFIG_FILE}", Hint(Run("init"))
@@ -59,7 +60,7 @@ class Edit:
         assert self._entry is not None
         file = self._entry.target
         try:
-            content = rewritten(self._content, document, schemas.shape(self._kind))
+            content = rewrite_yaml(self._content, document, schemas.load_shape(self._kind))
         except NotRewritable as error:
             raise _refuse_edit(file, str(error), "make this change in an editor") from None
         self._validate(file, content, draft=draft)
@@ -77,7 +78,7 @@ class Edit:
         layout = self.catalog.layout
         file = layout.file_for(self._kind, self._name, "user" if is_user else "")
         on_disk = self._locate_on_disk(file)
-        if layout.slot(file) is None or sources.is_ignored(self._checkout.location, file):
+        if layout.slot(file) is None or is_ignored(self._checkout.location, file):
             raise _refuse_edit(
                 file, "it is ignored, so it would never be served", "see .gitignore and .syncd.yaml"
             )
@@ -95,7 +96,7 @@ class Edit:
             raise _refuse_edit(file, "it is not checked out", "add it to the sparse checkout")
         self._content = content
         try:
-            document, problems = read_yaml(decode(content), schemas.shape(self._kind))
+            document, problems = read_yaml(decode(content), schemas.load_shape(self._kind))
         except Unreadable as error:
             document, problems = None, [error.problem]
         problems += [
@@ -112,7 +113,7 @@ class Edit:
 
     def _locate_on_disk(self, file: str) -> str:
         top = self._checkout.location.top
-        real = files.inside(top, file)
+        real = files.resolve_inside(top, file)
         if real != os.path.normpath(os.path.join(top, file)):
             raise _refuse_edit(
                 file,
@@ -124,9 +125,9 @@ class Edit:
     def _validate(self, file: str, content: bytes, *, draft: bool) -> None:
         """Refuse content that brings new errors, and warn of what else it brings."""
         source = sources.with_content(self._checkout.store, self._source, file, content)
-        after = catalog_of(self._checkout, source)
+        after = load_catalog(self._checkout, source)
         diagnostics = after.diagnostics()
-        new = new_among(diagnostics, self.catalog.diagnostics())
+        new = find_new_diagnostics(diagnostics, self.catalog.diagnostics())
         _require_no_errors(file, new, draft=draft)
 
         entry = after.names[self._kind][self._name]
@@ -147,16 +148,16 @@ def open_edit(checkout: Checkout, kind: str, name: str) -> Iterator[Edit]:
         f"another edit has held this worktree for {_PATIENCE_SECONDS} s",
         "try again once it is over",
     )
-    with locked(checkout.location.of_worktree("edit.lock"), _PATIENCE_SECONDS, busy):
+    with hold_lock(checkout.location.of_worktree("edit.lock"), _PATIENCE_SECONDS, busy):
         yield Edit(checkout, kind, name)
 
 
 def _format_new_file(document: Document) -> bytes:
     """Write a definition as YAML. A path's steps go one to a line, since more will be added."""
     settings = {key: value for key, value in document.items() if key != "steps"}
-    text = as_yaml(settings) if settings else ""
+    text = format_yaml(settings) if settings else ""
     if document.get("steps"):
-        text += "steps:\n" + "".join(f"  - {inline(step)}\n" for step in document["steps"])
+        text += "steps:\n" + "".join(f"  - {format_inline(step)}\n" for step in document["steps"])
     return text.encode()
 
 
@@ -177,7 +178,7 @@ def _require_no_errors(file: str, diagnostics: list[Diagnostic], *, draft: bool)
 
 
 def _may_be_mended_later(error: Diagnostic) -> bool:
-    return error["code"] in (*OF_THE_PROOF, Code.UNKNOWN_REFERENCE)
+    return error["code"] in (*PROOF_ERRORS, Code.UNKNOWN_REFERENCE)
 
 
 def describe_diagnostic(diagnostic: Diagnostic) -> str:
@@ -187,6 +188,3 @@ def describe_diagnostic(diagnostic: Diagnostic) -> str:
 
 def _refuse_edit(file: str, why: str, hint: str) -> Refusal:
     return Refusal(Code.CANNOT_EDIT, f"cannot write {file}: {why}", hint)
-
-
-told = describe_diagnostic  # RENAMED

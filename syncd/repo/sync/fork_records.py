@@ -38,6 +38,3 @@ def open_fork_records(checkout: Checkout, url: str | None) -> Iterator[Records |
                 yield records
     finally:
         program.attempt(checkout.location, "update-ref", "-d", ref)
-
-
-with_records_from = open_fork_records  # RENAMED

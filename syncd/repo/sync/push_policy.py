@@ -66,6 +66,3 @@ def _read_committed_config(store: Store, commit: str | None) -> bytes | None:
 def _may_hide_setting(problem: Problem) -> bool:
     """Return whether a problem is with the whole file, its format, `records`, or any key's name."""
     return problem.on_key or not problem.pointer or problem.pointer[0] in ("records", "format")
-
-
-push_setting = read_push_setting  # RENAMED

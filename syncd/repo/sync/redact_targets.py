@@ -52,7 +52,7 @@ def _look_up(checkout: Checkout, stored: StoredFiles, typed: str) -> list[str]:
     files = match_files(name, stored.files)
     iteration_by_record = {}
     if len(name) >= SHORTEST_ID:
-        iteration_by_record = Logbook(checkout.records().database).records_of(name)
+        iteration_by_record = Logbook(checkout.records().database).find_iteration_records(name)
 
     meanings = {*map(extract_id, files), *iteration_by_record.values()}
     if len(meanings) > 1:

@@ -93,6 +93,3 @@ def _name_detached_head(location: Location) -> list[str]:
         elif ref.startswith("refs/remotes/"):
             names.append(ref.split("/", 3)[-1])  # Without the remote's name.
     return names
-
-
-branch_from = load_branch  # RENAMED

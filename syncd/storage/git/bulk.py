@@ -91,7 +91,3 @@ def _parse_batch(stream: IO[bytes]) -> Iterator[bytes]:
         if stream.read(1) != b"\n":
             return
         yield content
-
-
-all_files = list_files  # RENAMED
-contents = read_blobs  # RENAMED

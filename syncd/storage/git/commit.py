@@ -74,7 +74,3 @@ def _write_temporary_file(content: bytes) -> Iterator[str]:
         with open(file, "wb") as stream:
             stream.write(content)
         yield file
-
-
-stored = write_filtered_blob  # RENAMED
-cannot_commit = commit_error  # RENAMED

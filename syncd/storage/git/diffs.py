@@ -113,12 +113,3 @@ def _copy_index(location: Location) -> Iterator[dict[str, str]]:
             # This keeps the file's time, by which git knows which entries to doubt.
             shutil.copy2(os.path.join(location.git_dir, "index"), copy)
         yield {"GIT_INDEX_FILE": copy}
-
-
-point_of_departure = find_diff_base  # RENAMED
-commit_before = find_commit_before  # RENAMED
-later_names = follow_renames  # RENAMED
-import syncd.storage.git.status as _m  # RENAMED  # noqa
-
-untracked = _m.list_untracked  # RENAMED
-ignored = _m.list_ignored  # RENAMED

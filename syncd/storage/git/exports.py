@@ -20,6 +20,3 @@ def export_commit(location: Location, commit: str, folder: str) -> str:
     command = ("read-tree", "--reset", "-u", "--no-recurse-submodules", commit)
     program.output(work_tree, *_PLAIN_CHECKOUT, *command, extra=environment)
     return top
-
-
-export = export_commit  # RENAMED

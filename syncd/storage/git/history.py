@@ -90,8 +90,3 @@ def _parse_entry(entry: str) -> Event:
 
 def _format_time(seconds: str) -> str:
     return datetime.fromtimestamp(int(seconds), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-commits_touching = log_files  # RENAMED
-commits_touching_named = log_deleted_file  # RENAMED
-subject_of = read_subject  # RENAMED

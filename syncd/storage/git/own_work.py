@@ -160,7 +160,3 @@ def _list_files_edited_by_merge(store: Store, merge: str) -> list[str]:
         if program.output(store.location, *_DIFF_TREE, "--cc", merge, "--", *paths).strip():
             edited.append(file)
     return edited
-
-
-own_work = find_own_work  # RENAMED
-files_made_here = find_files_made_here  # RENAMED

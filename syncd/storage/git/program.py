@@ -172,8 +172,3 @@ def read_identity(location: Location) -> Identity:
 
 def hash_empty_tree(location: Location) -> str:
     return output(location, "hash-object", "-t", "tree", "--stdin").decode().strip()
-
-
-users_authorship = author_environment  # RENAMED
-identity = read_identity  # RENAMED
-fields = split_fields  # RENAMED

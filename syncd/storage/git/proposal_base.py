@@ -58,8 +58,3 @@ def list_tips(store: Store, branch: str) -> list[str]:
         refs.insert(0, f"refs/remotes/{remote}/{branch}")
     commits = [store.ref(ref) for ref in refs]
     return list(dict.fromkeys(commit for commit in commits if commit))
-
-
-base_named = resolve_base  # RENAMED
-branch_meant = resolve_branch  # RENAMED
-tips = list_tips  # RENAMED

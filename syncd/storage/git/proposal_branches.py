@@ -9,8 +9,7 @@ from syncd.storage.git import program
 from syncd.storage.git.proposal_base import list_tips, resolve_branch
 from syncd.storage.git.sources import Committed
 from syncd.storage.git.store import Store
-from syncd.storage.git.trees import Blobs as Blobs  # RENAMED
-from syncd.storage.git.trees import diff_commits
+from syncd.storage.git.trees import Blobs, diff_commits
 
 PREFIX = "syncd/proposals/"
 # In the commit and not in the config, so that any clone knows what a proposal is for.
@@ -139,8 +138,3 @@ def list_foreign_commits(store: Store, tip: str, published: Iterable[str]) -> li
     no_trailer = ("--invert-grep", "--fixed-strings", f"--grep={TRAILER}: ")
     command = ("rev-list", *no_trailer, tip, "--not", *published, "--")
     return program.output(store.location, *command).decode().split()
-
-
-all_proposals = find_proposals  # RENAMED
-blobs_at = find_blobs  # RENAMED
-foreign_commits = list_foreign_commits  # RENAMED

@@ -28,10 +28,6 @@ class Update(NamedTuple):
     def is_branch(self) -> bool:
         return self.remote_ref.startswith("refs/heads/")
 
-    @property
-    def is_of_a_branch(self) -> bool:  # SHIM: use is_branch
-        return self.is_branch
-
 
 def read_updates(hook_input: str) -> list[Update]:
     """Parse what git writes to the hook's stdin."""

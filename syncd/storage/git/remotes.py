@@ -201,7 +201,3 @@ def _summarize_failure(stderr: str) -> str:
             reasons.append(reason.rstrip("."))
     summary = "; ".join(dict.fromkeys(reasons))
     return clipped(_CREDENTIALS.sub("", summary), 500) or "git gave no reason"
-
-
-for_requests = choose_request_remote  # RENAMED
-for_pushing = choose_push_remote  # RENAMED

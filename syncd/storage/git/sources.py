@@ -260,14 +260,3 @@ def _load_from_disk(store: Store, path: str) -> _Replacement:
     is_stored_as_is = b"\r\n" not in content and len(content) <= MAX_FILE_BYTES
     blob = store.hash_blob(content) if is_stored_as_is else store.hash_file(path)
     return Node("file", blob), lambda: content
-
-
-commit_named = resolve_commit  # RENAMED
-revision = open_commit  # RENAMED
-staged = open_staging_area  # RENAMED
-work_tree = open_work_tree  # RENAMED
-import syncd.storage.git.status as _m  # RENAMED  # noqa
-
-uncommitted = _m.list_uncommitted  # RENAMED
-not_checked_out = _m.list_not_checked_out  # RENAMED
-is_ignored = _m.is_ignored  # RENAMED

@@ -104,8 +104,6 @@ class Store:
         key, _, object_id = first_line.partition(" ")
         return object_id if key == "tree" else self.find_tree(object_id)
 
-    tree_of = find_tree  # SHIM: use find_tree
-
     def items(self, tree: str | None) -> Mapping[str, Item]:
         if tree is None:
             return {}
@@ -300,10 +298,3 @@ def _open_libgit(location: Location) -> "Libgit | None":
     from syncd.storage.git.libgit import open_if_supported
 
     return open_if_supported(location)
-
-
-import syncd.storage.git.objects as _m  # RENAMED  # noqa
-
-FOLDER = _m.FOLDER  # RENAMED
-LINK = _m.LINK  # RENAMED
-SUBMODULE = _m.SUBMODULE  # RENAMED

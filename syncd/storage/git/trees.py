@@ -153,7 +153,3 @@ def _as_tree(item: Item | None) -> str | None:
 
 def _as_blob(item: Item | None) -> str | None:
     return item.id if item and item.is_file else None
-
-
-changed_files = diff_trees  # RENAMED
-with_files = edit_tree  # RENAMED

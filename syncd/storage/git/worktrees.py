@@ -2,7 +2,7 @@
 
 import os
 
-from syncd.base.location import Location, at, is_bare, own_setting, read_pointer
+from syncd.base.location import Location, is_bare, make_location, read_core_setting, read_pointer
 
 
 def list_worktrees(known: Location) -> list[Location]:
@@ -20,7 +20,7 @@ def list_worktrees(known: Location) -> list[Location]:
 
 
 def _find_main_worktree(common_dir: str) -> Location | None:
-    configured = own_setting(common_dir, "worktree")  # A submodule has this.
+    configured = read_core_setting(common_dir, "worktree")  # A submodule has this.
     if configured:
         top = os.path.realpath(os.path.join(common_dir, configured))
     elif os.path.basename(common_dir) == ".git" and not is_bare(common_dir):
@@ -41,12 +41,9 @@ def _find_linked_worktrees(common_dir: str) -> list[Location]:
         git_dir = os.path.join(folder, name)
         dot_git = read_pointer(os.path.join(git_dir, "gitdir"))
         if dot_git:
-            linked.append(at(os.path.dirname(dot_git), git_dir))
+            linked.append(make_location(os.path.dirname(dot_git), git_dir))
     return linked
 
 
 def _exists(worktree: Location) -> bool:
     return os.path.isdir(worktree.top) and os.path.exists(os.path.join(worktree.git_dir, "HEAD"))
-
-
-worktrees = list_worktrees  # RENAMED

@@ -256,10 +256,3 @@ def _read_inode(file: str) -> int | None:
         return os.stat(file).st_ino
     except OSError:
         return None
-
-
-import syncd.storage.index.errors as _m  # RENAMED  # noqa
-
-Moved = _m.Moved  # RENAMED
-is_damage = _m.is_damage  # RENAMED
-is_database_error = _m.is_database_error  # RENAMED

@@ -65,6 +65,3 @@ class ParseCache:
         if self.database.value("SELECT count(*) FROM memo") > 2 * len(self._used) + _SPARE_ROWS:
             used_keys = json.dumps(list(self._used))
             self.database.run(f"DELETE FROM memo WHERE key NOT {AMONG}", used_keys)
-
-
-StoredMemo = ParseCache  # RENAMED

@@ -47,7 +47,3 @@ def _truncate_log(database: Database, seconds: float) -> bool:
     finally:
         database.run(f"PRAGMA busy_timeout = {usual_timeout}")
     return not was_blocked
-
-
-note_unswept = request_scrub  # RENAMED
-sweep = scrub_if_requested  # RENAMED

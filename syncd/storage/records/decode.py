@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from syncd.base.canonical import digest
-from syncd.core.formats.schema import is_valid, schema_errors
+from syncd.core.formats.schema import is_valid, iter_schema_errors
 from syncd.storage.records.layout import FORMAT, REMOVABLE, TOMBSTONES, blob_file
 
 LOGBOOK_TYPES = ("iteration", "attempt", "feedback")
@@ -52,7 +52,7 @@ def encode_body(record: dict[str, Any]) -> str:
 def require_shape(schema: str, value: dict[str, Any]) -> None:
     if is_valid(schema, value):
         return
-    for error in schema_errors(schema, value):
+    for error in iter_schema_errors(schema, value):
         if list(error.absolute_path) == ["type"]:
             raise NotUnderstood(f"its type, {value['type']!r:.60}, is unknown to this release")
         raise NotUnderstood(f"it is malformed at {error.json_path}")
@@ -97,6 +97,3 @@ def _is_too_deep(value: object) -> bool:
             return False
         level = next_level
     return True
-
-
-body_of = encode_body  # RENAMED

@@ -9,8 +9,8 @@ from typing import Any, Literal
 from msgspec import UNSET
 
 from syncd.base.canonical import canonical
-from syncd.core.definitions.paths.model import Document
-from syncd.core.definitions.suites.assertions import question_of
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.suites.assertions import hash_question
 from syncd.storage.records.layout import FORMAT
 from syncd.storage.records.record import Record, Stored
 from syncd.storage.records.transcripts import Count
@@ -101,7 +101,7 @@ def build_case_entry(
     """Return a case as its iteration's snapshot lists it."""
     entry = {key: case.get(key) for key in ("id", "category", "prompt", "expected_output")}
     if definition:
-        entry["question"] = question_of(case)
+        entry["question"] = hash_question(case)
     for key in ("state", "reports", "approvals", "files"):
         if case.get(key):
             entry[key] = case[key]
@@ -134,6 +134,3 @@ def encode_suite_snapshot(
         "files": dict(files or {}),
     }
     return canonical(snapshot)
-
-
-case_entry = build_case_entry  # RENAMED

@@ -16,13 +16,12 @@ from syncd.base.codes import Code
 from syncd.base.errors import Fault
 from syncd.storage.git import program
 from syncd.storage.git.store import Head, Store
-from syncd.storage.git.trees import with_files
-from syncd.storage.records.layout import FORMAT, RECORDS, RecordRef, blob_file, new_id, record_file
-from syncd.storage.records.merge import is_foreign, merged
-from syncd.storage.records.record import Record as TypedRecord
-from syncd.storage.records.tombstones import admitted
-
-Record = dict[str, Any]  # SHIM: use storage.records.record.Record
+from syncd.storage.git.trees import edit_tree
+from syncd.storage.records.clock import new_id
+from syncd.storage.records.layout import FORMAT, RECORDS, RecordRef, blob_file, record_file
+from syncd.storage.records.merge import is_foreign, merge_commits
+from syncd.storage.records.record import Record
+from syncd.storage.records.tombstones import drop_redacted
 
 _LOCK_TIMEOUT_SECONDS = 60
 # From this many files on, a commit is written as one pack. Each loose object costs a flush to disk,
@@ -63,15 +62,11 @@ class Journal:
         """Return the fields that every record has, for a new one of this type."""
         return draft(kind, self.author, self._store.head())
 
-    def append(
-        self, message: str, records: Sequence[Record | TypedRecord], blobs: Sequence[bytes] = ()
-    ) -> None:
+    def append(self, message: str, records: Sequence[Record], blobs: Sequence[bytes] = ()) -> None:
         """Add records and snapshots in one commit, which is on disk when this returns."""
         self.commit_files(RECORDS, message, _encode_files(records, blobs))
 
-    def propose(
-        self, message: str, records: Sequence[Record | TypedRecord], blobs: Sequence[bytes] = ()
-    ) -> str:
+    def propose(self, message: str, records: Sequence[Record], blobs: Sequence[bytes] = ()) -> str:
         """Write the commit that `append` would. It counts for nothing until it is absorbed."""
         return self._write_commit(RECORDS, message, _encode_files(records, blobs))
 
@@ -91,7 +86,7 @@ class Journal:
         """
         tip = self._store.ref(target.ref)
         incoming = other or self._store.ref(target.tracking_ref(self._remote))
-        commit = merged(self._store, target, self._remote, tip, incoming, self.author)
+        commit = merge_commits(self._store, target, self._remote, tip, incoming, self.author)
         if commit and commit != tip:
             self._store.move_ref(target.ref, commit, tip)
         self._tips[target] = commit
@@ -100,9 +95,9 @@ class Journal:
     def _write_commit(self, target: RecordRef, message: str, contents: Mapping[str, bytes]) -> str:
         store = self._store
         parent = store.ref(target.ref) or self._find_fetched_tip(target)
-        allowed = admitted(store, self._remote, contents)
+        allowed = drop_redacted(store, self._remote, contents)
         blobs = {file: store.write_blob(content) for file, content in allowed.items()}
-        tree = with_files(store, store.tree_of(parent) if parent else None, blobs)
+        tree = edit_tree(store, store.find_tree(parent) if parent else None, blobs)
         return store.write_commit(tree, [parent] if parent else [], message + "\n", self.author)
 
     def _find_fetched_tip(self, target: RecordRef) -> str | None:
@@ -117,7 +112,7 @@ def open_journal(
     store: Store, remote: str, author: tuple[str, str] | None = None
 ) -> Iterator[Journal]:
     """Hold the lock on the clone's records for the length of the block."""
-    author = author or program.identity(store.location)
+    author = author or program.read_identity(store.location)
     file = store.location.of_clone("records.lock")
     os.makedirs(os.path.dirname(file), exist_ok=True)
     lock = FileLock(file)
@@ -133,13 +128,9 @@ def open_journal(
         lock.release()
 
 
-def _encode_files(
-    records: Sequence[Record | TypedRecord], blobs: Sequence[bytes]
-) -> dict[str, bytes]:
+def _encode_files(records: Sequence[Record], blobs: Sequence[bytes]) -> dict[str, bytes]:
     contents = {blob_file(digest(blob)): blob for blob in blobs}
     for record in records:
-        if isinstance(record, TypedRecord):  # SHIM: dicts go once every writer is typed
-            record = record.to_json()
-        text = json.dumps(record, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
-        contents[record_file(record["id"], record["time"])] = text.encode()
+        text = json.dumps(record.to_json(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+        contents[record_file(record.id, record.time)] = text.encode()
     return contents

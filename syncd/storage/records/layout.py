@@ -38,12 +38,3 @@ def record_file(record_id: str, time: str) -> str:
 
 def blob_file(digest: str) -> str:
     return f"{BLOBS}{digest[:2]}/{digest}.json"
-
-
-SHELVES = RECORD_REFS  # RENAMED
-import syncd.storage.records.clock as _m  # RENAMED  # noqa
-
-new_id = _m.new_id  # RENAMED
-note_id = _m.note_id  # RENAMED
-latest_plausible_id = _m.latest_plausible_id  # RENAMED
-now = _m.now  # RENAMED

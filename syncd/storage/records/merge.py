@@ -61,6 +61,3 @@ def _contains(store: Store, commit: str, ancestor: str) -> bool:
         return True
     result = program.attempt(store.location, "merge-base", "--is-ancestor", ancestor, commit)
     return result.returncode == 0
-
-
-merged = merge_commits  # RENAMED

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from syncd.base.canonical import canonical
 from syncd.core.definitions.chains.build import build_chain
 from syncd.core.definitions.chains.model import Chain
+from syncd.core.definitions.documents import Document, omit_keys
 from syncd.core.definitions.paths.build import build_path
-from syncd.core.definitions.paths.model import Document, Path, without
+from syncd.core.definitions.paths.model import Path
 from syncd.storage.records.layout import FORMAT
 
 
@@ -42,7 +43,7 @@ def encode_chain_snapshot(name: str, path: Document, directives: Mapping[str, Do
     specification = path.get("specification", "")
     dependencies = directives.get(specification, {}).get("external_dependencies")
     if dependencies:
-        timeless = [without(dependency, "status") for dependency in dependencies]
+        timeless = [omit_keys(dependency, "status") for dependency in dependencies]
         pinned[specification] = directives[specification] | {"external_dependencies": timeless}
     return _encode("chain", name, path, pinned)
 

@@ -99,6 +99,3 @@ def _pick_booleans(values: Mapping[str, Any]) -> dict[str, bool]:
 
 def _pick(stored: JsonObject, keys: str) -> JsonObject:
     return {key: stored[key] for key in keys.split() if key in stored}
-
-
-stand_in_for = make_stand_in  # RENAMED

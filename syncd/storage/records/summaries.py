@@ -3,8 +3,8 @@
 from typing import Any
 
 from syncd.base.wording import clipped
-from syncd.core.definitions.state import describe
-from syncd.core.engine.walk import PAST
+from syncd.core.definitions.state import describe_state
+from syncd.core.engine.walk import PAST_TENSE
 from syncd.storage.records.chain_records import ChainRecord, ContractRecord
 from syncd.storage.records.project_record import ProjectRecord, Walk
 
@@ -65,7 +65,7 @@ def _summarise_project(record: ProjectRecord) -> str:
         return _add_reason(f"stop {path}", record.reason)
 
     if record.type == "done":
-        action = f"{record.step} {PAST[record.outcome or 'success']}"
+        action = f"{record.step} {PAST_TENSE[record.outcome or 'success']}"
     elif record.type in ("submit", "resolve"):
         action = f"{record.decision or 'submit'} {record.step}"
     else:
@@ -80,7 +80,7 @@ def _summarise_state_change(record: ProjectRecord) -> str:
         return f"change {', '.join(change.keys)}"
     parts = []
     if change.set:
-        parts.append(f"set {describe(change.set)}")
+        parts.append(f"set {describe_state(change.set)}")
     if change.unset:
         parts.append(f"unset {', '.join(change.unset)}")
     return "; ".join(parts)

@@ -88,8 +88,6 @@ class Pusher:
             "the records are safe here; try again",
         )
 
-    gave_up = busy_error  # SHIM: use busy_error
-
     def _fetch_with_retries(self) -> None:
         for retries_left in range(_FETCH_RETRIES, -1, -1):
             try:

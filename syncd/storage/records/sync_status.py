@@ -77,7 +77,3 @@ def _was_synced(store: Store, remote: str) -> bool:
 
 def _mark_file(store: Store, remote: str) -> str:
     return store.location.of_clone("local", "synced", remote.replace("/", "%"))
-
-
-remote_for_records = choose_records_remote  # RENAMED
-doubt_about_history = explain_missing_history  # RENAMED

@@ -38,9 +38,6 @@ class Tombstones:
             tree = subtract_tree(self._store, tree, root, _REMOVABLE_NAMES)
         return tree
 
-    name = covers  # SHIM: use covers
-    reach = reaches  # SHIM: use reaches
-
 
 def load_tombstones(store: Store, remote: str) -> Tombstones:
     """Return the clone's own tombstones, and those that it has only fetched."""
@@ -67,8 +64,3 @@ def redacted_snapshot_error() -> Refusal:
         "a snapshot of exactly these definitions was redacted, so they cannot be recorded again",
         "pull the commit that takes out what leaked, or make one, and try again",
     )
-
-
-known_tombstones = load_tombstones  # RENAMED
-admitted = drop_redacted  # RENAMED
-redacted_before = redacted_snapshot_error  # RENAMED

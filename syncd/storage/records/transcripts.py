@@ -11,7 +11,7 @@ from syncd.storage.git.sources import Committed
 from syncd.storage.git.store import Store
 from syncd.storage.records.layout import FORMAT, TRANSCRIPTS
 from syncd.storage.records.record import Stored
-from syncd.storage.records.tombstones import known_tombstones
+from syncd.storage.records.tombstones import load_tombstones
 
 # A duration or a number of tokens. It is null where the subject's API did not report it, and unset
 # where the subject has no such thing. Other clones may write a whole number as 1.0.
@@ -74,10 +74,8 @@ class TranscriptFile(NamedTuple):
     content: bytes
 
 
-def encode_transcript(key: str, transcript: Transcript | dict[str, Any]) -> TranscriptFile:
+def encode_transcript(key: str, transcript: Transcript) -> TranscriptFile:
     """Encode a transcript. Its file is named after `key`, so it can be found with no record."""
-    if isinstance(transcript, dict):  # SHIM: pass a Transcript
-        transcript = Transcript.from_json(transcript)
     fields = transcript.to_json()
     transcript_id = digest(canonical([key, fields]))[:16]
     stored = {"format": FORMAT, "id": transcript_id, **fields}
@@ -123,7 +121,7 @@ class Transcripts:
     def __init__(self, store: Store, remote: str) -> None:
         tips = (store.ref(TRANSCRIPTS.ref), store.ref(TRANSCRIPTS.tracking_ref(remote)))
         self._sources = [Committed(store, tip) for tip in tips if tip]
-        self._tombstones = known_tombstones(store, remote)
+        self._tombstones = load_tombstones(store, remote)
         self._listings: dict[str, list[str]] = {}
 
     def find_files(self, key: str) -> list[str]:
@@ -147,10 +145,6 @@ class Transcripts:
         """Return the transcript in a file, or None if it is absent or no transcript."""
         return decode_transcript(self.read_bytes(file) or b"")
 
-    def read(self, file: str) -> dict[str, Any] | None:  # SHIM: use load
-        transcript = self.load(file)
-        return transcript.to_json() if transcript else None
-
     def _list_folder(self, folder: str) -> list[str]:
         if folder not in self._listings:
             files = {file for source in self._sources for file in source.files(folder)}
@@ -164,7 +158,3 @@ def _folder(key: str) -> str:
 
 def _file_prefix(key: str) -> str:
     return f"{_folder(key)}/{key[:32]}-"
-
-
-reference_to = make_reference  # RENAMED
-file_in = parse_reference  # RENAMED

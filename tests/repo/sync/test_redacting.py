@@ -12,7 +12,7 @@ from syncd.base.location import locate
 from syncd.storage.git.store import Store
 from syncd.storage.records.journal import open_journal
 from syncd.storage.records.layout import RECORDS
-from syncd.storage.records.merge import merged
+from syncd.storage.records.merge import merge_commits
 from tests.chains.building import chain, contract, criterion, deliver, statuses
 from tests.evals.suites import case, directive, evaluate, python, suite
 
@@ -130,7 +130,9 @@ def test_merging_in_any_order_gives_one_tree(repo, remote):
     for order in itertools.permutations(tips):
         tip = None
         for other in order:
-            tip = merged(store, RECORDS, "origin", tip, other, ("Test", "test@example.invalid"))
+            tip = merge_commits(
+                store, RECORDS, "origin", tip, other, ("Test", "test@example.invalid")
+            )
         trees.add(store.find_tree(tip))
     assert len(trees) == 1 and not in_tree(repo, tip)
 

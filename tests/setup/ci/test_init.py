@@ -7,7 +7,7 @@ from importlib import metadata
 import pytest
 import yaml
 
-from syncd.setup.ci import install_source
+from syncd.setup.ci import find_install_source
 
 WORKFLOW = ".github/workflows/syncd.yml"
 PIPELINE = "stages: [build, verify]\nbuild:\n  script: !reference [.a, b]  # mine\n"
@@ -128,4 +128,4 @@ def test_the_install_source_is_where_this_syncd_came_from(
         origin["vcs_info"] = {"vcs": "git", "commit_id": "abc"}
     (tmp_path / "direct_url.json").write_text(json.dumps(origin))
     monkeypatch.setattr(metadata, "distribution", lambda _: metadata.PathDistribution(tmp_path))
-    assert install_source() == expected
+    assert find_install_source() == expected

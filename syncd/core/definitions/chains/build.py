@@ -149,8 +149,3 @@ def _collect_ids(by_requirement: dict[str, list[str]], contract: Document) -> tu
 
 def _drop_repeats(ids: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(ids))
-
-
-step_gate = build_step_gate  # RENAMED
-gates_of = build_gates  # RENAMED
-musts_of = find_must_ids  # RENAMED

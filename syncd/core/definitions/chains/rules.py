@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from syncd.base.codes import Code
-from syncd.base.cycles import cycles, loops
+from syncd.base.cycles import find_dependency_cycles, find_parent_cycles
 from syncd.core.definitions.constants import END, SECTIONS
 from syncd.core.definitions.documents import Document, Names, select, select_text
 from syncd.core.definitions.names import check_known, check_unique
@@ -58,7 +58,9 @@ def _check_dependency_cycles(ids: Names, dependencies: Names) -> Iterator[Proble
     for contract_id, pointer, dependency in _pair_with_row_ids(dependencies, ids):
         pointers[contract_id][dependency] = pointer
     order = {contract_id: index for index, contract_id in enumerate(pointers)}
-    for cycle in loops({contract_id: list(named) for contract_id, named in pointers.items()}):
+    for cycle in find_dependency_cycles(
+        {contract_id: list(named) for contract_id, named in pointers.items()}
+    ):
         # Tell it from the contract that comes first in the file, and back to that.
         first = cycle.index(min(cycle, key=order.__getitem__))
         route = [*cycle[first:], *cycle[: first + 1]]
@@ -73,7 +75,7 @@ def _check_parent_cycles(ids: Names, parents: Names) -> Iterator[Problem]:
     for child, pointer, parent in _pair_with_row_ids(parents, ids):
         parent_ids[child] = parent
         pointers[child] = pointer
-    for cycle in cycles(parent_ids):
+    for cycle in find_parent_cycles(parent_ids):
         message = "requirements are their own ancestors: " + " -> ".join([*cycle, cycle[0]])
         hint = "remove `parent_id` from one of them"
         yield Problem(Code.CYCLE, message, hint, pointers[cycle[0]])

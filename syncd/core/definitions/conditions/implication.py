@@ -65,6 +65,3 @@ def _sample_values(literals: list[Value]) -> Iterator[Value | None]:
         yield numbers[-1] + 1 + abs(numbers[-1])
         for low, high in itertools.pairwise(numbers):
             yield (low + high) / 2
-
-
-not_implied = find_unimplied_clauses  # RENAMED

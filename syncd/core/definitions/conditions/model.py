@@ -149,13 +149,3 @@ def evaluate_partly(condition: Condition, state: State) -> bool | None:
 
 def _describe_key(key: str, state: State) -> str:
     return f"{key} is {format_literal(state[key])}" if key in state else f"{key} is not set"
-
-
-all_of = join_with_and  # RENAMED
-any_of = join_with_or  # RENAMED
-comparisons = iter_comparisons  # RENAMED
-keys_of = list_condition_keys  # RENAMED
-clauses = split_clauses  # RENAMED
-failing_clauses = find_failing_clauses  # RENAMED
-explain = explain_failure  # RENAMED
-settled = evaluate_partly  # RENAMED

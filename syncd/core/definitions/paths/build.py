@@ -109,9 +109,3 @@ def _build_branch(branch: Document) -> Branch:
 def _parse_optional(document: Document, key: str) -> Condition:
     """Parse a condition that always holds if it is left out."""
     return parse_condition(document.get(key, True))
-
-
-full_steps = expand_steps  # RENAMED
-full_helpers = expand_helpers  # RENAMED
-helpers_named = list_helper_names  # RENAMED
-directives_named = list_directive_names  # RENAMED

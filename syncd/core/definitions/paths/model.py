@@ -105,15 +105,3 @@ def _is_count(value: Value | None) -> bool:
     if not isinstance(value, int | float) or not is_number(value):
         return False
     return value >= 0 and value == int(value)
-
-
-from syncd.core.definitions.documents import Document as Document  # RENAMED  # noqa
-import syncd.core.definitions.documents as _m  # RENAMED  # noqa
-
-without = _m.omit_keys  # RENAMED
-from syncd.core.definitions.constants import CONTEXTS as CONTEXTS  # RENAMED  # noqa
-from syncd.core.definitions.constants import POLL_SECONDS as POLL_SECONDS  # RENAMED  # noqa
-from syncd.core.definitions.constants import WEEK as WEEK  # RENAMED  # noqa
-from syncd.core.definitions.constants import END as END  # RENAMED  # noqa
-from syncd.core.definitions.constants import KINDS as KINDS  # RENAMED  # noqa
-from syncd.core.definitions.constants import SECTIONS as SECTIONS  # RENAMED  # noqa

@@ -104,15 +104,3 @@ def _list_inputs(case: Document) -> list[Any]:
 
 def _hash(value: object) -> str:
     return digest(canonical(value))[:16]
-
-
-OF_A_WALK = WALK_KINDS  # RENAMED
-OF_A_FOLDER = FOLDER_KINDS  # RENAMED
-spelt_out = expand_assertion  # RENAMED
-assertions_of = list_assertions  # RENAMED
-kind_of = get_assertion_kind  # RENAMED
-innermost = strip_negations  # RENAMED
-in_words = describe_assertion  # RENAMED
-identity = hash_assertion  # RENAMED
-definition_of = hash_case  # RENAMED
-question_of = hash_question  # RENAMED

@@ -60,6 +60,3 @@ def _name_copy(path: str, base: str) -> str:
     """Name a file from `base`, without the `..` that would lead out of the run's folder."""
     parts = posixpath.relpath(path, base or ".").split("/")
     return "/".join(part for part in parts if part != "..")
-
-
-files_named = find_input_files  # RENAMED

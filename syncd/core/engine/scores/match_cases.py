@@ -65,8 +65,3 @@ def _match_by_hash(
     for name, digest in unmatched.items():
         if name not in matches and free_by_hash.get(digest):
             matches[name] = free_by_hash[digest].pop(0)
-
-
-Marks = Fingerprint  # RENAMED
-marks_of = fingerprint_runs  # RENAMED
-paired = match_cases  # RENAMED

@@ -75,6 +75,3 @@ def _central_probability(angle: float, freedom: int) -> float:
     if parity:
         return 2 / math.pi * (angle + math.sin(angle) * total)
     return math.sin(angle) * total
-
-
-TINY = EPSILON  # RENAMED

@@ -107,6 +107,3 @@ def _is_equal(left: Any, right: Any) -> bool:
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(_is_equal, left, right))
     return same(left, right)
-
-
-rewritten = rewrite_yaml  # RENAMED

@@ -68,6 +68,3 @@ def _escape(match: re.Match[str]) -> str:
         return _SHORT_ESCAPES[character]
     code = ord(character)
     return f"\\x{code:02X}" if code <= 0xFF else f"\\u{code:04X}"
-
-
-inline = format_inline  # RENAMED

@@ -262,6 +262,3 @@ def _refuse_tag(event: Event) -> Unreadable:
     tag = event.tag.replace(_TAG_PREFIX, "!!")
     hint = "remove it, or quote text that starts with !; in a condition, write `not`"
     return refuse_event(event, f"the tag `{tag}` is not supported", hint)
-
-
-spots_in = locate_values  # RENAMED

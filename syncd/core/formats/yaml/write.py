@@ -80,6 +80,3 @@ def _add_blank_lines(text: str) -> str:
             parts.append("\n")
         parts.append(entry)
     return "".join(parts)
-
-
-as_yaml = format_yaml  # RENAMED

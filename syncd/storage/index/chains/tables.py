@@ -42,7 +42,3 @@ RECORDED = {
     "_pinned_specifications": Table("id document"),
     "_evaluations": Table("id line replaces", ("line", "replaces")),
 }
-
-import syncd.storage.index.chains.rows as _m  # RENAMED  # noqa
-
-pinned_rows = _m.make_pinned_rows  # RENAMED

@@ -11,8 +11,7 @@ from syncd.core.check.entry import Entry
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.conditions.parse_text import ConditionError
-from syncd.core.definitions.documents import select
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document, select
 from syncd.storage.index.chains.rows import make_chain_rows
 from syncd.storage.index.database import Database, as_json
 from syncd.storage.index.definitions.rows import (
@@ -118,17 +117,17 @@ def _make_content_rows(catalog: Catalog, entry: Entry, document: Document) -> Ro
     if entry.kind == "directive":
         yield from make_directive_rows(name, document)
         if entry.is_user or "trigger" in document:
-            yield from make_trigger_rows(name, document, catalog.helpers_of(entry))
+            yield from make_trigger_rows(name, document, catalog.load_helpers(entry))
     elif entry.kind == "helper":
         yield from make_helper_rows(name, document)
     elif entry.kind == "suite":
         yield from make_suite_rows(name, document)
     elif is_chain(document):
-        directives = catalog.directives_of(entry)
+        directives = catalog.load_directives(entry)
         snapshot = digest(encode_chain_snapshot(name, document, directives))
         yield from make_chain_rows(name, document, directives, snapshot)
     else:
-        snapshot = digest(encode_snapshot(name, document, catalog.directives_of(entry)))
+        snapshot = digest(encode_snapshot(name, document, catalog.load_directives(entry)))
         yield from make_path_rows(name, document, snapshot)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from syncd.base.codes import Code
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Part
-from syncd.core.check.read_set import Inputs, changed
+from syncd.core.check.read_set import Inputs, find_changed_inputs
 from syncd.core.definitions.layout import Layout, Slot
 from syncd.storage.git.sources import Committed, Difference
 from syncd.storage.git.store import Store
@@ -49,7 +49,7 @@ def compile_changes(database: Database, store: Store, cache: ParseCache, commit:
         return False
 
     _store_part(database, catalog, files, diagnostics)
-    inputs |= changed(inputs, source) | catalog.inputs
+    inputs |= find_changed_inputs(inputs, source) | catalog.inputs
     database.run(
         "UPDATE _meta SET commit_id = ?, inputs = ?", commit, json.dumps(inputs, sort_keys=True)
     )
@@ -76,7 +76,7 @@ def _find_edits(
 ) -> dict[str, Slot] | None:
     """Return the edited files, if all are plain files of directives, helpers and paths."""
     prefixes = [f"{folder}/" for folder in layout.folders()]
-    if changed(inputs, after).keys() - prefixes or not all(map(str.isascii, inputs)):
+    if find_changed_inputs(inputs, after).keys() - prefixes or not all(map(str.isascii, inputs)):
         return None
     if any(f"{prefix}SKILL.md" in inputs for prefix in prefixes):
         return None  # Every file there counts toward that skill.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from syncd.base.replies.core import Match
 from syncd.core.definitions.conditions.model import ALWAYS, AllOf, Condition
 from syncd.core.definitions.conditions.parse_map import parse_condition
-from syncd.core.definitions.paths.model import Document
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.source import Source
 from syncd.core.engine.candidates import Candidate, Link
 from syncd.storage.git.store import Store
@@ -95,8 +95,6 @@ class Definitions:
         sql = "SELECT snapshot FROM directive_paths WHERE id = ?"
         snapshot: str | None = self.database.value(sql, path)
         return snapshot
-
-    snapshot_of = path_snapshot  # SHIM: use path_snapshot
 
     def automations(self) -> list[str]:
         return [row["id"] for row in self.database.rows("SELECT id FROM _automations")]
@@ -195,12 +193,12 @@ class Definitions:
             self._compile_all(source, commit)
 
     def _compile_changes(self, source: Source, commit: str | None) -> bool:
-        from syncd.core.check.read_set import changed
+        from syncd.core.check.read_set import find_changed_inputs
 
         inputs = self.inputs()
         if not inputs:
             return False
-        if not changed(inputs, source):
+        if not find_changed_inputs(inputs, source):
             self.database.run("UPDATE _meta SET commit_id = ?", commit or "")
             return True
         if commit is None:

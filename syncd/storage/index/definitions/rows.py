@@ -6,9 +6,9 @@ A row starts from the definition as it is written. Keys that name no column are 
 from collections.abc import Iterator
 from typing import Any
 
-from syncd.core.definitions.paths.build import full_helpers, full_steps
-from syncd.core.definitions.paths.model import Document
-from syncd.core.engine.trigger_path import is_required
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import expand_helpers, expand_steps
+from syncd.core.engine.helper_values import is_required
 from syncd.storage.index.database import as_json
 from syncd.storage.index.definitions.tables import normalize_keyword
 
@@ -57,7 +57,7 @@ def _make_interaction_rows(name: str, directive: Document) -> Rows:
 
 
 def _make_helper_use_rows(name: str, directive: Document) -> Rows:
-    for number, use in enumerate(full_helpers(directive), 1):
+    for number, use in enumerate(expand_helpers(directive), 1):
         row = {
             "execution_context": "execution",
             "sequence_order": number,
@@ -72,7 +72,7 @@ def _make_helper_use_rows(name: str, directive: Document) -> Rows:
 
 
 def make_path_rows(name: str, path: Document, snapshot: str) -> Rows:
-    steps = full_steps(path)
+    steps = expand_steps(path)
     row = {
         "path_type": "canonical",
         "confidence": 1.0,

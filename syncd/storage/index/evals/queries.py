@@ -88,8 +88,6 @@ class Logbook:
             WHERE substr(iteration, 1, length(?1)) = ?1"""
         return dict(self._database.rows(sql, prefix))
 
-    records_of = find_iteration_records  # SHIM: use find_iteration_records
-
     def runs(self, iteration_id: str) -> list[Run]:
         """Return a run for every case, also for those that have not run."""
         sql = """SELECT r.*, w.prompt FROM _runs r JOIN _wordings w ON w.id = r.wording
@@ -120,14 +118,9 @@ class Logbook:
         sql = f"SELECT slot FROM _attempts WHERE slot {AMONG} AND status != 'error'"
         return set(self._select_column(sql, json.dumps(list(slots))))
 
-    graded = find_graded_slots  # SHIM: use find_graded_slots
-
     def find_attempts(self, generations: Iterable[str]) -> list[AttemptRecord]:
         """Return the attempts with any of these generation hashes, oldest first."""
         return self._select_attempts(f"generation {AMONG}", json.dumps(list(generations)))
-
-    def attempts_at(self, places: Iterable[str]) -> list[dict[str, Any]]:  # SHIM: use find_attempts
-        return [attempt.to_json() for attempt in self.find_attempts(places)]
 
     def find_output_attempts(self, output_id: str) -> list[AttemptRecord]:
         """Return the attempts that graded an output, oldest first."""

@@ -103,6 +103,3 @@ def run_id(suite: str, case: str, iteration: str) -> str:
 def slot_id(grading: str, round_id: str) -> str:
     """Name the slot of an attempt, which fills every place with that slot in any iteration."""
     return f"{grading}/{round_id}"
-
-
-slot_of = slot_id  # RENAMED

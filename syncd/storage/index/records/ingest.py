@@ -6,13 +6,13 @@ The result depends on the set of records alone, not on the order in which they a
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from syncd.storage.git.bulk import all_files
+from syncd.storage.git.bulk import list_files
 from syncd.storage.git.store import Store
-from syncd.storage.git.trees import changed_files
+from syncd.storage.git.trees import diff_trees
 from syncd.storage.index.database import Database
 from syncd.storage.index.records.loader import Loader, NotAnAppend
 from syncd.storage.index.records.tables import SCHEMA
-from syncd.storage.index.scrub import note_unswept
+from syncd.storage.index.scrub import request_scrub
 from syncd.storage.records.layout import REMOVABLE, TOMBSTONES
 
 Tips = Sequence[str | None]
@@ -47,7 +47,7 @@ def _rebuild(database: Database, store: Store, tips: Tips) -> None:
     with database.in_bulk():
         Loader(database, store, is_rebuild=True).load(files)
     if redacted:
-        note_unswept(database)
+        request_scrub(database)
 
 
 def _list_added_files(database: Database, store: Store, old: Tips, new: Tips) -> dict[str, str]:
@@ -56,9 +56,9 @@ def _list_added_files(database: Database, store: Store, old: Tips, new: Tips) ->
     for before, after in zip(old, new, strict=True):
         if before and not store.has(before):
             raise NotAnAppend
-        old_tree = store.tree_of(before) if before else None
-        new_tree = store.tree_of(after) if after else None
-        for file, old_blob, blob in changed_files(store, old_tree, new_tree):
+        old_tree = store.find_tree(before) if before else None
+        new_tree = store.find_tree(after) if after else None
+        for file, old_blob, blob in diff_trees(store, old_tree, new_tree):
             _note_change(database, added, file, old_blob, blob)
     return added
 
@@ -91,12 +91,12 @@ def _list_all_files(store: Store, tips: Tips) -> dict[str, str]:
     for number, tip in enumerate(tips):
         if not tip:
             continue
-        tree = store.tree_of(tip)
+        tree = store.find_tree(tip)
         listed: Iterable[tuple[str, str | None]]
         if last_tree:
-            listed = ((file, blob) for file, _, blob in changed_files(store, last_tree, tree))
+            listed = ((file, blob) for file, _, blob in diff_trees(store, last_tree, tree))
         else:
-            listed = all_files(store, tree)
+            listed = list_files(store, tree)
         for file, blob in listed:
             if blob and (number < _OWN_TIPS or not file.startswith(TOMBSTONES)):
                 name = file.encode("ascii", "backslashreplace").decode()

@@ -8,7 +8,7 @@ from collections import defaultdict
 from typing import Any
 
 from syncd.core.definitions.conditions.parse_text import ConditionError
-from syncd.storage.git.bulk import contents
+from syncd.storage.git.bulk import read_blobs
 from syncd.storage.git.sizes import TooLarge
 from syncd.storage.git.store import Store
 from syncd.storage.index.chains.lines import name_line, rank_records, settle_lines
@@ -19,7 +19,7 @@ from syncd.storage.records.decode import (
     CHAIN_TYPES,
     LOGBOOK_TYPES,
     NotUnderstood,
-    body_of,
+    encode_body,
     read_record,
     read_snapshot,
     read_tombstone,
@@ -78,7 +78,7 @@ class Loader:
     def load(self, blobs_by_file: dict[str, str]) -> None:
         files = sorted(blobs_by_file)
         blobs = [blobs_by_file[file] for file in files]
-        for index, content in enumerate(contents(self._store, blobs)):
+        for index, content in enumerate(read_blobs(self._store, blobs)):
             self._add_file(files[index], blobs[index], content)
             if (index + 1) % _BATCH_SIZE == 0:
                 self._flush()
@@ -126,7 +126,7 @@ class Loader:
     def _add_record(self, record: JsonObject) -> None:
         self._claim_id(record["id"])
         kind = record["type"]
-        cells = (record["id"], kind, record["time"], record["author"], body_of(record))
+        cells = (record["id"], kind, record["time"], record["author"], encode_body(record))
         self._cells["records"].append(cells)
         if kind in LOGBOOK_TYPES:
             table, row = self._tally.row_for(record)
@@ -209,7 +209,7 @@ class Loader:
         for record in database.bodies(_STAND_INS, project):
             before = database.value(_STATE_BEFORE, record["previous"], project, record["sequence"])
             record["state"] = derive_state(record, json.loads(before or "{}"))
-            database.insert("records", [record | {"body": body_of(record)}])
+            database.insert("records", [record | {"body": encode_body(record)}])
 
 
 def _make_step_rows(name: str, content: bytes) -> list[JsonObject]:

@@ -9,11 +9,13 @@ from syncd.core.definitions.chains.model import Chain
 from syncd.storage.git.store import Store
 from syncd.storage.index.chains.lines import describe_conflict
 from syncd.storage.index.chains.queries import ChainRecords
-from syncd.storage.index.database import Database, Moved, is_damage
+from syncd.storage.index.database import Database
+from syncd.storage.index.errors import Moved, is_damage
 from syncd.storage.index.records.tables import SCHEMA
-from syncd.storage.index.scrub import sweep
+from syncd.storage.index.scrub import scrub_if_requested
 from syncd.storage.index.snapshot_blobs import find_snapshot_blob
-from syncd.storage.records.layout import RECORDS, latest_plausible_id, note_id
+from syncd.storage.records.clock import latest_plausible_id, note_id
+from syncd.storage.records.layout import RECORDS
 from syncd.storage.records.project_record import ProjectRecord
 from syncd.storage.records.snapshots import Snapshot, decode_chain, decode_snapshot
 
@@ -187,7 +189,7 @@ class Records:
                 # Read again, since another process may have written while this one waited.
                 self.tips = self._read_tips(remote)
                 ingest(self.database, self._store, self._read_indexed_tips(), self.tips)
-        sweep(self.database)
+        scrub_if_requested(self.database)
         note_id(self.database.value(_LATEST_ID, latest_plausible_id()))
 
     def _read_indexed_tips(self) -> list[str | None] | None:
@@ -199,9 +201,3 @@ class Records:
         fetched = self._store.ref(RECORDS.tracking_ref(remote))
         self.has_fetched = fetched is not None
         return [own, fetched, *map(self._store.ref, self._more_refs)]
-
-    def head(self, project: str) -> dict[str, Any] | None:  # SHIM: use latest_record
-        return self.database.body(f"{_HEADS} WHERE h.project = ?", project)
-
-    def heirs_of_the_redacted(self) -> list[Any]:  # SHIM: use find_redacted_leftovers
-        return [(record.to_json(), keys) for record, keys in self.find_redacted_leftovers()]

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from syncd.base.replies.core import Outcome
+from syncd.core.definitions.constants import END
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import build_path
-from syncd.core.definitions.paths.model import END, Document, Step
+from syncd.core.definitions.paths.model import Step
 from syncd.core.engine.transitions import moves
-from syncd.core.engine.trigger_path import generated_path
+from syncd.core.engine.trigger_path import generate_path
 
 Row = dict[str, Any]
 
@@ -27,7 +29,7 @@ def make_trigger_rows(
     if not has_trigger:
         return
 
-    document, directives = generated_path(name, directive, helpers)
+    document, directives = generate_path(name, directive, helpers)
     path = build_path(name, document, directives)
     for order, step in enumerate(path.steps.values(), 1):
         entry = document["firing"]["steps"][step.id]

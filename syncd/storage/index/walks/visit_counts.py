@@ -38,6 +38,3 @@ def _describe_walk(project: str, walk: Walk) -> ReportedWalk:
         ended_at=walk.ended,
         steps=steps,
     )
-
-
-walks_by_path = list_walks_by_path  # RENAMED

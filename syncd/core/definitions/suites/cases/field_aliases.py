@@ -144,8 +144,3 @@ def _unwrap(value: Any, keys: tuple[str, ...]) -> Any:
     if isinstance(value, dict) and len(value) == 1 and value.keys() & keys:
         return next(iter(value.values()))
     return value
-
-
-import syncd.core.definitions.suites.cases.aliases as _m  # RENAMED  # noqa
-
-NAMES = _m.CASE_NAMES  # RENAMED
