@@ -5,8 +5,8 @@ import json
 import pytest
 
 from syncd.base.location import locate
-from syncd.storage.git.objects import FOLDER, LINK, SUBMODULE
-from syncd.storage.git.store import FILE, Item, Store
+from syncd.storage.git.objects import FILE, FOLDER, LINK, SUBMODULE
+from syncd.storage.git.store import Item, Store
 from syncd.storage.git.trees import edit_tree
 from syncd.storage.records.layout import RECORDS
 from tests.chains.building import chain, contract, deliver
