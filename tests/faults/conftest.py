@@ -20,8 +20,8 @@ def forks(request):
 
 
 @pytest.fixture(autouse=True)
-def leaving_nothing_behind(tmp_path_factory, monkeypatch):
-    """Neither the temporary files of a killed process, nor ids from a clock that was ahead."""
+def leave_nothing_behind(tmp_path_factory, monkeypatch):
+    """Keep a killed process's temporary files, and ids from a fast clock, out of later tests."""
     monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("tmp")))
     monkeypatch.setattr(tempfile, "tempdir", tempfile.tempdir)
     monkeypatch.setattr(clock, "_latest", 0)
@@ -29,7 +29,7 @@ def leaving_nothing_behind(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def repo(repo, monkeypatch):
-    """With a walk of `p` at `a`."""
+    """A repository with a walk of `p` that stands at `a`."""
     monkeypatch.setenv("SYNCD_TRUST", "all")
     repo.commit(LIBRARY)
     repo.syncd("start")

@@ -17,9 +17,20 @@ import traceback
 from typing import NamedTuple
 
 QUIET_SECONDS = 1
+CHUNK_BYTES = 2**20
+
+
+class Kill(NamedTuple):
+    """When to kill a command."""
+
+    write: int  # during which of its writes, from 0
+    seconds: float  # how far into that write
+    is_whole_group: bool
 
 
 class Ended(NamedTuple):
+    """How a command ended."""
+
     code: int | None  # None if it did not get as far as answering
     out: str
     err: str
@@ -41,14 +52,14 @@ class Ended(NamedTuple):
 
 
 class Forks:
-    """`backend` is the one that a store begins with: git or libgit2."""
+    """A process that forks for each command. Stores begin with `backend`: git or libgit2."""
 
     def __init__(self, backend):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         self._parent = subprocess.Popen([sys.executable, "-P", __file__, backend], **pipes)
 
     def run(self, repo, *arguments, kill=None, largest_file=None):
-        """`kill` is (which write, seconds into it, whether the whole group)."""
+        """Run a command in a fork, with files limited to `largest_file` bytes."""
         request = [
             ["-C", str(repo.path), "--json", *map(str, arguments)],
             dict(os.environ),
@@ -62,7 +73,7 @@ class Forks:
         self._parent.communicate()
 
 
-def _load(backend):
+def _import_everything(backend):
     import sqlite_utils  # noqa: F401
 
     import syncd
@@ -75,34 +86,35 @@ def _load(backend):
     assert ("pygit2" in sys.modules) == (backend == "libgit2")
 
 
-def _be_the_command(pipe, arguments, environment, largest_file):
+def _run_in_child(pipe, arguments, environment, largest_file):
     from filelock import FileLock
 
     from syncd.cli.main import run
     from syncd.storage.index.database import Database
     from syncd.storage.records import journal
 
-    def tell(*event):
+    def report(*event):
         os.write(pipe, json.dumps(event).encode() + b"\n")
 
-    class ToldLock(FileLock):
+    class ReportingLock(FileLock):
         def acquire(self, *given, **named):
             super().acquire(*given, **named)
-            tell("begin", time.monotonic())
+            report("begin", time.monotonic())
 
         def release(self, *given, **named):
             if self.is_locked:
-                tell("end", time.monotonic())
+                report("end", time.monotonic())
             super().release(*given, **named)
 
     @contextlib.contextmanager
-    def told_writing(database, writing=Database.writing):
+    def report_writing(database, writing=Database.writing):
         with writing(database):
-            tell("begin", time.monotonic())
+            report("begin", time.monotonic())
             yield
-        tell("end", time.monotonic())
+        report("end", time.monotonic())
 
-    journal.FileLock, Database.writing = ToldLock, told_writing
+    journal.FileLock = ReportingLock
+    Database.writing = report_writing
     os.setsid()
     os.environ.clear()
     os.environ.update(environment)
@@ -116,52 +128,75 @@ def _be_the_command(pipe, arguments, environment, largest_file):
     except BaseException:
         code = 99
         traceback.print_exc()
-    tell("answer", code, sys.stdout.getvalue(), sys.stderr.getvalue())
+    report("answer", code, sys.stdout.getvalue(), sys.stderr.getvalue())
     atexit._run_exitfuncs()
 
 
 def _watch(pid, pipe, kill, is_endless):
-    """Kill the child before it is reaped, so its id cannot have gone to another process."""
-    said = b""
-    while not (kill and said.count(b'["begin"') > kill[0]):
-        is_waiting = is_endless and b'["end"' in said
-        if not select.select([pipe], [], [], QUIET_SECONDS if is_waiting else 120)[0]:
+    """Read the child's events until it ends, and return how it did.
+
+    It is killed before it is reaped, so its id cannot have gone to another process.
+    """
+    received = _read_until_end_or_kill(pid, pipe, kill, is_endless)
+    for chunk in iter(lambda: os.read(pipe, CHUNK_BYTES), b""):
+        received += chunk
+    _, status = os.waitpid(pid, 0)
+    events = [json.loads(line) for line in received.split(b"\n")[:-1]]
+    return _summarize_events(events, was_killed=os.WIFSIGNALED(status))
+
+
+def _read_until_end_or_kill(pid, pipe, kill, is_endless):
+    received = b""
+    while kill is None or received.count(b'["begin"') <= kill.write:
+        is_idle = is_endless and b'["end"' in received
+        readable, _, _ = select.select([pipe], [], [], QUIET_SECONDS if is_idle else 120)
+        if not readable:
             os.kill(pid, signal.SIGKILL)
-            break
-        if not (more := os.read(pipe, 2**20)):
-            break
-        said += more
+            return received
+        chunk = os.read(pipe, CHUNK_BYTES)
+        if not chunk:
+            return received
+        received += chunk
+    time.sleep(kill.seconds)
+    if kill.is_whole_group:
+        os.killpg(pid, signal.SIGKILL)
     else:
-        time.sleep(kill[1])
-        (os.killpg if kill[2] else os.kill)(pid, signal.SIGKILL)
-    while more := os.read(pipe, 2**20):
-        said += more
-    was_killed = os.WIFSIGNALED(os.waitpid(pid, 0)[1])
-    answer, begun, writes = [None, "", ""], [], []
-    for kind, *rest in map(json.loads, said.split(b"\n")[:-1]):
+        os.kill(pid, signal.SIGKILL)
+    return received
+
+
+def _summarize_events(events, was_killed):
+    answer = [None, "", ""]
+    open_writes = []
+    writes = []
+    for kind, *values in events:
         if kind == "answer":
-            answer = rest
+            answer = values
         elif kind == "begin":
-            begun.append((len(writes), rest[0]))
+            open_writes.append((len(writes), values[0]))
             writes.append(0)
-        elif begun:
-            number, since = begun.pop()
-            writes[number] = rest[0] - since
-    return Ended(*answer, writes, was_killed, bool(begun))
+        elif open_writes:
+            number, began = open_writes.pop()
+            writes[number] = values[0] - began
+    return Ended(*answer, writes, was_killed, was_writing=bool(open_writes))
+
+
+def _serve_request(arguments, environment, kill, largest_file):
+    read_end, write_end = os.pipe()
+    pid = os.fork()
+    if pid == 0:
+        try:
+            _run_in_child(write_end, arguments, environment, largest_file)
+        finally:
+            os._exit(0)
+    os.close(write_end)
+    is_endless = arguments[-2:] == ["daemon", "run"]
+    ended = _watch(pid, read_end, Kill(*kill) if kill else None, is_endless)
+    os.close(read_end)
+    return ended
 
 
 if __name__ == "__main__":
-    _load(sys.argv[1])
-    for line in sys.stdin:
-        arguments, environment, kill, largest_file = json.loads(line)
-        reading, writing = os.pipe()
-        if not (pid := os.fork()):
-            try:
-                _be_the_command(writing, arguments, environment, largest_file)
-            finally:
-                os._exit(0)
-        os.close(writing)
-        print(
-            json.dumps(_watch(pid, reading, kill, arguments[-2:] == ["daemon", "run"])), flush=True
-        )
-        os.close(reading)
+    _import_everything(sys.argv[1])
+    for request in sys.stdin:
+        print(json.dumps(_serve_request(*json.loads(request))), flush=True)

@@ -6,7 +6,7 @@ import pytest
 
 from syncd.storage.records import clock
 from tests.chains.building import chain, contract
-from tests.faults.soundness import SUITE, assert_sound
+from tests.faults.soundness import SUITE, assert_sound, commit_suite
 
 YEAR = 365 * 86_400
 JUMPS = [0, -3600, 10 * YEAR, -30 * YEAR, 0]
@@ -38,12 +38,9 @@ def test_records_keep_the_order_in_which_they_were_made(repo, jump):
 def test_iterations_keep_their_numbers(repo, jump):
     for number, seconds in enumerate(JUMPS, 1):
         jump(seconds)
-        repo.commit(
-            SUITE | {"directives/a.yaml": {"description": "A", "instructions": f"Say {number}"}}
-        )
-        assert (
-            repo.syncd("eval", "s", "--note", number)["suites"][0]["iteration"]["number"] == number
-        )
+        commit_suite(repo, f"Say {number}")
+        [result] = repo.syncd("eval", "s", "--note", number)["suites"]
+        assert result["iteration"]["number"] == number
     assert repo.column("select notes from iterations order by iteration_id") == list("12345")
 
 

@@ -33,12 +33,13 @@ def test_writes_and_reads_go_on_while_it_runs_over_and_over(repo, forks, chore):
 
 def test_a_prune_just_before_the_ref_moves_loses_nothing(repo, monkeypatch):
     move_ref = Store.move_ref
+
+    def prune_then_move(*arguments):
+        repo.git("gc", "-q", "--prune=now")
+        return move_ref(*arguments)
+
     with monkeypatch.context() as patch:
-        patch.setattr(
-            Store,
-            "move_ref",
-            lambda *given: (repo.git("gc", "-q", "--prune=now"), move_ref(*given)),
-        )
+        patch.setattr(Store, "move_ref", prune_then_move)
         repo.syncd("state", "set", "kept=true")
     assert_sound(repo, ["kept"])
     assert not list(repo.path.glob(".git/objects/pack/*.keep"))

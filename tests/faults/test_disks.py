@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.chains.building import chain, contract
-from tests.faults.soundness import SUITE, assert_sound, commits
+from tests.faults.soundness import SUITE, assert_sound, count_commits
 from tests.repos import SYNCD, Repo
 
 PAGE = 4096
@@ -33,16 +33,22 @@ def test_at_every_fill_level_a_write_is_acknowledged_exactly_if_it_was_recorded(
 ):
     if temporary_folder == "full too":
         monkeypatch.setenv("TMPDIR", str(small_disk))
-    acknowledged, levels = [], [0, 1, 3, 6, 8, 9, 10, 12, 15, 16, 20, 24, 25, 26, 28, 32, 40, 60]
-    for pages in levels[temporary_folder == "full too" :: 2]:
-        before = commits(cramped)
+        free_pages = [1, 6, 9, 12, 16, 24, 26, 32, 60]
+    else:
+        free_pages = [0, 3, 8, 10, 15, 20, 25, 28, 40]
+    acknowledged = []
+    for pages in free_pages:
+        before = count_commits(cramped)
         leave_free(small_disk, pages)
         ended = forks.run(cramped, "state", "set", f"n{pages}=true")
-        assert ended.code == 0 or ended.error["code"] in FAULTS
-        assert commits(cramped) == before + (ended.code == 0), ended
-        acknowledged += [f"n{pages}"] * (ended.code == 0)
+        if ended.code == 0:
+            acknowledged.append(f"n{pages}")
+            assert count_commits(cramped) == before + 1, ended
+        else:
+            assert ended.error["code"] in FAULTS
+            assert count_commits(cramped) == before, ended
         assert forks.run(cramped, "state").reply["state"].keys() == set(acknowledged)
-    assert 0 < len(acknowledged) < len(levels) / 2
+    assert 0 < len(acknowledged) < len(free_pages)
     (small_disk / "filler").unlink()
     assert_sound(cramped, acknowledged)
 
@@ -53,7 +59,7 @@ def test_a_claim_that_only_the_index_has_no_room_for_succeeds(repo, forks):
     # git's files are all smaller than this. A write-ahead log of a few pages is not.
     assert forks.run(repo, "claim", "c", largest_file=32_768).reply["step"] == "k"
     assert forks.run(repo, "done", "a", largest_file=32_768).reply["step"] == "b"
-    assert commits(repo) == 3
+    assert count_commits(repo) == 3
     assert_sound(repo)
 
 
@@ -128,17 +134,15 @@ def test_a_read_only_mount_is_read_and_refuses_writes(cramped, small_disk, forks
 )
 def test_without_permission_to_write_reads_work_and_writes_say_why(repo, needs, locked, can_record):
     # Permissions bind root once it has given up the capability to override them.
-    bound = (
-        [needs("setpriv"), "--bounding-set=-dac_override", "--inh-caps=-all"]
-        if os.geteuid() == 0
-        else []
-    )
-    if bound and subprocess.run([*bound, "true"], capture_output=True).returncode:
+    prefix = []
+    if os.geteuid() == 0:
+        prefix = [needs("setpriv"), "--bounding-set=-dac_override", "--inh-caps=-all"]
+    if prefix and subprocess.run([*prefix, "true"], capture_output=True).returncode:
         pytest.skip("root cannot give up a capability here")
 
     def syncd(*arguments):
         done = subprocess.run(
-            [*bound, *SYNCD, "--json", *arguments], cwd=repo.path, capture_output=True, text=True
+            [*prefix, *SYNCD, "--json", *arguments], cwd=repo.path, capture_output=True, text=True
         )
         assert "Traceback" not in done.stderr, done.stderr
         return json.loads(done.stdout)
@@ -146,6 +150,9 @@ def test_without_permission_to_write_reads_work_and_writes_say_why(repo, needs, 
     subprocess.run(f"chmod -R a-w {locked}", shell=True, cwd=repo.path, check=True)
     written, read = syncd("done", "a"), syncd("next")
     subprocess.run(f"chmod -R u+w {locked}", shell=True, cwd=repo.path, check=True)
-    assert written["step"] == "b" if can_record else written["error"]["code"] in FAULTS
-    assert read["step"] == ("b" if can_record else "a")
+    if can_record:
+        assert written["step"] == read["step"] == "b"
+    else:
+        assert written["error"]["code"] in FAULTS
+        assert read["step"] == "a"
     assert_sound(repo)

@@ -14,33 +14,31 @@ from tests.faults.soundness import SUITE, assert_fsck_is_clean, assert_sound
 from tests.repos import script
 
 BRANCH = f"refs/heads/{RECORDS.branch}"
+AUTHOR = ("Other", "other@example.invalid")
 
 
 def publish(remote, change):
-    """`change` makes the branch's next tree from a store and its last."""
+    """Commit to the remote's records branch the tree that `change(store, last_tree)` returns."""
     store = Store(locate(str(remote.path), {"GIT_DIR": "."}))
     tip = store.ref(BRANCH)
-    commit = store.write_commit(
-        change(store, store.find_tree(tip)), [tip], "Odd\n", ("Other", "other@example.invalid")
-    )
+    commit = store.write_commit(change(store, store.find_tree(tip)), [tip], "Odd\n", AUTHOR)
     remote.git("update-ref", BRANCH, commit)
 
 
 def publish_files(remote, files):
-    publish(
-        remote,
-        lambda store, tree: edit_tree(
-            store, tree, {at: store.write_blob(one) for at, one in files.items()}
-        ),
-    )
+    def add_files(store, tree):
+        blobs = {name: store.write_blob(content) for name, content in files.items()}
+        return edit_tree(store, tree, blobs)
+
+    publish(remote, add_files)
 
 
-def own_records(repo):
+def read_records(repo):
     files = repo.git("ls-tree", "-r", "--name-only", RECORDS.ref, "records").split()
     return [json.loads(repo.git("show", f"{RECORDS.ref}:{file}")) for file in files]
 
 
-def nested(store, name, depth=1500):
+def write_deep_folder(store, name, depth=1500):
     item = Item(FILE, store.write_blob(name.encode()))
     for _ in range(depth):
         item = Item(FOLDER, store.write_tree(None, {"d": item}))
@@ -81,18 +79,12 @@ def test_folders_nested_deeper_than_the_stack_are_kept_and_passed_over(shared, r
     def deepen(leaf):
         def change(store, tree):
             with store.burst():
-                deep = nested(store, leaf)
-                store.write_commit(
-                    deep.id, [], "Saves the pack\n", ("Other", "other@example.invalid")
-                )
+                deep = write_deep_folder(store, leaf)
+                store.write_commit(deep.id, [], "Saves the pack\n", AUTHOR)
             records = Item(FOLDER, store.write_tree(store.items(tree)["records"].id, {"d": deep}))
-            mask = Item(
-                FOLDER,
-                store.write_tree(
-                    None, {"records": Item(FOLDER, store.write_tree(None, {"d": deep}))}
-                ),
-            )
-            return store.write_tree(tree, {"records": records, "tombstones": mask})
+            removed = Item(FOLDER, store.write_tree(None, {"d": deep}))
+            tombstones = Item(FOLDER, store.write_tree(None, {"records": removed}))
+            return store.write_tree(tree, {"records": records, "tombstones": tombstones})
 
         return change
 
@@ -104,7 +96,7 @@ def test_folders_nested_deeper_than_the_stack_are_kept_and_passed_over(shared, r
 
 
 def test_what_is_huge_deep_newer_or_oddly_named_stops_nothing(shared, remote):
-    record = own_records(shared)[0] | {"project": "theirs"}
+    record = read_records(shared)[0] | {"project": "theirs"}
 
     def variant(name, **fields):
         return json.dumps(record | {"id": name} | fields).encode()
@@ -120,9 +112,8 @@ def test_what_is_huge_deep_newer_or_oddly_named_stops_nothing(shared, remote):
         "tombstones/records/none.json": b"[]",
     }
     for depth in (300, 900, 100_000):
-        files[f"records/{depth}.json"] = variant(f"d{depth}", more="@").replace(
-            b'"@"', b"[" * depth + b"]" * depth
-        )
+        deep_list = b"[" * depth + b"]" * depth
+        files[f"records/{depth}.json"] = variant(f"d{depth}", more="@").replace(b'"@"', deep_list)
     publish_files(remote, files)
     assert shared.syncd("sync")["records"] == 4
     assert "and 8 others" in shared.syncd("next")["warnings"][0]
@@ -131,12 +122,18 @@ def test_what_is_huge_deep_newer_or_oddly_named_stops_nothing(shared, remote):
     assert_sound(shared, ["sent"])
 
 
-def mutations(value):
-    """The value, with each part in turn left out or made odd."""
-    for key in (
-        value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
-    ):
-        for odd in (None, "", "\0/odd", 10**30, -1, [], {}, *mutations(value[key])):
+def list_keys(value):
+    if isinstance(value, dict):
+        return list(value)
+    if isinstance(value, list):
+        return list(range(len(value)))
+    return []
+
+
+def mutate(value):
+    """Yield copies of the value, with each part in turn left out or made odd."""
+    for key in list_keys(value):
+        for odd in (None, "", "\0/odd", 10**30, -1, [], {}, *mutate(value[key])):
             changed = value.copy()
             changed[key] = odd
             yield changed
@@ -151,13 +148,13 @@ def test_no_change_to_one_field_of_any_kind_of_record_stops_a_clone(shared, remo
     run = shared.syncd("eval", "s")["suites"][0]["runs"][0]["run_id"]
     shared.syncd("feedback", run, "Seen", "--assertion", "1", "--verdict", "fail")
     shared.syncd("done", "a")
-    kinds = {record["type"]: record for record in own_records(shared)}
+    kinds = {record["type"]: record for record in read_records(shared)}
     extra = dict.fromkeys(
         ("passes", "snapshot", "visit", "replaces", "number", "status", "tokens", "agent"), 10**30
     )
     files = {}
     for record in kinds.values():
-        for changed in (extra | record, *mutations(record)):
+        for changed in (extra | record, *mutate(record)):
             name = f"odd{len(files)}"
             named = {
                 key: name

@@ -19,8 +19,9 @@ import sys
 if sys.argv[1] == "libgit2":
     import pygit2
 from syncd.cli.main import run
-from syncd.git import upkeep
-upkeep._SAMPLED, upkeep._MOST_LOOSE = [f"{byte:02x}" for byte in range(256)], 20
+from syncd.storage.git import repack
+repack._SAMPLED_FOLDERS = [f"{byte:02x}" for byte in range(256)]
+repack._MOST_LOOSE = 20
 for number in range(15):
     assert run(["state", "set", f"{sys.argv[1]}.n{number}=true"]) == 0
 """
@@ -33,10 +34,10 @@ def repo(repo):
     return repo
 
 
-def counted(repo, what):
-    return int(
-        dict(line.split(": ") for line in repo.git("count-objects", "-v").splitlines())[what]
-    )
+def count_objects(repo, field):
+    lines = repo.git("count-objects", "-v").splitlines()
+    counts = dict(line.split(": ") for line in lines)
+    return int(counts[field])
 
 
 def mark(repo, name):
@@ -64,22 +65,23 @@ def test_single_appends_are_packed_once_there_are_enough(repo):
             break
     wait_for_packing(repo)
     assert number > 5
-    assert (counted(repo, "count"), counted(repo, "packs")) == (0, 1)
+    assert count_objects(repo, "count") == 0
+    assert count_objects(repo, "packs") == 1
     assert_sound(repo, ["n"])
 
 
 def test_many_packs_are_rolled_up_with_one_that_a_killed_writer_kept(repo):
     add_packs(repo)
-    abandoned, users, *_ = (
-        one.with_suffix(".keep") for one in repo.path.glob(".git/objects/pack/*.pack")
-    )
+    packs = repo.path.glob(".git/objects/pack/*.pack")
+    abandoned, users, *_ = (pack.with_suffix(".keep") for pack in packs)
     for keep, content in ((abandoned, "syncd\n"), (users, "")):
         keep.write_text(content)
         os.utime(keep, (0, 0))
     repo.syncd("done", "a")
     wait_for_packing(repo)
-    assert counted(repo, "packs") <= 3
-    assert (abandoned.exists(), users.exists()) == (False, True)
+    assert count_objects(repo, "packs") <= 3
+    assert not abandoned.exists()
+    assert users.exists()
     assert_sound(repo)
 
 
@@ -88,11 +90,9 @@ def test_it_is_off_when_asked(repo, setting):
     repo.git("config", *setting.split())
     add_packs(repo)
     repo.syncd("done", "a")
-    assert (
-        mark(repo, "packing").exists(),
-        mark(repo, "packed").exists(),
-        counted(repo, "packs"),
-    ) == (False, False, 16)
+    assert not mark(repo, "packing").exists()
+    assert not mark(repo, "packed").exists()
+    assert count_objects(repo, "packs") == 16
 
 
 def test_one_runs_at_a_time_and_one_that_was_killed_is_taken_up_later(repo, tmp_path, monkeypatch):
@@ -102,15 +102,16 @@ def test_one_runs_at_a_time_and_one_that_was_killed_is_taken_up_later(repo, tmp_
         f'case "$*" in *repack*) touch {tmp_path}/begun; sleep 120;; esac; exec {git} "$@"',
     )
 
-    class Noted(subprocess.Popen):
+    class RecordingPopen(subprocess.Popen):
         def __init__(self, command, **options):
             super().__init__(command, **options)
-            started.extend([self] * ("syncd.storage.git.repack" in command))
+            if "syncd.storage.git.repack" in command:
+                started.append(self)
 
     add_packs(repo)
     with monkeypatch.context() as patch:
         patch.setenv("PATH", f"{tmp_path}/bin{os.pathsep}{os.environ['PATH']}")
-        patch.setattr(subprocess, "Popen", Noted)
+        patch.setattr(subprocess, "Popen", RecordingPopen)
         try:
             for number in range(3):
                 repo.syncd("state", "set", f"n{number}=true")
@@ -124,7 +125,7 @@ def test_one_runs_at_a_time_and_one_that_was_killed_is_taken_up_later(repo, tmp_
     os.utime(mark(repo, "packing"), (0, 0))
     pack_if_due(locate(str(repo.path)))
     wait_for_packing(repo)
-    assert counted(repo, "packs") <= 2
+    assert count_objects(repo, "packs") <= 2
     assert_sound(repo, ["n0", "n1", "n2"])
 
 
@@ -137,5 +138,5 @@ def test_writers_with_both_backends_lose_nothing_while_it_packs(repo):
     assert [writer.wait() for writer in writers] == [0, 0]
     wait_for_packing(repo)
     repo.git("config", "gc.auto", "0")
-    assert counted(repo, "packs")
+    assert count_objects(repo, "packs")
     assert_sound(repo, [f"{backend}.n{number}" for backend in backends for number in range(15)])
