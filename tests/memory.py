@@ -33,12 +33,7 @@ class NoMemo:
 def check(files):
     """Return the diagnostics. They, and all that would be served, must be fit for JSON."""
     catalog = Catalog(InMemory({".syncd.yaml": b"format: 1\n"} | files), NoMemo())
-    found = catalog.diagnostics()
-    canonical(
-        [
-            found,
-            catalog.config,
-            [catalog.document(one) for one in catalog.entries if not one.left_out],
-        ]
-    )
-    return found
+    diagnostics = catalog.diagnostics()
+    documents = [catalog.document(entry) for entry in catalog.entries if not entry.left_out]
+    canonical([diagnostics, catalog.config, documents])
+    return diagnostics

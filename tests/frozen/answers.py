@@ -2,17 +2,12 @@
 
 import json
 
+_LISTS = ("directives", "paths", "chains", "helpers", "suites", "automations", "projects", "walks")
+_PROJECTS = ("open", "finished", "stopped", "escalated", "build_site")
 QUESTIONS = (
     "check",
-    *(
-        f"list {kind}"
-        for kind in ("directives", "paths", "chains", "helpers", "suites", "automations")
-    ),
-    *(f"list {kind}" for kind in ("projects", "walks")),
-    *(
-        f"next --project {project}"
-        for project in ("open", "finished", "stopped", "escalated", "build_site")
-    ),
+    *(f"list {kind}" for kind in _LISTS),
+    *(f"next --project {project}" for project in _PROJECTS),
     "state --project finished",
     "show draft",
     "show directive:greet --file phrases.md",
@@ -30,7 +25,7 @@ _WORDING = {"message", "hint", "why", "summary"}
 
 
 def columns(repo):
-    """The public ones, by table."""
+    """Return the public columns, by table."""
     tables = repo.column(
         "select name from pragma_table_list where name not glob '_*' and name not glob 'sqlite_*'"
     )
@@ -44,7 +39,7 @@ def rows(repo, table, columns):
 
 
 def reply(repo, question):
-    return _portable(repo, _ask(repo, *question.split()))
+    return _make_portable(repo, _ask(repo, *question.split()))
 
 
 def _ask(repo, *arguments):
@@ -54,32 +49,35 @@ def _ask(repo, *arguments):
     return json.loads(ran.out)
 
 
-def _portable(repo, answer):
-    """Less its wording, and what belongs to this copy: its folder, and its commit."""
+def _make_portable(repo, answer):
+    """Return the answer without its wording, and without this copy's folder and commit."""
     local = (str(repo.path), repo.git("rev-parse", "HEAD")[:12])
 
     def is_kept(key, value):
-        return key not in _WORDING and not (
-            isinstance(value, str) and any(one in value for one in local)
-        )
+        is_local = isinstance(value, str) and any(text in value for text in local)
+        return key not in _WORDING and not is_local
 
-    def kept(value):
+    def strip(value):
         if isinstance(value, dict):
-            return {key: kept(inner) for key, inner in value.items() if is_kept(key, inner)}
-        return list(map(kept, value)) if isinstance(value, list) else value
+            return {key: strip(inner) for key, inner in value.items() if is_kept(key, inner)}
+        if isinstance(value, list):
+            return [strip(item) for item in value]
+        return value
 
-    return kept(answer)
+    return strip(answer)
 
 
-def narrowed(actual, expected):
-    """`actual` less the fields that later releases have added, also inside a column of JSON."""
+def drop_new_fields(actual, expected):
+    """Return `actual` without the fields that `expected` lacks, also inside a column of JSON."""
     if isinstance(actual, dict) and isinstance(expected, dict):
-        return {key: narrowed(actual[key], expected[key]) for key in expected if key in actual}
+        return {
+            key: drop_new_fields(actual[key], expected[key]) for key in expected if key in actual
+        }
     if isinstance(actual, list) and isinstance(expected, list) and len(actual) == len(expected):
-        return list(map(narrowed, actual, expected))
+        return list(map(drop_new_fields, actual, expected))
     if isinstance(actual, str) and isinstance(expected, str) and expected.startswith(("{", "[")):
         try:
-            if narrowed(json.loads(actual), json.loads(expected)) == json.loads(expected):
+            if drop_new_fields(json.loads(actual), json.loads(expected)) == json.loads(expected):
                 return expected
         except ValueError:
             pass

@@ -38,7 +38,7 @@ _ERRORS = {
 
 
 def facts(repo):
-    """`repo` is the frozen repository."""
+    """Return every line of the surface. `repo` is the frozen repository."""
     return {
         *_commands(),
         *_replies(repo),
@@ -78,23 +78,25 @@ def _parameter(owner, parameter, name, takes_value):
 def _replies(repo):
     public = [name for name in OPERATIONS if hasattr(syncd.Repository, name)]
     for name in public:
-        yield from _typed(f"reply {name}", get_type_hints(OPERATIONS[name].load())["return"])
+        yield from _describe_type(
+            f"reply {name}", get_type_hints(OPERATIONS[name].load())["return"]
+        )
     for kind in (Event, *(getattr(syncd.types, name) for name in syncd.types.__all__)):
         if is_typeddict(kind):
-            yield from _keys_of(kind)
+            yield from _describe_keys(kind)
     for question in _UNTYPED:
         name = "error" if question == "absent" else question
-        yield from _observed(
+        yield from _describe_value(
             f"reply {name}: ", json.loads(repo.run("--json", *question.split()).out)
         )
 
 
-def _keys_of(kind):
+def _describe_keys(kind):
     for key, hint in get_type_hints(kind).items():
-        yield from _typed(f"json {kind.__name__}.{key}", hint)
+        yield from _describe_type(f"json {kind.__name__}.{key}", hint)
 
 
-def _typed(owner, hint):
+def _describe_type(owner, hint):
     return (f"{owner}: {name}" for name in _alternatives(hint))
 
 
@@ -109,12 +111,14 @@ def _alternatives(hint):
     return [(origin or hint).__name__]
 
 
-def _observed(route, value):
-    for item in value if isinstance(value, list) else ():
-        yield from _observed(f"{route}[]", item)
-    for key, inner in value.items() if isinstance(value, dict) else ():
-        yield f"{route}.{key}"
-        yield from _observed(f"{route}.{key}", inner)
+def _describe_value(route, value):
+    if isinstance(value, list):
+        for item in value:
+            yield from _describe_value(f"{route}[]", item)
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield f"{route}.{key}"
+            yield from _describe_value(f"{route}.{key}", inner)
 
 
 def _codes():
@@ -164,10 +168,14 @@ def _formats():
 
 
 def _schema(route, schema, file=None, followed=(), is_optional=False):
-    """References are followed, so that moving a definition between files removes nothing."""
+    """Yield the lines of a schema's keys.
+
+    References are followed, so that moving a definition between files removes nothing.
+    """
     if not isinstance(schema, dict):
         return
-    if reference := schema.get("$ref"):
+    reference = schema.get("$ref")
+    if reference:
         name, _, pointer = reference.partition("#/$defs/")
         target = file.with_name(name) if name else file
         if (target, pointer) not in followed:
@@ -183,7 +191,9 @@ def _schema(route, schema, file=None, followed=(), is_optional=False):
         yield from _schema(f"{route}.{key}", inner, file, followed)
     for keyword, suffix in (("items", "[]"), ("additionalProperties", ".*")):
         lines = list(_schema(route + suffix, schema.get(keyword), file, followed))
-        yield from [route + suffix, *lines] if lines else ()
+        if lines:
+            yield route + suffix
+            yield from lines
     for inner in schema.get("allOf", ()):
         yield from _schema(route, inner, file, followed, is_optional)
     for inner in (
@@ -202,11 +212,10 @@ def _python():
         for module in modules
         for name in module.__all__
     }
-    members = (name for name in vars(syncd.Repository) if not name.startswith("_"))
-    for name, value in (
-        named
-        | {f"syncd.Repository.{member}": getattr(syncd.Repository, member) for member in members}
-    ).items():
+    for member in vars(syncd.Repository):
+        if not member.startswith("_"):
+            named[f"syncd.Repository.{member}"] = getattr(syncd.Repository, member)
+    for name, value in named.items():
         yield f"python {name}"
         if inspect.isfunction(value):
             yield from _signature(f"python {name}", value)
@@ -227,5 +236,6 @@ def _signature(owner, function):
             yield f"{owner}({parameter.name}) defaults to {parameter.default!r}"
         elif not is_variadic:
             yield owner + NEEDS + parameter.name
-    if (returned := get_type_hints(function).get("return", NoneType)) is not NoneType:
-        yield from _typed(f"{owner} returns", returned)
+    returned = get_type_hints(function).get("return", NoneType)
+    if returned is not NoneType:
+        yield from _describe_type(f"{owner} returns", returned)

@@ -25,7 +25,7 @@ _IDENTITY = "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultB
 
 
 def record_types():
-    """Those that this release can write, going by its schemas."""
+    """Return the types of record that this release can write, going by its schemas."""
     walks, others = (
         json.loads((PROJECT / f"schemas/{name}.schema.json").read_text())
         for name in ("record", "logbook")
@@ -67,16 +67,23 @@ def freeze(repo):
 
 
 def expect(repo):
-    for name, answer in {
-        "rows": {
-            table: answers.rows(repo, table, columns)
-            for table, columns in answers.columns(repo).items()
-        },
-        "replies": {question: answers.reply(repo, question) for question in answers.QUESTIONS},
-    }.items():
-        (FROZEN / f"expected/{name}.json").write_text(
-            json.dumps(answer, indent=1, ensure_ascii=False) + "\n", "utf-8"
-        )
+    tables = answers.columns(repo)
+    rows = {table: answers.rows(repo, table, columns) for table, columns in tables.items()}
+    replies = {question: answers.reply(repo, question) for question in answers.QUESTIONS}
+    for name, answer in (("rows", rows), ("replies", replies)):
+        text = json.dumps(answer, indent=1, ensure_ascii=False) + "\n"
+        (FROZEN / f"expected/{name}.json").write_text(text, "utf-8")
+
+
+def require_nothing_local(scratch):
+    """Exit if the data names a folder of this machine, or the machine itself."""
+    folders = (tempfile.gettempdir(), scratch, PROJECT, sys.prefix)
+    patterns = [re.escape(f"{folder}/") for folder in folders]
+    patterns.append(rf"\b{re.escape(socket.gethostname())}\b")
+    for name, file in files_in(FROZEN).items():
+        found = re.search("|".join(patterns), file.read_text("utf-8"))
+        if found:
+            sys.exit(f"{name} holds `{found[0]}`, which belongs to this machine. Do not commit it.")
 
 
 def main():
@@ -94,17 +101,10 @@ def main():
         os.environ.update(HOME=str(scratch), GIT_CONFIG_NOSYSTEM="1", SYNCD_DEBUG="1")
         freeze(play(scratch / "site"))
         expect(thaw(scratch / "thawed"))
-    places = (tempfile.gettempdir(), scratch, PROJECT, sys.prefix)
-    local = re.compile(
-        "|".join(
-            [*(re.escape(f"{one}/") for one in places), rf"\b{re.escape(socket.gethostname())}\b"]
-        )
-    )
-    for name, file in files_in(FROZEN).items():
-        if found := local.search(file.read_text("utf-8")):
-            sys.exit(f"{name} holds `{found[0]}`, which belongs to this machine. Do not commit it.")
+    require_nothing_local(scratch)
     records = records_in(FROZEN / "records")
-    if missing := record_types() - {record["type"] for record in records}:
+    missing = record_types() - {record["type"] for record in records}
+    if missing:
         sys.exit(
             f"No record has the type {' or '.join(sorted(missing))}. "
             "Add a scene to tests/frozen/history.py."

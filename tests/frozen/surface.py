@@ -19,7 +19,7 @@ def read(file=PINNED):
 
 
 def breaks(pinned, present):
-    """What would stop something that works with the pinned surface."""
+    """List what would stop something that works with the pinned surface."""
     gone = [f"removed: {line}" for line in pinned - present if NEEDS not in line]
     return sorted(gone + [f"newly required: {line}" for line in _new_demands(pinned, present)])
 
@@ -50,7 +50,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         present = facts(thaw(Path(folder) / "site"))
     print(f"Added {len(record(present)):,} lines to tests/frozen/surface.txt.")
-    if broken := breaks(read(), present):
+    broken = breaks(read(), present)
+    if broken:
         sys.exit("\n".join(["These break what is public, so undo them:", *broken]))
 
 

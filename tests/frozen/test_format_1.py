@@ -48,21 +48,22 @@ def test_it_checks_clean_and_no_record_is_skipped(frozen):
 def test_every_table_has_its_rows(frozen):
     for table, expected in ROWS.items():
         if expected:
-            assert (
-                answers.narrowed(answers.rows(frozen, table, expected[0]), expected) == expected
-            ), table
+            rows = answers.rows(frozen, table, expected[0])
+            assert answers.drop_new_fields(rows, expected) == expected, table
 
 
 def test_every_question_has_its_reply(frozen):
     for question, expected in REPLIES.items():
-        assert answers.narrowed(answers.reply(frozen, question), expected) == expected, question
+        reply = answers.reply(frozen, question)
+        assert answers.drop_new_fields(reply, expected) == expected, question
 
 
 def test_no_result_is_stale(frozen):
     suites = frozen.syncd("eval", "--dry-run")["suites"]
-    assert {one["suite"]: (one["stale"], one["carried_over"]) for one in suites} == {
-        name: ([], 1) for name in ("greet", "pages", "replies", "walks")
-    }
+    assert {suite["suite"] for suite in suites} == {"greet", "pages", "replies", "walks"}
+    for suite in suites:
+        assert suite["stale"] == [], suite["suite"]
+        assert suite["carried_over"] == 1, suite["suite"]
 
 
 def test_a_stored_transcript_is_graded_again_without_running_its_subject(frozen):
@@ -75,12 +76,8 @@ def test_a_stored_transcript_is_graded_again_without_running_its_subject(frozen)
     frozen.commit({"evals/pages.yaml": suite.replace("contains: opening hours", "contains: café")})
     frozen.syncd("trust", "--yes")
     frozen.syncd("eval", "pages")
-    assert (
-        frozen.column(
-            "select pass_rate from iterations where suite = 'pages' order by iteration_id"
-        )[-1]
-        == 1
-    )
+    pass_rates = "select pass_rate from iterations where suite = 'pages' order by iteration_id"
+    assert frozen.column(pass_rates)[-1] == 1
     assert frozen.column(outputs) == before
 
 
@@ -105,10 +102,8 @@ def test_its_walk_goes_on_to_the_end_from_its_snapshot_alone(frozen):
         return reply["status"], reply["step"]
 
     visit = REPLIES["next --project open"]["visit"]
-    assert walk("done", "proofread", "--set", "page.typos=0", "--visit", visit) == (
-        "active",
-        "illustrate",
-    )
+    report = ("--set", "page.typos=0", "--visit", visit)
+    assert walk("done", "proofread", *report) == ("active", "illustrate")
     assert walk("done", "illustrate") == ("waiting", "release")
     assert walk("state", "set", "page.approved=true") == ("active", "release")
     assert walk("done", "release") == ("waiting", "release")
@@ -134,4 +129,4 @@ def test_its_chain_goes_on_to_the_end(frozen):
 )
 def test_an_answer_may_gain_fields_and_nothing_else(actual, holds):
     expected = [{"a": '{"b": 1}'}]
-    assert (answers.narrowed(actual, expected) == expected) is holds
+    assert (answers.drop_new_fields(actual, expected) == expected) is holds

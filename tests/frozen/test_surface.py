@@ -25,7 +25,7 @@ def test_the_public_surface_has_lost_nothing_and_all_of_it_is_recorded(frozen):
 
 def test_a_removal_and_a_new_demand_are_both_found(frozen, monkeypatch):
     before = facts(frozen)
-    kept = [one for one in done_command.params if one.name != "note"]
+    kept = [parameter for parameter in done_command.params if parameter.name != "note"]
     monkeypatch.setattr(done_command, "params", [*kept, click.Option(["--why"], required=True)])
     monkeypatch.delitem(TOOLS["done"].parameters, "note")
     monkeypatch.setattr(syncd.Repository, "blame", lambda self, run: None)

@@ -11,7 +11,7 @@ REFS = {"records": "refs/syncd/records", "transcripts": "refs/syncd/transcripts"
 
 
 def thaw(path):
-    """As after a squash: every record is there, and no commit that one names."""
+    """Make the repository as after a squash: with every record, but no commit that one names."""
     repo = Repo.create(path)
     shutil.copytree(FROZEN / "files", repo.path, dirs_exist_ok=True)
     shutil.copytree(FROZEN / "work", repo.path, dirs_exist_ok=True)
@@ -20,20 +20,15 @@ def thaw(path):
     dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2026-01-01T00:00:00Z")
     repo.git("commit", "--quiet", "--message", "Thaw", env=os.environ | dates)
     for folder, ref in REFS.items():
-        apart = {
-            "env": os.environ | {"GIT_INDEX_FILE": str(repo.path / ".git" / f"{folder}.index")}
-        }
-        repo.git("--work-tree", FROZEN / folder, "add", "--all", **apart)
-        repo.git(
-            "update-ref",
-            ref,
-            repo.git("commit-tree", "-m", "Thaw", repo.git("write-tree", **apart)),
-        )
+        env = os.environ | {"GIT_INDEX_FILE": str(repo.path / ".git" / f"{folder}.index")}
+        repo.git("--work-tree", FROZEN / folder, "add", "--all", env=env)
+        tree = repo.git("write-tree", env=env)
+        repo.git("update-ref", ref, repo.git("commit-tree", "-m", "Thaw", tree))
     return repo
 
 
 def records_in(folder):
-    """Everything in a tree of the records ref that is not a snapshot."""
+    """Read everything in a tree of the records ref that is not a snapshot."""
     files = files_in(folder).items()
     return [json.loads(file.read_bytes()) for name, file in files if not name.startswith("blobs/")]
 
