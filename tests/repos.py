@@ -41,10 +41,12 @@ def public_data(name):
 
 def eventually(probe, seconds=30):
     deadline = time.monotonic() + seconds
-    while not (found := probe()):
+    while True:
+        found = probe()
+        if found:
+            return found
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.02)
-    return found
 
 
 def git_version(program):

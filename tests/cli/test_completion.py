@@ -63,7 +63,10 @@ def type_keys(repo, command, keys):
         os.write(ours, keys.encode())
         shown = b""
         try:
-            while select.select([ours], [], [], 120)[0] and (chunk := os.read(ours, 65536)):
+            while select.select([ours], [], [], 120)[0]:
+                chunk = os.read(ours, 65536)
+                if not chunk:
+                    break
                 shown += chunk
         except OSError:
             pass  # This is how Linux says that the other end has closed.

@@ -45,7 +45,8 @@ def _target(reference, root):
 
 
 def _type(schema, root):
-    if reference := schema.get("$ref"):
+    reference = schema.get("$ref")
+    if reference:
         is_own = reference.startswith("#") and "condition" not in root["$defs"]
         return _type(_target(reference, root), root) if is_own else reference.rpartition("/")[2]
     if "enum" in schema:

@@ -40,7 +40,7 @@ class Editor:
         self.wait_for(lambda message: message.get("method") == "workspace/configuration")
 
     def listen(self):
-        while header := self.server.stdout.readline():
+        for header in iter(self.server.stdout.readline, b""):
             self.server.stdout.readline()
             self.inbox.put(json.loads(self.server.stdout.read(int(header.split(b":")[1]))))
 

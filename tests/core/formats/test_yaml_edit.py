@@ -210,8 +210,7 @@ def test_an_edit_changes_only_what_it_should(document, random, ending, encoding,
 
     result = rewrite_yaml(content, wanted, FREE)
 
-    assert json.dumps(read_value(result), sort_keys=True) == json.dumps(wanted, sort_keys=True)
-    assert list(read_value(result)) == list(wanted)
+    assert_reads_as(result, wanted)
     text = result.decode(encoding)
     assert text.encode(encoding) == result
     assert set(re.findall(r"\r?\n", text)) == {ending}
@@ -219,3 +218,9 @@ def test_an_edit_changes_only_what_it_should(document, random, ending, encoding,
     untouched = ".*".join(re.escape(entry) for name, entry in entries.items() if name != key)
     assert re.search(untouched, text.replace(ending, "\n"), re.DOTALL)
     assert rewrite_yaml(result, wanted, FREE) == result
+
+
+def assert_reads_as(content, wanted):
+    """Assert the same values, of the same types, with the top keys in the same order."""
+    assert json.dumps(read_value(content), sort_keys=True) == json.dumps(wanted, sort_keys=True)
+    assert list(read_value(content)) == list(wanted)

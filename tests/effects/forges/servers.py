@@ -104,11 +104,13 @@ class GitHubServer(ForgeServer):
             return self.serve_pulls(query)
         if call == "POST pulls":
             return self.open_pull(body)
-        if match := re.fullmatch(r"GET pulls/(\d+)", call):
+        match = re.fullmatch(r"GET pulls/(\d+)", call)
+        if match:
             return self.serve_pull(int(match[1]))
         if re.fullmatch(r"GET issues/\d+/comments", call):
             return self.serve_page(list(map(self.format_comment, self.comments)), query)
-        if match := re.fullmatch(r"POST issues/\d+/comments|PATCH issues/comments/(\d+)", call):
+        match = re.fullmatch(r"POST issues/\d+/comments|PATCH issues/comments/(\d+)", call)
+        if match:
             return self.save_comment(body["body"], match[1])
         return NOT_FOUND
 
@@ -172,9 +174,11 @@ class GitLabServer(ForgeServer):
     def route(self, call, query, body):
         if call == "GET /api/v4/user":
             return Raw(200, {"username": self.user})
-        if match := re.fullmatch(r"GET /api/v4/projects/([^/]+)", call):
+        match = re.fullmatch(r"GET /api/v4/projects/([^/]+)", call)
+        if match:
             return self.serve_project(unquote(match[1]))
-        if match := re.fullmatch(r"POST /api/v4/projects/([^/]+)/merge_requests", call):
+        match = re.fullmatch(r"POST /api/v4/projects/([^/]+)/merge_requests", call)
+        if match:
             return self.open_request(unquote(match[1]), body)
         project = quote(self.repository, safe="")
         call = call.replace(f"/api/v4/projects/{project}/merge_requests", "requests")

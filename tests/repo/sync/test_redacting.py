@@ -38,12 +38,14 @@ def newest(repo, kind="%"):
     return repo.column("select max(id) from records where type like ?", kind)[0]
 
 
-def found(repo, kind=None):
-    return [
-        one["id"]
-        for one in repo.syncd("redact", "--find", SECRET)["files"]
-        if kind in (None, one["kind"])
-    ]
+def find_leaks(repo, kind=None):
+    """Return the ids of the files that hold the secret."""
+    files = repo.syncd("redact", "--find", SECRET)["files"]
+    return [file["id"] for file in files if kind in (None, file["kind"])]
+
+
+def pluck(items, key):
+    return [item[key] for item in items]
 
 
 def in_tree(repo, ref="refs/syncd/records"):
@@ -87,28 +89,47 @@ def plant(repo, files):
         journal.commit_files(RECORDS, "By another program", files)
 
 
-def test_a_record_leaves_every_clone_and_one_that_still_has_it_does_not_bring_it_back(repo, remote):
+@pytest.fixture
+def clones(repo, remote):
+    """Two other clones, which have synced a record that holds the secret."""
     repo.syncd("state", "set", f"key={SECRET}")
     repo.syncd("sync")
-    busy, idle = remote.clone("busy"), remote.clone("idle")
-    for clone in (busy, idle):
+    clones = remote.clone("busy"), remote.clone("idle")
+    for clone in clones:
         clone.syncd("sync")
         assert in_index(clone) and in_tree(clone)
-    said = repo.run("redact", newest(repo)[-10:].upper(), "--reason", "A password").out
-    assert "git history still holds" in said and "rotate" in said
+    return clones
+
+
+def test_redacting_warns_that_history_still_holds_the_secret(repo):
+    repo.syncd("state", "set", f"key={SECRET}")
+    said = repo.run("redact", newest(repo)[-10:].upper()).out
+    assert "git history still holds" in said
+    assert "rotate" in said
+
+
+def test_a_fetch_is_enough_to_clear_the_index_of_another_clone(repo, clones):
+    _, idle = clones
+    repo.syncd("redact", newest(repo))
     assert repo.syncd("status")["sharing"]["unsent"]
     assert repo.syncd("sync")["sent"] == 1
     idle.git("fetch", "-q")
-    assert not in_index(idle) and not idle.syncd("status")["sharing"]["unsent"]
+    assert not in_index(idle)
+    assert not idle.syncd("status")["sharing"]["unsent"]
+
+
+def test_a_clone_that_still_has_a_redacted_record_does_not_bring_it_back(repo, remote, clones):
+    busy, idle = clones
+    repo.syncd("redact", newest(repo), "--reason", "A password")
+    repo.syncd("sync")
     busy.syncd("state", "set", "n=1", "--project", "other")
     for clone in (busy, idle, repo):
         clone.syncd("sync")
         assert not in_tree(clone) and not in_index(clone)
     assert not in_tree(remote, "syncd-records")
-    assert repo.column("select body ->> 'reason' from records where type = 'tombstone'") == [
-        "A password"
-    ]
-    assert [one["kind"] for one in repo.syncd("review", "HEAD~1")["overrides"]] == ["redact"]
+    reasons = repo.column("select body ->> 'reason' from records where type = 'tombstone'")
+    assert reasons == ["A password"]
+    assert pluck(repo.syncd("review", "HEAD~1")["overrides"], "kind") == ["redact"]
     for clone in (repo, busy, idle):
         assert_sound(clone)
 
@@ -117,7 +138,7 @@ def test_merging_in_any_order_gives_one_tree(repo, remote):
     for number in range(2):
         repo.syncd("state", "set", f"key={SECRET}{number}")
     repo.syncd("sync")
-    first, second = found(repo)
+    first, second = find_leaks(repo)
     tips = []
     for number, ids in enumerate(([first], [first, second], [])):
         clone = remote.clone(f"clone{number}")
@@ -137,25 +158,36 @@ def test_merging_in_any_order_gives_one_tree(repo, remote):
     assert len(trees) == 1 and not in_tree(repo, tip)
 
 
-def test_the_user_learns_where_the_words_remain_and_can_find_them_all(repo):
+@pytest.fixture
+def leak(repo):
+    """The id of the first of three records that hold the secret."""
     repo.syncd("state", "set", "colour=green")
     repo.syncd("state", "set", f"key={SECRET}")
     leak = newest(repo)
     repo.syncd("state", "set", "ready=true")
     repo.syncd("state", "set", f'quoted=it is "{SECRET}"', "--project", "other")
+    return leak
+
+
+def test_a_search_finds_every_copy_without_quoting_it(repo, leak):
     before = repo.git("rev-parse", RECORDS.ref)
-    assert len(found(repo)) == 3 and SECRET not in repo.run("redact", "--find", SECRET).out
-    assert (
-        repo.spawn("redact", "--find", "-", stdin=subprocess.PIPE)
-        .communicate(f'"{SECRET}"\n')[0]
-        .count("other")
-        == 1
-    )
-    tried = repo.syncd("redact", leak, "--dry-run")
-    assert not tried["redacted"] and {one["id"] for one in tried["remaining"]} == set(
-        found(repo)
-    ) - {leak}
+    assert len(find_leaks(repo)) == 3
+    assert SECRET not in repo.run("redact", "--find", SECRET).out
+    search = repo.spawn("redact", "--find", "-", stdin=subprocess.PIPE)
+    listed, _ = search.communicate(f'"{SECRET}"\n')
+    assert listed.count("other") == 1
     assert repo.git("rev-parse", RECORDS.ref) == before
+
+
+def test_a_dry_run_says_where_the_words_would_remain(repo, leak):
+    before = repo.git("rev-parse", RECORDS.ref)
+    tried = repo.syncd("redact", leak, "--dry-run")
+    assert not tried["redacted"]
+    assert set(pluck(tried["remaining"], "id")) == set(find_leaks(repo)) - {leak}
+    assert repo.git("rev-parse", RECORDS.ref) == before
+
+
+def test_redacting_every_copy_keeps_the_rest_of_the_state(repo, leak):
     assert "lost key" in repo.run("redact", "--find", SECRET, "--all").err
     assert repo.syncd("state")["state"] == {"colour": "green", "ready": True}
     assert not in_tree(repo) and not in_index(repo)
@@ -166,7 +198,7 @@ def test_a_value_that_a_stand_in_carries_on_can_still_be_redacted(repo):
     repo.syncd("state", "set", f"key={SECRET}")
     leak = newest(repo)
     repo.syncd("state", "set", "ready=true")
-    assert [one["id"] for one in repo.syncd("redact", newest(repo))["remaining"]] == [leak]
+    assert pluck(repo.syncd("redact", newest(repo))["remaining"], "id") == [leak]
     assert repo.syncd("state")["state"] == {"key": SECRET, "ready": True}
     repo.syncd("redact", leak)
     assert repo.syncd("state")["state"] == {"ready": True} and not in_index(repo)
@@ -205,14 +237,15 @@ def test_a_walk_keeps_its_place_and_does_not_fork(repo, remote, later):
         other.syncd("sync")
         repo.syncd("sync")
     before = repo.syncd("next")
-    repo.syncd("redact", *found(repo))
+    repo.syncd("redact", *find_leaks(repo))
     after = repo.syncd("next")
     assert (after["step"], after["visit"]) == (before["step"], before["visit"])
     for clone in (repo, other, repo):
         clone.syncd("sync")
     assert repo.syncd("done", "three")["status"] == "completed"
-    log = [one["summary"].startswith("(redacted)") for one in repo.syncd("log", "project:cart")]
-    assert log == [False, False, True, False] and not in_index(repo)
+    summaries = pluck(repo.syncd("log", "project:cart"), "summary")
+    assert [text.startswith("(redacted)") for text in summaries] == [False, False, True, False]
+    assert not in_index(repo)
     assert_sound(repo)
 
 
@@ -220,17 +253,15 @@ def test_a_walk_keeps_its_place_and_does_not_fork(repo, remote, later):
 def test_a_redacted_snapshot_stays_out_and_mended_definitions_are_pinned_anew(repo, name):
     repo.commit(directive(f"Use {SECRET}.") | chain(contract("a", directive="d")))
     repo.syncd("start", name)
-    [snapshot] = found(repo)
+    [snapshot] = find_leaks(repo)
     repo.syncd("redact", snapshot[:8])
     project = ("--project", "c") if name == "c" else ()
     assert repo.refused("next", *project)["code"] == "missing-snapshot"
     assert_sound(repo)
     assert repo.refused("start", name, "--refresh")["code"] == "redacted"
     repo.commit(directive("Use the vault."))
-    assert (
-        repo.syncd("start", "--refresh", "--project", "c" if name == "c" else "cart")["status"]
-        == "active"
-    )
+    refreshed = repo.syncd("start", "--refresh", "--project", "c" if name == "c" else "cart")
+    assert refreshed["status"] == "active"
     assert not in_tree(repo)
 
 
@@ -245,8 +276,8 @@ def test_a_contract_keeps_its_verdicts_and_a_person_can_still_decide(repo):
     repo.syncd("claim", "c/b")
     repo.commit({"b": SECRET})
     repo.run("done", "c/b", "--note", SECRET)
-    assert found(repo, "contract") and found(repo, "transcript")
-    repo.syncd("redact", *found(repo), *repo.column("select id from records"))
+    assert find_leaks(repo, "contract") and find_leaks(repo, "transcript")
+    repo.syncd("redact", *find_leaks(repo), *repo.column("select id from records"))
     assert statuses(repo) == {"a": "passed", "b": "waiting"}
     assert "content" not in repo.syncd("show", f"evaluation:{newest(repo, 'evaluation')}")
     repo.syncd("resolve", "c/b", "--accept", "--reason", "Fine")
@@ -266,10 +297,7 @@ def test_a_transcript_leaves_the_remote_and_a_clone_that_only_fetched(repo, remo
     assert SECRET in other.syncd("failures", "s")["failures"][0]["output"]
     repo.commit({".syncd.yaml": {"format": 1, "records": {"push": push}}})
     copy = repo.syncd("failures", "s")["failures"][0]["transcript"]
-    assert [one["kind"] for one in repo.syncd("redact", copy)["remaining"]] == [
-        "snapshot",
-        "attempt",
-    ]
+    assert pluck(repo.syncd("redact", copy)["remaining"], "kind") == ["snapshot", "attempt"]
     repo.syncd("sync")
     assert not in_tree(repo, "refs/syncd/transcripts") and not in_tree(remote, "syncd-transcripts")
     other.git("fetch", "-q", "origin", "syncd-records")
@@ -282,18 +310,10 @@ def test_a_transcript_leaves_the_remote_and_a_clone_that_only_fetched(repo, remo
 def test_the_same_deliverables_are_not_kept_again(repo):
     repo.commit(chain(contract("a", deliverables=["b"])))
     deliver(repo, "c/a", {"b": SECRET}, code=1)
-    repo.syncd("redact", *found(repo, "transcript"))
+    repo.syncd("redact", *find_leaks(repo, "transcript"))
     deliver(repo, "c/a", {"a": "Made"})
-    assert (
-        len(
-            set(
-                repo.column(
-                    "select deliverables_snapshot ->> 'transcript' from contract_evaluations"
-                )
-            )
-        )
-        == 1
-    )
+    query = "select deliverables_snapshot ->> 'transcript' from contract_evaluations"
+    assert len(set(repo.column(query))) == 1
     assert not in_tree(repo, "refs/syncd/transcripts")
 
 
@@ -301,7 +321,7 @@ def test_an_iteration_keeps_its_number_and_a_redacted_attempt_runs_again(repo):
     repo.commit(LEAKING)
     first = evaluate(repo, "--note", SECRET)["iteration"]
     repo.syncd("feedback", "s/a", f"It says {SECRET}")
-    repo.syncd("redact", first["short_id"], newest(repo, "attempt"), *found(repo))
+    repo.syncd("redact", first["short_id"], newest(repo, "attempt"), *find_leaks(repo))
     assert repo.syncd("sql", "select iteration_id, notes, complete from iterations") == [
         {"iteration_id": 1, "notes": None, "complete": 0}
     ]
@@ -341,11 +361,9 @@ def test_a_suite_runs_again_when_what_leaked_had_no_bearing_on_its_results(repo)
     assert "`syncd eval`" in repo.run("redact", "--find", SECRET, "--all").err
     repo.commit(suite(case("a"), subject=subject, description="Mended"))
     after = evaluate(repo)
-    assert (after["iteration"]["id"], after["iteration"]["complete"], after["calls"]) == (
-        before,
-        True,
-        0,
-    )
+    assert after["iteration"]["id"] == before
+    assert after["iteration"]["complete"] is True
+    assert after["calls"] == 0
     assert not in_tree(repo)
     assert_sound(repo)
 
@@ -354,7 +372,8 @@ def test_a_suite_runs_again_when_what_leaked_had_no_bearing_on_its_results(repo)
 def test_a_search_lists_apart_what_holds_the_text_cut_short(repo, piece):
     repo.syncd("state", "set", f"quote=it says {piece}")
     reply = repo.syncd("redact", "--find", SECRET, "--all")
-    assert (reply["files"], [one["id"] for one in reply["remaining"]]) == ([], [newest(repo)])
+    assert reply["files"] == []
+    assert pluck(reply["remaining"], "id") == [newest(repo)]
     said = repo.run("redact", "--find", SECRET).out
     assert "Its start or its end is also in 1 file" in said and piece not in said
 
@@ -381,7 +400,7 @@ def test_a_reader_that_pins_the_log_only_delays_its_clearing(repo, monkeypatch):
         assert not in_index(repo)
 
 
-def test_a_tombstone_removes_nothing_but_files_on_the_shelves(repo):
+def test_a_tombstone_removes_nothing_but_records_and_blobs(repo):
     repo.syncd("state", "set", f"key={SECRET}")
     repo.syncd("redact", newest(repo))
     repo.syncd("state", "set", "n=1")
@@ -410,7 +429,7 @@ def test_a_forks_tombstone_hides_nothing_from_a_review(repo, remote):
     fork.syncd("redact", newest(fork))
     fork.git("branch", "syncd-records", RECORDS.ref)
     review = repo.syncd("review", "HEAD~1", "--records-from", fork.path)
-    assert [one["reason"] for one in review["overrides"]] == ["Gave up"]
+    assert pluck(review["overrides"], "reason") == ["Gave up"]
 
 
 def test_a_name_that_is_the_secret_stays_out_of_the_tombstones(repo):

@@ -79,10 +79,10 @@ def test_the_order_of_syncing_makes_no_difference(remote, tmp_path, seed):
             copies[index].syncd("sync")
         views += map(view, copies)
     assert len(views[0][0]) == 9
-    assert all(one == views[0] for one in views)
+    assert all(seen == views[0] for seen in views)
 
 
-def test_of_a_forked_line_the_longer_wins_and_the_other_is_a_conflict(repo, remote):
+def test_of_a_forked_project_the_longer_wins_and_the_other_is_a_conflict(repo, remote):
     record(repo, "start")
     repo.syncd("sync")
     other = remote.clone("other")
@@ -93,7 +93,7 @@ def test_of_a_forked_line_the_longer_wins_and_the_other_is_a_conflict(repo, remo
     other.syncd("sync")
     assert "`syncd status` shows 1 conflict" in repo.run("sync").out
     assert repo.syncd("state", "--project", "p")["state"] == {"k": "long2"}
-    assert [one["record"] for one in repo.syncd("status")["conflicts"]] == [lost]
+    assert [conflict["record"] for conflict in repo.syncd("status")["conflicts"]] == [lost]
 
 
 def test_a_sync_counts_what_moved_and_a_second_changes_nothing(repo, remote):

@@ -63,7 +63,7 @@ def runner(request, repo, remote, tmp_path, count_calls):
     return {"github": GitHubRunner, "gitlab": GitLabRunner}[request.param](server, remote, BRANCH)
 
 
-def test_a_request_is_reviewed_on_each_push(runner, repo, count_calls, tmp_path):
+def test_a_request_that_is_worse_fails_with_a_comment(runner, count_calls):
     job = runner.run("review")
     assert f"pip install --quiet -- {SOURCE}" in job.log
     assert not job.is_ok, job.log
@@ -72,6 +72,9 @@ def test_a_request_is_reviewed_on_each_push(runner, repo, count_calls, tmp_path)
     [comment] = runner.server.comments
     assert "worse" in comment["body"].lower(), job.log
 
+
+def test_the_next_push_is_reviewed_in_the_same_comment(runner, repo, count_calls, tmp_path):
+    runner.run("review")
     repo.commit(build_directive("Be brief and kind."))
     repo.git("push", "-q", "origin", BRANCH)
     job = runner.run("review")
