@@ -133,9 +133,11 @@ def _break_cycles(groups: Iterable[Group], repairs: list[str]) -> dict[str, list
         for name in cycle:
             dependencies[name] = [other for other in dependencies[name] if other not in cycle]
     # Cycles that overlap are not all reported at once.
-    while remaining := next(find_dependency_cycles(dependencies), None):
+    while True:
+        remaining = next(find_dependency_cycles(dependencies), None)
+        if not remaining:
+            return dependencies
         dependencies[remaining[0]] = []
-    return dependencies
 
 
 def _choose_ids(specification: Document, names: Iterable[str]) -> dict[str, str]:

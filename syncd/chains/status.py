@@ -155,7 +155,7 @@ def _read_pinned(records: Records, name: str, snapshot: str) -> Chain:
 
 
 def _assume_unavailable(chain: Chain) -> Mapping[str, str]:
-    """With the chain gone or broken at HEAD, nothing says that a dependency is available."""
+    """Count every external dependency as unavailable, for a chain gone or broken at HEAD."""
     names = [dependency["id"] for dependency in chain.specified.get("external_dependencies", ())]
     return {name: f"{name}, of which HEAD says nothing" for name in names}
 

@@ -32,7 +32,7 @@ class AttemptEnded(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """So many of the suite's jobs are done.
+    """How many of the suite's jobs are done.
 
     It ends each burst of other events, and also comes several times a second while there are none.
     """

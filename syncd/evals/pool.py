@@ -123,7 +123,7 @@ class JobPool:
     # The methods below run on the workers' threads.
 
     def _work(self) -> None:
-        while runner := self._take_job():
+        for runner in iter(self._take_job, None):
             try:
                 if runner.run():
                     self._errors_in_a_row = 0

@@ -31,7 +31,7 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
 
 
 def watch(checkout: Checkout, on_start: Callable[[], None]) -> Iterator[Findings | SyncdError]:
-    """Yield the findings after each save, for ever. So is a failure, as a save may mend it."""
+    """Yield the findings after each save, for ever. An error is yielded too, not raised."""
     watcher = _SaveWatcher(checkout.location)
     try:
         while True:

@@ -49,6 +49,7 @@ def finish_step(
     *,
     as_agent: bool,
 ) -> FinishResult:
+    """Record a step's outcome. A success that has a gate is recorded once the gate has run."""
     with append_to_project(checkout, project) as log:
         snapshot = log.load_snapshot()
         if _is_repeat(log, request):

@@ -8,7 +8,10 @@ ContractStatus = Literal[
 
 
 class CriterionResult(TypedDict):
-    """A `required` one fails its gate by itself. `passed` is None until it is decided."""
+    """How one criterion of a gate came out.
+
+    A `required` one fails its gate by itself. `passed` is None until it is decided.
+    """
 
     criterion_id: str
     criterion_text: str
@@ -66,7 +69,10 @@ class ContractSummary(TypedDict):
 
 
 class ChainSummary(TypedDict):
-    """`contracts` are those that are claimed, or that have failed or need a person."""
+    """Where a chain stands.
+
+    `contracts` are those that are claimed, or that have failed or need a person.
+    """
 
     chain: str
     status: str
@@ -78,7 +84,10 @@ class ChainSummary(TypedDict):
 
 
 class CoverageRow(TypedDict):
-    """`verified` is what a check gives at HEAD, with --verify."""
+    """One row of a specification's coverage.
+
+    `verified` is what a check gives at HEAD, with --verify.
+    """
 
     requirement: str | None
     title: str | None
@@ -96,7 +105,10 @@ class CoverageRow(TypedDict):
 
 
 class Coverage(TypedDict):
-    """A requirement is met when all its rows, and its children, have passed."""
+    """How much of a specification its chain has delivered.
+
+    A requirement is met when all its rows, and its children, have passed.
+    """
 
     chain: str
     status: str

@@ -175,7 +175,10 @@ class Synced(TypedDict):
 
 
 class Sharing(TypedDict):
-    """`remote` is None in a clone that does not have it."""
+    """Where records are shared, and whether any are unsent.
+
+    `remote` is None in a clone that does not have it.
+    """
 
     remote: str | None
     unsent: bool

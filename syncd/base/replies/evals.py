@@ -114,13 +114,18 @@ class Planned(TypedDict):
 
 
 class Trouble(TypedDict):
+    """The error that kept a suite from running."""
+
     code: str
     message: str
     hint: str
 
 
 class SuiteResult(TypedDict):
-    """`calls` is how many calls to models or to a command subject the stale cases need."""
+    """What an eval did with one suite.
+
+    `calls` is how many calls to models or to a command subject the stale cases need.
+    """
 
     suite: str
     stale: list[Planned]
@@ -133,7 +138,10 @@ class SuiteResult(TypedDict):
 
 
 class Evaluated(TypedDict):
-    """`ok` is false after an error, or where a suite is worse than its iteration before."""
+    """The reply of an eval.
+
+    `ok` is false after an error, or where a suite is worse than its iteration before.
+    """
 
     ok: bool
     dry_run: bool
@@ -204,6 +212,8 @@ class Approval(TypedDict):
 
 
 class SuiteStanding(TypedDict):
+    """A suite with stale cases: how many, of how many, and why."""
+
     suite: str
     stale: int
     cases: int

@@ -7,7 +7,9 @@ from syncd.base.replies.forges import Opened
 
 
 class Proposed(TypedDict):
-    """`files` and `changes` are of the whole proposal. `remote` is where this call pushed it.
+    """A proposal, after it was made or updated.
+
+    `files` and `changes` are of the whole proposal. `remote` is where this call pushed it.
 
     `copies` are those of its files that are uncommitted in the work tree, where they will be in the
     way of a pull.

@@ -33,7 +33,10 @@ class CaseTrend(TypedDict):
 
 
 class TranscriptPart(TypedDict):
-    """`omitted` counts the characters that were cut from the end of `text`."""
+    """One part of a transcript, as a report shows it.
+
+    `omitted` counts the characters that were cut from the end of `text`.
+    """
 
     name: str
     text: str
@@ -41,7 +44,10 @@ class TranscriptPart(TypedDict):
 
 
 class ReportedFailure(Run):
-    """`transcript` is empty if it was left out, or is not in this clone."""
+    """A failure with its transcript.
+
+    `transcript` is empty if it was left out, or is not in this clone.
+    """
 
     feedback: list[Comment]
     transcript: list[TranscriptPart]
@@ -67,7 +73,7 @@ class SuiteReport(TypedDict):
 
 
 class WalkedStep(TypedDict):
-    """`outcome` is that of the last visit."""
+    """A step of a walk, with the outcome of its last visit."""
 
     step: str
     visits: int

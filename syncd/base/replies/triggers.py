@@ -41,7 +41,10 @@ class FiringStep(TypedDict):
 
 
 class Firing(TypedDict):
-    """`project` holds its walk. It is `queued` for the daemon, or only `planned` by a dry run."""
+    """One run of a directive that has a trigger.
+
+    `project` holds its walk. It is `queued` for the daemon, or only `planned` by a dry run.
+    """
 
     directive: str
     project: str | None

@@ -6,9 +6,11 @@ A new kind of subject touches:
 2. one line of `_KINDS` below;
 3. `subject` in schemas/suite.schema.json.
 
-Nothing else in syncd.evals or syncd.review asks which kind a subject is. The validator expects a
-`prompt` in the cases of every kind but a path, so a kind whose cases have none also needs a rule in
-syncd/core/definitions/suites/rules.py.
+Nothing else in syncd.evals or syncd.review asks which kind a subject is. syncd.core cannot import
+these classes, so it takes every kind but a path to be like a command. One that differs also needs:
+
+- a rule in core/definitions/suites/rules.py, if its cases have no `prompt`;
+- its default in core/diff/suites.py, if it is deterministic.
 """
 
 from collections.abc import Callable, Mapping

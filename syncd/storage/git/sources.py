@@ -49,7 +49,9 @@ class Committed:
         for name, item in self._list_folder(folder).items():
             if item.mode == FOLDER:
                 files |= self.files(prefix + name)
-            elif node := _as_node(item):
+                continue
+            node = _as_node(item)
+            if node:
                 files[prefix + name] = node
         return files
 
