@@ -12,7 +12,8 @@ def canonical(value: object) -> bytes:
     return _ENCODER.encode(value).encode()
 
 
-def hashed(*values: object) -> str:
+def hash_values(*values: object) -> str:
+    """Hash JSON values together, in order."""
     return digest(canonical(values))
 
 

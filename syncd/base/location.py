@@ -13,12 +13,12 @@ class Location(NamedTuple):
     git_dir: str
     common_dir: str
 
-    def of_worktree(self, *parts: str) -> str:
-        """Name one of syncd's files for this worktree. git removes these with the worktree."""
+    def worktree_path(self, *parts: str) -> str:
+        """Return a path in syncd's folder for this worktree, which git removes with it."""
         return os.path.join(self.git_dir, "syncd", *parts)
 
-    def of_clone(self, *parts: str) -> str:
-        """Name one of syncd's files that all worktrees share."""
+    def clone_path(self, *parts: str) -> str:
+        """Return a path in the folder of syncd's that all worktrees share."""
         return os.path.join(self.common_dir, "syncd", *parts)
 
 

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
-from syncd.base.canonical import hashed
+from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, Refusal, SyncdError
 from syncd.base.hints import Call, Hint
@@ -71,4 +71,4 @@ def _make_lock(file: str) -> FileLock:
 def _name_gate_lock(location: Location, names: tuple[str, ...], *, in_any_worktree: bool) -> str:
     # A contract has a lock for each worktree, so that an expired claim does not hold up the next.
     scope = in_any_worktree or location.git_dir
-    return location.of_clone("gates", hashed(scope, names)[:24] + ".lock")
+    return location.clone_path("gates", hash_values(scope, names)[:24] + ".lock")

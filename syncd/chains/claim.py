@@ -50,7 +50,7 @@ def claim(
         return _Claimer(checkout, log, holder, seconds).claim(name, wanted)
 
     # A claim on its way to the remote is in no record yet, so others in this clone wait for it.
-    with take_turn(checkout.location.of_clone("claims.lock"), "claim"):
+    with take_turn(checkout.location.clone_path("claims.lock"), "claim"):
         if sync:
             claimed = _record_on_remote(checkout, decide)
         else:

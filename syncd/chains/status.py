@@ -122,7 +122,7 @@ def load_chain(checkout: Checkout, name: str, ancestors: tuple[str, ...] = ()) -
         finished=[child for child in spawned if _is_completed(checkout, records, child, lineage)],
         halted={child for child in spawned if records.chains.is_stopped(child)},
         is_stopped=records.chains.is_stopped(name),
-        contract_states=records.chains.stands(name),
+        contract_states=records.chains.contract_states(name),
         unavailable=unavailable,
         now=moment,
     )

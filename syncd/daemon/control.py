@@ -43,7 +43,7 @@ def start(location: Location, sync_every: int | None = None) -> tuple[DaemonStat
     if _has_answered(before) or before.get("version", __version__) != __version__:
         stop(location)
 
-    log = location.of_clone("daemon.log")
+    log = location.clone_path("daemon.log")
     child = _launch(location, log, sync_every)
 
     def is_decided() -> bool:
@@ -83,7 +83,7 @@ def stop(location: Location) -> bool:
             os.kill(holder["pid"], number)
         if _wait_until(has_ended, _STOP_SECONDS):
             return True
-    hint = f"end the process that holds {location.of_clone('daemon.lock')}"
+    hint = f"end the process that holds {location.clone_path('daemon.lock')}"
     raise Fault(Code.DAEMON_STUCK, "the daemon did not stop", hint)
 
 

@@ -29,8 +29,8 @@ def explain_write_failure(file: str, error: OSError) -> Fault:
 
 class PidFile:
     def __init__(self, location: Location) -> None:
-        self._lock_file = location.of_clone("daemon.lock")
-        self._note_file = location.of_clone("daemon.json")
+        self._lock_file = location.clone_path("daemon.lock")
+        self._note_file = location.clone_path("daemon.json")
         self._inode: int | None = None
 
     @contextlib.contextmanager

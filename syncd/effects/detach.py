@@ -71,7 +71,7 @@ def run_in_background(
 
 def _prepare_log(location: Location) -> str:
     """Remove the oldest logs, and return the path for a new one."""
-    folder = location.of_clone("logs")
+    folder = location.clone_path("logs")
     os.makedirs(folder, exist_ok=True)
     for name in sorted(os.listdir(folder))[:-_LOGS_KEPT]:
         with contextlib.suppress(OSError):

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from syncd.base.canonical import hashed
+from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
@@ -48,8 +48,8 @@ Grant = Command | Endpoint
 def grant_id(grant: Grant) -> str:
     """Return the name that an approval is stored under. To change it is to revoke them all."""
     if isinstance(grant, Command):
-        return hashed("Command", grant.arguments, grant.inputs)
-    return hashed("Endpoint", grant.url, grant.key_env, grant.request)
+        return hash_values("Command", grant.arguments, grant.inputs)
+    return hash_values("Endpoint", grant.url, grant.key_env, grant.request)
 
 
 class Trust:
@@ -59,7 +59,7 @@ class Trust:
     """
 
     def __init__(self, location: Location, list_grants: Callable[[str], Iterable[Grant]]) -> None:
-        self._folder = location.of_clone("local", "trusted")
+        self._folder = location.clone_path("local", "trusted")
         setting = os.environ.get("SYNCD_TRUST", "")
         self._allows_all = setting == "all"
         self._allowed_ids: set[str] = set()

@@ -100,7 +100,7 @@ class SuiteEvaluation:
     def _lock_suite(self) -> Iterator[None]:
         # Two runs at once, such as those of two quick commits, would pay for the same calls.
         name = f"{self._suite.name}.{self._options.shard.number}.lock"
-        file = self._recorder.location.of_clone("evals", name)
+        file = self._recorder.location.clone_path("evals", name)
         os.makedirs(os.path.dirname(file), exist_ok=True)
         lock = FileLock(file)
         try:

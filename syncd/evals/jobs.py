@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import UNSET
 
-from syncd.base.canonical import hashed
+from syncd.base.canonical import hash_values
 from syncd.evals.plan import Plan, Target
 from syncd.evals.subjects.protocol import Subject
 from syncd.evals.written_files import can_restore_files, is_well_formed
@@ -61,7 +61,7 @@ class Job:
 
     @property
     def transcript_key(self) -> str:
-        return hashed(self.generation, self.round)
+        return hash_values(self.generation, self.round)
 
     @property
     def needs_output(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from syncd.base.canonical import hashed
+from syncd.base.canonical import hash_values
 from syncd.base.replies.evals import Iteration
 from syncd.evals.case import Case, Slot
 from syncd.evals.suite import Suite
@@ -56,7 +56,7 @@ def make_plan(
 
     slots = [slot for case in suite.cases for slot in case.slots]
     if force:
-        iteration_id = hashed(suite.content, existing["id"] if existing else None)
+        iteration_id = hash_values(suite.content, existing["id"] if existing else None)
         rounds = {slot.grading: iteration_id[:16] for slot in slots}
     else:
         iteration_id = suite.content

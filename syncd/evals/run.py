@@ -88,7 +88,7 @@ def evaluate_for_hook(
 
 def list_stale_suites(checkout: Checkout, worktree: bool) -> list[SuiteStanding]:
     """List the suites of the work tree, or of HEAD, that have cases with no current result."""
-    if not checkout.indexed(worktree).names("suite"):
+    if not checkout.cached_definitions(worktree).names("suite"):
         return []
     revision = load_revision(checkout, None if worktree else "HEAD")
     logbook = Logbook(checkout.records().database)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from syncd.base.canonical import hashed
+from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
@@ -63,9 +63,9 @@ class Suite:
     def cases(self) -> list[Case]:
         subject = self.subject.identity()
         # By whether it is the baseline's: the hash of what all the outputs have in common.
-        setups = {False: hashed(_GENERATION_VERSION, subject, self._identify_instructions())}
+        setups = {False: hash_values(_GENERATION_VERSION, subject, self._identify_instructions())}
         if self.document.get("baseline"):
-            setups[True] = hashed(_GENERATION_VERSION, subject, None)
+            setups[True] = hash_values(_GENERATION_VERSION, subject, None)
         return [self._build_case(case, setups) for case in self.document["cases"]]
 
     @cached_property
@@ -75,7 +75,7 @@ class Suite:
         for case in self.cases:
             gradings = [slot.grading for slot in case.slots]
             cases.append([case.id, case.document.get("category"), case.definition, gradings])
-        return hashed(_CONTENT_VERSION, self.name, self.is_deterministic, sorted(cases))
+        return hash_values(_CONTENT_VERSION, self.name, self.is_deterministic, sorted(cases))
 
     @cached_property
     def is_judged(self) -> bool:
@@ -138,7 +138,7 @@ class Suite:
 
     def _hash_sources(self) -> str:
         """Hash all that the cases are made from, apart from the files that they name."""
-        return hashed(
+        return hash_values(
             self.name,
             self.document,
             self.subject.identity(),
@@ -165,8 +165,8 @@ class Suite:
         slots = []
         for baseline, setup in setups.items():
             for repeat in range(1, repeats + 1):
-                generation = hashed(setup, question, blobs, repeat)[:32]
-                grading = hashed(_GRADING_VERSION, generation, graded_by)[:32]
+                generation = hash_values(setup, question, blobs, repeat)[:32]
+                grading = hash_values(_GRADING_VERSION, generation, graded_by)[:32]
                 slots.append(Slot(baseline, repeat, generation, grading))
         return Case(case["id"], case, hash_case(case), criteria, fixtures, missing, slots)
 

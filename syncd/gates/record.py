@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from syncd.base.canonical import hashed
+from syncd.base.canonical import hash_values
 from syncd.base.replies.chains import CriterionResult
 from syncd.core.engine.gate_verdict import Verdict
 from syncd.effects.runtime import LARGEST_OUTPUT
@@ -47,7 +47,7 @@ def encode_deliverables(
         checkout.warn(f"the deliverables are over {limit}, so only their files' ids are kept")
         return stored, {}
     text = mask(deliverables.text)
-    encoded = encode_transcript(hashed("deliverables", text), Transcript(output=text))
+    encoded = encode_transcript(hash_values("deliverables", text), Transcript(output=text))
     return stored.replace(transcript=make_reference(encoded.file)), {encoded.file: encoded.content}
 
 

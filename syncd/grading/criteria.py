@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from syncd.base.canonical import hashed
+from syncd.base.canonical import hash_values
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.suites.assertions import (
     FOLDER_KINDS,
@@ -65,10 +65,10 @@ def build_criteria(
         if kind == "judge":
             judge_identity = judge.identity if judge else None
             expected = case.get("expected_output") or None
-            key = hashed(assertion_hash, JUDGE_VERSION, judge_identity, expected)[:16]
+            key = hash_values(assertion_hash, JUDGE_VERSION, judge_identity, expected)[:16]
         elif kind in FOLDER_KINDS:
             # They share a folder, so each sees what the commands before it did there.
-            key = hashed(assertion_hash, commands_so_far, case.get("state") or None)[:16]
+            key = hash_values(assertion_hash, commands_so_far, case.get("state") or None)[:16]
         else:
             key = assertion_hash
         text = describe_assertion(assertion)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from syncd.base.canonical import hashed
+from syncd.base.canonical import hash_values
 from syncd.base.wording import one_line
 from syncd.effects.models import Model
 from syncd.effects.providers import Reply
@@ -78,7 +78,7 @@ def ask_judge(
         raise EffectError(message, "nothing is cut to fit; test less at once, or use a command")
 
     # Made from the material itself, so no output can hold the line that would close its section.
-    fence = hashed(sections)[:12]
+    fence = hash_values(sections)[:12]
     system = _SYSTEM_PROMPT.format(fence=fence)
     if quotable is not None:
         system += _QUOTE_OR_FAIL

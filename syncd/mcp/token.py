@@ -14,7 +14,7 @@ _TOKEN = re.compile(rb"[\w.~+/=-]{32,}")
 
 
 def token_file(location: Location) -> str:
-    return location.of_worktree("local", "mcp-token")
+    return location.worktree_path("local", "mcp-token")
 
 
 def load_token(file: str) -> bytes:

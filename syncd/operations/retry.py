@@ -77,7 +77,7 @@ def _explain_failure(checkout: Checkout, error: Exception, *, is_mended: bool) -
         where = f" ({error.filename})" if error.filename else ""
         return Fault(Code.IO_ERROR, f"{error.strerror or error}{where}", remedy)
     if is_database_error(error) or (is_mended and is_damage(error)):
-        hint = f"{remedy}; {checkout.location.of_clone('index')} is safe to delete"
+        hint = f"{remedy}; {checkout.location.clone_path('index')} is safe to delete"
         return Fault(Code.INDEX_FAILED, f"cannot use the index: {error}", hint)
     if is_store_error(error):
         hint = f"{remedy}, then run `git fsck`"

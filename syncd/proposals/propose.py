@@ -48,7 +48,7 @@ def propose(
     if branch is not None:
         branch = parse_branch_name(store, branch)
 
-    with take_turn(checkout.location.of_clone("propose.lock"), "proposal"):
+    with take_turn(checkout.location.clone_path("propose.lock"), "proposal"):
         publisher = Publisher(checkout) if push else None
         if publisher:
             publisher.fetch_proposals()

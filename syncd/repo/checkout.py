@@ -95,13 +95,13 @@ class Checkout:
         finally:
             self._fresh = outer
 
-    def indexed(self, worktree: bool = False) -> Definitions:
+    def cached_definitions(self, worktree: bool = False) -> Definitions:
         """Return the definitions as they were last asked for, with no refresh."""
         return self._uncommitted if worktree else self._committed
 
     def definitions(self, worktree: bool = False) -> Definitions:
         """Return the definitions at HEAD or in the work tree, and warn of any that are broken."""
-        definitions = self.indexed(worktree)
+        definitions = self.cached_definitions(worktree)
         self._refresh(definitions, definitions.refresh)
         where = "the work tree" if worktree else "HEAD"
         if definitions.config is None:

@@ -9,7 +9,7 @@ from syncd.base.location import Location
 
 def default_project(location: Location) -> str:
     """Return the name, which is made up once so that two people never share one by accident."""
-    file = location.of_worktree("local", "project")
+    file = location.worktree_path("local", "project")
     stored = _read_name(file)
     if stored:
         return stored

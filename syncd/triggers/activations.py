@@ -87,11 +87,11 @@ class Activations:
             os.unlink(self._locate("orders", project))
 
     def _locate(self, folder: str, name: str) -> str:
-        return self._location.of_clone("local", folder, f"{os.path.basename(name)}.json")
+        return self._location.clone_path("local", folder, f"{os.path.basename(name)}.json")
 
     def _list_names(self, folder: str) -> list[str]:
         try:
-            listed = os.listdir(self._location.of_clone("local", folder))
+            listed = os.listdir(self._location.clone_path("local", folder))
         except OSError:
             return []
         return sorted(file.removesuffix(".json") for file in listed if file.endswith(".json"))

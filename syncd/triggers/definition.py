@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, tzinfo
 from zoneinfo import ZoneInfo
 
-from syncd.base.canonical import hashed
+from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint, Run
@@ -78,7 +78,9 @@ class TriggeredDirective:
 
     def hash_trigger(self, activation: Activation) -> str:
         """Return the key that progress is saved with. Progress with another key no longer holds."""
-        return hashed(omit_keys(self.trigger, "missed"), activation.id, int(activation.since))[:16]
+        return hash_values(omit_keys(self.trigger, "missed"), activation.id, int(activation.since))[
+            :16
+        ]
 
     def list_missing(
         self, trust: Trust, environment: Mapping[str, str] = os.environ, whose: str = "this"

@@ -151,15 +151,16 @@ def test_an_older_copy_of_it_or_of_its_log_hides_no_record(repo, restored):
 
 def test_damage_that_shows_only_after_a_record_does_not_repeat_it(repo, monkeypatch):
     repo.commit(chain(contract("k")))
-    before, stands = count_commits(repo), ChainRecords.stands
+    before = count_commits(repo)
+    contract_states = ChainRecords.contract_states
 
     def damaged_afterwards(records, name):
         if count_commits(repo) > before:
-            monkeypatch.setattr(ChainRecords, "stands", stands)
+            monkeypatch.setattr(ChainRecords, "contract_states", contract_states)
             raise sqlite3.OperationalError("no such table: _contract_heads")
-        return stands(records, name)
+        return contract_states(records, name)
 
-    monkeypatch.setattr(ChainRecords, "stands", damaged_afterwards)
+    monkeypatch.setattr(ChainRecords, "contract_states", damaged_afterwards)
     error = repo.refused("claim", "c", code=3)
     assert error["code"] == "index-failed"
     assert error["recorded"] is True

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable
 
-from syncd.base.canonical import hashed
+from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
 from syncd.core.check.documents import Documents
 from syncd.core.check.entry import Entry, FileProblems, Memo, Names
@@ -61,7 +61,7 @@ class CrossChecker:
             document = self._documents.load(directive)
             return check_trigger(document, self._documents.load_helpers(directive, self._names))
 
-        directive.key = hashed(directive.key, *(helper.key for helper in helpers))
+        directive.key = hash_values(directive.key, *(helper.key for helper in helpers))
         directive.problems += self._recall(directive.key, check)
         directive.leave_out_if_broken()
 
@@ -76,7 +76,7 @@ class CrossChecker:
             used = self._documents.load_directives(path, self._names)
             return check_path(path.name, document, used)
 
-        path.key = hashed(path.name, path.key, *(directive.key for directive in directives))
+        path.key = hash_values(path.name, path.key, *(directive.key for directive in directives))
         problems = self._recall(path.key, check)
         path.problems += problems
         # The proof's errors are about walks and not about the file, so they leave the path served.
@@ -102,7 +102,7 @@ class CrossChecker:
             load = self._documents.load
             return check_subject_path(load(suite), path.name, load(path))
 
-        suite.problems += self._recall(hashed(suite.key, path.key), check)
+        suite.problems += self._recall(hash_values(suite.key, path.key), check)
         suite.leave_out_if_broken()
 
     def _look_up_used(self, entry: Entry, kinds: Container[str]) -> list[Entry]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from syncd.base.canonical import hashed
+from syncd.base.canonical import hash_values
 from syncd.base.replies.core import Diagnostic
 from syncd.base.replies.graphs import Graph
 from syncd.base.replies.reviews import Change, Weakening
@@ -61,7 +61,7 @@ class RevisionDiff:
         after = self._new.names[kind]
         removed = {name: entry for name, entry in before.items() if name not in after}
         removed_by_content = {
-            hashed(self._load_with_new_names(entry)): name
+            hash_values(self._load_with_new_names(entry)): name
             for name, entry in removed.items()
             if not entry.left_out
         }
@@ -71,7 +71,7 @@ class RevisionDiff:
                 continue
             former = None
             if removed_by_content and not entry.left_out:
-                former = removed_by_content.pop(hashed(self._new.document(entry)), None)
+                former = removed_by_content.pop(hash_values(self._new.document(entry)), None)
             if former:
                 del removed[former]
                 self.former[kind, name] = former

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from typing import Literal
 
-from syncd.base.canonical import hashed
+from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.replies.evals import Calibration, Disagreement
@@ -110,7 +110,9 @@ def _calibrate_model(
 
 def _hash_question(spec: ModelSpec, label: Label) -> str:
     context = {"task": label.prompt}
-    return hashed("label", JUDGE_VERSION, spec.identity, label.assertion, label.output, context)
+    return hash_values(
+        "label", JUDGE_VERSION, spec.identity, label.assertion, label.output, context
+    )
 
 
 def _ask_about_label(runtime: Runtime, model: Model, label: Label) -> Transcript:

@@ -76,7 +76,7 @@ def rank_failing_runs(runs: list[Run]) -> list[Run]:
 def read_imported_output(checkout: Checkout, reference: str) -> RunOutput:
     """Read an imported run's transcript, which is a file in the work tree."""
     # Through git's view of the work tree, so that a record cannot name an ignored or outside file.
-    source = checkout.indexed(worktree=True).source()
+    source = checkout.cached_definitions(worktree=True).source()
     try:
         target, node = resolve(source, reference)
     except OutsideRepository:
@@ -97,7 +97,7 @@ def _read_output(checkout: Checkout, transcripts: Transcripts, reference: str | 
     transcript = decode_transcript(content)
     if transcript is None:
         return RunOutput()
-    copy = checkout.location.of_clone("index", "transcripts", f"{digest(content)[:16]}.json")
+    copy = checkout.location.clone_path("index", "transcripts", f"{digest(content)[:16]}.json")
     try:
         if not os.path.exists(copy):
             files.create(copy, content)

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from syncd.base.canonical import digest, hashed
+from syncd.base.canonical import digest, hash_values
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.suites.assertions import (
     describe_assertion,
@@ -187,7 +187,7 @@ class HistoryRecorder:
             generation=grading,
             grading=grading,
             round=_ROUND,
-            output=hashed(grading, result.verdicts, result.totals)[:_SHORT_HASH],
+            output=hash_values(grading, result.verdicts, result.totals)[:_SHORT_HASH],
             transcript=self._locate_transcript(result.transcript),
             error=None if result.is_graded else _UNREADABLE_GRADING,
             results=verdicts,
@@ -209,7 +209,7 @@ class HistoryRecorder:
             evidence = "the grader gave no verdict"
         return AssertionVerdict(
             assertion=assertion_hash,
-            key=hashed("imported", assertion_hash)[:_SHORT_HASH],
+            key=hash_values("imported", assertion_hash)[:_SHORT_HASH],
             text=self._mask(verdict.text),
             status=_STATUSES[verdict.passed],
             evidence=self._mask(evidence),
@@ -230,11 +230,11 @@ def _hash_iteration(suite: str, past: PastIteration) -> str:
         (result.case, result.setup, result.repeat, result.verdicts, result.totals)
         for result in past.results
     ]
-    return hashed("imported", suite, past.number, results)
+    return hash_values("imported", suite, past.number, results)
 
 
 def _hash_grading(iteration: _Iteration, result: Result) -> str:
-    return hashed(iteration.id, result.case, result.setup.is_baseline, result.repeat)
+    return hash_values(iteration.id, result.case, result.setup.is_baseline, result.repeat)
 
 
 def _list_slots(iteration: _Iteration, results: list[Result]) -> list[Document]:

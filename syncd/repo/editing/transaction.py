@@ -148,7 +148,7 @@ def open_edit(checkout: Checkout, kind: str, name: str) -> Iterator[Edit]:
         f"another edit has held this worktree for {_PATIENCE_SECONDS} s",
         "try again once it is over",
     )
-    with hold_lock(checkout.location.of_worktree("edit.lock"), _PATIENCE_SECONDS, busy):
+    with hold_lock(checkout.location.worktree_path("edit.lock"), _PATIENCE_SECONDS, busy):
         yield Edit(checkout, kind, name)
 
 

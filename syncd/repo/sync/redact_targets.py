@@ -93,7 +93,7 @@ def _normalize_id(checkout: Checkout, typed: str) -> str:
     `failures` makes.
     """
     folder, file_name = os.path.split(typed)
-    is_among_copies = folder == checkout.location.of_clone("index", "transcripts")
+    is_among_copies = folder == checkout.location.clone_path("index", "transcripts")
     if is_among_copies and "\0" not in file_name and os.path.isfile(typed):
         return str(parse_object(read_file(typed) or b"").get("id", typed))
     name = typed.strip().rpartition(":")[2]

@@ -36,7 +36,7 @@ def sync(checkout: Checkout, *, remote: str | None = None, timeout: float = 120)
     name = remote or checkout.remote()
     peer = Remote(checkout.location, name, timeout)
     setting = read_push_setting(checkout)
-    with take_turn(checkout.location.of_clone("sync.lock"), "sync", timeout):
+    with take_turn(checkout.location.clone_path("sync.lock"), "sync", timeout):
         tips_before = [checkout.store.ref(ref) for ref in (RECORDS.ref, RECORDS.tracking_ref(name))]
         exchange = _exchange_all(checkout, peer, setting)
     _warn_about_exchange(checkout, name, exchange)

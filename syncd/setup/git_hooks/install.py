@@ -33,7 +33,7 @@ class Hooks:
 
     def config_script(self, hook: str) -> str:
         """Return the script that the hook in git's config runs."""
-        return self.location.of_clone("hooks", hook)
+        return self.location.clone_path("hooks", hook)
 
     def read_setting(self, hook: str, key: str, *options: str) -> str | None:
         return program.answer(self.location, "config", *options, "--get", f"{_section(hook)}.{key}")

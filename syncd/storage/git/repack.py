@@ -55,9 +55,9 @@ def _repack(location: Location) -> None:
     # What git would not pack must not set it off again after every record.
     counts = _count_objects(location)
     loose = counts.loose if has_failed else 0
-    with open(location.of_clone(_LEFTOVERS_FILE), "w") as stream:
+    with open(location.clone_path(_LEFTOVERS_FILE), "w") as stream:
         stream.write(f"{loose} {counts.packs}")
-    os.unlink(location.of_clone(_RUNNING_FILE))
+    os.unlink(location.clone_path(_RUNNING_FILE))
 
 
 def _is_due(location: Location) -> bool:
@@ -83,7 +83,7 @@ def _is_turned_off(location: Location) -> bool:
 
 def _take_turn(location: Location) -> bool:
     """Mark a run as started, unless one already is."""
-    mark = location.of_clone(_RUNNING_FILE)
+    mark = location.clone_path(_RUNNING_FILE)
     with contextlib.suppress(FileNotFoundError):
         if abs(time.time() - os.path.getmtime(mark)) < _LONGEST_RUN_SECONDS:
             return False
@@ -108,7 +108,7 @@ def _list_folder(location: Location, folder: str) -> list[str]:
 
 def _read_leftovers(location: Location) -> _Counts:
     try:
-        with open(location.of_clone(_LEFTOVERS_FILE)) as stream:
+        with open(location.clone_path(_LEFTOVERS_FILE)) as stream:
             loose, packs = map(int, stream.read().split())
     except (OSError, ValueError):
         return _Counts(loose=0, packs=0)

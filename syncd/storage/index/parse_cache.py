@@ -16,7 +16,7 @@ class ParseCache:
     """Summaries by the key of their content, in memory and in a database that worktrees share."""
 
     def __init__(self, location: Location) -> None:
-        self.database = Database(location.of_clone("index"), "memo", _SCHEMA)
+        self.database = Database(location.clone_path("index"), "memo", _SCHEMA)
         self._in_memory: dict[str, Summary] = {}
         self._has_compiled_all = False
         # These three last for one compilation.

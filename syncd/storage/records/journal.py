@@ -113,7 +113,7 @@ def open_journal(
 ) -> Iterator[Journal]:
     """Hold the lock on the clone's records for the length of the block."""
     author = author or program.read_identity(store.location)
-    file = store.location.of_clone("records.lock")
+    file = store.location.clone_path("records.lock")
     os.makedirs(os.path.dirname(file), exist_ok=True)
     lock = FileLock(file)
     try:

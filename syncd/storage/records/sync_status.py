@@ -76,4 +76,4 @@ def _was_synced(store: Store, remote: str) -> bool:
 
 
 def _mark_file(store: Store, remote: str) -> str:
-    return store.location.of_clone("local", "synced", remote.replace("/", "%"))
+    return store.location.clone_path("local", "synced", remote.replace("/", "%"))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from syncd.base.canonical import hashed
+from syncd.base.canonical import hash_values
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.suites.assertions import Assertion, hash_assertion
 
@@ -50,7 +50,7 @@ class Gate(Struct, frozen=True, dict=True):  # `key` is cached in the dict.
         if not self.is_run:
             return None
         criteria = sorted(self.criteria, key=lambda criterion: criterion.id)
-        return hashed([_list_hashed_fields(criterion) for criterion in criteria])[:16]
+        return hash_values([_list_hashed_fields(criterion) for criterion in criteria])[:16]
 
 
 class Contract(Struct, frozen=True):

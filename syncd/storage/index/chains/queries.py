@@ -78,7 +78,7 @@ class ChainRecords:
             return ContractRecord.blank(chain, contract)
         return ContractRecord.from_json(stored)
 
-    def stands(self, chain: str) -> dict[str, ContractState]:
+    def contract_states(self, chain: str) -> dict[str, ContractState]:
         """Summarise each contract's last record. In a large chain, decoding them all is slow."""
         sql = """
             SELECT contract, status, agent, worktree, expires, criteria, work, feedback IS NOT NULL

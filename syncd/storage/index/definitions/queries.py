@@ -25,7 +25,7 @@ class Definitions:
 
     def __init__(self, store: Store, cache: ParseCache, *, from_work_tree: bool) -> None:
         name = "uncommitted" if from_work_tree else "definitions"
-        self.database = Database(store.location.of_worktree("index"), name, SCHEMA)
+        self.database = Database(store.location.worktree_path("index"), name, SCHEMA)
         self.from_work_tree = from_work_tree
         self.commit: str | None = None
         self.config: dict[str, Any] | None = None

@@ -70,7 +70,7 @@ class Records:
     """The index of a clone's records. `more_refs` adds those of a fork."""
 
     def __init__(self, store: Store, folder: str | None = None, *more_refs: str) -> None:
-        self.database = Database(folder or store.location.of_clone("index"), "records", SCHEMA)
+        self.database = Database(folder or store.location.clone_path("index"), "records", SCHEMA)
         self.chains = ChainRecords(self.database)
         self.has_fetched = False
         self.tips: list[str | None] | None = None
