@@ -16,7 +16,12 @@ def resolve_suite_name(typed: str, known: list[str]) -> str:
         return name
     # The user may have typed the suite's file.
     stem = name.rpartition("/")[2].partition(".")[0]
-    hint = did_you_mean(stem, known, Hint(Call("list", "suites"), " shows what there is"))
+    look = Hint(
+        Call("list", "suites"),
+        " shows what there is",
+        for_agent="`find` searches the suites by words",
+    )
+    hint = did_you_mean(stem, known, look)
     raise Refusal(Code.NOT_FOUND, f"there is no suite `{name}`", hint)
 
 

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import cached_property
-from types import MethodType
+from types import FunctionType, MethodType
 from typing import Any, Concatenate, Generic, Protocol, overload
 
 from syncd.operations.operation import Operation, Parameters, Reply
@@ -38,6 +38,18 @@ class Method(Generic[Parameters, Reply]):
         if repository is None:
             return self._function
         return MethodType(self._function, repository)
+
+    # `unittest.mock` reads a class's attributes without `__get__`, and expects functions there.
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type[FunctionType]:  # type: ignore[override]
+        return FunctionType
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)
+
+    def __call__(self, *positional: Any, **named: Any) -> Reply:
+        return self._function(*positional, **named)
 
     @cached_property
     def _function(self) -> Callable[..., Reply]:

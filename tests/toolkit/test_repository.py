@@ -5,6 +5,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import MappingProxyType
+from unittest import mock
 
 import pytest
 
@@ -165,3 +166,24 @@ def test_a_number_past_what_can_be_used_is_refused_with_the_limit(repo):
             opened.set_state({"a": 10**5000})
         with pytest.raises(syncd.UsageError, match="from 1 to 2,147,483,647"):
             opened.find("a", limit=2**31)
+
+
+def test_an_autospec_of_the_class_has_the_methods_parameters():
+    double = mock.create_autospec(syncd.Repository, instance=True)
+    double.done("build")
+    with pytest.raises(TypeError, match="step"):
+        double.done()
+
+
+def test_a_method_can_be_patched_with_autospec(repo):
+    with mock.patch.object(syncd.Repository, "next", autospec=True) as patched:
+        opened = syncd.open(repo.path)
+        opened.next(project="shop")
+    patched.assert_called_once_with(opened, project="shop")
+
+
+def test_a_refusals_diagnostics_have_plain_codes(repo):
+    repo.commit({".syncd.yaml": "format: 1"})
+    with syncd.open(repo.path) as opened, pytest.raises(syncd.Refusal) as refusal:
+        opened.propose({"paths/x.yaml": "steps: [nope]"}, "Add x")
+    assert type(refusal.value.details["diagnostics"][0]["code"]) is str

@@ -31,7 +31,7 @@ def _build_diagnostic(
         place = _narrow_place(place, excerpt, problem.within)
     end_column = place.end_column or len(excerpt.rstrip()) + 1
     return {
-        "code": problem.code,
+        "code": str(problem.code),
         "severity": problem.severity,
         "file": file,
         "line": place.line,

@@ -10,7 +10,8 @@ Nothing else in syncd.evals or syncd.review asks which kind a subject is. syncd.
 these classes, so it takes every kind but a path to be like a command. One that differs also needs:
 
 - a rule in core/definitions/suites/rules.py, if its cases have no `prompt`;
-- its default in core/diff/suites.py, if it is deterministic.
+- its default in core/diff/suites.py, if it is deterministic;
+- a reference in core/definitions/parse.py, if it names another definition.
 """
 
 from collections.abc import Callable, Mapping
