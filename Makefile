@@ -3,13 +3,23 @@ BIN := .venv/bin
 READY := .venv/.ready
 DEV_READY := .venv/.dev-ready
 
-.PHONY: demo test lint docs surface bench
+.PHONY: demo test test-quick lint docs surface bench
 
 demo: $(READY)
 	$(BIN)/syncd demo
 
 test: $(DEV_READY)
 	$(BIN)/pytest -n auto
+
+# All the tests of the packages that are quick, and a file or two of each other.
+QUICK := agents cli frozen gates grading operations proposals review toolkit walks \
+	chains/test_plan.py core/check core/diff core/engine daemon/test_fuzzed_requests.py \
+	docs/test_reference.py effects/models/test_trust.py evals/test_subjects.py \
+	exchange/skills/test_linking.py mcp/test_tools.py repo/sync/test_redacting.py \
+	report/test_report.py setup/test_setup.py storage/git/test_store.py triggers/test_firing.py
+
+test-quick: $(DEV_READY)
+	$(BIN)/pytest -n auto $(addprefix tests/,$(QUICK))
 
 lint: $(DEV_READY)
 	$(BIN)/ruff check .

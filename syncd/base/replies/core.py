@@ -5,8 +5,8 @@ from typing import Any, Literal, NotRequired, TypedDict
 from syncd.base.replies.chains import ChainSummary, Claim, Evaluation
 from syncd.base.replies.evals import SuiteStanding
 from syncd.base.replies.triggers import Automation
+from syncd.base.replies.value import Value as Value
 
-Value = bool | int | float | str
 Outcome = Literal["success", "failure", "skip"]
 Status = Literal["idle", "active", "waiting", "blocked", "escalated", "completed", "stopped"]
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 
-from syncd.base.replies.core import Value
+from syncd.base.replies.value import Value
 
 State = Mapping[str, Value]
 

@@ -6,7 +6,7 @@ from syncd.base.codes import Code
 from syncd.core.formats.problems import Place, Problem
 from syncd.core.formats.text import place_after
 
-_FORBIDDEN = re.compile("[^\t\n\x20-\x7e\x85\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_FORBIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _CONFLICT = re.compile(r"^<{7} .*\n(?s:.*?)^={7}$", re.MULTILINE)
 _MAX_CONFLICT_MARKERS = 100  # The search scans the rest of the file from each one.
 _COMMON_MISTAKE = re.compile(
