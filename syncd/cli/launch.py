@@ -15,8 +15,10 @@ def main() -> None:
     # Nearly all that a command allocates lives until it ends, so a search for cycles is wasted.
     gc.set_threshold(50_000, 50, 100)
     early_client = _ask_what_is_uncommitted(sys.argv[1:])
+    from syncd.cli.interrupts import clean_up_on_signals
     from syncd.cli.main import run
 
+    clean_up_on_signals()
     exit_code = run(sys.argv[1:], early_client)
     gc.freeze()
     sys.exit(exit_code)

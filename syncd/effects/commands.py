@@ -2,9 +2,7 @@
 
 import contextlib
 import os
-import signal
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -12,7 +10,9 @@ from typing import IO, NamedTuple
 
 from syncd.base.wording import clipped
 from syncd.effects.arguments import fill_arguments
+from syncd.effects.leftovers import remove_on_death
 from syncd.effects.place import Place
+from syncd.effects.reaper import ID_VARIABLE, kill_descendants, kill_group
 from syncd.effects.runtime import (
     LARGEST_OUTPUT,
     LARGEST_OUTPUT_MIB,
@@ -23,8 +23,6 @@ from syncd.effects.runtime import (
 from syncd.effects.trust import Command
 from syncd.storage.git.program import environment_without_git
 
-# Every descendant inherits this, so one that has left the process group can still be found.
-_ID_VARIABLE = "SYNCD_COMMAND_ID"
 _LONGEST_TAIL = 1500
 _POLL_SECONDS = 0.05
 
@@ -56,6 +54,7 @@ def run_command(
     command_id = os.urandom(8).hex()
     # Files and not pipes: a child that keeps a pipe open, or never reads one, cannot hold syncd up.
     with (
+        remove_on_death("command", command_id),
         tempfile.TemporaryFile() as input_file,
         tempfile.TemporaryFile() as out_file,
         tempfile.TemporaryFile() as err_file,
@@ -76,12 +75,14 @@ def run_command(
         except (OSError, ValueError) as error:
             raise _explain_failed_start(command, error) from None
         try:
-            _wait_within_limits(runtime, command, child, (out_file, err_file), seconds)
+            with remove_on_death("group", str(child.pid)):
+                _wait_within_limits(runtime, command, child, (out_file, err_file), seconds)
         except BaseException:
-            _kill_descendants(command_id)
+            kill_descendants([command_id])
             raise
         finally:
-            _kill_group(child)
+            kill_group(child.pid)
+            child.wait()
         duration_ms = round((time.monotonic() - started) * 1000)
         if child.returncode < 0:
             raise EffectError(f"{_quote(command)} was killed by signal {-child.returncode}")
@@ -90,7 +91,7 @@ def run_command(
 
 def _build_environment(place: Place, command_id: str) -> dict[str, str]:
     environment = environment_without_git() | place.all_variables
-    environment[_ID_VARIABLE] = command_id
+    environment[ID_VARIABLE] = command_id
     environment["PWD"] = place.folder
     environment.pop("SYNCD_TRUST", None)
     if place.is_scratch and place.folder != place.root:
@@ -129,28 +130,6 @@ def _wait_within_limits(
         if time.monotonic() > deadline:
             message = f"{_quote(command)} ran for more than {seconds:g} s"
             raise EffectError(message, "raise its `timeout`")
-
-
-def _kill_group(child: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(OSError):
-        if sys.platform == "win32":
-            child.kill()
-        else:
-            os.killpg(child.pid, signal.SIGKILL)
-    child.wait()
-
-
-def _kill_descendants(command_id: str) -> None:
-    import psutil
-
-    descendants = []
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error, OSError):
-            if process.environ().get(_ID_VARIABLE) == command_id:
-                descendants += [process, *process.children(recursive=True)]
-    for process in descendants:
-        with contextlib.suppress(psutil.Error):
-            process.kill()
 
 
 def _quote(command: Command) -> str:

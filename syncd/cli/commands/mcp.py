@@ -7,6 +7,7 @@ from contextlib import closing
 import click
 
 from syncd.cli.console import Console
+from syncd.cli.interrupts import clean_up
 from syncd.cli.options import with_console
 
 
@@ -58,4 +59,8 @@ def _serve_http(console: Console, port: int) -> None:
         url = http.format_url(listener)
         reply = {"url": url, "token_file": file}
         console.emit_lines(reply, f"Serving {url}", f"The bearer token is in {file}")
-        http.serve(server, listener, token)
+        try:
+            http.serve(server, listener, token)
+        except KeyboardInterrupt:
+            clean_up()  # Closing the server waits for its calls, and a gate may take minutes.
+            raise
