@@ -21,6 +21,22 @@ _HOOK_VARIABLES = (
     "GIT_COMMITTER_DATE",
     "GIT_REFLOG_ACTION",
 )
+# These would change what git makes of syncd's arguments, or what it answers and when.
+_BEHAVIOUR_VARIABLES = (
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_DIFF_OPTS",
+    "GIT_EXTERNAL_DIFF",
+    "GIT_ATTR_SOURCE",
+    "GIT_CONFIG",
+    "GIT_FLUSH",
+    "GIT_GRAFT_FILE",
+    "GIT_SHALLOW_FILE",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_NO_REPLACE_OBJECTS",
+)
 _AUTHOR_VARIABLES = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL")
 _CONFIG_FILE_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 
@@ -33,7 +49,9 @@ class Identity(NamedTuple):
 def git_environment() -> dict[str, str]:
     """Return the environment for a child that is git."""
     kept = {
-        name: value for name, value in os.environ.items() if not name.startswith(_HOOK_VARIABLES)
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(_HOOK_VARIABLES) and name not in _BEHAVIOUR_VARIABLES
     }
     return kept | {"GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
 
