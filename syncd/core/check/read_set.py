@@ -1,6 +1,6 @@
 """Notes which files a compilation looked at, so that a commit that touches none costs nothing."""
 
-from syncd.core.definitions.source import Node, Source
+from syncd.core.definitions.source import Node, Source, Unavailable
 
 Inputs = dict[str, str]  # from a path, ending in / for a whole folder, to what was there
 
@@ -22,6 +22,13 @@ class RecordingSource:
 
     def read(self, path: str) -> bytes:
         return self._source.read(path)
+
+    def read_if_available(self, path: str) -> bytes:
+        """Read a file to quote from it. One whose content is not to be had is empty."""
+        try:
+            return self.read(path)
+        except Unavailable:
+            return b""
 
     def _record(self, path: str) -> None:
         self.inputs[path] = _fingerprint(self._source, path)

@@ -3,6 +3,8 @@
 import posixpath
 from typing import Literal, NamedTuple, Protocol
 
+from syncd.base.errors import Fault
+
 _MAX_LINKS = 16
 
 
@@ -19,7 +21,11 @@ class Source(Protocol):
         """Return the files and links at any depth under `folder`, by their paths from the top."""
 
     def read(self, path: str) -> bytes:
-        """Return a file's content, or a link's target."""
+        """Return a file's content, or a link's target. Raises Unavailable."""
+
+
+class Unavailable(Fault):
+    """A file is there, but this clone cannot get its content, as from Git LFS."""
 
 
 class OutsideRepository(Exception):
