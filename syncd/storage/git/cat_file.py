@@ -15,6 +15,7 @@ from syncd.storage.git.sizes import require_readable
 
 class GitObject(NamedTuple):
     id: str
+    kind: str
     content: bytes
 
 
@@ -68,7 +69,7 @@ class CatFile:
         content = child.stdout.read(size)
         if child.stdout.read(1) != b"\n":
             raise EOFError
-        return GitObject(object_id, content)
+        return GitObject(object_id, fields[1].decode(), content)
 
     def _explain_failure(self, name: str) -> Fault:
         """Ask git once more, as the errors of the long-running child are not kept."""

@@ -55,6 +55,13 @@ class Libgit:
         except (KeyError, ValueError):
             return None
 
+    def find_commit(self, ref: str) -> str | None:
+        with contextlib.suppress(KeyError, ValueError, OSError, pygit2.GitError):
+            target = self.ref(ref)
+            if target and self._objects.read(pygit2.Oid(hex=target))[0] == ObjectType.COMMIT:
+                return target
+        return None
+
     def ref_names(self) -> list[str]:
         names = self._repository.raw_listall_references()
         return [name.decode(errors="replace") for name in names]

@@ -75,6 +75,11 @@ class Plumbing:
         target = self._read_object(name)
         return target.id if target else None
 
+    def find_commit(self, ref: str) -> str | None:
+        """Return a ref's target, if that is a commit and the repository has it."""
+        target = None if _NOT_IN_A_REF.search(ref) else self._read_object(ref)
+        return target.id if target and target.kind == "commit" else None
+
     def ref_names(self) -> list[str]:
         listing = self._output("for-each-ref", "--format=%(refname)")
         return [os.fsdecode(name) for name in listing.split()]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
 from syncd.base.location import Location
+from syncd.storage.git.damaged_refs import find_damage, is_own_ref, require_sound_packed_refs
 from syncd.storage.git.objects import Item, decode_tree, encode_commit, encode_tree, is_object_id
 from syncd.storage.git.plumbing import Plumbing
 
@@ -76,7 +77,21 @@ class Store:
         return Head(self.ref(target), target.removeprefix("refs/heads/"))
 
     def ref(self, name: str) -> str | None:
-        return self._git.ref(name)
+        """Return a ref's target. Raises Fault if the ref is one of syncd's, and is damaged."""
+        if not is_own_ref(name):
+            return self._git.ref(name)
+        try:
+            commit = self._git.find_commit(name)
+        except Fault:
+            require_sound_packed_refs(self.location)
+            raise
+        damage = None if commit else find_damage(self.location, name)
+        if damage:
+            # Another process may have made the ref a moment ago.
+            commit = self._git.find_commit(name)
+            if commit is None:
+                raise damage
+        return commit
 
     def ref_names(self) -> list[str]:
         return self._git.ref_names()
