@@ -1,13 +1,12 @@
 """The check before a commit, and installing it beside other people's hooks."""
 
-import os
 import sys
-from pathlib import Path
 
 import pytest
 
 from tests.repos import script
 from tests.setup.checkups import run_doctor
+from tests.setup.programs import take_syncd_off_the_path
 
 GOOD = "description: Good\n"
 BAD = "descripton: Bad\n"
@@ -27,12 +26,6 @@ def commits(repo, *options):
     ran = repo.try_git("commit", "-qm", "Try", *options)
     assert ran.code == 0 or "syncd refused this commit" in ran.err, ran
     return ran.code == 0
-
-
-def take_syncd_off_the_path(monkeypatch):
-    folders = os.environ["PATH"].split(os.pathsep)
-    others = [folder for folder in folders if not Path(folder, "syncd").exists()]
-    monkeypatch.setenv("PATH", os.pathsep.join(others))
 
 
 def test_commit_all_is_judged_on_the_edits_that_it_takes(guarded):

@@ -7,7 +7,7 @@ from syncd.base import files
 from syncd.base.location import Location
 from syncd.base.replies.core import HookResult
 from syncd.setup.git_hooks.foreign import ForeignHook, find_foreign_hook
-from syncd.setup.git_hooks.scripts import build_script, is_ours
+from syncd.setup.git_hooks.scripts import build_config_command, build_script, is_ours
 from syncd.storage.git import program
 
 _CONFIG_HOOKS_SINCE = (2, 54)
@@ -47,24 +47,11 @@ class Hooks:
         return file if relative.startswith("..") else relative
 
     def install(self, hook: str) -> HookResult:
-        foreign = self.find_foreign(hook)
-        is_own = self._has_own_file(hook)
-        if not is_own and foreign.calls_syncd():
-            return {"hook": hook, "action": "present", "where": self.shorten(foreign.file)}
-        if self.has_config_hooks:
-            return self._install_in_config(hook)
-
-        file = self.file(hook)
-        is_free = self._is_in_git_dir and not os.path.lexists(file)
-        if is_own or is_free:
-            is_changed = _write_script(file, hook)
-            return _report_install(hook, self.shorten(file), is_changed=is_changed)
-        return {
-            "hook": hook,
-            "action": "manual",
-            "where": self.shorten(foreign.file),
-            "line": foreign.suggest_call(),
-        }
+        is_upgraded = self._upgrade_earlier_installs(hook)
+        result = self._install(hook)
+        if is_upgraded and result["action"] == "present":
+            result["action"] = "installed"
+        return result
 
     def uninstall(self, hook: str) -> HookResult:
         places = []
@@ -86,24 +73,54 @@ class Hooks:
             return {"hook": hook, "action": "removed", "where": " and ".join(places)}
         return {"hook": hook, "action": "absent", "where": ""}
 
+    def _install(self, hook: str) -> HookResult:
+        foreign = self.find_foreign(hook)
+        is_own = self._has_own_file(hook)
+        if not is_own and foreign.calls_syncd():
+            return {"hook": hook, "action": "present", "where": self.shorten(foreign.file)}
+        if self.has_config_hooks:
+            return self._install_in_config(hook)
+
+        file = self.file(hook)
+        is_free = self._is_in_git_dir and not os.path.lexists(file)
+        if is_own or is_free:
+            is_changed = _write_script(file, hook)
+            return _report_install(hook, self.shorten(file), is_changed=is_changed)
+        return {
+            "hook": hook,
+            "action": "manual",
+            "where": self.shorten(foreign.file),
+            "line": foreign.suggest_call(),
+        }
+
     def _has_own_file(self, name: str) -> bool:
         file = self.file(name)
         return self._is_in_git_dir and not os.path.islink(file) and is_ours(files.read(file))
 
+    def _upgrade_earlier_installs(self, hook: str) -> bool:
+        """Rewrite what still runs, though it is not where this would install the hook today."""
+        is_changed = False
+        if self._has_own_file(f"{hook}.legacy"):
+            is_changed |= _write_script(self.file(f"{hook}.legacy"), hook)
+        if self.read_setting(hook, "command", "--local") is not None:
+            is_changed |= self._write_config_hook(hook)
+        return is_changed
+
     def _install_in_config(self, hook: str) -> HookResult:
+        is_changed = self._write_config_hook(hook)
+        if self._has_own_file(hook):
+            os.unlink(self.file(hook))  # From an older git; it would make the hook run twice.
+        return _report_install(hook, "git config", is_changed=is_changed)
+
+    def _write_config_hook(self, hook: str) -> bool:
+        """Write the hook's script and its settings. Return whether anything changed."""
         is_changed = _write_script(self.config_script(hook), hook)
-        settings = {
-            # The path is worked out when the hook runs, so the repository can be moved.
-            "command": f'sh "$(git rev-parse --git-common-dir)/syncd/hooks/{hook}"',
-            "event": hook,
-        }
+        settings = {"command": build_config_command(hook), "event": hook}
         for key, value in settings.items():
             if self.read_setting(hook, key) != value:
                 self._edit_config("--replace-all", f"{_section(hook)}.{key}", value)
                 is_changed = True
-        if self._has_own_file(hook):
-            os.unlink(self.file(hook))  # From an older git; it would make the hook run twice.
-        return _report_install(hook, "git config", is_changed=is_changed)
+        return is_changed
 
     def _edit_config(self, *arguments: str) -> None:
         program.output(self.location, "config", "--local", *arguments)

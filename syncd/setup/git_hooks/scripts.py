@@ -18,6 +18,9 @@ HOOKS = {
 }
 GUARDS = ("pre-commit", "pre-merge-commit")  # The others never stop git.
 
+# A sparse checkout may have the file in the index alone.
+_USES_SYNCD = "[ -e .syncd.yaml ] || git cat-file -e :.syncd.yaml 2> /dev/null"
+
 # A script's seal is the checksum of its text, taken with the seal left blank.
 _SEAL = re.compile(rb"Seal: ([0-9a-f]{8})")
 _BLANK_SEAL = b"Seal: @SEAL@"
@@ -27,9 +30,26 @@ def build_script(hook: str) -> bytes:
     text = (bundled("hooks") / "hook.sh").read_text("utf-8")
     text = text.replace("@HOOK@", hook)
     text = text.replace("@UNLESS@", "" if hook in GUARDS else " || true")
+    text = text.replace("@USES_SYNCD@", _USES_SYNCD)
     text = text.replace("@PYTHON@", shlex.quote(sys.executable))
     unsealed = text.encode(errors="surrogateescape")
     return unsealed.replace(_BLANK_SEAL, b"Seal: %08x" % zlib.crc32(unsealed), 1)
+
+
+def build_config_command(hook: str) -> str:
+    """Return the command for git's config, which outlives its script if that is deleted.
+
+    The path is worked out when the hook runs, so the repository can be moved. It is a function,
+    because git adds the hook's arguments to its end.
+    """
+    exit_code = 3 if hook in GUARDS else 0
+    return (
+        f'run() {{ script="$(git rev-parse --git-common-dir)/syncd/hooks/{hook}"; '
+        'if [ -f "$script" ]; then sh "$script" "$@"; '
+        f"elif {_USES_SYNCD}; then "
+        "echo \"syncd: $script is gone; run 'syncd hooks install'.\" >&2; "
+        f"return {exit_code}; fi; }}; run"
+    )
 
 
 def is_ours(script: bytes | None) -> bool:
