@@ -1,13 +1,14 @@
 """A language model, behind an HTTP API or a command."""
 
-import tempfile
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from syncd.base.wording import one_line
 from syncd.effects.commands import run_command
+from syncd.effects.leftovers import scratch_folder
 from syncd.effects.place import Place
-from syncd.effects.providers import PROVIDERS, ModelConfig, Question, Reply, Schema
+from syncd.effects.providers import PROVIDERS, ModelConfig, Question, Reply, Schema, TokenLimit
 from syncd.effects.runtime import Cancelled, EffectError, Runtime
 from syncd.effects.secrets import DEFAULT_KEY_VARIABLES
 from syncd.effects.trust import Command, Endpoint, Grant
@@ -75,18 +76,20 @@ class Model:
         self._slots = threading.BoundedSemaphore(spec.concurrency)
         self._seconds = spec.config.get("timeout", _DEFAULT_TIMEOUT)
         self._takes_schemas = True
+        self._limits: list[TokenLimit] = []
         self._key: str | None = None
         self._connection: Connection | None = None
         if isinstance(spec.grant, Endpoint):
             from syncd.effects import http  # httpx is slow to import.
 
+            self._limits = PROVIDERS[spec.config["api"]].list_limits(spec.config)
             if spec.grant.key_env:
                 self._key = http.read_key(spec.grant.key_env)
             retries = int(spec.config.get("retries", _DEFAULT_RETRIES))
             self._connection = http.Connection(runtime, spec.grant, self._seconds, retries)
 
     def ask(self, system: str, prompt: str, schema: Schema = None) -> Reply:
-        """Return a complete reply, or a refusal. `schema` shapes its JSON, where the API can."""
+        """Return a whole reply, or raise EffectError. `schema` shapes its JSON, if the API can."""
         question = Question(system, prompt, schema)
         with self._slots:
             if self._runtime.cancelled.is_set():
@@ -95,22 +98,32 @@ class Model:
                 reply = self._ask_command(self.spec.grant, question)
             else:
                 reply = self._ask_api(question)
-        if reply.ending == "cut":
-            message = f"the reply of {self.spec.name} was cut short"
-            raise EffectError(message, "raise its `max_tokens` in .syncd.yaml")
-        if reply.ending not in ("complete", "refused"):
-            raise EffectError(f"the reply of {self.spec.name} ended with `{reply.ending[:60]}`")
+        if reply.ending != "complete":
+            raise self._explain_ending(reply)
         return reply
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
 
+    def _explain_ending(self, reply: Reply) -> EffectError:
+        name = self.spec.name
+        if reply.ending == "refused":
+            words = one_line(self._runtime.mask(reply.text)) or "it gave no reason"
+            return EffectError(f"the model {name} refused to answer: {words}")
+        if reply.ending == "cut":
+            hint = "raise its `max_tokens` in .syncd.yaml"
+            return EffectError(f"the reply of {name} was cut short", hint)
+        if reply.ending == "full":
+            hint = "its context window is full; give it less to read"
+            return EffectError(f"the reply of {name} was cut short", hint)
+        return EffectError(f"the reply of {name} ended with `{reply.ending[:60]}`")
+
     def _ask_command(self, command: Command, question: Question) -> Reply:
         stdin = question.prompt
         if question.system:
             stdin = f"{question.system}\n\n{question.prompt}"
-        with tempfile.TemporaryDirectory(prefix="syncd-", ignore_cleanup_errors=True) as folder:
+        with scratch_folder() as folder:
             place = Place(folder, self._get_root())
             finished = run_command(self._runtime, command, place, stdin, self._seconds)
         if finished.code:
@@ -130,6 +143,16 @@ class Model:
         return reply
 
     def _post(self, question: Question) -> "Response":
+        limit, *others = self._limits or [None]
+        response = self._post_with_limit(question, limit)
+        if others and response.status in (400, 422) and b"max_tokens" in response.body:
+            second = self._post_with_limit(question, others[0])
+            if second.status == 200:
+                self._limits = self._limits[-1:]
+                return second
+        return response
+
+    def _post_with_limit(self, question: Question, limit: TokenLimit | None) -> "Response":
         assert self._connection is not None
         config = self.spec.config
         request = PROVIDERS[config["api"]].build_request(config, self._key, question)
@@ -137,6 +160,9 @@ class Model:
         if "temperature" in config:
             body["temperature"] = config["temperature"]
         body |= config.get("parameters", {})
+        if limit:
+            body.pop("max_tokens", None)
+            body[limit.field] = limit.tokens
         body |= request.body
         return self._connection.request("POST", request.path, request.headers, body)
 

@@ -3,16 +3,19 @@
 import json
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 _ANSWER_TOOL = "answer"
-_ANTHROPIC_MAX_TOKENS = 4096
+# Thinking counts toward the limit. Anthropic's SDK allows at most 21,333 without streaming.
+_ANTHROPIC_MAX_TOKENS = 16_000
+_TOKENS_THAT_ANY_MODEL_ALLOWS = 4096
 _OPENAI_ENDINGS = {"stop": "complete", "length": "cut"}
 _ANTHROPIC_ENDINGS = {
     "end_turn": "complete",
     "stop_sequence": "complete",
     "refusal": "refused",
     "max_tokens": "cut",
-    "model_context_window_exceeded": "cut",
+    "model_context_window_exceeded": "full",
 }
 
 ModelConfig = Mapping[str, Any]
@@ -30,13 +33,21 @@ class Reply(NamedTuple):
     input_tokens: int | None = None
     output_tokens: int | None = None
     duration_ms: int = 0
-    ending: str = "complete"  # or `refused`, `cut`, or the API's own word
+    ending: str = "complete"  # or `refused`, `cut`, `full`, or the API's own word
+    thinking: str = ""  # What the API gave apart from the text.
 
     @property
     def tokens(self) -> int | None:
         if self.input_tokens is None or self.output_tokens is None:
             return None
         return self.input_tokens + self.output_tokens
+
+
+class TokenLimit(NamedTuple):
+    """The longest reply, and the field of a request that says so."""
+
+    field: str
+    tokens: int
 
 
 class Request(NamedTuple):
@@ -51,6 +62,45 @@ class Provider(NamedTuple):
     default_url: str
     build_request: Callable[[ModelConfig, str | None, Question], Request]
     read_reply: Callable[[Any], Reply]
+    # The ways to limit a reply. If a server objects to the first, it gets the second.
+    list_limits: Callable[[ModelConfig], list[TokenLimit]]
+
+
+def _find_max_tokens(config: ModelConfig) -> int | None:
+    tokens: int | None = config.get("max_tokens", config.get("parameters", {}).get("max_tokens"))
+    return tokens
+
+
+def _list_openai_limits(config: ModelConfig) -> list[TokenLimit]:
+    tokens = _find_max_tokens(config)
+    if tokens is None:
+        return []
+    # OpenAI's reasoning models refuse the old name, and some other servers know only that one.
+    new = TokenLimit("max_completion_tokens", tokens)
+    if "base_url" not in config or _is_hosted_by_openai(config["base_url"]):
+        return [new]
+    return [TokenLimit("max_tokens", tokens), new]
+
+
+def _is_hosted_by_openai(url: str) -> bool:
+    """Return whether a URL is of api.openai.com, or of a region such as eu.api.openai.com."""
+    try:
+        host = urlsplit(url).hostname
+    except ValueError:
+        return False
+    return f".{host}".endswith(".api.openai.com")
+
+
+def _list_anthropic_limits(config: ModelConfig) -> list[TokenLimit]:
+    tokens = _find_max_tokens(config)
+    if tokens is not None:
+        return [TokenLimit("max_tokens", tokens)]
+    # The API wants a limit that is above the budget for thinking.
+    thinking = config.get("parameters", {}).get("thinking")
+    budget = _read_count(thinking, "budget_tokens") if isinstance(thinking, dict) else None
+    least = (budget or 0) + _TOKENS_THAT_ANY_MODEL_ALLOWS
+    default = max(least, _ANTHROPIC_MAX_TOKENS)
+    return [TokenLimit("max_tokens", default), TokenLimit("max_tokens", least)]
 
 
 def _build_openai_request(config: ModelConfig, key: str | None, question: Question) -> Request:
@@ -59,10 +109,6 @@ def _build_openai_request(config: ModelConfig, key: str | None, question: Questi
         messages.append({"role": "system", "content": question.system})
     messages.append({"role": "user", "content": question.prompt})
     body = {"model": config["model"], "messages": messages}
-    if "max_tokens" in config:
-        # OpenAI's newer models refuse the old name, and other servers know only that one.
-        is_openai = "base_url" not in config or "//api.openai.com/" in config["base_url"]
-        body["max_completion_tokens" if is_openai else "max_tokens"] = config["max_tokens"]
     if question.schema:
         body["response_format"] = {
             "type": "json_schema",
@@ -74,24 +120,43 @@ def _build_openai_request(config: ModelConfig, key: str | None, question: Questi
 
 def _read_openai_reply(body: Any) -> Reply:
     choice = body["choices"][0]
-    text = choice["message"].get("content") or ""
-    if isinstance(text, list):
-        text = "".join(part.get("text", "") for part in text)
-    refusal = choice["message"].get("refusal")
+    message = choice["message"]
+    content = message.get("content")
+    refusal = message.get("refusal") or _join_parts(content, "refusal")
+    # Other servers in this format have these three places for thinking.
+    thinking = message.get("reasoning_content") or message.get("reasoning")
+    if not isinstance(thinking, str):
+        thinking = _join_parts(content, "thinking")
     reason = choice.get("finish_reason") or "stop"
+    if reason == "stop" and (message.get("tool_calls") or message.get("function_call")):
+        reason = "tool_calls"  # A call that was forced ends with `stop`.
     usage = body.get("usage") or {}
     return Reply(
-        _replace_lone_surrogates(text or refusal or ""),
+        _replace_lone_surrogates(refusal or _read_text(content)),
         input_tokens=_read_count(usage, "prompt_tokens"),
         output_tokens=_read_count(usage, "completion_tokens"),
         ending="refused" if refusal else _OPENAI_ENDINGS.get(reason, str(reason)),
+        thinking=_replace_lone_surrogates(thinking),
     )
+
+
+def _read_text(content: Any) -> str:
+    """Return the text of content that is null, text or a list of parts."""
+    if isinstance(content, list):
+        parts = [part for part in content if part.get("type") not in ("thinking", "reasoning")]
+        return "".join(part.get("text", "") for part in parts)
+    return content or ""
+
+
+def _join_parts(content: Any, kind: str) -> str:
+    if not isinstance(content, list):
+        return ""
+    return "".join(_read_text(part.get(kind)) for part in content)
 
 
 def _build_anthropic_request(config: ModelConfig, key: str | None, question: Question) -> Request:
     body = {
         "model": config["model"],
-        "max_tokens": config.get("max_tokens", _ANTHROPIC_MAX_TOKENS),
         "messages": [{"role": "user", "content": question.prompt}],
     }
     if question.system:
@@ -120,6 +185,11 @@ def _read_anthropic_reply(body: Any) -> Reply:
     ]
     texts = answers or [block["text"] for block in blocks if block["type"] == "text"]
     reason = body.get("stop_reason") or "end_turn"
+    thoughts = [block["thinking"] for block in blocks if block["type"] == "thinking"]
+    if reason == "refusal":
+        texts = [(body.get("stop_details") or {}).get("explanation") or "".join(texts)]
+    elif reason == "end_turn" and any(block["type"] == "tool_use" for block in blocks):
+        reason = "tool_use"
     has_answered = reason == "tool_use" and bool(answers)
     usage = body.get("usage") or {}
     return Reply(
@@ -127,6 +197,7 @@ def _read_anthropic_reply(body: Any) -> Reply:
         input_tokens=_count_anthropic_input(usage),
         output_tokens=_read_count(usage, "output_tokens"),
         ending="complete" if has_answered else _ANTHROPIC_ENDINGS.get(reason, str(reason)),
+        thinking=_replace_lone_surrogates("\n\n".join(thoughts)),
     )
 
 
@@ -151,8 +222,13 @@ def _replace_lone_surrogates(text: str) -> str:
 
 
 PROVIDERS = {
-    "openai": Provider("https://api.openai.com/v1", _build_openai_request, _read_openai_reply),
+    "openai": Provider(
+        "https://api.openai.com/v1", _build_openai_request, _read_openai_reply, _list_openai_limits
+    ),
     "anthropic": Provider(
-        "https://api.anthropic.com", _build_anthropic_request, _read_anthropic_reply
+        "https://api.anthropic.com",
+        _build_anthropic_request,
+        _read_anthropic_reply,
+        _list_anthropic_limits,
     ),
 }

@@ -2,11 +2,12 @@
 
 import os
 import shutil
-import tempfile
+from collections.abc import Sequence
 from contextlib import ExitStack
 
 from syncd.base.hints import Hint, Run
 from syncd.base.wording import some
+from syncd.effects.leftovers import scratch_folder
 from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError
 from syncd.effects.secrets import Masker
@@ -50,9 +51,9 @@ class Scratch(ExitStack):
             return place._replace(values=transcript.walk.state)
         return place
 
-    def collect_changes(self, mask: Masker) -> FileChanges:
+    def collect_changes(self, mask: Masker, clutter: Sequence[str]) -> FileChanges:
         """Return the files that are new, changed or gone since the folder was made."""
-        return collect_file_changes(self.prepare().folder, self._initial_listing, mask)
+        return collect_file_changes(self.prepare().folder, self._initial_listing, mask, clutter)
 
     def require_unchanged_sources(self) -> None:
         """Raise EffectError if the repository's files changed while this attempt used them."""
@@ -60,8 +61,7 @@ class Scratch(ExitStack):
             self._tree.require_unchanged(self._place.root)
 
     def _create(self) -> Place:
-        temporary = tempfile.TemporaryDirectory(prefix="syncd-", ignore_cleanup_errors=True)
-        top = self.enter_context(temporary)
+        top = self.enter_context(scratch_folder())
         root = self._tree.path()
         folder = os.path.join(os.path.realpath(top), "work")
         os.mkdir(folder)

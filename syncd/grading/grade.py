@@ -13,6 +13,7 @@ from syncd.effects.trust import Command
 from syncd.grading.checks import TRANSCRIPT_CHECKS, Outcome, check_file_exists
 from syncd.grading.criteria import Criterion
 from syncd.grading.judge import ask_judge
+from syncd.grading.shown_work import render_work
 from syncd.storage.records.eval_records import AssertionVerdict
 from syncd.storage.records.transcripts import Transcript
 
@@ -78,7 +79,7 @@ def _grade_by_judge(
     runtime: Runtime, judge: Model, criterion: Criterion, material: Material
 ) -> AssertionVerdict:
     claim = strip_negations(criterion.assertion)["judge"]
-    output = _render_for_judge(material.masked)
+    output = runtime.mask(render_work(material.masked))  # Text in UTF-16 is not masked yet.
     judgement = ask_judge(judge, claim, output, material.context, material.quotable)
     needs_quote = material.quotable is not None and "not" not in criterion.assertion
     if needs_quote and judgement.passed and not judgement.quote:
@@ -89,18 +90,6 @@ def _grade_by_judge(
         tokens=judgement.tokens,
         quote=clipped(judgement.quote, _LONGEST_EVIDENCE) or None,
     )
-
-
-def _render_for_judge(transcript: Transcript) -> str:
-    """Return the output, and after it the files that the subject wrote."""
-    parts = [transcript.output]
-    for name, file in transcript.written_files.items():
-        if file.text is not None:
-            parts.append(f"[It wrote the file {name}:\n{file.text}]")
-        else:
-            why = file.omitted or "it is not text"
-            parts.append(f"[It wrote the file {name}, which is not shown: {why}]")
-    return "\n\n".join(parts)
 
 
 def _run_check(runtime: Runtime, criterion: Criterion, material: Material) -> Outcome:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from syncd.base.canonical import hash_values
 from syncd.base.wording import one_line
+from syncd.core.formats.thinking import part_thinking
 from syncd.effects.models import Model
 from syncd.effects.providers import Reply
 from syncd.effects.runtime import EffectError
@@ -45,10 +46,8 @@ _VERDICT_SCHEMA = {
     "required": ["evidence", "quote", "verdict"],
     "additionalProperties": False,
 }
-# A model may put its thinking before the JSON, and a code fence around it.
-_WRAPPED_JSON = re.compile(
-    r"\s*(?:<think>.*?</think>\s*)?(?:```(?:json)?\s*+(.*)```|(.*))\s*", re.DOTALL
-)
+# A model may put a code fence around the JSON.
+_WRAPPED_JSON = re.compile(r"\s*(?:```(?:json)?\s*+(.*)```|(.*))\s*", re.DOTALL)
 
 
 class Judgement(NamedTuple):
@@ -100,8 +99,6 @@ def _read_judgement(reply: Reply) -> Judgement:
     A verdict that is only mentioned may be the output's own words.
     """
     excerpt = one_line(reply.text)
-    if reply.ending == "refused":
-        raise EffectError(f"the judge refused: {excerpt}")
     try:
         fields = parse_json_reply(reply.text)
     except (ValueError, RecursionError):
@@ -120,8 +117,11 @@ def _read_judgement(reply: Reply) -> Judgement:
 
 
 def parse_json_reply(text: str) -> Any:
-    """Parse a model's reply. Raises ValueError unless it is one JSON value."""
-    match = _WRAPPED_JSON.fullmatch(text)
+    """Parse a model's reply. Raises ValueError unless it is one JSON value, after any thinking."""
+    parted = part_thinking(text)
+    if parted.is_unfinished:
+        raise ValueError("the reply ends in the middle of its thinking")
+    match = _WRAPPED_JSON.fullmatch(parted.answer)
     assert match is not None
     unwrapped = match[1] or match[2] or ""
     return json.loads(unwrapped, strict=False, object_pairs_hook=_refuse_repeated_keys)

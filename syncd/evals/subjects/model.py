@@ -7,6 +7,7 @@ from syncd.core.definitions.source import resolve
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode
 from syncd.effects.runtime import EffectError
+from syncd.evals.subjects.answers import expects_silence, extract_answer
 from syncd.evals.subjects.protocol import Request, Subject
 from syncd.repo.revision import Revision
 from syncd.storage.records.transcripts import Transcript
@@ -17,12 +18,16 @@ class ModelSubject(Subject):
         self._source = revision.source
         self._spec = revision.model(settings["model"])
         self._inputs = inputs
+        self.keeps_thinking = settings.get("keep_thinking", False)
         self.label = f"model {self._spec.label}"
         self.grant = self._spec.grant
         self.model = self._spec
 
     def identity(self) -> object:
-        return ["model", self._spec.identity, self._inputs]
+        identity: list[object] = ["model", self._spec.identity, self._inputs]
+        if self.keeps_thinking:
+            identity.append("keep_thinking")
+        return identity
 
     def definitions(self) -> dict[str, Document]:
         return {f"model:{self._spec.name}": self._spec.identity}
@@ -35,10 +40,17 @@ class ModelSubject(Subject):
             text = self._read_text(fixture.file)
             prompt += f"\n\n<file name={name!r}>\n{text.rstrip()}\n</file>"
         reply = request.model.ask(request.instructions, prompt)
+        parted = extract_answer(reply.text, keep_thinking=self.keeps_thinking)
+        thinking = "\n\n".join(filter(None, [reply.thinking, parted.thinking]))
+        if not parted.answer.strip() and not expects_silence(request.case.document):
+            what = "only its thinking" if thinking else "no answer"
+            hint = 'if the case wants none, assert `equals: ""`'
+            raise EffectError(f"the model {self._spec.name} gave {what}", hint)
         return Transcript(
             instructions=request.instructions,
             prompt=prompt,
-            output=reply.text,
+            thinking=thinking or parted.thinking,
+            output=parted.answer,
             duration_ms=reply.duration_ms,
             input_tokens=reply.input_tokens,
             output_tokens=reply.output_tokens,

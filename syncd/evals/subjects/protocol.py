@@ -44,6 +44,8 @@ class Subject(Protocol):
     # Whether only the pool's size limits how many outputs are made at once. If so, the pool does
     # not grow to keep a judge busy.
     is_limited_by_pool: bool = False
+    # Whether thinking that comes in the text of an answer is graded with it.
+    keeps_thinking: bool = False
 
     def identity(self) -> object:
         """Return, as JSON, all of the subject that could change an output.

@@ -18,7 +18,7 @@ from syncd.storage.records.tombstones import load_tombstones
 Count = int | float | None | UnsetType
 
 _REFERENCE_PREFIX = TRANSCRIPTS.ref + ":"
-_TEXT_KEYS = ("id", "instructions", "prompt", "output", "stderr")
+_TEXT_KEYS = ("id", "instructions", "prompt", "thinking", "output", "stderr")
 
 
 class WrittenFile(Stored, frozen=True, kw_only=True):
@@ -28,6 +28,8 @@ class WrittenFile(Stored, frozen=True, kw_only=True):
     base64: str | None = None
     omitted: str | None = None
     executable: bool = False
+    link: str | None = None  # Where it leads, if it is a link.
+    clutter: bool = False  # It is no part of the subject's own work, so the judge need not read it.
 
 
 class SimulatedWalk(Stored, frozen=True, kw_only=True):
@@ -49,6 +51,7 @@ class Transcript(Stored, frozen=True, kw_only=True):
     baseline: bool | None = None
     instructions: str | None = None
     prompt: str | None = None
+    thinking: str | None = None  # It is kept to be read, and never graded.
     output: str
     stderr: str | None = None
     duration_ms: Count = UNSET

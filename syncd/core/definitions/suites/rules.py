@@ -7,8 +7,8 @@ from syncd.base.codes import Code
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.conditions.parse_text import ConditionError
 from syncd.core.definitions.conditions.rules import describe_condition_error
-from syncd.core.definitions.documents import Document, select
-from syncd.core.definitions.patterns import check_json_schema, check_regex
+from syncd.core.definitions.documents import Document, select, select_text
+from syncd.core.definitions.patterns import check_file_pattern, check_json_schema, check_regex
 from syncd.core.definitions.suites.assertions import ASSERTION_KEYS, KINDS, WALK_KINDS, Assertion
 from syncd.core.formats.problems import Pointer, Problem
 
@@ -22,6 +22,8 @@ def check_suite(suite: Document) -> Iterator[Problem]:
         else:
             hint = "list the directives under test in `directives`"
         yield Problem(Code.SCHEMA, message, hint, ("baseline",))
+    for pointer, pattern in select_text(suite, "subject.clutter.*"):
+        yield from check_file_pattern(pattern, pointer)
     if isinstance(suite.get("cases"), list):
         for problem in check_cases(suite["cases"], has_walk=has_walk):
             yield problem._replace(pointer=("cases", *problem.pointer))

@@ -1,0 +1,57 @@
+"""A subject's work as the judge is shown it: its output, and what it did to files."""
+
+import base64
+import re
+
+from syncd.base.wording import some
+from syncd.core.formats.text import decode_verbatim
+from syncd.effects.runtime import EffectError
+from syncd.grading.judge import LONGEST_MATERIAL
+from syncd.storage.records.transcripts import Transcript, WrittenFile
+
+_BINARY_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
+_MOST_CLUTTER_NAMED = 20
+_REMEDY = "if the judge need not read it, list it under the subject's `clutter`"
+
+
+def render_work(transcript: Transcript) -> str:
+    """Return all of the work, less its clutter. Raises EffectError if any cannot be shown."""
+    files = transcript.written_files
+    own = {name: _render_file(name, file) for name, file in files.items() if not file.clutter}
+    parts = [transcript.output, *own.values()]
+    parts += [f"[It removed the file {name}]" for name in transcript.removed or ()]
+    clutter = [name for name, file in files.items() if file.clutter]
+    if clutter:
+        names = some(clutter, _MOST_CLUTTER_NAMED)
+        parts.append(f"[It also left these files, which are not shown: {names}]")
+
+    work = "\n\n".join(parts)
+    if len(work) > LONGEST_MATERIAL >= len(transcript.output) and own:
+        largest = max(own, key=lambda name: len(own[name]))
+        message = (
+            f"there are {len(work):,} characters to judge, and the limit is {LONGEST_MATERIAL:,}; "
+            f"the largest file is {largest}"
+        )
+        raise EffectError(message, _REMEDY)
+    return work
+
+
+def decode_text_file(content: bytes) -> str | None:
+    """Return a file's text, or None if it is binary or in no encoding of Unicode."""
+    try:
+        text = decode_verbatim(content)
+    except UnicodeDecodeError:
+        return None
+    return None if _BINARY_CHARACTER.search(text) else text
+
+
+def _render_file(name: str, file: WrittenFile) -> str:
+    if file.link is not None:
+        return f"[It made {name} a link to {file.link}]"
+    text = file.text
+    if file.base64 is not None:
+        text = decode_text_file(base64.b64decode(file.base64))
+    if text is None:
+        why = file.omitted or "it is not text in UTF-8, UTF-16 or UTF-32"
+        raise EffectError(f"the judge cannot be shown {name}, as {why}", _REMEDY)
+    return f"[It wrote the file {name}:\n{text}]"
