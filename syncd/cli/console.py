@@ -4,6 +4,8 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import TextIO
 
 import click
 
@@ -29,6 +31,14 @@ _PROJECT_COMMANDS = (
 )
 
 
+class OutputLost(Exception):
+    """Stdout took no more. It is no OSError, so that nothing on the way takes it for its own."""
+
+    def __init__(self, cause: OSError) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+
 class Console:
     """One run of the command line. Replies go to stdout, and all else to stderr.
 
@@ -52,6 +62,10 @@ class Console:
     @property
     def location(self) -> Location:
         return self.dispatcher.location
+
+    @property
+    def has_recorded(self) -> bool:
+        return self._dispatcher is not None and self._dispatcher.has_recorded
 
     def call(
         self,
@@ -92,7 +106,7 @@ class Console:
     def emit(self, reply: Reply, render: Callable[[Reply], Iterable[str]]) -> None:
         """Print a reply: as JSON with --json, or else as the lines that `render` makes of it."""
         if self.as_json:
-            click.echo(json.dumps(reply, indent=2 if sys.stdout.isatty() else None))
+            _write(json.dumps(reply, indent=2 if sys.stdout.isatty() else None) + "\n")
         else:
             self.print(render(reply))
 
@@ -101,8 +115,7 @@ class Console:
         self.emit(reply, lambda _: lines)
 
     def print(self, lines: Iterable[str], *, err: bool = False) -> None:
-        text = "".join(escape(line) + "\n" for line in lines)
-        click.echo(text, nl=False, err=err, color=False if os.environ.get("NO_COLOR") else None)
+        _write("".join(escape(line) + "\n" for line in lines), err=err)
 
     def tell(self, *lines: str) -> None:
         """Print to stderr."""
@@ -120,7 +133,8 @@ class Console:
 
     def show_error(self, error: SyncdError) -> None:
         if self.as_json:
-            click.echo(json.dumps({"error": error.to_json()}))
+            with suppress(OutputLost):  # The error is on stderr too.
+                _write(json.dumps({"error": error.to_json()}) + "\n")
         self.tell(concat(paint_error(f"error[{error.code}]"), f": {error.message}"))
         if error.hint:
             self.tell(concat(paint("help", fg="cyan"), f": {error.hint}"))
@@ -170,3 +184,19 @@ class Console:
             if envelope and "result" in envelope:
                 return list(envelope["result"])
         return self.dispatcher.run(registry.uncommitted)
+
+
+def discard_stream(stream: TextIO) -> None:
+    """Aim a stream that has failed at nothing, or Python would fail again to flush it at exit."""
+    with open(os.devnull, "wb") as nothing:
+        os.dup2(nothing.fileno(), stream.fileno())
+
+
+def _write(text: str, *, err: bool = False) -> None:
+    """Write to stdout or stderr. A remark that is lost must not cost the reply or the work."""
+    try:
+        click.echo(text, nl=False, err=err, color=False if os.environ.get("NO_COLOR") else None)
+    except OSError as error:
+        discard_stream(sys.stderr if err else sys.stdout)
+        if not err:
+            raise OutputLost(error) from None

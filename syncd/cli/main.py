@@ -10,10 +10,11 @@ import click
 from syncd.base.client.daemon import Client
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, SyncdError, UsageError
+from syncd.base.hints import Call, Hint
 from syncd.base.version import __version__
 from syncd.base.wording import did_you_mean
 from syncd.cli.commands import MODULES, SECTIONS, load_command
-from syncd.cli.console import Console
+from syncd.cli.console import Console, OutputLost, discard_stream
 from syncd.cli.options import common_options
 
 if TYPE_CHECKING:
@@ -86,13 +87,10 @@ def syncd() -> None:
 
 def run(arguments: list[str], early_client: Client | None = None) -> int:
     """Run one command line, and return its exit code."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     console = Console(early_client)
     try:
         syncd.main(arguments, "syncd", standalone_mode=False, obj=console)
-        sys.stdout.flush()
         return console.exit_code
     except click.exceptions.NoArgsIsHelpError as error:
         if "--json" not in arguments:
@@ -103,9 +101,15 @@ def run(arguments: list[str], early_client: Client | None = None) -> int:
         failure = _convert_click_error(error)
     except (click.Abort, KeyboardInterrupt):
         return _EXIT_ON_SIGINT
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _EXIT_ON_SIGPIPE
+    except OutputLost as lost:
+        failure = _explain_lost_output(lost.cause, has_recorded=console.has_recorded)
+        if isinstance(lost.cause, BrokenPipeError):  # The reader went away, as `head` does.
+            if console.has_recorded:
+                console.show_error(failure)
+            return _EXIT_ON_SIGPIPE
+    except OSError as error:  # Such as click's, when it cannot print the help.
+        _flush_or_discard_stdout()
+        failure = Fault(Code.IO_ERROR, str(error), "check permissions and free space")
     except SyncdError as error:
         failure = error
     except Exception as error:
@@ -120,6 +124,32 @@ def run(arguments: list[str], early_client: Client | None = None) -> int:
         console.as_json = True
     console.show_error(failure)
     return failure.exit_code
+
+
+def _prepare_streams() -> None:
+    """Make both streams take any text. One that the caller closed then fails at its first write."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:
+            stream = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w", encoding="utf-8")
+            setattr(sys, name, stream)
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _flush_or_discard_stdout() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        discard_stream(sys.stdout)
+
+
+def _explain_lost_output(cause: OSError, *, has_recorded: bool) -> Fault:
+    message = f"cannot write the reply to stdout: {cause.strerror}"
+    if not has_recorded:
+        return Fault(Code.IO_ERROR, message, "send it to something that is open and has room")
+    hint = Hint("do not repeat the command; ", Call("status"), " shows where things stand")
+    return Fault(Code.IO_ERROR, f"the work was recorded, but syncd {message}", hint, recorded=True)
 
 
 def _convert_click_error(error: click.ClickException) -> UsageError:

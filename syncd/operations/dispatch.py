@@ -30,6 +30,11 @@ class Dispatcher:
     def warnings(self) -> list[str]:
         return [str(hint) for hint in self.warning_hints]
 
+    @property
+    def has_recorded(self) -> bool:
+        """Whether any call has recorded something. The daemon never does."""
+        return self._checkout is not None and self._checkout.store.moves > 0
+
     def run(
         self,
         operation: Operation[Parameters, Reply],

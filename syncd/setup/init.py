@@ -48,6 +48,7 @@ def init(
         checkout.warn(warning)
     warn_of_ignored(checkout, writer.layout)
     return {
+        "top": checkout.location.top,
         "root": writer.layout.root,
         "written": writer.written,
         "updated": writer.updated,

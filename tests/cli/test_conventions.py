@@ -86,3 +86,43 @@ def test_a_closed_pipe_is_no_error_to_print(repo):
 def test_a_hint_keeps_to_the_project_that_was_named(repo):
     repo.commit({"directives/a.yaml": "description: A\n", "paths/p.yaml": "steps: [a]\n"})
     assert " --project shop`" in repo.refused("done", "a", "--project", "shop")["hint"]
+
+
+def run_redirected(repo, redirection, *arguments):
+    command = ["sh", "-c", f'"$@" {redirection}', "sh", *SYNCD, *arguments]
+    return subprocess.run(command, cwd=repo.path, capture_output=True, text=True, timeout=60)
+
+
+needs_full_device = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+
+
+@pytest.mark.parametrize(
+    ("redirection", "options"),
+    [pytest.param(">/dev/full", ["--json"], marks=needs_full_device), (">&-", [])],
+)
+def test_a_reply_that_cannot_be_written_says_that_the_work_was_recorded(repo, redirection, options):
+    ran = run_redirected(repo, redirection, "state", "set", "k=1", *options)
+    assert ran.returncode == 3
+    assert "error[io-error]: the work was recorded" in ran.stderr
+    assert repo.syncd("state")["state"] == {"k": 1}
+
+
+@pytest.mark.parametrize("arguments", [["state", "--json"], ["state", "--help"]])
+def test_a_lost_answer_claims_no_record(repo, arguments):
+    ran = run_redirected(repo, ">&-", *arguments)
+    assert ran.returncode == 3
+    assert "recorded" not in ran.stderr
+
+
+def test_a_reader_that_goes_away_is_told_that_the_work_was_recorded(repo):
+    process = repo.spawn("state", "set", "k=1")
+    process.stdout.close()
+    assert "the work was recorded" in process.stderr.read()
+    assert process.wait() == 141
+
+
+def test_init_says_where_it_wrote_only_in_a_subfolder(repo):
+    repo.write({"apps/web/a": ""})
+    options = ("init", "--no-hooks", "--no-editor")
+    assert f"top of the repository, {repo.path}," in repo.run("-C", "apps/web", *options).out
+    assert "top of the repository" not in repo.run(*options).out

@@ -205,6 +205,9 @@ class HookResult(TypedDict):
 
 
 class SetUp(TypedDict):
+    """What `init` did. Files are named from `top`, the top of the repository."""
+
+    top: str
     root: str
     written: list[str]
     updated: list[str]

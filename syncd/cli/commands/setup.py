@@ -45,7 +45,7 @@ def init_command(console: Console, no_hooks: bool, no_editor: bool, **arguments:
     needs a line from you, or a file that --agent or --ci needs could not be edited safely.
     """
     setup = console.call(registry.init, hooks=not no_hooks, editor=not no_editor, **arguments)
-    console.emit(setup, render_setup)
+    console.emit_lines(setup, *render_setup(setup, console.folder))
     console.fail_if(setup["left_alone"] or needs_manual_edit(setup["hooks"]))
 
 

@@ -1,5 +1,6 @@
 """Renders the replies of `init`, `hooks` and `doctor`."""
 
+import os
 from collections.abc import Iterator
 
 from syncd.base.replies.core import Checkup, HookResult, SetUp
@@ -19,7 +20,10 @@ _HOOK_SENTENCES = {
 }
 
 
-def render_setup(setup: SetUp) -> Iterator[str]:
+def render_setup(setup: SetUp, folder: str) -> Iterator[str]:
+    """Render what `init` did, for a user who ran it in `folder`."""
+    if os.path.realpath(folder) != os.path.realpath(setup["top"]):
+        yield f"syncd is set up at the top of the repository, {setup['top']}, not in this folder."
     written = setup["written"]
     if len(written) > _MOST_FILES_LISTED:
         places = dict.fromkeys(map(_name_top_entry, written))
