@@ -11,6 +11,7 @@ from syncd.chains.position import chain_position
 from syncd.chains.spawning import settle_spawners
 from syncd.chains.status import LoadedChain, load_chain
 from syncd.core.definitions.chains.model import Contract
+from syncd.gates.lapses import find_lapse
 from syncd.gates.record import draft_decision
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.chain_records import ContractRecord
@@ -32,15 +33,22 @@ def resolve_contract(
         contract = loaded.require_contract(name)
         _require_resolvable(loaded, contract, decision)
         head = log.contract_head(chain, name)
-        waiting = None
-        if loaded.state.statuses[name] == "waiting":
-            waiting = checkout.records().chains.find_evaluation(head.evaluation)
+        evaluation = checkout.records().chains.find_evaluation(head.evaluation)
+        is_waiting = loaded.state.statuses[name] == "waiting"
 
-        if waiting and decision != "retry":
+        if evaluation and is_waiting and decision != "retry":
+            waiting = evaluation.replace(threshold=contract.gate.threshold)
             decided = draft_decision(log.journal, waiting, reason, is_accepted=decision == "accept")
             log.add_verdict(contract, decided, decision, note=reason)
         elif decision == "accept":
-            log.add_pass(chain, contract, decision, note=reason)
+            # A pass that has lapsed must not take the person's word down with it.
+            has_lapsed = (
+                evaluation
+                and evaluation.passed
+                and find_lapse(checkout.records(), evaluation, contract.gate)
+            )
+            basis = None if has_lapsed else head.evaluation
+            log.add_pass(chain, contract, decision, note=reason, evaluation=basis)
         else:
             _send_back(log, head, decision, reason)
     settle_spawners(checkout, chain)

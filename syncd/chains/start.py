@@ -124,7 +124,7 @@ def _warn_of_lost_work(checkout: Checkout, before: ChainState, after: ChainState
         checkout.warn(f"{some(abandoned)} had been worked on, and is no longer in the chain")
     reopened = [name for name in _list_changed(before, after, ["passed"]) if name not in removed]
     if reopened:
-        checkout.warn(f"the criteria of {some(reopened)} changed, so that work must pass again")
+        checkout.warn(f"the gate of {some(reopened)} changed, so that work must pass again")
 
 
 def _list_changed(before: ChainState, after: ChainState, statuses: Collection[str]) -> list[str]:

@@ -8,6 +8,7 @@ from syncd.base.hints import Call, Hint, Option, Run
 from syncd.base.replies.core import Value
 from syncd.core.definitions.chains.build import build_step_gate
 from syncd.core.engine import walk as engine
+from syncd.gates.lapses import find_lapse
 from syncd.repo.lookup import read_path, require_still_defined
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.project_record import Walk
@@ -43,11 +44,11 @@ def refresh_walk(
         return new
 
     moved = walk.to_walk_state(state)
-    if walk.awaits_verdict and _has_other_criteria(old, new, walk.current_step):
-        log.checkout.warn(
-            f"the criteria of {walk.step} changed, so that work must be handed in again"
-        )
-        moved = engine.reconsider(new.path, moved, "its criteria changed")
+    _warn_of_lapsed_passes(log, walk, new)
+    lapse = _find_step_lapse(log, walk, new, walk.current_step) if walk.awaits_verdict else None
+    if lapse:
+        log.checkout.warn(f"the work of {walk.step} must be handed in again, as {lapse}")
+        moved = engine.reconsider(new.path, moved, lapse)
         walk = walk.replace(handed_in=None, last=None)
     elif walk.status != "escalated" and not walk.awaits_verdict:
         moved = engine.reconsider(new.path, moved, "the walk was pinned anew")
@@ -73,8 +74,20 @@ def _require_current_step(walk: Walk, snapshot: Snapshot) -> None:
         raise Refusal(Code.STEP_GONE, message, hint)
 
 
-def _has_other_criteria(old: Snapshot | None, new: Snapshot, step: str) -> bool:
-    """Return whether the step's gate has changed. To remove it must not end a wait for a person."""
-    old_key = build_step_gate(old.document, step, old.directives).key if old else None
-    new_key = build_step_gate(new.document, step, new.directives).key
-    return new_key is not None and new_key != old_key
+def _warn_of_lapsed_passes(log: ProjectLog, walk: Walk, new: Snapshot) -> None:
+    """Name the steps behind the walk whose passes do not hold for the new gates."""
+    for step, progress in walk.steps.items():
+        if step in new.path.steps and step != walk.step and progress.outcome == "success":
+            lapse = _find_step_lapse(log, walk, new, step)
+            if lapse:
+                log.checkout.warn(
+                    f"the pass of {step} no longer holds, as {lapse}; "
+                    "a review says so until a new walk passes it"
+                )
+
+
+def _find_step_lapse(log: ProjectLog, walk: Walk, new: Snapshot, step: str) -> str | None:
+    evaluation = log.records.chains.find_latest_evaluation(walk.id, step)
+    if evaluation is None:
+        return None
+    return find_lapse(log.records, evaluation, build_step_gate(new.document, step, new.directives))

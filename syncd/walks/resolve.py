@@ -6,6 +6,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Value
+from syncd.core.definitions.chains.build import build_step_gate
 from syncd.core.engine import walk as engine
 from syncd.gates.record import draft_decision
 from syncd.repo.arguments import read_report
@@ -39,6 +40,9 @@ def resolve_step(
     if waiting is None:
         record_outcome(log, walk, snapshot, result)
     else:
+        # A refresh may have changed the threshold since the work was handed in.
+        gate = build_step_gate(snapshot.document, step, snapshot.directives)
+        waiting = waiting.replace(threshold=gate.threshold)
         decided = draft_decision(log.journal, waiting, reason, is_accepted=decision == "accept")
         record_verdict(log, walk, snapshot, result, decided)
     return snapshot

@@ -8,6 +8,7 @@ from syncd.base.replies.chains import ContractStatus
 from syncd.base.replies.core import Status
 from syncd.base.wording import counted, some
 from syncd.core.definitions.chains.model import Chain, Contract
+from syncd.core.engine.gate_verdict import explain_lapse
 
 WORKED_ON = ("pending", "rework", "evaluating")
 NEEDS_A_PERSON = ("escalated", "waiting")
@@ -24,6 +25,9 @@ class ContractState(NamedTuple):
     criteria: str | None = None
     work: str | None = None
     has_feedback: bool = False
+    # Of the evaluation that the status rests on, if it rests on one.
+    best_score: float | None = None
+    deliverables: Collection[str] | None = None
 
 
 class ChainStatus(NamedTuple):
@@ -139,14 +143,13 @@ class ChainState:
         return "is ready"
 
     def _read_status(self, name: str, contract: Contract) -> ContractStatus:
-        """The recorded status, unless the criteria have changed or the claim has expired."""
+        """The recorded status, unless the gate now asks more or the claim has expired."""
         state = self.contract_states.get(name)
         if state is None:
             return "pending"
-        if state.status in ("passed", "waiting") and state.criteria != criteria_key(contract):
-            # With nothing left to ask, a pass stands.
-            if state.status == "passed" and criteria_key(contract) is None:
-                return "passed"
+        if state.status == "passed" and criteria_key(contract) is None:
+            return "passed"  # With nothing left to ask, a pass stands.
+        if state.status in ("passed", "waiting") and _has_lapsed(state, contract):
             return "pending"
         if state.status in WORKED_ON and name not in self.held:
             return "failed" if state.has_feedback else "pending"
@@ -207,10 +210,16 @@ class ChainState:
 
 
 def criteria_key(contract: Contract) -> str | None:
-    """Identify what a contract asks for. A pass holds for as long as this stays the same."""
+    """Identify what a contract asks for. A pass holds only while this stays the same."""
     if contract.spawns:
         return f"chain {contract.spawns}"
     return contract.gate.key
+
+
+def _has_lapsed(state: ContractState, contract: Contract) -> bool:
+    if state.criteria != criteria_key(contract):
+        return True
+    return explain_lapse(contract.gate, state.best_score, state.deliverables) is not None
 
 
 def _describe_claim(state: ContractState, status: ContractStatus) -> str:

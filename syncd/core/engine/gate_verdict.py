@@ -1,11 +1,12 @@
 """Scores a gate: from the result of each criterion to one verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from syncd.base.replies.chains import CriterionResult
 from syncd.base.wording import some
+from syncd.core.definitions.chains.model import Gate
 
 
 class Verdict(NamedTuple):
@@ -50,6 +51,34 @@ def describe_rework(failed: Sequence[CriterionResult]) -> str:
         for result in failed
     ]
     return "Make each of these true, then hand the work in again:\n" + "\n".join(items)
+
+
+def explain_lapse(
+    gate: Gate, best_score: float | None, deliverables: Collection[str] | None
+) -> str | None:
+    """Say why an earlier verdict on the same criteria does not hold for `gate`, if it does not.
+
+    `best_score` and `deliverables` are those of that verdict, where they are known.
+    """
+    if best_score is not None and best_score < gate.threshold:
+        return f"its score is at most {best_score:.3g}, and {gate.threshold:g} is now needed"
+    if deliverables is not None and set(deliverables) != set(gate.deliverables):
+        return "its deliverables changed"
+    return None
+
+
+def find_best_score(results: Sequence[CriterionResult]) -> float:
+    """Return the score that the work gets if each undecided criterion passes."""
+    failed = [result["weight"] for result in results if result["passed"] is False]
+    others = [result["weight"] for result in results if result["passed"] is not False]
+    return weigh_share(others, failed)
+
+
+def weigh_share(weights: Iterable[float], others: Iterable[float]) -> float:
+    """Return the share that `weights` have of themselves and `others` together."""
+    part = sum(map(_exact, weights), Fraction())
+    total = part + sum(map(_exact, others))
+    return float(part / total) if total else 0
 
 
 def _sum_weights(results: Sequence[CriterionResult]) -> Fraction:

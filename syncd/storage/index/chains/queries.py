@@ -1,10 +1,12 @@
 """Read the records of chains, contracts and evaluations from the index, as typed values."""
 
+import json
 from typing import Any, NamedTuple
 
 from syncd.base.replies.core import Conflict
 from syncd.core.engine.chain import ContractState
 from syncd.storage.index.chains.lines import describe_conflict
+from syncd.storage.index.chains.views import JOIN_EVALUATION
 from syncd.storage.index.database import Database
 from syncd.storage.records.chain_records import ChainRecord, ContractRecord, EvaluationRecord
 
@@ -25,6 +27,13 @@ _HISTORY = """
 _chain_lines l JOIN records r USING (id)
 WHERE (line = ?1 OR (line > ?1 || '/' AND line < ?1 || '0')) AND NOT lost
 ORDER BY r.id DESC LIMIT ?2"""
+
+_CONTRACT_STATES = f"""
+SELECT
+  h.contract, h.status, h.agent, h.worktree, h.expires, h.criteria, h.work, h.feedback IS NOT NULL,
+  e.best_score, judged.deliverables
+FROM _contract_heads h {JOIN_EVALUATION}
+WHERE h.chain = ?"""
 
 _CHAIN_HEAD = "_chain_heads h JOIN records r ON r.id = h.record WHERE line = ?"
 _CONTRACT_HEAD = "_contract_heads h JOIN records r ON r.id = h.record WHERE line = ?"
@@ -80,12 +89,12 @@ class ChainRecords:
 
     def contract_states(self, chain: str) -> dict[str, ContractState]:
         """Summarise each contract's last record. In a large chain, decoding them all is slow."""
-        sql = """
-            SELECT contract, status, agent, worktree, expires, criteria, work, feedback IS NOT NULL
-            FROM _contract_heads WHERE chain = ?"""
-        cursor = self._database.run(sql, chain)
+        cursor = self._database.run(_CONTRACT_STATES, chain)
         cursor.row_factory = None
-        return {row[0]: ContractState._make(row[1:]) for row in cursor}
+        return {
+            contract: ContractState._make([*fields, deliverables and json.loads(deliverables)])
+            for contract, *fields, deliverables in cursor
+        }
 
     def open_claims(self, worktree: str) -> list[OpenClaim]:
         """List a worktree's claims that nothing has ended, latest first. Some may have expired."""
@@ -125,6 +134,11 @@ class ChainRecords:
         clause = f"{_EVALUATIONS} WHERE substr(id, -length(?1)) = ?1 LIMIT 2"
         matches = self._database.bodies(clause, suffix)
         return EvaluationRecord.from_json(matches[0]) if len(matches) == 1 else None
+
+    def find_latest_evaluation(self, walk: str, step: str) -> EvaluationRecord | None:
+        clause = f"{_EVALUATIONS} WHERE line = ? ORDER BY id DESC LIMIT 1"
+        stored = self._database.body(clause, f"{walk}/{step}")
+        return EvaluationRecord.from_json(stored) if stored else None
 
     def count_evaluations(self, walk_or_chain: str, step: str) -> int:
         """Count the times that a gate ran. A person's decision on a run is not another."""

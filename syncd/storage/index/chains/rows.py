@@ -37,6 +37,8 @@ def make_pinned_rows(snapshot: str, chain: Chain) -> list[Row]:
             "criteria": criteria_key(contract),
             "spawns": contract.spawns and str(contract.spawns),
             "max_retries": min(contract.max_retries, _MOST_RETRIES),
+            "threshold": float(contract.gate.threshold),
+            "deliverables": sorted(set(contract.gate.deliverables)),
         }
         for contract in chain.contracts.values()
     ]

@@ -31,14 +31,17 @@ RECORDED = {
     # The last record of each line.
     "_chain_heads": Table("line record snapshot stopped:INTEGER"),
     "_contract_heads": Table(
-        "line chain contract record status agent worktree expires criteria work feedback",
+        "line chain contract record status agent worktree expires criteria work feedback "
+        "evaluation",
         ("chain", "contract", "worktree expires"),
     ),
     # What each snapshot defines.
     "_pinned_contracts": Table(
-        "id snapshot contract criteria spawns max_retries:INTEGER",
+        "id snapshot contract criteria spawns max_retries:INTEGER threshold:FLOAT deliverables",
         ("snapshot", "spawns"),
     ),
     "_pinned_specifications": Table("id document"),
-    "_evaluations": Table("id line replaces", ("line", "replaces")),
+    "_evaluations": Table(
+        "id line replaces status snapshot best_score:FLOAT", ("line", "replaces")
+    ),
 }

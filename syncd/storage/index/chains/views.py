@@ -38,8 +38,14 @@ FROM (
   WHERE NOT EXISTS (SELECT 1 FROM _evaluations WHERE replaces = e.id)
 ) r"""
 
+# For the head `h` of a contract, the evaluation `e` that its status rests on, and the contract as
+# it was then `judged`. Where a person overruled the gate, there is none.
+JOIN_EVALUATION = """
+LEFT JOIN _evaluations e ON e.id = h.evaluation AND e.status = h.status
+LEFT JOIN _pinned_contracts judged ON judged.id = e.snapshot || '/' || h.contract"""
+
 # The contracts of started chains, then those of the rest. The CASE must agree with ChainState.
-_CHAIN_CONTRACTS = """
+_CHAIN_CONTRACTS = f"""
 SELECT
   c.line || '/' || p.contract AS id,
   c.line AS chain_id,
@@ -49,6 +55,8 @@ SELECT
     WHEN h.status IS NULL THEN 'pending'
     WHEN h.status IN ('passed', 'waiting') AND h.criteria IS NOT p.criteria
       THEN CASE WHEN h.status = 'passed' AND p.criteria IS NULL THEN 'passed' ELSE 'pending' END
+    WHEN h.status IN ('passed', 'waiting') AND p.criteria IS NOT NULL
+      AND (e.best_score < p.threshold OR judged.deliverables != p.deliverables) THEN 'pending'
     WHEN h.status IN ('pending', 'rework', 'evaluating') AND coalesce(h.expires, '') <= now
       THEN CASE WHEN h.feedback IS NULL THEN 'pending' ELSE 'failed' END
     ELSE h.status
@@ -65,7 +73,7 @@ SELECT
 FROM (SELECT strftime('%Y-%m-%dT%H:%M:%fZ') AS now), _chain_heads c
 JOIN _pinned_contracts p USING (snapshot)
 LEFT JOIN _contract_heads h ON h.line = c.line || '/' || p.contract
-LEFT JOIN records r ON r.id = h.record
+LEFT JOIN records r ON r.id = h.record {JOIN_EVALUATION}
 UNION ALL
 SELECT id, chain_id, id, name, 'pending', 0, max_retries, NULL, NULL, NULL, NULL, NULL, NULL, NULL
 FROM chain_contract_definitions

@@ -8,6 +8,7 @@ from collections import defaultdict
 from typing import Any
 
 from syncd.core.definitions.conditions.parse_text import ConditionError
+from syncd.core.engine.gate_verdict import find_best_score
 from syncd.storage.git.bulk import read_blobs
 from syncd.storage.git.sizes import TooLarge
 from syncd.storage.git.store import Store
@@ -132,7 +133,9 @@ class Loader:
             table, row = self._tally.row_for(record)
             self._rows[table].append(row)
         elif kind == "evaluation":
-            self._rows["_evaluations"].append(record | {"line": name_line(record)})
+            best_score = find_best_score(record["criteria_results"])
+            row = record | {"line": name_line(record), "best_score": best_score}
+            self._rows["_evaluations"].append(row)
         elif kind in CHAIN_TYPES:
             line = name_line(record)
             self._rows["_chain_lines"].append({"passes": 0, **record, "line": line, "lost": False})

@@ -132,6 +132,12 @@ class Records:
     def list_walks(self) -> list[dict[str, Any]]:
         return [dict(row) for row in self.database.rows(_WALKS)]
 
+    def pinned_snapshot(self, walk: str) -> str | None:
+        """Return the name of the snapshot that a walk was last pinned to."""
+        clause = f"{_LINES} WHERE l.walk = ? ORDER BY l.lost, l.sequence DESC LIMIT 1"
+        record = self._find(clause, walk)
+        return record.walk.snapshot if record and record.walk else None
+
     def snapshot(self, name: str) -> Snapshot | None:
         """Return the snapshot of a path, unless it is redacted or missing."""
         sql = "SELECT 1 FROM _snapshot_steps WHERE snapshot = ? LIMIT 1"
