@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.build import MAX_RETRIES
 from syncd.core.diff.differences import (
     Difference,
     diff_fields,
@@ -12,33 +11,38 @@ from syncd.core.diff.differences import (
     diff_sets,
     index_by_id,
 )
-from syncd.core.diff.gates import GATE_KEYS, diff_gate, diff_gate_defaults
+from syncd.core.diff.gates import diff_deliverables
+from syncd.core.diff.settings import SETTINGS, SettingsDiff
 from syncd.core.diff.specifications import diff_criteria
 
 _LIST_VERBS = {"depends_on": "depends on", "requirement_ids": "delivers"}
-_KEYS_WITH_OWN_WORDS = ("criteria", "acceptance_criteria", *_LIST_VERBS, *GATE_KEYS)
+_KEYS_WITH_OWN_WORDS = ("criteria", "acceptance_criteria", "deliverables", *_LIST_VERBS, *SETTINGS)
 
 
 def diff_chain(old: Document, new: Document) -> Iterator[Difference]:
+    settings = SettingsDiff(old, new)
+
     def diff_contract(before: Document, after: Document, prefix: str) -> Iterator[Difference]:
-        yield from diff_gate(before, after, old, new, prefix)
+        yield from settings.diff_part(before, after, prefix)
+        yield from diff_deliverables(before, after, prefix)
         yield from diff_list_fields(before, after, _LIST_VERBS, prefix)
         yield from _diff_chosen_criteria(before, after, prefix)
         yield from diff_criteria(before, after, prefix)
+        weakening = ["chain", *before.keys() & {"directive"}]
         yield from diff_fields(
-            before, after, prefix, weakening=["chain"], apart_from=_KEYS_WITH_OWN_WORDS
+            before, after, prefix, weakening=weakening, apart_from=_KEYS_WITH_OWN_WORDS
         )
 
-    yield from diff_gate_defaults(old, new)
+    old_contracts = index_by_id(old["contracts"])
+    new_contracts = index_by_id(new["contracts"])
+    kept = old_contracts.keys() & new_contracts.keys()
+    yield from settings.diff_shared([(old_contracts[name], new_contracts[name]) for name in kept])
     yield from diff_fields(
         old,
         new,
-        defaults={"max_retries": MAX_RETRIES},
-        weakening=["specification"] if "specification" in old else [],
-        apart_from=("contracts", *GATE_KEYS),
+        weakening=old.keys() & {"specification", "escalate_to"},
+        apart_from=("contracts", *SETTINGS),
     )
-    old_contracts = index_by_id(old["contracts"])
-    new_contracts = index_by_id(new["contracts"])
     yield from diff_rows(old_contracts, new_contracts, "contract", diff_contract, loss_weakens=True)
 
 
@@ -54,4 +58,6 @@ def _diff_chosen_criteria(old: Document, new: Document, prefix: str) -> Iterator
         chosen = ", ".join(new["criteria"]) or "its own criteria"
         yield Difference(f"{now_held} just {chosen}", weakens=True)
     elif "criteria" in old:
-        yield Difference(f"{now_held} the criteria of its requirements")
+        yield Difference(
+            f"{now_held} the criteria of its requirements", weakens=bool(old["criteria"])
+        )

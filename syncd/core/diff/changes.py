@@ -17,12 +17,16 @@ _DIFF_BY_KIND = {
 def describe_change(
     kind: str, name: str, old: Document | None, new: Document | None
 ) -> list[Difference]:
-    """List how a definition differs. None stands for one that does not exist."""
+    """List how a definition differs. None stands for one that does not exist.
+
+    `new` is weaker if any difference `weakens`. Some weakenings show only in a path and its
+    directives together, and `list_weakenings` in whole_paths.py adds those.
+    """
     if old is not None and new is not None:
         diff = _DIFF_BY_KIND.get(kind, diff_fields)
         return list(diff(old, new))
     if old is not None:
-        return [Difference(f"the {kind} {name} is removed", weakens=kind == "suite")]
+        return [Difference(f"the {kind} {name} is removed", weakens=kind in ("path", "suite"))]
     if new is not None:
         return [Difference(f"the {kind} {name} is new")]
     return []

@@ -7,7 +7,8 @@ from syncd.base.wording import free_name, some
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.constants import POLL_SECONDS, SECTIONS, WEEK
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.build import expand_helpers
+from syncd.core.definitions.paths.build import build_report, expand_helpers
+from syncd.core.definitions.paths.model import ReportedKey
 from syncd.core.definitions.state import format_literal
 from syncd.core.diff.differences import (
     Difference,
@@ -39,7 +40,7 @@ _KEYS_WITH_OWN_WORDS = (
 )
 _DEFAULTS = {"priority": 0, "confidence_threshold": 0, "source_type": "manual"}
 _HELPER_DEFAULTS = {"implementation_status": "not_implemented"}
-_HELPER_USE_DEFAULTS = {"execution_context": "execution", "is_required": True}
+_HELPER_USE_DEFAULTS = {"execution_context": "execution", "is_required": True, "retries": 0}
 _INTERACTION_DEFAULTS = {"relation": "triggers", "priority": 0}
 
 
@@ -51,8 +52,7 @@ def diff_directive(old: Document, new: Document) -> Iterator[Difference]:
     yield from _diff_availability(old, new)
     yield from _diff_trigger(old.get("trigger"), new.get("trigger"))
 
-    diff_use = partial(diff_fields, defaults=_HELPER_USE_DEFAULTS)
-    yield from diff_rows(_index_helpers(old), _index_helpers(new), "the helper", diff_use)
+    yield from _diff_helper_uses(_index_helpers(old), _index_helpers(new))
 
     weakening = []
     if new.get("confidence_threshold", 0) < old.get("confidence_threshold", 0):
@@ -78,13 +78,41 @@ def _diff_state(old: Document, new: Document) -> Iterator[Difference]:
     yield from diff_sets(
         _list_products(old), _list_products(new), "it now produces", "it no longer produces"
     )
-    yield from diff_rows(_index_reports(old), _index_reports(new), "the report of", _diff_report)
+    yield from diff_rows(
+        _index_reports(old), _index_reports(new), "the report of", _diff_report, loss_weakens=True
+    )
 
 
 def _diff_report(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
     # A default answers for an agent that says nothing.
     weakening = ["default"] if "default" in new else []
+    if _accepts_more(build_report(old), build_report(new)):
+        weakening.append("type")
     return diff_fields(old, new, prefix, weakening=weakening)
+
+
+def _accepts_more(old: ReportedKey, new: ReportedKey) -> bool:
+    """Return whether `new` takes a value that `old` refused."""
+    if isinstance(new.type, tuple):
+        return not all(map(old.accepts, new.type))
+    if new.type == "boolean":
+        return not (old.accepts(True) and old.accepts(False))
+    return new.type != old.type and (old.type, new.type) != ("number", "count")
+
+
+def _diff_helper_uses(old: dict[str, Document], new: dict[str, Document]) -> Iterator[Difference]:
+    for name in old | new:
+        before = {name: old[name]} if name in old else {}
+        after = {name: new[name]} if name in new else {}
+        was_required = old.get(name, {}).get("is_required", True)
+        yield from diff_rows(before, after, "the helper", _diff_use, loss_weakens=was_required)
+
+
+def _diff_use(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
+    weakening = ["is_required", "execution_context"] if old.get("is_required", True) else []
+    if new.get("retries", 0) > old.get("retries", 0):
+        weakening.append("retries")
+    return diff_fields(old, new, prefix, defaults=_HELPER_USE_DEFAULTS, weakening=weakening)
 
 
 def _diff_skill_files(old: dict[str, str], new: dict[str, str]) -> Iterator[Difference]:

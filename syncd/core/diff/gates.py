@@ -1,37 +1,49 @@
-"""What changed in the settings of a gate."""
+"""What changed in the files that a gate looks at, and in what its criteria weigh together."""
 
-from collections import ChainMap
 from collections.abc import Iterator
 
-from syncd.core.definitions.chains.build import GATE_DEFAULTS
+from syncd.base.wording import some
+from syncd.core.definitions.chains.model import AcceptanceCriterion, Gate
 from syncd.core.definitions.documents import Document
-from syncd.core.diff.differences import Difference, diff_list_fields
-
-GATE_KEYS = ("pass_threshold", "evaluation_enabled", "deliverables")
-
-
-def diff_gate_defaults(old_path: Document, new_path: Document) -> Iterator[Difference]:
-    """Compare the settings that a path or a chain gives all its gates."""
-    return diff_gate(old_path, new_path, {}, {}, prefix="")
+from syncd.core.diff.differences import Difference, diff_sets
+from syncd.core.engine.gate_verdict import weigh_share
 
 
-def diff_gate(
-    old: Document, new: Document, old_path: Document, new_path: Document, prefix: str
-) -> Iterator[Difference]:
-    """Compare the settings that a step or a contract has for itself."""
-    for key in GATE_DEFAULTS:
-        before = ChainMap(old, old_path, GATE_DEFAULTS)[key]
-        after = ChainMap(new, new_path, GATE_DEFAULTS)[key]
-        if before == after or (key not in old and key not in new):
-            continue
-        if key == "evaluation_enabled":
-            subject = "its gate is" if prefix else "its gates are"
-            text = f"{subject} turned {'on' if after else 'off'}"
-        else:
-            text = f"pass_threshold is now {after}, not {before}"
-        yield Difference(prefix + text, weakens=after < before)
-
+def diff_deliverables(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
+    """Compare the `deliverables` of a step or a contract."""
+    before = old.get("deliverables", [])
+    after = new.get("deliverables", [])
     # With no deliverables named, all that changed was evaluated, so naming some asks less.
-    evaluated_everything = not old.get("deliverables")
-    for difference in diff_list_fields(old, new, {"deliverables": "delivers"}, prefix):
-        yield difference._replace(weakens=difference.weakens or evaluated_everything)
+    gain_weakens = not before or any(
+        pattern.startswith("!") and pattern not in before for pattern in after
+    )
+    gained = f"{prefix}it now delivers"
+    lost = f"{prefix}it no longer delivers"
+    for difference in diff_sets(before, after, gained, lost, loss_weakens=True):
+        yield difference._replace(weakens=difference.weakens or gain_weakens)
+
+
+def find_outweighed_criteria(old: Gate, new: Gate, prefix: str) -> Iterator[Difference]:
+    """Find the criteria that had to pass, and that the weight of others can now make up for."""
+    if not old.is_run or not new.is_run:
+        return
+    before = {criterion.id: criterion for criterion in old.criteria}
+    outweighed = [
+        criterion.id
+        for criterion in new.criteria
+        # A lowered weight or threshold is told by itself.
+        if criterion.id in before
+        and criterion.weight >= before[criterion.id].weight
+        and _is_decisive(before[criterion.id], old, old.threshold)
+        and not _is_decisive(criterion, new, max(old.threshold, new.threshold))
+    ]
+    if outweighed:
+        yield Difference(f"{prefix}its gate can now pass without {some(outweighed)}", weakens=True)
+
+
+def _is_decisive(criterion: AcceptanceCriterion, gate: Gate, threshold: float) -> bool:
+    """Return whether a gate fails if this criterion alone does."""
+    if criterion.is_required or criterion.is_manual:
+        return True
+    others = [other.weight for other in gate.criteria if other is not criterion]
+    return weigh_share(others, [criterion.weight]) < threshold

@@ -1,12 +1,12 @@
 """What changed in a path."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.build import MAX_RETRIES, MAX_VISITS, expand_steps
+from syncd.core.definitions.paths.build import expand_steps
 from syncd.core.diff.chains import diff_chain
 from syncd.core.diff.differences import (
     Difference,
@@ -16,14 +16,13 @@ from syncd.core.diff.differences import (
     is_same_condition,
     is_same_value,
 )
-from syncd.core.diff.gates import GATE_KEYS, diff_gate, diff_gate_defaults
+from syncd.core.diff.gates import diff_deliverables
+from syncd.core.diff.routes import Steps, find_bypassed_steps
+from syncd.core.diff.settings import SETTINGS, SettingsDiff
 from syncd.core.diff.specifications import diff_criteria
 
-_Steps = dict[str, Document]  # by id, in order
-
-_LIMITS = {"max_retries": MAX_RETRIES, "max_visits": MAX_VISITS}
-_DEFAULTS = {"path_type": "canonical", "confidence": 1.0, **_LIMITS}
-_PATH_KEYS_WITH_OWN_WORDS = ("steps", "applies_when", "invariant", *GATE_KEYS)
+_DEFAULTS = {"path_type": "canonical", "confidence": 1.0}
+_PATH_KEYS_WITH_OWN_WORDS = ("steps", "applies_when", "invariant", *SETTINGS)
 _STEP_KEYS_WITH_OWN_WORDS = (
     "required",
     "waits_for",
@@ -31,7 +30,8 @@ _STEP_KEYS_WITH_OWN_WORDS = (
     "next_on_success",
     "next_on_failure",
     "acceptance_criteria",
-    *GATE_KEYS,
+    "deliverables",
+    *SETTINGS,
 )
 
 
@@ -42,12 +42,11 @@ def diff_path(old: Document, new: Document) -> Iterator[Difference]:
     elif is_chain(new):
         yield from diff_chain(old, new)
     else:
-        yield from diff_gate_defaults(old, new)
         yield from _diff_steps(old, new)
         yield from _diff_routes(_index_steps(old), _index_steps(new))
         yield from diff_barrier(old, new, "applies_when", "a start", "needs")
         yield from diff_barrier(old, new, "invariant", "the invariant", "needs")
-        yield from diff_fields(old, new, defaults=_DEFAULTS, apart_from=_PATH_KEYS_WITH_OWN_WORDS)
+        yield from _diff_other_keys(old, new)
 
 
 def mark_changed_steps(old: Document, new: Document) -> dict[str, str]:
@@ -63,11 +62,24 @@ def mark_changed_steps(old: Document, new: Document) -> dict[str, str]:
         before = _index_steps(old)
         after = _index_steps(new)
         kept = before.keys() & after.keys()
-        changed = [name for name in kept if any(_diff_step(before, after, name))]
+        settings = SettingsDiff(old, new)
+        changed = [name for name in kept if any(_diff_step(before, after, name, settings))]
     return dict.fromkeys(changed, "changed") | dict.fromkeys(after.keys() - kept, "new")
 
 
-def _index_steps(path: Document) -> _Steps:
+def _diff_other_keys(old: Document, new: Document) -> Iterator[Difference]:
+    weakening = ["escalate_to"] if "escalate_to" in old else []
+    if new.get("path_type") == "user_override":
+        weakening.append("path_type")
+    # More confidence has it picked before other paths, and its steps served without a question.
+    if new.get("confidence", 1) > old.get("confidence", 1):
+        weakening.append("confidence")
+    return diff_fields(
+        old, new, defaults=_DEFAULTS, weakening=weakening, apart_from=_PATH_KEYS_WITH_OWN_WORDS
+    )
+
+
+def _index_steps(path: Document) -> Steps:
     """Return a path's steps, each with its next_on_success spelt out."""
     steps = expand_steps(path)
     following = [step["id"] for step in steps[1:]] + [END]
@@ -80,22 +92,19 @@ def _index_steps(path: Document) -> _Steps:
 def _diff_steps(old: Document, new: Document) -> Iterator[Difference]:
     before = _index_steps(old)
     after = _index_steps(new)
+    settings = SettingsDiff(old, new)
+    yield from settings.diff_shared(
+        [(before[name], after[name]) for name in after if name in before]
+    )
     for name, step in before.items():
         if name not in after:
-            yield Difference(f"step {name} is removed", weakens=step["required"])
+            held_walks_back = step["required"] or "waits_for" in step
+            yield Difference(f"step {name} is removed", weakens=held_walks_back)
 
-    changed_limits = [key for key in _LIMITS if old.get(key) != new.get(key)]
     place = "at the start"
     for name, step in after.items():
         if name in before:
-            # A change to a limit of the path is told once, and not for each step that inherits it.
-            inherited = [
-                key
-                for key in changed_limits
-                if _inherits(before[name], old, key) and _inherits(step, new, key)
-            ]
-            yield from _diff_step(before, after, name, ignored=inherited)
-            yield from diff_gate(before[name], step, old, new, f"step {name}: ")
+            yield from _diff_step(before, after, name, settings)
         elif step["required"]:
             yield Difference(f"step {name} is new, {place}")
         else:
@@ -103,20 +112,17 @@ def _diff_steps(old: Document, new: Document) -> Iterator[Difference]:
         place = f"after {name}"
 
 
-def _diff_routes(before: _Steps, after: _Steps) -> Iterator[Difference]:
+def _diff_routes(before: Steps, after: Steps) -> Iterator[Difference]:
     """Compare where a walk starts, and which required steps it can get around."""
     old_first = next(iter(before))
     new_first = next(iter(after))
     if old_first != new_first and old_first in after and new_first in before:
         yield Difference(f"a walk now starts at {new_first}, not {old_first}")
-    for name in before:
-        stays_required = name in after and before[name]["required"] and after[name]["required"]
-        if stays_required and not _can_end_without(before, name) and _can_end_without(after, name):
-            yield Difference(f"a walk can now complete without {name} succeeding", weakens=True)
+    yield from find_bypassed_steps(before, after)
 
 
 def _diff_step(
-    before: _Steps, after: _Steps, name: str, ignored: Collection[str] = ()
+    before: Steps, after: Steps, name: str, settings: SettingsDiff
 ) -> Iterator[Difference]:
     old = before[name]
     new = after[name]
@@ -135,9 +141,12 @@ def _diff_step(
     yield from _diff_branches(old.get("branches", []), new.get("branches", []), subject)
 
     prefix = f"{subject}: "
-    apart_from = (*_STEP_KEYS_WITH_OWN_WORDS, *ignored)
     yield from diff_criteria(old, new, prefix)
-    yield from diff_fields(old, new, prefix, weakening=["directive"], apart_from=apart_from)
+    yield from diff_fields(
+        old, new, prefix, weakening=["directive"], apart_from=_STEP_KEYS_WITH_OWN_WORDS
+    )
+    yield from settings.diff_part(old, new, prefix)
+    yield from diff_deliverables(old, new, prefix)
 
 
 def _diff_failure_route(name: str, old: str | None, new: str | None) -> Iterator[Difference]:
@@ -177,34 +186,10 @@ def _describe_branch(branch: Document) -> str:
     return f"goes to {branch['next']} when {parse_condition(branch['when'])}"
 
 
-def _inherits(step: Document, path: Document, limit: str) -> bool:
-    return bool(step[limit] == path.get(limit, _LIMITS[limit]))
-
-
-def _skip_to_shared(name: str, steps: _Steps, others: _Steps) -> str:
+def _skip_to_shared(name: str, steps: Steps, others: Steps) -> str:
     """Follow successes from `name` to the end, or to the first step that `others` has too."""
     for _ in steps:  # No further, as the steps may form a loop.
         if name == END or name in others:
             break
         name = steps[name]["next_on_success"]
     return name
-
-
-def _can_end_without(steps: _Steps, avoided: str) -> bool:
-    """Whether the arrows lead to the end with no success of `avoided`, whatever the conditions."""
-    waiting = [next(iter(steps))]
-    seen = set()
-    while waiting:
-        name = waiting.pop()
-        if name == END:
-            return True
-        if name in seen:
-            continue
-        seen.add(name)
-        step = steps[name]
-        if "next_on_failure" in step:
-            waiting.append(step["next_on_failure"])
-        if name != avoided:
-            waiting.append(step["next_on_success"])
-            waiting += [branch["next"] for branch in step.get("branches", ())]
-    return False

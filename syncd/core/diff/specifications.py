@@ -1,11 +1,11 @@
 """What changed in a specification's requirements and criteria."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from syncd.core.definitions.chains.build import is_manual
-from syncd.core.definitions.documents import Document
+from syncd.core.definitions.documents import Document, omit_keys
 from syncd.core.definitions.suites.assertions import (
+    Assertion,
     describe_assertion,
     expand_assertion,
     hash_assertion,
@@ -22,11 +22,10 @@ _PRIORITIES = ("could", "should", "must")
 
 
 def diff_specification(old: Document, new: Document) -> Iterator[Difference]:
-    diff_dependency = partial(diff_fields, defaults={"status": "pending"})
     yield from _diff_section(old, new, "requirements", "requirement", _diff_requirement)
     yield from diff_criteria(old, new)
     yield from _diff_section(old, new, "constraints", "constraint", diff_fields)
-    yield from _diff_section(old, new, "external_dependencies", "dependency", diff_dependency)
+    yield from _diff_section(old, new, "external_dependencies", "dependency", _diff_dependency)
 
 
 def diff_criteria(old: Document, new: Document, prefix: str = "") -> Iterator[Difference]:
@@ -51,6 +50,13 @@ def _diff_requirement(old: Document, new: Document, prefix: str) -> Iterator[Dif
     return diff_fields(old, new, prefix, defaults={"priority": "should"}, weakening=weakening)
 
 
+def _diff_dependency(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
+    yield from diff_list_fields(old, new, {"required_by": "holds back"}, prefix)
+    yield from diff_fields(
+        old, new, prefix, defaults={"status": "pending"}, apart_from=["required_by"]
+    )
+
+
 def _rank_priority(requirement: Document) -> int:
     return _PRIORITIES.index(requirement.get("priority", "should"))
 
@@ -61,7 +67,9 @@ def _diff_criterion(old: Document, new: Document, prefix: str) -> Iterator[Diffe
     weakening = ["description"]
     if new.get("weight", 1) < old.get("weight", 1):
         weakening.append("weight")
-    if is_manual(old):
+    loses_its_person = is_manual(old) and not is_manual(new)
+    loses_its_check = "check" in old and is_manual(new) and not is_manual(old)
+    if loses_its_person or loses_its_check:
         weakening += ["verification_method", "testable"]
     yield from diff_fields(
         old,
@@ -78,7 +86,13 @@ def _diff_check(old: Document, new: Document, prefix: str) -> Iterator[Differenc
     after = expand_assertion(new["check"]) if "check" in new else None
     if (before and hash_assertion(before)) == (after and hash_assertion(after)):
         return
-    text = f"the check is now {describe_assertion(after)}" if after else "the check is removed"
+    text = f"the check is now {_describe_test(after)}" if after else "the check is removed"
     if before:
-        text += f"; it was ({describe_assertion(before)})"
-    yield Difference(prefix + text, weakens=before is not None)
+        text += f"; it was ({_describe_test(before)})"
+    # A first check takes the judge's place. Where a person decides, no check is run.
+    yield Difference(prefix + text, weakens=not is_manual(old))
+
+
+def _describe_test(check: Assertion) -> str:
+    """Name a check by what it tests, since its description may have stayed the same."""
+    return describe_assertion(omit_keys(check, "description"))

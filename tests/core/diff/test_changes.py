@@ -75,7 +75,7 @@ def test_another_spelling_is_no_change(kind, old, new):
         ),
         ("path", "steps: [a, b, c]", "steps: [a, c]", ["!step b is removed"]),
         ("path", "steps: [a, c]", "steps: [a, b, c]", ["step b is new, after a"]),
-        ("path", "steps: [a]", "{steps: [a], max_retries: 5}", ["max_retries is now 5, not 3"]),
+        ("path", "steps: [a]", "{steps: [a], max_retries: 5}", ["!max_retries is now 5, not 3"]),
         (
             "path",
             "steps: [{directive: a, waits_for: ok}]",

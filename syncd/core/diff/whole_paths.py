@@ -1,0 +1,89 @@
+"""What changed in a path together with its directives, which is what a walk is pinned to."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from syncd.base.replies.reviews import Weakening
+from syncd.base.wording import some
+from syncd.core.definitions.chains.build import build_gates
+from syncd.core.definitions.chains.model import Gate, is_chain
+from syncd.core.definitions.conditions.model import list_condition_keys
+from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import build_path, expand_steps
+from syncd.core.diff.changes import describe_change
+from syncd.core.diff.gates import find_outweighed_criteria
+from syncd.core.formats.scalars import same
+
+
+class WholePath(NamedTuple):
+    """A path or a chain, and the directives that it names."""
+
+    name: str
+    document: Document
+    directives: Mapping[str, Document]
+
+
+def list_weakenings(old: WholePath, new: WholePath) -> list[Weakening]:
+    """List all the ways in which `new` asks less of a walk than `old`, or something else."""
+    pairs = [("path", new.name, old.document, new.document)]
+    for name, directive in new.directives.items():
+        if name in old.directives:
+            pairs.append(("directive", name, old.directives[name], directive))
+    weakenings = [
+        Weakening(kind=kind, name=name, text=difference.text, diff=difference.diff)
+        for kind, name, before, after in pairs
+        for difference in describe_change(kind, name, before, after)
+        if difference.weakens
+    ]
+    return [*weakenings, *find_joint_weakenings(old, new)]
+
+
+def find_joint_weakenings(old: WholePath, new: WholePath) -> Iterator[Weakening]:
+    """Yield the weakenings that neither the path nor a directive shows by itself."""
+    if is_chain(old.document) != is_chain(new.document):
+        return
+    old_gates = _index_gates(old)
+    for label, gate in _index_gates(new).items():
+        if label in old_gates:
+            for difference in find_outweighed_criteria(old_gates[label], gate, f"{label}: "):
+                yield Weakening(kind="path", name=new.name, text=difference.text, diff=None)
+    if not is_chain(new.document):
+        yield from _find_supplied_keys(old, new)
+
+
+def _index_gates(path: WholePath) -> dict[str, Gate]:
+    if is_chain(path.document):
+        labels = [f"contract {contract['id']}" for contract in path.document["contracts"]]
+    else:
+        labels = [f"step {step['id']}" for step in expand_steps(path.document)]
+    gates = build_gates(path.name, path.document, path.directives.__getitem__)
+    return dict(zip(labels, gates, strict=True))
+
+
+def _find_supplied_keys(old: WholePath, new: WholePath) -> Iterator[Weakening]:
+    """Find the directives that have begun to set a key that held a walk back."""
+    required: set[str] = set()
+    awaited: set[str] = set()
+    for step in build_path(*old).steps.values():
+        required.update(list_condition_keys(step.directive.requires))
+        awaited.update(list_condition_keys(step.waits_for))
+
+    for name, directive in new.directives.items():
+        supplied = _list_newly_set_keys(old.directives.get(name, {}), directive)
+        # A new step may meet a requirement by doing the work. A wait is for someone else to end.
+        needed = required | awaited if name in old.directives else awaited
+        keys = sorted(supplied & needed)
+        if keys:
+            text = f"it now supplies {some(keys)}, which a step needs"
+            yield Weakening(kind="directive", name=name, text=text, diff=None)
+
+
+def _list_newly_set_keys(old: Document, new: Document) -> set[str]:
+    products = old.get("produces_state", {})
+    produced = {
+        key
+        for key, value in new.get("produces_state", {}).items()
+        if not same(products.get(key), value)
+    }
+    reported = set(new.get("reports_state", {}))
+    return produced | reported.difference(old.get("reports_state", {}), products)
