@@ -3,7 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from syncd.base.replies.reviews import Change, GateReview, Override, Review, WalkReview, Weakening
+from syncd.base.replies.reviews import (
+    Change,
+    GateReview,
+    Override,
+    Review,
+    StrayPin,
+    WalkReview,
+    Weakening,
+)
 from syncd.core.definitions.layout import Layout
 from syncd.core.diff.revisions import RevisionDiff
 from syncd.effects.secrets import Masker
@@ -12,8 +20,11 @@ from syncd.repo.checkout import Checkout
 from syncd.repo.revision import Revision
 from syncd.repo.revisions import require_configured, revision_from_catalog
 from syncd.repo.sync.fork_records import open_fork_records
+from syncd.review.gates import list_gates
 from syncd.review.indirect_weakening import find_gate_weakenings
+from syncd.review.pins import PinChecker
 from syncd.review.suites import Logbooks, SuiteOutcome, review_suite
+from syncd.review.untested import find_untested
 from syncd.review.verdict import condition_holds, decide_verdict, parse_conditions
 from syncd.storage.git.branches import Branch, load_branch
 from syncd.storage.git.sources import Committed
@@ -34,6 +45,7 @@ class _BranchWork(NamedTuple):
     """What was recorded on the branch, apart from evals."""
 
     walks: list[WalkReview]
+    stray_pins: list[StrayPin]
     gates: list[GateReview]
     overrides: list[Override]
 
@@ -66,7 +78,8 @@ def build_review(
             for name in sorted(head_catalog.names["suite"])
             if name.isascii()
         ]
-        work = _read_branch_work(branch, own, fork)
+        pins = PinChecker(checkout, branch, base_catalog, head_catalog)
+        work = _read_branch_work(branch, own, fork, pins)
 
     changes = [*diff.changes, *_list_file_changes(suites)]
     weakened = [
@@ -90,7 +103,9 @@ def build_review(
         "stale": [suite.name for suite in suites if suite.review["stale"]],
         "missing": [suite.name for suite in suites if suite.lacks_base],
         "weakened": mask.throughout(weakened),
+        "untested": list(find_untested(diff, new)),
         "walks": work.walks,
+        "stray_pins": mask.throughout(work.stray_pins),
         "gates": work.gates,
         "overrides": suite_overrides + work.overrides,
         "scorecard": None,
@@ -101,16 +116,26 @@ def build_review(
     return BuiltReview(review, suites, head_catalog.layout)
 
 
-def _read_branch_work(branch: Branch, own: Records, fork: Records | None) -> _BranchWork:
+def _read_branch_work(
+    branch: Branch, own: Records, fork: Records | None, pins: PinChecker
+) -> _BranchWork:
     """Read the branch's records. What only a fork's records show is marked as unverified."""
-    recorded = BranchRecords((fork or own).database, branch.names, branch.commits)
-    work = _BranchWork(recorded.walks(), recorded.gates(), recorded.overrides())
+    records = fork or own
+    recorded = BranchRecords(records.database, branch.names, branch.commits)
+    work = _BranchWork(
+        walks=recorded.walks(),
+        stray_pins=list(pins.find_strays(records, recorded.pins())),
+        gates=list_gates(records, recorded.evaluations()),
+        overrides=recorded.overrides(),
+    )
     if fork:
-        verified = _read_branch_work(branch, own, fork=None)
+        verified = BranchRecords(own.database, branch.names, branch.commits)
+        verified_walks = verified.walks()
+        verified_evaluations = {evaluation.id for evaluation in verified.evaluations()}
         for walk in work.walks:
-            walk["unverified"] = walk not in verified.walks
+            walk["unverified"] = walk not in verified_walks
         for gate in work.gates:
-            gate["unverified"] = gate not in verified.gates
+            gate["unverified"] = gate["evaluation"] not in verified_evaluations
     return work
 
 

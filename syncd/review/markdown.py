@@ -26,6 +26,7 @@ GITHUB_LIMIT = 65_000
 _EMOJI = {
     "worse": "\N{CROSS MARK}",
     "attention": "\N{WARNING SIGN}\N{VARIATION SELECTOR-16}",
+    "neutral": "\N{MEDIUM WHITE CIRCLE}",
     "better": "\N{WHITE HEAVY CHECK MARK}",
     "clear": "\N{WHITE HEAVY CHECK MARK}",
 }
@@ -57,7 +58,7 @@ class _Comment:
 
     def render(self) -> Iterator[str]:
         review = self._review
-        yield f"## {_EMOJI[review['verdict']]} syncd: {outline.TITLES[review['verdict']]}"
+        yield f"## {_EMOJI[outline.choose_tone(review)]} syncd: {outline.write_title(review)}"
         yield ""
         yield outline.write_headline(review)
         yield ""

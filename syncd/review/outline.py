@@ -4,8 +4,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from syncd.base.replies.evals import CaseChange, Comparison, Iteration
-from syncd.base.replies.reviews import GateReview, Override, Review, SuiteReview, WalkReview
-from syncd.base.wording import counted, percent, points
+from syncd.base.replies.reviews import (
+    GateReview,
+    Override,
+    Review,
+    StrayPin,
+    SuiteReview,
+    Untested,
+    WalkReview,
+)
+from syncd.base.wording import counted, percent, points, some
 from syncd.core.render.phrases import author_name
 from syncd.review.verdict import (
     list_affected_suites,
@@ -13,7 +21,7 @@ from syncd.review.verdict import (
     list_uncompared_failures,
 )
 
-TITLES = {
+_TITLES = {
     "worse": "Worse",
     "attention": "Needs attention",
     "better": "Better",
@@ -39,6 +47,17 @@ class SuiteRow(NamedTuple):
     verdict: str
 
 
+def write_title(review: Review) -> str:
+    if _is_merely_untested(review):
+        return "Not tested"
+    return _TITLES[review["verdict"]]
+
+
+def choose_tone(review: Review) -> str:
+    """Return the verdict to take a colour from. An untested change is neither good nor bad."""
+    return "neutral" if _is_merely_untested(review) else review["verdict"]
+
+
 def write_headline(review: Review) -> str:
     """Sum a review up, as in "2 definitions changed; 1 case regressed."."""
     changes = review["changes"]
@@ -59,8 +78,10 @@ def group_attention_points(review: Review) -> list[list[Point]]:
         _list_unmeasured_suites(review),
         _list_uncompared_suites(review),
         _list_unverified_suites(review),
+        _list_stray_pins(review),
         _list_open_gates(review),
         _list_overrides(review),
+        _list_untested_changes(review),
     ]
     return [list(group) for group in groups]
 
@@ -131,6 +152,10 @@ def describe_override(override: Override) -> str:
     return text
 
 
+def _is_merely_untested(review: Review) -> bool:
+    return review["verdict"] == "clear" and bool(review["untested"])
+
+
 def _count_findings(review: Review) -> list[str]:
     regressed = 0
     improved = 0
@@ -150,6 +175,7 @@ def _count_findings(review: Review) -> list[str]:
         (severities.count("error"), "error", "added"),
         (severities.count("warning"), "warning", "added"),
         (len(unmeasured), "suite", "not measured"),
+        (len(review["untested"]), "change", "not tested"),
     ]
     return [f"{counted(number, noun)} {verb}" for number, noun, verb in findings if number]
 
@@ -215,6 +241,35 @@ def _list_unverified_suites(review: Review) -> Iterator[Point]:
     for suite in list_affected_suites(review):
         if suite["unverified"]:
             yield Point("Unverified", f"suite {suite['suite']}: its results came from a fork")
+
+
+def _list_untested_changes(review: Review) -> Iterator[Point]:
+    for change in sorted(review["untested"], key=lambda change: not change["is_guidance"]):
+        yield Point("Not tested", f"{change['kind']} {change['name']}: {_explain_untested(change)}")
+
+
+def _explain_untested(change: Untested) -> str:
+    suites = change["suites"]
+    if not suites:
+        return "no suite uses it"
+    subject = f"suite {suites[0]} does" if len(suites) == 1 else f"suites {some(suites, 3)} do"
+    return f"{subject} not exercise its {some(change['parts'])}"
+
+
+def _list_stray_pins(review: Review) -> Iterator[Point]:
+    for pin in review["stray_pins"]:
+        reasons = [f"{lost['kind']} {lost['name']}: {lost['text']}" for lost in pin["weakened"]]
+        yield Point("Other definitions", _describe_stray_pin(pin), tuple(reasons))
+
+
+def _describe_stray_pin(pin: StrayPin) -> str:
+    subject = f"the chain {pin['path']}"
+    if pin["walk"]:
+        subject = f"the walk of {pin['path']} in {pin['project']}"
+    if pin["differs"] is None:
+        return f"{subject} was pinned to definitions that are redacted or missing"
+    names = some([name.replace(":", " ") for name in pin["differs"]])
+    return f"{subject} was pinned to what neither the base nor HEAD has: {names}"
 
 
 def _list_open_gates(review: Review) -> Iterator[Point]:

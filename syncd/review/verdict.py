@@ -23,6 +23,7 @@ _CONDITIONS: dict[str, Callable[[Review], bool]] = {
     "worse": _is_worse,
     "regressed": _has_regression,
     "stale": lambda review: bool(review["stale"]),
+    "untested": lambda review: bool(review["untested"]),
     "weakened": lambda review: bool(review["weakened"]),
 }
 
@@ -78,6 +79,9 @@ def _needs_attention(review: Review) -> bool:
     for suite in list_affected_suites(review):
         if suite["stale"] or suite["unverified"] or list_uncompared_failures(review, suite):
             return True
-    if not all(gate["passed"] for gate in review["gates"]):
+    if review["stray_pins"] or not all(gate["passed"] for gate in review["gates"]):
+        return True
+    # A suite's results would be taken as evidence for this. Having no suite misleads nobody.
+    if any(change["is_guidance"] for change in review["untested"]):
         return True
     return bool(list_notable_overrides(review)) or _has_regression(review)

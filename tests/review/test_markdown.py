@@ -70,6 +70,6 @@ def test_a_huge_change_fits_the_limit_with_its_verdict_first(repo):
     for limit in (65_000, 5_000):
         comment = render_comment(reply, limit)
         assert len(comment.encode()) <= limit
-        assert "Needs attention\n\n300 definitions changed; 300 checks weakened." in comment[:100]
+        assert "Needs attention\n\n300 definitions changed; 300 checks weakened," in comment[:100]
         assert comment.count("```") % 2 == 0
         assert comment.count("<details>") == comment.count("</details>")

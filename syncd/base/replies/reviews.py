@@ -77,6 +77,36 @@ class GateReview(TypedDict):
     unverified: bool
 
 
+class Untested(TypedDict):
+    """A change to a definition that no suite exercises.
+
+    `suites` test the definition, but are not given the changed `parts`. With none, it has no suite.
+    `is_guidance` says that one of them tests its instructions, and lacks text that an agent gets.
+    """
+
+    kind: str
+    name: str
+    parts: list[str]
+    suites: list[str]
+    is_guidance: bool
+
+
+class StrayPin(TypedDict):
+    """Definitions that a walk or a chain was pinned to, and that neither the base nor HEAD has.
+
+    A chain has no `walk`. `differs` names those that HEAD has otherwise, as KIND:NAME, and is None
+    if the snapshot is redacted or missing. `weakened` is what they ask less than HEAD's.
+    """
+
+    path: str
+    project: str
+    walk: str | None
+    snapshot: str
+    time: str
+    differs: list[str] | None
+    weakened: list[Weakening]
+
+
 class Override(TypedDict):
     """Something that a person decided against what syncd or the judge would have."""
 
@@ -106,7 +136,9 @@ class Review(TypedDict):
     stale: list[str]
     missing: list[str]
     weakened: list[Weakening]
+    untested: list[Untested]
     walks: list[WalkReview]
+    stray_pins: list[StrayPin]
     gates: list[GateReview]
     overrides: list[Override]
     scorecard: str | None

@@ -18,9 +18,9 @@ from syncd.operations import registry
     "--fail-on",
     metavar="WHAT",
     multiple=True,
-    shell_complete=complete_words("worse", "regressed", "stale", "weakened", "none"),
-    help="Exit 1 on any of worse (the default), regressed, stale and weakened, with commas"
-    " between; or on none.",
+    shell_complete=complete_words("worse", "regressed", "stale", "untested", "weakened", "none"),
+    help="Exit 1 on any of worse (the default), regressed, stale, untested and weakened, with"
+    " commas between; or on none.",
 )
 @click.option("--commit", is_flag=True, help="Commit a scorecard for each suite, and nothing else.")
 @click.option(

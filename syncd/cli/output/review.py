@@ -18,7 +18,8 @@ _MOST_DIFF_LINES = 20
 
 
 def render_review(review: Review) -> Iterator[str]:
-    verdict = paint(outline.TITLES[review["verdict"]], fg=_COLOURS[review["verdict"]], bold=True)
+    colour = _COLOURS.get(outline.choose_tone(review))
+    verdict = paint(outline.write_title(review), fg=colour, bold=True)
     merge_base = review["merge_base"][:10]
     yield concat(verdict, f". {outline.write_headline(review)}")
     yield f"HEAD ({review['head'][:10]}) against {review['base']} (merge base {merge_base})"

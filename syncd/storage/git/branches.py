@@ -21,6 +21,7 @@ class Branch(NamedTuple):
     head: str
     names: list[str]
     commits: list[str]
+    base_tip: str
 
 
 class _Base(NamedTuple):
@@ -46,7 +47,7 @@ def load_branch(store: Store, base: str | None, remote: str) -> Branch:
     names = [name for name in names if name != "HEAD" and not f"/{found.name}".endswith(f"/{name}")]
     if found.name == "HEAD" and not commits:
         names = []
-    return Branch(found.name, merge_base, head.commit, names, commits)
+    return Branch(found.name, merge_base, head.commit, names, commits, found.commit)
 
 
 def _find_base(store: Store, name: str, remote: str) -> _Base:

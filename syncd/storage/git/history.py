@@ -41,6 +41,22 @@ def log_deleted_file(
     return _read_log(location, limit, "--", *patterns)
 
 
+def list_commits_touching(
+    location: Location, files: Sequence[str], since: str | None, tip: str
+) -> list[str]:
+    """List the first parents of `tip`, after `since`, that touch these files, oldest first."""
+    partial.fetch_history_trees(location, tip)
+    span = f"{since}..{tip}" if since else tip
+    options = ("--first-parent", "--reverse", span, "--", *program.literal_paths(files))
+    return program.output(location, "rev-list", *options).decode().split()
+
+
+def read_author_times(location: Location, since: str, tip: str) -> list[str]:
+    """Return when each commit after `since` was first written, which a rebase keeps."""
+    log = program.output(location, *_LOG, "--format=%at", f"{since}..{tip}", "--")
+    return [_format_time(seconds) for seconds in log.decode().split()]
+
+
 def read_subject(location: Location, commit: str) -> str:
     subject = program.output(location, *_LOG, "-1", "--format=%s", commit, "--")
     return subject.decode(errors="replace").strip()

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from syncd.base.replies.reviews import GateReview, Override, WalkReview
+from syncd.base.replies.reviews import Override, WalkReview
 from syncd.storage.index.database import Database
 from syncd.storage.records.chain_records import ContractRecord, EvaluationRecord
 from syncd.storage.records.project_record import ProjectRecord
@@ -20,15 +20,59 @@ _ON_THE_BRANCH = """(
 _OF_TYPES = f"""
 records r WHERE type IN (SELECT value FROM json_each(?3)) AND {_ON_THE_BRANCH} ORDER BY id"""
 
+# A change of state repeats the project's latest walk, even one that ended long before.
+_IN_A_WALK = """
+_lines l JOIN records r USING (id)
+WHERE (r.type != 'state' OR coalesce(json_extract(r.body, '$.walk.ended'), r.time) = r.time)"""
+
+_WALK_IDS = f"SELECT l.walk FROM {_IN_A_WALK} AND {_ON_THE_BRANCH}"
+
 _WALKS = f"""
 SELECT w.*, (
   SELECT count(*) FROM _lines l JOIN records r USING (id)
   WHERE l.walk = w.id AND NOT l.lost AND json_extract(r.body, '$.outcome') = 'failure'
 ) AS failures
 FROM walks w
-WHERE NOT w.conflict
-  AND w.id IN (SELECT l.walk FROM _lines l JOIN records r USING (id) WHERE {_ON_THE_BRANCH})
+WHERE NOT w.conflict AND w.id IN ({_WALK_IDS})
 ORDER BY w.started_at, w.id"""
+
+# With min(), SQLite takes the other columns from the row that has the least value.
+_WALK_PINS = f"""
+SELECT
+  json_extract(r.body, '$.walk.path'), l.project, l.walk,
+  json_extract(r.body, '$.walk.snapshot') AS snapshot, json_extract(r.body, '$.commit'), r.time,
+  min(l.sequence)
+FROM _lines l JOIN records r USING (id)
+WHERE NOT l.lost AND l.walk IN ({_WALK_IDS})
+GROUP BY l.walk, snapshot ORDER BY r.id"""
+
+# The pins that the branch made, and those that held when it worked on a contract.
+_CHAIN_PINS = f"""
+WITH used (snapshot) AS (
+  SELECT CASE r.type
+    WHEN 'contract' THEN (
+      SELECT snapshot FROM _chain_lines
+      WHERE line = json_extract(r.body, '$.chain') AND id < r.id AND NOT lost
+      ORDER BY id DESC LIMIT 1)
+    ELSE json_extract(r.body, '$.snapshot')
+  END
+  FROM records r
+  WHERE r.type IN ('chain', 'contract', 'evaluation')
+    AND json_extract(r.body, '$.stopped') IS NOT 1 AND {_ON_THE_BRANCH})
+SELECT l.line, l.line, NULL, l.snapshot, json_extract(r.body, '$.commit'), r.time, min(r.id)
+FROM _chain_lines l JOIN records r USING (id)
+WHERE l.snapshot IN used GROUP BY l.line, l.snapshot ORDER BY r.id"""
+
+
+class Pin(NamedTuple):
+    """A snapshot that a walk or a chain took up, with HEAD and the time when it first did."""
+
+    path: str
+    project: str
+    walk: str | None
+    snapshot: str
+    commit: str | None
+    time: str
 
 
 class BranchRecords:
@@ -56,22 +100,17 @@ class BranchRecords:
             for row in self._database.rows(_WALKS, self._names, self._commits)
         ]
 
-    def gates(self) -> list[GateReview]:
-        """List the latest evaluation of each step and contract."""
-        evaluations = map(EvaluationRecord.from_json, self._select("evaluation"))
-        latest = {(record.walk or record.path, record.step): record for record in evaluations}
+    def pins(self) -> list[Pin]:
+        """List all that the branch's walks and chains were pinned to, at any point of their way."""
         return [
-            GateReview(
-                path=record.path,
-                step=record.step,
-                evaluation=record.id,
-                number=record.number,
-                passed=record.passed,
-                summary=record.summary,
-                unverified=False,
-            )
-            for record in latest.values()
+            Pin(*row[:-1])
+            for query in (_WALK_PINS, _CHAIN_PINS)
+            for row in self._database.rows(query, self._names, self._commits)
         ]
+
+    def evaluations(self) -> list[EvaluationRecord]:
+        """List the evaluations of steps and contracts, oldest first."""
+        return [EvaluationRecord.from_json(stored) for stored in self._select("evaluation")]
 
     def overrides(self) -> list[Override]:
         """List what people did by hand that a reviewer should hear of."""
