@@ -21,7 +21,7 @@ class InMemory:
             if not folder or name.startswith(f"{folder}/")
         }
 
-    def read(self, path):
+    def read(self, path, limit=None):
         return self._files.get(path, b"")
 
 

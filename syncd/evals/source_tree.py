@@ -1,7 +1,6 @@
 """Where commands find the repository's files: the very files that the result is hashed with."""
 
 import os
-import tempfile
 import threading
 from collections.abc import Collection
 from contextlib import ExitStack
@@ -9,8 +8,11 @@ from typing import NamedTuple
 
 from syncd.base.hints import Hint, Run
 from syncd.base.location import Location
+from syncd.core.definitions.source import Unavailable
+from syncd.effects.leftovers import scratch_folder
 from syncd.effects.runtime import EffectError
-from syncd.storage.git.exports import export_commit
+from syncd.storage.git.exports import export_commit, list_pointers
+from syncd.storage.git.filters import explain_pointer
 from syncd.storage.git.status import list_uncommitted
 
 
@@ -36,26 +38,34 @@ class SourceTree(ExitStack):
         self._lock = threading.Lock()
         self._copy: str | None = None
         self._stamps = self._read_stamps()
+        self._pointers = list_pointers(location.top, files)
         self._began_in_work_tree = not commit or (is_head and self._work_tree_matches_head())
 
     def path(self) -> str:
         """Return the top of the files. Raises EffectError if they are nowhere to be had."""
+        try:
+            return self._find_top()
+        except Unavailable as error:
+            raise EffectError(error.message, error.hint, is_fatal=True) from None
+
+    def require_unchanged(self, used_path: str) -> None:
+        """Raise EffectError if `path()` gave the work tree, and its files have changed since."""
+        if used_path == self._location.top and self._find_changed_file():
+            raise self._build_change_error()
+
+    def _find_top(self) -> str:
         top = self._location.top
+        if self._pointers and self._commit is None:
+            raise explain_pointer(self._pointers[0])
         if self._began_in_work_tree and not self._find_changed_file() and os.path.isdir(top):
             return top
         if self._commit is None:
             raise self._build_change_error()
         with self._lock:
             if self._copy is None:
-                temporary = tempfile.TemporaryDirectory(prefix="syncd-", ignore_cleanup_errors=True)
-                folder = os.path.realpath(self.enter_context(temporary))
-                self._copy = export_commit(self._location, self._commit, folder)
+                folder = os.path.realpath(self.enter_context(scratch_folder()))
+                self._copy = export_commit(self._location, self._commit, folder, self._files)
             return self._copy
-
-    def require_unchanged(self, used_path: str) -> None:
-        """Raise EffectError if `path()` gave the work tree, and its files have changed since."""
-        if used_path == self._location.top and self._find_changed_file():
-            raise self._build_change_error()
 
     def _build_change_error(self) -> EffectError:
         file = self._find_changed_file() or "the work tree"
@@ -72,7 +82,7 @@ class SourceTree(ExitStack):
     def _work_tree_matches_head(self) -> bool:
         if not self._files:
             return True
-        if None in self._stamps.values():
+        if self._pointers or None in self._stamps.values():
             return False
         return set(self._files).isdisjoint(list_uncommitted(self._location))
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 from syncd.base.errors import Fault
 from syncd.chains.status import load_chain
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.source import join_path
+from syncd.core.definitions.source import READ_LIMIT, join_path
 from syncd.core.engine.walk import ENDED
 from syncd.repo.checkout import Checkout
+from syncd.storage.git.filters import Filters
 from syncd.walks.project import Project
 
 
@@ -45,7 +46,8 @@ def read_pinned_file(checkout: Checkout, directive: Document, file: str) -> byte
     if not blob:
         return None
     try:
-        return checkout.store.read(blob)
+        path = join_path(directive["skill"], file)
+        return Filters(checkout.store, [path]).read(path, blob, READ_LIMIT)
     except Fault:
         checkout.warn(f"this clone lacks the pinned version of {file}")
         return None

@@ -1,7 +1,6 @@
 """Check that a proposal's files bring no new error to its base."""
 
 import re
-from collections.abc import Callable
 from typing import NamedTuple
 
 from syncd.base.codes import Code
@@ -10,13 +9,11 @@ from syncd.base.replies.core import Diagnostic
 from syncd.base.wording import counted
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.new_diagnostics import find_new_diagnostics
-from syncd.core.definitions.source import Node
 from syncd.core.diff.revisions import RevisionDiff
 from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
 from syncd.repo.editing.transaction import describe_diagnostic
-from syncd.storage.git.sources import Committed, Overlay
-from syncd.storage.git.store import Store
+from syncd.storage.git.sources import Committed, with_blobs
 from syncd.storage.git.trees import Blobs
 
 # The check's advice for a missing definition is meant for a commit, and is no help in a proposal.
@@ -36,22 +33,13 @@ def read_catalog(checkout: Checkout, commit: str | None) -> Catalog:
 
 def validate_files(checkout: Checkout, before: Catalog, commit: str, blobs: Blobs) -> Validated:
     """Check the definitions of `commit`, whose catalog is `before`, with these files in them."""
-    after = load_catalog(checkout, _overlay(checkout.store, commit, blobs))
+    store = checkout.store
+    after = load_catalog(checkout, with_blobs(store, Committed(store, commit), blobs))
     new = find_new_diagnostics(after.diagnostics(), before.diagnostics())
     errors = [diagnostic for diagnostic in new if diagnostic["severity"] == "error"]
     if errors:
         raise _invalid_proposal(errors)
     return Validated(RevisionDiff(before, after), new)
-
-
-def _overlay(store: Store, commit: str, blobs: Blobs) -> Overlay:
-    def load(file: str) -> tuple[Node, Callable[[], bytes]] | None:
-        blob = blobs.get(file)
-        if not blob:
-            return None
-        return Node("file", blob), lambda: store.read(blob)
-
-    return Overlay(Committed(store, commit), blobs, load)
 
 
 def _invalid_proposal(errors: list[Diagnostic]) -> Refusal:

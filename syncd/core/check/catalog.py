@@ -73,7 +73,7 @@ class Catalog:
         return sorted(diagnostics, key=itemgetter("file", "line", "column", "code", "message"))
 
     def _locate(self, file: str, target: str, problems: list[Problem]) -> list[Diagnostic]:
-        return locate_problems(printable(file), self._source.read(target), problems)
+        return locate_problems(printable(file), self._source.read_if_available(target), problems)
 
     def _read_config(self) -> dict[str, Any]:
         if not self.is_configured:

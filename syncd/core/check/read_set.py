@@ -1,6 +1,6 @@
 """Notes which files a compilation looked at, so that a commit that touches none costs nothing."""
 
-from syncd.core.definitions.source import Node, Source, Unavailable
+from syncd.core.definitions.source import READ_LIMIT, Node, Source, Unavailable
 
 Inputs = dict[str, str]  # from a path, ending in / for a whole folder, to what was there
 
@@ -20,13 +20,13 @@ class RecordingSource:
         self._record(folder + "/")
         return self._source.files(folder)
 
-    def read(self, path: str) -> bytes:
-        return self._source.read(path)
+    def read(self, path: str, limit: int = READ_LIMIT) -> bytes:
+        return self._source.read(path, limit)
 
-    def read_if_available(self, path: str) -> bytes:
+    def read_if_available(self, path: str, limit: int = READ_LIMIT) -> bytes:
         """Read a file to quote from it. One whose content is not to be had is empty."""
         try:
-            return self.read(path)
+            return self.read(path, limit)
         except Unavailable:
             return b""
 
@@ -46,4 +46,6 @@ def _fingerprint(source: Source, path: str) -> str:
         return ""
     if node.kind == "folder" and not path.endswith("/"):
         return node.kind  # It was only passed through, so what it holds does not matter.
+    if node.is_executable:
+        return f"executable {node.id}"
     return f"{node.kind} {node.id}"

@@ -5,12 +5,14 @@ from typing import Literal, NamedTuple, Protocol
 
 from syncd.base.errors import Fault
 
+READ_LIMIT = 64 * 2**20
 _MAX_LINKS = 16
 
 
 class Node(NamedTuple):
     kind: Literal["file", "link", "folder"]
     id: str  # Equal ids mean equal content.
+    is_executable: bool = False
 
 
 class Source(Protocol):
@@ -20,8 +22,11 @@ class Source(Protocol):
     def files(self, folder: str) -> dict[str, Node]:
         """Return the files and links at any depth under `folder`, by their paths from the top."""
 
-    def read(self, path: str) -> bytes:
-        """Return a file's content, or a link's target. Raises Unavailable."""
+    def read(self, path: str, limit: int = READ_LIMIT) -> bytes:
+        """Return a file's content, or a link's target. Raises Unavailable.
+
+        For a file of over `limit` bytes, only the length of the result means anything.
+        """
 
 
 class Unavailable(Fault):

@@ -27,12 +27,12 @@ class CatFile:
         self._lock = threading.RLock()
         self._child: subprocess.Popen[bytes] | None = None
 
-    def read(self, name: str) -> GitObject | None:
+    def read(self, name: str, limit: int) -> GitObject | None:
         """Return the object that an id or a ref names, if there is one."""
         with self._lock:
             for _ in range(2):
                 try:
-                    return self._exchange(name)
+                    return self._exchange(name, limit)
                 except (BrokenPipeError, EOFError):
                     self.close()
                 except BaseException:
@@ -48,7 +48,7 @@ class CatFile:
                 with contextlib.suppress(OSError), child:
                     child.kill()
 
-    def _exchange(self, name: str) -> GitObject | None:
+    def _exchange(self, name: str, limit: int) -> GitObject | None:
         if self._child is None:
             arguments = ("--no-replace-objects", "cat-file", "--batch")
             self._child = program.start(self._location, *arguments)
@@ -65,7 +65,7 @@ class CatFile:
             return None
         object_id = fields[0].decode()
         size = int(fields[2])
-        require_readable(object_id, size)
+        require_readable(object_id, size, limit)
         content = child.stdout.read(size)
         if child.stdout.read(1) != b"\n":
             raise EOFError

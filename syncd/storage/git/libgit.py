@@ -80,13 +80,13 @@ class Libgit:
             return self._repository.descendant_of(commit, ancestor)
         return False
 
-    def read(self, object_id: str) -> bytes | None:
+    def read(self, object_id: str, limit: int) -> bytes | None:
         # A second try finds an object that git has just moved from one pack to another.
         for _ in range(2):
             with contextlib.suppress(KeyError, ValueError):
                 oid = pygit2.Oid(hex=object_id)
                 size = self._objects.read_header(oid)[1]
-                require_readable(object_id, size)
+                require_readable(object_id, size, limit)
                 return self._objects.read(oid)[1]
         return None
 

@@ -15,7 +15,7 @@ from syncd.base.location import Location
 from syncd.storage.git import program
 from syncd.storage.git.cat_file import CatFile, GitObject
 from syncd.storage.git.objects import Item
-from syncd.storage.git.sizes import TooLarge
+from syncd.storage.git.sizes import LARGEST_OBJECT, TooLarge
 
 _COST_OF_A_START = 30  # In exchanges with a git that is running.
 _CONFIG_CACHE_SECONDS = 1.0
@@ -118,13 +118,13 @@ class Plumbing:
                 item.id for name, item in items.items() if name.endswith(_SMALL_FILE_SUFFIXES)
             )
 
-    def read(self, object_id: str) -> bytes | None:
+    def read(self, object_id: str, limit: int) -> bytes | None:
         if object_id in self._expected_blobs and object_id not in self._missing_blobs:
             self._find_missing_blobs()
         # What is at hand must be read without the network, however much beside it is missing.
         if object_id in self._missing_blobs:
             self._fetch_missing_blobs()
-        return self._read_exactly(object_id)
+        return self._read_exactly(object_id, limit)
 
     def hash_file(self, path: str) -> str:
         return self._output("hash-object", "--", path).decode().strip()
@@ -181,14 +181,14 @@ class Plumbing:
             self._settings_version = version
         return self._settings
 
-    def _read_exactly(self, object_id: str) -> bytes | None:
-        found = self._read_object(object_id)
+    def _read_exactly(self, object_id: str, limit: int = LARGEST_OBJECT) -> bytes | None:
+        found = self._read_object(object_id, limit)
         # To git, an id of SHA-1's length is short for one of SHA-256's.
         return found.content if found and found.id == object_id else None
 
-    def _read_object(self, name: str) -> GitObject | None:
+    def _read_object(self, name: str, limit: int = LARGEST_OBJECT) -> GitObject | None:
         self.cost += 1
-        return self._cat_file.read(name)
+        return self._cat_file.read(name, limit)
 
     def _answer(self, *arguments: str) -> str | None:
         self.cost += _COST_OF_A_START

@@ -93,6 +93,11 @@ def encode_lines(lines: Iterable[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
 
 
+def join_fields(fields: Iterable[str]) -> bytes:
+    """Return the input for a command that is given --stdin and -z."""
+    return os.fsencode("".join(f"{field}\0" for field in fields))
+
+
 def split_fields(raw: bytes) -> list[str]:
     """Split the output of a command that was given -z."""
     return os.fsdecode(raw).split("\0")[:-1]

@@ -1,23 +1,20 @@
 """A commit, the staging area and the work tree as sources of definitions."""
 
-import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from syncd.base.codes import Code
-from syncd.base.errors import Fault, Refusal, UsageError
+from syncd.base.errors import Refusal, UsageError
 from syncd.base.location import Location
-from syncd.core.definitions.source import Node, Source
-from syncd.core.formats.text import MAX_FILE_BYTES
+from syncd.core.definitions.source import READ_LIMIT, Node, Source
 from syncd.storage.git import program
-from syncd.storage.git.objects import FOLDER, LINK, SUBMODULE, Item
-from syncd.storage.git.sizes import TooLarge
+from syncd.storage.git.disk import Disk, Loaded
+from syncd.storage.git.filters import Filters, may_set_filter, read_blob, read_local_attributes
+from syncd.storage.git.objects import FILE, FOLDER, LINK, SUBMODULE, Item
 from syncd.storage.git.status import list_uncommitted
 from syncd.storage.git.store import Store
-
-# What an overlay has at a path: its node, and a function that reads it. None removes the path.
-_Replacement = tuple[Node, Callable[[], bytes]] | None
 
 
 class Difference(NamedTuple):
@@ -29,19 +26,25 @@ class Difference(NamedTuple):
 
 
 class Committed:
-    """The files of a commit. With no commit, there are none."""
+    """The files of a commit, read through git's filters. With no commit, there are none."""
 
-    def __init__(self, store: Store, commit: str | None) -> None:
+    def __init__(self, store: Store, commit: str | None, *, expands_ident: bool = False) -> None:
         self._store = store
         self._root = store.find_tree(commit) if commit else None
+        self._expands_ident = expands_ident
         self._folders: dict[str, Mapping[str, Item]] = {}
+        self._filters: dict[str, Filters] = {}
 
     def node(self, path: str) -> Node | None:
         if not path:
             return Node("folder", self._root) if self._root else None
-        folder, _, name = path.rpartition("/")
-        item = self._list_folder(folder).get(name)
+        item = self.item(path)
         return _as_node(item) if item else None
+
+    def item(self, path: str) -> Item | None:
+        """Return the tree's entry at `path`, which may be a submodule."""
+        folder, _, name = path.rpartition("/")
+        return self._list_folder(folder).get(name)
 
     def files(self, folder: str) -> dict[str, Node]:
         files: dict[str, Node] = {}
@@ -55,12 +58,21 @@ class Committed:
                 files[prefix + name] = node
         return files
 
-    def read(self, path: str) -> bytes:
+    def read(self, path: str, limit: int = READ_LIMIT) -> bytes:
         node = self._find_file(path)
+        if node is None or node.kind == "link":
+            return self.read_stored(path)
+        folder = path.rpartition("/")[0]
         if path.endswith("/SKILL.md") and self._store.is_partial:
             # Skills lie in folders side by side, and would otherwise be fetched one by one.
-            self._list_siblings(path.rpartition("/")[0])
-        return _read_blob(self._store, node.id) if node else b""
+            self._list_siblings(folder)
+        filters = self._open_filters(folder)
+        return filters.read(path, node.id, limit, expands_ident=self._expands_ident)
+
+    def read_stored(self, path: str) -> bytes:
+        """Return a file's blob, through no filter."""
+        node = self._find_file(path)
+        return read_blob(self._store, node.id, READ_LIMIT) if node else b""
 
     def find_differences(self, earlier: "Committed", folder: str) -> Iterator[Difference]:
         """Yield each file or link under `folder` that differs from an earlier commit's."""
@@ -76,6 +88,23 @@ class Committed:
     def _find_file(self, path: str) -> Node | None:
         node = self.node(path)
         return node if node and node.kind != "folder" else None
+
+    def _open_filters(self, folder: str) -> Filters:
+        """Return the filters of a folder's files. git is asked only if an attribute may set one."""
+        if folder not in self._filters:
+            prefix = folder + "/" if folder else ""
+            above = ["", *(parent + "/" for parent in _list_parents(prefix))]
+            names = [parent + ".gitattributes" for parent in above]
+            attributes = {name: self.read_stored(name) for name in names if self._find_file(name)}
+            paths = []
+            if any(map(may_set_filter, [self._local_attributes, *attributes.values()])):
+                paths = [prefix + name for name in self._list_folder(folder)]
+            self._filters[folder] = Filters(self._store, paths, attributes)
+        return self._filters[folder]
+
+    @cached_property
+    def _local_attributes(self) -> bytes:
+        return read_local_attributes(self._store)
 
     def _list_siblings(self, folder: str) -> None:
         parent = folder.rpartition("/")[0]
@@ -93,13 +122,11 @@ class Committed:
 class Overlay:
     """A source with some paths replaced or removed. Each is loaded only when it is asked for."""
 
-    def __init__(
-        self, base: Source, paths: Iterable[str], load: Callable[[str], _Replacement]
-    ) -> None:
+    def __init__(self, base: Source, paths: Iterable[str], load: Callable[[str], Loaded]) -> None:
         self._base = base
         self._paths = set(paths)
         self._load = load
-        self._loaded: dict[str, _Replacement] = {}
+        self._loaded: dict[str, Loaded] = {}
         self._folders = {folder for path in self._paths for folder in _list_parents(path)}
 
     def node(self, path: str) -> Node | None:
@@ -120,20 +147,20 @@ class Overlay:
                     files[path] = node
         return files
 
-    def read(self, path: str) -> bytes:
+    def read(self, path: str, limit: int = READ_LIMIT) -> bytes:
         if path not in self._paths:
-            return self._base.read(path)
+            return self._base.read(path, limit)
         replacement = self._load_once(path)
         if replacement is None:
             return b""
         _, read_content = replacement
-        return read_content()
+        return read_content(limit)
 
     def _find_replaced_node(self, path: str) -> Node | None:
         replacement = self._load_once(path)
         return replacement[0] if replacement else None
 
-    def _load_once(self, path: str) -> _Replacement:
+    def _load_once(self, path: str) -> Loaded:
         if path not in self._loaded:
             self._loaded[path] = self._load(path)
         return self._loaded[path]
@@ -164,46 +191,59 @@ def open_staging_area(store: Store, index_file: str | None) -> Source:
     """
     head = store.head().commit
     items = _list_staged_changes(store.location, head, index_file)
-
-    def load(path: str) -> _Replacement:
-        item = items[path]
-        node = _as_node(item) if item.mode else None  # A deleted file has the mode 0.
-        if node is None:
-            return None
-        return node, lambda: _read_blob(store, item.id)
-
-    return Overlay(Committed(store, head), items, load)
+    return _with_items(store, Committed(store, head), items)
 
 
 def open_work_tree(store: Store) -> Source:
     """Return HEAD with the edits that git sees: no ignored file, and all of a sparse checkout."""
     head = Committed(store, store.head().commit)
     edited = list_uncommitted(store.location)
-    return Overlay(head, edited, lambda path: _load_from_disk(store, path))
+    return Overlay(head, edited, Disk(store, edited).load)
 
 
 def with_file_from_disk(store: Store, source: Source, path: str) -> Source:
-    return Overlay(source, [path], lambda _: _load_from_disk(store, path))
+    return Overlay(source, [path], Disk(store, [path]).load)
 
 
 def with_content(store: Store, source: Source, path: str, content: bytes) -> Source:
     """Return the source as it would be with this file written."""
 
-    def load(_: str) -> _Replacement:
-        return Node("file", store.hash_blob(content)), lambda: content
+    def load(_: str) -> Loaded:
+        return Node("file", store.hash_blob(content)), lambda _: content
 
     return Overlay(source, [path], load)
 
 
+def with_blobs(store: Store, source: Source, blobs: Mapping[str, str | None]) -> Source:
+    """Return the source with these blobs as files. None removes a file."""
+    items = {path: Item(FILE, blob) if blob else None for path, blob in blobs.items()}
+    return _with_items(store, source, items)
+
+
+def _with_items(store: Store, source: Source, items: Mapping[str, Item | None]) -> Source:
+    filters = Filters(store, items)
+
+    def load(path: str) -> Loaded:
+        item = items[path]
+        node = _as_node(item) if item else None
+        if node is None:
+            return None
+        if node.kind == "link":
+            return node, lambda limit: read_blob(store, node.id, limit)
+        return node, lambda limit: filters.read(path, node.id, limit)
+
+    return Overlay(source, items, load)
+
+
 def _list_staged_changes(
     location: Location, head: str | None, index_file: str | None
-) -> dict[str, Item]:
+) -> dict[str, Item | None]:
     base = head or program.hash_empty_tree(location)
     options = ("--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--ita-invisible-in-index")
     environment = {"GIT_INDEX_FILE": index_file} if index_file else None
     listing = program.output(location, "diff-index", *options, base, "--", extra=environment)
     fields = program.split_fields(listing)
-    items = {}
+    items: dict[str, Item | None] = {}
     for header, path in zip(fields[::2], fields[1::2], strict=True):
         _, mode, _, blob, status = header.split()
         if status == "U":
@@ -212,7 +252,7 @@ def _list_staged_changes(
                 f"{path} has an unresolved merge conflict",
                 "resolve it and `git add` it",
             )
-        items[path] = Item(int(mode, 8), blob)
+        items[path] = None if status == "D" else Item(int(mode, 8), blob)
     return items
 
 
@@ -220,45 +260,11 @@ def _list_parents(path: str) -> list[str]:
     return [path[:position] for position, character in enumerate(path) if character == "/"]
 
 
-def _read_blob(store: Store, blob: str) -> bytes:
-    try:
-        return store.read(blob)
-    except TooLarge:
-        # As with a file on disk, the length tells the reader that it is too large.
-        return b"." * (MAX_FILE_BYTES + 1)
-
-
 def _as_node(item: Item) -> Node | None:
     if item.mode == SUBMODULE:
         return None
     if item.mode == FOLDER:
         return Node("folder", item.id)
-    return Node("link" if item.mode == LINK else "file", item.id)
-
-
-def _load_from_disk(store: Store, path: str) -> _Replacement:
-    file = os.path.join(store.location.top, path)
-    folder = os.path.dirname(file)
-    # A folder that was replaced by a link must not be read through, as the link may lead anywhere.
-    if os.path.realpath(folder) != os.path.normpath(folder):
-        return None
-    try:
-        mode = os.lstat(file).st_mode
-        if stat.S_ISLNK(mode):
-            target = os.fsencode(os.readlink(file))
-            return Node("link", store.hash_blob(target)), lambda: target
-        if not stat.S_ISREG(mode):
-            return None
-        with open(file, "rb") as stream:
-            content = stream.read(MAX_FILE_BYTES + 1)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        raise Fault(
-            Code.UNREADABLE_FILE, f"cannot read {path}: {error.strerror}", "check its permissions"
-        ) from None
-    # The id keys a cache, so it comes from the very bytes that were read, wherever git would
-    # store them as they are.
-    is_stored_as_is = b"\r\n" not in content and len(content) <= MAX_FILE_BYTES
-    blob = store.hash_blob(content) if is_stored_as_is else store.hash_file(path)
-    return Node("file", blob), lambda: content
+    if item.mode == LINK:
+        return Node("link", item.id)
+    return Node("file", item.id, is_executable=bool(item.mode & stat.S_IXUSR))

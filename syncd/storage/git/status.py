@@ -1,12 +1,21 @@
 """Which files in the work tree are edited, untracked, ignored or not checked out."""
 
 import os
+import tempfile
 from collections.abc import Iterable
 
 from syncd.base.location import Location
 from syncd.storage.git import program
+from syncd.storage.git.objects import SUBMODULE
 from syncd.storage.git.store import Store
 
+PLAIN_INDEX = program.config_options(
+    "core.sparseCheckout=false",
+    "core.splitIndex=false",
+    "core.fsmonitor=false",
+    "core.ignoreStat=false",
+    f"core.hooksPath={os.devnull}",  # A temporary index is no business of the user's hooks.
+)
 _STATUS = (
     "status",
     "--porcelain",
@@ -18,10 +27,22 @@ _STATUS = (
 
 
 def list_uncommitted(location: Location, within: Iterable[str] = ()) -> list[str]:
-    """Return the files that differ from HEAD or are new, staged or not."""
+    """Return the files that differ from HEAD or are new, staged or not, hidden from git or not."""
+    within = list(within)
+    return sorted({*list_status(location, within), *_list_hidden_edits(location, within)})
+
+
+def list_status(location: Location, within: Iterable[str] = ()) -> set[str]:
+    """Return the uncommitted files that `git status` shows, apart from nested repositories."""
     listing = program.output(location, *_STATUS, "--", *program.literal_paths(within))
     lines = program.split_fields(listing)  # Each is two letters, a space and a path.
-    return sorted({line[3:] for line in lines if not line.endswith("/")})
+    return {line[3:] for line in lines if not line.endswith("/")}
+
+
+def list_tracked(location: Location) -> dict[str, int]:
+    """Return the mode of each file and submodule in the staging area."""
+    rows = (line.partition("\t") for line in _list_files(location, "--stage"))
+    return {path: int(entry.split()[0], 8) for entry, _, path in rows}
 
 
 def list_untracked(store: Store) -> list[str]:
@@ -41,6 +62,30 @@ def list_not_checked_out(location: Location) -> set[str]:
 
 def is_ignored(location: Location, path: str) -> bool:
     return program.answer(location, "check-ignore", "--", f"./{path}") is not None
+
+
+def _list_hidden_edits(location: Location, within: Iterable[str]) -> list[str]:
+    """Return the edited files that are marked `assume-unchanged` or `skip-worktree`."""
+    entries = []
+    for line in _list_files(location, "-v", "--stage", "--", *program.literal_paths(within)):
+        tag, entry = line[0], line[2:]
+        if tag in "Ss":
+            # Without the file, this is how a sparse checkout leaves one out.
+            is_hidden = os.path.lexists(os.path.join(location.top, entry.partition("\t")[2]))
+        else:
+            is_hidden = tag.islower()
+        if is_hidden and not entry.startswith(f"{SUBMODULE:o}"):
+            entries.append(entry)
+    if not entries:
+        return []
+
+    # In a new index they have no marks and no times, so git compares their content.
+    with tempfile.TemporaryDirectory(prefix="syncd-") as folder:
+        environment = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
+        add = (*PLAIN_INDEX, "update-index", "-z", "--index-info")
+        program.output(location, *add, given=program.join_fields(entries), extra=environment)
+        compare = (*PLAIN_INDEX, "ls-files", "-z", "--modified")
+        return program.split_fields(program.output(location, *compare, extra=environment))
 
 
 def _list_files(location: Location, *arguments: str) -> list[str]:

@@ -14,6 +14,7 @@ from syncd.base.location import Location
 from syncd.storage.git.damaged_refs import find_damage, is_own_ref, require_sound_packed_refs
 from syncd.storage.git.objects import Item, decode_tree, encode_commit, encode_tree, is_object_id
 from syncd.storage.git.plumbing import Plumbing
+from syncd.storage.git.sizes import LARGEST_OBJECT
 
 if TYPE_CHECKING:
     from syncd.storage.git.libgit import Libgit
@@ -129,9 +130,9 @@ class Store:
             self._backend.expect_reads(tree, items)
         return items
 
-    def read(self, object_id: str) -> bytes:
+    def read(self, object_id: str, limit: int = LARGEST_OBJECT) -> bytes:
         """Return an object's content. Raises TooLarge before a huge one is loaded."""
-        content = self._git.read(object_id) if is_object_id(object_id) else None
+        content = self._git.read(object_id, limit) if is_object_id(object_id) else None
         if content is None:
             raise Fault(
                 Code.GIT_FAILED,

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from syncd.base.location import Location
 from syncd.core.definitions.parsed import Summary
+from syncd.core.definitions.source import Unavailable
+from syncd.core.formats.problems import Place, Problem
 from syncd.storage.index.database import AMONG, Database, Schema, Table
 
 _SCHEMA = Schema({"memo": Table("key summary")})
@@ -28,7 +30,12 @@ class ParseCache:
         """Return the summary under `key`, and call `work` only if there is none."""
         summary = self._in_memory.get(key) or self._load(key)
         if summary is None:
-            summary = work()
+            try:
+                summary = work()
+            except Unavailable as error:
+                # This is about the clone and not the content, so it is not kept.
+                problem = Problem(error.code, error.message, error.hint, place=Place(1))
+                return Summary([problem], [])
             self._unsaved.append({"key": key, "summary": json.dumps(summary)})
         self._in_memory[key] = summary
         self._used[key] = summary

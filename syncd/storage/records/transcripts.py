@@ -141,7 +141,7 @@ class Transcripts:
             return None
         for source in self._sources:
             if source.node(file):
-                return source.read(file)
+                return source.read_stored(file)
         return None
 
     def load(self, file: str) -> Transcript | None:

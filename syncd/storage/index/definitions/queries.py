@@ -3,6 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
+from syncd.base.codes import Code
 from syncd.base.replies.core import Match
 from syncd.core.definitions.conditions.model import ALWAYS, AllOf, Condition
 from syncd.core.definitions.conditions.parse_map import parse_condition
@@ -174,7 +175,14 @@ class Definitions:
     def _is_current(self, meta: Any) -> bool:
         if self.from_work_tree or meta is None:
             return False
+        if meta["broken"] != "[]" and self._lacks_content():
+            return False
         return bool(meta["commit_id"] == (self._store.head().commit or ""))
+
+    def _lacks_content(self) -> bool:
+        """Return whether a file was not to be had. `git lfs pull` mends that with no commit."""
+        sql = "SELECT 1 FROM diagnostics WHERE code = ?"
+        return bool(self.database.value(sql, Code.UNREADABLE_FILE))
 
     def _open_source(self, commit: str | None) -> Source:
         from syncd.storage.git.sources import Committed, open_work_tree
@@ -196,7 +204,7 @@ class Definitions:
         from syncd.core.check.read_set import find_changed_inputs
 
         inputs = self.inputs()
-        if not inputs:
+        if not inputs or self._lacks_content():
             return False
         if not find_changed_inputs(inputs, source):
             self.database.run("UPDATE _meta SET commit_id = ?", commit or "")
