@@ -9,7 +9,8 @@ from syncd.base.wording import printable, some
 from syncd.chains.foundations import list_foundations
 from syncd.chains.status import LoadedChain
 from syncd.core.definitions.chains.model import Contract
-from syncd.gates.deliverables import Deliverables, collect_committed
+from syncd.gates.collect import collect_committed, names_files, require_all_matched
+from syncd.gates.deliverables import Deliverables
 from syncd.gates.needs import reads_text
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.diffs import find_commit_before, find_diff_base
@@ -27,12 +28,15 @@ def collect_contract_work(
     checkout: Checkout, chain: LoadedChain, contract: Contract, claim: ContractRecord
 ) -> Deliverables:
     """Collect the files that a contract names, or else what has been committed for it."""
-    if contract.gate.deliverables:
-        return collect_committed(checkout.store, contract.gate.deliverables, None)
+    patterns = contract.gate.deliverables
+    if names_files(patterns):
+        deliverables = collect_committed(checkout.store, patterns, None)
+        require_all_matched(checkout.store, deliverables)
+        return deliverables
 
     foundations = list_foundations(checkout, chain, contract)
     built_on = [work["commit"] for work in foundations if work["contract"] != contract.id]
-    deliverables = _ContractWork(checkout, claim, built_on).collect()
+    deliverables = _ContractWork(checkout, claim, built_on, patterns).collect()
     if not deliverables.files and reads_text(contract.gate):
         raise Refusal(
             Code.NO_DELIVERABLES,
@@ -66,11 +70,18 @@ def replace_lost_base(
 class _ContractWork:
     """The commits since a contract's base, less those that it builds on and others' work."""
 
-    def __init__(self, checkout: Checkout, claim: ContractRecord, built_on: list[str]) -> None:
+    def __init__(
+        self,
+        checkout: Checkout,
+        claim: ContractRecord,
+        built_on: list[str],
+        exclusions: Sequence[str],
+    ) -> None:
         self._checkout = checkout
         self._store = checkout.store
         self._claim = claim
         self._built_on = built_on
+        self._exclusions = exclusions
         self._judged = _find_judged_files(checkout, claim)
 
     def collect(self) -> Deliverables:
@@ -97,7 +108,9 @@ class _ContractWork:
         if not self._judged or not any(head.node(file) for file in self._judged):
             return deliverables
         base = replace_lost_base(self._checkout, self._claim, deliverables.base, self._judged)
-        return collect_committed(self._store, (), base, only={*deliverables.files, *self._judged})
+        return collect_committed(
+            self._store, self._exclusions, base, only={*deliverables.files, *self._judged}
+        )
 
     def _collect_without_mainline(self, began: str | None) -> Deliverables:
         """Collect the work, less the files that only the default branch changed."""
@@ -118,11 +131,13 @@ class _ContractWork:
         """Collect the commits since `began`, less what they build on, and less some files."""
         head = self._store.head().commit
         if head is None or not (self._built_on or without):
-            return collect_committed(self._store, (), began)
+            return collect_committed(self._store, self._exclusions, began)
         base = find_diff_base(self._store, began, head)
         start, files = find_own_work(self._store, base, head, self._built_on)
         since = start if self._built_on else base
-        return collect_committed(self._store, (), since, only=files.difference(without))
+        return collect_committed(
+            self._store, self._exclusions, since, only=files.difference(without)
+        )
 
     def _find_mainline_files(self, began: str | None) -> set[str]:
         """Find the files that only the default branch changed, in commits not made here.

@@ -16,7 +16,8 @@ from syncd.chains.status import LoadedChain, load_chain
 from syncd.core.definitions.chains.model import Contract, Gate
 from syncd.core.engine.chain import WORKED_ON
 from syncd.effects.secrets import Masker
-from syncd.gates.deliverables import Deliverables, list_uncommitted_work, select_files
+from syncd.gates.collect import drop_local_files, list_uncommitted_work, names_files, select_files
+from syncd.gates.deliverables import Deliverables
 from syncd.gates.evaluate import evaluate_gate, require_approval
 from syncd.gates.needs import list_expected_files
 from syncd.gates.record import PendingEvaluation, draft_evaluation
@@ -112,7 +113,7 @@ def _submit_work(
     note: str | None,
 ) -> None:
     uncommitted = list_uncommitted_work(checkout.store)
-    _require_committed(checkout, contract.gate, uncommitted)
+    _require_committed(checkout, contract.gate, claim, uncommitted)
     deliverables = collect_contract_work(checkout, chain, contract, claim)
     changes = {
         "work": deliverables.commit,
@@ -147,11 +148,14 @@ def _submit_work(
         log.add_verdict(contract, evaluation, "evaluate", **changes)
 
 
-def _require_committed(checkout: Checkout, gate: Gate, uncommitted: list[str]) -> None:
+def _require_committed(
+    checkout: Checkout, gate: Gate, claim: ContractRecord, uncommitted: list[str]
+) -> None:
     """Refuse if any of the work is not committed. Without `deliverables`, every file is work."""
-    files = uncommitted
-    if gate.deliverables:
+    if names_files(gate.deliverables):
         files = select_files([*gate.deliverables, *list_expected_files(gate)], uncommitted)
+    else:
+        files = drop_local_files(checkout.store, uncommitted, claim.claimed or "")
     if files or checkout.store.head().commit is None:
         message = f"the work is not all committed: {some(files, 5) or 'there is no commit'}"
         hint = "commit it, or have git ignore it; no retry was used"

@@ -1,19 +1,20 @@
 """Run a chain's checks again at HEAD, for `syncd coverage --verify`. Nothing is recorded."""
 
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
-from syncd.base.errors import Refusal
 from syncd.base.wording import printable, some
 from syncd.chains.changed_files import replace_lost_base
 from syncd.chains.status import load_chain
 from syncd.core.definitions.chains.model import Chain, Contract
+from syncd.effects.leftovers import scratch_folder
 from syncd.effects.place import Place
+from syncd.effects.runtime import Runtime
+from syncd.gates.collect import collect_committed, list_uncommitted_work, names_files
 from syncd.gates.criteria import Submission, grade_criterion
-from syncd.gates.deliverables import Deliverables, collect_committed, list_uncommitted_work
-from syncd.gates.needs import prepare_criterion
+from syncd.gates.deliverables import Deliverables
+from syncd.gates.needs import TEXTLESS_KINDS, prepare_criterion
 from syncd.grading.criteria import Criterion
 from syncd.repo.checkout import Checkout
 from syncd.repo.revisions import build_runtime, load_revision
@@ -75,14 +76,27 @@ def _run_checks(checkout: Checkout, chain: Chain) -> Verifications:
             if not checks[name]:
                 continue
             work = _collect_at_head(checkout, chain, contract)
-            submission = Submission(work.deliverables, Place(top, top))
             for check in checks[name]:
-                result = grade_criterion(runtime, check, submission)
-                evidence = result.evidence
-                if work.deleted:
-                    evidence += f"; HEAD lacks what was judged: {some(work.deleted)}"
-                verifications[name, check.key] = Verification(_STATUSES[result.status], evidence)
+                verifications[name, check.key] = _run_check(runtime, check, work, Place(top, top))
     return verifications
+
+
+def _run_check(runtime: Runtime, check: Criterion, work: _WorkAtHead, place: Place) -> Verification:
+    deliverables = work.deliverables
+    reads_text = check.kind not in TEXTLESS_KINDS
+    if reads_text and deliverables.unread:
+        reasons = [f"{why.message}; {why.hint}" for why in deliverables.unread.values()]
+        return Verification("error", some(reasons, 1))
+
+    result = grade_criterion(runtime, check, Submission(deliverables, place))
+    status = _STATUSES[result.status]
+    evidence = result.evidence
+    if reads_text and deliverables.unmatched and status == "passed":
+        status = "error"
+        evidence = f"no file matches the deliverable {some(deliverables.unmatched)}"
+    if work.deleted:
+        evidence += f"; HEAD lacks what was judged: {some(work.deleted)}"
+    return Verification(status, evidence)
 
 
 def _list_repeatable_checks(contract: Contract) -> list[Criterion]:
@@ -109,14 +123,10 @@ def _collect_at_head(checkout: Checkout, chain: Chain, contract: Contract) -> _W
         files = [*judged.files, *filter(None, new_names.values())]
         deleted = [printable(file) for file, new_name in new_names.items() if new_name is None]
         began = judged.base or began
-        if not patterns and began and not store.has(began):
+        if not names_files(patterns) and began and not store.has(began):
             began = replace_lost_base(checkout, last, head, judged.files)
 
-    try:
-        deliverables = collect_committed(store, patterns, began, only=files)
-    except Refusal:  # The deliverables are gone, so the checks read an empty text.
-        deliverables = Deliverables("", files={}, base=None, commit=None, too_large=[])
-    return _WorkAtHead(deliverables, deleted)
+    return _WorkAtHead(collect_committed(store, patterns, began, only=files), deleted)
 
 
 @contextmanager
@@ -130,5 +140,5 @@ def _check_out_head(checkout: Checkout) -> Iterator[str]:
         yield checkout.location.top
         return
     checkout.warn("the work tree differs from HEAD, so the checks ran in a copy of that commit")
-    with tempfile.TemporaryDirectory(prefix="syncd-", ignore_cleanup_errors=True) as folder:
+    with scratch_folder() as folder:
         yield export_commit(checkout.location, commit, folder)

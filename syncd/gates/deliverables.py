@@ -1,28 +1,15 @@
-"""Collect what a gate evaluates: the files that it names, or all changes since the work began."""
+"""The work that a gate evaluates, as one text, with a note of each file that is not in it."""
 
-import os
 import re
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
-from datetime import datetime
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from syncd.base.codes import Code
-from syncd.base.errors import Refusal
+from syncd.base.errors import Fault
 from syncd.base.wording import printable, some
-from syncd.core.definitions.layout import compile_file_patterns
-from syncd.core.definitions.source import Source
-from syncd.core.formats.problems import Unreadable
-from syncd.core.formats.text import MAX_FILE_BYTES, decode
-from syncd.storage.git import diffs, sources
-from syncd.storage.git.status import list_uncommitted, list_untracked
-from syncd.storage.git.store import Store
-
-# Checks leave these behind, and they are nobody's work.
-_CACHES = re.compile(r"(^|/)(__pycache__|\.pytest_cache|\.mypy_cache|\.ruff_cache|node_modules)/")
-_CLOCK_SLACK_SECONDS = 2  # The times of files come from a coarser clock.
-_SNIFFED_BYTES = 8000
-_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+from syncd.gates.file_text import FileText, Unread, explain_encoding, read_text
+from syncd.storage.git.changes import Change, File
+from syncd.storage.git.patches import Version, make_patch
 
 
 class Deliverables(NamedTuple):
@@ -32,8 +19,25 @@ class Deliverables(NamedTuple):
     files: dict[str, str | None]  # The blob id of each file, or None if it was deleted.
     base: str | None
     commit: str | None
-    too_large: list[str]  # The files that the text only names.
+    # The text only names these three kinds of file.
+    too_large: list[str]
+    unread: Mapping[str, Unread] = {}
+    media: Sequence[str] = ()
     is_diff: bool = False
+    unmatched: Sequence[str] = ()  # The patterns that match no file.
+    strays: Sequence[str] = ()  # The untracked files that are older than the work.
+
+    def explain_unread(self) -> Fault:
+        """Return the error for a gate that would have to read the files in `unread`."""
+        first, *others = self.unread
+        message = f"the gate reached no verdict: {self.unread[first].message}"
+        if others:
+            message += f"; nor can it read {some(others, 3)}"
+        hint = (
+            f'{self.unread[first].hint}, or leave it out with "!/{first}" in `deliverables`; '
+            "no retry was used"
+        )
+        return Fault(Code.GATE_ERROR, message, hint, files=list(self.unread))
 
     @property
     def checked_text(self) -> str:
@@ -67,140 +71,101 @@ class Deliverables(NamedTuple):
                     yield line.removesuffix("\r") + "\n"
 
 
-def collect_committed(
-    store: Store, patterns: Sequence[str], began: str | None, only: Collection[str] | None = None
+def read_files(
+    files: Mapping[str, File], commit: str | None, unmatched: Sequence[str]
 ) -> Deliverables:
-    """Collect from HEAD the files that match `patterns`.
-
-    With no patterns, collect the diff since the commit `began`, of all files or `only` some.
-    """
-    head = store.head().commit
-    source = sources.Committed(store, head)
-    if patterns:
-        return _collect_files(source, patterns, head)
-    base = diffs.find_diff_base(store, began, head)
-    patch, changed = diffs.diff_since(store, base, head, only)
-    files = _find_blob_ids(source, changed)
-    return Deliverables(patch, files, base, head, too_large=[], is_diff=True)
+    """Read whole files."""
+    texts = {printable(path): _read_whole(path, files[path]) for path in sorted(files)}
+    if all(read.is_media for read in texts.values()):
+        # A criterion that reads text would decide on nothing at all.
+        for path in texts:
+            why = Unread(f"{path} has no text", "test it with a `command` or `file_exists`")
+            texts[path] = FileText(unread=why)
+    ids: dict[str, str | None] = {printable(path): files[path].id for path in sorted(files)}
+    return _build(_join_texts(texts), ids, None, commit, texts)._replace(unmatched=unmatched)
 
 
-def collect_uncommitted(
-    store: Store, patterns: Sequence[str], began: str | None, without: Collection[str] = ()
-) -> Deliverables:
-    """Collect from the work tree the files that match `patterns`.
+def read_changes(changes: Iterable[Change], base: str | None, commit: str | None) -> Deliverables:
+    """Read changes as a diff."""
+    before: dict[str, File] = {}
+    after: dict[str, File] = {}
+    for change in changes:
+        if change.before:
+            before[change.path] = change.before
+        if change.after:
+            after[change.path] = change.after
+    old_texts = {path: read_text(path, file) for path, file in before.items()}
+    new_texts = {path: read_text(path, file) for path, file in after.items()}
 
-    With no patterns, collect the diff since the commit `began`. Untracked files are part of it,
-    except those in `without`.
-    """
-    head = store.head().commit
-    source = sources.open_work_tree(store)
-    if patterns:
-        return _collect_files(source, patterns, head)
-    base = diffs.find_diff_base(store, began, head)
-    patch, changed = diffs.diff_since(store, base, None, None)
-    untracked = sorted(set(_list_untracked(store)).difference(without))
-    new_texts = {file: _read_text(source, file) for file in untracked if source.node(file)}
-    for file, text in new_texts.items():
-        patch += _diff_new_file(printable(file), text or "")
-    files = _find_blob_ids(source, [*changed, *new_texts])
-    return Deliverables(patch, files, base, head, _list_too_large(new_texts), is_diff=True)
+    # git shows no line of a file that was binary, so text in its place is shown as a new file.
+    for path in before.keys() & after.keys():
+        if old_texts[path].text is None and new_texts[path].text is not None:
+            del old_texts[path]
+    patch = make_patch(_make_versions(before, old_texts), _make_versions(after, new_texts))
 
-
-def list_uncommitted_work(store: Store) -> list[str]:
-    """List the files of the work tree that differ from HEAD."""
-    files = list_uncommitted(store.location)
-    return [printable(file) for file in files if not _CACHES.search(file)]
-
-
-def select_files(patterns: Sequence[str], files: Sequence[str]) -> list[str]:
-    """Select the files that match a gate's `deliverables`. With no patterns, that is all."""
-    matches = compile_file_patterns(list(patterns))
-    return [file for file in files if matches is None or matches(file)]
-
-
-def find_stray_files(store: Store, started: str) -> list[str]:
-    """List the untracked files that were there before the time `started`.
-
-    Someone's stray notes are no part of the work, and must not go to a judge.
-    """
-    start = datetime.fromisoformat(started).timestamp() - _CLOCK_SLACK_SECONDS
-    strays = []
-    for file in _list_untracked(store):
-        with suppress(OSError):
-            stat = os.lstat(os.path.join(store.location.top, file))
-            if max(stat.st_mtime, stat.st_ctime) < start:  # Moving a file changes only its ctime.
-                strays.append(file)
-    return strays
-
-
-def _collect_files(source: Source, patterns: Sequence[str], head: str | None) -> Deliverables:
-    nodes = source.files("")
-    candidates = sorted(file for file in nodes if not _CACHES.search(file))
-    _require_matches(patterns, candidates)
-    texts = {file: _read_text(source, file) for file in select_files(patterns, candidates)}
-    files: dict[str, str | None] = {printable(file): nodes[file].id for file in texts}
-    return Deliverables(_join_texts(texts), files, None, head, _list_too_large(texts))
-
-
-def _require_matches(patterns: Sequence[str], files: Sequence[str]) -> None:
-    wanted = [pattern for pattern in patterns if not pattern.startswith("!")]
-    unmatched = [pattern for pattern in wanted if not select_files([pattern], files)]
-    if unmatched:
-        message = f"no file matches the deliverable {some(unmatched)}"
-        raise Refusal(Code.NO_DELIVERABLES, message, "make it, and hand the work in again")
-
-
-def _join_texts(texts: dict[str, str | None]) -> str:
-    shown = {
-        printable(file): "(too large to show)" if text is None else text
-        for file, text in texts.items()
+    ids = {
+        printable(path): after[path].id if path in after else None
+        for path in sorted((before.keys() - patch.old_names) | after.keys())
     }
+    # What was only moved, or left as it was, adds nothing that has to be read.
+    old_ids = {file.id for file in before.values()}
+    old_lines = {line for read in old_texts.values() for line in read.list_undecoded_lines()}
+    added = {}
+    for path, read in new_texts.items():
+        if read.list_undecoded_lines() - old_lines:
+            added[printable(path)] = read._replace(unread=explain_encoding(path))
+        elif after[path].id not in old_ids:
+            added[printable(path)] = read
+    return _build(patch.text, ids, base, commit, added)._replace(is_diff=True)
+
+
+def _read_whole(path: str, file: File) -> FileText:
+    if file.leads_to_folder:
+        message = f"{printable(path)} is a link to a folder"
+        return FileText(unread=Unread(message, "name the folder in its place"))
+    read = read_text(path, file)
+    return read._replace(unread=explain_encoding(path)) if read.list_undecoded_lines() else read
+
+
+def _build(
+    text: str,
+    ids: dict[str, str | None],
+    base: str | None,
+    commit: str | None,
+    texts: Mapping[str, FileText],
+) -> Deliverables:
+    return Deliverables(
+        text,
+        ids,
+        base,
+        commit,
+        too_large=[path for path, read in texts.items() if read.is_too_large],
+        unread={path: read.unread for path, read in texts.items() if read.unread},
+        media=[path for path, read in texts.items() if read.is_media],
+    )
+
+
+def _make_versions(files: Mapping[str, File], texts: Mapping[str, FileText]) -> dict[str, Version]:
+    versions = {}
+    for path, read in texts.items():
+        file = files[path]
+        text = f"\0{file.id}" if read.text is None else read.text
+        versions[path] = Version(text.encode(errors="surrogateescape"), file.is_executable)
+    return versions
+
+
+def _join_texts(texts: Mapping[str, FileText]) -> str:
+    shown = {path: _show(read) for path, read in texts.items()}
     if len(shown) == 1:
         # One file has no heading, so that it can be held against `equals` or a JSON Schema.
         [text] = shown.values()
         return text
-    return "\n".join(f"=== {file} ===\n{text}" for file, text in shown.items())
+    return "\n".join(f"=== {path} ===\n{text}" for path, text in shown.items())
 
 
-def _diff_new_file(file: str, text: str) -> str:
-    lines = text.splitlines()
-    heading = [
-        f"diff --git a/{file} b/{file}\n",
-        "--- /dev/null\n",
-        f"+++ b/{file}\n",
-        f"@@ -0,0 +1,{len(lines)} @@\n",
-    ]
-    return "".join(heading + [f"+{line}\n" for line in lines])
-
-
-def _find_blob_ids(source: Source, files: Sequence[str]) -> dict[str, str | None]:
-    nodes = {printable(file): source.node(file) for file in files}
-    return {file: node.id if node else None for file, node in nodes.items()}
-
-
-def _list_too_large(texts: dict[str, str | None]) -> list[str]:
-    return [printable(file) for file, text in texts.items() if text is None]
-
-
-def _list_untracked(store: Store) -> list[str]:
-    return [file for file in list_untracked(store) if not _CACHES.search(file)]
-
-
-def _read_text(source: Source, file: str) -> str | None:
-    """Return a file's text, or None if it is too large to read."""
-    content = source.read(file)
-    if _is_binary(content):
-        return "(a binary file)"
-    if len(content) > MAX_FILE_BYTES:
-        return None
-    try:
-        return decode(content)
-    except Unreadable:
-        return content.decode(errors="replace")
-
-
-def _is_binary(content: bytes) -> bool:
-    start = content[:_SNIFFED_BYTES]
-    if start.startswith(_UTF16_MARKS):
-        return b"\0\0" in start  # UTF-16 text is full of single zero bytes.
-    return b"\0" in start
+def _show(read: FileText) -> str:
+    if read.is_too_large:
+        return "(too large to show)"
+    if read.text is None:
+        return "(a binary file)" if read.is_media else "(not read)"
+    return read.text.encode(errors="surrogateescape").decode(errors="replace")

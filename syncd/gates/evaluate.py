@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from syncd.base.replies.core import Value
+from syncd.base.wording import some
 from syncd.core.definitions.chains.model import Gate
 from syncd.effects.place import Place
 from syncd.gates.criteria import Submission, run_criteria
 from syncd.gates.deliverables import Deliverables
-from syncd.gates.needs import list_commands
+from syncd.gates.needs import list_commands, reads_text
 from syncd.gates.record import PendingEvaluation, encode_deliverables
 from syncd.gates.score import score_gate
 from syncd.repo.checkout import Checkout
@@ -34,6 +35,7 @@ def evaluate_gate(
 
     This may take minutes, so the lock on the records must not be held.
     """
+    _require_readable(checkout, gate, deliverables)
     revision = load_revision_quietly(checkout, "HEAD")
     started_at = now()
     runtime = build_runtime(checkout, revision)
@@ -53,6 +55,19 @@ def evaluate_gate(
     return PendingEvaluation(
         verdict, gate.threshold, run.model, run.results, started_at, stored, transcripts
     )
+
+
+def _require_readable(checkout: Checkout, gate: Gate, deliverables: Deliverables) -> None:
+    """Raise Fault if a criterion reads text that is not all there. Warn of what is only named."""
+    if reads_text(gate):
+        if deliverables.unread:
+            raise deliverables.explain_unread()
+        if deliverables.media:
+            checkout.warn(f"the gate reads text, so it only names {some(deliverables.media, 3)}")
+        return
+    missing = [*deliverables.unread, *deliverables.too_large]
+    if missing and list_commands(gate):
+        checkout.warn(f"the input of the gate's commands lacks the text of {some(missing, 3)}")
 
 
 def _count_milliseconds(start: str, end: str) -> int:

@@ -7,7 +7,7 @@ from syncd.base.locks import hold_gate
 from syncd.base.wording import some
 from syncd.core.definitions.chains.model import Gate
 from syncd.core.engine.transitions import moves
-from syncd.gates.deliverables import collect_uncommitted, find_stray_files
+from syncd.gates.collect import collect_uncommitted, require_all_matched
 from syncd.gates.evaluate import evaluate_gate, require_approval
 from syncd.gates.needs import reads_text
 from syncd.gates.record import PendingEvaluation, draft_evaluation
@@ -53,15 +53,18 @@ def _evaluate_work(
 ) -> PendingEvaluation:
     checkout = project.checkout
     step = snapshot.path.steps[walk.current_step]
-    strays = [] if gate.deliverables else find_stray_files(checkout.store, walk.started)
+    store = checkout.store
+    deliverables = collect_uncommitted(store, gate.deliverables, walk.start_commit, walk.started)
+    require_all_matched(store, deliverables)
     pending = evaluate_gate(
         checkout,
         gate,
-        collect_uncommitted(checkout.store, gate.deliverables, walk.start_commit, without=strays),
+        deliverables,
         task=snapshot.directives[step.directive.name]["description"],
         state=moves(step)["success"].apply(project.state, result.report),
         began=walk.started,
     )
+    strays = deliverables.strays
     if strays and reads_text(gate) and pending.verdict.status == "failed":
         checkout.warn(
             f"{some(strays, 3)} was there before the walk, and is left out; "

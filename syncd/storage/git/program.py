@@ -129,14 +129,23 @@ def attempt(
     extra: Mapping[str, str] | None = None,
     given: bytes | None = None,
     is_detached: bool = False,
+    is_isolated: bool = False,
 ) -> subprocess.CompletedProcess[bytes]:
-    """Run git, which may fail. `extra` adds to its environment, and `given` is its input."""
+    """Run git, which may fail. `extra` adds to its environment, and `given` is its input.
+
+    If it `is_isolated`, it gets none of the user's GIT_ variables but the path to git's programs.
+    """
+    environment = git_environment()
+    if is_isolated:
+        for name in os.environ:
+            if name.startswith("GIT_") and name != "GIT_EXEC_PATH":
+                environment.pop(name, None)
     with require_git():
         return subprocess.run(
             git_command(location, *arguments),
             input=given or b"",
             capture_output=True,
-            env=git_environment() | dict(extra or {}),
+            env=environment | dict(extra or {}),
             start_new_session=is_detached,
         )
 

@@ -2,9 +2,11 @@ import os
 
 import pytest
 
-from syncd.storage.git.diffs import diff_since
+from syncd.base.wording import printable
+from syncd.gates.collect import collect_uncommitted
 from tests.storage.helpers import open_store
 
+LONG_AGO = "2000-01-01T00:00:00Z"
 ONLY_TOUCHED = {"touched": b"Same\n", "touched.bin": b"\0", "touched.txt": b"Same\r\n"}
 TO_CHANGE = {
     "é\tedited": "1\n",
@@ -16,7 +18,7 @@ TO_CHANGE = {
 
 
 @pytest.fixture(params=["false", "true"], ids=["whole index", "split index"])
-def base(request, each_git, repo):
+def base(request, repo):
     """A commit, since which the work tree has changed in every way."""
     repo.git("config", "core.splitIndex", request.param)
     base = repo.commit(ONLY_TOUCHED | TO_CHANGE | {".gitattributes": "*.txt text\n"})
@@ -29,12 +31,12 @@ def base(request, each_git, repo):
 
 
 def test_a_diff_of_the_work_tree_has_only_what_changed(repo, base):
-    patch = diff_since(open_store(repo), base, None)
-    assert patch.files == ["binary", "gone", "new", "run", "é\tedited"]
+    patch = collect_uncommitted(open_store(repo), (), base, LONG_AGO)
+    assert list(patch.files) == ["binary", "gone", "new", "run", printable("é\tedited")]
     assert "touched" not in patch.text
 
 
 def test_a_diff_of_the_work_tree_leaves_the_index_alone(repo, base):
     index = (repo.path / ".git/index").read_bytes()
-    diff_since(open_store(repo), base, None)
+    collect_uncommitted(open_store(repo), (), base, LONG_AGO)
     assert (repo.path / ".git/index").read_bytes() == index
