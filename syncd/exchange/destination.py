@@ -84,11 +84,11 @@ class Destination:
     def check_with(self, contents: dict[str, bytes]) -> list[Diagnostic]:
         """Return what `check` would find if these files were added."""
 
-        def load_file(file: str) -> tuple[Node, Callable[[], bytes]]:
+        def load_file(file: str) -> tuple[Node, Callable[[int], bytes]]:
             source = with_content(self._checkout.store, self._work_tree, file, contents[file])
             node = source.node(file)
             assert node is not None
-            return node, lambda: contents[file]
+            return node, lambda _: contents[file]
 
         overlay = Overlay(self._work_tree, list(contents), load_file)
         return load_catalog(self._checkout, overlay).diagnostics()
