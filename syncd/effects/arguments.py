@@ -2,19 +2,14 @@
 
 import os
 import re
-from collections.abc import Sequence
 
+from syncd.core.definitions.commands.roles import advise_on_value
 from syncd.core.definitions.source import join_path
 from syncd.core.definitions.state import format_literal
 from syncd.core.definitions.templates import PLACEHOLDER
 from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError
 from syncd.effects.trust import Command
-
-_INTERPRETER = re.compile(r"((ba|da|z|k|fi|c)?sh|python[\d.]*|node|perl|ruby|pwsh)(\.exe)?")
-_OPTION_THAT_TAKES_CODE = re.compile(r"-[a-z]*[ce]")
-_OPTION = re.compile(r"-\D")
-_HARMLESS = re.compile(r"[\w@%+=:,./-]*")
 
 
 def fill_arguments(command: Command, place: Place) -> list[str]:
@@ -48,13 +43,13 @@ def _locate_file(command: Command, position: int, place: Place) -> str | None:
 
 
 def _fill_placeholders(command: Command, position: int, place: Place) -> str:
-    before = command.arguments[:position]
     return PLACEHOLDER.sub(
-        lambda placeholder: _find_value(placeholder, before, place), command.arguments[position]
+        lambda placeholder: _find_value(placeholder, command, position, place),
+        command.arguments[position],
     )
 
 
-def _find_value(placeholder: re.Match[str], before: Sequence[str], place: Place) -> str:
+def _find_value(placeholder: re.Match[str], command: Command, position: int, place: Place) -> str:
     written, escape, key = placeholder.group(0, 1, 2)
     if escape:
         return written[1:]
@@ -64,29 +59,18 @@ def _find_value(placeholder: re.Match[str], before: Sequence[str], place: Place)
         return written  # It is meant for a shell that the command starts.
 
     how_to_escape = f"to pass it as it stands, write $${{{key}}}"
-    if not before:
-        raise EffectError(f"${{{key}}} cannot name the program", how_to_escape)
+    if position == 0:
+        raise EffectError(f"{written} cannot name the program", how_to_escape)
     if key not in place.values:
-        raise EffectError(f"${{{key}}} is not in the state", how_to_escape)
+        raise EffectError(f"{written} is not in the state", how_to_escape)
 
     value = place.values[key]
     if not isinstance(value, str):
         return format_literal(value)
-    if _expects_code(before) and not _HARMLESS.fullmatch(value):
-        hint = 'pass it as a later argument, such as "$1"'
-        raise EffectError(f"the value of ${{{key}}} would be read as code", hint)
-    if placeholder.start() == 0 and _OPTION.match(value) and _accepts_an_option(before):
-        hint = "put `--` before it"
-        raise EffectError(f"the value of ${{{key}}} would be read as an option", hint)
+    from syncd.core.definitions.commands.find_role import find_role
+
+    role = find_role(command.arguments, position, place.values.keys() - place.all_variables.keys())
+    if not role.accepts(value):
+        message = f"the value of {written} could be read as {role.danger}"
+        raise EffectError(f"{message}, and must be {role.wanted}", advise_on_value(role, written))
     return value
-
-
-def _expects_code(before: Sequence[str]) -> bool:
-    """Return whether the arguments end as `sh -c` does, with up to two others in between."""
-    if not _OPTION_THAT_TAKES_CODE.fullmatch(before[-1]):
-        return False
-    return any(_INTERPRETER.fullmatch(os.path.basename(word)) for word in before[-4:-1])
-
-
-def _accepts_an_option(before: Sequence[str]) -> bool:
-    return not before[-1].startswith("-") and "--" not in before

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from syncd.core.definitions.commands.programs import SCRIPT_ENDINGS
 from syncd.effects.arguments import may_name_a_file
 
-_SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 _INTERPRETER = re.compile(r"(ba|da|z)?sh|python[0-9.]*|node|ruby|perl")
 _WRAPPER = re.compile(r"env|timeout|uv|poetry|pipenv")
 _WRAPPER_ARGUMENT = re.compile(r"run|-.*|\w+=.*|[0-9.]+[smh]?")
@@ -28,7 +28,7 @@ def find_scripts(arguments: Sequence[str], reach: int | None) -> list[str]:
         words = [words[0], *_skip_options(words[1:])]
     for position, word in enumerate(words[:reach]):
         is_run = position == 0 or (position == 1 and is_interpreted)
-        if word.endswith(_SCRIPT_ENDINGS) or (is_run and may_name_a_file(word, position)):
+        if word.endswith(SCRIPT_ENDINGS) or (is_run and may_name_a_file(word, position)):
             scripts.append(word)
     return scripts
 

@@ -1,6 +1,6 @@
 """Run a gate's criteria on the deliverables: the checks first, then the judge."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ from syncd.effects.models import Model, ModelSpec
 from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError, Runtime
 from syncd.gates.deliverables import Deliverables
-from syncd.gates.needs import TEXTLESS_KINDS, list_automatic_criteria
+from syncd.gates.fill import fill_criterion
+from syncd.gates.needs import TEXTLESS_KINDS, FindInputs, list_automatic_criteria
 from syncd.grading.criteria import Criterion
 from syncd.grading.grade import Material, build_error_verdict, grade_assertion
 from syncd.grading.judge import LONGEST_MATERIAL
@@ -30,6 +31,8 @@ class Submission(NamedTuple):
     place: Place
     task: str = ""
     duration_ms: int = 0
+    find_inputs: FindInputs | None = None
+    state_keys: Collection[str] = ()  # Those that the path can set, whether or not it has.
 
 
 class CriteriaRun(NamedTuple):
@@ -43,7 +46,8 @@ class CriteriaRun(NamedTuple):
 def run_criteria(
     runtime: Runtime, judge: ModelSpec | None, gate: Gate, submission: Submission
 ) -> CriteriaRun:
-    criteria = list_automatic_criteria(gate)
+    submission = submission._replace(state_keys=gate.state_keys or ())
+    criteria = list_automatic_criteria(gate, submission.find_inputs)
     checked = [criterion for criterion in criteria if not criterion.is_judged]
     judged = [criterion for criterion in criteria if criterion.is_judged]
 
@@ -84,7 +88,8 @@ def grade_criterion(
         quotable=runtime.mask(deliverables.quotable_text),
     )
     try:
-        return grade_assertion(runtime, judge, criterion, material)
+        filled = fill_criterion(criterion, submission.place, submission.state_keys)
+        return grade_assertion(runtime, judge, filled, material)
     except EffectError as error:
         return build_error_verdict(criterion, runtime.mask(str(error)))
 

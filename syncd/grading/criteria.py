@@ -59,7 +59,8 @@ def build_criteria(
 
         command = None
         if kind == "command":
-            command = revision.command(test["command"], inputs, SCRIPT_REACH)
+            own_inputs = revision.find_inputs(test.get("inputs", ()))
+            command = revision.command(test["command"], {**inputs, **own_inputs}, SCRIPT_REACH)
             commands_so_far.append(command)
 
         if kind == "judge":

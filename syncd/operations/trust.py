@@ -63,7 +63,7 @@ def find_grants(revision: Revision) -> Iterator[tuple[str, Grant]]:
     read_directive = partial(revision.document, "directive")
     for name in revision.names("path"):
         for gate in build_gates(name, revision.document("path", name), read_directive):
-            for command in list_commands(gate):
+            for command in list_commands(gate, revision.find_inputs):
                 yield f"path:{name}", command
 
     for name in revision.names("suite"):

@@ -34,7 +34,8 @@ class Revision(NamedTuple):
         if config is None:
             raise _explain_broken_config(f"the model {name}")
         if "command" in config:
-            return ModelSpec(name, config, self.command(config["command"]))
+            inputs = self.find_inputs(config.get("inputs", ()))
+            return ModelSpec(name, config, self.command(config["command"], inputs))
         return ModelSpec(name, config, find_endpoint(config))
 
     def helper_grant(self, run: Document) -> Grant:
@@ -45,6 +46,13 @@ class Revision(NamedTuple):
         if service is None:
             raise _explain_broken_config(f"the service {name}")
         return request_grant(run["http"], service)
+
+    def find_inputs(self, names: Sequence[str]) -> dict[str, str]:
+        """Return the ids of the named files, and of all the files in the named folders."""
+        ids: dict[str, str] = {}
+        for name in names:
+            ids |= find_input_files(self.source, name)
+        return ids
 
     def command(
         self, arguments: Sequence[str], inputs: Mapping[str, str] = {}, reach: int | None = None

@@ -1,16 +1,17 @@
 """Finds how a suite or a gate was weakened from outside its own file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
 from syncd.base.wording import some
 from syncd.core.definitions.chains.build import build_gates
 from syncd.core.definitions.chains.model import Gate
 from syncd.core.definitions.layout import compile_file_patterns
+from syncd.core.definitions.suites.assertions import Assertion, strip_negations
 from syncd.core.diff.differences import diff_fields
 from syncd.effects.models import ModelSpec
 from syncd.evals.suite import Suite, find_judge
-from syncd.gates.needs import list_commands
+from syncd.gates.needs import list_automatic_criteria, list_commands
 from syncd.grading.criteria import SCRIPT_REACH
 from syncd.repo.revision import Revision
 
@@ -20,7 +21,10 @@ def find_suite_weakenings(old: Suite, new: Suite) -> Iterator[str]:
         yield from _find_model_swap("subject", old.subject.model, new.subject.model)
     if new.is_judged and not _replaces_setting(old, new, "judge"):
         yield from _find_model_swap("judge", old.judge, new.judge)
+    assertions = [criterion.assertion for case in old.cases for criterion in case.criteria]
+    inputs = _list_changed_inputs(old.revision, new.revision, assertions)
     scripts = list_changed_files(_list_check_files(old), _list_check_files(new))
+    scripts = sorted({*scripts, *inputs} - set(old.subject.own_files()))
     if scripts:
         yield f"a file that its checks depend on has changed: {some(scripts)}"
     fixtures = list_changed_files(old.fixture_files(), new.fixture_files())
@@ -40,6 +44,8 @@ def find_gate_weakenings(
     new_commands = {command.arguments for gate in new_gates for command in list_commands(gate)}
     changed: set[str] = set()
     for gate in old_gates:
+        checks = [criterion.assertion for criterion in list_automatic_criteria(gate)]
+        changed.update(_list_changed_inputs(base, head, checks))
         for command in list_commands(gate):
             if command.arguments in new_commands:
                 before = base.command(command.arguments, reach=SCRIPT_REACH).inputs
@@ -52,6 +58,15 @@ def find_gate_weakenings(
 def list_changed_files(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
     """Return the files that are on both sides, with different ids."""
     return [file for file, blob in before.items() if after.get(file, blob) != blob]
+
+
+def _list_changed_inputs(base: Revision, head: Revision, checks: Iterable[Assertion]) -> set[str]:
+    """Return the files that changed, came or went under the `inputs` that the base's checks name.
+
+    The head is not asked for its own list, since a branch could shorten that too.
+    """
+    names = sorted({name for check in checks for name in strip_negations(check).get("inputs", ())})
+    return {file for file, _ in base.find_inputs(names).items() ^ head.find_inputs(names).items()}
 
 
 def _replaces_setting(old: Suite, new: Suite, key: str) -> bool:

@@ -6,6 +6,7 @@ from syncd.base.codes import Code
 from syncd.base.wording import did_you_mean
 from syncd.core.check.chains import check_chain
 from syncd.core.check.gates import check_step_gates
+from syncd.core.check.placeholders import check_gate_placeholders
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.conditions.model import list_condition_keys
 from syncd.core.definitions.documents import Document
@@ -16,10 +17,12 @@ from syncd.core.proof.prover import prove
 
 
 def check_path(name: str, document: Document, directives: Mapping[str, Document]) -> list[Problem]:
+    problems = list(check_gate_placeholders(name, document, directives))
     if is_chain(document):
-        return check_chain(name, document, directives)
+        return check_chain(name, document, directives) + problems
     path = build_path(name, document, directives)
-    return [*prove(path), *_check_branch_keys(path), *check_step_gates(document, directives)]
+    problems += check_step_gates(document, directives)
+    return [*prove(path), *_check_branch_keys(path), *problems]
 
 
 def _check_branch_keys(path: Path) -> Iterator[Problem]:

@@ -93,8 +93,7 @@ class EntryReader:
         for reference in summary.references:
             if reference.kind in ("file", "skill", "cases"):
                 self._attach(entry, reference)
-        if slot.kind == "suite":
-            entry.problems += check_inputs(self._source, summary.references)
+        entry.problems += check_inputs(self._source, summary.references)
         return entry
 
     def _attach(self, entry: Entry, reference: Reference) -> None:

@@ -24,12 +24,12 @@ def check_inputs(source: Source, references: Sequence[Reference]) -> Iterator[Pr
 
 
 def check_fixtures(
-    source: Source, cases_file: str, fixtures: Sequence[Reference]
+    source: Source, cases_file: str, references: Sequence[Reference]
 ) -> Iterator[Problem]:
     """Warn of missing fixtures. The file may be a skill's own, and its other cases can run."""
-    missing = [
-        fixture.name for fixture in fixtures if not find_fixture(source, fixture.name, cases_file)
-    ]
+    yield from check_inputs(source, references)
+    fixtures = [reference.name for reference in references if reference.kind == "fixture"]
+    missing = [name for name in fixtures if not find_fixture(source, name, cases_file)]
     if missing:
         yield Problem(
             Code.UNKNOWN_REFERENCE,

@@ -8,6 +8,7 @@ from syncd.core.definitions.chains.rules import (
     check_gate_assertion,
     check_specification,
 )
+from syncd.core.definitions.commands.rules import check_command
 from syncd.core.definitions.conditions.rules import check_condition
 from syncd.core.definitions.documents import Document, select, select_text
 from syncd.core.definitions.names import check_unique
@@ -17,6 +18,11 @@ from syncd.core.definitions.pitfalls import check_accidental_comments, respell_t
 from syncd.core.definitions.read import read_document
 from syncd.core.definitions.suites.rules import check_suite
 from syncd.core.definitions.triggers.rules import check_helper_run, check_trigger
+from syncd.core.definitions.unfilled import (
+    check_case_placeholders,
+    check_foreign_placeholders,
+    check_subject_command,
+)
 from syncd.core.formats.problems import KeyPath, Pointer, Problem
 from syncd.core.formats.text import decode
 
@@ -29,6 +35,11 @@ _GATE_ASSERTION_ROUTES = (
     "steps.*.acceptance_criteria.*.check",
     "contracts.*.acceptance_criteria.*.check",
 )
+_INPUT_ROUTES = {
+    f"{assertion}.{inputs}": "input"
+    for assertion in (*_GATE_ASSERTION_ROUTES, "cases.*.assertions.*")
+    for inputs in ("inputs.*", "not.inputs.*")
+}
 # Where each kind of definition names something, and the kind of what it names.
 _REFERENCE_ROUTES = {
     "directive": {
@@ -100,13 +111,22 @@ def parse_definition(kind: str, content: bytes) -> tuple[Summary, Any]:
         for pointer, assertion in select(document, route):
             if faults.is_sound(pointer):
                 problems += check_gate_assertion(assertion, pointer)
+                problems += _check_gate_values(assertion, pointer)
     return Summary(problems, _list_references(kind, document, faults)), document
 
 
+def _check_gate_values(assertion: Any, pointer: KeyPath) -> Iterator[Problem]:
+    yield from check_foreign_placeholders(assertion, pointer)
+    for route in ("command", "not.command"):
+        for inner, command in select(assertion, route, pointer):
+            yield from check_command(command, inner)
+
+
 def _list_references(kind: str, document: Document, faults: _Faults) -> list[Reference]:
+    routes = _REFERENCE_ROUTES[kind] | _INPUT_ROUTES
     return [
         Reference(target_kind, name, pointer)
-        for route, target_kind in _REFERENCE_ROUTES[kind].items()
+        for route, target_kind in routes.items()
         for pointer, name in select_text(document, route)
         if faults.is_sound(pointer)
     ]
@@ -114,6 +134,9 @@ def _list_references(kind: str, document: Document, faults: _Faults) -> list[Ref
 
 def _check_directive(directive: Document, faults: _Faults) -> Iterator[Problem]:
     yield from check_specification(directive)
+    if "trigger" in directive:
+        for pointer, mapping in select(directive, "helpers.*.parameters_mapping"):
+            yield from check_foreign_placeholders(mapping, pointer)
     if "trigger" in directive and faults.is_sound(("trigger",)):
         yield from check_trigger(directive)
     reports = directive.get("reports_state")
@@ -135,6 +158,12 @@ def _check_helper(helper: Document, faults: _Faults) -> Iterator[Problem]:
     yield from check_unique(parameters, "parameter", "rename one of them")
     if faults.is_sound(("parameters",)):
         yield from check_helper_run(helper)
+    yield from check_foreign_placeholders(helper.get("run"), ("run",))
+    names = {name for _, name in parameters}
+    for pointer, command in select(helper, "run.command"):
+        for problem in check_command(command, pointer, names.__contains__):
+            if problem.pointer[-1] != 0:  # A parameter as the program is an error already.
+                yield problem
 
 
 def _check_suite(suite: Document, faults: _Faults) -> Iterator[Problem]:
@@ -142,6 +171,11 @@ def _check_suite(suite: Document, faults: _Faults) -> Iterator[Problem]:
         # A key that seems to be missing is more likely the unknown one that is there.
         if not faults.is_at(problem.pointer) and not faults.is_on_child(problem.pointer):
             yield problem
+    yield from check_subject_command(suite)
+    if isinstance(suite.get("cases"), list):
+        has_walk = bool(select(suite, "subject.path"))
+        for problem in check_case_placeholders(suite["cases"], has_walk=has_walk):
+            yield problem._replace(pointer=("cases", *problem.pointer))
 
 
 _RULES: dict[str, Callable[[Document, _Faults], Iterator[Problem]]] = {

@@ -5,7 +5,28 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from syncd.core.formats.problems import KeyPath
+
 PLACEHOLDER = re.compile(r"\$(?P<escape>\$?)\{(?P<name>[A-Za-z0-9_][A-Za-z0-9_.-]*)\}")
+# As Jinja and Mustache write one. With a `$` before it, it is GitHub's, and meant as it stands.
+_FOREIGN_PLACEHOLDER = re.compile(r"(?<!\$)\{\{ *([A-Za-z_][\w.-]*) *(?:\|[^{}]*)?\}\}")
+
+
+def list_texts(value: Any, pointer: KeyPath) -> Iterator[tuple[KeyPath, str]]:
+    """Yield each text at any depth of a value, with the pointer to it."""
+    if isinstance(value, str):
+        yield pointer, value
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from list_texts(item, (*pointer, key))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from list_texts(item, (*pointer, index))
+
+
+def find_foreign_placeholders(text: str) -> list[tuple[str, str]]:
+    """Return each `{{name}}` as it is written, with its name. syncd fills none of them."""
+    return [(match[0], match[1]) for match in _FOREIGN_PLACEHOLDER.finditer(text)]
 
 
 def find_placeholders(value: Any) -> Iterator[str]:

@@ -3,10 +3,19 @@
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from syncd.core.definitions.chains.model import AcceptanceCriterion, Chain, Contract, Gate, is_chain
+from syncd.core.definitions.conditions.model import list_condition_keys
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.build import MAX_RETRIES, expand_steps, list_directive_names
+from syncd.core.definitions.paths.build import (
+    MAX_RETRIES,
+    build_path,
+    expand_steps,
+    list_directive_names,
+)
 from syncd.core.definitions.suites.assertions import expand_assertion
+from syncd.core.definitions.templates import find_placeholders
 
 PASS_THRESHOLD = 0.8
 GATE_DEFAULTS: Document = {"pass_threshold": PASS_THRESHOLD, "evaluation_enabled": True}
@@ -103,7 +112,20 @@ def _build_step_gate(step: Document, path: Document, directives: Mapping[str, Do
     directive = directives[step["directive"]]
     must_ids = find_must_ids(directive)
     rows = [*directive.get("acceptance_criteria", ()), *step.get("acceptance_criteria", ())]
-    return _build_gate([_build_criterion(row, must_ids) for row in rows], step, path)
+    gate = _build_gate([_build_criterion(row, must_ids) for row in rows], step, path)
+    keys = _list_state_keys(path, directives) if any(find_placeholders(rows)) else ()
+    return replace(gate, state_keys=frozenset(keys))
+
+
+def _list_state_keys(document: Document, directives: Mapping[str, Document]) -> list[str]:
+    """List the keys that a path's steps set, or that it needs from outside."""
+    path = build_path("", document, directives)
+    keys = [*list_condition_keys(path.applies_when), *list_condition_keys(path.invariant)]
+    for step in path.steps.values():
+        keys += [*step.directive.produces, *step.directive.reports]
+        keys += list_condition_keys(step.waits_for)
+        keys += list_condition_keys(step.directive.requires)
+    return keys
 
 
 def _build_gate(criteria: Sequence[AcceptanceCriterion], owner: Document, path: Document) -> Gate:

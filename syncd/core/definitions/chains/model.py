@@ -39,6 +39,8 @@ class Gate(Struct, frozen=True, dict=True):  # `key` is cached in the dict.
     threshold: float
     deliverables: tuple[str, ...]
     is_enabled: bool
+    # The keys that a step's path can have, if a criterion names any. A contract has no state.
+    state_keys: frozenset[str] | None = None
 
     @property
     def is_run(self) -> bool:

@@ -24,7 +24,7 @@ KINDS = (
     *FOLDER_KINDS,
     *WALK_KINDS,
 )
-ASSERTION_KEYS = frozenset((*KINDS, "description", "exit_code", "timeout"))
+ASSERTION_KEYS = frozenset((*KINDS, "description", "exit_code", "inputs", "timeout"))
 
 
 def expand_assertion(written: str | Assertion) -> Assertion:
@@ -77,8 +77,8 @@ def describe_assertion(assertion: Assertion) -> str:
 
 
 def hash_assertion(assertion: Assertion) -> str:
-    """Hash what an assertion tests. Neither its description nor its timeout counts."""
-    test = omit_keys(assertion, "description", "timeout")
+    """Hash what an assertion tests, without the keys that only say how to run or report it."""
+    test = omit_keys(assertion, "description", "inputs", "timeout")
     if "not" in test:
         test["not"] = hash_assertion(test["not"])
     if test.get("exit_code") == 0:

@@ -82,7 +82,7 @@ def _check_keys(assertion: Assertion, kinds: list[str], pointer: Pointer) -> Ite
         message = f"an assertion has one test, and this has `{kinds[0]}` already"
         hint = "make this another item of the list"
         yield Problem(Code.SCHEMA, message, hint, (*pointer, extra), on_key=True)
-    for key in ("exit_code", "timeout"):
+    for key in ("exit_code", "inputs", "timeout"):
         if key in assertion and "command" not in assertion:
             message = f"`{key}` is for a command"
             hint = "put it beside `command`"

@@ -100,7 +100,7 @@ def _is_plain_file(difference: Difference) -> bool:
 
 def _refers_to_files(database: Database, file: str) -> bool:
     """Return whether a definition names other files. One that it drops would stay an input."""
-    sql = "SELECT 1 FROM _references WHERE file = ? AND +kind IN ('file', 'skill')"
+    sql = "SELECT 1 FROM _references WHERE file = ? AND +kind IN ('file', 'skill', 'input')"
     return bool(database.value(sql, file))
 
 

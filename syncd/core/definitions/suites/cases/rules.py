@@ -7,6 +7,7 @@ from syncd.core.definitions.documents import select_text
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.suites.cases.read import LocatedCase, read_cases
 from syncd.core.definitions.suites.rules import check_cases
+from syncd.core.definitions.unfilled import check_case_placeholders
 from syncd.core.formats.problems import Place, Problem, Unreadable, has_error
 from syncd.core.formats.schema import check_schema
 
@@ -31,8 +32,17 @@ def parse_cases(file: str, content: bytes, is_path: bool) -> tuple[Summary, list
         problems.append(_place_in_file(problem._replace(pointer=problem.pointer[1:]), located))
     for problem in check_cases(cases, has_walk=is_path):
         problems.append(_place_in_file(problem, located))
+    for problem in check_case_placeholders(cases, has_walk=is_path):
+        problems.append(_place_in_file(problem, located))
     fixtures = dict.fromkeys(name for case in cases for _, name in select_text(case, "files.*"))
-    return Summary(problems, [Reference("fixture", name, ()) for name in fixtures]), cases
+    references = [Reference("fixture", name, ()) for name in fixtures]
+    return Summary(problems, references + _list_check_inputs(cases)), cases
+
+
+def _list_check_inputs(cases: list[Any]) -> list[Reference]:
+    routes = ("*.assertions.*.inputs.*", "*.assertions.*.not.inputs.*")
+    names = dict.fromkeys(name for route in routes for _, name in select_text(cases, route))
+    return [Reference("input", name, ("cases_file",)) for name in names]
 
 
 def _place_in_file(problem: Problem, cases: list[LocatedCase]) -> Problem:

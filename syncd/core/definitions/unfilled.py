@@ -1,0 +1,115 @@
+"""Warns of the placeholders that nothing will fill, which would be taken as they are written."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from syncd.base.codes import Code
+from syncd.core.definitions.commands.rules import check_command, is_state_key
+from syncd.core.definitions.documents import Document, select
+from syncd.core.definitions.templates import (
+    find_foreign_placeholders,
+    find_placeholders,
+    list_texts,
+)
+from syncd.core.formats.problems import KeyPath, Problem
+
+_QUOTED_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_MOST_WARNINGS = 20  # For one file of cases.
+
+
+def warn_of_unfilled(placeholder: str, why: str, hint: str, pointer: KeyPath) -> Problem:
+    message = f"nothing fills {placeholder}: {why}"
+    return Problem(Code.UNFILLED_PLACEHOLDER, message, hint, pointer, severity="warning")
+
+
+def check_foreign_placeholders(value: Any, pointer: KeyPath) -> Iterator[Problem]:
+    """Warn of `{{name}}` in a place where `${name}` would be filled."""
+    for inner, text in list_texts(value, pointer):
+        for written, name in dict.fromkeys(find_foreign_placeholders(text)):
+            why = "that is another tool's spelling"
+            yield warn_of_unfilled(written, why, f"write ${{{name}}}", inner)
+
+
+def check_case_placeholders(cases: Sequence[Any], *, has_walk: bool) -> Iterator[Problem]:
+    """Check cases. Each pointer starts with the case's index, and a warning is given once."""
+    messages = set()
+    for index, case in enumerate(cases):
+        if not isinstance(case, dict) or not _has_braces(case):
+            continue
+        for problem in _check_case(case, index, has_walk=has_walk):
+            if problem.message not in messages:
+                messages.add(problem.message)
+                yield problem
+        if len(messages) >= _MOST_WARNINGS:
+            return
+
+
+def check_command_keys(
+    command: Any, pointer: KeyPath, keys: Collection[str], why: str
+) -> Iterator[Problem]:
+    """Warn of each placeholder in a command that is not one of `keys`."""
+    for inner, argument in list_texts(command, pointer):
+        for name in dict.fromkeys(find_placeholders(argument)):
+            if name not in keys and not name.isupper():
+                hint = f"to pass it as it stands, write $${{{name}}}"
+                yield warn_of_unfilled(f"${{{name}}}", why, hint, inner)
+
+
+def check_subject_command(suite: Document) -> Iterator[Problem]:
+    for pointer, command in select(suite, "subject.command"):
+        yield from check_command(command, pointer)
+        yield from check_foreign_placeholders(command, pointer)
+        if "cases_file" not in suite:
+            states = [state for _, state in select(suite, "cases.*.state")]
+            keys = {key for state in states if isinstance(state, dict) for key in state}
+            yield from check_command_keys(command, pointer, keys, "no case has it in its `state`")
+
+
+def _has_braces(case: Document) -> bool:
+    """A quick test that spares most cases of a large file the slow ones."""
+    text = repr(case)
+    return "{{" in text or "${" in text
+
+
+def _check_case(case: Document, index: int, *, has_walk: bool) -> Iterator[Problem]:
+    variables = _list_variables(case)
+    for key in ("prompt", "expected_output"):
+        yield from _check_texts(case.get(key), (index, key), variables)
+    for pointer, assertion in select(case, "assertions.*", (index,)):
+        while isinstance(assertion, dict) and "not" in assertion:
+            pointer, assertion = (*pointer, "not"), assertion["not"]
+        if not isinstance(assertion, dict) or "command" not in assertion:
+            yield from _check_texts(assertion, pointer, variables)
+            continue
+        command, pointer = assertion["command"], (*pointer, "command")
+        yield from check_command(command, pointer)
+        yield from check_foreign_placeholders(command, pointer)
+        if not has_walk:  # A walk adds keys of its own.
+            keys = _list_keys(case.get("state"))
+            yield from check_command_keys(command, pointer, keys, "the case's `state` lacks it")
+
+
+def _check_texts(value: Any, pointer: KeyPath, variables: set[str]) -> Iterator[Problem]:
+    """Check prose. What is quoted as code is taken to be meant, unless the case has its value."""
+    for inner, text in list_texts(value, pointer):
+        prose = _QUOTED_CODE.sub("", text)
+        own = [(f"${{{name}}}", name) for name in find_placeholders(text)]
+        meant = [pair for pair in own if is_state_key(pair[1]) or pair[1] in variables]
+        for written, name in dict.fromkeys([*meant, *find_foreign_placeholders(text)]):
+            if name in variables or written in prose:
+                why = "a case's prompt and assertions are used as they are written"
+                hint = "write the value itself; if it is meant, put it in backticks or use `regex`"
+                yield warn_of_unfilled(written, why, hint, inner)
+
+
+def _list_variables(case: Document) -> set[str]:
+    """List the names that a case has values for. Other tools' variables are kept as metadata."""
+    names = _list_keys(case.get("state")) | _list_keys(case.get("metadata"))
+    for _, variables in select(case, "metadata.vars"):
+        names |= _list_keys(variables)
+    return names
+
+
+def _list_keys(value: Any) -> set[str]:
+    return set(value) if isinstance(value, dict) else set()
