@@ -143,12 +143,12 @@ class Model:
         return reply
 
     def _post(self, question: Question) -> "Response":
-        limit, *others = self._limits or [None]
-        response = self._post_with_limit(question, limit)
-        if others and response.status in (400, 422) and b"max_tokens" in response.body:
-            second = self._post_with_limit(question, others[0])
+        limits = self._limits
+        response = self._post_with_limit(question, limits[0] if limits else None)
+        if len(limits) > 1 and response.status in (400, 422) and b"max_tokens" in response.body:
+            second = self._post_with_limit(question, limits[1])
             if second.status == 200:
-                self._limits = self._limits[-1:]
+                self._limits = limits[1:]
                 return second
         return response
 

@@ -8,6 +8,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
 from syncd.base.wording import some
+from syncd.core.definitions.attachments import extract_skill_settings
 from syncd.core.definitions.documents import Document, omit_keys
 from syncd.core.definitions.source import join_path
 from syncd.core.definitions.suites.assertions import hash_case, list_assertions
@@ -151,6 +152,9 @@ class Suite:
         if not self.subject.reads_instructions:
             return None
         skill_files = [directive.get("skill_files") for directive in self.directives.values()]
+        settings = [extract_skill_settings(directive) for directive in self.directives.values()]
+        if any(settings):
+            return [self.instructions.text, skill_files, settings]
         return [self.instructions.text, skill_files]
 
     def _build_case(self, case: Document, setups: dict[bool, str]) -> Case:

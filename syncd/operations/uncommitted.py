@@ -1,6 +1,7 @@
 """The operation that lists the uncommitted files that matter to syncd."""
 
 from syncd.core.definitions.layout import Layout
+from syncd.core.definitions.litter import is_litter
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.status import list_uncommitted
 
@@ -21,7 +22,9 @@ def list_uncommitted_definitions(checkout: Checkout) -> list[str]:
 
     changed = list_uncommitted(checkout.location, _make_pathspecs([*folders, *skills, *named]))
     return [
-        file for file in changed if file in named or file.startswith(skills) or layout.slot(file)
+        file
+        for file in changed
+        if file in named or (file.startswith(skills) and not is_litter(file)) or layout.slot(file)
     ]
 
 

@@ -23,7 +23,9 @@ _KEYS_WITH_A_LAYOUT = {
     "roadblocks",
     "helpers",
     "skill",
+    "skill_executables",
     "skill_files",
+    "skill_front_matter",
 }
 
 

@@ -1,14 +1,19 @@
 """The files that a directive takes its text from: `instructions_file`, and a `skill` folder."""
 
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
+from syncd.base.wording import printable
+from syncd.core.definitions.documents import Document, omit_keys
+from syncd.core.definitions.litter import is_litter
 from syncd.core.definitions.parsed import Reference
 from syncd.core.definitions.source import (
+    Node,
     OutsideRepository,
     Source,
-    find_file_id,
     join_path,
     resolve,
 )
@@ -16,6 +21,11 @@ from syncd.core.formats.problems import Problem, Unreadable
 from syncd.core.formats.text import decode
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
+_FIELD = re.compile(r"^([^\s#:][^:\n]*):(.*(?:\n(?:[ \t-].*)?$)*)", re.MULTILINE)
+# What a directive knows of its skill, and neither a walk nor a chain hands to an agent.
+UNPINNED_SKILL_KEYS = ("skill_front_matter", "skill_executables")
+# An agent that has been given a skill works the same whatever these say.
+_FIELDS_FOR_FINDING_A_SKILL = ("name", "description", "license")
 # A skill's own text, its cases and their results are not among its other files.
 _TEXT_OR_EVALS = re.compile(r"^(SKILL\.md$|evals\.json$|evals/)|(^|/)iteration[-_]?\d+/")
 # Nor, where the whole repository is one skill, are its hidden files and its definitions.
@@ -27,8 +37,9 @@ class Attachment(NamedTuple):
 
     reference: Reference
     file: str  # Where the text is, with links followed.
-    id: str
+    id: str  # Of the text, and of which of a skill's files can be run.
     others: dict[str, str]  # The ids of a skill's other files, by their names in its folder.
+    executables: list[str]  # The names of those that can be run.
 
 
 def find_attachment(source: Source, reference: Reference) -> Attachment:
@@ -45,7 +56,10 @@ def find_attachment(source: Source, reference: Reference) -> Attachment:
         message = f"`{reference.name}` leads out of the repository"
         hint = "name a file inside it, from its top; links must stay inside too"
         raise _refuse(reference, Code.UNKNOWN_REFERENCE, message, hint) from None
-    return Attachment(reference, file, node.id, others)
+    ids = {name: other.id for name, other in others.items()}
+    executables = [name for name, other in others.items() if other.is_executable]
+    attachment_id = hash_values(node.id, [*map(printable, executables)]) if executables else node.id
+    return Attachment(reference, file, attachment_id, ids, executables)
 
 
 def read_attachment(source: Source, attachment: Attachment) -> dict[str, Any]:
@@ -62,39 +76,67 @@ def read_attachment(source: Source, attachment: Attachment) -> dict[str, Any]:
         return {"instructions": text}
 
     front_matter = _FRONT_MATTER.match(text)
-    description = _read_description(front_matter[1] or "") if front_matter else None
+    fields = _read_fields(front_matter[1] or "") if front_matter else {}
+    description = "" if fields.get("description") is None else str(fields["description"]).strip()
     if front_matter is None or not description:
         message = f"{attachment.file} has no description in its front matter"
         hint = "start it with three lines: ---, description: ..., ---"
         raise _refuse(reference, Code.SCHEMA, message, hint)
-    return {"description": description, "instructions": text[front_matter.end() :].lstrip("\n")}
+    return {
+        "description": description,
+        "instructions": text[front_matter.end() :].lstrip("\n"),
+        "skill_front_matter": fields | {"description": description},
+        "skill_executables": attachment.executables,
+    }
 
 
-def _list_skill_files(source: Source, skill: str) -> dict[str, str]:
+def extract_skill_settings(directive: Document) -> Document:
+    """Return what can change how an agent works with a skill, besides its text and files.
+
+    It is empty for a skill with neither settings nor programs.
+    """
+    fields = omit_keys(directive.get("skill_front_matter", {}), *_FIELDS_FOR_FINDING_A_SKILL)
+    settings = {"fields": fields, "executables": directive.get("skill_executables")}
+    return {key: value for key, value in settings.items() if value}
+
+
+def _list_skill_files(source: Source, skill: str) -> dict[str, Node]:
     folder, _ = resolve(source, skill)
-    ids = {}
-    for path, node in sorted(source.files(folder).items()):
-        name = path[len(folder) :].lstrip("/")
-        if _TEXT_OR_EVALS.search(name) or (not folder and _REPOSITORY_FILE.search(name)):
+    return dict(_walk_skill(source, folder, "", (folder,)))
+
+
+def _walk_skill(
+    source: Source, folder: str, prefix: str, entered: tuple[str, ...]
+) -> Iterator[tuple[str, Node]]:
+    """Yield a skill's files by name. `entered` are the folders that links led through to here."""
+    for path, listed in sorted(source.files(folder).items()):
+        name = prefix + path[len(folder) :].lstrip("/")
+        is_repositorys = not folder and _REPOSITORY_FILE.search(name)
+        if _TEXT_OR_EVALS.search(name) or is_repositorys or is_litter(name):
             continue
-        file_id = find_file_id(source, path, node)
-        if file_id is not None:
-            ids[name] = file_id
-    return ids
+        target, node = resolve(source, path) if listed.kind == "link" else (path, listed)
+        if node and node.kind == "file":
+            yield name, node
+        elif node and node.kind == "folder" and not _leads_back(target, entered):
+            yield from _walk_skill(source, target, name + "/", (*entered, target))
 
 
-def _read_description(front_matter: str) -> str | None:
+def _leads_back(target: str, entered: tuple[str, ...]) -> bool:
+    """Return whether a linked folder holds, or lies in, one whose files are listed already."""
+    inside = f"/{target}/" if target else "/"
+    outers = [f"/{folder}/" if folder else "/" for folder in entered]
+    return any(inside.startswith(outer) or outer.startswith(inside) for outer in outers)
+
+
+def _read_fields(front_matter: str) -> dict[str, Any]:
     from syncd.core.formats.yaml.read import read_yaml
 
     try:
         fields, _ = read_yaml(front_matter)
     except Unreadable:
         # Agents accept a description that holds an unquoted colon, so many skills have one.
-        line = re.search(r"^description:[ \t]*(\S.*)$", front_matter, re.MULTILINE)
-        return line[1].strip() if line else None
-    if not isinstance(fields, dict) or fields.get("description") is None:
-        return None
-    return str(fields["description"]).strip()
+        return {key: value.strip() for key, value in _FIELD.findall(front_matter)}
+    return fields if isinstance(fields, dict) else {}
 
 
 def _refuse(reference: Reference, code: str, message: str, hint: str) -> Unreadable:

@@ -34,7 +34,9 @@ _KEYS_WITH_OWN_WORDS = (
     "reports_state",
     "requires_state",
     "skill",
+    "skill_executables",
     "skill_files",
+    "skill_front_matter",
     "trigger",
     *SECTIONS,
 )
@@ -49,6 +51,7 @@ def diff_directive(old: Document, new: Document) -> Iterator[Difference]:
     yield from diff_specification(old, new)
     yield from diff_prose("instructions", old.get("instructions", ""), new.get("instructions", ""))
     yield from _diff_skill_files(old.get("skill_files", {}), new.get("skill_files", {}))
+    yield from _diff_skill_settings(old, new)
     yield from _diff_availability(old, new)
     yield from _diff_trigger(old.get("trigger"), new.get("trigger"))
 
@@ -120,6 +123,26 @@ def _diff_skill_files(old: dict[str, str], new: dict[str, str]) -> Iterator[Diff
     changed = [name for name in new if name in old and old[name] != new[name]]
     if changed:
         yield Difference(f"its skill changes {some(changed)}")
+
+
+def _diff_skill_settings(old: Document, new: Document) -> Iterator[Difference]:
+    """Compare two skills' front matter and file modes. Not every snapshot has them."""
+    if "skill_front_matter" not in old or "skill_front_matter" not in new:
+        return
+    before = old["skill_front_matter"]
+    after = new["skill_front_matter"]
+    # The directive's own description is compared already, and is usually this one.
+    is_shared = after["description"] == new["description"]
+    yield from diff_fields(
+        before, after, "its skill's ", apart_from=["description"] if is_shared else []
+    )
+    kept = old.get("skill_files", {}).keys() & new.get("skill_files", {}).keys()
+    yield from diff_sets(
+        [name for name in old.get("skill_executables", ()) if name in kept],
+        [name for name in new.get("skill_executables", ()) if name in kept],
+        "its skill can now run",
+        "its skill can no longer run",
+    )
 
 
 def _diff_availability(old: Document, new: Document) -> Iterator[Difference]:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from syncd.base.canonical import canonical
+from syncd.core.definitions.attachments import UNPINNED_SKILL_KEYS
 from syncd.core.definitions.chains.build import build_chain
 from syncd.core.definitions.chains.model import Chain
 from syncd.core.definitions.documents import Document, omit_keys
@@ -60,6 +61,7 @@ def decode_chain(content: bytes) -> Chain:
 
 
 def _encode(kind: str, name: str, path: Document, directives: Mapping[str, Document]) -> bytes:
+    pinned = {key: omit_keys(value, *UNPINNED_SKILL_KEYS) for key, value in directives.items()}
     return canonical(
-        {"format": FORMAT, "type": kind, "name": name, "path": path, "directives": directives}
+        {"format": FORMAT, "type": kind, "name": name, "path": path, "directives": pinned}
     )

@@ -2,6 +2,7 @@
 
 import posixpath
 
+from syncd.core.definitions.litter import is_litter
 from syncd.core.definitions.source import (
     OutsideRepository,
     Source,
@@ -16,7 +17,7 @@ FixtureFile = tuple[str, str]  # A file's path from the top of the repository, a
 def find_input_files(source: Source, name: str) -> dict[str, str]:
     """Return the id of the named file, or of every file in the named folder, by its path.
 
-    Empty if there is none, or if any leads out of the repository.
+    A folder's litter is left out. Empty if there is none, or if any leads out of the repository.
     """
     try:
         return _find_file_ids(source, name)
@@ -50,9 +51,12 @@ def _find_file_ids(source: Source, name: str) -> dict[str, str]:
         return {named_path: node.id}
     ids = {}
     for path, child in sorted(source.files(real_path).items()):
+        inner_name = path[len(real_path) :].lstrip("/")
+        if is_litter(inner_name):
+            continue
         file_id = find_file_id(source, path, child)
         if file_id is not None:
-            ids[join_path(named_path, path[len(real_path) :].lstrip("/"))] = file_id
+            ids[join_path(named_path, inner_name)] = file_id
     return ids
 
 
