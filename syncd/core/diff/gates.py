@@ -13,14 +13,15 @@ def diff_deliverables(old: Document, new: Document, prefix: str) -> Iterator[Dif
     """Compare the `deliverables` of a step or a contract."""
     before = old.get("deliverables", [])
     after = new.get("deliverables", [])
-    # With no deliverables named, all that changed was evaluated, so naming some asks less.
-    gain_weakens = not before or any(
-        pattern.startswith("!") and pattern not in before for pattern in after
-    )
-    gained = f"{prefix}it now delivers"
-    lost = f"{prefix}it no longer delivers"
-    for difference in diff_sets(before, after, gained, lost, loss_weakens=True):
-        yield difference._replace(weakens=difference.weakens or gain_weakens)
+    old_exclusions = {pattern for pattern in before if pattern.startswith("!")}
+    new_exclusions = {pattern for pattern in after if pattern.startswith("!")}
+    named = set(before) - old_exclusions
+    # With no files named, all that changed was evaluated, so naming some asks less.
+    gain_weakens = not named or bool(new_exclusions - old_exclusions)
+    for gain in diff_sets(before, [*before, *after], f"{prefix}it now delivers", ""):
+        yield gain._replace(weakens=gain_weakens)
+    for loss in diff_sets([*before, *after], after, "", f"{prefix}it no longer delivers"):
+        yield loss._replace(weakens=not named.issubset(after))
 
 
 def find_outweighed_criteria(old: Gate, new: Gate, prefix: str) -> Iterator[Difference]:

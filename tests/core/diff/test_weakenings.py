@@ -45,6 +45,8 @@ STRICT_AND_LAX = [
     ("path", first_step("branches: [{when: findings > 0, next: a}]"), "steps: [a, b]"),
     ("path", f"steps: [a, {APPROVAL}]", "steps: [a]"),
     ("path", f"steps: [a, {APPROVAL}]", first_step(SKIP_B, APPROVAL)),
+    ("path", first_step("deliverables: [src]"), first_step("deliverables: [src, '!src/a']")),
+    ("path", "steps: [a, b]", first_step("deliverables: ['!*.png']")),
     ("directive", "reports_state: {n: count}", "{}"),
     ("directive", "reports_state: {n: count}", "reports_state: {n: number}"),
     ("directive", "reports_state: {n: [ok]}", "reports_state: {n: [ok, skipped]}"),
@@ -74,7 +76,6 @@ def test_asking_more_does_not_weaken(kind, strict, lax):
     [
         ("path", "steps: [write, test, ship]", "steps: [test, write, ship]"),
         ("path", "{steps: [a], escalate_to: e}", "{steps: [a], escalate_to: f}"),
-        ("path", first_step("deliverables: [src]"), first_step("deliverables: [src, '!src/a']")),
         ("path", "contracts: [{id: a, criteria: [A]}]", "contracts: [{id: a}]"),
         ("directive", criterion("weight: 1"), criterion("check: {contains: e}")),
         (
