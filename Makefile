@@ -39,6 +39,7 @@ bench: $(DEV_READY)
 	$(BIN)/python -m tests.benchmarks.chains
 	$(BIN)/python -m tests.benchmarks.serving
 	$(BIN)/python -m tests.benchmarks.evals
+	if [ -n "$$TEST_DATA" ]; then $(BIN)/python -m tests.benchmarks.verdicts --write; fi
 
 $(READY): pyproject.toml
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "syncd needs Python 3.11 or later: make PYTHON=python3.11 ...")'

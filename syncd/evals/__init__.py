@@ -11,5 +11,8 @@
     attempt.py     one job: a subject (subjects/) makes an output, and syncd.grading grades it
     recorder.py    commits what the events carry
 
+With --confirm, confirm.py does that for the base too, and then for the repeats (repeats.py) of the
+cases that differ.
+
 logbook/ answers questions about past results. subjects/ says how to add a kind of subject.
 """

@@ -12,16 +12,16 @@ from filelock import FileLock, Timeout
 from syncd.base.canonical import digest
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.base.hints import Hint, Run
 from syncd.base.replies.evals import Iteration, Planned, SuiteResult
-from syncd.base.wording import counted
-from syncd.core.engine.scores.compare import compare_runs
+from syncd.core.engine.scores.limits import find_breaches
 from syncd.effects.runtime import EffectError, Runtime
 from syncd.effects.trust import Grant
-from syncd.evals.events import Listener, Waiting, ignore_event
+from syncd.evals.budget import Budget
+from syncd.evals.events import AttemptEnded, Event, Listener, Waiting, ignore_event
 from syncd.evals.jobs import Job, build_jobs
 from syncd.evals.lineage import Origin, is_committed
-from syncd.evals.plan import ALL_CASES, Plan, Shard, make_plan
+from syncd.evals.logbook.versus import compare_iterations
+from syncd.evals.plan import ALL_CASES, Plan, Shard, Target, make_plan, plan_repeats
 from syncd.evals.pool import JobPool
 from syncd.evals.recorder import RecordingListener, ResultRecorder
 from syncd.evals.snapshot import take_snapshot
@@ -29,9 +29,7 @@ from syncd.evals.source_tree import SourceTree
 from syncd.evals.stale_reasons import explain_stale_cases
 from syncd.evals.suite import Suite
 from syncd.storage.index.evals.queries import Logbook
-from syncd.storage.records.eval_records import IterationRecord
-
-_DEFAULT_MAX_CALLS = 200
+from syncd.storage.records.eval_records import AttemptRecord, Confirmation, IterationRecord
 
 
 class Options(NamedTuple):
@@ -41,6 +39,7 @@ class Options(NamedTuple):
     note: str | None = None
     concurrency: int | None = None
     is_hook: bool = False
+    rev: str | None = None  # The revision, as a hint would name it.
     listener: Listener = ignore_event
 
 
@@ -53,6 +52,7 @@ def build_empty_result(suite: str) -> SuiteResult:
         iteration=None,
         runs=[],
         comparison=None,
+        breaches=[],
         error=None,
     )
 
@@ -67,11 +67,13 @@ class SuiteEvaluation:
         suite: Suite,
         origin: Origin,
         options: Options,
+        budget: Budget,
     ) -> None:
         self.result = build_empty_result(suite.name)
+        self.suite = suite
+        self.budget = budget
         self._runtime = runtime
         self._recorder = recorder
-        self._suite = suite
         self._origin = origin
         self._options = options
 
@@ -82,15 +84,44 @@ class SuiteEvaluation:
             if not plan.existing:
                 self._recorder.require_unredacted(self._hash_unforced_snapshot())
             return
+        with self._begin_work() as tree:
+            self._run_stale_cases(tree)
+
+    def record_confirmation(self, iteration: Iteration, confirmation: Confirmation) -> None:
+        logbook = self._recorder.open_logbook()
+        plan = plan_repeats(self.suite, logbook, iteration, [])
+        record = self._draft_iteration(plan, logbook.snapshot_name(iteration["id"]), None)
+        record = record.replace(confirmation=confirmation)
+        self._recorder.commit(f"{_describe_iteration(plan)}, to be confirmed", [record])
+
+    def run_repeats(self, iteration: Iteration, wanted: list[Target]) -> dict[str, str]:
+        """Make those of these attempts that are not on record. Return the errors, by case."""
+        errors = {}
+
+        def note_error(event: Event) -> None:
+            if isinstance(event, AttemptEnded) and event.record.has_error:
+                errors[event.record.case] = _describe_error(event.record)
+
+        with self._begin_work() as tree:
+            logbook = self._recorder.open_logbook()
+            plan = plan_repeats(self.suite, logbook, iteration, wanted)
+            if plan.stale:
+                jobs = build_jobs(plan, logbook, self._recorder.open_transcripts())
+                self._require_leave(jobs)
+                self._run_pool(self._open_pool(plan, jobs, tree), jobs, note_error)
+        return errors
+
+    @contextmanager
+    def _begin_work(self) -> Iterator[SourceTree]:
         with self._open_source_tree() as tree, self._lock_suite():
             try:
-                self._run_stale_cases(tree)
+                yield tree
             except EffectError as error:
                 message = self._runtime.mask(error.message)
                 raise Refusal(Code.EVAL_FAILED, message, error.hint) from None
 
     def _open_source_tree(self) -> SourceTree:
-        suite = self._suite
+        suite = self.suite
         files = [*suite.files(), *(skill.file for skill in suite.instructions.skill_files)]
         commit = None if suite.revision.is_work_tree else suite.revision.commit
         is_head = commit == self._recorder.head.commit
@@ -99,14 +130,14 @@ class SuiteEvaluation:
     @contextmanager
     def _lock_suite(self) -> Iterator[None]:
         # Two runs at once, such as those of two quick commits, would pay for the same calls.
-        name = f"{self._suite.name}.{self._options.shard.number}.lock"
+        name = f"{self.suite.name}.{self._options.shard.number}.lock"
         file = self._recorder.location.clone_path("evals", name)
         os.makedirs(os.path.dirname(file), exist_ok=True)
         lock = FileLock(file)
         try:
             lock.acquire(timeout=0)
         except Timeout:
-            self._options.listener(Waiting(self._suite.name))
+            self._options.listener(Waiting(self.suite.name))
             lock.acquire()
         try:
             yield
@@ -116,21 +147,31 @@ class SuiteEvaluation:
     def _run_stale_cases(self, tree: SourceTree) -> None:
         plan, jobs = self._plan_jobs()
         # The pool comes first, so that a missing API key is found before anything is recorded.
-        draft_header = partial(self._recorder.draft_header, "attempt", self._suite.revision.commit)
-        pool = JobPool(self._runtime, plan, jobs, tree, draft_header, self._options.concurrency)
+        pool = self._open_pool(plan, jobs, tree)
         if plan.existing:
             self._amend_iteration(plan, plan.existing)
         else:
             self._open_iteration(plan)
         try:
             if jobs:
-                pool.run([RecordingListener(self._recorder), self._options.listener])
+                self._run_pool(pool, jobs)
         finally:
             self._report_results(plan)
 
+    def _open_pool(self, plan: Plan, jobs: Sequence[Job], tree: SourceTree) -> JobPool:
+        draft_header = partial(self._recorder.draft_header, "attempt", self.suite.revision.commit)
+        return JobPool(self._runtime, plan, jobs, tree, draft_header, self._options.concurrency)
+
+    def _run_pool(self, pool: JobPool, jobs: Sequence[Job], *listeners: Listener) -> None:
+        self.budget.spent += self._count_calls(jobs)
+        pool.run([RecordingListener(self._recorder), self._options.listener, *listeners])
+
+    def _count_calls(self, jobs: Sequence[Job]) -> int:
+        return sum(job.count_calls(self.suite.subject) for job in jobs)
+
     def _plan_jobs(self) -> tuple[Plan, list[Job]]:
         """Work out what to run, and say so in the result. Raises Refusal if it may not run."""
-        suite = self._suite
+        suite = self.suite
         logbook = self._recorder.open_logbook()
         plan = make_plan(suite, logbook, force=self._options.force, shard=self._options.shard)
         jobs = []
@@ -138,33 +179,35 @@ class SuiteEvaluation:
             jobs = build_jobs(plan, logbook, self._recorder.open_transcripts())
             self.result["stale"] = self._explain_jobs(plan, jobs, logbook)
         self.result["carried_over"] = len(plan.cases) - len(self.result["stale"])
-        self.result["calls"] = sum(job.count_calls(suite.subject) for job in jobs)
+        self.result["calls"] = self._count_calls(jobs)
         if self._options.dry_run:
             self.result["iteration"] = plan.existing
-
-        if jobs:
-            _require_judge(suite)
-        if self._options.is_hook:
-            _require_within_max_calls(suite, self.result["calls"])
-        self._runtime.trust.require(*_list_needed_grants(suite, jobs))
+        self._require_leave(jobs)
         return plan, jobs
 
+    def _require_leave(self, jobs: Sequence[Job]) -> None:
+        """Raise Refusal unless the jobs have a judge, are within the budget and are approved."""
+        if jobs:
+            _require_judge(self.suite)
+        self.budget.require(self._count_calls(jobs), rev=self._options.rev)
+        self._runtime.trust.require(*_list_needed_grants(self.suite, jobs))
+
     def _explain_jobs(self, plan: Plan, jobs: Sequence[Job], logbook: Logbook) -> list[Planned]:
-        iterations = logbook.iterations(self._suite.name)
+        iterations = logbook.iterations(self.suite.name)
         other_ids = [other["id"] for other in iterations if other["id"] != plan.iteration_id]
         previous = self._recorder.load_snapshot(other_ids[-1]) if other_ids else None
-        current = json.loads(take_snapshot(self._suite, plan.rounds, self._runtime.mask))
+        current = json.loads(take_snapshot(self.suite, plan.rounds, self._runtime.mask))
         return explain_stale_cases(plan, jobs, previous, current)
 
     def _open_iteration(self, plan: Plan) -> None:
         """Record a new iteration, with its snapshot."""
-        snapshot = take_snapshot(self._suite, plan.rounds, self._runtime.mask)
+        snapshot = take_snapshot(self.suite, plan.rounds, self._runtime.mask)
         unforced = self._hash_unforced_snapshot() if any(plan.rounds.values()) else None
         self._recorder.require_unredacted(unforced or digest(snapshot))
 
         parent = self._origin.parent
         if plan.is_forced:
-            same_content = self._recorder.open_logbook().find_latest(self._suite.content)
+            same_content = self._recorder.open_logbook().find_current(self.suite.content)
             if same_content:
                 parent = same_content["id"]
         record = self._draft_iteration(plan, digest(snapshot), self._mask_note())
@@ -187,10 +230,10 @@ class SuiteEvaluation:
 
     def _draft_iteration(self, plan: Plan, snapshot: str, note: str | None) -> IterationRecord:
         return IterationRecord(
-            **self._recorder.draft_header("iteration", self._suite.revision.commit),
-            suite=self._suite.name,
+            **self._recorder.draft_header("iteration", self.suite.revision.commit),
+            suite=self.suite.name,
             iteration=plan.iteration_id,
-            content=self._suite.content,
+            content=self.suite.content,
             snapshot=snapshot,
             version=self._origin.version,
             note=note,
@@ -201,7 +244,7 @@ class SuiteEvaluation:
         return self._runtime.mask(note) if note else None
 
     def _hash_unforced_snapshot(self) -> str:
-        return digest(take_snapshot(self._suite, {}, self._runtime.mask))
+        return digest(take_snapshot(self.suite, {}, self._runtime.mask))
 
     def _report_results(self, plan: Plan) -> None:
         logbook = self._recorder.open_logbook()
@@ -211,19 +254,26 @@ class SuiteEvaluation:
         runs = logbook.runs(iteration["id"])
         self.result["iteration"] = iteration
         self.result["runs"] = runs
+        self.result["breaches"] = find_breaches(self.suite.document, runs)
 
         replaced = None if plan.is_forced else self._origin.replaced
         is_old_news = self._options.is_hook and not self.result["stale"] and not replaced
-        if is_old_news or not iteration["complete"]:
+        has_run_all = iteration["finished"] + iteration["errors"] == iteration["cases"]
+        if is_old_news or not has_run_all:
             return
         previous = logbook.find_previous(iteration, replaced)
         if previous:
-            previous_runs = logbook.runs(previous["id"])
-            self.result["comparison"] = compare_runs(previous, previous_runs, iteration, runs)
+            self.result["comparison"] = compare_iterations(logbook, previous, iteration)
 
 
 def _describe_iteration(plan: Plan) -> str:
     return f"{plan.suite.name}: iteration {plan.iteration_id[:8]}"
+
+
+def _describe_error(attempt: AttemptRecord) -> str:
+    return attempt.error or next(
+        verdict.evidence for verdict in attempt.results if verdict.is_error
+    )
 
 
 def _require_judge(suite: Suite) -> None:
@@ -231,14 +281,6 @@ def _require_judge(suite: Suite) -> None:
         message = f"the suite {suite.name} has assertions for a judge, and there is none"
         hint = "add `judge: NAME` to .syncd.yaml, naming one of its `models`"
         raise Refusal(Code.NO_JUDGE, message, hint)
-
-
-def _require_within_max_calls(suite: Suite, calls: int) -> None:
-    limit = suite.document.get("max_calls", _DEFAULT_MAX_CALLS)
-    if calls > limit:
-        message = f"{suite.name} needs {counted(calls, 'call')}, and its max_calls is {limit:,}"
-        hint = Hint(Run("eval", suite.name), " yourself, or raise max_calls")
-        raise Refusal(Code.TOO_MANY_CALLS, message, hint)
 
 
 def _list_needed_grants(suite: Suite, jobs: Sequence[Job]) -> list[Grant]:

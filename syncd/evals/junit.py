@@ -34,6 +34,10 @@ def _build_suite(result: SuiteResult) -> Element:
     suite = Element("testsuite", name=name)
     for run in result["runs"]:
         suite.append(_build_case(name, run))
+    for breach in result["breaches"]:
+        if breach["case"] is None:
+            case = SubElement(suite, "testcase", name=f"({breach['limit']})", classname=name)
+            _add_outcome(case, "failure", breach["message"])
     error = result["error"]
     if error:
         case = SubElement(suite, "testcase", name="(the suite)", classname=name)

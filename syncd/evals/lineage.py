@@ -40,7 +40,7 @@ def trace_origin(
     is_dirty = suite.revision.is_work_tree and _differs_from(suite, load_revision(commit))
     version = commit + _DIRTY if is_dirty else commit
 
-    existing = logbook.find_latest(suite.content)
+    existing = logbook.find_current(suite.content)
     last_edit = logbook.find_last_edit(suite.name, commit)
     if is_dirty and last_edit and not existing:
         return Origin(version, parent=last_edit["id"])
@@ -59,9 +59,9 @@ def trace_origin(
 
 
 def find_suite_iteration(revision: Revision, name: str, logbook: Logbook) -> Iteration | None:
-    """Return the latest iteration of a suite as a revision has it."""
+    """Return the results of a suite as a revision has it."""
     suite = find_runnable_suite(revision, name)
-    return logbook.find_latest(suite.content) if suite else None
+    return logbook.find_current(suite.content) if suite else None
 
 
 def _trace_measured_content(

@@ -66,6 +66,15 @@ def make_plan(
     return Plan(suite, iteration_id, None, rounds, cases, _find_stale(logbook, cases, rounds))
 
 
+def plan_repeats(
+    suite: Suite, logbook: Logbook, iteration: Iteration, wanted: list[Target]
+) -> Plan:
+    """Plan attempts that are beside an iteration's own, and count for none of its figures."""
+    return Plan(
+        suite, iteration["id"], iteration, {}, suite.cases, _drop_graded(logbook, wanted, {})
+    )
+
+
 def _joins_forced_run(resumed: Plan, existing: Iteration, shard: Shard) -> bool:
     """Return whether other shards began this forced iteration, and this one has yet to run.
 
@@ -77,6 +86,10 @@ def _joins_forced_run(resumed: Plan, existing: Iteration, shard: Shard) -> bool:
 
 def _find_stale(logbook: Logbook, cases: Sequence[Case], rounds: dict[str, str]) -> list[Target]:
     targets = [Target(case, slot) for case in cases for slot in case.slots]
+    return _drop_graded(logbook, targets, rounds)
+
+
+def _drop_graded(logbook: Logbook, targets: list[Target], rounds: dict[str, str]) -> list[Target]:
     slot_ids = [slot_id(slot.grading, rounds.get(slot.grading, "")) for _, slot in targets]
     graded = logbook.find_graded_slots(slot_ids)
     return [target for target, slot in zip(targets, slot_ids, strict=True) if slot not in graded]

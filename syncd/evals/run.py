@@ -7,14 +7,20 @@ from functools import cache, partial
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
-from syncd.base.hints import Call, Hint
+from syncd.base.hints import Call, Hint, Option
 from syncd.base.replies.evals import Evaluated, SuiteResult, SuiteStanding, Trouble
+from syncd.core.engine.scores.limits import apply_breaches
+from syncd.effects.runtime import Runtime
+from syncd.evals.base_revision import BaseRevision
+from syncd.evals.budget import Budget
+from syncd.evals.confirm import SuiteConfirmation
 from syncd.evals.events import Listener, ignore_event
 from syncd.evals.iteration import Options, SuiteEvaluation, build_empty_result
 from syncd.evals.lineage import trace_origin
 from syncd.evals.load import find_runnable_suite, load_suite, resolve_suite_name
 from syncd.evals.plan import ALL_CASES, Shard, make_plan
 from syncd.evals.recorder import ResultRecorder
+from syncd.evals.suite import Suite
 from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import require_positive
@@ -39,12 +45,14 @@ def evaluate(
     shard: str | None = None,
     note: str | None = None,
     concurrency: int | None = None,
+    confirm: str | None = None,
     _listener: Listener = ignore_event,
 ) -> Evaluated:
     """Run the stale cases of these suites, or of all, and record the results.
 
     The work tree is evaluated, unless `rev` names a revision. What keeps one suite from running is
-    that suite's `error`, and is not raised.
+    that suite's `error`, and is not raised. `confirm` names a base branch: both sides are measured,
+    and the cases that differ are decided by fresh repeats.
     """
     if concurrency is not None:
         require_positive("concurrency", concurrency)
@@ -60,9 +68,14 @@ def evaluate(
         shard=_parse_shard(shard),
         note=clean_text(note, "note", str),
         concurrency=concurrency,
+        rev=rev,
         listener=_listener,
     )
-    return _evaluate_suites(checkout, revision, names, options)
+    if confirm is None:
+        return _evaluate_suites(checkout, revision, names, options)
+    _require_whole_run(options)
+    base = BaseRevision(checkout, revision, confirm)
+    return _evaluate_suites(checkout, revision, names, options, base)
 
 
 def evaluate_for_hook(
@@ -131,35 +144,89 @@ def _parse_shard(typed: str | None) -> Shard:
     return Shard(int(match[1]), int(match[2]))
 
 
+def _require_whole_run(options: Options) -> None:
+    conflicts = {
+        "force": options.force,
+        "dry_run": options.dry_run,
+        "shard": options.shard != ALL_CASES,
+    }
+    for name, is_given in conflicts.items():
+        if is_given:
+            message = "a confirmation needs the results that both sides have for every case"
+            raise UsageError(Code.USAGE, message, Hint("run it apart from ", Option(name)))
+
+
 def _evaluate_suites(
-    checkout: Checkout, revision: Revision, names: Sequence[str], options: Options
+    checkout: Checkout,
+    revision: Revision,
+    names: Sequence[str],
+    options: Options,
+    base: BaseRevision | None = None,
 ) -> Evaluated:
-    runtime = build_runtime(checkout, revision)
-    logbook = Logbook(checkout.records().database)
-    load_other_revision = cache(partial(load_revision_quietly, checkout))
     results = {name: build_empty_result(name) for name in names}
-
-    # All are read before any runs, since the files may be edited or the worktree removed meanwhile.
-    ready = []
-    for name in names:
-        try:
-            suite = load_suite(revision, name)
-            suite.preload()
-            ready.append((suite, trace_origin(checkout, suite, logbook, load_other_revision)))
-        except Refusal as refusal:
-            results[name]["error"] = _describe_refusal(refusal)
-
     with closing(ResultRecorder(checkout.store, checkout.remote())) as recorder:
-        for suite, origin in ready:
-            evaluation = SuiteEvaluation(runtime, recorder, suite, origin, options)
+        loader = _Loader(checkout, recorder, revision, options, base)
+        # All are read before any runs, as files may be edited or the worktree removed meanwhile.
+        ready: dict[str, SuiteEvaluation | SuiteConfirmation] = {}
+        for name in names:
+            try:
+                ready[name] = loader.load(name)
+            except Refusal as refusal:
+                results[name]["error"] = _describe_refusal(refusal)
+
+        for name, evaluation in ready.items():
+            results[name] = evaluation.result
             try:
                 evaluation.run()
             except Refusal as refusal:
-                evaluation.result["error"] = _describe_refusal(refusal)
-            results[suite.name] = evaluation.result
+                results[name]["error"] = _describe_refusal(refusal)
+            apply_breaches(results[name]["comparison"], results[name]["breaches"])
 
     is_ok = all(_is_ok(result) for result in results.values())
     return {"ok": is_ok, "dry_run": options.dry_run, "suites": list(results.values())}
+
+
+class _Loader:
+    """Reads all that the eval of a suite needs, on the base too if there is one to confirm."""
+
+    def __init__(
+        self,
+        checkout: Checkout,
+        recorder: ResultRecorder,
+        revision: Revision,
+        options: Options,
+        base: BaseRevision | None,
+    ) -> None:
+        self._checkout = checkout
+        self._recorder = recorder
+        self._revision = revision
+        self._options = options
+        self._base = base
+        self._runtime = build_runtime(checkout, revision)
+        self._logbook = Logbook(checkout.records().database)
+        self._load_revision = cache(partial(load_revision_quietly, checkout))
+
+    def load(self, name: str) -> SuiteEvaluation | SuiteConfirmation:
+        suite = load_suite(self._revision, name)
+        budget = Budget(suite, is_limited=self._options.is_hook or self._base is not None)
+        head = self._prepare(suite, self._runtime, self._options, budget)
+        if self._base is None:
+            return head
+
+        base = None
+        old = self._base.find_suite(name)
+        if old:
+            runtime = build_runtime(self._checkout, old.revision)
+            options = self._options._replace(note=None, rev=old.revision.commit)
+            base = self._prepare(old, runtime, options, budget)
+        return SuiteConfirmation(self._recorder, base, head, self._checkout.warn)
+
+    def _prepare(
+        self, suite: Suite, runtime: Runtime, options: Options, budget: Budget
+    ) -> SuiteEvaluation:
+        suite.preload()
+        origin = trace_origin(self._checkout, suite, self._logbook, self._load_revision)
+        return SuiteEvaluation(runtime, self._recorder, suite, origin, options, budget)
 
 
 def _describe_refusal(refusal: Refusal) -> Trouble:
@@ -168,7 +235,7 @@ def _describe_refusal(refusal: Refusal) -> Trouble:
 
 def _is_ok(result: SuiteResult) -> bool:
     """Return whether a suite ran with no error, and is not worse. A failed case is no error."""
-    if result["error"]:
+    if result["error"] or result["breaches"]:
         return False
     attempted = {planned["case"] for planned in result["stale"]}
     if any(run["status"] == "error" and run["case"] in attempted for run in result["runs"]):

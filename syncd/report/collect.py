@@ -18,10 +18,10 @@ from syncd.chains.coverage import coverage
 from syncd.chains.graph import draw_chain
 from syncd.chains.summary import summarise_chains
 from syncd.core.engine.graph import build_graph
-from syncd.core.engine.scores.compare import compare_runs
 from syncd.evals.load import resolve_suite_name
 from syncd.evals.logbook.failures import rank_failing_runs, read_imported_output
 from syncd.evals.logbook.lookup import History
+from syncd.evals.logbook.versus import compare_iterations
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import read_path, require_positive
 from syncd.repo.revisions import load_revision_quietly
@@ -100,7 +100,7 @@ def _report_suite(
     comparison = None
     before = history.before(present) if present["complete"] else None
     if before:
-        comparison = compare_runs(before, logbook.runs(before["id"]), present, runs)
+        comparison = compare_iterations(logbook, before, present)
 
     failing = rank_failing_runs(runs)
     feedback = history.feedback(present)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from syncd.base.replies.evals import Iteration, Run
 from syncd.base.replies.reports import CaseTrend, CategoryTrend
-from syncd.core.engine.scores.compare import is_redefined
+from syncd.core.engine.scores.pairs import is_redefined
 from syncd.core.engine.scores.rates import mean
 
 

@@ -23,6 +23,7 @@ from syncd.repo.sync.fork_records import open_fork_records
 from syncd.review.gates import list_gates
 from syncd.review.indirect_weakening import find_gate_weakenings
 from syncd.review.pins import PinChecker
+from syncd.review.slides import SlideFinder
 from syncd.review.suites import Logbooks, SuiteOutcome, review_suite
 from syncd.review.untested import find_untested
 from syncd.review.verdict import condition_holds, decide_verdict, parse_conditions
@@ -73,8 +74,9 @@ def build_review(
     own = checkout.records()
     with open_fork_records(checkout, records_from) as fork:
         logbooks = Logbooks(Logbook(own.database), Logbook(fork.database) if fork else None)
+        slides = SlideFinder(checkout)
         suites = [
-            review_suite(name, diff.former.get(("suite", name), name), old, new, logbooks)
+            review_suite(name, diff.former.get(("suite", name), name), old, new, logbooks, slides)
             for name in sorted(head_catalog.names["suite"])
             if name.isascii()
         ]

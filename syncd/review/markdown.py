@@ -157,5 +157,5 @@ def _render_footnote(review: Review) -> str:
         f"where it left {escape(review['base'], 80)}. "
         "A suite is a set of test cases for the agent's instructions. "
         "A range is the 95% interval of the change in pass rate; "
-        "one that spans 0 is inconclusive.</sub>"
+        "one that spans 0 decides nothing, and fresh repeats overrule it.</sub>"
     )

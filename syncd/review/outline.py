@@ -71,7 +71,10 @@ def write_headline(review: Review) -> str:
 def group_attention_points(review: Review) -> list[list[Point]]:
     """Return what needs attention, in groups, the gravest first."""
     groups = [
+        _list_breaches(review),
+        _list_new_errors(review),
         _list_regressions(review),
+        _list_slides(review),
         _list_new_diagnostics(review),
         _list_weakenings(review),
         _list_new_failures(review),
@@ -108,6 +111,8 @@ def build_suite_row(suite: SuiteReview, comparison: Comparison | None) -> SuiteR
         verdicts = [_word_verdict(comparison)]
         if suite["stale"]:
             verdicts.append("incomplete")
+    elif suite["breaches"]:
+        verdicts = ["worse"]
     elif suite["stale"]:
         verdicts = ["stale"]
     elif suite["before"] is None:
@@ -159,8 +164,10 @@ def _is_merely_untested(review: Review) -> bool:
 def _count_findings(review: Review) -> list[str]:
     regressed = 0
     improved = 0
+    errored = 0
     for comparison in review["suites"].values():
-        regressed += len(comparison["regressed"]) + len(comparison["slipped"])
+        regressed += len(_list_fallen_cases(comparison))
+        errored += len(comparison["errored"])
         improved += len(comparison["improved"])
     severities = [diagnostic["severity"] for diagnostic in review["diagnostics"]]
     unmeasured = [
@@ -169,6 +176,8 @@ def _count_findings(review: Review) -> list[str]:
         if suite["stale"] or suite["suite"] in review["missing"]
     ]
     findings = [
+        (sum(len(suite["breaches"]) for suite in review["results"]), "limit", "broken"),
+        (errored, "case", "ended in an error"),
         (regressed, "case", "regressed"),
         (improved, "case", "improved"),
         (len(review["weakened"]), "check", "weakened"),
@@ -184,9 +193,40 @@ def _explain_no_findings(review: Review) -> str:
     affected = list_affected_suites(review)
     if not affected:
         return "that changes no suite's results" if review["changes"] else ""
+    if any(comparison["repeated"] for comparison in review["suites"].values()):
+        return "fresh repeats confirmed no change in the results"
     if any(suite["suite"] in review["suites"] for suite in affected):
         return "no result that can be compared changed"
     return "there are no earlier results to compare"
+
+
+def _list_breaches(review: Review) -> Iterator[Point]:
+    for suite in review["results"]:
+        for breach in suite["breaches"]:
+            yield Point("Limit broken", f"suite {suite['suite']}: {breach['message']}")
+
+
+def _list_new_errors(review: Review) -> Iterator[Point]:
+    for name, comparison in review["suites"].items():
+        errored = comparison["errored"]
+        if errored:
+            yield Point("New error", f"suite {name}: {some(errored)} ran at the base")
+
+
+def _list_slides(review: Review) -> Iterator[Point]:
+    for suite in review["results"]:
+        slide = suite["slide"]
+        if slide:
+            rates = [percent(rate) for rate in slide["pass_rates"]]
+            fall = f"from {rates[0]} to {rates[-1]} since {slide['since'][:10]}"
+            steps = f"step by step, with this branch last: {', '.join(rates)}"
+            yield Point("Slide", f"suite {suite['suite']} has slid {fall}", (steps,))
+
+
+def _list_fallen_cases(comparison: Comparison) -> list[CaseChange]:
+    fallen = {*comparison["regressed"], *comparison["proven_worse"]}
+    changes = [change for change in comparison["changes"] if change["case"] in fallen]
+    return changes + comparison["slipped"]
 
 
 def _list_regressions(review: Review) -> Iterator[Point]:
@@ -194,11 +234,14 @@ def _list_regressions(review: Review) -> Iterator[Point]:
         comparison = review["suites"].get(suite["suite"])
         if comparison is None:
             continue
-        for change in comparison["changes"] + comparison["slipped"]:
-            if change["case"] in comparison["regressed"] or change in comparison["slipped"]:
-                broken = [flip for flip in change["flipped"] if flip["after"] < flip["before"]]
-                reasons = tuple(f"{flip['text']}: {flip['evidence']}" for flip in broken)
-                yield Point("Regressed", _describe_case_change(suite["suite"], change), reasons)
+        repeats = {case["case"]: case["repeats"] for case in comparison["repeated"]}
+        for change in _list_fallen_cases(comparison):
+            text = _describe_case_change(suite["suite"], change)
+            if change["case"] in repeats:
+                text += f", confirmed by {repeats[change['case']]:,} fresh repeats"
+            broken = [flip for flip in change["flipped"] if flip["after"] < flip["before"]]
+            reasons = tuple(f"{flip['text']}: {flip['evidence']}" for flip in broken)
+            yield Point("Regressed", text, reasons)
 
 
 def _list_new_diagnostics(review: Review) -> Iterator[Point]:
@@ -306,11 +349,15 @@ def _describe_difference(comparison: Comparison) -> list[str]:
 
 
 def _count_moves(comparison: Comparison) -> list[str]:
-    return [
+    moves = [
         f"{len(comparison[kind]):,} {kind}"
-        for kind in ("regressed", "improved", "redefined", "added", "removed")
+        for kind in ("errored", "regressed", "improved", "redefined", "added", "removed")
         if comparison[kind]
     ]
+    unconfirmed = sum(case["verdict"] == "inconclusive" for case in comparison["repeated"])
+    if unconfirmed:
+        moves.append(f"{unconfirmed:,} not confirmed")
+    return moves
 
 
 def _word_verdict(comparison: Comparison) -> str:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from syncd.base.replies.evals import Comparison, Iteration, Run
 from syncd.base.replies.reviews import Override, SuiteReview
 from syncd.base.wording import percent
-from syncd.core.engine.scores.compare import compare_runs
-from syncd.core.engine.scores.statistics import EPSILON
+from syncd.core.engine.scores.limits import apply_breaches, find_breaches
 from syncd.evals.load import find_runnable_suite
+from syncd.evals.logbook.versus import Side, choose_side, compare_iterations
 from syncd.evals.suite import Suite
 from syncd.repo.revision import Revision
 from syncd.review.indirect_weakening import find_suite_weakenings, list_changed_files
+from syncd.review.slides import SlideFinder
 from syncd.storage.index.evals.queries import Logbook
 
 _MOST_FAILING = 20
@@ -40,7 +41,7 @@ class _Results(NamedTuple):
 
     iteration: Iteration | None
     runs: list[Run]
-    first_complete: Iteration | None = None  # Of the same content, which --force may run again.
+    set_aside: Iteration | None = None  # A forced iteration that would flatter the branch.
     is_unverified: bool = False
 
     @property
@@ -53,13 +54,16 @@ class _Results(NamedTuple):
 
 
 def review_suite(
-    name: str, former_name: str, base: Revision, head: Revision, logbooks: Logbooks
+    name: str,
+    former_name: str,
+    base: Revision,
+    head: Revision,
+    logbooks: Logbooks,
+    slides: SlideFinder,
 ) -> SuiteOutcome:
     """Review one suite of HEAD. `former_name` is its name at the merge base."""
     old = find_runnable_suite(base, former_name)
     new = find_runnable_suite(head, name)
-    before = _find_results(old, logbooks)
-    after = _find_results(new, logbooks)
 
     weakenings = []
     changed_files = []
@@ -74,17 +78,28 @@ def review_suite(
     else:
         is_affected = _identify_definition(base, name) != _identify_definition(head, name)
 
+    before = _find_results(old, logbooks, is_base=True, is_affected=is_affected)
+    after = _find_results(new, logbooks, is_base=False, is_affected=is_affected)
+    breaches = find_breaches(new.document, after.runs) if new and after.iteration else []
+    is_unverified = before.is_unverified or after.is_unverified
     comparison = None
-    if before.iteration and after.iteration:
-        comparison = compare_runs(before.iteration, before.runs, after.iteration, after.runs)
+    slide = None
+    if old and before.iteration and after.iteration:
+        # A fork's logbook has this repository's records too.
+        logbook = logbooks.fork if logbooks.fork and is_unverified else logbooks.own
+        comparison = compare_iterations(logbook, before.iteration, after.iteration)
+        apply_breaches(comparison, breaches)
+        slide = slides.find(logbook, old, comparison)
     review = SuiteReview(
         suite=name,
         affected=is_affected,
         before=before.iteration,
         after=after.iteration,
         stale=_explain_staleness(after.iteration) if new else _explain_unrunnable(head, name),
-        unverified=before.is_unverified or after.is_unverified,
+        unverified=is_unverified,
         failing=_list_failing(after.runs),
+        breaches=breaches,
+        slide=slide,
     )
     return SuiteOutcome(
         name=name,
@@ -98,21 +113,26 @@ def review_suite(
     )
 
 
-def _find_results(suite: Suite | None, logbooks: Logbooks) -> _Results:
+def _find_results(
+    suite: Suite | None, logbooks: Logbooks, *, is_base: bool, is_affected: bool
+) -> _Results:
     """Return a suite's results. A fork's count only where the repository's own fall short."""
     if suite is None:
         return _Results(None, [])
-    own = _read_results(suite, logbooks.own)
+
+    def read_results(logbook: Logbook) -> _Results:
+        side = choose_side(logbook, suite, is_base=is_base)
+        if side is None:
+            return _Results(None, [])
+        if side.set_aside and not is_affected:
+            side = Side(side.set_aside)  # There is no change for it to flatter.
+        return _Results(side.iteration, logbook.runs(side.iteration["id"]), side.set_aside)
+
+    own = read_results(logbooks.own)
     if own.is_complete or logbooks.fork is None:
         return own
-    forked = _read_results(suite, logbooks.fork)
+    forked = read_results(logbooks.fork)
     return forked._replace(is_unverified=True) if forked.finished > own.finished else own
-
-
-def _read_results(suite: Suite, logbook: Logbook) -> _Results:
-    iteration = logbook.find_latest(suite.content)
-    runs = logbook.runs(iteration["id"]) if iteration else []
-    return _Results(iteration, runs, logbook.find_first_complete(suite.content))
 
 
 def _list_failing(runs: list[Run]) -> list[Run]:
@@ -169,16 +189,13 @@ def _find_overruled(suite: str, runs: list[Run], *, is_base: bool) -> Iterator[O
 
 
 def _find_flattering_rerun(suite: str, results: _Results, *, is_base: bool) -> Iterator[Override]:
-    """Yield the forced iteration, if it raised HEAD's pass rate or lowered the base's."""
-    latest = results.iteration
-    first = results.first_complete
-    if latest is None or first is None or not latest["complete"]:
+    """Yield the forced iteration, if it was set aside for raising HEAD or lowering the base."""
+    latest = results.set_aside
+    first = results.iteration
+    if latest is None or first is None:
         return
     rate = latest["pass_rate"] or 0
     first_rate = first["pass_rate"] or 0
-    advantage = first_rate - rate if is_base else rate - first_rate
-    if advantage <= EPSILON:
-        return
     where = " at the base" if is_base else ""
     rates = f"{percent(rate)}, where iteration {first['number']} had {percent(first_rate)}"
     yield Override(

@@ -5,18 +5,20 @@ from typing import Literal
 
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
-from syncd.base.replies.evals import Run
+from syncd.base.replies.evals import RepeatedCase, Run
 from syncd.base.replies.reviews import Override, Review, SuiteReview
 from syncd.base.wording import did_you_mean
+from syncd.core.engine.scores.compare import has_regression
 
 
 def _is_worse(review: Review) -> bool:
+    if any(suite["breaches"] for suite in review["results"]):
+        return True
     return any(comparison["verdict"] == "worse" for comparison in review["suites"].values())
 
 
 def _has_regression(review: Review) -> bool:
-    comparisons = review["suites"].values()
-    return any(comparison["regressed"] or comparison["slipped"] for comparison in comparisons)
+    return any(map(has_regression, review["suites"].values()))
 
 
 _CONDITIONS: dict[str, Callable[[Review], bool]] = {
@@ -70,7 +72,22 @@ def list_uncompared_failures(review: Review, suite: SuiteReview) -> list[Run]:
         return suite["failing"]
     uncompared = {*comparison["added"], *comparison["redefined"]}
     uncompared -= {change["case"] for change in comparison["slipped"]}
-    return [run for run in suite["failing"] if run["case"] in uncompared]
+    repeated = {case["case"]: case for case in comparison["repeated"]}
+    return [
+        run
+        for run in suite["failing"]
+        if run["case"] in uncompared and not _is_settled(run, repeated.get(run["case"]))
+    ]
+
+
+def _is_settled(run: Run, repeated: RepeatedCase | None) -> bool:
+    """Return whether fresh repeats have compared every assertion that a run fails."""
+    if repeated is None:
+        return False
+    compared = {assertion["text"] for assertion in repeated["assertions"]}
+    return all(
+        result["passed"] or result["text"] in compared for result in run["assertion_results"]
+    )
 
 
 def _needs_attention(review: Review) -> bool:

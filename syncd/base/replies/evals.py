@@ -45,6 +45,7 @@ class AssertionResult(TypedDict):
     """One assertion over a run's repeats. `passed` is None after an error."""
 
     text: str
+    assertion: str  # The hash of what it tests.
     passed: bool | None
     pass_rate: float | None
     evidence: str
@@ -63,6 +64,7 @@ class Run(TypedDict):
     status: Literal["passed", "failed", "ungraded", "error", "incomplete", "pending"]
     pass_rate: float | None
     baseline_pass_rate: float | None
+    repeats: int
     assertions_total: int
     assertion_results: list[AssertionResult]
     duration_ms: int | None
@@ -85,6 +87,25 @@ class CaseChange(TypedDict):
     flipped: list[Flip]
 
 
+class RepeatedCase(TypedDict):
+    """A case that `eval --confirm` ran afresh on both sides, by those repeats alone."""
+
+    case: str
+    repeats: int
+    before: float
+    after: float
+    assertions: list[Flip]
+    verdict: Literal["better", "worse", "inconclusive"]
+
+
+class Breach(TypedDict):
+    """A limit of a suite that its results do not keep."""
+
+    limit: Literal["min_pass_rate", "critical"]
+    case: str | None
+    message: str
+
+
 class Comparison(TypedDict):
     suite: str
     before: Iteration
@@ -102,6 +123,9 @@ class Comparison(TypedDict):
     verdict: Literal["better", "worse", "inconclusive"]
     changes: list[CaseChange]
     slipped: list[CaseChange]
+    errored: list[str]
+    proven_worse: list[str]
+    repeated: list[RepeatedCase]
 
 
 class Planned(TypedDict):
@@ -124,7 +148,8 @@ class Trouble(TypedDict):
 class SuiteResult(TypedDict):
     """What an eval did with one suite.
 
-    `calls` is how many calls to models or to a command subject the stale cases need.
+    `calls` is how many calls to models or to a command subject the stale cases need, and with
+    `confirm` also those of the base and of the repeats.
     """
 
     suite: str
@@ -134,13 +159,14 @@ class SuiteResult(TypedDict):
     iteration: Iteration | None
     runs: list[Run]
     comparison: Comparison | None
+    breaches: list[Breach]
     error: Trouble | None
 
 
 class Evaluated(TypedDict):
     """The reply of an eval.
 
-    `ok` is false after an error, or where a suite is worse than its iteration before.
+    `ok` is false after an error, or where a suite is worse or breaks a limit.
     """
 
     ok: bool

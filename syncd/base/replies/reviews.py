@@ -3,7 +3,7 @@
 from typing import Literal, TypedDict
 
 from syncd.base.replies.core import Diagnostic, Status
-from syncd.base.replies.evals import Comparison, Iteration, Run
+from syncd.base.replies.evals import Breach, Comparison, Iteration, Run
 from syncd.base.replies.forges import Posted
 from syncd.base.replies.graphs import Graph
 
@@ -36,6 +36,13 @@ class Weakening(TypedDict):
     diff: str | None
 
 
+class Slide(TypedDict):
+    """A fall over several merges: the pass rates from the commit `since` up to HEAD."""
+
+    since: str
+    pass_rates: list[float]
+
+
 class SuiteReview(TypedDict):
     """One suite's results on both sides of a review.
 
@@ -50,6 +57,8 @@ class SuiteReview(TypedDict):
     stale: str | None
     unverified: bool
     failing: list[Run]
+    breaches: list[Breach]
+    slide: Slide | None
 
 
 class WalkReview(TypedDict):

@@ -17,6 +17,11 @@ from syncd.operations import registry
 @click.command("eval")
 @click.argument("suites", nargs=-1, metavar="[SUITE]...", shell_complete=complete_names("suite"))
 @click.option("--rev", metavar="REV", help="Evaluate this revision, not the work tree.")
+@click.option(
+    "--confirm",
+    metavar="BASE",
+    help="Measure the merge base with BASE too, and decide what differs by fresh repeats.",
+)
 @click.option("--force", is_flag=True, help="Run every case again, as a new iteration.")
 @click.option(
     "--dry-run", is_flag=True, help="Say what would run, and why. Runs and records nothing."
@@ -43,7 +48,7 @@ from syncd.operations import registry
 def eval_command(console: Console, junit: str | None, **arguments: Any) -> None:
     """Run the stale cases of each SUITE, or of all, and record the results.
 
-    Exits 1 on an error, or if a suite is worse than its iteration before.
+    Exits 1 on an error, if a suite is worse than before, or if it breaks a limit of its own.
     """
     if junit and arguments["dry_run"]:
         raise UsageError(

@@ -61,14 +61,17 @@ def summarise_iteration(iteration: Iteration) -> str:
     return f"{name_iteration(iteration)}: {format_figures(iteration)}"
 
 
-def summarise_comparison(comparison: Comparison) -> str:
+def summarise_comparison(comparison: Comparison, *, has_breach: bool = False) -> str:
     """Say in one line how an iteration compares with the one before."""
     details = []
+    if comparison["errored"]:
+        details.append(f"an error is new in {some(comparison['errored'], 5)}")
     for kind in ("regressed", "improved", "redefined", "added", "removed"):
         if comparison[kind]:
             details.append(f"{kind} {some(comparison[kind], 5)}")
     for change in comparison["slipped"][:3]:
         details.append(f"an old assertion now fails in {change['case']}")
+    details += describe_proofs(comparison)
 
     words = _VERDICT_WORDS[comparison["verdict"]]
     if not details and comparison["paired"]:
@@ -77,9 +80,21 @@ def summarise_comparison(comparison: Comparison) -> str:
     elif not details:
         details.append("no case can be compared")
     details += describe_setup_changes(comparison)
+    if has_breach:
+        words = "Against"  # The limit decides, and it may have been broken before too.
 
     verdict = paint(words, fg=VERDICT_COLOURS[comparison["verdict"]])
     return concat(verdict, f" iteration {comparison['before']['number']}: {'; '.join(details)}.")
+
+
+def describe_proofs(comparison: Comparison) -> Iterator[str]:
+    """Say which changes are beyond chance, and which ones fresh repeats did not bear out."""
+    if comparison["proven_worse"]:
+        yield f"worse beyond chance in {some(comparison['proven_worse'], 5)}"
+    repeated = comparison["repeated"]
+    unconfirmed = [case["case"] for case in repeated if case["verdict"] == "inconclusive"]
+    if unconfirmed:
+        yield f"fresh repeats confirmed no change in {some(unconfirmed, 5)}"
 
 
 def describe_setup_changes(comparison: Comparison) -> Iterator[str]:
@@ -132,7 +147,7 @@ def _is_affected(suite: SuiteResult) -> bool:
 
 def _has_simply_passed(suite: SuiteResult) -> bool:
     has_improved = suite["comparison"] and suite["comparison"]["improved"]
-    if suite["error"] or has_improved:
+    if suite["error"] or suite["breaches"] or has_improved:
         return False
     return all(run["status"] == "passed" for run in suite["runs"])
 
@@ -162,9 +177,17 @@ def _render_suite(suite: SuiteResult) -> Iterator[str]:
         yield from _render_bad_runs(suite["suite"], suite["runs"])
         if not iteration["complete"]:
             yield paint(f"  {_describe_unfinished(iteration)}", fg="yellow")
-        if suite["comparison"]:
-            yield concat("  ", summarise_comparison(suite["comparison"]))
+        yield from _render_verdict(suite)
     yield from _render_error(suite)
+
+
+def _render_verdict(suite: SuiteResult) -> Iterator[str]:
+    breaches = suite["breaches"]
+    for breach in breaches[:_MOST_RUNS_SHOWN]:
+        yield concat("  ", paint("Worse", fg="red"), f": {one_line(breach['message'], 300)}")
+    yield from more_line(breaches, _MOST_RUNS_SHOWN, "  and {} more that are critical")
+    if suite["comparison"]:
+        yield concat("  ", summarise_comparison(suite["comparison"], has_breach=bool(breaches)))
 
 
 def _render_error(suite: SuiteResult) -> Iterator[str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from syncd.base.wording import counted, one_line, percent, points, some
 from syncd.cli.output.evals import (
     VERDICT_COLOURS,
+    describe_proofs,
     describe_setup_changes,
     format_figures,
     name_iteration,
@@ -48,6 +49,10 @@ def render_comparison(comparison: Comparison) -> Iterator[str]:
         difference = points(comparison["difference"])
         cases = counted(comparison["paired"], "case")
         yield f"Difference: {difference} points over {cases}{_describe_certainty(comparison)}."
+    if comparison["errored"]:
+        yield f"It now ends in an error: {some(comparison['errored'], 20)}."
+    for proof in describe_proofs(comparison):
+        yield f"By exact tests: {proof}."
     yield from _render_changed_cases(comparison)
     yield from _render_left_out(comparison)
 
@@ -87,6 +92,8 @@ def _render_left_out(comparison: Comparison) -> Iterator[str]:
     for kind in ("redefined", "added", "removed", "unscored"):
         if comparison[kind]:
             lines.append(f"  {kind}: {some(comparison[kind], 20)}")
+    if comparison["redefined"]:
+        lines.append("  Assertions that a redefined case kept, for the same prompt, do count.")
     if lines:
         yield "\nLeft out of the statistics:"
         yield from lines

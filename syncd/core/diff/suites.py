@@ -10,6 +10,7 @@ from syncd.core.definitions.suites.assertions import (
     get_assertion_kind,
     hash_case,
     hash_question,
+    is_critical,
     list_assertions,
 )
 from syncd.core.diff.differences import (
@@ -37,6 +38,8 @@ def diff_suite(old: Document, new: Document) -> Iterator[Difference]:
     after = _read_settings(new)
     already_set = [key for key in ("subject", "judge") if before[key]]
     lowered = [key for key in ("repeats", "baseline", "deterministic") if after[key] < before[key]]
+    if new.get("min_pass_rate", 0) < old.get("min_pass_rate", 0):
+        lowered.append("min_pass_rate")
     yield from diff_fields(before, after, weakening=already_set + lowered)
 
 
@@ -78,7 +81,7 @@ def _fingerprint_cases(cases: dict[str, Document]) -> dict[str, Fingerprint]:
 def _diff_case(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
     if old == new:
         return
-    apart_from = ("id", "assertions")
+    apart_from = ("id", "assertions", "critical")
     yield from diff_fields(old, new, prefix, weakening=_QUESTION_KEYS, apart_from=apart_from)
 
     before = _list_written_assertions(old)
@@ -89,6 +92,29 @@ def _diff_case(old: Document, new: Document, prefix: str) -> Iterator[Difference
             text = "with assertions, its expected_output is no longer graded by itself"
             yield Difference(prefix + text, weakens=True)
     yield from _diff_assertions(before, after, prefix)
+    yield from _diff_critical(old, new, prefix)
+
+
+def _diff_critical(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
+    if new.get("critical"):
+        # That covers each of its assertions, however they are marked.
+        if not old.get("critical"):
+            yield Difference(f"{prefix}it is now critical")
+        return
+    if old.get("critical"):
+        yield Difference(f"{prefix}it is no longer critical", weakens=True)
+
+    before = _list_written_assertions(old)
+    after = _list_written_assertions(new)
+    critical_before = list(filter(is_critical, before))
+    critical_after = list(filter(is_critical, after))
+    for assertion in critical_before:
+        if _is_among(assertion, after) and not _is_among(assertion, critical_after):
+            text = f"{prefix}the assertion {_describe(assertion)} is no longer critical"
+            yield Difference(text, weakens=True)
+    for assertion in critical_after:
+        if not _is_among(assertion, critical_before):
+            yield Difference(f"{prefix}the assertion {_describe(assertion)} is now critical")
 
 
 def _list_written_assertions(case: Document) -> list[Assertion]:

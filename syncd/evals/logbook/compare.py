@@ -4,8 +4,8 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Hint, Run
 from syncd.base.replies.evals import Comparison
-from syncd.core.engine.scores.compare import compare_runs
 from syncd.evals.logbook.lookup import History
+from syncd.evals.logbook.versus import compare_iterations
 from syncd.repo.checkout import Checkout
 
 
@@ -25,4 +25,4 @@ def compare(
         raise Refusal(Code.NO_RESULTS, message, hint)
     history.warn_if_incomplete(old)
     history.warn_if_incomplete(new)
-    return compare_runs(old, history.logbook.runs(old["id"]), new, history.logbook.runs(new["id"]))
+    return compare_iterations(history.logbook, old, new)

@@ -44,7 +44,7 @@ class History:
     def present(self) -> PresentIteration:
         """The work tree's iteration, else that of its last edit, else HEAD's, else the latest."""
         suite = self._work_tree_suite
-        current = self.logbook.find_latest(suite.content) if suite else None
+        current = self.logbook.find_current(suite.content) if suite else None
         if current:
             return PresentIteration(current, is_current=True)
         last_edit = self.logbook.find_last_edit(self.suite, self._checkout.store.head().commit)

@@ -50,6 +50,13 @@ def load_branch(store: Store, base: str | None, remote: str) -> Branch:
     return Branch(found.name, merge_base, head.commit, names, commits, found.commit)
 
 
+def find_merge_base(store: Store, base: str, remote: str, commit: str | None) -> str:
+    """Return the commit at which `commit` left the branch `base`."""
+    if commit is None:
+        raise Refusal(Code.NO_MERGE_BASE, "there is no commit yet", "commit the base first")
+    return _require_merge_base(store.location, _find_base(store, base, remote), commit)
+
+
 def _find_base(store: Store, name: str, remote: str) -> _Base:
     try:
         return _Base(name, resolve_commit(store, name))

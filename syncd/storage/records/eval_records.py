@@ -19,8 +19,28 @@ from syncd.storage.records.transcripts import Count
 SuiteSnapshot = Mapping[str, Any]
 
 
+class RepeatSeries(Stored, frozen=True, kw_only=True):
+    """The hashes that name a case's fresh repeats on each side."""
+
+    case: str
+    before: str
+    after: str
+
+
+class Confirmation(Stored, frozen=True, kw_only=True):
+    """The cases that were chosen for fresh repeats, to compare an iteration with a base."""
+
+    against: str  # The base's content.
+    repeats: int
+    among: int
+    cases: list[RepeatSeries]
+
+    def list_gradings(self, series: str) -> list[str]:
+        return [f"{series}.{repeat}" for repeat in range(1, self.repeats + 1)]
+
+
 class IterationRecord(Record, frozen=True, kw_only=True):
-    """A suite was evaluated at some content. Later records add a note or a commit to it."""
+    """A suite was evaluated at some content. Later records add a note, a commit or repeats."""
 
     suite: str
     iteration: str
@@ -32,6 +52,7 @@ class IterationRecord(Record, frozen=True, kw_only=True):
     unforced_snapshot: str | None = None
     parent: str | None = None
     note: str | None = None
+    confirmation: Confirmation | None = None
 
 
 class AssertionVerdict(Stored, frozen=True, kw_only=True):

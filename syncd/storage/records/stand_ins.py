@@ -32,7 +32,7 @@ def make_stand_in(record: JsonObject) -> JsonObject | None:
         case "attempt" | "feedback":
             return None
         case "iteration":
-            return header | _pick(record, _ITERATION_KEYS)
+            return header | _redact_iteration(record)
         case "chain":
             return header | _pick(record, _CHAIN_KEYS)
         case "contract":
@@ -74,6 +74,15 @@ def _redact_walk(walk: JsonObject) -> JsonObject:
     for key in ("final_state", "handed_in"):
         if walk.get(key) is not None:
             kept[key] = _pick_booleans(walk[key])
+    return kept
+
+
+def _redact_iteration(record: JsonObject) -> JsonObject:
+    kept = _pick(record, _ITERATION_KEYS)
+    if "confirmation" in record:
+        confirmation = record["confirmation"]
+        cases = [_pick(entry, "case before after") for entry in confirmation["cases"]]
+        kept["confirmation"] = _pick(confirmation, "against repeats among") | {"cases": cases}
     return kept
 
 

@@ -51,6 +51,9 @@ def check_gate_assertion(assertion: Any, pointer: Pointer) -> Iterator[Problem]:
     if select(assertion, "max_tokens"):
         message = "a gate cannot know an agent's tokens"
         yield Problem(Code.SCHEMA, message, "use max_tokens in a suite", pointer)
+    if select(assertion, "critical"):
+        hint = "use `required` on the criterion"
+        yield Problem(Code.SCHEMA, "`critical` is for a suite", hint, (*pointer, "critical"))
 
 
 def _check_dependency_cycles(ids: Names, dependencies: Names) -> Iterator[Problem]:

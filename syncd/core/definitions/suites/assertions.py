@@ -24,7 +24,7 @@ KINDS = (
     *FOLDER_KINDS,
     *WALK_KINDS,
 )
-ASSERTION_KEYS = frozenset((*KINDS, "description", "exit_code", "inputs", "timeout"))
+ASSERTION_KEYS = frozenset((*KINDS, "description", "exit_code", "inputs", "timeout", "critical"))
 
 
 def expand_assertion(written: str | Assertion) -> Assertion:
@@ -55,6 +55,13 @@ def strip_negations(assertion: Assertion) -> Assertion:
     return strip_negations(assertion["not"]) if "not" in assertion else assertion
 
 
+def is_critical(assertion: Assertion) -> bool:
+    """Return whether an assertion is marked `critical`, outside a `not` or inside it."""
+    if assertion.get("critical"):
+        return True
+    return "not" in assertion and is_critical(assertion["not"])
+
+
 def describe_assertion(assertion: Assertion) -> str:
     kind = get_assertion_kind(assertion)
     value = assertion[kind]
@@ -78,7 +85,7 @@ def describe_assertion(assertion: Assertion) -> str:
 
 def hash_assertion(assertion: Assertion) -> str:
     """Hash what an assertion tests, without the keys that only say how to run or report it."""
-    test = omit_keys(assertion, "description", "inputs", "timeout")
+    test = omit_keys(assertion, "description", "inputs", "timeout", "critical")
     if "not" in test:
         test["not"] = hash_assertion(test["not"])
     if test.get("exit_code") == 0:

@@ -1,1 +1,1 @@
-"""Pass rates, and whether two sets of results differ."""
+"""Pass rates, the limits that they must keep, and whether two sets of results differ."""

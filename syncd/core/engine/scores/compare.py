@@ -1,47 +1,71 @@
 """Compares two iterations of a suite, case by case."""
 
 from collections.abc import Sequence
-from typing import Literal
 
-from syncd.base.replies.evals import CaseChange, Comparison, Flip, Iteration, Run
-from syncd.core.engine.scores.match_cases import fingerprint_runs, match_cases
-from syncd.core.engine.scores.statistics import EPSILON, Estimate, estimate_mean
-
-Verdict = Literal["better", "worse", "inconclusive"]
+from syncd.base.replies.evals import CaseChange, Comparison, Iteration, RepeatedCase, Run
+from syncd.core.engine.scores.confirm import Batch, decide_batch
+from syncd.core.engine.scores.exact_tests import RISK
+from syncd.core.engine.scores.pairs import Pair, PairedRuns, has_fallen, has_moved, has_risen
+from syncd.core.engine.scores.statistics import EPSILON, Estimate, Verdict, estimate_mean
 
 
 def compare_runs(
-    before: Iteration, old_runs: Sequence[Run], after: Iteration, new_runs: Sequence[Run]
+    before: Iteration,
+    old_runs: Sequence[Run],
+    after: Iteration,
+    new_runs: Sequence[Run],
+    batches: Sequence[Batch] = (),
 ) -> Comparison:
-    new_ids = match_cases(fingerprint_runs(old_runs), fingerprint_runs(new_runs))
-    removed = [case for case in _by_case(old_runs) if case not in new_ids]
-    old = {new_ids[run["case"]]: run for run in old_runs if run["case"] in new_ids}
-    new = _by_case(new_runs)
-    cases = _SharedCases(old, new)
+    """Compare two iterations. A case that is in one of `batches` goes by its fresh repeats."""
+    cases = PairedRuns(old_runs, new_runs)
+    repeated = [case for batch in batches for case in decide_batch(batch)]
+    repeated_ids = {case["case"] for case in repeated}
+    unrepeated = [pair for pair in cases.pairs if pair.case not in repeated_ids]
+    differing = [pair for pair in unrepeated if pair.has_changed]
 
-    difference = estimate_mean([pair["after"] - pair["before"] for pair in cases.pairs])
-    if before["deterministic"] and after["deterministic"]:
-        verdict = cases.decide_exactly()
-    else:
-        verdict = decide_by_interval(difference)
-    return {
+    changes = [pair.describe_change() for pair in differing if not pair.is_redefined]
+    changes += [_describe_repeats(case) for case in repeated if case["verdict"] != "inconclusive"]
+    slipped = [_describe_slip(pair) for pair in differing if pair.is_redefined and pair.has_fallen]
+    proven_worse = [pair.case for pair in differing if _is_beyond_chance(pair, len(cases.pairs))]
+    proven_worse += [case["case"] for case in repeated if case["verdict"] == "worse"]
+    difference = estimate_difference(cases.pairs)
+    comparison: Comparison = {
         "suite": after["suite"],
         "before": before,
         "after": after,
-        "regressed": cases.regressed,
-        "improved": cases.improved,
+        "regressed": [change["case"] for change in changes if has_fallen(change)],
+        "improved": [change["case"] for change in changes if has_risen(change)],
         "redefined": cases.redefined,
-        "added": [case for case in new if case not in old],
-        "removed": removed,
+        "added": cases.added,
+        "removed": cases.removed,
         "unscored": cases.unscored,
         "paired": len(cases.pairs),
         "difference": difference.mean,
         "standard_error": difference.standard_error,
         "interval": list(difference.interval) if difference.interval else None,
-        "verdict": verdict,
-        "changes": [pair for pair in cases.pairs if _has_changed(pair)],
-        "slipped": cases.slipped,
+        "verdict": "inconclusive",
+        "changes": changes,
+        "slipped": slipped,
+        "errored": cases.errored,
+        "proven_worse": proven_worse,
+        "repeated": repeated,
     }
+    if cases.errored or proven_worse:
+        comparison["verdict"] = "worse"
+    elif before["deterministic"] and after["deterministic"]:
+        comparison["verdict"] = _decide_exactly(comparison)
+    else:
+        comparison["verdict"] = _decide_by_chance(difference, differing, comparison)
+    return comparison
+
+
+def has_regression(comparison: Comparison) -> bool:
+    """Return whether a case did worse, unless fresh repeats put that down to chance."""
+    return any(comparison[kind] for kind in ("regressed", "slipped", "errored", "proven_worse"))
+
+
+def estimate_difference(pairs: Sequence[Pair], confidence: float = 0.95) -> Estimate:
+    return estimate_mean([pair.after - pair.before for pair in pairs], confidence)
 
 
 def decide_by_interval(difference: Estimate) -> Verdict:
@@ -54,88 +78,50 @@ def decide_by_interval(difference: Estimate) -> Verdict:
     return "inconclusive"
 
 
-def is_redefined(old: Run, new: Run) -> bool:
-    if old["definition"] and new["definition"]:
-        return old["definition"] != new["definition"]
-    # An import may have totals alone, and then those are all that can show a change.
-    counts = {len(run["assertion_results"]) or run["assertions_total"] for run in (old, new)}
-    return len(counts - {0}) > 1
+def _decide_exactly(comparison: Comparison) -> Verdict:
+    """Where nothing is left to chance, a single case decides."""
+    if has_regression(comparison):
+        return "worse"
+    if comparison["improved"]:
+        return "better"
+    return "inconclusive"
 
 
-class _SharedCases:
-    """The cases that both iterations have, sorted by what became of them."""
+def _decide_by_chance(
+    difference: Estimate, unrepeated: Sequence[Pair], comparison: Comparison
+) -> Verdict:
+    """Decide a suite in which no single case is proven worse.
 
-    def __init__(self, old: dict[str, Run], new: dict[str, Run]) -> None:
-        self.pairs: list[CaseChange] = []  # defined alike, and scored both times
-        self.regressed: list[str] = []
-        self.improved: list[str] = []
-        self.unscored: list[str] = []
-        self.redefined: list[str] = []
-        self.slipped: list[CaseChange] = []  # redefined, and worse on an assertion that stayed
-        for case, run in new.items():
-            if case not in old:
-                continue
-            if is_redefined(old[case], run):
-                self._add_redefined(old[case], run)
-            else:
-                self._add_pair(old[case], run)
-
-    def decide_exactly(self) -> Verdict:
-        """Where nothing is left to chance, a single case decides."""
-        if self.regressed or self.slipped:
-            return "worse"
-        if self.improved:
-            return "better"
-        return "inconclusive"
-
-    def _add_pair(self, old: Run, new: Run) -> None:
-        case = new["case"]
-        change = _measure_change(old, new)
-        if change is None:
-            self.unscored.append(case)
-            return
-        self.pairs.append(change)
-        if change["after"] < change["before"] - EPSILON:
-            self.regressed.append(case)
-        elif change["after"] > change["before"] + EPSILON:
-            self.improved.append(case)
-
-    def _add_redefined(self, old: Run, new: Run) -> None:
-        self.redefined.append(new["case"])
-        change = _measure_change(old, new)
-        if change is None or old["question"] != new["question"]:
-            return
-        # Adding an assertion must not hide that an old one fails.
-        change["flipped"] = [flip for flip in change["flipped"] if flip["after"] < flip["before"]]
-        if change["flipped"]:
-            self.slipped.append(change)
+    The first results keep their say for as long as a case that moved their way has no repeats.
+    """
+    first_verdict = decide_by_interval(difference)
+    if first_verdict == "worse" and any(pair.has_fallen for pair in unrepeated):
+        return "worse"
+    if first_verdict == "better" and any(pair.after > pair.before for pair in unrepeated):
+        return "better"
+    if any(_is_beyond_chance(pair, comparison["paired"], of_rise=True) for pair in unrepeated):
+        return "better"
+    if any(case["verdict"] == "better" for case in comparison["repeated"]):
+        return "better"
+    return "inconclusive"
 
 
-def _by_case(runs: Sequence[Run]) -> dict[str, Run]:
-    return {run["case"]: run for run in runs}
+def _is_beyond_chance(pair: Pair, cases: int, *, of_rise: bool = False) -> bool:
+    return pair.measure_chance(of_rise=of_rise) * cases <= RISK
 
 
-def _measure_change(old: Run, new: Run) -> CaseChange | None:
-    """Return None unless both runs have a pass rate."""
-    before = old["pass_rate"]
-    after = new["pass_rate"]
-    if before is None or after is None:
-        return None
-    return CaseChange(case=new["case"], before=before, after=after, flipped=_find_flips(old, new))
+def _describe_slip(pair: Pair) -> CaseChange:
+    """Describe a redefined case by its whole pass rates, and the kept assertions that fell."""
+    return CaseChange(
+        case=pair.case,
+        before=pair.old["pass_rate"] or 0.0,
+        after=pair.new["pass_rate"] or 0.0,
+        flipped=[flip for flip in pair.assertions if has_fallen(flip)],
+    )
 
 
-def _has_changed(pair: CaseChange) -> bool:
-    return bool(pair["flipped"]) or abs(pair["after"] - pair["before"]) > EPSILON
-
-
-def _find_flips(old: Run, new: Run) -> list[Flip]:
-    """Return the assertions of both runs whose pass rate moved."""
-    old_rates = {result["text"]: result["pass_rate"] for result in old["assertion_results"]}
-    flips = []
-    for result in new["assertion_results"]:
-        text = result["text"]
-        before = old_rates.get(text)
-        after = result["pass_rate"]
-        if before is not None and after is not None and abs(after - before) > EPSILON:
-            flips.append(Flip(text=text, before=before, after=after, evidence=result["evidence"]))
-    return flips
+def _describe_repeats(case: RepeatedCase) -> CaseChange:
+    flipped = [flip for flip in case["assertions"] if has_moved(flip)]
+    return CaseChange(
+        case=case["case"], before=case["before"], after=case["after"], flipped=flipped
+    )

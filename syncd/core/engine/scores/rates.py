@@ -70,6 +70,7 @@ def score_run(attempts: Sequence[Row | None], baseline: Sequence[Row | None]) ->
         "error": error,
         "passed": tally.passed == tally.total if tally.total else None,
         "pass_rate": tally.rate,
+        "repeats": len(attempts),
         "baseline_pass_rate": _tally_attempts(baseline).rate,
         "assertions_passed": tally.passed,
         "assertions_total": tally.total,
@@ -105,7 +106,12 @@ def mean(values: Iterable[float | None]) -> float | None:
 def _apply_label(result: Mapping[str, Any], label: Row | None) -> Row:
     """Return an assertion's result as replies show it, overruled where a person disagrees."""
     passed = _PASSED_BY_STATUS[result["status"]]
-    shown = {"text": result["text"], "passed": passed, "evidence": result["evidence"]}
+    shown = {
+        "text": result["text"],
+        "passed": passed,
+        "evidence": result["evidence"],
+        "assertion": result["assertion"],
+    }
     for key in ("quote", "judge"):
         if key in result:
             shown[key] = result[key]

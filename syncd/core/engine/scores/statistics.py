@@ -4,7 +4,9 @@ import math
 from collections.abc import Sequence
 from functools import cache
 from statistics import fmean, stdev
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Verdict = Literal["better", "worse", "inconclusive"]
 
 # Rates such as 1/3 leave rounding error, which must not pass for variation or for a change.
 EPSILON = 1e-9
@@ -18,8 +20,8 @@ class Estimate(NamedTuple):
     interval: tuple[float, float] | None = None
 
 
-def estimate_mean(differences: Sequence[float]) -> Estimate:
-    """Return the mean and its 95% interval, by Student's t."""
+def estimate_mean(differences: Sequence[float], confidence: float = 0.95) -> Estimate:
+    """Return the mean and its interval, by Student's t."""
     count = len(differences)
     if count == 0:
         return Estimate(None)
@@ -30,7 +32,7 @@ def estimate_mean(differences: Sequence[float]) -> Estimate:
     if count == 2 and error < EPSILON:
         # Two cases flip alike by chance one time in eight, though their interval has no width.
         return Estimate(mean, error)
-    margin = t_quantile(count - 1) * error
+    margin = t_quantile(count - 1, confidence) * error
     return Estimate(mean, error, (mean - margin, mean + margin))
 
 

@@ -32,7 +32,8 @@ class Tally:
         """Note what a record touches. Return its table, and the row to insert there."""
         if record["type"] == "iteration":
             self._iterations.add(record["iteration"])
-            return "_iteration_records", record
+            against = record.get("confirmation", {}).get("against")
+            return "_iteration_records", record | {"confirmed_against": against}
         if record["type"] == "feedback":
             row = _build_feedback_row(record)
             self._outputs.add(row["output"] or "")

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 from syncd.base.replies.evals import Comment, Iteration, Run
 from syncd.storage.index.database import AMONG, Database
-from syncd.storage.index.evals.tables import SHORT_ID
-from syncd.storage.records.eval_records import AttemptRecord, FeedbackRecord
+from syncd.storage.index.evals.tables import SHORT_ID, slot_id
+from syncd.storage.records.eval_records import AttemptRecord, Confirmation, FeedbackRecord
 
 
 class CaseComment(NamedTuple):
@@ -39,13 +39,18 @@ class Logbook:
         """Return the latest iteration of this content. There are several only after --force."""
         return self._select_iteration("content = ? ORDER BY number DESC", content)
 
+    def find_current(self, content: str) -> Iteration | None:
+        """Return the results of this content: its latest iteration that got as far as any other."""
+        return self._select_iteration("content = ? ORDER BY finished DESC, number DESC", content)
+
     def find_first_complete(self, content: str) -> Iteration | None:
         return self._select_iteration("content = ? AND finished = cases ORDER BY number", content)
 
     def find_last_edit(self, suite: str, commit: str | None) -> Iteration | None:
-        """Return the latest iteration of a work tree that differed from this commit."""
-        clause = "suite = ? AND version = ? ORDER BY number DESC"
-        return self._select_iteration(clause, suite, f"{commit}-dirty")
+        """Return the results of the last work tree that differed from this commit."""
+        sql = "SELECT content FROM _iterations WHERE suite = ? AND version = ? ORDER BY number DESC"
+        content = self._database.value(sql, suite, f"{commit}-dirty")
+        return self.find_current(content) if content else None
 
     def find_previous(self, iteration: Iteration, replaced: str | None = None) -> Iteration | None:
         """Return the complete iteration that this one was made from.
@@ -117,6 +122,36 @@ class Logbook:
         """Return those of the slots that have an attempt with no error."""
         sql = f"SELECT slot FROM _attempts WHERE slot {AMONG} AND status != 'error'"
         return set(self._select_column(sql, json.dumps(list(slots))))
+
+    def find_confirmations(self, before_id: str, after_id: str) -> list[Confirmation]:
+        """Return the batches of repeats for the contents of two iterations, oldest first.
+
+        A case belongs to the first batch that has it.
+        """
+        clause = """_iteration_records t JOIN records USING (id)
+            JOIN _iterations i ON i.id = t.iteration
+            WHERE confirmed_against = (SELECT content FROM _iterations WHERE id = ?)
+              AND i.content = (SELECT content FROM _iterations WHERE id = ?)
+            ORDER BY t.id"""
+        confirmations = []
+        taken: set[str] = set()
+        for body in self._database.bodies(clause, before_id, after_id):
+            confirmation = Confirmation.from_json(body["confirmation"])
+            cases = [entry for entry in confirmation.cases if entry.case not in taken]
+            taken.update(entry.case for entry in cases)
+            confirmations.append(confirmation.replace(cases=cases))
+        return confirmations
+
+    def find_graded_results(self, gradings: Iterable[str]) -> list[dict[str, dict[str, Any]]]:
+        """Return the results, by assertion, of the first attempt with no error for each hash."""
+        # SQLite takes the bare column from the row that has the min().
+        sql = f"""SELECT results, min(id) FROM _attempts
+            WHERE slot {AMONG} AND status != 'error' GROUP BY slot ORDER BY slot"""
+        slots = [slot_id(grading, "") for grading in gradings]
+        return [
+            {result["assertion"]: result for result in json.loads(results)}
+            for results in self._select_column(sql, json.dumps(slots))
+        ]
 
     def find_attempts(self, generations: Iterable[str]) -> list[AttemptRecord]:
         """Return the attempts with any of these generation hashes, oldest first."""
@@ -226,6 +261,7 @@ def _build_run(row: Row) -> Run:
         "status": row["status"],
         "pass_rate": row["pass_rate"],
         "baseline_pass_rate": row["baseline_pass_rate"],
+        "repeats": row["repeats"],
         "assertions_total": row["assertions_total"],
         "assertion_results": json.loads(row["results"]),
         "duration_ms": row["duration_ms"],

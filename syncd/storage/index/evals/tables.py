@@ -9,8 +9,8 @@ SHORT_ID = 8
 
 TABLES = {
     "_iteration_records": Table(
-        "id iteration snapshot unforced_snapshot",
-        ("iteration", "snapshot"),
+        "id iteration snapshot unforced_snapshot confirmed_against",
+        ("iteration", "snapshot", "confirmed_against"),
     ),
     "_attempts": Table(
         "id generation round slot output iteration status passed:INTEGER total:INTEGER results "
@@ -33,7 +33,7 @@ TABLES = {
         "id iteration position:INTEGER eval_id case_id category definition question wording "
         "status passed:INTEGER pass_rate:FLOAT baseline_pass_rate:FLOAT assertions_passed:INTEGER "
         "assertions_total:INTEGER results verdicts duration_ms:INTEGER tokens:INTEGER transcript "
-        "error",
+        "error repeats:INTEGER",
         ("iteration position", "eval_id"),
     ),
     # A case's text, stored once for all the iterations that have it.

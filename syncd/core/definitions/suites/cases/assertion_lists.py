@@ -11,6 +11,7 @@ from syncd.core.definitions.suites.cases.assertions import (
     read_assertion,
     read_rubric,
 )
+from syncd.core.definitions.suites.cases.critical import split_critical
 from syncd.core.definitions.suites.cases.plain_tests import (
     PlainTest,
     build_assertions,
@@ -28,6 +29,7 @@ _KEYS_OF_ONE_ASSERTION = ("type", "text", "description", "name")
 class LocatedAssertion(NamedTuple):
     assertion: Any
     line: int
+    is_critical: bool = False
 
 
 def holds_assertions(written_key: str, value: Any) -> bool:
@@ -72,9 +74,13 @@ class AssertionListReader:
 
         located = [entry for item in _list_items(value) for entry in self._read_item(item)]
         if topics:
-            return [LocatedAssertion(_word_topic(item, topics), line) for item, line in located]
+            return [
+                entry._replace(assertion=_word_topic(entry.assertion, topics)) for entry in located
+            ]
         if key in aliases.PROHIBITION_LISTS:
-            return [LocatedAssertion(negate_assertion(item), line) for item, line in located]
+            return [
+                entry._replace(assertion=negate_assertion(entry.assertion)) for entry in located
+            ]
         return located
 
     def _read_plain_test(self, test: PlainTest, key: str, operand: Any) -> list[LocatedAssertion]:
@@ -96,8 +102,9 @@ class AssertionListReader:
 
     def _read_item(self, written: Any) -> list[LocatedAssertion]:
         line = self._find_line(written) or self._line
-        assertions = read_assertion(written, lambda problem: self._report(problem, line))
-        return [LocatedAssertion(assertion, line) for assertion in assertions]
+        test, is_critical = split_critical(written)
+        assertions = read_assertion(test, lambda problem: self._report(problem, line))
+        return [LocatedAssertion(assertion, line, is_critical) for assertion in assertions]
 
     def _report(self, problem: Problem, line: int) -> None:
         self.problems.append(problem._replace(place=Place(line)))

@@ -14,6 +14,7 @@ from syncd.core.definitions.suites.cases.assertion_lists import (
     LocatedAssertion,
     holds_assertions,
 )
+from syncd.core.definitions.suites.cases.critical import mark_critical, pop_critical
 from syncd.core.formats.csv import Row, normalize_key
 from syncd.core.formats.problems import Place, Problem, Unreadable
 
@@ -49,6 +50,9 @@ class CaseReader:
         written_keys = {normalize_key(key): key for key in reversed(unread)}
         fields = self._pop_fields(unread, written_keys, line)
         case = {"id": _choose_id(unread, written_keys, number)} | fields
+        critical = pop_critical(unread, has_cells=self._has_cells)
+        if critical is not None:
+            case["critical"] = critical
 
         for key in unread:
             self._warn_if_it_matters(key, line)
@@ -58,7 +62,10 @@ class CaseReader:
                 metadata = {"metadata": metadata}
             case["metadata"] = unread | metadata
         if located:
-            case["assertions"] = [entry.assertion for entry in located]
+            case["assertions"] = [
+                mark_critical(entry.assertion) if entry.is_critical else entry.assertion
+                for entry in located
+            ]
         return case, [entry.line for entry in located]
 
     def _pop_assertions(self, unread: Document, line: int) -> list[LocatedAssertion]:

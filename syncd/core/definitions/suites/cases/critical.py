@@ -1,0 +1,39 @@
+"""Reads `critical`. Other tools put a grade or a remark there too, so only a boolean counts."""
+
+from typing import Any
+
+from syncd.core.definitions.documents import Document
+from syncd.core.formats.csv import normalize_key
+
+_BOOLEAN_CELLS = {"true": True, "false": False}
+
+
+def pop_critical(fields: Document, *, has_cells: bool) -> bool | None:
+    """Take a case's `critical` out of its fields, if it is a boolean."""
+    for key, value in fields.items():
+        if normalize_key(key) != "critical":
+            continue
+        if has_cells and isinstance(value, str):
+            value = _BOOLEAN_CELLS.get(value.lower())
+        if isinstance(value, bool):
+            del fields[key]
+            return value
+    return None
+
+
+def split_critical(written: Any) -> tuple[Any, bool]:
+    """Return an assertion without its `critical`, and whether that was true.
+
+    The rest is then read just as it would be without the key, so that adding it changes no hash.
+    """
+    if not isinstance(written, dict):
+        return written, False
+    marks = [key for key in written if normalize_key(key) == "critical"]
+    rest = {key: value for key, value in written.items() if key not in marks}
+    return rest, any(written[key] is True for key in marks)
+
+
+def mark_critical(assertion: Any) -> Any:
+    if isinstance(assertion, str):
+        return {"judge": assertion, "critical": True}
+    return assertion | {"critical": True}
