@@ -28,9 +28,12 @@ from syncd.core.definitions.commands.words import (
 )
 from syncd.core.definitions.templates import fill_text
 
-_LONGEST_COMMAND = 20_000  # In characters. Reading a longer one could take too long.
+# Reading more than this could take too long.
+_LONGEST_COMMAND = 20_000
+_MOST_USES_IN_SHELL_CODE = 50
+
 _AMOUNT = re.compile(r"[0-9.]+[smhd]?|0x\w+")
-_OPTION_WITHOUT_VALUE = re.compile(r"--|--rm|-it|--.*=.*")
+_OPTION_WITHOUT_VALUE = re.compile(r"--|--rm|-it|-y|--(yes|frozen|locked|quiet|no-.*|.*=.*)")
 _OPTIONS_THAT_NAME_A_USER = ("-u", "--user", "-g", "--group")
 
 
@@ -141,33 +144,51 @@ def _read_wrapper(wrapper: Wrapper, words: Words) -> Role:
 
 def _read_wrapped(words: Words, operands: int = 0, *, joins_words: bool = False) -> Role:
     """Find the command after a wrapper's own arguments. Until it is found, a value may be it."""
-    before, marked, after = split_at_mark(words)
+    before, _, _ = split_at_mark(words)
     for index, (previous, word) in enumerate(pairwise(["", *before])):
         if re.fullmatch(programs.WRAPPER_OPAQUE_OPTION, word):
             return Role.CODE
         if re.fullmatch(programs.WRAPPER_CODE_OPTION, word):
             return _read_shell_code(" ".join(words[index + 1 :]))
-        if word.startswith("-") or ASSIGNMENT.match(word) or _AMOUNT.fullmatch(word):
+        if _belongs_to_wrapper(previous, word):
             continue
-        is_certain = programs.is_known(word) or word.endswith(programs.SCRIPT_ENDINGS)
-        may_be_option_value = is_option(previous) and not _OPTION_WITHOUT_VALUE.fullmatch(previous)
-        if previous in _OPTIONS_THAT_NAME_A_USER or (may_be_option_value and not is_certain):
-            continue
-        if operands and (joins_words or not is_certain):
+        is_in_doubt = operands or _may_take_a_value(previous)
+        if operands and (joins_words or not _is_surely_a_program(word)):
             operands -= 1
         elif joins_words:
             return _read_shell_code(" ".join(words[index:]))
-        elif (operands or may_be_option_value) and _is_only_a_name(word, words[index + 1]):
+        elif is_in_doubt and _is_only_a_name(word, words[index + 1]):
             operands = 0
         else:
             return _read_command(words[index:])
+    return _read_before_command(words, operands, joins_words=joins_words)
 
+
+def _read_before_command(words: Words, operands: int, *, joins_words: bool) -> Role:
+    """Read a value that no command comes before. The wrapper still lacks `operands`."""
+    before, marked, after = split_at_mark(words)
     assignment = ASSIGNMENT.match(marked)
     if assignment and not joins_words:
         return _read_assignment(assignment[1], after)
     if joins_words and not operands and not any(map(is_option, before[-1:])):
         return _read_shell_code(" ".join([marked, *after]))
     return Role.WORD if operands and not before else Role.CODE
+
+
+def _belongs_to_wrapper(previous: str, word: str) -> bool:
+    if word.startswith("-") or ASSIGNMENT.match(word) or _AMOUNT.fullmatch(word):
+        return True
+    if previous in _OPTIONS_THAT_NAME_A_USER:
+        return True
+    return _may_take_a_value(previous) and not _is_surely_a_program(word)
+
+
+def _may_take_a_value(word: str) -> bool:
+    return is_option(word) and not _OPTION_WITHOUT_VALUE.fullmatch(word)
+
+
+def _is_surely_a_program(word: str) -> bool:
+    return programs.is_known(word) or word.endswith(programs.SCRIPT_ENDINGS)
 
 
 def _is_only_a_name(word: str, following: str) -> bool:
@@ -283,11 +304,12 @@ def _read_shell_parameters(code: str) -> Role:
 
 
 def _follow_through_shell(code: str) -> Role:
-    if programs.SHELL_EVALUATES.search(code):
+    if code.count(MARK) > _MOST_USES_IN_SHELL_CODE or programs.SHELL_EVALUATES.search(code):
         return Role.CODE
+    has_redirection = "|" in code or "<" in code
     roles = [Role.TEXT]
     for command in split_commands(code):
-        if _runs_its_input(command):
+        if has_redirection and _runs_its_input(command):
             return Role.CODE
         for index, word in enumerate(command):
             if MARK in word:
@@ -303,7 +325,7 @@ def _runs_its_input(command: Words) -> bool:
         return False
     if any(is_program("xargs|parallel", word) for word in command):
         return True
-    return _read_wrapped([*command, MARK]) >= Role.SCRIPT
+    return _read_wrapped([*command, MARK]) in (Role.SCRIPT, Role.CODE)
 
 
 def _is_option_or_its_value(previous: str, word: str) -> bool:

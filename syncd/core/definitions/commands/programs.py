@@ -57,7 +57,10 @@ FILTERS = r"[gmn]?awk|g?sed"
 # These expand every argument, and put it into commands.
 EXPANDS_ARGUMENTS = r"[gb]?make|just|rake"
 # Any argument of these may be code.
-RUNS_ARGUMENTS = r"eval|trap|alias|let|source|\.|timeit|pdb|runpy|sqlite|gdb|n?vim?|ex|emacs"
+RUNS_ARGUMENTS = (
+    r"eval|trap|alias|source|\.|read|unset|iex|invoke-expression"
+    r"|timeit|pdb|runpy|sqlite|gdb|n?vim?|ex|emacs"
+)
 # These hand what follows `--` to another program, as its options.
 FORWARDS_OPTIONS = r"npm|pnpm|yarn|cargo"
 
@@ -78,7 +81,9 @@ EVALUATES = re.compile(
     r"|__import__|import_module|runIn\w+|qx)\b|\bshell\s*[=:]\s*[Tt]rue|\|\s*getline|<>|%x\W"
 )
 # The same for a shell. Arithmetic counts, since bash runs the `$(...)` in `a[$(...)]`.
-SHELL_EVALUATES = re.compile(r"\b(eval|let)\b|\(\(|\[\[.* -(eq|ne|[lg][te]|v) |\bdeclare -i")
+SHELL_EVALUATES = re.compile(
+    r"\b(eval|let)\b|\(\(|\[\[.* -(eq|ne|[lg][te]) |\b(declare|local) -i|(test|printf|\[) -v \"?\0"
+)
 
 SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 

@@ -9,6 +9,7 @@ _SUBSTITUTION = re.compile(r"\$\(([^()]*)\)|`([^`]*)`")
 _COMMENT_LINE = re.compile(r"^[ \t]*#[^\n\0]*$", re.MULTILINE)
 _SEPARATOR = re.compile(r"[;|&()\n]+|[<>]\(")
 _PARAMETER = re.compile(r"\$[0-9@*]|\$\{[0-9@*][^{}]*\}|\$argv\b")
+_LOOP_OVER_PARAMETERS = re.compile(r"\bfor \w+(?= *[;\n]| +do\b)")
 _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)[^{}]*\}")
 _COPY = re.compile(r"\b(\w+)=\(?\"?[^\s;$\0]*[$\0]|\b(?:for|read(?: -r)?) (\w+)")
 _QUOTED = re.compile(r"""\\.|"(?:\\.|[^"\\])*"|'[^']*'""", re.DOTALL)
@@ -29,7 +30,8 @@ def split_commands(code: str) -> list[list[str]]:
 
 def mark_parameters(code: str) -> str:
     """Put the mark in place of `$1` and its like, and of each variable that may be a copy."""
-    marked = _PARAMETER.sub(MARK, code)
+    spelt_out = _LOOP_OVER_PARAMETERS.sub(r'\g<0> in "$@"', code)
+    marked = _PARAMETER.sub(MARK, spelt_out)
     if MARK not in marked:
         return marked
     copies = {assigned or looped for assigned, looped in _COPY.findall(marked)}
