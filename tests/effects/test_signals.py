@@ -12,6 +12,7 @@ import pytest
 from tests.chains.building import criterion
 from tests.evals.suites import case, python
 from tests.repos import SYNCD, eventually
+from tests.triggers.building import MANUAL, activate, directive, helper
 
 # It starts a grandchild in a session of its own, names both, and ends when told to.
 SLOW = python("""
@@ -38,8 +39,8 @@ def notes(tmp_path, monkeypatch):
 @pytest.fixture
 def gated(repo, notes):
     """A walk at the step `d`, whose check is slow."""
-    directive = {"description": "D", "acceptance_criteria": [criterion("x", {"command": SLOW})]}
-    repo.commit({"directives/d.yaml": directive, "paths/p.yaml": "steps: [d]\n"})
+    step = {"description": "D", "acceptance_criteria": [criterion("x", {"command": SLOW})]}
+    repo.commit({"directives/d.yaml": step, "paths/p.yaml": "steps: [d]\n"})
     repo.syncd("start")
     return repo
 
@@ -74,6 +75,30 @@ def test_a_gate_that_a_signal_ended_uses_no_retry(gated, notes):
         wait_for_commands(notes)
         syncd.terminate()
     assert gated.column("select count(*) from records") == [1]
+
+
+@pytest.mark.parametrize("name", ["SIGHUP", "SIGKILL"])
+@pytest.mark.parametrize(
+    ("subject", "assertion"), [(SLOW, {"equals": ""}), (["cat"], "Good")], ids=["subject", "judge"]
+)
+def test_an_eval_leaves_nothing_behind(repo, notes, monkeypatch, subject, assertion, name):
+    config = {"format": 1, "judge": "j", "models": {"j": {"command": SLOW}}}
+    suite = {"subject": {"command": subject}, "cases": [case("a", assertion)]}
+    repo.commit({".syncd.yaml": config, "evals/s.yaml": suite})
+    monkeypatch.setenv("TMPDIR", str(notes))
+    with repo.spawn("eval") as syncd:
+        commands = wait_for_commands(notes)
+        folder = commands[0].cwd()
+        syncd.send_signal(getattr(signal, name))
+    assert eventually(lambda: have_ended(commands) and not os.path.exists(folder))
+
+
+def test_a_helper_dies_with_its_firing(repo, notes):
+    activate(repo, helper("slow", command=SLOW) | directive(MANUAL, "slow"))
+    with repo.spawn("fire", "d") as syncd:
+        commands = wait_for_commands(notes)
+        syncd.terminate()
+    assert eventually(lambda: have_ended(commands))
 
 
 def test_an_ignored_hangup_stays_ignored(repo, notes):
