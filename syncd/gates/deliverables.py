@@ -109,14 +109,22 @@ def read_changes(changes: Iterable[Change], base: str | None, commit: str | None
     }
     # What was only moved, or left as it was, adds nothing that has to be read.
     old_ids = {file.id for file in before.values()}
-    old_lines = {line for read in old_texts.values() for line in read.list_undecoded_lines()}
-    added = {}
+    added = {path: read for path, read in new_texts.items() if after[path].id not in old_ids}
+    texts = _mark_new_undecoded_lines(old_texts.values(), added)
+    return _build(patch.text, ids, base, commit, texts)._replace(is_diff=True)
+
+
+def _mark_new_undecoded_lines(
+    old_texts: Iterable[FileText], new_texts: Mapping[str, FileText]
+) -> dict[str, FileText]:
+    """Mark as unread each file that adds a line in an unknown encoding. Old lines may have one."""
+    old_lines = {line for read in old_texts for line in read.list_undecoded_lines()}
+    marked = {}
     for path, read in new_texts.items():
         if read.list_undecoded_lines() - old_lines:
-            added[printable(path)] = read._replace(unread=explain_encoding(path))
-        elif after[path].id not in old_ids:
-            added[printable(path)] = read
-    return _build(patch.text, ids, base, commit, added)._replace(is_diff=True)
+            read = read._replace(unread=explain_encoding(path))
+        marked[printable(path)] = read
+    return marked
 
 
 def _read_whole(path: str, file: File) -> FileText:
