@@ -20,7 +20,10 @@ _MOST_FAILING = 20
 
 class Logbooks(NamedTuple):
     own: Logbook
-    fork: Logbook | None
+    fork: Logbook | None  # It has the repository's own records too.
+
+    def choose(self, *, is_unverified: bool) -> Logbook:
+        return self.fork if self.fork and is_unverified else self.own
 
 
 class SuiteOutcome(NamedTuple):
@@ -82,14 +85,10 @@ def review_suite(
     after = _find_results(new, logbooks, is_base=False, is_affected=is_affected)
     breaches = find_breaches(new.document, after.runs) if new and after.iteration else []
     is_unverified = before.is_unverified or after.is_unverified
-    comparison = None
-    slide = None
-    if old and before.iteration and after.iteration:
-        # A fork's logbook has this repository's records too.
-        logbook = logbooks.fork if logbooks.fork and is_unverified else logbooks.own
-        comparison = compare_iterations(logbook, before.iteration, after.iteration)
-        apply_breaches(comparison, breaches)
-        slide = slides.find(logbook, old, comparison)
+    logbook = logbooks.choose(is_unverified=is_unverified)
+    comparison = _compare_results(logbook, before, after)
+    apply_breaches(comparison, breaches)
+    slide = slides.find(logbook, old, comparison) if old and comparison else None
     review = SuiteReview(
         suite=name,
         affected=is_affected,
@@ -133,6 +132,12 @@ def _find_results(
         return own
     forked = read_results(logbooks.fork)
     return forked._replace(is_unverified=True) if forked.finished > own.finished else own
+
+
+def _compare_results(logbook: Logbook, before: _Results, after: _Results) -> Comparison | None:
+    if before.iteration is None or after.iteration is None:
+        return None
+    return compare_iterations(logbook, before.iteration, after.iteration)
 
 
 def _list_failing(runs: list[Run]) -> list[Run]:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from syncd.core.definitions.chains.rules import check_gate_assertion
 from syncd.core.definitions.suites.assertions import hash_case, is_critical, list_assertions
 from syncd.core.definitions.suites.cases.rules import parse_cases
 
@@ -52,3 +53,8 @@ def test_marking_an_assertion_changes_nothing_that_it_tests(key, written):
 def test_a_grade_on_an_assertion_has_no_effect():
     case = read_json({"assertions": [{"contains": "x", "critical": "high"}]})
     assert case["assertions"] == [{"contains": "x"}]
+
+
+def test_a_gates_check_cannot_be_critical():
+    [problem] = check_gate_assertion({"contains": "x", "critical": True}, ())
+    assert problem.pointer == ("critical",)

@@ -20,11 +20,8 @@ def compare_runs(
     cases = PairedRuns(old_runs, new_runs)
     repeated = [case for batch in batches for case in decide_batch(batch)]
     repeated_ids = {case["case"] for case in repeated}
-    unrepeated = [pair for pair in cases.pairs if pair.case not in repeated_ids]
-    differing = [pair for pair in unrepeated if pair.has_changed]
-
-    changes = [pair.describe_change() for pair in differing if not pair.is_redefined]
-    changes += [_describe_repeats(case) for case in repeated if case["verdict"] != "inconclusive"]
+    differing = [pair for pair in cases.pairs if pair.has_changed and pair.case not in repeated_ids]
+    changes = _list_changes(differing, repeated)
     slipped = [_describe_slip(pair) for pair in differing if pair.is_redefined and pair.has_fallen]
     proven_worse = [pair.case for pair in differing if _is_beyond_chance(pair, len(cases.pairs))]
     proven_worse += [case["case"] for case in repeated if case["verdict"] == "worse"]
@@ -50,12 +47,7 @@ def compare_runs(
         "proven_worse": proven_worse,
         "repeated": repeated,
     }
-    if cases.errored or proven_worse:
-        comparison["verdict"] = "worse"
-    elif before["deterministic"] and after["deterministic"]:
-        comparison["verdict"] = _decide_exactly(comparison)
-    else:
-        comparison["verdict"] = _decide_by_chance(difference, differing, comparison)
+    comparison["verdict"] = _decide(comparison, difference, differing)
     return comparison
 
 
@@ -76,6 +68,20 @@ def decide_by_interval(difference: Estimate) -> Verdict:
     if high < -EPSILON:
         return "worse"
     return "inconclusive"
+
+
+def _list_changes(unrepeated: Sequence[Pair], repeated: Sequence[RepeatedCase]) -> list[CaseChange]:
+    changes = [pair.describe_change() for pair in unrepeated if not pair.is_redefined]
+    confirmed = [case for case in repeated if case["verdict"] != "inconclusive"]
+    return changes + [_describe_repeats(case) for case in confirmed]
+
+
+def _decide(comparison: Comparison, difference: Estimate, unrepeated: Sequence[Pair]) -> Verdict:
+    if comparison["errored"] or comparison["proven_worse"]:
+        return "worse"
+    if comparison["before"]["deterministic"] and comparison["after"]["deterministic"]:
+        return _decide_exactly(comparison)
+    return _decide_by_chance(difference, unrepeated, comparison)
 
 
 def _decide_exactly(comparison: Comparison) -> Verdict:
