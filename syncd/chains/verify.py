@@ -14,7 +14,7 @@ from syncd.effects.runtime import Runtime
 from syncd.gates.collect import collect_committed, list_uncommitted_work, names_files
 from syncd.gates.criteria import Submission, grade_criterion
 from syncd.gates.deliverables import Deliverables
-from syncd.gates.needs import TEXTLESS_KINDS, prepare_criterion
+from syncd.gates.needs import TEXTLESS_KINDS, FindInputs, prepare_criterion
 from syncd.grading.criteria import Criterion
 from syncd.repo.checkout import Checkout
 from syncd.repo.revisions import build_runtime, load_revision
@@ -65,8 +65,12 @@ def verify_chain(
 
 
 def _run_checks(checkout: Checkout, chain: Chain) -> Verifications:
-    runtime = build_runtime(checkout, load_revision(checkout, "HEAD"))
-    checks = {name: _list_repeatable_checks(contract) for name, contract in chain.contracts.items()}
+    revision = load_revision(checkout, "HEAD")
+    runtime = build_runtime(checkout, revision)
+    checks = {
+        name: _list_repeatable_checks(contract, revision.find_inputs)
+        for name, contract in chain.contracts.items()
+    }
     commands = [check.command for name in checks for check in checks[name] if check.command]
     runtime.trust.require(*commands)
 
@@ -99,9 +103,13 @@ def _run_check(runtime: Runtime, check: Criterion, work: _WorkAtHead, place: Pla
     return Verification(status, evidence)
 
 
-def _list_repeatable_checks(contract: Contract) -> list[Criterion]:
+def _list_repeatable_checks(contract: Contract, find_inputs: FindInputs) -> list[Criterion]:
     criteria = contract.gate.criteria
-    checks = [prepare_criterion(criterion) for criterion in criteria if criterion.method == "check"]
+    checks = [
+        prepare_criterion(criterion, find_inputs)
+        for criterion in criteria
+        if criterion.method == "check"
+    ]
     return [check for check in checks if check.kind not in ("judge", "max_duration_ms")]
 
 

@@ -9,7 +9,7 @@ from syncd.core.definitions.chains.model import Gate
 from syncd.effects.place import Place
 from syncd.gates.criteria import Submission, run_criteria
 from syncd.gates.deliverables import Deliverables
-from syncd.gates.needs import list_commands, reads_text
+from syncd.gates.needs import find_in_work_tree, list_commands, reads_text
 from syncd.gates.record import PendingEvaluation, encode_deliverables
 from syncd.gates.score import score_gate
 from syncd.repo.checkout import Checkout
@@ -19,7 +19,7 @@ from syncd.storage.records.clock import now
 
 def require_approval(checkout: Checkout, gate: Gate) -> None:
     """Refuse unless this clone's user has approved every command that the gate runs."""
-    open_trust(checkout).require(*list_commands(gate))
+    open_trust(checkout).require(*list_commands(gate, find_in_work_tree(checkout)))
 
 
 def evaluate_gate(
@@ -46,6 +46,7 @@ def evaluate_gate(
         place=Place(top, top, {}, state),
         task=runtime.mask(task),
         duration_ms=_count_milliseconds(began, started_at),
+        find_inputs=find_in_work_tree(checkout),
     )
 
     run = run_criteria(runtime, judge, gate, submission)
