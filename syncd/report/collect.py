@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from syncd.base.errors import Refusal
+from syncd.base.replies.evals import Run
 from syncd.base.replies.reports import (
     ChainReport,
     PathReport,
@@ -19,13 +20,17 @@ from syncd.chains.graph import draw_chain
 from syncd.chains.summary import summarise_chains
 from syncd.core.engine.graph import build_graph
 from syncd.evals.load import resolve_suite_name
-from syncd.evals.logbook.failures import rank_failing_runs, read_imported_output
+from syncd.evals.logbook.failures import (
+    rank_commented_runs,
+    rank_failing_runs,
+    read_imported_output,
+)
 from syncd.evals.logbook.lookup import History
 from syncd.evals.logbook.versus import compare_iterations
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import read_path, require_positive
 from syncd.repo.revisions import load_revision_quietly
-from syncd.report.trends import build_trends
+from syncd.report.trends import build_trends, choose_window
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.index.walks.visit_counts import list_walks_by_path
 from syncd.storage.records.project_record import derive_step_statuses
@@ -104,16 +109,16 @@ def _report_suite(
 
     failing = rank_failing_runs(runs)
     feedback = history.feedback(present)
-    failures = [
-        ReportedFailure(
+    commented = rank_commented_runs(runs, feedback)
+
+    def describe(run: Run) -> ReportedFailure:
+        return ReportedFailure(
             **run,
             feedback=feedback.get(run["case"], []),
             transcript=_read_transcript(checkout, store, run["transcript_ref"]),
         )
-        for run in failing[:limit]
-    ]
 
-    iterations = history.iterations[-last:]
+    iterations = history.iterations[choose_window(history.iterations, present, last)]
     trends = build_trends(iterations, logbook.runs)
     return {
         "suite": name,
@@ -125,7 +130,9 @@ def _report_suite(
         "categories": trends.categories,
         "cases": trends.cases,
         "total_failures": len(failing),
-        "failures": failures,
+        "failures": [describe(run) for run in failing[:limit]],
+        "total_commented": len(commented),
+        "commented": [describe(run) for run in commented[:limit]],
     }
 
 
@@ -143,6 +150,7 @@ def _read_transcript(
     return _clip_parts(
         instructions=transcript.instructions,
         prompt=transcript.prompt,
+        thinking=transcript.thinking,
         output=transcript.output,
         stderr=transcript.stderr,
     )

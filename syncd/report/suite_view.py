@@ -8,7 +8,7 @@ from syncd.base.replies.evals import Iteration
 from syncd.base.replies.reports import CaseTrend, SuiteReport
 from syncd.base.wording import percent
 from syncd.report.charts import Chart, Line, Series, line_chart, sparkline
-from syncd.report.trends import NamedCategory, rank_categories
+from syncd.report.trends import NamedCategory, choose_window, find_column, rank_categories
 
 # What the whole page may hold. Its suites share these equally.
 _PAGE_CELLS = 40_000
@@ -48,6 +48,7 @@ class Row(NamedTuple):
 
 class SuiteView(NamedTuple):
     report: SuiteReport
+    present_column: int  # The place of the present iteration in each series.
     sparkline: Line
     legend: list[Series]
     hidden_categories: int
@@ -61,15 +62,20 @@ class SuiteView(NamedTuple):
 
 def build_suite_view(suite: SuiteReport, suites_on_page: int) -> SuiteView:
     iterations = suite["iterations"]
-    columns = iterations[-max(_PAGE_ITERATIONS // suites_on_page, _MIN_ITERATIONS) :]
+    present = find_column(iterations, suite["iteration"])
+    max_columns = max(_PAGE_ITERATIONS // suites_on_page, _MIN_ITERATIONS)
+    window = choose_window(iterations, suite["iteration"], max_columns)
+    columns = iterations[window]
     max_cases = min(_PAGE_CELLS // suites_on_page // len(columns), _MAX_CASES)
-    cases = sorted(suite["cases"], key=_rank_case)[: max(max_cases, _MIN_CASES)]
+    cases = sorted(suite["cases"], key=lambda case: _rank_case(case, present))
+    cases = cases[: max(max_cases, _MIN_CASES)]
 
     max_failures = max(_PAGE_FAILURES // suites_on_page, _MIN_FAILURES)
-    transcript_parts = sum(len(run["transcript"]) for run in suite["failures"][:max_failures])
+    shown_runs = suite["failures"][:max_failures] + suite["commented"][:max_failures]
+    transcript_parts = sum(len(run["transcript"]) for run in shown_runs)
     max_text_length = _PAGE_TRANSCRIPT_CHARACTERS // suites_on_page // max(transcript_parts, 1)
 
-    categories = rank_categories(suite["categories"])
+    categories = rank_categories(suite)
     drawn = sorted(categories[:_CATEGORY_COLOURS], key=lambda category: category.name)
     rates = _list_rate_series(iterations, drawn)
     tokens = _list_token_series(iterations, drawn)
@@ -77,13 +83,14 @@ def build_suite_view(suite: SuiteReport, suites_on_page: int) -> SuiteView:
     has_tooltips = len(columns) == len(iterations)
     return SuiteView(
         report=suite,
-        sparkline=sparkline(rates[0].values),
+        present_column=present,
+        sparkline=sparkline(rates[0].values[: present + 1]),
         legend=rates,
         hidden_categories=len(categories) - len(drawn),
         rate_chart=line_chart(numbers, rates, percent, maximum=1, has_tooltips=has_tooltips),
         token_chart=line_chart(numbers, tokens, format_amount, has_tooltips=has_tooltips),
         columns=columns,
-        rows=[_build_row(case, columns) for case in cases],
+        rows=[_build_row(case, columns, window) for case in cases],
         max_failures=max_failures,
         max_text_length=max(max_text_length, _MIN_TEXT_LENGTH),
     )
@@ -118,18 +125,18 @@ def _list_token_series(
     return series
 
 
-def _rank_case(case: CaseTrend) -> tuple[int, float, int]:
+def _rank_case(case: CaseTrend, present: int) -> tuple[int, float, int]:
     """Put failing cases first, then those that changed most often, and removed ones last."""
-    status = case["statuses"][-1]
+    status = case["statuses"][present]
     changes = sum(old != new for old, new in pairwise(case["statuses"]))
     if status == "failed":
-        return 0, case["pass_rates"][-1] or 0, -changes
+        return 0, case["pass_rates"][present] or 0, -changes
     return {"error": 1, "absent": 3}.get(status, 2), 0, -changes
 
 
-def _build_row(case: CaseTrend, columns: Sequence[Iteration]) -> Row:
-    statuses = case["statuses"][-len(columns) :]
-    rates = case["pass_rates"][-len(columns) :]
+def _build_row(case: CaseTrend, columns: Sequence[Iteration], window: slice) -> Row:
+    statuses = case["statuses"][window]
+    rates = case["pass_rates"][window]
     cells = [
         _build_cell(status, rate or 0, is_redefined=iteration["number"] in case["redefined"])
         for iteration, status, rate in zip(columns, statuses, rates, strict=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from syncd.base.replies.evals import Iteration, Run
-from syncd.base.replies.reports import CaseTrend, CategoryTrend
+from syncd.base.replies.reports import CaseTrend, CategoryTrend, SuiteReport
 from syncd.core.engine.scores.pairs import is_redefined
 from syncd.core.engine.scores.rates import mean
 
@@ -36,17 +36,30 @@ def build_trends(iterations: Sequence[Iteration], load_runs: Callable[[str], lis
     return Trends(categories, list(builder.cases.values()))
 
 
-def rank_categories(categories: Sequence[CategoryTrend]) -> list[NamedCategory]:
-    """Name the categories, the weakest first. A lone one only repeats the suite's own figures."""
-    if len(categories) < 2:
+def find_column(iterations: Sequence[Iteration], present: Iteration) -> int:
+    """Return the place of the present iteration. Other branches' may come after it."""
+    return [iteration["id"] for iteration in iterations].index(present["id"])
+
+
+def choose_window(iterations: Sequence[Iteration], present: Iteration, size: int) -> slice:
+    """Choose the latest iterations, or those up to the present one if it is not among them."""
+    column = find_column(iterations, present)
+    end = len(iterations) if column >= len(iterations) - size else column + 1
+    return slice(max(end - size, 0), end)
+
+
+def rank_categories(suite: SuiteReport) -> list[NamedCategory]:
+    """Name the categories, the weakest at present first. A lone one only repeats the suite."""
+    if len(suite["categories"]) < 2:
         return []
-    ranked = sorted(categories, key=_latest_rate)
+    column = find_column(suite["iterations"], suite["iteration"])
+
+    def present_rate(trend: CategoryTrend) -> float:
+        rate = trend["pass_rates"][column]
+        return math.inf if rate is None else rate
+
+    ranked = sorted(suite["categories"], key=present_rate)
     return [NamedCategory(trend["category"] or "no category", trend) for trend in ranked]
-
-
-def _latest_rate(trend: CategoryTrend) -> float:
-    rate = trend["pass_rates"][-1]
-    return math.inf if rate is None else rate
 
 
 class _TrendBuilder:

@@ -91,3 +91,50 @@ def test_bad_input_is_refused(logged):
     assert logged.refused("report", "--last", 0, code=2)["code"] == "bad-number"
     assert logged.refused("report", "--html", "", code=2)["code"] == "usage"
     assert logged.refused("report", "--html", "evals", code=3)["code"] == "io-error"
+
+
+@pytest.fixture
+def commented(logged):
+    """Feedback on the case `b`, which passes."""
+    logged.syncd("feedback", "s/b", "Tone is off")
+    return logged
+
+
+def test_feedback_on_a_passing_run_is_listed_apart_from_the_failures(commented):
+    page = commented.syncd("failures", "s")
+    assert [run["case"] for run in page["failures"]] == ["a"]
+    assert [run["feedback"][0]["comment"] for run in page["commented"]] == ["Tone is off"]
+
+
+@pytest.mark.parametrize("command", ["failures", "report"])
+def test_the_terminal_shows_feedback_on_a_passing_run(commented, command):
+    assert "Tone is off" in commented.run(command, "s").out
+
+
+def test_the_page_shows_feedback_on_a_passing_run(commented, show):
+    assert "Tone is off" in show(commented).text_content("blockquote")
+
+
+@pytest.fixture
+def overtaken(logged):
+    """At iteration 2, where `style` fails. Another branch's iteration 3 passes."""
+    logged.git("switch", "-qc", "other")
+    logged.commit(directive("Be very brief."))
+    evaluate(logged)
+    logged.git("switch", "-q", "-")
+    return logged
+
+
+def test_the_legend_is_of_the_present_iteration(overtaken, show):
+    figures = show(overtaken).locator(".charts .legend b").all_text_contents()
+    assert figures == ["50%", "100%", "0%"]
+
+
+def test_the_weakest_category_is_that_of_the_present_iteration(overtaken):
+    text = overtaken.run("report").out
+    assert text.index("style") < text.index("facts")
+
+
+def test_a_short_report_keeps_the_present_iteration(overtaken):
+    (report,) = overtaken.syncd("report", "--last", 1)["suites"]
+    assert [iteration["number"] for iteration in report["iterations"]] == [2]

@@ -185,7 +185,7 @@ class Comment(TypedDict):
 
 
 class Failure(Run):
-    """A run that failed or ended in an error.
+    """A run that failed, ended in an error or has feedback.
 
     `transcript` is a file to read, and `output` the start of the output, where this clone has them.
     """
@@ -196,11 +196,15 @@ class Failure(Run):
 
 
 class Failures(TypedDict):
+    """A page of failing runs, and the same page of the other runs that have feedback."""
+
     suite: str
     iteration: Iteration
     current: bool
     total: int
     failures: list[Failure]
+    total_commented: int
+    commented: list[Failure]
     next_offset: int | None
 
 

@@ -57,7 +57,7 @@ class SuiteReport(TypedDict):
     """A suite's history and its present failures.
 
     `iteration` is the present one, which the failures are of. `comparison` holds it against the one
-    before.
+    before. `commented` has its other runs that have feedback.
     """
 
     suite: str
@@ -70,6 +70,8 @@ class SuiteReport(TypedDict):
     cases: list[CaseTrend]
     total_failures: int
     failures: list[ReportedFailure]
+    total_commented: int
+    commented: list[ReportedFailure]
 
 
 class WalkedStep(TypedDict):

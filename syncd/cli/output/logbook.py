@@ -101,15 +101,18 @@ def _render_left_out(comparison: Comparison) -> Iterator[str]:
 
 def render_failures(page: Failures) -> Iterator[str]:
     yield f"{page['suite']}: {summarise_iteration(page['iteration'])}"
-    for run in page["failures"]:
+    for run in page["failures"] + page["commented"]:
         yield ""
         yield from _render_failure(run)
     if page["next_offset"] is not None:
-        yield f"\nThere are {page['total']:,} in all; --offset {page['next_offset']} shows more."
+        total = page["total"] + page["total_commented"]
+        yield f"\nThere are {total:,} in all; --offset {page['next_offset']} shows more."
 
 
 def _render_failure(run: Failure) -> Iterator[str]:
-    outcome = "error" if run["pass_rate"] is None else f"pass rate {percent(run['pass_rate'])}"
+    outcome: str = run["status"]
+    if outcome == "failed":
+        outcome = f"pass rate {percent(run['pass_rate'] or 0)}"
     yield concat(bold(run["run_id"]), f": {outcome}")
     facts = {"prompt": run["prompt"], "output": run["output"], "error": run["error"]}
     for name, text in facts.items():

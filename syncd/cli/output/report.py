@@ -15,7 +15,7 @@ from syncd.cli.output.evals import (
 )
 from syncd.cli.output.style import bold, concat, paint
 from syncd.core.render.phrases import author_name
-from syncd.report.trends import rank_categories
+from syncd.report.trends import choose_window, rank_categories
 
 _MOST_COLUMNS = 8
 _MOST_CATEGORIES = 8
@@ -56,7 +56,8 @@ def render_saved_report(report: Report, file: str) -> Iterator[str]:
     }
     contents = ", ".join(counted(number, noun) for noun, number in counts.items() if number)
     yield f"Wrote {file}: {contents or 'no results yet'}."
-    if any(run["transcript"] for suite in report["suites"] for run in suite["failures"]):
+    runs = [run for suite in report["suites"] for run in suite["failures"] + suite["commented"]]
+    if any(run["transcript"] for run in runs):
         yield "It holds transcripts; --no-transcripts leaves them out."
 
 
@@ -74,13 +75,20 @@ def _render_suite(suite: SuiteReport) -> Iterator[str]:
     left_out = suite["total_failures"] - len(suite["failures"])
     if left_out:
         yield f"  {left_out:,} more failing; `syncd failures {name}` has them all"
+    for run in suite["commented"]:
+        yield f"  {run['status']} {run['case']}"
+        yield from _render_feedback(run)
+    left_out = suite["total_commented"] - len(suite["commented"])
+    if left_out:
+        yield f"  {left_out:,} more with feedback; `syncd failures {name}` has them all"
 
 
 def _render_trends(suite: SuiteReport) -> Iterator[str]:
-    iterations = suite["iterations"][-_MOST_COLUMNS:]
+    window = choose_window(suite["iterations"], suite["iteration"], _MOST_COLUMNS)
+    iterations = suite["iterations"][window]
     rows = [["iteration", *map(_format_column_title, iterations)]]
     for trend in _collect_trends(suite):
-        values = trend.values[-_MOST_COLUMNS:]
+        values = trend.values[window]
         if any(value is not None for value in values):
             cells = ["-" if value is None else trend.format_value(value) for value in values]
             rows.append([trend.name, *cells])
@@ -88,7 +96,7 @@ def _render_trends(suite: SuiteReport) -> Iterator[str]:
     name_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     for name, *cells in rows:
         yield "  ".join(["", name.ljust(name_width), *map(str.rjust, cells, widths)])
-    categories = len(rank_categories(suite["categories"]))
+    categories = len(rank_categories(suite))
     if categories > _MOST_CATEGORIES:
         yield f"  These are the {_MOST_CATEGORIES} weakest of {categories:,} categories."
     if not all(iteration["complete"] for iteration in iterations):
@@ -102,7 +110,7 @@ def _format_column_title(iteration: Iteration) -> str:
 
 def _collect_trends(suite: SuiteReport) -> Iterator[_Trend]:
     iterations = suite["iterations"]
-    weakest = rank_categories(suite["categories"])[:_MOST_CATEGORIES]
+    weakest = rank_categories(suite)[:_MOST_CATEGORIES]
 
     yield _Trend("pass rate", [iteration["pass_rate"] for iteration in iterations], percent)
     for name, category in weakest:
@@ -124,12 +132,16 @@ def _render_failure(run: ReportedFailure) -> Iterator[str]:
     detail = one_line(run["error"]) if run["error"] else percent(run["pass_rate"] or 0)
     yield concat("  ", paint(label, fg="red"), f" {run['case']}: {detail}")
     yield from render_failed_assertions(run, "    ")
-    for comment in run["feedback"][-2:]:
-        yield f"    feedback from {author_name(comment['author'])}: {one_line(comment['comment'])}"
+    yield from _render_feedback(run)
     for part in run["transcript"]:
         if part["name"] == "output":
             yield f"    output: {one_line(part['text'])}"
             yield f"    transcript: {run['transcript_ref']}"
+
+
+def _render_feedback(run: ReportedFailure) -> Iterator[str]:
+    for comment in run["feedback"][-2:]:
+        yield f"    feedback from {author_name(comment['author'])}: {one_line(comment['comment'])}"
 
 
 def _summarise_walks(path: PathReport) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from syncd.base import files
 from syncd.base.canonical import digest
-from syncd.base.replies.evals import Failure, Failures, Run
+from syncd.base.replies.evals import Comment, Failure, Failures, Run
 from syncd.base.wording import clipped
 from syncd.core.definitions.source import OutsideRepository, resolve
 from syncd.core.formats.text import decode_loosely
@@ -15,6 +15,7 @@ from syncd.repo.lookup import require_positive
 from syncd.storage.records.transcripts import Transcripts, decode_transcript, parse_reference
 
 _LONGEST_OUTPUT = 2_000
+_FAILING = ("failed", "error")
 
 
 class RunOutput(NamedTuple):
@@ -34,7 +35,8 @@ def list_failures(
 ) -> Failures:
     """List the runs that fail or ended in an error, the worst first.
 
-    Each comes with its evidence, its feedback and its transcript.
+    Each comes with its evidence, its feedback and its transcript. `commented` has the other runs
+    that have feedback.
     """
     require_positive("limit", limit)
     require_positive("offset", offset, 0)
@@ -42,35 +44,44 @@ def list_failures(
     shown = history.resolve_iteration(iteration)
     is_current = history.is_current(shown)
     history.warn_if_incomplete(shown)
-    runs = rank_failing_runs(history.logbook.runs(shown["id"]))
+    runs = history.logbook.runs(shown["id"])
     transcripts = Transcripts(checkout.store, checkout.remote())
     comments = history.feedback(shown)
+    failing = rank_failing_runs(runs)
+    commented = rank_commented_runs(runs, comments)
 
-    end = offset + limit
-    page = []
-    for run in runs[offset:end]:
+    def describe(run: Run) -> Failure:
         output = _read_output(checkout, transcripts, run["transcript_ref"])
-        failure = Failure(
+        return Failure(
             **run,
             feedback=comments.get(run["case"], []),
             transcript=output.file,
             output=None if output.text is None else clipped(output.text, _LONGEST_OUTPUT),
         )
-        page.append(failure)
+
+    end = offset + limit
     return {
         "suite": history.suite,
         "iteration": shown,
         "current": is_current,
-        "total": len(runs),
-        "failures": page,
-        "next_offset": end if end < len(runs) else None,
+        "total": len(failing),
+        "failures": [describe(run) for run in failing[offset:end]],
+        "total_commented": len(commented),
+        "commented": [describe(run) for run in commented[offset:end]],
+        "next_offset": end if end < max(len(failing), len(commented)) else None,
     }
 
 
 def rank_failing_runs(runs: list[Run]) -> list[Run]:
     """Return the runs that failed, the worst first, and then those that ended in an error."""
-    failing = [run for run in runs if run["status"] in ("failed", "error")]
+    failing = [run for run in runs if run["status"] in _FAILING]
     return sorted(failing, key=lambda run: 1 if run["pass_rate"] is None else run["pass_rate"])
+
+
+def rank_commented_runs(runs: list[Run], comments: dict[str, list[Comment]]) -> list[Run]:
+    """Return the runs that have feedback and are no failures, the latest feedback first."""
+    commented = [run for run in runs if run["status"] not in _FAILING and run["case"] in comments]
+    return sorted(commented, key=lambda run: comments[run["case"]][-1]["id"], reverse=True)
 
 
 def read_imported_output(checkout: Checkout, reference: str) -> RunOutput:
