@@ -10,6 +10,7 @@ from syncd.effects.secrets import Masker
 from syncd.evals.case import NO_INSTRUCTIONS, Case, Instructions
 from syncd.evals.events import AttemptEnded, Event, OutputMade
 from syncd.evals.jobs import Job, Output, read_usage
+from syncd.evals.misgraded import RULES
 from syncd.evals.plan import Target
 from syncd.evals.scratch import Scratch
 from syncd.evals.source_tree import SourceTree
@@ -163,6 +164,7 @@ class AttemptRunner:
             output=None,
             transcript=None,
             results=[],
+            rules=RULES,
         )
         output = self._output
         if output is None:

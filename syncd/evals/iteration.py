@@ -21,6 +21,7 @@ from syncd.evals.events import AttemptEnded, Event, Listener, Waiting, ignore_ev
 from syncd.evals.jobs import Job, build_jobs
 from syncd.evals.lineage import Origin, is_committed
 from syncd.evals.logbook.versus import compare_iterations
+from syncd.evals.misgraded import Misgraded, find_misgraded
 from syncd.evals.plan import ALL_CASES, Plan, Shard, Target, make_plan, plan_repeats
 from syncd.evals.pool import JobPool
 from syncd.evals.recorder import RecordingListener, ResultRecorder
@@ -172,18 +173,34 @@ class SuiteEvaluation:
     def _plan_jobs(self) -> tuple[Plan, list[Job]]:
         """Work out what to run, and say so in the result. Raises Refusal if it may not run."""
         suite = self.suite
-        logbook = self._recorder.open_logbook()
+        misgraded = self._withdraw_misgraded()
+        logbook = self._recorder.open_logbook().without(attempt.id for attempt, _ in misgraded)
         plan = make_plan(suite, logbook, force=self._options.force, shard=self._options.shard)
         jobs = []
         if plan.stale:
             jobs = build_jobs(plan, logbook, self._recorder.open_transcripts())
             self.result["stale"] = self._explain_jobs(plan, jobs, logbook)
+            reasons = {attempt.case: why for attempt, why in misgraded}
+            for planned in self.result["stale"]:
+                planned["why"] = reasons.get(planned["case"], planned["why"])
         self.result["carried_over"] = len(plan.cases) - len(self.result["stale"])
         self.result["calls"] = self._count_calls(jobs)
         if self._options.dry_run:
             self.result["iteration"] = plan.existing
         self._require_leave(jobs)
         return plan, jobs
+
+    def _withdraw_misgraded(self) -> list[Misgraded]:
+        """Find the unsound attempts. Unless this is a dry run, record that they do not count."""
+        recorder = self._recorder
+        misgraded = find_misgraded(self.suite, recorder.open_logbook(), recorder.open_transcripts())
+        if misgraded and not self._options.dry_run:
+            records = [
+                found.build_withdrawal(recorder.draft_header("attempt", self.suite.revision.commit))
+                for found in misgraded
+            ]
+            recorder.commit(f"{self.suite.name}: unsound attempts withdrawn", records)
+        return misgraded
 
     def _require_leave(self, jobs: Sequence[Job]) -> None:
         """Raise Refusal unless the jobs have a judge, are within the budget and are approved."""

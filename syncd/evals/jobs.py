@@ -8,10 +8,12 @@ from typing import NamedTuple
 from msgspec import UNSET
 
 from syncd.base.canonical import hash_values
+from syncd.evals.misgraded import explain_unsound_output
 from syncd.evals.plan import Plan, Target
 from syncd.evals.subjects.protocol import Subject
 from syncd.evals.written_files import can_restore_files, is_well_formed
 from syncd.grading.criteria import Criterion
+from syncd.grading.shown_work import can_render_work
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.records.eval_records import AssertionVerdict, AttemptRecord
 from syncd.storage.records.transcripts import Count, Transcript, Transcripts, make_reference
@@ -109,7 +111,7 @@ def build_jobs(plan: Plan, logbook: Logbook, transcripts: Transcripts) -> list[J
         verdicts = _group_verdicts_by_output(job.earlier_attempts)
         _reuse_graded_output(job, verdicts)
         if job.needs_output and plan.suite.subject.costs_a_call:
-            _reuse_transcript(job, verdicts, transcripts)
+            _reuse_transcript(job, verdicts, transcripts, plan.suite.subject)
         if job.needs_output:
             job.verdicts = {}
     # Those that failed go last, so that a few bad cases cannot keep the rest from ever running.
@@ -148,9 +150,14 @@ def _reuse_graded_output(job: Job, verdicts: dict[str, Verdicts]) -> None:
             return
 
 
-def _reuse_transcript(job: Job, verdicts: dict[str, Verdicts], transcripts: Transcripts) -> None:
+def _reuse_transcript(
+    job: Job, verdicts: dict[str, Verdicts], transcripts: Transcripts, subject: Subject
+) -> None:
     """Give the job a stored transcript on which the rest can be graded, if there is one."""
     for reference, transcript in _load_transcripts(job, transcripts):
+        if explain_unsound_output(subject, transcript):
+            job.obstacle = "its stored output is no answer to grade"
+            continue
         job.verdicts = verdicts.get(transcript.id, {})
         if _is_enough_to_grade(transcript, job.list_ungraded()):
             job.transcript = transcript
@@ -180,6 +187,8 @@ def _load_transcripts(job: Job, transcripts: Transcripts) -> Iterator[tuple[str,
 def _is_enough_to_grade(transcript: Transcript, criteria: Sequence[Criterion]) -> bool:
     needs_real_output = any(criterion.kind not in _KINDS_BLIND_TO_MASKS for criterion in criteria)
     if needs_real_output and transcript.masked:
+        return False
+    if any(criterion.is_judged for criterion in criteria) and not can_render_work(transcript):
         return False
     needs_folder = any(criterion.needs_folder for criterion in criteria)
     return not needs_folder or can_restore_files(transcript)

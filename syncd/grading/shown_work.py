@@ -36,6 +36,14 @@ def render_work(transcript: Transcript) -> str:
     return work
 
 
+def can_render_work(transcript: Transcript) -> bool:
+    try:
+        render_work(transcript)
+    except EffectError:
+        return False
+    return True
+
+
 def decode_text_file(content: bytes) -> str | None:
     """Return a file's text, or None if it is binary or in no encoding of Unicode."""
     try:

@@ -116,7 +116,8 @@ _TOOLS = (
     Tool(
         registry.failures,
         "Get a suite's failing runs, worst first, with evidence, people's feedback and "
-        "transcripts, and other runs with feedback. Read them before you edit a directive to improve it.",
+        "transcripts, and other runs with feedback. "
+        "Read them before you edit a directive to improve it.",
         {
             "suite": Parameter(),
             "iteration": Parameter("A number, id or revision. Default: the present one."),

@@ -91,6 +91,8 @@ class AttemptRecord(Record, frozen=True, kw_only=True):
     results: list[AssertionVerdict]
     passed: int | None = None  # Only an import with no verdicts has `passed` and `total`.
     total: int | None = None
+    rules: int = 1  # Which rules read the subject's work; see evals/misgraded.py.
+    withdraws: str | None = None  # The id of an attempt that no longer counts.
 
     @property
     def has_error(self) -> bool:

@@ -47,6 +47,7 @@ class Tally:
         """Work out all that was touched. Call it once the new records' rows are inserted."""
         if not (self.snapshots or self._iterations or self._outputs):
             return
+        self._drop_withdrawn_attempts()
         for output in self._select("output", "_feedback", "output", self._outputs):
             self._apply_labels(output)
 
@@ -68,6 +69,12 @@ class Tally:
     def _find_records(self, table: str, column: str, value: str) -> list[Row]:
         clause = f"{table} t JOIN records USING (id) WHERE t.{column} = ? ORDER BY id"
         return self._database.bodies(clause, value)
+
+    def _drop_withdrawn_attempts(self) -> None:
+        sql = f"""DELETE FROM _attempts
+            WHERE slot {AMONG} AND rules IS NULL AND withdraws IS NULL
+              AND id IN (SELECT w.withdraws FROM _attempts w WHERE w.slot = _attempts.slot)"""
+        self._database.run(sql, json.dumps(list(self._slots)))
 
     def _apply_labels(self, output: str) -> None:
         """Score the attempts on an output again, with people's latest verdicts."""

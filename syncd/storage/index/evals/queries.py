@@ -22,8 +22,13 @@ class CaseComment(NamedTuple):
 class Logbook:
     """The recorded results of every suite. An `iteration_id` is an iteration's full hash."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, hidden_attempts: Iterable[str] = ()) -> None:
         self._database = database
+        self._hidden_attempts = json.dumps(list(hidden_attempts))
+
+    def without(self, attempt_ids: Iterable[str]) -> "Logbook":
+        """Return the logbook as a plan would find it if these attempts were withdrawn."""
+        return Logbook(self._database, attempt_ids)
 
     def suites(self) -> list[str]:
         return self._select_column("SELECT DISTINCT suite FROM _iterations ORDER BY suite")
@@ -120,8 +125,9 @@ class Logbook:
 
     def find_graded_slots(self, slots: Iterable[str]) -> set[str]:
         """Return those of the slots that have an attempt with no error."""
-        sql = f"SELECT slot FROM _attempts WHERE slot {AMONG} AND status != 'error'"
-        return set(self._select_column(sql, json.dumps(list(slots))))
+        sql = f"""SELECT slot FROM _attempts
+            WHERE slot {AMONG} AND status != 'error' AND id NOT {AMONG}"""
+        return set(self._select_column(sql, json.dumps(list(slots)), self._hidden_attempts))
 
     def find_confirmations(self, before_id: str, after_id: str) -> list[Confirmation]:
         """Return the batches of repeats for the contents of two iterations, oldest first.
@@ -156,6 +162,11 @@ class Logbook:
     def find_attempts(self, generations: Iterable[str]) -> list[AttemptRecord]:
         """Return the attempts with any of these generation hashes, oldest first."""
         return self._select_attempts(f"generation {AMONG}", json.dumps(list(generations)))
+
+    def find_attempts_by_first_rules(self, generations: Iterable[str]) -> list[AttemptRecord]:
+        """Return those with an output that do not say which rules read it."""
+        condition = f"generation {AMONG} AND rules IS NULL AND output IS NOT NULL"
+        return self._select_attempts(condition, json.dumps(list(generations)))
 
     def find_output_attempts(self, output_id: str) -> list[AttemptRecord]:
         """Return the attempts that graded an output, oldest first."""
@@ -202,8 +213,9 @@ class Logbook:
         return _build_iteration(rows[0]) if rows else None
 
     def _select_attempts(self, condition: str, parameter: str) -> list[AttemptRecord]:
-        clause = f"_attempts JOIN records USING (id) WHERE {condition} ORDER BY id"
-        return [AttemptRecord.from_json(body) for body in self._database.bodies(clause, parameter)]
+        clause = f"_attempts JOIN records USING (id) WHERE {condition} AND id NOT {AMONG}"
+        bodies = self._database.bodies(f"{clause} ORDER BY id", parameter, self._hidden_attempts)
+        return [AttemptRecord.from_json(body) for body in bodies]
 
 
 def _build_iteration(row: Row) -> Iteration:

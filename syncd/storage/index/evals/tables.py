@@ -15,7 +15,7 @@ TABLES = {
     "_attempts": Table(
         "id generation round slot output iteration status passed:INTEGER total:INTEGER results "
         "error transcript duration_ms:INTEGER input_tokens:INTEGER output_tokens:INTEGER "
-        "tokens:INTEGER judge_tokens:INTEGER",
+        "tokens:INTEGER judge_tokens:INTEGER rules:INTEGER withdraws",
         ("generation", "slot", "output"),
     ),
     "_feedback": Table(
