@@ -12,3 +12,5 @@ eval:
     SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
   steps:
     <<github-steps.yml>>
+      run: |
+        <<evaluate-shard.sh>>

@@ -17,5 +17,3 @@
   # The keys of the models and services in .syncd.yaml. They are empty for a fork.
   env:
     <<secrets>>
-  run: |
-    <<evaluate.sh>>

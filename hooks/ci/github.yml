@@ -1,4 +1,5 @@
-# Reviews what each pull request does to the agent. `syncd init` wrote this file, and will not change it.
+# Reviews what each pull request does to the agent.
+# `syncd init --ci github` wrote this file, and upgrades it unless you edit it. Seal: @SEAL@
 name: syncd
 
 # Never pull_request_target, which would run a fork's code with this repository's secrets.
@@ -30,6 +31,9 @@ jobs:
       pull-requests: write
     steps:
       <<github-steps.yml>>
+        run: |
+          <<evaluate.sh>>
+          exit "$over_budget"
       - name: Check
         if: ${{ !cancelled() && steps.fetch.outcome == 'success' }}
         run: syncd check --format github

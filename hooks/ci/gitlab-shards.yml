@@ -8,5 +8,5 @@ syncd-eval:
   script:
     - |
       SHARD=$CI_NODE_INDEX/$CI_NODE_TOTAL
-      <<evaluate.sh>>
+      <<evaluate-shard.sh>>
 

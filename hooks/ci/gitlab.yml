@@ -1,6 +1,8 @@
-# Reviews what each merge request does to the agent. `syncd init` wrote this file, and will not change it.
+# Reviews what each merge request does to the agent.
+# `syncd init --ci gitlab` wrote this file, and upgrades it unless you edit it. Seal: @SEAL@
 # To comment and to share results, it needs the masked variable SYNCD_FORGE_TOKEN: an access token of the project
 # with the role Developer and the scopes api and write_repository.
+<<workflow>>
 .syncd:
   stage: <<stage>>
   image: python:3.12
@@ -53,7 +55,7 @@ syncd-review:
     - |
       SUMMARY=syncd-review.md
       <<review.sh>>
-    - exit "$checked"
+    - exit "$((checked || over_budget))"
   artifacts:
     when: always
     expose_as: syncd review

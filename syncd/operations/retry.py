@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from syncd.base.codes import Code
-from syncd.base.errors import Fault
+from syncd.base.errors import Fault, SyncdError
 from syncd.base.hints import Call, Hint
 from syncd.base.location import Location
 from syncd.operations.operation import Operation, Reply
@@ -15,6 +15,9 @@ from syncd.storage.index.errors import Moved, is_damage, is_database_error
 if TYPE_CHECKING:
     from syncd.effects.trust import Grant
     from syncd.repo.revision import Revision
+
+_GIT_CODES = (Code.GIT_FAILED, Code.REMOTE_FAILED)
+_SQLITE_CODES = (Code.INDEX_FAILED, Code.SQL_ERROR, Code.SQL_FAILED)
 
 
 def open_checkout(location: Location) -> Checkout:
@@ -43,10 +46,11 @@ def perform(
             is_mended = mender.mend(error)
             if is_mended and not has_recorded:
                 continue
-            fault = _explain_failure(checkout, error, is_mended=is_mended)
+            fault: SyncdError | None = _explain_failure(checkout, error, is_mended=is_mended)
+            fault = _blame_old_version(checkout, fault or error) or fault
             if fault is None:
                 raise
-            if has_recorded:
+            if has_recorded and isinstance(fault, Fault):
                 fault = _mark_as_recorded(fault)
             raise fault from error
 
@@ -83,6 +87,20 @@ def _explain_failure(checkout: Checkout, error: Exception, *, is_mended: bool) -
         hint = f"{remedy}, then run `git fsck`"
         return Fault(Code.GIT_FAILED, f"cannot use the repository: {error}", hint)
     return None
+
+
+def _blame_old_version(checkout: Checkout, error: Exception) -> SyncdError | None:
+    """Name a git or an SQLite that failed and is too old. Asking only then costs no start-up."""
+    if not isinstance(error, SyncdError) or error.code not in (*_GIT_CODES, *_SQLITE_CODES):
+        return None
+    from syncd.setup.versions import find_git, find_sqlite
+
+    installed = find_git(checkout.location) if error.code in _GIT_CODES else find_sqlite()
+    if not installed.is_too_old:
+        return None
+    message = f"{installed.describe_need()}: {error.message}"
+    hint = Hint(installed.remedy, "; if that is not the cause, ", error.remedy)
+    return type(error)(error.code, message, hint, **error.details)
 
 
 def _mark_as_recorded(fault: Fault) -> Fault:

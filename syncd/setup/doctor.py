@@ -9,11 +9,13 @@ from syncd.base.wording import counted
 from syncd.repo.check import check
 from syncd.repo.checkout import Checkout
 from syncd.setup import checkups
+from syncd.setup.ci.health import check_ci
 from syncd.setup.editor import SCHEMA_FOLDER, SETTINGS_FILE, compare_schemas, settings_use_schemas
 from syncd.setup.git_hooks.health import check_hook
 from syncd.setup.git_hooks.install import Hooks
 from syncd.setup.git_hooks.scripts import HOOKS
-from syncd.storage.git import program
+from syncd.setup.record_health import check_records
+from syncd.setup.versions import check_version, find_git, find_sqlite
 
 
 def doctor(checkout: Checkout) -> list[Checkup]:
@@ -23,8 +25,11 @@ def doctor(checkout: Checkout) -> list[Checkup]:
         *_check_definitions(checkout),
         _check_schemas(checkout.location.top),
         *(check_hook(hooks, hook) for hook in HOOKS),
-        _check_records(checkout),
+        check_records(checkout),
         _check_daemon(checkout),
+        check_version(find_git(checkout.location)),
+        check_version(find_sqlite()),
+        *check_ci(checkout.location.top),
     ]
     checkout.clear_warnings()  # Each has become a checkup.
     return results
@@ -70,17 +75,6 @@ def _check_schemas(top: str) -> Checkup:
     if not settings_use_schemas(top):  # Still ok, as people use other editors.
         message += f", but {SETTINGS_FILE} does not point at it; for VS Code, run `syncd init`"
     return checkups.ok("schemas", message)
-
-
-def _check_records(checkout: Checkout) -> Checkup:
-    checkout.clear_warnings()
-    records = checkout.records()
-    if checkout.warnings:
-        return checkups.warning("records", checkout.warnings[0])
-    if program.answer(checkout.location, "var", "GIT_COMMITTER_IDENT") is None:
-        message = "git has no identity, so their author is `syncd`"
-        return checkups.warning("records", message, "set user.name and user.email")
-    return checkups.ok("records", f"{records.count():,}, all readable")
 
 
 def _check_daemon(checkout: Checkout) -> Checkup:

@@ -7,7 +7,7 @@ from syncd.base.replies.core import HookResult, SetUp
 from syncd.repo.check import warn_of_ignored
 from syncd.repo.checkout import Checkout
 from syncd.repo.file_writer import FileWriter
-from syncd.setup.ci import require_ci, set_up_ci
+from syncd.setup.ci.write import require_ci, set_up_ci
 from syncd.setup.editor import set_up_editor
 from syncd.setup.git_hooks.install import Hooks
 from syncd.setup.git_hooks.scripts import HOOKS
@@ -42,7 +42,7 @@ def init(
         writer.left_alone.clear()  # Nobody asked for the editor's settings, so a warning is enough.
     set_up_agents(writer, agents)
     if ci:
-        set_up_ci(writer, ci, ci_shards or 1)
+        set_up_ci(writer, ci, ci_shards)
 
     for warning in writer.warnings:
         checkout.warn(warning)

@@ -5,7 +5,7 @@ import pytest
 from syncd.agents.clients import CLIENTS
 from syncd.cli.main import syncd
 from syncd.operations import registry
-from syncd.setup.ci import FORGES
+from syncd.setup.ci.write import FORGES
 
 
 def find_option(command, name):

@@ -1,13 +1,13 @@
 """Installs and removes syncd's hooks. Anyone else's is never overwritten, edited or moved."""
 
 import os
-import re
 
 from syncd.base import files
 from syncd.base.location import Location
 from syncd.base.replies.core import HookResult
 from syncd.setup.git_hooks.foreign import ForeignHook, find_foreign_hook
 from syncd.setup.git_hooks.scripts import build_config_command, build_script, is_ours
+from syncd.setup.versions import parse_version
 from syncd.storage.git import program
 
 _CONFIG_HOOKS_SINCE = (2, 54)
@@ -24,7 +24,7 @@ class Hooks:
         self.location = location
         self._folder = _find_hooks_folder(location)
         self.git_version = program.answer(location, "version") or ""
-        self.has_config_hooks = _parse_version(self.git_version) >= _CONFIG_HOOKS_SINCE
+        self.has_config_hooks = parse_version(self.git_version) >= _CONFIG_HOOKS_SINCE
         git_dir = location.common_dir
         self._is_in_git_dir = os.path.commonpath([self._folder, git_dir]) == git_dir
 
@@ -130,10 +130,6 @@ def _find_hooks_folder(location: Location) -> str:
     output = program.output(location, "rev-parse", "--git-path", "hooks")
     folder = os.fsdecode(output).rstrip("\n")
     return os.path.realpath(os.path.join(location.top, folder))
-
-
-def _parse_version(text: str) -> tuple[int, ...]:
-    return tuple(int(number) for number in re.findall(r"\d+", text)[:2])
 
 
 def _section(hook: str) -> str:

@@ -1,11 +1,10 @@
 """The text of syncd's own hook files, and how to tell them from anyone else's."""
 
-import re
 import shlex
 import sys
-import zlib
 
 from syncd.base.bundled import bundled
+from syncd.setup.seal import add_seal, has_intact_seal
 
 # Each hook, and the line that does its work from a hook that is not syncd's.
 HOOKS = {
@@ -21,10 +20,6 @@ GUARDS = ("pre-commit", "pre-merge-commit")  # The others never stop git.
 # A sparse checkout may have the file in the index alone.
 _USES_SYNCD = "[ -e .syncd.yaml ] || git cat-file -e :.syncd.yaml 2> /dev/null"
 
-# A script's seal is the checksum of its text, taken with the seal left blank.
-_SEAL = re.compile(rb"Seal: ([0-9a-f]{8})")
-_BLANK_SEAL = b"Seal: @SEAL@"
-
 
 def build_script(hook: str) -> bytes:
     text = (bundled("hooks") / "hook.sh").read_text("utf-8")
@@ -32,8 +27,7 @@ def build_script(hook: str) -> bytes:
     text = text.replace("@UNLESS@", "" if hook in GUARDS else " || true")
     text = text.replace("@USES_SYNCD@", _USES_SYNCD)
     text = text.replace("@PYTHON@", shlex.quote(sys.executable))
-    unsealed = text.encode(errors="surrogateescape")
-    return unsealed.replace(_BLANK_SEAL, b"Seal: %08x" % zlib.crc32(unsealed), 1)
+    return add_seal(text.encode(errors="surrogateescape"))
 
 
 def build_config_command(hook: str) -> str:
@@ -54,10 +48,4 @@ def build_config_command(hook: str) -> str:
 
 def is_ours(script: bytes | None) -> bool:
     """Return whether some release of syncd wrote `script`, and nobody has edited it since."""
-    if script is None:
-        return False
-    seal = _SEAL.search(script)
-    if seal is None:
-        return False
-    unsealed = _SEAL.sub(_BLANK_SEAL, script, count=1)
-    return int(seal[1], 16) == zlib.crc32(unsealed)
+    return script is not None and has_intact_seal(script)

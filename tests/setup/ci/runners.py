@@ -48,6 +48,7 @@ class Runner:
         self.branch = branch
         self.fork = None
         self.install_source = SOURCE
+        self.job_branch = None  # The branch that has the job's file, if the request's lacks it.
 
     def run(self, job, shard=UNSHARDED):
         folder = Path(tempfile.mkdtemp(dir=self.target.path.parent))
@@ -71,6 +72,11 @@ class Runner:
                 is_ok = is_ok and finished.returncode == 0
         return Finished(is_ok, log, summary.read_text() if summary.exists() else "", clone)
 
+    def read_job(self, clone, file):
+        if self.job_branch:
+            return yaml.safe_load(self.target.git("show", f"{self.job_branch}:{file}"))
+        return yaml.safe_load((clone.path / file).read_text())
+
     def clone(self, folder):
         clone = Repo.create(folder)
         source = self.fork or self.target
@@ -86,7 +92,7 @@ class GitHubRunner(Runner):
         return self.target
 
     def list_steps(self, clone, job, shard, summary):
-        workflow = yaml.safe_load((clone.path / ".github/workflows/syncd.yml").read_text())
+        workflow = self.read_job(clone, ".github/workflows/syncd.yml")
         expressions = {
             "pull_request.base.ref": "main",
             "pull_request.head.ref": self.branch,
@@ -124,7 +130,7 @@ class GitLabRunner(Runner):
         return self.fork or self.target
 
     def list_steps(self, clone, job, shard, summary):
-        pipeline = yaml.safe_load((clone.path / ".gitlab-ci.yml").read_text())
+        pipeline = self.read_job(clone, ".gitlab-ci.yml")
         runner_variables = {
             "GITLAB_CI": "true",
             "CI_SERVER_URL": self.server.url,

@@ -7,10 +7,11 @@ from importlib import metadata
 import pytest
 import yaml
 
-from syncd.setup.ci import find_install_source
+from syncd.setup.ci.gitlab_jobs import WORKFLOW as RULES
+from syncd.setup.ci.install_source import find_install_source
 
 WORKFLOW = ".github/workflows/syncd.yml"
-PIPELINE = "stages: [build, verify]\nbuild:\n  script: !reference [.a, b]  # mine\n"
+PIPELINE = f"{RULES}\nstages: [build, verify]\nbuild:\n  script: !reference [.a, b]  # mine\n"
 
 
 def init(repo, *arguments, code=0):

@@ -1,8 +1,10 @@
 """The CI jobs that `syncd init` writes, run against the scripted forges."""
 
+import os
 import sys
 
 import pytest
+import yaml
 
 from tests.effects.forges.servers import TOKEN
 from tests.repos import Repo, script
@@ -140,6 +142,24 @@ def test_a_broken_definition_is_reviewed_though_it_fails_the_job(runner, repo):
     job = runner.run("review")
     assert not job.is_ok
     assert "absent" in runner.server.comments[0]["body"], job.log
+
+
+def test_a_suite_past_its_max_calls_fails_the_job(runner, repo):
+    suite = yaml.safe_load((repo.path / "evals/replies.yaml").read_text())
+    repo.commit({"evals/replies.yaml": suite | {"max_calls": 1}})
+    repo.git("push", "-q", "origin", BRANCH)
+    job = runner.run("review")
+    assert not job.is_ok, job.log
+    assert "This job will fail" in job.log
+    assert len(runner.server.comments) == 1
+
+
+def test_a_syncd_that_is_older_than_the_job_fails_it(runner, tmp_path, monkeypatch):
+    script(tmp_path / "old/syncd", "echo Usage")
+    monkeypatch.setenv("PATH", f"{tmp_path / 'old'}{os.pathsep}{os.environ['PATH']}")
+    job = runner.run("review")
+    assert not job.is_ok
+    assert "Point SYNCD_INSTALL at a newer one" in job.log
 
 
 @pytest.mark.parametrize("source", ["", "syncd"])

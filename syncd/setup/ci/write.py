@@ -4,8 +4,10 @@ import json
 import re
 import textwrap
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
+
+import yaml
 
 from syncd.base.bundled import bundled
 from syncd.base.codes import Code
@@ -14,15 +16,21 @@ from syncd.base.hints import Hint, Option
 from syncd.base.wording import did_you_mean
 from syncd.core.definitions.config import read_config
 from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.formats.text import decode_loosely
 from syncd.effects.secrets import DEFAULT_KEY_VARIABLES
 from syncd.repo.file_writer import FileWriter
+from syncd.setup.ci.gitlab_jobs import PIPELINE_FILE, REMEDY, describe_left_out_jobs
+from syncd.setup.ci.install_source import find_install_source
+from syncd.setup.ci.written import Settings, read_unedited_job
+from syncd.setup.seal import add_seal
 
 FORGES = ("github", "gitlab")
 
 _MOST_SHARDS = 200  # GitLab's limit, and under GitHub's.
 _GITHUB_WORKFLOW = ".github/workflows/syncd.yml"
-_GITLAB_PIPELINE = ".gitlab-ci.yml"
 _GITLAB_INCLUDE = ".gitlab/syncd.yml"
+_OWN_PIPELINE = re.compile(r"^\.syncd:", re.MULTILINE)
+_OWN_INCLUDE = re.compile(rf"^[^#\n]*{re.escape(_GITLAB_INCLUDE)}", re.MULTILINE)
 _SLOT = re.compile(r"^(?P<indent> *)<<(?P<block>[\w.-]+)>>\n|<<(?P<inline>[\w.-]+)>>", re.MULTILINE)
 # GitHub keeps its own prefix from secrets.
 _SECRET_NAME = re.compile(r"(?!GITHUB_)[A-Za-z_][A-Za-z0-9_]*")
@@ -46,71 +54,80 @@ def require_ci(forge: str | None, shards: int | None) -> None:
         )
 
 
-def set_up_ci(writer: FileWriter, forge: str, shards: int) -> None:
+def set_up_ci(writer: FileWriter, forge: str, shards: int | None) -> None:
+    """Write a forge's job, or upgrade it. With no `shards`, it keeps those that it has."""
     if forge == "github":
-        _set_up_github(writer, shards)
+        _write_job(writer, _GITHUB_WORKFLOW, forge, shards)
+        return
+    pipeline = writer.read(PIPELINE_FILE)
+    if pipeline is None or _OWN_PIPELINE.search(decode_loosely(pipeline)):
+        _write_job(writer, PIPELINE_FILE, forge, shards)
     else:
-        _set_up_gitlab(writer, shards)
+        _write_job(writer, _GITLAB_INCLUDE, forge, shards)
+
+    left_out = describe_left_out_jobs(writer.read)
+    if not has_gitlab_job(writer.read(PIPELINE_FILE) or b""):
+        writer.edit_text(PIPELINE_FILE, partial(_add_include, left_out=left_out))
+    elif left_out:
+        writer.warnings.append(f"{left_out}; {REMEDY}")
 
 
-def _set_up_github(writer: FileWriter, shards: int) -> None:
-    secrets = "".join(f"{name}: ${{{{ secrets.{name} }}}}\n" for name in _list_secrets(writer))
-    _write_job(writer, _GITHUB_WORKFLOW, "github", shards, secrets=secrets)
+def has_gitlab_job(pipeline: bytes) -> bool:
+    text = decode_loosely(pipeline)
+    return bool(_OWN_PIPELINE.search(text) or _OWN_INCLUDE.search(text))
 
 
-def _set_up_gitlab(writer: FileWriter, shards: int) -> None:
-    pipeline = writer.read(_GITLAB_PIPELINE)
-    stage = json.dumps(_choose_stage(pipeline or b""))
-    is_ours = pipeline is None or re.search(rb"(?m)^\.syncd:", pipeline)
-    if is_ours:
-        _write_job(writer, _GITLAB_PIPELINE, "gitlab", shards, stage=stage)
-    else:
-        _write_job(writer, _GITLAB_INCLUDE, "gitlab", shards, stage=stage)
-        writer.edit_text(_GITLAB_PIPELINE, _add_include)
+def _write_job(writer: FileWriter, path: str, forge: str, shards: int | None) -> None:
+    present = writer.read(path)
+    earlier = read_unedited_job(present) if present else None
+    settings = _choose_settings(writer, earlier or Settings(), shards)
+    content = _build_job(path, forge, settings)
 
-
-def _write_job(writer: FileWriter, path: str, forge: str, shards: int, **values: str) -> None:
-    source = find_install_source()
-    values["source"] = source
-    values["count"] = str(shards)
-    values["numbers"] = ", ".join(str(number) for number in range(1, shards + 1))
-    for part in ("shards", "after-shards"):
-        values[part] = _read_template(f"{forge}-{part}.yml") if shards > 1 else ""
-    content = _fill_slots(_read_template(f"{forge}.yml"), values).encode()
-
-    is_new = writer.add(path, content)
-    if is_new and not source:
-        writer.warnings.append(
-            "this syncd was not installed from a URL, so the job fails until you set the CI"
-            " variable SYNCD_INSTALL to where pip finds it, such as"
-            " git+https://HOST/OWNER/syncd@COMMIT"
-        )
-    if not is_new and writer.read(path) != content:
+    if earlier and decode_loosely(present or b"").encode() != content:
+        writer.put(path, content)
+        if not settings.source or settings.source != find_install_source():
+            writer.warnings.append(
+                f"{path} is upgraded; see that SYNCD_INSTALL, there or among the CI variables,"
+                " names a syncd as new as this one"
+            )
+    elif writer.add(path, content):
+        if not settings.source:
+            writer.warnings.append(
+                "this syncd was not installed from a URL, so the job fails until you set the CI"
+                " variable SYNCD_INSTALL to where pip finds it, such as"
+                " git+https://HOST/OWNER/syncd@COMMIT"
+            )
+    elif not earlier:
         writer.warnings.append(
             f"{path} differs from what this would write; move it away to get a new one"
         )
 
 
-def find_install_source() -> str:
-    """Return the URL that pip installed syncd from, or "" if no other machine could use it."""
-    from importlib import metadata
+def _choose_settings(writer: FileWriter, earlier: Settings, shards: int | None) -> Settings:
+    source = find_install_source()
+    # Another repository than this syncd's may be a mirror that the user chose.
+    if earlier.source and earlier.source.rsplit("@", 1)[0] != source.rsplit("@", 1)[0]:
+        source = earlier.source
+    return Settings(
+        source=source,
+        shards=shards or earlier.shards,
+        stage=earlier.stage or json.dumps(_choose_stage(writer.read(PIPELINE_FILE) or b"")),
+        secrets=tuple(sorted({*earlier.secrets, *_list_secrets(writer)})),
+    )
 
-    try:
-        origin = json.loads(metadata.distribution("syncd").read_text("direct_url.json") or "{}")
-        parts = urlsplit(origin["url"])
-    except (metadata.PackageNotFoundError, ValueError, KeyError):
-        return ""
-    # The job's file is committed, and a user or a query may be a credential.
-    if parts.scheme not in ("https", "http", "ssh") or parts.query:
-        return ""
-    user = "git@" if parts.scheme == "ssh" and parts.username == "git" else ""
-    host = parts.netloc.rpartition("@")[2]
-    url = f"{parts.scheme}://{user}{host}{parts.path}"
-    if origin.get("vcs_info"):
-        url = f"{origin['vcs_info']['vcs']}+{url}@{origin['vcs_info']['commit_id']}"
-    if origin.get("subdirectory"):
-        url += f"#subdirectory={origin['subdirectory']}"
-    return url if re.fullmatch(r"[\w.:/@+~%#=-]+", url) else ""
+
+def _build_job(path: str, forge: str, settings: Settings) -> bytes:
+    values = {
+        "source": settings.source,
+        "stage": settings.stage,
+        "secrets": "".join(f"{name}: ${{{{ secrets.{name} }}}}\n" for name in settings.secrets),
+        "count": str(settings.shards),
+        "numbers": ", ".join(str(number) for number in range(1, settings.shards + 1)),
+        "workflow": _read_template("gitlab-workflow.yml") if path == PIPELINE_FILE else "",
+    }
+    for part in ("shards", "after-shards"):
+        values[part] = _read_template(f"{forge}-{part}.yml") if settings.shards > 1 else ""
+    return add_seal(_fill_slots(_read_template(f"{forge}.yml"), values).encode())
 
 
 def _read_template(name: str) -> str:
@@ -150,8 +167,6 @@ def _read_top_level(pipeline: str | bytes) -> dict[str, Any] | None:
 
     They stay nodes, since GitLab has tags of its own.
     """
-    import yaml
-
     try:
         root = yaml.compose(pipeline, yaml.SafeLoader)
     except yaml.YAMLError:
@@ -175,9 +190,11 @@ def _choose_stage(pipeline: bytes) -> str:
     return stages[-1]
 
 
-def _add_include(pipeline: str) -> str:
-    if re.search(rf"(?m)^[^#\n]*{re.escape(_GITLAB_INCLUDE)}", pipeline):
-        return pipeline
+def _add_include(pipeline: str, left_out: str | None) -> str:
+    by_hand = f"add `- local: {_GITLAB_INCLUDE}` to its `include`"
+    if left_out:
+        hint = f"{REMEDY}, and run this again; or, if they need not pass before a merge, {by_hand}"
+        raise Refusal(Code.BROKEN_CONFIG, left_out, hint)
     addition = f"include:\n  - local: {_GITLAB_INCLUDE}\n"
     if pipeline.endswith("\n"):
         addition = "\n" + addition
@@ -192,6 +209,6 @@ def _add_include(pipeline: str) -> str:
         raise Refusal(
             Code.BROKEN_CONFIG,
             "it has includes of its own, or cannot be extended from below",
-            f"add `- local: {_GITLAB_INCLUDE}` to its `include`",
+            by_hand,
         )
     return edited

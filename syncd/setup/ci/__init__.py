@@ -1,0 +1,1 @@
+"""Writes, upgrades and checks the CI job that reviews each merge request."""
