@@ -51,7 +51,6 @@ TOO_LARGE = {
         "2 MiB",
     ),
     "skill": (directive_file("skill: s") | {"s/SKILL.md": HUGE}, "2 MiB"),
-    "cases": (cases_files("c.csv", HUGE), "2 MiB"),
     "nesting": (directive_file("[" * MANY), "64 deep"),
     "nesting in JSON": (cases_files("c.json", "[" * MANY), "64 deep"),
     "values": (directive_file("[" * 60 + "1," * 10 * MANY + "]" * 60), "250,000"),
@@ -59,6 +58,7 @@ TOO_LARGE = {
     "rows": (cases_files("c.csv", "prompt\n" + "x\n" * 9 * MANY), "50,000 rows"),
     "lines": (cases_files("c.jsonl", "{\n" * 9 * MANY), "50,000 rows"),
     "items": (cases_files("c.json", str([{}] * MANY)), "50,000 rows"),
+    "collections": (cases_files("c.json", str([[]] * 21 * MANY)), "2,000,000 lists"),
     "columns": (cases_files("c.csv", "prompt" + ",a" * MANY + "\nx\n"), "1,000 columns"),
     "cells": (cases_files("c.csv", "prompt" + ",a" * 900 + "\nx" * 40_000), "2,000,000 cells"),
     "comparisons": (
@@ -136,6 +136,14 @@ def test_an_import_does_not_load_a_vast_file(repo):
     with open(repo.path / "a.json", "wb") as stream:
         stream.truncate(2**31)
     assert "64 MiB" in run_capped(repo, "import", "aifp", "a.json")["problems"][0]["message"]
+
+
+def test_a_file_of_cases_is_limited(repo):
+    repo.write(cases_files("c.jsonl", ""))
+    with open(repo.path / "c.jsonl", "wb") as stream:
+        stream.truncate(256 * 2**20 + 1)
+    [refusal] = run_capped(repo, "check")["diagnostics"]
+    assert "256 MiB" in refusal["message"]
 
 
 def test_labels_are_limited(repo):

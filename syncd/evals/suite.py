@@ -178,8 +178,9 @@ class Suite:
         """Return the files that a case's `files` stand for, and the names that stand for none."""
         fixtures = {}
         missing = []
+        cases_file = case.get("cases_file", self.document.get("cases_file"))
         for listed in dict.fromkeys(case.get("files", ())):
-            found = find_fixture(self.revision.source, listed, self.document.get("cases_file"))
+            found = find_fixture(self.revision.source, listed, cases_file)
             if not found:
                 missing.append(listed)
             for name, (file, blob) in found.items():

@@ -10,6 +10,7 @@ from syncd.base.wording import printable
 from syncd.core.check.cross_check import CrossChecker
 from syncd.core.check.documents import Documents
 from syncd.core.check.entry import Entry, FileProblems, Memo, Part
+from syncd.core.check.models import check_models
 from syncd.core.check.read_entries import EntryReader, resolve_file
 from syncd.core.check.read_set import RecordingSource
 from syncd.core.check.references import link_entries
@@ -19,6 +20,7 @@ from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE, Layout
 from syncd.core.definitions.source import Source
 from syncd.core.formats.problems import Problem, Unreadable
+from syncd.core.formats.text import MAX_CASES_BYTES
 
 
 class Catalog:
@@ -48,6 +50,8 @@ class Catalog:
 
         checker = CrossChecker(self._source, memo, self.names, self._documents, self._file_problems)
         checker.check_all()
+        for problem in check_models(self._source, self.config):
+            self._file_problems.setdefault(CONFIG_FILE, []).append(problem)
 
     def document(self, entry: Entry) -> Document:
         """Return a sound definition, with its instructions file, skill or cases file folded in."""
@@ -73,7 +77,8 @@ class Catalog:
         return sorted(diagnostics, key=itemgetter("file", "line", "column", "code", "message"))
 
     def _locate(self, file: str, target: str, problems: list[Problem]) -> list[Diagnostic]:
-        return locate_problems(printable(file), self._source.read_if_available(target), problems)
+        content = self._source.read_if_available(target, MAX_CASES_BYTES)
+        return locate_problems(printable(file), content, problems)
 
     def _read_config(self) -> dict[str, Any]:
         if not self.is_configured:

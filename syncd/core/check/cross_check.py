@@ -1,5 +1,6 @@
 """The validator's last pass: checks each definition against those that it uses."""
 
+import json
 from collections.abc import Callable, Container, Iterable
 
 from syncd.base.canonical import hash_values
@@ -46,8 +47,8 @@ class CrossChecker:
                 self._check_path(path)
         check_spawned_chains(self._names["path"], self._documents.load)
         for suite in self._names["suite"].values():
-            if suite.attachment:
-                self._check_cases_file(suite, suite.attachment)
+            for index, cases in enumerate(suite.attachments):
+                self._check_cases_file(suite, index, cases)
             if not suite.left_out:
                 self._check_suite(suite)
 
@@ -83,13 +84,22 @@ class CrossChecker:
         if any(problem.code in _GATE_ERRORS for problem in problems):
             path.leave_out_if_broken()
 
-    def _check_cases_file(self, suite: Entry, cases: Attachment) -> None:
-        summary = self._memo.recall(suite.key, lambda: self._documents.parse_cases(suite, cases)[0])
+    def _check_cases_file(self, suite: Entry, index: int, cases: Attachment) -> None:
+        key = f"{suite.key} {index}"
+        summary = self._memo.recall(key, lambda: self._documents.parse_cases(suite)[index].summary)
         suite.problems += check_fixtures(self._source, cases.reference.name, summary.references)
         if summary.problems:
-            self._file_problems[cases.file] = summary.problems
+            self._add_file_problems(cases.file, summary.problems)
         if has_error(summary.problems) and not suite.left_out:
             suite.left_out = f"{cases.file} has errors"
+
+    def _add_file_problems(self, file: str, problems: list[Problem]) -> None:
+        """Suites may share a file, and find the same problems in it or different ones."""
+        found = [*self._file_problems.get(file, ()), *problems]
+        # As JSON, a problem from the cache equals a fresh one.
+        self._file_problems[file] = list(
+            {json.dumps(problem): problem for problem in found}.values()
+        )
 
     def _check_suite(self, suite: Entry) -> None:
         used = self._look_up_used(suite, self._names)

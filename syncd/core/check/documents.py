@@ -1,19 +1,21 @@
 """Parses definitions when they are first needed. Most checks need only their cached summaries."""
 
 from syncd.core.check.entry import Entry, Names
-from syncd.core.definitions.attachments import Attachment, read_attachment
+from syncd.core.definitions.attachments import read_attachment
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.parse import parse_definition
 from syncd.core.definitions.parsed import Summary
 from syncd.core.definitions.paths.build import list_directive_names, list_helper_names
 from syncd.core.definitions.source import Source
-from syncd.core.definitions.suites.cases.rules import parse_cases
+from syncd.core.definitions.suites.cases.rules import ParsedCases, parse_case_files
+from syncd.core.formats.text import MAX_CASES_BYTES
 
 
 class Documents:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._by_file: dict[str, Document] = {}
+        self._cases_by_suite: dict[str, list[ParsedCases]] = {}
 
     def parse(self, kind: str, file: str) -> Summary:
         """Parse a file, keep its document, and return its summary."""
@@ -21,9 +23,16 @@ class Documents:
         self._by_file[file] = document
         return summary
 
-    def parse_cases(self, suite: Entry, cases: Attachment) -> tuple[Summary, list[Document]]:
-        walks_a_path = bool(suite.references_to("path"))
-        return parse_cases(cases.reference.name, self._source.read(cases.file), walks_a_path)
+    def parse_cases(self, suite: Entry) -> list[ParsedCases]:
+        """Parse each of a suite's files of cases."""
+        if suite.file not in self._cases_by_suite:
+            contents = (
+                (attachment.reference.name, self._source.read(attachment.file, MAX_CASES_BYTES))
+                for attachment in suite.attachments
+            )
+            walks_a_path = bool(suite.references_to("path"))
+            self._cases_by_suite[suite.file] = parse_case_files(contents, is_path=walks_a_path)
+        return self._cases_by_suite[suite.file]
 
     def load(self, entry: Entry) -> Document:
         """Return a sound definition, with its instructions file, skill or cases file folded in."""
@@ -34,8 +43,7 @@ class Documents:
         if attachment is None:
             return document
         if entry.kind == "suite":
-            _, cases = self.parse_cases(entry, attachment)
-            return document | {"cases": cases}
+            return document | {"cases": self._join_cases(entry)}
         document = read_attachment(self._source, attachment) | document
         if attachment.reference.kind == "skill":
             document["skill_files"] = attachment.others
@@ -52,3 +60,14 @@ class Documents:
         if "trigger" not in document:
             return {}
         return {name: self.load(names["helper"][name]) for name in list_helper_names(document)}
+
+    def _join_cases(self, suite: Entry) -> list[Document]:
+        files = self.parse_cases(suite)
+        if isinstance(self._by_file[suite.target]["cases_file"], str):
+            return files[0].cases
+        # A case's `files` may be named from its own file's folder.
+        return [
+            case | {"cases_file": attachment.reference.name} if "files" in case else case
+            for attachment, parsed in zip(suite.attachments, files, strict=True)
+            for case in parsed.cases
+        ]

@@ -34,8 +34,13 @@ class Entry(msgspec.Struct):
     key: str  # changes whenever the definition, or anything that it is served with, does
     references: list[Reference]
     problems: list[Problem]
-    attachment: Attachment | None = None
+    attachments: tuple[Attachment, ...] = ()  # only a suite has more than one
     left_out: str | None = None  # why it is not served
+
+    @property
+    def attachment(self) -> Attachment | None:
+        """The file that a directive takes its text from."""
+        return self.attachments[-1] if self.attachments else None
 
     def references_to(self, kind: str) -> list[Reference]:
         return [reference for reference in self.references if reference.kind == kind]

@@ -102,7 +102,7 @@ class EntryReader:
         except Unreadable as error:
             entry.problems.append(self._suggest_sibling(error.problem, entry, reference))
             return
-        entry.attachment = attachment
+        entry.attachments += (attachment,)
         identity = (entry.key, attachment.file, attachment.id, attachment.others)
         entry.key = digest(ascii(identity).encode())
         if reference.kind != "cases":

@@ -1,29 +1,32 @@
 """Turns problems into diagnostics, by giving each its line, column and excerpt."""
 
-from collections.abc import Iterable, Sequence
+import contextlib
+from collections.abc import Sequence
 
 from syncd.base.replies.core import Diagnostic
 from syncd.core.formats.problems import KeyPath, Place, Problem, Unreadable
-from syncd.core.formats.text import decode_loosely
+from syncd.core.formats.text import MAX_CASES_BYTES, decode_loosely
 from syncd.core.formats.yaml.read import ValuePlace, locate_values
 
 _MAX_EXCERPT_LENGTH = 2_000
 
 
-def locate_problems(file: str, content: bytes, problems: Iterable[Problem]) -> list[Diagnostic]:
-    text = decode_loosely(content)
-    lines = text.split("\n")
-    try:
-        places = locate_values(text)
-    except Unreadable:
-        places = {}
-    return [_build_diagnostic(file, problem, lines, places) for problem in problems]
+def locate_problems(file: str, content: bytes, problems: Sequence[Problem]) -> list[Diagnostic]:
+    text = decode_loosely(content, MAX_CASES_BYTES)
+    places: dict[KeyPath, ValuePlace] = {}
+    if not all(problem.place for problem in problems):
+        with contextlib.suppress(Unreadable):
+            places = locate_values(text)
+    wanted = [Place(*problem.place or _find_place(problem, places)) for problem in problems]
+    # A file of cases may be vast, so it is split no further than is needed.
+    lines = text.split("\n", max((place.line for place in wanted), default=0))
+    return [
+        _build_diagnostic(file, problem, place, lines)
+        for problem, place in zip(problems, wanted, strict=True)
+    ]
 
 
-def _build_diagnostic(
-    file: str, problem: Problem, lines: list[str], places: dict[KeyPath, ValuePlace]
-) -> Diagnostic:
-    place = Place(*problem.place) if problem.place else _find_place(problem, places)
+def _build_diagnostic(file: str, problem: Problem, place: Place, lines: list[str]) -> Diagnostic:
     if place.line > len(lines):
         place = Place(len(lines), len(lines[-1]) + 1)
     excerpt = lines[place.line - 1]

@@ -67,6 +67,7 @@ _REFERENCE_ROUTES = {
         "subject.model": "model",
         "judge": "model",
         "cases_file": "cases",
+        "cases_file.*": "cases",
         "inputs.*": "input",
         "cases.*.files.*": "input",
     },

@@ -2,10 +2,15 @@
 
 from typing import Any
 
-from syncd.core.formats.problems import Problem, Unreadable
+from syncd.core.formats.problems import MAKE_SMALLER, Problem, Unreadable
 from syncd.core.formats.schema import check_schema, load_shape
 from syncd.core.formats.text import decode
 from syncd.core.formats.yaml.read import read_yaml
+
+_SPLIT_HINT = (
+    "shorten it, or move a suite's cases to a `cases_file`; "
+    "if this file is not syncd's, list it under `ignore` in .syncd.yaml"
+)
 
 
 def read_document(kind: str, content: bytes) -> tuple[Any, list[Problem]]:
@@ -13,5 +18,6 @@ def read_document(kind: str, content: bytes) -> tuple[Any, list[Problem]]:
     try:
         document, problems = read_yaml(decode(content), load_shape(kind))
     except Unreadable as error:
-        return None, [error.problem]
+        hint = _SPLIT_HINT if error.problem.hint == MAKE_SMALLER else error.problem.hint
+        return None, [error.problem._replace(hint=hint)]
     return document, problems + check_schema(kind, document)

@@ -2,7 +2,6 @@
 
 import contextlib
 import csv
-import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.wording import free_name
-from syncd.core.formats.problems import Place, Problem, Unreadable
+from syncd.core.formats.problems import MAKE_SMALLER, Place, Problem, Unreadable
 from syncd.core.formats.text import MAX_FILE_BYTES, decode
 
 MAX_ROWS = 50_000
@@ -22,6 +21,7 @@ MAX_CELLS = 2_000_000
 _MAX_KEY_LENGTH = 200
 _ROWS_TO_SEARCH = 30
 _SEPARATORS = ",;\t|"
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _QUOTING_HINT = (
     'put a cell that holds a separator, a quote or a line break in "quotes", '
@@ -51,12 +51,14 @@ def normalize_key(heading: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", heading.lower()))
 
 
-def read_table(content: bytes, headings: Collection[str] = ()) -> Table:
+def read_table(
+    content: bytes, headings: Collection[str] = (), limit: int = MAX_FILE_BYTES
+) -> Table:
     """Read each cell as text, exactly as saved, under its normalized heading. Raises Unreadable.
 
     `headings` are keys that the table is likely to have. They tell its header from a title.
     """
-    text, problems = _decode_table(content)
+    text, problems = _decode_table(content, limit)
     separator, header_line = _find_header(text, headings)
     raw_rows = (row for row in _split_rows(text, separator) if row.line >= header_line)
     header = next(raw_rows, _RawRow(1, []))
@@ -80,7 +82,7 @@ def read_table(content: bytes, headings: Collection[str] = ()) -> Table:
 
 def too_many_rows(line: int) -> Unreadable:
     message = f"the file has more than {MAX_ROWS:,} rows"
-    return Unreadable(Problem(Code.TOO_LARGE, message, "split it", place=Place(line)))
+    return Unreadable(Problem(Code.TOO_LARGE, message, MAKE_SMALLER, place=Place(line)))
 
 
 def _require_small(header: _RawRow, body: list[_RawRow]) -> None:
@@ -94,14 +96,14 @@ def _require_small(header: _RawRow, body: list[_RawRow]) -> None:
         raise Unreadable(Problem(Code.TOO_LARGE, message, hint, place=Place(header.line)))
 
 
-def _decode_table(content: bytes) -> tuple[str, list[Problem]]:
+def _decode_table(content: bytes, limit: int) -> tuple[str, list[Problem]]:
     """Return the text, and a warning if a spreadsheet seems to have saved it as Windows-1252."""
     if content.startswith(_WORKBOOK_SIGNATURES):
         message = "this is a workbook, not CSV"
         raise Unreadable(Problem(Code.SCHEMA, message, "save it as CSV UTF-8", place=Place(1)))
     try:
         # A line break inside a cell is part of its text.
-        return decode(content, keep_line_ends=True), []
+        return decode(content, keep_line_ends=True, limit=limit), []
     except Unreadable as error:
         if error.problem.code == Code.TOO_LARGE or _is_partly_unicode(content):
             raise
@@ -122,9 +124,10 @@ def _is_partly_unicode(content: bytes) -> bool:
 
 def _split_rows(text: str, separator: str, *, strict: bool = True) -> Iterator[_RawRow]:
     """Yield the rows that hold something, without the empty cells at their ends."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
-    stream = io.StringIO(text, newline="")
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=strict)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    # StringIO would copy the whole text, at four bytes to a character.
+    lines = (match[0] for match in _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:

@@ -6,10 +6,13 @@ from collections import Counter
 from typing import Any
 
 from syncd.base.codes import Code
-from syncd.core.formats.problems import Place, Problem, Unreadable
+from syncd.core.formats.problems import MAKE_SMALLER, Place, Problem, Unreadable
 from syncd.core.formats.scalars import read_float
 from syncd.core.formats.yaml.events import MAX_NESTING, too_deep
 
+MAX_COLLECTIONS = 2_000_000
+
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _STRING_OR_BRACKET = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?|[][{}]', re.DOTALL)
 
 
@@ -20,6 +23,7 @@ class JsonReader:
         self.problems: list[Problem] = []
         self._lines: dict[int, int] = {}  # By the id() of each object.
         self._objects: list[object] = []  # Kept alive, so that no id is used again.
+        self._collections = 0
 
     def find_line(self, value: object) -> int | None:
         """Return the line of an object that this has read."""
@@ -27,7 +31,7 @@ class JsonReader:
 
     def read(self, text: str, first_line: int = 1) -> Any:
         """Return the value of a text that starts on `first_line`. Raises Unreadable."""
-        lines = iter(_list_object_lines(text, first_line))
+        lines = iter(self._list_object_lines(text, first_line))
         try:
             value = json.loads(
                 text,
@@ -36,7 +40,8 @@ class JsonReader:
                 parse_float=read_float,
                 parse_constant=str,
             )
-            json.dumps(value, ensure_ascii=False).encode()  # Fails on a lone surrogate.
+            if _SURROGATE_ESCAPE.search(text):
+                json.dumps(value, ensure_ascii=False).encode()  # Fails on a lone surrogate.
         except json.JSONDecodeError as error:
             raise Unreadable(_describe_syntax_error(error, text, first_line)) from None
         except UnicodeEncodeError as error:
@@ -59,28 +64,35 @@ class JsonReader:
             self.problems.append(Problem(Code.DUPLICATE_KEY, message, hint, place=Place(line)))
         return mapping
 
+    def _list_object_lines(self, text: str, first_line: int) -> list[int]:
+        """List the line on which each object starts, in the order in which `json` builds them.
 
-def _list_object_lines(text: str, first_line: int) -> list[int]:
-    """List the line on which each object starts, in the order in which `json` builds them.
+        That is the order in which they end.
+        """
+        object_lines = []
+        open_lines = []
+        line = first_line
+        counted_to = 0
+        for token in _STRING_OR_BRACKET.finditer(text):
+            if token[0] in ("[", "{"):
+                line += text.count("\n", counted_to, token.start())
+                counted_to = token.start()
+                open_lines.append(line)
+                if len(open_lines) > MAX_NESTING:
+                    raise too_deep(Place(line))
+                self._collections += 1
+                if self._collections > MAX_COLLECTIONS:
+                    raise _refuse_collections(line)
+            elif token[0] in ("]", "}") and open_lines:
+                start_line = open_lines.pop()
+                if token[0] == "}":
+                    object_lines.append(start_line)
+        return object_lines
 
-    That is the order in which they end.
-    """
-    object_lines = []
-    open_lines = []
-    line = first_line
-    counted_to = 0
-    for token in _STRING_OR_BRACKET.finditer(text):
-        if token[0] in ("[", "{"):
-            line += text.count("\n", counted_to, token.start())
-            counted_to = token.start()
-            open_lines.append(line)
-            if len(open_lines) > MAX_NESTING:
-                raise too_deep(Place(line))
-        elif token[0] in ("]", "}") and open_lines:
-            start_line = open_lines.pop()
-            if token[0] == "}":
-                object_lines.append(start_line)
-    return object_lines
+
+def _refuse_collections(line: int) -> Unreadable:
+    message = f"the file has more than {MAX_COLLECTIONS:,} lists and objects"
+    return Unreadable(Problem(Code.TOO_LARGE, message, MAKE_SMALLER, place=Place(line)))
 
 
 def _describe_syntax_error(error: json.JSONDecodeError, text: str, first_line: int) -> Problem:

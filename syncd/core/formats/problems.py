@@ -9,6 +9,7 @@ Pointer = Sequence[str | int]  # The keys and indexes that lead to a value in a 
 KeyPath = tuple[str | int, ...]  # A pointer that can be hashed.
 
 MAX_PROBLEMS = 500  # Of one kind in one file. The rest show once these are mended.
+MAKE_SMALLER = "shorten it, or split it"  # A reader that knows what a file is for says how.
 
 
 class Place(NamedTuple):

@@ -4,9 +4,10 @@ import codecs
 from json import detect_encoding
 
 from syncd.base.codes import Code
-from syncd.core.formats.problems import Place, Problem, Unreadable
+from syncd.core.formats.problems import MAKE_SMALLER, Place, Problem, Unreadable
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
+MAX_CASES_BYTES = 256 * 1024 * 1024  # Room for 50,000 cases of 5 KB.
 
 
 def decode_verbatim(content: bytes, errors: str = "strict") -> str:
@@ -23,12 +24,11 @@ def encode_like(text: str, original: bytes) -> bytes:
     return text.encode(encoding)
 
 
-def decode(content: bytes, *, keep_line_ends: bool = False) -> str:
+def decode(content: bytes, *, keep_line_ends: bool = False, limit: int = MAX_FILE_BYTES) -> str:
     """Return a file's text, with no byte order mark and with LF line ends. Raises Unreadable."""
-    if len(content) > MAX_FILE_BYTES:
-        message = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB"
-        hint = "split it, or list it under `ignore`"
-        raise Unreadable(Problem(Code.TOO_LARGE, message, hint, place=Place(1, 1, 2)))
+    if len(content) > limit:
+        message = f"the file is larger than {limit // 2**20} MiB"
+        raise Unreadable(Problem(Code.TOO_LARGE, message, MAKE_SMALLER, place=Place(1, 1, 2)))
     try:
         text = decode_verbatim(content).lstrip("\ufeff")
     except UnicodeDecodeError as error:
@@ -36,9 +36,9 @@ def decode(content: bytes, *, keep_line_ends: bool = False) -> str:
     return text if keep_line_ends else normalize_line_ends(text)
 
 
-def decode_loosely(content: bytes) -> str:
+def decode_loosely(content: bytes, limit: int = MAX_FILE_BYTES) -> str:
     """Like `decode`, but cut a large file short and replace bad bytes."""
-    text = decode_verbatim(content[:MAX_FILE_BYTES], errors="replace")
+    text = decode_verbatim(content[:limit], errors="replace")
     return normalize_line_ends(text.lstrip("\ufeff"))
 
 

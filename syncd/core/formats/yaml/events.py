@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from syncd.base.codes import Code
-from syncd.core.formats.problems import Place, Problem, Unreadable
+from syncd.core.formats.problems import MAKE_SMALLER, Place, Problem, Unreadable
 from syncd.core.formats.yaml.syntax_messages import (
     describe_bad_character,
     describe_syntax_error,
@@ -16,6 +16,7 @@ from syncd.core.formats.yaml.syntax_messages import (
 
 MAX_NESTING = 64
 MAX_EVENTS = 250_000
+MAX_CASES_EVENTS = 2_000_000  # Room for 50,000 cases with six assertions each.
 
 OPENING_EVENTS: tuple[type, ...] = (yaml.MappingStartEvent, yaml.SequenceStartEvent)
 CLOSING_EVENTS: tuple[type, ...] = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
@@ -25,13 +26,13 @@ Event = Any  # One of PyYAML's, whose type stubs lack most of their attributes.
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-def parse_events(text: str) -> list[Event]:
+def parse_events(text: str, limit: int = MAX_EVENTS) -> list[Event]:
     """Return the events of a file's one document, or none if it is empty. Raises Unreadable.
 
     A stray `---` at either end does no harm.
     """
     try:
-        documents = [events for events in _split_documents(text) if not _is_blank(events)]
+        documents = [events for events in _split_documents(text, limit) if not _is_blank(events)]
     except yaml.YAMLError as error:
         raise _refuse_syntax(text, error) from None
     if len(documents) > 1:
@@ -59,12 +60,12 @@ def too_deep(place: Place) -> Unreadable:
     return Unreadable(Problem(Code.TOO_LARGE, message, "flatten them", place=place))
 
 
-def _split_documents(text: str) -> list[list[Event]]:
+def _split_documents(text: str, limit: int) -> list[list[Event]]:
     documents: list[list[Event]] = []
     events: list[Event] = []
     depth = 0
     unread = iter(_Loader(text).get_event, None)
-    for event in islice(unread, MAX_EVENTS):
+    for event in islice(unread, limit):
         kind = type(event)
         if kind is yaml.ScalarEvent or kind is yaml.AliasEvent:
             events.append(event)
@@ -81,8 +82,8 @@ def _split_documents(text: str) -> list[list[Event]]:
             events = []
     excess = next(unread, None)
     if excess:
-        message = f"the file has more than {MAX_EVENTS:,} keys, values and brackets"
-        raise refuse_event(excess, message, "split it", Code.TOO_LARGE)
+        message = f"the file has more than {limit:,} keys, values and brackets"
+        raise refuse_event(excess, message, MAKE_SMALLER, Code.TOO_LARGE)
     return documents
 
 

@@ -9,6 +9,8 @@ from syncd.core.formats.problems import MAX_PROBLEMS, KeyPath, Place, Problem, U
 from syncd.core.formats.scalars import read_plain
 from syncd.core.formats.schema_shape import FREE, Shape
 from syncd.core.formats.yaml.events import (
+    MAX_CASES_EVENTS,
+    MAX_EVENTS,
     MAX_NESTING,
     Event,
     locate_event,
@@ -38,9 +40,9 @@ class ValuePlace(NamedTuple):
     is_scalar: bool
 
 
-def read_yaml(text: str, shape: Shape = FREE) -> tuple[Any, list[Problem]]:
+def read_yaml(text: str, shape: Shape = FREE, limit: int = MAX_EVENTS) -> tuple[Any, list[Problem]]:
     """Return the value and its duplicate keys. Raises Unreadable where there is no value."""
-    builder = _Builder(parse_events(text))
+    builder = _Builder(parse_events(text, limit))
     return builder.build_document(shape), builder.problems
 
 
@@ -61,7 +63,7 @@ def read_cell(text: str, shape: Shape = FREE) -> tuple[Any, list[Problem]]:
 def locate_values(text: str) -> dict[KeyPath, ValuePlace]:
     """Return where each value is. One that came through an alias is where its anchor is."""
     locator = _Locator()
-    _Builder(parse_events(text), locator).build_document(FREE)
+    _Builder(parse_events(text, MAX_CASES_EVENTS), locator).build_document(FREE)
     return locator.places
 
 

@@ -8,9 +8,10 @@ from syncd.core.definitions.suites.cases.aliases import CASE_HEADINGS
 from syncd.core.definitions.suites.cases.field_aliases import CaseReader
 from syncd.core.definitions.suites.cases.rows import JSON_SUFFIXES, TABLE_SUFFIXES, read_sound_rows
 from syncd.core.formats.json import JsonReader
-from syncd.core.formats.problems import Place, Pointer, Problem, Unreadable
+from syncd.core.formats.problems import MAKE_SMALLER, Place, Pointer, Problem, Unreadable
 from syncd.core.formats.schema import load_shape
-from syncd.core.formats.text import decode
+from syncd.core.formats.text import MAX_CASES_BYTES, decode
+from syncd.core.formats.yaml.events import MAX_CASES_EVENTS
 from syncd.core.formats.yaml.read import read_yaml
 
 
@@ -23,36 +24,58 @@ class LocatedCase(NamedTuple):
     assertion_lines: Sequence[int] = ()
 
 
-def read_cases(file: str, content: bytes) -> tuple[list[LocatedCase], list[Problem]]:
-    """Read cases, without holding them to their schema. Raises Unreadable if none can be read."""
+def read_cases(
+    file: str, content: bytes, first_number: int = 1
+) -> tuple[list[LocatedCase], list[Problem]]:
+    """Read cases, without holding them to their schema. Raises Unreadable if none can be read.
+
+    A case with no id is numbered, from `first_number`.
+    """
+    try:
+        return _read_by_suffix(file, content, first_number)
+    except Unreadable as error:
+        if error.problem.hint != MAKE_SMALLER:
+            raise
+        hint = "split it between cases, and list the parts under `cases_file`"
+        if file.lower().endswith(TABLE_SUFFIXES):
+            hint += "; start each with the header"
+        raise Unreadable(error.problem._replace(hint=hint)) from None
+
+
+def _read_by_suffix(
+    file: str, content: bytes, first_number: int
+) -> tuple[list[LocatedCase], list[Problem]]:
     name = file.lower()
     if name.endswith((".yaml", ".yml")):
         return _read_yaml_cases(content)
     if name.endswith(TABLE_SUFFIXES + JSON_SUFFIXES):
-        return _read_row_cases(name, content)
+        return _read_row_cases(name, content, first_number)
     message = "this is not a kind of file that holds cases"
     hint = "use .csv, .tsv, .json, .jsonl or .yaml"
     raise Unreadable(Problem(Code.SCHEMA, message, hint, place=Place(1)))
 
 
 def _read_yaml_cases(content: bytes) -> tuple[list[LocatedCase], list[Problem]]:
-    cases, problems = read_yaml(decode(content), load_shape("suite").keys["cases"])
+    text = decode(content, limit=MAX_CASES_BYTES)
+    cases, problems = read_yaml(text, load_shape("suite").keys["cases"], MAX_CASES_EVENTS)
     if not isinstance(cases, list):
         hint = "start each case with `- id:`"
         raise Unreadable(Problem(Code.SCHEMA, "a file of cases is a list", hint, place=Place(1)))
     return [LocatedCase(case, pointer=(index,)) for index, case in enumerate(cases)], problems
 
 
-def _read_row_cases(file: str, content: bytes) -> tuple[list[LocatedCase], list[Problem]]:
+def _read_row_cases(
+    file: str, content: bytes, first_number: int
+) -> tuple[list[LocatedCase], list[Problem]]:
     has_cells = file.endswith(TABLE_SUFFIXES)
     headings = CASE_HEADINGS
     if has_cells:
         headings |= {"id", "category"}
     json_reader = JsonReader()
-    rows, problems = read_sound_rows(file, content, headings, json_reader)
+    rows, problems = read_sound_rows(file, content, headings, json_reader, MAX_CASES_BYTES)
     case_reader = CaseReader(json_reader.find_line, has_cells=has_cells)
     cases = []
-    for number, row in enumerate(rows, 1):
+    for number, row in enumerate(rows, first_number):
         case, assertion_lines = case_reader.read(row, number)
         cases.append(LocatedCase(case, line=row.line or 1, assertion_lines=assertion_lines))
     return cases, problems + case_reader.problems

@@ -1,18 +1,21 @@
 """Reads a list of rows, each a map, from CSV, JSON or JSON Lines."""
 
+import re
 from collections.abc import Collection, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from syncd.base.codes import Code
 from syncd.core.definitions.suites.cases.aliases import CASE_LISTS
 from syncd.core.formats.csv import MAX_ROWS, Row, Table, normalize_key, read_table, too_many_rows
 from syncd.core.formats.json import JsonReader
-from syncd.core.formats.problems import Place, Problem, Unreadable
-from syncd.core.formats.text import decode, normalize_line_ends
+from syncd.core.formats.problems import MAKE_SMALLER, Place, Problem, Unreadable
+from syncd.core.formats.text import MAX_FILE_BYTES, decode, normalize_line_ends
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 _JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 JSON_SUFFIXES = (".json", *_JSON_LINES_SUFFIXES)
+_FILLED_LINE = re.compile(r"^[^\S\n]*+\S.*", re.MULTILINE)
 
 
 class _Item(NamedTuple):
@@ -38,19 +41,23 @@ def read_rows(file: str, content: bytes, headings: Collection[str]) -> list[Row]
 
 
 def read_sound_rows(
-    file: str, content: bytes, headings: Collection[str], reader: JsonReader
+    file: str,
+    content: bytes,
+    headings: Collection[str],
+    reader: JsonReader,
+    limit: int = MAX_FILE_BYTES,
 ) -> Table:
     """Return the rows that can be read, and the problems with the rest. Raises Unreadable."""
     name = file.lower()
     if name.endswith(TABLE_SUFFIXES):
-        rows, problems = read_table(content, headings)
+        rows, problems = read_table(content, headings, limit)
         return Table([_normalize_cells(row) for row in rows], problems)
     if not name.endswith(JSON_SUFFIXES):
         message = "this kind of file cannot be read"
         hint = "save it as .csv, .tsv, .json or .jsonl"
         raise Unreadable(Problem(Code.SCHEMA, message, hint, place=Place(1)))
 
-    text = decode(content)
+    text = decode(content, limit=limit)
     if name.endswith(_JSON_LINES_SUFFIXES) and not text.lstrip().startswith("["):
         items, problems = _read_json_lines(text, reader)
     else:
@@ -85,18 +92,29 @@ def _keep_objects(items: list[_Item]) -> Table:
 
 
 def _read_json_lines(text: str, reader: JsonReader) -> tuple[list[_Item], list[Problem]]:
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if len(lines) > MAX_ROWS:
-        first_excess, _ = lines[MAX_ROWS]
-        raise too_many_rows(first_excess)
+    excess = next(islice(_number_lines(text), MAX_ROWS, None), None)
+    if excess:
+        raise too_many_rows(excess[0])
     items = []
     problems = []
-    for number, line in lines:
+    for number, line in _number_lines(text):
         try:
             items.append(_Item(reader.read(line, number), number))
         except Unreadable as error:
+            if error.problem.hint == MAKE_SMALLER:
+                raise
             problems.append(error.problem._replace(hint="write one whole JSON object on each line"))
     return items, problems
+
+
+def _number_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each line that is not blank, without a second copy of a large text."""
+    number = 1
+    counted_to = 0
+    for line in _FILLED_LINE.finditer(text):
+        number += text.count("\n", counted_to, line.start())
+        counted_to = line.end()
+        yield number, line[0]
 
 
 def _find_items(

@@ -1,6 +1,8 @@
 """Holds a file's cases to the same rules as those written in a suite."""
 
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
 
 from syncd.base.codes import Code
 from syncd.core.definitions.documents import select_text
@@ -8,35 +10,80 @@ from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.suites.cases.read import LocatedCase, read_cases
 from syncd.core.definitions.suites.rules import check_cases
 from syncd.core.definitions.unfilled import check_case_placeholders
-from syncd.core.formats.problems import Place, Problem, Unreadable, has_error
+from syncd.core.formats.problems import MAX_PROBLEMS, Place, Problem, Unreadable, has_error
 from syncd.core.formats.schema import check_schema
 
+MAX_SUITE_BYTES = 512 * 2**20  # The index holds a suite as one value, which SQLite limits to 1 GB.
 
-def parse_cases(file: str, content: bytes, is_path: bool) -> tuple[Summary, list[Any]]:
-    """Return a file's summary and its cases, for a suite whose subject may be a path.
 
-    The problems are placed in this file. The references are the files that its cases name.
-    """
-    try:
-        located, problems = read_cases(file, content)
-    except Unreadable as error:
-        return Summary([error.problem], []), []
-    cases = [entry.case for entry in located]
-    if not cases:
-        if not has_error(problems):
-            hint = "add one; a suite cannot be empty"
+class ParsedCases(NamedTuple):
+    """One file. Its problems are placed in it, and its references are the files that it names."""
+
+    summary: Summary
+    cases: list[Any]
+
+
+def parse_cases(file: str, content: bytes, is_path: bool) -> ParsedCases:
+    """Parse a file that stands alone, for a suite whose subject may be a path."""
+    return parse_case_files([(file, content)], is_path=is_path)[0]
+
+
+def parse_case_files(contents: Iterable[tuple[str, bytes]], *, is_path: bool) -> list[ParsedCases]:
+    """Parse a suite's files, given by name and content. Their cases make one list."""
+    parsed = []
+    files_by_id: dict[str, str] = {}
+    case_count = 0
+    size = 0
+    for file, content in contents:
+        size += len(content)
+        try:
+            _require_small_suite(size)
+            located, problems = read_cases(file, content, first_number=case_count + 1)
+        except Unreadable as error:
+            parsed.append(ParsedCases(Summary([error.problem], []), []))
+            continue
+        cases = [entry.case for entry in located]
+        if not cases and not has_error(problems):
+            hint = "add one, or take the file out of `cases_file`"
             problems.append(Problem(Code.SCHEMA, "this file holds no cases", hint, place=Place(1)))
-        return Summary(problems, []), []
+        for problem in _check_file(cases, files_by_id, is_path=is_path):
+            problems.append(_place_in_file(problem, located))
 
-    for problem in check_schema("suite", {"cases": cases}):
-        problems.append(_place_in_file(problem._replace(pointer=problem.pointer[1:]), located))
-    for problem in check_cases(cases, has_walk=is_path):
-        problems.append(_place_in_file(problem, located))
-    for problem in check_case_placeholders(cases, has_walk=is_path):
-        problems.append(_place_in_file(problem, located))
-    fixtures = dict.fromkeys(name for case in cases for _, name in select_text(case, "files.*"))
-    references = [Reference("fixture", name, ()) for name in fixtures]
-    return Summary(problems, references + _list_check_inputs(cases)), cases
+        parsed.append(ParsedCases(Summary(problems, _list_references(cases)), cases))
+        files_by_id |= {case_id: file for _, case_id in select_text(cases, "*.id")}
+        case_count += len(cases)
+    return parsed
+
+
+def _require_small_suite(size: int) -> None:
+    if size > MAX_SUITE_BYTES:
+        message = f"with this file, the suite's cases are over {MAX_SUITE_BYTES // 2**20} MiB"
+        hint = "divide them among several suites"
+        raise Unreadable(Problem(Code.TOO_LARGE, message, hint, place=Place(1)))
+
+
+def _check_file(
+    cases: list[Any], earlier_files_by_id: Mapping[str, str], *, is_path: bool
+) -> Iterator[Problem]:
+    yield from islice(_check_schemas(cases), MAX_PROBLEMS)
+    yield from check_cases(cases, has_walk=is_path)
+    yield from check_case_placeholders(cases, has_walk=is_path)
+    for pointer, case_id in select_text(cases, "*.id"):
+        if case_id in earlier_files_by_id:
+            message = f"there is already a case `{case_id}`, in {earlier_files_by_id[case_id]}"
+            yield Problem(Code.DUPLICATE_NAME, message, "give each its own id", pointer)
+
+
+def _check_schemas(cases: list[Any]) -> Iterator[Problem]:
+    """Check each case by itself, so that one fault does not send all to the slow validator."""
+    for index, case in enumerate(cases):
+        for problem in check_schema("suite", {"cases": [case]}):
+            yield problem._replace(pointer=(index, *problem.pointer[2:]))
+
+
+def _list_references(cases: list[Any]) -> list[Reference]:
+    fixtures = dict.fromkeys(name for _, name in select_text(cases, "*.files.*"))
+    return [Reference("fixture", name, ()) for name in fixtures] + _list_check_inputs(cases)
 
 
 def _list_check_inputs(cases: list[Any]) -> list[Reference]:
