@@ -39,6 +39,7 @@ bench: $(DEV_READY)
 	$(BIN)/python -m tests.benchmarks.chains
 	$(BIN)/python -m tests.benchmarks.serving
 	$(BIN)/python -m tests.benchmarks.evals
+	$(BIN)/python -m tests.benchmarks.cover
 	if [ -n "$$TEST_DATA" ]; then $(BIN)/python -m tests.benchmarks.verdicts --write; fi
 
 $(READY): pyproject.toml

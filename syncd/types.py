@@ -37,6 +37,7 @@ from syncd.base.replies.core import (
     Value,
     WalkSummary,
 )
+from syncd.base.replies.cover import Unwalked, Waived, Waiver
 from syncd.base.replies.evals import (
     Approval,
     AssertionResult,
@@ -206,7 +207,10 @@ __all__ = [
     "TranscriptPart",
     "Trouble",
     "Untested",
+    "Unwalked",
     "Value",
+    "Waived",
+    "Waiver",
     "WalkReview",
     "WalkSummary",
     "WalkedStep",

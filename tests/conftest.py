@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.models import ModelServer
 from tests.repos import Repo, use_git
+from tests.shop import shop  # noqa: F401
 
 settings.register_profile(
     "seeded",

@@ -74,9 +74,24 @@ def prepare_push(console: Console, arguments: Sequence[str]) -> None:
             except SyncdError as error:
                 console.warn(f"the evals did not run: {error}")
     synced = console.call(registry.sync_with_push, target=target, updates=updates)
+    for commit in _list_pushed_commits(updates):
+        _tell_unwalked(console, commit)
     console.emit_lines(synced)
     if synced and (synced["sent"] or synced["received"]):
         console.tell(*(f"syncd: {line}" for line in render_synced(synced)))
+
+
+def _tell_unwalked(console: Console, commit: str) -> None:
+    from syncd.cli.output.status import render_unwalked
+
+    try:
+        unwalked = console.call(registry.unwalked, commit)
+    except SyncdError as error:
+        console.warn(f"it is not known whether walks cover this push: {error}")
+        return
+    if unwalked:
+        lead = "syncd: no walk covers these files, so the review of this branch will fail:"
+        console.tell(lead, *render_unwalked(unwalked))
 
 
 def _find_push_target(arguments: Sequence[str]) -> list[str]:

@@ -45,6 +45,8 @@ if TYPE_CHECKING:
     import syncd.repo.sync.redact
     import syncd.repo.sync.sync
     import syncd.report.collect
+    import syncd.review.cover.replies
+    import syncd.review.cover.waive
     import syncd.review.review
     import syncd.setup.doctor
     import syncd.setup.init
@@ -107,6 +109,8 @@ blame = Operation("blame", syncd.evals.logbook.blame.blame, is_read=True)
 feedback = Operation("feedback", syncd.evals.logbook.feedback.give_feedback)
 calibrate = Operation("calibrate", syncd.evals.logbook.calibrate.calibrate)
 review = Operation("review", syncd.review.review.review)
+waive = Operation("waive", syncd.review.cover.waive.waive)
+unwalked = Operation("unwalked", syncd.review.cover.replies.predict_unwalked)
 
 # Triggers
 activate = Operation("activate", syncd.triggers.activate.activate)

@@ -9,6 +9,7 @@ from syncd.core.engine.chain import NEEDS_A_PERSON
 from syncd.evals.run import list_stale_suites
 from syncd.repo.checkout import Checkout
 from syncd.repo.sync.push_policy import read_push_setting
+from syncd.review.cover.replies import predict_unwalked
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.index.records.queries import Records
 from syncd.storage.records.sync_status import has_remote, has_unsent
@@ -35,6 +36,7 @@ def status(checkout: Checkout, *, project: str | None = None, worktree: bool = F
         "automations": list_automations(checkout, worktree=worktree),
         "waiting": waiting,
         "conflicts": records.conflicts(),
+        "unwalked": predict_unwalked(checkout),
     }
 
 

@@ -20,9 +20,12 @@ from syncd.repo.checkout import Checkout
 from syncd.repo.revision import Revision
 from syncd.repo.revisions import require_configured, revision_from_catalog
 from syncd.repo.sync.fork_records import open_fork_records
+from syncd.review.cover.cover import Cover, find_cover
+from syncd.review.cover.replies import add_standing, list_unwalked, list_waived
 from syncd.review.gates import list_gates
 from syncd.review.indirect_weakening import find_gate_weakenings
 from syncd.review.pins import PinChecker
+from syncd.review.reused_names import exclude_merged_work
 from syncd.review.slides import SlideFinder
 from syncd.review.suites import Logbooks, SuiteOutcome, review_suite
 from syncd.review.untested import find_untested
@@ -80,8 +83,10 @@ def build_review(
             for name in sorted(head_catalog.names["suite"])
             if name.isascii()
         ]
+        branch = exclude_merged_work(checkout.store, branch, fork or own)
+        cover = find_cover(checkout, branch, fork=fork)
         pins = PinChecker(checkout, branch, base_catalog, head_catalog)
-        work = _read_branch_work(branch, own, fork, pins)
+        work = _read_branch_work(branch, own, fork, pins, cover)
 
     changes = [*diff.changes, *_list_file_changes(suites)]
     weakened = [
@@ -106,6 +111,8 @@ def build_review(
         "missing": [suite.name for suite in suites if suite.lacks_base],
         "weakened": mask.throughout(weakened),
         "untested": list(find_untested(diff, new)),
+        "unwalked": mask.throughout(list_unwalked(cover)),
+        "waived": list_waived(cover),
         "walks": work.walks,
         "stray_pins": mask.throughout(work.stray_pins),
         "gates": work.gates,
@@ -119,11 +126,13 @@ def build_review(
 
 
 def _read_branch_work(
-    branch: Branch, own: Records, fork: Records | None, pins: PinChecker
+    branch: Branch, own: Records, fork: Records | None, pins: PinChecker, cover: Cover | None
 ) -> _BranchWork:
     """Read the branch's records. What only a fork's records show is marked as unverified."""
     records = fork or own
-    recorded = BranchRecords(records.database, branch.names, branch.commits)
+    # A walk from another branch is this one's too, if this has its work.
+    covering = [walk.id for walk in cover.walks] if cover else []
+    recorded = BranchRecords(records.database, branch, covering)
     work = _BranchWork(
         walks=recorded.walks(),
         stray_pins=list(pins.find_strays(records, recorded.pins())),
@@ -131,13 +140,15 @@ def _read_branch_work(
         overrides=recorded.overrides(),
     )
     if fork:
-        verified = BranchRecords(own.database, branch.names, branch.commits)
+        verified = BranchRecords(own.database, branch, covering)
         verified_walks = verified.walks()
         verified_evaluations = {evaluation.id for evaluation in verified.evaluations()}
         for walk in work.walks:
             walk["unverified"] = walk not in verified_walks
         for gate in work.gates:
             gate["unverified"] = gate["evaluation"] not in verified_evaluations
+    if cover:
+        add_standing(work.walks, cover)
     return work
 
 

@@ -7,11 +7,13 @@ from syncd.base.wording import some
 from syncd.core.definitions.chains.build import build_gates
 from syncd.core.definitions.chains.model import Gate
 from syncd.core.definitions.layout import compile_file_patterns
+from syncd.core.definitions.paths.build import list_directive_names
 from syncd.core.definitions.suites.assertions import Assertion, strip_negations
 from syncd.core.diff.differences import diff_fields
 from syncd.effects.models import ModelSpec
 from syncd.evals.suite import Suite, find_judge
 from syncd.gates.needs import list_automatic_criteria, list_commands
+from syncd.gates.scripts import is_written_by_a_step
 from syncd.grading.criteria import SCRIPT_REACH
 from syncd.repo.revision import Revision
 
@@ -51,6 +53,9 @@ def find_gate_weakenings(
                 before = base.command(command.arguments, reach=SCRIPT_REACH).inputs
                 after = head.command(command.arguments, reach=SCRIPT_REACH).inputs
                 changed.update(_list_changed_scripts(gate, before, after))
+    path = base.document("path", former_name)
+    directives = {used: base.document("directive", used) for used in list_directive_names(path)}
+    changed = {file for file in changed if not is_written_by_a_step(file, path, directives)}
     if changed:
         yield f"a file that its gates run has changed or gone: {some(sorted(changed))}"
 

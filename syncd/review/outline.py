@@ -71,12 +71,14 @@ def write_headline(review: Review) -> str:
 def group_attention_points(review: Review) -> list[list[Point]]:
     """Return what needs attention, in groups, the gravest first."""
     groups = [
+        _list_unwalked_files(review),
         _list_breaches(review),
         _list_new_errors(review),
         _list_regressions(review),
         _list_slides(review),
         _list_new_diagnostics(review),
         _list_weakenings(review),
+        _list_waivers(review),
         _list_new_failures(review),
         _list_unmeasured_suites(review),
         _list_uncompared_suites(review),
@@ -138,6 +140,10 @@ def describe_walk(walk: WalkReview) -> str:
         text += f", after {counted(walk['failures'], 'failure')}"
     if walk["status"] in ("blocked", "escalated", "waiting"):
         text += f": {walk['why']}"
+    if walk["covers"]:
+        text += f", and covers {some(walk['covers'], 5)}"
+    elif walk["fault"] and walk["status"] == "completed":
+        text += f", but does not count: {walk['fault']}"
     if walk["unverified"]:
         text += " (unverified)"
     return text
@@ -176,6 +182,8 @@ def _count_findings(review: Review) -> list[str]:
         if suite["stale"] or suite["suite"] in review["missing"]
     ]
     findings = [
+        (len(review["unwalked"]), "file", "not walked"),
+        (len(review["waived"]), "file", "waived"),
         (sum(len(suite["breaches"]) for suite in review["results"]), "limit", "broken"),
         (errored, "case", "ended in an error"),
         (regressed, "case", "regressed"),
@@ -191,6 +199,9 @@ def _count_findings(review: Review) -> list[str]:
 
 def _explain_no_findings(review: Review) -> str:
     affected = list_affected_suites(review)
+    covered = {file for walk in review["walks"] for file in walk["covers"]}
+    if covered and not affected:
+        return f"walks cover {counted(len(covered), 'file')}"
     if not affected:
         return "that changes no suite's results" if review["changes"] else ""
     if any(comparison["repeated"] for comparison in review["suites"].values()):
@@ -242,6 +253,19 @@ def _list_regressions(review: Review) -> Iterator[Point]:
             broken = [flip for flip in change["flipped"] if flip["after"] < flip["before"]]
             reasons = tuple(f"{flip['text']}: {flip['evidence']}" for flip in broken)
             yield Point("Regressed", text, reasons)
+
+
+def _list_unwalked_files(review: Review) -> Iterator[Point]:
+    for entry in review["unwalked"]:
+        yield Point("Not walked", f"{entry['file']}: {entry['why']}")
+
+
+def _list_waivers(review: Review) -> Iterator[Point]:
+    files_by_waiver: dict[tuple[str, str], list[str]] = {}
+    for entry in review["waived"]:
+        files_by_waiver.setdefault((entry["author"], entry["reason"]), []).append(entry["file"])
+    for (author, reason), files in files_by_waiver.items():
+        yield Point("Waived", f"{author_name(author)} waived {some(files)}", (reason,))
 
 
 def _list_new_diagnostics(review: Review) -> Iterator[Point]:

@@ -12,6 +12,8 @@ from syncd.core.engine.scores.compare import has_regression
 
 
 def _is_worse(review: Review) -> bool:
+    if review["unwalked"]:
+        return True
     if any(suite["breaches"] for suite in review["results"]):
         return True
     return any(comparison["verdict"] == "worse" for comparison in review["suites"].values())
@@ -26,6 +28,7 @@ _CONDITIONS: dict[str, Callable[[Review], bool]] = {
     "regressed": _has_regression,
     "stale": lambda review: bool(review["stale"]),
     "untested": lambda review: bool(review["untested"]),
+    "waived": lambda review: bool(review["waived"]),
     "weakened": lambda review: bool(review["weakened"]),
 }
 
@@ -96,7 +99,11 @@ def _needs_attention(review: Review) -> bool:
     for suite in list_affected_suites(review):
         if suite["stale"] or suite["unverified"] or list_uncompared_failures(review, suite):
             return True
-    if review["stray_pins"] or not all(gate["passed"] for gate in review["gates"]):
+    if (
+        review["waived"]
+        or review["stray_pins"]
+        or not all(gate["passed"] for gate in review["gates"])
+    ):
         return True
     # A suite's results would be taken as evidence for this. Having no suite misleads nobody.
     if any(change["is_guidance"] for change in review["untested"]):

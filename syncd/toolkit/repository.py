@@ -80,6 +80,7 @@ class Repository:
     calibrate = Method(registry.calibrate)
     trust = Method(registry.trust)
     review = Method(registry.review)
+    waive = Method(registry.waive)
     activate = Method(registry.activate)
     deactivate = Method(registry.deactivate)
     fire = Method(registry.fire)

@@ -1,4 +1,4 @@
-"""Finishes the current step of a walk: validate the request, run the step's gate, and record."""
+"""Finishes the current step of a walk: check the request and the scope, run the gate, record."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from syncd.walks.agent_limits import AgentLimits
 from syncd.walks.log import ProjectLog, append_to_project
 from syncd.walks.outcomes import StepResult, record_outcome
 from syncd.walks.project import Project
+from syncd.walks.work.track import StepWork
 
 
 class FinishRequest(NamedTuple):
@@ -62,20 +63,29 @@ def finish_step(
         _require_turn(walk, step, request)
         _require_agent_step(snapshot, step)
         result = StepResult(request.outcome, _validate_report(log, step, request), note)
+        before = walk.to_walk_state(log.state)
+        after = engine.finish(snapshot.path, before, result.outcome, result.report)
         if as_agent:
             limits = AgentLimits(definitions, snapshot.path)
-            before = walk.to_walk_state(log.state)
-            after = engine.finish(snapshot.path, before, result.outcome, result.report)
             limits.require_fair_finish(step, request.report, before.state, after.state)
 
         gate = build_step_gate(snapshot.document, step.id, snapshot.directives)
-        if result.outcome != "success" or not gate.is_run:
-            record_outcome(log, walk, snapshot, result)
+        work = None if snapshot.is_firing else StepWork(log, walk, snapshot, result.report)
+        stays_at_step = result.outcome == "failure" and after.step == step.id
+        if work and not stays_at_step:
+            work.require_in_scope()
+
+        is_gated = result.outcome == "success" and gate.is_run
+        inherited = work.inherit_pass(log, gate) if work and is_gated else None
+        if inherited or not is_gated:
+            record_outcome(log, walk, snapshot, result, inherited)
+            if work:
+                work.record(log)
             return FinishResult(log, snapshot)
 
     from syncd.walks.gate import run_step_gate  # It loads graders and models, which is slow.
 
-    return FinishResult(run_step_gate(log, walk, snapshot, gate, result), snapshot)
+    return FinishResult(run_step_gate(log, walk, snapshot, gate, result, work), snapshot)
 
 
 def _is_repeat(log: ProjectLog, request: FinishRequest) -> bool:

@@ -9,17 +9,28 @@ from syncd.core.definitions.chains.model import Gate
 from syncd.core.engine.transitions import moves
 from syncd.gates.collect import collect_uncommitted, require_all_matched
 from syncd.gates.evaluate import evaluate_gate, require_approval
-from syncd.gates.needs import reads_text
+from syncd.gates.needs import list_commands, reads_text
 from syncd.gates.record import PendingEvaluation, draft_evaluation
+from syncd.gates.scripts import hash_scripts
+from syncd.repo.checkout import Checkout
+from syncd.repo.revision import Revision
+from syncd.repo.revisions import load_revision_quietly
+from syncd.storage.git.sources import open_work_tree
 from syncd.storage.records.project_record import Walk
 from syncd.storage.records.snapshots import Snapshot
 from syncd.walks.log import append_to_project
 from syncd.walks.outcomes import StepResult, record_verdict
 from syncd.walks.project import Project
+from syncd.walks.work.track import StepWork
 
 
 def run_step_gate(
-    project: Project, walk: Walk, snapshot: Snapshot, gate: Gate, result: StepResult
+    project: Project,
+    walk: Walk,
+    snapshot: Snapshot,
+    gate: Gate,
+    result: StepResult,
+    work: StepWork | None,
 ) -> Project:
     """Evaluate the work, record the verdict, and return the project as it then stands.
 
@@ -30,7 +41,12 @@ def run_step_gate(
     step = snapshot.path.steps[walk.current_step]
     require_approval(checkout, gate)
     with hold_gate(checkout.location, project.name, step.id):
+        runs_commands = bool(list_commands(gate))
+        if work and runs_commands:
+            work.note_scripts(hash_scripts(_open_files(checkout), gate))
         pending = _evaluate_work(project, walk, snapshot, gate, result)
+        if work and runs_commands:
+            work.add_gates_edits()
         with append_to_project(checkout, project.name) as log:
             _require_unmoved(project, log)
             evaluation = draft_evaluation(
@@ -45,7 +61,14 @@ def run_step_gate(
                 specification=step.directive.name,
             )
             record_verdict(log, walk, snapshot, result, evaluation)
+            if work:
+                work.record(log)
     return log
+
+
+def _open_files(checkout: Checkout) -> Revision:
+    """Open the work tree for its files, without the cost of compiling its definitions."""
+    return load_revision_quietly(checkout, "HEAD")._replace(source=open_work_tree(checkout.store))
 
 
 def _evaluate_work(

@@ -18,6 +18,7 @@ from syncd.storage.records.chain_records import EvaluationRecord
 from syncd.storage.records.journal import Journal
 from syncd.storage.records.project_record import ProjectRecord, StateChange, StepProgress, Walk
 from syncd.storage.records.summaries import summarise
+from syncd.storage.records.work import Work
 from syncd.walks.project import Project
 
 _VISIT_ID_LENGTH = 10
@@ -94,6 +95,12 @@ class ProjectLog(Project):
         stopped = walk.to_walk_state(self.state)._replace(status="stopped", why=why, unmet=())
         fields = self.journal.draft("stop") | {"reason": reason}
         self._add_walk(fields, walk, stopped, keep_state=keep_state)
+
+    def attach_work(self, work: Work) -> None:
+        """Add to the last record what the walk did to the work tree."""
+        assert self.head is not None and self._added[-1] is self.head
+        self.head = self.head.replace(work=work.escape_names())
+        self._added[-1] = self.head
 
     def commit(self) -> None:
         if self._added and self.head:

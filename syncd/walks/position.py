@@ -137,6 +137,9 @@ def _describe_step(snapshot: Snapshot, step: Step) -> dict[str, Any]:
     written = next(entry for entry in expand_steps(snapshot.document) if entry["id"] == step.id)
     if written.get("description"):
         directive["step_description"] = written["description"]
+    edits = snapshot.build_scope(step.id).patterns
+    if edits is not None:
+        directive["edits"] = edits
     if written.get("deliverables"):
         directive["deliverables"] = written["deliverables"]
     if written.get("acceptance_criteria"):

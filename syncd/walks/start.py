@@ -20,6 +20,8 @@ from syncd.storage.records.snapshots import Snapshot, decode_snapshot, encode_sn
 from syncd.walks.agent_limits import AgentLimits, drop_approvals
 from syncd.walks.log import ProjectLog
 from syncd.walks.state import read_input
+from syncd.walks.work.baseline import drop_baselines
+from syncd.walks.work.track import hand_over, record_beginning
 
 _GIVE_FACTS = Hint("give what is true with ", Option("set", "KEY=VALUE"))
 
@@ -35,7 +37,7 @@ def start_walk(
 ) -> Snapshot:
     """Start a walk of `path`, or of the best path that applies, and return its snapshot.
 
-    With a `reason`, an unfinished walk is stopped first, and its state is kept.
+    With a `reason`, an unfinished walk is stopped first. The new one keeps its state and its work.
     """
     state = log.state | read_input(log, given)
     if as_agent:
@@ -52,10 +54,13 @@ def start_walk(
     start_state = drop_approvals(snapshot.path, state) if unfinished and as_agent else state
     _require_applicable(snapshot.path, start_state)
 
+    inherited = None
     if unfinished:
         log.add_stop(unfinished, _explain_stop(unfinished, reason), reason, keep_state=True)
+        inherited = hand_over(log, unfinished, snapshot.path.name)
     begun = engine.begin(snapshot.path, start_state)
     log.add_start(snapshot.path.name, log.add_snapshot(content), begun)
+    record_beginning(log, inherited)
 
     dropped = sorted(state.keys() - start_state.keys())
     if dropped and log.walk:
@@ -69,6 +74,7 @@ def stop_walk(log: ProjectLog, reason: str | None) -> None:
     walk = log.require_walk("stop")
     reason = clean_text(reason, "reason", log.mask)
     log.add_stop(walk, _explain_stop(walk, reason), reason)
+    drop_baselines(log)
 
 
 def _find_walked_path(log: ProjectLog) -> Path | None:

@@ -3,6 +3,7 @@
 from typing import Any, Literal, NotRequired, TypedDict
 
 from syncd.base.replies.chains import ChainSummary, Claim, Evaluation
+from syncd.base.replies.cover import Unwalked
 from syncd.base.replies.evals import SuiteStanding
 from syncd.base.replies.triggers import Automation
 from syncd.base.replies.value import Value as Value
@@ -195,6 +196,7 @@ class Overview(TypedDict):
     automations: list[Automation]
     waiting: list[WalkSummary]
     conflicts: list[Conflict]
+    unwalked: list[Unwalked]
 
 
 class HookResult(TypedDict):

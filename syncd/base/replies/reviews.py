@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict
 
 from syncd.base.replies.core import Diagnostic, Status
+from syncd.base.replies.cover import Unwalked, Waived
 from syncd.base.replies.evals import Breach, Comparison, Iteration, Run
 from syncd.base.replies.forges import Posted
 from syncd.base.replies.graphs import Graph
@@ -62,6 +63,8 @@ class SuiteReview(TypedDict):
 
 
 class WalkReview(TypedDict):
+    """A walk of the branch. Under `require`, it `covers` files, or has a `fault` and cannot."""
+
     id: str
     project: str
     path: str
@@ -72,6 +75,8 @@ class WalkReview(TypedDict):
     time: str
     failures: int
     unverified: bool
+    covers: list[str]
+    fault: str | None
 
 
 class GateReview(TypedDict):
@@ -146,6 +151,8 @@ class Review(TypedDict):
     missing: list[str]
     weakened: list[Weakening]
     untested: list[Untested]
+    unwalked: list[Unwalked]
+    waived: list[Waived]
     walks: list[WalkReview]
     stray_pins: list[StrayPin]
     gates: list[GateReview]

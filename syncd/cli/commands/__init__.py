@@ -31,7 +31,13 @@ SECTIONS = {
         "feedback": "logbook",
         "calibrate": "logbook",
     },
-    "Review": {"propose": "proposals", "review": "review", "report": "report", "blame": "logbook"},
+    "Review": {
+        "propose": "proposals",
+        "review": "review",
+        "waive": "review",
+        "report": "report",
+        "blame": "logbook",
+    },
     "Automate": {
         "activate": "triggers",
         "deactivate": "triggers",

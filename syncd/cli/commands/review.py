@@ -7,7 +7,7 @@ import click
 from syncd.base.replies.reviews import Review
 from syncd.cli.console import Console
 from syncd.cli.options import complete_words, format_option, omit_unset, with_console
-from syncd.cli.output.review import render_review
+from syncd.cli.output.review import render_review, render_waiver
 from syncd.operations import registry
 
 
@@ -18,9 +18,11 @@ from syncd.operations import registry
     "--fail-on",
     metavar="WHAT",
     multiple=True,
-    shell_complete=complete_words("worse", "regressed", "stale", "untested", "weakened", "none"),
-    help="Exit 1 on any of worse (the default), regressed, stale, untested and weakened, with"
-    " commas between; or on none.",
+    shell_complete=complete_words(
+        "worse", "regressed", "stale", "untested", "waived", "weakened", "none"
+    ),
+    help="Exit 1 on any of worse (the default), regressed, stale, untested, waived and weakened,"
+    " with commas between; or on none.",
 )
 @click.option("--commit", is_flag=True, help="Commit a scorecard for each suite, and nothing else.")
 @click.option(
@@ -60,6 +62,19 @@ def review_command(console: Console, output_format: str, **arguments: Any) -> No
         console.tell(
             f"The comment on request {comment['request']} was {comment['action']}: {comment['url']}"
         )
+
+
+@click.command("waive")
+@click.argument("base", required=False)
+@click.option("--reason", required=True, metavar="TEXT", help="Why no walk is needed.")
+@with_console
+def waive_command(console: Console, **arguments: Any) -> None:
+    """Let the files that no walk covers go without one.
+
+    It is for a person, and holds for what HEAD has now, against BASE or else the main branch. A
+    review then says who waived what, and why.
+    """
+    console.emit(console.ask(registry.waive, **arguments), render_waiver)
 
 
 def _render_markdown(review: Review) -> list[str]:

@@ -19,6 +19,7 @@ _KEYS_WITH_A_LAYOUT = {
     *_PROSE_KEYS,
     *_CRITERIA_TITLES,
     "deliverables",
+    "edits",
     "rework_instructions",
     "roadblocks",
     "helpers",
@@ -38,6 +39,8 @@ def render_directive(directive: dict[str, Any], project_flag: str) -> Iterator[s
         if key not in _KEYS_WITH_A_LAYOUT and value:
             title = key.replace("_", " ").capitalize()
             yield f"\n{title}: {json.dumps(value, ensure_ascii=False)}"
+    if "edits" in directive:
+        yield f"\nMay change: {', '.join(directive['edits']) or 'no file'}"
     yield from _render_gate(directive)
     yield from _render_aids(directive, project_flag)
 

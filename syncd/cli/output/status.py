@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from syncd.base.replies.chains import ChainSummary
 from syncd.base.replies.core import Conflict, DaemonStatus, IndexStatus, Overview, WalkSummary
+from syncd.base.replies.cover import Unwalked
 from syncd.base.replies.evals import SuiteStanding
 from syncd.base.replies.triggers import Automation
 from syncd.base.wording import counted, one_line, some
@@ -24,9 +25,18 @@ def render_overview(overview: Overview) -> Iterator[str]:
     active = [walk for walk in overview["walks"] if walk["status"] == "active"]
     yield from _render_walks("Walks under way", active)
     yield from _render_walks("Waiting for a person", overview["waiting"])
+    if overview["unwalked"]:
+        yield "\nNot covered by a walk, so a review would fail:"
+        yield from render_unwalked(overview["unwalked"])
     yield from _render_chains(overview["chains"])
     yield from _render_automations(overview["automations"])
     yield from _render_conflicts(overview["conflicts"])
+
+
+def render_unwalked(files: list[Unwalked]) -> Iterator[str]:
+    for entry in files[:_MOST_LISTED]:
+        yield f"  {one_line(entry['file'], 200)}: {one_line(entry['why'], 400)}"
+    yield from more_line(files, _MOST_LISTED, "  and {} more")
 
 
 def _render_index(index: IndexStatus) -> Iterator[str]:

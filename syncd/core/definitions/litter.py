@@ -11,8 +11,20 @@ _LITTER = re.compile(
     )""",
     re.VERBOSE,
 )
+_BY_PRODUCT = re.compile(
+    r"""(?:\A|/)(?:
+        (?:node_modules|htmlcov|\.(?:venv|tox|nox|hypothesis|nyc_output)|[^/]+\.egg-info)/
+        | (?:\.coverage(?:\.[^/]+)?|coverage\.xml|[^/]+\.(?:log|tmp|bak|orig|rej|pyc))\Z
+    )""",
+    re.VERBOSE,
+)
 
 
 def is_litter(name: str) -> bool:
     """Return whether a file is a cache or a swap file, by its path from the folder in question."""
     return _LITTER.search(name) is not None
+
+
+def is_by_product(name: str) -> bool:
+    """Return whether an untracked file is litter, or the like of what a run of tests leaves."""
+    return is_litter(name) or _BY_PRODUCT.search(name) is not None

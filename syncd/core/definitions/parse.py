@@ -56,6 +56,8 @@ _REFERENCE_ROUTES = {
         "escalate_to": "directive",
         "steps.*": "directive",
         "steps.*.directive": "directive",
+        "steps.*.edits.*.like": "directive",
+        "steps.*.edits.*.except": "directive",
         "specification": "directive",
         "contracts.*.directive": "directive",
         "contracts.*.chain": "path",

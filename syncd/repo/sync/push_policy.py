@@ -46,15 +46,15 @@ def _list_configs(checkout: Checkout) -> Iterator[list[bytes | None]]:
     store = checkout.store
     remote = checkout.remote()
     on_disk = files.read(os.path.join(checkout.location.top, CONFIG_FILE))
-    yield [on_disk, _read_committed_config(store, store.head().commit)]
+    yield [on_disk, read_committed_config(store, store.head().commit)]
 
     # Every branch that may be the default counts, so the strictest of them wins.
     prefixes = (f"refs/remotes/{remote}/", "refs/heads/")
     refs = [prefix + name for prefix in prefixes for name in ("HEAD", *USUAL_NAMES)]
-    yield [_read_committed_config(store, store.ref(ref)) for ref in refs]
+    yield [read_committed_config(store, store.ref(ref)) for ref in refs]
 
 
-def _read_committed_config(store: Store, commit: str | None) -> bytes | None:
+def read_committed_config(store: Store, commit: str | None) -> bytes | None:
     source = Committed(store, commit)
     try:
         path, _ = resolve(source, CONFIG_FILE)

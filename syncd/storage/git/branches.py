@@ -9,7 +9,7 @@ from syncd.base.location import Location
 from syncd.storage.git import program
 from syncd.storage.git.default_branch import USUAL_NAMES, list_default_names
 from syncd.storage.git.sources import resolve_commit
-from syncd.storage.git.store import Store
+from syncd.storage.git.store import Head, Store
 
 # A CI checkout is often detached, and then only these name its branch.
 _CI_BRANCH_VARIABLES = ("GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME")
@@ -22,6 +22,7 @@ class Branch(NamedTuple):
     names: list[str]
     commits: list[str]
     base_tip: str
+    named_since: str = ""  # Records up to this id are of an earlier branch of the same name.
 
 
 class _Base(NamedTuple):
@@ -29,10 +30,12 @@ class _Base(NamedTuple):
     commit: str
 
 
-def load_branch(store: Store, base: str | None, remote: str) -> Branch:
-    """Describe HEAD as a branch off `base`, or else off the default branch."""
+def load_branch(store: Store, base: str | None, remote: str, tip: str | None = None) -> Branch:
+    """Describe HEAD, or else `tip`, as a branch off `base`, or else off the default branch."""
     location = store.location
     head = store.head()
+    if tip not in (None, "HEAD", head.commit):
+        head = Head(tip, None)
     if head.commit is None:
         raise Refusal(
             Code.NO_MERGE_BASE, "there is no commit yet", "commit the change, and review that"
@@ -42,7 +45,7 @@ def load_branch(store: Store, base: str | None, remote: str) -> Branch:
     listing = program.answer(location, "rev-list", f"{merge_base}..{head.commit}", "--") or ""
     commits = listing.split()
 
-    names = [head.branch] if head.branch else _name_detached_head(location)
+    names = [head.branch] if head.branch else _name_detached_head(location, head.commit)
     # A fork's branch may be called main too, and then its name says nothing.
     names = [name for name in names if name != "HEAD" and not f"/{found.name}".endswith(f"/{name}")]
     if found.name == "HEAD" and not commits:
@@ -89,12 +92,13 @@ def _require_merge_base(location: Location, base: _Base, head: str) -> str:
     raise Refusal(Code.NO_MERGE_BASE, f"HEAD has no commit in common with {base.name}", hint)
 
 
-def _name_detached_head(location: Location) -> list[str]:
-    """Return the names that CI gives the branch, or else those of the branches at HEAD."""
+def _name_detached_head(location: Location, commit: str) -> list[str]:
+    """Return the names that CI gives the branch, or else those of the branches at a commit."""
     names = [os.environ[variable] for variable in _CI_BRANCH_VARIABLES if os.environ.get(variable)]
     if names:
         return names
-    refs = program.answer(location, "for-each-ref", "--points-at=HEAD", "--format=%(refname)") or ""
+    command = ("for-each-ref", f"--points-at={commit}", "--format=%(refname)")
+    refs = program.answer(location, *command) or ""
     for ref in refs.split():
         if ref.startswith("refs/heads/"):
             names.append(ref.removeprefix("refs/heads/"))

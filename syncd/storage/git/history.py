@@ -51,6 +51,13 @@ def list_commits_touching(
     return program.output(location, "rev-list", *options).decode().split()
 
 
+def is_later(location: Location, commit: str, other: str) -> bool:
+    """Return whether a commit was made in a later second than another."""
+    log = program.output(location, *_LOG, "--no-walk=unsorted", "--format=%ct", commit, other, "--")
+    seconds = [int(word) for word in log.split()]
+    return seconds[0] > seconds[-1]
+
+
 def read_author_times(location: Location, since: str, tip: str) -> list[str]:
     """Return when each commit after `since` was first written, which a rebase keeps."""
     log = program.output(location, *_LOG, "--format=%at", f"{since}..{tip}", "--")

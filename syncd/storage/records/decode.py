@@ -10,7 +10,7 @@ from syncd.storage.records.layout import FORMAT, REMOVABLE, TOMBSTONES, blob_fil
 
 LOGBOOK_TYPES = ("iteration", "attempt", "feedback")
 CHAIN_TYPES = ("chain", "contract", "evaluation")
-_TYPES_WITH_OWN_SCHEMA = (*LOGBOOK_TYPES, *CHAIN_TYPES)
+_TYPES_WITH_OWN_SCHEMA = (*LOGBOOK_TYPES, *CHAIN_TYPES, "waiver")
 _MAX_DEPTH = 200
 
 

@@ -12,6 +12,7 @@ from msgspec import UNSET, UnsetType
 from syncd.base.replies.core import Outcome, Status
 from syncd.core.engine.walk import ENDED, Progress, WalkState
 from syncd.storage.records.record import Record, Stored
+from syncd.storage.records.work import Work
 
 STATUS_AFTER = {"success": "completed", "failure": "failed", "skip": "skipped"}
 
@@ -129,6 +130,7 @@ class ProjectRecord(Record, frozen=True, kw_only=True):
     change: StateChange
     state: dict[str, Any]
     walk: Walk | None
+    work: Work | None = None
 
 
 def derive_step_statuses(

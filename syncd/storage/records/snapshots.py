@@ -12,8 +12,9 @@ from syncd.core.definitions.attachments import UNPINNED_SKILL_KEYS
 from syncd.core.definitions.chains.build import build_chain
 from syncd.core.definitions.chains.model import Chain
 from syncd.core.definitions.documents import Document, omit_keys
-from syncd.core.definitions.paths.build import build_path
+from syncd.core.definitions.paths.build import build_path, expand_steps
 from syncd.core.definitions.paths.model import Path
+from syncd.core.definitions.scopes import Scope, build_scope
 from syncd.storage.records.layout import FORMAT
 
 
@@ -28,6 +29,11 @@ class Snapshot(NamedTuple):
     def is_firing(self) -> bool:
         """Whether the path was generated for a directive with a trigger."""
         return "firing" in self.document
+
+    def build_scope(self, step: str) -> Scope:
+        """Build the scope of the files that a step may change."""
+        written = next(entry for entry in expand_steps(self.document) if entry["id"] == step)
+        return build_scope(written, self.directives)
 
     def runs_helper(self, step: str) -> bool:
         """Return whether syncd does this step itself, rather than an agent."""

@@ -14,6 +14,7 @@ GONE = "[redacted]"
 _HEADER_KEYS = "format id type time author branch commit"
 _PROJECT_KEYS = "project previous sequence step outcome visit skipped decision evaluation"
 _WALK_KEYS = "id path snapshot status step visit started ended commit"
+_CHANGE_KEYS = "before after fingerprint lines merged loose"
 _CHAIN_KEYS = "chain previous sequence snapshot stopped"
 _CONTRACT_KEYS = """
     chain contract previous sequence event status passes failures agent worktree lease expires visit
@@ -29,7 +30,7 @@ def make_stand_in(record: JsonObject) -> JsonObject | None:
     """Return the stand-in for a record, or None if no other record depends on it."""
     header = _pick(record, _HEADER_KEYS)
     match record["type"]:
-        case "attempt" | "feedback":
+        case "attempt" | "feedback" | "waiver":
             return None
         case "iteration":
             return header | _redact_iteration(record)
@@ -57,11 +58,21 @@ def _redact_project_record(record: JsonObject) -> JsonObject:
     change = record["change"]
     flags = _pick_booleans(change["set"])
     removed = [key for key in change["set"] if key not in flags]
-    return _pick(record, _PROJECT_KEYS) | {
+    kept = _pick(record, _PROJECT_KEYS)
+    if "work" in record:
+        kept["work"] = _redact_work(record["work"])
+    return kept | {
         "change": {"set": flags, "unset": change["unset"] + removed},
         "state": {},
         "walk": record["walk"] and _redact_walk(record["walk"]),
     }
+
+
+def _redact_work(work: JsonObject) -> JsonObject:
+    changes = {
+        file: _pick(change, _CHANGE_KEYS) for file, change in work.get("changes", {}).items()
+    }
+    return _pick(work, "strays scripts base restarts") | {"changes": changes}
 
 
 def _redact_walk(walk: JsonObject) -> JsonObject:

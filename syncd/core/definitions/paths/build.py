@@ -11,6 +11,7 @@ from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.model import Branch, Directive, Path, ReportedKey, Step
+from syncd.core.definitions.scopes import list_scope_directives
 
 MAX_RETRIES = 3
 MAX_VISITS = 20
@@ -83,6 +84,7 @@ def list_directive_names(path: Document) -> list[str]:
         path.get("specification"),
         *(part.get("directive") for part in parts),
         path.get("escalate_to"),
+        *(name for part in parts for name in list_scope_directives(part)),
     ]
     return list(dict.fromkeys(filter(None, names)))
 

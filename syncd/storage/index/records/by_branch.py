@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from syncd.base.replies.reviews import Override, WalkReview
+from syncd.storage.git.branches import Branch
 from syncd.storage.index.database import Database
 from syncd.storage.records.chain_records import ContractRecord, EvaluationRecord
 from syncd.storage.records.project_record import ProjectRecord
@@ -14,11 +15,16 @@ _VERB_BY_DECISION = {"accept": "accepted", "reject": "rejected", "retry": "gave 
 
 # By name too, since a rebase gives the branch other commits, and a walk starts before its first.
 _ON_THE_BRANCH = """(
-  json_extract(r.body, '$.branch') IN (SELECT value FROM json_each(?1))
-  OR json_extract(r.body, '$.commit') IN (SELECT value FROM json_each(?2)))"""
+  (json_extract(r.body, '$.branch') IN (SELECT value FROM json_each(?1)) AND r.id > ?3)
+  OR json_extract(r.body, '$.commit') IN (SELECT value FROM json_each(?2))
+  OR r.id IN (
+    SELECT id FROM _lines WHERE walk IN (SELECT value FROM json_each(?4))
+    UNION ALL
+    SELECT id FROM _evaluations
+    WHERE substr(line, 1, instr(line, '/') - 1) IN (SELECT value FROM json_each(?4))))"""
 
 _OF_TYPES = f"""
-records r WHERE type IN (SELECT value FROM json_each(?3)) AND {_ON_THE_BRANCH} ORDER BY id"""
+records r WHERE type IN (SELECT value FROM json_each(?5)) AND {_ON_THE_BRANCH} ORDER BY id"""
 
 # A change of state repeats the project's latest walk, even one that ended long before.
 _IN_A_WALK = """
@@ -76,12 +82,20 @@ class Pin(NamedTuple):
 
 
 class BranchRecords:
-    """The records that were made on a branch of one of these names, or at one of these commits."""
+    """The records made under a branch's names or at its commits, and those of other `walks`."""
 
-    def __init__(self, database: Database, names: Sequence[str], commits: Sequence[str]) -> None:
+    def __init__(self, database: Database, branch: Branch, walks: Sequence[str] = ()) -> None:
         self._database = database
-        self._names = json.dumps(list(names))
-        self._commits = json.dumps(list(commits))
+        self._parameters = (
+            json.dumps(branch.names),
+            json.dumps(branch.commits),
+            branch.named_since,
+            json.dumps(list(walks)),
+        )
+
+    def list_walk_ids(self) -> list[str]:
+        rows = self._database.rows(f"{_WALK_IDS} GROUP BY 1 ORDER BY 1", *self._parameters)
+        return [walk for (walk,) in rows if walk]
 
     def walks(self) -> list[WalkReview]:
         return [
@@ -96,8 +110,10 @@ class BranchRecords:
                 time=row["started_at"],
                 failures=row["failures"],
                 unverified=False,
+                covers=[],
+                fault=None,
             )
-            for row in self._database.rows(_WALKS, self._names, self._commits)
+            for row in self._database.rows(_WALKS, *self._parameters)
         ]
 
     def pins(self) -> list[Pin]:
@@ -105,7 +121,7 @@ class BranchRecords:
         return [
             Pin(*row[:-1])
             for query in (_WALK_PINS, _CHAIN_PINS)
-            for row in self._database.rows(query, self._names, self._commits)
+            for row in self._database.rows(query, *self._parameters)
         ]
 
     def evaluations(self) -> list[EvaluationRecord]:
@@ -144,7 +160,7 @@ class BranchRecords:
             yield _describe_override("redact", what, stored["reason"], Record.from_json(stored))
 
     def _select(self, *types: str) -> list[dict[str, Any]]:
-        return self._database.bodies(_OF_TYPES, self._names, self._commits, json.dumps(types))
+        return self._database.bodies(_OF_TYPES, *self._parameters, json.dumps(types))
 
 
 def _describe_contract_decision(record: ContractRecord) -> Iterator[Override]:

@@ -120,7 +120,7 @@ class Loader:
         if not stand_in:
             return
         self._add_record(stand_in | {"redacted": tombstone["id"]})
-        if stand_in["type"] not in (*LOGBOOK_TYPES, *CHAIN_TYPES):
+        if stand_in["type"] not in (*LOGBOOK_TYPES, *CHAIN_TYPES, "waiver"):
             self._rows["_stand_ins"].append(stand_in)
             self._projects_to_recompute.add(stand_in["project"])
 
@@ -140,6 +140,8 @@ class Loader:
             line = name_line(record)
             self._rows["_chain_lines"].append({"passes": 0, **record, "line": line, "lost": False})
             self._chain_lines.add(line)
+        elif kind == "waiver":
+            self._add_changes(record, record["id"])
         elif kind != "tombstone":
             self._add_project_record(record)
 
@@ -162,6 +164,13 @@ class Loader:
         cells = (record["id"], project, previous, sequence, record.get("visit"), walk_id, 0)
         self._cells["_lines"].append(cells)
         self._links[project].append((sequence, record["id"], previous))
+        if walk_id and "work" in record:
+            self._add_changes(record, walk_id)
+
+    def _add_changes(self, record: JsonObject, source: str) -> None:
+        for file, change in record["work"].get("changes", {}).items():
+            cells = (f"{record['id']}/{file}", file, source, change["after"])
+            self._cells["_changes"].append(cells)
 
     def _add_snapshot(self, file: str, content: bytes) -> None:
         snapshot = read_snapshot(file, content)

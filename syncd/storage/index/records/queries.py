@@ -18,6 +18,7 @@ from syncd.storage.records.clock import latest_plausible_id, note_id
 from syncd.storage.records.layout import RECORDS
 from syncd.storage.records.project_record import ProjectRecord
 from syncd.storage.records.snapshots import Snapshot, decode_chain, decode_snapshot
+from syncd.storage.records.work import WaiverRecord, escape_name
 
 _HEADS = "_heads h JOIN records r ON r.id = h.record"
 _LINES = "_lines l JOIN records r USING (id)"
@@ -115,6 +116,30 @@ class Records:
         """Return a project's records, newest first, without those that lost to another clone's."""
         clause = f"{_LINES} WHERE l.project = ? AND NOT l.lost ORDER BY l.sequence DESC LIMIT ?"
         return self._select(clause, project, limit)
+
+    def list_walk(self, walk: str) -> list[ProjectRecord]:
+        """Return a walk's records in order, from its start to its end."""
+        clause = f"{_LINES} WHERE l.walk = ? AND NOT +l.lost ORDER BY +l.sequence"
+        records = []
+        for record in self._select(clause, walk):
+            records.append(record)
+            if record.walk and record.walk.has_ended:
+                break  # A later change of state repeats the walk, and is no part of it.
+        return records
+
+    def list_changers(self, file: str, limit: int) -> list[str]:
+        """Return the ids of the latest walks and waivers that have a change to a file."""
+        sql = "SELECT DISTINCT source FROM _changes WHERE file = ? ORDER BY source DESC LIMIT ?"
+        return [source for (source,) in self.database.rows(sql, escape_name(file), limit)]
+
+    def has_walked_to(self, file: str, version: str | None) -> bool:
+        """Return whether any walk has left a file at this version."""
+        sql = "SELECT 1 FROM _changes WHERE file = ? AND version IS ? LIMIT 1"
+        return bool(self.database.value(sql, escape_name(file), version))
+
+    def find_waiver(self, waiver: str) -> WaiverRecord | None:
+        stored = self.database.body("records r WHERE id = ? AND type = 'waiver'", waiver)
+        return WaiverRecord.from_json(stored) if stored else None
 
     def find_finished_visit(self, project: str, visit: str) -> ProjectRecord | None:
         """Return the record that finished a visit."""

@@ -8,6 +8,8 @@ TABLES = {
         "id project previous sequence:INTEGER visit walk lost:INTEGER",
         ("project sequence", "visit", "walk"),
     ),
+    # Each file that a record says was changed. The `source` is its walk, or the waiver itself.
+    "_changes": Table("id file source version", ("file source",)),
     "_stand_ins": Table("id project sequence:INTEGER", ("project",)),
     # Each project's latest record. For a firing, `fired` is the directive.
     "_heads": Table("project record fired walk is_open:INTEGER", ("fired walk", "is_open")),

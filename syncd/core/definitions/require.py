@@ -1,0 +1,31 @@
+"""The rules under `require` in `.syncd.yaml`: which files only a walk may change."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from syncd.core.definitions.scopes import Scope
+
+
+class Rule(NamedTuple):
+    files: Scope
+    paths: tuple[str, ...]
+    follow_up: str | None  # A path that counts after a walk of one of the others,
+    max_lines: int  # for this many lines in all.
+
+    def describe_paths(self) -> str:
+        return " or ".join(self.paths)
+
+
+def build_rules(config: Mapping[str, Any]) -> list[Rule]:
+    rules = []
+    for written in config.get("require", ()):
+        follow_up = written.get("follow_up", {})
+        rules.append(
+            Rule(
+                files=Scope(written["files"]),
+                paths=tuple(written["paths"]),
+                follow_up=follow_up.get("path"),
+                max_lines=int(follow_up.get("max_lines", 0)),
+            )
+        )
+    return rules

@@ -1,0 +1,71 @@
+"""Scopes: the files that a step may change, or that a rule of `require` is about."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+
+from syncd.core.definitions.documents import Document
+
+# No pattern of a user's names this, so only one that matches everything does.
+_ANY_FILE = "\x01"
+
+
+class Scope:
+    """Patterns as in .gitignore, of which the last that matches decides. None allows all files."""
+
+    def __init__(self, patterns: Iterable[str] | None) -> None:
+        self.patterns = None if patterns is None else list(patterns)
+
+    def __str__(self) -> str:
+        if self.patterns is None:
+            return "any file"
+        return ", ".join(self.patterns) or "no file"
+
+    def allows(self, file: str) -> bool:
+        if self.patterns is None:
+            return True
+        return bool(self.patterns) and self._matches(file)
+
+    def names(self, file: str) -> bool:
+        """Return whether a file is allowed on purpose, and not as one of all."""
+        return self.allows(file) and not self.allows(_ANY_FILE)
+
+    @cached_property
+    def _matches(self) -> Callable[[str], bool]:
+        from pathspec import PathSpec
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+        # Unlike in git, `!tests/` takes a folder's files out of `*`, as anyone would expect.
+        lines = [_anchor(pattern) for pattern in self.patterns or ()]
+        return PathSpec.from_lines(GitIgnoreSpecPattern, lines).match_file
+
+
+def build_scope(step: Document, directives: Mapping[str, Document]) -> Scope:
+    """Build a step's scope from its own `edits`, or else from its directive's."""
+    if "edits" not in step:
+        return Scope(directives[step["directive"]].get("edits"))
+    patterns: list[str] = []
+    for item in step["edits"]:
+        if isinstance(item, str):
+            patterns.append(item)
+        elif "like" in item:
+            patterns += directives[item["like"]].get("edits", ["*"])
+        else:
+            patterns += map(_negate, directives[item["except"]].get("edits", ["*"]))
+    return Scope(patterns)
+
+
+def list_scope_directives(step: Document) -> list[str]:
+    """List the directives whose patterns a step's `edits` borrows."""
+    borrowed = [item for item in step.get("edits", ()) if isinstance(item, dict)]
+    return [name for item in borrowed for name in item.values()]
+
+
+def _negate(pattern: str) -> str:
+    return pattern[1:] if pattern.startswith("!") else f"!{pattern}"
+
+
+def _anchor(pattern: str) -> str:
+    """Read a leading ./ as the top of the repository."""
+    if pattern.startswith(("./", "!./")):
+        return pattern.replace("./", "/", 1)
+    return pattern

@@ -1,0 +1,128 @@
+"""Holds a walk's definitions against those that the base has had since the walk began."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+
+from syncd.base.wording import some
+from syncd.core.definitions.chains.build import build_step_gate
+from syncd.core.definitions.layout import CONFIG_FILE, Layout
+from syncd.core.definitions.paths.build import list_directive_names
+from syncd.core.definitions.scopes import Scope
+from syncd.core.diff.whole_paths import WholePath, list_weakenings
+from syncd.evals.suite import find_judge
+from syncd.gates.scripts import hash_scripts, is_written_by_a_step
+from syncd.repo.checkout import Checkout
+from syncd.repo.revision import Revision
+from syncd.repo.revisions import load_revision_quietly
+from syncd.review.cover.walks import RecordedWalk
+from syncd.storage.git import history
+from syncd.storage.git.branches import Branch
+from syncd.storage.git.diffs import find_commit_before, find_diff_base
+from syncd.storage.records.project_record import ProjectRecord
+from syncd.storage.records.snapshots import Snapshot
+
+# Says how something that a walk did was weaker than a revision asks, or None if it was not.
+_Comparison = Callable[[Revision], str | None]
+
+
+class BaseDefinitions:
+    """The versions of the base's definitions. Each is loaded only if the newer ones will not do."""
+
+    def __init__(self, checkout: Checkout, branch: Branch) -> None:
+        self._checkout = checkout
+        self._branch = branch
+        self.load = cache(self._load_revision)
+
+    def find_weakness(self, walk: RecordedWalk) -> str | None:
+        """Return how a step of the walk was held to less than by any of those versions."""
+        list_older = cache(lambda: self._list_older_commits(walk))
+        for compare in self._list_comparisons(walk):
+            weakness = compare(self.load(self._branch.base_tip))
+            if weakness and all(compare(self.load(commit)) for commit in list_older()):
+                return weakness
+        return None
+
+    def _list_comparisons(self, walk: RecordedWalk) -> Iterator[_Comparison]:
+        seen = set()
+        for record in walk.records[1:]:
+            if record.walk is None or record.type in ("state", "refresh"):
+                continue
+            snapshot = walk.index.snapshot(record.walk.snapshot)
+            if snapshot is None:
+                yield lambda _: "its definitions are redacted or missing"
+                return
+            if record.walk.snapshot not in seen:
+                seen.add(record.walk.snapshot)
+                yield partial(_compare_path, snapshot)
+            if record.evaluation and record.outcome == "success" and record.work:
+                yield partial(self._compare_scripts, walk, snapshot, record)
+                yield partial(_compare_judge, walk, record)
+
+    def _compare_scripts(
+        self, walk: RecordedWalk, snapshot: Snapshot, record: ProjectRecord, base: Revision
+    ) -> str | None:
+        assert record.work is not None and record.step is not None
+        ran = record.work.scripts
+        if ran is None:
+            return None
+        gate = build_step_gate(snapshot.document, record.step, snapshot.directives)
+        expected = hash_scripts(base, gate)
+        at_head = hash_scripts(self.load(self._branch.head), gate)
+        changed = []
+        for script in sorted({script for script, _ in ran.items() ^ expected.items()}):
+            is_delivered = script in walk.work.changes or ran.get(script) == at_head.get(script)
+            is_a_steps = is_written_by_a_step(script, snapshot.document, snapshot.directives)
+            if not (is_delivered and (is_a_steps or Scope(gate.deliverables).names(script))):
+                changed.append(script)
+        if not changed:
+            return None
+        return f"the gate of {record.step} ran another {some(changed)} than the base has"
+
+    def _list_older_commits(self, walk: RecordedWalk) -> list[str]:
+        """List the base's commits with other definitions, back to when the walk began."""
+        tip = self._branch.base_tip
+        first = self._find_first_commit(walk)
+        scripts = [
+            script for record in walk.records if record.work for script in record.work.scripts or ()
+        ]
+        files = [CONFIG_FILE, *Layout(dict(self.load(tip).config)).folders(), *scripts]
+        return [first, *history.list_commits_touching(self._checkout.location, files, first, tip)]
+
+    def _find_first_commit(self, walk: RecordedWalk) -> str:
+        """Return the commit that the base was at when the walk began."""
+        store = self._checkout.store
+        tip = self._branch.base_tip
+        by_time = find_commit_before(store, tip, walk.started)
+        if not (walk.base and store.has(walk.base)):
+            return by_time or self._branch.merge_base
+        known = find_diff_base(store, walk.base, tip) or tip
+        # The walk's clone may not have fetched for a while.
+        was_behind = by_time is not None and history.is_later(store.location, by_time, known)
+        return by_time if by_time and was_behind else known
+
+    def _load_revision(self, commit: str) -> Revision:
+        return load_revision_quietly(self._checkout, commit)
+
+
+def _compare_path(snapshot: Snapshot, base: Revision) -> str | None:
+    name = snapshot.path.name
+    if name not in base.names("path"):
+        return f"the base has no path {name}"
+    document = base.document("path", name)
+    directives = {used: base.document("directive", used) for used in list_directive_names(document)}
+    walked = WholePath(name, snapshot.document, snapshot.directives)
+    weakenings = list_weakenings(WholePath(name, document, directives), walked)
+    if not weakenings:
+        return None
+    first = weakenings[0]
+    return f"its definitions were weaker than the base's ({first['name']}: {first['text']})"
+
+
+def _compare_judge(walk: RecordedWalk, record: ProjectRecord, base: Revision) -> str | None:
+    evaluation = walk.index.chains.find_evaluation(record.evaluation or "")
+    if evaluation is None or evaluation.model is None:
+        return None
+    judge = find_judge(base)
+    if judge is None or judge.label == evaluation.model:
+        return None
+    return f"{record.step} was judged by {evaluation.model}, and the base's judge is {judge.label}"

@@ -1,0 +1,156 @@
+"""Sorts a step's edits into the walk's work, litter, and what breaks the step's scope."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from syncd.core.definitions.litter import is_by_product
+from syncd.core.definitions.scopes import Scope
+from syncd.core.definitions.state import State
+from syncd.core.engine.fingerprints import add_up, format_fingerprint
+from syncd.storage.git.incoming import list_tips
+from syncd.storage.git.store import Store
+from syncd.storage.git.versions import Edit, Versions
+from syncd.storage.git.work_tree import inspect_work_tree, keep_contents
+from syncd.storage.records.work import FileChange, Work
+from syncd.walks.work.baseline import Baseline, WalkSoFar
+from syncd.walks.work.edits import OwnEdit, find_own_edits
+
+
+class Measured(NamedTuple):
+    """What a step has done since the last look."""
+
+    work: Work
+    out_of_scope: dict[str, OwnEdit]
+    baseline: Baseline  # For the next look. In it, the edits out of scope are still to be made.
+
+
+def take_baseline(store: Store) -> Baseline:
+    return Baseline(inspect_work_tree(store), list_tips(store))
+
+
+def measure_step(
+    store: Store, so_far: WalkSoFar, old: Baseline, scope: Scope, report: State
+) -> Measured:
+    """Look at the work tree, and compare it with the baseline."""
+    versions = Versions(store)
+    new = take_baseline(store)
+    earlier = so_far.work.changes
+    edits = find_own_edits(versions, old, new, earlier)
+    untracked = _find_untracked(versions, old, new, edits)
+
+    allowed = _select_allowed(versions, so_far, scope, edits)
+    strays = []
+    out_of_scope = {}
+    for file, edit in edits.items():
+        if file in allowed:
+            continue
+        is_unclaimed = file in untracked and (file not in earlier or is_by_product(file))
+        if not (is_unclaimed or edit.has_conflict):
+            out_of_scope[file] = edit
+        elif edit.after is not None:
+            strays.append(file)
+
+    keep_contents(store.location, allowed.keys() & untracked)
+    for file in allowed.keys() & untracked & set(so_far.work.strays) - earlier.keys():
+        # What was litter is written anew by a step that may write it.
+        allowed[file] = OwnEdit(None, edits[file].after)
+    changes = _extend_changes(versions, earlier, allowed)
+    for file in changes.keys() & untracked:
+        was_loose = earlier[file].loose if file in earlier else True
+        if was_loose and not _is_meant_to_stay(file, scope, report):
+            changes[file] = changes[file].replace(loose=True)
+
+    undone = {file: edit.before for file, edit in out_of_scope.items()}
+    work_tree = new.work_tree._replace(files=new.work_tree.files | undone)
+    work = Work(changes=changes, strays=tuple(strays))
+    return Measured(work, out_of_scope, new._replace(work_tree=work_tree))
+
+
+def _find_untracked(
+    versions: Versions, old: Baseline, new: Baseline, edits: Mapping[str, OwnEdit]
+) -> set[str]:
+    """Return the edited files that git knows nothing of."""
+    removed = {file for file in old.work_tree.untracked if file not in new.work_tree.files}
+    candidates = edits.keys() & {*new.work_tree.untracked, *removed}
+    return {file for file in candidates if versions.find(new.work_tree.commit, file) is None}
+
+
+def _select_allowed(
+    versions: Versions, so_far: WalkSoFar, scope: Scope, edits: Mapping[str, OwnEdit]
+) -> dict[str, OwnEdit]:
+    allowed = {file: edit for file, edit in edits.items() if scope.allows(file)}
+    if _has_just_restarted(so_far):
+        # To begin again, it must be possible to take the old walk's work out.
+        for file, change in so_far.work.changes.items():
+            if file in edits and edits[file].after == change.before:
+                allowed[file] = edits[file]
+
+    others = [edit for file, edit in edits.items() if file not in allowed]
+    if any(edit.has_conflict for edit in others):
+        # If the base renamed a file, the walk's work leaves one name and appears under another.
+        has_only_moved = add_up(edit.fingerprint(versions) for edit in others) == 0
+        if has_only_moved:
+            return dict(edits)
+    return allowed
+
+
+def _has_just_restarted(so_far: WalkSoFar) -> bool:
+    """Return whether the walk restarts another, and has not left its first step."""
+    steps = {record.walk.step for record in so_far.records if record.walk}
+    return so_far.work.restarts is not None and len(steps) == 1
+
+
+def _extend_changes(
+    versions: Versions, earlier: Mapping[str, FileChange], edits: Mapping[str, OwnEdit]
+) -> dict[str, FileChange]:
+    """Return the walk's whole change to each of the files that a step has edited."""
+    whole = {file: _join_edits(versions, earlier.get(file), edit) for file, edit in edits.items()}
+    counted = [whole[file] or Edit(edit.before, edit.after) for file, edit in edits.items()]
+    changes = {}
+    for file, lines in zip(edits, versions.count_lines(counted), strict=True):
+        edit = whole[file]
+        if edit:
+            fingerprint = format_fingerprint(versions.subtract(edit.after, edit.before))
+            changes[file] = FileChange(
+                before=edit.before, after=edit.after, fingerprint=fingerprint, lines=lines
+            )
+        else:
+            changes[file] = _add_merged_edit(versions, earlier.get(file), edits[file], lines)
+    return changes
+
+
+def _join_edits(versions: Versions, earlier: FileChange | None, edit: OwnEdit) -> Edit | None:
+    """Return one edit that does what both do, or None if a conflict lies between."""
+    if edit.has_conflict or (earlier and earlier.merged):
+        return None
+    if earlier is None:
+        return Edit(edit.before, edit.after)
+    # The base may have changed the file in between. That belongs before the walk's work.
+    start = versions.merge(earlier.before, earlier.after, edit.before)
+    return None if start.has_conflict else Edit(start.version, edit.after)
+
+
+def _add_merged_edit(
+    versions: Versions, earlier: FileChange | None, edit: OwnEdit, lines: int | None
+) -> FileChange:
+    delta = edit.fingerprint(versions)
+    if earlier:
+        delta = add_up([earlier.delta, delta])
+        lines = None if lines is None or earlier.lines is None else earlier.lines + lines
+    return FileChange(
+        before=earlier.before if earlier else edit.before,
+        after=edit.after,
+        fingerprint=format_fingerprint(delta),
+        lines=lines,
+        merged=True,
+    )
+
+
+def _is_meant_to_stay(file: str, scope: Scope, report: State) -> bool:
+    """Return whether the step's scope or its report names a new file, as they would a test."""
+    if is_by_product(file):
+        return False
+    reported = " ".join(value for value in report.values() if isinstance(value, str))
+    return scope.names(file) or PurePosixPath(file).stem in re.findall(r"[\w-]+", reported)
