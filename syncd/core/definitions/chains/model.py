@@ -31,6 +31,11 @@ class AcceptanceCriterion(NamedTuple):
     def is_required(self) -> bool:
         return self.is_must or self.check is not None
 
+    @property
+    def is_rechecked(self) -> bool:
+        """Whether `review --verify` runs it again. That is no part of a gate's `key`."""
+        return bool(self.document.get("recheck")) and not self.is_manual
+
 
 class Gate(Struct, frozen=True, dict=True):  # `key` is cached in the dict.
     """The criteria that the work of a step or a contract must meet."""
