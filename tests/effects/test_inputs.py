@@ -92,7 +92,7 @@ def test_a_review_names_a_changed_input_that_is_no_longer_listed(repo):
     assert "tools/check.sh" in review_after(repo, IN_AN_ASSERTION, EDITED | unlisted)
 
 
-@pytest.mark.parametrize("files", [IN_AN_ASSERTION, IN_A_CASES_FILE, IN_A_GATE])
+@pytest.mark.parametrize("files", [IN_AN_ASSERTION, IN_A_CASES_FILE, IN_A_MODEL, IN_A_GATE])
 def test_an_input_that_is_not_there_is_reported(repo, files):
     repo.write(files)
     assert [found["code"] for found in repo.diagnostics()] == ["unknown-reference"]

@@ -87,3 +87,8 @@ def test_the_warning_shows_the_safe_spelling(repo):
 )
 def test_what_is_filled_or_meant_gets_no_warning(repo, files):
     assert list_findings(repo, files) == []
+
+
+def test_nothing_fills_a_key_in_a_models_command(repo):
+    repo.write({".syncd.yaml": {"format": 1, "models": {"m": {"command": ["echo", "${key}"]}}}})
+    assert [found["code"] for found in repo.diagnostics()] == ["unfilled-placeholder"]
