@@ -1,9 +1,14 @@
 """Stored results that were graded on something other than the subject's whole answer."""
 
+from contextlib import closing
+
 import pytest
 
 from syncd.core.formats.thinking import Parted
+from syncd.evals.misgraded import Misgraded
+from syncd.evals.recorder import ResultRecorder
 from tests.evals.suites import case, evaluate, stale, statuses, suite
+from tests.storage.helpers import open_store
 
 
 @pytest.fixture
@@ -61,3 +66,29 @@ def test_a_removal_is_judged_again_from_the_transcript(repo, evaluate_by_first_r
     result = evaluate(repo)
     assert [planned["action"] for planned in result["stale"]] == ["grade"]
     assert statuses(result) == {"a": "failed"}
+
+
+@pytest.fixture
+def recorder(thought):
+    with closing(ResultRecorder(open_store(thought), "origin")) as recorder:
+        yield recorder
+
+
+@pytest.fixture
+def attempt(recorder):
+    logbook = recorder.open_logbook()
+    [iteration] = logbook.iterations("s")
+    [attempt] = logbook.find_repeats(logbook.runs(iteration["id"])[0]["run_id"]).values()
+    assert logbook.find_graded_results([attempt.grading])
+    return attempt
+
+
+def test_a_withdrawn_attempt_confirms_nothing(recorder, attempt):
+    header = recorder.draft_header("attempt", None)
+    recorder.commit("Withdraw", [Misgraded(attempt, "unsound").build_withdrawal(header)])
+    assert recorder.open_logbook().find_graded_results([attempt.grading]) == []
+
+
+def test_an_attempt_that_is_to_be_withdrawn_confirms_nothing(recorder, attempt):
+    logbook = recorder.open_logbook().without([attempt.id])
+    assert logbook.find_graded_results([attempt.grading]) == []

@@ -20,7 +20,10 @@ class CaseComment(NamedTuple):
 
 
 class Logbook:
-    """The recorded results of every suite. An `iteration_id` is an iteration's full hash."""
+    """The recorded results of every suite. An `iteration_id` is an iteration's full hash.
+
+    No query sees a withdrawn attempt, as the index drops it when the withdrawal is recorded.
+    """
 
     def __init__(self, database: Database, hidden_attempts: Iterable[str] = ()) -> None:
         self._database = database
@@ -152,11 +155,12 @@ class Logbook:
         """Return the results, by assertion, of the first attempt with no error for each hash."""
         # SQLite takes the bare column from the row that has the min().
         sql = f"""SELECT results, min(id) FROM _attempts
-            WHERE slot {AMONG} AND status != 'error' GROUP BY slot ORDER BY slot"""
+            WHERE slot {AMONG} AND status != 'error' AND id NOT {AMONG}
+            GROUP BY slot ORDER BY slot"""
         slots = [slot_id(grading, "") for grading in gradings]
         return [
             {result["assertion"]: result for result in json.loads(results)}
-            for results in self._select_column(sql, json.dumps(slots))
+            for results in self._select_column(sql, json.dumps(slots), self._hidden_attempts)
         ]
 
     def find_attempts(self, generations: Iterable[str]) -> list[AttemptRecord]:
