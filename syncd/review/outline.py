@@ -27,6 +27,11 @@ _TITLES = {
     "better": "Better",
     "clear": "Nothing to flag",
 }
+# These keys are not written in any file, so their names would tell a reader nothing.
+_SKILL_PARTS = {
+    "skill_front_matter": "skill's front matter",
+    "skill_executables": "skill's file modes",
+}
 
 
 class Point(NamedTuple):
@@ -320,7 +325,8 @@ def _explain_untested(change: Untested) -> str:
     if not suites:
         return "no suite uses it"
     subject = f"suite {suites[0]} does" if len(suites) == 1 else f"suites {some(suites, 3)} do"
-    return f"{subject} not exercise its {some(change['parts'])}"
+    parts = [_SKILL_PARTS.get(part, part) for part in change["parts"]]
+    return f"{subject} not exercise its {some(parts)}"
 
 
 def _list_stray_pins(review: Review) -> Iterator[Point]:

@@ -59,6 +59,25 @@ def test_a_model_does_not_exercise_a_skills_description(repo):
     assert change["is_guidance"] is True
 
 
+@pytest.fixture
+def more_tools(repo):
+    """A branch that changes nothing but `allowed-tools`, with current results on both sides."""
+    commit_to_base(repo, skill("description: D\nallowed-tools: Read") | suite(case("a")))
+    evaluate(repo)
+    repo.commit(skill("description: D\nallowed-tools: Read Bash"))
+    evaluate(repo)
+    return repo
+
+
+def test_a_change_to_a_skills_front_matter_needs_attention(more_tools):
+    assert review(more_tools)["verdict"] == "attention"
+    assert list_untested(more_tools) == [("d", ["skill_front_matter"])]
+
+
+def test_a_skills_front_matter_is_named_in_words(more_tools):
+    assert "does not exercise its skill's front matter" in more_tools.run("review", "main").out
+
+
 @pytest.mark.parametrize(
     "files",
     [
