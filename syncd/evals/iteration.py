@@ -14,6 +14,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.replies.evals import Iteration, Planned, SuiteResult
 from syncd.core.engine.scores.limits import find_breaches
+from syncd.core.engine.scores.rates import count_cases_to_run
 from syncd.effects.runtime import EffectError, Runtime
 from syncd.effects.trust import Grant
 from syncd.evals.budget import Budget
@@ -275,8 +276,7 @@ class SuiteEvaluation:
 
         replaced = None if plan.is_forced else self._origin.replaced
         is_old_news = self._options.is_hook and not self.result["stale"] and not replaced
-        has_run_all = iteration["finished"] + iteration["errors"] == iteration["cases"]
-        if is_old_news or not has_run_all:
+        if is_old_news or count_cases_to_run(iteration):
             return
         previous = logbook.find_previous(iteration, replaced)
         if previous:

@@ -19,6 +19,7 @@ from syncd.chains.coverage import coverage
 from syncd.chains.graph import draw_chain
 from syncd.chains.summary import summarise_chains
 from syncd.core.engine.graph import build_graph
+from syncd.core.engine.scores.rates import count_cases_to_run
 from syncd.evals.load import resolve_suite_name
 from syncd.evals.logbook.failures import (
     rank_commented_runs,
@@ -103,7 +104,7 @@ def _report_suite(
     runs = logbook.runs(present["id"])
 
     comparison = None
-    before = history.before(present) if present["complete"] else None
+    before = None if count_cases_to_run(present) else history.before(present)
     if before:
         comparison = compare_iterations(logbook, before, present)
 

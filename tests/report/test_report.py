@@ -3,6 +3,7 @@
 import pytest
 
 from tests.evals.suites import case, directive, evaluate, suite
+from tests.models import Raw, as_usual
 
 
 @pytest.fixture
@@ -36,6 +37,15 @@ def test_the_terminal_shows_trends_with_a_failures_output(logged):
         "tokens a case 10 10",
         "output: Be private.|say a",
     }
+
+
+def test_an_iteration_with_an_error_is_compared_as_eval_does(logged, server):
+    server.answer = lambda asked: Raw(400, {}) if asked.prompt == "say b" else as_usual(asked)
+    logged.commit(directive("Be kind."))
+    comparison = evaluate(logged, code=1)["comparison"]
+    (report,) = logged.syncd("report", "--html", "page.html")["suites"]
+    assert report["comparison"] == comparison
+    assert '</h2> <span class="badge worse">' in (logged.path / "page.html").read_text()
 
 
 def test_a_report_can_be_cut_short(logged):

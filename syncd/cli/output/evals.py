@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from syncd.base.wording import counted, one_line, percent, some
 from syncd.cli.output.style import bold, concat, paint, paint_error
+from syncd.core.engine.scores.rates import count_cases_to_run
 from syncd.core.render.phrases import more_line
 
 if TYPE_CHECKING:
@@ -214,7 +215,7 @@ def _describe_work(suite: SuiteResult) -> str:
 
 
 def _describe_unfinished(iteration: Iteration) -> str:
-    waiting = iteration["cases"] - iteration["finished"] - iteration["errors"]
+    waiting = count_cases_to_run(iteration)
     parts = []
     if iteration["errors"]:
         parts.append(f"{iteration['errors']:,} ended in an error")

@@ -6,6 +6,8 @@ An error is never counted as a verdict.
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from syncd.base.replies.evals import Iteration
+
 Row = dict[str, Any]
 
 _PASSED_BY_STATUS = {"pass": True, "fail": False, "error": None}
@@ -95,6 +97,11 @@ def score_iteration(runs: Sequence[Row]) -> Row:
         "baseline_pass_rate": mean(run["baseline_pass_rate"] for run in runs),
         "avg_tokens": mean(run["tokens"] for run in runs),
     }
+
+
+def count_cases_to_run(iteration: Iteration) -> int:
+    """Count the cases with neither a result nor an error. With none, it can be compared."""
+    return iteration["cases"] - iteration["finished"] - iteration["errors"]
 
 
 def mean(values: Iterable[float | None]) -> float | None:
