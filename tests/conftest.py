@@ -10,6 +10,9 @@ from tests.models import ModelServer
 from tests.repos import Repo, use_git
 from tests.shop import shop  # noqa: F401
 
+# An agent that runs the tests must not be taken for the one that acts in them.
+CLIENT_PREFIXES = ("CLAUDE", "CODEX_", "COPILOT_", "CURSOR_", "GEMINI_", "OPENCODE")
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -24,7 +27,7 @@ settings.load_profile("seeded")
 def pinned_environment(tmp_path_factory, monkeypatch):
     """No test sees the developer's git config, identity or syncd settings."""
     for name in list(os.environ):
-        if name.startswith(("GIT_", "SYNCD_", "XDG_")):
+        if name.startswith(("GIT_", "SYNCD_", "XDG_", *CLIENT_PREFIXES)):
             monkeypatch.delenv(name)
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text(

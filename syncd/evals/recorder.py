@@ -22,11 +22,12 @@ from syncd.storage.records.transcripts import Transcripts
 class ResultRecorder:
     """The clone's logbook. It needs no worktree, as a run in the background may outlive its own."""
 
-    def __init__(self, store: Store, remote: str) -> None:
+    def __init__(self, store: Store, remote: str, actor: str | None) -> None:
         common_dir = store.location.common_dir
         self.location = store.location
         self.head = store.head()
         self._author = program.read_identity(store.location)
+        self._actor = actor
         self._remote = remote
         self._store = Store(Location(common_dir, common_dir, common_dir))
         self._records = Records(self._store)
@@ -58,7 +59,7 @@ class ResultRecorder:
     def draft_header(self, record_type: str, commit: str | None) -> dict[str, Any]:
         """Return the fields that every record has. `commit` is the one that is evaluated."""
         head = self.head._replace(commit=commit or self.head.commit)
-        return draft(record_type, self._author, head)
+        return draft(record_type, self._author, self._actor, head)
 
     def commit(
         self,

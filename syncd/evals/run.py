@@ -164,7 +164,7 @@ def _evaluate_suites(
     base: BaseRevision | None = None,
 ) -> Evaluated:
     results = {name: build_empty_result(name) for name in names}
-    with closing(ResultRecorder(checkout.store, checkout.remote())) as recorder:
+    with closing(ResultRecorder(checkout.store, checkout.remote(), checkout.actor())) as recorder:
         loader = _Loader(checkout, recorder, revision, options, base)
         # All are read before any runs, as files may be edited or the worktree removed meanwhile.
         ready: dict[str, SuiteEvaluation | SuiteConfirmation] = {}

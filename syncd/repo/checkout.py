@@ -9,7 +9,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 from syncd.base.hints import Hint, Option, Run
 from syncd.base.location import Location
-from syncd.base.wording import counted, some
+from syncd.base.wording import counted, one_line, printable, some
 from syncd.storage.git.store import Store
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.index.parse_cache import ParseCache
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 Cache = TypeVar("Cache")
 
 _LONGEST_PROJECT_NAME = 200
+_LONGEST_ACTOR = 200
 
 
 class Checkout:
@@ -123,6 +124,17 @@ class Checkout:
         """Return the name of the remote that records are shared with."""
         return choose_records_remote(self.store, self.config().get("records", {}).get("remote"))
 
+    def actor(self) -> str | None:
+        """Return who is acting, as a record may hold it. None leaves it to the git user."""
+        from syncd.base.actor import name_actor
+        from syncd.effects.secrets import Masker
+
+        name = name_actor()
+        if name is None:
+            return None
+        # It is masked first, since a secret that is cut short would not be found.
+        return one_line(printable(Masker(self.config())(name)), _LONGEST_ACTOR)
+
     def records(self) -> Records:
         self._refresh(self._records, self._refresh_records)
         return self._records
@@ -135,7 +147,7 @@ class Checkout:
         # A long catch-up is done first, so that it does not hold up other writers.
         self.records()
         try:
-            with open_journal(self.store, self.remote()) as journal:
+            with open_journal(self.store, self.remote(), actor=self.actor()) as journal:
                 self._expire_records()
                 yield journal
         finally:

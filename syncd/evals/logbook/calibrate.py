@@ -50,7 +50,7 @@ def calibrate(
 
     revision = load_revision(checkout, None)
     spec = _require_judge(revision, judge)
-    with closing(ResultRecorder(checkout.store, checkout.remote())) as recorder:
+    with closing(ResultRecorder(checkout.store, checkout.remote(), checkout.actor())) as recorder:
         runtime = build_runtime(checkout, revision)
         try:
             return _calibrate_model(runtime, recorder, spec, labelled, _listener)

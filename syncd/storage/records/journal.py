@@ -29,16 +29,21 @@ _LOCK_TIMEOUT_SECONDS = 60
 _SMALLEST_BURST = 8
 
 
-def draft(kind: str, author: tuple[str, str], head: Head) -> dict[str, Any]:
+def format_author(author: tuple[str, str]) -> str:
+    name, email = author
+    return f"{name} <{email}>"
+
+
+def draft(kind: str, author: tuple[str, str], actor: str | None, head: Head) -> dict[str, Any]:
     """Return the fields that every record has, for a new one of this type."""
     record_id, time = new_id()
-    name, email = author
     return {
         "format": FORMAT,
         "id": record_id,
         "type": kind,
         "time": time,
-        "author": f"{name} <{email}>",
+        "author": format_author(author),
+        "actor": actor or format_author(author),
         "branch": head.branch,
         "commit": head.commit,
     }
@@ -50,17 +55,20 @@ class Journal:
     It exists only while the lock is held, which makes reading, deciding and appending one act.
     """
 
-    def __init__(self, store: Store, remote: str, author: tuple[str, str]) -> None:
+    def __init__(
+        self, store: Store, remote: str, author: tuple[str, str], actor: str | None
+    ) -> None:
         self._store = store
         self._remote = remote
         self.author = author
+        self.actor = actor or format_author(author)
         # The git process of a killed writer may still move the ref, after this writer has read the
         # records and decided. So the ref may move only from where it is now.
         self._tips = {RECORDS: store.ref(RECORDS.ref)}
 
     def draft(self, kind: str) -> dict[str, Any]:
         """Return the fields that every record has, for a new one of this type."""
-        return draft(kind, self.author, self._store.head())
+        return draft(kind, self.author, self.actor, self._store.head())
 
     def append(self, message: str, records: Sequence[Record], blobs: Sequence[bytes] = ()) -> None:
         """Add records and snapshots in one commit, which is on disk when this returns."""
@@ -109,7 +117,7 @@ class Journal:
 
 @contextmanager
 def open_journal(
-    store: Store, remote: str, author: tuple[str, str] | None = None
+    store: Store, remote: str, author: tuple[str, str] | None = None, actor: str | None = None
 ) -> Iterator[Journal]:
     """Hold the lock on the clone's records for the length of the block."""
     author = author or program.read_identity(store.location)
@@ -123,7 +131,7 @@ def open_journal(
         hint = f"end the process that holds {file}, then try again"
         raise Fault(Code.RECORDS_BUSY, message, hint) from None
     try:
-        yield Journal(store, remote, author)
+        yield Journal(store, remote, author, actor)
     finally:
         lock.release()
 

@@ -45,8 +45,14 @@ class Record(Stored, frozen=True, kw_only=True):
     type: str
     time: str
     author: str
+    actor: str | None = None
     branch: str | None
     commit: str | None
+
+    @property
+    def acted_by(self) -> str:
+        """Who acted. A record of an older release knows only its author."""
+        return self.actor or self.author
 
     @property
     def is_redacted(self) -> bool:

@@ -11,7 +11,7 @@ JsonObject = dict[str, Any]
 
 GONE = "[redacted]"
 
-_HEADER_KEYS = "format id type time author branch commit"
+_HEADER_KEYS = "format id type time author actor branch commit"
 _PROJECT_KEYS = "project previous sequence step outcome visit skipped decision evaluation"
 _WALK_KEYS = "id path snapshot status step visit started ended commit"
 _CHANGE_KEYS = "before after fingerprint lines merged loose"

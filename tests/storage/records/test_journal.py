@@ -90,6 +90,7 @@ def test_a_record_is_a_json_file_that_names_the_one_before(walking):
         "format": 1,
         "type": "done",
         "author": "Test <test@example.invalid>",
+        "actor": "Test <test@example.invalid>",
         "branch": "main",
         "commit": walking.git("rev-parse", "HEAD"),
         "previous": first["id"],
