@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from syncd.core.definitions.documents import Document, Names, select_text
 from syncd.core.definitions.scopes import Scope
 
 
@@ -29,3 +30,9 @@ def build_rules(config: Mapping[str, Any]) -> list[Rule]:
             )
         )
     return rules
+
+
+def list_required_paths(config: Document) -> Names:
+    """List each place where a rule names a path."""
+    routes = ("require.*.paths.*", "require.*.follow_up.path")
+    return [named for route in routes for named in select_text(config, route)]

@@ -29,14 +29,17 @@ class Scope:
         """Return whether a file is allowed on purpose, and not as one of all."""
         return self.allows(file) and not self.allows(_ANY_FILE)
 
+    def list_anchored(self) -> list[str]:
+        """List the patterns as they are matched."""
+        return ["*"] if self.patterns is None else list(map(_anchor, self.patterns))
+
     @cached_property
     def _matches(self) -> Callable[[str], bool]:
         from pathspec import PathSpec
         from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
         # Unlike in git, `!tests/` takes a folder's files out of `*`, as anyone would expect.
-        lines = [_anchor(pattern) for pattern in self.patterns or ()]
-        return PathSpec.from_lines(GitIgnoreSpecPattern, lines).match_file
+        return PathSpec.from_lines(GitIgnoreSpecPattern, self.list_anchored()).match_file
 
 
 def build_scope(step: Document, directives: Mapping[str, Document]) -> Scope:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from syncd.core.definitions.documents import Document
+from syncd.core.definitions.require import build_rules
 from syncd.core.diff.differences import Difference, diff_fields, diff_rows
+from syncd.core.diff.require import diff_rules
 
 _DEFAULTS = {"root": ".", "format": 1}
 _RECORDS_DEFAULTS = {"remote": "origin", "push": "results"}
@@ -15,6 +17,7 @@ def diff_config(old: Document, new: Document) -> Iterator[Difference]:
     yield from diff_fields(
         old.get("records", {}), new.get("records", {}), "records.", defaults=_RECORDS_DEFAULTS
     )
+    yield from diff_rules(build_rules(old), build_rules(new))
     yield from diff_fields(
-        old, new, defaults=_DEFAULTS, apart_from=("models", "services", "records")
+        old, new, defaults=_DEFAULTS, apart_from=("models", "services", "records", "require")
     )

@@ -20,10 +20,12 @@ from syncd.core.diff.differences import (
     diff_sets,
     is_same_condition,
 )
+from syncd.core.diff.scopes import diff_edits
 from syncd.core.diff.specifications import diff_specification
 
 _KEYS_WITH_OWN_WORDS = (
     "available_when",
+    "edits",
     "helpers",
     "instructions",
     "instructions_file",
@@ -49,6 +51,7 @@ _INTERACTION_DEFAULTS = {"relation": "triggers", "priority": 0}
 def diff_directive(old: Document, new: Document) -> Iterator[Difference]:
     yield from _diff_state(old, new)
     yield from diff_specification(old, new)
+    yield from diff_edits(old, new)
     yield from diff_prose("instructions", old.get("instructions", ""), new.get("instructions", ""))
     yield from _diff_skill_files(old.get("skill_files", {}), new.get("skill_files", {}))
     yield from _diff_skill_settings(old, new)

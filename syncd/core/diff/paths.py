@@ -18,6 +18,7 @@ from syncd.core.diff.differences import (
 )
 from syncd.core.diff.gates import diff_deliverables
 from syncd.core.diff.routes import Steps, find_bypassed_steps
+from syncd.core.diff.scopes import diff_edits
 from syncd.core.diff.settings import SETTINGS, SettingsDiff
 from syncd.core.diff.specifications import diff_criteria
 
@@ -31,6 +32,7 @@ _STEP_KEYS_WITH_OWN_WORDS = (
     "next_on_failure",
     "acceptance_criteria",
     "deliverables",
+    "edits",
     *SETTINGS,
 )
 
@@ -147,6 +149,7 @@ def _diff_step(
     )
     yield from settings.diff_part(old, new, prefix)
     yield from diff_deliverables(old, new, prefix)
+    yield from diff_edits(old, new, prefix)
 
 
 def _diff_failure_route(name: str, old: str | None, new: str | None) -> Iterator[Difference]:

@@ -8,6 +8,7 @@ from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.documents import Document, select, select_text
 from syncd.core.definitions.paths.build import expand_steps
+from syncd.core.definitions.require import list_required_paths
 
 _STEP_ROUTES = (
     "steps.*.id",
@@ -40,10 +41,17 @@ class Renames:
             document = self._rename_scripted_steps(document)
         for kind, name, pointer in entry.references:
             if (kind, name) in self.new_names:
-                if entry.kind == "path" and pointer[0] == "steps":
+                if entry.kind == "path" and pointer[0] == "steps" and "edits" not in pointer:
                     pointer = ("steps", pointer[1], "directive")  # The short form is spelt out.
                 document = _replace_at(document, pointer, self.new_names[kind, name])
         return document
+
+    def load_config(self) -> Document:
+        """Return the old settings, with a new name wherever a rule names a renamed path."""
+        config = self._old.config
+        for pointer, name in list_required_paths(config):
+            config = _replace_at(config, pointer, self.new_names.get(("path", name), name))
+        return config
 
     def _find_renames(self, kind: str) -> bool:
         """Match each removed definition with a new one that is the same. Return whether any was."""

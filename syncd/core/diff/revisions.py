@@ -56,7 +56,7 @@ class RevisionDiff:
         return self._renames.load(entry) if entry and not entry.left_out else None
 
     def _compare_config(self) -> None:
-        differences = list(diff_config(self._old.config, self._new.config))
+        differences = list(diff_config(self._renames.load_config(), self._new.config))
         if differences:
             how: _How = "changed" if self._old.is_configured else "added"
             self._add_change("config", CONFIG_FILE, CONFIG_FILE, how, differences)

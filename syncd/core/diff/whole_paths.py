@@ -10,8 +10,10 @@ from syncd.core.definitions.chains.model import Gate, is_chain
 from syncd.core.definitions.conditions.model import list_condition_keys
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import build_path, expand_steps
+from syncd.core.definitions.scopes import Scope, build_scope
 from syncd.core.diff.changes import describe_change
 from syncd.core.diff.gates import find_outweighed_criteria
+from syncd.core.diff.scopes import find_wider_scopes
 from syncd.core.formats.scalars import same
 
 
@@ -49,6 +51,12 @@ def find_joint_weakenings(old: WholePath, new: WholePath) -> Iterator[Weakening]
                 yield Weakening(kind="path", name=new.name, text=difference.text, diff=None)
     if not is_chain(new.document):
         yield from _find_supplied_keys(old, new)
+        for text in find_wider_scopes(_index_scopes(old), _index_scopes(new)):
+            yield Weakening(kind="path", name=new.name, text=text, diff=None)
+
+
+def _index_scopes(path: WholePath) -> dict[str, Scope]:
+    return {step["id"]: build_scope(step, path.directives) for step in expand_steps(path.document)}
 
 
 def _index_gates(path: WholePath) -> dict[str, Gate]:
