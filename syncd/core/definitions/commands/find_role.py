@@ -232,25 +232,32 @@ def _read_git(words: Words) -> Role:
 
 
 def _read_interpreter(language: Language, words: Words) -> Role:
+    """Find what an interpreter runs: inline code, a module or a script."""
     before, marked, _ = split_at_mark(words)
-    script = None
     for index, (previous, word) in enumerate(pairwise(["", *before])):
         if re.fullmatch(language.code_option, word):
             return _read_inline_code(language, words, index + 1)
-        if language is programs.PYTHON and re.fullmatch(r"-[a-zA-Z]*m", word):
+        if _is_module_option(language, word):
             return _read_module(words[index + 1 :])
         if word == "<<<":
             return Role.CODE
         if is_option(word) or word in ("run", "x"):
             continue
-        is_file = "." in word or "/" in word
-        if index == 0 or (is_file and not is_option(previous)):
+        if index == 0 or (_looks_like_a_file(word) and not is_option(previous)):
             return _read_script_arguments(words[index + 1 :])
-        if is_file and script is None:
-            script = index  # Unless it is an option's value, and code follows.
-    if script is not None:
-        return _read_script_arguments(words[script + 1 :])
+    # A file after an option could have been its value. As no code followed, it is the script.
+    for index, word in enumerate(before):
+        if _looks_like_a_file(word):
+            return _read_script_arguments(words[index + 1 :])
     return Role.CODE if is_option(marked) else Role.SCRIPT
+
+
+def _is_module_option(language: Language, word: str) -> bool:
+    return language is programs.PYTHON and bool(re.fullmatch(r"-[a-zA-Z]*m", word))
+
+
+def _looks_like_a_file(word: str) -> bool:
+    return not is_option(word) and ("." in word or "/" in word)
 
 
 def _read_module(words: Words) -> Role:
@@ -274,15 +281,24 @@ def _read_inline_code(language: Language, words: Words, start: int) -> Role:
         return Role.CODE
     if MARK in code:
         return Role.WORD if is_mark_quoted(code) and "`" not in code else Role.CODE
-    before, marked, _ = split_at_mark(arguments)
-    reads_options = language.has_options_after_code and "--" not in before
-    if reads_options and any(map(is_option, [*before, marked])):
+    if _may_be_interpreter_option(language, arguments):
         return Role.CODE
-    # With -n or -p, perl opens each argument, and one that ends in | is run.
-    opens_arguments = any(re.fullmatch(r"-[a-z]*[np][a-z]*[eE]?", word) for word in words[:start])
-    if "`" in code or (opens_arguments and is_program(language.names, "perl")):
+    if "`" in code or _opens_its_arguments(language, words[:start]):
         return Role.WORD
     return read_data(arguments)
+
+
+def _may_be_interpreter_option(language: Language, arguments: Words) -> bool:
+    """Return whether a value after the code could still be an option, or belong to one."""
+    before, marked, _ = split_at_mark(arguments)
+    reads_options = language.has_options_after_code and "--" not in before
+    return reads_options and any(map(is_option, [*before, marked]))
+
+
+def _opens_its_arguments(language: Language, options: Words) -> bool:
+    """With -n or -p, perl opens each argument, and one that ends in | is run."""
+    has_loop = any(re.fullmatch(r"-[a-z]*[np][a-z]*[eE]?", option) for option in options)
+    return has_loop and is_program(language.names, "perl")
 
 
 def _read_shell_code(code: str) -> Role:
