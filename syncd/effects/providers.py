@@ -183,22 +183,33 @@ def _read_anthropic_reply(body: Any) -> Reply:
         for block in blocks
         if block["type"] == "tool_use" and block["name"] == _ANSWER_TOOL
     ]
-    texts = answers or [block["text"] for block in blocks if block["type"] == "text"]
-    reason = body.get("stop_reason") or "end_turn"
-    thoughts = [block["thinking"] for block in blocks if block["type"] == "thinking"]
-    if reason == "refusal":
-        texts = [(body.get("stop_details") or {}).get("explanation") or "".join(texts)]
-    elif reason == "end_turn" and any(block["type"] == "tool_use" for block in blocks):
-        reason = "tool_use"
-    has_answered = reason == "tool_use" and bool(answers)
+    text = "".join(answers or _list_anthropic_texts(blocks, "text"))
+    ending = _read_anthropic_ending(body, has_answer=bool(answers))
+    if ending == "refused":
+        text = (body.get("stop_details") or {}).get("explanation") or text
+    thinking = "\n\n".join(_list_anthropic_texts(blocks, "thinking"))
     usage = body.get("usage") or {}
     return Reply(
-        _replace_lone_surrogates("".join(texts)),
+        _replace_lone_surrogates(text),
         input_tokens=_count_anthropic_input(usage),
         output_tokens=_read_count(usage, "output_tokens"),
-        ending="complete" if has_answered else _ANTHROPIC_ENDINGS.get(reason, str(reason)),
-        thinking=_replace_lone_surrogates("\n\n".join(thoughts)),
+        ending=ending,
+        thinking=_replace_lone_surrogates(thinking),
     )
+
+
+def _list_anthropic_texts(blocks: Any, kind: str) -> list[str]:
+    return [block[kind] for block in blocks if block["type"] == kind]
+
+
+def _read_anthropic_ending(body: Any, *, has_answer: bool) -> str:
+    """Return why a reply ended. A call of a tool completes it only if that is the answer."""
+    reason = body.get("stop_reason") or "end_turn"
+    if reason == "end_turn" and any(block["type"] == "tool_use" for block in body["content"]):
+        reason = "tool_use"
+    if reason == "tool_use" and has_answer:
+        return "complete"
+    return _ANTHROPIC_ENDINGS.get(reason, str(reason))
 
 
 def _count_anthropic_input(usage: Mapping[str, Any]) -> int | None:

@@ -33,9 +33,8 @@ class SlideFinder:
         """Return the slide of which a branch's comparison with its base is the last step."""
         before = comparison["before"]
         # These quick tests spare most reviews the reading of old commits.
-        if (comparison["difference"] or 0) >= 0 or len(
-            logbook.iterations(base.name)
-        ) < _FEWEST_ITERATIONS:
+        has_fallen = (comparison["difference"] or 0) < 0
+        if not has_fallen or len(logbook.iterations(base.name)) < _FEWEST_ITERATIONS:
             return None
         commits = {before["id"]: ""}
         history = [before]

@@ -39,6 +39,14 @@ class SuiteOutcome(NamedTuple):
     overrides: list[Override]
 
 
+class _Effect(NamedTuple):
+    """What a branch did to a suite, whatever its results."""
+
+    is_affected: bool
+    weakenings: list[str]
+    changed_files: list[str]
+
+
 class _Results(NamedTuple):
     """A suite's results at one revision."""
 
@@ -67,19 +75,7 @@ def review_suite(
     """Review one suite of HEAD. `former_name` is its name at the merge base."""
     old = find_runnable_suite(base, former_name)
     new = find_runnable_suite(head, name)
-
-    weakenings = []
-    changed_files = []
-    if old and new:
-        is_affected = old.content != new.content
-        weakenings = list(find_suite_weakenings(old, new))
-        changed_files = list_changed_files(old.files(), new.files())
-    elif old or new:
-        is_affected = True
-        if old and name in head.names("suite"):
-            weakenings = ["it has no subject now"]
-    else:
-        is_affected = _identify_definition(base, name) != _identify_definition(head, name)
+    is_affected, weakenings, changed_files = _compare_suites(name, old, new, base, head)
 
     before = _find_results(old, logbooks, is_base=True, is_affected=is_affected)
     after = _find_results(new, logbooks, is_base=False, is_affected=is_affected)
@@ -110,6 +106,21 @@ def review_suite(
         changed_files=changed_files,
         overrides=_list_overrides(name, before, after) if is_affected else [],
     )
+
+
+def _compare_suites(
+    name: str, old: Suite | None, new: Suite | None, base: Revision, head: Revision
+) -> _Effect:
+    """Compare a suite's two sides. One that is absent, or cannot run, is None."""
+    if old and new:
+        weakenings = list(find_suite_weakenings(old, new))
+        changed_files = list_changed_files(old.files(), new.files())
+        return _Effect(old.content != new.content, weakenings, changed_files)
+    if old and name in head.names("suite"):
+        return _Effect(True, ["it has no subject now"], [])
+    if old or new:
+        return _Effect(True, [], [])
+    return _Effect(_identify_definition(base, name) != _identify_definition(head, name), [], [])
 
 
 def _find_results(
