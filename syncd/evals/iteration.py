@@ -109,7 +109,7 @@ class SuiteEvaluation:
             plan = plan_repeats(self.suite, logbook, iteration, wanted)
             if plan.stale:
                 jobs = build_jobs(plan, logbook, self._recorder.open_transcripts())
-                self._require_leave(jobs)
+                self._require_runnable(jobs)
                 self._run_pool(self._open_pool(plan, jobs, tree), jobs, note_error)
         return errors
 
@@ -188,7 +188,7 @@ class SuiteEvaluation:
         self.result["calls"] = self._count_calls(jobs)
         if self._options.dry_run:
             self.result["iteration"] = plan.existing
-        self._require_leave(jobs)
+        self._require_runnable(jobs)
         return plan, jobs
 
     def _withdraw_misgraded(self) -> list[Misgraded]:
@@ -203,7 +203,7 @@ class SuiteEvaluation:
             recorder.commit(f"{self.suite.name}: unsound attempts withdrawn", records)
         return misgraded
 
-    def _require_leave(self, jobs: Sequence[Job]) -> None:
+    def _require_runnable(self, jobs: Sequence[Job]) -> None:
         """Raise Refusal unless the jobs have a judge, are within the budget and are approved."""
         if jobs:
             _require_judge(self.suite)

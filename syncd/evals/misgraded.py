@@ -8,7 +8,7 @@ would make the sound results stale too, so each of those attempts is held agains
 import re
 from typing import NamedTuple
 
-from syncd.core.formats.thinking import part_thinking
+from syncd.core.formats.thinking import split_thinking
 from syncd.evals.subjects.answers import expects_silence
 from syncd.evals.subjects.protocol import Subject
 from syncd.evals.suite import Suite
@@ -61,7 +61,7 @@ def explain_unsound_output(
     if subject.model and _POINTER_IN_A_PROMPT.search(transcript.prompt or ""):
         return "the model was given a Git LFS pointer in place of a file"
     may_hold_thinking = transcript.thinking is None and not subject.keeps_thinking
-    if may_hold_thinking and part_thinking(transcript.output).thinking is not None:
+    if may_hold_thinking and split_thinking(transcript.output).thinking is not None:
         return "its thinking was graded with its answer"
     return None
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from syncd.base.canonical import hash_values
 from syncd.base.wording import one_line
-from syncd.core.formats.thinking import part_thinking
+from syncd.core.formats.thinking import split_thinking
 from syncd.effects.models import Model
 from syncd.effects.providers import Reply
 from syncd.effects.runtime import EffectError
@@ -118,10 +118,10 @@ def _read_judgement(reply: Reply) -> Judgement:
 
 def parse_json_reply(text: str) -> Any:
     """Parse a model's reply. Raises ValueError unless it is one JSON value, after any thinking."""
-    parted = part_thinking(text)
-    if parted.is_unfinished:
+    split = split_thinking(text)
+    if split.is_unfinished:
         raise ValueError("the reply ends in the middle of its thinking")
-    match = _WRAPPED_JSON.fullmatch(parted.answer)
+    match = _WRAPPED_JSON.fullmatch(split.answer)
     assert match is not None
     unwrapped = match[1] or match[2] or ""
     return json.loads(unwrapped, strict=False, object_pairs_hook=_refuse_repeated_keys)

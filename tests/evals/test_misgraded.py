@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from syncd.core.formats.thinking import Parted
+from syncd.core.formats.thinking import SplitText
 from syncd.evals.misgraded import Misgraded
 from syncd.evals.recorder import ResultRecorder
 from tests.evals.suites import case, evaluate, stale, statuses, suite
@@ -17,7 +17,7 @@ def evaluate_by_first_rules(repo, monkeypatch):
         repo.commit(files)
         with monkeypatch.context() as patch:
             patch.setattr("syncd.evals.attempt.RULES", 1)
-            patch.setattr("syncd.evals.subjects.answers.part_thinking", Parted)
+            patch.setattr("syncd.evals.subjects.answers.split_thinking", SplitText)
             patch.setattr("syncd.evals.subjects.model.expects_silence", lambda _: True)
             patch.setattr("syncd.grading.grade.render_work", lambda work: work.output)
             assert set(statuses(evaluate(repo)).values()) == {"passed"}

@@ -1,4 +1,4 @@
-"""Parts a model's thinking from its answer, where a server leaves both in one text."""
+"""Separates a model's thinking from its answer, where a server leaves both in one text."""
 
 import json
 import re
@@ -35,16 +35,16 @@ _SPOKEN_OF = re.compile(r" (?:is|and|or|tags?|blocks?|opens|starts|marks|ends|cl
 _LEADS_INTO_A_MENTION = re.compile(r"(?:[^.!?\s] |\s[\"'(]|[“‘*])\Z")  # noqa: RUF001
 
 
-class Parted(NamedTuple):
+class SplitText(NamedTuple):
     answer: str
     thinking: str | None = None  # None if the text has none.
     is_unfinished: bool = False  # The text ends in the middle of its thinking.
 
 
-def part_thinking(text: str) -> Parted:
+def split_thinking(text: str) -> SplitText:
     """Take the thinking out of a text. One that has none comes back as it is."""
     if not re.search(_ANY_TAG, text, re.IGNORECASE) or _is_json(text):
-        return Parted(text)
+        return SplitText(text)
     answer = ""
     thoughts = []
     start = 0  # Of what is not yet in the answer or the thoughts.
@@ -61,7 +61,7 @@ def part_thinking(text: str) -> Parted:
             answer += text[start : match.start()].lstrip()
             closing = _find_closing(tags, text, position)
             if closing is None:
-                return Parted(answer, text[position:].strip(), is_unfinished=True)
+                return SplitText(answer, text[position:].strip(), is_unfinished=True)
             thoughts.append(text[position : closing.start()])
             start = position = closing.end()
         elif tag and not thoughts and _CLOSINGS[tag] not in mentioned and _ends_thinking(match):
@@ -69,9 +69,9 @@ def part_thinking(text: str) -> Parted:
             thoughts.append(text[: match.start()])
             start = position
     if not thoughts:
-        return Parted(text)
+        return SplitText(text)
     thinking = "\n\n".join(thought.strip() for thought in thoughts)
-    return Parted(answer + text[start:].lstrip(), thinking)
+    return SplitText(answer + text[start:].lstrip(), thinking)
 
 
 def _opens_thinking(tags: Tags, match: re.Match[str], start: int, *, has_answer: bool) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from syncd.core.formats.thinking import Parted, part_thinking
+from syncd.core.formats.thinking import SplitText, split_thinking
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ from syncd.core.formats.thinking import Parted, part_thinking
     ],
 )
 def test_thinking_is_parted_from_the_answer(text):
-    assert part_thinking(text) == Parted("Lyon", "Paris?")
+    assert split_thinking(text) == SplitText("Lyon", "Paris?")
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_thinking_is_parted_from_the_answer(text):
     ],
 )
 def test_only_the_answer_is_left(text, answer):
-    assert part_thinking(text).answer == answer
+    assert split_thinking(text).answer == answer
 
 
 @pytest.mark.parametrize(
@@ -59,8 +59,8 @@ def test_only_the_answer_is_left(text, answer):
     ],
 )
 def test_an_answer_that_mentions_a_tag_stays_whole(text):
-    assert part_thinking(text) == Parted(text)
+    assert split_thinking(text) == SplitText(text)
 
 
 def test_thinking_that_is_never_closed_is_unfinished():
-    assert part_thinking("<think>Paris, perhaps") == Parted("", "Paris, perhaps", True)
+    assert split_thinking("<think>Paris, perhaps") == SplitText("", "Paris, perhaps", True)
