@@ -40,6 +40,7 @@ bench: $(DEV_READY)
 	$(BIN)/python -m tests.benchmarks.serving
 	$(BIN)/python -m tests.benchmarks.evals
 	$(BIN)/python -m tests.benchmarks.cover
+	$(BIN)/python -m tests.benchmarks.scopes
 	if [ -n "$$TEST_DATA" ]; then $(BIN)/python -m tests.benchmarks.verdicts --write; fi
 
 $(READY): pyproject.toml

@@ -178,3 +178,16 @@ def test_a_restart_may_take_the_old_work_out_and_begin_again(at_green):
     at_green.green()
     at_green.commit()
     assert at_green.unwalked() == {}
+
+
+def test_the_removal_of_a_hidden_file_is_seen(at_green):
+    at_green.git("update-index", "--assume-unchanged", "tests/old.sh")
+    at_green.write({"tests/old.sh": None})
+    assert at_green.refused("done", "green")["files"] == ["tests/old.sh"]
+
+
+def test_a_walk_that_ends_after_its_push_says_to_sync(at_green):
+    at_green.commit({"src/cart.py": FIXED})
+    at_green.git("update-ref", "refs/remotes/origin/work", "HEAD")
+    [warning] = at_green.syncd("done", "green")["warnings"]
+    assert "run `syncd sync`" in warning

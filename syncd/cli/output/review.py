@@ -7,7 +7,7 @@ from syncd.base.replies.cover import Waiver
 from syncd.base.replies.reviews import Change, Review
 from syncd.base.wording import counted, one_line
 from syncd.cli.output.evals import render_diff
-from syncd.cli.output.status import render_unwalked
+from syncd.cli.output.status import HOW_TO_COVER, render_unwalked
 from syncd.cli.output.style import bold, concat, paint
 from syncd.cli.output.tables import render_table
 from syncd.core.render.changes import change_title, describe_affected
@@ -34,6 +34,8 @@ def render_review(review: Review) -> Iterator[str]:
     yield from _render_unaffected_suites(review)
     if any(suite["affected"] and suite["stale"] for suite in review["results"]):
         yield "`syncd eval` measures HEAD."
+    if review["unwalked"]:
+        yield f"\n{HOW_TO_COVER}"
     if review["missing"]:
         yield f"`syncd eval --rev {merge_base}` measures the base."
 
@@ -42,6 +44,7 @@ def render_waiver(waiver: Waiver) -> Iterator[str]:
     yield f"Waived {counted(len(waiver['files']), 'file')} against {waiver['base']}:"
     yield from render_unwalked(waiver["files"])
     yield "A review names you and your reason. To change one of them again ends its waiver."
+    yield "CI sees it after your next push, or `syncd sync`."
 
 
 def _render_points(review: Review) -> Iterator[str]:

@@ -12,6 +12,8 @@ from syncd.base.wording import counted, one_line, some
 from syncd.cli.output.style import concat, paint, paint_status
 from syncd.core.render.phrases import author_name, format_minute, more_line
 
+HOW_TO_COVER = "Finish the walk under way, or take the change out and make it again in a new walk."
+
 _MOST_LISTED = 10
 _DAYS_LISTED = 14  # Nothing ends a conflict, and an old one must not ask for work for ever.
 
@@ -28,6 +30,7 @@ def render_overview(overview: Overview) -> Iterator[str]:
     if overview["unwalked"]:
         yield "\nNot covered by a walk, so a review would fail:"
         yield from render_unwalked(overview["unwalked"])
+        yield HOW_TO_COVER
     yield from _render_chains(overview["chains"])
     yield from _render_automations(overview["automations"])
     yield from _render_conflicts(overview["conflicts"])

@@ -25,7 +25,7 @@ _STATUS = (
 )
 _SUBMODULE = "160000"
 # A file that is marked assume-unchanged or skip-worktree, in `git ls-files -v --stage`.
-_HIDDEN_ENTRY = re.compile(rb"\0[a-zS] (\d+) (\w+) \d\t([^\0]*)")
+_HIDDEN_ENTRY = re.compile(rb"\0([a-zS]) (1[02]\d+) (\w+) \d\t([^\0]*)")
 _PLAIN_INDEX = [*PLAIN_INDEX, *program.config_options("core.safecrlf=false")]
 
 
@@ -129,12 +129,13 @@ def _read_status(location: Location) -> tuple[dict[str, Version], dict[str, Vers
 
 
 def _list_hidden_files(location: Location) -> dict[str, Version]:
-    """Return the files on disk that `git status` was told to pass over."""
+    """Return the files that `git status` was told to pass over."""
     listing = program.output(location, "ls-files", "-v", "--stage", "-z")
     hidden = {}
-    for mode, blob, name in _HIDDEN_ENTRY.findall(b"\0" + listing):
+    for tag, mode, blob, name in _HIDDEN_ENTRY.findall(b"\0" + listing):
         file = os.fsdecode(name)
-        if _is_readable(location, file):
+        # A sparse checkout marks the files that it leaves out.
+        if tag not in (b"S", b"s") or _is_readable(location, file):
             hidden[file] = make_version(mode.decode(), blob.decode())
     return hidden
 

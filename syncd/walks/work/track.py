@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from syncd.base.hints import Hint, Run
 from syncd.base.wording import printable, some
 from syncd.core.definitions.chains.model import Gate
 from syncd.core.definitions.litter import is_by_product
@@ -86,6 +87,8 @@ class StepWork:
             save_baseline(log, self.baseline, self._recorded.last_look)
         else:
             drop_baselines(log)
+            if self.so_far.work.changes:
+                _warn_if_already_pushed(log, self.baseline)
         if new_strays:
             names = some([printable(file) for file in new_strays], 3)
             log.checkout.warn(
@@ -154,7 +157,17 @@ def _warn_of_early_edits(log: ProjectLog, baseline: Baseline) -> None:
         and not log.records.has_walked_to(file, version)
     ]
     if early:
-        log.checkout.warn(
-            f"{some(early, 3)} changed before this walk began, so the walk will not cover that; "
-            "`git stash` it, start again with a reason, and make the change in its step"
-        )
+        problem = f"{some(early, 3)} changed before this walk began, so it will not cover that; "
+        remedy = ", then `git stash -u`, start again, and make the change in its step"
+        log.checkout.warn(Hint(problem, Run("stop"), remedy))
+
+
+def _warn_if_already_pushed(log: ProjectLog, baseline: Baseline) -> None:
+    """Warn that CI cannot see a walk's end, if no later push of the branch need bring it."""
+    checkout = log.checkout
+    work_tree = baseline.work_tree
+    pushed = baseline.tips.get(f"refs/remotes/{checkout.remote()}/{work_tree.branch}")
+    is_all_pushed = pushed == work_tree.commit and work_tree.files.keys() <= {*work_tree.untracked}
+    if pushed and is_all_pushed and checkout.config().get("require"):
+        problem = "the branch was pushed before this walk ended, so CI sees it as unfinished; "
+        checkout.warn(Hint(problem, Run("sync"), ", and have the review run again"))
