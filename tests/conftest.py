@@ -62,6 +62,12 @@ def repo(bare_repo):
 
 
 @pytest.fixture
+def be(monkeypatch):
+    """Act as the agent of this name from here on. "" is the git user."""
+    return lambda name: monkeypatch.setenv("SYNCD_AGENT", name)
+
+
+@pytest.fixture
 def old_git(monkeypatch):
     use_git(monkeypatch, has_config_hooks=False)
 

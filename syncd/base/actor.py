@@ -7,13 +7,27 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-# The variable in which a client gives its commands the conversation's id.
-CONVERSATION_VARIABLES = {
-    "claude": "CLAUDE_CODE_SESSION_ID",
-    "codex": "CODEX_THREAD_ID",
-    "copilot": "COPILOT_AGENT_SESSION_ID",
-}
-_MODEL = re.compile(r" \(model .*\)$")
+
+class KnownClient(NamedTuple):
+    name: str
+    mcp_name: str  # A part of what it calls itself over MCP.
+    variable: str  # It sets this for the commands that it runs.
+    names_conversation: bool  # Whether the variable's value tells one conversation from another.
+
+
+# A client that another has started sees the variables of both, and the first here wins.
+KNOWN_CLIENTS = (
+    KnownClient("codex", "codex", "CODEX_THREAD_ID", names_conversation=True),
+    KnownClient("copilot", "copilot", "COPILOT_AGENT_SESSION_ID", names_conversation=True),
+    KnownClient("opencode", "opencode", "OPENCODE_PID", names_conversation=True),
+    KnownClient("gemini", "gemini-cli", "GEMINI_CLI", names_conversation=False),
+    KnownClient("claude", "claude-code", "CLAUDE_CODE_SESSION_ID", names_conversation=True),
+    KnownClient("claude", "claude-code", "CLAUDECODE", names_conversation=False),
+    KnownClient("cursor", "cursor", "CURSOR_AGENT", names_conversation=False),
+)
+_MODEL = re.compile(r" \(model .*")
+
+_caller: ContextVar[str | None] = ContextVar("caller", default=None)
 
 
 class Agent(NamedTuple):
@@ -28,13 +42,10 @@ class Agent(NamedTuple):
         return f"{name} (model {self.model})" if self.model else name
 
 
-_caller: ContextVar[Agent | None] = ContextVar("caller", default=None)
-
-
 @contextmanager
-def acting_as(agent: Agent | None) -> Iterator[None]:
+def acting_as(actor: str | None) -> Iterator[None]:
     """Say whom this thread works for, where a front end knows better than the environment."""
-    token = _caller.set(agent)
+    token = _caller.set(actor)
     try:
         yield
     finally:
@@ -42,21 +53,31 @@ def acting_as(agent: Agent | None) -> Iterator[None]:
 
 
 def name_actor() -> str | None:
-    """Return $SYNCD_AGENT, or else the agent that is calling. None leaves it to the git user."""
-    named = os.environ.get("SYNCD_AGENT", "").strip()
+    """Return who is acting. None leaves it to the git user."""
+    named = _caller.get() or read_given_name()
     if named:
         return named
-    agent = _caller.get() or find_agent_in_environment()
+    agent = find_agent_in_environment()
     return str(agent) if agent else None
 
 
-def find_agent_in_environment() -> Agent | None:
-    for client, variable in CONVERSATION_VARIABLES.items():
-        if os.environ.get(variable):
-            return Agent(client, os.environ[variable])
+def read_given_name() -> str:
+    return os.environ.get("SYNCD_AGENT", "").strip()
+
+
+def find_agent_in_environment(client: str | None = None) -> Agent | None:
+    """Return the agent that started this process. With `client`, only one of that client."""
+    for known in KNOWN_CLIENTS:
+        value = os.environ.get(known.variable, "").strip()
+        if value and client in (None, known.name):
+            return Agent(known.name, value if known.names_conversation else None)
     return None
 
 
-def is_same_actor(first: str, second: str) -> bool:
-    """A conversation that changes its model is still the same agent."""
-    return _MODEL.sub("", first) == _MODEL.sub("", second)
+def could_be_same(first: str, second: str) -> bool:
+    """Return whether nothing tells two actors apart.
+
+    A conversation may change its model, and a client alone may be any of its conversations.
+    """
+    shorter, longer = sorted((_MODEL.sub("", first), _MODEL.sub("", second)), key=len)
+    return longer == shorter or longer.startswith(f"{shorter}/")

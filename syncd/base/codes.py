@@ -118,6 +118,7 @@ class Code(StrEnum):
     REMOTE_BUSY = "remote-busy"
     REMOTE_FAILED = "remote-failed"
     REMOTE_TIMEOUT = "remote-timeout"
+    SAME_AGENT = "same-agent"
     SCHEMA = "schema"
     SEVERAL_PROPOSALS = "several-proposals"
     SQL_ERROR = "sql-error"

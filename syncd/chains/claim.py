@@ -8,7 +8,9 @@ from syncd.base.errors import Refusal
 from syncd.base.hints import Hint, Option
 from syncd.base.locks import is_gate_held, take_turn
 from syncd.base.replies.core import Position
+from syncd.base.wording import some
 from syncd.chains.holder import Holder, identify_holder, parse_lease
+from syncd.chains.independence import Independence
 from syncd.chains.log import ChainLog, append_to_chain
 from syncd.chains.position import chain_position
 from syncd.chains.spawning import require_ready_spawner, settle_spawners
@@ -25,6 +27,7 @@ class _Claimed(NamedTuple):
 
     chain: str
     contract: str | None
+    passed_over: tuple[str, ...] = ()  # Ready, but for someone independent of the caller.
 
 
 def claim(
@@ -62,6 +65,10 @@ def claim(
     reply = chain_position(checkout, claimed.chain, claimed.contract, is_holder=not release)
     if claimed.contract is None and reply["status"] in ("active", "idle"):
         reply["status"] = "waiting"
+    if claimed.passed_over:
+        reply["why"] += (
+            f"; another agent must do {some(claimed.passed_over)}, to be independent of your work"
+        )
     return reply
 
 
@@ -88,10 +95,18 @@ class _Claimer:
         chain = load_chain(self._checkout, name)
         if chain.snapshot is None and not ancestors:
             require_ready_spawner(self._checkout, name)
+        independence = Independence(self._checkout, chain)
+        actor = self._log.journal.actor
+        barred = [
+            contract
+            for contract in [*chain.state.held, *chain.state.ready]
+            if not independence.allows(contract, actor)
+        ]
         if wanted:
             choices = [_require_claimable(chain, wanted, self._holder)]
+            independence.require(wanted, actor)
         else:
-            choices = _list_choices(chain.state, self._holder)
+            choices = _list_choices(chain.state, self._holder, set(barred))
         if chain.snapshot is None:
             self._log.pin(name)
 
@@ -110,7 +125,8 @@ class _Claimer:
             is_all_there_is = len(choices) == 1 and not chain.state.held
             if claimed.contract or wanted or is_all_there_is:
                 return claimed
-        return _Claimed(name, None)
+        passed_over = [contract for contract in barred if contract not in chain.state.held]
+        return _Claimed(name, None, tuple(passed_over))
 
     def _take(self, chain: str, contract: str) -> None:
         head = self._log.contract_head(chain, contract)
@@ -142,12 +158,13 @@ class _Claimer:
         self._log.add(chain, contract, "renew", status=status, lease=self._seconds, expires=expires)
 
 
-def _list_choices(state: ChainState, holder: Holder) -> list[Contract]:
+def _list_choices(state: ChainState, holder: Holder, barred: set[str]) -> list[Contract]:
     """List what the holder has already, or else the ready contracts in the order of the file.
 
     Its own rework comes first, as it knows that work.
     """
-    names = [name for name, claim in state.held.items() if holder.owns(claim)]
+    held = [name for name, claim in state.held.items() if holder.owns(claim)]
+    names = [name for name in held if name not in barred]
     if not names:
         own_rework = [
             name
@@ -155,7 +172,7 @@ def _list_choices(state: ChainState, holder: Holder) -> list[Contract]:
             if state.statuses[name] == "failed"
             and state.contract_state(name).worktree == holder.worktree
         ]
-        names = list(dict.fromkeys(own_rework + state.ready))
+        names = [name for name in dict.fromkeys(own_rework + state.ready) if name not in barred]
     return [state.chain.contracts[name] for name in names]
 
 

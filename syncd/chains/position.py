@@ -112,6 +112,7 @@ def _build_instructions(chain: Chain, contract: Contract, feedback: str | None) 
         "acceptance_criteria": [criterion.document for criterion in contract.gate.criteria],
         "constraints": chain.specified.get("constraints"),
         "deliverables": list(contract.gate.deliverables),
+        "independent_of": list(contract.independent_of),
     }
     instructions = {key: value for key, value in directive.items() if key not in own_part}
     instructions |= {key: value for key, value in own_part.items() if value}

@@ -6,6 +6,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Position
+from syncd.chains.independence import Independence
 from syncd.chains.log import ChainLog, append_to_chain
 from syncd.chains.position import chain_position
 from syncd.chains.spawning import settle_spawners
@@ -32,6 +33,8 @@ def resolve_contract(
         loaded = load_chain(checkout, chain)
         contract = loaded.require_contract(name)
         _require_resolvable(loaded, contract, decision)
+        if decision == "accept" and log.journal.is_actor_named:
+            Independence(checkout, loaded).require(name, log.journal.actor)
         head = log.contract_head(chain, name)
         evaluation = checkout.records().chains.find_evaluation(head.evaluation)
         is_waiting = loaded.state.statuses[name] == "waiting"

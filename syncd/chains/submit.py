@@ -9,6 +9,7 @@ from syncd.base.locks import hold_gate
 from syncd.base.replies.core import Outcome, Position
 from syncd.base.wording import some
 from syncd.chains.changed_files import collect_contract_work
+from syncd.chains.independence import Independence
 from syncd.chains.log import ChainLog, append_to_chain
 from syncd.chains.position import chain_position
 from syncd.chains.spawning import settle_spawners
@@ -54,6 +55,10 @@ def submit_contract(
             if not is_repeat:
                 _require_holder(checkout, loaded, claim, agent)
                 _require_turn(loaded, contract, claim, visit)
+                # The holder did the work, and another may be handing it in.
+                independence = Independence(checkout, loaded)
+                independence.require(name, log.journal.actor)
+                independence.require(name, claim.acted_by)
                 if outcome == "failure":
                     feedback = f"The agent gave up: {note or 'it gave no reason.'}"
                     log.add_failure(chain, contract, "fail", feedback, note=note, evaluation=None)

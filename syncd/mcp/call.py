@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from syncd.base.actor import acting_as
 from syncd.base.location import Location
 from syncd.mcp.arguments import read_arguments
 from syncd.mcp.hints import word_for_agent
@@ -22,9 +23,11 @@ class Caller:
     def __init__(self, location: Location) -> None:
         self._dispatchers = Pool(lambda: Dispatcher(location), _MOST_IDLE)
 
-    def call(self, tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
+    def call(
+        self, tool: Tool, given: Mapping[str, Any], actor: str | None = None
+    ) -> dict[str, Any]:
         arguments = read_arguments(tool, given)
-        with self._dispatchers.borrow() as dispatcher:
+        with acting_as(actor), self._dispatchers.borrow() as dispatcher:
             reply = _run_paged(dispatcher, tool, arguments)
             warnings = [word_for_agent(hint) for hint in dispatcher.warning_hints]
         warnings = [warning for warning in warnings if not warning.startswith(_MORE_ROWS)]

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
 from syncd.base.hints import Hint, Option
+from syncd.mcp.identity import issue_session_ids
 from syncd.mcp.server import Server
 
 _LOOPBACK = "127.0.0.1"
@@ -54,7 +55,7 @@ def serve(server: Server, listener: socket.socket, token: bytes) -> None:
         ),
     )
     config = uvicorn.Config(
-        _require_token(app, token),
+        _require_token(issue_session_ids(app), token),
         log_config=None,
         access_log=False,
         proxy_headers=False,

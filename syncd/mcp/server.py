@@ -17,6 +17,7 @@ from syncd.base.version import __version__
 from syncd.base.wording import clipped
 from syncd.mcp.call import Caller
 from syncd.mcp.hints import word_remedy
+from syncd.mcp.identity import identify_caller, new_connection_id
 from syncd.mcp.tools import INSTRUCTIONS, TOOLS
 
 _log = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ class Server(MCPServer[Any]):
             subscriptions=False,
         )
         self._caller = Caller(location)
+        self._connection = new_connection_id()
         self._listed = [tool.describe() for tool in TOOLS.values()]
         # Each tool has threads of its own, so that slow queries never keep `next` waiting for one.
         # These hand a call over in less time than anyio's, which shows in a warm `next`.
@@ -49,7 +51,8 @@ class Server(MCPServer[Any]):
             message = f"there is no tool {clipped(name, 60)!a}; the tools are {', '.join(TOOLS)}"
             raise MCPError(code=types.INVALID_PARAMS, message=message)
         try:
-            call = self._threads[name].submit(self._caller.call, TOOLS[name], arguments)
+            actor = identify_caller(context, self._connection) if context else None
+            call = self._threads[name].submit(self._caller.call, TOOLS[name], arguments, actor)
             reply = await asyncio.wrap_future(call)
         except SyncdError as error:
             return _report_failure(error, name)

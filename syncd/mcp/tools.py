@@ -22,7 +22,7 @@ failure as a failure.
 
 A step or a contract with `acceptance_criteria` is checked when you call `done`. If \
 `previous.evaluation` failed, mend what it lists. A chain has contracts instead of steps, and you \
-`claim` them one by one."""
+`claim` them one by one. Whoever did what a step is `independent_of` must leave it to another."""
 
 _PROJECT = Parameter("Leave out, unless the user names a project.")
 _OFFSET = Parameter("The next_offset of the reply before.", type=int, minimum=0, maximum=1_000_000)

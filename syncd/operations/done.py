@@ -11,6 +11,7 @@ from syncd.operations.target import ContractTarget, StepTarget, resolve_target
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.walks.finish import FinishRequest, FinishResult, finish_step
+from syncd.walks.independence import warn_if_not_independent
 from syncd.walks.position import build_position
 from syncd.walks.project import Project
 
@@ -63,6 +64,8 @@ def _build_reply(finished: FinishResult, definitions: Definitions) -> Position:
         resume_firing(project)
         project = Project(project.checkout, project.name)
         snapshot = project.load_snapshot()
+    if snapshot:
+        warn_if_not_independent(project, snapshot)
     return build_position(project, definitions, snapshot)
 
 

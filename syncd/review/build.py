@@ -24,6 +24,7 @@ from syncd.review.cover.cover import Cover, find_cover
 from syncd.review.cover.replies import add_standing, list_unwalked, list_waived
 from syncd.review.gates import list_gates
 from syncd.review.indirect_weakening import find_gate_weakenings
+from syncd.review.overrides import list_overrides
 from syncd.review.pins import PinChecker
 from syncd.review.reused_names import exclude_merged_work
 from syncd.review.slides import SlideFinder
@@ -137,7 +138,7 @@ def _read_branch_work(
         walks=recorded.walks(),
         stray_pins=list(pins.find_strays(records, recorded.pins())),
         gates=list_gates(records, recorded.evaluations()),
-        overrides=recorded.overrides(),
+        overrides=list_overrides(records, recorded),
     )
     if fork:
         verified = BranchRecords(own.database, branch, covering)

@@ -18,7 +18,7 @@ from syncd.core.render.markdown import (
 from syncd.core.render.phrases import more_line
 from syncd.review import outline
 from syncd.review.outline import Point
-from syncd.review.verdict import list_affected_suites
+from syncd.review.verdict import list_affected_suites, list_approvals, list_unplanned
 
 _Item = TypeVar("_Item")
 
@@ -97,7 +97,8 @@ class _Comment:
         by_noun = {
             "walk": [outline.describe_walk(walk) for walk in review["walks"]],
             "gate": [outline.describe_gate(gate) for gate in review["gates"]],
-            "override": [outline.describe_override(override) for override in review["overrides"]],
+            "approval": list(map(outline.describe_override, list_approvals(review))),
+            "override": list(map(outline.describe_override, list_unplanned(review))),
         }
         counts = ", ".join(counted(len(items), noun) for noun, items in by_noun.items() if items)
         sentences = [sentence for items in by_noun.values() for sentence in items]

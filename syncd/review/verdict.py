@@ -64,8 +64,17 @@ def list_affected_suites(review: Review) -> list[SuiteReview]:
 
 def list_notable_overrides(review: Review) -> list[Override]:
     """Return the overrides that need attention. To stop a walk or set its state is routine."""
-    overrides = review["overrides"]
+    overrides = list_unplanned(review)
     return [override for override in overrides if override["kind"] not in ("stop", "state")]
+
+
+def list_approvals(review: Review) -> list[Override]:
+    """Return the sign-offs that a path planned. The JSON has them among the overrides."""
+    return [override for override in review["overrides"] if override["kind"] == "approval"]
+
+
+def list_unplanned(review: Review) -> list[Override]:
+    return [override for override in review["overrides"] if override["kind"] != "approval"]
 
 
 def list_uncompared_failures(review: Review, suite: SuiteReview) -> list[Run]:

@@ -18,6 +18,7 @@ from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.project_record import ProjectRecord, Walk
 from syncd.storage.records.snapshots import Snapshot
 from syncd.walks.agent_limits import AgentLimits
+from syncd.walks.independence import require_independent
 from syncd.walks.log import ProjectLog, append_to_project
 from syncd.walks.outcomes import StepResult, record_outcome
 from syncd.walks.project import Project
@@ -62,6 +63,8 @@ def finish_step(
         step = snapshot.path.steps[walk.current_step]
         _require_turn(walk, step, request)
         _require_agent_step(snapshot, step)
+        if request.outcome != "skip":
+            require_independent(log, snapshot, log.journal.actor)
         result = StepResult(request.outcome, _validate_report(log, step, request), note)
         before = walk.to_walk_state(log.state)
         after = engine.finish(snapshot.path, before, result.outcome, result.report)

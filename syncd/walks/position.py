@@ -140,6 +140,8 @@ def _describe_step(snapshot: Snapshot, step: Step) -> dict[str, Any]:
     edits = snapshot.build_scope(step.id).patterns
     if edits is not None:
         directive["edits"] = edits
+    if step.independent_of:
+        directive["independent_of"] = list(step.independent_of)
     if written.get("deliverables"):
         directive["deliverables"] = written["deliverables"]
     if written.get("acceptance_criteria"):

@@ -12,6 +12,7 @@ from syncd.gates.record import draft_decision
 from syncd.repo.arguments import read_report
 from syncd.storage.records.project_record import Walk
 from syncd.storage.records.snapshots import Snapshot
+from syncd.walks.independence import require_independent
 from syncd.walks.log import ProjectLog
 from syncd.walks.outcomes import StepResult, record_outcome, record_verdict
 
@@ -26,6 +27,8 @@ def resolve_step(
     walk = log.require_walk("resolve")
     snapshot = log.require_snapshot(walk)
     _require_needs_person(walk, step, decision)
+    if decision == "accept" and log.journal.is_actor_named:
+        require_independent(log, snapshot, log.journal.actor)
 
     waiting = None
     if walk.awaits_verdict and walk.last:

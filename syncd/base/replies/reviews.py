@@ -122,7 +122,7 @@ class StrayPin(TypedDict):
 
 
 class Override(TypedDict):
-    """Something that a person decided against what syncd or the judge would have."""
+    """Something that a person did by hand. The kind `approval` is a sign-off that was planned."""
 
     kind: str
     what: str

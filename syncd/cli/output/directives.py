@@ -20,6 +20,7 @@ _KEYS_WITH_A_LAYOUT = {
     *_CRITERIA_TITLES,
     "deliverables",
     "edits",
+    "independent_of",
     "rework_instructions",
     "roadblocks",
     "helpers",
@@ -41,6 +42,8 @@ def render_directive(directive: dict[str, Any], project_flag: str) -> Iterator[s
             yield f"\n{title}: {json.dumps(value, ensure_ascii=False)}"
     if "edits" in directive:
         yield f"\nMay change: {', '.join(directive['edits']) or 'no file'}"
+    if "independent_of" in directive:
+        yield f"\nNot for whoever did: {', '.join(directive['independent_of'])}"
     yield from _render_gate(directive)
     yield from _render_aids(directive, project_flag)
 

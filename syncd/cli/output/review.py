@@ -12,6 +12,7 @@ from syncd.cli.output.style import bold, concat, paint
 from syncd.cli.output.tables import render_table
 from syncd.core.render.changes import change_title, describe_affected
 from syncd.review import outline
+from syncd.review.verdict import list_approvals, list_unplanned
 
 _COLOURS = {"worse": "red", "attention": "yellow", "better": "green", "clear": "green"}
 _COLUMNS = ("suite", "base", "HEAD", "change", "verdict")
@@ -30,7 +31,8 @@ def render_review(review: Review) -> Iterator[str]:
     yield from _render_changes(review["changes"])
     yield from _render_section("Walks on this branch", map(outline.describe_walk, review["walks"]))
     yield from _render_section("Gates", map(outline.describe_gate, review["gates"]))
-    yield from _render_section("Overrides", map(outline.describe_override, review["overrides"]))
+    yield from _render_section("Approvals", map(outline.describe_override, list_approvals(review)))
+    yield from _render_section("Overrides", map(outline.describe_override, list_unplanned(review)))
     yield from _render_unaffected_suites(review)
     if any(suite["affected"] and suite["stale"] for suite in review["results"]):
         yield "`syncd eval` measures HEAD."

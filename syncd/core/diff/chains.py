@@ -15,7 +15,11 @@ from syncd.core.diff.gates import diff_deliverables
 from syncd.core.diff.settings import SETTINGS, SettingsDiff
 from syncd.core.diff.specifications import diff_criteria
 
-_LIST_VERBS = {"depends_on": "depends on", "requirement_ids": "delivers"}
+_LIST_VERBS = {
+    "depends_on": "depends on",
+    "independent_of": "has to be independent of",
+    "requirement_ids": "delivers",
+}
 _KEYS_WITH_OWN_WORDS = ("criteria", "acceptance_criteria", "deliverables", *_LIST_VERBS, *SETTINGS)
 
 

@@ -12,6 +12,7 @@ from syncd.core.diff.differences import (
     Difference,
     diff_barrier,
     diff_fields,
+    diff_list_fields,
     index_by_id,
     is_same_condition,
     is_same_value,
@@ -27,6 +28,7 @@ _PATH_KEYS_WITH_OWN_WORDS = ("steps", "applies_when", "invariant", *SETTINGS)
 _STEP_KEYS_WITH_OWN_WORDS = (
     "required",
     "waits_for",
+    "independent_of",
     "branches",
     "next_on_success",
     "next_on_failure",
@@ -143,6 +145,7 @@ def _diff_step(
     yield from _diff_branches(old.get("branches", []), new.get("branches", []), subject)
 
     prefix = f"{subject}: "
+    yield from diff_list_fields(old, new, {"independent_of": "has to be independent of"}, prefix)
     yield from diff_criteria(old, new, prefix)
     yield from diff_fields(
         old, new, prefix, weakening=["directive"], apart_from=_STEP_KEYS_WITH_OWN_WORDS

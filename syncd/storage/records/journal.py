@@ -62,6 +62,8 @@ class Journal:
         self._remote = remote
         self.author = author
         self.actor = actor or format_author(author)
+        # The git user alone may be a person or any of their agents.
+        self.is_actor_named = bool(actor)
         # The git process of a killed writer may still move the ref, after this writer has read the
         # records and decided. So the ref may move only from where it is now.
         self._tips = {RECORDS: store.ref(RECORDS.ref)}

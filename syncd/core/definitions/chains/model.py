@@ -72,6 +72,7 @@ class Contract(Struct, frozen=True):
     needs: tuple[str, ...]  # The ids of external dependencies.
     max_retries: int
     gate: Gate
+    independent_of: tuple[str, ...] = ()
 
 
 class Chain(Struct, frozen=True):

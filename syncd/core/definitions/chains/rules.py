@@ -7,6 +7,7 @@ from syncd.base.codes import Code
 from syncd.base.cycles import find_dependency_cycles, find_parent_cycles
 from syncd.core.definitions.constants import END, SECTIONS
 from syncd.core.definitions.documents import Document, Names, select, select_text
+from syncd.core.definitions.independence import check_independence
 from syncd.core.definitions.names import check_known, check_unique
 from syncd.core.definitions.patterns import check_file_pattern
 from syncd.core.definitions.suites.rules import check_assertion
@@ -24,6 +25,7 @@ def check_contracts(chain: Document) -> Iterator[Problem]:
         if contract_id == END:
             yield Problem(Code.SCHEMA, "`end` is reserved", "choose another id", pointer)
     yield from _check_dependency_cycles(ids, dependencies)
+    yield from check_independence(chain, ids, "contract")
     for pointer, pattern in select_text(chain, "contracts.*.deliverables.*"):
         yield from check_file_pattern(pattern, pointer)
 

@@ -101,6 +101,7 @@ def _build_step(step: Document, directive: Document, following_id: str) -> Step:
         waits_for=_parse_optional(step, "waits_for"),
         max_retries=int(step["max_retries"]),
         max_visits=int(step["max_visits"]),
+        independent_of=tuple(step.get("independent_of", ())),
     )
 
 

@@ -85,6 +85,7 @@ class Step(Struct, frozen=True):
     waits_for: Condition
     max_retries: int
     max_visits: int
+    independent_of: tuple[str, ...] = ()
 
 
 class Path(Struct, frozen=True):

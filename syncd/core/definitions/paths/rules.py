@@ -6,6 +6,7 @@ from typing import Any
 from syncd.base.codes import Code
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.documents import Document, Names, select, select_text
+from syncd.core.definitions.independence import check_independence
 from syncd.core.definitions.names import check_known, check_unique
 from syncd.core.definitions.paths.build import build_report
 from syncd.core.definitions.state import format_literal
@@ -25,6 +26,7 @@ def check_steps(path: Document) -> Iterator[Problem]:
     targets = [target for route in _TARGET_ROUTES for target in select_text(path, route)]
     known = [step_id for _, step_id in ids]
     yield from check_known(targets, [*known, END], "step")
+    yield from check_independence(path, ids, "step")
 
 
 def check_report_default(key: str, written: Any) -> Iterator[Problem]:

@@ -1,17 +1,13 @@
-"""The walks, evaluations and overrides that were recorded on one branch."""
+"""The walks, evaluations and other records that were made on one branch."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from syncd.base.replies.reviews import Override, WalkReview
+from syncd.base.replies.reviews import WalkReview
 from syncd.storage.git.branches import Branch
 from syncd.storage.index.database import Database
-from syncd.storage.records.chain_records import ContractRecord, EvaluationRecord
-from syncd.storage.records.project_record import ProjectRecord
-from syncd.storage.records.record import Record
-
-_VERB_BY_DECISION = {"accept": "accepted", "reject": "rejected", "retry": "gave new tries to"}
+from syncd.storage.records.chain_records import EvaluationRecord
 
 # By name too, since a rebase gives the branch other commits, and a walk starts before its first.
 _ON_THE_BRANCH = """(
@@ -126,55 +122,12 @@ class BranchRecords:
 
     def evaluations(self) -> list[EvaluationRecord]:
         """List the evaluations of steps and contracts, oldest first."""
-        return [EvaluationRecord.from_json(stored) for stored in self._select("evaluation")]
+        return [EvaluationRecord.from_json(stored) for stored in self.select("evaluation")]
 
-    def overrides(self) -> list[Override]:
-        """List what people did by hand that a reviewer should hear of."""
-        return [*self._list_decisions(), *self._list_changed_walks(), *self._list_redactions()]
-
-    def _list_decisions(self) -> Iterator[Override]:
-        for stored in self._select("resolve", "contract"):
-            if stored["type"] == "contract":
-                yield from _describe_contract_decision(ContractRecord.from_json(stored))
-            else:
-                yield from _describe_step_decision(ProjectRecord.from_json(stored))
-
-    def _list_changed_walks(self) -> Iterator[Override]:
-        """List the walks that were left unfinished, and the state that was set during a walk."""
-        for record in map(ProjectRecord.from_json, self._select("stop", "state")):
-            walk = record.walk
-            if walk is None:
-                continue
-            if record.type == "stop":
-                what = f"left {walk.path} unfinished in {record.project}"
-                yield _describe_override("stop", what, record.reason, record)
-            elif record.change.keys and walk.ended in (None, record.time):
-                keys = ", ".join(record.change.keys)
-                what = f"changed {keys} by hand during {walk.path} in {record.project}"
-                yield _describe_override("state", what, None, record)
-
-    def _list_redactions(self) -> Iterator[Override]:
-        """List redactions, since to redact a failed attempt lets its case run again."""
-        for stored in self._select("tombstone"):
-            what = f"redacted {stored['file']}"
-            yield _describe_override("redact", what, stored["reason"], Record.from_json(stored))
-
-    def _select(self, *types: str) -> list[dict[str, Any]]:
+    def select(self, *types: str) -> list[dict[str, Any]]:
+        """List the branch's records of these types as they are stored, oldest first."""
         return self._database.bodies(_OF_TYPES, *self._parameters, json.dumps(types))
 
-
-def _describe_contract_decision(record: ContractRecord) -> Iterator[Override]:
-    if record.event in _VERB_BY_DECISION:
-        what = f"{_VERB_BY_DECISION[record.event]} {record.chain}/{record.contract}"
-        yield _describe_override("resolve", what, record.note, record)
-
-
-def _describe_step_decision(record: ProjectRecord) -> Iterator[Override]:
-    if record.decision in _VERB_BY_DECISION:
-        path = record.walk.path if record.walk else None
-        what = f"{_VERB_BY_DECISION[record.decision]} {path}/{record.step}"
-        yield _describe_override("resolve", what, record.reason or record.note, record)
-
-
-def _describe_override(kind: str, what: str, reason: str | None, record: Record) -> Override:
-    return Override(kind=kind, what=what, reason=reason, author=record.author, time=record.time)
+    def find(self, record_id: str | None) -> dict[str, Any] | None:
+        """Return a record that one of the branch's names, wherever it was made."""
+        return self._database.body("records r WHERE id = ?", record_id)

@@ -1,0 +1,19 @@
+"""What is wrong with the `independent_of` of a path's steps or a chain's contracts."""
+
+from collections.abc import Iterator
+
+from syncd.base.codes import Code
+from syncd.core.definitions.documents import Document, Names, select_text
+from syncd.core.definitions.names import check_known
+from syncd.core.formats.problems import Problem
+
+
+def check_independence(path: Document, ids: Names, noun: str) -> Iterator[Problem]:
+    """`noun` is "step" or "contract", and `ids` has the id of each."""
+    rivals = select_text(path, f"{noun}s.*.independent_of.*")
+    yield from check_known(rivals, [name for _, name in ids], noun)
+    ids_by_row = {pointer[:2]: name for pointer, name in ids}
+    for pointer, name in rivals:
+        if name == ids_by_row.get(pointer[:2]):
+            hint = f"name the {noun} whose work it checks"
+            yield Problem(Code.SCHEMA, f"{name} cannot be independent of itself", hint, pointer)
