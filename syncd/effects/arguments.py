@@ -4,6 +4,7 @@ import os
 import re
 
 from syncd.core.definitions.commands.roles import advise_on_value
+from syncd.core.definitions.commands.scripts import may_name_a_file
 from syncd.core.definitions.source import join_path
 from syncd.core.definitions.state import format_literal
 from syncd.core.definitions.templates import PLACEHOLDER
@@ -18,13 +19,6 @@ def fill_arguments(command: Command, place: Place) -> list[str]:
         _locate_file(command, position, place) or _fill_placeholders(command, position, place)
         for position in range(len(command.arguments))
     ]
-
-
-def may_name_a_file(argument: str, position: int) -> bool:
-    """Return whether this could be a file. A program with no slash is looked up on PATH."""
-    if position == 0:
-        return "/" in argument
-    return argument != ""
 
 
 def _locate_file(command: Command, position: int, place: Place) -> str | None:

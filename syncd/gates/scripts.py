@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from syncd.core.definitions.chains.model import Gate
+from syncd.core.definitions.commands.scripts import SCRIPT_REACH
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import expand_steps
 from syncd.core.definitions.scopes import build_scope
 from syncd.gates.needs import list_commands
-from syncd.grading.criteria import SCRIPT_REACH
 from syncd.repo.revision import Revision
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from syncd.base.canonical import hash_values
+from syncd.core.definitions.commands.scripts import SCRIPT_REACH
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.suites.assertions import (
     FOLDER_KINDS,
@@ -17,10 +18,6 @@ from syncd.effects.models import ModelSpec
 from syncd.effects.trust import Command
 from syncd.grading.judge import JUDGE_VERSION
 from syncd.repo.revision import Revision
-
-# How many of a check's arguments may name a script: the program, and the next one.
-# A later argument is a file that the subject should have made.
-SCRIPT_REACH = 2
 
 
 class Criterion(NamedTuple):

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
+from syncd.core.definitions.commands.scripts import find_scripts
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.source import Source, join_path
 from syncd.core.definitions.suites.fixtures import find_input_files
 from syncd.effects.helpers import request_grant
 from syncd.effects.models import ModelSpec, find_endpoint
-from syncd.effects.script_arguments import find_scripts
 from syncd.effects.trust import Command, Grant
 
 _UNDER_THE_ROOT = re.compile(r"\$\{?SYNCD_ROOT\}?\"?/([\w./-]+)")

@@ -6,6 +6,7 @@ from functools import partial
 from syncd.base.wording import some
 from syncd.core.definitions.chains.build import build_gates
 from syncd.core.definitions.chains.model import Gate
+from syncd.core.definitions.commands.scripts import SCRIPT_REACH
 from syncd.core.definitions.layout import compile_file_patterns
 from syncd.core.definitions.paths.build import list_directive_names
 from syncd.core.definitions.suites.assertions import Assertion, strip_negations
@@ -14,7 +15,6 @@ from syncd.effects.models import ModelSpec
 from syncd.evals.suite import Suite, find_judge
 from syncd.gates.needs import list_automatic_criteria, list_commands
 from syncd.gates.scripts import is_written_by_a_step
-from syncd.grading.criteria import SCRIPT_REACH
 from syncd.repo.revision import Revision
 
 

@@ -14,10 +14,12 @@ from syncd.core.check.models import check_models
 from syncd.core.check.read_entries import EntryReader, resolve_file
 from syncd.core.check.read_set import RecordingSource
 from syncd.core.check.references import link_entries
+from syncd.core.check.require import check_required_paths
 from syncd.core.definitions.config import read_config
 from syncd.core.definitions.diagnostics import locate_problems
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE, Layout
+from syncd.core.definitions.require import list_required_paths
 from syncd.core.definitions.source import Source
 from syncd.core.formats.problems import Problem, Unreadable
 from syncd.core.formats.text import MAX_CASES_BYTES
@@ -50,7 +52,11 @@ class Catalog:
 
         checker = CrossChecker(self._source, memo, self.names, self._documents, self._file_problems)
         checker.check_all()
-        for problem in check_models(self._source, self.config):
+        required = list_required_paths(self.config)
+        for problem in (
+            *check_models(self._source, self.config),
+            *check_required_paths(required, self.names["path"], self.document),
+        ):
             self._file_problems.setdefault(CONFIG_FILE, []).append(problem)
 
     def document(self, entry: Entry) -> Document:
@@ -97,7 +103,11 @@ class Catalog:
         if not self.is_configured:
             return []
         reader = EntryReader(self._source, memo, self.layout, self._documents, self._file_problems)
-        return reader.read_part(part) if part else reader.read_all()
+        if part is None:
+            return reader.read_all()
+        required = [name for _, name in list_required_paths(self.config)]
+        files = {*part.files, *(file for name in required for file in part.find("path", name))}
+        return reader.read_part(part._replace(files=files))
 
     def _list_services_and_models(self) -> dict[str, Collection[str]]:
         """Return the configured names, by kind.

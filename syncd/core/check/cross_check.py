@@ -8,6 +8,7 @@ from syncd.base.codes import Code
 from syncd.core.check.documents import Documents
 from syncd.core.check.entry import Entry, FileProblems, Memo, Names
 from syncd.core.check.paths import check_path
+from syncd.core.check.scopes import drop_met_needs, find_unwritable_needs
 from syncd.core.check.spawned_chains import check_spawned_chains
 from syncd.core.check.suites import check_fixtures, check_subject_path
 from syncd.core.check.triggers import check_trigger
@@ -16,7 +17,7 @@ from syncd.core.definitions.parsed import Summary
 from syncd.core.definitions.source import Source
 from syncd.core.formats.problems import Problem, has_error
 
-# With one of these, a gate would lack the criteria that it names.
+# With one of these, a gate would lack the criteria that it names, or a step its scope.
 _GATE_ERRORS = (Code.UNKNOWN_REFERENCE, Code.DUPLICATE_NAME)
 
 
@@ -83,6 +84,15 @@ class CrossChecker:
         # The proof's errors are about walks and not about the file, so they leave the path served.
         if any(problem.code in _GATE_ERRORS for problem in problems):
             path.leave_out_if_broken()
+        if not path.left_out:
+            self._check_needs(path)
+
+    def _check_needs(self, path: Entry) -> None:
+        def find() -> Summary:
+            used = self._documents.load_directives(path, self._names)
+            return find_unwritable_needs(path.name, self._documents.load(path), used)
+
+        path.problems += drop_met_needs(self._source, self._memo.recall(f"{path.key} needs", find))
 
     def _check_cases_file(self, suite: Entry, index: int, cases: Attachment) -> None:
         key = f"{suite.key} {index}"

@@ -7,6 +7,7 @@ from syncd.base.wording import did_you_mean
 from syncd.core.check.chains import check_chain
 from syncd.core.check.gates import check_step_gates
 from syncd.core.check.placeholders import check_gate_placeholders
+from syncd.core.check.scopes import check_scope_directives
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.conditions.model import list_condition_keys
 from syncd.core.definitions.documents import Document
@@ -18,6 +19,7 @@ from syncd.core.proof.prover import prove
 
 def check_path(name: str, document: Document, directives: Mapping[str, Document]) -> list[Problem]:
     problems = list(check_gate_placeholders(name, document, directives))
+    problems += check_scope_directives(document, directives)
     if is_chain(document):
         return check_chain(name, document, directives) + problems
     path = build_path(name, document, directives)

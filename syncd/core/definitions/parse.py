@@ -16,6 +16,7 @@ from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.paths.rules import check_report_default, check_steps
 from syncd.core.definitions.pitfalls import check_accidental_comments, respell_text_defaults
 from syncd.core.definitions.read import read_document
+from syncd.core.definitions.scope_rules import check_scopes
 from syncd.core.definitions.suites.rules import check_suite
 from syncd.core.definitions.triggers.rules import check_helper_run, check_trigger
 from syncd.core.definitions.unfilled import (
@@ -137,6 +138,7 @@ def _list_references(kind: str, document: Document, faults: _Faults) -> list[Ref
 
 def _check_directive(directive: Document, faults: _Faults) -> Iterator[Problem]:
     yield from check_specification(directive)
+    yield from check_scopes(directive, "edits")
     if "trigger" in directive:
         for pointer, mapping in select(directive, "helpers.*.parameters_mapping"):
             yield from check_foreign_placeholders(mapping, pointer)
@@ -154,6 +156,7 @@ def _check_path(path: Document, faults: _Faults) -> Iterator[Problem]:
         if not faults.is_at(problem.pointer):
             yield problem
     yield from check_contracts(path)
+    yield from check_scopes(path, "steps.*.edits")
 
 
 def _check_helper(helper: Document, faults: _Faults) -> Iterator[Problem]:

@@ -67,6 +67,8 @@ def _diff_criterion(old: Document, new: Document, prefix: str) -> Iterator[Diffe
     weakening = ["description"]
     if new.get("weight", 1) < old.get("weight", 1):
         weakening.append("weight")
+    if old.get("recheck"):
+        weakening.append("recheck")
     loses_its_person = is_manual(old) and not is_manual(new)
     loses_its_check = "check" in old and is_manual(new) and not is_manual(old)
     if loses_its_person or loses_its_check:
@@ -75,7 +77,7 @@ def _diff_criterion(old: Document, new: Document, prefix: str) -> Iterator[Diffe
         old,
         new,
         prefix,
-        defaults={"weight": 1, "testable": True},
+        defaults={"weight": 1, "testable": True, "recheck": False},
         weakening=weakening,
         apart_from=("check", "requirement_ids"),
     )

@@ -6,6 +6,7 @@ from syncd.core.definitions.config import read_config
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.litter import is_by_product
 from syncd.core.definitions.require import Rule, build_rules
+from syncd.core.formats.problems import has_error
 from syncd.core.formats.text import decode_loosely
 from syncd.repo.checkout import Checkout
 from syncd.repo.sync.push_policy import read_committed_config
@@ -146,9 +147,9 @@ def load_rules(checkout: Checkout, branch: Branch) -> list[Rule]:
     if content is None:
         return []
     config, problems = read_config(content)
-    if problems and "require" not in config and "require" in decode_loosely(content):
+    if has_error(problems) and "require" in decode_loosely(content):
         checkout.warn(
-            f"{CONFIG_FILE} has errors at {branch.base}, so its `require` holds nothing to a walk"
+            f"{CONFIG_FILE} has errors at {branch.base}, so `require` holds only where it is sound"
         )
     return build_rules(config)
 

@@ -144,3 +144,11 @@ def test_another_follow_up_path_is_weaker():
 
 def test_to_split_a_rule_is_no_change():
     assert compare_rules([rule(["a/", "b/"])], [rule(["b/"]), rule(["a/"])]) == []
+
+
+def test_only_to_drop_a_recheck_weakens():
+    criterion = {"id": "a", "description": "A.", "check": {"command": ["true"]}}
+    once = {"acceptance_criteria": [criterion]}
+    again = {"acceptance_criteria": [criterion | {"recheck": True}]}
+    assert [change.weakens for change in describe_change("directive", "a", again, once)] == [True]
+    assert [change.weakens for change in describe_change("directive", "a", once, again)] == [False]

@@ -4,7 +4,10 @@ import re
 from collections.abc import Sequence
 
 from syncd.core.definitions.commands.programs import SCRIPT_ENDINGS
-from syncd.effects.arguments import may_name_a_file
+
+# How many of a check's arguments may name a script: the program, and the next one.
+# A later argument is a file that the subject should have made.
+SCRIPT_REACH = 2
 
 _INTERPRETER = re.compile(r"(ba|da|z)?sh|python[0-9.]*|node|ruby|perl")
 _WRAPPER = re.compile(r"env|timeout|uv|poetry|pipenv")
@@ -31,6 +34,13 @@ def find_scripts(arguments: Sequence[str], reach: int | None) -> list[str]:
         if word.endswith(SCRIPT_ENDINGS) or (is_run and may_name_a_file(word, position)):
             scripts.append(word)
     return scripts
+
+
+def may_name_a_file(argument: str, position: int) -> bool:
+    """Return whether this could be a file. A program with no slash is looked up on PATH."""
+    if position == 0:
+        return "/" in argument
+    return argument != ""
 
 
 def _skip_wrappers(words: Sequence[str]) -> Sequence[str]:
