@@ -12,6 +12,7 @@ from syncd.base.replies.reports import (
     Report,
     ReportedFailure,
     ReportedWalk,
+    StepStatistics,
     SuiteReport,
     TranscriptPart,
 )
@@ -34,6 +35,7 @@ from syncd.repo.revisions import load_revision_quietly
 from syncd.report.trends import build_trends, choose_window
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.index.walks.visit_counts import list_walks_by_path
+from syncd.storage.index.walks.visits import total_steps_by_path
 from syncd.storage.records.project_record import derive_step_statuses
 from syncd.storage.records.transcripts import Transcripts, parse_reference
 
@@ -67,6 +69,7 @@ def report(
     paths = _list_tested_paths(suites)
     if suite is None:
         paths = [*walks, *paths]
+    totals = total_steps_by_path(database) if paths else {}
     return {
         "repository": os.path.basename(checkout.location.top),
         "commit": checkout.store.head().commit,
@@ -74,7 +77,8 @@ def report(
         "suites": suites,
         "unevaluated": [name for name in names if name not in recorded],
         "paths": [
-            _report_path(checkout, name, walks.get(name, [])) for name in dict.fromkeys(paths)
+            _report_path(checkout, name, walks.get(name, []), totals.get(name, []))
+            for name in dict.fromkeys(paths)
         ],
         "chains": _report_chains(checkout) if suite is None else [],
     }
@@ -167,7 +171,9 @@ def _clip_parts(**texts: str | None) -> list[TranscriptPart]:
     return parts
 
 
-def _report_path(checkout: Checkout, name: str, walks: Sequence[ReportedWalk]) -> PathReport:
+def _report_path(
+    checkout: Checkout, name: str, walks: Sequence[ReportedWalk], totals: list[StepStatistics]
+) -> PathReport:
     """Report on a path and its walks, which come newest first."""
     visits: Counter[str] = Counter()
     for walk in walks:
@@ -179,6 +185,7 @@ def _report_path(checkout: Checkout, name: str, walks: Sequence[ReportedWalk]) -
         steps=[],
         edges=[],
         visits=dict(visits),
+        step_statistics=totals,
         total_walks=len(walks),
         walks=list(walks[:_MAX_WALKS]),
     )
@@ -190,6 +197,8 @@ def _report_path(checkout: Checkout, name: str, walks: Sequence[ReportedWalk]) -
     path["description"] = graph["description"]
     path["steps"] = graph["steps"]
     path["edges"] = graph["edges"]
+    order = {step["id"]: number for number, step in enumerate(graph["steps"])}
+    path["step_statistics"] = sorted(totals, key=lambda total: order.get(total["step"], len(order)))
     return path
 
 

@@ -11,9 +11,10 @@ from syncd.base.replies.reports import Report
 from syncd.base.version import __version__
 from syncd.base.wording import clipped, counted, percent, points, some
 from syncd.chains.coverage_table import summarise_coverage
-from syncd.core.render.phrases import author_name, format_minute
+from syncd.core.render.phrases import author_name, format_duration, format_minute
 from syncd.report import charts, graph_layout
 from syncd.report.path_view import lay_out_chain, lay_out_path
+from syncd.report.step_findings import list_findings
 from syncd.report.suite_view import build_suite_view, format_amount
 
 _MAX_DRAWINGS = 40  # of paths, and of chains
@@ -54,6 +55,7 @@ def _create_environment() -> Environment:
         "author_name": author_name,
         "clipped": clipped,
         "counted": counted,
+        "duration": format_duration,
         "minute": format_minute,
         "percent": lambda share: "n/a" if share is None else percent(share),
         "points": points,
@@ -63,6 +65,7 @@ def _create_environment() -> Environment:
     environment.globals |= {
         "charts": charts,
         "graph_layout": graph_layout,
+        "list_findings": list_findings,
         "headline": summarise_coverage,
     }
     return environment

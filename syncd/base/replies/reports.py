@@ -93,6 +93,23 @@ class ReportedWalk(TypedDict):
     steps: list[WalkedStep]
 
 
+class StepStatistics(TypedDict):
+    """How one step has gone in all the walks of its path.
+
+    `visits` are the finished ones, in this many `walks`, of which `looped` had more than one.
+    `stopped` walks ended at the step, and `unfinished` ones are at it now.
+    """
+
+    step: str
+    visits: int
+    failures: int
+    walks: int
+    looped: int
+    median_seconds: float | None
+    stopped: int
+    unfinished: int
+
+
 class PathReport(TypedDict):
     """A path and its walks.
 
@@ -105,6 +122,7 @@ class PathReport(TypedDict):
     steps: list[GraphStep]
     edges: list[GraphEdge]
     visits: dict[str, int]
+    step_statistics: list[StepStatistics]
     total_walks: int
     walks: list[ReportedWalk]
 

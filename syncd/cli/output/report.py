@@ -15,6 +15,7 @@ from syncd.cli.output.evals import (
 )
 from syncd.cli.output.style import bold, concat, paint
 from syncd.core.render.phrases import author_name
+from syncd.report.step_findings import list_findings
 from syncd.report.trends import choose_window, rank_categories
 
 _MOST_COLUMNS = 8
@@ -34,7 +35,7 @@ class _Trend(NamedTuple):
 
 def render_report(report: Report) -> Iterator[str]:
     paragraphs = [list(_render_suite(suite)) for suite in report["suites"]]
-    paragraphs.append([_summarise_walks(path) for path in report["paths"] if path["walks"]])
+    paragraphs.append([line for path in report["paths"] for line in _render_path(path)])
     paragraphs.append([summarise_coverage(chain["coverage"]) for chain in report["chains"]])
     if report["unevaluated"]:
         suites = some(report["unevaluated"])
@@ -142,6 +143,13 @@ def _render_failure(run: ReportedFailure) -> Iterator[str]:
 def _render_feedback(run: ReportedFailure) -> Iterator[str]:
     for comment in run["feedback"][-2:]:
         yield f"    feedback from {author_name(comment['author'])}: {one_line(comment['comment'])}"
+
+
+def _render_path(path: PathReport) -> Iterator[str]:
+    if path["walks"]:
+        yield _summarise_walks(path)
+    for finding in list_findings(path["step_statistics"]):
+        yield f"  {finding.label}: {one_line(finding.text, 400)}"
 
 
 def _summarise_walks(path: PathReport) -> str:

@@ -75,4 +75,40 @@ FROM (
   JOIN records r ON r.id = p.record_id
   JOIN _snapshot_steps s ON s.snapshot = json_extract(r.body, '$.walk.snapshot'))"""
 
-VIEWS = {"project_state": _PROJECT_STATE, "walks": _WALKS, "walk_steps": _WALK_STEPS}
+# A visit's id is the end of the id of the record that opened it.
+_VISIT_OPENED = """(
+  SELECT opening.time FROM _lines earlier JOIN records opening USING (id)
+  WHERE earlier.project = l.project AND earlier.sequence < l.sequence
+    AND substr(earlier.id, -length(l.visit)) = l.visit
+  ORDER BY earlier.sequence DESC LIMIT 1)"""
+
+# Work that was handed in for a person's verdict has the outcome that the person gave it.
+_VERDICT = """(
+  SELECT CASE verdict.type
+    WHEN 'resolve' THEN coalesce(json_extract(verdict.body, '$.outcome'), 'failure') END
+  FROM _lines later JOIN records verdict USING (id)
+  WHERE later.project = l.project AND later.sequence > l.sequence AND NOT +later.lost
+    AND verdict.type NOT IN ('state', 'refresh')
+  ORDER BY later.sequence LIMIT 1)"""
+
+_VISITS = f"""
+SELECT
+  l.walk AS walk_id,
+  l.project AS project_id,
+  json_extract(r.body, '$.walk.path') AS path_id,
+  json_extract(r.body, '$.step') AS step_id,
+  CASE r.type WHEN 'submit' THEN {_VERDICT} ELSE json_extract(r.body, '$.outcome') END AS outcome,
+  max(round((julianday(r.time) - julianday({_VISIT_OPENED})) * 86400, 3), 0.0) AS seconds,
+  coalesce(json_extract(r.body, '$.actor'), r.author) AS agent,
+  r.time AS ended_at,
+  r.id AS record_id
+FROM _lines l CROSS JOIN records r USING (id)
+WHERE +l.visit IS NOT NULL AND NOT +l.lost
+  AND (r.type = 'done' OR (r.type = 'submit' AND {_VERDICT} IS NOT NULL))"""
+
+VIEWS = {
+    "project_state": _PROJECT_STATE,
+    "walks": _WALKS,
+    "walk_steps": _WALK_STEPS,
+    "visits": _VISITS,
+}
