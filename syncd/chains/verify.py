@@ -1,25 +1,23 @@
 """Run a chain's checks again at HEAD, for `syncd coverage --verify`. Nothing is recorded."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from syncd.base.wording import printable, some
 from syncd.chains.changed_files import replace_lost_base
 from syncd.chains.status import load_chain
 from syncd.core.definitions.chains.model import Chain, Contract
-from syncd.effects.leftovers import scratch_folder
 from syncd.effects.place import Place
 from syncd.effects.runtime import Runtime
-from syncd.gates.collect import collect_committed, list_uncommitted_work, names_files
+from syncd.gates.collect import collect_committed, names_files
 from syncd.gates.criteria import Submission, grade_criterion
 from syncd.gates.deliverables import Deliverables
 from syncd.gates.needs import TEXTLESS_KINDS, FindInputs, prepare_criterion
+from syncd.gates.rerun import check_out_head, explain_unmatched, explain_unread
 from syncd.grading.criteria import Criterion
 from syncd.repo.checkout import Checkout
 from syncd.repo.revisions import build_runtime, load_revision
 from syncd.storage.git.diffs import follow_renames
-from syncd.storage.git.exports import export_commit
 
 Status = Literal["passed", "failed", "error"]
 
@@ -75,7 +73,7 @@ def _run_checks(checkout: Checkout, chain: Chain) -> Verifications:
     runtime.trust.require(*commands)
 
     verifications: Verifications = {}
-    with _check_out_head(checkout) as top:
+    with check_out_head(checkout) as top:
         for name, contract in chain.contracts.items():
             if not checks[name]:
                 continue
@@ -89,15 +87,14 @@ def _run_check(runtime: Runtime, check: Criterion, work: _WorkAtHead, place: Pla
     deliverables = work.deliverables
     reads_text = check.kind not in TEXTLESS_KINDS
     if reads_text and deliverables.unread:
-        reasons = [f"{why.message}; {why.hint}" for why in deliverables.unread.values()]
-        return Verification("error", some(reasons, 1))
+        return Verification("error", explain_unread(deliverables))
 
     result = grade_criterion(runtime, check, Submission(deliverables, place))
     status = _STATUSES[result.status]
     evidence = result.evidence
     if reads_text and deliverables.unmatched and status == "passed":
         status = "error"
-        evidence = f"no file matches the deliverable {some(deliverables.unmatched)}"
+        evidence = explain_unmatched(deliverables)
     if work.deleted:
         evidence += f"; HEAD lacks what was judged: {some(work.deleted)}"
     return Verification(status, evidence)
@@ -135,18 +132,3 @@ def _collect_at_head(checkout: Checkout, chain: Chain, contract: Contract) -> _W
             began = replace_lost_base(checkout, last, head, judged.files)
 
     return _WorkAtHead(collect_committed(store, patterns, began, only=files), deleted)
-
-
-@contextmanager
-def _check_out_head(checkout: Checkout) -> Iterator[str]:
-    """Yield a folder with HEAD's files.
-
-    That is the work tree if it is clean, since the checks may need what is installed there.
-    """
-    commit = checkout.store.head().commit
-    if commit is None or not list_uncommitted_work(checkout.store):
-        yield checkout.location.top
-        return
-    checkout.warn("the work tree differs from HEAD, so the checks ran in a copy of that commit")
-    with scratch_folder() as folder:
-        yield export_commit(checkout.location, commit, folder)

@@ -26,11 +26,13 @@ from syncd.review.gates import list_gates
 from syncd.review.indirect_weakening import find_gate_weakenings
 from syncd.review.overrides import list_overrides
 from syncd.review.pins import PinChecker
+from syncd.review.recheck.plan import PlannedRecheck, RecheckPlanner
 from syncd.review.reused_names import exclude_merged_work
 from syncd.review.slides import SlideFinder
 from syncd.review.suites import Logbooks, SuiteOutcome, review_suite
 from syncd.review.untested import find_untested
 from syncd.review.verdict import condition_holds, decide_verdict, parse_conditions
+from syncd.review.walk_steps import list_walk_steps
 from syncd.storage.git.branches import Branch, load_branch
 from syncd.storage.git.sources import Committed
 from syncd.storage.index.evals.queries import Logbook
@@ -44,6 +46,7 @@ class BuiltReview(NamedTuple):
     review: Review
     suites: list[SuiteOutcome]
     layout: Layout  # At HEAD.
+    rechecks: list[PlannedRecheck]
 
 
 class _BranchWork(NamedTuple):
@@ -88,6 +91,9 @@ def build_review(
         cover = find_cover(checkout, branch, fork=fork)
         pins = PinChecker(checkout, branch, base_catalog, head_catalog)
         work = _read_branch_work(branch, own, fork, pins, cover)
+        for walk in work.walks:
+            walk["steps"] = list_walk_steps(fork or own, walk["id"])
+        rechecks = RecheckPlanner(checkout, branch, fork).plan(cover)
 
     changes = [*diff.changes, *_list_file_changes(suites)]
     weakened = [
@@ -115,6 +121,7 @@ def build_review(
         "unwalked": mask.throughout(list_unwalked(cover)),
         "waived": list_waived(cover),
         "walks": work.walks,
+        "rechecks": mask.throughout([recheck.describe() for recheck in rechecks]),
         "stray_pins": mask.throughout(work.stray_pins),
         "gates": work.gates,
         "overrides": suite_overrides + work.overrides,
@@ -123,7 +130,7 @@ def build_review(
     }
     review["failed"] = [name for name in conditions if condition_holds(name, review)]
     review["verdict"] = decide_verdict(review)
-    return BuiltReview(review, suites, head_catalog.layout)
+    return BuiltReview(review, suites, head_catalog.layout, rechecks)
 
 
 def _read_branch_work(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from syncd.base.replies.reviews import Change, Review, SuiteReview
+from syncd.base.replies.reviews import Change, Recheck, Review, SuiteReview
 from syncd.base.wording import counted
 from syncd.core.render.changes import change_heading
 from syncd.core.render.diagrams import render_mermaid
@@ -16,9 +16,10 @@ from syncd.core.render.markdown import (
     table,
 )
 from syncd.core.render.phrases import more_line
-from syncd.review import outline
+from syncd.review import outline, walk_outline
 from syncd.review.outline import Point
 from syncd.review.verdict import list_affected_suites, list_approvals, list_unplanned
+from syncd.review.walk_markdown import render_walk
 
 _Item = TypeVar("_Item")
 
@@ -32,6 +33,7 @@ _EMOJI = {
 }
 _LIST_LENGTHS = (60, 25, 10, 4, 1, 0)
 _MOST_POINTS_UNFOLDED = 8  # Of each group.
+_MOST_WALKS_UNFOLDED = 3
 _MOST_REASONS = 3
 _MOST_STEPS_DRAWN = 60
 _STEPS_DRAWN_PER_LIST_ITEM = 6
@@ -68,12 +70,33 @@ class _Comment:
         if groups:
             yield ""
         yield from self._render_table(list_affected_suites(review))
+        yield from self._render_walks()
+        yield from self._render_rechecks()
         yield from self._fold_remaining_points(groups)
         yield from self._fold_changes()
         yield from self._fold_moved_cases()
         yield from self._fold_branch_work()
         yield from self._fold_unaffected_suites()
         yield _render_footnote(review)
+
+    def _render_walks(self) -> list[str]:
+        """Render a table for each walk. Those that cover files come first."""
+        walks = sorted(self._review["walks"], key=lambda walk: not walk["covers"])
+        shown = [render_walk(walk, self._list_length) for walk in walks[: self._list_length]]
+        unfolded = [line for lines in shown[:_MOST_WALKS_UNFOLDED] for line in lines]
+        folded = [line for lines in shown[_MOST_WALKS_UNFOLDED:] for line in lines]
+        title = counted(len(shown) - _MOST_WALKS_UNFOLDED, "more walk")
+        left_out = more_line(walks, len(shown), "Walks that are left out for length: {}.\n")
+        return unfolded + details_block(title, folded) + left_out
+
+    def _render_rechecks(self) -> list[str]:
+        unrun = walk_outline.mention_unrun_rechecks(self._review)
+        if unrun:
+            return [unrun, ""]
+        rechecks = self._review["rechecks"]
+        passed = [recheck for recheck in rechecks if recheck["status"] == "passed"]
+        title = f"{len(passed):,} of {counted(len(rechecks), 'check')} passed again at HEAD"
+        return details_block(title, self._render_list(rechecks, _render_recheck))
 
     def _fold_remaining_points(self, groups: list[list[Point]]) -> list[str]:
         points = [point for group in groups for point in group[_MOST_POINTS_UNFOLDED:]]
@@ -95,7 +118,6 @@ class _Comment:
     def _fold_branch_work(self) -> list[str]:
         review = self._review
         by_noun = {
-            "walk": [outline.describe_walk(walk) for walk in review["walks"]],
             "gate": [outline.describe_gate(gate) for gate in review["gates"]],
             "approval": list(map(outline.describe_override, list_approvals(review))),
             "override": list(map(outline.describe_override, list_unplanned(review))),
@@ -150,6 +172,11 @@ class _Comment:
         if graph and len(graph["steps"]) <= most_steps:
             lines += ["", *code_block("mermaid", "\n".join(render_mermaid(graph)))]
         return [*lines, ""]
+
+
+def _render_recheck(recheck: Recheck) -> list[str]:
+    summary = escape(walk_outline.describe_recheck(recheck))
+    return [f"- {summary}", f"  - {escape(recheck['evidence'] or '')}"]
 
 
 def _render_footnote(review: Review) -> str:

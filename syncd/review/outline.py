@@ -17,9 +17,11 @@ from syncd.base.wording import counted, percent, points, some
 from syncd.core.render.phrases import author_name
 from syncd.review.verdict import (
     list_affected_suites,
+    list_broken_rechecks,
     list_notable_overrides,
     list_uncompared_failures,
 )
+from syncd.review.walk_outline import describe_recheck
 
 _TITLES = {
     "worse": "Worse",
@@ -77,6 +79,7 @@ def group_attention_points(review: Review) -> list[list[Point]]:
     """Return what needs attention, in groups, the gravest first."""
     groups = [
         _list_unwalked_files(review),
+        _list_broken_rechecks(review),
         _list_breaches(review),
         _list_new_errors(review),
         _list_regressions(review),
@@ -188,6 +191,7 @@ def _count_findings(review: Review) -> list[str]:
     ]
     findings = [
         (len(review["unwalked"]), "file", "not walked"),
+        (len(list_broken_rechecks(review)), "recheck", "not passed"),
         (len(review["waived"]), "file", "waived"),
         (sum(len(suite["breaches"]) for suite in review["results"]), "limit", "broken"),
         (errored, "case", "ended in an error"),
@@ -263,6 +267,11 @@ def _list_regressions(review: Review) -> Iterator[Point]:
 def _list_unwalked_files(review: Review) -> Iterator[Point]:
     for entry in review["unwalked"]:
         yield Point("Not walked", f"{entry['file']}: {entry['why']}")
+
+
+def _list_broken_rechecks(review: Review) -> Iterator[Point]:
+    for recheck in list_broken_rechecks(review):
+        yield Point("Recheck", describe_recheck(recheck), (recheck["evidence"] or "",))
 
 
 def _list_waivers(review: Review) -> Iterator[Point]:

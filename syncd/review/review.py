@@ -10,7 +10,9 @@ from syncd.base.replies.forges import Posted
 from syncd.base.replies.reviews import Review
 from syncd.repo.checkout import Checkout
 from syncd.review.build import build_review
+from syncd.review.recheck.run import run_rechecks
 from syncd.review.scorecards import commit_scorecards
+from syncd.review.verdict import condition_holds, decide_verdict, parse_conditions
 
 
 def review(
@@ -22,20 +24,28 @@ def review(
     records_from: str | None = None,
     comment: bool = False,
     request: int | None = None,
+    verify: bool = False,
 ) -> Review:
     """Compare HEAD with its merge base.
 
-    `commit` also commits the scorecards, and `comment` posts the review on the merge request.
+    `verify` also runs the criteria that are marked `recheck`, `commit` commits the scorecards, and
+    `comment` posts the review on the merge request.
     """
     if request is not None and not comment:
         hint = Hint("add ", Option("comment"))
         raise UsageError(Code.USAGE, "a request's number is only for a comment", hint)
     built = build_review(checkout, base, fail_on=fail_on, records_from=records_from)
     reply = built.review.copy()
+    if verify:
+        reply["rechecks"] = run_rechecks(checkout, built.rechecks, reply["merge_base"])
+        reply["failed"] = [
+            name for name in parse_conditions(fail_on) if condition_holds(name, reply)
+        ]
+        reply["verdict"] = decide_verdict(reply)
     if commit:
         reply["scorecard"] = commit_scorecards(checkout, built.layout, built.suites)
     if comment:
-        reply["comment"] = _post_review(checkout, built.review, request)
+        reply["comment"] = _post_review(checkout, reply, request)
     return reply
 
 

@@ -6,13 +6,13 @@ from typing import Literal
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 from syncd.base.replies.evals import RepeatedCase, Run
-from syncd.base.replies.reviews import Override, Review, SuiteReview
+from syncd.base.replies.reviews import Override, Recheck, Review, SuiteReview
 from syncd.base.wording import did_you_mean
 from syncd.core.engine.scores.compare import has_regression
 
 
 def _is_worse(review: Review) -> bool:
-    if review["unwalked"]:
+    if review["unwalked"] or list_broken_rechecks(review):
         return True
     if any(suite["breaches"] for suite in review["results"]):
         return True
@@ -56,6 +56,11 @@ def decide_verdict(review: Review) -> Literal["worse", "attention", "better", "c
     if any(comparison["verdict"] == "better" for comparison in review["suites"].values()):
         return "better"
     return "clear"
+
+
+def list_broken_rechecks(review: Review) -> list[Recheck]:
+    """Return those that were run and did not pass. One with an error has shown nothing."""
+    return [recheck for recheck in review["rechecks"] if recheck["status"] in ("failed", "error")]
 
 
 def list_affected_suites(review: Review) -> list[SuiteReview]:

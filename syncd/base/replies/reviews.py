@@ -62,6 +62,32 @@ class SuiteReview(TypedDict):
     slide: Slide | None
 
 
+class GateEvidence(TypedDict):
+    """How a step did on one criterion. `quotes` are what a judge cited from the work."""
+
+    criterion: str
+    description: str
+    passed: bool | None
+    feedback: str
+    quotes: list[str]
+
+
+class StepReview(TypedDict):
+    """A step that a walk has reached, over all its finished visits.
+
+    `outcome` is the last one, `accepted` if a person let it pass, or the walk's status where the
+    walk got no further. `evidence` is from its gate's last `evaluation`.
+    """
+
+    step: str
+    outcome: str
+    tries: int
+    seconds: float | None
+    agents: list[str]
+    evaluation: str | None
+    evidence: list[GateEvidence]
+
+
 class WalkReview(TypedDict):
     """A walk of the branch. Under `require`, it `covers` files, or has a `fault` and cannot."""
 
@@ -77,6 +103,19 @@ class WalkReview(TypedDict):
     unverified: bool
     covers: list[str]
     fault: str | None
+    steps: list[StepReview]
+
+
+class Recheck(TypedDict):
+    """A criterion that is marked `recheck`, and how it does at HEAD. A contract has no `walk`."""
+
+    path: str
+    step: str
+    walk: str | None
+    criterion: str
+    description: str
+    status: Literal["passed", "failed", "error", "not_run"]
+    evidence: str | None
 
 
 class GateReview(TypedDict):
@@ -154,6 +193,7 @@ class Review(TypedDict):
     unwalked: list[Unwalked]
     waived: list[Waived]
     walks: list[WalkReview]
+    rechecks: list[Recheck]
     stray_pins: list[StrayPin]
     gates: list[GateReview]
     overrides: list[Override]

@@ -24,6 +24,9 @@ from syncd.operations import registry
     help="Exit 1 on any of worse (the default), regressed, stale, untested, waived and weakened,"
     " with commas between; or on none.",
 )
+@click.option(
+    "--verify", is_flag=True, help="Run the criteria that are marked `recheck` again, at HEAD."
+)
 @click.option("--commit", is_flag=True, help="Commit a scorecard for each suite, and nothing else.")
 @click.option(
     "--records-from",

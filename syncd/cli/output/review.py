@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from syncd.base.replies.cover import Waiver
-from syncd.base.replies.reviews import Change, Review
-from syncd.base.wording import counted, one_line
+from syncd.base.replies.reviews import Change, Review, StepReview, WalkReview
+from syncd.base.wording import counted, one_line, some
 from syncd.cli.output.evals import render_diff
 from syncd.cli.output.status import HOW_TO_COVER, render_unwalked
 from syncd.cli.output.style import bold, concat, paint
 from syncd.cli.output.tables import render_table
 from syncd.core.render.changes import change_title, describe_affected
-from syncd.review import outline
 from syncd.review.verdict import list_approvals, list_unplanned
+from syncd.review import outline, walk_outline
 
 _COLOURS = {"worse": "red", "attention": "yellow", "better": "green", "clear": "green"}
 _COLUMNS = ("suite", "base", "HEAD", "change", "verdict")
@@ -29,10 +29,11 @@ def render_review(review: Review) -> Iterator[str]:
     yield from _render_points(review)
     yield from _render_affected_suites(review)
     yield from _render_changes(review["changes"])
-    yield from _render_section("Walks on this branch", map(outline.describe_walk, review["walks"]))
+    yield from _render_walks(review["walks"])
     yield from _render_section("Gates", map(outline.describe_gate, review["gates"]))
     yield from _render_section("Approvals", map(outline.describe_override, list_approvals(review)))
     yield from _render_section("Overrides", map(outline.describe_override, list_unplanned(review)))
+    yield from _render_rechecks(review)
     yield from _render_unaffected_suites(review)
     if any(suite["affected"] and suite["stale"] for suite in review["results"]):
         yield "`syncd eval` measures HEAD."
@@ -89,6 +90,36 @@ def _render_changes(changes: list[Change]) -> Iterator[str]:
         for detail in change["details"]:
             yield f"    {one_line(detail['text'], _LONGEST_LINE)}"
             yield from render_diff(detail["diff"], "      ", _MOST_DIFF_LINES)
+
+
+def _render_walks(walks: list[WalkReview]) -> Iterator[str]:
+    if walks:
+        yield "\nWalks on this branch:"
+    for walk in walks:
+        yield f"  {one_line(outline.describe_walk(walk), _LONGEST_LINE)}"
+        for step in walk["steps"]:
+            yield f"    {one_line(_summarise_step(step), _LONGEST_LINE)}"
+
+
+def _summarise_step(step: StepReview) -> str:
+    row = walk_outline.build_step_row(step)
+    text = f"{row.step}: {row.outcome}"
+    if step["tries"] > 1:
+        text += f", {row.tries} tries"
+    if step["tries"]:
+        text += f", {row.time}, by {row.agent}"
+    if step["evidence"]:
+        text += f"; {some([walk_outline.name_result(result) for result in step['evidence']])}"
+    return text
+
+
+def _render_rechecks(review: Review) -> Iterator[str]:
+    unrun = walk_outline.mention_unrun_rechecks(review)
+    if unrun:
+        yield f"\n{unrun}"
+    else:
+        results = map(walk_outline.describe_recheck, review["rechecks"])
+        yield from _render_section("Checked again", results)
 
 
 def _render_section(title: str, entries: Iterable[str]) -> Iterator[str]:

@@ -108,6 +108,7 @@ class BranchRecords:
                 unverified=False,
                 covers=[],
                 fault=None,
+                steps=[],
             )
             for row in self._database.rows(_WALKS, *self._parameters)
         ]

@@ -1,0 +1,51 @@
+"""What a review says of a walk's steps and of its rechecks, for both its text and its Markdown."""
+
+from typing import NamedTuple
+
+from syncd.base.replies.reviews import GateEvidence, Recheck, Review, StepReview
+from syncd.base.wording import counted, some
+from syncd.core.render.phrases import author_name, format_duration
+
+_RESULTS = {True: "passed", False: "failed", None: "undecided"}
+_RECHECK_RESULTS = {
+    "passed": "passes at HEAD",
+    "failed": "fails at HEAD",
+    "error": "could not be checked at HEAD",
+    "not_run": "was not checked again",
+}
+
+
+class StepRow(NamedTuple):
+    """A step's line in the table of its walk, but for the evidence."""
+
+    step: str
+    outcome: str
+    tries: str
+    time: str
+    agent: str
+
+
+def build_step_row(step: StepReview) -> StepRow:
+    return StepRow(
+        step=step["step"],
+        outcome=step["outcome"],
+        tries=f"{step['tries']:,}",
+        time=format_duration(step["seconds"]),
+        agent=some([author_name(agent) for agent in step["agents"]], 3),
+    )
+
+
+def name_result(evidence: GateEvidence) -> str:
+    return f"{evidence['criterion']} {_RESULTS[evidence['passed']]}"
+
+
+def describe_recheck(recheck: Recheck) -> str:
+    result = _RECHECK_RESULTS[recheck["status"]]
+    return f"{recheck['path']}/{recheck['step']}: {recheck['criterion']} {result}"
+
+
+def mention_unrun_rechecks(review: Review) -> str | None:
+    unrun = sum(recheck["status"] == "not_run" for recheck in review["rechecks"])
+    if not unrun:
+        return None
+    return f"Not run again at HEAD: {counted(unrun, 'check')}. `syncd review --verify` does that."
