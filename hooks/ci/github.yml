@@ -37,11 +37,15 @@ jobs:
       - name: Check
         if: ${{ !cancelled() && steps.fetch.outcome == 'success' }}
         run: syncd check --format github
+      # YOUR PROJECT'S TOOLS GO HERE. To run the criteria that are marked `recheck` again on what is merged,
+      # install what they need, and change 'false' below to 'true'. Give these steps no secret that a branch's code may not read.
+      # - run: pip install --editable '.[test]'
       - name: Review
         if: ${{ !cancelled() && steps.fetch.outcome == 'success' }}
         env:
           SYNCD_FORGE_TOKEN: ${{ github.token }}
           SYNCD_FAIL_ON: ${{ vars.SYNCD_FAIL_ON }}
+          SYNCD_VERIFY: ${{ vars.SYNCD_VERIFY || 'false' }}
         run: |
           SUMMARY=$GITHUB_STEP_SUMMARY
           <<review.sh>>

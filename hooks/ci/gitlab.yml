@@ -52,6 +52,10 @@ syncd-review:
     - |
       checked=0
       syncd check --format gitlab > syncd-check.json || { checked=$?; syncd check || true; }
+    # YOUR PROJECT'S TOOLS GO HERE. To run the criteria that are marked `recheck` again on what is merged,
+    # install what they need, and change `false` below to `true`.
+    # - SYNCD_FORGE_TOKEN='' pip install --editable '.[test]'
+    - SYNCD_VERIFY=${SYNCD_VERIFY:-false}
     - |
       SUMMARY=syncd-review.md
       <<review.sh>>
