@@ -174,6 +174,15 @@ def test_a_branch_cannot_drop_what_the_base_rechecks(free, path):
     assert "failed" in list_statuses(free)
 
 
+def test_a_value_that_would_be_an_option_is_an_error(free):
+    free.commit({"paths/fix.yaml": "steps: [red, green]"})
+    free.syncd("start", "fix")
+    free.syncd("done", "red", "--set", "test=--version")
+    free.green()
+    free.commit()
+    assert list_statuses(free) == ["error"]
+
+
 def test_to_remove_the_key_is_a_weakening(free):
     free.commit({"paths/fix.yaml": FIX})
     [weakening] = free.review()["weakened"]

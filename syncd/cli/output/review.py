@@ -11,8 +11,8 @@ from syncd.cli.output.status import HOW_TO_COVER, render_unwalked
 from syncd.cli.output.style import bold, concat, paint
 from syncd.cli.output.tables import render_table
 from syncd.core.render.changes import change_title, describe_affected
-from syncd.review.verdict import list_approvals, list_unplanned
 from syncd.review import outline, walk_outline
+from syncd.review.verdict import list_approvals, list_unplanned
 
 _COLOURS = {"worse": "red", "attention": "yellow", "better": "green", "clear": "green"}
 _COLUMNS = ("suite", "base", "HEAD", "change", "verdict")
