@@ -20,8 +20,7 @@ from syncd.storage.records.snapshots import Snapshot, decode_snapshot, encode_sn
 from syncd.walks.agent_limits import AgentLimits, drop_approvals
 from syncd.walks.log import ProjectLog
 from syncd.walks.state import read_input
-from syncd.walks.work.baseline import drop_baselines
-from syncd.walks.work.track import hand_over, record_beginning
+from syncd.walks.work.begin import begin_afresh, hand_over, record_beginning, record_stop
 
 _GIVE_FACTS = Hint("give what is true with ", Option("set", "KEY=VALUE"))
 
@@ -54,13 +53,14 @@ def start_walk(
     start_state = drop_approvals(snapshot.path, state) if unfinished and as_agent else state
     _require_applicable(snapshot.path, start_state)
 
-    inherited = None
     if unfinished:
         log.add_stop(unfinished, _explain_stop(unfinished, reason), reason, keep_state=True)
-        inherited = hand_over(log, unfinished, snapshot.path.name)
+        beginning = hand_over(log, unfinished, snapshot.path.name)
+    else:
+        beginning = begin_afresh(log, snapshot.path.name)
     begun = engine.begin(snapshot.path, start_state)
     log.add_start(snapshot.path.name, log.add_snapshot(content), begun)
-    record_beginning(log, inherited)
+    record_beginning(log, beginning)
 
     dropped = sorted(state.keys() - start_state.keys())
     if dropped and log.walk:
@@ -74,7 +74,7 @@ def stop_walk(log: ProjectLog, reason: str | None) -> None:
     walk = log.require_walk("stop")
     reason = clean_text(reason, "reason", log.mask)
     log.add_stop(walk, _explain_stop(walk, reason), reason)
-    drop_baselines(log)
+    record_stop(log, walk)
 
 
 def _find_walked_path(log: ProjectLog) -> Path | None:

@@ -191,3 +191,35 @@ def test_a_walk_that_ends_after_its_push_says_to_sync(at_green):
     at_green.git("update-ref", "refs/remotes/origin/work", "HEAD")
     [warning] = at_green.syncd("done", "green")["warnings"]
     assert "run `syncd sync`" in warning
+
+
+def test_a_walk_after_a_stop_keeps_the_work_and_the_passes(at_green):
+    at_green.write({"src/cart.py": FIXED})
+    at_green.syncd("stop")
+    at_green.reach_green()
+    at_green.syncd("done", "green")
+    at_green.commit()
+    assert at_green.unwalked() == {}
+
+
+def test_an_edit_between_a_stop_and_a_start_is_nobodys(at_green):
+    at_green.syncd("stop")
+    at_green.replace("'g'", "'between'")
+    at_green.fix()
+    at_green.commit()
+    assert list(at_green.unwalked()) == ["src/cart.py"]
+
+
+def test_an_edit_between_a_stop_and_a_start_ends_the_passes(at_green):
+    at_green.syncd("stop")
+    at_green.write({"src/cart.py": FIXED})
+    at_green.syncd("start", "fix")
+    assert at_green.syncd("done", "red", "--set", "test=tests/cart.sh", code=1)["step"] == "red"
+
+
+def test_a_stopped_walk_whose_work_is_gone_hands_nothing_on(at_green):
+    at_green.syncd("stop")
+    at_green.write({"tests/cart.sh": None})
+    at_green.fix(test="tests/other.sh")
+    at_green.commit()
+    assert at_green.unwalked() == {}

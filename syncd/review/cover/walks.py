@@ -58,7 +58,7 @@ class RecordedWalk:
     def find_fault(self) -> str | None:
         """Return why the walk does not count, if its own records show a reason."""
         if self.latest.status == "stopped":
-            return "it was stopped before its end"
+            return "it was stopped, and is unfinished"
         if self.latest.status != "completed":
             return f"it is unfinished, {self.latest.status} at {self.latest.step}"
         snapshot = self.index.snapshot(self.latest.snapshot)

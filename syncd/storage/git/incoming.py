@@ -1,11 +1,14 @@
 """Finds what came into a work tree from other branches, by a merge, a rebase or a switch."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from syncd.base import files
 from syncd.storage.git import program
 from syncd.storage.git.default_branch import USUAL_NAMES
 from syncd.storage.git.store import Store
+from syncd.storage.git.versions import Versions
 from syncd.storage.git.work_tree import WorkTree
 
 Tips = Mapping[str, str]  # The commit of each local and remote branch, by its ref.
@@ -29,6 +32,26 @@ def find_default_tip(tips: Tips, remote: str) -> str | None:
     refs = [f"refs/remotes/{remote}/{name}" for name in ("HEAD", *USUAL_NAMES)]
     refs += [f"refs/heads/{name}" for name in USUAL_NAMES]
     return next((tips[ref] for ref in refs if ref in tips), None)
+
+
+def rewind_to_before_conflict(versions: Versions, work_tree: WorkTree) -> WorkTree:
+    """Return the work tree as it was before the merge or the rebase that is under way, if one is.
+
+    People learn of a conflict first, and only then start the walk in which they resolve it.
+    """
+    store = versions.store
+    for folder in ("rebase-merge", "rebase-apply"):
+        commit = _read_line(store, folder, "orig-head")
+        if commit:
+            branch = _read_line(store, folder, "head-name").removeprefix("refs/heads/")
+            untracked = {file: work_tree.files[file] for file in work_tree.untracked}
+            return WorkTree(commit, branch, [], untracked, work_tree.untracked)
+
+    merged: set[str] = set()
+    for other in work_tree.merging:
+        merged.update(versions.diff(work_tree.commit, other))
+    others = {file: version for file, version in work_tree.files.items() if file not in merged}
+    return work_tree._replace(merging=[], files=others)
 
 
 def find_departure(store: Store, before: WorkTree, after: WorkTree) -> Arrival | None:
@@ -55,7 +78,8 @@ def find_arrivals(
     others = {
         ref: commit
         for ref, commit in new_tips.items()
-        if ref in old_tips and not _is_own(ref, before, after)
+        if (ref in old_tips or ref.rpartition("/")[2] in USUAL_NAMES)
+        and not _is_own(ref, before, after)
     }
     if not (old_heads and others):
         return []
@@ -66,11 +90,17 @@ def find_arrivals(
             if any(store.contains(old_head, shared) for old_head in old_heads):
                 continue
             # If that branch was itself rebased, only its old tip tells what was already here.
-            sources = list_tips(store, "--contains", shared).keys() & others.keys()
+            sources = (
+                list_tips(store, "--contains", shared).keys() & others.keys() & old_tips.keys()
+            )
             known = [old_tips[ref] for ref in sources if store.has(old_tips[ref])]
             had = _find_merge_bases(store, old_heads[-1], [shared, *known])
             arrivals.append(Arrival(had[0] if had else None, shared))
     return arrivals
+
+
+def _read_line(store: Store, *parts: str) -> str:
+    return os.fsdecode(files.read(os.path.join(store.location.git_dir, *parts)) or b"").strip()
 
 
 def _list_heads(work_tree: WorkTree) -> list[str]:

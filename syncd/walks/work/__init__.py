@@ -2,11 +2,13 @@
 
 A walk looks at the work tree when it starts, and whenever a step is reported.
 
+    begin.py      the look at a start or a stop, and what a restart inherits
+    track.py      the look at `done`, which uses the rest
     baseline.py   what the last look saw, which stays on this machine
     edits.py      how the files differ from that, less what came in from other branches
     measure.py    which of those edits are the walk's work, and what its record says of them
     refusal.py    the refusal of edits outside the step's scope
-    restart.py    what a new walk inherits from an unfinished one
+    restart.py    which gates' passes a restart keeps
 
 syncd/review/cover/ reads the records back.
 """

@@ -1,18 +1,11 @@
-"""Adds to a walk's records what it did to the work tree."""
-
-from typing import NamedTuple
+"""Adds to a step's record what it did to the work tree."""
 
 from syncd.base.hints import Hint, Run
 from syncd.base.wording import printable, some
 from syncd.core.definitions.chains.model import Gate
-from syncd.core.definitions.litter import is_by_product
-from syncd.core.definitions.require import build_rules
 from syncd.core.definitions.state import State
-from syncd.storage.git.incoming import find_default_tip
-from syncd.storage.git.versions import Versions
-from syncd.storage.records.project_record import ProjectRecord, Walk
+from syncd.storage.records.project_record import Walk
 from syncd.storage.records.snapshots import Snapshot
-from syncd.storage.records.work import Work
 from syncd.walks.log import ProjectLog
 from syncd.walks.project import Project
 from syncd.walks.work.baseline import (
@@ -26,7 +19,7 @@ from syncd.walks.work.baseline import (
 )
 from syncd.walks.work.measure import measure_step, take_baseline
 from syncd.walks.work.refusal import refuse_out_of_scope
-from syncd.walks.work.restart import find_inherited_pass, list_passes
+from syncd.walks.work.restart import find_inherited_pass
 
 
 class StepWork:
@@ -101,65 +94,6 @@ class StepWork:
         if self._recorded.last_look is None:
             return take_baseline(store)  # An older release began the walk, and did not look.
         return rebuild_baseline(store, self._recorded)
-
-
-class Inheritance(NamedTuple):
-    """What a new walk takes over from the unfinished one that it restarts."""
-
-    work: Work
-    baseline: Baseline
-    last_look: ProjectRecord | None
-
-
-def hand_over(log: ProjectLog, walk: Walk, new_path: str) -> Inheritance | None:
-    """Add its last work to the record that has just stopped a walk. Return what a restart gets."""
-    snapshot = log.records.snapshot(walk.snapshot)
-    if snapshot is None or snapshot.is_firing or walk.step not in snapshot.path.steps:
-        return None
-    step = StepWork(log, walk, snapshot, {})
-    log.attach_work(step.work)
-    work = step.so_far.work.replace(restarts=walk.id, passes=())
-    if new_path == walk.path:
-        work = work.replace(passes=tuple(list_passes(step.so_far, step.work)))
-    else:
-        # The new path's first step is not to answer for what broke the old one's scope.
-        work = work.replace(strays=(*work.strays, *step.out_of_scope))
-        edited = {file: edit.after for file, edit in step.out_of_scope.items()}
-        step.baseline.work_tree.files.update(edited)
-    return Inheritance(work, step.baseline, step.so_far.last_look)
-
-
-def record_beginning(log: ProjectLog, inherited: Inheritance | None) -> None:
-    """Put in the record that was just added, a start, where the walk's work begins."""
-    checkout = log.checkout
-    work, baseline, last_look = inherited or Inheritance(
-        Work(), take_baseline(checkout.store), None
-    )
-    base = work.base or find_default_tip(baseline.tips, checkout.remote())
-    log.attach_work(work.replace(base=base))
-    if log.walk:
-        save_baseline(log, baseline, last_look)
-    if inherited is None:
-        _warn_of_early_edits(log, baseline)
-
-
-def _warn_of_early_edits(log: ProjectLog, baseline: Baseline) -> None:
-    """Warn of uncommitted edits that need a walk, while it is still easy to make them again."""
-    rules = build_rules(log.checkout.config())
-    versions = Versions(log.checkout.store)
-    work_tree = baseline.work_tree
-    early = [
-        printable(file)
-        for file, version in sorted(work_tree.files.items())
-        if any(rule.files.allows(file) for rule in rules)
-        and not is_by_product(file)
-        and version != versions.find(work_tree.commit, file)
-        and not log.records.has_walked_to(file, version)
-    ]
-    if early:
-        problem = f"{some(early, 3)} changed before this walk began, so it will not cover that; "
-        remedy = ", then `git stash -u`, start again, and make the change in its step"
-        log.checkout.warn(Hint(problem, Run("stop"), remedy))
 
 
 def _warn_if_already_pushed(log: ProjectLog, baseline: Baseline) -> None:

@@ -1,5 +1,7 @@
 """Follow-ups and waivers, and the warnings that come before CI's."""
 
+import re
+
 import pytest
 
 from tests.shop import FIXED, Shop
@@ -60,6 +62,24 @@ def test_a_follow_up_covers_a_conflict_that_is_resolved_by_hand(fixed, command):
     def resolve():
         assert fixed.try_git(command, "main").code == 1
         fixed.write({"src/cart.py": FIXED.replace("'fixed'", "'fixed and theirs'")})
+        fixed.git("add", "-A")
+        fixed.git("-c", "core.editor=true", command, "--continue")
+
+    fixed.tweak(resolve)
+    assert fixed.clone_for_ci().unwalked("origin/main") == {}
+
+
+@pytest.mark.parametrize("command", ["merge", "rebase"])
+def test_a_follow_up_may_start_once_the_conflict_has_shown(fixed, command):
+    fixed.fix("'d'", "mended", test="tests/mended.sh")
+    fixed.commit()
+    fixed.change_main(lambda main: main.replace("'b'", "'theirs'"))
+    fixed.change_main(lambda main: main.write({"src/theirs.py": "new\n" * 50}))
+    assert fixed.try_git(command, "main").code == 1
+
+    def resolve():
+        text = re.sub(r"(?s)<{7}.*>{7}[^\n]*", "    return 'both'", fixed.read("src/cart.py"))
+        fixed.write({"src/cart.py": text})
         fixed.git("add", "-A")
         fixed.git("-c", "core.editor=true", command, "--continue")
 
