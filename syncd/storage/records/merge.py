@@ -5,8 +5,11 @@ The result is the union of their files, less what tombstones name, so it cannot 
 
 import re
 
+from syncd.base.codes import Code
+from syncd.base.errors import Fault
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.storage.git import program
+from syncd.storage.git.damaged_refs import find_damage
 from syncd.storage.git.objects import FOLDER
 from syncd.storage.git.store import Store
 from syncd.storage.git.trees import unite_trees
@@ -25,6 +28,7 @@ def merge_commits(
     author: tuple[str, str],
 ) -> str | None:
     """Return a merge of both commits, which is one of the two where that will do."""
+    require_own_kind(store, target, ours)
     tips = list(dict.fromkeys(tip for tip in (ours, theirs) if tip))
     trees = [store.find_tree(tip) for tip in tips if not is_foreign(store, target, tip)]
     if not trees:
@@ -40,6 +44,16 @@ def merge_commits(
             return tip
     message = "Merge records\n" if len(tips) == 2 else "Remove what was redacted\n"
     return store.write_commit(tree, tips, message, author)
+
+
+def require_own_kind(store: Store, target: RecordRef, tip: str | None) -> None:
+    """Raise Fault if the clone's own ref is at a commit of some other branch."""
+    if tip is None or not is_foreign(store, target, tip):
+        return
+    damage = find_damage(store.location, target.ref)  # The remedy is that of any damaged ref.
+    if damage:
+        message = f"{target.ref} is damaged: its commit has no {target.folder.rstrip('/')}"
+        raise Fault(Code.UNREADABLE_REPOSITORY, message, damage.hint)
 
 
 def is_foreign(store: Store, target: RecordRef, commit: str) -> bool:

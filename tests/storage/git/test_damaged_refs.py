@@ -66,3 +66,14 @@ def test_the_remedy_brings_the_walk_back(repo, last_commit):
     assert f"dangling commit {last_commit}" in repo.git("fsck")
     repo.git("update-ref", RECORDS, last_commit)
     assert repo.syncd("done", "d")["status"] == "completed"
+
+
+@pytest.mark.parametrize("command", [["next"], ["start", "p"]])
+def test_a_ref_at_an_ordinary_commit_is_a_fault(repo, last_commit, command):
+    repo.write({f".git/{RECORDS}": repo.git("rev-parse", "HEAD") + "\n"})
+    assert repo.refused(*command, code=3)["code"] == "unreadable-repository"
+
+
+def test_doctor_reports_a_ref_at_an_ordinary_commit(repo, last_commit):
+    repo.write({f".git/{RECORDS}": repo.git("rev-parse", "HEAD") + "\n"})
+    assert f"{RECORDS} is damaged" in repo.run("doctor").out

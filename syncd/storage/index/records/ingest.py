@@ -13,7 +13,8 @@ from syncd.storage.index.database import Database
 from syncd.storage.index.records.loader import Loader, NotAnAppend
 from syncd.storage.index.records.tables import SCHEMA
 from syncd.storage.index.scrub import request_scrub
-from syncd.storage.records.layout import REMOVABLE, TOMBSTONES
+from syncd.storage.records.layout import RECORDS, REMOVABLE, TOMBSTONES
+from syncd.storage.records.merge import require_own_kind
 
 Tips = Sequence[str | None]
 
@@ -21,6 +22,7 @@ _OWN_TIPS = 2  # Any after these is a fork's, whose tombstones must not hide thi
 
 
 def ingest(database: Database, store: Store, old: Tips | None, new: Tips) -> None:
+    require_own_kind(store, RECORDS, new[0])
     # Always, since a page that is freed today may hold what is redacted tomorrow.
     database.run("PRAGMA secure_delete = ON")
     if old is None or not _try_to_append(database, store, old, new):
