@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
+from fnmatch import fnmatchcase
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.wording import printable, some
 from syncd.core.definitions.layout import compile_file_patterns
+from syncd.core.definitions.litter import is_by_product
 from syncd.gates.deliverables import Deliverables, read_changes, read_files
 from syncd.gates.file_text import read_text
 from syncd.storage.git.changes import (
@@ -24,6 +26,15 @@ from syncd.storage.git.store import Store
 
 # Checks leave these behind, and they are nobody's work.
 _CACHES = re.compile(r"(^|/)(__pycache__|\.pytest_cache|\.mypy_cache|\.ruff_cache|node_modules)/")
+# When git ignores one of these, it holds someone's own keys or settings.
+_SECRETS = re.compile(
+    r"""(?:\A|/)(?:
+        \.env(?:rc|[._-][^/]+)? | \.(?:netrc|npmrc|pypirc|htpasswd) | id_(?:rsa|dsa|ecdsa|ed25519)
+        | \.?(?:secrets?|credentials)(?:[./].+)? | [^/]+\.local(?:\.[^/]+)?
+        | [^/]+\.(?:env|pem|key|p12|pfx|secrets?|tfvars|tfstate)
+    )\Z""",
+    re.VERBOSE,
+)
 _CLOCK_SLACK_SECONDS = 2  # The times of files come from a coarser clock.
 
 
@@ -71,8 +82,7 @@ def collect_uncommitted(
     since = _to_seconds(started)
     top = store.location.top
     if names_files(patterns):
-        files = _keep_named(patterns, work_tree.list_changes(None, matches, since=0))
-        files |= _collect_ignored(work_tree, top, patterns, _list_unmatched(patterns, files), since)
+        files = _collect_named(work_tree, top, patterns, since)
         return read_files(files, head, _list_unmatched(patterns, files))
 
     # Someone's stray notes are no part of the work, and must not go to a judge.
@@ -84,7 +94,13 @@ def collect_uncommitted(
     changes = work_tree.list_changes(
         base, lambda path: matches(path) and path not in left_out, since
     )
-    return read_changes(changes, base, head)._replace(strays=sorted(map(printable, strays)))
+    by_products = set(filter(is_by_product, untracked))
+    work = [
+        change
+        for change in changes
+        if change.path not in by_products or _has_text(change.path, change.after)
+    ]
+    return read_changes(work, base, head)._replace(strays=sorted(map(printable, strays)))
 
 
 def require_all_matched(store: Store, deliverables: Deliverables) -> None:
@@ -159,6 +175,42 @@ def _drop_caches(patterns: Sequence[str], files: Iterable[str]) -> list[str]:
     named = [pattern for pattern in patterns if not pattern.startswith("!")]
     spelt = compile_file_patterns(list(filter(_CACHES.search, named))) or (lambda _: False)
     return [file for file in files if not _CACHES.search(file) or spelt(file)]
+
+
+def _collect_named(
+    work_tree: WorkTree, top: str, patterns: Sequence[str], since: float
+) -> dict[str, File]:
+    """Collect the work tree's files that `patterns` name, less what only lies beside the work."""
+    files = _keep_named(patterns, work_tree.list_changes(None, _compile(patterns), since=0))
+    by_products = filter(is_by_product, files.keys() & work_tree.list_untracked())
+    clutter = {path for path in by_products if not _has_text(path, files[path])}
+
+    unmatched = _list_unmatched(patterns, files.keys() - clutter)
+    ignored = _collect_ignored(work_tree, top, patterns, unmatched, since)
+    clutter |= {path for path in ignored if is_by_product(path) or _SECRETS.search(path)}
+    files |= ignored
+
+    clutter -= _select_asked_for(patterns, clutter, files.keys() - clutter)
+    return {path: file for path, file in files.items() if path not in clutter}
+
+
+def _select_asked_for(patterns: Sequence[str], clutter: set[str], work: set[str]) -> set[str]:
+    """Select the clutter that a pattern asks for: by name, like `*.log`, or as its only match."""
+    unmatched = _list_unmatched(patterns, work)
+    asked_for = set()
+    for pattern in patterns:
+        if pattern.startswith("!"):
+            continue
+        name = pattern.rpartition("/")[2]
+        for path in select_files([pattern], clutter):
+            is_named = name.strip("*.") and fnmatchcase(path.rpartition("/")[2], name)
+            if is_named or pattern in unmatched:
+                asked_for.add(path)
+    return asked_for
+
+
+def _has_text(path: str, file: File | None) -> bool:
+    return file is not None and not file.leads_to_folder and read_text(path, file).text is not None
 
 
 def _collect_ignored(

@@ -12,7 +12,9 @@ from syncd.core.definitions.chains.model import AcceptanceCriterion, Gate
 from syncd.effects.models import Model, ModelSpec
 from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError, Runtime
+from syncd.gates.bad_bytes import is_safe_on_bad_bytes
 from syncd.gates.deliverables import Deliverables
+from syncd.gates.file_text import explain_encoding
 from syncd.gates.fill import fill_criterion
 from syncd.gates.needs import TEXTLESS_KINDS, FindInputs, list_automatic_criteria
 from syncd.grading.criteria import Criterion
@@ -77,6 +79,10 @@ def grade_criterion(
     if deliverables.too_large and criterion.kind not in TEXTLESS_KINDS:
         why = f"{some(deliverables.too_large)} is too large to read; name fewer `deliverables`"
         return build_error_verdict(criterion, why)
+    if deliverables.undecoded and needs_decoded_text(criterion, submission.place):
+        return build_error_verdict(
+            criterion, "; ".join(explain_encoding(deliverables.undecoded[0]))
+        )
     output = deliverables.text if criterion.is_judged else deliverables.checked_text
     transcript = Transcript(output=output, duration_ms=submission.duration_ms)
     files = some(list(deliverables.files), _MOST_FILES_NAMED)
@@ -92,6 +98,17 @@ def grade_criterion(
         return grade_assertion(runtime, judge, filled, material)
     except EffectError as error:
         return build_error_verdict(criterion, runtime.mask(str(error)))
+
+
+def needs_decoded_text(criterion: Criterion, place: Place) -> bool:
+    """Return whether a criterion could pass wrongly on text whose bad bytes are replaced."""
+    if criterion.kind in TEXTLESS_KINDS:
+        return False
+    try:
+        filled = fill_criterion(criterion, place, ())
+    except EffectError:
+        return False  # Grading reports that, and reads nothing.
+    return not is_safe_on_bad_bytes(filled.assertion)
 
 
 def _ask_judge(

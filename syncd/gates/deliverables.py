@@ -1,15 +1,18 @@
 """The work that a gate evaluates, as one text, with a note of each file that is not in it."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
-from syncd.base.wording import printable, some
+from syncd.base.wording import printable
 from syncd.gates.file_text import FileText, Unread, explain_encoding, read_text
 from syncd.storage.git.changes import Change, File
 from syncd.storage.git.patches import Version, make_patch
+
+_MOST_FILES_NAMED = 20
 
 
 class Deliverables(NamedTuple):
@@ -26,17 +29,22 @@ class Deliverables(NamedTuple):
     is_diff: bool = False
     unmatched: Sequence[str] = ()  # The patterns that match no file.
     strays: Sequence[str] = ()  # The untracked files that are older than the work.
+    undecoded: Sequence[str] = ()  # The files whose bad bytes are replaced in the text.
+
+    def count_undecoded_as_unread(self) -> "Deliverables":
+        reasons = {path: explain_encoding(path) for path in self.undecoded}
+        return self._replace(unread={**self.unread, **reasons}, undecoded=())
 
     def explain_unread(self) -> Fault:
         """Return the error for a gate that would have to read the files in `unread`."""
-        first, *others = self.unread
-        message = f"the gate reached no verdict: {self.unread[first].message}"
-        if others:
-            message += f"; nor can it read {some(others, 3)}"
-        hint = (
-            f'{self.unread[first].hint}, or leave it out with "!/{first}" in `deliverables`; '
-            "no retry was used"
-        )
+        named = list(self.unread)[:_MOST_FILES_NAMED]
+        reasons = [self.unread[path] for path in named]
+        message = "the gate reached no verdict: " + "; ".join(why.message for why in reasons)
+        if len(self.unread) > len(named):
+            message += f"; nor can it read {len(self.unread) - len(named):,} more"
+        remedies = "; ".join(dict.fromkeys(why.hint for why in reasons))
+        exclusions = ", ".join(map(_write_exclusion, named))
+        hint = f"{remedies}; or add {exclusions} to `deliverables`; no retry was used"
         return Fault(Code.GATE_ERROR, message, hint, files=list(self.unread))
 
     @property
@@ -114,15 +122,26 @@ def read_changes(changes: Iterable[Change], base: str | None, commit: str | None
     return _build(patch.text, ids, base, commit, texts)._replace(is_diff=True)
 
 
+def _write_exclusion(path: str) -> str:
+    pattern = "!/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path)
+    return json.dumps(pattern, ensure_ascii=False)
+
+
+def _mark_undecoded(path: str, read: FileText) -> FileText:
+    if read.has_control_characters:  # With bad bytes as well, it is hardly text.
+        return read._replace(unread=explain_encoding(path))
+    return read._replace(is_undecoded=True)
+
+
 def _mark_new_undecoded_lines(
     old_texts: Iterable[FileText], new_texts: Mapping[str, FileText]
 ) -> dict[str, FileText]:
-    """Mark as unread each file that adds a line in an unknown encoding. Old lines may have one."""
+    """Mark each file that adds a line in an unknown encoding. Old lines may have one."""
     old_lines = {line for read in old_texts for line in read.list_undecoded_lines()}
     marked = {}
     for path, read in new_texts.items():
         if read.list_undecoded_lines() - old_lines:
-            read = read._replace(unread=explain_encoding(path))
+            read = _mark_undecoded(path, read)
         marked[printable(path)] = read
     return marked
 
@@ -132,7 +151,7 @@ def _read_whole(path: str, file: File) -> FileText:
         message = f"{printable(path)} is a link to a folder"
         return FileText(unread=Unread(message, "name the folder in its place"))
     read = read_text(path, file)
-    return read._replace(unread=explain_encoding(path)) if read.list_undecoded_lines() else read
+    return _mark_undecoded(path, read) if read.list_undecoded_lines() else read
 
 
 def _build(
@@ -150,6 +169,7 @@ def _build(
         too_large=[path for path, read in texts.items() if read.is_too_large],
         unread={path: read.unread for path, read in texts.items() if read.unread},
         media=[path for path, read in texts.items() if read.is_media],
+        undecoded=[path for path, read in texts.items() if read.is_undecoded],
     )
 
 

@@ -7,9 +7,9 @@ from syncd.base.replies.core import Value
 from syncd.base.wording import some
 from syncd.core.definitions.chains.model import Gate
 from syncd.effects.place import Place
-from syncd.gates.criteria import Submission, run_criteria
+from syncd.gates.criteria import Submission, needs_decoded_text, run_criteria
 from syncd.gates.deliverables import Deliverables
-from syncd.gates.needs import find_in_work_tree, list_commands, reads_text
+from syncd.gates.needs import find_in_work_tree, list_automatic_criteria, list_commands, reads_text
 from syncd.gates.record import PendingEvaluation, encode_deliverables
 from syncd.gates.score import score_gate
 from syncd.repo.checkout import Checkout
@@ -35,15 +35,16 @@ def evaluate_gate(
 
     This may take minutes, so the lock on the records must not be held.
     """
-    _require_readable(checkout, gate, deliverables)
+    top = checkout.location.top
+    place = Place(top, top, {}, state)
+    _require_readable(checkout, gate, deliverables, place)
     revision = load_revision_quietly(checkout, "HEAD")
     started_at = now()
     runtime = build_runtime(checkout, revision)
     judge = revision.model(revision.config["judge"]) if "judge" in revision.config else None
-    top = checkout.location.top
     submission = Submission(
         deliverables,
-        place=Place(top, top, {}, state),
+        place=place,
         task=runtime.mask(task),
         duration_ms=_count_milliseconds(began, started_at),
         find_inputs=find_in_work_tree(checkout),
@@ -58,15 +59,23 @@ def evaluate_gate(
     )
 
 
-def _require_readable(checkout: Checkout, gate: Gate, deliverables: Deliverables) -> None:
+def _require_readable(
+    checkout: Checkout, gate: Gate, deliverables: Deliverables, place: Place
+) -> None:
     """Raise Fault if a criterion reads text that is not all there. Warn of what is only named."""
     if reads_text(gate):
+        criteria = list_automatic_criteria(gate)
+        if any(needs_decoded_text(criterion, place) for criterion in criteria):
+            deliverables = deliverables.count_undecoded_as_unread()
         if deliverables.unread:
             raise deliverables.explain_unread()
+        if deliverables.undecoded:
+            files = some(deliverables.undecoded, 3)
+            checkout.warn(f"the gate replaced the bytes that are not UTF-8 in {files}")
         if deliverables.media:
             checkout.warn(f"the gate reads text, so it only names {some(deliverables.media, 3)}")
         return
-    missing = [*deliverables.unread, *deliverables.too_large]
+    missing = [*deliverables.unread, *deliverables.undecoded, *deliverables.too_large]
     if missing and list_commands(gate):
         checkout.warn(f"the input of the gate's commands lacks the text of {some(missing, 3)}")
 

@@ -33,10 +33,15 @@ class FileText(NamedTuple):
     text: str | None = None
     unread: Unread | None = None
     is_too_large: bool = False
+    is_undecoded: bool = False  # Lines that count have bad bytes, but can be searched.
 
     @property
     def is_media(self) -> bool:
         return self.text is None and not (self.unread or self.is_too_large)
+
+    @property
+    def has_control_characters(self) -> bool:
+        return bool(self.text and _CONTROL.search(self.text))
 
     def list_undecoded_lines(self) -> set[str]:
         """List the lines that have bytes of an unknown encoding, which `text` keeps as escapes."""

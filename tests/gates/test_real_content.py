@@ -100,12 +100,70 @@ def test_text_in_place_of_a_binary_file_is_read(repo):
 
 
 @pytest.mark.parametrize(
-    "content", [ZIP, POINTER, "é".encode("latin-1"), "Дом".encode("utf-16-le") + b"\n\0"]
+    "content", [ZIP, POINTER, b"\x1f\x8b\x08", "Дом".encode("utf-16-le") + b"\n\0"]
 )
 def test_a_file_that_cannot_be_read_is_an_error(repo, deliverables, content):
     start(repo, deliverables)
     repo.write({"f": content})
     assert_unread(repo, "f")
+
+
+@pytest.mark.parametrize("check", [CLEAN, {"not": {"regex": r"\bDEBUG(ME)?\b"}}])
+def test_latin_1_is_searched_for_ascii_with_a_warning(repo, deliverables, check):
+    start(repo, deliverables, check)
+    repo.write({"f": "café\n".encode("latin-1")})
+    ran = repo.run("done", "a")
+    assert ran.code == 0
+    assert "not UTF-8 in f" in ran.err
+
+
+def test_ascii_is_found_in_latin_1(repo, deliverables):
+    start(repo, deliverables)
+    repo.write({"f": "éDEBUGME\n".encode("latin-1")})
+    assert_fails(repo)
+
+
+@pytest.mark.parametrize("check", [{"contains": "café"}, {"regex": r"caf\w"}, {"regex": r"\xe9"}])
+def test_latin_1_is_an_error_for_a_check_beyond_ascii(repo, check):
+    start(repo, check={"not": check})
+    repo.write({"f": "café\n".encode("latin-1")})
+    assert_unread(repo, "f")
+
+
+def test_verifying_does_not_search_latin_1_beyond_ascii(repo):
+    repo.commit(chain(checked("a", {"not": {"contains": "café"}})))
+    deliver(repo, "c/a", {"f": "Fine\n"})
+    repo.commit({"f": "café\n".encode("latin-1")})
+    assert verify(repo, code=1) == ["error"]
+
+
+@pytest.mark.parametrize("patterns", [(), ["src/"]])
+def test_untracked_binary_by_products_do_not_block(repo, patterns):
+    start(repo, patterns)
+    repo.write({"src/a": "Fine\n", "src/.DS_Store": ZIP, "src/.coverage": ZIP})
+    assert_passes(repo)
+
+
+def test_the_help_leaves_out_each_file_that_is_named(repo):
+    start(repo)
+    repo.write({"a.zip": ZIP, "b.zip": ZIP})
+    assert '"!/a.zip", "!/b.zip"' in repo.refused("done", "a", code=3)["hint"]
+
+
+@pytest.mark.parametrize("pattern", ["src/", "src/**"])
+def test_a_folder_does_not_sweep_in_ignored_logs_or_secrets(repo, pattern):
+    repo.commit({".gitignore": "*.log\n.env\n", "src/a": "Fine\n"})
+    start(repo, [pattern])
+    repo.write({"src/run.log": "DEBUGME\n", "src/.env": "DEBUGME\n"})
+    assert_passes(repo)
+
+
+@pytest.mark.parametrize("patterns", [["*.log"], ["kept.log", "out/"]])
+def test_an_ignored_log_that_is_asked_for_is_read(repo, patterns):
+    repo.commit({".gitignore": "out/\n", "kept.log": "Fine\n"})
+    start(repo, patterns)
+    repo.write({"out/run.log": "DEBUGME\n"})
+    assert_fails(repo)
 
 
 def test_a_file_that_is_too_large_is_an_error(repo):
