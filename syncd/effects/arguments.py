@@ -3,7 +3,6 @@
 import os
 import re
 
-from syncd.core.definitions.commands.roles import advise_on_value
 from syncd.core.definitions.commands.scripts import may_name_a_file
 from syncd.core.definitions.source import join_path
 from syncd.core.definitions.state import format_literal
@@ -61,10 +60,12 @@ def _find_value(placeholder: re.Match[str], command: Command, position: int, pla
     value = place.values[key]
     if not isinstance(value, str):
         return format_literal(value)
+    from syncd.core.definitions.commands.advice import advise_on_value
     from syncd.core.definitions.commands.find_role import find_role
 
     role = find_role(command.arguments, position, place.values.keys() - place.all_variables.keys())
     if not role.accepts(value):
         message = f"the value of {written} could be read as {role.danger}"
-        raise EffectError(f"{message}, and must be {role.wanted}", advise_on_value(role, written))
+        hint = advise_on_value(role, command.arguments, position, key)
+        raise EffectError(f"{message}, and must be {role.wanted}", hint)
     return value

@@ -5,10 +5,15 @@ from collections.abc import Iterator, Mapping
 from syncd.base.wording import did_you_mean
 from syncd.core.definitions.chains.build import build_gates
 from syncd.core.definitions.chains.model import AcceptanceCriterion, Gate, is_chain
-from syncd.core.definitions.commands.rules import check_command, is_state_key
+from syncd.core.definitions.commands.rules import (
+    check_command,
+    is_likely_key,
+    is_shell_variable,
+    is_state_key,
+)
 from syncd.core.definitions.documents import Document, select
 from syncd.core.definitions.templates import find_placeholders, list_texts
-from syncd.core.definitions.unfilled import warn_of_unfilled
+from syncd.core.definitions.unfilled import check_misspelt_keys, warn_of_unfilled
 from syncd.core.formats.problems import KeyPath, Problem
 
 
@@ -16,7 +21,7 @@ def check_gate_placeholders(
     name: str, path: Document, directives: Mapping[str, Document]
 ) -> Iterator[Problem]:
     criteria = [directive.get("acceptance_criteria") for directive in directives.values()]
-    if not any(find_placeholders([path, criteria])):
+    if "${" not in repr([path, criteria]):
         return
     section = "contracts" if is_chain(path) else "steps"
     gates = build_gates(name, path, directives.__getitem__)
@@ -47,17 +52,23 @@ def _check_criterion(
     for inner, text in list_texts(criterion.document[key], (*pointer, key)):
         for name in dict.fromkeys(find_placeholders(text)):
             if name not in known and is_state_key(name):
-                yield _warn_of_unknown_key(name, gate, inner)
+                is_shells = "command" in inner and is_shell_variable(name, text)
+                yield _warn_of_unknown_key(name, gate, inner, is_shells=is_shells)
+    yield from check_misspelt_keys(criterion.document[key], (*pointer, key), known)
 
-    # Its own file shows what becomes of every other key, but takes these for a shell's.
-    upper_keys = {name for name in known if not is_state_key(name)}
     for route in ("check.command", "check.not.command"):
         for inner, command in select(criterion.document, route, pointer):
-            yield from check_command(command, inner, upper_keys.__contains__)
+            # Its own file shows what becomes of every other key, but takes these for a shell's.
+            overlooked = {name for name in known if not is_likely_key(name, command)}
+            yield from check_command(command, inner, overlooked.__contains__)
 
 
-def _warn_of_unknown_key(name: str, gate: Gate, pointer: KeyPath) -> Problem:
+def _warn_of_unknown_key(name: str, gate: Gate, pointer: KeyPath, *, is_shells: bool) -> Problem:
     placeholder = f"${{{name}}}"
+    if is_shells:
+        why = "syncd takes it for a key before the shell sees it"
+        hint = f"for the shell's own variable, write ${name} or ${placeholder}"
+        return warn_of_unfilled(placeholder, why, hint, pointer)
     escape = f"write ${placeholder} for that very text"
     if gate.state_keys is None:
         hint = f"write the value itself, or {escape}"

@@ -8,7 +8,7 @@ from syncd.core.definitions.chains.rules import (
     check_gate_assertion,
     check_specification,
 )
-from syncd.core.definitions.commands.rules import check_command
+from syncd.core.definitions.commands.rules import check_command, check_open_command
 from syncd.core.definitions.conditions.rules import check_condition
 from syncd.core.definitions.documents import Document, select, select_text
 from syncd.core.definitions.names import check_unique
@@ -123,7 +123,7 @@ def _check_gate_values(assertion: Any, pointer: KeyPath) -> Iterator[Problem]:
     yield from check_foreign_placeholders(assertion, pointer)
     for route in ("command", "not.command"):
         for inner, command in select(assertion, route, pointer):
-            yield from check_command(command, inner)
+            yield from check_open_command(command, inner)
 
 
 def _list_references(kind: str, document: Document, faults: _Faults) -> list[Reference]:

@@ -10,6 +10,8 @@ from syncd.core.formats.problems import KeyPath
 PLACEHOLDER = re.compile(r"\$(?P<escape>\$?)\{(?P<name>[A-Za-z0-9_][A-Za-z0-9_.-]*)\}")
 # As Jinja and Mustache write one. With a `$` before it, it is GitHub's, and meant as it stands.
 _FOREIGN_PLACEHOLDER = re.compile(r"(?<!\$)\{\{ *([A-Za-z_][\w.-]*) *(?:\|[^{}]*)?\}\}")
+# `${ name }`, `${{ name }}`, `${name:-default}` and the like. `${name}` itself matches too.
+_LOOKALIKE = re.compile(r"(?<![$\\])\$\{\{? *([A-Za-z_][\w.-]*) *(?:[:|?=+#%/^,][^{}]*)?\}\}?")
 
 
 def list_texts(value: Any, pointer: KeyPath) -> Iterator[tuple[KeyPath, str]]:
@@ -27,6 +29,11 @@ def list_texts(value: Any, pointer: KeyPath) -> Iterator[tuple[KeyPath, str]]:
 def find_foreign_placeholders(text: str) -> list[tuple[str, str]]:
     """Return each `{{name}}` as it is written, with its name. syncd fills none of them."""
     return [(match[0], match[1]) for match in _FOREIGN_PLACEHOLDER.finditer(text)]
+
+
+def find_lookalikes(text: str) -> list[tuple[str, str]]:
+    """Return all that has roughly the shape of `${name}`, as it is written, with its name."""
+    return [(match[0], match[1]) for match in _LOOKALIKE.finditer(text)]
 
 
 def find_placeholders(value: Any) -> Iterator[str]:

@@ -5,10 +5,15 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from syncd.base.codes import Code
-from syncd.core.definitions.commands.rules import check_command, is_state_key
+from syncd.core.definitions.commands.rules import (
+    check_open_command,
+    is_shell_variable,
+    is_state_key,
+)
 from syncd.core.definitions.documents import Document, select
 from syncd.core.definitions.templates import (
     find_foreign_placeholders,
+    find_lookalikes,
     find_placeholders,
     list_texts,
 )
@@ -29,6 +34,33 @@ def check_foreign_placeholders(value: Any, pointer: KeyPath) -> Iterator[Problem
         for written, name in dict.fromkeys(find_foreign_placeholders(text)):
             why = "that is another tool's spelling"
             yield warn_of_unfilled(written, why, f"write ${{{name}}}", inner)
+
+
+def check_misspelt_keys(value: Any, pointer: KeyPath, keys: Collection[str]) -> Iterator[Problem]:
+    """Warn of one of `keys` in a spelling that is not filled, such as `${ key }` or `${KEY}`.
+
+    With any other name, such text is taken to mean itself, as in a workflow or a script.
+    """
+    keys_by_folded = {key.casefold(): key for key in keys if isinstance(key, str)}
+    for inner, text in list_texts(value, pointer):
+        for written, name in dict.fromkeys(find_lookalikes(_QUOTED_CODE.sub("", text))):
+            key = name if name in keys else keys_by_folded.get(name.casefold())
+            if key is None or key in find_placeholders(written):
+                continue
+            is_warned_of_as_unknown = any(map(is_state_key, find_placeholders(written)))
+            if is_warned_of_as_unknown or _is_left_for_a_shell(name, keys, value):
+                continue
+            hint = f"write ${{{key}}}; to look for that very text, use `regex` with [$] for the $"
+            yield warn_of_unfilled(written, f"the key `{key}` is spelt otherwise", hint, inner)
+
+
+def _is_left_for_a_shell(name: str, keys: Collection[str], value: Any) -> bool:
+    from syncd.core.definitions.commands.programs import SHELL, find_language
+
+    texts = [text for _, text in list_texts(value, ())]
+    if not any(find_language(text) is SHELL for text in texts):
+        return False
+    return name not in keys or is_shell_variable(name, texts)
 
 
 def check_case_placeholders(cases: Sequence[Any], *, has_walk: bool) -> Iterator[Problem]:
@@ -58,11 +90,12 @@ def check_command_keys(
 
 def check_subject_command(suite: Document) -> Iterator[Problem]:
     for pointer, command in select(suite, "subject.command"):
-        yield from check_command(command, pointer)
+        states = [state for _, state in select(suite, "cases.*.state")]
+        keys = {key for state in states if isinstance(state, dict) for key in state}
+        yield from check_open_command(command, pointer, keys)
         yield from check_foreign_placeholders(command, pointer)
+        yield from check_misspelt_keys(command, pointer, keys)
         if "cases_file" not in suite:
-            states = [state for _, state in select(suite, "cases.*.state")]
-            keys = {key for state in states if isinstance(state, dict) for key in state}
             yield from check_command_keys(command, pointer, keys, "no case has it in its `state`")
 
 
@@ -83,10 +116,11 @@ def _check_case(case: Document, index: int, *, has_walk: bool) -> Iterator[Probl
             yield from _check_texts(assertion, pointer, variables)
             continue
         command, pointer = assertion["command"], (*pointer, "command")
-        yield from check_command(command, pointer)
+        keys = _list_keys(case.get("state"))
+        yield from check_open_command(command, pointer, keys)
         yield from check_foreign_placeholders(command, pointer)
+        yield from check_misspelt_keys(command, pointer, keys)
         if not has_walk:  # A walk adds keys of its own.
-            keys = _list_keys(case.get("state"))
             yield from check_command_keys(command, pointer, keys, "the case's `state` lacks it")
 
 
@@ -96,6 +130,7 @@ def _check_texts(value: Any, pointer: KeyPath, variables: set[str]) -> Iterator[
         prose = _QUOTED_CODE.sub("", text)
         own = [(f"${{{name}}}", name) for name in find_placeholders(text)]
         meant = [pair for pair in own if is_state_key(pair[1]) or pair[1] in variables]
+        meant += [pair for pair in find_lookalikes(text) if pair[1].lower() in variables]
         for written, name in dict.fromkeys([*meant, *find_foreign_placeholders(text)]):
             if name in variables or written in prose:
                 why = "a case's prompt and assertions are used as they are written"

@@ -39,6 +39,13 @@ def list_findings(repo, files):
         gate({"contains": "${flie}"}),
         gate({"not": {"command": ["echo", "${flie}"]}}),
         gate({"file_exists": "{{ file }}"}),
+        gate({"not": {"contains": "${ file }"}}),
+        gate({"not": {"contains": "${{ file }}"}}),
+        gate({"not": {"contains": "${file:-x}"}}),
+        gate({"not": {"contains": "${FILE}"}}),
+        gate({"command": ["grep", "${FILE}", "list"]}),
+        gate({"command": ["sh", "-c", "for f in *.py; do cat ${f}; done"]}),
+        suite({"not": {"contains": "${ t }"}}, state={"t": "x"}),
         gate({"contains": "x"}, deliverables=["${file}"]),
         directive_gate({"regex": "${file}"}),
         chain(checked("a", {"file_exists": "${file}"})),
@@ -60,6 +67,8 @@ def test_a_placeholder_that_nothing_fills_gets_a_warning(repo, files):
     [
         gate({"command": ["bash", "-eo", "pipefail", "-c", "echo ${file}"]}),
         gate({"not": {"command": ["env", "${file}"]}}),
+        gate({"command": ["env", "T=${file}", "make", "test"]}),
+        gate({"command": ["sh", "-c", "for file in *; do cat ${file}; done"]}),
         directive_gate({"command": ["sh", "-c", "echo ${BUG}"]}, reports_state={"BUG": "string"}),
         suite({"command": ["sh", "-c", "echo ${t}"]}, state={"t": "x"}),
         suite(subject=["node", "-p", "${t}"], state={"t": "x"}),
@@ -81,6 +90,8 @@ def test_the_warning_shows_the_safe_spelling(repo):
         gate({"contains": "${file} ${made} $${other}"}),
         gate({"command": ["sh", "-c", 'ls "${HOME}" "$1"', "sh", "${file}"]}),
         gate({"regex": r"\${2}"}),
+        gate({"contains": "${{ github.sha }} ${PORT:-80} ${HOME} $${FILE}"}),
+        gate({"command": ["env", "FILE=${file}", "sh", "-c", 'cat "${FILE}"']}),
         suite(prompt="Explain `{{ name }}`, ${HOME} and ${{ github.sha }}\n```js\n${x}\n```"),
         suite({"command": ["echo", "${t}"]}, state={"t": "x"}),
     ],
@@ -92,3 +103,22 @@ def test_what_is_filled_or_meant_gets_no_warning(repo, files):
 def test_nothing_fills_a_key_in_a_models_command(repo):
     repo.write({".syncd.yaml": {"format": 1, "models": {"m": {"command": ["echo", "${key}"]}}}})
     assert [found["code"] for found in repo.diagnostics()] == ["unfilled-placeholder"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["make", "test", "T=${file}"],
+        ["sh", "-c", "make test T=${file}"],
+        ["sh", "-c", 'make test T="$1"', "sh", "${file}"],
+        ["ssh", "host", "ls", "${file}"],
+    ],
+)
+def test_the_help_offers_no_shell_where_that_would_be_refused_too(repo, command):
+    repo.write(gate({"command": command}))
+    assert "[PROGRAM, '${file}']" in repo.diagnostics()[0]["hint"]
+
+
+def test_the_help_says_which_values_stay_allowed(repo):
+    repo.write(gate({"command": ["make", "T=${file}"]}))
+    assert "one word of letters, digits and" in repo.diagnostics()[0]["hint"]

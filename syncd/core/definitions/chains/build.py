@@ -15,7 +15,6 @@ from syncd.core.definitions.paths.build import (
     list_directive_names,
 )
 from syncd.core.definitions.suites.assertions import expand_assertion
-from syncd.core.definitions.templates import find_placeholders
 
 PASS_THRESHOLD = 0.8
 GATE_DEFAULTS: Document = {"pass_threshold": PASS_THRESHOLD, "evaluation_enabled": True}
@@ -114,7 +113,7 @@ def _build_step_gate(step: Document, path: Document, directives: Mapping[str, Do
     must_ids = find_must_ids(directive)
     rows = [*directive.get("acceptance_criteria", ()), *step.get("acceptance_criteria", ())]
     gate = _build_gate([_build_criterion(row, must_ids) for row in rows], step, path)
-    keys = _list_state_keys(path, directives) if any(find_placeholders(rows)) else ()
+    keys = _list_state_keys(path, directives) if "${" in repr(rows) else ()
     return replace(gate, state_keys=frozenset(keys))
 
 

@@ -10,6 +10,7 @@ from collections.abc import Container
 from itertools import pairwise
 
 from syncd.core.definitions.commands import programs
+from syncd.core.definitions.commands.detours import follow_detours, starts_make
 from syncd.core.definitions.commands.programs import Language, Wrapper, is_program
 from syncd.core.definitions.commands.roles import Role
 from syncd.core.definitions.commands.shell_code import (
@@ -91,18 +92,24 @@ def _read_arguments(program: str, words: Words) -> Role:
 def _read_script_arguments(words: Words) -> Role:
     """A script is the author's own, so only a command line that is passed through it counts."""
     role = max(read_data(words), _read_inner_command(words))
-    if _follows_code_option(words) and is_in_phrase(words):
+    if _may_be_variable_for_make(words) or (_follows_code_option(words) and is_in_phrase(words)):
         return max(role, Role.WORD)
     return role
 
 
 def _read_unknown(words: Words) -> Role:
     role = max(read_data(words), _read_inner_command(words), _read_named_code_option(words))
-    if _follows_code_option(words):
+    if _may_be_variable_for_make(words) or _follows_code_option(words):
         return max(role, Role.WORD)
     if is_in_phrase(words):
         return max(role, Role.PHRASE)
     return role
+
+
+def _may_be_variable_for_make(words: Words) -> bool:
+    """Any program may be like `env`, and set a variable for the command after it."""
+    _, marked, after = split_at_mark(words)
+    return "=" in marked and starts_make(after)
 
 
 def _read_inner_command(words: Words) -> Role:
@@ -200,12 +207,13 @@ def _read_assignment(variable: str, command: Words) -> Role:
     """Read `VARIABLE=value`, which the command after it gets in its environment."""
     if re.fullmatch(programs.CODE_VARIABLE, variable):
         return Role.CODE
+    role = Role.WORD if starts_make(command) else Role.TEXT
     name = re.escape(variable)
     if not any(re.search(rf"\b{name}\b", word) for word in command):
-        return Role.TEXT
+        return role
     # To the command's code, the variable is as good as one more argument.
     as_argument = [re.sub(rf"\${name}\b|\$\{{{name}\}}", "$1", word) for word in command]
-    return _read_wrapped([*as_argument, "--", MARK])
+    return max(role, _read_wrapped([*as_argument, "--", MARK]))
 
 
 def _read_git(words: Words) -> Role:
@@ -323,8 +331,9 @@ def _follow_through_shell(code: str) -> Role:
     if code.count(MARK) > _MOST_USES_IN_SHELL_CODE or programs.SHELL_EVALUATES.search(code):
         return Role.CODE
     has_redirection = "|" in code or "<" in code
-    roles = [Role.TEXT]
-    for command in split_commands(code):
+    commands = split_commands(code)
+    roles = [follow_detours(code, commands)]
+    for command in commands:
         if has_redirection and _runs_its_input(command):
             return Role.CODE
         for index, word in enumerate(command):
@@ -340,6 +349,8 @@ def _runs_its_input(command: Words) -> bool:
     if any(MARK in word for word in command) or not any(map(programs.runs_code, command)):
         return False
     if any(is_program("xargs|parallel", word) for word in command):
+        return True
+    if {("-f", "-"), ("-f", "/dev/stdin")}.intersection(pairwise(command)):
         return True
     return _read_wrapped([*command, MARK]) in (Role.SCRIPT, Role.CODE)
 

@@ -54,8 +54,13 @@ WRAPPERS = (
 READS_DATA = r"echo|printf|test|\[\[?|[ef]?grep|rg|cat|ls|wc|head|tail|cut|diff|cmp|touch|pytest"
 # The first operand of these is a program, and the later ones are files.
 FILTERS = r"[gmn]?awk|g?sed"
+_MAKE = r"([gbnpd]|gnu|bsd|re|color|mingw32-)?make"
 # These expand every argument, and put it into commands.
-EXPANDS_ARGUMENTS = r"[gb]?make|just|rake"
+EXPANDS_ARGUMENTS = rf"{_MAKE}|just|rake|(go-)?task"
+# These do so with the variables of their environment too, or start a program that does.
+EXPANDS_ENVIRONMENT = rf"{EXPANDS_ARGUMENTS}|cmake"
+# These write their input to a file.
+WRITES_INPUT = r"tee|dd|sponge"
 # Any argument of these may be code.
 RUNS_ARGUMENTS = (
     r"eval|trap|alias|source|\.|read|unset|iex|invoke-expression"
@@ -110,5 +115,5 @@ def is_known(word: str) -> bool:
 
 def runs_code(word: str) -> bool:
     """Return whether a word is a program that runs code, and is unlikely to be anything else."""
-    names = f"{FILTERS}|g?make|ssh|su|pwsh|powershell"
+    names = f"{FILTERS}|{_MAKE}|ssh|su|pwsh|powershell"
     return bool(find_language(word)) or is_program(names, word)

@@ -40,17 +40,13 @@ _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _LIMITS = {
     Role.TEXT: _Limit(r"(?s).*", "text", "any text"),
     Role.OPERAND: _Limit(r"(?s)(?!-).*", "an option", "text that does not start with -"),
-    Role.PHRASE: _Limit(r"(?!-|.* -\S)[\w @%+=:,./\[\]?-]*", "code", "plain words"),
-    Role.WORD: _Limit(r"(?![-+])[\w@%+=:,./-]*", "code", "one plain word"),
+    Role.PHRASE: _Limit(
+        r"(?!-|.* -\S)[\w @%+=:,./\[\]?-]*", "code", "words with no quotes or signs of a shell"
+    ),
+    Role.WORD: _Limit(
+        r"(?![-+])[\w@%+=:,./-]*", "code", "one word of letters, digits and _@%+=:,./-"
+    ),
     Role.SCRIPT: _Limit(r"(?![-+/]|.*\.\.)[\w./-]+", "a program", "a path inside the folder"),
-    Role.NAME: _Limit(r"\w[\w.-]*", "code", "one plain name"),
+    Role.NAME: _Limit(r"\w[\w.-]*", "code", "one name of letters, digits and _.-"),
     Role.CODE: _Limit(r"(?!)", "code, a program or an option", "a number"),
 }
-
-
-def advise_on_value(role: Role, placeholder: str) -> str:
-    """Say how to pass a value so that any text is accepted."""
-    if role == Role.OPERAND:
-        return f"put `--` before it, or join it to its option: --name={placeholder}"
-    example = f"""[sh, -c, 'PROGRAM "$1"', sh, '{placeholder}']"""
-    return f"pass it as an argument of its own, to a script or to code that is fixed: {example}"

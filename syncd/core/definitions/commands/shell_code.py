@@ -5,6 +5,8 @@ import shlex
 
 from syncd.core.definitions.commands.words import MARK
 
+OUTPUT = "output"  # Stands for what a `$(...)` prints.
+
 _SUBSTITUTION = re.compile(r"\$\(([^()]*)\)|`([^`]*)`")
 _COMMENT_LINE = re.compile(r"^[ \t]*#[^\n\0]*$", re.MULTILINE)
 _SEPARATOR = re.compile(r"[;|&()\n]+|[<>]\(")
@@ -21,7 +23,7 @@ def split_commands(code: str) -> list[list[str]]:
 
     def take_out(substitution: re.Match[str]) -> str:
         lines.append(substitution[1] or substitution[2] or "")
-        return MARK if MARK in substitution[0] else "output"
+        return MARK if MARK in substitution[0] else OUTPUT
 
     while _SUBSTITUTION.search(code):
         code = _SUBSTITUTION.sub(take_out, code)
