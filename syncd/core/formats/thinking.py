@@ -8,7 +8,7 @@ from typing import NamedTuple
 class Tags(NamedTuple):
     opening: str
     closing: str
-    is_only_for_thinking: bool = True  # If not, an answer in XML may have it as an element.
+    is_only_for_thinking: bool = True  # If not, an answer may have it, as an element of XML.
 
 
 _TAGS = (
@@ -19,6 +19,9 @@ _TAGS = (
     Tags("◁think▷", "◁/think▷"),
     Tags("<|begin_of_thought|>", "<|end_of_thought|>"),
     Tags("<|channel|>analysis<|message|>", "<|channel|>final<|message|>"),
+    Tags("<|channel>thought", "<channel|>"),  # Gemma 4
+    Tags("Thinking...\n", "...done thinking.\n", is_only_for_thinking=False),  # `ollama run`
+    Tags("<scratchpad>", "</scratchpad>", is_only_for_thinking=False),
     Tags("<thought>", "</thought>", is_only_for_thinking=False),
     Tags("<reasoning>", "</reasoning>", is_only_for_thinking=False),
 )
