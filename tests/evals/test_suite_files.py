@@ -71,3 +71,18 @@ def test_a_fault_in_a_file_of_cases_is_reported_in_that_file(repo):
     assert diagnostic["file"] == "evals/cases.yaml"
     assert diagnostic["line"] == 2
     assert evaluate(repo, code=1)["error"]["code"] == "broken-definition"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        '"critical": "true", "assertions": ["Greets"]',
+        '"assertions": [{"contains": "Hi", "critical": "True"}]',
+    ],
+)
+def test_check_warns_of_a_critical_that_only_looks_like_a_boolean(repo, fields):
+    files = {"evals/c.jsonl": f'{{"prompt": "Hi", {fields}}}\n'}
+    repo.write(
+        files | {"evals/s.yaml": {"subject": {"model": "subject"}, "cases_file": "evals/c.jsonl"}}
+    )
+    assert "marks nothing as critical" in repo.run("check").out

@@ -28,7 +28,7 @@ def test_a_cell_may_hold_a_boolean(cell, value):
     )
 
 
-@pytest.mark.parametrize("value", ["high", "true", 1, ["x"]])
+@pytest.mark.parametrize("value", ["high", 1, ["x"]])
 def test_what_is_no_boolean_stays_metadata(value):
     assert read_json({"critical": value}) == ASKED | {"metadata": {"critical": value}}
 
@@ -58,3 +58,9 @@ def test_a_grade_on_an_assertion_has_no_effect():
 def test_a_gates_check_cannot_be_critical():
     [problem] = check_gate_assertion({"contains": "x", "critical": True}, ())
     assert problem.pointer == ("critical",)
+
+
+def test_a_boolean_in_quotes_stays_metadata():
+    content = json.dumps(ASKED | {"critical": "true"}).encode()
+    _, [case] = parse_cases("c.jsonl", content, is_path=False)
+    assert case == ASKED | {"metadata": {"critical": "true"}}

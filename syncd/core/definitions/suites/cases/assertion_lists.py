@@ -11,7 +11,7 @@ from syncd.core.definitions.suites.cases.assertions import (
     read_assertion,
     read_rubric,
 )
-from syncd.core.definitions.suites.cases.critical import split_critical
+from syncd.core.definitions.suites.cases.critical import check_critical, split_critical
 from syncd.core.definitions.suites.cases.plain_tests import (
     PlainTest,
     build_assertions,
@@ -102,6 +102,9 @@ class AssertionListReader:
 
     def _read_item(self, written: Any) -> list[LocatedAssertion]:
         line = self._find_line(written) or self._line
+        warning = check_critical(written)
+        if warning:
+            self._report(warning, line)
         test, is_critical = split_critical(written)
         assertions = read_assertion(test, lambda problem: self._report(problem, line))
         return [LocatedAssertion(assertion, line, is_critical) for assertion in assertions]

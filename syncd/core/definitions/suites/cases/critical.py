@@ -2,10 +2,13 @@
 
 from typing import Any
 
+from syncd.base.codes import Code
 from syncd.core.definitions.documents import Document
 from syncd.core.formats.csv import normalize_key
+from syncd.core.formats.problems import Problem
 
 _BOOLEAN_CELLS = {"true": True, "false": False}
+_BOOLEAN_WORDS = ("true", "false", "yes", "no")
 
 
 def pop_critical(fields: Document, *, has_cells: bool) -> bool | None:
@@ -18,6 +21,19 @@ def pop_critical(fields: Document, *, has_cells: bool) -> bool | None:
         if isinstance(value, bool):
             del fields[key]
             return value
+    return None
+
+
+def check_critical(written: Any) -> Problem | None:
+    """Warn of a `critical` that is text, and was likely meant as a boolean."""
+    if not isinstance(written, dict):
+        return None
+    for key, value in written.items():
+        is_word = isinstance(value, str) and value.strip().lower() in _BOOLEAN_WORDS
+        if is_word and normalize_key(key) == "critical":
+            message = f'`{key}` is the text "{value.strip()}", so it marks nothing as critical'
+            hint = "write true or false, without quotes"
+            return Problem(Code.NOT_READ, message, hint, severity="warning")
     return None
 
 

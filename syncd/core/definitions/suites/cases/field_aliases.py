@@ -14,7 +14,7 @@ from syncd.core.definitions.suites.cases.assertion_lists import (
     LocatedAssertion,
     holds_assertions,
 )
-from syncd.core.definitions.suites.cases.critical import mark_critical, pop_critical
+from syncd.core.definitions.suites.cases.critical import check_critical, mark_critical, pop_critical
 from syncd.core.formats.csv import Row, normalize_key
 from syncd.core.formats.problems import Place, Problem, Unreadable
 
@@ -38,6 +38,7 @@ class CaseReader:
         self._find_line = find_line
         self._has_cells = has_cells
         self._seen_keys: set[str] = set()
+        self._seen_warnings: set[str] = set()
 
     def read(self, row: Row, number: int) -> tuple[Document, list[int]]:
         """Return the case, and the line of each of its assertions. `number` is its default id."""
@@ -53,6 +54,7 @@ class CaseReader:
         critical = pop_critical(unread, has_cells=self._has_cells)
         if critical is not None:
             case["critical"] = critical
+        self._warn_of_text_for_critical(unread, line)
 
         for key in unread:
             self._warn_if_it_matters(key, line)
@@ -110,6 +112,12 @@ class CaseReader:
         if isinstance(value, list):
             return [_unwrap(file, ("path",)) for file in value]
         return value
+
+    def _warn_of_text_for_critical(self, unread: Document, line: int) -> None:
+        warning = check_critical(unread)
+        if warning and warning.message not in self._seen_warnings:
+            self._seen_warnings.add(warning.message)
+            self.problems.append(warning._replace(place=Place(line)))
 
     def _warn_if_it_matters(self, written_key: str, line: int) -> None:
         """Warn, once for a file, of a key that is not read but looks as if it should be."""
