@@ -8,6 +8,7 @@ would make the sound results stale too, so each of those attempts is held agains
 import re
 from typing import NamedTuple
 
+from syncd.core.formats.media import is_media_name
 from syncd.core.formats.thinking import split_thinking
 from syncd.evals.subjects.answers import expects_silence
 from syncd.evals.subjects.protocol import Subject
@@ -70,8 +71,10 @@ def _explain_unsound_judging(transcript: Transcript) -> str | None:
     if transcript.removed:
         return f"the judge was not told that it removed {transcript.removed[0]}"
     files = transcript.written_files
-    clutter = find_clutter(files)
-    unseen = [name for name, file in files.items() if file.text is None and name not in clutter]
+    excused = find_clutter(files)
+    if transcript.output.strip() or any(file.text is not None for file in files.values()):
+        excused.update(filter(is_media_name, files))
+    unseen = [name for name, file in files.items() if file.text is None and name not in excused]
     if unseen == ["..."]:  # It stood for the files past the limit.
         return "the judge was not shown all of its files"
     if unseen:

@@ -10,10 +10,11 @@ from typing import NamedTuple, NoReturn
 
 from syncd.base.wording import counted, printable
 from syncd.core.definitions.layout import compile_file_patterns
-from syncd.core.definitions.litter import is_litter
+from syncd.core.definitions.litter import is_by_product
 from syncd.core.definitions.source import join_path
+from syncd.core.formats.media import is_media_name
 from syncd.effects.secrets import Masker
-from syncd.grading.shown_work import decode_text_file
+from syncd.grading.shown_work import TOO_LARGE, decode_text_file
 from syncd.storage.records.transcripts import Transcript, WrittenFile
 
 _MOST_BYTES = 2**20
@@ -61,16 +62,18 @@ def collect_file_changes(
 ) -> FileChanges:
     """Read the files that are new or changed, as far as a transcript has room for them.
 
-    The subject's own work gets the room first.
+    The subject's own work gets the room first, and in that what a judge can read.
     """
     after = list_files(folder)
     changed = [name for name in after if after[name] != before.get(name)]
-    changed.sort(key=lambda name: (name.count("/"), name))
+    changed.sort(key=lambda name: (is_media_name(name), name.count("/"), name))
     # A change to a file that the case gave is work, wherever that file lies.
     clutter = find_clutter(after) - before.keys()
     is_listed = compile_file_patterns(list(clutter_patterns))
-    if is_listed:
-        clutter.update(filter(is_listed, changed))
+    # After a pattern that matches everything, only a `!` of the user's leaves a file out.
+    is_not_excepted = compile_file_patterns(["*", *clutter_patterns])
+    if is_listed and is_not_excepted:
+        clutter = {*filter(is_not_excepted, clutter), *filter(is_listed, changed)}
     own_names = [name for name in changed if name not in clutter]
     clutter_names = [name for name in changed if name in clutter]
 
@@ -86,13 +89,13 @@ def collect_file_changes(
 
 
 def find_clutter(names: Collection[str]) -> set[str]:
-    """Return the files that tools made for themselves: litter, caches and dependencies."""
+    """Return the files that tools made for themselves: by-products, caches and dependencies."""
     marks = [name for name in names if posixpath.basename(name) in _MARKS_OF_A_TOOL_FOLDER]
     marked_folders = tuple(posixpath.dirname(mark) + "/" for mark in marks)
     return {
         name
         for name in names
-        if is_litter(name)
+        if is_by_product(name)
         or name.startswith(marked_folders)
         or not _TOOL_FOLDERS.isdisjoint(name.split("/")[:-1])
     }
@@ -145,7 +148,7 @@ def _keep_file(folder: str, name: str, status: FileStatus, room: int, mask: Mask
     if stat.S_ISLNK(status.mode):
         return WrittenFile(omitted="it is a link", link=printable(os.readlink(file)))
     if status.size > room:
-        return WrittenFile(omitted="it is too large")
+        return WrittenFile(omitted=TOO_LARGE)
     if not _is_plain_file(name, status):
         return WrittenFile(omitted="it is not a plain file")
     return _read_file(file, mask).replace(executable=bool(status.mode & stat.S_IXUSR))

@@ -6,14 +6,10 @@ from typing import NamedTuple
 
 from syncd.base.wording import printable
 from syncd.core.definitions.source import READ_LIMIT, Unavailable
+from syncd.core.formats.media import is_media_name
 from syncd.core.formats.text import decode_verbatim, normalize_line_ends
 from syncd.storage.git.changes import File
 
-_MEDIA = re.compile(
-    r"\.(png|jpe?g|gif|webp|avif|heic|bmp|tiff?|ico|icns"
-    r"|mp3|wav|ogg|flac|m4a|mp4|mov|webm|woff2?|ttf|otf|eot)$",
-    re.IGNORECASE,
-)
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
 # Control characters that text does not have. A log may have a bell, a backspace or an escape.
@@ -51,7 +47,7 @@ class FileText(NamedTuple):
 
 
 def read_text(path: str, file: File) -> FileText:
-    has_media_name = _MEDIA.search(path) is not None
+    has_media_name = is_media_name(path)
     try:
         content = file.read()
     except Unavailable as error:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from syncd.base.wording import clipped
+from syncd.base.wording import clipped, some
 from syncd.core.definitions.suites.assertions import strip_negations
 from syncd.effects.commands import run_command
 from syncd.effects.models import Model
@@ -13,7 +13,7 @@ from syncd.effects.trust import Command
 from syncd.grading.checks import TRANSCRIPT_CHECKS, Outcome, check_file_exists
 from syncd.grading.criteria import Criterion
 from syncd.grading.judge import ask_judge
-from syncd.grading.shown_work import render_work
+from syncd.grading.shown_work import list_media, render_work
 from syncd.storage.records.eval_records import AssertionVerdict
 from syncd.storage.records.transcripts import Transcript
 
@@ -84,7 +84,11 @@ def _grade_by_judge(
     needs_quote = material.quotable is not None and "not" not in criterion.assertion
     if needs_quote and judgement.passed and not judgement.quote:
         raise EffectError("the judge passed it with no quotation that is in the deliverables")
-    verdict = _build_verdict(runtime, criterion, Outcome(judgement.passed, judgement.evidence))
+    evidence = judgement.evidence
+    media = list_media(material.masked)
+    if media:
+        evidence += f" (The judge was not shown {some(media, 3)}.)"
+    verdict = _build_verdict(runtime, criterion, Outcome(judgement.passed, evidence))
     return verdict.replace(
         judge=judge.spec.label,
         tokens=judgement.tokens,

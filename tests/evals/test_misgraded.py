@@ -68,9 +68,16 @@ def test_a_removal_is_judged_again_from_the_transcript(repo, evaluate_by_first_r
     assert statuses(result) == {"a": "failed"}
 
 
+@pytest.mark.parametrize("file", [".coverage", "chart.png"])
+def test_a_pass_beside_a_by_product_or_an_image_stays(repo, evaluate_by_first_rules, file):
+    subject = {"command": ["sh", "-c", f"echo hello; head -c 9 /dev/zero > {file}"]}
+    evaluate_by_first_rules(suite(case("a", "It has hello"), subject=subject))
+    assert stale(repo) == {}
+
+
 @pytest.fixture
 def recorder(thought):
-    with closing(ResultRecorder(open_store(thought), "origin")) as recorder:
+    with closing(ResultRecorder(open_store(thought), "origin", None)) as recorder:
         yield recorder
 
 
