@@ -1,6 +1,6 @@
 """A suite with all that it depends on, and the hashes that say when a result is stale."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from syncd.base.canonical import hash_values
@@ -50,24 +50,21 @@ class Suite:
     @cached_property
     def instructions(self) -> Instructions:
         directives = self.directives.values()
-        texts = [
-            directive.get("instructions") or directive["description"] for directive in directives
-        ]
         skill_files = [
             SkillFile(name, join_path(directive["skill"], name))
             for directive in directives
             for name in directive.get("skill_files", ())
         ]
-        return Instructions("\n\n".join(text.strip() for text in texts), skill_files)
+        return Instructions(_join_instructions(directives), skill_files)
 
     @cached_property
     def cases(self) -> list[Case]:
-        subject = self.subject.identity()
-        # By whether it is the baseline's: the hash of what all the outputs have in common.
-        setups = {False: hash_values(_GENERATION_VERSION, subject, self._identify_instructions())}
-        if self.document.get("baseline"):
-            setups[True] = hash_values(_GENERATION_VERSION, subject, None)
-        return [self._build_case(case, setups) for case in self.document["cases"]]
+        instructions = self._identify_instructions()
+        cases = self._build_cases(instructions)
+        settings = self._list_skill_settings()
+        if settings and not self._are_implied(settings, cases):
+            return self._build_cases([*(instructions or ()), settings])
+        return cases
 
     @cached_property
     def content(self) -> str:
@@ -144,18 +141,50 @@ class Suite:
             self.document,
             self.subject.identity(),
             self._identify_instructions(),
+            self._list_skill_settings(),
             self.inputs,
             self._named_judge.identity if self._named_judge else None,
         )
 
-    def _identify_instructions(self) -> object:
+    def _identify_instructions(self) -> list[object] | None:
         if not self.subject.reads_instructions:
             return None
-        skill_files = [directive.get("skill_files") for directive in self.directives.values()]
-        settings = [extract_skill_settings(directive) for directive in self.directives.values()]
-        if any(settings):
-            return [self.instructions.text, skill_files, settings]
-        return [self.instructions.text, skill_files]
+        return _identify_directives(list(self.directives.values()))
+
+    def _list_skill_settings(self) -> list[Document]:
+        """List each directive's front matter and programs, if the subject can reach any skill's."""
+        directives = self.directives.values()
+        has_skill = any("skill" in directive for directive in directives)
+        if not (has_skill and self.subject.has_skill_folder):
+            return []
+        return [extract_skill_settings(directive) for directive in directives]
+
+    def _are_implied(self, settings: list[Document], cases: list[Case]) -> bool:
+        """Return whether these are the settings that the cases' hashes stand for, unsaid.
+
+        The first rules hashed no settings, so their results stand for those of the commit that
+        was measured. Where no such commit is known, the hashes stand for a skill with none.
+        """
+        slots = (slot for case in cases for slot in case.slots if not slot.baseline)
+        measured = []
+        for revision in self.revision.load_measured(slot.generation for slot in slots):
+            if not self.directives.keys() <= set(revision.names("directive")):
+                continue
+            directives = [revision.document("directive", name) for name in self.directives]
+            # If they differ, it was an edit that was measured, and the commit says nothing of it.
+            if _identify_directives(directives) == self._identify_instructions():
+                measured.append([extract_skill_settings(directive) for directive in directives])
+        if not measured:
+            return not any(settings)
+        return all(earlier == settings for earlier in measured)
+
+    def _build_cases(self, instructions: object) -> list[Case]:
+        subject = self.subject.identity()
+        # By whether it is the baseline's: the hash of what all the outputs have in common.
+        setups = {False: hash_values(_GENERATION_VERSION, subject, instructions)}
+        if self.document.get("baseline"):
+            setups[True] = hash_values(_GENERATION_VERSION, subject, None)
+        return [self._build_case(case, setups) for case in self.document["cases"]]
 
     def _build_case(self, case: Document, setups: dict[bool, str]) -> Case:
         fixtures, missing = self._find_fixtures(case)
@@ -194,6 +223,16 @@ def find_judge(revision: Revision, name: str | None = None) -> ModelSpec | None:
     if name not in revision.config.get("models", {}):
         return None
     return revision.model(name)
+
+
+def _join_instructions(directives: Iterable[Document]) -> str:
+    texts = [directive.get("instructions") or directive["description"] for directive in directives]
+    return "\n\n".join(text.strip() for text in texts)
+
+
+def _identify_directives(directives: list[Document]) -> list[object]:
+    skill_files = [directive.get("skill_files") for directive in directives]
+    return [_join_instructions(directives), skill_files]
 
 
 def _require_only_model(revision: Revision, suite: str) -> str:

@@ -1,7 +1,7 @@
 """The definitions and files of one revision, and the commands and endpoints that they name."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from syncd.base.codes import Code
@@ -28,6 +28,8 @@ class Revision(NamedTuple):
     names: Callable[[str], list[str]]  # of a kind, those that are served
     document: Callable[[str, str], Document]
     broken: Callable[[str], dict[str, str]]  # of a kind, those that are left out, and why
+    # The revisions at which outputs with these hashes were made by the first rules for evals.
+    load_measured: Callable[[Iterable[str]], list["Revision"]]
 
     def model(self, name: str) -> ModelSpec:
         config = self.config.get("models", {}).get(name)

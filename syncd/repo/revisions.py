@@ -1,10 +1,13 @@
 """Loads a revision's definitions and files, and sets up what running any of them needs."""
 
 import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from syncd.base.codes import Code
-from syncd.base.errors import Refusal
+from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Hint, Run
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE
@@ -28,18 +31,18 @@ def load_revision(checkout: Checkout, rev: str | None, lasting: bool = False) ->
     it is parsed from git.
     """
     if rev is None:
-        return _read_from_index(checkout.definitions(worktree=True))
+        return _read_from_index(checkout, checkout.definitions(worktree=True))
     head = checkout.store.head().commit
     commit = head if rev == "HEAD" else sources.resolve_commit(checkout.store, rev)
     if commit == head and not lasting:
         definitions = checkout.definitions()
         if definitions.commit == commit:
-            return _read_from_index(definitions)
+            return _read_from_index(checkout, definitions)
 
     from syncd.repo.check import load_catalog
 
     source = sources.Committed(checkout.store, commit)
-    return revision_from_catalog(load_catalog(checkout, source), source, commit)
+    return revision_from_catalog(checkout, load_catalog(checkout, source), source, commit)
 
 
 def load_revision_quietly(checkout: Checkout, rev: str | None, lasting: bool = False) -> Revision:
@@ -48,7 +51,9 @@ def load_revision_quietly(checkout: Checkout, rev: str | None, lasting: bool = F
         return load_revision(checkout, rev, lasting=lasting)
 
 
-def revision_from_catalog(catalog: "Catalog", source: Source, commit: str | None) -> Revision:
+def revision_from_catalog(
+    checkout: Checkout, catalog: "Catalog", source: Source, commit: str | None
+) -> Revision:
     def list_names(kind: str) -> list[str]:
         return [name for name, entry in catalog.names[kind].items() if not entry.left_out]
 
@@ -67,10 +72,11 @@ def revision_from_catalog(catalog: "Catalog", source: Source, commit: str | None
         names=list_names,
         document=read_document,
         broken=list_broken,
+        load_measured=partial(_load_measured, checkout),
     )
 
 
-def _read_from_index(definitions: Definitions) -> Revision:
+def _read_from_index(checkout: Checkout, definitions: Definitions) -> Revision:
     def read_document(kind: str, name: str) -> Document:
         document = definitions.document(kind, name)
         if document is None:
@@ -88,7 +94,18 @@ def _read_from_index(definitions: Definitions) -> Revision:
         names=definitions.names,
         document=read_document,
         broken=list_broken,
+        load_measured=partial(_load_measured, checkout),
     )
+
+
+def _load_measured(checkout: Checkout, generations: Iterable[str]) -> list[Revision]:
+    from syncd.storage.index.evals.queries import Logbook
+
+    revisions = []
+    for commit in Logbook(checkout.records().database).find_commits_by_first_rules(generations):
+        with suppress(UsageError):  # This clone may lack the commit, as after a squash.
+            revisions.append(load_revision_quietly(checkout, commit))
+    return revisions
 
 
 def require_configured(revision: Revision, rev: str | None) -> None:

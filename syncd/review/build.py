@@ -72,8 +72,8 @@ def build_review(
     head_source = Committed(checkout.store, branch.head)
     base_catalog = load_catalog(checkout, base_source)
     head_catalog = load_catalog(checkout, head_source)
-    old = revision_from_catalog(base_catalog, base_source, branch.merge_base)
-    new = revision_from_catalog(head_catalog, head_source, branch.head)
+    old = revision_from_catalog(checkout, base_catalog, base_source, branch.merge_base)
+    new = revision_from_catalog(checkout, head_catalog, head_source, branch.head)
     if not base_catalog.is_configured:
         require_configured(new, "HEAD")
     diff = RevisionDiff(base_catalog, head_catalog)

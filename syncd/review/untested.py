@@ -82,6 +82,8 @@ def _list_changed_parts(kind: str, name: str, old: Document | None, new: Documen
         old = {key: new[key] for key in ("description", _FRONT_MATTER) if key in new}
         if old == new:
             return [_Part("description")]
+    old = _omit_licence(old)
+    new = _omit_licence(new)
     keys = dict.fromkeys([*new, *old])
     for step in _list_steps(new) + _list_steps(old):
         keys |= dict.fromkeys(omit_keys(step, *_WALKED_KEYS["path"]))  # The rest count as `steps`.
@@ -93,6 +95,13 @@ def _list_changed_parts(kind: str, name: str, old: Document | None, new: Documen
         elif _has_changed(kind, name, old, new, key):
             parts.append(_Part(key))
     return parts
+
+
+def _omit_licence(document: Document) -> Document:
+    """Leave out a skill's licence, which changes neither how an agent finds it nor its work."""
+    if _FRONT_MATTER not in document:
+        return document
+    return document | {_FRONT_MATTER: omit_keys(document[_FRONT_MATTER], "license")}
 
 
 def _list_changed_skill_files(old: dict[str, str], new: dict[str, str]) -> list[_Part]:
@@ -128,7 +137,7 @@ def _exercises(suite: Suite, kind: str, name: str, document: Document, part: _Pa
         return part.key in _WALKED_KEYS[kind]
     if kind != "directive" or not _reads(suite, name):
         return False
-    has_folder = suite.subject.model is None
+    has_folder = suite.subject.has_skill_folder
     if part.file:
         file = join_path(document.get("skill", ""), part.file)
         return has_folder or file in suite.fixture_files()

@@ -4,6 +4,7 @@ import pytest
 
 from tests.evals.suites import case, evaluate, stale, suite
 
+COMMAND = {"command": ["cat"]}
 LITTER = ["__pycache__/run.cpython-312.pyc", ".DS_Store", ".run.py.swp", "run.py~", ".#run.py"]
 
 
@@ -21,7 +22,7 @@ def measured(repo):
     repo.write(files | skill() | {"directives/d.yaml": {"skill": "k"}})
     (repo.path / "k/references").symlink_to("../shared")
     (repo.path / "shared/loop").symlink_to(".")
-    cases = suite(case("a", files=["data"]), inputs=["tools"])
+    cases = suite(case("a", files=["data"]), inputs=["tools"], subject=COMMAND)
     repo.commit(cases | {"paths/p.yaml": {"steps": ["d"]}})
     repo.git("branch", "base")
     evaluate(repo)
@@ -86,3 +87,42 @@ def test_a_review_lists_a_new_skill_with_a_program(measured):
     (measured.path / "n/run.sh").chmod(0o755)
     measured.commit({"directives/fresh.yaml": {"skill": "n"}})
     assert "fresh" in list_changes(measured)
+
+
+def test_a_models_results_depend_on_neither_front_matter_nor_modes(measured):
+    measured.commit(suite(case("a")))
+    evaluate(measured)
+    measured.write(skill("allowed-tools: Bash\n"))
+    (measured.path / "k/run.py").chmod(0o755)
+    assert stale(measured) == {}
+
+
+def test_a_new_licence_needs_no_attention(measured):
+    measured.commit(skill("license: MIT\n"))
+    assert measured.syncd("review", "base")["verdict"] == "clear"
+
+
+@pytest.fixture
+def measured_without_settings(repo, monkeypatch):
+    """Results by the first rules, whose hashes left out the skill's front matter."""
+    files = skill("allowed-tools: Read\n") | {"directives/d.yaml": {"skill": "k"}}
+    repo.commit(files | suite(case("a"), subject=COMMAND))
+    repo.git("branch", "base")
+    with monkeypatch.context() as patch:
+        patch.setattr("syncd.evals.attempt.RULES", 1)
+        patch.setattr("syncd.evals.suite.Suite._list_skill_settings", lambda _: [])
+        evaluate(repo)
+    return repo
+
+
+def test_first_results_are_current_while_the_skill_is_as_it_was(measured_without_settings):
+    repo = measured_without_settings
+    repo.commit(suite(case("a"), case("b"), subject=COMMAND))
+    assert list(stale(repo)) == ["b"]
+    assert repo.syncd("review", "base")["results"][0]["before"]["complete"]
+
+
+@pytest.mark.parametrize("fields", ["allowed-tools: Bash\n", ""])
+def test_first_results_are_stale_once_the_front_matter_changes(measured_without_settings, fields):
+    measured_without_settings.commit(skill(fields))
+    assert list(stale(measured_without_settings)) == ["a"]

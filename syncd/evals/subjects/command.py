@@ -16,6 +16,7 @@ _DEFAULT_SECONDS = 300
 
 class CommandSubject(Subject):
     is_limited_by_pool = True
+    has_skill_folder = True
 
     def __init__(self, revision: Revision, settings: Document, inputs: Mapping[str, str]) -> None:
         self._revision = revision

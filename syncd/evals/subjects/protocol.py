@@ -37,6 +37,8 @@ class Subject(Protocol):
     model: ModelSpec | None = None
     # Whether an output depends on the instructions of the suite's directives.
     reads_instructions: bool = True
+    # Whether it can reach a skill's folder, and so its programs and its front matter.
+    has_skill_folder: bool = False
     # Whether an output counts as a call. One that does not is made again, and never read back.
     costs_a_call: bool = True
     # The default for the suite's `deterministic`.

@@ -172,6 +172,14 @@ class Logbook:
         condition = f"generation {AMONG} AND rules IS NULL AND output IS NOT NULL"
         return self._select_attempts(condition, json.dumps(list(generations)))
 
+    def find_commits_by_first_rules(self, generations: Iterable[str]) -> list[str]:
+        """Return the commits, or those under the edits, at which such attempts were made."""
+        sql = f"""SELECT DISTINCT replace(version, '-dirty', '') FROM _iterations
+            WHERE version IS NOT NULL AND id IN (
+                SELECT json_extract(body, '$.iteration') FROM _attempts JOIN records USING (id)
+                WHERE generation {AMONG} AND rules IS NULL)"""
+        return self._select_column(sql, json.dumps(list(generations)))
+
     def find_output_attempts(self, output_id: str) -> list[AttemptRecord]:
         """Return the attempts that graded an output, oldest first."""
         return self._select_attempts("output = ?", output_id)
