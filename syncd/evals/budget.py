@@ -10,23 +10,30 @@ _DEFAULT_MAX_CALLS = 200
 
 
 class Budget:
-    """Counts calls against a suite's `max_calls`. An eval by hand has no limit."""
+    """Counts the calls of each stage against a suite's `max_calls`. An eval by hand has no limit.
+
+    A hook has one stage. A confirmation has three: the base, the branch and the repeats.
+    """
 
     def __init__(self, suite: Suite, *, is_limited: bool) -> None:
         self.limit = int(suite.document.get("max_calls", _DEFAULT_MAX_CALLS))
         self.spent = 0
         self._suite = suite.name
-        self._is_limited = is_limited
+        self.is_limited = is_limited
+        self._spent_before_stage = 0
 
     @property
     def left(self) -> int:
-        return self.limit - self.spent
+        return self.limit - (self.spent - self._spent_before_stage)
+
+    def begin_stage(self) -> None:
+        self._spent_before_stage = self.spent
 
     def require(self, calls: int, *, rev: str | None = None) -> None:
         """Raise Refusal unless so many calls are left. `rev` is what to run by hand instead."""
-        if not self._is_limited or calls <= self.left:
+        if not self.is_limited or calls <= self.left:
             return
-        needed = counted(self.spent + calls, "call")
+        needed = counted(self.limit - self.left + calls, "call")
         message = f"{self._suite} needs {needed}, and its max_calls is {self.limit:,}"
         command = Run("eval", self._suite, rev=rev) if rev else Run("eval", self._suite)
         raise Refusal(Code.TOO_MANY_CALLS, message, Hint(command, " yourself, or raise max_calls"))

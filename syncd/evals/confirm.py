@@ -23,7 +23,7 @@ class _Iterations(NamedTuple):
 
 
 class SuiteConfirmation:
-    """One suite on both sides, which share its `max_calls`. It fills in the result of `head`."""
+    """One suite on both sides. It fills in the result of `head`."""
 
     def __init__(
         self,
@@ -42,9 +42,11 @@ class SuiteConfirmation:
         """Raises Refusal for what keeps the two sides from being compared in full."""
         try:
             base_refusal = self._measure_base()
+            self._head.budget.begin_stage()
             self._head.run()
             if base_refusal:
                 raise base_refusal
+            self._head.budget.begin_stage()
             self._repeat_differences()
         finally:
             self._report_results()
@@ -108,7 +110,7 @@ class SuiteConfirmation:
             self._head.record_confirmation(after, confirmation)
             self._run_batch(base, iterations, confirmation, cases)
         if choice.shortfall:
-            raise self._refuse_shortfall(choice.shortfall)
+            self._report_shortfall(choice.shortfall)
 
     def _run_batch(
         self,
@@ -132,14 +134,18 @@ class SuiteConfirmation:
             hint = "run it again, which makes only the repeats that are missing"
             raise Refusal(Code.EVAL_FAILED, message, hint)
 
-    def _refuse_shortfall(self, calls: int) -> Refusal:
+    def _report_shortfall(self, calls: int) -> None:
+        """Raise Refusal if the suite sets its own `max_calls`, and otherwise warn."""
         suite = self._head.suite
         message = (
             f"to repeat every case that fell, {suite.name} needs {counted(calls, 'call')} "
             f"beyond its max_calls of {self._head.budget.limit:,}"
         )
+        if not self._head.budget.is_limited:
+            self._warn(f"{message}; raise that, or confirm again to go on")
+            return
         hint = Hint("raise max_calls, or ", Run("eval", confirm="BASE"), " again to go on")
-        return Refusal(Code.TOO_MANY_CALLS, message, hint)
+        raise Refusal(Code.TOO_MANY_CALLS, message, hint)
 
     def _report_results(self) -> None:
         """Report what a review would go by, in place of the comparison with the commit before."""

@@ -208,7 +208,9 @@ class _Loader:
 
     def load(self, name: str) -> SuiteEvaluation | SuiteConfirmation:
         suite = load_suite(self._revision, name)
-        budget = Budget(suite, is_limited=self._options.is_hook or self._base is not None)
+        # A confirmation gates merges, so a limit that nobody chose must not make it fail.
+        has_chosen_limit = self._base is not None and "max_calls" in suite.document
+        budget = Budget(suite, is_limited=self._options.is_hook or has_chosen_limit)
         head = self._prepare(suite, self._runtime, self._options, budget)
         if self._base is None:
             return head

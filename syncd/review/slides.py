@@ -33,7 +33,7 @@ class SlideFinder:
         """Return the slide of which a branch's comparison with its base is the last step."""
         before = comparison["before"]
         # These quick tests spare most reviews the reading of old commits.
-        has_fallen = (comparison["difference"] or 0) < 0
+        has_fallen = (comparison["difference"] or 0) < 0 or bool(comparison["slipped"])
         if not has_fallen or len(logbook.iterations(base.name)) < _FEWEST_ITERATIONS:
             return None
         commits = {before["id"]: ""}

@@ -118,7 +118,7 @@ def try_branch(rng, noise, edit, confirm):
     batches = []
     if confirm:
         pairs = PairedRuns(old, new).pairs
-        choice = choose_repeats(pairs, (), {pair.case: cost for pair in pairs}, MAX_CALLS - calls)
+        choice = choose_repeats(pairs, (), {pair.case: cost for pair in pairs}, MAX_CALLS)
         cases = [
             Repeats(
                 pair.case,

@@ -87,8 +87,31 @@ def test_repeats_count_for_none_of_an_iterations_figures(repo, server):
 
 def test_the_judges_calls_count_toward_max_calls(repo, server):
     branch_off(repo, HARMFUL, case("a", "It has brief"), max_calls=25)
-    assert confirm(repo, code=1)["comparison"]["repeated"][0]["repeats"] == 5
-    assert len(server.asked) == 24
+    assert confirm(repo, code=1)["comparison"]["repeated"][0]["repeats"] == 6
+    assert len(server.asked) == 2 + 2 + 24
+
+
+def test_max_calls_bounds_each_side_separately(repo):
+    branch_off(repo, HARMLESS, max_calls=3)
+    assert confirm(repo)["calls"] == 6
+
+
+def test_the_default_max_calls_refuses_neither_a_side_nor_a_flip(repo, server, monkeypatch):
+    monkeypatch.setattr("syncd.evals.budget._DEFAULT_MAX_CALLS", 2)
+    branch_off(repo, HARMFUL)
+    assert confirm(repo)["calls"] == 6
+    assert review(repo)["verdict"] == "attention"
+
+
+@pytest.mark.parametrize("command", [["eval", "--confirm", "main"], ["eval"]])
+def test_a_fall_is_worse_though_the_prompts_changed_too(repo, command):
+    reworded = [case(name, BRIEF, prompt=f"say {name}, please") for name in "abc"]
+    branch_off(repo, HARMFUL | suite(*reworded), *(case(name, BRIEF) for name in "abc"))
+    evaluate(repo, "--rev", "main")
+    repo.syncd(*command, code=1)
+    comparison = review(repo, code=1)["suites"]["s"]
+    assert comparison["verdict"] == "worse"
+    assert comparison["redefined"] == ["a", "b", "c"]
 
 
 def test_stale_cases_beyond_max_calls_do_not_run(repo, server):
@@ -98,10 +121,15 @@ def test_stale_cases_beyond_max_calls_do_not_run(repo, server):
 
 
 def test_a_fall_that_max_calls_leaves_unrepeated_still_needs_attention(repo):
-    branch_off(repo, HARMFUL, max_calls=10)
+    branch_off(repo, HARMFUL, max_calls=6)
     assert confirm(repo, code=1)["error"]["code"] == "too-many-calls"
     assert review(repo)["verdict"] == "attention"
-    assert confirm(repo, code=1)["comparison"]["verdict"] == "worse"
+
+
+def test_confirming_again_takes_the_falls_that_were_left(repo):
+    branch_off(repo, HARMFUL, case("a", BRIEF), case("b", BRIEF), max_calls=10)
+    assert confirm(repo, code=1)["comparison"]["proven_worse"] == ["a"]
+    assert confirm(repo, code=1)["comparison"]["proven_worse"] == ["a", "b"]
 
 
 def test_only_repeats_that_ended_in_an_error_are_made_again(repo, server):

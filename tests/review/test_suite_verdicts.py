@@ -62,8 +62,8 @@ def test_an_added_assertion_hides_no_collapse(repo, kept):
     branch_off(repo, suite(*list_cases(BRIEF)))
     measure(repo, suite(*list_cases(kept, {"contains": "say"})) | directive("Ramble."))
     comparison = review(repo, code=1)["suites"]["s"]
-    assert comparison["paired"] == 4
-    assert comparison["difference"] == -1
+    assert len(comparison["slipped"]) == 4
+    assert comparison["verdict"] == "worse"
 
 
 def test_a_case_that_now_ends_in_an_error_is_worse(repo, server):

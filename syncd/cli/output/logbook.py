@@ -93,7 +93,7 @@ def _render_left_out(comparison: Comparison) -> Iterator[str]:
         if comparison[kind]:
             lines.append(f"  {kind}: {some(comparison[kind], 20)}")
     if comparison["redefined"]:
-        lines.append("  Assertions that a redefined case kept, for the same prompt, do count.")
+        lines.append("  Assertions that a redefined case kept do count for the verdict.")
     if lines:
         yield "\nLeft out of the statistics:"
         yield from lines

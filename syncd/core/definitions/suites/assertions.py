@@ -100,7 +100,7 @@ def hash_case(case: Document) -> str:
 
 
 def hash_question(case: Document) -> str:
-    """Hash what a case asks. While this stays the same, so does the meaning of each assertion."""
+    """Hash what a case asks, by which it is known after its id and its assertions change."""
     return _hash(_list_inputs(case))
 
 

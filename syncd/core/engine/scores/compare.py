@@ -25,7 +25,9 @@ def compare_runs(
     slipped = [_describe_slip(pair) for pair in differing if pair.is_redefined and pair.has_fallen]
     proven_worse = [pair.case for pair in differing if _is_beyond_chance(pair, len(cases.pairs))]
     proven_worse += [case["case"] for case in repeated if case["verdict"] == "worse"]
-    difference = estimate_difference(cases.pairs)
+    # A redefined case may be easier or harder, so it counts for the verdict and in no figure.
+    alike = [pair for pair in cases.pairs if not pair.is_redefined]
+    difference = estimate_difference(alike)
     comparison: Comparison = {
         "suite": after["suite"],
         "before": before,
@@ -36,7 +38,7 @@ def compare_runs(
         "added": cases.added,
         "removed": cases.removed,
         "unscored": cases.unscored,
-        "paired": len(cases.pairs),
+        "paired": len(alike),
         "difference": difference.mean,
         "standard_error": difference.standard_error,
         "interval": list(difference.interval) if difference.interval else None,
@@ -47,7 +49,7 @@ def compare_runs(
         "proven_worse": proven_worse,
         "repeated": repeated,
     }
-    comparison["verdict"] = _decide(comparison, difference, differing)
+    comparison["verdict"] = _decide(comparison, difference, cases.pairs, differing)
     return comparison
 
 
@@ -76,12 +78,14 @@ def _list_changes(unrepeated: Sequence[Pair], repeated: Sequence[RepeatedCase]) 
     return changes + [_describe_repeats(case) for case in confirmed]
 
 
-def _decide(comparison: Comparison, difference: Estimate, unrepeated: Sequence[Pair]) -> Verdict:
+def _decide(
+    comparison: Comparison, difference: Estimate, pairs: Sequence[Pair], unrepeated: Sequence[Pair]
+) -> Verdict:
     if comparison["errored"] or comparison["proven_worse"]:
         return "worse"
     if comparison["before"]["deterministic"] and comparison["after"]["deterministic"]:
         return _decide_exactly(comparison)
-    return _decide_by_chance(difference, unrepeated, comparison)
+    return _decide_by_chance(difference, pairs, unrepeated, comparison)
 
 
 def _decide_exactly(comparison: Comparison) -> Verdict:
@@ -94,18 +98,21 @@ def _decide_exactly(comparison: Comparison) -> Verdict:
 
 
 def _decide_by_chance(
-    difference: Estimate, unrepeated: Sequence[Pair], comparison: Comparison
+    difference: Estimate, pairs: Sequence[Pair], unrepeated: Sequence[Pair], comparison: Comparison
 ) -> Verdict:
     """Decide a suite in which no single case is proven worse.
 
     The first results keep their say for as long as a case that moved their way has no repeats.
+    A redefined case counts toward `worse`, so that rewording hides no fall.
     """
     first_verdict = decide_by_interval(difference)
-    if first_verdict == "worse" and any(pair.has_fallen for pair in unrepeated):
+    verdict_of_all = decide_by_interval(estimate_difference(pairs))
+    if "worse" in (first_verdict, verdict_of_all) and any(pair.has_fallen for pair in unrepeated):
         return "worse"
     if first_verdict == "better" and any(pair.after > pair.before for pair in unrepeated):
         return "better"
-    if any(_is_beyond_chance(pair, comparison["paired"], of_rise=True) for pair in unrepeated):
+    alike = [pair for pair in unrepeated if not pair.is_redefined]
+    if any(_is_beyond_chance(pair, len(pairs), of_rise=True) for pair in alike):
         return "better"
     if any(case["verdict"] == "better" for case in comparison["repeated"]):
         return "better"

@@ -107,7 +107,7 @@ def _pair_runs(old: Run, new: Run) -> Pair | None:
     assertions = _pair_assertions(old, new)
     if not is_redefined(old, new):
         return Pair(old, new, old["pass_rate"], new["pass_rate"], assertions)
-    if old["question"] != new["question"] or not assertions:
+    if not assertions:
         return None
     before = fmean(assertion["before"] for assertion in assertions)
     after = fmean(assertion["after"] for assertion in assertions)
