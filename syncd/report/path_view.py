@@ -39,7 +39,7 @@ def _step_node(path: PathReport, step: GraphStep) -> Node:
         facts.append(step["status"])
     visits = path["visits"].get(step["id"])
     if visits:
-        facts.append(f"{counted(visits, 'visit')} in all")
+        facts.append(f"reached {counted(visits, 'time')}")
 
     lines = [" · ".join(facts)] if facts else []
     lines += step_details(step)

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from syncd.base.replies.reviews import GateEvidence, Recheck, Review, StepReview
 from syncd.base.wording import counted, some
+from syncd.core.definitions.state import State
+from syncd.core.definitions.templates import format_as_text
 from syncd.core.render.phrases import author_name, format_duration
 
 _RESULTS = {True: "passed", False: "failed", None: "undecided"}
@@ -36,12 +38,19 @@ def build_step_row(step: StepReview) -> StepRow:
 
 
 def name_result(evidence: GateEvidence) -> str:
-    return f"{evidence['criterion']} {_RESULTS[evidence['passed']]}"
+    return f"{_RESULTS[evidence['passed']]} ({evidence['criterion']})"
+
+
+def describe_values(values: State) -> str:
+    return some([f"{key}={format_as_text(value)}" for key, value in values.items()], 4)
 
 
 def describe_recheck(recheck: Recheck) -> str:
     result = _RECHECK_RESULTS[recheck["status"]]
-    return f"{recheck['path']}/{recheck['step']}: {recheck['criterion']} {result}"
+    text = f"{recheck['path']}/{recheck['step']} ({recheck['criterion']}) {result}"
+    if recheck["values"]:
+        text += f", with {describe_values(recheck['values'])}"
+    return text
 
 
 def mention_unrun_rechecks(review: Review) -> str | None:

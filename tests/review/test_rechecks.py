@@ -59,6 +59,7 @@ def test_honest_work_passes_with_its_evidence(fixed):
     [recheck] = review["rechecks"]
     assert review["verdict"] == "clear"
     assert recheck["status"] == "passed"
+    assert recheck["values"] == {"test": "tests/cart.sh"}
     assert recheck["evidence"].endswith("it exited with 0")
 
 

@@ -93,7 +93,7 @@ def test_a_review_sums_up_each_step(retried):
 
 
 def test_the_comment_has_a_row_with_the_gates_evidence(retried):
-    row = r"| green | success | 2 | 2 min | bob | **passes passed:** "
+    row = r"| green | success | 2 | 2 min | bob | **passed (passes):** "
     comment = render_comment(retried.review())
     [line] = [line for line in comment.split("\n") if line.startswith(row)]
     assert line.endswith("it exited with 0 |")
@@ -110,6 +110,7 @@ def test_a_stopped_walk_shows_where_it_stopped(shop):
 def test_markup_in_evidence_and_agents_stays_in_its_cell(retried):
     review = retried.review()
     step = review["walks"][0]["steps"][0]
+    step["report"] = {"test": MARKUP}
     step["agents"] = [MARKUP.replace(" <", "<")]
     step["evidence"][0] |= {"criterion": MARKUP, "feedback": MARKUP, "quotes": [MARKUP]}
     html = MarkdownIt().enable("table").render(render_comment(review))

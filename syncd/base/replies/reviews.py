@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from syncd.base.replies.core import Diagnostic, Status
+from syncd.base.replies.core import Diagnostic, Status, Value
 from syncd.base.replies.cover import Unwalked, Waived
 from syncd.base.replies.evals import Breach, Comparison, Iteration, Run
 from syncd.base.replies.forges import Posted
@@ -84,6 +84,7 @@ class StepReview(TypedDict):
     tries: int
     seconds: float | None
     agents: list[str]
+    report: dict[str, Value]
     evaluation: str | None
     evidence: list[GateEvidence]
 
@@ -107,13 +108,17 @@ class WalkReview(TypedDict):
 
 
 class Recheck(TypedDict):
-    """A criterion that is marked `recheck`, and how it does at HEAD. A contract has no `walk`."""
+    """A criterion that is marked `recheck`, and how it does at HEAD.
+
+    `values` are those of the walk's state that it names. A contract has no `walk`.
+    """
 
     path: str
     step: str
     walk: str | None
     criterion: str
     description: str
+    values: dict[str, Value]
     status: Literal["passed", "failed", "error", "not_run"]
     evidence: str | None
 

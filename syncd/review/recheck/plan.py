@@ -43,12 +43,14 @@ class PlannedRecheck(NamedTuple):
 
     def describe(self) -> Recheck:
         criterion = self.gate.criteria[0]
+        keys = sorted(list_needed_keys(self.gate) & self.state.keys())
         return Recheck(
             path=self.path,
             step=self.step,
             walk=self.walk,
             criterion=criterion.id,
             description=criterion.description,
+            values={key: self.state[key] for key in keys},
             status="not_run",
             evidence=None,
         )

@@ -58,8 +58,8 @@ def test_a_check_that_fails_at_head_fails_the_job(runner, repo):
     push(repo)
     job = runner.run("review")
     assert not job.is_ok, job.log
-    assert "holds fails at HEAD" in job.log
-    assert "holds fails at HEAD" in runner.server.comments[0]["body"]
+    assert "(holds) fails at HEAD" in job.log
+    assert "(holds) fails at HEAD" in runner.server.comments[0]["body"]
 
 
 def test_a_fork_runs_the_bases_checks_among_the_installed_tools(runner, repo):
