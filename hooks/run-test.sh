@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs one test by its name, for the gates of paths/fix_bug.yaml. It is yours to edit.
+# Runs one test by its name, for the gates of fix_bug and add_feature. It is yours to edit, outside a walk.
 # It exits with 0 if the test passes, with 1 if it fails, and with 2 if it could not be run.
 
 name=$1

@@ -120,13 +120,15 @@ class Repo:
 
     def have_a_bug(self, is_there):
         """A test, `test_cart`, for the gates of the starter library's fix_bug."""
-        test = f"""
-            import unittest
+        test = """
+            import os, unittest
             class T(unittest.TestCase):
                 def test_cart(self):
-                    assert {not is_there}
+                    assert os.path.exists("mended")
         """
         self.write({"test_cart.py": test})
+        if not is_there:
+            self.write({"mended": "yes\n"})
         self.syncd("trust", "--yes")
 
     def worktree(self, name):

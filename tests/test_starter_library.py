@@ -141,8 +141,9 @@ def test_each_milestone_needs_its_own_approval(starter):
 def reproduce_and_fix(repo):
     repo.syncd("start", "fix_bug")
     repo.have_a_bug(is_there=True)
-    walk(repo, "reproduce_bug --set bug.test=test_cart", "write_fix")
+    walk(repo, "reproduce_bug --set bug.test=test_cart")
     repo.have_a_bug(is_there=False)
+    walk(repo, "write_fix")
 
 
 @pytest.fixture(params=["pytest", "unittest"])

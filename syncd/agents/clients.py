@@ -28,9 +28,12 @@ _SECTION = f"""\
 This repository's workflows are kept in syncd. Follow its path; do not infer a workflow of your own.
 
 1. Before any work, call the `next` tool of the `syncd` MCP server. \
-If no walk is under way, `start` the path that fits.
-2. Do the step that it gives you, and report it with `done`. The reply is the next step.
-3. Go on until the walk completes. If it waits for a person, tell the user and stop. \
+If no walk is under way, `start` the path that fits before your first edit. \
+A change made before or after a walk does not count as its work.
+2. Do the step that it gives you, changing only the files that it allows, \
+and report it with `done`. The reply is the next step.
+3. Go on until the walk completes, and push only then. \
+If it waits for a person, tell the user and stop. \
 Never set what it waits for.
 
 Without the tools, run `syncd next`, `syncd start PATH` and `syncd done STEP`.

@@ -29,6 +29,12 @@ root: {root}
 
 # Patterns, as in .gitignore, for YAML in those folders that is not syncd's.
 ignore: []
+
+# To fail the review of code that no walk made, say which files need one, and of which paths:
+# require:
+#   - files: ["src/**"]
+#     paths: [fix_bug, add_feature]
+#     follow_up: {{path: small_change, max_lines: 20}}
 """
 
 

@@ -48,6 +48,7 @@ class Stage:
         self.show({"kind": "file", "text": name, "output": content})
 
     def write_quietly(self, name: str, content: str) -> None:
+        (self.top / name).parent.mkdir(exist_ok=True)
         (self.top / name).write_text(content, encoding="utf-8")
 
     def run(self, command: str, *, says: str = "", code: int = 0, lines: int | None = None) -> None:

@@ -13,6 +13,12 @@ steps:
   - write_fix
   - {directive: run_test, next_on_failure: write_fix}
 """
+_RULES = """\
+format: 1
+require:
+  - {files: ["src/**"], paths: [fix_bug, add_feature]}
+"""
+_TEST = "grep -q total=0 src/cart.sh\n"
 
 
 def _set_up(stage: Stage) -> None:
@@ -132,6 +138,43 @@ def _rework_a_contract(stage: Stage) -> None:
     stage.run("syncd coverage prepare_release", says="meets 1 of 3 requirements")
 
 
+def _require_a_walk(stage: Stage) -> None:
+    stage.say("From here on, only a walk may change src/. This agent mends a bug without one.")
+    stage.write(".syncd.yaml", _RULES)
+    stage.write_quietly(".syncd/run-test.sh", 'sh "$1"\n')
+    stage.write_quietly("src/cart.sh", "total=1\n")
+    stage.run_quietly("git add --all")
+    stage.run_quietly("git commit -m 'Require a walk'")
+    stage.run_quietly("git switch -c shortcut")
+    stage.write("src/cart.sh", "total=0\n")
+    stage.run("git commit --quiet --all -m 'Mend the total'")
+    stage.run("syncd review main", says="Not walked: src/cart.sh", code=1, lines=4)
+
+
+def _walk_within_scopes(stage: Stage) -> None:
+    stage.say("On another branch it walks fix_bug, and first writes a test that fails.")
+    stage.run_quietly("git switch -c honest main")
+    stage.run_quietly("syncd trust --yes")
+    stage.run("syncd start fix_bug", says="active at reproduce_bug", lines=1)
+    stage.write("tests/cart.sh", _TEST)
+    stage.run(
+        "syncd done reproduce_bug --set bug.test=tests/cart.sh", says="active at write_fix", lines=1
+    )
+    stage.say("It cannot make the test pass by changing the test.")
+    stage.write("tests/cart.sh", "true\n")
+    stage.run("syncd done write_fix", says="error[out-of-scope]", code=1)
+    stage.say("With the test put back and the code mended, the same change passes its review.")
+    stage.write_quietly("tests/cart.sh", _TEST)
+    stage.write("src/cart.sh", "total=0\n")
+    for report in ("write_fix", "run_tests", "review_change --set review.verdict=approved"):
+        stage.run(f"syncd done {report}", says="fix_bug: active", lines=1)
+    stage.run_quietly("git add --all")
+    stage.run("git commit --quiet -m 'Mend the total'")
+    stage.run("syncd done open_pull_request --set pull_request=honest", says="completed", lines=1)
+    stage.run("syncd review main", says="walks cover 2 files", lines=1)
+    stage.say("That is what the records say. Whoever can push can still forge a record.")
+
+
 # Each scene finds the repository as the one before left it.
 SCENES: list[tuple[str, Callable[[Stage], None]]] = [
     ("Set up", _set_up),
@@ -141,6 +184,8 @@ SCENES: list[tuple[str, Callable[[Stage], None]]] = [
     ("The walk is on record", _read_the_records),
     ("A commit breaks a case", _break_a_case),
     ("A contract is reworked", _rework_a_contract),
+    ("A shortcut fails the review", _require_a_walk),
+    ("An honest walk passes it", _walk_within_scopes),
 ]
 
 

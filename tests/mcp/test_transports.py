@@ -29,7 +29,7 @@ def test_a_client_completes_a_starter_path(starter, transport, mode, revision):
         for step, report in REPORTS.items():
             assert (reply["step"], reply["report"].keys()) == (step, report.keys())
             assert agent.refused("done", step="another")["code"] == "out-of-order"
-            starter.have_a_bug(step == "reproduce_bug")
+            starter.have_a_bug(is_there=step == "reproduce_bug")
             reply = agent.call("done", step=step, visit=reply["visit"], set=report)
     assert reply["status"] == "completed"
     assert starter.column("select status from walks") == ["completed"]

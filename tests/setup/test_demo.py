@@ -43,6 +43,9 @@ def test_the_demo_tells_its_story_outside_any_repository_leaving_nothing(outside
         "error[out-of-order]",
         "quick_fix: completed",
         "-> completed",
+        "Not walked",
+        "error[out-of-scope]",
+        "walks cover",
     ]
     places = [ran.out.rindex(words) for words in story]
     assert places == sorted(places)
@@ -55,7 +58,7 @@ def test_keep_leaves_the_records_but_no_daemon(outside, scratch):
     assert result["repository"] == str(repo.path)
     scenes = [event["text"] for event in result["events"] if event["kind"] == "scene"]
     assert scenes == [title for title, _ in demo_scenes.SCENES]
-    assert repo.column("select status from walks") == ["completed"]
+    assert repo.column("select status from walks") == ["completed", "completed"]
     assert repo.syncd("daemon", "status") == {"running": False}
 
 

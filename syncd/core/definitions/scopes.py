@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
+from syncd.base.wording import some
 from syncd.core.definitions.documents import Document
 
 # No pattern of a user's names this, so only one that matches everything does.
@@ -18,6 +19,9 @@ class Scope:
     def __str__(self) -> str:
         if self.patterns is None:
             return "any file"
+        excluded = [pattern[1:] for pattern in self.patterns if pattern.startswith("!")]
+        if excluded and self.patterns[0] == "*" and len(excluded) == len(self.patterns) - 1:
+            return f"any file outside {some(excluded, 3)}"
         return ", ".join(self.patterns) or "no file"
 
     def allows(self, file: str) -> bool:
