@@ -82,6 +82,7 @@ def test_next_gives_the_commands_reply_with_only_what_the_step_needs(starter, ag
     reply = agent.call("next")
     assert reply == starter.syncd("next")
     assert reply["directive"].keys() == {
+        "edits",
         "name",
         "description",
         "instructions",
