@@ -74,44 +74,60 @@ def _list_ways(scope: Scope, *, allowed: bool) -> list[_Demand]:
     return ways[::-1]
 
 
-def _search(demand: _Demand, budget: Iterator[int]) -> Finding | None:
-    """Find the shortest name that meets a demand. An opaque pattern is taken to be no obstacle."""
-    if demand.matched & demand.unmatched:
-        return None
-    wanted = [_tokenise(text) for text in sorted(demand.matched) if not _OPAQUE.search(text)]
-    barred = [_tokenise(text) for text in sorted(demand.unmatched) if not _OPAQUE.search(text)]
-    patterns = wanted + barred
-    sought = [True] * len(wanted) + [False] * len(barred)
-    alphabet = _choose_alphabet(patterns)
+class _Automata:
+    """A demand's patterns, run side by side. An opaque pattern is taken to be no obstacle."""
 
-    def feed(state: Sequence[_Positions], text: str) -> tuple[_Positions, ...]:
+    def __init__(self, demand: _Demand) -> None:
+        self._wanted = _tokenise_all(demand.matched)
+        self._patterns = self._wanted + _tokenise_all(demand.unmatched)
+        self.alphabet = _choose_alphabet(self._patterns)
+        self.start = self.feed([_skip_wildcards(tokens, {0}) for tokens in self._patterns], _OPEN)
+
+    def feed(self, state: Sequence[_Positions], text: str) -> tuple[_Positions, ...]:
         for character in text:
-            state = [_advance(*pair, character) for pair in zip(patterns, state, strict=True)]
+            state = [_advance(*pair, character) for pair in zip(self._patterns, state, strict=True)]
         return tuple(state)
 
-    def list_matches(state: Sequence[_Positions]) -> list[bool]:
-        return [len(tokens) in at for tokens, at in zip(patterns, state, strict=True)]
+    def is_hopeless(self, state: Sequence[_Positions]) -> bool:
+        # Every pattern ends in any text, so a match is never undone.
+        wanted = len(self._wanted)
+        return not all(state[:wanted]) or any(self._list_matches(state)[wanted:])
 
-    waiting = deque([("", feed([_skip_wildcards(tokens, {0}) for tokens in patterns], _OPEN))])
+    def is_met(self, state: Sequence[_Positions]) -> bool:
+        return all(self._list_matches(state)[: len(self._wanted)]) and not self.is_hopeless(state)
+
+    def _list_matches(self, state: Sequence[_Positions]) -> list[bool]:
+        return [len(tokens) in at for tokens, at in zip(self._patterns, state, strict=True)]
+
+
+def _search(demand: _Demand, budget: Iterator[int]) -> Finding | None:
+    """Find the shortest name that meets a demand."""
+    if demand.matched & demand.unmatched:
+        return None
+    automata = _Automata(demand)
+    waiting = deque([("", automata.start)])
     seen = set()
     while waiting:
         name, state = waiting.popleft()
-        # Every pattern ends in any text, so a match is never undone.
-        if not all(state[: len(wanted)]) or any(list_matches(state)[len(wanted) :]):
+        if automata.is_hopeless(state):
             continue
         if next(budget) > MAX_STATES:
             return Finding(None)
-        moves = [(character, character) for character in alphabet]
+        moves = [(character, character) for character in automata.alphabet]
         if name and not name.endswith("/"):
-            if list_matches(feed(state, _CLOSE)) == sought:
+            if automata.is_met(automata.feed(state, _CLOSE)):
                 return Finding(name)
             moves.append(("/", _CLOSE + _OPEN))
         for character, text in moves:
-            following = feed(state, text)
+            following = automata.feed(state, text)
             if (following, character == "/") not in seen:
                 seen.add((following, character == "/"))
                 waiting.append((name + character, following))
     return None
+
+
+def _tokenise_all(patterns: frozenset[str]) -> list[_Tokens]:
+    return [_tokenise(pattern) for pattern in sorted(patterns) if not _OPAQUE.search(pattern)]
 
 
 def _tokenise(pattern: str) -> _Tokens:
