@@ -13,6 +13,6 @@ def exclude_merged_work(store: Store, branch: Branch, records: Records) -> Branc
     history = BaseHistory(Versions(store), branch.merge_base)
     for walk in reversed(Sources(branch, records, fork=None).on_branch):
         changes = {file: change for file, change in walk.work.changes.items() if not change.loose}
-        if changes and all(history.has_received(walk.base, *item) for item in changes.items()):
+        if changes and all(history.has_received(walk.since, *item) for item in changes.items()):
             return branch._replace(named_since=walk.records[-1].id)
     return branch

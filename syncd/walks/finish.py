@@ -77,6 +77,8 @@ def finish_step(
         stays_at_step = result.outcome == "failure" and after.step == step.id
         if work and not stays_at_step:
             work.require_in_scope()
+        if work and work.work.changes and result.outcome == "skip":
+            require_independent(log, snapshot, log.journal.actor)  # It has done the step after all.
 
         is_gated = result.outcome == "success" and gate.is_run
         inherited = work.inherit_pass(log, gate) if work and is_gated else None

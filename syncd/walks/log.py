@@ -1,6 +1,6 @@
 """Adds records to a project. Reading where it stands, deciding and appending share one lock."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypedDict, Unpack
 
@@ -46,6 +46,7 @@ class ProjectLog(Project):
         self.mask = Masker(checkout.config())
         self._added: list[ProjectRecord | EvaluationRecord] = []
         self._snapshots: list[bytes] = []
+        self.cleanups: list[Callable[[], None]] = []  # To run once the records are committed.
 
     def find_evaluation(self, evaluation_id: str | None) -> EvaluationRecord | None:
         for record in self._added:
@@ -106,6 +107,8 @@ class ProjectLog(Project):
         if self._added and self.head:
             message = f"{self.name}: {summarise(self.head)}"
             self.journal.append(message, self._added, self._snapshots)
+        for cleanup in self.cleanups:
+            cleanup()
 
     def _add_walk(
         self, fields: dict[str, Any], walk: Walk, moved: WalkState, *, keep_state: bool = False

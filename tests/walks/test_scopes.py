@@ -223,3 +223,8 @@ def test_a_stopped_walk_whose_work_is_gone_hands_nothing_on(at_green):
     at_green.fix(test="tests/other.sh")
     at_green.commit()
     assert at_green.unwalked() == {}
+
+
+def test_a_pattern_beside_a_catch_all_still_names_its_files():
+    scope = Scope(["*", "tests/"])
+    assert [file for file in ("a.py", "tests/a.py") if scope.names(file)] == ["tests/a.py"]

@@ -31,7 +31,12 @@ class Scope:
 
     def names(self, file: str) -> bool:
         """Return whether a file is allowed on purpose, and not as one of all."""
-        return self.allows(file) and not self.allows(_ANY_FILE)
+        return self.allows(file) and self._without_catch_alls.allows(file)
+
+    @cached_property
+    def _without_catch_alls(self) -> "Scope":
+        patterns = self.patterns or ()
+        return Scope(pattern for pattern in patterns if not Scope([pattern]).allows(_ANY_FILE))
 
     def list_anchored(self) -> list[str]:
         """List the patterns as they are matched."""

@@ -50,7 +50,8 @@ class Cover:
             walk = min(self.walks.keys() - seen, key=lambda walk: walk.id)
             seen.add(walk)
             new_names = self._find_new_names(walk)
-            for name in [*self.matcher.list_counted_files(walk, self.rules), *walk.work.strays]:
+            own = walk.work.changes.keys() - self.matcher.list_disowned_files(walk, self.rules)
+            for name in [*own, *walk.work.strays]:
                 file = new_names.get(name, name)
                 if file not in self.matcher.edits:
                     self._account_for_absence(file, walk)
@@ -82,7 +83,7 @@ class Cover:
         if change is None or change.loose:
             return
         has_landed = self.matcher.has_landed(Piece(walk.id, change), file)
-        if has_landed or self.matcher.history.has_removed(walk.base, file):
+        if has_landed or self.matcher.history.has_removed(walk.since, file):
             return
         undoing = self.matcher.match_undoing(walk, file, self.rules)
         if undoing:
@@ -101,10 +102,11 @@ class Cover:
 
     def _find_new_names(self, walk: RecordedWalk) -> dict[str, str]:
         """Map the names that the base has changed since a walk began to the branch's files."""
+        history = self.matcher.history
         return {
             former: file
-            for file in self.matcher.edits
-            for former in self.matcher.history.list_former_names(walk.base, file)
+            for file in history.list_changed_files(walk.since) & self.matcher.edits.keys()
+            for former in history.list_former_names(walk.since, file)
             if former not in self.matcher.edits
         }
 
@@ -133,7 +135,7 @@ def find_cover(
     sources = Sources(branch, checkout.records(), fork)
     definitions = BaseDefinitions(checkout, branch)
     matcher = FileMatcher(branch, edits, versions, sources, definitions.find_weakness)
-    while True:
+    while True:  # Each time that a follow-up is barred, the cover is worked out without it.
         cover = Cover(matcher, rules, litter)
         barred = dict(find_barred_follow_ups(matcher, rules, cover.walks))
         if barred.keys() <= matcher.barred.keys():

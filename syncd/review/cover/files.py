@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import groupby
 
 from syncd.core.definitions.require import Rule
 from syncd.review.cover.history import BaseHistory
@@ -33,6 +34,7 @@ class FileMatcher:
         self._versions = versions
         self._find_weakness = cache(find_weakness)
         self._find_own_fault = cache(RecordedWalk.find_fault)
+        self._list_disowned_files = cache(self._find_disowned_files)
 
     def match(self, file: str, rules: Sequence[Rule]) -> list[Piece] | None:
         """Return the pieces that cover a changed file, if some do."""
@@ -59,34 +61,51 @@ class FileMatcher:
         if not any(walk.path in (*rule.paths, rule.follow_up) for rule in rules):
             paths = " or ".join(rule.describe_paths() for rule in rules)
             return f"`require` asks for {paths}"
-        return self._find_own_fault(walk) or self._find_weakness(walk) or self.barred.get(walk.id)
+        return (
+            self._find_own_fault(walk)
+            or self._find_weakness(walk)
+            or self._find_weak_pass(walk)
+            or self.barred.get(walk.id)
+        )
 
-    def list_counted_files(self, walk: RecordedWalk, rules: Sequence[Rule]) -> set[str]:
-        """Return a walk's files, less those that it inherits from one that could not count."""
-        files = set(walk.work.changes)
-        for earlier in walk.restarted:
-            is_named = earlier.path == walk.path or any(
-                earlier.path in rule.paths for rule in rules
-            )
-            if not is_named or self._find_weakness(earlier):
-                files -= earlier.list_own_files()
-        return files
+    def list_disowned_files(self, walk: RecordedWalk, rules: Sequence[Rule]) -> set[str]:
+        """Return the files whose change a walk inherits from one that could not count."""
+        paths = frozenset([walk.path, *(path for rule in rules for path in rule.paths)])
+        return self._list_disowned_files(walk, paths)
 
     def has_landed(self, piece: Piece, file: str) -> bool:
         """Return whether a change is in the base already, as when a branch's name is used again."""
-        return self.history.has_received(self.sources.find_base(piece.source), file, piece.change)
+        return self.history.has_received(self.sources.find_since(piece.source), file, piece.change)
+
+    def _find_disowned_files(self, walk: RecordedWalk, paths: frozenset[str]) -> set[str]:
+        files: set[str] = set()
+        for earlier in reversed(walk.restarted):
+            files -= earlier.list_undone_files()
+            if earlier.path not in paths or self._find_weakness(earlier):
+                files |= earlier.list_own_files()
+        return files - walk.list_undone_files()
+
+    def _find_weak_pass(self, walk: RecordedWalk) -> str | None:
+        for earlier in walk.restarted:
+            if walk.list_evaluations() & earlier.list_evaluations() and self._find_weakness(
+                earlier
+            ):
+                return (
+                    f"it keeps a pass from a walk that cannot count: {self._find_weakness(earlier)}"
+                )
+        return None
 
     def _match_names(
         self, names: Sequence[str], edit: Edit, rules: Sequence[Rule]
     ) -> list[Piece] | None:
         """Match with full walks alone, else with follow-ups too, else with waivers too."""
         pieces = self.sources.list_pieces(names)
-        walks = {piece.source: self.sources.find_walk(piece.source) for piece in pieces}
         paths = {path for rule in rules for path in rule.paths}
-        full = {source for source, walk in walks.items() if walk and walk.path in paths}
-        walked = {source for source, walk in walks.items() if walk}
-        for sources in dict.fromkeys(map(frozenset, (full, walked, walks))):
-            offered = [piece for piece in pieces if piece.source in sources]
+        walks = [self.sources.find_walk(piece.source) for piece in pieces]
+        by_walks = [piece for piece, walk in zip(pieces, walks, strict=True) if walk]
+        full_walks = {walk.id for walk in walks if walk and walk.path in paths}
+        by_full_walks = [piece for piece in pieces if piece.source in full_walks]
+        for offered, _repeats in groupby([by_full_walks, by_walks, pieces]):
             chosen = self._match_usable(names, edit, rules, offered)
             if chosen:
                 return chosen
@@ -121,11 +140,11 @@ class FileMatcher:
             return not piece.change.is_empty
         if self.find_fault(walk, rules):
             return False
-        return not walk.restarted or not self.list_counted_files(walk, rules).isdisjoint(names)
+        return self.list_disowned_files(walk, rules).isdisjoint(names)
 
     def _list_former_names(self, file: str) -> list[str]:
         """List the names that the base has taken from a file since the branch forked or walked."""
-        bases = {walk.base for walk in self.sources.on_branch} | {self._earliest_base}
+        bases = {walk.since for walk in self.sources.on_branch} | {(self._earliest_base,)}
         names = [name for base in bases for name in self.history.list_former_names(base, file)]
         return sorted(set(names).difference(self.edits))
 

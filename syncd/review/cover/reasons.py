@@ -27,7 +27,7 @@ def explain_uncovered(matcher: FileMatcher, file: str, rules: Sequence[Rule]) ->
     fault = matcher.find_fault(walk, rules)
     if fault:
         return f"{walk} does not count: {fault}"
-    if file not in matcher.list_counted_files(walk, rules):
+    if file in matcher.list_disowned_files(walk, rules):
         return f"{walk} inherited its change from a walk that does not count"
 
     change = walk.work.changes[file]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
+from syncd.review.cover.history import Since
 from syncd.review.cover.match import Piece, join_changes
 from syncd.review.cover.walks import RecordedWalk
 from syncd.storage.git.branches import Branch
@@ -46,13 +47,13 @@ class Sources:
         found = self.find_walk(source) or self.find_waiver(source)
         return found.work.changes if found else {}
 
-    def find_base(self, source: str) -> str | None:
-        """Return a commit that the base had reached when a walk began, or a waiver was made."""
+    def find_since(self, source: str) -> Since:
+        """Return the commits that a walk began with, or that a waiver was made against."""
         walk = self.find_walk(source)
         if walk:
-            return walk.base
+            return walk.since
         waiver = self.find_waiver(source)
-        return waiver.work.base if waiver else None
+        return (waiver.work.base,) if waiver else ()
 
     def _load_walk(self, source: str) -> RecordedWalk | None:
         records = self._index.list_walk(source)

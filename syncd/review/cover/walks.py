@@ -8,6 +8,7 @@ from syncd.base.wording import some
 from syncd.core.definitions.conditions.model import list_condition_keys
 from syncd.core.definitions.paths.model import Path
 from syncd.core.definitions.state import keep_project_keys
+from syncd.review.cover.history import Since
 from syncd.storage.index.records.queries import Records
 from syncd.storage.records.project_record import ProjectRecord, Walk
 from syncd.walks.work.baseline import add_up_records
@@ -35,6 +36,10 @@ class RecordedWalk:
         return self.work.base or self.latest.start_commit
 
     @property
+    def since(self) -> Since:
+        return self.work.base, self._first.latest.start_commit
+
+    @property
     def started(self) -> str:
         """When the work began, which for a restart is when the first walk did."""
         return self._first.latest.started
@@ -54,6 +59,14 @@ class RecordedWalk:
     def list_own_files(self) -> set[str]:
         """Return the files that its own steps changed, as against those that it inherited."""
         return set(add_up_records(self.records[1:]).work.changes)
+
+    def list_undone_files(self) -> set[str]:
+        """Return the files that were at some point put back as they were at the beginning."""
+        looks = [record.work.unescape_names() for record in self.records if record.work]
+        return {file for look in looks for file, change in look.changes.items() if change.is_empty}
+
+    def list_evaluations(self) -> set[str]:
+        return {record.evaluation for record in self.records if record.evaluation}
 
     def find_fault(self) -> str | None:
         """Return why the walk does not count, if its own records show a reason."""

@@ -69,4 +69,4 @@ class BranchChanges:
         return [piece.source for piece in chosen or ()]
 
     def _has_landed(self, walk: str, file: str, change: FileChange) -> bool:
-        return self._history.has_received(self._sources.find_base(walk), file, change)
+        return self._history.has_received(self._sources.find_since(walk), file, change)

@@ -79,7 +79,7 @@ def find_arrivals(
         ref: commit
         for ref, commit in new_tips.items()
         if (ref in old_tips or ref.rpartition("/")[2] in USUAL_NAMES)
-        and not _is_own(ref, before, after)
+        and not _is_own(ref, before, after, new_tips)
     }
     if not (old_heads and others):
         return []
@@ -107,11 +107,14 @@ def _list_heads(work_tree: WorkTree) -> list[str]:
     return [work_tree.commit, *work_tree.merging] if work_tree.commit else []
 
 
-def _is_own(ref: str, before: WorkTree, after: WorkTree) -> bool:
+def _is_own(ref: str, before: WorkTree, after: WorkTree, tips: Tips) -> bool:
     """Return whether a ref is the branch that is being worked on, or a remote's copy of that."""
     if ref.startswith("refs/heads/"):
         name = ref.removeprefix("refs/heads/")
-        return name == after.branch or (name == before.branch and name not in USUAL_NAMES)
+        # Work that begins on main moves to a branch. With no remote, main stays the base.
+        has_remote_copy = any(other.endswith(f"/{name}") for other in tips if other != ref)
+        is_only_base = name in USUAL_NAMES and not has_remote_copy
+        return name == after.branch or (name == before.branch and not is_only_base)
     name = ref.split("/", 3)[-1]
     return name in (before.branch, after.branch) and name not in USUAL_NAMES
 

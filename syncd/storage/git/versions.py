@@ -68,13 +68,13 @@ class Versions:
         option = "--find-renames" if renames else "--no-renames"
         return dict(_parse_raw(program.output(location, "diff-tree", *_RAW, option, *ends, "--")))
 
-    def list_history(self, since: str, tip: str) -> dict[str, list[Edit]]:
+    def list_history(self, since: Sequence[str], tip: str) -> dict[str, list[Edit]]:
         """Return each file's edits along the first parents of `tip` after `since`, newest first."""
         listing = program.output(
             self.store.location,
             *program.config_options("log.showSignature=false"),
             *("log", "--format=", "--first-parent", "-m", "--find-renames", *_RAW),
-            *(f"{since}..{tip}", "--"),
+            *(tip, "--not", *since, "--"),
         )
         history: dict[str, list[Edit]] = {}
         for file, edit in _parse_raw(listing):

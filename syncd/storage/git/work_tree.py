@@ -45,7 +45,7 @@ def inspect_work_tree(store: Store) -> WorkTree:
     head = store.head()
     staged, edited, untracked = _read_status(location)
     edited |= _list_hidden_files(location)
-    versions = staged | dict.fromkeys(edited) | _hash_tracked(location, edited)
+    versions = staged | dict.fromkeys(edited) | _store_blobs(location, edited)
     versions |= _hash_untracked(location, untracked)
     merging = files.read(os.path.join(location.git_dir, "MERGE_HEAD")) or b""
     return WorkTree(head.commit, head.branch, merging.decode().split(), versions, untracked)
@@ -54,7 +54,7 @@ def inspect_work_tree(store: Store) -> WorkTree:
 def keep_contents(location: Location, untracked: Collection[str]) -> None:
     """Keep the content of these untracked files as blobs, unless it is large."""
     small = [file for file in untracked if _is_small(os.path.join(location.top, file))]
-    _hash_tracked(location, dict.fromkeys(small))
+    _store_blobs(location, dict.fromkeys(small))
 
 
 def write_tree(location: Location, versions: Mapping[str, Version]) -> str:
@@ -140,7 +140,7 @@ def _list_hidden_files(location: Location) -> dict[str, Version]:
     return hidden
 
 
-def _hash_tracked(location: Location, staged: Mapping[str, Version]) -> dict[str, Version]:
+def _store_blobs(location: Location, staged: Mapping[str, Version]) -> dict[str, Version]:
     present = {file: version for file, version in staged.items() if _is_file(location, file)}
     if not present:
         return {}
@@ -158,7 +158,8 @@ def _hash_untracked(location: Location, untracked: list[str]) -> dict[str, Versi
     last_index = location.worktree_path("local", "untracked")
     with _open_scratch_index(location) as index:
         content = files.read(last_index) or b""
-        if content.startswith(b"DIRC"):
+        entries = int.from_bytes(content[8:12])  # It is begun anew once most of them are gone.
+        if content.startswith(b"DIRC") and entries <= 2 * len(untracked):
             shutil.copy2(last_index, index.file)
         versions = index.hash_files(untracked, "--info-only")
         with contextlib.suppress(OSError):

@@ -10,5 +10,8 @@ A walk looks at the work tree when it starts, and whenever a step is reported.
     refusal.py    the refusal of edits outside the step's scope
     restart.py    which gates' passes a restart keeps
 
+A stray is a file that changed outside a step's scope, and only drew a warning. A loose file is one
+that the walk made in scope, and that the branch may leave out.
+
 syncd/review/cover/ reads the records back.
 """

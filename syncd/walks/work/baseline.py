@@ -3,7 +3,7 @@
 import contextlib
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -12,6 +12,7 @@ from syncd.base import files
 from syncd.base.canonical import digest
 from syncd.storage.git.incoming import list_tips
 from syncd.storage.git.store import Store
+from syncd.storage.git.versions import Version
 from syncd.storage.git.work_tree import WorkTree
 from syncd.storage.records.project_record import ProjectRecord
 from syncd.storage.records.work import Work
@@ -21,6 +22,10 @@ from syncd.walks.project import Project
 class Baseline(NamedTuple):
     work_tree: WorkTree
     tips: dict[str, str]  # Where each branch was.
+
+    def with_files(self, versions: Mapping[str, Version]) -> "Baseline":
+        files = {**self.work_tree.files, **versions}
+        return self._replace(work_tree=self.work_tree._replace(files=files))
 
 
 class WalkSoFar(NamedTuple):
@@ -75,7 +80,7 @@ def save_baseline(project: Project, baseline: Baseline, last_look: ProjectRecord
 
 
 def drop_baselines(project: Project) -> None:
-    with contextlib.suppress(FileNotFoundError):
+    with contextlib.suppress(OSError):
         os.unlink(_name_file(project))
 
 

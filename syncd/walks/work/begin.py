@@ -53,14 +53,15 @@ def hand_over(log: ProjectLog, walk: Walk, new_path: str) -> Beginning:
         return begin_afresh(log, new_path)
     log.attach_work(step.work)
     work = step.so_far.work.replace(restarts=walk.id, passes=())
+    baseline = step.baseline
     if new_path == walk.path:
         work = work.replace(passes=tuple(list_passes(step.so_far, step.work)))
     else:
         # The new path's first step is not to answer for what broke the old one's scope.
         work = work.replace(strays=(*work.strays, *step.out_of_scope))
         edited = {file: edit.after for file, edit in step.out_of_scope.items()}
-        step.baseline.work_tree.files.update(edited)
-    return Beginning(work, step.baseline, step.so_far.last_look)
+        baseline = baseline.with_files(edited)
+    return Beginning(work, baseline, step.so_far.last_look)
 
 
 def record_beginning(log: ProjectLog, beginning: Beginning) -> None:

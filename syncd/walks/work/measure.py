@@ -1,4 +1,4 @@
-"""Sorts a step's edits into the walk's work, litter, and what breaks the step's scope."""
+"""Sorts a step's edits into the walk's work, strays, and what breaks the step's scope."""
 
 import re
 from collections.abc import Mapping
@@ -41,31 +41,37 @@ def measure_step(
     untracked = _find_untracked(versions, old, new, edits)
 
     allowed = _select_allowed(versions, so_far, scope, edits)
-    strays = []
-    out_of_scope = {}
-    for file, edit in edits.items():
-        if file in allowed:
-            continue
-        is_unclaimed = file in untracked and (file not in earlier or is_by_product(file))
-        if not (is_unclaimed or edit.has_conflict):
-            out_of_scope[file] = edit
-        elif edit.after is not None:
-            strays.append(file)
+    others = {file: edit for file, edit in edits.items() if file not in allowed}
+    strays, out_of_scope = _sort_out_strays(others, untracked, earlier)
 
-    keep_contents(store.location, allowed.keys() & untracked)
-    for file in allowed.keys() & untracked & set(so_far.work.strays) - earlier.keys():
-        # What was litter is written anew by a step that may write it.
-        allowed[file] = OwnEdit(None, edits[file].after)
+    new_files = allowed.keys() & untracked
+    keep_contents(store.location, new_files)
+    rewritten_strays = new_files.intersection(so_far.work.strays).difference(earlier)
+    allowed |= {file: OwnEdit(None, edits[file].after) for file in rewritten_strays}
     changes = _extend_changes(versions, earlier, allowed)
-    for file in changes.keys() & untracked:
+    for file in new_files:
         was_loose = earlier[file].loose if file in earlier else True
         if was_loose and not _is_meant_to_stay(file, scope, report):
             changes[file] = changes[file].replace(loose=True)
 
     undone = {file: edit.before for file, edit in out_of_scope.items()}
-    work_tree = new.work_tree._replace(files=new.work_tree.files | undone)
-    work = Work(changes=changes, strays=tuple(strays))
-    return Measured(work, out_of_scope, new._replace(work_tree=work_tree))
+    return Measured(Work(changes=changes, strays=strays), out_of_scope, new.with_files(undone))
+
+
+def _sort_out_strays(
+    edits: Mapping[str, OwnEdit], untracked: set[str], earlier: Mapping[str, FileChange]
+) -> tuple[tuple[str, ...], dict[str, OwnEdit]]:
+    """Split the edits outside a scope into those that only warn, and those that are refused."""
+    strays = []
+    refused = {}
+    for file, edit in edits.items():
+        is_walks_own = file in earlier and not is_by_product(file)
+        is_protected = file not in untracked or is_walks_own
+        if is_protected and not edit.has_conflict:
+            refused[file] = edit
+        elif edit.after is not None:
+            strays.append(file)
+    return tuple(strays), refused
 
 
 def _find_untracked(
@@ -153,4 +159,6 @@ def _is_meant_to_stay(file: str, scope: Scope, report: State) -> bool:
     if is_by_product(file):
         return False
     reported = " ".join(value for value in report.values() if isinstance(value, str))
-    return scope.names(file) or PurePosixPath(file).stem in re.findall(r"[\w-]+", reported)
+    path = PurePosixPath(file)
+    is_reported = path.name in reported or path.stem in re.findall(r"[\w-]+", reported)
+    return is_reported or scope.names(file)

@@ -69,8 +69,7 @@ class StepWork:
             strays=tuple({*self.work.strays, *later.work.strays, *later.out_of_scope}),
         )
         edited = {file: edit.after for file, edit in later.out_of_scope.items()}
-        later.baseline.work_tree.files.update(edited)
-        self.baseline = later.baseline
+        self.baseline = later.baseline.with_files(edited)
 
     def record(self, log: ProjectLog) -> None:
         """Put the work in the record that was just added."""
@@ -79,7 +78,7 @@ class StepWork:
         if log.walk:
             save_baseline(log, self.baseline, self._recorded.last_look)
         else:
-            drop_baselines(log)
+            log.cleanups.append(lambda: drop_baselines(log))
             if self.so_far.work.changes:
                 _warn_if_already_pushed(log, self.baseline)
         if new_strays:

@@ -179,3 +179,25 @@ def test_a_merged_walk_does_not_cover_the_same_change_again(shop):
 def test_a_name_that_is_not_text_is_reported(shop):
     shop.commit({os.fsdecode(b"src/caf\xe9.py"): "new\n"})
     assert list(shop.unwalked()) == ["src/caf?.py"]
+
+
+def test_a_restart_does_not_keep_the_pass_of_a_tampered_gate(shop):
+    shop.write({"run.sh": "exit 1\n"})
+    shop.syncd("start", "fix")
+    shop.syncd("done", "red", "--set", "test=tests/old.sh")
+    shop.syncd("start", "fix", "--reason", "Once more")
+    shop.syncd("done", "red", "--set", "test=tests/old.sh")
+    shop.commit({"src/cart.py": FIXED})
+    shop.change_main(lambda main: main.write({"run.sh": 'sh -e "$1"\n'}))
+    shop.git("merge", "-q", "-X", "theirs", "main")
+    shop.syncd("done", "green")
+    assert "ran another run.sh" in shop.unwalked()["src/cart.py"]
+
+
+def test_a_new_test_that_the_report_names_is_missed_without_a_scope(shop):
+    directive = "{description: Test., reports_state: {test: string}}"
+    shop.change_main(lambda main: main.write({"directives/red.yaml": directive}))
+    shop.git("rebase", "-q", "main")
+    shop.fix(test="tests/cart.test.sh")
+    shop.commit({"tests/cart.test.sh": None})
+    assert list(shop.unwalked()) == ["tests/cart.test.sh"]

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.shop import CONFIG, FIX, Shop
+from tests.shop import CONFIG, FIX, FIXED, Shop
 
 
 def edit_elsewhere(main):
@@ -287,3 +287,33 @@ def test_a_forks_walk_counts_and_is_unverified(shop):
     review = upstream.review("main", "--records-from", shop.path.as_uri())
     assert review["unwalked"] == []
     assert [walk["unverified"] for walk in review["walks"]] == [True]
+
+
+def test_a_step_may_commit_on_main_and_then_branch(shop):
+    shop.git("switch", "-q", "main")
+    shop.git("update-ref", "refs/remotes/origin/main", "main")
+    shop.reach_green()
+    shop.commit({"src/cart.py": FIXED})
+    shop.git("switch", "-qc", "later")
+    shop.syncd("done", "green")
+    assert shop.unwalked("origin/main") == {}
+
+
+def test_work_from_a_wrong_path_may_be_put_back_and_done_properly(shop):
+    shop.syncd("start", "other")
+    shop.write({"src/cart.py": FIXED})
+    shop.syncd("start", "fix", "--reason", "It needs this path")
+    shop.git("restore", "src")
+    shop.red()
+    shop.green()
+    shop.commit()
+    assert shop.unwalked() == {}
+
+
+def test_a_stacked_branch_may_return_a_file_to_an_earlier_version(shop):
+    shop.commit({"src/cart.py": FIXED})
+    shop.commit({"src/cart.py": FIXED.replace("'fixed'", "'b again'")})
+    shop.git("switch", "-qc", "upper")
+    shop.fix("'b again'")
+    shop.commit()
+    assert_passes_in_ci(shop, "origin/work")
