@@ -143,6 +143,13 @@ def test_the_writer_may_skip_an_optional_check(repo):
     assert repo.syncd("done", "check", "--outcome", "skip")["status"] == "completed"
 
 
+def test_the_writer_may_not_edit_files_and_call_that_a_skip(repo):
+    begin(repo, check={"required": False})
+    repo.syncd("done", "write")
+    repo.write({"checked.txt": "by the writer"})
+    assert repo.refused("done", "check", "--outcome", "skip")["code"] == "same-agent"
+
+
 def test_to_sign_a_step_off_is_not_to_do_it(repo, be):
     begin(repo, write={"acceptance_criteria": [MANUAL]})
     be("ann")

@@ -68,10 +68,12 @@ class BaseDefinitions:
         gate = build_step_gate(snapshot.document, record.step, snapshot.directives)
         expected = hash_scripts(base, gate)
         at_head = hash_scripts(self.load(self._branch.head), gate)
+        path = _load_path(base, snapshot.path.name)
         changed = []
         for script in sorted({script for script, _ in ran.items() ^ expected.items()}):
             is_delivered = script in walk.work.changes or ran.get(script) == at_head.get(script)
-            is_a_steps = is_written_by_a_step(script, snapshot.document, snapshot.directives)
+            # By the base's scopes, since to narrow `*` to the script would be no weakening.
+            is_a_steps = bool(path and is_written_by_a_step(script, path.document, path.directives))
             if not (is_delivered and (is_a_steps or Scope(gate.deliverables).names(script))):
                 changed.append(script)
         if not changed:
@@ -104,14 +106,20 @@ class BaseDefinitions:
         return load_revision_quietly(self._checkout, commit)
 
 
+def _load_path(revision: Revision, name: str) -> WholePath | None:
+    if name not in revision.names("path"):
+        return None
+    document = revision.document("path", name)
+    used = list_directive_names(document)
+    return WholePath(name, document, {each: revision.document("directive", each) for each in used})
+
+
 def _compare_path(snapshot: Snapshot, base: Revision) -> str | None:
     name = snapshot.path.name
-    if name not in base.names("path"):
+    path = _load_path(base, name)
+    if path is None:
         return f"the base has no path {name}"
-    document = base.document("path", name)
-    directives = {used: base.document("directive", used) for used in list_directive_names(document)}
-    walked = WholePath(name, snapshot.document, snapshot.directives)
-    weakenings = list_weakenings(WholePath(name, document, directives), walked)
+    weakenings = list_weakenings(path, WholePath(name, snapshot.document, snapshot.directives))
     if not weakenings:
         return None
     first = weakenings[0]

@@ -201,3 +201,15 @@ def test_a_new_test_that_the_report_names_is_missed_without_a_scope(shop):
     shop.fix(test="tests/cart.test.sh")
     shop.commit({"tests/cart.test.sh": None})
     assert list(shop.unwalked()) == ["tests/cart.test.sh"]
+
+
+def test_a_branch_cannot_make_a_gates_script_a_steps_work(shop):
+    anything = {"directives/green.yaml": "{description: Mend., edits: ['*']}"}
+    shop.change_main(lambda main: main.write(anything))
+    shop.git("rebase", "-q", "main")
+    shop.commit({"directives/green.yaml": "{description: Mend., edits: [src/, run.sh]}"})
+    shop.reach_green()
+    shop.write({"run.sh": "true\n"})
+    shop.green()
+    shop.commit()
+    assert "ran another run.sh" in shop.unwalked()["src/cart.py"]
