@@ -18,7 +18,7 @@ format: 1
 require:
   - {files: ["src/**"], paths: [fix_bug, add_feature]}
 """
-_TEST = "grep -q total=0 src/cart.sh\n"
+_TEST = '. src/cart.sh && [ "$total" = 0 ]\n'
 
 
 def _set_up(stage: Stage) -> None:

@@ -4,9 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
+from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Value
+from syncd.base.wording import some
+from syncd.core.definitions.paths.model import list_steps_keys
 from syncd.core.engine import walk as engine
 from syncd.repo.arguments import input_warnings, read_values, require_key
+from syncd.storage.records.project_record import Walk
 from syncd.walks.agent_limits import AgentLimits
 from syncd.walks.log import ProjectLog, diff_states
 
@@ -40,9 +44,23 @@ def change_state(
         return
 
     walk = log.walk
+    if walk and log.checkout.config().get("require"):
+        _warn_of_steps_keys(log, walk, diff_states(log.state, state).keys)
     if walk is None or walk.status not in engine.HELD or walk.awaits_verdict:
         log.add_state(state)
         return
     path = log.require_snapshot(walk).path
     why = f"{walk.step} was {walk.status}, and the state has changed"
     log.add_move("state", walk, engine.reconsider(path, walk.to_walk_state(state), why))
+
+
+def _warn_of_steps_keys(log: ProjectLog, walk: Walk, changed: Sequence[str]) -> None:
+    snapshot = log.records.snapshot(walk.snapshot)
+    keys = sorted(list_steps_keys(snapshot.path).intersection(changed)) if snapshot else []
+    if keys:
+        problem = (
+            f"{some(keys)} is for a step to set, so this walk no longer counts for `require`; "
+        )
+        log.checkout.warn(
+            Hint(problem, Call("start", walk.path, reason="..."), " begins one that does")
+        )

@@ -228,3 +228,13 @@ def test_a_stopped_walk_whose_work_is_gone_hands_nothing_on(at_green):
 def test_a_pattern_beside_a_catch_all_still_names_its_files():
     scope = Scope(["*", "tests/"])
     assert [file for file in ("a.py", "tests/a.py") if scope.names(file)] == ["tests/a.py"]
+
+
+def test_a_local_branch_is_no_way_to_change_the_walks_test(shop):
+    shop.git("switch", "-qc", "side")
+    shop.commit({"tests/cart.sh": "true\n"})
+    shop.git("switch", "-q", "work")
+    shop.reach_green()
+    shop.commit()
+    shop.git("merge", "-q", "-X", "theirs", "side")
+    assert shop.refused("done", "green")["files"] == ["tests/cart.sh"]

@@ -12,7 +12,9 @@ from syncd.base.wording import counted, one_line, some
 from syncd.cli.output.style import concat, paint, paint_status
 from syncd.core.render.phrases import author_name, format_minute, more_line
 
-HOW_TO_COVER = "Finish the walk under way, or take the change out and make it again in a new walk."
+HOW_TO_COVER = (
+    "To cover a change, make it during a walk, and complete that. If it is made, take it out first."
+)
 
 _MOST_LISTED = 10
 _DAYS_LISTED = 14  # Nothing ends a conflict, and an old one must not ask for work for ever.

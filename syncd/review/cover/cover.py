@@ -34,6 +34,7 @@ class Cover:
         self.matcher = matcher
         self.rules = rules
         self._litter = litter
+        self._last_sources: dict[str, str] = {}  # The latest walk or waiver in each file's cover.
         self._cover_required_files()
         self._cover_other_files()
 
@@ -55,14 +56,16 @@ class Cover:
                 file = new_names.get(name, name)
                 if file not in self.matcher.edits:
                     self._account_for_absence(file, walk)
-                elif self._needs_cover(file, walk):
+                    continue
+                if self._needs_cover(file, walk):
                     self._cover_file(file, self.rules)
+                self._require_latest(file, walk)
 
     def _needs_cover(self, file: str, walk: RecordedWalk) -> bool:
         """Return whether a file of the walk's is in the branch, and no rule has dealt with it."""
         if file in self._litter:
             change = walk.work.changes.get(file)
-            return change is not None and not change.loose
+            return change is not None and (not change.loose or file in walk.find_scoped_work(file))
         return not any(rule.files.allows(file) for rule in self.rules)
 
     def _cover_file(self, file: str, rules: Sequence[Rule]) -> None:
@@ -80,7 +83,7 @@ class Cover:
     def _account_for_absence(self, file: str, walk: RecordedWalk) -> None:
         """Find what became of a walk's change to a file that the branch leaves as it was."""
         change = walk.work.changes.get(file)
-        if change is None or change.loose:
+        if change is None or (change.loose and self._may_be_litter(file, walk)):
             return
         has_landed = self.matcher.has_landed(Piece(walk.id, change), file)
         if has_landed or self.matcher.history.has_removed(walk.since, file):
@@ -91,7 +94,27 @@ class Cover:
         else:
             self.unwalked.setdefault(file, explain_missing(walk, change))
 
+    def _may_be_litter(self, file: str, walk: RecordedWalk) -> bool:
+        """Return whether a loose file may be left out. All of a scoped step's work may not be."""
+        if is_by_product(file):
+            return True
+        steps_work = walk.find_scoped_work(file)
+        return not steps_work or not steps_work.isdisjoint(self.matcher.edits)
+
+    def _require_latest(self, file: str, walk: RecordedWalk) -> None:
+        """Keep an earlier walk's version of a file, such as its test, from standing in for this."""
+        change = walk.work.changes.get(file)
+        last_source = self._last_sources.get(file)
+        if change is None or last_source is None or last_source >= walk.id:
+            return
+        is_there = change.after == self.matcher.edits[file].after
+        if is_there or self.matcher.has_landed(Piece(walk.id, change), file):
+            return
+        if not self.matcher.match_undoing(walk, file, self.rules):
+            self.unwalked.setdefault(file, f"{walk} changed it, but it was put back afterwards")
+
     def _credit(self, file: str, pieces: Sequence[Piece]) -> None:
+        self._last_sources[file] = max(piece.source for piece in pieces)
         for piece in pieces:
             walk = self.matcher.sources.find_walk(piece.source)
             waiver = None if walk else self.matcher.sources.find_waiver(piece.source)

@@ -50,6 +50,9 @@ def _follows_full_walk(
             continue
         if walk in covering:
             return True
+        needed = {file for file, change in walk.work.changes.items() if not change.loose}
+        if not needed <= matcher.edits.keys():
+            continue  # Some of its work was thrown away.
         for file in matcher.edits.keys() & walk.work.changes.keys():
             if any(piece.source == walk.id for piece in matcher.match(file, [rule]) or ()):
                 return True

@@ -41,8 +41,15 @@ def predict_unwalked(checkout: Checkout, commit: str | None = None) -> list[Unwa
     """
     try:
         branch = load_branch(checkout.store, None, checkout.remote(), commit)
-    except (Refusal, UsageError):
-        return []  # There is no default branch to hold it against.
+    except Refusal:
+        return []  # It has nothing in common with the default branch.
+    except UsageError:
+        if checkout.config().get("require"):
+            checkout.warn(
+                "`require` cannot be checked here, as the default branch is not known; "
+                f"run `git remote set-head {checkout.remote()} --auto`"
+            )
+        return []
     if not load_rules(checkout, branch):
         return []
     work_tree = None if commit else inspect_work_tree(checkout.store)

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from syncd.base.wording import some
 from syncd.core.definitions.conditions.model import list_condition_keys
-from syncd.core.definitions.paths.model import Path
+from syncd.core.definitions.litter import is_by_product
+from syncd.core.definitions.paths.model import Path, list_steps_keys
 from syncd.core.definitions.state import keep_project_keys
 from syncd.review.cover.history import Since
 from syncd.storage.index.records.queries import Records
@@ -65,6 +66,19 @@ class RecordedWalk:
         looks = [record.work.unescape_names() for record in self.records if record.work]
         return {file for look in looks for file, change in look.changes.items() if change.is_empty}
 
+    def find_scoped_work(self, file: str) -> set[str]:
+        """Return the work of the steps that changed a file, if their `edits` named it."""
+        files: set[str] = set()
+        for walk in [self, *self.restarted]:
+            for record in walk.records:
+                changes = record.work.unescape_names().changes if record.work else {}
+                snapshot = self.index.snapshot(record.walk.snapshot) if record.walk else None
+                if file not in changes or not snapshot or record.step not in snapshot.path.steps:
+                    continue
+                if record.step and snapshot.build_scope(record.step).names(file):
+                    files.update(changes)
+        return {name for name in files if not is_by_product(name)}
+
     def list_evaluations(self) -> set[str]:
         return {record.evaluation for record in self.records if record.evaluation}
 
@@ -105,7 +119,7 @@ class RecordedWalk:
                 handed_in = before.walk.pending_report or {}
                 report = record.report or {}
                 by_hand.update(key for key in report if handed_in.get(key) != report[key])
-        return by_hand & _list_steps_keys(path)
+        return by_hand & list_steps_keys(path)
 
     def _list_unreported_inputs(self, path: Path) -> set[str]:
         """Return the keys that were given before the first step, and that no step set again.
@@ -125,13 +139,3 @@ class RecordedWalk:
             if step and record.outcome == "success":
                 given.difference_update(step.directive.produces, step.directive.reports)
         return given.difference(list_condition_keys(path.applies_when))
-
-
-def _list_steps_keys(path: Path) -> set[str]:
-    """Return the keys that steps set, but for those that the path waits for a person to set."""
-    keys: set[str] = set()
-    for step in path.steps.values():
-        keys.update(step.directive.produces, step.directive.reports)
-    for step in path.steps.values():
-        keys.difference_update(list_condition_keys(step.waits_for))
-    return keys

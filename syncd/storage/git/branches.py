@@ -77,7 +77,9 @@ def _find_default_base(store: Store, remote: str) -> _Base:
         if commit:
             return _Base(name, commit)
     raise UsageError(
-        Code.USAGE, "there is no main branch to review against", "name one: syncd review BASE"
+        Code.USAGE,
+        "there is no main branch to review against",
+        f"name one as BASE, or run `git remote set-head {remote} --auto`",
     )
 
 

@@ -19,6 +19,7 @@ class Arrival(NamedTuple):
 
     old: str | None
     new: str | None
+    is_shared: bool = False  # It came from the default branch, or from one that is pushed.
 
 
 def list_tips(store: Store, *filters: str) -> dict[str, str]:
@@ -90,12 +91,10 @@ def find_arrivals(
             if any(store.contains(old_head, shared) for old_head in old_heads):
                 continue
             # If that branch was itself rebased, only its old tip tells what was already here.
-            sources = (
-                list_tips(store, "--contains", shared).keys() & others.keys() & old_tips.keys()
-            )
-            known = [old_tips[ref] for ref in sources if store.has(old_tips[ref])]
+            sources = list_tips(store, "--contains", shared).keys() & others.keys()
+            known = [old_tips[ref] for ref in sources & old_tips.keys() if store.has(old_tips[ref])]
             had = _find_merge_bases(store, old_heads[-1], [shared, *known])
-            arrivals.append(Arrival(had[0] if had else None, shared))
+            arrivals.append(Arrival(had[0] if had else None, shared, any(map(_is_shared, sources))))
     return arrivals
 
 
@@ -105,6 +104,10 @@ def _read_line(store: Store, *parts: str) -> str:
 
 def _list_heads(work_tree: WorkTree) -> list[str]:
     return [work_tree.commit, *work_tree.merging] if work_tree.commit else []
+
+
+def _is_shared(ref: str) -> bool:
+    return ref.startswith("refs/remotes/") or ref.removeprefix("refs/heads/") in USUAL_NAMES
 
 
 def _is_own(ref: str, before: WorkTree, after: WorkTree, tips: Tips) -> bool:

@@ -22,7 +22,7 @@ class FileChange(Stored, frozen=True, kw_only=True):
     lines: int | None  # Added and removed. None if the file is not text.
     # The walk resolved a conflict in it, so the edit is not just that from `before` to `after`.
     merged: bool = False
-    # The walk made it, and nothing says that it is meant to be committed.
+    # The walk made it, git does not track it, and no report names it. So it may be litter.
     loose: bool = False
 
     @property

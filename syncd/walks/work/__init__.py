@@ -11,7 +11,7 @@ A walk looks at the work tree when it starts, and whenever a step is reported.
     restart.py    which gates' passes a restart keeps
 
 A stray is a file that changed outside a step's scope, and only drew a warning. A loose file is one
-that the walk made in scope, and that the branch may leave out.
+that the walk made in scope, and that may be litter.
 
 syncd/review/cover/ reads the records back.
 """

@@ -8,6 +8,7 @@ from syncd.base.hints import Hint, Run
 from syncd.base.wording import printable, some
 from syncd.core.definitions.litter import is_by_product
 from syncd.core.definitions.require import build_rules
+from syncd.core.definitions.scopes import Scope
 from syncd.storage.git.incoming import find_default_tip, rewind_to_before_conflict
 from syncd.storage.git.versions import Versions
 from syncd.storage.records.project_record import ProjectRecord, Walk
@@ -104,7 +105,9 @@ def _inherit_from_stopped(log: ProjectLog, walk: Walk, versions: Versions, now: 
 
     passes = []
     at_stop = load_baseline(log, so_far)
-    if at_stop and all(map(is_by_product, find_own_edits(versions, at_stop, now, changes))):
+    if at_stop and all(
+        map(is_by_product, find_own_edits(versions, at_stop, now, changes, Scope([])))
+    ):
         passes = list_passes(so_far, Work())
     return so_far.work.replace(changes=changes, restarts=walk.id, passes=tuple(passes))
 

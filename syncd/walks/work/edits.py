@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from syncd.core.definitions.scopes import Scope
 from syncd.core.engine.fingerprints import add_up
 from syncd.storage.git.incoming import find_arrivals, find_departure
 from syncd.storage.git.versions import Edit, Version, Versions
@@ -24,13 +25,13 @@ class OwnEdit(NamedTuple):
 
 
 def find_own_edits(
-    versions: Versions, old: Baseline, new: Baseline, worked_on: Collection[str]
+    versions: Versions, old: Baseline, new: Baseline, worked_on: Collection[str], scope: Scope
 ) -> dict[str, OwnEdit]:
     """Compare two looks at the work tree. `worked_on` are the files that the walk has changed."""
     before, after = old.work_tree, new.work_tree
     if before.commit and not versions.store.has(before.commit):
         before = before._replace(commit=after.commit)  # It was amended, and then pruned.
-    incoming = _list_incoming(versions, old._replace(work_tree=before), new, worked_on)
+    incoming = _list_incoming(versions, old._replace(work_tree=before), new, worked_on, scope)
     files = {*before.files, *after.files, *versions.diff(before.commit, after.commit)}
     files.update(*incoming)
 
@@ -53,17 +54,23 @@ def find_version(versions: Versions, work_tree: WorkTree, file: str) -> Version:
 
 
 def _list_incoming(
-    versions: Versions, old: Baseline, new: Baseline, worked_on: Collection[str]
+    versions: Versions, old: Baseline, new: Baseline, worked_on: Collection[str], scope: Scope
 ) -> list[dict[str, Edit]]:
     store = versions.store
     incoming = []
     departure = find_departure(store, old.work_tree, new.work_tree)
     if departure:
         # The walk's own commits must come along to the new branch.
-        left = versions.diff(*departure)
+        left = versions.diff(departure.old, departure.new)
         incoming.append({file: edit for file, edit in left.items() if file not in worked_on})
-    arrivals = find_arrivals(store, old.work_tree, new.work_tree, old.tips, new.tips)
-    return incoming + [versions.diff(*arrival) for arrival in arrivals]
+    for arrival in find_arrivals(store, old.work_tree, new.work_tree, old.tips, new.tips):
+        edits = versions.diff(arrival.old, arrival.new)
+        if not arrival.is_shared:
+            # Anyone can make a local branch, and it must be no way to change the walk's own test.
+            frozen = {file for file in worked_on if not scope.allows(file)}
+            edits = {file: edit for file, edit in edits.items() if file not in frozen}
+        incoming.append(edits)
+    return incoming
 
 
 def _take_in(versions: Versions, edit: OwnEdit, arrived: Edit) -> OwnEdit:

@@ -37,7 +37,7 @@ def measure_step(
     versions = Versions(store)
     new = take_baseline(store)
     earlier = so_far.work.changes
-    edits = find_own_edits(versions, old, new, earlier)
+    edits = find_own_edits(versions, old, new, earlier, scope)
     untracked = _find_untracked(versions, old, new, edits)
 
     allowed = _select_allowed(versions, so_far, scope, edits)
@@ -51,7 +51,7 @@ def measure_step(
     changes = _extend_changes(versions, earlier, allowed)
     for file in new_files:
         was_loose = earlier[file].loose if file in earlier else True
-        if was_loose and not _is_meant_to_stay(file, scope, report):
+        if was_loose and not _is_reported(file, report):
             changes[file] = changes[file].replace(loose=True)
 
     undone = {file: edit.before for file, edit in out_of_scope.items()}
@@ -87,6 +87,9 @@ def _select_allowed(
     versions: Versions, so_far: WalkSoFar, scope: Scope, edits: Mapping[str, OwnEdit]
 ) -> dict[str, OwnEdit]:
     allowed = {file: edit for file, edit in edits.items() if scope.allows(file)}
+    for file in edits.keys() & so_far.work.changes.keys():
+        if edits[file].has_conflict:  # The walk's own work clashes with the base's.
+            allowed[file] = edits[file]
     if _has_just_restarted(so_far):
         # To begin again, it must be possible to take the old walk's work out.
         for file, change in so_far.work.changes.items():
@@ -154,11 +157,10 @@ def _add_merged_edit(
     )
 
 
-def _is_meant_to_stay(file: str, scope: Scope, report: State) -> bool:
-    """Return whether the step's scope or its report names a new file, as they would a test."""
+def _is_reported(file: str, report: State) -> bool:
+    """Return whether a step's report names a new file, as it would a test."""
     if is_by_product(file):
         return False
     reported = " ".join(value for value in report.values() if isinstance(value, str))
     path = PurePosixPath(file)
-    is_reported = path.name in reported or path.stem in re.findall(r"[\w-]+", reported)
-    return is_reported or scope.names(file)
+    return path.name in reported or path.stem in re.findall(r"[\w-]+", reported)

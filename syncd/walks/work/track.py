@@ -85,7 +85,7 @@ class StepWork:
             names = some([printable(file) for file in new_strays], 3)
             log.checkout.warn(
                 f"{names} changed outside the scope of {self._step}, so this walk does not cover "
-                "that; do not commit it, or list it in .gitignore"
+                "that change; keep it out of the branch"
             )
 
     def _guess_baseline(self) -> Baseline:

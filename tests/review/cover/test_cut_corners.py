@@ -213,3 +213,27 @@ def test_a_branch_cannot_make_a_gates_script_a_steps_work(shop):
     shop.green()
     shop.commit()
     assert "ran another run.sh" in shop.unwalked()["src/cart.py"]
+
+
+def test_a_later_walks_code_cannot_go_with_an_earlier_walks_test(shop):
+    shop.fix()
+    shop.commit({"src/cart.py": CODE})
+    shop.fix(word="other")
+    shop.commit({"tests/cart.sh": TEST})
+    assert list(shop.unwalked()) == ["tests/cart.sh"]
+
+
+def test_all_that_a_scoped_step_wrote_cannot_be_left_out(shop):
+    shop.change_main(lambda main: main.write({"paths/fix.yaml": "steps: [red, green]"}))
+    shop.git("rebase", "-q", "main")
+    shop.syncd("start", "fix")
+    shop.write({"tests/cart.sh": TEST})
+    shop.syncd("done", "red", "--set", "test=unnamed")
+    shop.green()
+    shop.commit({"tests/cart.sh": None})
+    assert list(shop.unwalked()) == ["tests/cart.sh"]
+
+
+def test_to_set_a_steps_key_by_hand_warns_at_once(shop):
+    shop.reach_green()
+    assert "no longer counts" in shop.run("state", "set", "test=tests/old.sh").err

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.shop import CONFIG, FIX, FIXED, Shop
+from tests.shop import CONFIG, FIX, FIXED, TEST, Shop
 
 
 def edit_elsewhere(main):
@@ -317,3 +317,26 @@ def test_a_stacked_branch_may_return_a_file_to_an_earlier_version(shop):
     shop.fix("'b again'")
     shop.commit()
     assert_passes_in_ci(shop, "origin/work")
+
+
+def test_litter_inside_a_steps_scope_may_be_left_out(shop):
+    litter = ["tests/out.xml", "src/a.o"]
+    shop.syncd("start", "fix")
+    shop.write({litter[0]: "1"})
+    shop.red()
+    shop.write({litter[1]: "1"})
+    shop.green()
+    shop.commit(dict.fromkeys(litter))
+    assert_passes_in_ci(shop)
+
+
+def test_the_walks_test_may_conflict_with_the_base_during_a_later_step(shop):
+    shop.syncd("start", "fix")
+    shop.red("tests/old.sh")
+    shop.commit()
+    shop.change_main(lambda main: main.write({"tests/old.sh": "true theirs\n"}))
+    assert shop.try_git("merge", "main").code == 1
+    shop.commit({"tests/old.sh": "true theirs\n" + TEST})
+    shop.green()
+    shop.commit()
+    assert_passes_in_ci(shop)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.shop import FIXED, Shop
+from tests.shop import CODE, FIXED, Shop
 
 
 @pytest.fixture
@@ -41,6 +41,18 @@ def test_a_follow_up_does_not_count_after_a_discarded_walk(fixed):
     fixed.git("reset", "-q", "--hard", "main")
     add_lines(fixed, 1)
     assert list(fixed.unwalked()) == ["src/cart.py"]
+
+
+def test_a_follow_up_does_not_count_after_a_walk_whose_code_was_dropped(fixed):
+    fixed.commit({"src/cart.py": CODE})
+    fixed.tweak(lambda: fixed.write({"src/other.py": "new\n"}))
+    fixed.commit()
+    assert list(fixed.unwalked()) == ["src/other.py"]
+
+
+def test_status_says_when_it_does_not_know_the_default_branch(shop):
+    shop.git("branch", "-m", "main", "trunk")
+    assert "git remote set-head" in shop.run("status").err
 
 
 def test_a_follow_up_does_not_count_after_a_merged_walk(fixed):

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from syncd.base.replies.core import Value
-from syncd.core.definitions.conditions.model import Condition
+from syncd.core.definitions.conditions.model import Condition, list_condition_keys
 from syncd.core.definitions.state import State, format_literal, is_number
 from syncd.core.formats.scalars import same
 
@@ -100,6 +100,16 @@ class Path(Struct, frozen=True):
     def first(self) -> str:
         """The id of the step that a walk starts at."""
         return next(iter(self.steps))
+
+
+def list_steps_keys(path: Path) -> set[str]:
+    """Return the keys that steps set, but for those that the path waits for a person to set."""
+    keys: set[str] = set()
+    for step in path.steps.values():
+        keys.update(step.directive.produces, step.directive.reports)
+    for step in path.steps.values():
+        keys.difference_update(list_condition_keys(step.waits_for))
+    return keys
 
 
 def _is_count(value: Value | None) -> bool:
