@@ -113,13 +113,16 @@ def _needs_attention(review: Review) -> bool:
     for suite in list_affected_suites(review):
         if suite["stale"] or suite["unverified"] or list_uncompared_failures(review, suite):
             return True
-    if (
-        review["waived"]
-        or review["stray_pins"]
-        or not all(gate["passed"] for gate in review["gates"])
-    ):
+    if _has_doubtful_work(review):
         return True
     # A suite's results would be taken as evidence for this. Having no suite misleads nobody.
     if any(change["is_guidance"] for change in review["untested"]):
         return True
-    return bool(list_notable_overrides(review)) or _has_regression(review)
+    return _has_regression(review)
+
+
+def _has_doubtful_work(review: Review) -> bool:
+    """Return whether something went round a path or a gate, or did not get through one."""
+    if review["waived"] or review["stray_pins"] or list_notable_overrides(review):
+        return True
+    return not all(gate["passed"] for gate in review["gates"])

@@ -74,11 +74,8 @@ def finish_step(
 
         gate = build_step_gate(snapshot.document, step.id, snapshot.directives)
         work = None if snapshot.is_firing else StepWork(log, walk, snapshot, result.report)
-        stays_at_step = result.outcome == "failure" and after.step == step.id
-        if work and not stays_at_step:
-            work.require_in_scope()
-        if work and work.work.changes and result.outcome == "skip":
-            require_independent(log, snapshot, log.journal.actor)  # It has done the step after all.
+        if work:
+            _require_fair_work(log, snapshot, work, result, stays=after.step == step.id)
 
         is_gated = result.outcome == "success" and gate.is_run
         inherited = work.inherit_pass(log, gate) if work and is_gated else None
@@ -91,6 +88,17 @@ def finish_step(
     from syncd.walks.gate import run_step_gate  # It loads graders and models, which is slow.
 
     return FinishResult(run_step_gate(log, walk, snapshot, gate, result, work), snapshot)
+
+
+def _require_fair_work(
+    log: ProjectLog, snapshot: Snapshot, work: StepWork, result: StepResult, *, stays: bool
+) -> None:
+    """Refuse edits that are not this step's, or not this actor's, to make."""
+    is_retry = stays and result.outcome == "failure"
+    if not is_retry:
+        work.require_in_scope()
+    if result.outcome == "skip" and work.work.changes:
+        require_independent(log, snapshot, log.journal.actor)  # It has done the step after all.
 
 
 def _is_repeat(log: ProjectLog, request: FinishRequest) -> bool:

@@ -6,6 +6,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from syncd.base import files
@@ -43,8 +44,10 @@ def inspect_work_tree(store: Store) -> WorkTree:
     """Describe the work tree. The content of tracked files is kept as blobs, to be put back."""
     location = store.location
     head = store.head()
-    staged, edited, untracked = _read_status(location)
-    edited |= _list_hidden_files(location)
+    with ThreadPoolExecutor(1) as pool:  # Each reads the whole staging area.
+        hidden = pool.submit(_list_hidden_files, location)
+        staged, edited, untracked = _read_status(location)
+    edited |= hidden.result()
     versions = staged | dict.fromkeys(edited) | _store_blobs(location, edited)
     versions |= _hash_untracked(location, untracked)
     merging = files.read(os.path.join(location.git_dir, "MERGE_HEAD")) or b""
