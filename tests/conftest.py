@@ -1,11 +1,13 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import pygit2  # noqa: F401  Once it is loaded a store uses it, and which test came first must not decide that.
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.agents.harness.sandbox import Sandbox
 from tests.models import ModelServer
 from tests.repos import Repo, use_git
 from tests.shop import shop  # noqa: F401
@@ -97,6 +99,17 @@ def server():
     server = ModelServer()
     yield server
     server.close()
+
+
+@pytest.fixture
+def sandbox(repo, tmp_path):
+    """Runs real agent clients in `repo`, against `sandbox.model`."""
+    installed = os.environ.get("TEST_CLIENTS")
+    if not installed:
+        pytest.skip("needs the agent clients; run .ci/install-clients, and set TEST_CLIENTS")
+    sandbox = Sandbox(Path(installed).resolve(), tmp_path / "client-home", repo.path)
+    yield sandbox
+    sandbox.close()
 
 
 @pytest.fixture
