@@ -2,28 +2,33 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from syncd.base.location import Location
 
 
 class KnownClient(NamedTuple):
     name: str
     mcp_name: str  # A part of what it calls itself over MCP.
     variable: str  # It sets this for the commands that it runs.
-    names_conversation: bool  # Whether the variable's value tells one conversation from another.
+    tells_apart: Literal["conversations", "processes", "nothing"]  # What the variable's value does.
 
 
 # A client that another has started sees the variables of both, and the first here wins.
 KNOWN_CLIENTS = (
-    KnownClient("codex", "codex", "CODEX_THREAD_ID", names_conversation=True),
-    KnownClient("copilot", "copilot", "COPILOT_AGENT_SESSION_ID", names_conversation=True),
-    KnownClient("opencode", "opencode", "OPENCODE_PID", names_conversation=True),
-    KnownClient("gemini", "gemini-cli", "GEMINI_CLI", names_conversation=False),
-    KnownClient("claude", "claude-code", "CLAUDE_CODE_SESSION_ID", names_conversation=True),
-    KnownClient("claude", "claude-code", "CLAUDECODE", names_conversation=False),
-    KnownClient("cursor", "cursor", "CURSOR_AGENT", names_conversation=False),
+    KnownClient("codex", "codex", "CODEX_THREAD_ID", "conversations"),
+    KnownClient("copilot", "copilot", "COPILOT_AGENT_SESSION_ID", "conversations"),
+    # The guard's plugin sets this one.
+    KnownClient("opencode", "opencode", "OPENCODE_SESSION_ID", "conversations"),
+    KnownClient("opencode", "opencode", "OPENCODE_PID", "processes"),
+    KnownClient("gemini", "gemini-cli", "GEMINI_CLI", "nothing"),
+    KnownClient("claude", "claude-code", "CLAUDE_CODE_SESSION_ID", "conversations"),
+    KnownClient("claude", "claude-code", "CLAUDECODE", "nothing"),
+    KnownClient("cursor", "cursor", "CURSOR_AGENT", "nothing"),
 )
 _MODEL = re.compile(r" \(model .*")
 
@@ -52,12 +57,12 @@ def acting_as(actor: str | None) -> Iterator[None]:
         _caller.reset(token)
 
 
-def name_actor() -> str | None:
+def name_actor(location: Location) -> str | None:
     """Return who is acting. None leaves it to the git user."""
     named = _caller.get() or read_given_name()
     if named:
         return named
-    agent = find_agent_in_environment()
+    agent = _identify_shell(location)
     return str(agent) if agent else None
 
 
@@ -67,11 +72,31 @@ def read_given_name() -> str:
 
 def find_agent_in_environment(client: str | None = None) -> Agent | None:
     """Return the agent that started this process. With `client`, only one of that client."""
+    known = _find_known_client(client)
+    if known is None:
+        return None
+    if known.tells_apart == "nothing":
+        return Agent(known.name)
+    return Agent(known.name, os.environ[known.variable].strip())
+
+
+def _find_known_client(client: str | None) -> KnownClient | None:
     for known in KNOWN_CLIENTS:
-        value = os.environ.get(known.variable, "").strip()
-        if value and client in (None, known.name):
-            return Agent(known.name, value if known.names_conversation else None)
+        if os.environ.get(known.variable, "").strip() and client in (None, known.name):
+            return known
     return None
+
+
+def _identify_shell(location: Location) -> Agent | None:
+    """Identify the agent whose shell this is. The guard knows what the variables leave open."""
+    known = _find_known_client(None)
+    if known and known.tells_apart != "conversations":
+        from syncd.base.caller_notes import find_shell_note
+
+        note = find_shell_note(location, known.name, sys.argv[1:])
+        if note and note.conversation:
+            return Agent(note.client, note.conversation, note.model)
+    return find_agent_in_environment()
 
 
 def could_be_same(first: str, second: str) -> bool:

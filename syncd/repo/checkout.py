@@ -129,7 +129,7 @@ class Checkout:
         from syncd.base.actor import name_actor
         from syncd.effects.secrets import Masker
 
-        name = name_actor()
+        name = name_actor(self.location)
         if name is None:
             return None
         # It is masked first, since a secret that is cut short would not be found.
