@@ -1,0 +1,30 @@
+"""The hooks that have each client call the guard."""
+
+import os
+from typing import NamedTuple
+
+from syncd.agents.guard import forms
+
+COMMAND_PREFIX = "syncd guard "
+
+
+class Hook(NamedTuple):
+    event: str  # In the client's own words.
+    matcher: str | None  # None is for every occurrence.
+    command: str
+
+
+def list_hooks(client: str) -> list[Hook]:
+    """List the command hooks of a client. OpenCode has a plugin instead."""
+    form = forms.load_form(client)
+    # Without `exit 0`, a syncd that is missing or too old would block the agent's tools.
+    return [
+        Hook(event, form.build_matcher(event), f"{COMMAND_PREFIX}{client} {event}; exit 0")
+        for event in form.moments
+    ]
+
+
+def read_opencode_plugin() -> str:
+    file = os.path.join(os.path.dirname(forms.__file__), "opencode.js")
+    with open(file, encoding="utf-8") as stream:
+        return stream.read()
