@@ -64,6 +64,7 @@ class Code(StrEnum):
     MISSING_SNAPSHOT = "missing-snapshot"
     NEVER_APPLIES = "never-applies"
     NEVER_RUNS = "never-runs"
+    NO_AGENT = "no-agent"
     NO_BASE = "no-base"
     NO_DELIVERABLES = "no-deliverables"
     NO_EXIT = "no-exit"

@@ -43,6 +43,7 @@ def run_helper(
     if isinstance(grant, Command):
         output = _run_program(runtime, grant, arguments, place, seconds)
     else:
+        assert isinstance(grant, Endpoint)
         output = _call_service(runtime, grant, run["http"], arguments, seconds)
     return runtime.mask(output)
 

@@ -10,22 +10,42 @@ import os
 import signal
 import sys
 from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
-# Every descendant inherits this, so one that has left the process group can still be found.
+if TYPE_CHECKING:
+    import psutil
+
+# Every descendant inherits this, so one that has left the process group can still be found. A
+# command that another command's syncd started has both ids, with a space between them.
 ID_VARIABLE = "SYNCD_COMMAND_ID"
+
+_MOST_SWEEPS = 10
+
+
+def find_descendants(command_ids: Collection[str]) -> "set[psutil.Process]":
+    import psutil
+
+    descendants = set()
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            own_ids = process.environ().get(ID_VARIABLE, "").split()
+            if process not in descendants and any(name in command_ids for name in own_ids):
+                descendants |= {process, *process.children(recursive=True)}
+    return descendants
 
 
 def kill_descendants(command_ids: Collection[str]) -> None:
     import psutil
 
-    descendants = []
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error, OSError):
-            if process.environ().get(ID_VARIABLE) in command_ids:
-                descendants += [process, *process.children(recursive=True)]
-    for process in descendants:
-        with contextlib.suppress(psutil.Error):
-            process.kill()
+    killed: set[psutil.Process] = set()
+    for _ in range(_MOST_SWEEPS):  # One may have started another while they were being listed.
+        found = find_descendants(command_ids) - killed
+        if not found:
+            return
+        for process in found:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        killed |= found
 
 
 def kill_group(leader: int) -> None:

@@ -5,7 +5,7 @@ A record is pushed, and git history is hard to clean.
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 MASK = "[masked]"
@@ -38,6 +38,7 @@ _TOKEN_SHAPES = re.compile(
     r"|eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,})"
     r"|(?<=[Bb]earer )(?=[\w.~+/-]{0,40}[0-9])[\w.~+/-]{20,}=*"
 )
+_SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PAT)$|_BEARER_TOKEN_")
 _URL_PASSWORD = re.compile(r"(://[^\s/:@]{1,100}:)(?![0-9]{1,5}[?#])[^\s/@]{1,500}(?=@)")
 
 
@@ -51,10 +52,17 @@ class Masker:
             *DEFAULT_KEY_VARIABLES.values(),
             *_FORGE_TOKEN_VARIABLES,
         ]
-        values = {os.environ.get(variable, "").strip() for variable in variables if variable}
-        secrets = [value for value in values if len(value) >= _SHORTEST_SECRET]
-        # The longest first, since one secret may hold another.
-        self._secrets = sorted(secrets, key=len, reverse=True)
+        self._secrets = _sort_secrets(os.environ.get(name, "") for name in variables if name)
+
+    def with_environment(self) -> "Masker":
+        """Return a masker that also knows each variable whose name says that it holds a secret.
+
+        An agent needs keys that the configuration does not name, and may print its environment.
+        """
+        values = [value for name, value in os.environ.items() if _SECRET_NAME.search(name)]
+        masker = Masker({})
+        masker._secrets = _sort_secrets([*self._secrets, *values])
+        return masker
 
     def __call__(self, text: str) -> str:
         for secret in self._secrets:
@@ -71,3 +79,9 @@ class Masker:
         if isinstance(value, str) and len(value) >= _SHORTEST_SECRET:
             return self(value)
         return value
+
+
+def _sort_secrets(values: Iterable[str]) -> list[str]:
+    secrets = {value.strip() for value in values if len(value.strip()) >= _SHORTEST_SECRET}
+    # The longest first, since one secret may hold another.
+    return sorted(secrets, key=len, reverse=True)

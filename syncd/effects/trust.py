@@ -42,13 +42,29 @@ class Endpoint(NamedTuple):
         return description
 
 
-Grant = Command | Endpoint
+class Client(NamedTuple):
+    """An agent's client, to run unattended. Unlike a command, it gets leave to edit files."""
+
+    name: str
+    model: str | None = None
+    args: Sequence[str] = ()
+    inputs: Mapping[str, str] = {}
+
+    @property
+    def what(self) -> str:
+        model = ["--model", self.model] if self.model else []
+        return f"{shlex.join([self.name, *model, *self.args])}, as an unattended agent"
+
+
+Grant = Command | Endpoint | Client
 
 
 def grant_id(grant: Grant) -> str:
     """Return the name that an approval is stored under. To change it is to revoke them all."""
     if isinstance(grant, Command):
         return hash_values("Command", grant.arguments, grant.inputs)
+    if isinstance(grant, Client):
+        return hash_values("Client", grant.name, grant.model, grant.args, grant.inputs)
     return hash_values("Endpoint", grant.url, grant.key_env, grant.request)
 
 
@@ -91,7 +107,7 @@ class Trust:
             )
 
     def approve(self, grant: Grant) -> None:
-        inputs = dict(grant.inputs) if isinstance(grant, Command) else {}
+        inputs = {} if isinstance(grant, Endpoint) else dict(grant.inputs)
         os.makedirs(self._folder, exist_ok=True)
         # One file each, so that two approvals at once need no lock.
         with open(os.path.join(self._folder, grant_id(grant)), "w") as stream:

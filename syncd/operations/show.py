@@ -1,4 +1,4 @@
-"""The operation that shows one definition or evaluation."""
+"""The operation that shows one definition, evaluation or transcript."""
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
@@ -14,6 +14,7 @@ from syncd.operations.pinned_directives import find_pinned_directive, read_pinne
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import look_up, read_document
 from syncd.storage.index.definitions.queries import Definitions
+from syncd.storage.records.layout import TRANSCRIPTS
 
 
 def show(
@@ -30,6 +31,10 @@ def show(
     """
     if name.startswith("evaluation:"):
         return show_evaluation(checkout, name.removeprefix("evaluation:"))
+    if name.startswith(("transcript:", f"{TRANSCRIPTS.ref}:")):
+        from syncd.operations.transcripts import show_transcript
+
+        return show_transcript(checkout, name.removeprefix("transcript:"))
     if name.startswith("chain:"):
         name = "path:" + name.removeprefix("chain:")
 

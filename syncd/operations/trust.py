@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
+from syncd.agents.headless.spec import find_agent_grants
 from syncd.base.errors import Refusal
 from syncd.base.replies.evals import Approval
 from syncd.base.wording import some
 from syncd.core.definitions.chains.build import build_gates
-from syncd.effects.trust import Command, Grant, Trust, grant_id
+from syncd.effects.trust import Endpoint, Grant, Trust, grant_id
 from syncd.evals.load import find_runnable_suite
 from syncd.gates.needs import list_commands
 from syncd.repo.checkout import Checkout
@@ -55,6 +56,8 @@ def find_grants(revision: Revision) -> Iterator[tuple[str, Grant]]:
     for name in revision.config.get("models", {}):
         yield f"model:{name}", revision.model(name).grant
 
+    yield from find_agent_grants(revision)
+
     for name in revision.names("helper"):
         helper = revision.document("helper", name)
         if is_runnable(helper):
@@ -100,9 +103,9 @@ def _describe_grant(approved: Trust, grant: Grant) -> Approval:
     is_approved = approved.allows(grant)
     return {
         "id": grant_id(grant),
-        "kind": "command" if isinstance(grant, Command) else "endpoint",
+        "kind": "endpoint" if isinstance(grant, Endpoint) else "command",
         "what": grant.what,
-        "inputs": sorted(grant.inputs) if isinstance(grant, Command) else [],
+        "inputs": [] if isinstance(grant, Endpoint) else sorted(grant.inputs),
         "used_by": [],
         "approved": is_approved,
         "changed": [] if is_approved else approved.changed_inputs(grant),

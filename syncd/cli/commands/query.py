@@ -93,7 +93,7 @@ def find_command(console: Console, text: tuple[str, ...], **arguments: Any) -> N
 def show_command(console: Console, **arguments: Any) -> None:
     """Show one definition, and what uses it.
 
-    NAME may be KIND:NAME, as in helper:set_lights, or evaluation:ID.
+    NAME may be KIND:NAME, as in helper:set_lights, evaluation:ID or transcript:ID.
     If the project's walk or this worktree's claim uses the skill, --file
     gives the version that it is pinned to.
     """

@@ -1,4 +1,4 @@
-"""Checks the models that are commands against the repository's files."""
+"""Checks the models and the agents that are commands against the repository's files."""
 
 from collections.abc import Iterator
 
@@ -11,9 +11,10 @@ from syncd.core.formats.problems import Problem
 
 
 def check_models(source: Source, config: Document) -> Iterator[Problem]:
-    for name, model in config.get("models", {}).items():
-        pointer = ("models", name)
-        inputs = select(model, "inputs.*", pointer)
-        yield from check_inputs(source, [Reference("input", file, at) for at, file in inputs])
-        why = "a model gets its prompt on stdin, and has no state"
-        yield from check_command_keys(model.get("command"), (*pointer, "command"), (), why)
+    for section, noun in (("models", "a model"), ("agents", "an agent")):
+        for name, entry in config.get(section, {}).items():
+            pointer = (section, name)
+            inputs = select(entry, "inputs.*", pointer)
+            yield from check_inputs(source, [Reference("input", file, at) for at, file in inputs])
+            why = f"{noun} gets its prompt on stdin, and has no state"
+            yield from check_command_keys(entry.get("command"), (*pointer, "command"), (), why)

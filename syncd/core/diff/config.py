@@ -8,16 +8,17 @@ from syncd.core.diff.differences import Difference, diff_fields, diff_rows
 from syncd.core.diff.require import diff_rules
 
 _DEFAULTS = {"root": ".", "format": 1}
+_SECTIONS = {"models": "the model", "agents": "the agent", "services": "the service"}
 _RECORDS_DEFAULTS = {"remote": "origin", "push": "results"}
 
 
 def diff_config(old: Document, new: Document) -> Iterator[Difference]:
-    for section, noun in (("models", "the model"), ("services", "the service")):
+    for section, noun in _SECTIONS.items():
         yield from diff_rows(old.get(section, {}), new.get(section, {}), noun, diff_fields)
     yield from diff_fields(
         old.get("records", {}), new.get("records", {}), "records.", defaults=_RECORDS_DEFAULTS
     )
     yield from diff_rules(build_rules(old), build_rules(new))
     yield from diff_fields(
-        old, new, defaults=_DEFAULTS, apart_from=("models", "services", "records", "require")
+        old, new, defaults=_DEFAULTS, apart_from=(*_SECTIONS, "records", "require")
     )

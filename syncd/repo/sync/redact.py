@@ -104,6 +104,8 @@ def _describe_file(stored: StoredFiles, file: str) -> ShelvedFile:
     else:
         kind = "transcript"
     subject = "/".join(str(value[key]) for key in _SUBJECT_KEYS if value.get(key))
+    if isinstance(value.get("extra"), dict):  # It is a conversation.
+        subject = str(value["extra"].get("actor", ""))
     return {
         "id": extract_id(file),
         "kind": kind,

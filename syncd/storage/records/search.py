@@ -23,7 +23,9 @@ SHORTEST_ID = 6
 
 # The keys under which people, agents and models write what they like.
 _FREE_TEXT_KEYS = {
+    "arguments",
     "comment",
+    "content",
     "error",
     "evidence",
     "expected_output",
@@ -31,11 +33,14 @@ _FREE_TEXT_KEYS = {
     "final_state",
     "handed_in",
     "instructions",
+    "message",
     "note",
     "output",
+    "problem",
     "prompt",
     "quote",
     "reason",
+    "reasoning_content",
     "report",
     "rework_instructions",
     "set",

@@ -1,12 +1,17 @@
-"""Transcripts: what a subject was asked and what it made. Their ref stays local by default."""
+"""Transcripts: what a subject was asked and what it made. Their ref stays local by default.
+
+The transcript of an agent's conversation is a file of plain ATIF, so that other tools can read it.
+"""
 
 import json
 from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
 
-from syncd.base.canonical import canonical, digest
+from syncd.base.canonical import canonical, digest, hash_values
+from syncd.core.formats.atif import Trajectory, decode_trajectory
 from syncd.storage.git.sources import Committed
 from syncd.storage.git.store import Store
 from syncd.storage.records.layout import FORMAT, TRANSCRIPTS
@@ -63,6 +68,7 @@ class Transcript(Stored, frozen=True, kw_only=True):
     walk: SimulatedWalk | None = None
     masked: bool = False  # A secret was masked in the output or in a file.
     passed: bool | None = None  # For `calibrate`: a judge's verdict, whose evidence is the output.
+    trajectory: dict[str, Any] | None = None  # In ATIF.
 
     @property
     def written_files(self) -> dict[str, WrittenFile]:
@@ -86,6 +92,20 @@ def encode_transcript(key: str, transcript: Transcript) -> TranscriptFile:
     return TranscriptFile(transcript_id, f"{_file_prefix(key)}{transcript_id}.json", text.encode())
 
 
+def encode_conversation(actor: str, trajectory: Trajectory) -> TranscriptFile:
+    """Encode the conversation of NAME/CONVERSATION, at the place that a record may already name."""
+    transcript_id, file = _locate_conversation(actor)
+    extra = {**(trajectory.extra or {}), "actor": actor}
+    stored = replace(trajectory, trajectory_id=transcript_id, extra=extra).to_json()
+    text = json.dumps(stored, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+    return TranscriptFile(transcript_id, file, text.encode())
+
+
+def conversation_reference(actor: str) -> str:
+    """Return how a record names the conversation of NAME/CONVERSATION, even before it is over."""
+    return make_reference(_locate_conversation(actor)[1])
+
+
 def decode_transcript(content: bytes) -> Transcript | None:
     """Decode a stored transcript, which may be anyone's work. Return None if it is not one."""
     try:
@@ -93,7 +113,11 @@ def decode_transcript(content: bytes) -> Transcript | None:
         canonical(stored)  # Refuses what no record could hold, such as NaN.
     except (ValueError, RecursionError):
         return None
-    if not isinstance(stored, dict) or stored.pop("format", None) != FORMAT:
+    if not isinstance(stored, dict):
+        return None
+    if "schema_version" in stored:
+        return _decode_conversation(stored)
+    if stored.pop("format", None) != FORMAT:
         return None
     texts = {key: stored[key] for key in _TEXT_KEYS if isinstance(stored.get(key), str)}
     if "id" not in texts or "output" not in texts:
@@ -136,6 +160,10 @@ class Transcripts:
             if file.startswith(prefix) and not self._tombstones.covers(file)
         ]
 
+    def list_files(self) -> list[str]:
+        files = self._list_folder(TRANSCRIPTS.folder.removesuffix("/"))
+        return [file for file in files if not self._tombstones.covers(file)]
+
     def read_bytes(self, file: str) -> bytes | None:
         if self._tombstones.covers(file):
             return None
@@ -153,6 +181,22 @@ class Transcripts:
             files = {file for source in self._sources for file in source.files(folder)}
             self._listings[folder] = sorted(files)
         return self._listings[folder]
+
+
+def _decode_conversation(stored: dict[str, Any]) -> Transcript | None:
+    try:
+        trajectory = decode_trajectory(stored)
+    except ValueError:
+        return None
+    transcript_id = trajectory.trajectory_id or ""
+    return Transcript(id=transcript_id, output=trajectory.last_words, trajectory=stored)
+
+
+def _locate_conversation(actor: str) -> tuple[str, str]:
+    """Return the id and the file of a conversation's transcript."""
+    key = hash_values("conversation", actor)
+    transcript_id = key[32:48]
+    return transcript_id, f"{_file_prefix(key)}{transcript_id}.json"
 
 
 def _folder(key: str) -> str:

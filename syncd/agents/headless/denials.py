@@ -1,0 +1,30 @@
+"""Tells the user what a client denied, and which `args` would allow it."""
+
+import json
+from collections.abc import Sequence
+
+from syncd.agents.headless.conversation import Denial, Ending, Outcome
+from syncd.agents.headless.spec import AgentSpec
+from syncd.base.wording import some
+
+
+def explain_denials(agent: AgentSpec, denials: Sequence[Denial]) -> Outcome:
+    denied = [_describe(denial) for denial in denials]
+    problem = f"{agent.client} denied the agent {some(list(dict.fromkeys(denied)), 3)}"
+    remedies = dict.fromkeys(denial.args for denial in denials)
+    args = [argument for remedy in remedies for argument in remedy]
+    if not args:
+        hint = f"no `args` are known to allow that; see the rules in {agent.client}'s settings"
+        return Outcome(Ending.DENIED, problem, hint)
+
+    listed = json.dumps(args, ensure_ascii=False)
+    if agent.is_entry:
+        change = f"add {listed} to the `args` of the agent {agent.name} in .syncd.yaml"
+    else:
+        entry = f"{agent.name}: {{client: {agent.client}, args: {listed}}}"
+        change = f"add `{entry}` under `agents` in .syncd.yaml"
+    return Outcome(Ending.DENIED, problem, f"to allow that, {change}, and run `syncd trust`")
+
+
+def _describe(denial: Denial) -> str:
+    return f"{denial.tool} ({denial.detail})" if denial.detail else denial.tool
