@@ -14,6 +14,12 @@ _ANSWERED_FROM_HEAD = {"next", "show", "find", "list", "sql"}
 def main() -> None:
     # Nearly all that a command allocates lives until it ends, so a search for cycles is wasted.
     gc.set_threshold(50_000, 50, 100)
+    if _is_plain_call_of_guard(sys.argv[1:]):
+        from syncd.cli.run_guard import run_guard
+
+        run_guard(*sys.argv[2:])
+        gc.freeze()
+        return
     early_client = _ask_what_is_uncommitted(sys.argv[1:])
     from syncd.cli.interrupts import clean_up_on_signals
     from syncd.cli.main import run
@@ -22,6 +28,12 @@ def main() -> None:
     exit_code = run(sys.argv[1:], early_client)
     gc.freeze()
     sys.exit(exit_code)
+
+
+def _is_plain_call_of_guard(arguments: list[str]) -> bool:
+    """Return whether this is a client's hook, which runs too often to wait for click."""
+    has_option = any(argument.startswith("-") for argument in arguments)
+    return arguments[:1] == ["guard"] and len(arguments) in (2, 3) and not has_option
 
 
 def _ask_what_is_uncommitted(arguments: list[str]) -> Client | None:

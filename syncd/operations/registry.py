@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     import syncd.exchange.skills.run
     import syncd.operations.done
     import syncd.operations.graph
+    import syncd.operations.guard.briefing
+    import syncd.operations.guard.config
+    import syncd.operations.guard.edits
+    import syncd.operations.guard.stops
     import syncd.operations.log
     import syncd.operations.next
     import syncd.operations.resolve
@@ -132,6 +136,16 @@ sync_with_push = Operation(
     "sync_with_push", syncd.repo.sync.sync.sync_with_push, is_repeatable=True
 )
 carry_out = Operation("carry_out", syncd.triggers.orders.carry_out)
+
+# For the guard
+guard_brief = Operation(
+    "guard.brief", syncd.operations.guard.briefing.brief, is_read=True, has_project=True
+)
+guard_edit = Operation(
+    "guard.edit", syncd.operations.guard.edits.judge_edit, is_read=True, has_project=True
+)
+guard_stop = Operation("guard.stop", syncd.operations.guard.stops.find_open_step, is_read=True)
+guard_config = Operation("guard.config", syncd.operations.guard.config.require_sound, is_read=True)
 
 # For the functions of syncd.toolkit
 automation = Operation("toolkit.automation", syncd.triggers.automations.get_automation)

@@ -41,6 +41,10 @@ def require_independent(project: Project, snapshot: Snapshot, actor: str) -> Non
         raise refuse_same_agent(step, part, _suggest_handing_over(step))
 
 
+def is_independent(project: Project, snapshot: Snapshot, actor: str) -> bool:
+    return find_own_part(_list_rival_parts(project, snapshot), actor) is None
+
+
 def warn_if_not_independent(project: Project, snapshot: Snapshot) -> None:
     """Tell the caller that the next step is another's, before it does the work in vain."""
     walk = project.walk

@@ -17,7 +17,9 @@ from tests.repos import PROJECT
 # These serve a command or a hook, and are of no use to a caller.
 INTERNAL = {"compile", "check_inputs", "sync_with_push", "eval_for_hook", "carry_out"}
 PUBLIC = sorted(
-    name for name in OPERATIONS if name not in INTERNAL and not name.startswith("toolkit.")
+    name
+    for name in OPERATIONS
+    if name not in INTERNAL and not name.startswith(("toolkit.", "guard."))
 )
 MEMBERS = [name for name in vars(syncd.Repository) if not name.startswith("_")]
 

@@ -1,5 +1,6 @@
 """What a client's hook reports, in one form for all clients."""
 
+from collections.abc import Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -8,10 +9,10 @@ class Moment(Enum):
     """When a hook runs, and so what the guard's words do there."""
 
     START = auto()  # They are context.
-    PROMPT = auto()  # They are context.
+    PROMPT = auto()  # It has none, and only notes that a turn begins.
     BEFORE_TOOL = auto()  # They deny the call.
     AFTER_TOOL = auto()  # They are context.
-    COMPACTION = auto()  # They would be lost, so the context is given at the next chance.
+    COMPACTION = auto()  # They would be lost, so the context is given after the next tool.
     STOP = auto()  # They send the agent back to work.
 
 
@@ -31,7 +32,8 @@ class SyncdCall(NamedTuple):
     """A call of one of syncd's MCP tools."""
 
     tool: str
-    project: str
+    arguments: Mapping[str, object]
+    call_id: str
 
 
 Action = FileEdit | ShellCall | SyncdCall
@@ -44,7 +46,6 @@ class Event(NamedTuple):
     conversation: str
     folder: str
     model: str = ""
-    subagent: str = ""
     prompt: str = ""
     action: Action | None = None  # Before a tool that the guard knows.
     is_compacted: bool = False  # At a start that follows a compaction.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from syncd.agents.guard import forms
 
 COMMAND_PREFIX = "syncd guard "
+SPEAKER = "syncd guard: "  # Each denial and each refusal of a stop begins with this.
 
 
 class Hook(NamedTuple):

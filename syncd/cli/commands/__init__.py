@@ -52,7 +52,13 @@ SECTIONS = {
         "log": "query",
         "sql": "query",
     },
-    "Serve and share": {"daemon": "daemon", "mcp": "mcp", "sync": "sync", "redact": "sync"},
+    "Serve and share": {
+        "daemon": "daemon",
+        "mcp": "mcp",
+        "guard": "guard",
+        "sync": "sync",
+        "redact": "sync",
+    },
 }
 MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
 

@@ -13,6 +13,9 @@ class Rule(NamedTuple):
     follow_up: str | None  # A path that counts after a walk of one of the others,
     max_lines: int  # for this many lines in all.
 
+    def names_path(self, path: str) -> bool:
+        return path in (*self.paths, self.follow_up)
+
     def describe_paths(self) -> str:
         return " or ".join(self.paths)
 

@@ -1,6 +1,7 @@
 """Whether walks cover the files that a branch changed, as `require` at the base demands.
 
     cover.py        the way in: which files need a walk, and how each of them stands
+    rules.py        the rules that a branch is held to
     sources.py      the walks and waivers that changed a file
     files.py        which of those may cover one file, under any of its names
     match.py        whether some recorded changes make up an edit

@@ -2,19 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from syncd.core.definitions.config import read_config
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.litter import is_by_product
-from syncd.core.definitions.require import Rule, build_rules
-from syncd.core.formats.problems import has_error
-from syncd.core.formats.text import decode_loosely
+from syncd.core.definitions.require import Rule
 from syncd.repo.checkout import Checkout
-from syncd.repo.sync.push_policy import read_committed_config
 from syncd.review.cover.definitions import BaseDefinitions
 from syncd.review.cover.files import FileMatcher
-from syncd.review.cover.follow_ups import find_barred_follow_ups
+from syncd.review.cover.follow_ups import find_barred_follow_ups, follows_full_walk
 from syncd.review.cover.match import Piece
 from syncd.review.cover.reasons import explain_missing, explain_uncovered, find_nearest_walk
+from syncd.review.cover.rules import load_rules
 from syncd.review.cover.sources import Sources
 from syncd.review.cover.walks import RecordedWalk
 from syncd.storage.git.branches import Branch
@@ -155,9 +151,7 @@ def find_cover(
     if not rules:
         return None
 
-    sources = Sources(branch, checkout.records(), fork)
-    definitions = BaseDefinitions(checkout, branch)
-    matcher = FileMatcher(branch, edits, versions, sources, definitions.find_weakness)
+    matcher = _build_matcher(checkout, branch, versions, edits, fork)
     while True:  # Each time that a follow-up is barred, the cover is worked out without it.
         cover = Cover(matcher, rules, litter)
         barred = dict(find_barred_follow_ups(matcher, rules, cover.walks))
@@ -166,17 +160,28 @@ def find_cover(
         matcher.barred |= barred
 
 
-def load_rules(checkout: Checkout, branch: Branch) -> list[Rule]:
-    """Read `require` at the tip of the base, where a branch cannot relax it."""
-    content = read_committed_config(checkout.store, branch.base_tip)
-    if content is None:
-        return []
-    config, problems = read_config(content)
-    if has_error(problems) and "require" in decode_loosely(content):
-        checkout.warn(
-            f"{CONFIG_FILE} has errors at {branch.base}, so `require` holds only where it is sound"
-        )
-    return build_rules(config)
+def may_follow_up(
+    checkout: Checkout, branch: Branch, work_tree: WorkTree, rule: Rule, walk: str
+) -> bool:
+    """Return whether the branch has the full walk that a follow-up, under way, needs before it."""
+    versions = Versions(checkout.store)
+    committed = versions.diff(branch.merge_base, branch.head)
+    edits = _add_uncommitted(versions, branch, committed, work_tree)
+    matcher = _build_matcher(checkout, branch, versions, edits, fork=None)
+    cover = Cover(matcher, [rule], _find_litter([rule], work_tree))
+    return follows_full_walk(matcher, walk, rule, list(cover.walks))
+
+
+def _build_matcher(
+    checkout: Checkout,
+    branch: Branch,
+    versions: Versions,
+    edits: Mapping[str, Edit],
+    fork: Records | None,
+) -> FileMatcher:
+    sources = Sources(branch, checkout.records(), fork)
+    definitions = BaseDefinitions(checkout, branch)
+    return FileMatcher(branch, edits, versions, sources, definitions.find_weakness)
 
 
 def _add_uncommitted(

@@ -58,7 +58,7 @@ class FileMatcher:
 
     def find_fault(self, walk: RecordedWalk, rules: Sequence[Rule]) -> str | None:
         """Return why a walk does not count under any of these rules, or None if it counts."""
-        if not any(walk.path in (*rule.paths, rule.follow_up) for rule in rules):
+        if not any(rule.names_path(walk.path) for rule in rules):
             paths = " or ".join(rule.describe_paths() for rule in rules)
             return f"`require` asks for {paths}"
         return (

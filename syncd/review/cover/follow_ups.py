@@ -18,7 +18,7 @@ def find_barred_follow_ups(
             if not _serves_as_follow_up(walk, covering[walk], rule, rules):
                 continue
             lines = _count_lines(matcher, walk)
-            if not _follows_full_walk(matcher, walk, rule, list(covering)):
+            if not follows_full_walk(matcher, walk.id, rule, list(covering)):
                 yield walk.id, f"it may only follow a walk of {rule.describe_paths()}"
             elif lines is None:
                 yield walk.id, "a follow-up may change only text, whose lines can be counted"
@@ -41,12 +41,12 @@ def _serves_as_follow_up(
     return has_other_file and not any(walk.path in other.paths for other in rules)
 
 
-def _follows_full_walk(
-    matcher: FileMatcher, follow_up: RecordedWalk, rule: Rule, covering: Sequence[RecordedWalk]
+def follows_full_walk(
+    matcher: FileMatcher, follow_up: str, rule: Rule, covering: Sequence[RecordedWalk]
 ) -> bool:
-    """Return whether an earlier walk of the rule's paths has work on this branch."""
+    """Return whether a walk of the rule's paths, before the one with this id, has work here."""
     for walk in [*covering, *matcher.sources.on_branch]:
-        if walk.path not in rule.paths or walk.id > follow_up.id:
+        if walk.path not in rule.paths or walk.id > follow_up:
             continue
         if walk in covering:
             return True

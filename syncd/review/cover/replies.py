@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 
-from syncd.base.errors import Refusal, UsageError
 from syncd.base.replies.cover import Unwalked, Waived
 from syncd.base.replies.reviews import WalkReview
 from syncd.base.wording import printable
 from syncd.repo.checkout import Checkout
-from syncd.review.cover.cover import Cover, find_cover, load_rules
-from syncd.storage.git.branches import load_branch
+from syncd.review.cover.cover import Cover, find_cover
+from syncd.review.cover.rules import load_branch_off_default, load_rules
 from syncd.storage.git.work_tree import inspect_work_tree
 
 
@@ -39,18 +38,8 @@ def predict_unwalked(checkout: Checkout, commit: str | None = None) -> list[Unwa
 
     That is in `commit`, or else in the work tree once its edits are committed.
     """
-    try:
-        branch = load_branch(checkout.store, None, checkout.remote(), commit)
-    except Refusal:
-        return []  # It has nothing in common with the default branch.
-    except UsageError:
-        if checkout.config().get("require"):
-            checkout.warn(
-                "`require` cannot be checked here, as the default branch is not known; "
-                f"run `git remote set-head {checkout.remote()} --auto`"
-            )
-        return []
-    if not load_rules(checkout, branch):
+    branch = load_branch_off_default(checkout, commit)
+    if branch is None or not load_rules(checkout, branch):
         return []
     work_tree = None if commit else inspect_work_tree(checkout.store)
     return list_unwalked(find_cover(checkout, branch, work_tree=work_tree))

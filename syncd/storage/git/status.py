@@ -60,6 +60,11 @@ def list_not_checked_out(location: Location) -> set[str]:
     return {path for path in skipped if not os.path.lexists(os.path.join(location.top, path))}
 
 
+def is_staged(location: Location, path: str) -> bool:
+    """Return whether the staging area has a file, changed or not."""
+    return path in _list_files(location, "--", *program.literal_paths([path]))
+
+
 def is_ignored(location: Location, path: str) -> bool:
     return program.answer(location, "check-ignore", "--", f"./{path}") is not None
 

@@ -10,6 +10,7 @@ import msgspec
 
 from syncd.base import files
 from syncd.base.canonical import digest
+from syncd.base.location import Location
 from syncd.storage.git.incoming import list_tips
 from syncd.storage.git.store import Store
 from syncd.storage.git.versions import Version
@@ -53,6 +54,11 @@ def load_baseline(project: Project, so_far: WalkSoFar) -> Baseline | None:
     return _read_baselines(project).get(so_far.last_look.id) if so_far.last_look else None
 
 
+def has_baselines(location: Location, project: str) -> bool:
+    """Return whether a project's walk has ever looked at this worktree. It reads no record."""
+    return os.path.exists(_name_file(location, project))
+
+
 def rebuild_baseline(store: Store, so_far: WalkSoFar) -> Baseline:
     """Work out from the records what the walk last saw in another worktree or clone."""
     record = so_far.last_look or so_far.records[-1]
@@ -76,22 +82,24 @@ def save_baseline(project: Project, baseline: Baseline, last_look: ProjectRecord
     }
     kept[project.head.id] = baseline
     # msgspec refuses a file name that is not UTF-8, and `json` escapes it.
-    files.replace(_name_file(project), json.dumps(kept).encode())
+    files.replace(_name_file(project.checkout.location, project.name), json.dumps(kept).encode())
 
 
 def drop_baselines(project: Project) -> None:
     with contextlib.suppress(OSError):
-        os.unlink(_name_file(project))
+        os.unlink(_name_file(project.checkout.location, project.name))
 
 
 def _read_baselines(project: Project) -> dict[str, Baseline]:
     try:
-        stored = json.loads(files.read(_name_file(project)) or b"{}")
+        stored = json.loads(
+            files.read(_name_file(project.checkout.location, project.name)) or b"{}"
+        )
         return msgspec.convert(stored, dict[str, Baseline])
     except (ValueError, msgspec.ValidationError):
         return {}  # The records tell enough to go on.
 
 
-def _name_file(project: Project) -> str:
-    name = digest(project.name.encode())[:16]
-    return project.checkout.location.worktree_path("local", "walks", f"{name}.json")
+def _name_file(location: Location, project: str) -> str:
+    name = digest(project.encode())[:16]
+    return location.worktree_path("local", "walks", f"{name}.json")

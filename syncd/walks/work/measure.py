@@ -58,6 +58,11 @@ def measure_step(
     return Measured(Work(changes=changes, strays=strays), out_of_scope, new.with_files(undone))
 
 
+def is_protected(file: str, earlier: Mapping[str, FileChange], *, is_tracked: bool) -> bool:
+    """Return whether an edit to a file outside the scope is refused, and does not only warn."""
+    return is_tracked or (file in earlier and not is_by_product(file))
+
+
 def _sort_out_strays(
     edits: Mapping[str, OwnEdit], untracked: set[str], earlier: Mapping[str, FileChange]
 ) -> tuple[tuple[str, ...], dict[str, OwnEdit]]:
@@ -65,9 +70,7 @@ def _sort_out_strays(
     strays = []
     refused = {}
     for file, edit in edits.items():
-        is_walks_own = file in earlier and not is_by_product(file)
-        is_protected = file not in untracked or is_walks_own
-        if is_protected and not edit.has_conflict:
+        if is_protected(file, earlier, is_tracked=file not in untracked) and not edit.has_conflict:
             refused[file] = edit
         elif edit.after is not None:
             strays.append(file)
@@ -90,7 +93,7 @@ def _select_allowed(
     for file in edits.keys() & so_far.work.changes.keys():
         if edits[file].has_conflict:  # The walk's own work clashes with the base's.
             allowed[file] = edits[file]
-    if _has_just_restarted(so_far):
+    if has_just_restarted(so_far):
         # To begin again, it must be possible to take the old walk's work out.
         for file, change in so_far.work.changes.items():
             if file in edits and edits[file].after == change.before:
@@ -105,7 +108,7 @@ def _select_allowed(
     return allowed
 
 
-def _has_just_restarted(so_far: WalkSoFar) -> bool:
+def has_just_restarted(so_far: WalkSoFar) -> bool:
     """Return whether the walk restarts another, and has not left its first step."""
     steps = {record.walk.step for record in so_far.records if record.walk}
     return so_far.work.restarts is not None and len(steps) == 1

@@ -24,7 +24,7 @@ class Form:
     silence: ClassVar[Reply | None] = None
 
     def build_matcher(self, event: str) -> str | None:
-        if self.moments[event] not in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL):
+        if self.moments[event] is not Moment.BEFORE_TOOL:
             return None
         return f"^({'|'.join(self.tools)}|{self.mcp_prefix}.*)$"
 
@@ -44,7 +44,6 @@ class Form:
             conversation=payload.text("conversation_id", "session_id", "sessionId"),
             folder=payload.text("cwd"),
             model=payload.text("model"),
-            subagent=payload.text("agent_id"),
             prompt=payload.text("prompt"),
             action=self._read_action(payload) if moment is Moment.BEFORE_TOOL else None,
             is_compacted=payload.text("source") == "compact",
@@ -81,7 +80,8 @@ class Form:
         if tool in self.tools:
             return self.tools[tool](arguments)
         if tool.startswith(self.mcp_prefix):
-            return SyncdCall(tool.removeprefix(self.mcp_prefix), arguments.text("project"))
+            name = tool.removeprefix(self.mcp_prefix)
+            return SyncdCall(name, arguments.fields, payload.text("tool_use_id"))
         return None
 
 

@@ -1,6 +1,7 @@
-// Has OpenCode call `syncd guard`. `syncd init --agent opencode` writes this file.
+// Has OpenCode call `syncd guard`, as other clients do through their hooks.
 import { execFile } from "node:child_process"
 
+const SYNCD = ["syncd"];
 const TIMEOUT_MS = 30_000
 const GUARDED_TOOL = /^(bash|edit|multiedit|write|apply_patch|syncd_.*)$/
 
@@ -16,9 +17,8 @@ export const SyncdGuard = async ({ client, directory }) => {
   const ask = (event, session, fields = {}) =>
     new Promise((resolve) => {
       const options = { cwd: directory, timeout: TIMEOUT_MS }
-      const child = execFile("syncd", ["guard", "opencode", event], options, (_error, stdout) =>
-        resolve(stdout),
-      )
+      const [program, ...words] = [...SYNCD, "guard", "opencode", event]
+      const child = execFile(program, words, options, (_error, stdout) => resolve(stdout))
       child.stdin.on("error", () => {})
       child.stdin.end(JSON.stringify({ session_id: findRoot(session), cwd: directory, ...fields }))
     })

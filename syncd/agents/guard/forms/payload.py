@@ -10,21 +10,21 @@ class Payload:
     """A JSON object. A field that is absent, or is of another type, reads as empty."""
 
     def __init__(self, value: object) -> None:
-        self._fields = value if isinstance(value, dict) else {}
+        self.fields: dict[str, object] = value if isinstance(value, dict) else {}
 
     def has(self, *keys: str) -> bool:
-        return any(key in self._fields for key in keys)
+        return any(key in self.fields for key in keys)
 
     def text(self, *keys: str) -> str:
         """Return the first of these fields that has text."""
-        values = [self._fields.get(key) for key in keys]
+        values = [self.fields.get(key) for key in keys]
         return next((value for value in values if value and isinstance(value, str)), "")
 
     def texts(self, key: str) -> list[str]:
         return [item for item in self._list(key) if item and isinstance(item, str)]
 
     def child(self, key: str) -> "Payload":
-        return Payload(self._fields.get(key))
+        return Payload(self.fields.get(key))
 
     def children(self, key: str) -> "list[Payload]":
         return [Payload(item) for item in self._list(key)]
@@ -40,7 +40,7 @@ class Payload:
             return Payload({"input": text})
 
     def _list(self, key: str) -> list[object]:
-        value = self._fields.get(key)
+        value = self.fields.get(key)
         return value if isinstance(value, list) else []
 
 

@@ -1,0 +1,84 @@
+"""Runs the guard once: a client's payload in, its reply out. Nothing that goes wrong blocks."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from syncd.agents.guard.forms import load_form
+from syncd.agents.guard.forms.form import Form, Reply
+from syncd.agents.guard.forms.payload import parse_payload
+from syncd.base.codes import Code
+from syncd.base.errors import SyncdError, UsageError
+from syncd.operations.guard.respond import NotGuarded, respond
+
+if TYPE_CHECKING:
+    from syncd.base.replies.guard import Briefing
+
+LARGEST_PAYLOAD = 32 * 2**20
+
+
+def run_guard(client: str, event: str | None = None, folder: str = ".") -> None:
+    reply = None
+    try:
+        content = _read_stdin()
+        form = load_form(client)
+        reply = form.silence
+        reply = _answer(form, event, content, folder) or reply
+    except (NotGuarded, SyncdError, OSError) as error:
+        tell_allowed(str(error))
+    except Exception as error:
+        tell_allowed(f"this is a fault in syncd: {type(error).__name__}: {error}")
+        if os.environ.get("SYNCD_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+    if reply is not None:
+        _write("stdout", json.dumps(reply))
+
+
+def tell_allowed(reason: str) -> None:
+    one_safe_line = reason.encode("unicode_escape").decode()
+    _write("stderr", f"syncd guard has not checked this: {one_safe_line}")
+
+
+def _answer(form: Form, name: str | None, content: bytes, folder: str) -> Reply | None:
+    event = form.decode(parse_payload(content), name)
+    if event is None:
+        return None
+    if not os.path.isabs(event.folder):
+        event = event._replace(folder=os.path.abspath(os.path.join(folder, event.folder)))
+    words = respond(event, _render)
+    return form.encode(event, words) if words else None
+
+
+def _render(briefing: Briefing) -> str | None:
+    from syncd.cli.output.guard import render_briefing
+
+    return render_briefing(briefing)
+
+
+def _read_stdin() -> bytes:
+    if sys.stdin is None or sys.stdin.isatty():
+        hint = "`syncd init --agent CLIENT` has a client run it"
+        raise UsageError(Code.USAGE, "the guard reads a hook's JSON from stdin", hint)
+    content = sys.stdin.buffer.read(LARGEST_PAYLOAD + 1)
+    if len(content) <= LARGEST_PAYLOAD:
+        return content
+    # A client may take a broken pipe for a failure of the hook.
+    while sys.stdin.buffer.read(2**20):
+        pass
+    raise UsageError(Code.TOO_LARGE, f"the payload is over {LARGEST_PAYLOAD // 2**20} MiB")
+
+
+def _write(name: str, line: str) -> None:
+    stream = getattr(sys, name)
+    if stream is None:
+        return
+    try:
+        print(line, file=stream, flush=True)
+    except OSError:
+        # Python would try again as it exits, and then exit with 120.
+        with suppress(OSError):
+            stream.close()

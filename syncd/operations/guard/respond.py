@@ -1,0 +1,265 @@
+"""Decides what the guard says at an event.
+
+This runs before each of an agent's tool calls, so it loads a module only when an event needs it.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from syncd.agents.guard.events import Event, FileEdit, Moment, ShellCall, SyncdCall
+from syncd.agents.guard.hooks import SPEAKER
+from syncd.base.assignment import read_assignment
+from syncd.base.errors import SyncdError
+from syncd.base.location import Location, locate
+
+if TYPE_CHECKING:
+    from syncd.agents.guard.memory import Memory
+    from syncd.base.replies.guard import Briefing
+    from syncd.operations.operation import Operation, Parameters, Reply
+
+MOST_REFUSALS = 3
+
+_CONFIG_FILE = ".syncd.yaml"
+_MOST_PROJECTS = 8
+_LONGEST_PATH = 4096
+_NOT_IN_A_PATH = re.compile(r"[\0\ud800-\udfff]")
+_REFUSAL = f"{SPEAKER}do not stop yet; "
+# These do not tell a command which conversation runs it.
+_CLIENTS_WITH_SILENT_SHELLS = ("gemini", "cursor", "opencode")
+
+
+class NotGuarded(Exception):
+    """The folder is in no repository that uses syncd."""
+
+
+def respond(event: Event, render: Callable[[Briefing], str | None]) -> str | None:
+    """Return the guard's words, or None to let the agent go on."""
+    if isinstance(event.action, FileEdit):
+        return _check_edit(event, event.action)
+    if isinstance(event.action, ShellCall):
+        return _check_command(event, event.action)
+
+    conversation = _Conversation(event, _locate_syncd(event.folder))
+    if isinstance(event.action, SyncdCall):
+        conversation.note_tool_call(event.action)
+    elif event.moment is Moment.PROMPT:
+        conversation.begin_turn()
+    elif event.moment is Moment.COMPACTION:
+        conversation.note_compaction()
+    elif event.moment is Moment.STOP:
+        return conversation.check_stop()
+    elif conversation.take_need_for_context():
+        return render(conversation.brief())
+    return None
+
+
+def _check_edit(event: Event, edit: FileEdit) -> str | None:
+    """Judge each file by the worktree that it is in, wherever the agent is."""
+    written = _sort_by_worktree(map(os.path.realpath, _list_paths(event.folder, edit.written)))
+    removed = _sort_by_worktree(map(_resolve_parent, _list_paths(event.folder, edit.removed)))
+    if not written and not removed:
+        raise NotGuarded("no file of this edit is in a repository that uses syncd")
+    for location in written | removed:
+        conversation = _Conversation(event, location)
+        denial = conversation.check_edit(written.get(location, []), removed.get(location, []))
+        if denial:
+            return denial
+    return None
+
+
+def _check_command(event: Event, shell: ShellCall) -> str | None:
+    if "syncd" in shell.command.lower() or "commit" in shell.command:
+        from syncd.agents.guard.calls import explain_persons_call, list_plain_calls
+
+        for call in list_plain_calls(shell.command, os.path.join(event.folder, shell.folder)):
+            with suppress(NotGuarded):
+                conversation = _Conversation(event, _locate_syncd(call.folder))
+                objection = explain_persons_call(call)
+                if objection:
+                    return conversation.block(SPEAKER + objection)
+                if call.program == "syncd":
+                    conversation.note_project(call.project)
+
+    if event.client in _CLIENTS_WITH_SILENT_SHELLS:
+        from syncd.base.caller_notes import note_shell_command
+
+        note_shell_command(
+            _locate_syncd(event.folder),
+            shell.command,
+            client=event.client,
+            conversation=event.conversation or None,
+            model=event.model or None,
+        )
+    return None
+
+
+def _locate_syncd(folder: str) -> Location:
+    try:
+        location = locate(folder)
+    except (SyncdError, OSError, ValueError):
+        raise NotGuarded(f"{folder[:200]} is not in a git work tree") from None
+    if not os.path.isfile(os.path.join(location.top, _CONFIG_FILE)):
+        raise NotGuarded(f"{location.top} has no {_CONFIG_FILE}")
+    return location
+
+
+def _list_paths(folder: str, files: Iterable[str]) -> list[str]:
+    """Return the files' absolute paths, less those that no file could have."""
+    paths = [os.path.join(folder, file) for file in files if file]
+    return [
+        path for path in paths if len(path) <= _LONGEST_PATH and not _NOT_IN_A_PATH.search(path)
+    ]
+
+
+def _resolve_parent(path: str) -> str:
+    """Return the file that a removal would change. A write would change a link's target."""
+    parent, name = os.path.split(path)
+    return os.path.join(os.path.realpath(parent), name)
+
+
+def _sort_by_worktree(paths: Iterable[str]) -> dict[Location, list[str]]:
+    """Name each file from the top of its worktree. Leave out those that syncd has no say in."""
+    files: dict[Location, list[str]] = {}
+    for path in paths:
+        folder = os.path.dirname(path)
+        while not os.path.isdir(folder):  # An edit tool makes the folders that are missing.
+            folder = os.path.dirname(folder)
+        with suppress(NotGuarded):
+            location = _locate_syncd(folder)
+            parts = os.path.relpath(path, location.top).split(os.sep)
+            if ".git" not in parts:
+                files.setdefault(location, []).append("/".join(parts))
+    return files
+
+
+class _Conversation:
+    """One event of a conversation, in one worktree."""
+
+    def __init__(self, event: Event, location: Location) -> None:
+        self._event = event
+        self._location = location
+        self._assignment = read_assignment(location)
+
+    def begin_turn(self) -> None:
+        # Some clients hand a refusal to the agent as a prompt, and report that too.
+        if _REFUSAL not in self._event.prompt:
+            self._remember(turn_began=time.time(), has_tried_edit=False)
+
+    def note_compaction(self) -> None:
+        summary = self._event.summary
+        if not summary or summary != self._memory.summary:
+            self._remember(needs_context=True, summary=summary)
+
+    def take_need_for_context(self) -> bool:
+        if self._event.moment is Moment.START:
+            from syncd.agents.guard.memory import forget_old_conversations
+
+            forget_old_conversations(self._location)
+            # A run's prompt has the step.
+            return self._assignment is None or self._event.is_compacted
+        if self._event.moment is not Moment.AFTER_TOOL or not self._memory.needs_context:
+            return False
+        self._remember(needs_context=False)
+        return True
+
+    def brief(self) -> Briefing:
+        from syncd.operations import registry
+
+        return self._ask(registry.guard_brief, named=self._memory.list_projects())
+
+    def note_tool_call(self, call: SyncdCall) -> None:
+        from syncd.base.caller_notes import note_tool_call
+
+        note_tool_call(
+            self._location,
+            call.tool,
+            call.arguments,
+            client=self._event.client,
+            conversation=self._event.conversation or None,
+            model=self._event.model or None,
+            call_id=call.call_id or None,
+        )
+        self.note_project(call.arguments.get("project"))
+
+    def note_project(self, name: object) -> None:
+        if name and isinstance(name, str) and name.isprintable():
+            names = list(dict.fromkeys([name, *self._memory.list_projects()]))
+            with suppress(OSError):
+                self._remember(projects="\n".join(names[:_MOST_PROJECTS]))
+
+    def check_edit(self, written: list[str], removed: list[str]) -> str | None:
+        from syncd.operations import registry
+
+        with suppress(OSError):
+            self._remember(has_tried_edit=True)
+        objection = self._ask(
+            registry.guard_edit,
+            written=written,
+            removed=removed,
+            named=self._memory.list_projects(),
+            visit=self._assignment.visit if self._assignment else None,
+        )
+        return self.block(SPEAKER + objection) if objection else None
+
+    def check_stop(self) -> str | None:
+        from syncd.base.actor import Agent, read_given_name
+        from syncd.operations import registry
+
+        memory = self._memory
+        step = self._ask(
+            registry.guard_stop,
+            actor=read_given_name() or str(Agent(self._event.client, self._event.conversation)),
+            turn_began=memory.turn_began,
+            has_tried_edit=memory.has_tried_edit,
+            project=self._assignment.project if self._assignment else None,
+            visit=self._assignment.visit if self._assignment else None,
+        )
+        if step is None:
+            return None
+        refusals = memory.refusals if step["visit"] == memory.refused_visit else 0
+        if refusals >= MOST_REFUSALS:
+            return None
+        refusal = self.block(_REFUSAL + step["reminder"])
+        # If this fails, the agent may stop. A refusal that is not counted could go on for ever.
+        self._remember(refused_visit=step["visit"], refusals=refusals + 1)
+        return refusal
+
+    def block(self, words: str) -> str:
+        """Return words that block the agent. Raises if the settings are too broken for that."""
+        from syncd.operations import registry
+
+        self._ask(registry.guard_config)
+        return words
+
+    @cached_property
+    def _memory(self) -> Memory:
+        from syncd.agents.guard.memory import load_memory
+
+        return load_memory(self._location, self._event)
+
+    def _remember(self, **changes: Any) -> None:
+        from syncd.agents.guard.memory import save_memory
+
+        memory = self._memory._replace(**changes)
+        if memory != self._memory:
+            save_memory(self._location, self._event, memory)
+            self._memory = memory
+
+    def _ask(
+        self,
+        operation: Operation[Parameters, Reply],
+        /,
+        *positional: Parameters.args,
+        **named: Parameters.kwargs,
+    ) -> Reply:
+        from syncd.operations.dispatch import Dispatcher
+
+        with closing(Dispatcher(self._location)) as dispatcher:
+            return dispatcher.run(operation, *positional, **named)
