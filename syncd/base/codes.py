@@ -154,4 +154,5 @@ class Code(StrEnum):
     WALK_ESCALATED = "walk-escalated"
     WALK_UNFINISHED = "walk-unfinished"
     WALK_WAITING = "walk-waiting"
+    WORKTREE_REMOVED = "worktree-removed"
     YAML_SYNTAX = "yaml-syntax"

@@ -4,6 +4,7 @@ import os
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
+from syncd.base.gate_watcher import get_gate_watcher
 from syncd.base.hints import Call, Hint, Option
 from syncd.base.locks import hold_gate
 from syncd.base.replies.core import Outcome, Position
@@ -134,6 +135,7 @@ def _submit_work(
     require_approval(checkout, contract.gate)
     if uncommitted:
         checkout.warn(f"the checks also see what is not committed: {some(uncommitted, 3)}")
+    get_gate_watcher().begin_gate(claim.visit)
     pending = _run_gate(checkout, contract, claim, deliverables)
 
     assert chain.snapshot is not None  # A claim starts the chain.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, Refusal, SyncdError
+from syncd.base.gate_watcher import get_gate_watcher
 from syncd.base.replies.chains import CriterionResult
 from syncd.base.wording import some
 from syncd.core.definitions.chains.model import AcceptanceCriterion, Gate
@@ -53,9 +54,16 @@ def run_criteria(
     checked = [criterion for criterion in criteria if not criterion.is_judged]
     judged = [criterion for criterion in criteria if criterion.is_judged]
 
-    grades = {check.key: grade_criterion(runtime, check, submission) for check in checked}
+    watcher = get_gate_watcher()
+    grades = {}
+    for number, check in enumerate(checked, 1):
+        name = runtime.mask(check.key)
+        watcher.begin_criterion(f"Checking {name} ({number} of {len(criteria)})")
+        grades[check.key] = grade_criterion(runtime, check, submission)
     judge_error = None
     if judged:
+        names = runtime.mask(some([criterion.key for criterion in judged]))
+        watcher.begin_criterion(f"Asking the judge about {names}")
         try:
             grades |= _ask_judge(runtime, judge, judged, submission)
         except SyncdError as error:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import msgspec
 from jsonschema import Draft202012Validator
 
 from syncd.base.codes import Code
@@ -26,8 +27,9 @@ _TYPE_WORDS = {
 
 def read_arguments(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Turn what an agent sent into the operation's keyword arguments."""
+    decoded = {name: _decode_text(tool, name, value) for name, value in arguments.items()}
     # Many models send null for a parameter that they mean to leave out.
-    given = {name: value for name, value in arguments.items() if value is not None}
+    given = {name: value for name, value in decoded.items() if value is not None}
     faults = list(_find_faults(tool, given))
     if faults:
         hint = f"call `{tool.name}` again; it takes {', '.join(tool.parameters)}"
@@ -44,6 +46,23 @@ def read_arguments(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
     if tool.has_agent_limits:
         keywords["as_agent"] = True
     return keywords
+
+
+def _decode_text(tool: Tool, name: str, value: Any) -> Any:
+    """Read a value that a client has sent as JSON text, unless the parameter can be text."""
+    if name not in tool.parameters or _takes_text(tool.parameters[name]):
+        return value
+    decoded = value
+    while isinstance(decoded, str):  # Both the model and its client may have encoded it.
+        try:
+            decoded = msgspec.json.decode(decoded)
+        except (ValueError, RecursionError):
+            return value
+    return decoded
+
+
+def _takes_text(schema: Schema) -> bool:
+    return any(choice.get("type") == "string" for choice in schema.get("anyOf", [schema]))
 
 
 def _find_faults(tool: Tool, given: Mapping[str, Any]) -> Iterator[str]:

@@ -1,42 +1,80 @@
 """From a tool's arguments to its reply."""
 
+import os
+import threading
 from collections.abc import Mapping
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from syncd.base.actor import acting_as
 from syncd.base.location import Location
-from syncd.mcp.arguments import read_arguments
 from syncd.mcp.hints import word_for_agent
-from syncd.mcp.paging import page_options, take_page
+from syncd.mcp.paging import page_failures, page_options, take_page
+from syncd.mcp.progress import Progress
+from syncd.mcp.repeats import GatedCall
 from syncd.mcp.tool import Tool
+from syncd.mcp.worktrees import Choice
+from syncd.operations import registry
 from syncd.operations.dispatch import Dispatcher
 from syncd.operations.pool import Pool
+from syncd.walks.elsewhere import explain_walk_elsewhere
 
 _MOST_IDLE = 8
 # `next_offset` says this, and counts right when a page is cut short.
 _MORE_ROWS = "there are more rows"
+_WITHOUT_A_WALK = ("idle", "completed", "stopped")
+
+
+class Request(NamedTuple):
+    tool: Tool
+    arguments: Mapping[str, Any]  # As the operation takes them.
+    actor: str | None
+    worktree: Choice
 
 
 class Caller:
-    """Calls tools on one worktree, for any number of threads."""
+    """Calls tools on a repository's worktrees, for any number of threads."""
 
-    def __init__(self, location: Location) -> None:
-        self._dispatchers = Pool(lambda: Dispatcher(location), _MOST_IDLE)
+    def __init__(self) -> None:
+        self._pools: dict[Location, Pool[Dispatcher]] = {}
+        self._lock = threading.Lock()
 
-    def call(
-        self, tool: Tool, given: Mapping[str, Any], actor: str | None = None
-    ) -> dict[str, Any]:
-        arguments = read_arguments(tool, given)
-        with acting_as(actor), self._dispatchers.borrow() as dispatcher:
-            reply = _run_paged(dispatcher, tool, arguments)
-            warnings = [word_for_agent(hint) for hint in dispatcher.warning_hints]
-        warnings = [warning for warning in warnings if not warning.startswith(_MORE_ROWS)]
-        if warnings:
-            reply["warnings"] = warnings
+    def call(self, request: Request, progress: Progress) -> dict[str, Any]:
+        tool = request.tool
+        pool = self._open_pool(request.worktree.location)
+        with acting_as(request.actor), pool.borrow() as dispatcher:
+            run = partial(_run_tool, dispatcher, tool)
+            if tool.operation is registry.done:
+                reply = GatedCall(dispatcher, request.arguments, progress, run).perform()
+            else:
+                reply = run(dict(request.arguments))
+            if tool.operation is registry.next:
+                _warn_of_walk_elsewhere(dispatcher, request, reply)
+        _add_warning(reply, request.worktree.doubt)
         return reply
 
     def close(self) -> None:
-        self._dispatchers.close()
+        for pool in self._pools.values():
+            pool.close()
+
+    def _open_pool(self, location: Location) -> Pool[Dispatcher]:
+        with self._lock:
+            if location not in self._pools:
+                # A long conversation may give each of many subagents a worktree for a while.
+                removed = [known for known in self._pools if not os.path.isdir(known.top)]
+                for known in removed:
+                    self._pools.pop(known).close()
+                self._pools[location] = Pool(lambda: Dispatcher(location), _MOST_IDLE)
+            return self._pools[location]
+
+
+def _run_tool(dispatcher: Dispatcher, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
+    reply = _run_paged(dispatcher, tool, arguments)
+    warnings = [word_for_agent(hint) for hint in dispatcher.warning_hints]
+    warnings = [warning for warning in warnings if not warning.startswith(_MORE_ROWS)]
+    if warnings:
+        reply["warnings"] = warnings
+    return reply
 
 
 def _run_paged(dispatcher: Dispatcher, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -50,4 +88,21 @@ def _run_paged(dispatcher: Dispatcher, tool: Tool, arguments: dict[str, Any]) ->
     if tool.has_options:
         offset = arguments.pop("offset", 0)
         return page_options(dispatcher.run(tool.operation, **arguments), offset)
-    return dict(dispatcher.run(tool.operation, **arguments))
+    reply = dict(dispatcher.run(tool.operation, **arguments))
+    if tool.operation is registry.failures:
+        return page_failures(reply, arguments.get("offset", 0))
+    return reply
+
+
+def _warn_of_walk_elsewhere(
+    dispatcher: Dispatcher, request: Request, reply: dict[str, Any]
+) -> None:
+    """The operation cannot do this, since the daemon may answer it, and does not know who asks."""
+    if reply["status"] in _WITHOUT_A_WALK and "project" not in request.arguments:
+        elsewhere = explain_walk_elsewhere(dispatcher.checkout())
+        _add_warning(reply, word_for_agent(elsewhere) if elsewhere else None)
+
+
+def _add_warning(reply: dict[str, Any], warning: str | None) -> None:
+    if warning:
+        reply["warnings"] = [warning, *reply.get("warnings", ())]

@@ -1,4 +1,4 @@
-"""Who is calling a tool. It comes from the client and its connection, never from an argument."""
+"""Who is calling a tool. It comes from the client or the guard, never from an argument."""
 
 import json
 import secrets
@@ -11,10 +11,14 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from syncd.base.actor import KNOWN_CLIENTS, Agent, find_agent_in_environment, read_given_name
+from syncd.base.caller_notes import Note, take_tool_note
+from syncd.base.location import Location
 
 _NAME_HEADER = "syncd-agent"
 _SESSION_HEADER = "mcp-session-id"
 _UNNAMED_CLIENT = "mcp"
+# Under these keys, Claude Code and Codex send the id of a call that their hooks get too.
+_CALL_ID_KEYS = ("claudecode/toolUseId", "callId")
 _LONGEST_CLIENT_NAME = 60
 _LONGEST_GREETING = 65_536
 
@@ -23,16 +27,39 @@ def new_connection_id() -> str:
     return secrets.token_hex(6)
 
 
-def identify_caller(context: Context[Any, Any], own_connection: str) -> str:
+def name_client(context: Context[Any, Any]) -> str:
+    greeting = context.session.client_params
+    return _shorten_name(greeting.client_info.name if greeting else "")
+
+
+def take_guards_note(
+    context: Context[Any, Any], home: Location, tool: str, arguments: Mapping[str, Any]
+) -> Note | None:
+    """Return what the guard said of this call just before it, if it ran."""
+    metadata: Mapping[str, Any] = context.request_context.meta or {}
+    call_id = next((metadata[key] for key in _CALL_ID_KEYS if key in metadata), None)
+    return take_tool_note(
+        home,
+        tool,
+        arguments,
+        client=name_client(context),
+        call_id=call_id,
+        is_own_child=context.headers is None,
+    )
+
+
+def identify_caller(context: Context[Any, Any], own_connection: str, note: Note | None) -> str:
     """Return the actor of a call. `own_connection` is for stdio, where a server has one client."""
     headers = context.headers
     given = (headers or {}).get(_NAME_HEADER, "").strip() or read_given_name()
     if given:
         return given
 
-    greeting = context.session.client_params
-    client = _shorten_name(greeting.client_info.name if greeting else "")
-    if headers is None:
+    client = name_client(context)
+    if note and note.conversation:
+        # The server's variables are as old as it is, and a client may have begun anew since.
+        agent = Agent(note.client, note.conversation, note.model)
+    elif headers is None:
         agent = _identify_parent(client, own_connection)
     else:
         agent = _identify_remote(client, headers)

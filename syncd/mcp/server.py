@@ -1,6 +1,5 @@
-"""The MCP server of one worktree, whatever the transport."""
+"""The MCP server of one repository, whatever the transport."""
 
-import asyncio
 import json
 import logging
 import os
@@ -8,17 +7,22 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from mcp import MCPError, types
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, SyncdError
 from syncd.base.location import Location
 from syncd.base.version import __version__
 from syncd.base.wording import clipped
-from syncd.mcp.call import Caller
+from syncd.mcp.arguments import read_arguments
+from syncd.mcp.call import Caller, Request
 from syncd.mcp.hints import word_remedy
-from syncd.mcp.identity import identify_caller, new_connection_id
+from syncd.mcp.identity import identify_caller, name_client, new_connection_id, take_guards_note
+from syncd.mcp.progress import Progress
+from syncd.mcp.roots import REQUEST_FOR_ROOTS, Roots, RootsAsker
+from syncd.mcp.tool import Tool
 from syncd.mcp.tools import INSTRUCTIONS, TOOLS
+from syncd.mcp.worktrees import Choice, Worktrees
 
 _log = logging.getLogger(__name__)
 
@@ -34,7 +38,12 @@ class Server(MCPServer[Any]):
             log_level=None,
             subscriptions=False,
         )
-        self._caller = Caller(location)
+        self._caller = Caller()
+        self._worktrees = Worktrees(location)
+        self._roots = RootsAsker()
+        self._lowlevel_server.add_notification_handler(
+            "notifications/roots/list_changed", types.NotificationParams, self._roots.note_change
+        )
         self._connection = new_connection_id()
         self._listed = [tool.describe() for tool in TOOLS.values()]
         # Each tool has threads of its own, so that slow queries never keep `next` waiting for one.
@@ -46,14 +55,17 @@ class Server(MCPServer[Any]):
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Any = None
-    ) -> types.CallToolResult:
+    ) -> types.CallToolResult | types.InputRequiredResult:
         if name not in TOOLS:
             message = f"there is no tool {clipped(name, 60)!a}; the tools are {', '.join(TOOLS)}"
             raise MCPError(code=types.INVALID_PARAMS, message=message)
         try:
-            actor = identify_caller(context, self._connection) if context else None
-            call = self._threads[name].submit(self._caller.call, TOOLS[name], arguments, actor)
-            reply = await asyncio.wrap_future(call)
+            request = await self._read_request(TOOLS[name], arguments, context)
+            if request is None:
+                return REQUEST_FOR_ROOTS
+            progress = Progress()
+            call = self._threads[name].submit(self._caller.call, request, progress)
+            reply = await progress.wait_for(call, context)
         except SyncdError as error:
             return _report_failure(error, name)
         except Exception as error:
@@ -72,6 +84,23 @@ class Server(MCPServer[Any]):
         for threads in self._threads.values():
             threads.shutdown(cancel_futures=True)
         self._caller.close()
+
+    async def _read_request(
+        self, tool: Tool, given: dict[str, Any], context: Context[Any, Any] | None
+    ) -> Request | None:
+        """Work out who calls, and from where. None means that the client must send its roots."""
+        home = self._worktrees.home
+        arguments = read_arguments(tool, given)
+        if context is None:
+            return Request(tool, arguments, None, Choice(home))
+
+        note = take_guards_note(context, home, tool.name, given)
+        roots = Roots([note.top]) if note else await self._roots.ask(context)
+        if roots is None:
+            return None
+        is_read = tool.operation.is_read
+        worktree = self._worktrees.choose(roots, name_client(context), is_read=is_read)
+        return Request(tool, arguments, identify_caller(context, self._connection, note), worktree)
 
 
 def _report_failure(error: SyncdError, tool: str) -> types.CallToolResult:

@@ -7,22 +7,26 @@ from syncd.base.replies.core import Value
 from syncd.mcp.tool import Parameter, Tool
 from syncd.operations import registry
 
+# Codex may show only the first 512 characters, so the first paragraph stands alone.
 INSTRUCTIONS = """\
 This repository's workflows are written down as paths, and syncd serves them one step at a time. \
-Follow the path; do not infer a workflow of your own, and do not work ahead.
+Follow the path; do not infer a workflow of your own, and do not work ahead. \
+Call `next` before any work, and whenever you have lost your place. \
+If no walk is under way, `start` the path that fits the task. \
+Do what the step's `directive` says, then call `done`, whose reply is the next step. \
+Go on until the walk completes. If it waits for a person, tell the user and stop.
 
-Call `next` before any work, and whenever you have lost your place. Then go by the reply's `status`:
-- idle, completed, stopped: if the task fits a path in `options`, call `start` with it. `find` \
-searches for others.
-- active: do what `directive` says, then call `done` with the `step`, the `visit` and the keys in \
-`report`. Its reply is the next step. If `confirm` is true, check with the user first. Report a \
-failure as a failure.
-- waiting: a person must act. Tell the user what `unmet` lists, and stop.
+Go by each reply's `status`:
+- idle, completed, stopped: `options` lists the paths that can start. `find` searches for others.
+- active: call `done` with the `step`, the `visit` and the keys in `report`. If `confirm` is true, \
+check with the user first. Report a failure as a failure.
+- waiting: a person must act. Tell the user what `unmet` lists.
 - blocked, escalated: read `why`, and take one of the `options` or ask the user.
 
-A step or a contract with `acceptance_criteria` is checked when you call `done`. If \
-`previous.evaluation` failed, mend what it lists. A chain has contracts instead of steps, and you \
-`claim` them one by one. Whoever did what a step is `independent_of` must leave it to another."""
+A step or a contract with `acceptance_criteria` is checked when you call `done`. If that call \
+times out, repeat it. If `previous.evaluation` failed, mend what it lists. A chain has contracts \
+instead of steps, and you `claim` them one by one. Whoever did what a step is `independent_of` \
+must leave it to another. Each worktree has its own walk, so enter yours before you `start`."""
 
 _PROJECT = Parameter("Leave out, unless the user names a project.")
 _OFFSET = Parameter("The next_offset of the reply before.", type=int, minimum=0, maximum=1_000_000)

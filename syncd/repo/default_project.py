@@ -9,7 +9,7 @@ from syncd.base.location import Location
 
 def default_project(location: Location) -> str:
     """Return the name, which is made up once so that two people never share one by accident."""
-    file = location.worktree_path("local", "project")
+    file = _name_file(location)
     stored = _read_name(file)
     if stored:
         return stored
@@ -25,6 +25,15 @@ def default_project(location: Location) -> str:
     except OSError:
         # Nothing can be recorded in a read-only repository, so nothing can be shared either.
         return stem
+
+
+def read_default_project(location: Location) -> str | None:
+    """Return the name, if it has been made up yet."""
+    return _read_name(_name_file(location)) or None
+
+
+def _name_file(location: Location) -> str:
+    return location.worktree_path("local", "project")
 
 
 def _read_name(file: str) -> str:

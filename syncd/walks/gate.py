@@ -2,6 +2,7 @@
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
+from syncd.base.gate_watcher import get_gate_watcher
 from syncd.base.hints import Call, Hint
 from syncd.base.locks import hold_gate
 from syncd.base.wording import some
@@ -41,6 +42,7 @@ def run_step_gate(
     step = snapshot.path.steps[walk.current_step]
     require_approval(checkout, gate)
     with hold_gate(checkout.location, project.name, step.id):
+        get_gate_watcher().begin_gate(walk.visit)
         runs_commands = bool(list_commands(gate))
         if work and runs_commands:
             work.note_scripts(hash_scripts(_open_files(checkout), gate))

@@ -43,7 +43,10 @@ class Project:
         if self.latest_walk:
             status = self.latest_walk.status
             message += f"; its walk of {self.latest_walk.path} is {status}"
-        raise Refusal(Code.NO_WALK, message, Hint(Call("start"), " begins one"), status=status)
+        from syncd.walks.elsewhere import explain_walk_elsewhere  # A read need not load it.
+
+        hint = explain_walk_elsewhere(self.checkout) or Hint(Call("start"), " begins one")
+        raise Refusal(Code.NO_WALK, message, hint, status=status)
 
     def require_snapshot(self, walk: Walk) -> Snapshot:
         """Return the definitions that an unfinished walk is pinned to."""

@@ -21,7 +21,7 @@ from syncd.cli.options import with_console
 )
 @with_console
 def mcp_command(console: Console, port: int | None) -> None:
-    """Serve this worktree to an agent over MCP.
+    """Serve this repository to an agent over MCP.
 
     It speaks on stdin and stdout, and is started by the agent's client; `syncd init --agent` sets
     that up. With --http, it prints its URL and the name of the file that holds the token.
