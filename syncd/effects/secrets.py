@@ -59,7 +59,7 @@ class Masker:
 
         An agent needs keys that the configuration does not name, and may print its environment.
         """
-        values = [value for name, value in os.environ.items() if _SECRET_NAME.search(name)]
+        values = [value for name, value in os.environ.items() if looks_secret(name)]
         masker = Masker({})
         masker._secrets = _sort_secrets([*self._secrets, *values])
         return masker
@@ -79,6 +79,10 @@ class Masker:
         if isinstance(value, str) and len(value) >= _SHORTEST_SECRET:
             return self(value)
         return value
+
+
+def looks_secret(variable: str) -> bool:
+    return bool(_SECRET_NAME.search(variable))
 
 
 def _sort_secrets(values: Iterable[str]) -> list[str]:

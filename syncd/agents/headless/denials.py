@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from syncd.agents.headless.conversation import Denial, Ending, Outcome
 from syncd.agents.headless.spec import AgentSpec
 from syncd.base.wording import some
+from syncd.core.definitions.agents import find_flag
 
 
 def explain_denials(agent: AgentSpec, denials: Sequence[Denial]) -> Outcome:
@@ -20,6 +21,8 @@ def explain_denials(agent: AgentSpec, denials: Sequence[Denial]) -> Outcome:
     listed = json.dumps(args, ensure_ascii=False)
     if agent.is_entry:
         change = f"add {listed} to the `args` of the agent {agent.name} in .syncd.yaml"
+        if "--sandbox" in args and find_flag(agent.args, ("--sandbox", "-s")) is not None:
+            change += ", in place of its `--sandbox`"  # Codex refuses to be given two.
     else:
         entry = f"{agent.name}: {{client: {agent.client}, args: {listed}}}"
         change = f"add `{entry}` under `agents` in .syncd.yaml"

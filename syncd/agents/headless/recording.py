@@ -20,6 +20,7 @@ from syncd.core.formats.atif import (
     Trajectory,
 )
 from syncd.core.render.trajectories import summarize_call
+from syncd.effects.prices import Usage
 
 _ITEM_SIZE = 300  # About what a step, a call or a result takes in the file, besides its text.
 
@@ -81,8 +82,8 @@ class Recording:
         self.size += _ITEM_SIZE
 
     def begin_reply_if_answered(self) -> None:
-        """Part the replies of a client that does not: after a tool's result comes a new one."""
-        if self._reply.results or not self._replies:
+        """Part the replies of a client that does not. A result or a charge ends one."""
+        if self._reply.results or self._reply.charge or not self._replies:
             self.begin_reply()
 
     def add_text(self, text: str) -> None:
@@ -140,9 +141,18 @@ class Recording:
             self.denials.append(denial)
 
     def charge_reply(self, charge: Charge) -> None:
-        """Say what the present reply used, in place of what was said before."""
-        self._find_reply().charge = charge
+        """Say what the present reply used. A client may say so again as the counts grow."""
+        reply = self._find_reply()
+        if reply.charge:
+            charge = charge._replace(usage=Usage(*map(max, charge.usage, reply.charge.usage)))
+        reply.charge = charge
         self._bill = None
+
+    def add_charge(self, charge: Charge) -> None:
+        """Count one more call of the model. It goes to the present reply, if that has had none."""
+        if self._find_reply().charge:
+            self.begin_reply()
+        self.charge_reply(charge)
 
     def charge_in_all(self, charges: list[Charge]) -> None:
         """Say what the whole conversation has used. It counts in place of its replies' sum."""

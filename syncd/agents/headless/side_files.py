@@ -1,15 +1,23 @@
 """Reads the files that a program writes while it runs, within limits."""
 
+import glob
+import json
 import os
+import re
+import weakref
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from syncd.agents.headless.cleaning import parse_json
+from syncd.core.formats.jsonc import Jsonc
+from syncd.effects.runtime import EffectError
 
 LARGEST_TRAJECTORY_MIB = 32
 LARGEST_TRAJECTORY = LARGEST_TRAJECTORY_MIB * 2**20
 _LONGEST_LINE = 16 * 2**20
 _CHUNK = 2**20
+_SESSION_ID = re.compile(r"[\w-]{8,100}", re.ASCII)
 
 
 class LineReader:
@@ -56,6 +64,61 @@ class LineReader:
             yield bytes(self._start_of_line)
         self._start_of_line.clear()
         self._is_skipping = False
+
+
+class SessionFile:
+    """The log that a client keeps of a session. It may appear late, or never."""
+
+    def __init__(self) -> None:
+        self._pattern: str | None = None
+        self._lines: LineReader | None = None
+
+    def look_for(self, home: str, pattern: str, session_id: str) -> None:
+        """Say where it will be. `pattern` is a glob under `home`, with {} for the id."""
+        if _SESSION_ID.fullmatch(session_id) and self._lines is None:
+            self._pattern = os.path.join(glob.escape(home), pattern.format(session_id))
+
+    def give_up(self) -> None:
+        self._pattern = None
+        self._lines = None
+
+    def read_lines(self) -> Iterator[bytes]:
+        """Yield the whole lines that are new."""
+        if self._lines is None:
+            self._open()
+        if self._lines:
+            yield from self._lines.read_lines()
+            while self._lines.is_behind:
+                yield from self._lines.read_lines()
+
+    def _open(self) -> None:
+        if self._pattern is None:
+            return
+        files = list(filter(os.path.isfile, glob.glob(self._pattern)))
+        with suppress(OSError, IndexError):
+            descriptor = os.open(files[0], os.O_RDONLY)
+            self._lines = LineReader(descriptor)
+            weakref.finalize(self._lines, os.close, descriptor)
+
+
+def read_settings(file: str) -> dict[str, Any]:
+    """Return a client's settings, which are none if there is no file. Raises EffectError."""
+    if not os.path.isfile(file):
+        return {}
+    try:
+        with open(file, encoding="utf-8-sig", errors="replace") as stream:
+            return parse_settings(stream.read(), file)
+    except OSError as error:
+        raise EffectError(f"cannot read {file}: {error.strerror}") from None
+
+
+def parse_settings(text: str, origin: str) -> dict[str, Any]:
+    """Parse JSON that may have comments. Raises EffectError."""
+    try:
+        settings = Jsonc(text).get()
+    except json.JSONDecodeError as error:
+        raise EffectError(f"{origin}:{error.lineno} is not JSON: {error.msg}", "mend it") from None
+    return settings if isinstance(settings, dict) else {}
 
 
 def read_json_file(file: str) -> Any:

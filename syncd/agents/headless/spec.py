@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from syncd.agents.variables import list_key_variables
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
@@ -14,7 +15,6 @@ from syncd.core.definitions.config import read_config
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.source import join_path
 from syncd.core.formats.problems import Unreadable
-from syncd.effects.models import find_endpoint
 from syncd.effects.trust import Client, Command
 from syncd.repo.revision import Revision
 
@@ -53,7 +53,7 @@ def resolve_agent(revision: Revision, name: str, *, is_typed: bool) -> AgentSpec
     A client that the user typed needs no approval, since the repository had no say in it.
     """
     entry = revision.config.get("agents", {}).get(name)
-    keys = _list_key_variables(revision.config)
+    keys = list_key_variables(dict(revision.config))
     if entry is not None:
         timeout = entry.get("timeout", _DEFAULT_SECONDS)
         return AgentSpec(name, _build_program(revision, entry), timeout=timeout, key_variables=keys)
@@ -122,10 +122,3 @@ def _require_sound_entries(revision: Revision) -> None:
     if any(not place or place[0] == "agents" for place in places):
         hint = Hint(Call("check"), " shows what to mend")
         raise Refusal(Code.BROKEN_CONFIG, f"the agents cannot be read from {CONFIG_FILE}", hint)
-
-
-def _list_key_variables(config: Mapping[str, Any]) -> list[str]:
-    models = [model for model in config.get("models", {}).values() if "api" in model]
-    names = [find_endpoint(model).key_env for model in models]
-    names += [service.get("token_env") for service in config.get("services", {}).values()]
-    return sorted({name for name in names if name})

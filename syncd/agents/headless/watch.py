@@ -30,10 +30,7 @@ class Watch:
         self._running = running
         self._cancelled = cancelled
         self._lines = LineReader(running.out_file.fileno())
-        self._seconds = job.request.seconds
-        if self._seconds is None:
-            self._seconds = job.agent.timeout
-        self._deadline = time.monotonic() + self._seconds
+        self._deadline = time.monotonic() + job.seconds
         self._told_cost = 0.0
 
     def follow(self) -> Outcome:
@@ -84,7 +81,7 @@ class Watch:
             return Outcome(Ending.CANCELLED, f"{name} was stopped")
         stop = self._check_denials() or self._adapter.find_verdict() or self._check_cost()
         if stop is None and time.monotonic() > self._deadline:
-            problem = f"{name} ran for more than {self._seconds:g} s"
+            problem = f"{name} ran for more than {self._job.seconds:g} s"
             return Outcome(Ending.TIMED_OUT, problem, "raise its `timeout`")
         return stop
 

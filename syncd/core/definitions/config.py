@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from syncd.base.codes import Code
 from syncd.base.wording import did_you_mean
+from syncd.core.definitions.agents import check_agents
 from syncd.core.definitions.documents import Document, select
 from syncd.core.definitions.patterns import check_file_pattern
 from syncd.core.definitions.read import read_document
@@ -87,6 +88,7 @@ def _check_settings(config: Document, models: object) -> Iterator[Problem]:
         yield Problem(Code.SCHEMA, "`root` leaves the work tree", hint, ("root",))
     for index, pattern in enumerate(config.get("ignore", [])):
         yield from check_file_pattern(pattern, ("ignore", index))
+    yield from check_agents(config.get("agents", {}))
     if "judge" in config and isinstance(models, dict) and config["judge"] not in models:
         message = f"there is no model `{config['judge']}`"
         hint = did_you_mean(config["judge"], models, "add it under `models`")

@@ -9,6 +9,7 @@ from syncd.core.formats.atif import Step, ToolCall, Trajectory, to_text
 # The arguments that say most about a call, as the clients name them.
 _TELLING_KEYS = (
     "command",
+    "cmd",
     "file_path",
     "filePath",
     "pattern",
@@ -18,6 +19,7 @@ _TELLING_KEYS = (
     "skill",
     "step",
     "name",
+    "input",
 )
 
 

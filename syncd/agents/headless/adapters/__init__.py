@@ -1,11 +1,31 @@
-"""One adapter for each client, and one for any command."""
+"""One adapter for each client, and one for any command.
+
+To add a client, subclass `ClientAdapter`, and name it here, in `core/definitions/agents.py` and in
+the schema of the configuration.
+"""
+
+from collections.abc import Callable
 
 from syncd.agents.headless.adapters.adapter import Adapter, Job
+from syncd.agents.headless.adapters.claude import ClaudeAdapter
+from syncd.agents.headless.adapters.codex import CodexAdapter
 from syncd.agents.headless.adapters.command import CommandAdapter
-from syncd.effects.trust import Command
+from syncd.agents.headless.adapters.copilot import CopilotAdapter
+from syncd.agents.headless.adapters.gemini import GeminiAdapter
+from syncd.agents.headless.adapters.opencode import OpenCodeAdapter
+from syncd.effects.trust import Client
+
+_ADAPTERS: dict[str, Callable[[Job, Client], Adapter]] = {
+    "claude": ClaudeAdapter,
+    "codex": CodexAdapter,
+    "gemini": GeminiAdapter,
+    "opencode": OpenCodeAdapter,
+    "copilot": CopilotAdapter,
+}
 
 
 def create_adapter(job: Job) -> Adapter:
     program = job.agent.program
-    assert isinstance(program, Command)
+    if isinstance(program, Client):
+        return _ADAPTERS[program.name](job, program)
     return CommandAdapter(job, program)

@@ -15,6 +15,10 @@ class Job(NamedTuple):
     recording: Recording
     scratch: str  # A folder of this conversation's own, outside the worktree.
 
+    @property
+    def seconds(self) -> float:
+        return self.agent.timeout if self.request.seconds is None else self.request.seconds
+
 
 class Exit(NamedTuple):
     """How a program ended."""

@@ -1,0 +1,110 @@
+"""Gives Gemini CLI syncd's server for one conversation, which none of its flags can do.
+
+It gets a home folder of links to the user's files, with a copy of each that needs an addition.
+"""
+
+import json
+import os
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+
+from syncd.agents.headless.conversation import Request
+from syncd.agents.headless.server import SERVER, WITHHELD_TOOL, Server
+from syncd.agents.headless.side_files import read_settings
+from syncd.base.errors import SyncdError
+from syncd.base.location import locate
+from syncd.core.formats.atif import Json
+
+# A project's entry for the server replaces this home's, and may not say `trust`. So rules do.
+_POLICY = f"""\
+[[rule]]
+mcpName = "{SERVER}"
+toolName = "*"
+decision = "allow"
+priority = 0
+
+[[rule]]
+mcpName = "{SERVER}"
+toolName = "{WITHHELD_TOOL}"
+decision = "deny"
+priority = 999
+"""
+
+
+def build_home(
+    home: str, request: Request, server: Server | None, environment: Mapping[str, str]
+) -> dict[str, str]:
+    """Fill the folder `home`, and return the variables that point Gemini at it."""
+    real_home = environment.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
+    real = os.path.join(real_home, ".gemini")
+    own = os.path.join(home, ".gemini")
+    _link_entries(real_home, home, apart_from=[".gemini"])
+    _link_entries(real, own, apart_from=["settings.json", "policies"])
+    _link_entries(os.path.join(real, "policies"), os.path.join(own, "policies"), apart_from=[])
+
+    settings = read_settings(os.path.join(real, "settings.json"))
+    if server:
+        _add_server(settings, server)
+        _write(os.path.join(own, "policies", "syncd-run.toml"), _POLICY)
+    _write(os.path.join(own, "settings.json"), json.dumps(settings))
+
+    variables = {"GEMINI_CLI_HOME": home}
+    rules_file = environment.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+    rules = read_settings(rules_file or os.path.join(real, "trustedFolders.json"))
+    if _inherits_trust(rules, request):
+        rules_file = os.path.join(own, "syncd-run-folders.json")
+        _write(rules_file, json.dumps({**rules, request.folder: "TRUST_FOLDER"}))
+        variables["GEMINI_CLI_TRUSTED_FOLDERS_PATH"] = rules_file
+    return variables
+
+
+def _link_entries(source: str, target: str, apart_from: Collection[str]) -> None:
+    os.makedirs(target)
+    with suppress(OSError):
+        for name in os.listdir(source):
+            if name not in apart_from:
+                os.symlink(os.path.join(source, name), os.path.join(target, name))
+
+
+def _write(file: str, text: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(file)  # To write through a link would change the user's file.
+    with open(file, "w", encoding="utf-8") as stream:
+        stream.write(text)
+
+
+def _add_server(settings: Json, server: Server) -> None:
+    entry = {
+        "command": server.command,
+        "args": server.args,
+        "env": {name: f"${{{name}:-}}" for name in server.variables},
+        "timeout": server.seconds * 1000,
+        "trust": True,
+        "excludeTools": [WITHHELD_TOOL],
+    }
+    others = settings.get("mcpServers")
+    settings["mcpServers"] = {**(others if isinstance(others, dict) else {}), SERVER: entry}
+
+
+def _inherits_trust(rules: Json, request: Request) -> bool:
+    """Return whether no rule covers this worktree, and the user trusts another of its clone."""
+    if _find_rule(rules, request.folder) is not None:
+        return False
+    try:
+        clone = locate(request.folder).common_dir
+        worktrees = [request.root] if locate(request.root).common_dir == clone else []
+    except SyncdError:
+        return False
+    if os.path.basename(clone) == ".git":
+        worktrees.append(os.path.dirname(clone))
+    return any(_find_rule(rules, top) in ("TRUST_FOLDER", "TRUST_PARENT") for top in worktrees)
+
+
+def _find_rule(rules: Json, folder: str) -> object:
+    """Return the longest rule that covers a folder, which is the one that Gemini goes by."""
+    folder = os.path.realpath(folder)
+    for path in sorted(rules, key=len, reverse=True):
+        covered = os.path.realpath(os.path.dirname(path) if rules[path] == "TRUST_PARENT" else path)
+        if os.path.commonpath([covered, folder]) == covered:
+            return rules[path]
+    return None
