@@ -112,6 +112,7 @@ from syncd.base.replies.reviews import (
     WalkReview,
     Weakening,
 )
+from syncd.base.replies.runs import RunConversation, RunEnding, RunPosition, RunSummary
 from syncd.base.replies.triggers import Automation, Firing, FiringStep
 
 __all__ = [
@@ -194,6 +195,10 @@ __all__ = [
     "ReportedWalk",
     "Review",
     "Run",
+    "RunConversation",
+    "RunEnding",
+    "RunPosition",
+    "RunSummary",
     "SetUp",
     "Sharing",
     "ShelvedFile",

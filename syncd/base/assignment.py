@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
 from syncd.base.location import Location
 
 # What a conversation is given, and what its hooks and its MCP server must be given in turn.
@@ -41,6 +43,11 @@ class Assignment(NamedTuple):
             variables["SYNCD_TRUST"] = os.environ["SYNCD_TRUST"]
         return variables
 
+    def refuse(self, action: str) -> Refusal:
+        message = f"this conversation is only for one try of {self.step}, so it cannot {action}"
+        hint = f"report {self.step} if you have not, as a failure if need be; then end your turn"
+        return Refusal(Code.NOT_ASSIGNED, message, hint, step=self.step)
+
 
 def read_assignment(
     location: Location, environment: Mapping[str, str] = os.environ
@@ -58,3 +65,10 @@ def read_assignment(
         visit=environment.get("SYNCD_VISIT", ""),
         clone=location.common_dir,
     )
+
+
+def require_unassigned(location: Location, action: str) -> None:
+    """Refuse what would take a conversation past the one visit that a run gave it."""
+    assignment = read_assignment(location)
+    if assignment:
+        raise assignment.refuse(action)

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from syncd.base.assignment import require_unassigned
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Hint, Option
 from syncd.base.locks import is_gate_held, take_turn
 from syncd.base.replies.core import Position
 from syncd.base.wording import some
-from syncd.chains.holder import Holder, identify_holder, parse_lease
+from syncd.chains.holder import Holder, identify_holder, parse_seconds
 from syncd.chains.independence import Independence
 from syncd.chains.log import ChainLog, append_to_chain
 from syncd.chains.position import chain_position
@@ -38,19 +39,21 @@ def claim(
     lease: int | str = 3600,
     release: bool = False,
     sync: bool = False,
+    _transcript: str | None = None,
 ) -> Position:
     """Take a ready contract of CHAIN, or CHAIN/CONTRACT, for `lease` seconds.
 
     Claiming it again renews the lease.
     """
+    require_unassigned(checkout.location, "claim or release a contract")
     name, wanted = split_contract(chain)
     holder = identify_holder(checkout, agent)
-    seconds = parse_lease(lease)
+    seconds = parse_seconds(lease, "lease")
 
     def decide(log: ChainLog) -> _Claimed:
         if release:
             return _release(log, load_chain(checkout, name), wanted, holder)
-        return _Claimer(checkout, log, holder, seconds).claim(name, wanted)
+        return _Claimer(checkout, log, holder, seconds, _transcript).claim(name, wanted)
 
     # A claim on its way to the remote is in no record yet, so others in this clone wait for it.
     with take_turn(checkout.location.clone_path("claims.lock"), "claim"):
@@ -85,11 +88,19 @@ def _record_on_remote(checkout: Checkout, decide: Callable[[ChainLog], _Claimed]
 class _Claimer:
     """Finds work for one holder, in a chain or in those that it spawns, and records the claim."""
 
-    def __init__(self, checkout: Checkout, log: ChainLog, holder: Holder, seconds: int) -> None:
+    def __init__(
+        self,
+        checkout: Checkout,
+        log: ChainLog,
+        holder: Holder,
+        seconds: int,
+        transcript: str | None,
+    ) -> None:
         self._checkout = checkout
         self._log = log
         self._holder = holder
         self._seconds = seconds
+        self._transcript = transcript
 
     def claim(self, name: str, wanted: str | None, ancestors: tuple[str, ...] = ()) -> _Claimed:
         chain = load_chain(self._checkout, name)
@@ -139,6 +150,7 @@ class _Claimer:
             expires=now(self._seconds),
             visit=derive_visit_id(record.id),
             claimed=record.time,
+            transcript=self._transcript,
         )
         # Rework is judged along with the work that it mends, so it keeps that work's base.
         continues_earlier_work = head.work or head.worktree == self._holder.worktree

@@ -10,9 +10,9 @@ from syncd.core.engine.chain import ContractState
 from syncd.repo.checkout import Checkout
 
 _LONGEST_NAME = 200
-_LEASE = re.compile(r"(?P<number>[0-9]{1,9}(?:\.[0-9]+)?) ?(?P<unit>[smhd]?)")
+_LENGTH = re.compile(r"(?P<number>[0-9]{1,9}(?:\.[0-9]+)?) ?(?P<unit>[smhd]?)")
 _SECONDS_PER_UNIT = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
-_LONGEST_LEASE = 365 * 86_400
+_LONGEST_SECONDS = 365 * 86_400
 
 
 class Holder(NamedTuple):
@@ -36,12 +36,12 @@ def identify_holder(checkout: Checkout, agent: str | None) -> Holder:
     return Holder(agent.strip(), worktree)
 
 
-def parse_lease(lease: int | str) -> int:
-    """Return the seconds in a length such as 90, "30m" or "2h"."""
-    match = _LEASE.fullmatch(str(lease).strip().lower())
+def parse_seconds(length: int | str, what: str) -> int:
+    """Return the seconds in a length such as 90, "30m" or "2h". `what` names it in an error."""
+    match = _LENGTH.fullmatch(str(length).strip().lower())
     if match:
         seconds = round(float(match["number"]) * _SECONDS_PER_UNIT[match["unit"]])
-        if 1 <= seconds <= _LONGEST_LEASE:
+        if 1 <= seconds <= _LONGEST_SECONDS:
             return seconds
     hint = "give seconds, or a length such as 30m or 2h"
-    raise UsageError(Code.BAD_NUMBER, f"the lease cannot be `{lease}`", hint)
+    raise UsageError(Code.BAD_NUMBER, f"the {what} cannot be `{length}`", hint)

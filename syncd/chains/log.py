@@ -55,6 +55,11 @@ class ChainLog:
         record = self._draft_chain_record(chain, str(self._chains.pinned_snapshot(chain)))
         self.records.append(record)
 
+    def add_task(self, chain: str, task: str) -> None:
+        """Record what `syncd run` was asked to do in a chain that is under way."""
+        record = self._draft_chain_record(chain, str(self._chains.pinned_snapshot(chain)))
+        self.records.append(record.replace(task=task))
+
     def draft(self, chain: str, contract: str, event: str) -> ContractRecord:
         """Return a contract's next record, with its state carried on from the last."""
         head = self.contract_head(chain, contract)

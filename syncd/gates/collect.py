@@ -43,6 +43,10 @@ def names_files(patterns: Sequence[str]) -> bool:
     return any(not pattern.startswith("!") for pattern in patterns)
 
 
+def is_cache(file: str) -> bool:
+    return _CACHES.search(file) is not None
+
+
 def select_files(patterns: Sequence[str], files: Iterable[str]) -> list[str]:
     """Select the files that match a gate's `deliverables`."""
     return list(filter(_compile(patterns), files))
@@ -121,7 +125,7 @@ def require_all_matched(store: Store, deliverables: Deliverables) -> None:
 def list_uncommitted_work(store: Store) -> list[str]:
     """List the files of the work tree that differ from HEAD."""
     files = WorkTree(store).list_uncommitted()
-    return [printable(file) for file in files if not _CACHES.search(file)]
+    return [printable(file) for file in files if not is_cache(file)]
 
 
 def drop_local_files(store: Store, files: Sequence[str], started: str) -> list[str]:

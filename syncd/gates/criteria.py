@@ -138,11 +138,12 @@ def _ask_judge(
         judge.close()
 
 
-def _open_judge(
-    runtime: Runtime, spec: ModelSpec | None, criteria: Sequence[Criterion], submission: Submission
-) -> Model:
-    names = some([criterion.key for criterion in criteria])
+def require_judge(
+    runtime: Runtime, spec: ModelSpec | None, criteria: Sequence[Criterion]
+) -> ModelSpec:
+    """Return the judge for these criteria. Refuse unless there is one, and it is approved."""
     if spec is None:
+        names = some([criterion.key for criterion in criteria])
         raise Refusal(
             Code.NO_JUDGE,
             f"{names} needs a judge, and none is configured",
@@ -150,7 +151,14 @@ def _open_judge(
             "no retry was used",
         )
     runtime.trust.require(spec.grant)
+    return spec
 
+
+def _open_judge(
+    runtime: Runtime, spec: ModelSpec | None, criteria: Sequence[Criterion], submission: Submission
+) -> Model:
+    spec = require_judge(runtime, spec, criteria)
+    names = some([criterion.key for criterion in criteria])
     size = len(submission.deliverables.text)
     too_large = submission.deliverables.too_large
     if too_large or size > LONGEST_MATERIAL:

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 
+from syncd.base.assignment import Assignment, read_assignment
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Hint, Option
 from syncd.base.replies.core import Outcome, Position, Value
 from syncd.core.engine.walk import PAST_TENSE
+from syncd.operations.assigned import hold_back, require_own_step
 from syncd.operations.target import ContractTarget, StepTarget, resolve_target
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.definitions.queries import Definitions
@@ -37,9 +39,41 @@ def done(
         message = f"`{outcome}` is not an outcome"
         raise UsageError(Code.BAD_OUTCOME, message, "give success, failure or skip")
     request = FinishRequest(step, outcome, set or {}, note, visit)
+    assignment = read_assignment(checkout.location)
+    if assignment:
+        require_own_step(assignment, step, project, visit)
+        return hold_back(_finish_assigned(checkout, request, assignment), assignment)
+    return _finish(checkout, request, project, agent, as_agent=as_agent)
 
+
+def _finish_assigned(
+    checkout: Checkout, request: FinishRequest, assignment: Assignment
+) -> Position:
+    """Finish the one visit that a conversation under `syncd run` is for."""
+    from syncd.agents.driver.last_error import keep_last_error
+    from syncd.agents.driver.worktrees import commit_assigned_work
+    from syncd.storage.records.transcripts import conversation_reference
+
+    request = request._replace(
+        step=assignment.step,
+        visit=assignment.visit,
+        transcript=conversation_reference(assignment.actor),
+    )
+    with keep_last_error(checkout.location, assignment):
+        commit_assigned_work(checkout, assignment)
+        return _finish(checkout, request, assignment.project, None, as_agent=True)
+
+
+def _finish(
+    checkout: Checkout,
+    request: FinishRequest,
+    project: str | None,
+    agent: str | None,
+    *,
+    as_agent: bool,
+) -> Position:
     with checkout.refreshing_once():
-        target = resolve_target(checkout, step, project, follow_claims=True)
+        target = resolve_target(checkout, request.step, project, follow_claims=True)
         if isinstance(target, StepTarget):
             definitions = checkout.definitions()
             finished = finish_step(

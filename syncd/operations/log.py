@@ -12,7 +12,7 @@ from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import look_up, read_document, require_positive, split_kind
 from syncd.storage.git.history import log_deleted_file, log_files
 from syncd.storage.index.definitions.queries import Definitions
-from syncd.storage.records.summaries import LoggedRecord, summarise
+from syncd.storage.records.summaries import LoggedRecord, find_transcript, summarise
 
 
 def log(checkout: Checkout, name: str, *, limit: int = 50) -> list[Event]:
@@ -74,7 +74,12 @@ def _log_definition(
 
 
 def _describe_records(records: Sequence[LoggedRecord]) -> list[Event]:
-    return [
-        Event(id=record.id, time=record.time, author=record.author, summary=summarise(record))
-        for record in records
-    ]
+    return list(map(_describe_record, records))
+
+
+def _describe_record(record: LoggedRecord) -> Event:
+    event = Event(id=record.id, time=record.time, author=record.author, summary=summarise(record))
+    transcript = find_transcript(record)
+    if transcript:
+        event["transcript"] = transcript
+    return event

@@ -1,9 +1,11 @@
 """The operation that says what to do now, on a walk or in a chain."""
 
+from syncd.base.assignment import read_assignment
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Position
+from syncd.operations.assigned import hold_back
 from syncd.operations.target import is_chain
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.clock import now
@@ -31,6 +33,16 @@ def next_step(
         message = f"confidence cannot be {confidence}"
         raise UsageError(Code.BAD_NUMBER, message, "give a number from 0 to 1")
 
+    position = _find_position(checkout, project, from_, confidence, worktree)
+    assignment = read_assignment(checkout.location)
+    if assignment and from_ is None and position["project"] == assignment.project:
+        return hold_back(position, assignment)
+    return position
+
+
+def _find_position(
+    checkout: Checkout, project: str | None, from_: str | None, confidence: float, worktree: bool
+) -> Position:
     with checkout.refreshing_once():
         if from_ is None and project is not None and is_chain(checkout, project):
             from syncd.chains.position import next_in_chain

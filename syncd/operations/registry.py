@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     import syncd.operations.log
     import syncd.operations.next
     import syncd.operations.resolve
+    import syncd.operations.run
     import syncd.operations.search
     import syncd.operations.show
     import syncd.operations.sql
@@ -73,6 +74,7 @@ done = Operation("done", syncd.operations.done.done, has_project=True)
 stop = Operation("stop", syncd.operations.stop.stop, has_project=True)
 set_state = Operation("set_state", syncd.operations.state.set_state, has_project=True)
 resolve = Operation("resolve", syncd.operations.resolve.resolve, has_project=True)
+run = Operation("run", syncd.operations.run.run, has_project=True)
 
 # Chains
 plan = Operation("plan", syncd.chains.plan.plan)

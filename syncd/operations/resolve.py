@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import get_args
 
+from syncd.base.assignment import require_unassigned
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Hint, Option
@@ -31,6 +32,7 @@ def resolve(
 
     Accept it, reject it, or have it tried again with its failures forgotten.
     """
+    require_unassigned(checkout.location, "decide for a person")
     clean_reason = clean_text(reason, "reason", Masker(checkout.config()))
     if decision not in get_args(Decision) or clean_reason is None:
         choices = Hint(Option("accept"), ", ", Option("reject"), " or ", Option("retry"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from syncd.base.assignment import require_unassigned
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Hint, Option
@@ -32,6 +33,7 @@ def start(
     Leaving an unfinished walk takes a `reason`. `refresh` pins the current walk anew and keeps its
     place. `path` may name a chain.
     """
+    require_unassigned(checkout.location, "start a walk")
     given = set or {}
     with checkout.refreshing_once():
         definitions = checkout.definitions(worktree)

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+from syncd.base.assignment import read_assignment
 from syncd.base.replies.core import ProjectState, Value
+from syncd.operations.assigned import require_own_visit
 from syncd.operations.target import require_not_chain
 from syncd.repo.checkout import Checkout
 from syncd.walks.position import describe_state
@@ -32,5 +34,8 @@ def set_state(
     with checkout.refreshing_once():
         require_not_chain(checkout, project)
         with append_to_project(checkout, project) as log:
-            change_state(log, given, unset, as_agent=as_agent)
+            assignment = read_assignment(checkout.location)
+            if assignment:
+                require_own_visit(log, assignment)
+            change_state(log, given, unset, as_agent=as_agent or assignment is not None)
             return describe_state(log)

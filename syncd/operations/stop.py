@@ -1,5 +1,6 @@
 """The operation that stops a walk or a chain."""
 
+from syncd.base.assignment import require_unassigned
 from syncd.base.replies.core import Position
 from syncd.operations.target import is_chain
 from syncd.repo.checkout import Checkout
@@ -13,6 +14,7 @@ def stop(checkout: Checkout, *, reason: str | None = None, project: str | None =
 
     If `project` names a chain, that chain hands out no more work.
     """
+    require_unassigned(checkout.location, "stop a walk")
     if project is not None and is_chain(checkout, project):
         from syncd.chains.stop import stop_chain
 

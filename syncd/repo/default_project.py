@@ -9,7 +9,7 @@ from syncd.base.location import Location
 
 def default_project(location: Location) -> str:
     """Return the name, which is made up once so that two people never share one by accident."""
-    file = _name_file(location)
+    file = name_project_file(location)
     stored = _read_name(file)
     if stored:
         return stored
@@ -29,10 +29,10 @@ def default_project(location: Location) -> str:
 
 def read_default_project(location: Location) -> str | None:
     """Return the name, if it has been made up yet."""
-    return _read_name(_name_file(location)) or None
+    return _read_name(name_project_file(location)) or None
 
 
-def _name_file(location: Location) -> str:
+def name_project_file(location: Location) -> str:
     return location.worktree_path("local", "project")
 
 

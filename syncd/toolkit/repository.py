@@ -54,6 +54,7 @@ class Repository:
     start = Method(registry.start)
     next = Method(registry.next)
     done = Method(registry.done)
+    run = Method(registry.run)
     plan = Method(registry.plan)
     claim = Method(registry.claim)
     resolve = Method(registry.resolve)

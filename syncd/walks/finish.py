@@ -33,6 +33,7 @@ class FinishRequest(NamedTuple):
     report: Mapping[str, Value]
     note: str | None
     visit: str | None
+    transcript: str | None = None
 
 
 class FinishResult(NamedTuple):
@@ -65,7 +66,8 @@ def finish_step(
         _require_agent_step(snapshot, step)
         if request.outcome != "skip":
             require_independent(log, snapshot, log.journal.actor)
-        result = StepResult(request.outcome, _validate_report(log, step, request), note)
+        report = _validate_report(log, step, request)
+        result = StepResult(request.outcome, report, note, transcript=request.transcript)
         before = walk.to_walk_state(log.state)
         after = engine.finish(snapshot.path, before, result.outcome, result.report)
         if as_agent:

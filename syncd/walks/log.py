@@ -35,6 +35,8 @@ class Facts(TypedDict, total=False):
     decision: str | None
     reason: str | None
     evaluation: str | None
+    task: str | None
+    transcript: str | None
 
 
 class ProjectLog(Project):
@@ -66,9 +68,16 @@ class ProjectLog(Project):
         """Record a change of state that leaves the walk where it is."""
         self._add(self.journal.draft("state"), state, self.latest_walk)
 
-    def add_start(self, path: str, snapshot: str, begun: WalkState) -> None:
+    def add_remark(self, **facts: Unpack[Facts]) -> None:
+        """Record a fact about the walk. It is stored as a change of state that changes nothing."""
+        self._add({**self.journal.draft("state"), **facts}, self.state, self.latest_walk)
+
+    def add_start(
+        self, path: str, snapshot: str, begun: WalkState, task: str | None = None
+    ) -> None:
         """Record a new walk of `path`, which is pinned to the snapshot of that name."""
         fields = self.journal.draft("start")
+        fields["task"] = task
         walk = Walk(
             id=fields["id"],
             started=fields["time"],

@@ -19,6 +19,7 @@ class StepResult(NamedTuple):
     report: State
     note: str | None
     decision: str | None = None
+    transcript: str | None = None  # Of the conversation, under `syncd run`.
 
 
 def record_outcome(
@@ -107,4 +108,5 @@ def _list_facts(walk: Walk, result: StepResult, evaluation_id: str | None) -> Fa
         decision=result.decision,
         reason=result.note if result.decision else None,
         evaluation=evaluation_id,
+        transcript=result.transcript,
     )

@@ -33,6 +33,7 @@ def start_walk(
     reason: str | None,
     *,
     as_agent: bool,
+    task: str | None = None,
 ) -> Snapshot:
     """Start a walk of `path`, or of the best path that applies, and return its snapshot.
 
@@ -59,7 +60,7 @@ def start_walk(
     else:
         beginning = begin_afresh(log, snapshot.path.name)
     begun = engine.begin(snapshot.path, start_state)
-    log.add_start(snapshot.path.name, log.add_snapshot(content), begun)
+    log.add_start(snapshot.path.name, log.add_snapshot(content), begun, task)
     record_beginning(log, beginning)
 
     dropped = sorted(state.keys() - start_state.keys())

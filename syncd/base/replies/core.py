@@ -118,6 +118,7 @@ class Event(TypedDict):
     time: str
     author: str
     summary: str
+    transcript: NotRequired[str]  # The id of a conversation under `syncd run`.
 
 
 class LastSync(TypedDict):

@@ -17,7 +17,14 @@ SECTIONS = {
         "completion": "completion",
     },
     "Check": {"check": "check", "graph": "graph"},
-    "Walk": {"start": "walks", "next": "walks", "done": "walks", "stop": "walks", "state": "walks"},
+    "Walk": {
+        "start": "walks",
+        "next": "walks",
+        "done": "walks",
+        "stop": "walks",
+        "state": "walks",
+        "run": "run",
+    },
     "Chains and gates": {
         "plan": "chains",
         "claim": "chains",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from syncd.base.assignment import read_assignment
 from syncd.cli.console import Console
 from syncd.cli.options import (
     complete_names,
@@ -17,7 +18,7 @@ from syncd.cli.options import (
     with_console,
     worktree_option,
 )
-from syncd.cli.output.walks import describe_walk, render_position, render_state
+from syncd.cli.output.walks import describe_walk, render_position, render_standing, render_state
 from syncd.operations import registry
 
 if TYPE_CHECKING:
@@ -152,4 +153,8 @@ def _change_state(console: Console, project: str | None, **change: Any) -> None:
 
 
 def _emit_position(console: Console, position: Position, project: str | None) -> None:
-    console.emit(position, partial(render_position, names_project=project is not None))
+    assignment = read_assignment(console.location)
+    if assignment and position["project"] == assignment.project and not position["directive"]:
+        console.emit(position, render_standing)  # Any advice would be about another's visit.
+    else:
+        console.emit(position, partial(render_position, names_project=project is not None))

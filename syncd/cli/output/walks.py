@@ -64,6 +64,13 @@ def render_position(position: Position, *, names_project: bool = False) -> Itera
         yield from _render_advice(position, project_flag)
 
 
+def render_standing(position: Position, *, names_project: bool = False) -> Iterator[str]:
+    """Render where a project stands and its last evaluation, with no step and no advice."""
+    project_flag = format_project_flag(position["project"]) if names_project else ""
+    yield from _render_heading(position, project_flag)
+    yield from _render_last_evaluation(position)
+
+
 def _is_chain(position: Position) -> bool:
     # A chain is its own project, and has a step only together with a contract.
     if position["path"] != position["project"]:

@@ -15,6 +15,7 @@ from syncd.core.check.read_entries import EntryReader, resolve_file
 from syncd.core.check.read_set import RecordingSource
 from syncd.core.check.references import link_entries
 from syncd.core.check.require import check_required_paths
+from syncd.core.definitions.agents import list_agent_names
 from syncd.core.definitions.config import read_config
 from syncd.core.definitions.diagnostics import locate_problems
 from syncd.core.definitions.documents import Document
@@ -43,7 +44,7 @@ class Catalog:
         self.layout = Layout(self.config)
 
         self.entries = self._read_entries(memo, part)
-        self.names = link_entries(self.entries, self.layout, self._list_services_and_models())
+        self.names = link_entries(self.entries, self.layout, self._list_configured_names())
         if not self.entries and self.layout.root != ".":
             self._warn_of_empty_root()
         for entry in self.entries:
@@ -109,17 +110,18 @@ class Catalog:
         files = {*part.files, *(file for name in required for file in part.find("path", name))}
         return reader.read_part(part._replace(files=files))
 
-    def _list_services_and_models(self) -> dict[str, Collection[str]]:
+    def _list_configured_names(self) -> dict[str, Collection[str]]:
         """Return the configured names, by kind.
 
         A section that a faulty configuration lacks may have been dropped, so it is left out.
         """
         is_faulty = CONFIG_FILE in self._file_problems
-        return {
-            kind: self.config.get(section, {})
-            for kind, section in (("service", "services"), ("model", "models"))
-            if section in self.config or not is_faulty
+        names: dict[str, Collection[str]] = {
+            "service": self.config.get("services", {}),
+            "model": self.config.get("models", {}),
+            "agent": list_agent_names(self.config),
         }
+        return {kind: names[kind] for kind in names if f"{kind}s" in self.config or not is_faulty}
 
     def _warn_of_empty_root(self) -> None:
         message = f"there is no definition under {self.layout.root}/"

@@ -21,7 +21,7 @@ def link_entries(
 ) -> Names:
     """Index the entries by name, and add what is wrong with their references to their problems.
 
-    `configured` has the names of the services and the models, unless they are too broken to say.
+    `configured` has the names of services, models and agents, unless they are too broken to say.
     """
     names = _index_names(entries)
     checker = _ReferenceChecker(names, layout, configured)

@@ -62,6 +62,8 @@ _REFERENCE_ROUTES = {
         "specification": "directive",
         "contracts.*.directive": "directive",
         "contracts.*.chain": "path",
+        "steps.*.agent": "agent",
+        "contracts.*.agent": "agent",
     },
     "helper": {"run.http.service": "service"},
     "suite": {

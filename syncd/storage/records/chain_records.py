@@ -21,6 +21,7 @@ class ChainRecord(Record, frozen=True, kw_only=True):
     snapshot: str
     stopped: bool = False
     reason: str | None = None
+    task: str | None = None  # What `syncd run` was asked to do.
 
 
 class ContractRecord(Record, frozen=True, kw_only=True):
@@ -48,6 +49,7 @@ class ContractRecord(Record, frozen=True, kw_only=True):
     feedback: str | None
     rework_started_at: str | None
     original_completion_at: str | None
+    transcript: str | None = None  # Of the conversation that last claimed it.
 
     @classmethod
     def blank(cls, chain: str, contract: str) -> Self:

@@ -131,6 +131,8 @@ class ProjectRecord(Record, frozen=True, kw_only=True):
     state: dict[str, Any]
     walk: Walk | None
     work: Work | None = None
+    task: str | None = None  # What `syncd run` was asked to do.
+    transcript: str | None = None  # Of the conversation that worked on the visit.
 
 
 def derive_step_statuses(

@@ -12,13 +12,14 @@ JsonObject = dict[str, Any]
 GONE = "[redacted]"
 
 _HEADER_KEYS = "format id type time author actor branch commit"
-_PROJECT_KEYS = "project previous sequence step outcome visit skipped decision evaluation"
+_PROJECT_KEYS = """
+    project previous sequence step outcome visit skipped decision evaluation transcript"""
 _WALK_KEYS = "id path snapshot status step visit started ended commit"
 _CHANGE_KEYS = "before after fingerprint lines merged loose"
 _CHAIN_KEYS = "chain previous sequence snapshot stopped"
 _CONTRACT_KEYS = """
     chain contract previous sequence event status passes failures agent worktree lease expires visit
-    claimed base work criteria evaluation rework_started_at original_completion_at"""
+    claimed base work criteria evaluation rework_started_at original_completion_at transcript"""
 _EVALUATION_KEYS = """
     path step project walk number replaces status score threshold model snapshot specification
     started_at"""

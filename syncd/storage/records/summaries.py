@@ -7,6 +7,7 @@ from syncd.core.definitions.state import describe_state
 from syncd.core.engine.walk import PAST_TENSE
 from syncd.storage.records.chain_records import ChainRecord, ContractRecord
 from syncd.storage.records.project_record import ProjectRecord, Walk
+from syncd.storage.records.search import extract_id
 
 LoggedRecord = ProjectRecord | ChainRecord | ContractRecord
 
@@ -24,7 +25,23 @@ def summarise(record: LoggedRecord) -> str:
     if record.is_redacted:
         text = f"(redacted) {text}"
     characters = clipped(text, _MAX_LENGTH)
+    transcript = find_transcript(record)
+    if transcript:
+        characters += f" (transcript:{transcript[:_MAX_LENGTH]})"
     return "".join(character if character.isprintable() else " " for character in characters)
+
+
+def find_transcript(record: LoggedRecord) -> str | None:
+    """Return the id of the conversation that a record links to."""
+    if isinstance(record, ChainRecord) or record.transcript is None:
+        return None
+    if isinstance(record, ContractRecord) and record.event != "claim":
+        return None  # Later events only carry it on.
+    return identify_transcript(record.transcript)
+
+
+def identify_transcript(reference: str) -> str:
+    return extract_id(reference.rpartition(":")[2])
 
 
 def summarise_stored(stored: dict[str, Any]) -> str:
@@ -39,6 +56,8 @@ def summarise_stored(stored: dict[str, Any]) -> str:
 def _summarise_chain(record: ChainRecord) -> str:
     if record.stopped:
         return _add_reason("stop", record.reason)
+    if record.task:
+        return f"task: {record.task}"
     return "start again" if record.previous else "start"
 
 
@@ -58,6 +77,10 @@ def _summarise_contract(record: ContractRecord) -> str:
 
 
 def _summarise_project(record: ProjectRecord) -> str:
+    if record.type == "state" and record.task:
+        return f"task: {record.task}"
+    if record.type == "state" and record.transcript:
+        return _add_reason(f"no report of {record.step}", record.reason)
     if record.type == "state":
         return _summarise_state_change(record)
     path = record.walk.path if record.walk else None
@@ -71,7 +94,8 @@ def _summarise_project(record: ProjectRecord) -> str:
     else:
         action = f"{record.type} {path}"
     place = _describe_place(record.walk) if record.walk else None
-    return _add_evaluation(f"{action} -> {place}", record.evaluation)
+    text = _add_reason(f"{action} -> {place}", record.task)
+    return _add_evaluation(text, record.evaluation)
 
 
 def _summarise_state_change(record: ProjectRecord) -> str:

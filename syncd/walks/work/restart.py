@@ -54,7 +54,8 @@ def _list_valid(so_far: WalkSoFar) -> list[PassedGate]:
     inherited = {passed.evaluation for passed in so_far.work.passes}
     for record in so_far.records[1:]:
         has_run_gate = record.evaluation is not None and record.evaluation not in inherited
-        if has_run_gate or record.type == "state" or (record.work and record.work.changes):
+        has_set_state = record.type == "state" and record.change.keys
+        if has_run_gate or has_set_state or (record.work and record.work.changes):
             return []
     return list(so_far.work.passes)
 

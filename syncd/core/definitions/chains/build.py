@@ -105,6 +105,7 @@ def _build_contract(
         max_retries=int(contract.get("max_retries", default_retries)),
         gate=_build_gate(criteria, contract, chain),
         independent_of=_drop_repeats(contract.get("independent_of", ())),
+        agent=contract.get("agent"),
     )
 
 

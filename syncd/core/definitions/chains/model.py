@@ -73,6 +73,7 @@ class Contract(Struct, frozen=True):
     max_retries: int
     gate: Gate
     independent_of: tuple[str, ...] = ()
+    agent: str | None = None  # Who does it under `syncd run`.
 
 
 class Chain(Struct, frozen=True):

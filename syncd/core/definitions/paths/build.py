@@ -102,6 +102,7 @@ def _build_step(step: Document, directive: Document, following_id: str) -> Step:
         max_retries=int(step["max_retries"]),
         max_visits=int(step["max_visits"]),
         independent_of=tuple(step.get("independent_of", ())),
+        agent=step.get("agent"),
     )
 
 

@@ -86,6 +86,7 @@ class Step(Struct, frozen=True):
     max_retries: int
     max_visits: int
     independent_of: tuple[str, ...] = ()
+    agent: str | None = None  # Who does it under `syncd run`.
 
 
 class Path(Struct, frozen=True):

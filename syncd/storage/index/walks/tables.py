@@ -101,7 +101,8 @@ SELECT
   max(round((julianday(r.time) - julianday({_VISIT_OPENED})) * 86400, 3), 0.0) AS seconds,
   coalesce(json_extract(r.body, '$.actor'), r.author) AS agent,
   r.time AS ended_at,
-  r.id AS record_id
+  r.id AS record_id,
+  json_extract(r.body, '$.transcript') AS transcript
 FROM _lines l CROSS JOIN records r USING (id)
 WHERE +l.visit IS NOT NULL AND NOT +l.lost
   AND (r.type = 'done' OR (r.type = 'submit' AND {_VERDICT} IS NOT NULL))"""

@@ -1,0 +1,96 @@
+"""What the loop needs of a path or a chain, and what the two share."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Literal, NamedTuple, Protocol
+
+from syncd.agents.headless.spec import AgentSpec
+from syncd.base.assignment import Assignment
+from syncd.base.canonical import hash_values
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
+from syncd.base.hints import Hint
+from syncd.base.location import Location
+from syncd.base.locks import hold_lock
+from syncd.base.replies.core import Position
+from syncd.base.replies.runs import RunEnding
+from syncd.base.wording import printable, some
+
+RUN_AGAIN = "run this command again"
+
+
+class Halt(Exception):
+    """Why a run ends, and how to go on."""
+
+    def __init__(self, ending: RunEnding, why: str, hint: Hint | str) -> None:
+        super().__init__(why)
+        self.ending: RunEnding = ending
+        self.why = why
+        self.hint = hint
+
+
+class Turn(NamedTuple):
+    """One try of a step or a contract, which one conversation makes."""
+
+    label: str  # The step, or CHAIN/CONTRACT.
+    agent: AgentSpec
+    assignment: Assignment
+    folder: str
+    prompt: str
+
+
+class Result(NamedTuple):
+    """What became of a turn's visit."""
+
+    outcome: Literal["success", "failure", "skip", "waiting"] | None
+    words: str
+
+
+class Course(Protocol):
+    """A walk or a chain that is being run. Any method may raise Halt or Refusal to end the run."""
+
+    task: str | None
+
+    def begin_turn(self, running: Sequence[Turn]) -> Turn | None:
+        """Return another turn, if there is one that can begin now."""
+
+    def keep_open(self, turn: Turn) -> None:
+        """Keep others from taking over a turn that goes on. This is called often."""
+
+    def find_result(self, turn: Turn) -> Result | None:
+        """Return what became of the visit, or None if it is still open."""
+
+    def close_turn(self, turn: Turn) -> None:
+        """Tidy up after a conversation whose visit is no longer open."""
+
+    def fail_turn(self, turn: Turn, note: str) -> None:
+        """Record a failure for a conversation that ended without a report."""
+
+    def abandon_turn(self, turn: Turn, reason: str) -> None:
+        """Leave the work of a conversation that was cut short for another to go on with."""
+
+    def conclude(self) -> Halt | None:
+        """Say why there is nothing left that a run can do, or None if there is."""
+
+    def find_position(self) -> Position: ...
+
+    def list_branches(self) -> list[str]: ...
+
+
+def hold_run(location: Location, what: str) -> AbstractContextManager[None]:
+    """Keep other runs in this clone away from `what`, such as "the project shop"."""
+    message = f"another `syncd run` is at work in {what}"
+    busy = Refusal(Code.ALREADY_RUNNING, message, "wait for it, or end it with Ctrl-C")
+    return hold_lock(location.clone_path("runs", hash_values(what)[:24] + ".lock"), 0, busy)
+
+
+def name_aside_ref(turn: Turn) -> str:
+    """Name the ref that keeps the edits of a conversation that must not stay."""
+    return f"refs/syncd/set-aside/{turn.assignment.actor.rpartition('/')[2]}"
+
+
+def describe_set_aside(turn: Turn, files: Sequence[str], why: str) -> str:
+    names = some([printable(file) for file in files], 3)
+    return (
+        f"{names} changed {why}, and was put back; `git show {name_aside_ref(turn)}` has the change"
+    )

@@ -1,0 +1,44 @@
+"""Takes edits out of the work tree, and keeps them on a ref."""
+
+import os
+from collections.abc import Mapping
+
+from syncd.storage.git import program
+from syncd.storage.git.status import PLAIN_INDEX
+from syncd.storage.git.store import Store
+from syncd.storage.git.versions import Edit, Version, get_blob
+from syncd.storage.git.work_tree import keep_contents, write_tree
+
+
+def set_aside(store: Store, ref: str, edits: Mapping[str, Edit], message: str) -> list[str]:
+    """Undo edits, once `ref` has a commit that makes them. Return the files that were put back.
+
+    A file is left as it is unless git has its content from both before and after.
+    """
+    location = store.location
+    keep_contents(location, [file for file, edit in edits.items() if edit.after])
+    kept = {
+        file: edit
+        for file, edit in edits.items()
+        if _is_stored(store, edit.before) and _is_stored(store, edit.after)
+    }
+    if not kept:
+        return []
+
+    author = program.read_identity(location)
+    before = write_tree(location, {file: edit.before for file, edit in kept.items()})
+    after = write_tree(location, {file: edit.after for file, edit in kept.items()})
+    parent = store.write_commit(before, [], "The files before those changes\n", author)
+    commit = store.write_commit(after, [parent], message + "\n", author)
+    program.output(location, *PLAIN_INDEX, "update-ref", ref, commit)
+
+    for file, edit in kept.items():
+        if edit.before is None:
+            os.unlink(os.path.join(location.top, file))
+    if any(edit.before for edit in kept.values()):
+        program.output(location, *PLAIN_INDEX, "restore", f"--source={before}", "--overlay", ".")
+    return list(kept)
+
+
+def _is_stored(store: Store, version: Version) -> bool:
+    return version is None or store.has(get_blob(version))
