@@ -175,6 +175,14 @@ def test_gate_that_cannot_run_uses_no_retry(scene):
     assert count_failures(scene.repo) == 0
 
 
+def test_gate_that_outlasts_its_conversation_uses_no_retry(scene):
+    check = {"command": ["sh", "-c", f"touch {scene.seen}/gate; sleep 600"]}
+    criteria = [{"id": "a", "description": "A.", "check": check}]
+    scene.define({"steps": [{"directive": "build", "acceptance_criteria": criteria}]})
+    scene.script(build="report & await gate")
+    assert list_outcomes(scene.stops()) == [("build", None)]
+
+
 def test_agent_that_changes_its_own_program_needs_approval_again(scene):
     program = {"agent.sh": 'syncd done "$SYNCD_STEP"; exit\n'}
     agents = {"own": {"command": ["sh", "agent.sh"]}}
