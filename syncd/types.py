@@ -34,6 +34,7 @@ from syncd.base.replies.core import (
     Status,
     Synced,
     TraceEvent,
+    UserStep,
     Value,
     WalkSummary,
 )
@@ -221,6 +222,7 @@ __all__ = [
     "Trouble",
     "Untested",
     "Unwalked",
+    "UserStep",
     "Value",
     "Waived",
     "Waiver",

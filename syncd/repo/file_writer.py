@@ -49,6 +49,7 @@ class FileWriter:
         self.top = top
         self.written: list[str] = []
         self.updated: list[str] = []
+        self.removed: list[str] = []
         self.kept: list[str] = []
         self.left_alone: list[str] = []
         self.warnings: list[str] = []
@@ -94,26 +95,34 @@ class FileWriter:
         files.replace(file, content)
         if before is None:
             self.written.append(path)
-        else:
+        elif path not in self.written and path not in self.updated:
             self.updated.append(path)
 
     def edit_text(self, path: str, change: Callable[[str], str]) -> None:
-        """Change a user's file in its own encoding, or leave it alone if that is not safe."""
+        """Change a user's file in its own encoding, or leave it alone if that is not safe.
+
+        A change that leaves no text removes the file.
+        """
+        content = self.try_edit(path, change)
         try:
-            self._require_checked_out(path)
-            content = files.read(files.resolve_inside(self.top, path)) or b""
-            before = decode_verbatim(content)
-            after = change(before)
-            if after != before:
-                self.put(path, encode_like(after, content))
-        except Refusal as refusal:
-            self._leave_alone(path, str(refusal))
+            if content:
+                self.put(path, content)
+            elif content is not None:
+                os.unlink(os.path.join(self.top, path))
+                self.removed.append(path)
         except OSError as error:
             self._leave_alone(path, f"{error.strerror}; mend that and run this again")
-        except UnicodeError:
-            self._leave_alone(path, "it is not UTF-8; save it as that, and run this again")
-        except (ValueError, RecursionError) as error:
-            self._leave_alone(path, f"it cannot be read ({error}); mend it and run this again")
+
+    def try_edit(self, path: str, change: Callable[[str], str]) -> bytes | None:
+        """Return what `edit_text` would write. After a failure, the file is left alone for good."""
+        if path in self.left_alone:
+            return None
+        try:
+            self._require_checked_out(path)
+            return draft_edit(self.top, path, change)
+        except Refusal as refusal:
+            self._leave_alone(path, str(refusal))
+            return None
 
     def edit_json(self, path: str, change: Callable[[Jsonc], None]) -> None:
         """Change a user's JSON file, and keep its comments and layout."""
@@ -171,6 +180,24 @@ class FileWriter:
                 Hint(Call("check"), " shows where; mend it and try again"),
             )
         return Layout(config)
+
+
+def draft_edit(top: str, path: str, change: Callable[[str], str]) -> bytes | None:
+    """Return a file's content after a change, or None if that changes nothing. Writes nothing."""
+    try:
+        content = files.read(files.resolve_inside(top, path)) or b""
+        before = decode_verbatim(content)
+        after = change(before)
+        if after == before:
+            return None
+        return encode_like(after, content) if after else b""
+    except OSError as error:
+        why, hint = str(error.strerror), "mend that and run this again"
+    except UnicodeError:
+        why, hint = "it is not UTF-8", "save it as that, and run this again"
+    except (ValueError, RecursionError) as error:
+        why, hint = f"it cannot be read ({error})", "mend it and run this again"
+    raise Refusal(Code.BROKEN_CONFIG, why, hint)
 
 
 def _normalise_root(root: str) -> str:

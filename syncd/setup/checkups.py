@@ -3,8 +3,8 @@
 from syncd.base.replies.core import Checkup
 
 
-def ok(name: str, message: str) -> Checkup:
-    return {"name": name, "status": "ok", "message": message, "hint": ""}
+def ok(name: str, message: str, hint: str = "") -> Checkup:
+    return {"name": name, "status": "ok", "message": message, "hint": hint}
 
 
 def warning(name: str, message: str, hint: str = "") -> Checkup:

@@ -9,6 +9,7 @@ from syncd.base.wording import counted
 from syncd.repo.check import check
 from syncd.repo.checkout import Checkout
 from syncd.setup import checkups
+from syncd.setup.agents import check_agents
 from syncd.setup.ci.health import check_ci
 from syncd.setup.editor import SCHEMA_FOLDER, SETTINGS_FILE, compare_schemas, settings_use_schemas
 from syncd.setup.git_hooks.health import check_hook
@@ -19,7 +20,10 @@ from syncd.setup.versions import check_version, find_git, find_sqlite
 
 
 def doctor(checkout: Checkout) -> list[Checkup]:
-    """Examine the definitions, the hooks, the records and the daemon. Changes nothing."""
+    """Examine the definitions, the hooks, the records, the daemon and the agents' clients.
+
+    Changes nothing.
+    """
     hooks = Hooks(checkout.location)
     results = [
         *_check_definitions(checkout),
@@ -30,6 +34,7 @@ def doctor(checkout: Checkout) -> list[Checkup]:
         check_version(find_git(checkout.location)),
         check_version(find_sqlite()),
         *check_ci(checkout.location.top),
+        *check_agents(checkout.location),
     ]
     checkout.clear_warnings()  # Each has become a checkup.
     return results

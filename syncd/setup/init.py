@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
-from syncd.agents.clients import require_clients, set_up_agents
+from syncd.agents.clients import require_clients
+from syncd.base.codes import Code
+from syncd.base.errors import UsageError
 from syncd.base.replies.core import HookResult, SetUp
 from syncd.repo.check import warn_of_ignored
 from syncd.repo.checkout import Checkout
 from syncd.repo.file_writer import FileWriter
+from syncd.setup.agents import set_up_agents
 from syncd.setup.ci.write import require_ci, set_up_ci
 from syncd.setup.editor import set_up_editor
 from syncd.setup.git_hooks.install import Hooks
@@ -23,6 +26,7 @@ def init(
     hooks: bool = True,
     editor: bool = True,
     agents: Sequence[str] = (),
+    guard: bool = True,
     ci: str | None = None,
     ci_shards: int | None = None,
 ) -> SetUp:
@@ -31,6 +35,8 @@ def init(
     Commits nothing.
     """
     require_clients(agents)
+    if not guard and not agents:
+        raise UsageError(Code.USAGE, "--no-guard needs --agent", "name each client that it is for")
     require_ci(ci, ci_shards)
 
     writer = FileWriter(checkout.location.top, root, list_not_checked_out(checkout.location))
@@ -40,7 +46,7 @@ def init(
     if editor:
         set_up_editor(writer, checkout.location)
         writer.left_alone.clear()  # Nobody asked for the editor's settings, so a warning is enough.
-    set_up_agents(writer, agents)
+    user_steps = set_up_agents(writer, checkout.location, agents, guard=guard)
     if ci:
         set_up_ci(writer, ci, ci_shards)
 
@@ -52,9 +58,11 @@ def init(
         "root": writer.layout.root,
         "written": writer.written,
         "updated": writer.updated,
+        "removed": writer.removed,
         "kept": writer.kept,
         "left_alone": writer.left_alone,
         "hooks": install_hooks(checkout) if hooks else [],
+        "user_steps": user_steps,
     }
 
 

@@ -207,6 +207,20 @@ class HookResult(TypedDict):
     line: NotRequired[str]
 
 
+UserStepKind = Literal[
+    "install", "trust-folder", "approve-server", "approve-hooks", "allow-tools", "change-setting"
+]
+
+
+class UserStep(TypedDict):
+    """Something that a client needs, and that only its user can do."""
+
+    client: str
+    step: UserStepKind
+    status: Literal["due", "unknown"]
+    message: str
+
+
 class SetUp(TypedDict):
     """What `init` did. Files are named from `top`, the top of the repository."""
 
@@ -214,9 +228,11 @@ class SetUp(TypedDict):
     root: str
     written: list[str]
     updated: list[str]
+    removed: list[str]
     kept: list[str]
     left_alone: list[str]
     hooks: list[HookResult]
+    user_steps: list[UserStep]
 
 
 class Checkup(TypedDict):

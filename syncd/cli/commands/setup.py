@@ -24,9 +24,14 @@ from syncd.operations import registry
     "agents",
     metavar="CLIENT",
     multiple=True,
-    shell_complete=complete_words("claude", "cursor", "codex", "vscode"),
-    help="Register the MCP server with claude, cursor, codex or vscode, and add a section to"
-    " AGENTS.md. Repeatable.",
+    shell_complete=complete_words(
+        "claude", "codex", "gemini", "opencode", "copilot", "cursor", "vscode"
+    ),
+    help="Set up claude, codex, gemini, opencode, copilot, cursor or vscode: the MCP server, leave"
+    " to call it, instructions and hooks. Repeatable.",
+)
+@click.option(
+    "--no-guard", is_flag=True, help="Give those clients none of the guard's hooks, and remove any."
 )
 @click.option(
     "--ci",
@@ -38,13 +43,17 @@ from syncd.operations import registry
 @click.option("--no-hooks", is_flag=True, help="Do not install the git hooks.")
 @click.option("--no-editor", is_flag=True, help="Do not write the schemas or the VS Code settings.")
 @with_console
-def init_command(console: Console, no_hooks: bool, no_editor: bool, **arguments: Any) -> None:
+def init_command(
+    console: Console, no_hooks: bool, no_editor: bool, no_guard: bool, **arguments: Any
+) -> None:
     """Set this repository up: write the files and install the hooks.
 
     Overwrites nothing of yours and commits nothing, so it is safe to run again. Exits 1 if a hook
     needs a line from you, or a file that --agent or --ci needs could not be edited safely.
     """
-    setup = console.call(registry.init, hooks=not no_hooks, editor=not no_editor, **arguments)
+    setup = console.call(
+        registry.init, hooks=not no_hooks, editor=not no_editor, guard=not no_guard, **arguments
+    )
     console.emit_lines(setup, *render_setup(setup, console.folder))
     console.fail_if(setup["left_alone"] or needs_manual_edit(setup["hooks"]))
 
@@ -83,7 +92,7 @@ def demo_command(console: Console, keep: bool) -> None:
 @click.command("doctor")
 @with_console
 def doctor_command(console: Console) -> None:
-    """Check the set-up, and that each hook would really run.
+    """Check the set-up, each agent's client, and that each git hook would really run.
 
     Exits 1 if it finds a problem.
     """

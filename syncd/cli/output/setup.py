@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from syncd.base.replies.core import Checkup, HookResult, SetUp
+from syncd.base.replies.core import Checkup, HookResult, SetUp, UserStep
 from syncd.base.wording import counted, some
 from syncd.cli.output.style import concat, paint
 
@@ -33,11 +33,14 @@ def render_setup(setup: SetUp, folder: str) -> Iterator[str]:
             yield f"Wrote {file}"
     for file in setup["updated"]:
         yield f"Updated {file}"
+    for file in setup["removed"]:
+        yield f"Removed {file}"
     if setup["kept"]:
         yield f"Kept as they were: {some(setup['kept'], 5)}"
     if setup["root"] != ".":
         yield f"Definitions go in {setup['root']}/directives/ and {setup['root']}/paths/."
     yield from render_hooks(setup["hooks"])
+    yield from _render_user_steps(setup["user_steps"])
     if written:
         yield (
             "\nNothing is committed yet."
@@ -64,6 +67,13 @@ def render_checkups(checkups: list[Checkup]) -> Iterator[str]:
         yield concat(status, f"{checkup['name']:18}{checkup['message']}")
         if checkup["hint"]:
             yield f"{'':26}help: {checkup['hint']}"
+
+
+def _render_user_steps(steps: list[UserStep]) -> Iterator[str]:
+    if steps:
+        yield "\nOnly you can do these, unless you already have:"
+    for step in steps:
+        yield f"  {step['client']}: {step['message']}"
 
 
 def _name_top_entry(path: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 _GAP = re.compile(r"(?>(?:\s|//[^\n]*|/\*.*?\*/)*)", re.DOTALL)  # White space and comments.
 _REST_OF_LINE = re.compile(r"(?:[ \t]*/\*.*?\*/)*[ \t]*(?://[^\r\n]*)?(?=\r?\n)")
+_LAST_LINE_BREAK = re.compile(r"\r?\n[ \t]*\Z")
 _CLOSING = {"{": "}", "[": "]"}
 
 
@@ -17,6 +18,7 @@ class _Span(NamedTuple):
     end: int
     value: Any
     children: dict[Any, "_Span"]  # By key or by index.
+    entry_start: int = 0  # Where its key starts. In a list, where it does.
 
 
 class Jsonc:
@@ -32,12 +34,14 @@ class Jsonc:
             text += "{}" + self._newline
         self._load(text)
 
-    def get(self, *keys: str) -> Any:
+    def get(self, *keys: str | int) -> Any:
         """Return the value under some keys, or None."""
-        value = self._root.value
+        span = self._root
         for key in keys:
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
+            if key not in span.children:
+                return None
+            span = span.children[key]
+        return span.value
 
     def get_list(self, *keys: str) -> list[Any]:
         """Return the list under some keys, which is empty where there is no value."""
@@ -66,6 +70,28 @@ class Jsonc:
         if span.value != value:
             written = self._format(value, self._get_indent(span.start))
             self._load(self.text[: span.start] + written + self.text[span.end :])
+
+    def remove(self, keys: Sequence[str | int]) -> None:
+        """Remove a value that is there, with its key and its comma. Comments beside it stay."""
+        parent = self._root
+        for key in keys[:-1]:
+            parent = parent.children[key]
+        span = parent.children[keys[-1]]
+
+        earlier = [child.end for child in parent.children.values() if child.end <= span.start]
+        comma_before = _skip_gap(self.text, max(earlier)) if earlier else None
+        comma_after = _skip_gap(self.text, span.end)
+        before = self.text[: span.entry_start]
+        after = self.text[span.end :]
+        if self.text[comma_after] == ",":
+            after = self.text[span.end : comma_after] + self.text[comma_after + 1 :]
+        elif comma_before is not None:
+            before = before[:comma_before] + before[comma_before + 1 :]
+
+        ends_its_line = after.lstrip(" \t").startswith(("\r\n", "\n"))
+        if ends_its_line:
+            before = _LAST_LINE_BREAK.sub("", before)
+        self._load(before + after)
 
     def _load(self, text: str) -> None:
         self.text = text
@@ -138,9 +164,10 @@ def _parse_value(text: str, start: int) -> _Span:
     position = _skip_gap(text, start + 1)
     while not text.startswith(closing, position):
         key: str | int = len(children)
+        entry_start = position
         if is_object:
             key, position = _parse_key(text, position)
-        children[key] = _parse_value(text, position)
+        children[key] = _parse_value(text, position)._replace(entry_start=entry_start)
         position = _skip_gap(text, children[key].end)
         if text.startswith(",", position):
             position = _skip_gap(text, position + 1)
