@@ -93,10 +93,13 @@ class HookFile:
 
         It starts syncd plainly, or with the server's program, whose arguments may have changed.
         """
-        match = re.fullmatch(rf"(.+) guard {self.client} \w+; exit 0", written.handler["command"])
+        command = str(written.handler["command"])
+        match = re.fullmatch(rf"(.+) guard {self.client} \w+; exit 0", command)
         if not match:
             return False
-        return match[1] == PLAIN or match[1].split(" ")[0] == launcher.split(" ")[0] != PLAIN
+        program = launcher.partition(" ")[0]
+        has_servers_program = program != PLAIN and match[1].partition(" ")[0] == program
+        return match[1] == PLAIN or has_servers_program
 
     def _add(self, settings: Jsonc, hook: Hook, launcher: str) -> None:
         entry: dict[str, Any] = {"matcher": hook.matcher} if hook.matcher else {}

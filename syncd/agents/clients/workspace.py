@@ -23,6 +23,7 @@ class Workspace:
     def __init__(self, location: Location) -> None:
         self.location = location
         self.top = location.top
+        self._nested: dict[str, list[str]] = {}
 
     @cached_property
     def config(self) -> Document:
@@ -57,9 +58,11 @@ class Workspace:
 
     def find_nested(self, name: str) -> list[str]:
         """List the files of a name that lie below the top, less those that git ignores."""
-        options = ("-z", "--cached", "--others", "--exclude-standard")
-        listing = program.output(self.location, "ls-files", *options, "--", f"*/{name}")
-        return [path for path in program.split_fields(listing) if self.exists(path)]
+        if name not in self._nested:
+            options = ("-z", "--cached", "--others", "--exclude-standard")
+            listing = program.output(self.location, "ls-files", *options, "--", f"*/{name}")
+            self._nested[name] = list(filter(self.exists, program.split_fields(listing)))
+        return self._nested[name]
 
 
 def read_user_settings(file: str) -> dict[str, Any] | None:
