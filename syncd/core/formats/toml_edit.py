@@ -43,30 +43,32 @@ class Toml:
                 self._data = wanted
                 return
         name = ".".join(map(str, keys))
-        raise ValueError(f"`{name}` cannot be added to a table that is written inline")
+        raise ValueError(f"`{name}` cannot be set without changing something else")
 
     def _draft(self, keys: Sequence[str | int], value: Any, comment: str) -> Iterator[str]:
         """Yield texts that may have the value. TOML has many ways to write one table."""
         names = [key for key in keys if isinstance(key, str)]
-        if self.get(*names) is not None:
-            yield self._change_in_place(keys, value)
-        elif isinstance(value, dict):
+        # tomlkit would put a new key below the next table's comment, or in the wrong table.
+        is_new = self.get(*names) is None
+        if is_new and isinstance(value, dict):
             yield self._append_table(names, value)
-        else:
-            # tomlkit would put a new key below the next table's comment, or in the wrong table.
+        elif is_new:
             lines = self.text.splitlines(keepends=True)
             for depth, end in _find_tables(lines, names):
-                entry = _format_entry(names[depth:], value, comment)
-                yield self._insert(lines, end, entry)
+                yield self._insert(lines, end, _format_entry(names[depth:], value, comment))
             # What looked like a table's header may have been a line of a long string.
             yield self._insert(lines, 0, _format_entry(names, value, comment))
+        yield self._change_in_place(keys, value)
 
     def _change_in_place(self, keys: Sequence[str | int], value: Any) -> str:
+        """Change a value, or add to a list or to a table that is written inline."""
         import tomlkit
 
         document = tomlkit.parse(self.text.replace("\r\n", "\n"))
         parent: Any = document
         for key in keys[:-1]:
+            if key not in parent:
+                parent[key] = tomlkit.inline_table()
             parent = parent[key]
         if keys[-1] == len(parent):
             parent.append(value)

@@ -129,10 +129,16 @@ def test_the_server_is_added_beside_the_users_own(edited):
     assert load(edited, ".vscode/mcp.json")["servers"].keys() == {"other", "syncd"}
 
 
-def test_a_server_that_the_user_changed_keeps_those_changes(repo):
-    config = 'mcp_servers.syncd.command = "uvx"\nmcp_servers.syncd.tool_timeout_sec = 5\n'
+@pytest.mark.parametrize(
+    "config",
+    [
+        'mcp_servers.syncd.command = "uvx"\nmcp_servers.syncd.tool_timeout_sec = 5\n',
+        'mcp_servers = {syncd = {command = "uvx", tool_timeout_sec = 5}}\n',
+    ],
+)
+def test_a_server_that_the_user_changed_keeps_those_changes(repo, config):
     repo.write({".codex/config.toml": config})
-    init(repo, "codex")
+    assert init(repo, "codex")["left_alone"] == []
     server = load(repo, ".codex/config.toml")["mcp_servers"]["syncd"]
     assert (server["command"], server["tool_timeout_sec"]) == ("uvx", 5)
 
@@ -143,7 +149,6 @@ def test_a_server_that_the_user_changed_keeps_those_changes(repo):
         (".mcp.json", b"{broken"),
         (".mcp.json", b'{"mcpServers": []}'),
         (".codex/config.toml", b"[broken"),
-        (".codex/config.toml", b'mcp_servers = {other = {command = "other"}}\n'),
         (".codex/config.toml", b"[[mcp_servers]]\n"),
         (".codex/hooks.json", b'{"hooks": {"Stop": 3}}'),
         (".claude/settings.json", b"[]"),

@@ -69,6 +69,7 @@ def test_a_changed_value_keeps_its_comment():
     assert settings.text == "a = 2  # why\r\n"
 
 
-def test_a_table_that_is_written_inline_is_refused():
-    with pytest.raises(ValueError, match="inline"):
-        Toml("a = {x = 0}\n").put(["a", "b"], 1)
+def test_a_table_that_is_written_inline_is_extended():
+    settings = Toml("a = {x = 0} # why\n")
+    settings.put(["a", "b", "c"], 1)
+    assert tomllib.loads(settings.text) == {"a": {"x": 0, "b": {"c": 1}}}
