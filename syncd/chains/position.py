@@ -69,7 +69,9 @@ def _add_contract(
     if is_callers:
         reply["status"] = "active"
         reply["visit"] = head.visit
-        reply["directive"] = _build_instructions(chain.definition, contract, head.feedback)
+        reply["directive"] = _build_instructions(
+            checkout, chain.definition, contract, head.feedback
+        )
     elif status in NEEDS_A_PERSON:
         reply["status"] = "escalated" if status == "escalated" else "waiting"
     else:
@@ -96,11 +98,14 @@ def _describe_last_try(checkout: Checkout, head: ContractRecord) -> Previous | N
     )
 
 
-def _build_instructions(chain: Chain, contract: Contract, feedback: str | None) -> dict[str, Any]:
+def _build_instructions(
+    checkout: Checkout, chain: Chain, contract: Contract, feedback: str | None
+) -> dict[str, Any]:
     """Return the contract's directive, with only its own part of the specification."""
     directive: dict[str, Any] = {"name": contract.id}
     if contract.directive:
-        directive = directive_for_agent(contract.directive, chain.directives[contract.directive])
+        document = chain.directives[contract.directive]
+        directive = directive_for_agent(checkout, contract.directive, document)
 
     requirements = [
         requirement

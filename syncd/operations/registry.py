@@ -69,16 +69,18 @@ else:
 # Walks
 next = Operation("next", syncd.operations.next.next_step, is_read=True, has_project=True)
 state = Operation("state", syncd.operations.state.get_state, is_read=True, has_project=True)
-start = Operation("start", syncd.operations.start.start, has_project=True)
-done = Operation("done", syncd.operations.done.done, has_project=True)
-stop = Operation("stop", syncd.operations.stop.stop, has_project=True)
-set_state = Operation("set_state", syncd.operations.state.set_state, has_project=True)
-resolve = Operation("resolve", syncd.operations.resolve.resolve, has_project=True)
-run = Operation("run", syncd.operations.run.run, has_project=True)
+start = Operation("start", syncd.operations.start.start, has_project=True, must_write=True)
+done = Operation("done", syncd.operations.done.done, has_project=True, must_write=True)
+stop = Operation("stop", syncd.operations.stop.stop, has_project=True, must_write=True)
+set_state = Operation(
+    "set_state", syncd.operations.state.set_state, has_project=True, must_write=True
+)
+resolve = Operation("resolve", syncd.operations.resolve.resolve, has_project=True, must_write=True)
+run = Operation("run", syncd.operations.run.run, has_project=True, must_write=True)
 
 # Chains
 plan = Operation("plan", syncd.chains.plan.plan)
-claim = Operation("claim", syncd.chains.claim.claim)
+claim = Operation("claim", syncd.chains.claim.claim, must_write=True)
 coverage = Operation("coverage", syncd.chains.coverage.coverage)
 
 # Questions
@@ -107,27 +109,27 @@ import_skill = Operation("import_skill", syncd.exchange.skills.run.import_skill)
 import_directives = Operation("import_directives", syncd.exchange.automations.run.import_directives)
 
 # Evals and review
-eval = Operation("eval", syncd.evals.run.evaluate)
+eval = Operation("eval", syncd.evals.run.evaluate, must_write=True)
 compare = Operation("compare", syncd.evals.logbook.compare.compare, is_read=True)
 failures = Operation("failures", syncd.evals.logbook.failures.list_failures, is_read=True)
 report = Operation("report", syncd.report.collect.report)
 blame = Operation("blame", syncd.evals.logbook.blame.blame, is_read=True)
-feedback = Operation("feedback", syncd.evals.logbook.feedback.give_feedback)
+feedback = Operation("feedback", syncd.evals.logbook.feedback.give_feedback, must_write=True)
 calibrate = Operation("calibrate", syncd.evals.logbook.calibrate.calibrate)
 review = Operation("review", syncd.review.review.review)
-waive = Operation("waive", syncd.review.cover.waive.waive)
+waive = Operation("waive", syncd.review.cover.waive.waive, must_write=True)
 unwalked = Operation("unwalked", syncd.review.cover.replies.predict_unwalked)
 
 # Triggers
-activate = Operation("activate", syncd.triggers.activate.activate)
-deactivate = Operation("deactivate", syncd.triggers.activate.deactivate)
-fire = Operation("fire", syncd.triggers.fire.fire)
+activate = Operation("activate", syncd.triggers.activate.activate, must_write=True)
+deactivate = Operation("deactivate", syncd.triggers.activate.deactivate, must_write=True)
+fire = Operation("fire", syncd.triggers.fire.fire, must_write=True)
 emit = Operation("emit", syncd.triggers.emit.emit)
 
 # Sharing
-propose = Operation("propose", syncd.proposals.propose.propose)
+propose = Operation("propose", syncd.proposals.propose.propose, must_write=True)
 proposals = Operation("proposals", syncd.proposals.status.proposals)
-sync = Operation("sync", syncd.repo.sync.sync.sync, is_repeatable=True)
+sync = Operation("sync", syncd.repo.sync.sync.sync, is_repeatable=True, must_write=True)
 redact = Operation("redact", syncd.repo.sync.redact.redact)
 
 # For hooks, watchers and the daemon

@@ -7,6 +7,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Fault, SyncdError
 from syncd.base.hints import Call, Hint
 from syncd.base.location import Location
+from syncd.base.writable import explain_read_only, require_writable
 from syncd.operations.operation import Operation, Reply
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.store import is_store_error
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from syncd.repo.revision import Revision
 
 _GIT_CODES = (Code.GIT_FAILED, Code.REMOTE_FAILED)
+_WRITE_CODES = (Code.IO_ERROR, Code.GIT_FAILED)
+# The operations that an agent can call over MCP, where its shell may not write.
+_TOOLS = ("start", "done", "claim", "set_state", "propose")
 _SQLITE_CODES = (Code.INDEX_FAILED, Code.SQL_ERROR, Code.SQL_FAILED)
 
 
@@ -36,6 +40,8 @@ def perform(
     """Run an operation. Its warnings are left in the checkout, also when it raises."""
     function = operation.load()
     checkout.clear_warnings()
+    if operation.must_write and not arguments.get("dry_run"):
+        require_writable(checkout.location, operation.name if operation.name in _TOOLS else None)
     moves_before = checkout.store.moves
     mender = _Mender(checkout)
     while True:
@@ -48,6 +54,8 @@ def perform(
                 continue
             fault: SyncdError | None = _explain_failure(checkout, error, is_mended=is_mended)
             fault = _blame_old_version(checkout, fault or error) or fault
+            if not operation.is_read:
+                fault = _blame_read_only(checkout, fault or error) or fault
             if fault is None:
                 raise
             if has_recorded and isinstance(fault, Fault):
@@ -101,6 +109,17 @@ def _blame_old_version(checkout: Checkout, error: Exception) -> SyncdError | Non
     message = f"{installed.describe_need()}: {error.message}"
     hint = Hint(installed.remedy, "; if that is not the cause, ", error.remedy)
     return type(error)(error.code, message, hint, **error.details)
+
+
+def _blame_read_only(checkout: Checkout, error: Exception) -> Fault | None:
+    """Explain the failed write of an operation that only sometimes writes."""
+    if not isinstance(error, Fault) or error.code not in _WRITE_CODES:
+        return None
+    read_only = explain_read_only(checkout.location)
+    if read_only is None or error.details.get("read_only"):
+        return None
+    message = f"{error.message}; {read_only.message}"
+    return Fault(read_only.code, message, read_only.remedy, **read_only.details)
 
 
 def _mark_as_recorded(fault: Fault) -> Fault:

@@ -15,6 +15,7 @@ from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import look_up, read_document
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.layout import TRANSCRIPTS
+from syncd.walks.skills import place_skill
 
 
 def show(
@@ -51,6 +52,7 @@ def show(
     document = shown["definition"]
     if "skill_files" in document:
         document["skill_files"] = sorted(document["skill_files"])
+    shown["definition"] = place_skill(checkout, shown["name"], document)
     return shown
 
 

@@ -15,6 +15,7 @@ from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.project_record import FinishedStep
 from syncd.storage.records.snapshots import Snapshot
 from syncd.walks.project import Project
+from syncd.walks.skills import place_skill
 
 # The rest of a directive is for syncd or for people, and would only use up the agent's context.
 _KEYS_FOR_AGENTS = (
@@ -62,7 +63,7 @@ def build_position(
     if walk.status == "active":
         reply["visit"] = walk.visit
         reply["report"] = step.directive.describe_reports()
-        reply["directive"] = _describe_step(snapshot, step)
+        reply["directive"] = _describe_step(project.checkout, snapshot, step)
         if step.directive.confidence_threshold > min(path.confidence, confidence):
             reply["confirm"] = True
             reply["options"] = _offer_paths(definitions, state, STARTING_TYPES, without=path.name)
@@ -81,7 +82,8 @@ def build_pathless_position(project: Project, definitions: Definitions, directiv
     match = look_up(definitions, directive, "directive")
     name = match["name"]
     reply = build_idle_position(project.checkout, project.name, project.state)
-    reply["directive"] = directive_for_agent(name, read_document(definitions, match))
+    document = read_document(definitions, match)
+    reply["directive"] = directive_for_agent(project.checkout, name, document)
     reply["why"] = f"what is on offer from {name}, with no path"
     reply["options"] = offer_links(definitions.links_from(name), project.state)
     return reply
@@ -122,18 +124,18 @@ def describe_state(project: Project) -> ProjectState:
     }
 
 
-def directive_for_agent(name: str, document: Document) -> dict[str, Any]:
+def directive_for_agent(checkout: Checkout, name: str, document: Document) -> dict[str, Any]:
     """Return the parts of a directive that an agent needs."""
     directive = {"name": name} | {key: document[key] for key in _KEYS_FOR_AGENTS if key in document}
     if document.get("skill_files"):
         directive["skill_files"] = sorted(document["skill_files"])
-    return directive
+    return place_skill(checkout, name, directive)
 
 
-def _describe_step(snapshot: Snapshot, step: Step) -> dict[str, Any]:
+def _describe_step(checkout: Checkout, snapshot: Snapshot, step: Step) -> dict[str, Any]:
     """Return a step's directive, with what the step adds to it."""
     document = snapshot.directives[step.directive.name]
-    directive = directive_for_agent(step.directive.name, document)
+    directive = directive_for_agent(checkout, step.directive.name, document)
     written = next(entry for entry in expand_steps(snapshot.document) if entry["id"] == step.id)
     if written.get("description"):
         directive["step_description"] = written["description"]

@@ -27,6 +27,7 @@ _KEYS_WITH_A_LAYOUT = {
     "skill",
     "skill_executables",
     "skill_files",
+    "skill_folder",
     "skill_front_matter",
 }
 
@@ -83,6 +84,8 @@ def _render_aids(directive: dict[str, Any], project_flag: str) -> Iterator[str]:
     if directive.get("helpers"):
         names = [use if isinstance(use, str) else use["name"] for use in directive["helpers"]]
         yield f"\nHelpers (`syncd show helper:NAME`): {', '.join(dict.fromkeys(names))}"
+    if directive.get("skill_folder"):
+        yield f"\nThe skill's own paths start from: {directive['skill_folder']}"
     if directive.get("skill_files"):
         command = f"syncd show directive:{directive['name']} --file FILE{project_flag}"
         yield f"\nFiles (`{command}`): {', '.join(directive['skill_files'])}"

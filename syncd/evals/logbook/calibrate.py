@@ -11,6 +11,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.replies.evals import Calibration, Disagreement
 from syncd.base.wording import did_you_mean, some
+from syncd.base.writable import require_writable
 from syncd.core.engine.scores.statistics import kappa
 from syncd.effects.models import Model, ModelSpec
 from syncd.effects.runtime import EffectError, Runtime
@@ -80,6 +81,8 @@ def _calibrate_model(
     model = Model(runtime, spec, lambda: recorder.location.top)
     keys = [_hash_question(spec, label) for label in labels]
     answers = _load_answers(recorder.open_transcripts(), keys)
+    if answers.keys() != set(keys):
+        require_writable(recorder.location)  # Before any answer is paid for.
     judged = []
     errors = []
     executor = ThreadPoolExecutor(spec.concurrency)
