@@ -64,6 +64,7 @@ def build_position(
         reply["visit"] = walk.visit
         reply["report"] = step.directive.describe_reports()
         reply["directive"] = _describe_step(project.checkout, snapshot, step)
+        reply["warnings"] = project.checkout.warnings
         if step.directive.confidence_threshold > min(path.confidence, confidence):
             reply["confirm"] = True
             reply["options"] = _offer_paths(definitions, state, STARTING_TYPES, without=path.name)
@@ -84,6 +85,7 @@ def build_pathless_position(project: Project, definitions: Definitions, directiv
     reply = build_idle_position(project.checkout, project.name, project.state)
     document = read_document(definitions, match)
     reply["directive"] = directive_for_agent(project.checkout, name, document)
+    reply["warnings"] = project.checkout.warnings
     reply["why"] = f"what is on offer from {name}, with no path"
     reply["options"] = offer_links(definitions.links_from(name), project.state)
     return reply

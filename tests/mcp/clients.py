@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import httpx2
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, types
 from mcp.client.streamable_http import streamable_http_client
 
 from syncd.base.location import locate
@@ -38,19 +38,33 @@ def http_server(repo, port=0):
             process.terminate()
 
 
+def _build_options(mode, roots=None, name=None):
+    """`roots` is a list of paths, which the test may change while the client runs."""
+
+    async def list_roots(_context):
+        return types.ListRootsResult(roots=[types.Root(uri=root.as_uri()) for root in roots])
+
+    return {
+        "mode": mode,
+        "list_roots_callback": None if roots is None else list_roots,
+        "client_info": types.Implementation(name=name, version="1") if name else None,
+    }
+
+
 @asynccontextmanager
-async def client_of(repo, transport, mode="auto"):
+async def client_of(repo, transport, mode="auto", **more):
     """`memory` leaves out the process, for tests that are not about a transport."""
+    options = _build_options(mode, **more)
     if transport == "memory":
         server = Server(locate(str(repo.path)))
-        async with Client(server, mode=mode) as client:
+        async with Client(server, **options) as client:
             yield client
         server.close()
     elif transport == "stdio":
         command = StdioServerParameters(
             command=SYNCD[0], args=[*SYNCD[1:], "mcp"], cwd=repo.path, env=dict(os.environ)
         )
-        async with Client(command, mode=mode) as client:
+        async with Client(command, **options) as client:
             yield client
     else:
         with http_server(repo) as served:
@@ -58,7 +72,7 @@ async def client_of(repo, transport, mode="auto"):
                 httpx2.AsyncClient(
                     headers=served.authorization, trust_env=False, timeout=60
                 ) as http,
-                Client(streamable_http_client(served.url, http_client=http), mode=mode) as client,
+                Client(streamable_http_client(served.url, http_client=http), **options) as client,
             ):
                 yield client
 
@@ -89,9 +103,9 @@ class Agent:
 
 
 @contextmanager
-def agent_in(repo, transport="memory", mode="auto"):
+def agent_in(repo, transport="memory", mode="auto", **more):
     with start_blocking_portal() as portal:
-        connection = portal.wrap_async_context_manager(client_of(repo, transport, mode))
+        connection = portal.wrap_async_context_manager(client_of(repo, transport, mode, **more))
         client = connection.__enter__()
         try:
             yield Agent(portal, client)

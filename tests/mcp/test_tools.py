@@ -6,7 +6,8 @@ from jsonschema import Draft202012Validator
 from mcp import MCPError
 
 from syncd.cli.main import syncd
-from syncd.mcp.tools import TOOLS
+from syncd.mcp.paging import page_failures
+from syncd.mcp.tools import INSTRUCTIONS, TOOLS
 from tests.docs.pages import read
 
 BUDGET = 8000
@@ -28,6 +29,12 @@ def test_the_tools_fit_their_budget_with_room_for_ten(agent):
     assert len(json.dumps(listed).encode()) <= BUDGET - ROOM_FOR_A_TOOL * (
         PLANNED_TOOLS - len(listed)
     )
+
+
+def test_the_start_of_the_instructions_stands_alone():
+    first_paragraph = INSTRUCTIONS.partition("\n")[0]
+    assert len(first_paragraph) <= 512
+    assert re.findall(r"`(next|start|done)`", first_paragraph) == ["next", "start", "done"]
 
 
 def test_each_tool_has_sound_schemas(agent):
@@ -136,6 +143,12 @@ def test_a_page_of_long_rows_is_cut_short(repo, agent):
     query = "select value, hex(zeroblob(value)) as text from json_each(?)"
     pages = all_pages(agent, "sql", "rows", query=query, parameters=["[30000, 9000, 9001, 9002]"])
     assert [[row["value"] for row in page] for page in pages] == [[30000], [9000, 9001], [9002]]
+
+
+def test_a_page_of_long_failures_is_cut_short():
+    runs = [{"output": "語" * 2000}] * 9
+    page = page_failures({"failures": runs, "commented": runs[:2], "next_offset": None}, 10)
+    assert (len(page["failures"]), len(page["commented"]), page["next_offset"]) == (4, 2, 14)
 
 
 def test_show_serves_a_skills_file(repo, agent):

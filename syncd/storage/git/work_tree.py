@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from syncd.base import files
 from syncd.base.location import Location
+from syncd.base.writable import explain_read_only
 from syncd.storage.git import program
 from syncd.storage.git.status import PLAIN_INDEX
 from syncd.storage.git.store import Store
@@ -150,6 +151,8 @@ def _store_blobs(location: Location, staged: Mapping[str, Version]) -> dict[str,
     with _open_scratch_index(location) as index:
         # With core.fileMode off, or CRLF already committed, git goes by what is staged.
         index.set_entries(present)
+        if explain_read_only(location):
+            return index.hash_files(present, "--info-only")  # `status` must work there too.
         return index.hash_files(present)
 
 
