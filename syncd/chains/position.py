@@ -72,6 +72,7 @@ def _add_contract(
         reply["directive"] = _build_instructions(
             checkout, chain.definition, contract, head.feedback
         )
+        reply["warnings"] = checkout.warnings
     elif status in NEEDS_A_PERSON:
         reply["status"] = "escalated" if status == "escalated" else "waiting"
     else:

@@ -1,0 +1,108 @@
+"""Real clients that move to a worktree, time out, or run their shell in a sandbox."""
+
+import pytest
+
+from syncd.base.actor import could_be_same
+from tests.agents.clients.setting_up import init, load
+from tests.agents.harness.actions import Shell, Syncd, Use
+from tests.mcp.gates import HeldGate, define_gate
+from tests.mcp.test_identity import ACTORS
+
+START = Syncd("start", {"path": "p"})
+DONE = Syncd("done", {"step": "fix"})
+ENTER = [Use("ToolSearch", {"query": "select:EnterWorktree"}), Use("EnterWorktree", {"name": "w"})]
+BREAK = Shell("echo broken > code.txt")
+ALLOWED = ["--allowedTools", "Bash,EnterWorktree,Agent"]
+OUTCOMES = "select json_extract(body, '$.outcome') from records where type = 'done' order by id"
+
+
+def set_up(repo, client, guard=False):
+    init(repo, client, guard=guard)
+    repo.commit()
+
+
+@pytest.mark.parametrize("guard", [False, True])
+def test_claudes_gate_checks_the_worktree_that_it_entered(repo, sandbox, guard):
+    define_gate(repo)
+    set_up(repo, "claude", guard)
+    sandbox.model.script(Syncd("next"), *ENTER, START, BREAK, DONE)
+    sandbox.ask("claude", "Work.", *ALLOWED)
+    assert repo.column(OUTCOMES) == ["failure"]
+    assert repo.syncd("next")["status"] == "idle"
+
+
+@pytest.mark.parametrize("guard", [False, True])
+def test_claude_is_told_of_the_walk_that_it_left_behind(repo, sandbox, guard):
+    define_gate(repo)
+    set_up(repo, "claude", guard)
+    sandbox.model.script(START, *ENTER, BREAK, DONE)
+    sandbox.ask("claude", "Work.", *ALLOWED)
+    assert sandbox.model.was_told(f"your walk of p is in {repo.path}, and you are now in")
+    assert repo.column(OUTCOMES) == []
+
+
+def test_the_guard_places_a_subagent_that_has_its_own_worktree(repo, sandbox):
+    define_gate(repo)
+    set_up(repo, "claude", guard=True)
+    task = {"description": "Fix", "prompt": "Fix it apart.", "isolation": "worktree"}
+    sandbox.model.script(START, BREAK, DONE, when=task["prompt"])
+    sandbox.model.script(Use("Agent", task | {"run_in_background": False}))
+    sandbox.ask("claude", "Work.", *ALLOWED)
+    assert repo.column(OUTCOMES) == ["failure"]
+    assert repo.syncd("next")["status"] == "idle"
+
+
+@pytest.mark.parametrize(
+    ("client", "flags"),
+    [
+        ("claude", ALLOWED),
+        ("gemini", ["--yolo"]),
+        ("opencode", []),
+        ("copilot", ["--allow-all-tools"]),
+    ],
+)
+def test_a_conversation_is_one_actor_over_mcp_and_in_its_shell(repo, sandbox, client, flags):
+    set_up(repo, client, guard=True)
+    sandbox.model.script(Syncd("set_state", {"set": {"a": 1.0}}), Shell("syncd state set a=2"))
+    sandbox.ask(client, "Work.", *flags)
+    over_mcp, in_shell = repo.column(ACTORS)
+    assert could_be_same(over_mcp, in_shell)
+    assert in_shell.startswith(f"{client}/")
+    assert list((repo.path / ".git/syncd/callers").glob("[!s]*")) == []
+
+
+def test_progress_keeps_opencode_waiting_past_its_timeout(repo, sandbox):
+    define_gate(repo, check={"command": ["sleep", "15"]})
+    init(repo, "opencode", guard=False)
+    settings = load(repo, "opencode.json")
+    settings["mcp"]["syncd"]["timeout"] = 10_000  # It also limits the server's start.
+    repo.commit({"opencode.json": settings})
+    sandbox.model.script(START, DONE)
+    sandbox.ask("opencode", "Work.")
+    assert sandbox.model.was_told("p is complete")
+
+
+def test_codex_gets_the_result_of_the_gate_that_it_gave_up_on(repo, sandbox):
+    gate = HeldGate(repo, "broken")
+    set_up(repo, "codex")
+    repo.syncd("start", "p")
+
+    def repeat_after_the_gate(_request):
+        gate.run_to_its_end()
+        return DONE
+
+    sandbox.model.script(DONE, repeat_after_the_gate)
+    sandbox.ask("codex", "Work.", "-c", "mcp_servers.syncd.tool_timeout_sec=4")
+    assert sandbox.model.was_told("timed out")
+    assert sandbox.model.was_told("the result of your earlier call")
+    assert (gate.runs, repo.column(OUTCOMES)) == (1, ["failure"])
+
+
+def test_codexs_sandbox_is_told_to_use_the_tool(repo, sandbox):
+    define_gate(repo)
+    set_up(repo, "codex")
+    sandbox.model.script(START, Shell("syncd next"), Shell("syncd done fix"), DONE)
+    sandbox.ask("codex", "Work.", "--sandbox", "workspace-write")
+    assert sandbox.model.was_told("p: active at fix")
+    assert sandbox.model.was_told("call the MCP tool `done`")
+    assert repo.column(OUTCOMES) == ["success"]
