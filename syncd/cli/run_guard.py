@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 from syncd.agents.guard.forms import load_form
 from syncd.agents.guard.forms.form import Form, Reply
 from syncd.agents.guard.forms.payload import parse_payload
+from syncd.agents.guard.worktrees import NotGuarded
 from syncd.base.codes import Code
 from syncd.base.errors import SyncdError, UsageError
-from syncd.operations.guard.respond import NotGuarded, respond
+from syncd.operations.guard.respond import respond
 
 if TYPE_CHECKING:
     from syncd.base.replies.guard import Briefing

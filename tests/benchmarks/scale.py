@@ -65,6 +65,20 @@ def command(repo, *arguments):
     return lambda: seconds_of([SYNCD, *arguments], repo.path)
 
 
+def hook(repo, event, **fields):
+    """One run of the guard, as Claude Code's hook."""
+    payload = json.dumps({"session_id": "timed", "cwd": str(repo.path), **fields}).encode()
+    return lambda: seconds_of([SYNCD, "guard", "claude", event], repo.path, payload)
+
+
+def before_shell(repo):
+    return hook(repo, "PreToolUse", tool_name="Bash", tool_input={"command": "make test"})
+
+
+def before_edit(repo):
+    return hook(repo, "PreToolUse", tool_name="Write", tool_input={"file_path": "src/cart.py"})
+
+
 def start():
     return seconds_of(START)
 
@@ -156,6 +170,9 @@ def commands(large, small):
     for repo in (large, small):
         repo.syncd("start", "--set", "job=1")
     yield compare_sizes("`next`, no daemon", command(large, "next"), command(small, "next"))
+    yield compare_sizes("`guard` on a shell command", before_shell(large), before_shell(small))
+    yield compare_sizes("`guard` on an edit, no daemon", before_edit(large), before_edit(small))
+    yield compare_sizes("`guard` on a stop, no daemon", hook(large, "Stop"), hook(small, "Stop"))
     yield compare_sizes("`done`, flushed to disk", time_done(large), time_done(small))
 
 
@@ -168,6 +185,8 @@ def with_daemons(large, small):
             lambda repo=repo: any(repo.syncd("daemon", "status").get("worktrees", {}).values()), 300
         )
     yield compare_sizes("`next`, with the daemon", command(large, "next"), command(small, "next"))
+    edits = before_edit(large), before_edit(small)
+    yield compare_sizes("`guard` on an edit, with the daemon", *edits)
     client = Client(locate(str(large.path)))
 
     def commit_to_answer():

@@ -3,6 +3,7 @@
     hooks.py     the hooks that a client needs, for `init`
     events.py    what a hook reports, in one form for all clients
     forms/       each client's payloads and replies
+    worktrees.py the worktree that a folder or a file is in
     shell.py     the plain commands in a line of shell
     calls.py     which of those are a person's to run
     memory.py    what the guard keeps of a conversation

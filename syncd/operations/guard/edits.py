@@ -85,7 +85,8 @@ class _Judge:
         """Return why a change to a file could not be this walk's work."""
         unmet = [rule for rule in rules if not self._counts(walk, rule)]
         scope = walk.snapshot.build_scope(walk.walk.current_step)
-        if scope.allows(file) and not unmet:
+        is_measured = walk.so_far.last_look is not None  # Not if an older release began it.
+        if (scope.allows(file) or not is_measured) and not unmet:
             return None
         earlier = walk.so_far.work.changes
         if not rules and not is_protected(file, earlier, is_tracked=self._is_tracked(file)):

@@ -6,18 +6,17 @@ This runs before each of an agent's tool calls, so it loads a module only when a
 from __future__ import annotations
 
 import os
-import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from syncd.agents.guard.events import Event, FileEdit, Moment, ShellCall, SyncdCall
 from syncd.agents.guard.hooks import SPEAKER
+from syncd.agents.guard.worktrees import NotGuarded, locate_syncd, split_by_worktree
 from syncd.base.assignment import read_assignment
-from syncd.base.errors import SyncdError
-from syncd.base.location import Location, locate
+from syncd.base.location import Location
 
 if TYPE_CHECKING:
     from syncd.agents.guard.memory import Memory
@@ -26,17 +25,10 @@ if TYPE_CHECKING:
 
 MOST_REFUSALS = 3
 
-_CONFIG_FILE = ".syncd.yaml"
 _MOST_PROJECTS = 8
-_LONGEST_PATH = 4096
-_NOT_IN_A_PATH = re.compile(r"[\0\ud800-\udfff]")
 _REFUSAL = f"{SPEAKER}do not stop yet; "
 # These do not tell a command which conversation runs it.
 _CLIENTS_WITH_SILENT_SHELLS = ("gemini", "cursor", "opencode")
-
-
-class NotGuarded(Exception):
-    """The folder is in no repository that uses syncd."""
 
 
 def respond(event: Event, render: Callable[[Briefing], str | None]) -> str | None:
@@ -46,7 +38,7 @@ def respond(event: Event, render: Callable[[Briefing], str | None]) -> str | Non
     if isinstance(event.action, ShellCall):
         return _check_command(event, event.action)
 
-    conversation = _Conversation(event, _locate_syncd(event.folder))
+    conversation = _Conversation(event, locate_syncd(event.folder))
     if isinstance(event.action, SyncdCall):
         conversation.note_tool_call(event.action)
     elif event.moment is Moment.PROMPT:
@@ -62,13 +54,8 @@ def respond(event: Event, render: Callable[[Briefing], str | None]) -> str | Non
 
 def _check_edit(event: Event, edit: FileEdit) -> str | None:
     """Judge each file by the worktree that it is in, wherever the agent is."""
-    written = _sort_by_worktree(map(os.path.realpath, _list_paths(event.folder, edit.written)))
-    removed = _sort_by_worktree(map(_resolve_parent, _list_paths(event.folder, edit.removed)))
-    if not written and not removed:
-        raise NotGuarded("no file of this edit is in a repository that uses syncd")
-    for location in written | removed:
-        conversation = _Conversation(event, location)
-        denial = conversation.check_edit(written.get(location, []), removed.get(location, []))
+    for location, files in split_by_worktree(edit, event.folder).items():
+        denial = _Conversation(event, location).check_edit(files)
         if denial:
             return denial
     return None
@@ -80,7 +67,7 @@ def _check_command(event: Event, shell: ShellCall) -> str | None:
 
         for call in list_plain_calls(shell.command, os.path.join(event.folder, shell.folder)):
             with suppress(NotGuarded):
-                conversation = _Conversation(event, _locate_syncd(call.folder))
+                conversation = _Conversation(event, locate_syncd(call.folder))
                 objection = explain_persons_call(call)
                 if objection:
                     return conversation.block(SPEAKER + objection)
@@ -91,52 +78,13 @@ def _check_command(event: Event, shell: ShellCall) -> str | None:
         from syncd.base.caller_notes import note_shell_command
 
         note_shell_command(
-            _locate_syncd(event.folder),
+            locate_syncd(event.folder),
             shell.command,
             client=event.client,
             conversation=event.conversation or None,
             model=event.model or None,
         )
     return None
-
-
-def _locate_syncd(folder: str) -> Location:
-    try:
-        location = locate(folder)
-    except (SyncdError, OSError, ValueError):
-        raise NotGuarded(f"{folder[:200]} is not in a git work tree") from None
-    if not os.path.isfile(os.path.join(location.top, _CONFIG_FILE)):
-        raise NotGuarded(f"{location.top} has no {_CONFIG_FILE}")
-    return location
-
-
-def _list_paths(folder: str, files: Iterable[str]) -> list[str]:
-    """Return the files' absolute paths, less those that no file could have."""
-    paths = [os.path.join(folder, file) for file in files if file]
-    return [
-        path for path in paths if len(path) <= _LONGEST_PATH and not _NOT_IN_A_PATH.search(path)
-    ]
-
-
-def _resolve_parent(path: str) -> str:
-    """Return the file that a removal would change. A write would change a link's target."""
-    parent, name = os.path.split(path)
-    return os.path.join(os.path.realpath(parent), name)
-
-
-def _sort_by_worktree(paths: Iterable[str]) -> dict[Location, list[str]]:
-    """Name each file from the top of its worktree. Leave out those that syncd has no say in."""
-    files: dict[Location, list[str]] = {}
-    for path in paths:
-        folder = os.path.dirname(path)
-        while not os.path.isdir(folder):  # An edit tool makes the folders that are missing.
-            folder = os.path.dirname(folder)
-        with suppress(NotGuarded):
-            location = _locate_syncd(folder)
-            parts = os.path.relpath(path, location.top).split(os.sep)
-            if ".git" not in parts:
-                files.setdefault(location, []).append("/".join(parts))
-    return files
 
 
 class _Conversation:
@@ -194,15 +142,15 @@ class _Conversation:
             with suppress(OSError):
                 self._remember(projects="\n".join(names[:_MOST_PROJECTS]))
 
-    def check_edit(self, written: list[str], removed: list[str]) -> str | None:
+    def check_edit(self, edit: FileEdit) -> str | None:
         from syncd.operations import registry
 
         with suppress(OSError):
             self._remember(has_tried_edit=True)
         objection = self._ask(
             registry.guard_edit,
-            written=written,
-            removed=removed,
+            written=edit.written,
+            removed=edit.removed,
             named=self._memory.list_projects(),
             visit=self._assignment.visit if self._assignment else None,
         )

@@ -20,10 +20,10 @@ def talk(shop):
 
 @pytest.fixture
 def assign(shop, monkeypatch):
-    """Start a walk, and give this process the variables of a run's conversation at its step."""
+    """Give this process the variables of a run, at a position or else in a new walk of `fix`."""
 
-    def assign(path):
-        position = shop.syncd("start", path)
+    def assign(position=None):
+        position = position or shop.syncd("start", "fix")
         clone = locate(str(shop.path)).common_dir
         place = [position[key] for key in ("project", "step", "visit")]
         for name, value in Assignment("dev/one", *place, clone).to_variables().items():

@@ -48,7 +48,7 @@ def test_it_has_no_colours_or_other_escapes(talk, shop):
 
 
 def test_under_a_run_only_a_compaction_needs_it(talk, assign):
-    assign("fix")
+    assign()
     assert [bool(talk.start(source=source)) for source in ("startup", "compact")] == [False, True]
 
 
@@ -65,9 +65,9 @@ def test_after_a_compaction_it_comes_once_with_a_tools_result(shop, client, even
 
 def test_gemini_gets_it_once_for_each_new_summary(shop):
     talk = Talk(shop, "gemini")
-    first, second = "<state_snapshot>One", "<state_snapshot>Two"
+    thanks = "Got it. Thanks for the additional context!"
     given = []
-    for summary in ["Mend the total.", first, first, second]:
-        talk.send("BeforeModel", llm_request=request("The workspace.", summary))
+    for texts in [("Mend it.", "I will."), ("One.", thanks), ("One.", thanks), ("Two.", thanks)]:
+        talk.send("BeforeModel", llm_request=request(*texts))
         given.append(bool(talk.after_tool()))
     assert given == [False, True, False, True]

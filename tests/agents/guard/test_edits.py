@@ -213,12 +213,12 @@ def test_a_claimed_contract_may_change_a_required_file(talk, claimed):
 
 
 def test_under_a_run_the_step_may_work_in_its_scope(talk, assign):
-    assign("fix")
+    assign()
     assert talk.edit("tests/cart.sh") == {}
 
 
 def test_under_a_run_nothing_may_change_once_the_step_is_reported(talk, shop, assign):
-    assign("fix")
+    assign()
     shop.red()
     assert "your step is reported" in words(talk.edit("src/cart.py"))
 

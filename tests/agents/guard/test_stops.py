@@ -165,12 +165,18 @@ def test_a_damaged_count_begins_again(walking, shop, content):
 
 
 def test_under_a_run_a_stop_is_refused_until_the_step_is_reported(talk, assign):
-    assign("fix")
+    assign()
     talk.prompt()
     assert "you have not reported red" in words(talk.stop())
 
 
+def test_under_a_run_a_contract_must_be_reported_too(talk, shop, claimed, assign):
+    assign(position=shop.syncd("next", "--project", "shop"))
+    assert talk.edit("src/cart.py") == {}
+    assert "you have not reported cart" in words(talk.stop())
+
+
 def test_under_a_run_the_next_step_keeps_nobody(talk, shop, assign):
-    assign("fix")
+    assign()
     shop.red()
     assert talk.stop() == {}

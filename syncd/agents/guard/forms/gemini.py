@@ -1,6 +1,7 @@
 """Gemini CLI's hooks."""
 
 import zlib
+from itertools import pairwise
 from typing import ClassVar
 
 from syncd.agents.guard.events import Event, Moment
@@ -8,8 +9,8 @@ from syncd.agents.guard.forms.form import Form, Reply
 from syncd.agents.guard.forms.payload import Payload
 from syncd.agents.guard.forms.tools import read_file_in, read_shell
 
-_SUMMARY_TAG = "<state_snapshot>"
-_SUMMARY_PLACES = 3  # It follows the message that describes the workspace.
+# It puts these words in the model's mouth after the summary of a compressed history.
+_AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 
 
 class Gemini(Form):
@@ -34,10 +35,10 @@ class Gemini(Form):
     def amend(self, event: Event, payload: Payload) -> Event | None:
         if event.moment is not Moment.COMPACTION:
             return event
-        for message in payload.child("llm_request").children("messages")[:_SUMMARY_PLACES]:
-            text = message.text("content")
-            if _SUMMARY_TAG in text:
-                return event._replace(summary=str(zlib.crc32(text.encode(errors="replace"))))
+        messages = payload.child("llm_request").children("messages")
+        for summary, answer in pairwise(message.text("content") for message in messages):
+            if answer == _AFTER_SUMMARY:
+                return event._replace(summary=str(zlib.crc32(summary.encode(errors="replace"))))
         return None
 
     def deny(self, event: Event, reason: str) -> Reply:
