@@ -15,7 +15,7 @@ def main() -> None:
     # Nearly all that a command allocates lives until it ends, so a search for cycles is wasted.
     gc.set_threshold(50_000, 50, 100)
     if _is_plain_call_of_guard(sys.argv[1:]):
-        from syncd.cli.run_guard import run_guard
+        from syncd.cli.guard.run import run_guard
 
         run_guard(*sys.argv[2:])
         gc.freeze()

@@ -15,7 +15,7 @@ from tests.docs.pages import read
 from tests.repos import PROJECT
 
 # These serve a command or a hook, and are of no use to a caller.
-INTERNAL = {"compile", "check_inputs", "sync_with_push", "eval_for_hook", "carry_out"}
+INTERNAL = {"compile", "check_inputs", "sync_with_push", "eval_for_hook", "carry_out", "unwalked"}
 PUBLIC = sorted(
     name
     for name in OPERATIONS

@@ -4,8 +4,8 @@ import click
 
 from syncd.agents.guard.forms import CLIENTS
 from syncd.cli.console import Console
+from syncd.cli.guard.run import run_guard, tell_allowed
 from syncd.cli.options import complete_words, with_console
-from syncd.cli.run_guard import run_guard, tell_allowed
 
 
 class _ForgivingCommand(click.Command):

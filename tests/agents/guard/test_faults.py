@@ -11,7 +11,7 @@ import pytest
 
 from syncd.agents.guard.forms import CLIENTS
 from syncd.agents.guard.hooks import list_hooks
-from syncd.cli.run_guard import LARGEST_PAYLOAD
+from syncd.cli.guard.run import LARGEST_PAYLOAD
 from tests.agents.guard.talk import Talk, guard, load_payloads
 from tests.repos import SYNCD, Repo, script
 from tests.shop import CONFIG
@@ -159,7 +159,7 @@ def list_imports(payload):
 
 def test_a_shell_command_loads_almost_nothing(shop):
     _, imported = list_imports(load_payloads("claude", shop.path)["PreToolUse Bash"])
-    assert "syncd.operations.guard.respond" in imported
+    assert "syncd.cli.guard.respond" in imported
     assert imported.isdisjoint({"click", "subprocess", "syncd.operations.registry"})
 
 

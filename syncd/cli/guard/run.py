@@ -1,12 +1,9 @@
 """Runs the guard once: a client's payload in, its reply out. Nothing that goes wrong blocks."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from syncd.agents.guard.forms import load_form
 from syncd.agents.guard.forms.form import Form, Reply
@@ -14,10 +11,7 @@ from syncd.agents.guard.forms.payload import parse_payload
 from syncd.agents.guard.worktrees import NotGuarded
 from syncd.base.codes import Code
 from syncd.base.errors import SyncdError, UsageError
-from syncd.operations.guard.respond import respond
-
-if TYPE_CHECKING:
-    from syncd.base.replies.guard import Briefing
+from syncd.cli.guard.respond import respond
 
 LARGEST_PAYLOAD = 32 * 2**20
 
@@ -50,14 +44,8 @@ def _answer(form: Form, name: str | None, content: bytes, folder: str) -> Reply 
         return None
     if not os.path.isabs(event.folder):
         event = event._replace(folder=os.path.abspath(os.path.join(folder, event.folder)))
-    words = respond(event, _render)
+    words = respond(event)
     return form.encode(event, words) if words else None
-
-
-def _render(briefing: Briefing) -> str | None:
-    from syncd.cli.output.guard import render_briefing
-
-    return render_briefing(briefing)
 
 
 def _read_stdin() -> bytes:
@@ -70,7 +58,7 @@ def _read_stdin() -> bytes:
     # A client may take a broken pipe for a failure of the hook.
     while sys.stdin.buffer.read(2**20):
         pass
-    raise UsageError(Code.TOO_LARGE, f"the payload is over {LARGEST_PAYLOAD // 2**20} MiB")
+    raise UsageError(Code.USAGE, f"the payload is over {LARGEST_PAYLOAD // 2**20} MiB")
 
 
 def _write(name: str, line: str) -> None:

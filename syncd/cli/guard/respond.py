@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -20,18 +19,16 @@ from syncd.base.location import Location
 
 if TYPE_CHECKING:
     from syncd.agents.guard.memory import Memory
-    from syncd.base.replies.guard import Briefing
     from syncd.operations.operation import Operation, Parameters, Reply
 
-MOST_REFUSALS = 3
-
+_MOST_REFUSALS = 3
 _MOST_PROJECTS = 8
 _REFUSAL = f"{SPEAKER}do not stop yet; "
 # These do not tell a command which conversation runs it.
 _CLIENTS_WITH_SILENT_SHELLS = ("gemini", "cursor", "opencode")
 
 
-def respond(event: Event, render: Callable[[Briefing], str | None]) -> str | None:
+def respond(event: Event) -> str | None:
     """Return the guard's words, or None to let the agent go on."""
     if isinstance(event.action, FileEdit):
         return _check_edit(event, event.action)
@@ -48,7 +45,7 @@ def respond(event: Event, render: Callable[[Briefing], str | None]) -> str | Non
     elif event.moment is Moment.STOP:
         return conversation.check_stop()
     elif conversation.take_need_for_context():
-        return render(conversation.brief())
+        return conversation.brief()
     return None
 
 
@@ -117,10 +114,11 @@ class _Conversation:
         self._remember(needs_context=False)
         return True
 
-    def brief(self) -> Briefing:
+    def brief(self) -> str | None:
+        from syncd.cli.output.guard import render_briefing
         from syncd.operations import registry
 
-        return self._ask(registry.guard_brief, named=self._memory.list_projects())
+        return render_briefing(self._ask(registry.guard_brief, named=self._memory.list_projects()))
 
     def note_tool_call(self, call: SyncdCall) -> None:
         from syncd.base.caller_notes import note_tool_call
@@ -172,7 +170,7 @@ class _Conversation:
         if step is None:
             return None
         refusals = memory.refusals if step["visit"] == memory.refused_visit else 0
-        if refusals >= MOST_REFUSALS:
+        if refusals >= _MOST_REFUSALS:
             return None
         refusal = self.block(_REFUSAL + step["reminder"])
         # If this fails, the agent may stop. A refusal that is not counted could go on for ever.
