@@ -123,22 +123,20 @@ class ChainCourse:
         head = self._find_head(turn)
         worktree = self._open_worktree(head.chain, head.contract)
         if head.visit == turn.assignment.visit and head.event != "release" and head.commit:
-            self._set_aside_since(head.work if head.event != "fail" else head.commit, turn)
+            # A failure hands in no work, but its record has the commit that it was reported at.
+            self._set_aside_since(head.commit if head.event == "fail" else head.work, turn)
         if head.status != "failed":
             worktree.remove()
 
     def fail_turn(self, turn: Turn, note: str) -> None:
         assignment = turn.assignment
         note = self._crew.runtime.mask(note)
+        feedback = "The last try ended without a report."
         with append_to_chain(self._checkout) as log:
-            contract = load_chain(self._checkout, assignment.project).require_contract(
-                assignment.step
-            )
-            if _is_open(log.contract_head(assignment.project, contract.id), turn):
-                feedback = "The last try ended without a report. Its work is still here."
-                log.add_failure(
-                    assignment.project, contract, "fail", feedback, note=note, evaluation=None
-                )
+            chain = load_chain(self._checkout, assignment.project)
+            contract = chain.require_contract(assignment.step)
+            if _is_open(log.contract_head(chain.name, contract.id), turn):
+                log.add_failure(chain.name, contract, "fail", feedback, note=note, evaluation=None)
 
     def abandon_turn(self, turn: Turn, reason: str) -> None:
         self._release(self._open_worktree(turn.assignment.project, turn.assignment.step))

@@ -184,6 +184,9 @@ class Loop:
         if halt and conversation.ending != Ending.CANCELLED:
             self._stop_after_these(halt)
 
+        if result and result.outcome is None:
+            # No retry was used, so to go on might never end.
+            self._stop_after_these(Halt("stopped", f"{turn.label} was {result.words}", RUN_AGAIN))
         if result:
             self._course.close_turn(turn)
             return result

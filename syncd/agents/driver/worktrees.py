@@ -77,15 +77,11 @@ class Worktree:
         own_worktrees.return_to_branch(self.checkout.store, self.branch)
 
     def remove(self) -> None:
-        """Remove the worktree, once its branch has all that is in it. One with a conflict stays."""
-        if not self.exists:
-            return
-        has_conflict = bool(own_worktrees.list_conflicts(self.checkout.location))
-        if not has_conflict:
-            self.commit(f"Keep unfinished work on {self.label}")
-        self.close()
-        if not has_conflict:
+        """Remove the worktree, if its branch can be given all that is in it."""
+        if self.exists and self._save_all():
+            self.close()
             own_worktrees.remove_worktree(self._user.location, self.folder)
+        self.close()
 
     def drop_branch(self, kept_in: str) -> None:
         """Delete the branch, if the commit `kept_in` has all of it."""
@@ -97,6 +93,15 @@ class Worktree:
         if self._checkout:
             self._checkout.close()
             self._checkout = None
+
+    def _save_all(self) -> bool:
+        if own_worktrees.list_conflicts(self.checkout.location):
+            return False
+        self.commit(f"Keep unfinished work on {self.label}")
+        left = [printable(file) for file in _list_new_files(self.checkout)]
+        if left:  # Such as a repository inside it.
+            self._user.warn(f"{self.folder} stays, as git cannot commit {some(left, 3)}")
+        return not left
 
     def _create(self, start: str) -> None:
         self.close()
@@ -135,8 +140,11 @@ def commit_assigned_work(checkout: Checkout, assignment: Assignment) -> None:
 
 
 def _commit_work(checkout: Checkout, message: str) -> None:
-    new_files = [file for file in list_untracked(checkout.store) if not is_cache(file)]
-    own_worktrees.commit_files(checkout.store, new_files, message)
+    own_worktrees.commit_files(checkout.store, _list_new_files(checkout), message)
+
+
+def _list_new_files(checkout: Checkout) -> list[str]:
+    return [file for file in list_untracked(checkout.store) if not is_cache(file)]
 
 
 def _name_folder(user: Location, chain: str) -> str:

@@ -219,12 +219,33 @@ def test_lease_is_renewed(scene, monkeypatch):
     assert list_outcomes(scene.run("--timeout", "1m")["run"]) == [("job/a", "success")]
 
 
+def test_max_cost_counts_all_jobs_together(scene):
+    scene.define({"contracts": [{"id": "a"}, {"id": "b"}]})
+    scene.script(a="spend 0.6; sleep 600", b="spend 0.6; sleep 600")
+    reply = scene.run("--jobs", "2", "--max-cost", "1", code=1)
+    assert (reply["run"]["ending"], reply["ready"]) == ("max-cost", ["a", "b"])
+
+
 def test_contract_that_another_holds_is_left_to_them(scene):
     scene.define({"contracts": [{"id": "a"}, {"id": "b"}]})
     scene.repo.syncd("claim", "job/a", "--agent", "someone")
     run = scene.stops()
     assert list_outcomes(run) == [("job/b", "success")]
     assert "claimed by someone" in run["why"]
+
+
+def test_claim_that_someone_else_ends_stops_the_run(scene):
+    scene.define({"contracts": [{"id": "a"}]})
+    scene.script(a="SYNCD_RUN= syncd claim job/a --release")
+    run = scene.stops()
+    assert (run["ending"], list_outcomes(run)) == ("stopped", [("job/a", None)])
+
+
+def test_worktree_with_what_git_cannot_commit_stays(scene):
+    scene.define({"contracts": [{"id": "a", "max_retries": 0}]})
+    scene.script(a="git init -q inner; echo kept > inner/file")
+    (folder,) = re.findall(r"(\S+) stays", " ".join(scene.run(code=1)["warnings"]))
+    assert (Path(folder) / "inner/file").read_text() == "kept\n"
 
 
 def test_stopped_chain_stays_stopped(scene):

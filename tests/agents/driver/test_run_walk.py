@@ -1,6 +1,9 @@
 """A run takes a task through a path."""
 
+import os
+import pty
 import re
+from contextlib import suppress
 
 import pytest
 
@@ -95,6 +98,21 @@ def test_progress_goes_to_stderr(two_steps):
     assert "begun" not in ran.out
 
 
+def test_terminal_has_a_live_line_that_is_cleared(scene, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    scene.define({"steps": ["build"]})
+    screen, terminal = pty.openpty()
+    process = scene.repo.spawn(*scene.word_command(), stderr=terminal)
+    os.close(terminal)
+    shown = b""
+    with suppress(OSError), open(screen, "rb", buffering=0) as stream:
+        for chunk in iter(lambda: stream.read(4096), b""):
+            shown += chunk
+    process.communicate()
+    assert b"\r\x1b[Kbuild 0 s" in shown
+    assert shown.endswith(b"\r\x1b[K")
+
+
 def test_end_names_what_is_left_to_commit(two_steps):
     two_steps.script(build="touch cart.py; report")
     assert "cart.py" in two_steps.run()["run"]["hint"]
@@ -156,9 +174,9 @@ def test_edits_after_the_report_do_not_reach_the_next_step(scene):
     assert (scene.seen / "found").read_text() == "one\nold\nold\n"
     assert "x.py" not in (scene.seen / "listed").read_text().split()
     (ref,) = re.findall(r"`git show (\S+)`", " ".join(reply["warnings"]))
-    assert scene.repo.git("show", "--format=", "--name-status", ref).split() == [
-        *("M", "cart.py", "M", "plan.md", "D", "tax.py", "A", "x.py")
-    ]
+    scene.repo.git("apply", input=scene.repo.try_git("show", "--binary", ref).out)
+    assert (scene.repo.path / "plan.md").read_text() == "two\n"
+    assert scene.repo.git("status", "--short", "*.py") == "M cart.py\n D tax.py\n?? x.py"
 
 
 def test_late_edit_to_a_file_that_git_never_had_is_kept(two_steps):
