@@ -197,11 +197,16 @@ def test_an_endless_output_is_stopped(repo):
     )
 
 
+def commit_folder_alone(repo, folder):
+    tree = repo.git("mktree", input=repo.git("ls-tree", "HEAD", folder))
+    return repo.git("commit-tree", "-m", "Record", tree)
+
+
 @pytest.mark.parametrize("is_spawned", [True, False], ids=["git", "libgit2"])
 def test_a_huge_object_in_git_is_never_loaded(repo, is_spawned):
     huge = b"#" * (64 * 2**20 + 1)
     repo.commit({"records/huge.json": huge} | directive_file(huge))
-    repo.git("update-ref", "refs/syncd/records", "HEAD")
+    repo.git("update-ref", "refs/syncd/records", commit_folder_alone(repo, "records"))
     ask = partial(run_capped, repo) if is_spawned else repo.syncd
     assert ask("sql", "select code from diagnostics") == [{"code": Code.TOO_LARGE}]
     warnings = ask("next")["warnings"]

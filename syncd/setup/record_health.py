@@ -7,6 +7,7 @@ from syncd.setup import checkups
 from syncd.storage.git import program
 from syncd.storage.git.store import Store
 from syncd.storage.records.layout import RECORD_REFS
+from syncd.storage.records.merge import require_own_kind
 
 
 def check_records(checkout: Checkout) -> Checkup:
@@ -27,6 +28,6 @@ def check_records(checkout: Checkout) -> Checkup:
 def _require_sound_refs(store: Store) -> None:
     """Read each ref of records or transcripts, which raises Fault if it is damaged."""
     for target in RECORD_REFS:
-        store.ref(target.ref)
+        require_own_kind(store, target, store.ref(target.ref))
         for remote in store.remotes():
             store.ref(target.tracking_ref(remote))

@@ -27,10 +27,10 @@ def run_with_kills(forks, repo, count, prepare):
         if not ended.was_writing:
             lengths[write] *= 0.7  # The machine was busier when this was measured.
         yield number, ended
-        if killed == count:
+        if killed >= count and while_writing:
             break
     print(f"{killed} kills after a lock was taken, {while_writing} while it was held")
-    assert killed == count
+    assert killed >= count
     assert while_writing
 
 

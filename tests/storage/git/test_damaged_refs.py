@@ -77,3 +77,8 @@ def test_a_ref_at_an_ordinary_commit_is_a_fault(repo, last_commit, command):
 def test_doctor_reports_a_ref_at_an_ordinary_commit(repo, last_commit):
     repo.write({f".git/{RECORDS}": repo.git("rev-parse", "HEAD") + "\n"})
     assert f"{RECORDS} is damaged" in repo.run("doctor").out
+
+
+def test_doctor_reports_transcripts_at_an_ordinary_commit(repo):
+    repo.git("update-ref", "refs/syncd/transcripts", "HEAD")
+    assert "refs/syncd/transcripts is damaged" in repo.run("doctor").out
