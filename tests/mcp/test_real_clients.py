@@ -1,10 +1,12 @@
 """Real clients that move to a worktree, time out, or run their shell in a sandbox."""
 
+import sys
+
 import pytest
 
 from syncd.base.actor import could_be_same
 from tests.agents.clients.setting_up import init, load
-from tests.agents.harness.actions import Shell, Syncd, Use
+from tests.agents.harness.actions import Say, Shell, Syncd, Use
 from tests.mcp.gates import HeldGate, define_gate
 from tests.mcp.test_identity import ACTORS
 
@@ -14,6 +16,17 @@ ENTER = [Use("ToolSearch", {"query": "select:EnterWorktree"}), Use("EnterWorktre
 BREAK = Shell("echo broken > code.txt")
 ALLOWED = ["--allowedTools", "Bash,EnterWorktree,Agent"]
 OUTCOMES = "select json_extract(body, '$.outcome') from records where type = 'done' order by id"
+# Gives one Claude Code several prompts, each after the turn before has ended.
+CONVERSE = """
+import json, subprocess, sys
+streams = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+command = ["claude", "--print", *streams, "--allowedTools", "Bash"]
+with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as claude:
+    for prompt in sys.argv[1:]:
+        message = {"type": "user", "message": {"role": "user", "content": prompt}}
+        print(json.dumps(message), file=claude.stdin, flush=True)
+        next(event for event in map(json.loads, claude.stdout) if event["type"] == "result")
+"""
 
 
 def set_up(repo, client, guard=False):
@@ -69,6 +82,16 @@ def test_a_conversation_is_one_actor_over_mcp_and_in_its_shell(repo, sandbox, cl
     assert could_be_same(over_mcp, in_shell)
     assert in_shell.startswith(f"{client}/")
     assert list((repo.path / ".git/syncd/callers").glob("[!s]*")) == []
+
+
+def test_claude_is_a_new_actor_after_it_is_cleared(repo, sandbox):
+    set_up(repo, "claude", guard=True)
+    for _conversation in range(2):
+        over_mcp = Syncd("set_state", {"set": {"a": 1}})
+        sandbox.model.script(over_mcp, Shell("syncd state set a=2"), Say("Set."))
+    sandbox.run(sys.executable, "-c", CONVERSE, "Work.", "/clear", "Work.")
+    first, first_shell, second, second_shell = repo.column(ACTORS)
+    assert first == first_shell != second == second_shell
 
 
 def test_progress_keeps_opencode_waiting_past_its_timeout(repo, sandbox):
