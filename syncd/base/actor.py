@@ -90,13 +90,16 @@ def _find_known_client(client: str | None) -> KnownClient | None:
 def _identify_shell(location: Location) -> Agent | None:
     """Identify the agent whose shell this is. The guard knows what the variables leave open."""
     known = _find_known_client(None)
-    if known and known.tells_apart != "conversations":
-        from syncd.base.caller_notes import find_shell_note
+    agent = find_agent_in_environment()
+    if known is None or agent is None:
+        return None
+    from syncd.base.caller_notes import find_shell_note
 
-        note = find_shell_note(location, known.name, sys.argv[1:])
-        if note and note.conversation:
-            return Agent(note.client, note.conversation, note.model)
-    return find_agent_in_environment()
+    conversation = agent.conversation if known.tells_apart == "conversations" else None
+    note = find_shell_note(location, agent.client, conversation, sys.argv[1:])
+    if note and note.conversation:
+        return Agent(note.client, note.conversation, note.model)
+    return agent
 
 
 def could_be_same(first: str, second: str) -> bool:

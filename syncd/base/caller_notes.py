@@ -100,14 +100,18 @@ def take_tool_note(
     return None
 
 
-def find_shell_note(location: Location, client: str, words: Collection[str]) -> Note | None:
+def find_shell_note(
+    location: Location, client: str, conversation: str | None, words: Collection[str]
+) -> Note | None:
     """Return the note of the shell command that started this process, whose arguments are `words`.
 
+    With `conversation`, only a note of that one will do.
     It stays, since one command may run syncd many times. The conversation's next one replaces it.
     """
     ranked = []
     for file, note in _read_notes(location, _SHELL):
-        distance = _measure_distance(note) if note.client == client else None
+        is_own = note.client == client and conversation in (None, note.conversation)
+        distance = _measure_distance(note) if is_own else None
         if distance is not None:
             is_other_command = bool(note.commands) and set(note.commands).isdisjoint(words)
             ranked.append(((distance, is_other_command, -note.written), file, note))

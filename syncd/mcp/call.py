@@ -35,20 +35,25 @@ class Request(NamedTuple):
 class Caller:
     """Calls tools on a repository's worktrees, for any number of threads."""
 
-    def __init__(self) -> None:
+    def __init__(self, home: Location) -> None:
+        self._home = home
+        self._has_left_home = False
         self._pools: dict[Location, Pool[Dispatcher]] = {}
         self._lock = threading.Lock()
 
     def call(self, request: Request, progress: Progress) -> dict[str, Any]:
         tool = request.tool
-        pool = self._open_pool(request.worktree.location)
+        location = request.worktree.location
+        if location != self._home:
+            self._has_left_home = True
+        pool = self._open_pool(location)
         with acting_as(request.actor), pool.borrow() as dispatcher:
             run = partial(_run_tool, dispatcher, tool)
             if tool.operation is registry.done:
                 reply = GatedCall(dispatcher, request.arguments, progress, run).perform()
             else:
                 reply = run(dict(request.arguments))
-            if tool.operation is registry.next:
+            if tool.operation is registry.next and self._has_left_home:
                 _warn_of_walk_elsewhere(dispatcher, request, reply)
         _add_warning(reply, request.worktree.doubt)
         return reply

@@ -38,7 +38,7 @@ class Server(MCPServer[Any]):
             log_level=None,
             subscriptions=False,
         )
-        self._caller = Caller()
+        self._caller = Caller(location)
         self._worktrees = Worktrees(location)
         self._roots = RootsAsker()
         self._lowlevel_server.add_notification_handler(

@@ -28,6 +28,10 @@ class Worktrees:
 
     def choose(self, roots: Roots, client: str, *, is_read: bool) -> Choice:
         """Choose by the client's roots. If none is in this repository, choose `home`."""
+        is_at_home = roots.is_current and roots.folders in ([], [self.home.top])
+        if is_at_home and os.path.isdir(self.home.top):
+            return Choice(self.home)  # Most calls are, and need no search.
+
         found = [self._find_worktree(folder) for folder in roots.folders]
         worktrees = list(dict.fromkeys(filter(None, found)))
         self._seen.update(worktree.top for worktree in worktrees)

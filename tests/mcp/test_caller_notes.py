@@ -110,6 +110,15 @@ def test_a_shell_passes_over_the_note_of_another_syncd_command(repo, monkeypatch
     assert repo.column(ACTORS) == ["gemini/own"]
 
 
+def test_a_shell_that_knows_its_conversation_takes_only_the_model(repo, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "own")
+    for name in ("own", "other"):
+        who = {"client": "claude", "conversation": name, "model": f"{name}-model"}
+        note_shell_command(locate(str(repo.path)), "make", **who)
+    repo.syncd("state", "set", "a=1")
+    assert repo.column(ACTORS) == ["claude/own (model own-model)"]
+
+
 def test_a_person_is_not_taken_for_the_agent_of_a_note(repo):
     leave_shell_note(repo, "one")
     repo.syncd("state", "set", "a=1")

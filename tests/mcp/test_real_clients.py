@@ -91,7 +91,9 @@ def test_claude_is_a_new_actor_after_it_is_cleared(repo, sandbox):
         sandbox.model.script(over_mcp, Shell("syncd state set a=2"), Say("Set."))
     sandbox.run(sys.executable, "-c", CONVERSE, "Work.", "/clear", "Work.")
     first, first_shell, second, second_shell = repo.column(ACTORS)
-    assert first == first_shell != second == second_shell
+    assert could_be_same(first, first_shell)
+    assert could_be_same(second, second_shell)
+    assert not could_be_same(first, second)
 
 
 def test_progress_keeps_opencode_waiting_past_its_timeout(repo, sandbox):
