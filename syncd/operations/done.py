@@ -50,6 +50,7 @@ def _finish_assigned(
     checkout: Checkout, request: FinishRequest, assignment: Assignment
 ) -> Position:
     """Finish the one visit that a conversation under `syncd run` is for."""
+    from syncd.agents.driver.copies import copy_refused_edits
     from syncd.agents.driver.last_error import keep_last_error
     from syncd.agents.driver.worktrees import commit_assigned_work
     from syncd.storage.records.transcripts import conversation_reference
@@ -61,7 +62,12 @@ def _finish_assigned(
     )
     with keep_last_error(checkout.location, assignment):
         commit_assigned_work(checkout, assignment)
-        return _finish(checkout, request, assignment.project, None, as_agent=True)
+        try:
+            return _finish(checkout, request, assignment.project, None, as_agent=True)
+        except Refusal as refusal:
+            if refusal.code == Code.OUT_OF_SCOPE:
+                copy_refused_edits(checkout, assignment)
+            raise
 
 
 def _finish(

@@ -4,15 +4,8 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from syncd.agents.driver.course import (
-    RUN_AGAIN,
-    Halt,
-    Result,
-    Turn,
-    describe_set_aside,
-    hold_run,
-    name_aside_ref,
-)
+from syncd.agents.driver.copies import describe_undoing, name_aside_ref
+from syncd.agents.driver.course import RUN_AGAIN, Halt, Result, Turn, hold_run
 from syncd.agents.driver.crew import Crew
 from syncd.agents.driver.family import Family, Job
 from syncd.agents.driver.prompt import write_prompt
@@ -85,7 +78,7 @@ class ChainCourse:
         assert head is not None  # The chain is defined there.
         self._head = head
         uncommitted = sorted(map(printable, list_status(checkout.location)))
-        if uncommitted:
+        if uncommitted and not all(job.has_passed for job in family.list_jobs()):
             checkout.warn(f"the contracts begin at HEAD, without {some(uncommitted, 3)}")
 
     def begin_turn(self, running: Sequence[Turn]) -> Turn | None:
@@ -211,8 +204,9 @@ class ChainCourse:
         changed = own_worktrees.list_changed(store.location, reported)
         edited = [file for file in changed if not is_by_product(file)]
         if edited:
-            own_worktrees.keep_head(store.location, name_aside_ref(turn))
-            self._checkout.warn(describe_set_aside(turn, edited, why))
+            ref = name_aside_ref(turn.assignment)
+            own_worktrees.keep_head(store.location, ref)
+            self._checkout.warn(describe_undoing(edited, why, ref))
         own_worktrees.reset(store.location, reported)
 
     def _gather(self) -> Hint:

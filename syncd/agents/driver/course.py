@@ -14,7 +14,6 @@ from syncd.base.location import Location
 from syncd.base.locks import hold_lock
 from syncd.base.replies.core import Position
 from syncd.base.replies.runs import RunEnding
-from syncd.base.wording import printable, some
 
 RUN_AGAIN = "run this command again"
 
@@ -82,15 +81,3 @@ def hold_run(location: Location, what: str) -> AbstractContextManager[None]:
     message = f"another `syncd run` is at work in {what}"
     busy = Refusal(Code.ALREADY_RUNNING, message, "wait for it, or end it with Ctrl-C")
     return hold_lock(location.clone_path("runs", hash_values(what)[:24] + ".lock"), 0, busy)
-
-
-def name_aside_ref(turn: Turn) -> str:
-    """Name the ref that keeps the edits of a conversation that must not stay."""
-    return f"refs/syncd/set-aside/{turn.assignment.actor.rpartition('/')[2]}"
-
-
-def describe_set_aside(turn: Turn, files: Sequence[str], why: str) -> str:
-    names = some([printable(file) for file in files], 3)
-    return (
-        f"{names} changed {why}, and was put back; `git show {name_aside_ref(turn)}` has the change"
-    )

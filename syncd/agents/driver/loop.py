@@ -1,6 +1,7 @@
 """Begins conversations, waits for them, records how each went, and keeps to the run's limits."""
 
 import os
+import re
 import shutil
 import sysconfig
 import time
@@ -28,6 +29,8 @@ from syncd.storage.records.summaries import identify_transcript
 
 _TICK_SECONDS = 0.2
 _LONGEST_QUOTE = 1_000
+# Colours, and control characters other than tabs and line ends.
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 # A conversation that ends in one of these ways has not had its try.
 _CUT_SHORT: dict[Ending, RunEnding] = {
     Ending.DENIED: "denied",
@@ -260,9 +263,13 @@ def _explain_silence(conversation: Conversation, error: SyncdError | None) -> st
         lines.append(f"What went wrong: {conversation.problem}")
     if error:
         lines.append(f"Its last `done` was refused: {error.message}")
-    if conversation.output.strip():
-        lines.append(f"Its last words: {conversation.output.strip()}")
-    return "\n".join(clipped(line, _LONGEST_QUOTE) for line in lines)
+    lines = [clipped(line, _LONGEST_QUOTE) for line in lines]
+    words = _TERMINAL_CODES.sub("", conversation.output).strip()
+    if len(words) > _LONGEST_QUOTE:
+        words = "..." + words[-_LONGEST_QUOTE:]
+    if words:
+        lines.append(f"Its last words: {words}")
+    return "\n".join(lines)
 
 
 def _put_syncd_on_path() -> dict[str, str]:

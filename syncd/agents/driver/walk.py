@@ -3,15 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from syncd.agents.driver.course import (
-    RUN_AGAIN,
-    Halt,
-    Result,
-    Turn,
-    describe_set_aside,
-    hold_run,
-    name_aside_ref,
-)
+from syncd.agents.driver import copies
+from syncd.agents.driver.course import RUN_AGAIN, Halt, Result, Turn, hold_run
 from syncd.agents.driver.crew import Crew, Member
 from syncd.agents.driver.prompt import History, Note, write_prompt
 from syncd.agents.driver.task import Order, begin_or_resume
@@ -37,7 +30,6 @@ from syncd.walks.independence import require_independent
 from syncd.walks.log import append_to_project
 from syncd.walks.position import build_position
 from syncd.walks.project import Project
-from syncd.walks.work.track import StepWork
 from syncd.walks.work.unreported import find_unreported_edits
 
 _PROJECT_COMMANDS = ("next", "done", "state set", "resolve", "start")
@@ -58,7 +50,7 @@ def open_walk(
     with hold_run(location, f"the project {name}"), hold_run(location, location.top):
         walk, task = begin_or_resume(checkout, name, order, require_ready)
         course = WalkCourse(checkout, crew, project, walk, task)
-        course.warn_of_edits()
+        course.note_edits()
         yield course
 
 
@@ -72,11 +64,12 @@ class WalkCourse:
         self._project = project
         self._walk_id = walk
 
-    def warn_of_edits(self) -> None:
-        """Say what has changed since the last report, before an agent is credited with it."""
+    def note_edits(self) -> None:
+        """Keep what is uncommitted, and say what of it an agent will be credited with."""
         project = self._load()
         walk = self._find_own_walk(project)
         if walk and walk.status == "active":
+            copies.copy_uncommitted_work(self._checkout)
             files = [printable(file) for file in find_unreported_edits(project, walk)]
             if files:
                 self._checkout.warn(
@@ -124,16 +117,17 @@ class WalkCourse:
         walk = self._find_own_walk(project)
         if report is None:
             self.abandon_turn(turn, "someone else moved the walk")
-        elif walk and project.head == report:
+            return
+        copies.warn_of_undone_edits(self._checkout, turn.assignment)
+        if walk and project.head == report:
             edits = find_unreported_edits(project, walk)
             self._set_aside(turn, edits, f"outside what {turn.label} reported")
 
     def fail_turn(self, turn: Turn, note: str) -> None:
+        copies.warn_of_undone_edits(self._checkout, turn.assignment)
         project = self._load()
-        walk = project.require_walk("fail a step of")
         # Otherwise the walk could not leave the step, or the next try would have to undo them.
-        forbidden = StepWork(project, walk, project.require_snapshot(walk), {}).out_of_scope
-        edits = {file: Edit(edit.before, edit.after) for file, edit in forbidden.items()}
+        edits = copies.find_edits_out_of_scope(project)
         self._set_aside(turn, edits, f"outside the scope of {turn.label}")
 
         assignment = turn.assignment
@@ -143,6 +137,7 @@ class WalkCourse:
         finish_step(self._checkout, definitions, project.name, request, as_agent=False)
 
     def abandon_turn(self, turn: Turn, reason: str) -> None:
+        copies.warn_of_undone_edits(self._checkout, turn.assignment)
         transcript = conversation_reference(turn.assignment.actor)
         with append_to_project(self._checkout, self._project) as log:
             log.add_remark(step=turn.label, reason=log.mask(reason), transcript=transcript)
@@ -192,9 +187,10 @@ class WalkCourse:
 
     def _set_aside(self, turn: Turn, edits: Mapping[str, Edit], why: str) -> None:
         message = f"Changes by {turn.assignment.actor} {why}"
-        put_back = set_aside(self._checkout.store, name_aside_ref(turn), edits, message)
+        ref = copies.name_aside_ref(turn.assignment)
+        put_back = set_aside(self._checkout.store, ref, edits, message)
         if put_back:
-            self._checkout.warn(describe_set_aside(turn, put_back, why))
+            self._checkout.warn(copies.describe_undoing(put_back, why, ref))
         left = [printable(file) for file in edits if file not in put_back]
         if left:
             self._checkout.warn(f"{some(left, 3)} changed {why}, and cannot be put back")

@@ -91,7 +91,8 @@ def _render_heading(position: Position, project_flag: str) -> Iterator[str]:
         yield f"  state:   {describe_state(position['state'])}"
     previous = position["previous"]
     if previous and previous["note"]:
-        yield f"  note from {previous['step']}: {previous['note']}"
+        note = previous["note"].replace("\n", "\n    ")
+        yield f"  note from {previous['step']}: {note}"
     if position["outdated"]:
         if _is_chain(position):
             command = f"syncd start {position['path']} --refresh"

@@ -11,9 +11,21 @@ from syncd.storage.git.work_tree import keep_contents, write_tree
 
 
 def set_aside(store: Store, ref: str, edits: Mapping[str, Edit], message: str) -> list[str]:
-    """Undo edits, once `ref` has a commit that makes them. Return the files that were put back.
+    """Undo edits, once `ref` has a commit that makes them. Return the files that were put back."""
+    location = store.location
+    kept = keep_edits(store, ref, edits, message)
+    for file, edit in kept.items():
+        if edit.before is None:
+            os.unlink(os.path.join(location.top, file))
+    if any(edit.before for edit in kept.values()):
+        program.output(location, *PLAIN_INDEX, "restore", f"--source={ref}^", "--overlay", ".")
+    return list(kept)
 
-    A file is left as it is unless git has its content from both before and after.
+
+def keep_edits(store: Store, ref: str, edits: Mapping[str, Edit], message: str) -> dict[str, Edit]:
+    """Point `ref` at a commit that makes these edits, and return those that it has.
+
+    A file is left out unless git has its content from both before and after.
     """
     location = store.location
     keep_contents(location, [file for file, edit in edits.items() if edit.after])
@@ -23,7 +35,7 @@ def set_aside(store: Store, ref: str, edits: Mapping[str, Edit], message: str) -
         if _is_stored(store, edit.before) and _is_stored(store, edit.after)
     }
     if not kept:
-        return []
+        return {}
 
     author = program.read_identity(location)
     before = write_tree(location, {file: edit.before for file, edit in kept.items()})
@@ -31,13 +43,12 @@ def set_aside(store: Store, ref: str, edits: Mapping[str, Edit], message: str) -
     parent = store.write_commit(before, [], "The files before those changes\n", author)
     commit = store.write_commit(after, [parent], message + "\n", author)
     program.output(location, *PLAIN_INDEX, "update-ref", ref, commit)
+    return kept
 
-    for file, edit in kept.items():
-        if edit.before is None:
-            os.unlink(os.path.join(location.top, file))
-    if any(edit.before for edit in kept.values()):
-        program.output(location, *PLAIN_INDEX, "restore", f"--source={before}", "--overlay", ".")
-    return list(kept)
+
+def list_kept_files(store: Store, ref: str) -> list[str]:
+    listing = program.output(store.location, "diff-tree", "-r", "--name-only", "-z", f"{ref}^", ref)
+    return list(program.split_fields(listing))
 
 
 def _is_stored(store: Store, version: Version) -> bool:

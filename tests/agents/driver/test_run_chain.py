@@ -176,7 +176,7 @@ def test_agent_cannot_take_another_contract(scene):
 def test_edits_after_the_report_are_set_aside(scene):
     scene.define({"contracts": [contract("a")]})
     scene.script(a="touch a; report; touch late")
-    (ref,) = re.findall(r"`git show (\S+)`", " ".join(scene.run()["warnings"]))
+    (ref,) = re.findall(r"`git show --binary (\S+)", " ".join(scene.run()["warnings"]))
     assert list_made(scene.repo) == ["a"]
     assert list_made(scene.repo, ref) == ["a", "late"]
 

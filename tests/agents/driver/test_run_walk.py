@@ -8,6 +8,7 @@ from contextlib import suppress
 import pytest
 
 import syncd
+from syncd.storage.git.versions import LARGEST_TEXT
 from tests.agents.driver.agents import list_outcomes, needs_file
 
 
@@ -133,6 +134,24 @@ def test_agent_that_never_reports_is_escalated(scene):
     assert "I am lost." in scene.prompts()[1]
 
 
+def test_last_words_are_the_end_of_a_long_output(scene):
+    scene.define({"steps": ["build"], "max_retries": 0})
+    scene.script(build="seq 2000; echo 'No disk.'")
+    assert scene.run(code=1)["previous"]["note"].endswith("2000\nNo disk.")
+
+
+def test_last_words_have_no_terminal_codes(scene):
+    scene.define({"steps": ["build"], "max_retries": 0})
+    scene.script(build=r"printf '\033[31mI am\000 lost.'")
+    assert scene.run(code=1)["previous"]["note"].endswith("Its last words: I am lost.")
+
+
+def test_note_of_several_lines_is_indented(scene):
+    scene.define({"steps": ["build"], "max_retries": 0})
+    scene.script(build="echo Lost.")
+    assert "\n    Its last words: Lost." in scene.repo.run(*scene.word_command()).out
+
+
 def test_agent_that_always_sends_the_work_back_is_escalated(scene):
     check = {"directive": "check", "next_on_success": "build"}
     check["branches"] = [{"when": "good", "next": "end"}]
@@ -157,7 +176,7 @@ def test_silent_agents_edits_out_of_scope_are_set_aside(scene):
     reply = scene.run()
     assert list_outcomes(reply["run"]) == [("check", "failure"), ("build", "success")]
     assert scene.repo.git("status", "--short") == "?? notes.md"
-    (ref,) = re.findall(r"`git show (\S+)`", " ".join(reply["warnings"]))
+    (ref,) = re.findall(r"`git show --binary (\S+)", " ".join(reply["warnings"]))
     assert scene.repo.git("show", f"{ref}:cart.py") == "new"
 
 
@@ -173,17 +192,18 @@ def test_edits_after_the_report_do_not_reach_the_next_step(scene):
     reply = scene.run()
     assert (scene.seen / "found").read_text() == "one\nold\nold\n"
     assert "x.py" not in (scene.seen / "listed").read_text().split()
-    (ref,) = re.findall(r"`git show (\S+)`", " ".join(reply["warnings"]))
+    (ref,) = re.findall(r"`git show --binary (\S+)", " ".join(reply["warnings"]))
     scene.repo.git("apply", input=scene.repo.try_git("show", "--binary", ref).out)
     assert (scene.repo.path / "plan.md").read_text() == "two\n"
     assert scene.repo.git("status", "--short", "*.py") == "M cart.py\n D tax.py\n?? x.py"
 
 
 def test_late_edit_to_a_file_that_git_never_had_is_kept(two_steps):
-    two_steps.repo.write({"scratch.txt": "mine\n"})
+    large = "mine\n" * LARGEST_TEXT
+    two_steps.repo.write({"scratch.txt": large})
     two_steps.script(plan="report; echo more >> scratch.txt")
     assert "cannot be put back" in " ".join(two_steps.run()["warnings"])
-    assert (two_steps.repo.path / "scratch.txt").read_text() == "mine\nmore\n"
+    assert (two_steps.repo.path / "scratch.txt").read_text() == large + "more\n"
 
 
 def test_gate_holds_an_agent_that_only_says_it_is_done(scene):
