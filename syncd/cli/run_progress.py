@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 from syncd.agents.driver.events import Acted, Began, Ended, Event, Listener, Warned
 from syncd.base.wording import clipped, one_line, some
 from syncd.cli.console import Console
-from syncd.cli.output.run import format_duration
 from syncd.cli.output.style import bold, concat, escape, paint
+from syncd.core.render.phrases import format_duration
 from syncd.core.render.trajectories import format_cost
 
 _CLEAR_LINE = "\r\x1b[K"

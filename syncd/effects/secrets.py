@@ -38,7 +38,12 @@ _TOKEN_SHAPES = re.compile(
     r"|eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,})"
     r"|(?<=[Bb]earer )(?=[\w.~+/-]{0,40}[0-9])[\w.~+/-]{20,}=*"
 )
-_SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PAT)$|_BEARER_TOKEN_")
+_SECRET_NAME = re.compile(
+    r"(?:API_?KEY|TOKEN|SECRET|PASSWORD|PASSWD)$"
+    r"|(?:^|_)(?:KEY|PAT)$|_PWD$"  # Not MONKEY, COMPAT, PWD or OLDPWD.
+    r"|_BEARER_TOKEN_",
+    re.IGNORECASE,
+)
 _URL_PASSWORD = re.compile(r"(://[^\s/:@]{1,100}:)(?![0-9]{1,5}[?#])[^\s/@]{1,500}(?=@)")
 
 

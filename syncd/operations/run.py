@@ -4,12 +4,12 @@ import math
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 
+from syncd.agents.driver.agents import Agents
 from syncd.agents.driver.chain import open_chain
-from syncd.agents.driver.course import Course
-from syncd.agents.driver.crew import Crew
 from syncd.agents.driver.events import Listener, ignore_event
 from syncd.agents.driver.loop import Limits, Loop
-from syncd.agents.driver.task import Order
+from syncd.agents.driver.runnable import Runnable
+from syncd.agents.driver.task import RunRequest
 from syncd.agents.driver.walk import open_walk
 from syncd.base.assignment import require_unassigned
 from syncd.base.codes import Code
@@ -48,22 +48,22 @@ def run(
     name, contract = split_contract(path)
     if contract:
         raise UsageError(Code.USAGE, f"a run takes a whole chain, and not {path}", f"write {name}")
-    crew = Crew(checkout, agent)
-    order = Order(name, clean_text(task, "task", crew.runtime.mask), set or {})
+    agents = Agents(checkout, agent)
+    request = RunRequest(name, clean_text(task, "task", agents.runtime.mask), set or {})
 
-    with _open_course(checkout, crew, order, limits, project) as course:
-        loop = Loop(checkout, course, crew.runtime, limits, _listener)
-        halt = loop.run()
+    with _open_runnable(checkout, agents, request, limits, project) as runnable:
+        loop = Loop(checkout, runnable, agents.runtime, limits, _listener)
+        end = loop.run()
     summary = RunSummary(
-        ending=halt.ending,
-        why=halt.why,
-        hint=str(halt.hint),
-        task=course.task,
+        ending=end.ending,
+        why=end.why,
+        hint=str(end.hint),
+        task=runnable.task,
         cost=_add_up_costs(loop.conversations),
         conversations=loop.conversations,
-        branches=course.list_branches(),
+        branches=runnable.list_branches(),
     )
-    return {**course.find_position(), "run": summary}
+    return {**runnable.find_position(), "run": summary}
 
 
 def _read_limits(jobs: int, max_cost: float | None, timeout: int | str | None) -> Limits:
@@ -74,18 +74,18 @@ def _read_limits(jobs: int, max_cost: float | None, timeout: int | str | None) -
     return Limits(jobs, max_cost, None if timeout is None else parse_seconds(timeout, "timeout"))
 
 
-def _open_course(
-    checkout: Checkout, crew: Crew, order: Order, limits: Limits, project: str | None
-) -> AbstractContextManager[Course]:
-    if is_chain(checkout, order.path):
-        return open_chain(checkout, crew, order)
+def _open_runnable(
+    checkout: Checkout, agents: Agents, request: RunRequest, limits: Limits, project: str | None
+) -> AbstractContextManager[Runnable]:
+    if is_chain(checkout, request.path):
+        return open_chain(checkout, agents, request)
     if limits.jobs > 1:
         hint = Hint("leave ", Option("jobs"), " out")
         raise UsageError(
-            Code.USAGE, f"{order.path} is no chain, so it has one step at a time", hint
+            Code.USAGE, f"{request.path} is no chain, so it has one step at a time", hint
         )
     require_not_chain(checkout, project)
-    return open_walk(checkout, crew, order, project)
+    return open_walk(checkout, agents, request, project)
 
 
 def _add_up_costs(conversations: list[RunConversation]) -> float | None:

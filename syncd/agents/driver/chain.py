@@ -4,13 +4,14 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
+from syncd.agents.driver.agents import Agents
+from syncd.agents.driver.chain_tree import ChainTree, Node
 from syncd.agents.driver.copies import describe_undoing, name_aside_ref
-from syncd.agents.driver.course import RUN_AGAIN, Halt, Result, Turn, hold_run
-from syncd.agents.driver.crew import Crew
-from syncd.agents.driver.family import Family, Job
+from syncd.agents.driver.hints import RUN_AGAIN
 from syncd.agents.driver.prompt import write_prompt
-from syncd.agents.driver.task import Order, refuse_other_task
-from syncd.agents.driver.worktrees import WHOLE_CHAIN, Worktree
+from syncd.agents.driver.runnable import Attempt, Result, RunEnd, hold_run
+from syncd.agents.driver.task import RunRequest, choose_chain_task, record_chain_task
+from syncd.agents.driver.worktrees import WHOLE_CHAIN, Worktree, is_claim_open
 from syncd.base.actor import acting_as
 from syncd.base.assignment import Assignment
 from syncd.base.codes import Code
@@ -26,14 +27,13 @@ from syncd.core.definitions.litter import is_by_product
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import own_worktrees
 from syncd.storage.git.status import list_status
-from syncd.storage.records.chain_records import ChainRecord, ContractRecord
+from syncd.storage.records.chain_records import ContractRecord
 from syncd.storage.records.clock import now
 from syncd.storage.records.transcripts import conversation_reference
 
 # Short enough that the claims of a run that was killed soon go to others.
 LEASE_SECONDS = 900
 _RENEWALS_PER_LEASE = 3
-_ALL = -1
 
 _RESULTS = {
     "passed": Result("success", "passed"),
@@ -44,109 +44,112 @@ _RESULTS = {
 
 
 @contextmanager
-def open_chain(checkout: Checkout, crew: Crew, order: Order) -> Iterator["ChainCourse"]:
+def open_chain(checkout: Checkout, agents: Agents, request: RunRequest) -> Iterator["ChainRun"]:
     """Start a chain or take it up, and tidy its worktrees away afterwards."""
-    if order.given:
+    if request.given:
         hint = Hint("leave ", Option("set"), " out")
-        raise Refusal(Code.IS_A_CHAIN, f"{order.path} is a chain, and has no state", hint)
-    family = Family(checkout, order.path)
+        raise Refusal(Code.IS_A_CHAIN, f"{request.path} is a chain, and has no state", hint)
+    tree = ChainTree(checkout, request.path)
     with ExitStack() as stack:
-        for name in family.list_chains():
+        for name in tree.list_chains():
             stack.enter_context(hold_run(checkout.location, f"the chain {name}"))
-        task = _choose_task(checkout, order)
-        for job in family.list_jobs():
-            if not job.has_passed:
-                crew.enlist(checkout, job.label, job.agent, job.contract.gate)
-        family.start(order.path)
-        _record_task(checkout, order.path, task)
+        task = choose_chain_task(checkout, request)
+        for node in tree.list_nodes():
+            if not node.has_passed:
+                agents.choose(checkout, node.label, node.agent, node.contract.gate)
+        tree.start(request.path)
+        record_chain_task(checkout, request.path, task)
 
-        course = ChainCourse(checkout, crew, family, task)
-        stack.callback(course.tidy)
-        course.tidy()  # After a run that was killed.
-        yield course
+        runnable = ChainRun(checkout, agents, tree, task)
+        stack.callback(runnable.tidy)
+        runnable.tidy()  # After a run that was killed.
+        yield runnable
 
 
-class ChainCourse:
-    def __init__(self, checkout: Checkout, crew: Crew, family: Family, task: str | None) -> None:
+class ChainRun:
+    def __init__(
+        self, checkout: Checkout, agents: Agents, tree: ChainTree, task: str | None
+    ) -> None:
         self.task = task
         self._checkout = checkout
-        self._crew = crew
-        self._family = family
+        self._agents = agents
+        self._tree = tree
         self._worktrees: dict[tuple[str, str], Worktree] = {}
         self._renewed: dict[str, float] = {}  # When, by actor.
         head = checkout.store.head().commit
         assert head is not None  # The chain is defined there.
         self._head = head
         uncommitted = sorted(map(printable, list_status(checkout.location)))
-        if uncommitted and not all(job.has_passed for job in family.list_jobs()):
+        if uncommitted and not all(node.has_passed for node in tree.list_nodes()):
             checkout.warn(f"the contracts begin at HEAD, without {some(uncommitted, 3)}")
 
-    def begin_turn(self, running: Sequence[Turn]) -> Turn | None:
+    def begin_attempt(self, running: Sequence[Attempt]) -> Attempt | None:
         # A contract that has just failed is ready, while its conversation may still be ending.
-        busy = {turn.label for turn in running}
-        for job in self._family.list_ready():
-            if job.label in busy:
+        busy = {attempt.label for attempt in running}
+        for node in self._tree.list_ready():
+            if node.label in busy:
                 continue
             try:
-                return self._take(job)
+                return self._take(node)
             except Refusal as refusal:
                 if refusal.code != Code.ALREADY_CLAIMED:
                     raise
         return None
 
-    def keep_open(self, turn: Turn) -> None:
-        assignment = turn.assignment
+    def keep_open(self, attempt: Attempt) -> None:
+        assignment = attempt.assignment
         if time.monotonic() - self._renewed[assignment.actor] < LEASE_SECONDS / _RENEWALS_PER_LEASE:
             return
         self._renewed[assignment.actor] = time.monotonic()
         with acting_as(assignment.actor), append_to_chain(self._checkout) as log:
             head = log.contract_head(assignment.project, assignment.step)
-            if _is_open(head, turn):
+            if is_claim_open(head, attempt.assignment):
                 log.add(head.chain, head.contract, "renew", expires=now(LEASE_SECONDS))
 
-    def find_result(self, turn: Turn) -> Result | None:
-        head = self._find_head(turn)
-        if _is_open(head, turn):
+    def find_result(self, attempt: Attempt) -> Result | None:
+        head = self._find_head(attempt)
+        if is_claim_open(head, attempt.assignment):
             return None
-        if head.visit != turn.assignment.visit or head.event == "release":
-            return Result(None, "overtaken, as someone else ended its claim")
+        if head.visit != attempt.assignment.visit or head.event == "release":
+            return Result(None, "overtaken, as someone else ended its claim", is_overtaken=True)
         return _RESULTS.get(head.status, _RESULTS["failed"])
 
-    def close_turn(self, turn: Turn) -> None:
-        head = self._find_head(turn)
-        worktree = self._open_worktree(head.chain, head.contract)
-        if head.visit == turn.assignment.visit and head.event != "release" and head.commit:
+    def close_attempt(self, attempt: Attempt) -> None:
+        head = self._find_head(attempt)
+        worktree = self._get_worktree(head.chain, head.contract)
+        has_reported = head.visit == attempt.assignment.visit and head.event != "release"
+        if has_reported and head.commit:
             # A failure hands in no work, but its record has the commit that it was reported at.
-            self._set_aside_since(head.commit if head.event == "fail" else head.work, turn)
+            self._set_aside_since(head.commit if head.event == "fail" else head.work, attempt)
         if head.status != "failed":
             worktree.remove()
 
-    def fail_turn(self, turn: Turn, note: str) -> None:
-        assignment = turn.assignment
-        note = self._crew.runtime.mask(note)
+    def fail_attempt(self, attempt: Attempt, note: str) -> None:
+        assignment = attempt.assignment
+        note = self._agents.runtime.mask(note)
         feedback = "The last try ended without a report."
         with append_to_chain(self._checkout) as log:
             chain = load_chain(self._checkout, assignment.project)
             contract = chain.require_contract(assignment.step)
-            if _is_open(log.contract_head(chain.name, contract.id), turn):
+            if is_claim_open(log.contract_head(chain.name, contract.id), attempt.assignment):
                 log.add_failure(chain.name, contract, "fail", feedback, note=note, evaluation=None)
 
-    def abandon_turn(self, turn: Turn, reason: str) -> None:
-        self._release(self._open_worktree(turn.assignment.project, turn.assignment.step))
+    def abandon_attempt(self, attempt: Attempt, reason: str) -> None:
+        self._release(self._get_worktree(attempt.assignment.project, attempt.assignment.step))
 
-    def conclude(self) -> Halt | None:
-        chain = load_chain(self._checkout, self._family.name)
+    def conclude(self) -> RunEnd | None:
+        chain = load_chain(self._checkout, self._tree.name)
         if chain.status == "completed":
-            return Halt("completed", f"{chain.name} is complete", self._gather())
+            return RunEnd("completed", f"{chain.name} is complete", self._gather())
         if chain.status == "stopped":
             hint = Hint(Call("start", chain.name), f" lets it go on; then {RUN_AGAIN}")
-            return Halt("stopped", f"a person stopped {chain.name}", hint)
-        if any(self._family.list_ready()):
+            return RunEnd("stopped", f"a person stopped {chain.name}", hint)
+        if self._tree.list_ready():
             return None
-        return self._family.explain_standstill()
+        return self._tree.explain_standstill()
 
     def find_position(self) -> Position:
-        return chain_position(self._checkout, self._family.name)
+        return chain_position(self._checkout, self._tree.name)
 
     def list_branches(self) -> list[str]:
         return [worktree.branch for worktree in self._list_worktrees() if worktree.tip]
@@ -158,16 +161,17 @@ class ChainCourse:
             worktree.remove()
             worktree.drop_branch(kept_in=self._head)
 
-    def _take(self, job: Job) -> Turn:
-        worktree = self._open_worktree(job.chain, job.contract.id)
-        worktree.prepare({"HEAD": self._head} | self._family.find_foundations(job))
+    def _take(self, node: Node) -> Attempt:
+        self._tree.start_chains(node)
+        worktree = self._get_worktree(node.chain, node.contract.id)
+        worktree.prepare({"HEAD": self._head} | self._tree.find_foundations(node))
         checkout = worktree.checkout
-        self._crew.reload()
-        agent, actor = self._crew.enlist(checkout, job.label, job.agent, job.contract.gate)
+        self._agents.reload()
+        agent, actor = self._agents.choose(checkout, node.label, node.agent, node.contract.gate)
         with acting_as(actor):
             position = claim(
                 checkout,
-                job.label,
+                node.label,
                 agent=actor,
                 lease=LEASE_SECONDS,
                 _transcript=conversation_reference(actor),
@@ -176,13 +180,13 @@ class ChainCourse:
 
         visit = str(position["visit"])
         clone = checkout.location.common_dir
-        assignment = Assignment(actor, job.chain, job.contract.id, visit, clone)
-        prompt = write_prompt(self.task, position, assignment, self._family.read_history(job))
-        return Turn(job.label, agent, assignment, worktree.folder, prompt)
+        assignment = Assignment(actor, node.chain, node.contract.id, visit, clone)
+        prompt = write_prompt(self.task, position, assignment, self._tree.read_history(node))
+        return Attempt(node.label, agent, assignment, worktree.folder, prompt)
 
-    def _find_head(self, turn: Turn) -> ContractRecord:
+    def _find_head(self, attempt: Attempt) -> ContractRecord:
         chains = self._checkout.records().chains
-        return chains.contract_head(turn.assignment.project, turn.assignment.step)
+        return chains.contract_head(attempt.assignment.project, attempt.assignment.step)
 
     def _release(self, worktree: Worktree) -> None:
         """End a claim that a conversation in this worktree has left open. No retry is used."""
@@ -193,18 +197,18 @@ class ChainCourse:
                     status = "failed" if head.feedback else "pending"
                     log.add(head.chain, head.contract, "release", status=status, expires=None)
 
-    def _set_aside_since(self, reported: str | None, turn: Turn) -> None:
+    def _set_aside_since(self, reported: str | None, attempt: Attempt) -> None:
         """Take a worktree back to the commit that was reported, and keep what came after it."""
-        worktree = self._open_worktree(turn.assignment.project, turn.assignment.step)
+        worktree = self._get_worktree(attempt.assignment.project, attempt.assignment.step)
         store = worktree.checkout.store
-        why = f"after the report of {turn.label}"
-        worktree.commit(f"Changes by {turn.assignment.actor} {why}")
+        why = f"after the report of {attempt.label}"
+        worktree.commit(f"Changes by {attempt.assignment.actor} {why}")
         if reported is None or store.head().commit == reported:
             return
         changed = own_worktrees.list_changed(store.location, reported)
         edited = [file for file in changed if not is_by_product(file)]
         if edited:
-            ref = name_aside_ref(turn.assignment)
+            ref = name_aside_ref(attempt.assignment)
             own_worktrees.keep_head(store.location, ref)
             self._checkout.warn(describe_undoing(edited, why, ref))
         own_worktrees.reset(store.location, reported)
@@ -212,9 +216,11 @@ class ChainCourse:
     def _gather(self) -> Hint:
         """Merge the work of all contracts on one branch, and say what is left to do."""
         self.tidy()
-        whole = self._open_worktree(self._family.name, WHOLE_CHAIN)
-        if set(self.list_branches()) - {whole.branch}:
-            whole.prepare(self._family.find_all_work())
+        whole = self._get_worktree(self._tree.name, WHOLE_CHAIN)
+        has_branches = bool(set(self.list_branches()) - {whole.branch})
+        work = self._tree.find_all_work() if has_branches else {}
+        if work:
+            whole.prepare(work)
             whole.remove()
         tip = whole.tip
         if tip is None:
@@ -222,47 +228,16 @@ class ChainCourse:
         for worktree in self._list_worktrees():
             if worktree is not whole:
                 worktree.drop_branch(kept_in=tip)
-        verify = Call("coverage", self._family.name, verify=True)
+        verify = Call("coverage", self._tree.name, verify=True)
         return Hint(f"`git merge {whole.branch}` brings the work in; then check it with ", verify)
 
-    def _open_worktree(self, chain: str, contract: str) -> Worktree:
+    def _get_worktree(self, chain: str, contract: str) -> Worktree:
         if (chain, contract) not in self._worktrees:
             self._worktrees[chain, contract] = Worktree(self._checkout, chain, contract)
         return self._worktrees[chain, contract]
 
     def _list_worktrees(self) -> list[Worktree]:
         """List every worktree that the chain may have, whether or not it is there."""
-        self._open_worktree(self._family.name, WHOLE_CHAIN)
-        for job in self._family.list_jobs():
-            self._open_worktree(job.chain, job.contract.id)
-        return list(self._worktrees.values())
-
-
-def _is_open(head: ContractRecord, turn: Turn) -> bool:
-    return head.visit == turn.assignment.visit and bool(head.expires)
-
-
-def _list_chain_records(checkout: Checkout, chain: str) -> list[ChainRecord]:
-    records = checkout.records().chains.list_records(chain, _ALL)
-    return [record for record in records if isinstance(record, ChainRecord)]
-
-
-def _choose_task(checkout: Checkout, order: Order) -> str | None:
-    """Return the chain's task. It can change only once the chain is complete, or was stopped."""
-    may_change = load_chain(checkout, order.path).status == "completed"
-    for record in _list_chain_records(checkout, order.path):
-        may_change = may_change or record.stopped
-        if record.task is None:
-            continue
-        if order.task not in (None, record.task) and not may_change:
-            raise refuse_other_task(order.path, record.task, Call("stop", project=order.path))
-        return order.task or record.task
-    return order.task
-
-
-def _record_task(checkout: Checkout, chain: str, task: str | None) -> None:
-    with append_to_chain(checkout) as log:
-        tasks = [record.task for record in _list_chain_records(checkout, chain) if record.task]
-        is_unfinished = load_chain(checkout, chain).status not in ("completed", "stopped")
-        if task and is_unfinished and tasks[:1] != [task]:
-            log.add_task(chain, task)
+        whole = self._get_worktree(self._tree.name, WHOLE_CHAIN)
+        nodes = self._tree.list_nodes()
+        return [whole, *(self._get_worktree(node.chain, node.contract.id) for node in nodes)]

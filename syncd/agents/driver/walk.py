@@ -1,16 +1,17 @@
-"""Runs a path: one turn at a time, in the user's worktree."""
+"""Runs a path: one attempt at a time, in the user's worktree."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from syncd.agents.driver import copies
-from syncd.agents.driver.course import RUN_AGAIN, Halt, Result, Turn, hold_run
-from syncd.agents.driver.crew import Crew, Member
+from syncd.agents.driver.agents import Agents, ChosenAgent
+from syncd.agents.driver.hints import suggest_retry, suggest_verdict, then_run_again
 from syncd.agents.driver.prompt import History, Note, write_prompt
-from syncd.agents.driver.task import Order, begin_or_resume
+from syncd.agents.driver.runnable import Attempt, Result, RunEnd, hold_run
+from syncd.agents.driver.task import RunRequest, begin_or_resume
 from syncd.base.assignment import Assignment
 from syncd.base.errors import Refusal
-from syncd.base.hints import Call, Hint, Option
+from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Position
 from syncd.base.wording import printable, some
 from syncd.core.definitions.chains.build import build_step_gate
@@ -30,37 +31,37 @@ from syncd.walks.independence import require_independent
 from syncd.walks.log import append_to_project
 from syncd.walks.position import build_position
 from syncd.walks.project import Project
-from syncd.walks.work.unreported import find_unreported_edits
+from syncd.walks.work.unreported import find_unreported_edits, list_uncovered_files
 
 _PROJECT_COMMANDS = ("next", "done", "state set", "resolve", "start")
 
 
 @contextmanager
 def open_walk(
-    checkout: Checkout, crew: Crew, order: Order, project: str | None
-) -> Iterator["WalkCourse"]:
-    """Start the walk that an order asks for, or take up the one that is under way."""
+    checkout: Checkout, agents: Agents, request: RunRequest, project: str | None
+) -> Iterator["WalkRun"]:
+    """Start the walk that a request asks for, or take up the one that is under way."""
     location = checkout.location
     name = checkout.project(project)
 
     def require_ready(snapshot: Snapshot) -> None:
         for step in snapshot.path.steps.values():
-            _enlist(checkout, crew, snapshot, step)
+            _choose_agent(checkout, agents, snapshot, step)
 
     with hold_run(location, f"the project {name}"), hold_run(location, location.top):
-        walk, task = begin_or_resume(checkout, name, order, require_ready)
-        course = WalkCourse(checkout, crew, project, walk, task)
-        course.note_edits()
-        yield course
+        walk, task = begin_or_resume(checkout, name, request, require_ready)
+        runnable = WalkRun(checkout, agents, project, walk, task)
+        runnable.note_edits()
+        yield runnable
 
 
-class WalkCourse:
+class WalkRun:
     def __init__(
-        self, checkout: Checkout, crew: Crew, project: str | None, walk: str, task: str | None
+        self, checkout: Checkout, agents: Agents, project: str | None, walk: str, task: str | None
     ) -> None:
         self.task = task
         self._checkout = checkout
-        self._crew = crew
+        self._agents = agents
         self._project = project
         self._walk_id = walk
 
@@ -77,7 +78,7 @@ class WalkCourse:
                     f"and will count as part of {walk.step}"
                 )
 
-    def begin_turn(self, running: Sequence[Turn]) -> Turn | None:
+    def begin_attempt(self, running: Sequence[Attempt]) -> Attempt | None:
         project = self._load()
         walk = self._find_own_walk(project)
         if running or walk is None or walk.visit is None:
@@ -86,72 +87,74 @@ class WalkCourse:
         step = snapshot.path.steps[walk.current_step]
         position = build_position(project, self._checkout.definitions(), snapshot)
         self._require_agents_step(project, snapshot, step, position)
-        self._crew.reload()
-        agent, actor = _enlist(self._checkout, self._crew, snapshot, step)
+        self._agents.reload()
+        agent, actor = _choose_agent(self._checkout, self._agents, snapshot, step)
         require_independent(project, snapshot, actor)
 
         location = self._checkout.location
         assignment = Assignment(actor, project.name, step.id, walk.visit, location.common_dir)
         prompt = write_prompt(self.task, position, assignment, _read_history(project, walk))
-        return Turn(step.id, agent, assignment, location.top, prompt)
+        return Attempt(step.id, agent, assignment, location.top, prompt)
 
-    def keep_open(self, turn: Turn) -> None:
+    def keep_open(self, attempt: Attempt) -> None:
         """A visit has no lease."""
 
-    def find_result(self, turn: Turn) -> Result | None:
+    def find_result(self, attempt: Attempt) -> Result | None:
         project = self._load()
-        if project.walk and project.walk.visit == turn.assignment.visit:
+        if project.walk and project.walk.visit == attempt.assignment.visit:
             return None
-        record = _find_own_report(project, turn)
+        record = _find_own_report(project, attempt)
         if record is None:
-            return Result(None, "overtaken, as someone else moved the walk")
+            return Result(None, "overtaken, as someone else moved the walk", is_overtaken=True)
         if record.type == "submit":
             return Result("waiting", "handed in, for a person's verdict")
         if record.outcome == "failure" and record.evaluation:
             return Result("failure", "failed its gate")
         return Result(record.outcome, PAST_TENSE[record.outcome or "success"])
 
-    def close_turn(self, turn: Turn) -> None:
+    def close_attempt(self, attempt: Attempt) -> None:
         project = self._load()
-        report = _find_own_report(project, turn)
+        report = _find_own_report(project, attempt)
         walk = self._find_own_walk(project)
         if report is None:
-            self.abandon_turn(turn, "someone else moved the walk")
+            self.abandon_attempt(attempt, "someone else moved the walk")
             return
-        copies.warn_of_undone_edits(self._checkout, turn.assignment)
+        copies.warn_of_undone_edits(self._checkout, attempt.assignment)
+        # After the last report no agent could be credited with an edit, so it stays.
         if walk and project.head == report:
             edits = find_unreported_edits(project, walk)
-            self._set_aside(turn, edits, f"outside what {turn.label} reported")
+            self._set_aside(attempt, edits, f"outside what {attempt.label} reported")
 
-    def fail_turn(self, turn: Turn, note: str) -> None:
-        copies.warn_of_undone_edits(self._checkout, turn.assignment)
+    def fail_attempt(self, attempt: Attempt, note: str) -> None:
+        copies.warn_of_undone_edits(self._checkout, attempt.assignment)
         project = self._load()
         # Otherwise the walk could not leave the step, or the next try would have to undo them.
         edits = copies.find_edits_out_of_scope(project)
-        self._set_aside(turn, edits, f"outside the scope of {turn.label}")
+        self._set_aside(attempt, edits, f"outside the scope of {attempt.label}")
 
-        assignment = turn.assignment
+        assignment = attempt.assignment
         transcript = conversation_reference(assignment.actor)
         request = FinishRequest(assignment.step, "failure", {}, note, assignment.visit, transcript)
         definitions = self._checkout.definitions()
         finish_step(self._checkout, definitions, project.name, request, as_agent=False)
 
-    def abandon_turn(self, turn: Turn, reason: str) -> None:
-        copies.warn_of_undone_edits(self._checkout, turn.assignment)
-        transcript = conversation_reference(turn.assignment.actor)
+    def abandon_attempt(self, attempt: Attempt, reason: str) -> None:
+        copies.warn_of_undone_edits(self._checkout, attempt.assignment)
+        transcript = conversation_reference(attempt.assignment.actor)
         with append_to_project(self._checkout, self._project) as log:
-            log.add_remark(step=turn.label, reason=log.mask(reason), transcript=transcript)
+            log.add_remark(step=attempt.label, reason=log.mask(reason), transcript=transcript)
 
-    def conclude(self) -> Halt | None:
+    def conclude(self) -> RunEnd | None:
         walk = self._load().latest_walk
         if walk is None or walk.id != self._walk_id or walk.status == "stopped":
             hint = Hint(Call("next"), " shows where the project stands")
-            return Halt("stopped", "someone else stopped the walk", self._name_project(hint))
+            return RunEnd("stopped", "someone else stopped the walk", self._name_project(hint))
         if walk.status == "completed":
-            return Halt("completed", f"{walk.path} is complete", self._suggest_last_steps())
+            self._warn_of_uncovered_edits(walk)
+            return RunEnd("completed", f"{walk.path} is complete", self._suggest_last_steps())
         if walk.status in ("waiting", "blocked", "escalated"):
-            hint = Hint(_suggest_way_on(walk), f"; then {RUN_AGAIN}")
-            return Halt(walk.status, walk.why, self._name_project(hint))
+            hint = then_run_again(_suggest_way_on(walk))
+            return RunEnd(walk.status, walk.why, self._name_project(hint))
         return None
 
     def find_position(self) -> Position:
@@ -183,17 +186,22 @@ class WalkCourse:
             why = refusal.message
         if why:
             by_hand = Hint(Call("next"), " shows it, and ", Call("done", step.id), " reports it")
-            raise Halt("waiting", why, self._name_project(Hint(by_hand, f"; then {RUN_AGAIN}")))
+            raise RunEnd("waiting", why, self._name_project(then_run_again(by_hand)))
 
-    def _set_aside(self, turn: Turn, edits: Mapping[str, Edit], why: str) -> None:
-        message = f"Changes by {turn.assignment.actor} {why}"
-        ref = copies.name_aside_ref(turn.assignment)
+    def _set_aside(self, attempt: Attempt, edits: Mapping[str, Edit], why: str) -> None:
+        message = f"Changes by {attempt.assignment.actor} {why}"
+        ref = copies.name_aside_ref(attempt.assignment)
         put_back = set_aside(self._checkout.store, ref, edits, message)
         if put_back:
             self._checkout.warn(copies.describe_undoing(put_back, why, ref))
         left = [printable(file) for file in edits if file not in put_back]
         if left:
             self._checkout.warn(f"{some(left, 3)} changed {why}, and cannot be put back")
+
+    def _warn_of_uncovered_edits(self, walk: Walk) -> None:
+        files = [printable(file) for file in list_uncovered_files(self._load(), walk)]
+        if files:
+            self._checkout.warn(f"this walk does not cover what is uncommitted in {some(files, 3)}")
 
     def _suggest_last_steps(self) -> Hint:
         review = Hint(Call("review"), " judges the branch")
@@ -208,24 +216,24 @@ class WalkCourse:
         return hint.add_options(_PROJECT_COMMANDS, project=self._project)
 
 
-def _enlist(checkout: Checkout, crew: Crew, snapshot: Snapshot, step: Step) -> Member:
+def _choose_agent(
+    checkout: Checkout, agents: Agents, snapshot: Snapshot, step: Step
+) -> ChosenAgent:
     gate = build_step_gate(snapshot.document, step.id, snapshot.directives)
-    return crew.enlist(checkout, step.id, step.agent, gate)
+    return agents.choose(checkout, step.id, step.agent, gate)
 
 
-def _find_own_report(project: Project, turn: Turn) -> ProjectRecord | None:
-    record = project.records.find_finished_visit(project.name, turn.assignment.visit)
-    own = conversation_reference(turn.assignment.actor)
+def _find_own_report(project: Project, attempt: Attempt) -> ProjectRecord | None:
+    record = project.records.find_finished_visit(project.name, attempt.assignment.visit)
+    own = conversation_reference(attempt.assignment.actor)
     return record if record and record.transcript == own else None
 
 
 def _suggest_way_on(walk: Walk) -> Hint:
     if walk.status == "escalated":
-        retry = Call("resolve", walk.current_step, retry=True, reason="TEXT")
-        return Hint(retry, " gives it new tries, and ", Option("accept"), " lets it pass")
+        return suggest_retry(walk.current_step)
     if walk.awaits_verdict:
-        accept = Call("resolve", walk.current_step, accept=True, reason="TEXT")
-        return Hint("look at the work, and decide with ", accept, " or ", Option("reject"))
+        return suggest_verdict(walk.current_step)
     return Hint("once that is true, say so with ", Call("state set", "KEY=VALUE"))
 
 

@@ -8,7 +8,8 @@ import os
 import secrets
 from collections.abc import Mapping
 
-from syncd.agents.driver.course import RUN_AGAIN, Halt
+from syncd.agents.driver.hints import RUN_AGAIN
+from syncd.agents.driver.runnable import RunEnd
 from syncd.base import files
 from syncd.base.assignment import Assignment
 from syncd.base.canonical import hash_values
@@ -20,6 +21,7 @@ from syncd.repo.checkout import Checkout
 from syncd.repo.default_project import name_project_file
 from syncd.storage.git import own_worktrees
 from syncd.storage.git.status import list_untracked
+from syncd.storage.records.chain_records import ContractRecord
 
 # Stands for a contract, in the worktree that gathers a whole chain's work. No id starts like this.
 WHOLE_CHAIN = "_all"
@@ -31,7 +33,7 @@ class Worktree:
     def __init__(self, user: Checkout, chain: str, contract: str) -> None:
         self.folder = os.path.join(_name_folder(user.location, chain), contract)
         self.label = f"{chain}/{contract}"
-        self.branch = f"syncd-work/{self.label}"
+        self.branch = name_branch(self.label)
         if contract == WHOLE_CHAIN:
             self.label = chain
             self.branch = f"syncd-run/{chain}"
@@ -126,15 +128,27 @@ class Worktree:
             names = some([printable(file) for file in conflicts], 5)
             why = f"for {self.label}, {cause} left a conflict in {names}"
             hint = f"resolve it in {self.folder}, and `git add` the files; then {RUN_AGAIN}"
-            raise Halt("conflict", why, hint)
+            raise RunEnd("conflict", why, hint)
+
+
+def name_branch(label: str) -> str:
+    """Name the branch that CHAIN/CONTRACT is worked on."""
+    return f"syncd-work/{label}"
+
+
+def is_claim_open(head: ContractRecord, assignment: Assignment) -> bool:
+    """Return whether a contract's latest record is still the claim of this conversation."""
+    return head.visit == assignment.visit and bool(head.expires)
 
 
 def commit_assigned_work(checkout: Checkout, assignment: Assignment) -> None:
-    """Commit a contract's work as it is reported. Many agents may edit files, and cannot commit."""
+    """Commit a contract's work as it is reported. Many agents may edit files, and cannot commit.
+
+    A step of a path has no claim, so nothing is committed for it.
+    """
     claim = checkout.records().chains.contract_head(assignment.project, assignment.step)
-    is_open = claim.visit == assignment.visit and claim.expires
     # Nothing is committed in any other worktree, which would be the user's.
-    if is_open and claim.worktree == checkout.project(None):
+    if is_claim_open(claim, assignment) and claim.worktree == checkout.project(None):
         contract = load_chain(checkout, claim.chain).require_contract(claim.contract)
         _commit_work(checkout, f"Deliver {claim.label}\n\n{contract.description}")
 

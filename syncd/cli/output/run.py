@@ -29,8 +29,3 @@ def render_run(reply: RunPosition, *, names_project: bool) -> Iterator[str]:
     if run["branches"]:
         yield f"The work is on {some(run['branches'])}."
     yield concat(paint("next", fg="cyan"), f": {run['hint']}")
-
-
-def format_duration(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest} s" if minutes else f"{rest} s"

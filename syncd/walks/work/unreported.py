@@ -3,6 +3,7 @@
 from syncd.core.definitions.litter import is_by_product
 from syncd.core.definitions.scopes import Scope
 from syncd.storage.git.versions import Edit, Versions
+from syncd.storage.git.work_tree import inspect_work_tree
 from syncd.storage.records.project_record import Walk
 from syncd.walks.project import Project
 from syncd.walks.work.baseline import add_up_records, load_baseline
@@ -25,3 +26,18 @@ def find_unreported_edits(project: Project, walk: Walk) -> dict[str, Edit]:
         for file, edit in edits.items()
         if not edit.has_conflict and not (file in untracked and is_by_product(file))
     }
+
+
+def list_uncovered_files(project: Project, walk: Walk) -> list[str]:
+    """List the uncommitted files, other than litter, that are not as a walk's reports left them."""
+    changes = add_up_records(project.records.list_walk(walk.id)).work.changes
+    versions = Versions(project.checkout.store)
+    now = inspect_work_tree(versions.store)
+    litter = set(filter(is_by_product, now.untracked))
+    uncovered = []
+    for file, version in now.files.items():
+        is_reported = file in changes and changes[file].after == version
+        is_committed = versions.find(now.commit, file) == version
+        if not (is_reported or is_committed or file in litter):
+            uncovered.append(file)
+    return sorted(uncovered)

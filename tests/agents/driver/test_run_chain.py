@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from syncd.agents.driver import chain as chain_course
+from syncd.agents.driver import chain as chain_run
 from tests.agents.driver.agents import list_outcomes, needs_file
 from tests.repos import eventually, script
 
@@ -213,7 +213,7 @@ def test_work_is_committed_where_git_knows_no_user(scene):
 
 
 def test_lease_is_renewed(scene, monkeypatch):
-    monkeypatch.setattr(chain_course, "LEASE_SECONDS", 3)
+    monkeypatch.setattr(chain_run, "LEASE_SECONDS", 3)
     scene.define({"contracts": [{"id": "a"}]})
     scene.script(a="until syncd log job/a | grep -q renew; do sleep 0.5; done; report")
     assert list_outcomes(scene.run("--timeout", "1m")["run"]) == [("job/a", "success")]
@@ -275,3 +275,21 @@ def test_ended_run_goes_on_with_nothing_lost(scene, ending):
     process.communicate()
     assert list_outcomes(scene.run()["run"]) == [("job/a", "success")]
     assert count_worktrees(scene.repo) == 1
+
+
+def test_edits_of_a_failed_contract_that_a_person_accepts_are_built_on(scene):
+    scene.define({"contracts": [contract("a", max_retries=0), contract("b", "a")]})
+    scene.script(a="touch draft", b="cp draft b; report")
+    scene.stops()
+    scene.repo.syncd("resolve", "job/a", "--accept", "--reason", "It will do.")
+    scene.run()
+    assert list_made(scene.repo) == ["b", "draft"]
+
+
+def test_chain_whose_only_contract_was_accepted_has_a_result(scene):
+    scene.define({"contracts": [contract("a", max_retries=0)]})
+    scene.script(a="touch draft")
+    scene.stops()
+    scene.repo.syncd("resolve", "job/a", "--accept", "--reason", "It will do.")
+    scene.run()
+    assert list_made(scene.repo) == ["draft"]

@@ -210,3 +210,33 @@ def test_gate_holds_an_agent_that_only_says_it_is_done(scene):
     step = {"directive": "build", "acceptance_criteria": needs_file("cart"), "max_retries": 0}
     scene.define({"steps": [step]})
     assert scene.run(code=1)["status"] == "escalated"
+
+
+def test_edit_after_the_last_report_draws_a_warning(two_steps):
+    two_steps.script(build="touch cart.py; report; touch late.py")
+    assert two_steps.run()["warnings"] == [
+        "this walk does not cover what is uncommitted in late.py"
+    ]
+
+
+def test_renamed_file_is_covered(scene):
+    scene.define({"steps": ["build"]}, {"cart.py": "old\n"})
+    scene.script(build="git mv cart.py basket.py; report")
+    assert not scene.run().get("warnings")
+
+
+def test_escalation_names_the_transcript_of_the_last_try(scene):
+    scene.define({"steps": ["build"], "max_retries": 0})
+    scene.script(build="exit")
+    run = scene.stops()
+    assert f"`syncd show transcript:{run['conversations'][0]['transcript']}`" in run["hint"]
+
+
+@pytest.mark.parametrize("variable", ["PGPASSWORD", "MYSQL_PWD", "npm_config__authToken"])
+def test_password_in_the_agents_environment_is_masked(scene, monkeypatch, variable):
+    monkeypatch.setenv(variable, "correct-horse-battery")
+    scene.define({"steps": ["build"]})
+    scene.script(build=f"report; echo Using ${variable}")
+    scene.run()
+    (reference,) = scene.repo.column("SELECT transcript FROM visits")
+    assert "Using [masked]" in scene.repo.git("show", reference)

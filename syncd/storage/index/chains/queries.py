@@ -121,8 +121,11 @@ class ChainRecords:
             WHERE spawns = ? ORDER BY line"""
         return [Spawner(*row) for row in self._database.rows(sql, chain)]
 
-    def list_records(self, line: str, limit: int) -> list[ChainRecord | ContractRecord]:
-        """List the records of CHAIN/CONTRACT, or of CHAIN and its contracts, newest first."""
+    def list_records(self, line: str, limit: int = -1) -> list[ChainRecord | ContractRecord]:
+        """List the records of CHAIN/CONTRACT, or of CHAIN and its contracts, newest first.
+
+        By default there is no limit.
+        """
         return [_decode(stored) for stored in self._database.bodies(_HISTORY, line, limit)]
 
     def find_evaluation(self, name: str | None) -> EvaluationRecord | None:

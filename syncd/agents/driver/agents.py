@@ -16,42 +16,42 @@ from syncd.repo.checkout import Checkout
 from syncd.repo.revisions import build_runtime, load_revision, load_revision_quietly
 
 
-class Member(NamedTuple):
+class ChosenAgent(NamedTuple):
     """An agent, and the name that its next conversation acts under."""
 
     agent: AgentSpec
     actor: str
 
 
-class Crew:
-    """The agents of one run. `typed` is the one that the user named for it."""
+class Agents:
+    """The agents of one run. `default` is the one that `--agent` names."""
 
-    def __init__(self, checkout: Checkout, typed: str | None) -> None:
+    def __init__(self, checkout: Checkout, default: str | None) -> None:
         self._revision = load_revision(checkout, None)
         self._user = checkout
-        self._typed = typed
+        self._default = default
         self.runtime = build_runtime(checkout, self._revision)
-        if typed is not None:
-            resolve_agent(self._revision, typed, is_typed=True)
+        if default is not None:
+            resolve_agent(self._revision, default, is_typed=True)
 
     def reload(self) -> None:
         """Read the agents again. One that a conversation has changed is no longer approved."""
         self._revision = load_revision(self._user, None)
 
-    def enlist(self, checkout: Checkout, label: str, named: str | None, gate: Gate) -> Member:
+    def choose(self, checkout: Checkout, label: str, named: str | None, gate: Gate) -> ChosenAgent:
         """Return who is to do a step or a contract, which may have `named` an agent.
 
         Refuse unless that agent can run, and the gate can in `checkout`.
         """
-        name = named or self._typed
+        name = named or self._default
         if name is None:
             hint = Hint("give ", Option("agent", "NAME"), ", such as claude or codex")
             raise UsageError(Code.USAGE, f"{label} names no agent", hint)
-        agent = resolve_agent(self._revision, name, is_typed=name == self._typed)
+        agent = resolve_agent(self._revision, name, is_typed=name == self._default)
         require_ready(self.runtime, agent)
         require_approval(checkout, gate)
         self._require_judge(checkout, gate)
-        return Member(agent, f"{agent.name}/{secrets.token_hex(6)}")
+        return ChosenAgent(agent, f"{agent.name}/{secrets.token_hex(6)}")
 
     def _require_judge(self, checkout: Checkout, gate: Gate) -> None:
         judged = [criterion for criterion in list_automatic_criteria(gate) if criterion.is_judged]

@@ -15,10 +15,8 @@ from syncd.base.locks import hold_lock
 from syncd.base.replies.core import Position
 from syncd.base.replies.runs import RunEnding
 
-RUN_AGAIN = "run this command again"
 
-
-class Halt(Exception):
+class RunEnd(Exception):
     """Why a run ends, and how to go on."""
 
     def __init__(self, ending: RunEnding, why: str, hint: Hint | str) -> None:
@@ -28,7 +26,7 @@ class Halt(Exception):
         self.hint = hint
 
 
-class Turn(NamedTuple):
+class Attempt(NamedTuple):
     """One try of a step or a contract, which one conversation makes."""
 
     label: str  # The step, or CHAIN/CONTRACT.
@@ -39,36 +37,37 @@ class Turn(NamedTuple):
 
 
 class Result(NamedTuple):
-    """What became of a turn's visit."""
+    """What became of an attempt's visit."""
 
     outcome: Literal["success", "failure", "skip", "waiting"] | None
     words: str
+    is_overtaken: bool = False  # Someone other than its agent ended the visit.
 
 
-class Course(Protocol):
-    """A walk or a chain that is being run. Any method may raise Halt or Refusal to end the run."""
+class Runnable(Protocol):
+    """A walk or a chain. Any method may raise RunEnd or Refusal to end the run."""
 
     task: str | None
 
-    def begin_turn(self, running: Sequence[Turn]) -> Turn | None:
-        """Return another turn, if there is one that can begin now."""
+    def begin_attempt(self, running: Sequence[Attempt]) -> Attempt | None:
+        """Return another attempt, if there is one that can begin now."""
 
-    def keep_open(self, turn: Turn) -> None:
-        """Keep others from taking over a turn that goes on. This is called often."""
+    def keep_open(self, attempt: Attempt) -> None:
+        """Keep others from taking over an attempt that goes on. This is called often."""
 
-    def find_result(self, turn: Turn) -> Result | None:
+    def find_result(self, attempt: Attempt) -> Result | None:
         """Return what became of the visit, or None if it is still open."""
 
-    def close_turn(self, turn: Turn) -> None:
+    def close_attempt(self, attempt: Attempt) -> None:
         """Tidy up after a conversation whose visit is no longer open."""
 
-    def fail_turn(self, turn: Turn, note: str) -> None:
+    def fail_attempt(self, attempt: Attempt, note: str) -> None:
         """Record a failure for a conversation that ended without a report."""
 
-    def abandon_turn(self, turn: Turn, reason: str) -> None:
+    def abandon_attempt(self, attempt: Attempt, reason: str) -> None:
         """Leave the work of a conversation that was cut short for another to go on with."""
 
-    def conclude(self) -> Halt | None:
+    def conclude(self) -> RunEnd | None:
         """Say why there is nothing left that a run can do, or None if there is."""
 
     def find_position(self) -> Position: ...
