@@ -8,6 +8,9 @@ from syncd.agents.headless.spec import AgentSpec
 from syncd.base.wording import some
 from syncd.core.definitions.agents import find_flag
 
+# A client refuses to be given one of these twice.
+_SINGLE_FLAGS = (("--sandbox", "-s"), ("--approval-mode",))
+
 
 def explain_denials(agent: AgentSpec, denials: Sequence[Denial]) -> Outcome:
     denied = [_describe(denial) for denial in denials]
@@ -21,8 +24,10 @@ def explain_denials(agent: AgentSpec, denials: Sequence[Denial]) -> Outcome:
     listed = json.dumps(args, ensure_ascii=False)
     if agent.is_entry:
         change = f"add {listed} to the `args` of the agent {agent.name} in .syncd.yaml"
-        if "--sandbox" in args and find_flag(agent.args, ("--sandbox", "-s")) is not None:
-            change += ", in place of its `--sandbox`"  # Codex refuses to be given two.
+        for spellings in _SINGLE_FLAGS:
+            position = find_flag(agent.args, spellings)
+            if spellings[0] in args and position is not None:
+                change += f", in place of its `{agent.args[position]}`"
     else:
         entry = f"{agent.name}: {{client: {agent.client}, args: {listed}}}"
         change = f"add `{entry}` under `agents` in .syncd.yaml"

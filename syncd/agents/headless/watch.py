@@ -79,8 +79,10 @@ class Watch:
         name = self._job.agent.name
         if self._cancelled.is_set():
             return Outcome(Ending.CANCELLED, f"{name} was stopped")
-        stop = self._check_denials() or self._adapter.find_verdict() or self._check_cost()
-        if stop is None and time.monotonic() > self._deadline:
+        is_out_of_time = time.monotonic() > self._deadline
+        verdict = self._adapter.find_verdict(is_out_of_time=is_out_of_time)
+        stop = self._check_denials() or verdict or self._check_cost()
+        if stop is None and is_out_of_time:
             problem = f"{name} ran for more than {self._job.seconds:g} s"
             return Outcome(Ending.TIMED_OUT, problem, "raise its `timeout`")
         return stop

@@ -66,6 +66,12 @@ class ToolCall(_Part, frozen=True):
         """The name of the skill that this call loads."""
         return _read_text(self.extra, "skill")
 
+    @property
+    def files(self) -> list[str]:
+        """The files that a patch changes. Other tools have theirs among the arguments."""
+        files = (self.extra or {}).get("files")
+        return list(map(str, files)) if isinstance(files, list) else []
+
 
 class ToolResult(_Part, frozen=True):
     source_call_id: str | None = None

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from syncd.base.wording import counted, one_line
+from syncd.base.wording import counted, one_line, some
 from syncd.core.formats.atif import Step, ToolCall, Trajectory, to_text
 
 # The arguments that say most about a call, as the clients name them.
@@ -29,6 +29,8 @@ def summarize_call(call: ToolCall) -> str:
 
 
 def describe_arguments(call: ToolCall) -> str:
+    if call.files:
+        return some(call.files, 3)
     for key in _TELLING_KEYS:
         value = call.arguments.get(key)
         if isinstance(value, str):

@@ -44,7 +44,7 @@ class Adapter(Protocol):
     def read_files(self) -> None:
         """Read what it has written elsewhere. This is called often while it runs, and after."""
 
-    def find_verdict(self) -> Outcome | None:
+    def find_verdict(self, *, is_out_of_time: bool) -> Outcome | None:
         """Return an ending, if it is plain that waiting for the program would be in vain."""
 
     def is_over(self) -> bool:

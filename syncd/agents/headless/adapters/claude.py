@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from syncd.agents.guard.hooks import SPEAKER
 from syncd.agents.headless.adapters.adapter import Job
 from syncd.agents.headless.adapters.client import (
     Block,
@@ -31,7 +32,8 @@ _KINDS = {
 }
 # Someone meant these denials, and the agent is told why. Older versions say so only in words.
 _MEANT_REASONS = ("hook", "rule")
-_MEANT_WORDS = re.compile(r"PreToolUse|syncd guard: |Permission to use .* has been denied\.$")
+_MEANT_WORDS = re.compile(rf"PreToolUse:|{SPEAKER}|\APermission to use (?s:.*) has been denied\.\Z")
+_LONGEST_REASON = 20_000
 _MADE_UP_MODEL = "<synthetic>"  # It speaks for the client itself, as to tell of an error.
 
 
@@ -117,6 +119,8 @@ class _System(Struct):
     mcp_servers: list[_ServerStatus] = []
     tool_use_id: str = ""
     decision_reason_type: str | None = None
+    message: Any = ""
+    error: Any = ""
     error_status: int | None = None
     attempt: int = 0
 
@@ -182,10 +186,15 @@ class ClaudeAdapter(ClientAdapter):
             if self.job.request.has_server and statuses.get(SERVER) == "failed":
                 self.fail_at_server()
         elif event.subtype == "permission_denied":
+            if _MEANT_WORDS.search(str(event.message)[:_LONGEST_REASON]):
+                self._explained_denials.add(event.tool_use_id)
             self._explain_denial(event.tool_use_id, event.decision_reason_type)
         elif event.subtype == "api_retry" and event.error_status == 401 and event.attempt > 1:
             self.fail_at_api("its API does not accept its key or its login (HTTP 401)")
             self.is_hopeless = True  # It would go on trying for minutes.
+        elif event.subtype == "api_retry":
+            status = f"HTTP {event.error_status}" if event.error_status else "no connection"
+            self.note_retry(f"{status} ({event.error})")
 
     def _read_delta(self, streamed: _Streamed) -> None:
         delta = streamed.event
@@ -224,7 +233,7 @@ class ClaudeAdapter(ClientAdapter):
             if block.type == "tool_result":
                 text = join_blocks(block.content)
                 self.recording.add_result(block.tool_use_id, text, is_error=bool(block.is_error))
-                if block.is_error and _MEANT_WORDS.search(text[:1000]):
+                if block.is_error and _MEANT_WORDS.search(text[:_LONGEST_REASON]):
                     self._explained_denials.add(block.tool_use_id)
 
     def _read_ending(self, result: _Result) -> None:

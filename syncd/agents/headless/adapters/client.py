@@ -1,10 +1,11 @@
 """What the adapters of the five clients share. Each client prints a JSON object on each line."""
 
 import os
+import time
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -26,11 +27,22 @@ Shape = TypeVar("Shape")
 
 _FILE_KEYS = ("file_path", "filePath", "notebook_path", "dir_path", "path")
 _LONGEST_FAILURE = 600
+# How long a client may go on trying to reach its model. Some would never give up.
+_PATIENCE_AT_FIRST = 60
+_PATIENCE_LATER = 600
 
 
 def decode(event: object, shape: type[Shape]) -> Shape:
     """Give an event its type. If it does not fit, its line counts as unread."""
     return msgspec.convert(event, shape)
+
+
+class _Retrying(NamedTuple):
+    """A call of the model that the client is trying again."""
+
+    reason: str
+    since: float
+    progress: int  # The recording's size, which any reply would change.
 
 
 class ClientAdapter(Adapter):
@@ -47,6 +59,7 @@ class ClientAdapter(Adapter):
         self.has_ended = False  # Whether the stream has said that the turn is over.
         self.failure: Outcome | None = None  # Why it did not go well, if the stream has said.
         self.is_hopeless = False  # Whether it would go on trying, to no end.
+        self._retrying: _Retrying | None = None
 
     @abstractmethod
     def list_arguments(self, server: Server | None) -> list[str]:
@@ -82,7 +95,13 @@ class ClientAdapter(Adapter):
     def read_files(self) -> None:
         return
 
-    def find_verdict(self) -> Outcome | None:
+    def find_verdict(self, *, is_out_of_time: bool) -> Outcome | None:
+        retrying = self._retrying
+        if retrying and retrying.progress == self.recording.size and not self.has_ended:
+            patience = _PATIENCE_LATER if self.recording.has_replies else _PATIENCE_AT_FIRST
+            if is_out_of_time or time.monotonic() - retrying.since > patience:
+                self.fail_at_api(retrying.reason)
+                self.is_hopeless = True
         return self.failure if self.is_hopeless else None
 
     def is_over(self) -> bool:
@@ -113,6 +132,10 @@ class ClientAdapter(Adapter):
         args = self.client.args
         given = {*args, *map("=".join, pairwise(args))}
         return any("=".join(choice) in given for choice in choices)
+
+    def note_retry(self, reason: str) -> None:
+        if self._retrying is None or self._retrying.progress != self.recording.size:
+            self._retrying = _Retrying(reason, time.monotonic(), self.recording.size)
 
     def fail_at_api(self, message: str) -> None:
         name = self.client.name

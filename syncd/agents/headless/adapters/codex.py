@@ -82,6 +82,9 @@ class CodexAdapter(ClientAdapter):
         elif kind == "turn.completed":
             self.has_ended = True
             self._read_totals(decode(event, _Event).usage)
+        elif kind == "error":
+            self.read_files()
+            self.note_retry(decode(event, _Error).message)
         elif kind == "turn.failed":
             self.has_ended = True
             self.fail_at_api(decode(event, _Event).error.message)

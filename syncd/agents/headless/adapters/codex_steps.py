@@ -1,7 +1,10 @@
 """Reads what Codex said and called, from its session's file or from its stream."""
 
 import json
+import os
 import re
+import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -35,6 +38,10 @@ _NOT_APPROVED = re.compile(
     r"|(?:Wall time: .{1,30}\nOutput:\n)?MCP tool call (?:cancelled|requires approval)"
 )
 _STOPPED_BY_SANDBOX = "Read-only file system"
+_WRITES_TO_GIT = re.compile(
+    r"\bgit (?:add|checkout|commit|merge|mv|reset|restore|rm|stash|switch)\b"
+)
+_MOST_FILES = 100
 _NO_SANDBOX = ("--sandbox", "danger-full-access")
 
 
@@ -174,13 +181,15 @@ class CodexSteps:
         """Add the call that an item tells of, and return whether it tells of one."""
         match item.type:
             case "command_execution" | "CommandExecution":
-                command = item.command if isinstance(item.command, str) else " ".join(item.command)
+                command = (
+                    item.command if isinstance(item.command, str) else shlex.join(item.command)
+                )
                 self._add_call(item.id, None, "exec_command", {"cmd": command})
             case "file_change" | "FileChange":
                 files = [
                     change if isinstance(change, str) else change.path for change in item.changes
                 ]
-                self._add_call(item.id, None, "apply_patch", {"files": files})
+                self._add_call(item.id, None, "apply_patch", {"files": files}, files[:_MOST_FILES])
             case "mcp_tool_call" | "McpToolCall":
                 self._add_call(item.id, f"mcp__{item.server}", item.tool, item.arguments)
             case _:
@@ -197,17 +206,26 @@ class CodexSteps:
             self._failed_calls.add(item.id)
         self._add_result(item.id, text, is_declined=item.status == "declined")
 
-    def _add_call(self, call_id: str, namespace: str | None, name: str, arguments: Any) -> None:
+    def _add_call(
+        self,
+        call_id: str,
+        namespace: str | None,
+        name: str,
+        arguments: Any,
+        files: Sequence[str] = (),
+    ) -> None:
         kind = _KINDS.get(name)
         if namespace and namespace.startswith("mcp__"):
             name = f"{namespace.removesuffix('__')}__{name}"
         if name.startswith("mcp__"):
             kind = ToolKind.MCP
-        skill = None
+        facts: Json = {}
         if kind == ToolKind.SHELL:
             match = _SKILL_FILE.search(find_text(arguments, "cmd", "command") or "")
-            skill = match[1] if match else None
-        self._recording.add_call(call_id, name, arguments, kind, skill=skill)
+            facts["skill"] = match[1] if match else None
+        elif kind == ToolKind.EDIT:
+            facts["files"] = files or _PATCHED_FILE.findall(str(arguments))[:_MOST_FILES]
+        self._recording.add_call(call_id, name, arguments, kind, **facts)
 
     def _add_result(self, call_id: str, text: str, *, is_declined: bool = False) -> None:
         exit_code = _EXIT_CODE.search(text[:300])
@@ -230,7 +248,11 @@ class CodexSteps:
         remedies: list[tuple[str, ...]] = []
         if self._adapter.has_args(("--sandbox", "read-only"), ("-s", "read-only")):
             remedies.append(("--sandbox", "workspace-write"))
-        for file in _PATCHED_FILE.findall(find_text(call.arguments, "input") or "")[:100]:
+        # Only in the main worktree has the git directory a name that suits every clone.
+        has_git_folder = os.path.isdir(os.path.join(self._adapter.job.request.folder, ".git"))
+        if has_git_folder and _WRITES_TO_GIT.search(find_text(call.arguments, "cmd") or ""):
+            remedies.append(("--add-dir", ".git"))
+        for file in call.files:
             folder = self._adapter.find_outside_folder(file)
             if folder:
                 remedies.append(("--add-dir", folder))

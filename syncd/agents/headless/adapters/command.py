@@ -56,7 +56,7 @@ class CommandAdapter(Adapter):
                 self._file_stamp = stamp
                 self._read_own_trajectory()
 
-    def find_verdict(self) -> Outcome | None:
+    def find_verdict(self, *, is_out_of_time: bool) -> Outcome | None:
         return None
 
     def is_over(self) -> bool:

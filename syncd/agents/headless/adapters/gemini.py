@@ -9,7 +9,7 @@ from syncd.agents.headless.adapters.adapter import Exit, Job
 from syncd.agents.headless.adapters.client import ClientAdapter, decode, find_file, find_text
 from syncd.agents.headless.adapters.gemini_home import build_home
 from syncd.agents.headless.bill import Charge
-from syncd.agents.headless.conversation import Outcome
+from syncd.agents.headless.conversation import Ending, Outcome
 from syncd.agents.headless.server import Server
 from syncd.agents.headless.side_files import SessionFile
 from syncd.agents.headless.versions import find_version
@@ -26,6 +26,8 @@ _KINDS = {
 }
 # With nobody to ask, it hides the tools of these kinds unless they are allowed.
 _HIDDEN_KINDS = (ToolKind.SHELL, ToolKind.EDIT, ToolKind.SKILL)
+_DENIED = "Tool execution denied by policy."
+_YOLO = ("--approval-mode", "yolo")
 _UNTRUSTED_EXIT = 55
 
 
@@ -149,8 +151,10 @@ class GeminiAdapter(ClientAdapter):
 
     def _look_for_denial(self, call: ToolCall, error: _Error) -> None:
         is_hidden = error.type == "tool_not_registered" and call.kind in _HIDDEN_KINDS
-        if is_hidden or "requires user confirmation" in error.message:
-            self.deny(call, ("--allowed-tools", call.function_name))
+        # A rule of the user's has the same words as a command that Gemini takes for risky.
+        is_yolo = self.has_flag("--yolo", "-y") or self.has_args(_YOLO)
+        if not is_yolo and (is_hidden or error.message == _DENIED):
+            self.deny(call, ("--allowed-tools", call.function_name), _YOLO)
         elif "Path not in workspace" in error.message:
             folder = self.find_outside_folder(find_file(call))
             if folder:
@@ -173,5 +177,10 @@ class GeminiAdapter(ClientAdapter):
         charges = [Charge(model, part.to_usage(), calls=replies) for model, part in stats.items()]
         if any(any(charge.usage) for charge in charges):
             self.recording.charge_in_all(charges)
-        if event.status != "success":
-            self.fail_at_api(event.error.message or self._last_error)
+        if event.status == "success":
+            return
+        reason = event.error.message or self._last_error
+        if "API Error" in reason or not self.recording.has_replies:
+            self.fail_at_api(reason)
+        else:
+            self.failure = Outcome(Ending.FAILED, f"gemini gave up: {reason}")
