@@ -7,6 +7,7 @@ A stream is kept with the client's own file of that session. Long texts and list
 
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -129,7 +130,7 @@ def save(source, target, places):
     text = source.read_text()
     for place, stand_in in places.items():
         text = text.replace(place, stand_in)
-        text = text.replace(place.replace("/", "-"), stand_in.replace("/", "-"))
+        text = text.replace(re.sub(r"[\W_]", "-", place), stand_in.replace("/", "-"))
     events = [json.loads(line) for line in text.splitlines()]
     kept = [shorten(event) for event in events if event.get("type") not in LEFT_OUT_TYPES]
     target.parent.mkdir(parents=True, exist_ok=True)

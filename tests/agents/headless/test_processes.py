@@ -12,7 +12,7 @@ import pytest
 from syncd.agents.headless.conversation import Ending
 from tests.repos import eventually
 
-# One child leaves the process group and its parent, and one drops its variables and ignores SIGTERM.
+# One child leaves its group and its parent. Another drops its variables and ignores SIGTERM.
 CHILDREN = """
 (setsid sleep 600 & echo $! >> pids)
 setsid env -i sh -c 'trap "" TERM; echo $$ >> pids; exec sleep 600' &

@@ -62,8 +62,17 @@ def test_the_args_that_a_denial_names_allow_what_was_denied(talk, repo, sandbox,
 
     [(_, _, args)] = denied["denials"]
     talk.approve(dev={"client": client, "args": args})
-    propose = Syncd("propose", {"files": {"directives/a.yaml": "description: A."}, "message": "A"})
-    allowed = converse(sandbox, "dev", Shell(COMMIT), propose)
+    allowed = converse(sandbox, "dev", Shell(COMMIT))
     assert allowed["ending"] == "finished", allowed
     assert repo.git("log", "-1", "--format=%s") == "Mend"
-    assert repo.git("branch", "--format=%(refname:short)") == "main"  # It still cannot propose.
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_client_that_init_set_up_can_walk_but_not_propose(repo, sandbox, client):
+    repo.syncd("init", "--agent", client)
+    repo.commit()
+    propose = Syncd("propose", {"files": {"directives/a.yaml": "description: A."}, "message": "A"})
+    conversation = converse(sandbox, client, Syncd("set_state", {"set": {"a": 1}}), propose)
+    assert conversation["ending"] == "finished", conversation
+    assert repo.syncd("state")["state"] == {"a": 1}
+    assert repo.git("branch", "--format=%(refname:short)") == "main"

@@ -101,7 +101,8 @@ class OpenCodeAdapter(ClientAdapter):
             }
             inline["mcp"] = _get_map(inline, "mcp") | {SERVER: entry}
             permissions[f"{SERVER}_*"] = "allow"
-        permissions[f"{SERVER}_{WITHHELD_TOOL}"] = "deny"  # The last rule that matches wins.
+        # The last rule that matches wins, and one that a file has too would keep its place there.
+        permissions[f"{SERVER}_{WITHHELD_TOOL}*"] = "deny"
         inline["permission"] = permissions
         self.environment[_INLINE_CONFIG] = json.dumps(inline)
         return ["run", "--format=json"]
