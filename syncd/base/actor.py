@@ -16,6 +16,7 @@ class KnownClient(NamedTuple):
     mcp_name: str  # A part of what it calls itself over MCP.
     variable: str  # It sets this for the commands that it runs.
     tells_apart: Literal["conversations", "processes", "nothing"]  # What the variable's value does.
+    ranks_roots: bool = False  # Its first MCP root is the agent's folder; the others are only open.
 
 
 # A client that another has started sees the variables of both, and the first here wins.
@@ -25,9 +26,11 @@ KNOWN_CLIENTS = (
     # The guard's plugin sets this one.
     KnownClient("opencode", "opencode", "OPENCODE_SESSION_ID", "conversations"),
     KnownClient("opencode", "opencode", "OPENCODE_PID", "processes"),
-    KnownClient("gemini", "gemini-cli", "GEMINI_CLI", "nothing"),
-    KnownClient("claude", "claude-code", "CLAUDE_CODE_SESSION_ID", "conversations"),
-    KnownClient("claude", "claude-code", "CLAUDECODE", "nothing"),
+    KnownClient("gemini", "gemini-cli", "GEMINI_CLI", "nothing", ranks_roots=True),
+    KnownClient(
+        "claude", "claude-code", "CLAUDE_CODE_SESSION_ID", "conversations", ranks_roots=True
+    ),
+    KnownClient("claude", "claude-code", "CLAUDECODE", "nothing", ranks_roots=True),
     KnownClient("cursor", "cursor", "CURSOR_AGENT", "nothing"),
 )
 _MODEL = re.compile(r" \(model .*")

@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from syncd.base import files
 from syncd.base.ancestors import find_parent, list_ancestors
 from syncd.base.canonical import digest
 from syncd.base.location import Location
@@ -150,21 +151,14 @@ def _notes_folder(location: Location) -> str:
 def _write_note(location: Location, subject: str, note: Note) -> None:
     folder = _notes_folder(location)
     name = f"{subject}-{_hash([note.client, note.conversation, note.call_id])}"
+    # `files.replace` would wait for the disk, and this runs before each of an agent's tools.
     draft = os.path.join(folder, f"draft-{os.getpid()}")
     with suppress(OSError):
         os.makedirs(folder, exist_ok=True)
         with open(draft, "w", encoding="utf-8") as stream:
             json.dump(note._asdict(), stream)
         os.replace(draft, os.path.join(folder, name))
-        _remove_expired(folder)
-
-
-def _remove_expired(folder: str) -> None:
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            with suppress(FileNotFoundError):
-                if _has_expired(entry.stat().st_mtime):
-                    os.unlink(entry.path)
+    files.remove_older_than(folder, _LIFETIME_SECONDS)
 
 
 def _has_expired(written: float) -> bool:
@@ -182,8 +176,7 @@ def _read_notes(location: Location, subject: str) -> Iterator[tuple[str, Note]]:
             continue
         file = os.path.join(folder, name)
         try:
-            with open(file, "rb") as stream:
-                note = Note(**json.load(stream))
+            note = Note(**json.loads(files.read(file) or b""))
             is_current = not _has_expired(note.written)
         except (OSError, ValueError, TypeError):
             continue

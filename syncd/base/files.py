@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import time
 from collections.abc import Iterator
 
 from syncd.base.codes import Code
@@ -57,6 +58,15 @@ def read(file: str, limit: int = -1) -> bytes | None:
             return stream.read(limit)
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
+
+
+def remove_older_than(folder: str, seconds: float) -> None:
+    """Remove the files in a folder that are older than that, as far as it can be done."""
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            with contextlib.suppress(OSError):  # Another process may be at the same job.
+                if time.time() - entry.stat().st_mtime > seconds:
+                    os.unlink(entry.path)
 
 
 @contextlib.contextmanager

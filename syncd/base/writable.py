@@ -23,14 +23,16 @@ def explain_read_only(location: Location, tool: str | None = None) -> Fault | No
     if folder is None:
         return None
     message = f"this needs to write to {folder}, which is read-only here"
-    leave = f"leave to write to {location.common_dir}"
+    permission = f"permission to write to {location.common_dir}"
     if tool:
-        way_out = f"call the MCP tool `{tool}`, which runs outside it, or ask the user for {leave}"
+        way_out = (
+            f"call the MCP tool `{tool}`, which runs outside it, or ask the user for {permission}"
+        )
     else:
-        way_out = f"ask the user to run this command outside it, or for {leave}"
+        way_out = f"ask the user to run this command outside it, or for {permission}"
     hint = Hint(
         f"in an agent's sandbox, {way_out}; otherwise, check permissions",
-        for_agent=f"the MCP server needs {leave}, so it must run outside any sandbox",
+        for_agent=f"the MCP server needs {permission}, so it must run outside any sandbox",
     )
     return Fault(Code.IO_ERROR, message, hint, read_only=True)
 

@@ -28,8 +28,8 @@ from syncd.storage.git.work_tree import inspect_work_tree
 
 Reply = dict[str, Any]
 
-# Some clients give up without a word, so the reply to a longer call may never have been heard.
-_LONGEST_SURE_SECONDS = 10
+# Some clients give up without a word, so the reply to a longer call may never have arrived.
+_SHORTEST_CLIENT_TIMEOUT = 10
 _POLL_SECONDS = 0.1
 _LIFETIME_SECONDS = 24 * 3600
 _REPEATED = (
@@ -42,11 +42,11 @@ class Receipt(msgspec.Struct):
     """What one call's gate does, or did."""
 
     visit: str | None
-    doing: str | None = None
+    criterion: str | None = None  # The one that is being checked.
     ended: float | None = None
-    is_heard: bool = False  # Whether the agent has surely been given the result.
-    place: list[str | None] = []  # Where the call left the walk.
-    files: str | None = None  # A hash of the work tree, if other work could be tried again.
+    is_delivered: bool = False  # Whether the agent has surely been given the result.
+    position: list[str | None] = []  # Where the call left the walk.
+    work_tree_hash: str | None = None  # Kept if other work could be tried again.
     warnings: list[str] = []
     error: tuple[int, dict[str, Any]] | None = None  # Its exit code and JSON.
 
@@ -70,10 +70,10 @@ class GatedCall(GateWatcher):
         self._file = os.path.join(self._folder, _name_request(arguments))
 
     def perform(self) -> Reply:
-        _remove_expired(self._folder)
+        files.remove_older_than(self._folder, _LIFETIME_SECONDS)
         with self._take_turn():
             earlier = self._load()
-            reply = self._replay(earlier) if earlier and self._may_repeat(earlier) else None
+            reply = self._replay(earlier) if earlier and self._is_repeat_of(earlier) else None
             return reply or self._run_anew()
 
     def begin_gate(self, visit: str | None) -> None:
@@ -83,12 +83,12 @@ class GatedCall(GateWatcher):
     def begin_criterion(self, words: str) -> None:
         self._progress.say(words)
         if self._receipt:
-            self._receipt.doing = words
+            self._receipt.criterion = words
             self._save(self._receipt)
 
     @contextmanager
     def _take_turn(self) -> Iterator[None]:
-        """Wait for a call that makes the same request, and pass on what its gate is doing."""
+        """Wait for a call that makes the same request, and pass on what its gate is checking."""
         lock = FileLock(f"{self._file}.lock")
         try:
             os.makedirs(self._folder, exist_ok=True)
@@ -101,7 +101,7 @@ class GatedCall(GateWatcher):
             lock.release()
 
     def _wait_for(self, lock: FileLock) -> None:
-        doing = None
+        criterion = None
         while True:
             with suppress(Timeout):
                 lock.acquire(timeout=_POLL_SECONDS, poll_interval=0.01)
@@ -109,31 +109,31 @@ class GatedCall(GateWatcher):
             if self._progress.is_abandoned.is_set():
                 raise Refusal(Code.BEING_EVALUATED, "the call was cancelled while it waited")
             running = self._load()
-            if running and running.ended is None and running.doing not in (None, doing):
-                doing = running.doing
-                self._progress.say(doing)
+            if running and running.ended is None and running.criterion not in (None, criterion):
+                criterion = running.criterion
+                self._progress.say(criterion)
 
-    def _may_repeat(self, earlier: Receipt) -> bool:
-        """Tell a repeat from a new try: that follows a result which was heard, or new work."""
+    def _is_repeat_of(self, earlier: Receipt) -> bool:
+        """Tell a repeat from a new try: that follows a result which was delivered, or new work."""
         if earlier.ended is None or self._arguments.get("visit") not in (None, earlier.visit):
             return False
         if self._progress.arrived <= earlier.ended <= time.time():
             return True  # This call came while the gate ran.
-        return not earlier.is_heard and earlier.files in (None, self._hash_files())
+        return not earlier.is_delivered and earlier.work_tree_hash in (None, self._hash_work_tree())
 
     def _replay(self, earlier: Receipt) -> Reply | None:
         """Return the earlier call's result. None if the walk has moved on since."""
         if earlier.error:
-            self._mark_if_heard(earlier)
+            self._note_delivery(earlier)
             error = decode_error(*earlier.error)
             raise error.with_hint(Hint("this is how your earlier call ended; ", error.remedy))
         try:
             reply = self._run(self._arguments | {"visit": earlier.visit})
         except Refusal:
             return None
-        if _describe_place(reply) != earlier.place:
+        if _describe_position(reply) != earlier.position:
             return None
-        self._mark_if_heard(earlier)
+        self._note_delivery(earlier)
         warnings = [_REPEATED, *earlier.warnings, *reply["warnings"]]
         return reply | {"warnings": list(dict.fromkeys(warnings))}
 
@@ -147,25 +147,30 @@ class GatedCall(GateWatcher):
                 self._close(self._receipt, can_try_again=True)
             raise
         if self._receipt:
-            self._receipt.place = _describe_place(reply)
+            self._receipt.position = _describe_position(reply)
             self._receipt.warnings = reply["warnings"]
             self._close(self._receipt, can_try_again=_is_back_at_step(reply))
         return reply
 
     def _close(self, receipt: Receipt, *, can_try_again: bool) -> None:
         if can_try_again:
-            receipt.files = self._hash_files()
+            receipt.work_tree_hash = self._hash_work_tree()
         receipt.ended = time.time()
-        self._mark_if_heard(receipt)
-
-    def _mark_if_heard(self, receipt: Receipt) -> None:
-        is_quick = time.time() - self._progress.arrived <= _LONGEST_SURE_SECONDS
-        # After an error, a needless new try costs no retry.
-        if (is_quick or receipt.error) and not self._progress.is_abandoned.is_set():
-            receipt.is_heard = True
+        receipt.is_delivered = self._will_be_delivered(receipt)
         self._save(receipt)
 
-    def _hash_files(self) -> str:
+    def _note_delivery(self, receipt: Receipt) -> None:
+        if self._will_be_delivered(receipt):
+            receipt.is_delivered = True
+            self._save(receipt)
+
+    def _will_be_delivered(self, receipt: Receipt) -> bool:
+        """Return whether the agent is sure to get this call's reply."""
+        is_quick = time.time() - self._progress.arrived <= _SHORTEST_CLIENT_TIMEOUT
+        # After an error, a needless new try costs no retry.
+        return bool(is_quick or receipt.error) and not self._progress.is_abandoned.is_set()
+
+    def _hash_work_tree(self) -> str:
         try:
             work_tree = inspect_work_tree(self._dispatcher.checkout().store)
         except (OSError, SyncdError):
@@ -190,7 +195,7 @@ def _name_request(arguments: Mapping[str, Any]) -> str:
     return digest(json.dumps(request, sort_keys=True).encode())[:24]
 
 
-def _describe_place(reply: Reply) -> list[str | None]:
+def _describe_position(reply: Reply) -> list[str | None]:
     return [reply["status"], reply["step"], reply["visit"]]
 
 
@@ -198,10 +203,3 @@ def _is_back_at_step(reply: Reply) -> bool:
     """Return whether the same step may be reported again, as after a failure or in a loop."""
     previous = reply["previous"]
     return previous is None or previous["outcome"] != "success" or previous["step"] == reply["step"]
-
-
-def _remove_expired(folder: str) -> None:
-    with suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            if time.time() - entry.stat().st_mtime > _LIFETIME_SECONDS:
-                os.unlink(entry.path)

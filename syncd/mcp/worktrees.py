@@ -4,14 +4,12 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from syncd.base.actor import KNOWN_CLIENTS
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, SyncdError
 from syncd.base.location import Location, locate
 from syncd.base.wording import printable, some
 from syncd.mcp.roots import Roots
-
-# Their first root is the agent's working folder, and the others are only open to it.
-_CLIENTS_THAT_RANK_ROOTS = ("claude", "gemini")
 
 
 class Choice(NamedTuple):
@@ -35,16 +33,17 @@ class Worktrees:
         found = [self._find_worktree(folder) for folder in roots.folders]
         worktrees = list(dict.fromkeys(filter(None, found)))
         self._seen.update(worktree.top for worktree in worktrees)
-        is_ranked = client in _CLIENTS_THAT_RANK_ROOTS
+        is_ranked = any(known.ranks_roots for known in KNOWN_CLIENTS if known.name == client)
 
-        is_placed = any(found[:1]) if is_ranked else bool(worktrees)
-        removed = None if is_placed else self._find_removed([*roots.folders, self.home.top])
-        if removed and (removed != self.home.top or not worktrees):
-            return self._stand_in_for(removed, is_read=is_read)
+        # Of ranked roots, only the first says where the agent is.
+        deciding = found[:1] if is_ranked else found
+        if all(worktree is None for worktree in deciding):
+            removed = self._find_removed([*roots.folders, self.home.top])
+            # That the server's own folder is gone is no matter while a root leads to another.
+            if removed and (removed != self.home.top or not worktrees):
+                return self._stand_in_for(removed, is_read=is_read)
 
-        chosen = self.home
-        if worktrees and (is_ranked or self.home not in worktrees):
-            chosen = worktrees[0]
+        chosen = self._pick(worktrees, is_ranked=is_ranked)
         used = f"so this call acted on {printable(chosen.top)}"
         if len(worktrees) > 1 and not is_ranked:
             tops = some([printable(worktree.top) for worktree in worktrees], 3)
@@ -52,6 +51,12 @@ class Worktrees:
         if not roots.is_current and not is_read:
             return Choice(chosen, f"your client did not say which folder you are in, {used}")
         return Choice(chosen)
+
+    def _pick(self, worktrees: Sequence[Location], *, is_ranked: bool) -> Location:
+        """Pick the first, but among equals prefer `home`."""
+        if not worktrees or (self.home in worktrees and not is_ranked):
+            return self.home
+        return worktrees[0]
 
     def _find_worktree(self, root: str) -> Location | None:
         """Return the worktree that holds a root, which may be a file, or in a submodule."""

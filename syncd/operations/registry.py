@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     import syncd.operations.done
     import syncd.operations.graph
     import syncd.operations.guard.briefing
-    import syncd.operations.guard.config
     import syncd.operations.guard.edits
     import syncd.operations.guard.stops
     import syncd.operations.log
@@ -146,10 +145,9 @@ guard_brief = Operation(
     "guard.brief", syncd.operations.guard.briefing.brief, is_read=True, has_project=True
 )
 guard_edit = Operation(
-    "guard.edit", syncd.operations.guard.edits.judge_edit, is_read=True, has_project=True
+    "guard.edit", syncd.operations.guard.edits.check_edit, is_read=True, has_project=True
 )
 guard_stop = Operation("guard.stop", syncd.operations.guard.stops.find_open_step, is_read=True)
-guard_config = Operation("guard.config", syncd.operations.guard.config.require_sound, is_read=True)
 
 # For the functions of syncd.toolkit
 automation = Operation("toolkit.automation", syncd.triggers.automations.get_automation)

@@ -25,6 +25,7 @@ def set_up_agents(
         # Tried out first, so that a file with one faulty part is not left half edited.
         for edit in client.list_edits(guard=guard):
             writer.try_edit(edit.file, edit.change)
+        # Listed anew, as an edit may depend on what those before it have written.
         for edit in client.list_edits(guard=guard):
             writer.edit_text(edit.file, edit.change)
             files.append(edit.file)
@@ -59,8 +60,8 @@ def _check_client(client: Client) -> Checkup:
         return checkups.problem(client.name, f"{client.server_file} lacks the server", command)
 
     remedies = [command] if faults else []
-    for switch in client.list_switches():
-        if switch.is_thrown(client.workspace):
+    for switch in client.list_off_switches():
+        if switch.is_set(client.workspace):
             setting = ".".join(switch.keys)
             faults.append(f"{setting} in {switch.file} turns off {switch.turns_off}")
             remedies.append(f"change {setting}, unless you mean that")

@@ -45,8 +45,8 @@ def sandboxed(tmp_path, needs):
     [
         ("done a", "the MCP tool `done`"),
         ("state set a=1", "the MCP tool `set_state`"),
-        ("eval s", "leave to write"),
-        ("trust --revoke", "leave to write"),
+        ("eval s", "permission to write"),
+        ("trust --revoke", "permission to write"),
     ],
 )
 def test_a_write_names_the_way_out_before_it_runs_anything(sandboxed, tmp_path, command, way_out):

@@ -137,7 +137,7 @@ def test_the_new_visit_is_a_new_try(gate, agent):
 
 
 def test_a_call_after_a_result_that_was_heard_is_a_new_try(gate, agent, monkeypatch):
-    monkeypatch.setattr(repeats, "_LONGEST_SURE_SECONDS", threading.TIMEOUT_MAX)
+    monkeypatch.setattr(repeats, "_SHORTEST_CLIENT_TIMEOUT", threading.TIMEOUT_MAX)
     give_up_and_let_it_end(agent, gate)
     replies = [agent.call("done", step="fix") for _ in range(3)]
     assert ["repeated" in reply for reply in replies] == [True, False, False]
@@ -146,7 +146,7 @@ def test_a_call_after_a_result_that_was_heard_is_a_new_try(gate, agent, monkeypa
 def test_a_long_calls_result_is_kept_in_case_the_client_gave_up_without_a_word(
     gate, agent, monkeypatch
 ):
-    monkeypatch.setattr(repeats, "_LONGEST_SURE_SECONDS", 0)
+    monkeypatch.setattr(repeats, "_SHORTEST_CLIENT_TIMEOUT", 0)
     gate.release()
     agent.call("done", step="fix")
     assert agent.call("done", step="fix")["repeated"]

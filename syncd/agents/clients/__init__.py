@@ -9,13 +9,13 @@ from syncd.agents.clients.copilot import Copilot
 from syncd.agents.clients.cursor import Cursor
 from syncd.agents.clients.gemini import Gemini
 from syncd.agents.clients.opencode import OpenCode
-from syncd.agents.clients.vscode import VsCode
+from syncd.agents.clients.vscode import VSCode
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 from syncd.base.wording import did_you_mean
 
 CLIENTS: dict[str, type[Client]] = {
-    client.name: client for client in (Claude, Codex, Gemini, OpenCode, Copilot, Cursor, VsCode)
+    client.name: client for client in (Claude, Codex, Gemini, OpenCode, Copilot, Cursor, VSCode)
 }
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from syncd.agents.clients.edits import Edit, Settings, edit_settings, put_default, set_defaults
-from syncd.agents.clients.hook_file import HookFile
-from syncd.agents.clients.instructions import AGENTS_FILE, write_section
+from syncd.agents.clients.hook_file import GuardHooks
+from syncd.agents.clients.instructions import AGENTS_FILE, plan_section
 from syncd.agents.clients.launcher import read_launcher
 from syncd.agents.clients.workspace import Workspace, as_list, dig
 from syncd.base.replies.core import UserStep, UserStepKind
@@ -15,13 +15,13 @@ from syncd.base.wording import some
 
 # The tools that read and walk. `propose` makes a branch and may push it, so the user is asked.
 ALLOWED_TOOLS = ("next", "start", "done", "claim", "set_state", "find", "show", "failures", "sql")
-LEAVE = "leave to call syncd's tools"
+TOOL_PERMISSION = "permission to call syncd's tools"
 
 # The clients' files are committed, so they name no path of the user's machine.
 STDIO_SERVER = {"type": "stdio", "command": "syncd", "args": ["mcp"]}
 
 
-class Switch(NamedTuple):
+class OffSwitch(NamedTuple):
     """A setting by which a user turns a part of the set-up off."""
 
     turns_off: str
@@ -29,7 +29,7 @@ class Switch(NamedTuple):
     keys: tuple[str, ...]
     value: bool | str  # Text is an item of a list.
 
-    def is_thrown(self, workspace: Workspace) -> bool:
+    def is_set(self, workspace: Workspace) -> bool:
         setting = workspace.read_setting(self.file, *self.keys)
         return setting is self.value or self.value in as_list(setting)
 
@@ -42,7 +42,7 @@ class Client(ABC):
     server_file: str
     server_keys: ClassVar[tuple[str, str]] = ("mcpServers", "syncd")
     new_server: ClassVar[dict[str, Any]] = STDIO_SERVER
-    hook_file: ClassVar[HookFile]
+    hooks: ClassVar[GuardHooks]
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -55,7 +55,7 @@ class Client(ABC):
     def list_own_steps(self) -> Iterator[UserStep]:
         """List what only its user can do, less what the user's settings show to be done."""
 
-    def list_switches(self) -> Iterator[Switch]:
+    def list_off_switches(self) -> Iterator[OffSwitch]:
         return iter(())
 
     def is_set_up(self) -> bool:
@@ -63,19 +63,17 @@ class Client(ABC):
         return self.has_server() or self.has_hooks()
 
     def has_hooks(self) -> bool:
-        return bool(self.hook_file.find(self.workspace))
-
-    def write_hooks(self) -> Edit:
-        return self.hook_file.write(read_launcher(self.read_server()))
-
-    def remove_hooks(self) -> Edit:
-        return self.hook_file.remove()
+        return self.hooks.is_present(self.workspace)
 
     def list_edits(self, *, guard: bool) -> Iterator[Edit]:
+        """Yield the edits in order. Make each before you take the next, which may read its file."""
         yield edit_settings(self.server_file, "the server", self._add_server)
-        yield write_section(AGENTS_FILE)
+        yield plan_section(AGENTS_FILE)
         yield from self.list_own_edits()
-        yield self.write_hooks() if guard else self.remove_hooks()
+        if guard:
+            yield self.hooks.plan_install(read_launcher(self.read_server()))
+        else:
+            yield self.hooks.plan_removal()
 
     def list_user_steps(self) -> Iterator[UserStep]:
         program = read_launcher(self.read_server())[0]

@@ -11,9 +11,9 @@ from typing import Any, ClassVar
 
 from syncd.agents.clients.client import (
     ALLOWED_TOOLS,
-    LEAVE,
+    TOOL_PERMISSION,
     Client,
-    Switch,
+    OffSwitch,
     describe_variables,
 )
 from syncd.agents.clients.edits import (
@@ -24,8 +24,8 @@ from syncd.agents.clients.edits import (
     put_default,
     set_defaults,
 )
-from syncd.agents.clients.hook_file import HookFile, Written
-from syncd.agents.clients.instructions import AGENTS_FILE, add_section, write_section
+from syncd.agents.clients.hook_file import HookFile, InstalledHook
+from syncd.agents.clients.instructions import AGENTS_FILE, add_section, plan_section
 from syncd.agents.clients.workspace import as_list, dig, read_user_settings
 from syncd.agents.variables import NETWORK_VARIABLES, list_server_variables
 from syncd.base.replies.core import UserStep
@@ -50,15 +50,20 @@ class Codex(Client):
     server_file = _CONFIG
     server_keys = ("mcp_servers", "syncd")
     new_server: ClassVar[dict[str, Any]] = {"command": "syncd", "args": ["mcp"]}
-    hook_file = HookFile(name, ".codex/hooks.json", True, {"type": "command", "timeout": 30})
+    hooks: ClassVar[HookFile] = HookFile(
+        client=name,
+        file=".codex/hooks.json",
+        is_nested=True,
+        handler={"type": "command", "timeout": 30},
+    )
 
     def list_own_edits(self) -> Iterator[Edit]:
         yield set_defaults(_CONFIG, "time for the server to start", [], _GRACE)
         yield set_defaults(_CONFIG, "the server's timeouts", self.server_keys, _TIMEOUTS)
         yield from self._forward_variables()
-        yield edit_settings(_CONFIG, LEAVE, self._allow_tools)
+        yield edit_settings(_CONFIG, TOOL_PERMISSION, self._allow_tools)
         if self.workspace.read_text(_OVERRIDE).strip():
-            yield write_section(_OVERRIDE)
+            yield plan_section(_OVERRIDE)
         size = self._measure_instructions()
         subject = f"room for {size:,} bytes of {AGENTS_FILE} files"
         yield Edit(_CONFIG, subject, lambda text: _raise_limit(text, size))
@@ -68,14 +73,14 @@ class Codex(Client):
         settings = read_user_settings(os.path.join(home, "config.toml"))
         is_known = settings is not None
 
-        levels = [dig(settings, "projects", top, "trust_level") for top in self.workspace.checkouts]
+        levels = [
+            dig(settings, "projects", top, "trust_level") for top in self.workspace.trust_folders
+        ]
         if "trusted" not in levels:
             message = "start `codex` here once, and trust the folder"
             yield self.make_step("trust-folder", message, is_due=is_known)
 
-        if not all(
-            self._is_approved(hook, settings) for hook in self.hook_file.find(self.workspace)
-        ):
+        if not all(self._is_approved(hook, settings) for hook in self.hooks.find(self.workspace)):
             message = "approve syncd's hooks with `/hooks` in `codex`; until then it skips them"
             yield self.make_step("approve-hooks", message, is_due=is_known)
 
@@ -89,10 +94,10 @@ class Codex(Client):
             )
             yield self.make_step("change-setting", message, is_due=True)
 
-    def list_switches(self) -> Iterator[Switch]:
-        yield Switch("the server", _CONFIG, (*self.server_keys, "enabled"), False)
+    def list_off_switches(self) -> Iterator[OffSwitch]:
+        yield OffSwitch("the server", _CONFIG, (*self.server_keys, "enabled"), False)
         if self.has_hooks():
-            yield Switch("the guard", _CONFIG, ("features", "hooks"), False)
+            yield OffSwitch("the guard", _CONFIG, ("features", "hooks"), False)
 
     def _forward_variables(self) -> Iterator[Edit]:
         """Name each variable that the server needs, since Codex passes on hardly any."""
@@ -124,12 +129,12 @@ class Codex(Client):
         ]
         return max(totals, default=0)
 
-    def _is_approved(self, hook: Written, settings: Any) -> bool:
+    def _is_approved(self, hook: InstalledHook, settings: Any) -> bool:
         """Look for the hook's hash in the user's settings, under its file and its place there."""
         event = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", hook.event).lower()
         _, _, group, _, place = hook.keys
-        for top in self.workspace.checkouts:
-            key = f"{top}/{self.hook_file.file}:{event}:{group}:{place}"
+        for top in self.workspace.trust_folders:
+            key = f"{top}/{self.hooks.file}:{event}:{group}:{place}"
             state = dig(settings, "hooks", "state", key)
             if dig(state, "trusted_hash") == _hash_hook(event, hook):
                 return dig(state, "enabled") is not False
@@ -155,7 +160,7 @@ def _raise_limit(text: str, size: int) -> str:
     return settings.text
 
 
-def _hash_hook(event: str, hook: Written) -> str:
+def _hash_hook(event: str, hook: InstalledHook) -> str:
     """Hash a hook as Codex does when the user approves it."""
     handler = {"async": False, "timeout": 600} | hook.handler
     identity: dict[str, Any] = {"event_name": event, "hooks": [handler]}

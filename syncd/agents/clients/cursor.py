@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from syncd.agents.clients.client import ALLOWED_TOOLS, LEAVE, STDIO_SERVER, Client
+from syncd.agents.clients.client import ALLOWED_TOOLS, STDIO_SERVER, TOOL_PERMISSION, Client
 from syncd.agents.clients.edits import (
     Edit,
     Settings,
@@ -27,14 +27,20 @@ class Cursor(Client):
     new_server: ClassVar[dict[str, Any]] = STDIO_SERVER | {
         "args": ["mcp", "-C", "${workspaceFolder}"]
     }
-    hook_file = HookFile(name, ".cursor/hooks.json", False, {"timeout": 30}, {"version": 1})
+    hooks = HookFile(
+        client=name,
+        file=".cursor/hooks.json",
+        is_nested=False,
+        handler={"timeout": 30},
+        header={"version": 1},
+    )
 
     def list_own_edits(self) -> Iterator[Edit]:
         yield from self.pass_variables(list_key_variables(self.workspace.config), "${env:NAME}")
-        yield edit_settings(".cursor/cli.json", LEAVE, _allow_on_command_line)
+        yield edit_settings(".cursor/cli.json", TOOL_PERMISSION, _allow_on_command_line)
         if self._has_allowlist():
             tools = [f"syncd:{tool}" for tool in ALLOWED_TOOLS]
-            yield add_to_list(_EDITOR_PERMISSIONS, LEAVE, ["mcpAllowlist"], tools)
+            yield add_to_list(_EDITOR_PERMISSIONS, TOOL_PERMISSION, ["mcpAllowlist"], tools)
 
     def list_own_steps(self) -> Iterator[UserStep]:
         yield self.make_step("trust-folder", "open this folder, and trust it", is_due=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any, ClassVar
 
-from syncd.agents.clients.client import LEAVE, Client, Switch
+from syncd.agents.clients.client import TOOL_PERMISSION, Client, OffSwitch
 from syncd.agents.clients.edits import Edit, Settings, edit_settings, extend_list, put_default
 from syncd.agents.clients.hook_file import HookFile
 from syncd.agents.clients.instructions import AGENTS_FILE
@@ -23,10 +23,12 @@ class Gemini(Client):
     title = "Gemini CLI"
     server_file = _SETTINGS
     new_server: ClassVar[dict[str, Any]] = {"command": "syncd", "args": ["mcp"]}
-    hook_file = HookFile(name, _SETTINGS, True, {"type": "command", "timeout": 30_000})
+    hooks = HookFile(
+        client=name, file=_SETTINGS, is_nested=True, handler={"type": "command", "timeout": 30_000}
+    )
 
     def list_own_edits(self) -> Iterator[Edit]:
-        yield edit_settings(_SETTINGS, LEAVE, self._allow_tools)
+        yield edit_settings(_SETTINGS, TOOL_PERMISSION, self._allow_tools)
         yield from self.pass_variables(list_server_variables(self.workspace.config), "${NAME:-}")
         yield edit_settings(_SETTINGS, f"{AGENTS_FILE} among its context files", _add_context_file)
 
@@ -55,10 +57,10 @@ class Gemini(Client):
                 )
                 yield self.make_step("change-setting", message, is_due=True)
 
-    def list_switches(self) -> Iterator[Switch]:
-        yield Switch("the server", _SETTINGS, ("mcp", "excluded"), "syncd")
+    def list_off_switches(self) -> Iterator[OffSwitch]:
+        yield OffSwitch("the server", _SETTINGS, ("mcp", "excluded"), "syncd")
         if self.has_hooks():
-            yield Switch("the guard", _SETTINGS, ("hooksConfig", "enabled"), False)
+            yield OffSwitch("the guard", _SETTINGS, ("hooksConfig", "enabled"), False)
 
     def _allow_tools(self, settings: Settings) -> None:
         # `tools.allowed` is deprecated, and Gemini CLI does not load a project's policies.

@@ -24,7 +24,7 @@ and report it with `done`. The reply is the next step.
 If it waits for a person, tell the user and stop. \
 Never set what it waits for.
 """
-_FIRST_STEPS = """\
+_OLDEST_STEPS = """\
 1. Before any work, call the `next` tool of the `syncd` MCP server. \
 If no walk is under way, `start` the path that fits.
 2. Do the step that it gives you, and report it with `done`. The reply is the next step.
@@ -40,13 +40,13 @@ _ENDING = "\nWithout the tools, run `syncd next`, `syncd start PATH` and `syncd 
 
 SECTION = _OPENING + _STEPS + _REQUEST + _ENDING
 # A section is replaced only while it is word for word one of these.
-_EARLIER_SECTIONS = (_OPENING + _FIRST_STEPS + _ENDING, _OPENING + _STEPS + _ENDING)
+_EARLIER_SECTIONS = (_OPENING + _OLDEST_STEPS + _ENDING, _OPENING + _STEPS + _ENDING)
 
 _AGENTS_IMPORT = re.compile(r"(?<!\S)@(?:\.{1,2}/)*AGENTS\.md\b")
 _MARKDOWN_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 
 
-def write_section(file: str) -> Edit:
+def plan_section(file: str) -> Edit:
     return Edit(file, "the current section on workflows", add_section)
 
 

@@ -8,23 +8,23 @@ from typing import Any
 
 from syncd.agents.clients.workspace import as_list, dig
 
-PLAIN = "syncd"
+DEFAULT_PROGRAM = "syncd"
 
 # A hook may run in any folder of the work tree.
 _TOP = '"$(git rev-parse --show-toplevel)"'
 _EDITOR_VARIABLES = {"${workspaceFolder}": _TOP, "${userHome}": '"$HOME"'}
-_REFERENCE = re.compile(r"(\$\{(?:env:)?\w+(?::-[\w./-]*)?\}|\{env:\w+\})")
+_REFERENCE = re.compile(r"(\$\{(?:env:)?\w+(?::-[\w./-]*)?\})")
 
 
 def read_launcher(server: Any) -> list[str]:
     """Return what comes before `mcp` in a server's command, or else plain `syncd`."""
     words = [*as_list(dig(server, "command")), *as_list(dig(server, "args"))]
     if not all(isinstance(word, str) for word in words):
-        return [PLAIN]
+        return [DEFAULT_PROGRAM]
     for index in range(len(words) - 1, 0, -1):
         if words[index] == "mcp" and not words[index - 1].startswith("-"):
             return words[:index]
-    return [PLAIN]
+    return [DEFAULT_PROGRAM]
 
 
 def quote_launcher(launcher: Sequence[str]) -> str:

@@ -1,10 +1,10 @@
 """OpenCode."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
-from syncd.agents.clients.client import ALLOWED_TOOLS, LEAVE, Client, Switch
+from syncd.agents.clients.client import ALLOWED_TOOLS, TOOL_PERMISSION, Client, OffSwitch
 from syncd.agents.clients.edits import (
     Edit,
     Settings,
@@ -15,7 +15,7 @@ from syncd.agents.clients.edits import (
 )
 from syncd.agents.clients.hook_file import CURRENT_HOOKS
 from syncd.agents.clients.instructions import AGENTS_FILE, has_only_section, leads_to_section
-from syncd.agents.clients.launcher import PLAIN, read_launcher
+from syncd.agents.clients.launcher import DEFAULT_PROGRAM
 from syncd.agents.clients.workspace import Workspace
 from syncd.agents.guard.hooks import read_opencode_plugin
 from syncd.base.replies.core import UserStep
@@ -27,11 +27,24 @@ _STAMP = "// Written by `syncd init`, which overwrites your edits unless you rem
 _SCHEMA = {"$schema": "https://opencode.ai/config.json"}
 
 
+class _Plugin:
+    def is_present(self, workspace: Workspace) -> bool:
+        return workspace.exists(_PLUGIN)
+
+    def plan_install(self, launcher: Sequence[str]) -> Edit:
+        plugin = read_opencode_plugin().replace(_declare([DEFAULT_PROGRAM]), _declare(launcher))
+        return _replace_plugin(_STAMP + plugin)
+
+    def plan_removal(self) -> Edit:
+        return _replace_plugin("")
+
+
 class OpenCode(Client):
     name = "opencode"
     title = "OpenCode"
     server_keys = ("mcp", "syncd")
     new_server: ClassVar[dict[str, Any]] = {"type": "local", "command": ["syncd", "mcp"]}
+    hooks = _Plugin()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -41,31 +54,20 @@ class OpenCode(Client):
 
     def list_own_edits(self) -> Iterator[Edit]:
         yield set_defaults(self.server_file, "its `$schema`", [], _SCHEMA)
-        yield edit_settings(self.server_file, LEAVE, _allow_tools)
+        yield edit_settings(self.server_file, TOOL_PERMISSION, _allow_tools)
 
         # OpenCode reads CLAUDE.md only while there is no AGENTS.md, so a new one would hide it.
-        memory = self.workspace.read_text("CLAUDE.md")
+        claude_text = self.workspace.read_text("CLAUDE.md")
         is_new = has_only_section(self.workspace.read_text(AGENTS_FILE))
-        if is_new and memory.strip() and not _only_leads_to_section(memory):
+        if is_new and claude_text.strip() and not _only_leads_to_section(claude_text):
             subject = "CLAUDE.md among its instructions"
             yield add_to_list(self.server_file, subject, ["instructions"], ["CLAUDE.md"])
 
     def list_own_steps(self) -> Iterator[UserStep]:
         return iter(())
 
-    def list_switches(self) -> Iterator[Switch]:
-        yield Switch("the server", self.server_file, (*self.server_keys, "enabled"), False)
-
-    def has_hooks(self) -> bool:
-        return self.workspace.exists(_PLUGIN)
-
-    def write_hooks(self) -> Edit:
-        launcher = read_launcher(self.read_server())
-        plugin = read_opencode_plugin().replace(_declare([PLAIN]), _declare(launcher))
-        return _replace_plugin(_STAMP + plugin)
-
-    def remove_hooks(self) -> Edit:
-        return _replace_plugin("")
+    def list_off_switches(self) -> Iterator[OffSwitch]:
+        yield OffSwitch("the server", self.server_file, (*self.server_keys, "enabled"), False)
 
 
 def _allow_tools(settings: Settings) -> None:
@@ -86,7 +88,7 @@ def _only_leads_to_section(text: str) -> bool:
     return has_only_section(text) or (is_one_word and leads_to_section(text))
 
 
-def _declare(launcher: list[str]) -> str:
+def _declare(launcher: Sequence[str]) -> str:
     return f"const SYNCD = {json.dumps(launcher)};"
 
 

@@ -11,12 +11,14 @@ from syncd.base.replies.core import UserStep
 _HOOKS = ".github/hooks/syncd-vscode.json"
 
 
-class VsCode(Client):
+class VSCode(Client):
     name = "vscode"
     title = "VS Code"
     server_file = ".vscode/mcp.json"
     server_keys = ("servers", "syncd")
-    hook_file = HookFile(name, _HOOKS, False, {"type": "command", "timeout": 30})
+    hooks = HookFile(
+        client=name, file=_HOOKS, is_nested=False, handler={"type": "command", "timeout": 30}
+    )
 
     def list_own_edits(self) -> Iterator[Edit]:
         yield from self.pass_variables(list_key_variables(self.workspace.config), "${env:NAME}")

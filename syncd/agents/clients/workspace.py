@@ -31,7 +31,7 @@ class Workspace:
         return config
 
     @cached_property
-    def checkouts(self) -> list[str]:
+    def trust_folders(self) -> list[str]:
         """This worktree's top, and the main one's, where clients keep what a user approved."""
         main = [
             worktree.top

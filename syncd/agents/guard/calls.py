@@ -52,9 +52,10 @@ class PlainCall(NamedTuple):
     @property
     def project(self) -> str:
         """The project that a call of syncd names, if any."""
-        for index, word in enumerate(self.arguments):
+        remaining = iter(self.arguments)
+        for word in remaining:
             if word == "--project":
-                return "".join(self.arguments[index + 1 : index + 2])
+                return next(remaining, "")
             if word.startswith("--project="):
                 return word.removeprefix("--project=")
         return self.variables.get("SYNCD_PROJECT", "")
@@ -107,6 +108,8 @@ def _skip_launchers(words: list[str]) -> tuple[dict[str, str], list[str]]:
             at += 1
         elif name in _KEYWORDS or name in _LAUNCHERS:
             at += 1
+        elif name == "timeout":
+            at += 2  # Its duration comes first.
         elif runs_module or (name in _LAUNCHERS_WITH_RUN and following == ["run"]):
             at += 2
         else:
@@ -156,9 +159,11 @@ def _list_commit_options(arguments: list[str]) -> Iterator[str]:
         elif word.startswith("--"):
             yield word
         elif word.startswith("-"):
-            for place, letter in enumerate(word[1:], start=2):
+            letters = word[1:]
+            while letters:
+                letter, letters = letters[0], letters[1:]
                 yield f"-{letter}"
-                if letter in _COMMIT_LETTERS_WITH_VALUES and place == len(word):
+                if letter in _COMMIT_LETTERS_WITH_VALUES and not letters:
                     next(remaining, None)
                 if letter in _COMMIT_LETTERS_WITH_VALUES + _COMMIT_LETTERS_THAT_END_A_WORD:
                     break

@@ -49,4 +49,4 @@ class Event(NamedTuple):
     prompt: str = ""
     action: Action | None = None  # Before a tool that the guard knows.
     is_compacted: bool = False  # At a start that follows a compaction.
-    summary: str = ""  # Tells one compaction from the next, where a client repeats itself.
+    compaction_id: str = ""  # Tells one from the next, where a client repeats itself.

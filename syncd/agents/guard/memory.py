@@ -2,8 +2,7 @@
 
 import json
 import os
-import time
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from syncd.agents.guard.events import Event
@@ -17,14 +16,11 @@ _LIFETIME_SECONDS = 30 * 24 * 3600
 class Memory(NamedTuple):
     turn_began: float = 0.0  # When the user last spoke.
     has_tried_edit: bool = False  # In this turn.
-    projects: str = ""  # Those that its calls of syncd have named, a line each, the latest first.
+    projects: Sequence[str] = ()  # Those that its calls of syncd have named, the latest first.
     refused_visit: str = ""  # The visit at which it was last kept from stopping,
     refusals: int = 0  # and how often.
     needs_context: bool = False
-    summary: str = ""  # Of the last compaction.
-
-    def list_projects(self) -> list[str]:
-        return self.projects.splitlines()
+    compaction_id: str = ""  # Of the last one.
 
 
 def load_memory(location: Location, event: Event) -> Memory:
@@ -32,8 +28,15 @@ def load_memory(location: Location, event: Event) -> Memory:
         memory = Memory(**json.loads(files.read(_name_file(location, event)) or b"{}"))
     except (OSError, ValueError, TypeError):
         return Memory()
-    is_sound = list(map(type, memory)) == list(map(type, Memory()))
-    return memory if is_sound else Memory()
+    if isinstance(memory.projects, list):
+        memory = memory._replace(projects=tuple(map(str, memory.projects)))
+    return memory if _is_valid(memory) else Memory()
+
+
+def _is_valid(memory: Memory) -> bool:
+    """Return whether each field has the type of its default."""
+    pairs = zip(memory, Memory(), strict=True)
+    return all(type(value) is type(default) for value, default in pairs)
 
 
 def save_memory(location: Location, event: Event, memory: Memory) -> None:
@@ -41,10 +44,7 @@ def save_memory(location: Location, event: Event, memory: Memory) -> None:
 
 
 def forget_old_conversations(location: Location) -> None:
-    with suppress(OSError), os.scandir(_name_folder(location)) as entries:
-        for entry in entries:
-            if time.time() - entry.stat().st_mtime > _LIFETIME_SECONDS:
-                os.unlink(entry.path)
+    files.remove_older_than(_name_folder(location), _LIFETIME_SECONDS)
 
 
 def _name_folder(location: Location) -> str:

@@ -9,7 +9,7 @@ from syncd.agents.guard.events import FileEdit
 from syncd.base.errors import SyncdError
 from syncd.base.location import Location, locate
 
-_CONFIG_FILE = ".syncd.yaml"
+_CONFIG_FILE = ".syncd.yaml"  # `core` has it too, but is too slow to load here.
 _LONGEST_PATH = 4096
 _NOT_IN_A_PATH = re.compile(r"[\0\ud800-\udfff]")
 

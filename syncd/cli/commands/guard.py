@@ -2,7 +2,7 @@
 
 import click
 
-from syncd.agents.guard.forms import CLIENTS
+from syncd.agents.guard.forms import CLIENT_NAMES
 from syncd.cli.console import Console
 from syncd.cli.guard.run import run_guard, tell_allowed
 from syncd.cli.options import complete_words, with_console
@@ -20,7 +20,7 @@ class _ForgivingCommand(click.Command):
 
 
 @click.command("guard", cls=_ForgivingCommand)
-@click.argument("client", shell_complete=complete_words(*CLIENTS))
+@click.argument("client", shell_complete=complete_words(*CLIENT_NAMES))
 @click.argument("event", required=False)
 @with_console
 def guard_command(console: Console, client: str, event: str | None) -> None:

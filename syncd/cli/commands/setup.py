@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from syncd.agents.guard.forms import CLIENT_NAMES
 from syncd.cli.commands.hooks import needs_manual_edit
 from syncd.cli.console import Console
 from syncd.cli.options import complete_folders, complete_words, with_console
@@ -24,11 +25,9 @@ from syncd.operations import registry
     "agents",
     metavar="CLIENT",
     multiple=True,
-    shell_complete=complete_words(
-        "claude", "codex", "gemini", "opencode", "copilot", "cursor", "vscode"
-    ),
-    help="Set up claude, codex, gemini, opencode, copilot, cursor or vscode: the MCP server, leave"
-    " to call it, instructions and hooks. Repeatable.",
+    shell_complete=complete_words(*CLIENT_NAMES),
+    help=f"Set up a client ({', '.join(CLIENT_NAMES)}): the MCP server, permission to call it,"
+    " instructions and hooks. Repeatable.",
 )
 @click.option(
     "--no-guard", is_flag=True, help="Give those clients none of the guard's hooks, and remove any."

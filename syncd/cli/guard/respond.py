@@ -12,7 +12,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from syncd.agents.guard.events import Event, FileEdit, Moment, ShellCall, SyncdCall
-from syncd.agents.guard.hooks import SPEAKER
+from syncd.agents.guard.forms import load_form
+from syncd.agents.guard.hooks import MESSAGE_PREFIX
 from syncd.agents.guard.worktrees import NotGuarded, locate_syncd, split_by_worktree
 from syncd.base.assignment import read_assignment
 from syncd.base.location import Location
@@ -23,9 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_REFUSALS = 3
 _MOST_PROJECTS = 8
-_REFUSAL = f"{SPEAKER}do not stop yet; "
-# These do not tell a command which conversation runs it.
-_CLIENTS_WITH_SILENT_SHELLS = ("gemini", "cursor", "opencode")
+_REFUSAL = f"{MESSAGE_PREFIX}do not stop yet; "
 
 
 def respond(event: Event) -> str | None:
@@ -44,8 +43,10 @@ def respond(event: Event) -> str | None:
         conversation.note_compaction()
     elif event.moment is Moment.STOP:
         return conversation.check_stop()
-    elif conversation.take_need_for_context():
-        return conversation.brief()
+    elif event.moment is Moment.START:
+        return conversation.start()
+    elif event.moment is Moment.AFTER_TOOL:
+        return conversation.brief_if_compacted()
     return None
 
 
@@ -67,11 +68,12 @@ def _check_command(event: Event, shell: ShellCall) -> str | None:
                 conversation = _Conversation(event, locate_syncd(call.folder))
                 objection = explain_persons_call(call)
                 if objection:
-                    return conversation.block(SPEAKER + objection)
+                    return MESSAGE_PREFIX + objection
                 if call.program == "syncd":
                     conversation.note_project(call.project)
 
-    if event.client in _CLIENTS_WITH_SILENT_SHELLS:
+    # No client's shell names the model.
+    if event.model or not load_form(event.client).shell_names_conversation:
         from syncd.base.caller_notes import note_shell_command
 
         note_shell_command(
@@ -98,27 +100,31 @@ class _Conversation:
             self._remember(turn_began=time.time(), has_tried_edit=False)
 
     def note_compaction(self) -> None:
-        summary = self._event.summary
-        if not summary or summary != self._memory.summary:
-            self._remember(needs_context=True, summary=summary)
+        compaction_id = self._event.compaction_id
+        if not compaction_id or compaction_id != self._memory.compaction_id:
+            self._remember(needs_context=True, compaction_id=compaction_id)
 
-    def take_need_for_context(self) -> bool:
-        if self._event.moment is Moment.START:
-            from syncd.agents.guard.memory import forget_old_conversations
+    def start(self) -> str | None:
+        from syncd.agents.guard.memory import forget_old_conversations
 
-            forget_old_conversations(self._location)
-            # A run's prompt has the step.
-            return self._assignment is None or self._event.is_compacted
-        if self._event.moment is not Moment.AFTER_TOOL or not self._memory.needs_context:
-            return False
+        forget_old_conversations(self._location)
+        if self._assignment and not self._event.is_compacted:
+            return None  # A run's prompt has the step.
+        return self._brief()
+
+    def brief_if_compacted(self) -> str | None:
+        if not self._memory.needs_context:
+            return None
         self._remember(needs_context=False)
-        return True
+        return self._brief()
 
-    def brief(self) -> str | None:
+    def _brief(self) -> str | None:
         from syncd.cli.output.guard import render_briefing
         from syncd.operations import registry
 
-        return render_briefing(self._ask(registry.guard_brief, named=self._memory.list_projects()))
+        return render_briefing(
+            self._ask(registry.guard_brief, named_projects=self._memory.projects)
+        )
 
     def note_tool_call(self, call: SyncdCall) -> None:
         from syncd.base.caller_notes import note_tool_call
@@ -136,9 +142,9 @@ class _Conversation:
 
     def note_project(self, name: object) -> None:
         if name and isinstance(name, str) and name.isprintable():
-            names = list(dict.fromkeys([name, *self._memory.list_projects()]))
+            names = list(dict.fromkeys([name, *self._memory.projects]))
             with suppress(OSError):
-                self._remember(projects="\n".join(names[:_MOST_PROJECTS]))
+                self._remember(projects=tuple(names[:_MOST_PROJECTS]))
 
     def check_edit(self, edit: FileEdit) -> str | None:
         from syncd.operations import registry
@@ -149,10 +155,10 @@ class _Conversation:
             registry.guard_edit,
             written=edit.written,
             removed=edit.removed,
-            named=self._memory.list_projects(),
+            named_projects=self._memory.projects,
             visit=self._assignment.visit if self._assignment else None,
         )
-        return self.block(SPEAKER + objection) if objection else None
+        return MESSAGE_PREFIX + objection if objection else None
 
     def check_stop(self) -> str | None:
         from syncd.base.actor import Agent, read_given_name
@@ -172,17 +178,9 @@ class _Conversation:
         refusals = memory.refusals if step["visit"] == memory.refused_visit else 0
         if refusals >= _MOST_REFUSALS:
             return None
-        refusal = self.block(_REFUSAL + step["reminder"])
         # If this fails, the agent may stop. A refusal that is not counted could go on for ever.
         self._remember(refused_visit=step["visit"], refusals=refusals + 1)
-        return refusal
-
-    def block(self, words: str) -> str:
-        """Return words that block the agent. Raises if the settings are too broken for that."""
-        from syncd.operations import registry
-
-        self._ask(registry.guard_config)
-        return words
+        return _REFUSAL + step["reminder"]
 
     @cached_property
     def _memory(self) -> Memory:

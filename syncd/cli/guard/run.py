@@ -21,7 +21,7 @@ def run_guard(client: str, event: str | None = None, folder: str = ".") -> None:
     try:
         content = _read_stdin()
         form = load_form(client)
-        reply = form.silence
+        reply = form.empty_reply
         reply = _answer(form, event, content, folder) or reply
     except (NotGuarded, SyncdError, OSError) as error:
         tell_allowed(str(error))

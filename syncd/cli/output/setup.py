@@ -41,7 +41,7 @@ def render_setup(setup: SetUp, folder: str) -> Iterator[str]:
         yield f"Definitions go in {setup['root']}/directives/ and {setup['root']}/paths/."
     yield from render_hooks(setup["hooks"])
     yield from _render_user_steps(setup["user_steps"])
-    if written:
+    if written or setup["updated"] or setup["removed"]:
         yield (
             "\nNothing is committed yet."
             " Commit these files; then `syncd next` shows what can start."

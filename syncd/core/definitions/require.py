@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from syncd.base.wording import counted
 from syncd.core.definitions.documents import Document, Names, select_text
 from syncd.core.definitions.scopes import Scope
 
@@ -18,6 +19,12 @@ class Rule(NamedTuple):
 
     def describe_paths(self) -> str:
         return " or ".join(self.paths)
+
+    def describe_need(self) -> str:
+        need = f"a walk of {self.describe_paths()}"
+        if self.follow_up:
+            need += f", or after one, {self.follow_up} for up to {counted(self.max_lines, 'line')}"
+        return need
 
 
 def build_rules(config: Mapping[str, Any]) -> list[Rule]:

@@ -1,10 +1,9 @@
 """The guard's decisions. Each is a read operation, which the daemon can answer.
 
     briefing.py   what a conversation is told when it starts
-    edits.py      whether `done` and `review` would accept a change to a file
+    edits.py      whether an edit tool may change a file
     stops.py      whether a conversation has a step to finish
     walks.py      the walks that a conversation may be working on
-    config.py     whether the settings are sound enough to deny anything by
 
 syncd/cli/guard/ calls them, and syncd/agents/guard/ has the clients' side.
 """

@@ -1,6 +1,7 @@
 """Whether a conversation that is about to stop has a step to finish."""
 
 import os
+from collections.abc import Callable
 from datetime import datetime
 
 from syncd.base.actor import could_be_same
@@ -48,11 +49,7 @@ def _find_assigned_step(checkout: Checkout, project: str | None, visit: str) -> 
     if position["visit"] != visit:
         return None
     step = str(position["step"])
-    failure = Call("done", step, outcome="failure", note="TEXT")
-    reminder = (
-        f"you have not reported {step}. Finish it, and report it with {Call('done', step)}. "
-        f"If it cannot be done, say why with {failure}."
-    )
+    reminder = f"you have not reported {step}. Finish it, and {_explain_reporting(Call, step)}"
     return OpenStep(visit=visit, reminder=reminder)
 
 
@@ -86,12 +83,15 @@ def _has_changed_file(walk: OpenWalk, since: float) -> bool:
 
 
 def _describe_step(walk: OpenWalk) -> OpenStep:
-    step = walk.walk.current_step
-    failure = walk.suggest("done", step, outcome="failure", note="TEXT")
+    step = walk.step
     reminder = (
-        f"your walk of {walk.walk.path} is not finished. Do its step {step}, "
-        f"which {walk.suggest('next')} shows, and report it with {walk.suggest('done', step)}. "
-        f"If it cannot be done, say why with {failure}. "
+        f"your walk of {walk.path} is not finished. Do its step {step}, "
+        f"which {walk.suggest('next')} shows, and {_explain_reporting(walk.suggest, step)} "
         "If only the user can help, say what you need, and stop again."
     )
     return OpenStep(visit=walk.walk.visit or walk.walk.id, reminder=reminder)
+
+
+def _explain_reporting(suggest: Callable[..., Call], step: str) -> str:
+    failure = suggest("done", step, outcome="failure", note="TEXT")
+    return f"report it with {suggest('done', step)}. If it cannot be done, say why with {failure}."

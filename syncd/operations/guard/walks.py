@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from syncd.base.hints import Call, OptionValue
+from syncd.core.definitions.scopes import Scope
 from syncd.repo.checkout import Checkout
+from syncd.storage.records.clock import now
 from syncd.storage.records.project_record import Walk
 from syncd.storage.records.snapshots import Snapshot
 from syncd.walks.project import Project
@@ -24,6 +26,17 @@ class OpenWalk:
         self.project = project
         self.walk = walk
         self.snapshot = snapshot
+        self.path = walk.path
+        self.status = walk.status
+
+    @property
+    def step(self) -> str:
+        return self.walk.current_step
+
+    @cached_property
+    def scope(self) -> Scope:
+        """The files that its step may change."""
+        return self.snapshot.build_scope(self.step)
 
     @cached_property
     def so_far(self) -> WalkSoFar:
@@ -63,3 +76,9 @@ def list_walks_here(checkout: Checkout) -> Iterator[OpenWalk]:
             walk = load_open_walk(checkout, head.project)
             if walk and walk.baseline:
                 yield walk
+
+
+def find_claimed_chain(checkout: Checkout) -> str | None:
+    """Return the chain in which this worktree holds a contract."""
+    claims = checkout.records().chains.open_claims(checkout.project(None))
+    return next((claim.chain for claim in claims if claim.expires > now()), None)

@@ -49,7 +49,7 @@ def test_a_released_set_up_is_told_what_it_lacks(repo):
     repo.write(RELEASED)
     assert list_faulty(repo) == RELEASED_CLIENTS
     claude = check_clients(repo)["claude"]
-    assert "leave to call syncd's tools" in claude["message"]
+    assert "permission to call syncd's tools" in claude["message"]
     assert "syncd init --agent claude" in claude["hint"]
 
 
@@ -115,3 +115,11 @@ def test_a_broken_file_is_a_problem_with_its_line(repo):
     assert gemini["status"] == "problem"
     assert ".gemini/settings.json" in gemini["message"]
     assert "line 2" in gemini["message"]
+
+
+def test_claudes_broken_settings_are_a_problem_beside_copilot_too(repo):
+    repo.write({"CLAUDE.md": "Be brief.\n\n@AGENTS.md\n"})
+    init(repo, "claude", "copilot")
+    settings = repo.path / ".claude/settings.json"
+    settings.write_text(settings.read_text() + "}")
+    assert ".claude/settings.json: it cannot be read" in repo.run("doctor").out

@@ -185,3 +185,9 @@ def test_a_link_out_of_the_work_tree_is_not_written_through(repo, tmp_path):
 def test_files_that_git_ignores_are_pointed_out(repo):
     repo.write({".gitignore": ".codex/\n"})
     assert "git ignores .codex/config.toml" in init(repo, "codex")["warnings"]
+
+
+def test_init_asks_for_a_commit_when_it_only_updates_files(repo):
+    repo.syncd("init")
+    repo.write({".gemini/settings.json": "{}", "AGENTS.md": "Rules.\n"})
+    assert "Nothing is committed yet" in repo.run("init", "--agent", "gemini").out

@@ -1,4 +1,4 @@
-"""What the server is given: leave to be called, and variables."""
+"""What the server is given: permission to be called, and variables."""
 
 import pytest
 

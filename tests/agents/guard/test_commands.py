@@ -34,6 +34,7 @@ def is_denied(command):
         "/opt/bin/syncd trust",
         ".venv/bin/python -m syncd trust",
         "uv run syncd trust",
+        "timeout 60 git commit --no-verify",
         "A=1 B='two words' env C=3 syncd trust",
         "make && syncd trust 2>&1 | tail",
         "if true; then syncd trust; fi",

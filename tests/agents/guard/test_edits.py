@@ -12,7 +12,7 @@ def test_a_new_file_in_a_new_required_folder_needs_a_walk(talk):
     assert "src/tax/rates.py" in words(talk.edit("src/tax/rates.py"))
 
 
-@pytest.mark.parametrize("file", ["README.md", "notes.txt", "src/debug.log", ".git/info/exclude"])
+@pytest.mark.parametrize("file", ["README.md", "notes.txt", ".git/info/exclude"])
 def test_other_files_need_no_walk(talk, file):
     assert talk.edit(file) == {}
 
@@ -57,7 +57,7 @@ FILES = [
 
 
 @pytest.mark.parametrize("file", FILES)
-def test_the_guard_denies_just_what_done_refuses(talk, shop, file):
+def test_the_guard_denies_all_that_done_refuses_or_warns_of(talk, shop, file):
     shop.commit({".gitignore": "ignored.txt\n"})
     shop.write({"staged.txt": "old\n"})
     shop.git("add", "staged.txt")
@@ -67,7 +67,60 @@ def test_the_guard_denies_just_what_done_refuses(talk, shop, file):
     shop.replace("'b'", "'fixed'")
     with open(shop.path / file, "a") as stream:
         stream.write("# more\n")
-    assert is_denied == ("out-of-scope" in shop.run("done", "green").err)
+    ran = shop.run("done", "green")
+    assert is_denied == (file in ran.err)
+
+
+@pytest.mark.parametrize("file", ["notes.txt", "docs/new.md", "debug.log"])
+def test_a_new_file_outside_the_scope_is_denied(talk, shop, file):
+    shop.syncd("start", "fix")
+    assert "outside the scope" in words(talk.edit(file))
+
+
+def test_a_required_file_needs_a_walk_whatever_its_suffix(talk):
+    assert "no walk is under way" in words(talk.edit("src/debug.log"))
+
+
+def test_a_new_file_that_the_shell_made_outside_the_scope_is_still_denied(talk, shop):
+    shop.syncd("start", "fix")
+    shop.write({"notes.txt": "a\n"})
+    assert "outside the scope" in words(talk.edit("notes.txt"))
+
+
+def delete(shop, file):
+    return Talk(shop, "codex").use("apply_patch", {"command": patch(f"*** Delete File: {file}")})
+
+
+@pytest.mark.parametrize("is_reported", [False, True])
+def test_a_stray_file_of_the_walk_may_be_deleted(shop, is_reported):
+    shop.syncd("start", "fix")
+    shop.write({"notes.txt": "a\n"})
+    if is_reported:
+        shop.red()
+    assert delete(shop, "notes.txt") == {}
+
+
+def test_the_users_untracked_file_outside_the_scope_may_not_be_deleted(shop):
+    shop.write({"notes.txt": "a\n"})
+    shop.syncd("start", "fix")
+    assert "outside the scope" in words(delete(shop, "notes.txt"))
+
+
+def test_another_projects_walk_does_not_widen_the_scope(talk, shop):
+    shop.syncd("start", "other", "--project", "forgotten")
+    shop.syncd("start", "fix")
+    assert "outside the scope" in words(talk.edit("README.md"))
+
+
+def test_broken_settings_may_be_mended_in_any_step(talk, shop):
+    shop.syncd("start", "fix")
+    shop.write({".syncd.yaml": "format: ["})
+    assert talk.edit(".syncd.yaml") == {}
+
+
+def test_broken_settings_do_not_turn_the_guard_off(talk, shop):
+    shop.write({".syncd.yaml": "format: ["})
+    assert talk.edit("src/cart.py") and talk.shell("syncd trust --yes")
 
 
 def test_a_new_required_file_outside_the_scope_is_denied(talk, shop):

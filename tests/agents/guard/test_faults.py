@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from syncd.agents.guard.forms import CLIENTS
+from syncd.agents.guard.forms import CLIENT_NAMES
 from syncd.agents.guard.hooks import list_hooks
 from syncd.cli.guard.run import LARGEST_PAYLOAD
 from tests.agents.guard.talk import Talk, guard, load_payloads
@@ -73,12 +73,10 @@ def test_wrong_usage_is_allowed(shop, denied_edit, arguments, reason):
     assert_allowed(guard(shop, arguments, denied_edit), reason)
 
 
-def test_broken_settings_block_nothing(shop):
+def test_broken_settings_at_head_may_be_mended(shop):
     talk = Talk(shop)
-    talk.syncd("start", "fix")
-    shop.write({".syncd.yaml": CONFIG + "oops: [\n"})
-    assert [talk.edit("src/cart.py"), talk.shell("syncd trust"), talk.stop()] == [{}, {}, {}]
-    assert ".syncd.yaml has errors" in talk.stderr
+    shop.commit({".syncd.yaml": CONFIG + "oops: [\n"})
+    assert [talk.edit(".syncd.yaml"), talk.stop()] == [{}, {}]
 
 
 def test_a_repository_without_syncd_is_left_alone(bare_repo):
@@ -139,7 +137,7 @@ def garble(fields, chance):
     return garbled
 
 
-@pytest.mark.parametrize("client", CLIENTS)
+@pytest.mark.parametrize("client", CLIENT_NAMES)
 def test_no_payload_is_a_fault(shop, client):
     Talk(shop, client).syncd("start", "fix")
     payloads = list(load_payloads(client, shop.path).items())

@@ -1,10 +1,16 @@
+import json
+import os
 import re
+import shutil
+import subprocess
+import sys
 from unittest.mock import ANY
 
 import pytest
 
+from syncd.agents.clients import CLIENTS
 from syncd.agents.guard.events import Moment
-from syncd.agents.guard.forms import CLIENTS, load_form
+from syncd.agents.guard.forms import CLIENT_NAMES, load_form
 from syncd.agents.guard.hooks import list_hooks, read_opencode_plugin
 from tests.agents.guard.talk import TOOLS, Talk, guard, load_payloads, patch, words
 
@@ -32,20 +38,20 @@ REPLIES = {
 }
 
 
-@pytest.mark.parametrize("client", CLIENTS)
+@pytest.mark.parametrize("client", CLIENT_NAMES)
 def test_each_client_is_answered_in_its_own_form(shop, client):
     talk = Talk(shop, client)
     talk.syncd("start", "fix")
     assert (talk.start(), talk.edit("src/cart.py"), talk.stop()) == REPLIES[client]
 
 
-@pytest.mark.parametrize("client", CLIENTS)
+@pytest.mark.parametrize("client", CLIENT_NAMES)
 def test_to_allow_grants_nothing(shop, client):
     talk = Talk(shop, client)
     assert [talk.edit("README.md"), talk.shell("rm -r src"), talk.call_next()] == [{}, {}, {}]
 
 
-@pytest.mark.parametrize("client", CLIENTS)
+@pytest.mark.parametrize("client", CLIENT_NAMES)
 def test_each_clients_shell_is_guarded(shop, client):
     assert "only a person" in words(Talk(shop, client).shell("syncd trust --yes"))
 
@@ -122,3 +128,48 @@ def test_the_plugin_reports_each_tool_of_its_form():
     form = load_form("opencode")
     [event] = [name for name, moment in form.moments.items() if moment is Moment.BEFORE_TOOL]
     assert f"/{form.build_matcher(event)}/" in read_opencode_plugin()
+
+
+def test_each_client_that_init_sets_up_has_a_form():
+    assert tuple(CLIENTS) == CLIENT_NAMES
+
+
+def test_opencodes_own_names_for_a_call_are_understood(shop):
+    payload = {"tool": "edit", "sessionID": "one", "args": {"filePath": "src/cart.py"}}
+    assert "no walk is under way" in guard(shop, ["opencode", "tool.execute.before"], payload).out
+
+
+def test_a_payload_with_no_event_is_told_to_name_one(shop):
+    assert "`syncd guard copilot EVENT`" in guard(shop, ["copilot"], {"toolName": "edit"}).err
+
+
+def test_a_call_with_no_tool_is_said_to_be_unchecked(shop):
+    assert "does not name its tool" in guard(shop, ["claude", "PreToolUse"], {}).err
+
+
+def test_a_shell_is_left_a_note_of_the_model(shop):
+    Talk(shop, "codex").send("PreToolUse Bash", model="small")
+    [note] = (shop.path / ".git/syncd/callers").iterdir()
+    assert json.loads(note.read_text())["model"] == "small"
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+def test_the_plugin_fills_the_variables_of_the_servers_command(shop):
+    server = {"type": "local", "command": ["{env:PYTHON}", "-m", "syncd", "mcp"]}
+    shop.write({"opencode.json": json.dumps({"mcp": {"syncd": server}})})
+    shop.syncd("init", "--agent", "opencode", "--no-hooks", "--no-editor")
+    call = """
+    const hooks = await SyncdGuard({ directory: process.cwd() })
+    const args = { command: "syncd waive" }
+    await hooks["tool.execute.before"]({ tool: "bash", sessionID: "one" }, { args })
+    """
+    ran = subprocess.run(
+        ["node", "--input-type=module"],
+        input=shop.read(".opencode/plugins/syncd.js") + call,
+        cwd=shop.path,
+        env=os.environ | {"PYTHON": sys.executable},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert "only a person may run `syncd waive`" in ran.stderr

@@ -6,12 +6,12 @@ from syncd.agents.guard.forms.form import Form
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 
-CLIENTS = ("claude", "codex", "gemini", "opencode", "copilot", "cursor", "vscode")
+CLIENT_NAMES = ("claude", "codex", "gemini", "opencode", "copilot", "cursor", "vscode")
 
 
 def load_form(client: str) -> Form:
-    if client not in CLIENTS:
+    if client not in CLIENT_NAMES:
         message = f"{client[:60]!r} is not a client that the guard knows"
-        raise UsageError(Code.USAGE, message, f"the clients are {', '.join(CLIENTS)}")
+        raise UsageError(Code.USAGE, message, f"the clients are {', '.join(CLIENT_NAMES)}")
     form: Form = import_module(f"{__name__}.{client}").FORM
     return form

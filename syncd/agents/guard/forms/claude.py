@@ -15,6 +15,7 @@ _ENDLESS_TASKS = ("shell", "monitor")
 class Claude(Form):
     client = "claude"
     mcp_prefix = "mcp__syncd__"
+    shell_names_conversation = True
     moments: ClassVar = {
         "SessionStart": Moment.START,
         "UserPromptSubmit": Moment.PROMPT,

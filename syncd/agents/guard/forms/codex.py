@@ -10,6 +10,7 @@ from syncd.agents.guard.forms.tools import read_patch, read_shell
 class Codex(Form):
     client = "codex"
     mcp_prefix = "mcp__syncd__"
+    shell_names_conversation = True
     moments: ClassVar = {
         "SessionStart": Moment.START,
         "UserPromptSubmit": Moment.PROMPT,

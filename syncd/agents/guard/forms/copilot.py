@@ -15,6 +15,7 @@ def _read_editor(arguments: Payload) -> FileEdit | None:
 class Copilot(Form):
     client = "copilot"
     mcp_prefix = "syncd-"
+    shell_names_conversation = True
     moments: ClassVar = {
         "sessionStart": Moment.START,
         "userPromptSubmitted": Moment.PROMPT,

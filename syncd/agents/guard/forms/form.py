@@ -19,9 +19,10 @@ class Form:
     moments: ClassVar[Mapping[str, Moment]]  # By the client's name for each event.
     tools: ClassVar[Mapping[str, ToolReader]]  # Those that edit files or run commands.
     mcp_prefix: ClassVar[str]  # Of the names that it gives syncd's tools.
+    shell_names_conversation: ClassVar[bool] = False  # In a variable of each command that it runs.
 
     # A reply that says "allow" would spare the agent the client's own question, so none does.
-    silence: ClassVar[Reply | None] = None
+    empty_reply: ClassVar[Reply | None] = None
 
     def build_matcher(self, event: str) -> str | None:
         if self.moments[event] is not Moment.BEFORE_TOOL:
@@ -33,15 +34,19 @@ class Form:
         if self.is_from_another_client(payload):
             return None
         name = name or payload.text("hook_event_name", "hookEventName")
+        events = f"the events are {', '.join(self.moments)}"
+        if not name:
+            hint = f"run `syncd guard {self.client} EVENT`; {events}"
+            raise UsageError(Code.USAGE, "the payload does not name its event", hint)
         if name not in self.moments:
             message = f"{name[:60]!r} is not an event of {self.client} that the guard acts on"
-            raise UsageError(Code.USAGE, message, f"the events are {', '.join(self.moments)}")
+            raise UsageError(Code.USAGE, message, events)
         moment = self.moments[name]
         event = Event(
             client=self.client,
             name=name,
             moment=moment,
-            conversation=payload.text("conversation_id", "session_id", "sessionId"),
+            conversation=payload.text("conversation_id", "session_id", "sessionId", "sessionID"),
             folder=payload.text("cwd"),
             model=payload.text("model"),
             prompt=payload.text("prompt"),
@@ -75,8 +80,11 @@ class Form:
         return {"decision": "block", "reason": reason}
 
     def _read_action(self, payload: Payload) -> Action | None:
-        tool = payload.text("tool_name", "toolName")
-        arguments = payload.arguments("toolArgs" if payload.has("toolArgs") else "tool_input")
+        tool = payload.text("tool_name", "toolName", "tool")
+        if not tool:
+            raise UsageError(Code.USAGE, "the payload does not name its tool")
+        key = next(filter(payload.has, ("toolArgs", "args")), "tool_input")
+        arguments = payload.arguments(key)
         if tool in self.tools:
             return self.tools[tool](arguments)
         if tool.startswith(self.mcp_prefix):

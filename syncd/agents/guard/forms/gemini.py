@@ -30,7 +30,7 @@ class Gemini(Form):
         "replace": read_file_in("file_path"),
         "write_file": read_file_in("file_path"),
     }
-    silence: ClassVar = {}  # With nothing on stdout, it reads stderr as the reply.
+    empty_reply: ClassVar = {}  # With nothing on stdout, it reads stderr as the reply.
 
     def amend(self, event: Event, payload: Payload) -> Event | None:
         if event.moment is not Moment.COMPACTION:
@@ -38,7 +38,8 @@ class Gemini(Form):
         messages = payload.child("llm_request").children("messages")
         for summary, answer in pairwise(message.text("content") for message in messages):
             if answer == _AFTER_SUMMARY:
-                return event._replace(summary=str(zlib.crc32(summary.encode(errors="replace"))))
+                checksum = zlib.crc32(summary.encode(errors="replace"))
+                return event._replace(compaction_id=str(checksum))
         return None
 
     def deny(self, event: Event, reason: str) -> Reply:

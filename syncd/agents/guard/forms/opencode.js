@@ -5,6 +5,9 @@ const SYNCD = ["syncd"];
 const TIMEOUT_MS = 30_000
 const GUARDED_TOOL = /^(bash|edit|multiedit|write|apply_patch|syncd_.*)$/
 
+// As OpenCode does in the server's command, which SYNCD is taken from.
+const fillVariables = (word) => word.replace(/\{env:(\w+)\}/g, (_, name) => process.env[name] ?? "")
+
 export const SyncdGuard = async ({ client, directory }) => {
   const parents = new Map() // The session that began each subagent's.
   const lastPrompts = new Map()
@@ -17,7 +20,7 @@ export const SyncdGuard = async ({ client, directory }) => {
   const ask = (event, session, fields = {}) =>
     new Promise((resolve) => {
       const options = { cwd: directory, timeout: TIMEOUT_MS }
-      const [program, ...words] = [...SYNCD, "guard", "opencode", event]
+      const [program, ...words] = [...SYNCD.map(fillVariables), "guard", "opencode", event]
       const child = execFile(program, words, options, (_error, stdout) => resolve(stdout))
       child.stdin.on("error", () => {})
       child.stdin.end(JSON.stringify({ session_id: findRoot(session), cwd: directory, ...fields }))
