@@ -8,31 +8,24 @@ from collections.abc import Mapping
 from syncd.base.assignment import Assignment
 from syncd.base.canonical import hash_values
 from syncd.base.wording import printable, some
-from syncd.core.definitions.litter import is_by_product
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.set_aside import keep_edits, list_kept_files
 from syncd.storage.git.versions import Edit, Versions
 from syncd.storage.git.work_tree import inspect_work_tree
+from syncd.storage.records.project_record import Walk
 from syncd.walks.project import Project
 from syncd.walks.work.track import StepWork
+from syncd.walks.work.unreported import find_uncovered_edits
 
 _REFS = "refs/syncd/copies/"
 
 
-def copy_uncommitted_work(checkout: Checkout) -> None:
-    """Keep what is uncommitted as a run begins, and tell the user where."""
-    store = checkout.store
-    versions = Versions(store)
-    now = inspect_work_tree(store)
-    litter = set(filter(is_by_product, now.untracked))
-    edits = {}
-    for file, version in sorted(now.files.items()):
-        committed = versions.find(now.commit, file)
-        if version != committed and file not in litter:
-            edits[file] = Edit(committed, version)
-
+def copy_uncommitted_work(project: Project, walk: Walk) -> None:
+    """Keep what is uncommitted as a run begins, but for the walk's own work, and say where."""
+    checkout = project.checkout
+    edits = find_uncovered_edits(project, walk)
     ref = _REFS + _identify_edits(edits)
-    kept = keep_edits(store, ref, edits, "What was uncommitted when a run began")
+    kept = keep_edits(checkout.store, ref, edits, "What was uncommitted when a run began")
     if kept:
         checkout.warn(
             f"the agent may change what is uncommitted here ({_list_names(list(kept))}); "

@@ -31,7 +31,7 @@ from syncd.walks.independence import require_independent
 from syncd.walks.log import append_to_project
 from syncd.walks.position import build_position
 from syncd.walks.project import Project
-from syncd.walks.work.unreported import find_unreported_edits, list_uncovered_files
+from syncd.walks.work.unreported import find_uncovered_edits, find_unreported_edits
 
 _PROJECT_COMMANDS = ("next", "done", "state set", "resolve", "start")
 
@@ -70,7 +70,7 @@ class WalkRun:
         project = self._load()
         walk = self._find_own_walk(project)
         if walk and walk.status == "active":
-            copies.copy_uncommitted_work(self._checkout)
+            copies.copy_uncommitted_work(project, walk)
             files = [printable(file) for file in find_unreported_edits(project, walk)]
             if files:
                 self._checkout.warn(
@@ -199,7 +199,7 @@ class WalkRun:
             self._checkout.warn(f"{some(left, 3)} changed {why}, and cannot be put back")
 
     def _warn_of_uncovered_edits(self, walk: Walk) -> None:
-        files = [printable(file) for file in list_uncovered_files(self._load(), walk)]
+        files = [printable(file) for file in find_uncovered_edits(self._load(), walk)]
         if files:
             self._checkout.warn(f"this walk does not cover what is uncommitted in {some(files, 3)}")
 

@@ -28,16 +28,16 @@ def find_unreported_edits(project: Project, walk: Walk) -> dict[str, Edit]:
     }
 
 
-def list_uncovered_files(project: Project, walk: Walk) -> list[str]:
-    """List the uncommitted files, other than litter, that are not as a walk's reports left them."""
+def find_uncovered_edits(project: Project, walk: Walk) -> dict[str, Edit]:
+    """Return what is uncommitted and is not as a walk's reports left it. Leave out litter."""
     changes = add_up_records(project.records.list_walk(walk.id)).work.changes
     versions = Versions(project.checkout.store)
     now = inspect_work_tree(versions.store)
     litter = set(filter(is_by_product, now.untracked))
-    uncovered = []
-    for file, version in now.files.items():
+    edits = {}
+    for file, version in sorted(now.files.items()):
+        committed = versions.find(now.commit, file)
         is_reported = file in changes and changes[file].after == version
-        is_committed = versions.find(now.commit, file) == version
-        if not (is_reported or is_committed or file in litter):
-            uncovered.append(file)
-    return sorted(uncovered)
+        if version != committed and not is_reported and file not in litter:
+            edits[file] = Edit(committed, version)
+    return edits
