@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from syncd.agents.guard import forms
 
-MESSAGE_PREFIX = "syncd guard: "  # Each denial and each refusal of a stop begins with this.
+SPEAKER = "syncd guard: "  # Each denial and each refusal of a stop begins with this.
 
 
 class Hook(NamedTuple):

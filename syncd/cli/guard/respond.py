@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from syncd.agents.guard.events import Event, FileEdit, Moment, ShellCall, SyncdCall
 from syncd.agents.guard.forms import load_form
-from syncd.agents.guard.hooks import MESSAGE_PREFIX
+from syncd.agents.guard.hooks import SPEAKER
 from syncd.agents.guard.worktrees import NotGuarded, locate_syncd, split_by_worktree
 from syncd.base.assignment import read_assignment
 from syncd.base.location import Location
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_REFUSALS = 3
 _MOST_PROJECTS = 8
-_REFUSAL = f"{MESSAGE_PREFIX}do not stop yet; "
+_REFUSAL = f"{SPEAKER}do not stop yet; "
 
 
 def respond(event: Event) -> str | None:
@@ -68,7 +68,7 @@ def _check_command(event: Event, shell: ShellCall) -> str | None:
                 conversation = _Conversation(event, locate_syncd(call.folder))
                 objection = explain_persons_call(call)
                 if objection:
-                    return MESSAGE_PREFIX + objection
+                    return SPEAKER + objection
                 if call.program == "syncd":
                     conversation.note_project(call.project)
 
@@ -158,7 +158,7 @@ class _Conversation:
             named_projects=self._memory.projects,
             visit=self._assignment.visit if self._assignment else None,
         )
-        return MESSAGE_PREFIX + objection if objection else None
+        return SPEAKER + objection if objection else None
 
     def check_stop(self) -> str | None:
         from syncd.base.actor import Agent, read_given_name
