@@ -1,0 +1,1 @@
+"""The instruction files that agents' clients read."""
