@@ -15,7 +15,7 @@ from syncd.agents.driver import events
 from syncd.agents.driver.hints import RUN_AGAIN, then_run_again
 from syncd.agents.driver.last_error import take_last_error
 from syncd.agents.driver.runnable import Attempt, Result, RunEnd, Runnable
-from syncd.agents.headless.conversation import Conversation, Ending, Event, Request
+from syncd.agents.headless.conversation import Conversation, ConversationEvent, Ending, Request
 from syncd.agents.headless.run import run_conversation
 from syncd.agents.headless.store import store_conversation
 from syncd.base.actor import acting_as
@@ -73,7 +73,7 @@ class Loop:
         self._running: dict[str, _Running] = {}  # By actor, as are the costs.
         self._costs: dict[str, float] = {}
         # What the conversations' threads have to say. None means that one has ended.
-        self._inbox: SimpleQueue[tuple[Attempt, Event | None]] = SimpleQueue()
+        self._inbox: SimpleQueue[tuple[Attempt, ConversationEvent | None]] = SimpleQueue()
         self._end: RunEnd | None = None
 
     def run(self) -> RunEnd:

@@ -4,11 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from syncd.core.formats.atif import FinalMetrics, Metrics
+from syncd.core.formats.atif import MOST_DOLLARS, MOST_TOKENS, FinalMetrics, Metrics
 from syncd.effects.prices import Usage, estimate_cost
-
-_MOST_TOKENS = 10**15
-_MOST_DOLLARS = 10**9
 
 
 class Charge(NamedTuple):
@@ -58,7 +55,7 @@ def add_up(charges: Iterable[Charge]) -> Bill:
     costs = [charge.cost or _estimate(charge) for charge in real]
     return Bill(
         usage=_limit_tokens(reduce(Usage.plus, (charge.usage for charge in real))),
-        at_least=min(round(sum(filter(None, costs)), 10), _MOST_DOLLARS),
+        at_least=min(round(sum(filter(None, costs)), 10), MOST_DOLLARS),
         is_complete=all(costs),
         is_estimate=not all(charge.cost for charge in real),
     )
@@ -70,4 +67,4 @@ def _estimate(charge: Charge) -> float | None:
 
 
 def _limit_tokens(usage: Usage) -> Usage:
-    return Usage(*(min(count, _MOST_TOKENS) for count in usage))
+    return Usage(*(min(count, MOST_TOKENS) for count in usage))

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from syncd.core.formats.atif import ToolCall, Trajectory
 
 
-class Event(NamedTuple):
+class ConversationEvent(NamedTuple):
     """Something that has just happened in a conversation. All of it is masked."""
 
     kind: Literal["text", "call", "result", "cost"]
@@ -23,7 +23,8 @@ class Request(NamedTuple):
     variables: Mapping[str, str] = {}  # For the client, its hooks, its shell and syncd's server.
     seconds: float | None = None  # None leaves it to the agent's `timeout`.
     max_cost: float | None = None  # In US dollars. It cannot end a conversation of unknown cost.
-    on_event: Callable[[Event], None] | None = None
+    on_event: Callable[[ConversationEvent], None] | None = None
+    # `syncd run` leaves these two on. They are for measuring an agent outside any walk.
     stops_at_denial: bool = True
     has_server: bool = True  # Whether a client gets syncd's MCP server.
 
@@ -46,7 +47,7 @@ class Denial(NamedTuple):
     args: tuple[str, ...]  # What to add to the agent's `args`. Empty if none would help.
 
 
-class Outcome(NamedTuple):
+class Conclusion(NamedTuple):
     """How a conversation ended. Unless it finished, also why, and what to do about it."""
 
     ending: Ending

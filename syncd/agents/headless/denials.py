@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from syncd.agents.headless.conversation import Denial, Ending, Outcome
+from syncd.agents.headless.conversation import Conclusion, Denial, Ending
 from syncd.agents.headless.spec import AgentSpec
 from syncd.base.wording import some
 from syncd.core.definitions.agents import find_flag
@@ -12,14 +12,14 @@ from syncd.core.definitions.agents import find_flag
 _SINGLE_FLAGS = (("--sandbox", "-s"), ("--approval-mode",))
 
 
-def explain_denials(agent: AgentSpec, denials: Sequence[Denial]) -> Outcome:
+def explain_denials(agent: AgentSpec, denials: Sequence[Denial]) -> Conclusion:
     denied = [_describe(denial) for denial in denials]
     problem = f"{agent.client} denied the agent {some(list(dict.fromkeys(denied)), 3)}"
     remedies = dict.fromkeys(denial.args for denial in denials)
     args = [argument for remedy in remedies for argument in remedy]
     if not args:
         hint = f"no `args` are known to allow that; see the rules in {agent.client}'s settings"
-        return Outcome(Ending.DENIED, problem, hint)
+        return Conclusion(Ending.DENIED, problem, hint)
 
     listed = json.dumps(args, ensure_ascii=False)
     if agent.is_entry:
@@ -31,7 +31,7 @@ def explain_denials(agent: AgentSpec, denials: Sequence[Denial]) -> Outcome:
     else:
         entry = f"{agent.name}: {{client: {agent.client}, args: {listed}}}"
         change = f"add `{entry}` under `agents` in .syncd.yaml"
-    return Outcome(Ending.DENIED, problem, f"to allow that, {change}, and run `syncd trust`")
+    return Conclusion(Ending.DENIED, problem, f"to allow that, {change}, and run `syncd trust`")
 
 
 def _describe(denial: Denial) -> str:

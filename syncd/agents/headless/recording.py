@@ -8,7 +8,7 @@ from typing import Any
 
 from syncd.agents.headless.bill import Bill, Charge, add_up
 from syncd.agents.headless.cleaning import Cleaner
-from syncd.agents.headless.conversation import Denial, Event
+from syncd.agents.headless.conversation import ConversationEvent, Denial
 from syncd.core.formats.atif import (
     VERSION,
     AgentInfo,
@@ -22,6 +22,7 @@ from syncd.core.formats.atif import (
 from syncd.core.render.trajectories import summarize_call
 from syncd.effects.prices import Usage
 
+_DENIALS_COMPARED = 100  # To compare with all would be slow for an agent that loops.
 _ITEM_SIZE = 300  # About what a step, a call or a result takes in the file, besides its text.
 
 
@@ -48,7 +49,9 @@ class _Reply:
 class Recording:
     """One conversation, so far. An adapter gives it texts as they were printed."""
 
-    def __init__(self, cleaner: Cleaner, listener: Callable[[Event], None] | None) -> None:
+    def __init__(
+        self, cleaner: Cleaner, listener: Callable[[ConversationEvent], None] | None
+    ) -> None:
         self.cleaner = cleaner
         self.session_id: str | None = None
         self.version: str | None = None
@@ -82,7 +85,7 @@ class Recording:
         self.size += _ITEM_SIZE
 
     def begin_reply_if_answered(self) -> None:
-        """Part the replies of a client that does not. A result or a charge ends one."""
+        """Begin a reply if the last has a result or a charge. Some clients mark no end of one."""
         if self._reply.results or self._reply.charge or not self._replies:
             self.begin_reply()
 
@@ -90,7 +93,7 @@ class Recording:
         if text.strip():
             text = self._keep_text(text)
             self._find_reply().texts.append(text)
-            self.tell(Event("text", self.cleaner.clean_line(text)))
+            self.tell(ConversationEvent("text", self.cleaner.clean_line(text)))
 
     def add_thought(self, text: str) -> None:
         if text.strip():
@@ -116,7 +119,7 @@ class Recording:
         reply = self._find_reply()
         reply.calls[call_id] = call
         self._reply_by_call[call_id] = reply
-        self.tell(Event("call", summarize_call(call), call))
+        self.tell(ConversationEvent("call", summarize_call(call), call))
 
     def find_call(self, call_id: str) -> ToolCall | None:
         reply = self._reply_by_call.get(call_id)
@@ -131,16 +134,16 @@ class Recording:
         extra = {"is_error": True} if is_error else None
         result = ToolResult(call.tool_call_id, content, extra=extra)
         self._reply_by_call[call_id].results.append(result)
-        self.tell(Event("result", self.cleaner.clean_line(content), call))
+        self.tell(ConversationEvent("result", self.cleaner.clean_line(content), call))
 
     def add_denial(self, tool: str, detail: str, *args: str) -> None:
         clean_line = self.cleaner.clean_line
         cleaned_args = tuple(map(self._keep_text, args))
         denial = Denial(clean_line(tool), clean_line(detail), cleaned_args)
-        if denial not in self.denials[-100:]:
+        if denial not in self.denials[-_DENIALS_COMPARED:]:
             self.denials.append(denial)
 
-    def charge_reply(self, charge: Charge) -> None:
+    def update_reply_usage(self, charge: Charge) -> None:
         """Say what the present reply used. A client may say so again as the counts grow."""
         reply = self._find_reply()
         if reply.charge:
@@ -148,13 +151,13 @@ class Recording:
         reply.charge = charge
         self._bill = None
 
-    def add_charge(self, charge: Charge) -> None:
+    def add_model_call(self, charge: Charge) -> None:
         """Count one more call of the model. It goes to the present reply, if that has had none."""
         if self._find_reply().charge:
             self.begin_reply()
-        self.charge_reply(charge)
+        self.update_reply_usage(charge)
 
-    def charge_in_all(self, charges: list[Charge]) -> None:
+    def set_total_usage(self, charges: list[Charge]) -> None:
         """Say what the whole conversation has used. It counts in place of its replies' sum."""
         self._totals = charges
         self._bill = None
@@ -168,7 +171,7 @@ class Recording:
             self._bill = add_up(self._totals or charges)
         return self._bill
 
-    def tell(self, event: Event) -> None:
+    def tell(self, event: ConversationEvent) -> None:
         if self._listener:
             self._listener(event)
 

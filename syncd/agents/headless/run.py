@@ -6,9 +6,9 @@ import time
 from msgspec.structs import replace
 
 from syncd.agents.headless.adapters import create_adapter
-from syncd.agents.headless.adapters.adapter import Adapter, Job
+from syncd.agents.headless.adapters.adapter import Adapter, Context
 from syncd.agents.headless.cleaning import Cleaner
-from syncd.agents.headless.conversation import Conversation, Ending, Outcome, Request
+from syncd.agents.headless.conversation import Conclusion, Conversation, Ending, Request
 from syncd.agents.headless.recording import Recording
 from syncd.agents.headless.spec import AgentSpec
 from syncd.agents.headless.watch import Watch
@@ -37,11 +37,11 @@ def run_conversation(runtime: Runtime, agent: AgentSpec, request: Request) -> Co
     recording = Recording(Cleaner(runtime.mask.with_environment()), request.on_event)
     started = time.monotonic()
     with scratch_folder() as scratch:
-        job = Job(agent, request, recording, scratch)
-        adapter = create_adapter(job)
-        outcome = _explain_missing(agent) or _run_program(runtime, job, adapter)
+        context = Context(agent, request, recording, scratch)
+        adapter = create_adapter(context)
+        conclusion = _explain_missing(agent) or _run_program(runtime, context, adapter)
     duration_ms = round((time.monotonic() - started) * 1000)
-    return _build_conversation(job, adapter, outcome, duration_ms)
+    return _build_conversation(context, adapter, conclusion, duration_ms)
 
 
 def _require_approval(runtime: Runtime, agent: AgentSpec) -> None:
@@ -49,35 +49,35 @@ def _require_approval(runtime: Runtime, agent: AgentSpec) -> None:
         runtime.trust.require(agent.grant)
 
 
-def _explain_missing(agent: AgentSpec) -> Outcome | None:
+def _explain_missing(agent: AgentSpec) -> Conclusion | None:
     program = agent.program
     name = program.name if isinstance(program, Client) else program.arguments[0]
     if "/" in name or "$" in name or shutil.which(name):  # A file is found where it runs.
         return None
     problem = f"the agent {agent.name} needs `{name}`, which is not on PATH"
-    return Outcome(Ending.UNAVAILABLE, problem, "install it, or choose another agent")
+    return Conclusion(Ending.UNAVAILABLE, problem, "install it, or choose another agent")
 
 
-def _run_program(runtime: Runtime, job: Job, adapter: Adapter) -> Outcome:
-    stopped = Outcome(Ending.CANCELLED, f"{job.agent.name} was stopped")
+def _run_program(runtime: Runtime, context: Context, adapter: Adapter) -> Conclusion:
+    stopped = Conclusion(Ending.CANCELLED, f"{context.agent.name} was stopped")
     if runtime.cancelled.is_set():
         return stopped
     try:
         with start_program(adapter.prepare()) as running:
-            return Watch(job, adapter, running, runtime.cancelled).follow()
+            return Watch(context, adapter, running, runtime.cancelled).follow()
     except EffectError as error:
-        return Outcome(Ending.UNAVAILABLE, error.message, str(error.hint))
+        return Conclusion(Ending.UNAVAILABLE, error.message, str(error.hint))
     except Cancelled:
         return stopped
 
 
 def _build_conversation(
-    job: Job, adapter: Adapter, outcome: Outcome, duration_ms: int
+    context: Context, adapter: Adapter, conclusion: Conclusion, duration_ms: int
 ) -> Conversation:
-    recording = job.recording
-    problem = recording.cleaner.clean_text(outcome.problem)
+    recording = context.recording
+    problem = recording.cleaner.clean_text(conclusion.problem)
     trajectory = adapter.build_trajectory()
-    facts: dict[str, object] = {"ending": outcome.ending.value, "duration_ms": duration_ms}
+    facts: dict[str, object] = {"ending": conclusion.ending.value, "duration_ms": duration_ms}
     if problem:
         facts["problem"] = problem
     if recording.denials:
@@ -86,9 +86,9 @@ def _build_conversation(
             for denial in recording.denials
         ]
     return Conversation(
-        ending=outcome.ending,
+        ending=conclusion.ending,
         problem=problem,
-        hint=recording.cleaner.clean_text(outcome.hint),
+        hint=recording.cleaner.clean_text(conclusion.hint),
         denials=tuple(recording.denials),
         trajectory=replace(trajectory, extra={**(trajectory.extra or {}), **facts}),
         output=recording.last_words or trajectory.last_words,

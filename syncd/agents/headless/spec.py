@@ -103,7 +103,7 @@ def _find_named_files(revision: Revision, args: Sequence[str]) -> dict[str, str]
 
 
 def split_file_argument(argument: str) -> tuple[str, str]:
-    """Part `--settings=@ci.json` into `--settings=@` and what may be the name of a file."""
+    """Split `--settings=@ci.json` into `--settings=@` and what may be the name of a file."""
     name = argument.partition("=")[2] if argument.startswith("-") else argument
     name = name.removeprefix("@")
     return argument.removesuffix(name), name

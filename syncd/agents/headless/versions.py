@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import time
 from contextlib import suppress
 from functools import cache
 
@@ -13,7 +14,7 @@ from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError
 
 _VERSION = re.compile(r"\d+\.\d+\.\d+(?:-[\w.]*\w)?")
-_MOST_WAITS = 400  # About 20 seconds.
+_PATIENCE_SECONDS = 20
 # These take seconds to answer, and run what npm installed. Copilot may run a newer download.
 _PACKAGES = {"gemini": "@google/gemini-cli", "opencode": "opencode-ai"}
 
@@ -41,7 +42,8 @@ def _ask(client: str, _installed_at: int) -> str | None:
     environment = build_agent_environment(Place(folder, folder))
     launch = Launch(client, [client, "--version"], folder, environment, "")
     with suppress(EffectError), start_program(launch) as running:
-        for _ in range(_MOST_WAITS):
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while time.monotonic() < deadline:
             running.wait_briefly()
             if running.child.returncode is not None:
                 match = _VERSION.search(read_output(running.out_file))

@@ -4,8 +4,8 @@ import os
 import threading
 import time
 
-from syncd.agents.headless.adapters.adapter import Adapter, Exit, Job
-from syncd.agents.headless.conversation import Ending, Event, Outcome
+from syncd.agents.headless.adapters.adapter import Adapter, Context, Exit
+from syncd.agents.headless.conversation import Conclusion, ConversationEvent, Ending
 from syncd.agents.headless.denials import explain_denials
 from syncd.agents.headless.side_files import (
     LARGEST_TRAJECTORY,
@@ -23,17 +23,17 @@ _CATCH_UP_SECONDS = 5
 
 class Watch:
     def __init__(
-        self, job: Job, adapter: Adapter, running: Running, cancelled: threading.Event
+        self, context: Context, adapter: Adapter, running: Running, cancelled: threading.Event
     ) -> None:
-        self._job = job
+        self._context = context
         self._adapter = adapter
         self._running = running
         self._cancelled = cancelled
         self._lines = LineReader(running.out_file.fileno())
-        self._deadline = time.monotonic() + job.seconds
+        self._deadline = time.monotonic() + context.seconds
         self._told_cost = 0.0
 
-    def follow(self) -> Outcome:
+    def follow(self) -> Conclusion:
         """Read until the program ends or must be stopped, and leave none of its processes."""
         try:
             stop = self._read_until_stop()
@@ -41,12 +41,12 @@ class Watch:
             self._running.end_all()
         self._read_the_rest()
         ended = Exit(self._running.child.wait(), self._read_stderr())
-        own_outcome = self._adapter.conclude(ended)
+        own_conclusion = self._adapter.conclude(ended)
         self._tell_cost()
         # Some clients tell of a denial only as they end.
-        return stop or self._check_denials() or own_outcome
+        return stop or self._check_denials() or own_conclusion
 
-    def _read_until_stop(self) -> Outcome | None:
+    def _read_until_stop(self) -> Conclusion | None:
         while True:
             if not self._lines.is_behind:
                 self._running.wait_briefly()
@@ -73,54 +73,54 @@ class Watch:
             self._read_some()
         for line in self._lines.read_last_line():
             self._adapter.read_line(line)
-        self._job.recording.unread_lines += self._lines.skipped
+        self._context.recording.unread_lines += self._lines.skipped
 
-    def _check_limits(self) -> Outcome | None:
-        name = self._job.agent.name
+    def _check_limits(self) -> Conclusion | None:
+        name = self._context.agent.name
         if self._cancelled.is_set():
-            return Outcome(Ending.CANCELLED, f"{name} was stopped")
+            return Conclusion(Ending.CANCELLED, f"{name} was stopped")
         is_out_of_time = time.monotonic() > self._deadline
-        verdict = self._adapter.find_verdict(is_out_of_time=is_out_of_time)
-        stop = self._check_denials() or verdict or self._check_cost()
+        early_ending = self._adapter.find_early_ending(is_out_of_time=is_out_of_time)
+        stop = self._check_denials() or early_ending or self._check_cost()
         if stop is None and is_out_of_time:
-            problem = f"{name} ran for more than {self._job.seconds:g} s"
-            return Outcome(Ending.TIMED_OUT, problem, "raise its `timeout`")
+            problem = f"{name} ran for more than {self._context.seconds:g} s"
+            return Conclusion(Ending.TIMED_OUT, problem, "raise its `timeout`")
         return stop
 
-    def _check_denials(self) -> Outcome | None:
-        denials = self._job.recording.denials
-        if denials and self._job.request.stops_at_denial:
-            return explain_denials(self._job.agent, denials)
+    def _check_denials(self) -> Conclusion | None:
+        denials = self._context.recording.denials
+        if denials and self._context.request.stops_at_denial:
+            return explain_denials(self._context.agent, denials)
         return None
 
-    def _check_cost(self) -> Outcome | None:
-        limit = self._job.request.max_cost
+    def _check_cost(self) -> Conclusion | None:
+        limit = self._context.request.max_cost
         if limit is None:  # The prices are slow to load, and the client may yet give the cost.
             return None
         self._tell_cost()
-        if self._job.recording.add_up().at_least <= limit or self._adapter.is_over():
+        if self._context.recording.add_up().at_least <= limit or self._adapter.is_over():
             return None
-        problem = f"{self._job.agent.name} has spent more than {format_cost(limit)}"
-        return Outcome(Ending.OVER_BUDGET, problem, "raise the limit on cost")
+        problem = f"{self._context.agent.name} has spent more than {format_cost(limit)}"
+        return Conclusion(Ending.OVER_BUDGET, problem, "raise the limit on cost")
 
-    def _check_size(self) -> Outcome | None:
-        name = self._job.agent.name
+    def _check_size(self) -> Conclusion | None:
+        name = self._context.agent.name
         if self._running.count_printed_bytes() > _LARGEST_STREAM_MIB * 2**20:
-            return Outcome(Ending.FAILED, f"{name} printed more than {_LARGEST_STREAM_MIB} MiB")
-        if self._job.recording.size > LARGEST_TRAJECTORY:
+            return Conclusion(Ending.FAILED, f"{name} printed more than {_LARGEST_STREAM_MIB} MiB")
+        if self._context.recording.size > LARGEST_TRAJECTORY:
             problem = f"the conversation of {name} is over {LARGEST_TRAJECTORY_MIB} MiB"
-            return Outcome(Ending.FAILED, problem)
+            return Conclusion(Ending.FAILED, problem)
         return None
 
     def _tell_cost(self) -> None:
-        bill = self._job.recording.add_up()
+        bill = self._context.recording.add_up()
         if bill.cost and bill.cost != self._told_cost:
             self._told_cost = bill.cost
             summary = format_cost(bill.cost, is_estimate=bill.is_estimate)
-            self._job.recording.tell(Event("cost", summary, cost=bill.cost))
+            self._context.recording.tell(ConversationEvent("cost", summary, cost=bill.cost))
 
     def _read_stderr(self) -> str:
         descriptor = self._running.err_file.fileno()
         start = max(os.fstat(descriptor).st_size - _STDERR_BYTES, 0)
         text = os.pread(descriptor, _STDERR_BYTES, start).decode(errors="replace")
-        return self._job.recording.cleaner.clean_stderr(text, _LONGEST_STDERR)
+        return self._context.recording.cleaner.clean_stderr(text, _LONGEST_STDERR)

@@ -12,10 +12,12 @@ import msgspec
 from msgspec import Meta
 
 VERSION = "ATIF-v1.8"
+MOST_TOKENS = 10**15
+MOST_DOLLARS = 10**9
 
 Json = dict[str, Any]
-Tokens = Annotated[int, Meta(ge=0, le=10**15)]
-Dollars = Annotated[float, Meta(ge=0, le=10**9)]
+Tokens = Annotated[int, Meta(ge=0, le=MOST_TOKENS)]
+Dollars = Annotated[float, Meta(ge=0, le=MOST_DOLLARS)]
 
 
 class ToolKind(StrEnum):

@@ -7,7 +7,7 @@ import atif
 import pytest
 
 from syncd.agents.headless.adapters import create_adapter
-from syncd.agents.headless.adapters.adapter import Exit, Job
+from syncd.agents.headless.adapters.adapter import Context, Exit
 from syncd.agents.headless.cleaning import Cleaner
 from syncd.agents.headless.conversation import Ending, Request
 from syncd.agents.headless.recording import Recording
@@ -62,8 +62,8 @@ def test_a_spoilt_stream_gives_an_ending_and_valid_atif(client, tmp_path):
         stream, session = load(client, chance.choice(SCENES))
         recording = Recording(Cleaner(Masker({})), None)
         request = Request("Mend it.", str(tmp_path), str(tmp_path))
-        job = Job(AgentSpec(client, Client(client)), request, recording, str(tmp_path))
-        adapter = create_adapter(job)
+        context = Context(AgentSpec(client, Client(client)), request, recording, str(tmp_path))
+        adapter = create_adapter(context)
 
         if client in SESSION_FILES and seed % 2:
             for line in spoil_lines(session, chance):

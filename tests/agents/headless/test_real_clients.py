@@ -76,3 +76,12 @@ def test_a_client_that_init_set_up_can_walk_but_not_propose(repo, sandbox, clien
     assert conversation["ending"] == "finished", conversation
     assert repo.syncd("state")["state"] == {"a": 1}
     assert repo.git("branch", "--format=%(refname:short)") == "main"
+
+
+def test_opencode_without_the_server_is_unavailable(sandbox):
+    breaker = "import os, sys\nif 'mcp' in sys.orig_argv: os._exit(1)\n"
+    (sandbox.home / "sitecustomize.py").write_text(breaker)
+    sandbox.environment["PYTHONPATH"] = str(sandbox.home)
+    conversation = converse(sandbox, "opencode", Say("I have no such tool."))
+    assert conversation["ending"] == "unavailable"
+    assert "could not start syncd's MCP server" in conversation["problem"]

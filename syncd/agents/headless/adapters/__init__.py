@@ -6,7 +6,7 @@ the schema of the configuration.
 
 from collections.abc import Callable
 
-from syncd.agents.headless.adapters.adapter import Adapter, Job
+from syncd.agents.headless.adapters.adapter import Adapter, Context
 from syncd.agents.headless.adapters.claude import ClaudeAdapter
 from syncd.agents.headless.adapters.codex import CodexAdapter
 from syncd.agents.headless.adapters.command import CommandAdapter
@@ -15,7 +15,7 @@ from syncd.agents.headless.adapters.gemini import GeminiAdapter
 from syncd.agents.headless.adapters.opencode import OpenCodeAdapter
 from syncd.effects.trust import Client
 
-_ADAPTERS: dict[str, Callable[[Job, Client], Adapter]] = {
+_ADAPTERS: dict[str, Callable[[Context, Client], Adapter]] = {
     "claude": ClaudeAdapter,
     "codex": CodexAdapter,
     "gemini": GeminiAdapter,
@@ -24,8 +24,8 @@ _ADAPTERS: dict[str, Callable[[Job, Client], Adapter]] = {
 }
 
 
-def create_adapter(job: Job) -> Adapter:
-    program = job.agent.program
+def create_adapter(context: Context) -> Adapter:
+    program = context.agent.program
     if isinstance(program, Client):
-        return _ADAPTERS[program.name](job, program)
-    return CommandAdapter(job, program)
+        return _ADAPTERS[program.name](context, program)
+    return CommandAdapter(context, program)

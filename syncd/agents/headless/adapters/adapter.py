@@ -2,14 +2,14 @@
 
 from typing import NamedTuple, Protocol
 
-from syncd.agents.headless.conversation import Outcome, Request
+from syncd.agents.headless.conversation import Conclusion, Request
 from syncd.agents.headless.recording import Recording
 from syncd.agents.headless.spec import AgentSpec
 from syncd.core.formats.atif import Trajectory
 from syncd.effects.commands import Launch
 
 
-class Job(NamedTuple):
+class Context(NamedTuple):
     agent: AgentSpec
     request: Request
     recording: Recording
@@ -33,7 +33,7 @@ class Exit(NamedTuple):
 
 
 class Adapter(Protocol):
-    """Starts one conversation, and reads what happens in it into the job's recording."""
+    """Starts one conversation, and reads what happens in it into the context's recording."""
 
     def prepare(self) -> Launch:
         """Write any files that the program needs, and say how to start it. Raises EffectError."""
@@ -44,13 +44,13 @@ class Adapter(Protocol):
     def read_files(self) -> None:
         """Read what it has written elsewhere. This is called often while it runs, and after."""
 
-    def find_verdict(self, *, is_out_of_time: bool) -> Outcome | None:
+    def find_early_ending(self, *, is_out_of_time: bool) -> Conclusion | None:
         """Return an ending, if it is plain that waiting for the program would be in vain."""
 
     def is_over(self) -> bool:
         """Return whether the agent has ended its turn, so that it will spend no more."""
 
-    def conclude(self, ended: Exit) -> Outcome:
+    def conclude(self, ended: Exit) -> Conclusion:
         """Say how it went, once the program has ended for whatever reason."""
 
     def build_trajectory(self) -> Trajectory: ...

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from syncd.agents.guard.hooks import SPEAKER
-from syncd.agents.headless.adapters.adapter import Job
+from syncd.agents.headless.adapters.adapter import Context
 from syncd.agents.headless.adapters.client import (
     Block,
     ClientAdapter,
@@ -17,7 +17,7 @@ from syncd.agents.headless.adapters.client import (
     join_blocks,
 )
 from syncd.agents.headless.bill import Charge
-from syncd.agents.headless.conversation import Ending, Outcome
+from syncd.agents.headless.conversation import Conclusion, Ending
 from syncd.agents.headless.server import SERVER, WITHHELD_TOOL, Server
 from syncd.core.formats.atif import Dollars, Json, Tokens, ToolKind
 from syncd.effects.prices import Usage
@@ -51,6 +51,7 @@ class _Usage(Struct):
 
 
 class _ModelUsage(_Usage, rename="camel"):
+    # msgspec renames only the fields that a class declares itself.
     input_tokens: Tokens | None = None
     output_tokens: Tokens | None = None
     cache_read_input_tokens: Tokens | None = None
@@ -143,12 +144,12 @@ class _Result(Struct):
 
 
 class ClaudeAdapter(ClientAdapter):
-    def __init__(self, job: Job, client: Client) -> None:
-        super().__init__(job, client)
+    def __init__(self, context: Context, client: Client) -> None:
+        super().__init__(context, client)
         self._streaming: dict[str | None, _Message] = {}  # By the call that began the subagent.
         self._explained_denials: set[str] = set()
 
-    def list_arguments(self, server: Server | None) -> list[str]:
+    def prepare_client(self, server: Server | None) -> list[str]:
         # Only the partial messages tell how long a reply was, before the conversation is over.
         arguments = ["--print", "--output-format=stream-json", "--verbose"]
         arguments.append("--include-partial-messages")
@@ -159,7 +160,7 @@ class ClaudeAdapter(ClientAdapter):
         arguments += ["--disallowedTools", f"mcp__{SERVER}__{WITHHELD_TOOL}"]
         if not self.has_flag("--permission-mode", "--dangerously-skip-permissions"):
             arguments.append("--permission-mode=acceptEdits")
-        limit = self.job.request.max_cost
+        limit = self.context.request.max_cost
         if limit and not self.has_flag("--max-budget-usd"):  # It knows newer prices than syncd.
             arguments.append(f"--max-budget-usd={limit:.10f}")
         return arguments
@@ -183,7 +184,7 @@ class ClaudeAdapter(ClientAdapter):
             self.recording.version = event.claude_code_version
             self.recording.model = event.model
             statuses = {server.name: server.status for server in event.mcp_servers}
-            if self.job.request.has_server and statuses.get(SERVER) == "failed":
+            if self.context.request.has_server and statuses.get(SERVER) == "failed":
                 self.fail_at_server()
         elif event.subtype == "permission_denied":
             if _MEANT_WORDS.search(str(event.message)[:_LONGEST_REASON]):
@@ -205,7 +206,7 @@ class ClaudeAdapter(ClientAdapter):
             # Each count is the latest for the whole message, and may be left out.
             counts = map(max, message.usage.to_usage(), delta.usage.to_usage())
             self.recording.begin_reply(message.id)
-            self.recording.charge_reply(Charge(message.model, Usage(*counts)))
+            self.recording.update_reply_usage(Charge(message.model, Usage(*counts)))
 
     def _read_reply(self, said: _Said) -> None:
         message = said.message
@@ -213,7 +214,7 @@ class ClaudeAdapter(ClientAdapter):
             return
         self.has_ended = False  # Work in the background may begin another turn.
         self.recording.begin_reply(message.id)
-        self.recording.charge_reply(Charge(message.model, message.usage.to_usage()))
+        self.recording.update_reply_usage(Charge(message.model, message.usage.to_usage()))
         for block in message.blocks:
             self.recording.add_text(block.text)
             self.recording.add_thought(block.thinking)
@@ -243,7 +244,7 @@ class ClaudeAdapter(ClientAdapter):
             usage = usage.plus(part.to_usage())
         if result.total_cost_usd:
             charge = Charge(self.recording.model, usage, result.total_cost_usd)
-            self.recording.charge_in_all([charge])
+            self.recording.set_total_usage([charge])
         for denied in result.permission_denials:
             self._add_call(denied.tool_use_id, denied.tool_name, denied.tool_input, None)
             self._explain_denial(denied.tool_use_id, None)
@@ -251,9 +252,9 @@ class ClaudeAdapter(ClientAdapter):
         reason = result.result or "; ".join(result.errors) or result.subtype
         if result.subtype == "error_max_budget_usd":
             problem = "claude has reached its limit on cost"
-            self.failure = Outcome(Ending.OVER_BUDGET, problem, "raise the limit on cost")
+            self.failure = Conclusion(Ending.OVER_BUDGET, problem, "raise the limit on cost")
         elif result.subtype != "success":
-            self.failure = Outcome(Ending.FAILED, f"claude gave up: {reason}")
+            self.failure = Conclusion(Ending.FAILED, f"claude gave up: {reason}")
         elif result.is_error:
             self.fail_at_api(reason)
         elif not self.recording.last_words:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from syncd.agents.headless.adapters.adapter import Adapter, Exit, Job
+from syncd.agents.headless.adapters.adapter import Adapter, Context, Exit
 from syncd.agents.headless.cleaning import parse_json
-from syncd.agents.headless.conversation import Ending, Outcome
+from syncd.agents.headless.conversation import Conclusion, Ending
 from syncd.agents.headless.environment import build_agent_environment
 from syncd.agents.headless.server import Server, describe_server
 from syncd.agents.headless.spec import split_file_argument
@@ -48,33 +48,33 @@ class _Retrying(NamedTuple):
 class ClientAdapter(Adapter):
     """A subclass gives the client's arguments, and reads its events."""
 
-    def __init__(self, job: Job, client: Client) -> None:
-        self.job = job
+    def __init__(self, context: Context, client: Client) -> None:
+        self.context = context
         self.client = client
-        self.recording = job.recording
+        self.recording = context.recording
         self.recording.model = client.model
-        request = job.request
+        request = context.request
         place = Place(request.folder, request.root, request.variables, is_scratch=False)
         self.environment = build_agent_environment(place)
         self.has_ended = False  # Whether the stream has said that the turn is over.
-        self.failure: Outcome | None = None  # Why it did not go well, if the stream has said.
+        self.failure: Conclusion | None = None  # Why it did not go well, if the stream has said.
         self.is_hopeless = False  # Whether it would go on trying, to no end.
         self._retrying: _Retrying | None = None
 
     @abstractmethod
-    def list_arguments(self, server: Server | None) -> list[str]:
+    def prepare_client(self, server: Server | None) -> list[str]:
         """Return what goes before the model and the user's `args`. It may add to `environment`."""
 
     @abstractmethod
     def read_event(self, kind: str, event: Json) -> None: ...
 
     def prepare(self) -> Launch:
-        request = self.job.request
+        request = self.context.request
         server = None
         if request.has_server:
-            variables = [*request.variables, *self.job.agent.key_variables]
-            server = describe_server(request.folder, variables, self.job.seconds)
-        arguments = [self.client.name, *self.list_arguments(server)]
+            variables = [*request.variables, *self.context.agent.key_variables]
+            server = describe_server(request.folder, variables, self.context.seconds)
+        arguments = [self.client.name, *self.prepare_client(server)]
         if self.client.model and not self.has_flag("--model", "-m"):
             arguments.append(f"--model={self.client.model}")
         arguments += map(self._locate_input, self.client.args)
@@ -95,7 +95,7 @@ class ClientAdapter(Adapter):
     def read_files(self) -> None:
         return
 
-    def find_verdict(self, *, is_out_of_time: bool) -> Outcome | None:
+    def find_early_ending(self, *, is_out_of_time: bool) -> Conclusion | None:
         retrying = self._retrying
         if retrying and retrying.progress == self.recording.size and not self.has_ended:
             patience = _PATIENCE_LATER if self.recording.has_replies else _PATIENCE_AT_FIRST
@@ -107,22 +107,22 @@ class ClientAdapter(Adapter):
     def is_over(self) -> bool:
         return self.has_ended
 
-    def conclude(self, ended: Exit) -> Outcome:
+    def conclude(self, ended: Exit) -> Conclusion:
         name = self.client.name
         if self.failure:
             return self.failure
         if ended.code > 0 and not self.recording.has_replies:
             hint = f"see that `{name}` works in this folder, with the agent's `model` and `args`"
-            return Outcome(Ending.UNAVAILABLE, f"{name} {ended.describe()}", hint)
+            return Conclusion(Ending.UNAVAILABLE, f"{name} {ended.describe()}", hint)
         if ended.code:
-            return Outcome(Ending.FAILED, f"{name} {ended.describe()}")
+            return Conclusion(Ending.FAILED, f"{name} {ended.describe()}")
         if not self.has_ended:
             problem = f"what {name} printed stops before the end of its turn"
-            return Outcome(Ending.FAILED, problem, "see that syncd knows this version of it")
-        return Outcome(Ending.FINISHED)
+            return Conclusion(Ending.FAILED, problem, "see that syncd knows this version of it")
+        return Conclusion(Ending.FINISHED)
 
     def build_trajectory(self) -> Trajectory:
-        return self.recording.build_trajectory(self.client.name, self.job.request.prompt)
+        return self.recording.build_trajectory(self.client.name, self.context.request.prompt)
 
     def has_flag(self, *flags: str) -> bool:
         return find_flag(self.client.args, flags) is not None
@@ -141,12 +141,12 @@ class ClientAdapter(Adapter):
         name = self.client.name
         reason = self.recording.cleaner.clean_line(message, _LONGEST_FAILURE) or "no reason given"
         hint = f"see that `{name}` is logged in and can reach its model, and try again"
-        self.failure = Outcome(Ending.UNAVAILABLE, f"{name} got no answer: {reason}", hint)
+        self.failure = Conclusion(Ending.UNAVAILABLE, f"{name} got no answer: {reason}", hint)
 
     def fail_at_server(self) -> None:
         problem = f"{self.client.name} could not start syncd's MCP server"
         hint = "see that `syncd mcp` starts here, and that the client's settings allow the server"
-        self.failure = Outcome(Ending.UNAVAILABLE, problem, hint)
+        self.failure = Conclusion(Ending.UNAVAILABLE, problem, hint)
         self.is_hopeless = True
 
     def deny(self, call: ToolCall, *remedies: Sequence[str]) -> None:
@@ -159,7 +159,7 @@ class ClientAdapter(Adapter):
         """Return the folder that a file is in, or is, unless that lies in the worktree."""
         if not file or "\0" in file:
             return None
-        top = os.path.realpath(self.job.request.folder)
+        top = os.path.realpath(self.context.request.folder)
         file = os.path.realpath(os.path.join(top, os.path.expanduser(file)))
         if os.path.commonpath([top, file]) == top:
             return None
@@ -171,8 +171,8 @@ class ClientAdapter(Adapter):
         """Point an argument at the file that was approved, which another worktree may not have."""
         lead, name = split_file_argument(argument)
         file = join_path(name)
-        if file in self.client.inputs and self.job.request.folder != self.job.request.root:
-            return lead + os.path.join(self.job.request.root, file)
+        if file in self.client.inputs and self.context.request.folder != self.context.request.root:
+            return lead + os.path.join(self.context.request.root, file)
         return argument
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from syncd.agents.headless.adapters.adapter import Job
+from syncd.agents.headless.adapters.adapter import Context
 from syncd.agents.headless.adapters.client import ClientAdapter, decode
 from syncd.agents.headless.adapters.codex_steps import CodexSteps, Item, TokenUsage
 from syncd.agents.headless.bill import Charge
@@ -43,12 +43,12 @@ class _Event(Struct):
 
 
 class CodexAdapter(ClientAdapter):
-    def __init__(self, job: Job, client: Client) -> None:
-        super().__init__(job, client)
+    def __init__(self, context: Context, client: Client) -> None:
+        super().__init__(context, client)
         self._steps = CodexSteps(self)
         self._session = SessionFile()
 
-    def list_arguments(self, server: Server | None) -> list[str]:
+    def prepare_client(self, server: Server | None) -> list[str]:
         arguments = ["exec"]
         if not self.has_flag("--json"):
             arguments.append("--json")
@@ -111,4 +111,4 @@ class CodexAdapter(ClientAdapter):
         if not self._steps.has_tokens:
             replies = self.recording.count_replies()
             charge = Charge(self.recording.model, usage.to_usage(), calls=replies)
-            self.recording.charge_in_all([charge])
+            self.recording.set_total_usage([charge])

@@ -165,7 +165,7 @@ class CodexSteps:
             self._total = count.total_token_usage
             self.has_tokens = True
             usage = count.last_token_usage.to_usage()
-            self._recording.add_charge(Charge(self._recording.model, usage))
+            self._recording.add_model_call(Charge(self._recording.model, usage))
 
     def _read_completed_item(self, fields: Json) -> None:
         if fields.get("type") not in ("CommandExecution", "FileChange", "McpToolCall"):
@@ -249,7 +249,7 @@ class CodexSteps:
         if self._adapter.has_args(("--sandbox", "read-only"), ("-s", "read-only")):
             remedies.append(("--sandbox", "workspace-write"))
         # Only in the main worktree has the git directory a name that suits every clone.
-        has_git_folder = os.path.isdir(os.path.join(self._adapter.job.request.folder, ".git"))
+        has_git_folder = os.path.isdir(os.path.join(self._adapter.context.request.folder, ".git"))
         if has_git_folder and _WRITES_TO_GIT.search(find_text(call.arguments, "cmd") or ""):
             remedies.append(("--add-dir", ".git"))
         for file in call.files:

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from syncd.agents.headless.adapters.adapter import Adapter, Exit, Job
+from syncd.agents.headless.adapters.adapter import Adapter, Context, Exit
 from syncd.agents.headless.bill import Charge
-from syncd.agents.headless.conversation import Ending, Outcome
+from syncd.agents.headless.conversation import Conclusion, Ending
 from syncd.agents.headless.environment import build_agent_environment
 from syncd.agents.headless.side_files import read_json_file
 from syncd.core.formats.atif import VERSION, Trajectory, decode_trajectory
@@ -20,17 +20,17 @@ from syncd.effects.trust import Command
 
 
 class CommandAdapter(Adapter):
-    def __init__(self, job: Job, command: Command) -> None:
-        self._job = job
+    def __init__(self, context: Context, command: Command) -> None:
+        self._context = context
         self._command = command
-        self._file = os.path.join(job.scratch, "trajectory.json")
+        self._file = os.path.join(context.scratch, "trajectory.json")
         self._file_stamp: tuple[int, int] | None = None
         self._own: Trajectory | None = None
         self._fault = ""  # Why its own trajectory could not be read.
         self._printed = bytearray()
 
     def prepare(self) -> Launch:
-        request = self._job.request
+        request = self._context.request
         variables = {**request.variables, "SYNCD_TRAJECTORY": self._file}
         place = Place(request.folder, request.root, variables, is_scratch=False)
         return Launch(
@@ -45,7 +45,7 @@ class CommandAdapter(Adapter):
         if len(self._printed) < LARGEST_OUTPUT:
             self._printed += line + b"\n"
         else:
-            self._job.recording.unread_lines += 1
+            self._context.recording.unread_lines += 1
 
     def read_files(self) -> None:
         """Read its trajectory whenever that changes, so that a limit on cost can end it."""
@@ -56,29 +56,31 @@ class CommandAdapter(Adapter):
                 self._file_stamp = stamp
                 self._read_own_trajectory()
 
-    def find_verdict(self, *, is_out_of_time: bool) -> Outcome | None:
+    def find_early_ending(self, *, is_out_of_time: bool) -> Conclusion | None:
         return None
 
     def is_over(self) -> bool:
         return False
 
-    def conclude(self, ended: Exit) -> Outcome:
+    def conclude(self, ended: Exit) -> Conclusion:
         if os.path.lexists(self._file):
             self._read_own_trajectory()
         text = self._printed.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-        self._job.recording.add_text(text.strip())
-        name = self._job.agent.name
+        self._context.recording.add_text(text.strip())
+        name = self._context.agent.name
         if ended.code:
-            return Outcome(Ending.FAILED, f"{name} {ended.describe()}")
+            return Conclusion(Ending.FAILED, f"{name} {ended.describe()}")
         if self._fault:
             problem = f"what {name} wrote to $SYNCD_TRAJECTORY is not ATIF: {self._fault}"
-            return Outcome(Ending.FAILED, problem, "have it write valid ATIF there, or nothing")
-        return Outcome(Ending.FINISHED)
+            return Conclusion(Ending.FAILED, problem, "have it write valid ATIF there, or nothing")
+        return Conclusion(Ending.FINISHED)
 
     def build_trajectory(self) -> Trajectory:
-        recording = self._job.recording
+        recording = self._context.recording
         if self._own is None:
-            outline = recording.build_trajectory(self._job.agent.name, self._job.request.prompt)
+            outline = recording.build_trajectory(
+                self._context.agent.name, self._context.request.prompt
+            )
             return replace(outline, extra={**(outline.extra or {}), "calls_known": False})
         totals = recording.add_up().to_metrics(len(self._own.steps))
         totals = replace(totals, extra={**(self._own.totals.extra or {}), **(totals.extra or {})})
@@ -86,14 +88,14 @@ class CommandAdapter(Adapter):
         return replace(self._own, schema_version=version, final_metrics=totals)
 
     def _read_own_trajectory(self) -> None:
-        recording = self._job.recording
+        recording = self._context.recording
         try:
             self._own = decode_trajectory(recording.cleaner.clean_value(read_json_file(self._file)))
         except ValueError as error:  # Also while it is half written.
             self._fault = recording.cleaner.clean_line(str(error))
             return
         self._fault = ""
-        recording.charge_in_all(_list_charges(self._own))
+        recording.set_total_usage(_list_charges(self._own))
 
 
 def _list_charges(trajectory: Trajectory) -> list[Charge]:

@@ -8,10 +8,10 @@ from typing import Any
 
 from msgspec import Struct, ValidationError, field
 
-from syncd.agents.headless.adapters.adapter import Exit, Job
+from syncd.agents.headless.adapters.adapter import Context, Exit
 from syncd.agents.headless.adapters.client import ClientAdapter, decode, find_file, find_text
 from syncd.agents.headless.bill import Charge
-from syncd.agents.headless.conversation import Outcome
+from syncd.agents.headless.conversation import Conclusion
 from syncd.agents.headless.server import SERVER, WITHHELD_TOOL, Server
 from syncd.agents.headless.side_files import SessionFile, read_json_file
 from syncd.core.formats.atif import Json, Tokens, ToolCall, ToolKind
@@ -92,13 +92,13 @@ class _Totals(Struct, rename="camel"):
 
 
 class CopilotAdapter(ClientAdapter):
-    def __init__(self, job: Job, client: Client) -> None:
-        super().__init__(job, client)
+    def __init__(self, context: Context, client: Client) -> None:
+        super().__init__(context, client)
         self._session = SessionFile()
-        self._totals_file = os.path.join(job.scratch, "usage.json")
+        self._totals_file = os.path.join(context.scratch, "usage.json")
         self._charges: list[Charge] = []
 
-    def list_arguments(self, server: Server | None) -> list[str]:
+    def prepare_client(self, server: Server | None) -> list[str]:
         arguments = ["--output-format=json", "--allow-tool=write"]
         if not self.has_flag("--no-ask-user"):
             arguments.append("--no-ask-user")
@@ -138,14 +138,14 @@ class CopilotAdapter(ClientAdapter):
         for line in self._session.read_lines():
             self.read_json_line(line, self._read_saved)
 
-    def conclude(self, ended: Exit) -> Outcome:
+    def conclude(self, ended: Exit) -> Conclusion:
         with suppress(ValueError, ValidationError):  # It writes none if it is killed.
             totals = decode(read_json_file(self._totals_file), _Totals)
             charges = [
                 Charge(model, part.usage.to_usage(), calls=part.requests.count)
                 for model, part in totals.model_metrics.items()
             ]
-            self.recording.charge_in_all(charges or self._charges)
+            self.recording.set_total_usage(charges or self._charges)
         return super().conclude(ended)
 
     def _read_saved(self, kind: str, event: Json) -> None:
@@ -154,10 +154,13 @@ class CopilotAdapter(ClientAdapter):
         elif kind == "session.usage_record":
             usage = _decode_data(event).usage
             self._charges.append(Charge(usage.model, usage.to_usage()))
-            self.recording.charge_in_all(self._charges)
+            self.recording.set_total_usage(self._charges)
 
     def _read_server_status(self, data: _Data) -> None:
-        if self.job.request.has_server and (data.server_name, data.status) == (SERVER, "failed"):
+        if self.context.request.has_server and (data.server_name, data.status) == (
+            SERVER,
+            "failed",
+        ):
             self.fail_at_server()
 
     def _read_reply(self, data: _Data) -> None:

@@ -5,11 +5,11 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from syncd.agents.headless.adapters.adapter import Exit, Job
+from syncd.agents.headless.adapters.adapter import Context, Exit
 from syncd.agents.headless.adapters.client import ClientAdapter, decode, find_file, find_text
 from syncd.agents.headless.adapters.gemini_home import build_home
 from syncd.agents.headless.bill import Charge
-from syncd.agents.headless.conversation import Ending, Outcome
+from syncd.agents.headless.conversation import Conclusion, Ending
 from syncd.agents.headless.server import Server
 from syncd.agents.headless.side_files import SessionFile
 from syncd.agents.headless.versions import find_version
@@ -83,20 +83,20 @@ class _Saved(Struct):
 
 
 class GeminiAdapter(ClientAdapter):
-    def __init__(self, job: Job, client: Client) -> None:
-        super().__init__(job, client)
-        self._home = os.path.join(job.scratch, "home")
+    def __init__(self, context: Context, client: Client) -> None:
+        super().__init__(context, client)
+        self._home = os.path.join(context.scratch, "home")
         self._session = SessionFile()
         self._pieces: list[str] = []  # Of a text. A secret may lie across two of them.
         self._charges: dict[str, Charge] = {}
         self._last_error = ""
 
-    def list_arguments(self, server: Server | None) -> list[str]:
+    def prepare_client(self, server: Server | None) -> list[str]:
         self.recording.version = find_version("gemini")
         arguments = ["--output-format=stream-json"]
         if not self.has_flag("--approval-mode", "--yolo", "-y"):
             arguments.append("--approval-mode=auto_edit")
-        self.environment |= build_home(self._home, self.job.request, server, self.environment)
+        self.environment |= build_home(self._home, self.context.request, server, self.environment)
         return arguments
 
     def read_event(self, kind: str, fields: Json) -> None:
@@ -123,7 +123,7 @@ class GeminiAdapter(ClientAdapter):
         for line in self._session.read_lines():
             self.read_json_line(line, self._read_saved)
 
-    def conclude(self, ended: Exit) -> Outcome:
+    def conclude(self, ended: Exit) -> Conclusion:
         self._end_text()
         if ended.code == _UNTRUSTED_EXIT:
             self.recording.add_denial("this folder", "it is not a trusted one", "--skip-trust")
@@ -168,7 +168,7 @@ class GeminiAdapter(ClientAdapter):
         if tokens:  # A reply is saved again whenever it gains something.
             usage = Usage(tokens.input, tokens.output + tokens.thoughts, tokens.cached)
             self._charges[saved.id] = Charge(saved.model, usage)
-            self.recording.charge_in_all(list(self._charges.values()))
+            self.recording.set_total_usage(list(self._charges.values()))
 
     def _read_ending(self, event: _Event) -> None:
         self.has_ended = True
@@ -176,11 +176,11 @@ class GeminiAdapter(ClientAdapter):
         stats = event.stats.models or {self.recording.model or "": event.stats}
         charges = [Charge(model, part.to_usage(), calls=replies) for model, part in stats.items()]
         if any(any(charge.usage) for charge in charges):
-            self.recording.charge_in_all(charges)
+            self.recording.set_total_usage(charges)
         if event.status == "success":
             return
         reason = event.error.message or self._last_error
         if "API Error" in reason or not self.recording.has_replies:
             self.fail_at_api(reason)
         else:
-            self.failure = Outcome(Ending.FAILED, f"gemini gave up: {reason}")
+            self.failure = Conclusion(Ending.FAILED, f"gemini gave up: {reason}")

@@ -7,9 +7,10 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from syncd.agents.headless.adapters.adapter import Job
+from syncd.agents.headless.adapters.adapter import Context, Exit
 from syncd.agents.headless.adapters.client import ClientAdapter, decode, find_text
 from syncd.agents.headless.bill import Charge
+from syncd.agents.headless.conversation import Conclusion
 from syncd.agents.headless.server import SERVER, WITHHELD_TOOL, Server
 from syncd.agents.headless.side_files import parse_settings, read_settings
 from syncd.agents.headless.versions import find_version
@@ -27,6 +28,7 @@ _KINDS = {
 # OpenCode allows these with no sandbox unless it is told otherwise, and nobody is watching.
 _UNSAFE_PERMISSIONS = ("bash", "webfetch", "websearch")
 _REJECTED = "The user rejected permission"
+_SERVER_FAILED = f'"server unavailable" key={SERVER} '
 _INLINE_CONFIG = "OPENCODE_CONFIG_CONTENT"
 _CONFIG_FILES = ("opencode.json", "opencode.jsonc")
 
@@ -77,11 +79,11 @@ class _Event(Struct):
 
 
 class OpenCodeAdapter(ClientAdapter):
-    def __init__(self, job: Job, client: Client) -> None:
-        super().__init__(job, client)
+    def __init__(self, context: Context, client: Client) -> None:
+        super().__init__(context, client)
         self._servers = {SERVER}
 
-    def list_arguments(self, server: Server | None) -> list[str]:
+    def prepare_client(self, server: Server | None) -> list[str]:
         self.recording.version = find_version("opencode")
         inline = parse_settings(self.environment.get(_INLINE_CONFIG, ""), f"${_INLINE_CONFIG}")
         configs = [*map(read_settings, self._list_config_files()), inline]
@@ -105,7 +107,16 @@ class OpenCodeAdapter(ClientAdapter):
         permissions[f"{SERVER}_{WITHHELD_TOOL}*"] = "deny"
         inline["permission"] = permissions
         self.environment[_INLINE_CONFIG] = json.dumps(inline)
-        return ["run", "--format=json"]
+        arguments = ["run", "--format=json"]
+        # Only its log tells of a server that did not start.
+        if not self.has_flag("--print-logs", "--log-level"):
+            arguments += ["--print-logs", "--log-level=WARN"]
+        return arguments
+
+    def conclude(self, ended: Exit) -> Conclusion:
+        if _SERVER_FAILED in ended.stderr:
+            self.fail_at_server()
+        return super().conclude(ended)
 
     def _list_config_files(self) -> Iterator[str]:
         """Yield the user's files and the project's. A later one overrides an earlier."""
@@ -113,7 +124,7 @@ class OpenCodeAdapter(ClientAdapter):
         for name in ("config.json", *_CONFIG_FILES):
             yield os.path.join(configs, "opencode", name)
         yield self.environment.get("OPENCODE_CONFIG", "")
-        top = self.job.request.folder
+        top = self.context.request.folder
         folders = [top, os.path.join(top, ".opencode"), self.environment.get("OPENCODE_CONFIG_DIR")]
         for folder in filter(None, folders):
             for name in _CONFIG_FILES:
@@ -136,7 +147,7 @@ class OpenCodeAdapter(ClientAdapter):
                 self._add_call(part)
             case "step_finish":
                 usage = part.tokens.to_usage()
-                self.recording.charge_reply(Charge(self.recording.model, usage, part.cost))
+                self.recording.update_reply_usage(Charge(self.recording.model, usage, part.cost))
                 self.has_ended = self.has_ended or part.reason != "tool-calls"
             case "error":
                 self.fail_at_api(find_text(event.error.data, "message") or event.error.name)
