@@ -14,7 +14,7 @@ TABLES_BY_FILE = {
     "directives": Table(
         "id name description instructions category parent_directive level:INTEGER keywords "
         "confidence_threshold:FLOAT workflow roadblocks available_when priority:INTEGER "
-        "is_user:INTEGER metadata file",
+        "is_user:INTEGER metadata file applies_to always_applies:INTEGER manual_only:INTEGER",
         ("file", "name", "available_when"),
     ),
     "directives_interactions": Table(
