@@ -17,11 +17,10 @@ from syncd.core.definitions.source import (
     join_path,
     resolve,
 )
+from syncd.core.formats.front_matter import read_front_matter
 from syncd.core.formats.problems import Problem, Unreadable
 from syncd.core.formats.text import decode
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
-_FIELD = re.compile(r"^([^\s#:][^:\n]*):(.*(?:\n(?:[ \t-].*)?$)*)", re.MULTILINE)
 # What a directive knows of its skill, and neither a walk nor a chain hands to an agent.
 UNPINNED_SKILL_KEYS = ("skill_front_matter", "skill_executables")
 # An agent that has been given a skill works the same whatever these say.
@@ -75,17 +74,16 @@ def read_attachment(source: Source, attachment: Attachment) -> dict[str, Any]:
     if reference.kind != "skill":
         return {"instructions": text}
 
-    front_matter = _FRONT_MATTER.match(text)
-    fields = _read_fields(front_matter[1] or "") if front_matter else {}
-    description = "" if fields.get("description") is None else str(fields["description"]).strip()
-    if front_matter is None or not description:
+    front_matter = read_front_matter(text)
+    description = front_matter.get_text("description")
+    if not description:
         message = f"{attachment.file} has no description in its front matter"
         hint = "start it with three lines: ---, description: ..., ---"
         raise _refuse(reference, Code.SCHEMA, message, hint)
     return {
         "description": description,
-        "instructions": text[front_matter.end() :].lstrip("\n"),
-        "skill_front_matter": fields | {"description": description},
+        "instructions": front_matter.body,
+        "skill_front_matter": front_matter.fields | {"description": description},
         "skill_executables": attachment.executables,
     }
 
@@ -126,17 +124,6 @@ def _leads_back(target: str, entered: tuple[str, ...]) -> bool:
     inside = f"/{target}/" if target else "/"
     outers = [f"/{folder}/" if folder else "/" for folder in entered]
     return any(inside.startswith(outer) or outer.startswith(inside) for outer in outers)
-
-
-def _read_fields(front_matter: str) -> dict[str, Any]:
-    from syncd.core.formats.yaml.read import read_yaml
-
-    try:
-        fields, _ = read_yaml(front_matter)
-    except Unreadable:
-        # Agents accept a description that holds an unquoted colon, so many skills have one.
-        return {key: value.strip() for key, value in _FIELD.findall(front_matter)}
-    return fields if isinstance(fields, dict) else {}
 
 
 def _refuse(reference: Reference, code: str, message: str, hint: str) -> Unreadable:
