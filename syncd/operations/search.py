@@ -8,7 +8,7 @@ from syncd.base.replies.core import Match
 from syncd.core.definitions.constants import KINDS
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import read_kind, require_positive
-from syncd.storage.index.definitions.search import search
+from syncd.storage.index.definitions import search
 
 
 def list_kind(checkout: Checkout, kind: str, *, worktree: bool = False) -> list[dict[str, Any]]:
@@ -45,4 +45,11 @@ def find(
     if not text.strip():
         raise UsageError(Code.EMPTY_SEARCH, "there is nothing to search for", "give a word or two")
     database = checkout.definitions(worktree).database
-    return search(database, text, kind and read_kind(kind), offset + limit)[offset:]
+    among = search.list_ids_of_kind(database, read_kind(kind)) if kind else None
+    scores = search.score_words(database, text, among) or search.score_inside_words(database, text)
+    best = max(scores.values(), default=1)
+    for row_id, exactness in search.score_exact(database, text).items():
+        scores[row_id] = scores.get(row_id, 0) + best * exactness
+    if among is not None:
+        scores = {row_id: score for row_id, score in scores.items() if row_id in among}
+    return search.list_best(database, scores, offset + limit)[offset:]

@@ -120,9 +120,10 @@ def dump_index(repo):
             name: f"select * from {name}" for (name,) in tables if not name.startswith("_search")
         }
         queries["_search"] = "select * from _search"
+        queries["_search_instructions"] = "select * from _search_instructions"
         queries["_definitions"] = """
-            select d.file, key, kind, document, s.*
-            from _definitions d join _search s on s.rowid = id"""
+            select d.file, key, kind, document, s.*, i.* from _definitions d
+            join _search s on s.rowid = id join _search_instructions i on i.rowid = id"""
         return {name: sorted(index.execute(query), key=repr) for name, query in queries.items()}
 
 

@@ -22,6 +22,7 @@ from syncd.storage.index.definitions.rows import (
     make_path_rows,
     make_suite_rows,
 )
+from syncd.storage.index.definitions.search import add_to_search, remove_from_search
 from syncd.storage.index.definitions.tables import TABLES_BY_FILE
 from syncd.storage.index.triggers.rows import make_trigger_rows
 from syncd.storage.records.snapshots import encode_chain_snapshot, encode_snapshot
@@ -68,7 +69,7 @@ def store_diagnostics(database: Database, diagnostics: Iterable[Mapping[str, Any
 
 def _remove_definition(database: Database, row_id: int, file: str) -> None:
     database.run("DELETE FROM _definitions WHERE id = ?", row_id)
-    database.run("DELETE FROM _search WHERE rowid = ?", row_id)
+    remove_from_search(database, row_id)
     for table in TABLES_BY_FILE:
         database.run(f"DELETE FROM {table} WHERE file = ?", file)
 
@@ -94,22 +95,9 @@ def _add_definitions(database: Database, catalog: Catalog, entries: list[Entry])
             *_make_reference_rows(entry),
         ):
             rows_by_table[table].append(row | origin)
-        _add_to_search(database, row_id, entry.name, document)
+        add_to_search(database, row_id, entry.name, document)
     for table, rows in rows_by_table.items():
         database.insert(table, rows)
-
-
-def _add_to_search(database: Database, row_id: int, name: str, document: Document) -> None:
-    keywords = [*document.get("keywords", ()), document.get("category", "")]
-    database.run(
-        "INSERT INTO _search (rowid, name, keywords, description, instructions) "
-        "VALUES (?, ?, ?, ?, ?)",
-        row_id,
-        name,
-        "\n".join(keywords),
-        document.get("description", ""),
-        document.get("instructions", ""),
-    )
 
 
 def _make_content_rows(catalog: Catalog, entry: Entry, document: Document) -> Rows:

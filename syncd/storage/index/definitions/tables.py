@@ -8,6 +8,8 @@ from syncd.storage.index.database import Schema, Table
 from syncd.storage.index.triggers import tables as trigger_tables
 
 _BY_FILE = ("file",)
+# search_words.py has dealt with all that is not ASCII.
+_TOKENIZER = "tokenize = 'porter ascii'"
 
 # Each row of these carries the `file` of its definition, by which it is replaced.
 TABLES_BY_FILE = {
@@ -74,7 +76,9 @@ SCHEMA = Schema(
     },
     statements=[
         "CREATE VIRTUAL TABLE IF NOT EXISTS _search "
-        "USING fts5(name, keywords, description, instructions, tokenize = 'porter unicode61')"
+        f"USING fts5(name, keywords, description, {_TOKENIZER})",
+        "CREATE VIRTUAL TABLE IF NOT EXISTS _search_instructions "
+        f"USING fts5(instructions, {_TOKENIZER})",
     ],
 )
 
