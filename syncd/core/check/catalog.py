@@ -10,6 +10,8 @@ from syncd.base.wording import printable
 from syncd.core.check.cross_check import CrossChecker
 from syncd.core.check.documents import Documents
 from syncd.core.check.entry import Entry, FileProblems, Memo, Part
+from syncd.core.check.included_entries import IncludedEntries
+from syncd.core.check.included_files import IncludedFiles, IncludeSearch, hash_found
 from syncd.core.check.models import check_models
 from syncd.core.check.read_entries import EntryReader, resolve_file
 from syncd.core.check.read_set import RecordingSource
@@ -30,7 +32,8 @@ class Catalog:
     """Every definition in a source, with its problems. A source with no `.syncd.yaml` has none.
 
     It reads each file, links the entries by name, and then checks each against those that it
-    uses. With a `part`, it has only those definitions and what it takes to validate them.
+    uses. With a `part`, it has only those definitions and what it takes to validate them,
+    and no included file.
     """
 
     def __init__(self, source: Source, memo: Memo, part: Part | None = None) -> None:
@@ -44,7 +47,18 @@ class Catalog:
         self.layout = Layout(self.config)
 
         self.entries = self._read_entries(memo, part)
-        self.names = link_entries(self.entries, self.layout, self._list_configured_names())
+        self.included: dict[str, str] = {}  # the name of each included file's directive
+        self.include_claims: dict[str, str] = {}  # for each name that one could have, that file
+        self.found_hash = ""  # of the paths that matter to `include`
+        configured = self._list_configured_names()
+        if part is None:
+            self._add_included(memo)
+        other_names = {
+            name: self.included[file]
+            for name, file in self.include_claims.items()
+            if file in self.included
+        }
+        self.names = link_entries(self.entries, self.layout, configured, other_names)
         if not self.entries and self.layout.root != ".":
             self._warn_of_empty_root()
         for entry in self.entries:
@@ -109,6 +123,19 @@ class Catalog:
         required = [name for _, name in list_required_paths(self.config)]
         files = {*part.files, *(file for name in required for file in part.find("path", name))}
         return reader.read_part(part._replace(files=files))
+
+    def _add_included(self, memo: Memo) -> None:
+        inclusion = self.layout.inclusion
+        if inclusion is None:
+            return
+        found = self._source.find(IncludeSearch(inclusion, memo))
+        files = IncludedFiles(self._source, inclusion, self._file_problems).collect(found)
+        included = IncludedEntries(self._source, memo, self.entries, self._file_problems)
+        included.add(files)
+        self.entries += included.entries
+        self.included = included.names
+        self.include_claims = included.claims
+        self.found_hash = hash_found(found)
 
     def _list_configured_names(self) -> dict[str, Collection[str]]:
         """Return the configured names, by kind.

@@ -1,7 +1,11 @@
 """Parses definitions when they are first needed. Most checks need only their cached summaries."""
 
 from syncd.core.check.entry import Entry, Names
-from syncd.core.definitions.attachments import read_attachment
+from syncd.core.definitions.attachments import (
+    Attachment,
+    read_attachment,
+    read_whole_file,
+)
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.parse import parse_definition
 from syncd.core.definitions.parsed import Summary
@@ -36,18 +40,24 @@ class Documents:
 
     def load(self, entry: Entry) -> Document:
         """Return a sound definition, with its instructions file, skill or cases file folded in."""
-        if entry.target not in self._by_file:
-            self.parse(entry.kind, entry.target)
-        document = self._by_file[entry.target]
+        document = self._load_written(entry)
         attachment = entry.attachment
         if attachment is None:
             return document
         if entry.kind == "suite":
             return document | {"cases": self._join_cases(entry)}
-        document = read_attachment(self._source, attachment) | document
+        document = self.read_linked(entry, attachment) | (entry.reach or {}) | document
         if attachment.reference.kind == "skill":
             document["skill_files"] = attachment.others
         return document
+
+    def read_linked(
+        self, directive: Entry, attachment: Attachment, *, needs_description: bool = False
+    ) -> Document:
+        """Return what a directive takes from its file or skill. Raises Unreadable."""
+        if attachment.reference.kind == "file" and "description" in self._load_written(directive):
+            return read_whole_file(self._source, attachment)
+        return read_attachment(self._source, attachment, needs_description=needs_description)
 
     def load_directives(self, path: Entry, names: Names) -> dict[str, Document]:
         """Return the directives that a path uses."""
@@ -60,6 +70,15 @@ class Documents:
         if "trigger" not in document:
             return {}
         return {name: self.load(names["helper"][name]) for name in list_helper_names(document)}
+
+    def _load_written(self, entry: Entry) -> Document:
+        """Return a definition's YAML. For an included file, that is as if it had some."""
+        if entry.is_included:
+            _, name, (key,) = entry.references[0]
+            return {str(key): name}
+        if entry.target not in self._by_file:
+            self.parse(entry.kind, entry.target)
+        return self._by_file[entry.target]
 
     def _join_cases(self, suite: Entry) -> list[Document]:
         files = self.parse_cases(suite)

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import msgspec
 
 from syncd.core.definitions.attachments import Attachment
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.source import Node
 from syncd.core.formats.problems import Problem, has_error
@@ -36,6 +37,9 @@ class Entry(msgspec.Struct):
     problems: list[Problem]
     attachments: tuple[Attachment, ...] = ()  # only a suite has more than one
     left_out: str | None = None  # why it is not served
+    is_included: bool = False  # it has no YAML: `include` names its file
+    copies: tuple[str, ...] = ()  # all the included files that it stands for
+    reach: Document | None = None  # what those say together of when it applies
 
     @property
     def attachment(self) -> Attachment | None:

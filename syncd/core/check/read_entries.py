@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from syncd.base.canonical import digest
 from syncd.base.codes import Code
@@ -9,7 +10,7 @@ from syncd.base.wording import printable
 from syncd.core.check.documents import Documents
 from syncd.core.check.entry import Entry, FileProblems, Memo, Part
 from syncd.core.check.suites import check_inputs
-from syncd.core.definitions.attachments import Attachment, find_attachment, read_attachment
+from syncd.core.definitions.attachments import Attachment, find_attachment
 from syncd.core.definitions.layout import NAME, NAME_RULE, Layout, Slot
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.source import Node, OutsideRepository, Source, join_path, resolve
@@ -106,7 +107,10 @@ class EntryReader:
         identity = (entry.key, attachment.file, attachment.id, attachment.others)
         entry.key = digest(ascii(identity).encode())
         if reference.kind != "cases":
-            summary = self._memo.recall(entry.key, lambda: self._check_attachment(attachment))
+            # An included skill gets a description from its text, also when YAML takes its place.
+            is_strict = not self._layout.includes(attachment.path)
+            check = partial(self._check_attachment, entry, attachment, is_strict=is_strict)
+            summary = self._memo.recall(f"{entry.key} {is_strict}", check)
             entry.problems += summary.problems
 
     def _suggest_sibling(self, problem: Problem, entry: Entry, reference: Reference) -> Problem:
@@ -116,9 +120,11 @@ class EntryReader:
             return problem
         return problem._replace(hint=f"names start from the top of the repository: {sibling}")
 
-    def _check_attachment(self, attachment: Attachment) -> Summary:
+    def _check_attachment(
+        self, entry: Entry, attachment: Attachment, *, is_strict: bool
+    ) -> Summary:
         try:
-            read_attachment(self._source, attachment)
+            self._documents.read_linked(entry, attachment, needs_description=is_strict)
         except Unreadable as error:
             return Summary([error.problem], [])
         return Summary([], [])

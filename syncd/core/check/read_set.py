@@ -1,6 +1,6 @@
 """Notes which files a compilation looked at, so that a commit that touches none costs nothing."""
 
-from syncd.core.definitions.source import READ_LIMIT, Node, Source, Unavailable
+from syncd.core.definitions.source import READ_LIMIT, Node, Search, Source, Unavailable
 
 Inputs = dict[str, str]  # from a path, ending in / for a whole folder, to what was there
 
@@ -19,6 +19,10 @@ class RecordingSource:
     def files(self, folder: str) -> dict[str, Node]:
         self._record(folder + "/")
         return self._source.files(folder)
+
+    def find(self, search: Search) -> list[str]:
+        """Search with no note of it, which would make every commit count as a change."""
+        return self._source.find(search)
 
     def read(self, path: str, limit: int = READ_LIMIT) -> bytes:
         return self._source.read(path, limit)

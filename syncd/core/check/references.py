@@ -17,14 +17,18 @@ _MAX_CYCLE_SHOWN = 20
 
 
 def link_entries(
-    entries: list[Entry], layout: Layout, configured: Mapping[str, Collection[str]]
+    entries: list[Entry],
+    layout: Layout,
+    configured: Mapping[str, Collection[str]],
+    other_names: Mapping[str, str],
 ) -> Names:
     """Index the entries by name, and add what is wrong with their references to their problems.
 
     `configured` has the names of services, models and agents, unless they are too broken to say.
+    `other_names` leads from a name that an included file could have to the one that it has.
     """
     names = _index_names(entries)
-    checker = _ReferenceChecker(names, layout, configured)
+    checker = _ReferenceChecker(names, layout, configured, other_names)
     for entry in entries:
         for reference in entry.references:
             problem = checker.check(entry, reference)
@@ -36,11 +40,16 @@ def link_entries(
 
 class _ReferenceChecker:
     def __init__(
-        self, names: Names, layout: Layout, configured: Mapping[str, Collection[str]]
+        self,
+        names: Names,
+        layout: Layout,
+        configured: Mapping[str, Collection[str]],
+        other_names: Mapping[str, str],
     ) -> None:
         self._names = names
         self._layout = layout
         self._configured = configured
+        self._other_names = other_names
         self._suggestions: dict[tuple[str, str], str | None] = {}
 
     def check(self, entry: Entry, reference: Reference) -> Problem | None:
@@ -52,6 +61,10 @@ class _ReferenceChecker:
             return None
 
         target = self._names[kind].get(name)
+        if target is None and kind == "directive" and name in self._other_names:
+            actual = self._names[kind][self._other_names[name]]
+            hint = f"that file is the directive `{actual.name}`, in {actual.file}; use this name"
+            return Problem(Code.UNKNOWN_REFERENCE, f"there is no directive `{name}`", hint, pointer)
         if target is None:
             return self._report_unknown(reference, self._names[kind], self._advise(reference))
         if target.is_user and not entry.is_user and entry.kind != "suite":

@@ -8,6 +8,10 @@ from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
 from syncd.base.wording import printable
 from syncd.core.definitions.documents import Document, omit_keys
+from syncd.core.definitions.instructions.generated import strip_generated
+from syncd.core.definitions.instructions.kinds import read_instruction_file
+from syncd.core.definitions.instructions.reach import describe_reach
+from syncd.core.definitions.instructions.section import strip_section
 from syncd.core.definitions.litter import is_litter
 from syncd.core.definitions.parsed import Reference
 from syncd.core.definitions.source import (
@@ -17,12 +21,9 @@ from syncd.core.definitions.source import (
     join_path,
     resolve,
 )
-from syncd.core.formats.front_matter import read_front_matter
 from syncd.core.formats.problems import Problem, Unreadable
 from syncd.core.formats.text import decode
 
-# What a directive knows of its skill, and neither a walk nor a chain hands to an agent.
-UNPINNED_SKILL_KEYS = ("skill_front_matter", "skill_executables")
 # An agent that has been given a skill works the same whatever these say.
 _FIELDS_FOR_FINDING_A_SKILL = ("name", "description", "license")
 # A skill's own text, its cases and their results are not among its other files.
@@ -39,6 +40,13 @@ class Attachment(NamedTuple):
     id: str  # Of the text, and of which of a skill's files can be run.
     others: dict[str, str]  # The ids of a skill's other files, by their names in its folder.
     executables: list[str]  # The names of those that can be run.
+
+    @property
+    def path(self) -> str:
+        """The file as the definition names it, which says what kind of file it is."""
+        if self.reference.kind == "skill":
+            return join_path(self.reference.name, "SKILL.md")
+        return join_path(self.reference.name)
 
 
 def find_attachment(source: Source, reference: Reference) -> Attachment:
@@ -61,31 +69,53 @@ def find_attachment(source: Source, reference: Reference) -> Attachment:
     return Attachment(reference, file, attachment_id, ids, executables)
 
 
-def read_attachment(source: Source, attachment: Attachment) -> dict[str, Any]:
-    """Return the keys that the file gives its directive. Raises Unreadable."""
+def read_attachment(
+    source: Source, attachment: Attachment, *, needs_description: bool = True
+) -> dict[str, Any]:
+    """Return the keys that the file gives its directive. Raises Unreadable.
+
+    With `needs_description`, a skill must state one.
+    """
     reference = attachment.reference
     try:
-        text = decode(source.read(attachment.file))
+        text = strip_syncds_text(decode(source.read(attachment.file)))
+        file = read_instruction_file(attachment.path, text)
     except Unreadable as error:
-        problem = error.problem
-        line = problem.place[0] if problem.place else 1
-        message = f"{attachment.file}:{line}: {problem.message}"
-        raise _refuse(reference, problem.code, message, problem.hint) from None
+        raise _refuse_content(attachment, error.problem) from None
+    keys = {"description": file.summary, "instructions": file.body} | describe_reach(file)
     if reference.kind != "skill":
-        return {"instructions": text}
+        return keys
 
-    front_matter = read_front_matter(text)
-    description = front_matter.get_text("description")
-    if not description:
+    if needs_description and not file.description:
         message = f"{attachment.file} has no description in its front matter"
         hint = "start it with three lines: ---, description: ..., ---"
         raise _refuse(reference, Code.SCHEMA, message, hint)
-    return {
-        "description": description,
-        "instructions": front_matter.body,
-        "skill_front_matter": front_matter.fields | {"description": description},
+    return keys | {
+        "skill_front_matter": file.front_matter.fields | {"description": file.summary},
         "skill_executables": attachment.executables,
     }
+
+
+def read_whole_file(source: Source, attachment: Attachment) -> dict[str, Any]:
+    """Like `read_attachment`, but any text will do, and its front matter is part of it.
+
+    This is how a directive with a description of its own reads its `instructions_file`. Results
+    and walks are recorded by that text, so it must stay as it is.
+    """
+    try:
+        text = strip_generated(decode(source.read(attachment.file)))
+    except Unreadable as error:
+        raise _refuse_content(attachment, error.problem) from None
+    try:
+        reach = describe_reach(read_instruction_file(attachment.path, text))
+    except Unreadable:
+        reach = {}
+    return {"instructions": text} | reach
+
+
+def strip_syncds_text(text: str) -> str:
+    """Remove the sections that `init` and `export` add to a person's file."""
+    return strip_section(strip_generated(text))
 
 
 def extract_skill_settings(directive: Document) -> Document:
@@ -124,6 +154,12 @@ def _leads_back(target: str, entered: tuple[str, ...]) -> bool:
     inside = f"/{target}/" if target else "/"
     outers = [f"/{folder}/" if folder else "/" for folder in entered]
     return any(inside.startswith(outer) or outer.startswith(inside) for outer in outers)
+
+
+def _refuse_content(attachment: Attachment, problem: Problem) -> Unreadable:
+    line = problem.place[0] if problem.place else 1
+    message = f"{attachment.file}:{line}: {problem.message}"
+    return _refuse(attachment.reference, problem.code, message, problem.hint)
 
 
 def _refuse(reference: Reference, code: str, message: str, hint: str) -> Unreadable:

@@ -12,3 +12,6 @@ SECTIONS = ("requirements", "acceptance_criteria", "constraints", "external_depe
 CONTEXTS = ("validation", "execution", "error_handler")
 WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 POLL_SECONDS = 60
+
+# The keys that say which files a directive applies to, and who may invoke it.
+REACH_KEYS = ("applies_to", "always_applies", "manual_only")

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from syncd.core.definitions.source import Node, Source, join_path
+
+if TYPE_CHECKING:
+    from syncd.core.definitions.instructions.inclusion import Inclusion
 
 CONFIG_FILE = ".syncd.yaml"
 FOLDERS = {
@@ -29,11 +32,12 @@ class Slot(NamedTuple):
 
 
 class Layout:
-    """Where a repository keeps its definitions, as its `root` and `ignore` settings say."""
+    """Where a repository keeps its definitions, as `root`, `ignore` and `include` say."""
 
     def __init__(self, config: dict[str, Any]) -> None:
         self.root: str = config.get("root", ".")
         self.ignore: list[str] = config.get("ignore", [])
+        self.inclusion = _build_inclusion(config.get("include", []))
         self._prefix = "" if self.root == "." else self.root + "/"
         self._matches_ignore = compile_file_patterns(self.ignore)
 
@@ -50,6 +54,9 @@ class Layout:
         if self._matches_ignore is None:
             return False
         return self._matches_ignore(file) or self._matches_ignore(file[len(self._prefix) :])
+
+    def includes(self, file: str) -> bool:
+        return self.inclusion is not None and self.inclusion.includes(file)
 
     def slot(self, file: str) -> Slot | None:
         """Return what a file defines, or None if it is no definition."""
@@ -73,6 +80,14 @@ class Layout:
             if node and node.kind == "link":
                 yield folder, node
             yield from sorted(source.files(folder).items())
+
+
+def _build_inclusion(patterns: list[str]) -> "Inclusion | None":
+    if not patterns:
+        return None
+    from syncd.core.definitions.instructions.inclusion import Inclusion  # Most commands need none.
+
+    return Inclusion(patterns)
 
 
 def compile_file_patterns(patterns: list[str]) -> Callable[[str], bool] | None:

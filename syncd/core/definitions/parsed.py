@@ -1,5 +1,6 @@
 """What one file says, and what is wrong with it, before any other file is looked at."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from syncd.core.formats.problems import Pointer, Problem
@@ -22,11 +23,13 @@ class Summary(NamedTuple):
 
     problems: list[Problem]
     references: list[Reference]
+    facts: Mapping[str, Any] = {}  # Any other results of the work, as JSON.
 
     @classmethod
     def from_json(cls, stored: Any) -> "Summary":
-        problems, references = stored
+        problems, references, facts = stored
         return cls(
             [Problem(*fields) for fields in problems],
             [Reference(*fields) for fields in references],
+            facts,
         )

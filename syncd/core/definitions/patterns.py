@@ -6,6 +6,7 @@ from typing import Any
 
 from syncd.base.codes import Code
 from syncd.base.wording import clipped
+from syncd.core.definitions.instructions.globs import convert_glob
 from syncd.core.definitions.layout import compile_file_patterns
 from syncd.core.formats.problems import Pointer, Problem
 
@@ -81,6 +82,15 @@ def check_file_pattern(pattern: str, pointer: Pointer) -> Iterator[Problem]:
     except (ValueError, re.error):
         hint = "patterns are as in .gitignore, with / between folders"
         yield Problem(Code.SCHEMA, f"`{shown}` is not a valid pattern", hint, pointer)
+
+
+def check_glob(glob: str, pointer: Pointer) -> list[Problem]:
+    """Check a file pattern that may have choices, such as `*.{ts,tsx}`."""
+    for pattern in convert_glob(glob):
+        problems = list(check_file_pattern(pattern, pointer))
+        if problems:
+            return problems
+    return []
 
 
 def _unrolls_too_far(pattern: str) -> bool:

@@ -1,6 +1,7 @@
 """A set of files to read definitions from: a commit, the staging area or the work tree."""
 
 import posixpath
+from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
 from syncd.base.errors import Fault
@@ -15,12 +16,27 @@ class Node(NamedTuple):
     is_executable: bool = False
 
 
+class Search(Protocol):
+    """What to look for in a source that may have a great many files."""
+
+    def enters(self, folder: str) -> bool: ...
+
+    def takes(self, path: str, *, is_file: bool) -> bool:
+        """Return whether to list a file, or else a link or a submodule."""
+
+    def recall(self, folder: str, tree: str, search: Callable[[], list[str]]) -> list[str]:
+        """Return what was found before in a folder with this content, or else call `search`."""
+
+
 class Source(Protocol):
     def node(self, path: str) -> Node | None:
         """Return what is at `path`, following no link."""
 
     def files(self, folder: str) -> dict[str, Node]:
         """Return the files and links at any depth under `folder`, by their paths from the top."""
+
+    def find(self, search: Search) -> list[str]:
+        """Return the paths that a search takes, in order, following no link."""
 
     def read(self, path: str, limit: int = READ_LIMIT) -> bytes:
         """Return a file's content, or a link's target. Raises Unavailable.
@@ -74,6 +90,10 @@ def find_file_id(source: Source, path: str, node: Node) -> str | None:
 
 def join_path(folder: str, *names: str) -> str:
     return posixpath.normpath(posixpath.join(folder, *names))
+
+
+def list_parents(path: str) -> list[str]:
+    return [path[:position] for position, character in enumerate(path) if character == "/"]
 
 
 def _read_link(source: Source, path: str) -> str | None:

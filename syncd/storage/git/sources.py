@@ -8,13 +8,14 @@ from typing import NamedTuple
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.location import Location
-from syncd.core.definitions.source import READ_LIMIT, Node, Source
+from syncd.core.definitions.source import READ_LIMIT, Node, Search, Source, list_parents
 from syncd.storage.git import program
 from syncd.storage.git.disk import Disk, Loaded
 from syncd.storage.git.filters import Filters, may_set_filter, read_blob, read_local_attributes
 from syncd.storage.git.objects import FILE, FOLDER, LINK, SUBMODULE, Item
 from syncd.storage.git.status import list_uncommitted
 from syncd.storage.git.store import Store
+from syncd.storage.git.trees import search_tree
 
 
 class Difference(NamedTuple):
@@ -58,6 +59,9 @@ class Committed:
                 files[prefix + name] = node
         return files
 
+    def find(self, search: Search) -> list[str]:
+        return sorted(search_tree(self._store, self._root, search)) if self._root else []
+
     def read(self, path: str, limit: int = READ_LIMIT) -> bytes:
         node = self._find_file(path)
         if node is None or node.kind == "link":
@@ -93,7 +97,7 @@ class Committed:
         """Return the filters of a folder's files. git is asked only if an attribute may set one."""
         if folder not in self._filters:
             prefix = folder + "/" if folder else ""
-            above = ["", *(parent + "/" for parent in _list_parents(prefix))]
+            above = ["", *(parent + "/" for parent in list_parents(prefix))]
             names = [parent + ".gitattributes" for parent in above]
             attributes = {name: self.read_stored(name) for name in names if self._find_file(name)}
             paths = []
@@ -127,7 +131,7 @@ class Overlay:
         self._paths = set(paths)
         self._load = load
         self._loaded: dict[str, Loaded] = {}
-        self._folders = {folder for path in self._paths for folder in _list_parents(path)}
+        self._folders = {folder for path in self._paths for folder in list_parents(path)}
 
     def node(self, path: str) -> Node | None:
         node = self._find_replaced_node(path) if path in self._paths else None
@@ -146,6 +150,17 @@ class Overlay:
                 if node:
                     files[path] = node
         return files
+
+    def find(self, search: Search) -> list[str]:
+        found = [path for path in self._base.find(search) if path not in self._paths]
+        for path in self._paths:
+            # Loading a path hashes its file, so the name is tested first.
+            if not any(search.takes(path, is_file=is_file) for is_file in (True, False)):
+                continue
+            node = self._find_replaced_node(path)
+            if node and search.takes(path, is_file=node.kind == "file"):
+                found.append(path)
+        return sorted(found)
 
     def read(self, path: str, limit: int = READ_LIMIT) -> bytes:
         if path not in self._paths:
@@ -254,10 +269,6 @@ def _list_staged_changes(
             )
         items[path] = None if status == "D" else Item(int(mode, 8), blob)
     return items
-
-
-def _list_parents(path: str) -> list[str]:
-    return [path[:position] for position, character in enumerate(path) if character == "/"]
 
 
 def _as_node(item: Item) -> Node | None:

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from syncd.storage.git.objects import FILE, FOLDER, Item
+from syncd.core.definitions.source import Search
+from syncd.storage.git.objects import FILE, FOLDER, Item, decode_tree
 from syncd.storage.git.store import Store
 
 Blobs = Mapping[str, str | None]  # Ids by path. None is a file that is absent.
@@ -51,6 +52,25 @@ def _collect_additions(
             additions.append((prefix + name, None, item.id))
         elif item.mode == FOLDER and prefix.count("/") < MAX_DEPTH:
             _collect_additions(store, item.id, f"{prefix}{name}/", additions)
+
+
+def search_tree(store: Store, tree: str, search: Search, folder: str = "") -> list[str]:
+    """Return the paths that a search takes. A folder that it remembers is not read."""
+
+    def look_inside() -> list[str]:
+        found = []
+        prefix = folder + "/" if folder else ""
+        # With `store.items`, a partial clone would go on to fetch the files of every folder.
+        for name, item in decode_tree(tree, store.read(tree)).items():
+            path = prefix + name
+            if item.mode != FOLDER:
+                if search.takes(path, is_file=item.is_file):
+                    found.append(path)
+            elif search.enters(path) and path.count("/") < MAX_DEPTH:
+                found += search_tree(store, item.id, search, path)
+        return found
+
+    return search.recall(folder, tree, look_inside)
 
 
 def edit_tree(store: Store, tree: str | None, blobs: Blobs) -> str:

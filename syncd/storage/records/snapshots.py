@@ -8,14 +8,17 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from syncd.base.canonical import canonical
-from syncd.core.definitions.attachments import UNPINNED_SKILL_KEYS
 from syncd.core.definitions.chains.build import build_chain
 from syncd.core.definitions.chains.model import Chain
+from syncd.core.definitions.constants import REACH_KEYS
 from syncd.core.definitions.documents import Document, omit_keys
 from syncd.core.definitions.paths.build import build_path, expand_steps
 from syncd.core.definitions.paths.model import Path
 from syncd.core.definitions.scopes import Scope, build_scope
 from syncd.storage.records.layout import FORMAT
+
+# Neither a walk nor a chain hands these to an agent.
+_UNPINNED_KEYS = ("skill_front_matter", "skill_executables", *REACH_KEYS)
 
 
 class Snapshot(NamedTuple):
@@ -67,7 +70,7 @@ def decode_chain(content: bytes) -> Chain:
 
 
 def _encode(kind: str, name: str, path: Document, directives: Mapping[str, Document]) -> bytes:
-    pinned = {key: omit_keys(value, *UNPINNED_SKILL_KEYS) for key, value in directives.items()}
+    pinned = {key: omit_keys(value, *_UNPINNED_KEYS) for key, value in directives.items()}
     return canonical(
         {"format": FORMAT, "type": kind, "name": name, "path": path, "directives": pinned}
     )

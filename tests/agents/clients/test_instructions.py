@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from syncd.agents.clients.instructions import SECTION
+from syncd.core.definitions.instructions.section import SECTION
 from tests.agents.clients.setting_up import (
     ALL,
     RELEASED,

@@ -43,7 +43,10 @@ def store_catalog(database: Database, catalog: Catalog, commit: str | None) -> N
         "config": as_json(catalog.config if catalog.is_configured else None),
         "broken": sorted(broken),
         "inputs": {printable(path): seen for path, seen in sorted(catalog.inputs.items())},
+        "found_hash": catalog.found_hash,
     }
+    database.run("DELETE FROM _included_names")
+    database.insert("_included_names", [{"name": name} for name in catalog.include_claims])
     database.insert("_meta", [meta])
 
 

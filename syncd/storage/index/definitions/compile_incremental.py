@@ -34,6 +34,10 @@ def compile_changes(database: Database, store: Store, cache: ParseCache, commit:
     if database.value("SELECT 1 FROM diagnostics WHERE code = ?", Code.NOT_READ):
         return False
 
+    # An included file that cannot be read leaves out what uses it, with no error.
+    if database.value("SELECT 1 FROM _left_out WHERE kind != 'directive'"):
+        return False
+
     source = Committed(store, commit)
     inputs = json.loads(meta["inputs"])
     layout = Layout(json.loads(meta["config"]))
@@ -41,11 +45,16 @@ def compile_changes(database: Database, store: Store, cache: ParseCache, commit:
     if not edited or any(_refers_to_files(database, file) for file in edited):
         return False
 
+    if layout.inclusion and _affects_included_names(database, edited):
+        return False
+
     files = _add_dependents(database, edited)
     with cache.in_use(is_whole=False):
         catalog = Catalog(source, cache, Part(files, _Finder(database, edited).find, source.node))
     diagnostics = catalog.diagnostics()
     if not catalog.entries or any(map(_needs_full_check, diagnostics)):
+        return False
+    if layout.inclusion and _may_replace_included(catalog):
         return False
 
     _store_part(database, catalog, files, diagnostics)
@@ -102,6 +111,26 @@ def _refers_to_files(database: Database, file: str) -> bool:
     """Return whether a definition names other files. One that it drops would stay an input."""
     sql = "SELECT 1 FROM _references WHERE file = ? AND +kind IN ('file', 'skill', 'input')"
     return bool(database.value(sql, file))
+
+
+def _affects_included_names(database: Database, edited: Mapping[str, Slot]) -> bool:
+    """Return whether an edited file has, or referred to, a name that an included file could have.
+
+    One that refers to such a name only now is caught later, as a part has no included directive.
+    """
+    has_name = "SELECT 1 FROM _included_names WHERE name = ?"
+    refers = """
+        SELECT 1 FROM _references r JOIN _included_names USING (name)
+        WHERE r.file = ? AND +r.kind = 'directive'"""
+    return any(
+        database.value(has_name, slot.name) or database.value(refers, file)
+        for file, slot in edited.items()
+    )
+
+
+def _may_replace_included(catalog: Catalog) -> bool:
+    """Return whether a directive links a file, which may be an included one."""
+    return any(entry.attachment for entry in catalog.entries if entry.kind == "directive")
 
 
 def _add_dependents(database: Database, edited: Mapping[str, Slot]) -> set[str]:

@@ -74,6 +74,10 @@ class Definitions:
         text = self.database.value(sql, name, kind)
         return json.loads(text) if text else None
 
+    def is_manual_only(self, directive: str) -> bool:
+        sql = "SELECT manual_only FROM directives WHERE id = ?"
+        return bool(self.database.value(sql, directive))
+
     def left_out(self, name: str | None = None) -> list[Any]:
         """Return the `file`, `kind`, `name` and `reason` of each definition that is not served."""
         sql = "SELECT * FROM _left_out WHERE name = coalesce(?, name) ORDER BY file"
@@ -139,10 +143,10 @@ class Definitions:
         links = []
         for interaction in directive.get("interactions", ()):
             target = interaction["directive"]
-            sql = "SELECT description FROM directives WHERE id = ?"
+            sql = "SELECT description FROM directives WHERE id = ? AND NOT manual_only"
             description = self.database.value(sql, target)
             if description is None:
-                continue  # The target is not served.
+                continue  # The target is not served, or is only for a person to invoke.
             link = Link(
                 target,
                 interaction.get("description", description),
@@ -157,7 +161,7 @@ class Definitions:
         # With ORDER BY, SQLite would scan every directive in place of the index on available_when.
         sql = """
             SELECT id, description, available_when, priority FROM directives
-            WHERE available_when > '' AND id != ?"""
+            WHERE available_when > '' AND id != ? AND NOT manual_only"""
         rows = sorted(map(tuple, self.database.rows(sql, other_than)))
         return [
             Link(name, description, "available", _decode_condition(when), priority)
@@ -169,13 +173,15 @@ class Definitions:
         return [as_match(row) for row in self.database.rows(sql, parameter)]
 
     def _read_meta(self) -> Any:
-        rows = self.database.rows("SELECT commit_id, config, broken FROM _meta")
+        rows = self.database.rows("SELECT commit_id, config, broken, found_hash FROM _meta")
         return rows[0] if rows else None
 
     def _is_current(self, meta: Any) -> bool:
         if self.from_work_tree or meta is None:
             return False
-        if meta["broken"] != "[]" and self._lacks_content():
+        # An included file that cannot be read is only a warning.
+        may_lack_content = meta["broken"] != "[]" or meta["found_hash"]
+        if may_lack_content and self._lacks_content():
             return False
         return bool(meta["commit_id"] == (self._store.head().commit or ""))
 
@@ -204,7 +210,7 @@ class Definitions:
         from syncd.core.check.read_set import find_changed_inputs
 
         inputs = self.inputs()
-        if not inputs or self._lacks_content():
+        if not inputs or self._lacks_content() or self._has_other_included_files(source):
             return False
         if not find_changed_inputs(inputs, source):
             self.database.run("UPDATE _meta SET commit_id = ?", commit or "")
@@ -215,6 +221,19 @@ class Definitions:
         from syncd.storage.index.definitions.compile_incremental import compile_changes
 
         return compile_changes(self.database, self._store, self._cache, commit)
+
+    def _has_other_included_files(self, source: Source) -> bool:
+        """Return whether a file that `include` names has come or gone."""
+        ((config, found_hash),) = self.database.rows("SELECT config, found_hash FROM _meta")
+        if not found_hash:
+            return False
+
+        from syncd.core.check.included_files import IncludeSearch, hash_found
+        from syncd.core.definitions.instructions.inclusion import Inclusion
+
+        inclusion = Inclusion(json.loads(config)["include"])
+        with self._cache.in_use(is_whole=False) as cache:
+            return bool(hash_found(source.find(IncludeSearch(inclusion, cache))) != found_hash)
 
     def _compile_all(self, source: Source, commit: str | None) -> None:
         from syncd.core.check.catalog import Catalog

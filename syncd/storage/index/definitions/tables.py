@@ -62,7 +62,8 @@ TABLES_BY_FILE = {
 
 SCHEMA = Schema(
     {
-        "_meta": Table("id:INTEGER commit_id config broken inputs"),
+        "_meta": Table("id:INTEGER commit_id config broken inputs found_hash"),
+        "_included_names": Table("name"),
         "_definitions": Table(
             "id:INTEGER file key kind name description document",
             ("file key", "name kind"),

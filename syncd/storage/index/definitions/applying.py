@@ -1,0 +1,26 @@
+"""Finds the directives that apply to a file."""
+
+import json
+
+from syncd.base.replies.core import Match
+from syncd.core.definitions.instructions.reach import build_file_scope
+from syncd.storage.index.database import Database
+from syncd.storage.index.definitions.queries import as_match
+
+_WITH_A_REACH = """
+SELECT 'directive' AS kind, name, description, file, applies_to, always_applies FROM directives
+WHERE (always_applies OR applies_to != '[]') AND NOT manual_only
+ORDER BY always_applies, name"""
+
+
+def list_applying(database: Database, file: str) -> list[Match]:
+    """List the directives whose scope has `file`, and then those that always apply."""
+    return [
+        as_match(row)
+        for row in database.rows(_WITH_A_REACH)
+        if row["always_applies"] or _is_in_scope(file, row["applies_to"])
+    ]
+
+
+def _is_in_scope(file: str, applies_to: str) -> bool:
+    return build_file_scope(tuple(json.loads(applies_to))).allows(file)
