@@ -52,15 +52,21 @@ def normalize_key(heading: str) -> str:
 
 
 def read_table(
-    content: bytes, headings: Collection[str] = (), limit: int = MAX_FILE_BYTES
+    content: bytes,
+    headings: Collection[str] = (),
+    limit: int = MAX_FILE_BYTES,
+    *,
+    trim_unquoted: bool = False,
 ) -> Table:
     """Read each cell as text, exactly as saved, under its normalized heading. Raises Unreadable.
 
     `headings` are keys that the table is likely to have. They tell its header from a title.
+    With `trim_unquoted`, only a quoted cell with some text keeps the spaces at its ends.
     """
     text, problems = _decode_table(content, limit)
     separator, header_line = _find_header(text, headings)
-    raw_rows = (row for row in _split_rows(text, separator) if row.line >= header_line)
+    all_rows = _split_rows(text, separator, trim_unquoted=trim_unquoted)
+    raw_rows = (row for row in all_rows if row.line >= header_line)
     header = next(raw_rows, _RawRow(1, []))
     body = list(islice(raw_rows, MAX_ROWS + 1))
     _require_small(header, body)
@@ -122,15 +128,26 @@ def _is_partly_unicode(content: bytes) -> bool:
     return detect_encoding(content) != "utf-8" or not content.decode("utf-8", "ignore").isascii()
 
 
-def _split_rows(text: str, separator: str, *, strict: bool = True) -> Iterator[_RawRow]:
+def _split_rows(
+    text: str, separator: str, *, strict: bool = True, trim_unquoted: bool = False
+) -> Iterator[_RawRow]:
     """Yield the rows that hold something, without the empty cells at their ends."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    # StringIO would copy the whole text, at four bytes to a character.
-    lines = (match[0] for match in _LINE.finditer(text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    row_lines: list[str] = []
+
+    def feed_lines() -> Iterator[str]:
+        # StringIO would copy the whole text, at four bytes to a character.
+        for match in _LINE.finditer(text):
+            row_lines.append(match[0])
+            yield match[0]
+
+    reader = csv.reader(feed_lines(), delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:
+            if trim_unquoted:
+                _trim_unquoted(cells, "".join(row_lines))
+            row_lines.clear()
             while cells and not cells[-1].strip():
                 cells.pop()
             # A table that was copied from a chat may still be in its code fence.
@@ -141,6 +158,20 @@ def _split_rows(text: str, separator: str, *, strict: bool = True) -> Iterator[_
     except csv.Error:
         message = "a quoted cell in this row is not closed where it ends"
         raise Unreadable(Problem(Code.SCHEMA, message, _QUOTING_HINT, place=Place(line))) from None
+
+
+def _trim_unquoted(cells: list[str], written: str) -> None:
+    """Trim cells in place. `csv` does not say which were quoted, so this follows the row's text."""
+    position = 0
+    for index, cell in enumerate(cells):
+        while written.startswith(" ", position):
+            position += 1
+        is_quoted = written.startswith('"', position)
+        position += len(cell) + 1
+        if is_quoted:
+            position += cell.count('"') + 2
+        if not is_quoted or cell.isspace():
+            cells[index] = cell.strip()
 
 
 def _find_header(text: str, headings: Collection[str]) -> tuple[str, int]:

@@ -7,6 +7,7 @@ from typing import Any
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.suites.cases.aliases import CASE_NAMES
 from syncd.core.definitions.suites.cases.field_aliases import CaseReader
+from syncd.core.definitions.suites.cases.unread import UnreadFields
 from syncd.core.formats.csv import Row
 from syncd.core.formats.schema import is_valid
 from syncd.exchange.skills.fields import Fields, as_object, find_text, slugify
@@ -44,7 +45,7 @@ def rebuild_case(results: list[Result]) -> Document:
     metadata: Fields = {}
     for result in reversed(results):
         metadata |= result.metadata
-    stated, _ = CaseReader(lambda _: None).read(Row(metadata, None), 1)
+    stated, _ = CaseReader(lambda _: None, UnreadFields()).read(Row(metadata, None), 1)
     case: Document = {
         key: stated[key]
         for key in ("category", "prompt", "expected_output")

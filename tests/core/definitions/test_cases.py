@@ -52,7 +52,7 @@ def format_csv(*rows):
         [{"question": "Hi", "expected_behavior": ["Greets"]}],
         {"id": 1.0, "query": "Hi", "expected_behavior": "Greets"},
         {
-            "task": "About the file",
+            "description": "About the file",
             "testCases": [{"userMessage": "Hi", "checks": [{"name": "g", "text": "Greets"}]}],
         },
         {
@@ -147,7 +147,7 @@ def test_a_cell_can_hold_a_list_or_a_map(field, cell, value):
             {"type": "contains_none", "terms": ["a", "b"]},
             [{"not": {"contains": "a"}}, {"not": {"contains": "b"}}],
         ),
-        ({"pattern": "a", "flags": "i", "weight": 2}, [{"regex": "(?i)a"}]),
+        ({"pattern": "a", "flags": "i", "id": 2}, [{"regex": "(?i)a"}]),
         ({"not_contains": "a"}, [{"not": {"contains": "a"}}]),
         ({"type": "file_exists", "path": "a.md"}, [{"file_exists": "a.md"}]),
         ({"type": "is_json", "expected": False}, [{"not": {"json_schema": True}}]),
@@ -193,7 +193,9 @@ def test_a_test_with_no_exact_equal_goes_to_the_judge_with_a_warning():
     assert problem.place.line == 6
 
 
-@pytest.mark.parametrize("key", ["asertions", "expected_tone", "context"])
+@pytest.mark.parametrize(
+    "key", ["asertions", "context", "includes", "keywords", "banned_words", "should_trigger"]
+)
 def test_a_key_that_may_matter_is_named_once(key):
     _, [problem] = read("a.json", [CASE | {key: "x"}, CASE | {"id": "2", key: "y"}])
     assert problem.code == Code.NOT_READ
@@ -211,7 +213,45 @@ def test_a_rubric_of_named_sentences_is_one_assertion_each():
 def test_a_second_list_of_cases_is_named():
     cases, [problem] = read("a.json", {"triggers": [{"query": "a"}], "evals": [CASE]})
     assert cases == [CASE]
-    assert problem.message == "the list `triggers` is not read"
+    assert "`triggers (1 case)` is not read" in problem.message
+
+
+@pytest.mark.parametrize("key", ["notes", "Difficulty", "_mine", "meta_team", "ticket_id"])
+def test_a_label_gets_no_warning(key):
+    [case] = read_sound("a.json", {"version": 1, "evals": [CASE | {key: "x"}]})
+    assert case["metadata"] == {key: "x"}
+
+
+def test_a_key_that_looks_like_a_test_stays_metadata_until_it_is_renamed():
+    [case], [problem] = read("a.json", [CASE | {"exclude": ["WIP"]}])
+    assert case == CASE | {"metadata": {"exclude": ["WIP"]}}
+    assert "`not_contains`" in problem.hint
+
+
+@pytest.mark.parametrize(
+    ("content", "field"),
+    [
+        ({"defaults": {"assert": ["Is kind"]}, "tests": [CASE]}, "defaults"),
+        ({"suite": {"system_prompt": "Be kind", "cases": [CASE]}}, "suite.system_prompt"),
+        ([CASE | {"assertions": [{"text": "Greets", "weight": 2}]}], "assertions.weight"),
+        ({"a": [CASE], "b": [{"query": "Hi", "should_trigger": True}]}, "b (1 case)"),
+        ({"a": [CASE], "trigger_evals": {"yes": ["a"], "no": ["b"]}}, "trigger_evals (2 cases)"),
+    ],
+)
+def test_a_field_with_no_effect_is_named_wherever_it_lies(content, field):
+    cases, [problem] = read("a.json", content)
+    assert cases == [CASE]
+    assert f"`{field}`" in problem.message
+
+
+def test_a_quoted_cell_keeps_the_spaces_at_its_ends():
+    [case] = read_sound("a.csv", 'id,prompt,contains\n" a ", "  say ""x""\n  y"," cat "\n')
+    assert case == {"id": "a", "prompt": '  say "x"\n  y', "assertions": [{"contains": " cat "}]}
+
+
+def test_a_cell_without_quotes_is_trimmed():
+    [case] = read_sound("a.csv", 'id , prompt , contains\n"1",  5" nail ,cat \n')
+    assert case == {"id": "1", "prompt": '5" nail', "assertions": [{"contains": "cat"}]}
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,19 @@ PROHIBITION_LISTS = _words("""
 AMBIGUOUS_TESTS = _words("""
     keyword keywords pattern patterns match matches include includes exact exclude
 """)
+SKILL_NAMES = _words("skill_name skill")
+# These describe a case or a file to people. Any other key that is not read gets a warning.
+DESCRIPTIVE_KEYS = frozenset(
+    CASE_NAMES
+    + SKILL_NAMES
+    + _words("""
+        id no number description summary purpose about label labels tag tags category group topic
+        domain area type kind difficulty complexity level priority severity critical status split
+        note notes comment comments remark remarks reason rationale why author authors owner
+        source url link issue ticket date created updated version schema_version license language
+        lang locale plugin suite scope meta metadata
+    """)
+)
 # The keys that tell a case from what surrounds it.
 CASE_HEADINGS = frozenset(
     PROMPTS + _CLEAR_EXPECTED_OUTPUTS + _words("assertions assertion expectations reports")

@@ -17,6 +17,7 @@ from syncd.core.definitions.suites.cases.plain_tests import (
     build_assertions,
     parse_test_name,
 )
+from syncd.core.definitions.suites.cases.unread import UnreadFields
 from syncd.core.formats.csv import normalize_key
 from syncd.core.formats.problems import Place, Problem, Unreadable
 
@@ -50,10 +51,13 @@ def holds_assertions(written_key: str, value: Any) -> bool:
 class AssertionListReader:
     """Reads the assertions of the case on one line, and collects their problems."""
 
-    def __init__(self, line: int, find_line: FindLine, *, has_cells: bool) -> None:
+    def __init__(
+        self, line: int, find_line: FindLine, unread_fields: UnreadFields, *, has_cells: bool
+    ) -> None:
         self.problems: list[Problem] = []
         self._line = line
         self._find_line = find_line
+        self._unread_fields = unread_fields
         self._has_cells = has_cells
 
     def read(self, written_key: str, value: Any) -> list[LocatedAssertion]:
@@ -105,6 +109,8 @@ class AssertionListReader:
         warning = check_critical(written)
         if warning:
             self._report(warning, line)
+        if isinstance(written, dict):
+            self._unread_fields.add_assertion_labels(written, line)
         test, is_critical = split_critical(written)
         assertions = read_assertion(test, lambda problem: self._report(problem, line))
         return [LocatedAssertion(assertion, line, is_critical) for assertion in assertions]
@@ -152,10 +158,15 @@ def _word_topic(assertion: Any, topics: re.Match[str]) -> Any:
 
 
 def _read_cell(cell: str, test: PlainTest | None) -> Any:
+    """Read a cell. It has spaces at its ends only if it was quoted."""
+    trimmed = cell.strip()
     if test is None:
-        return cells.read_assertions(cell)
-    if test.kind == "json_schema" or (cell.startswith('["') and test.kind != "regex"):
-        return cells.read_value(cell)
+        return cells.read_assertions(trimmed)
+    if test.kind == "json_schema" or (trimmed.startswith('["') and test.kind != "regex"):
+        return cells.read_value(trimmed)
     if test.kind == "equals":
-        return cell
-    return cells.split_lines(cell)
+        return trimmed
+    # Several lines need quotes anyway, so there the quotes do not show that a space is meant.
+    if "\n" in cell or test.kind not in ("contains", "icontains", "regex"):
+        return cells.split_lines(cell)
+    return [cell]

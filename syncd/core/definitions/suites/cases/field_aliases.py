@@ -2,10 +2,8 @@
 
 import json
 import re
-from difflib import get_close_matches
 from typing import Any
 
-from syncd.base.codes import Code
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.suites.cases import aliases, cells
 from syncd.core.definitions.suites.cases.assertion_lists import (
@@ -15,16 +13,13 @@ from syncd.core.definitions.suites.cases.assertion_lists import (
     holds_assertions,
 )
 from syncd.core.definitions.suites.cases.critical import check_critical, mark_critical, pop_critical
+from syncd.core.definitions.suites.cases.unread import UnreadFields
 from syncd.core.formats.csv import Row, normalize_key
 from syncd.core.formats.problems import Place, Problem, Unreadable
 
 _MAX_ID_LENGTH = 200
-_MAY_MATTER = re.compile(
-    r"assert|expect|criteri|rubric|check|must|should|forbid"
-    r"|^(?:context|input|turns|history|conversation|system(?:_prompt)?)$"
-)
-# Which skill an agent picks, and what it reads on the way, is not in the output.
-_ABOUT_ROUTING = re.compile(r"expected_(?:skill|script|reference)s?|should_trigger")
+# In a quoted cell of these, the spaces at the ends are part of the text.
+_VERBATIM_FIELDS = ("prompt", "expected_output")
 
 
 class CaseReader:
@@ -33,11 +28,13 @@ class CaseReader:
     `find_line` gives the line of a value in the file. `has_cells` is for a table, which is text.
     """
 
-    def __init__(self, find_line: FindLine, *, has_cells: bool = False) -> None:
+    def __init__(
+        self, find_line: FindLine, unread_fields: UnreadFields, *, has_cells: bool = False
+    ) -> None:
         self.problems: list[Problem] = []
         self._find_line = find_line
         self._has_cells = has_cells
-        self._seen_keys: set[str] = set()
+        self._unread_fields = unread_fields
         self._seen_warnings: set[str] = set()
 
     def read(self, row: Row, number: int) -> tuple[Document, list[int]]:
@@ -50,6 +47,8 @@ class CaseReader:
         # Of two keys that normalize alike, the first counts.
         written_keys = {normalize_key(key): key for key in reversed(unread)}
         fields = self._pop_fields(unread, written_keys, line)
+        if self._has_cells:
+            unread = {key: cell.strip() for key, cell in unread.items()}
         case = {"id": _choose_id(unread, written_keys, number)} | fields
         critical = pop_critical(unread, has_cells=self._has_cells)
         if critical is not None:
@@ -57,7 +56,7 @@ class CaseReader:
         self._warn_of_text_for_critical(unread, line)
 
         for key in unread:
-            self._warn_if_it_matters(key, line)
+            self._unread_fields.add_case_key(key, line)
         if unread:
             metadata = case.get("metadata", {})
             if not isinstance(metadata, dict):
@@ -71,7 +70,9 @@ class CaseReader:
         return case, [entry.line for entry in located]
 
     def _pop_assertions(self, unread: Document, line: int) -> list[LocatedAssertion]:
-        reader = AssertionListReader(line, self._find_line, has_cells=self._has_cells)
+        reader = AssertionListReader(
+            line, self._find_line, self._unread_fields, has_cells=self._has_cells
+        )
         located = []
         for key in list(unread):
             if holds_assertions(key, unread[key]):
@@ -92,6 +93,8 @@ class CaseReader:
         return fields
 
     def _read_field(self, field: str, value: Any) -> Any:
+        if self._has_cells and field not in _VERBATIM_FIELDS:
+            value = value.strip()
         if field == "files":
             return self._read_files(value)
         if field in ("state", "reports", "approvals", "metadata"):
@@ -118,19 +121,6 @@ class CaseReader:
         if warning and warning.message not in self._seen_warnings:
             self._seen_warnings.add(warning.message)
             self.problems.append(warning._replace(place=Place(line)))
-
-    def _warn_if_it_matters(self, written_key: str, line: int) -> None:
-        """Warn, once for a file, of a key that is not read but looks as if it should be."""
-        key = normalize_key(written_key)
-        if key in self._seen_keys or _ABOUT_ROUTING.fullmatch(key):
-            return
-        self._seen_keys.add(key)
-        is_misspelt = get_close_matches(key, ["assertions", "expectations"], cutoff=0.85)
-        if is_misspelt or _MAY_MATTER.search(key):
-            message = f"`{written_key}` is kept as metadata: it is neither sent nor tested"
-            hint = "put it in `assertions` or `prompt` if it should count, and in `metadata` if not"
-            warning = Problem(Code.NOT_READ, message, hint, place=Place(line), severity="warning")
-            self.problems.append(warning)
 
 
 def _find_key(written_keys: dict[str, str], names: tuple[str, ...]) -> str | None:

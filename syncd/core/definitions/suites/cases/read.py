@@ -1,5 +1,6 @@
 """Reads a file of cases into the shape that a suite's `cases` has."""
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ from syncd.base.codes import Code
 from syncd.core.definitions.suites.cases.aliases import CASE_HEADINGS
 from syncd.core.definitions.suites.cases.field_aliases import CaseReader
 from syncd.core.definitions.suites.cases.rows import JSON_SUFFIXES, TABLE_SUFFIXES, read_sound_rows
+from syncd.core.definitions.suites.cases.unread import UnreadField, UnreadFields
 from syncd.core.formats.json import JsonReader
 from syncd.core.formats.problems import MAKE_SMALLER, Place, Pointer, Problem, Unreadable
 from syncd.core.formats.schema import load_shape
@@ -31,8 +33,9 @@ def read_cases(
 
     A case with no id is numbered, from `first_number`.
     """
+    unread = UnreadFields()
     try:
-        return _read_by_suffix(file, content, first_number)
+        cases, problems = _read_by_suffix(file, content, first_number, unread)
     except Unreadable as error:
         if error.problem.hint != MAKE_SMALLER:
             raise
@@ -40,16 +43,25 @@ def read_cases(
         if file.lower().endswith(TABLE_SUFFIXES):
             hint += "; start each with the header"
         raise Unreadable(error.problem._replace(hint=hint)) from None
+    return cases, problems + unread.list_warnings()
+
+
+def list_unread_fields(file: str, content: bytes) -> list[UnreadField]:
+    """List all the fields that have no effect, with the labels that get no warning."""
+    unread = UnreadFields()
+    with contextlib.suppress(Unreadable):
+        _read_by_suffix(file, content, 1, unread)
+    return unread.list_fields()
 
 
 def _read_by_suffix(
-    file: str, content: bytes, first_number: int
+    file: str, content: bytes, first_number: int, unread: UnreadFields
 ) -> tuple[list[LocatedCase], list[Problem]]:
     name = file.lower()
     if name.endswith((".yaml", ".yml")):
         return _read_yaml_cases(content)
     if name.endswith(TABLE_SUFFIXES + JSON_SUFFIXES):
-        return _read_row_cases(name, content, first_number)
+        return _read_row_cases(name, content, first_number, unread)
     message = "this is not a kind of file that holds cases"
     hint = "use .csv, .tsv, .json, .jsonl or .yaml"
     raise Unreadable(Problem(Code.SCHEMA, message, hint, place=Place(1)))
@@ -65,15 +77,15 @@ def _read_yaml_cases(content: bytes) -> tuple[list[LocatedCase], list[Problem]]:
 
 
 def _read_row_cases(
-    file: str, content: bytes, first_number: int
+    file: str, content: bytes, first_number: int, unread: UnreadFields
 ) -> tuple[list[LocatedCase], list[Problem]]:
     has_cells = file.endswith(TABLE_SUFFIXES)
     headings = CASE_HEADINGS
     if has_cells:
         headings |= {"id", "category"}
     json_reader = JsonReader()
-    rows, problems = read_sound_rows(file, content, headings, json_reader, MAX_CASES_BYTES)
-    case_reader = CaseReader(json_reader.find_line, has_cells=has_cells)
+    rows, problems = read_sound_rows(file, content, headings, json_reader, unread, MAX_CASES_BYTES)
+    case_reader = CaseReader(json_reader.find_line, unread, has_cells=has_cells)
     cases = []
     for number, row in enumerate(rows, first_number):
         case, assertion_lines = case_reader.read(row, number)

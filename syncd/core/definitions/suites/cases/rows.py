@@ -1,12 +1,13 @@
 """Reads a list of rows, each a map, from CSV, JSON or JSON Lines."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 from syncd.base.codes import Code
 from syncd.core.definitions.suites.cases.aliases import CASE_LISTS
+from syncd.core.definitions.suites.cases.unread import UnreadFields, lists_trigger_cases
 from syncd.core.formats.csv import MAX_ROWS, Row, Table, normalize_key, read_table, too_many_rows
 from syncd.core.formats.json import JsonReader
 from syncd.core.formats.problems import MAKE_SMALLER, Place, Problem, Unreadable
@@ -16,6 +17,8 @@ TABLE_SUFFIXES = (".csv", ".tsv")
 _JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 JSON_SUFFIXES = (".json", *_JSON_LINES_SUFFIXES)
 _FILLED_LINE = re.compile(r"^[^\S\n]*+\S.*", re.MULTILINE)
+
+_Lists = dict[tuple[str, ...], list[Any]]  # By the keys that lead to each.
 
 
 class _Item(NamedTuple):
@@ -30,10 +33,12 @@ def read_rows(file: str, content: bytes, headings: Collection[str]) -> list[Row]
 
     `headings` are keys that the rows are likely to have. They tell rows from what surrounds them.
     """
-    rows, problems = read_sound_rows(file, content, headings, JsonReader())
+    rows, problems = read_sound_rows(file, content, headings, JsonReader(), UnreadFields())
     for problem in problems:
         if problem.severity == "error":
             raise Unreadable(problem)
+    if file.lower().endswith(TABLE_SUFFIXES):
+        rows = [_map_cells(row, str.strip) for row in rows]
     if len({row.line for row in rows}) < len(rows):
         # A line that rows share cannot tell them apart.
         return [Row(row.fields, None) for row in rows]
@@ -45,13 +50,15 @@ def read_sound_rows(
     content: bytes,
     headings: Collection[str],
     reader: JsonReader,
+    unread: UnreadFields,
     limit: int = MAX_FILE_BYTES,
 ) -> Table:
     """Return the rows that can be read, and the problems with the rest. Raises Unreadable."""
     name = file.lower()
     if name.endswith(TABLE_SUFFIXES):
-        rows, problems = read_table(content, headings, limit)
-        return Table([_normalize_cells(row) for row in rows], problems)
+        rows, problems = read_table(content, headings, limit, trim_unquoted=True)
+        # git may change a file's line ends, and that must not change what it says.
+        return Table([_map_cells(row, normalize_line_ends) for row in rows], problems)
     if not name.endswith(JSON_SUFFIXES):
         message = "this kind of file cannot be read"
         hint = "save it as .csv, .tsv, .json or .jsonl"
@@ -61,16 +68,15 @@ def read_sound_rows(
     if name.endswith(_JSON_LINES_SUFFIXES) and not text.lstrip().startswith("["):
         items, problems = _read_json_lines(text, reader)
     else:
-        values, problems = _find_items(reader.read(text), headings, reader)
+        values = _find_items(reader.read(text), headings, reader, unread)
+        problems = []
         items = [_Item(value, reader.find_line(value)) for value in values]
     table = _keep_objects(items)
     return Table(table.rows, problems + table.problems + reader.problems)
 
 
-def _normalize_cells(row: Row) -> Row:
-    # git may change a file's line ends, and that must not change what it says.
-    fields = {key: normalize_line_ends(cell).strip() for key, cell in row.fields.items()}
-    return Row(fields, row.line)
+def _map_cells(row: Row, change: Callable[[str], str]) -> Row:
+    return Row({key: change(cell) for key, cell in row.fields.items()}, row.line)
 
 
 def _keep_objects(items: list[_Item]) -> Table:
@@ -118,43 +124,47 @@ def _number_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _find_items(
-    value: Any, headings: Collection[str], reader: JsonReader
-) -> tuple[list[Any], list[Problem]]:
-    """Find the items that a JSON file lists, and warn of other lists that look like them."""
-    if isinstance(value, list):
-        return value, []
-    if not isinstance(value, dict):
-        return [value], []
-    lists = dict(_find_row_lists(value, headings))
-    usual = [keys for keys in lists if normalize_key(keys[-1]) in CASE_LISTS]
-    if not usual:
-        return _guess_items(value, list(lists.values()), headings), []
-
-    items = []
-    warnings = []
-    for keys, rows in lists.items():
-        if keys in usual:
-            items += rows
-        else:
-            message = f"the list `{'.'.join(keys)}` is not read"
-            hint = f"move its items to `{usual[0][-1]}`"
-            place = Place(reader.find_line(rows[0]) or 1)
-            warnings.append(Problem(Code.NOT_READ, message, hint, place=place, severity="warning"))
-    return items, warnings
-
-
-def _guess_items(
-    value: dict[str, Any], row_lists: list[list[Any]], headings: Collection[str]
+    value: Any, headings: Collection[str], reader: JsonReader, unread: UnreadFields
 ) -> list[Any]:
-    """Find the items of a file that has no list under a usual name."""
-    if _is_row(value, headings):
+    """Find the items that a JSON file lists, and note all else that it holds as unread."""
+    if isinstance(value, list):
+        return value
+    if not isinstance(value, dict):
         return [value]
+    lists = dict(_find_row_lists(value, headings))
+    chosen = {keys: rows for keys, rows in lists.items() if normalize_key(keys[-1]) in CASE_LISTS}
+    if not chosen and _is_row(value, headings):
+        return [value]
+    chosen = chosen or _guess_lists(value, lists)
+    for keys, rest in _find_rest(value, chosen):
+        first = rest[0] if isinstance(rest, list) else rest
+        unread.add_file_key(keys, rest, reader.find_line(first) or 1)
+    return [item for rows in chosen.values() for item in rows]
+
+
+def _guess_lists(value: dict[str, Any], row_lists: _Lists) -> _Lists:
+    """Choose the lists of a file that has none under a usual name."""
     if row_lists:
-        return [item for rows in row_lists for item in rows]
-    for child in value.values():
+        return {keys: rows for keys, rows in row_lists.items() if not lists_trigger_cases(rows)}
+    for key, child in value.items():
         if isinstance(child, list) and child and isinstance(child[0], dict):
-            return child
-    return []
+            return {(key,): child}
+    return {}
+
+
+def _find_rest(
+    value: dict[str, Any], chosen: _Lists, parents: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Yield each value that lies outside the chosen lists, after the keys that lead to it."""
+    around = {keys[: len(parents) + 1] for keys in chosen}
+    for key, child in value.items():
+        keys = (*parents, key)
+        if keys in chosen or child in (None, "", [], {}):
+            continue
+        if keys in around:
+            yield from _find_rest(child, chosen, keys)
+        else:
+            yield keys, child
 
 
 def _find_row_lists(
