@@ -1,6 +1,7 @@
 """Definitions on their way into the repository."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -86,15 +87,27 @@ class RenderedDraft(NamedTuple):
 
 
 def read_name(written: object) -> str:
-    """Return a definition's name, with letter case and spaces mended.
+    """Return a definition's name, with letter case, spaces and script mended.
 
     A name becomes a file's name, so nothing else gets through.
     """
-    name = re.sub(r"\s+", "_", written.strip().lower()) if isinstance(written, str) else ""
+    text = transliterate(written) if isinstance(written, str) else ""
+    name = re.sub(r"\s+", "_", text.strip().lower())
     if not NAME.fullmatch(name) or len(name) > _LONGEST_NAME:
         hint = f"{NAME_RULE} ({_LONGEST_NAME} at most)"
         raise Unconvertible(f"{quote(written)} cannot be a name", hint)
     return name
+
+
+def transliterate(text: str) -> str:
+    """Spell the letters of any script in Latin ones. Signs and emoji stay as they are."""
+    if text.isascii():
+        return text
+    from anyascii import anyascii
+
+    return "".join(
+        anyascii(letter) if unicodedata.category(letter)[0] in "LMN" else letter for letter in text
+    )
 
 
 def is_empty(value: object) -> bool:

@@ -25,7 +25,7 @@ from syncd.exchange.automations.schedules import read_time_zone
 from syncd.exchange.automations.secrets import mask_secrets
 from syncd.exchange.automations.shared_helpers import share_helpers
 from syncd.exchange.automations.triggers import take_trigger
-from syncd.exchange.drafts import Draft, Key, read_name
+from syncd.exchange.drafts import Draft, Key, read_name, transliterate
 from syncd.exchange.problems import Unconvertible, quote
 
 _LONGEST_FIELD = 10_000
@@ -56,8 +56,11 @@ def convert_entries(
         name = None
         try:
             masked = mask_secrets(entry.fields, mask)
-            name = _make_name(normalize_fields(masked.value).get("name", entry.implied_name))
+            written_name = normalize_fields(masked.value).get("name", entry.implied_name)
+            name = _make_name(written_name)
             conversion = _convert_entry(entry._replace(fields=masked.value), name, services)
+            if not _keep_words(str(written_name)).isascii():
+                conversion.draft.set_metadata("name", written_name)
             _report_secrets(masked.keys, conversion)
             conversion.draft.render()  # Raises if it is not valid.
             first = by_key.setdefault(conversion.draft.key, conversion)
@@ -76,8 +79,14 @@ def convert_entries(
 def _make_name(written: object) -> str:
     if written is None:
         raise Unconvertible("it has no name", "add `name`")
-    words = re.sub(r"[^\w-]+", " ", unaccented(str(written))).strip(" _-")
+    words = _keep_words(str(written))
+    if not words.isascii():
+        words = _keep_words(transliterate(str(written)))
     return read_name(words or written)
+
+
+def _keep_words(text: str) -> str:
+    return re.sub(r"[^\w-]+", " ", unaccented(text)).strip(" _-")
 
 
 def _convert_entry(entry: Entry, name: str, services: Services) -> Conversion:

@@ -8,7 +8,7 @@ from syncd.exchange.automations.commands import take_command
 from syncd.exchange.automations.conversion import Conversion
 from syncd.exchange.automations.placeholders import convert_in_command, convert_in_path
 from syncd.exchange.automations.requests import Request, Services, get_target, take_request
-from syncd.exchange.automations.schedules import read_seconds
+from syncd.exchange.automations.schedules import read_timeout
 from syncd.exchange.problems import Unconvertible
 
 # An agent can work from the name of a call.
@@ -86,7 +86,7 @@ class RunConverter:
         """Take the timeout, for `run`, and report each key that is left."""
         settings = {}
         if "timeout" in action:
-            settings["timeout"] = read_seconds(action.pop("timeout"))
+            settings["timeout"] = read_timeout(action.pop("timeout"))
         action.pop("type", None)
         for key in action:
             self._report_unused_key(key, "work it into its `run`")

@@ -143,6 +143,19 @@ def read_seconds(written: object) -> int:
     return int(seconds)
 
 
+def read_timeout(written: object) -> int | float:
+    """Read seconds, which unlike those of an interval need not be whole."""
+    text = _normalize(written)
+    # A spreadsheet may write a decimal comma. Three digits after one could be thousands.
+    text = re.sub(r"^([0-9]+),([0-9]{1,2})(?![0-9])", r"\1.\2", text)
+    number = re.fullmatch(r"([0-9]{0,9}\.?[0-9]{1,9}) ?(ms|millis(?:econds?)?)?", text)
+    if number:
+        seconds = float(number[1]) / (1000 if number[2] else 1)
+    else:
+        seconds = _measure_interval(text) or read_seconds(written)
+    return int(seconds) if seconds == int(seconds) else seconds
+
+
 def _measure_interval(text: str) -> float | None:
     match = _INTERVAL.fullmatch(text)
     if not match:
