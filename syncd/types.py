@@ -64,11 +64,13 @@ from syncd.base.replies.evals import (
 from syncd.base.replies.forges import Opened, Posted
 from syncd.base.replies.graphs import Graph, GraphEdge, GraphStep
 from syncd.base.replies.imports import (
+    Copies,
     Imported,
     ImportProblem,
     ParsedDirective,
     ParsedDirectives,
     SystemTask,
+    Unread,
 )
 from syncd.base.replies.paths import (
     Branch,
@@ -138,6 +140,7 @@ __all__ = [
     "Condition",
     "Conflict",
     "ContractSummary",
+    "Copies",
     "Coverage",
     "CoverageRow",
     "CriterionResult",
@@ -220,6 +223,7 @@ __all__ = [
     "TraceEvent",
     "TranscriptPart",
     "Trouble",
+    "Unread",
     "Untested",
     "Unwalked",
     "UserStep",

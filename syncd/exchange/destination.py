@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterable, Sequence
 from syncd.base.canonical import canonical
 from syncd.base.codes import Code
 from syncd.base.replies.core import Diagnostic
-from syncd.base.replies.imports import Imported, ImportProblem
+from syncd.base.replies.imports import Imported
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import Slot
+from syncd.core.definitions.layout import CONFIG_FILE, Slot
 from syncd.core.definitions.source import Node
+from syncd.exchange.account import Account
 from syncd.exchange.drafts import Draft, Key, RenderedDraft
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
@@ -94,7 +95,7 @@ class Destination:
         return load_catalog(self._checkout, overlay).diagnostics()
 
     def write_drafts(
-        self, rendered: Sequence[RenderedDraft], nouns: Iterable[str], problems: list[ImportProblem]
+        self, rendered: Sequence[RenderedDraft], nouns: Iterable[str], account: Account
     ) -> Imported:
         """Write the drafts that are new, and return the import's reply, which counts `nouns`."""
         new = [item for item in rendered if item.draft.key not in self.existing]
@@ -111,13 +112,18 @@ class Destination:
                 kept.add(entry.file)
             elif self.chosen_files[draft.key] not in self.writer.kept:
                 counts += draft.counts
-        return {
-            "counts": {noun: counts[noun] for noun in nouns},
-            "written": sorted(self.writer.written),
-            "unchanged": sorted(unchanged),
-            "kept": sorted([*kept, *self.writer.kept]),
-            "problems": sorted(problems, key=lambda problem: problem["file"]),
-        }
+        # A source may be the repository itself, whose definitions need no import.
+        own_files = [CONFIG_FILE, *self.writer.written, *self._list_definition_files()]
+        account.mark_read(os.path.join(self.writer.top, file) for file in own_files)
+        reply = account.build_reply(nouns)
+        reply["counts"] = {noun: counts[noun] for noun in nouns}
+        reply["written"] = sorted(self.writer.written)
+        reply["unchanged"] = sorted(unchanged)
+        reply["kept"] = sorted([*kept, *self.writer.kept])
+        return reply
+
+    def _list_definition_files(self) -> list[str]:
+        return [entry.file for entry in self._catalog.entries]
 
     def _is_unchanged(self, draft: Draft) -> bool:
         return canonical(self.read_document(draft.key)) == canonical(draft.document)
@@ -162,14 +168,3 @@ class Destination:
             output = program.answer(self._checkout.location, *command, *batch) or ""
             ignored.update(output.split("\n"))
         return ignored
-
-
-def build_empty_reply(nouns: Iterable[str], problems: list[ImportProblem]) -> Imported:
-    """Return the reply of an import that found nothing but problems."""
-    return {
-        "counts": dict.fromkeys(nouns, 0),
-        "written": [],
-        "unchanged": [],
-        "kept": [],
-        "problems": problems,
-    }

@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from syncd.base.errors import UsageError
 from syncd.base.replies.imports import ImportProblem
 from syncd.core.formats.scalars import read_float
 from syncd.core.formats.text import decode_verbatim
+from syncd.exchange.account import IS_HIDDEN, Account
 from syncd.exchange.problems import Unconvertible, explain_os_error
 
 _LARGEST_MIB = 64
@@ -32,7 +34,8 @@ class JsonFile(NamedTuple):
 class Sources:
     """The files that the user named, and those in the folders that they named."""
 
-    def __init__(self) -> None:
+    def __init__(self, account: Account) -> None:
+        self.account = account
         self._files: dict[Path, SourceFile] = {}
         self._markdown_by_name: dict[str, set[Path]] = defaultdict(set)
 
@@ -86,16 +89,23 @@ def require_paths(paths: Sequence[str], hint: str) -> None:
             raise UsageError(Code.NO_SOURCE, f"`{path}` does not exist", hint)
 
 
-def find_sources(paths: Sequence[str], problems: list[ImportProblem]) -> Sources:
+def find_sources(paths: Sequence[str], account: Account, why_unread: str) -> Sources:
+    """Find the files in the sources. `why_unread` is the reason for those that nothing reads."""
     require_paths(paths, "name a file or a folder")
-    sources = Sources()
+    sources = Sources(account)
     for path in paths:
         if os.path.isdir(path):
-            for file in _walk_files(path, problems):
+            account.cover(path, partial(_explain_unread, os.path.realpath(path), why_unread))
+            for file in _walk_files(path, account.problems):
                 sources.add_found_file(file, path)
         else:
             sources.add_named_file(path)
     return sources
+
+
+def _explain_unread(top: str, otherwise: str, file: Path) -> str:
+    is_hidden = any(part.startswith(".") for part in file.relative_to(top).parts)
+    return IS_HIDDEN if is_hidden else otherwise
 
 
 def _walk_files(top: str, problems: list[ImportProblem]) -> Iterator[str]:

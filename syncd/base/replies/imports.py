@@ -10,12 +10,30 @@ class ImportProblem(TypedDict):
     hint: str
 
 
+class Unread(TypedDict):
+    """A file, a folder or a field of a source that has no effect in syncd."""
+
+    file: str
+    field: str | None  # None where it is the whole file or folder
+    reason: str
+
+
+class Copies(TypedDict):
+    """Identical files or skills, or links to one, that are one directive."""
+
+    name: str
+    file: str  # the one that is read
+    others: list[str]
+
+
 class Imported(TypedDict):
     counts: dict[str, int]  # of what the written files and the new records hold
     written: list[str]
     unchanged: list[str]  # already there, with the same meaning
     kept: list[str]  # already there and different, so the source's version was not imported
     problems: list[ImportProblem]
+    unread: list[Unread]
+    copies: list[Copies]
 
 
 class ParsedDirective(TypedDict):
@@ -28,6 +46,7 @@ class ParsedDirectives(TypedDict):
     user_id: str | None
     directives: list[ParsedDirective]
     problems: list[ImportProblem]
+    unread: list[Unread]
 
 
 class SystemTask(TypedDict):

@@ -1,10 +1,14 @@
 """Renders what an import did, and what it could not convert."""
 
+import os
+from collections import defaultdict
 from collections.abc import Iterator
 
-from syncd.base.replies.imports import Imported, ImportProblem
-from syncd.base.wording import counted
+from syncd.base.replies.imports import Copies, Imported, ImportProblem, Unread
+from syncd.base.wording import counted, some
 from syncd.cli.output.style import concat, paint_error
+
+_MOST_LISTED = 5
 
 
 def render_import_problem(problem: ImportProblem) -> Iterator[str]:
@@ -30,11 +34,44 @@ def render_import(imported: Imported) -> Iterator[str]:
         for file in imported["kept"]:
             yield f"  {file}"
         yield "To take the source's version of one, delete its file and import again."
+    yield from _render_copies(imported["copies"])
+    yield from _render_unread(imported["unread"])
     if imported["problems"]:
         yield f"Could not convert everything: {counted(len(imported['problems']), 'problem')}."
     if imported["written"]:
         files = counted(len(imported["written"]), "file")
         yield f"Wrote {files}. Nothing is committed yet; `git status` lists them."
+
+
+def _render_copies(copies: list[Copies]) -> Iterator[str]:
+    if copies:
+        yield "Copies and links that are one directive:"
+    for item in copies[:_MOST_LISTED]:
+        others = some([_shorten(file) for file in item["others"]], _MOST_LISTED)
+        yield f"  {item['name']}: {_shorten(item['file'])}, and {others}"
+    if len(copies) > _MOST_LISTED:
+        yield f"  and {len(copies) - _MOST_LISTED:,} more"
+
+
+def _render_unread(unread: list[Unread]) -> Iterator[str]:
+    """Render a few lines for each reason, however large the source is."""
+    groups = defaultdict(list)
+    for item in unread:
+        groups[item["reason"], item["field"] is not None].append(item)
+    for (reason, has_fields), items in groups.items():
+        files = [_shorten(file) for file in dict.fromkeys(item["file"] for item in items)]
+        yield f"Not read ({reason}):"
+        if has_fields:
+            fields = list(dict.fromkeys(f"`{item['field']}`" for item in items))
+            yield f"  {some(fields, 2 * _MOST_LISTED)} in {some(files, 2)}"
+        else:
+            yield f"  {some(files, _MOST_LISTED)}"
+    if any(len(items) > _MOST_LISTED for items in groups.values()):
+        yield "With --json, `unread` lists them all."
+
+
+def _shorten(file: str) -> str:
+    return min(file, os.path.relpath(file), key=len) if os.path.isabs(file) else file
 
 
 def describe_how_to_activate(imported: Imported) -> str:

@@ -53,7 +53,11 @@ def draft_directive(fields: Fields, sources: Sources, file: str) -> Draft:
 def _load_instructions(fields: Fields, sources: Sources, file: str) -> str | None:
     markdown = sources.find_markdown(fields.get_text("md_file_path"), file)
     if markdown is None:
+        if fields.get_text("md_file_path"):
+            reason = "the Markdown file that it names is not in the sources"
+            sources.account.add_unread(file, reason, "md_file_path")
         return None
+    sources.account.mark_read([markdown])
     try:
         text = _read_markdown(markdown).lstrip("\n").rstrip()
     except Unconvertible as error:

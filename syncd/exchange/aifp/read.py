@@ -5,10 +5,11 @@ A file holds lists under `directives`, `flows` and `helpers`, or a bare list, or
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from syncd.base.replies.imports import ImportProblem
+from syncd.exchange.account import DESCRIBES_THE_FILE, Account
 from syncd.exchange.problems import Unconvertible, quote
 from syncd.exchange.sources import SourceFile, Sources, read_json
 
@@ -44,18 +45,16 @@ class _Section(NamedTuple):
     is_mixed: bool = False  # In a bare list, each item may be of another kind.
 
 
-def read_records(
-    sources: Sources, problems: list[ImportProblem], warn: Callable[[str], None]
-) -> list[Record]:
+def read_records(sources: Sources, account: Account) -> list[Record]:
     """Return all the records. One that is there twice, as in a copy of a file, counts once."""
     records: dict[tuple[str, str], Record] = {}
     for file in sources.list_files(".json"):
         try:
-            for record in _read_file(file, problems, warn):
+            for record in _read_file(file, account):
                 content = json.dumps(record.fields, sort_keys=True)
                 records.setdefault((record.kind, content), record)
         except Unconvertible as error:
-            problems.append(error.to_problem(file.path))
+            account.problems.append(error.to_problem(file.path))
     return list(records.values())
 
 
@@ -75,9 +74,7 @@ def require_writable(value: object, depth: int = 0) -> None:
             raise Unconvertible(message, "remove or complete that")
 
 
-def _read_file(
-    file: SourceFile, problems: list[ImportProblem], warn: Callable[[str], None]
-) -> Iterator[Record]:
+def _read_file(file: SourceFile, account: Account) -> Iterator[Record]:
     value, repeated_keys = read_json(file.path)
     sections = _find_sections(value)
     if not sections:
@@ -85,11 +82,22 @@ def _read_file(
         if file.is_named:
             hint = "give a list of records, or lists under `directives`, `flows` or `helpers`"
             raise Unconvertible(message, hint)
-        warn(f"passed over {file.path}: {message}")
+        account.add_unread(file.path, message)
         return
-    problems += [error.to_problem(file.path) for error in repeated_keys]
+    account.mark_read([file.path])
+    account.problems += [error.to_problem(file.path) for error in repeated_keys]
+    for key in _list_other_keys(value):
+        account.add_unread(file.path, DESCRIBES_THE_FILE, key)
     for section in sections:
-        yield from _read_section(file.path, section, problems)
+        yield from _read_section(file.path, section, account.problems)
+
+
+def _list_other_keys(value: Any) -> list[str]:
+    """List the keys that lie beside a file's lists of records."""
+    lists = [f"{kind}s" for kind in _KEYS_BY_KIND]
+    if not isinstance(value, dict) or all(value.get(key) is None for key in lists):
+        return []
+    return [key for key in value if key not in lists]
 
 
 def _read_section(file: str, section: _Section, problems: list[ImportProblem]) -> Iterator[Record]:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.base.replies.imports import Imported, ImportProblem
+from syncd.base.replies.imports import Imported
+from syncd.exchange.account import Account
 from syncd.exchange.aifp.convert import convert_records
 from syncd.exchange.aifp.read import read_records
-from syncd.exchange.destination import Destination, build_empty_reply
+from syncd.exchange.destination import Destination
 from syncd.exchange.sources import find_sources
 from syncd.repo.checkout import Checkout
 
@@ -21,9 +22,10 @@ def import_aifp(checkout: Checkout, sources: Sequence[str | os.PathLike[str]]) -
     Overwrites nothing and commits nothing.
     """
     paths = [os.fspath(source) for source in sources]
-    problems: list[ImportProblem] = []
-    files = find_sources(paths, problems)
-    records = read_records(files, problems, checkout.warn)
+    account = Account()
+    problems = account.problems
+    files = find_sources(paths, account, "it is not JSON, nor the Markdown that a directive names")
+    records = read_records(files, account)
     if not records and not problems:
         raise Refusal(
             Code.NOTHING_TO_IMPORT,
@@ -31,7 +33,7 @@ def import_aifp(checkout: Checkout, sources: Sequence[str | os.PathLike[str]]) -
             "name AIFP's JSON files, or a folder that holds them, such as dev/",
         )
     if not records:
-        return build_empty_reply(_COUNTED, problems)
+        return account.build_reply(_COUNTED)
     destination = Destination(checkout)
     rendered = convert_records(records, files, destination, problems)
-    return destination.write_drafts(rendered, _COUNTED, problems)
+    return destination.write_drafts(rendered, _COUNTED, account)

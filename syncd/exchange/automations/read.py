@@ -1,17 +1,17 @@
 """Finds the directives in a source, without judging what they say."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from syncd.base.codes import Code
-from syncd.base.replies.imports import ImportProblem
 from syncd.core.formats.csv import normalize_key, read_table
 from syncd.core.formats.problems import Problem, Unreadable
 from syncd.core.formats.schema import load_shape
 from syncd.core.formats.schema_shape import Shape
 from syncd.core.formats.text import decode, decode_loosely
 from syncd.core.formats.yaml.read import locate_values, read_yaml
+from syncd.exchange.account import DESCRIBES_THE_FILE, Account
 from syncd.exchange.automations.fields import HEADINGS
 from syncd.exchange.problems import Unconvertible
 
@@ -55,6 +55,7 @@ class _Candidate(NamedTuple):
 class _Contents(NamedTuple):
     entries: list[Entry]
     problems: list[Problem]
+    other_keys: Sequence[str] = ()  # those that lie beside its lists of entries
 
 
 def detect_format(content: bytes) -> str:
@@ -72,7 +73,7 @@ def read_entries(
     stem: str | None,
     content: bytes,
     file_format: str,
-    problems: list[ImportProblem],
+    account: Account,
     warn: Callable[[str], None],
 ) -> list[Entry]:
     try:
@@ -87,7 +88,10 @@ def read_entries(
             warn(f"{file}: {problem.message}")
         else:
             line = f"line {problem.place[0]}" if problem.place else None
-            problems.append(Unconvertible(problem.message, problem.hint).to_problem(file, line))
+            refusal = Unconvertible(problem.message, problem.hint)
+            account.problems.append(refusal.to_problem(file, line))
+    for key in contents.other_keys:
+        account.add_unread(file, DESCRIBES_THE_FILE, key)
     return contents.entries
 
 
@@ -119,7 +123,16 @@ def _read_documents(file: str, stem: str | None, content: bytes) -> _Contents:
         else:
             hint = "give it a name and a description"
             problems.append(Problem(Code.SCHEMA, f"this is not a {kind}", hint, place=place))
-    return _Contents(entries, problems)
+    return _Contents(entries, problems, _list_other_keys(document))
+
+
+def _list_other_keys(document: Any) -> list[str]:
+    if not isinstance(document, dict):
+        return []
+    others = [key for key in document if normalize_key(key) not in _LIST_KEYS]
+    if len(others) == len(document):
+        return []  # It is one definition, or a map of them.
+    return [key for key in others if key != "helpers"]
 
 
 def _convert_json_to_yaml(text: str) -> str:

@@ -17,12 +17,13 @@ from syncd.base.replies.imports import (
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import list_helper_names
 from syncd.core.formats.schema import check_schema
+from syncd.exchange.account import Account
 from syncd.exchange.automations.conflicts import resolve_conflicts
 from syncd.exchange.automations.conversion import Conversion
 from syncd.exchange.automations.convert import convert_entries
 from syncd.exchange.automations.read import FORMATS, Entry, detect_format, read_entries
 from syncd.exchange.automations.tasks import list_tasks
-from syncd.exchange.destination import Destination, build_empty_reply
+from syncd.exchange.destination import Destination
 from syncd.exchange.problems import Unconvertible
 from syncd.exchange.sources import find_sources, read_bytes
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
@@ -47,10 +48,11 @@ def import_directives(checkout: Checkout, sources: Sequence[str | os.PathLike[st
     The sources are named from the current directory. Overwrites nothing and commits nothing.
     """
     paths = [os.fspath(source) for source in sources]
-    problems: list[ImportProblem] = []
+    account = Account()
+    problems = account.problems
     entries = []
-    for file in find_sources(paths, problems).list_files(*FORMATS):
-        entries += _read_file(checkout, file.path, problems)
+    for file in find_sources(paths, account, "it is not CSV, JSON or YAML").list_files(*FORMATS):
+        entries += _read_file(checkout, file.path, account)
     if not entries and not problems:
         raise Refusal(
             Code.NOTHING_TO_IMPORT,
@@ -60,11 +62,11 @@ def import_directives(checkout: Checkout, sources: Sequence[str | os.PathLike[st
         )
     conversions = convert_entries(entries, _read_config(checkout), problems)
     if not conversions:
-        return build_empty_reply(_COUNTED, problems)
+        return account.build_reply(_COUNTED)
     destination = Destination(checkout)
     resolution = resolve_conflicts(conversions, destination, problems)
     _report_gaps(checkout, resolution.accepted, problems)
-    return destination.write_drafts(resolution.rendered, _COUNTED, problems)
+    return destination.write_drafts(resolution.rendered, _COUNTED, account)
 
 
 def parse_directives(
@@ -73,8 +75,9 @@ def parse_directives(
     """Convert text as `import_directives` would, and return the definitions. Writes nothing."""
     content = text.encode(errors="replace")
     file_format = detect_format(content) if format is None else _look_up_format(format)
-    problems: list[ImportProblem] = []
-    entries = read_entries(_NO_FILE, None, content, file_format, problems, checkout.warn)
+    account = Account()
+    problems = account.problems
+    entries = read_entries(_NO_FILE, None, content, file_format, account, checkout.warn)
     if not entries and not problems:
         error = Unconvertible("it holds no directive", "give each a name and a description")
         problems.append(error.to_problem(_NO_FILE))
@@ -88,7 +91,8 @@ def parse_directives(
         for conversion in conversions
         if conversion.draft.kind == "directive"
     ]
-    return {"user_id": user_id, "directives": directives, "problems": problems}
+    unread = account.build_reply(())["unread"]
+    return {"user_id": user_id, "directives": directives, "problems": problems, "unread": unread}
 
 
 def system_tasks(
@@ -111,19 +115,20 @@ def system_tasks(
     return list_tasks(name, given.directive, find_helper)
 
 
-def _read_file(checkout: Checkout, path: str, problems: list[ImportProblem]) -> list[Entry]:
+def _read_file(checkout: Checkout, path: str, account: Account) -> list[Entry]:
     try:
         content = read_bytes(path)
     except Unconvertible as error:
-        problems.append(error.to_problem(path))
+        account.problems.append(error.to_problem(path))
         return []
     stem, suffix = os.path.splitext(os.path.basename(path))
     file_format = FORMATS.get(suffix.lower()) or detect_format(content)
-    own_problems: list[ImportProblem] = []
-    entries = read_entries(path, stem, content, file_format, own_problems, checkout.warn)
-    if not entries and not own_problems:
-        checkout.warn(f"{path} holds no directives")
-    problems += own_problems
+    earlier_problems = len(account.problems)
+    entries = read_entries(path, stem, content, file_format, account, checkout.warn)
+    if entries:
+        account.mark_read([path])
+    elif len(account.problems) == earlier_problems:
+        account.add_unread(path, "it holds no directives")
     return entries
 
 

@@ -9,19 +9,25 @@ from syncd.base.wording import numbered
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.attachments import find_attachment, read_attachment
 from syncd.core.definitions.documents import Document
+from syncd.core.definitions.instructions.kinds import read_instruction_file
 from syncd.core.definitions.parsed import Reference
 from syncd.core.definitions.source import Source, join_path
+from syncd.core.definitions.suites.cases.read import list_unread_fields
 from syncd.core.definitions.suites.cases.rules import parse_cases
 from syncd.core.formats.problems import Unreadable
+from syncd.core.formats.text import decode_loosely
+from syncd.exchange.account import FOR_THE_CLIENT
 from syncd.exchange.destination import Destination
 from syncd.exchange.drafts import Draft, Key, RenderedDraft
 from syncd.exchange.problems import Unconvertible
+from syncd.exchange.skills.copy import list_case_inputs
 from syncd.exchange.skills.find import Skill
 from syncd.exchange.skills.homes import Home, index_links
 from syncd.exchange.skills.reporter import Reporter
 
 
 class LinkedSkill(NamedTuple):
+    directive: str | None
     suite: str
     cases: Sequence[Document]
     workspaces: Sequence[Path]
@@ -33,6 +39,7 @@ class Linker:
     def __init__(self, destination: Destination, work_tree: Source, reporter: Reporter) -> None:
         self.rendered: list[RenderedDraft] = []
         self.unchanged_files: set[str] = set()
+        self.manual_skills: list[str] = []
         self._destination = destination
         self._work_tree = work_tree
         self._reporter = reporter
@@ -47,10 +54,35 @@ class Linker:
         name = self._choose_name(home.skill, directive, suite)
 
         directive_name = directive.name if directive else self._add_directive(name, home)
+        if directive_name:
+            self._account_for_skill(directive_name, home)
+        elif home.skill.has_instructions:
+            self._reporter.add_unread(home.skill.folder, "its SKILL.md was not imported")
         cases = self._read_cases(home)
         if cases and not suite:
             self._add_suite(name, home, directive_name, len(cases))
-        return LinkedSkill(suite.name if suite else name, cases, home.skill.workspaces)
+        return LinkedSkill(
+            directive_name, suite.name if suite else name, cases, home.skill.workspaces
+        )
+
+    def _account_for_skill(self, name: str, home: Home) -> None:
+        try:
+            attachment = find_attachment(self._work_tree, Reference("skill", home.folder, ()))
+        except Unreadable:
+            return  # It was linked before, and `check` reports it.
+        folder = home.skill.folder
+        self._reporter.mark_read(folder / file for file in ["SKILL.md", *attachment.others])
+        text = decode_loosely(self._work_tree.read(attachment.file))
+        instructions = read_instruction_file(join_path(home.folder, "SKILL.md"), text)
+        for field in instructions.unread:
+            self._reporter.add_unread(folder / "SKILL.md", FOR_THE_CLIENT, field)
+        if instructions.manual_only:
+            self.manual_skills.append(name)
+
+    def _account_for_cases(self, skill: Skill, file: Path, content: bytes) -> None:
+        self._reporter.mark_read([file, *list_case_inputs(skill).values()])
+        for unread in list_unread_fields(file.name, content):
+            self._reporter.add_unread(file, unread.reason, unread.field)
 
     def _choose_name(self, skill: Skill, directive: Entry | None, suite: Entry | None) -> str:
         """Return a name that is free for each kind of definition that the skill lacks."""
@@ -104,6 +136,7 @@ class Linker:
         try:
             attachment = find_attachment(self._work_tree, Reference("cases", file, ()))
             content = self._work_tree.read(attachment.file)
+            self._account_for_cases(home.skill, home.skill.cases_file or Path(file), content)
             summary, cases = parse_cases(file, content, is_path=False)
             errors = [problem for problem in summary.problems if problem.severity == "error"]
             if not errors:

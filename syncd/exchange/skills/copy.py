@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from syncd.base import files
+from syncd.core.definitions.instructions.kinds import KINDS
 from syncd.core.definitions.suites.cases.rules import parse_cases
 from syncd.exchange.problems import Unconvertible
 from syncd.exchange.skills.find import ITERATION, SKIPPED_FOLDERS, Skill, list_iterations
@@ -14,6 +15,8 @@ from syncd.exchange.sources import read_bytes, sort_visible
 from syncd.repo.file_writer import FileWriter
 
 FilesByName = dict[str, Path]  # a source's files, by their names in the copy
+
+_CLIENT_FOLDERS = frozenset(kind.pattern.partition("/")[0] for kind in KINDS if "/" in kind.pattern)
 
 
 class CopyOutcome(NamedTuple):
@@ -35,24 +38,46 @@ def name_cases_in_copy(skill: Skill) -> str | None:
     return f"evals/{file.name}"
 
 
-def list_skill_files(skill: Skill, reporter: Reporter) -> FilesByName:
+def list_skill_files(skill: Skill) -> FilesByName:
     """Return the files to copy.
 
     Cases with no SKILL.md may lie in any project, so they bring only the files that they name.
     """
-    found = _list_folder(skill.folder, skill.folder, reporter) if skill.has_instructions else {}
+    own_files = list_own_files(skill) if skill.has_instructions else {}
     cases_name = name_cases_in_copy(skill)
     if not (skill.cases_file and cases_name):
-        return found
-    found[cases_name] = skill.cases_file
+        return own_files
+    return list_case_inputs(skill) | own_files | {cases_name: skill.cases_file}
+
+
+def list_own_files(skill: Skill) -> FilesByName:
+    return dict(_walk_folder(skill.folder, skill.folder, skill.source))
+
+
+def list_case_inputs(skill: Skill) -> FilesByName:
+    """Return the files that a skill's cases name, and the licence."""
+    cases_name = name_cases_in_copy(skill)
+    if not (skill.cases_file and cases_name):
+        return {}
+    found: FilesByName = {}
     base = skill.cases_file.parent.parent if "/" in cases_name else skill.cases_file.parent
     for path in _find_case_inputs(skill.cases_file, cases_name, base):
         if path.is_dir():
-            inputs = _list_folder(path, base, reporter)
+            found |= _walk_folder(path, base, base)
         else:
-            inputs = {path.relative_to(base).as_posix(): path}
-        found = {name: inputs[name] for name in inputs if ".git" not in name.split("/")} | found
-    return found
+            found[path.relative_to(base).as_posix()] = path
+    return {name: file for name, file in found.items() if ".git" not in name.split("/")}
+
+
+def may_follow(path: Path, source: Path) -> bool:
+    """Return whether a path's links stay in the source, and lead to nothing that may hold keys."""
+    target = Path(os.path.realpath(path))
+    if not target.is_relative_to(source):
+        return False
+    if target == path:
+        return True
+    hidden = [part for part in target.relative_to(source).parts if part.startswith(".")]
+    return _CLIENT_FOLDERS.issuperset(hidden)
 
 
 def copy_files(
@@ -111,21 +136,26 @@ def _list_named_files(cases_file: Path, cases_name: str) -> list[str]:
     return [reference.name for reference in summary.references]
 
 
-def _list_folder(top: Path, base: Path, reporter: Reporter) -> FilesByName:
-    found = {}
-    for folder_name, subfolders, names in os.walk(top):
-        folder = Path(folder_name)
-        # Hidden files are settings, and may hold keys.
-        subfolders[:] = [name for name in sort_visible(subfolders) if _is_to_copy(folder / name)]
-        # A link to a folder is among the subfolders.
-        for name in [*sort_visible(names), *subfolders]:
-            file = folder / name
-            if file.is_file() and file.resolve().is_relative_to(base):
-                found[file.relative_to(base).as_posix()] = file
-            elif file.is_symlink():
-                reason = "it is a link, and not to a file of the skill"
-                reporter.warn(f"{file} was not copied: {reason}")
-    return found
+def _walk_folder(
+    folder: Path, base: Path, source: Path, entered: tuple[str, ...] = ()
+) -> Iterator[tuple[str, Path]]:
+    """Yield the files in a folder by their names from `base`, following links within `source`."""
+    real_folder = os.path.realpath(folder)
+    # A link to a folder on the way here, or around one, would lead in a circle.
+    if any(Path(earlier).is_relative_to(real_folder) for earlier in entered):
+        return
+    try:
+        names = sort_visible(os.listdir(folder))  # Hidden files are settings, and may hold keys.
+    except OSError:
+        return  # It was reported by the search for skills.
+    for name in names:
+        path = folder / name
+        if not may_follow(path, source):
+            continue
+        if os.path.isfile(path):
+            yield path.relative_to(base).as_posix(), path
+        elif os.path.isdir(path) and _is_to_copy(path):
+            yield from _walk_folder(path, base, source, (*entered, real_folder))
 
 
 def _is_to_copy(folder: Path) -> bool:

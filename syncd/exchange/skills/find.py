@@ -7,19 +7,27 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from syncd.core.formats.front_matter import read_front_matter
 from syncd.core.formats.text import decode_loosely
+from syncd.exchange.account import TOOL_FOLDERS
+from syncd.exchange.drafts import transliterate
 from syncd.exchange.problems import Unconvertible, explain_os_error
-from syncd.exchange.skills.fields import as_object, find_text, slugify
+from syncd.exchange.skills.fields import slugify
 from syncd.exchange.skills.reporter import Reporter
-from syncd.exchange.sources import read_bytes, read_json, require_paths
+from syncd.exchange.skills.separate_cases import (
+    CASES_SUFFIXES,
+    holds_sound_cases,
+    list_owner_names,
+    may_hold_cases,
+    read_stated_skill,
+)
+from syncd.exchange.sources import read_bytes, require_paths
 
 ITERATION = re.compile(r"iter(?:ation)?[-_ ]?(\d{1,9})(?!\d)(.*)", re.IGNORECASE)
-SKIPPED_FOLDERS = (".git", ".venv", "venv", "node_modules", "__MACOSX", "__pycache__")
+SKIPPED_FOLDERS = (".git", *TOOL_FOLDERS)
 
 _CASES_FILES = ("evals/evals.json", "evals.json", "eval/evals.json", "tests/evals.json")
 _CASES_FOLDERS = ("evals", "eval", "tests")
-_CASES_SUFFIXES = (".json", ".jsonl", ".csv")
-_NAME_IN_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?:(?!---).*\n)*?name:[ \t]*([^#\n]+)")
 
 
 @dataclass
@@ -30,6 +38,7 @@ class Skill:
     folder: Path
     has_instructions: bool
     cases_file: Path | None
+    source: Path  # the folder that the user named, which its links may not leave
     workspaces: list[Path] = field(default_factory=list)  # the folders of its past iterations
 
 
@@ -55,23 +64,28 @@ def find_skills(paths: Sequence[str], reporter: Reporter) -> FoundSkills:
     require_paths(paths, "name a skill's folder, or a folder of skills")
     skills_by_folder: dict[Path, Skill] = {}
     workspaces = []
+    loose_cases = []
     for path in paths:
         search = _plan_search(path)
         if search is None:
             message = "it is neither a SKILL.md nor a file of cases"
             reporter.add_problem(path, message, "name the skill's folder")
             continue
-        for folder in _walk_folders(search.top, reporter):
+        for folder, files in _walk_folders(search.top, reporter):
             if list_iterations(folder):
                 workspaces.append(folder)
             is_wanted = folder == search.top or search.includes_subfolders
             skill = read_skill(folder, search.cases_file) if is_wanted else None
+            if search.includes_subfolders:
+                loose_cases += filter(may_hold_cases, (folder / name for name in sorted(files)))
             if skill:
+                skill.source = search.top
                 skills_by_folder.setdefault(folder, skill)
         if search.top in skills_by_folder:
             workspaces += _find_workspaces_beside(skills_by_folder[search.top])
 
     skills = _attach_separate_cases(list(skills_by_folder.values()))
+    _attach_loose_cases(skills, loose_cases)
     strays = []
     for workspace in dict.fromkeys(workspaces):
         owner = _find_workspace_owner(workspace, skills)
@@ -90,11 +104,12 @@ def read_skill(folder: Path, cases_file: Path | None = None) -> Skill | None:
     if has_instructions:
         stated_name = _read_name_from_instructions(folder / "SKILL.md")
     elif cases_file and not _is_cases_folder(folder):
-        stated_name = _read_name_from_cases(cases_file)
+        stated_name = read_stated_skill(cases_file)
     else:
         return None
-    name = slugify(stated_name) or slugify(folder.name) or "skill"
-    return Skill(name, folder, has_instructions, cases_file)
+    names = (stated_name, folder.name, transliterate(stated_name), transliterate(folder.name))
+    name = next(filter(None, map(slugify, names)), "skill")
+    return Skill(name, folder, has_instructions, cases_file, source=folder)
 
 
 def list_iterations(workspace: Path) -> list[IterationFolder]:
@@ -111,29 +126,22 @@ def list_iterations(workspace: Path) -> list[IterationFolder]:
 
 def _read_name_from_instructions(file: Path) -> str:
     try:
-        match = _NAME_IN_FRONT_MATTER.match(decode_loosely(read_bytes(file)))
+        return read_front_matter(decode_loosely(read_bytes(file))).get_text("name")
     except Unconvertible:
         return ""  # It is reported when it is linked.
-    return match[1] if match else ""
-
-
-def _read_name_from_cases(file: Path) -> str:
-    try:
-        fields = as_object(read_json(file).value)
-    except Unconvertible:
-        return ""  # It is reported when it is linked.
-    return find_text(fields, "skill_name", "skill") or ""
 
 
 def _plan_search(source: str) -> _Search | None:
     """Return where to look for a source's skills, or None for a file that is no part of one."""
     path = Path(os.path.realpath(source))
+    if os.path.basename(source) == "SKILL.md" and path.name != "SKILL.md":
+        return _Search(Path(os.path.realpath(os.path.dirname(source))))
     if not path.is_file():
         return _Search(_find_skill_folder(path), includes_subfolders=path.is_dir())
     folder = path.parent
     if path.name == "SKILL.md":
         return _Search(folder)
-    if path.suffix.lower() not in _CASES_SUFFIXES:
+    if path.suffix.lower() not in CASES_SUFFIXES:
         return None
     top = folder.parent if folder.name == "evals" else _find_skill_folder(folder)
     return _Search(top, cases_file=path)
@@ -152,13 +160,13 @@ def _is_cases_folder(folder: Path) -> bool:
     )
 
 
-def _walk_folders(top: Path, reporter: Reporter) -> Iterator[Path]:
+def _walk_folders(top: Path, reporter: Reporter) -> Iterator[tuple[Path, list[str]]]:
     def report(error: OSError) -> None:
         reporter.add_error(error.filename, explain_os_error(error))
 
     for folder_name, subfolders, files in os.walk(top, onerror=report):
         folder = Path(folder_name)
-        yield folder
+        yield folder, files
         subfolders[:] = _choose_subfolders(folder, subfolders, files)
 
 
@@ -199,6 +207,24 @@ def _attach_separate_cases(skills: list[Skill]) -> list[Skill]:
             owners[0].cases_file = cases_only.cases_file
             remaining.remove(cases_only)
     return remaining
+
+
+def _attach_loose_cases(skills: list[Skill], files: list[Path]) -> None:
+    """Give each skill that has no cases the first sound file that lies in it, or has its name."""
+    skills_by_folder = {skill.folder: skill for skill in skills}
+    taken = {skill.cases_file for skill in skills}
+    without_cases = [skill for skill in skills if not skill.cases_file]
+    for file in files:
+        if file in taken or not without_cases or not file.is_file():
+            continue
+        around = skills_by_folder.get(file.parent) or skills_by_folder.get(file.parent.parent)
+        names = list_owner_names(file)
+        owners = [skill for skill in without_cases if skill is around]
+        if around is None:
+            owners = [skill for skill in without_cases if skill.name in names]
+        if owners and holds_sound_cases(file):
+            owners[0].cases_file = file
+            without_cases.remove(owners[0])
 
 
 def _find_workspace_owner(workspace: Path, skills: list[Skill]) -> Skill | None:

@@ -7,13 +7,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from syncd.base.wording import numbered
+from syncd.base.wording import counted, numbered, some
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.source import Source, join_path
 from syncd.exchange.destination import Destination
-from syncd.exchange.skills.copy import copy_files, list_skill_files, name_cases_in_copy
+from syncd.exchange.skills.copy import copy_files, list_skill_files, may_follow, name_cases_in_copy
+from syncd.exchange.skills.dead_links import find_dead_links
 from syncd.exchange.skills.find import Skill, read_skill
 from syncd.exchange.skills.reporter import Reporter
+
+_TEXTS_WITH_PATHS = (".md", ".mdc", ".mdx", ".txt", ".sh", ".py", ".js", ".ts")
+_DEAD_LINK = "this path is dead in the skill's copy; put that file in the skill, and mend the path"
 
 
 class Home(NamedTuple):
@@ -22,6 +26,12 @@ class Home(NamedTuple):
     skill: Skill
     folder: str
     cases_file: str | None
+
+
+class _CopiedFile(NamedTuple):
+    skill: Skill
+    original: Path
+    copy: str
 
 
 def index_links(destination: Destination, kind: str) -> dict[str, Entry]:
@@ -43,13 +53,28 @@ class HomeFinder:
         self._directives_by_folder = index_links(destination, "skill")
         self._suites_by_file = index_links(destination, "cases")
         self._taken_folders: set[str] = set()
+        self._copied_folders: list[str] = []
+        self._copied_files: list[_CopiedFile] = []
 
     def find_or_copy(self, skills: Sequence[Skill], work_tree: Source) -> list[Home]:
         """Return the skills' homes. One that can have none is reported, and left out."""
         found = [self._find_in_place(skill, work_tree) for skill in skills]
         self._taken_folders |= {home.folder for home in found if home}
         homes = [home or self._copy_skill(skill) for skill, home in zip(skills, found, strict=True)]
+        self._report_copies()
         return [home for home in homes if home]
+
+    def _report_copies(self) -> None:
+        if self._copied_folders:
+            skills = counted(len(self._copied_folders), "skill")
+            folders = some(self._copied_folders, 3)
+            self._reporter.warn(
+                f"{skills} from outside this repository, or ignored in it, copied to {folders}"
+            )
+        # Only now are all the copies there, which may refer to each other.
+        for skill, original, copy in self._copied_files:
+            for path in find_dead_links(original, self._top / copy, skill.source, self._top):
+                self._reporter.add_unread(original, _DEAD_LINK, path)
 
     def _find_in_place(self, skill: Skill, work_tree: Source) -> Home | None:
         """Return a skill's home, if git sees its files where they are."""
@@ -67,6 +92,12 @@ class HomeFinder:
         return path.relative_to(self._top).as_posix()
 
     def _copy_skill(self, skill: Skill) -> Home | None:
+        if skill.has_instructions and not may_follow(skill.folder / "SKILL.md", skill.source):
+            target = os.path.realpath(skill.folder / "SKILL.md")
+            message = f"its SKILL.md is a link to {target}, which is hidden or outside the source"
+            hint = "name a folder that holds both, or put the file in the link's place"
+            self._reporter.add_problem(skill.folder, message, hint)
+            return None
         folder = self._choose_folder(skill)
         cases_name = name_cases_in_copy(skill)
         main_file = "SKILL.md" if skill.has_instructions else cases_name
@@ -76,7 +107,7 @@ class HomeFinder:
             self._reporter.add_problem(skill.folder, message, hint)
             return None
 
-        files = list_skill_files(skill, self._reporter)
+        files = list_skill_files(skill)
         has_cases_outside = skill.cases_file and not skill.cases_file.is_relative_to(skill.folder)
         linked_cases = self._find_cases_outside(folder) if has_cases_outside else None
         if linked_cases:
@@ -85,11 +116,16 @@ class HomeFinder:
 
         outcome = copy_files(files, folder, self._destination.writer, self._reporter)
         self.kept_files += outcome.differing
+        if outcome.differing:
+            self._reporter.add_unread(skill.folder, "another version of it is here already")
+        else:
+            self._copied_files += [
+                _CopiedFile(skill, file, join_path(folder, name))
+                for name, file in files.items()
+                if name.endswith(_TEXTS_WITH_PATHS)
+            ]
         if outcome.written:
-            self._reporter.warn(
-                f"{skill.folder} is not part of this repository, "
-                f"so its files were copied to {folder}"
-            )
+            self._copied_folders.append(folder)
         return Home(skill, folder, join_path(folder, cases_name) if cases_name else None)
 
     def _find_cases_outside(self, folder: str) -> str | None:

@@ -5,20 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from syncd.base.canonical import canonical
-from syncd.base.replies.imports import ImportProblem
+from syncd.exchange.account import Account
 from syncd.exchange.problems import Unconvertible
 from syncd.exchange.skills.fields import as_object
+from syncd.exchange.skills.history_fields import list_unread_keys
 from syncd.exchange.sources import read_json
 
 
-class Reporter:
-    """Takes problems and warnings.
-
-    A problem is something to mend in the source. A warning is of something sound that is left out.
-    """
+class Reporter(Account):
+    """The account of an import of skills, which can also warn."""
 
     def __init__(self, warn: Callable[[str], None]) -> None:
-        self.problems: list[ImportProblem] = []
+        super().__init__()
         self.warn = warn
 
     def add_problem(
@@ -33,7 +31,7 @@ class Reporter:
 
 
 def load_json(file: Path, reporter: Reporter) -> Any:
-    """Return a file's value. None if it is absent, or cannot be read, which is reported."""
+    """Return the value of a workspace's file. None if it is absent, or faulty and reported."""
     if not file.is_file():
         return None
     try:
@@ -48,6 +46,9 @@ def load_json(file: Path, reporter: Reporter) -> Any:
         return None
     for repeated_key in repeated_keys:
         reporter.add_error(file, repeated_key)
+    reporter.mark_read([file])
+    for key in list_unread_keys(file, value):
+        reporter.add_unread(file, "syncd's records have no place for it, or work it out again", key)
     return value
 
 

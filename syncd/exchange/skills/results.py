@@ -29,6 +29,27 @@ _TEXT_KEYS = ("text", "expectation", "assertion", "criterion", "description", "c
 _PASSED_KEYS = ("passed", "pass", "met", "verdict", "result", "status")
 _EVIDENCE_KEYS = ("evidence", "reason", "reasoning", "explanation", "details", "notes")
 _SECONDS_KEYS = ("total_duration_seconds", "time_seconds", "duration_seconds", "elapsed_seconds")
+_PASSED_COUNT_KEYS = ("passed", "pass_count", "passed_count", "assertions_passed")
+_TOTAL_COUNT_KEYS = ("total", "total_count", "assertions_total")
+# All that this module reads.
+RESULT_KEYS = frozenset[str]().union(
+    _VERDICT_LIST_KEYS,
+    _TEXT_KEYS,
+    _PASSED_KEYS,
+    _EVIDENCE_KEYS,
+    _SECONDS_KEYS,
+    _PASSED_COUNT_KEYS,
+    _TOTAL_COUNT_KEYS,
+    (
+        "failed",
+        "duration_ms",
+        "elapsed_ms",
+        "input_tokens",
+        "output_tokens",
+        "total_tokens",
+        "tokens",
+    ),
+)
 _PASSED_BY_WORD = {
     **dict.fromkeys(("true", "pass", "passed", "yes", "1"), True),
     **dict.fromkeys(("false", "fail", "failed", "no", "0"), False),
@@ -120,10 +141,10 @@ def _read_verdict(fields: Fields, number: int) -> Verdict:
 
 
 def read_totals(fields: Fields) -> Totals | None:
-    passed = find_number(fields, "passed", "pass_count", "passed_count", "assertions_passed")
+    passed = find_number(fields, *_PASSED_COUNT_KEYS)
     if passed is None:
         return None
-    total = find_number(fields, "total", "total_count", "assertions_total")
+    total = find_number(fields, *_TOTAL_COUNT_KEYS)
     failed = find_number(fields, "failed")
     if total is None and failed is not None:
         total = passed + failed

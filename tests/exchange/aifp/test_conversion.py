@@ -54,6 +54,8 @@ def test_a_directive_becomes_one_readable_file_with_its_links(importer):
         "unchanged": [],
         "kept": [],
         "problems": [],
+        "unread": [],
+        "copies": [],
     }
     ship_file = importer.repo.path / "directives/project/ship.yaml"
     assert ship_file.read_text() == textwrap.dedent("""\

@@ -180,7 +180,7 @@ def test_other_json_beside_records_is_passed_over(importer, other_json):
     importer.save("a.json", [directive("a")])
     ran = importer.repo.run("import", "aifp", importer.folder)
     assert ran.code == 0
-    assert f"passed over {other_json}" in ran.err
+    assert other_json.name in ran.out
 
 
 def test_a_problem_is_printed_like_a_diagnostic(importer):

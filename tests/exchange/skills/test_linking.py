@@ -43,7 +43,7 @@ def test_a_skill_from_elsewhere_is_copied_without_its_workspace_or_secrets(repo,
 def test_a_person_is_told_what_was_copied(repo, outside_skill):
     ran = repo.run("import", "skill", outside_skill)
     assert "copied to skills/greet" in ran.err
-    assert "link.txt was not copied" in ran.err
+    assert "link.txt" in ran.out
     assert "1 skill, 1 suite, 1 case, 1 iteration" in ran.out
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from syncd.base.codes import Code
 from syncd.core.definitions.suites.cases.aliases import CASE_LISTS
-from syncd.core.definitions.suites.cases.unread import UnreadFields, lists_trigger_cases
+from syncd.core.definitions.suites.cases.unread import UnreadFields
 from syncd.core.formats.csv import MAX_ROWS, Row, Table, normalize_key, read_table, too_many_rows
 from syncd.core.formats.json import JsonReader
 from syncd.core.formats.problems import MAKE_SMALLER, Place, Problem, Unreadable
@@ -145,7 +145,7 @@ def _find_items(
 def _guess_lists(value: dict[str, Any], row_lists: _Lists) -> _Lists:
     """Choose the lists of a file that has none under a usual name."""
     if row_lists:
-        return {keys: rows for keys, rows in row_lists.items() if not lists_trigger_cases(rows)}
+        return row_lists
     for key, child in value.items():
         if isinstance(child, list) and child and isinstance(child[0], dict):
             return {(key,): child}

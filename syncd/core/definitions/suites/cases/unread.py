@@ -82,7 +82,7 @@ class UnreadFields:
     def add_file_key(self, keys: tuple[str, ...], value: Any, line: int) -> None:
         """Note a value that lies beside the file's list of cases."""
         field = ".".join(keys)
-        if any(map(is_about_triggers, keys)) or lists_trigger_cases(value):
+        if any(map(is_about_triggers, keys)) or _lists_trigger_cases(value):
             count = _count_items(value)
             if count:
                 field += f" ({counted(count, 'case')})"
@@ -104,7 +104,7 @@ def is_about_triggers(key: str) -> bool:
     return bool(_TRIGGER_KEY.fullmatch(normalize_key(key)))
 
 
-def lists_trigger_cases(value: Any) -> bool:
+def _lists_trigger_cases(value: Any) -> bool:
     """Return whether a value lists prompts that say only whether they should trigger a skill."""
     return isinstance(value, list) and bool(value) and all(map(_is_trigger_case, value))
 
