@@ -16,6 +16,7 @@ from syncd.base.hints import encode_hint
 from syncd.base.location import Location
 from syncd.base.replies.core import DaemonStatus
 from syncd.base.version import __version__
+from syncd.base.waits import listening_for_waits
 from syncd.daemon.auto_sync import Syncer
 from syncd.daemon.checkouts import Checkouts
 from syncd.daemon.pidfile import PidFile
@@ -30,6 +31,14 @@ _log = logging.getLogger(__name__)
 
 _LARGEST_REQUEST = 4 * 2**20
 _LOOK_AROUND_SECONDS = 2.0
+
+
+class _WouldWait(Exception):
+    """The caller does slow work itself, as it can tell its user, and has their environment."""
+
+
+def _decline_wait(reason: str) -> None:
+    raise _WouldWait(reason)
 
 
 class Server:
@@ -112,6 +121,8 @@ class Server:
         """Answer a request, or decline it. The client then does the work, with the same result."""
         try:
             return self._route(json.loads(request))
+        except _WouldWait:
+            return {"declined": "it would take a while"}
         except Exception as error:
             _log.warning("declined a request: %s: %.200s", type(error).__name__, error)
             return {"declined": "it failed here"}
@@ -137,7 +148,7 @@ class Server:
         self, worktree: Location, operation: Operation[..., Any], arguments: dict[str, Any]
     ) -> dict[str, Any]:
         self._requests += 1
-        with self._checkouts.borrow(worktree) as checkout:
+        with self._checkouts.borrow(worktree) as checkout, listening_for_waits(_decline_wait):
             try:
                 envelope = {"result": perform(checkout, operation, arguments)}
             except (Refusal, UsageError) as error:

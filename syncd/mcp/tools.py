@@ -99,14 +99,16 @@ _TOOLS = (
     ),
     Tool(
         registry.find,
-        "Search the definitions by words. The best match is first.",
+        "Search the definitions by words, best match first, or list the rules for a file.",
         {
             "text": Parameter(),
+            "file": Parameter("Only what applies to this path, from the repository's top."),
             "kind": Parameter("directive, path, helper or suite."),
             "limit": Parameter(minimum=1, maximum=1000),
             "offset": _OFFSET,
         },
         page="matches",
+        has_agent_limits=True,
     ),
     Tool(
         registry.show,

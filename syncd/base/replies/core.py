@@ -103,6 +103,7 @@ class Match(TypedDict):
     name: str
     description: str
     file: str
+    manual_only: NotRequired[bool]  # Only `find` sets it.
 
 
 class Shown(Match):

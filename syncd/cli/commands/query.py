@@ -5,12 +5,14 @@ The daemon answers them, so their time is that of their imports: each loads only
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from syncd.base.waits import listening_for_waits
 from syncd.base.wording import clipped, some
 from syncd.cli.console import Console
 from syncd.cli.options import (
@@ -28,7 +30,7 @@ from syncd.cli.output.tables import render_table
 from syncd.operations import registry
 
 if TYPE_CHECKING:
-    from syncd.base.replies.core import Event, Shown, Value
+    from syncd.base.replies.core import Event, Match, Shown, Value
 
 _LONGEST_DESCRIPTION = 120
 
@@ -60,7 +62,13 @@ def list_command(console: Console, kind: str, worktree: bool) -> None:
 
 
 @click.command("find")
-@click.argument("text", nargs=-1, required=True)
+@click.argument("text", nargs=-1)
+@click.option(
+    "--file",
+    metavar="PATH",
+    shell_complete=complete_files,
+    help="Only the directives that apply to this file, which need not exist.",
+)
 @click.option(
     "--kind",
     metavar="KIND",
@@ -72,9 +80,12 @@ def list_command(console: Console, kind: str, worktree: bool) -> None:
 @worktree_option
 @with_console
 def find_command(console: Console, text: tuple[str, ...], **arguments: Any) -> None:
-    """Search names, keywords, descriptions and instructions."""
-    matches = console.ask(registry.find, text=" ".join(text), **omit_unset(arguments))
-    console.emit(matches, partial(_render_with_descriptions, ["name", "kind"]))
+    """Search the definitions by words, or list what applies to a file."""
+    if arguments["file"]:
+        arguments["file"] = os.path.join(os.path.realpath(console.folder), arguments["file"])
+    with listening_for_waits(console.warn):
+        matches = console.ask(registry.find, text=" ".join(text), **omit_unset(arguments))
+    console.emit(matches, _render_found)
     if not matches:
         console.remark("Nothing matches.")
 
@@ -156,6 +167,14 @@ def _render_with_descriptions(
         {**row, "description": clipped(row["description"], _LONGEST_DESCRIPTION)} for row in rows
     ]
     return render_table(rows, [*columns, "description"])
+
+
+def _render_found(matches: list[Match]) -> Iterator[str]:
+    rows = [dict(match) for match in matches]
+    for row in rows:
+        if row.get("manual_only"):
+            row["kind"] = f"{row['kind']}, manual only"
+    return _render_with_descriptions(["name", "kind"], rows)
 
 
 def _render_shown(shown: Shown) -> Iterator[str]:

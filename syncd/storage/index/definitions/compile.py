@@ -22,7 +22,7 @@ from syncd.storage.index.definitions.rows import (
     make_path_rows,
     make_suite_rows,
 )
-from syncd.storage.index.definitions.search import add_to_search, remove_from_search
+from syncd.storage.index.definitions.search_rows import add_to_search, remove_from_search
 from syncd.storage.index.definitions.tables import TABLES_BY_FILE
 from syncd.storage.index.triggers.rows import make_trigger_rows
 from syncd.storage.records.snapshots import encode_chain_snapshot, encode_snapshot

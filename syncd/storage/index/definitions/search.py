@@ -12,7 +12,6 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from syncd.base.replies.core import Match
-from syncd.core.definitions.documents import Document
 from syncd.storage.index.database import AMONG, Database
 from syncd.storage.index.definitions.queries import as_match
 from syncd.storage.index.definitions.search_words import Term, list_terms, prepare_text
@@ -41,29 +40,39 @@ class _Lookup(NamedTuple):
     term: Term
 
 
-def add_to_search(database: Database, row_id: int, name: str, document: Document) -> None:
-    keywords = [*document.get("keywords", ()), document.get("category", "")]
-    database.run(
-        "INSERT INTO _search (rowid, name, keywords, description) VALUES (?, ?, ?, ?)",
-        row_id,
-        name,
-        prepare_text("\n".join(keywords)),
-        prepare_text(document.get("description", "")),
-    )
-    database.run(
-        "INSERT INTO _search_instructions (rowid, instructions) VALUES (?, ?)",
-        row_id,
-        prepare_text(document.get("instructions", "")),
-    )
-
-
-def remove_from_search(database: Database, row_id: int) -> None:
-    for table in _TABLES:
-        database.run(f"DELETE FROM {table.name} WHERE rowid = ?", row_id)
-
-
 def list_ids_of_kind(database: Database, kind: str) -> set[int]:
     return {row[0] for row in database.rows("SELECT id FROM _definitions WHERE kind = ?", kind)}
+
+
+def list_ids_of_directives(database: Database, names: Collection[str]) -> set[int]:
+    sql = f"SELECT id FROM _definitions WHERE kind = 'directive' AND name {AMONG}"
+    return {row[0] for row in database.rows(sql, json.dumps(list(names)))}
+
+
+def list_manual_only(database: Database) -> dict[int, str]:
+    """Return the names of the directives that only a person may invoke, by their ids."""
+    sql = """
+        SELECT d.id, d.name FROM directives CROSS JOIN _definitions d USING (file)
+        WHERE manual_only"""
+    return dict(database.rows(sql))
+
+
+def read_version(database: Database) -> str:
+    """Return text that changes whenever a definition or its id does."""
+    return database.value("SELECT group_concat(id || file || key) FROM _definitions") or ""
+
+
+def read_summaries(database: Database) -> dict[int, str]:
+    """Return the text that stands for each definition in a ranking by meaning."""
+    sql = """
+        SELECT id, name, description, json_extract(document, '$.keywords') FROM _definitions"""
+    summaries = {}
+    for row_id, name, description, keywords in database.rows(sql):
+        title = name.replace("_", " ").replace("-", " ")
+        summaries[row_id] = f"{title}: {description}"
+        if keywords:
+            summaries[row_id] += " " + ", ".join(json.loads(keywords))
+    return summaries
 
 
 def score_exact(database: Database, text: str) -> Scores:

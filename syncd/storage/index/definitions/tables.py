@@ -80,6 +80,7 @@ SCHEMA = Schema(
         f"USING fts5(name, keywords, description, {_TOKENIZER})",
         "CREATE VIRTUAL TABLE IF NOT EXISTS _search_instructions "
         f"USING fts5(instructions, {_TOKENIZER})",
+        "CREATE INDEX IF NOT EXISTS _manual_only ON directives (file) WHERE manual_only",
     ],
 )
 

@@ -1,0 +1,1 @@
+"""Small local models that turn text into vectors. Their packages are the extra `semantic`."""

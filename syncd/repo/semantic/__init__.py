@@ -1,0 +1,1 @@
+"""Ranking by meaning, for `find`: what is embedded, and when."""
