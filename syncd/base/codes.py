@@ -62,6 +62,7 @@ class Code(StrEnum):
     IS_A_CHAIN = "is-a-chain"
     IS_A_TOMBSTONE = "is-a-tombstone"
     LIKELY_MISTAKE = "likely-mistake"
+    MANUAL_ONLY = "manual-only"
     MISSING_SNAPSHOT = "missing-snapshot"
     NEVER_APPLIES = "never-applies"
     NEVER_RUNS = "never-runs"

@@ -10,6 +10,7 @@ from syncd.core.definitions.chains.model import Chain, Contract
 from syncd.core.engine.chain import NEEDS_A_PERSON
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.chain_records import ContractRecord
+from syncd.walks.manual_only import offer_escalation
 from syncd.walks.position import build_idle_position, directive_for_agent
 
 
@@ -29,9 +30,7 @@ def chain_position(
     way_out = chain.definition.document.get("escalate_to")
     if reply["status"] == "escalated" and way_out:
         description = chain.definition.directives[way_out]["description"]
-        reply["options"] = [
-            {"directive": way_out, "relation": "escalate_to", "description": description}
-        ]
+        reply["options"] = offer_escalation(checkout.definitions(), way_out, description)
     return reply
 
 
@@ -72,6 +71,9 @@ def _add_contract(
         reply["directive"] = _build_instructions(
             checkout, chain.definition, contract, head.feedback
         )
+        if contract.directive and checkout.definitions().is_manual_only(contract.directive):
+            reply["confirm"] = True
+            why += f"; only a person may invoke {contract.directive}"
         reply["warnings"] = checkout.warnings
     elif status in NEEDS_A_PERSON:
         reply["status"] = "escalated" if status == "escalated" else "waiting"

@@ -1,15 +1,16 @@
 """Lists the names in a work tree, for Tab.
 
-It opens neither git nor an index, and passes over what is broken.
+It passes over what is broken. It opens neither git nor an index, unless `include` is set.
 """
 
 import os
 import re
 from collections.abc import Collection, Iterator
+from contextlib import closing
 from typing import Any
 
 from syncd.base.errors import SyncdError
-from syncd.base.location import locate
+from syncd.base.location import Location, locate
 from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, Layout
 from syncd.core.definitions.source import join_path
 from syncd.core.formats.problems import Unreadable
@@ -25,11 +26,15 @@ _SAFE_NAME = re.compile(r"\w[\w./-]*", re.ASCII)
 def list_names(folder: str, kinds: Collection[str]) -> list[str]:
     """List the names of `kinds`: each is a kind of definition, `step`, `chain` or `contract`."""
     try:
-        top = locate(folder, os.environ).top
+        location = locate(folder, os.environ)
     except SyncdError:
         return []
-    layout = _read_layout(top)
+    top = location.top
+    config = _read_map(os.path.join(top, CONFIG_FILE))
+    layout = _build_layout(config)
     names = []
+    if "directive" in kinds and config.get("include"):
+        names += _list_included(location)
     for kind in FOLDERS.keys() & kinds:
         names += [name for name, _ in _find_definitions(top, layout, kind)]
     if _KINDS_INSIDE_PATHS.intersection(kinds):
@@ -38,8 +43,20 @@ def list_names(folder: str, kinds: Collection[str]) -> list[str]:
     return sorted({name for name in names if isinstance(name, str) and _SAFE_NAME.fullmatch(name)})
 
 
-def _read_layout(top: str) -> Layout:
-    config = _read_map(os.path.join(top, CONFIG_FILE))
+def _list_included(location: Location) -> list[str]:
+    """List HEAD's included directives. Only the index has their names without reading them all."""
+    from syncd.operations import registry
+    from syncd.operations.dispatch import Dispatcher
+
+    with closing(Dispatcher(location)) as dispatcher:
+        try:
+            directives = dispatcher.run(registry.list, kind="directive")
+        except SyncdError:
+            return []
+    return [row["name"] for row in directives if not row["file"].endswith((".yaml", ".yml"))]
+
+
+def _build_layout(config: dict[str, Any]) -> Layout:
     root = config.get("root")
     if not isinstance(root, str) or ".." in root.split("/"):
         root = "."

@@ -183,7 +183,7 @@ class Console:
             envelope = client.receive()
             if envelope and "result" in envelope:
                 return list(envelope["result"])
-        return self.dispatcher.run(registry.uncommitted)
+        return self.dispatcher.run(registry.uncommitted, _is_quick=True)
 
 
 def discard_stream(stream: TextIO) -> None:

@@ -47,4 +47,4 @@ def _ask_what_is_uncommitted(arguments: list[str]) -> Client | None:
         client = Client(locate(folder, os.environ))
     except (SyncdError, OSError, ValueError):
         return None
-    return client if client.send("uncommitted", {}) else None
+    return client if client.send("uncommitted", {"_is_quick": True}) else None

@@ -42,6 +42,7 @@ _TOOLS = (
             "offset": _OFFSET,
             "project": _PROJECT,
         },
+        has_agent_limits=True,
     ),
     Tool(
         registry.start,
@@ -118,6 +119,7 @@ _TOOLS = (
             "file": Parameter("One of the directive's skill_files."),
             "project": _PROJECT,
         },
+        has_agent_limits=True,
     ),
     Tool(
         registry.failures,

@@ -11,6 +11,7 @@ from syncd.repo.checkout import Checkout
 from syncd.storage.records.clock import now
 from syncd.storage.records.project_record import Walk
 from syncd.storage.records.summaries import summarise
+from syncd.walks.manual_only import refuse_manual_only
 from syncd.walks.position import build_pathless_position, build_position
 from syncd.walks.project import Project
 
@@ -22,6 +23,7 @@ def next_step(
     from_: str | None = None,
     confidence: float | None = None,
     worktree: bool = False,
+    as_agent: bool = False,
 ) -> Position:
     """Return what to do now. Changes nothing.
 
@@ -32,6 +34,10 @@ def next_step(
     if not 0 <= confidence <= 1:
         message = f"confidence cannot be {confidence}"
         raise UsageError(Code.BAD_NUMBER, message, "give a number from 0 to 1")
+    if as_agent and from_ is not None:
+        name = from_.rpartition(":")[2]
+        if checkout.definitions(worktree).is_manual_only(name):
+            raise refuse_manual_only(name)
 
     position = _find_position(checkout, project, from_, confidence, worktree)
     assignment = read_assignment(checkout.location)

@@ -5,7 +5,7 @@ from syncd.base.errors import Refusal
 from syncd.base.hints import Hint, Option
 from syncd.base.replies.core import Match, Shown
 from syncd.base.wording import did_you_mean, some
-from syncd.core.definitions.documents import Document
+from syncd.core.definitions.documents import Document, omit_keys
 from syncd.core.definitions.source import join_path, resolve
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode
@@ -15,6 +15,7 @@ from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import look_up, read_document
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.layout import TRANSCRIPTS
+from syncd.walks.manual_only import refuse_manual_only
 from syncd.walks.skills import place_skill
 
 
@@ -25,6 +26,7 @@ def show(
     file: str | None = None,
     project: str | None = None,
     worktree: bool = False,
+    as_agent: bool = False,
 ) -> Shown:
     """Return one definition, by NAME or KIND:NAME.
 
@@ -50,10 +52,22 @@ def show(
         shown = _show_defined(checkout, definitions, match, file, project)
 
     document = shown["definition"]
+    if as_agent and _is_kept_from_agent(checkout, shown, project):
+        if file is not None:
+            raise refuse_manual_only(shown["name"])
+        checkout.warn(f"only a person may invoke `{shown['name']}`, so its text is left out")
+        document = omit_keys(document, "instructions", "workflow")
     if "skill_files" in document:
         document["skill_files"] = sorted(document["skill_files"])
     shown["definition"] = place_skill(checkout, shown["name"], document)
     return shown
+
+
+def _is_kept_from_agent(checkout: Checkout, shown: Shown, project: str | None) -> bool:
+    """Return whether only a person may invoke a directive, and no work under way has it."""
+    if not shown["definition"].get("manual_only"):
+        return False
+    return find_pinned_directive(checkout, shown["name"], project) is None
 
 
 def _show_defined(

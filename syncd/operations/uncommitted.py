@@ -9,7 +9,7 @@ from syncd.storage.git.status import list_uncommitted
 _MAX_PATHSPECS = 50
 
 
-def list_uncommitted_definitions(checkout: Checkout) -> list[str]:
+def list_uncommitted_definitions(checkout: Checkout, *, _is_quick: bool = False) -> list[str]:
     """List the files that would change an answer if they were committed."""
     definitions = checkout.definitions()
     if definitions.config is None:
@@ -20,12 +20,20 @@ def list_uncommitted_definitions(checkout: Checkout) -> list[str]:
     skills = tuple(path for path in inputs if path.endswith("/") and path[:-1] not in folders)
     named = {path for path, seen in inputs.items() if seen != "folder" and not path.endswith("/")}
 
-    changed = list_uncommitted(checkout.location, _make_pathspecs([*folders, *skills, *named]))
-    return [
-        file
-        for file in changed
-        if file in named or (file.startswith(skills) and not is_litter(file)) or layout.slot(file)
-    ]
+    roots = layout.inclusion.roots if layout.inclusion else []
+    if _is_quick:
+        # Every query asks this, and a new match that may lie anywhere takes a walk of all files.
+        roots = [root for root in roots if root]
+    in_roots = tuple(f"{root}/" for root in roots)
+    others = [path for path in (*skills, *named) if not path.startswith(in_roots)]
+
+    def matters(file: str) -> bool:
+        if file in named or (file.startswith(skills) and not is_litter(file)):
+            return True
+        return layout.slot(file) is not None or layout.includes(file)
+
+    changed = list_uncommitted(checkout.location, _make_pathspecs([*folders, *roots, *others]))
+    return list(filter(matters, changed))
 
 
 def _make_pathspecs(paths: list[str]) -> list[str]:

@@ -12,10 +12,12 @@ from syncd.base.errors import SyncdError
 from syncd.base.location import Location
 from syncd.base.replies.core import Findings
 from syncd.core.check.read_set import Inputs
+from syncd.core.definitions.layout import Layout
 from syncd.operations import registry
 from syncd.operations.retry import perform
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import program
+from syncd.storage.git.status import is_ignored
 
 # An editor saves in several steps, such as write, rename and chmod.
 _QUIET_SECONDS = 0.05
@@ -38,7 +40,7 @@ def watch(checkout: Checkout, on_start: Callable[[], None]) -> Iterator[Findings
             on_start()
             try:
                 # Watching starts before the check, so that a save during it is not missed.
-                watcher.follow(perform(checkout, registry.check_inputs, {}))
+                watcher.follow(*perform(checkout, registry.check_inputs, {}))
                 yield perform(checkout, registry.check, {})
             except SyncdError as error:
                 yield error
@@ -61,7 +63,9 @@ def _find_exclude_files(location: Location) -> set[str]:
 
 class _SaveWatcher(events.FileSystemEventHandler):
     def __init__(self, location: Location) -> None:
+        self._location = location
         self._top = location.top
+        self._layout = Layout({})
         self._excludes = _find_exclude_files(location)
         self._inputs: Inputs = {}
         self._folders: tuple[str, ...] = ()
@@ -69,13 +73,15 @@ class _SaveWatcher(events.FileSystemEventHandler):
         self._observer = Observer()
         self._observer.start()
 
-    def follow(self, inputs: Inputs) -> None:
+    def follow(self, inputs: Inputs, layout: Layout) -> None:
         """Watch only the top-level folders that hold inputs, as the rest can be huge."""
         self._inputs = inputs
+        self._layout = layout
         self._folders = tuple(path.lstrip("/") for path in inputs if path.endswith("/"))
         self._observer.unschedule_all()
         self._observer.schedule(self, self._top, event_filter=_CHANGES)
-        for name in {path.partition("/")[0] for path in inputs if "/" in path} - {""}:
+        names = {path.partition("/")[0] for path in inputs if "/" in path} - {""}
+        for name in names.union(self._list_included_folders()):
             folder = os.path.join(self._top, name)
             if os.path.isdir(folder) and not os.path.islink(folder):
                 self._observer.schedule(self, folder, recursive=True, event_filter=_CHANGES)
@@ -86,12 +92,29 @@ class _SaveWatcher(events.FileSystemEventHandler):
             with contextlib.suppress(PermissionError):
                 self._observer.schedule(self, folder, event_filter=_CHANGES)
 
+    def _list_included_folders(self) -> list[str]:
+        """List the top-level folders where a new file could be included."""
+        return [
+            entry.name
+            for entry in os.scandir(self._top)
+            if entry.is_dir()
+            and self._may_hold_included(entry.name)
+            and not is_ignored(self._location, entry.name)
+        ]
+
+    def _may_hold_included(self, folder: str) -> bool:
+        inclusion = self._layout.inclusion
+        is_gits = folder.partition("/")[0] in (".git", "..")
+        return inclusion is not None and not is_gits and inclusion.reaches(folder)
+
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         for path in filter(None, (event.src_path, event.dest_path)):
             name = os.path.relpath(os.fsdecode(path), self._top).replace(os.sep, "/")
             if (
                 self._is_input(name)
                 or (event.is_directory and self._holds_input(name + "/"))
+                or (event.is_directory and self._may_hold_included(name))
+                or self._layout.includes(name)
                 or self._is_ignore_file(name)
                 or self._leads_to_excludes(os.fsdecode(path))
             ):

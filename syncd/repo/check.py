@@ -59,9 +59,10 @@ def warn_of_ignored(checkout: Checkout, layout: Layout) -> None:
         )
 
 
-def check_inputs(checkout: Checkout) -> Inputs:
-    """List the files and folders that a check of the work tree depends on."""
-    return load_catalog(checkout, sources.open_work_tree(checkout.store)).inputs
+def check_inputs(checkout: Checkout) -> tuple[Inputs, Layout]:
+    """Return what a check of the work tree read, and the layout that says what else it would."""
+    catalog = load_catalog(checkout, sources.open_work_tree(checkout.store))
+    return catalog.inputs, catalog.layout
 
 
 def load_catalog(checkout: Checkout, source: Source) -> Catalog:

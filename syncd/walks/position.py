@@ -14,6 +14,7 @@ from syncd.repo.lookup import look_up, read_document
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.project_record import FinishedStep
 from syncd.storage.records.snapshots import Snapshot
+from syncd.walks.manual_only import offer_escalation
 from syncd.walks.project import Project
 from syncd.walks.skills import place_skill
 
@@ -68,6 +69,10 @@ def build_position(
         if step.directive.confidence_threshold > min(path.confidence, confidence):
             reply["confirm"] = True
             reply["options"] = _offer_paths(definitions, state, STARTING_TYPES, without=path.name)
+        # A person has activated a firing, but may never have heard of a walk.
+        if definitions.is_manual_only(step.directive.name) and not snapshot.is_firing:
+            reply["confirm"] = True
+            reply["why"] += f"; only a person may invoke {step.directive.name}"
         return reply
 
     # Instructions are held back, so that an agent does not start on a step that it cannot finish.
@@ -170,12 +175,8 @@ def _offer_ways_out(definitions: Definitions, snapshot: Snapshot, state: State) 
     options = _offer_paths(definitions, state, ("error_recovery",), without=path.name)
     if not path.escalate_to:
         return options
-    escalation = Option(
-        directive=path.escalate_to,
-        relation="escalate_to",
-        description=snapshot.directives[path.escalate_to]["description"],
-    )
-    return [escalation, *options]
+    description = snapshot.directives[path.escalate_to]["description"]
+    return offer_escalation(definitions, path.escalate_to, description) + options
 
 
 def _offer_paths(

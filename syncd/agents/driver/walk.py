@@ -175,7 +175,9 @@ class WalkRun:
     ) -> None:
         """Stop at a step that is not for an agent to do or to report by itself."""
         why = None
-        if position["confirm"]:
+        if self._checkout.definitions().is_manual_only(step.directive.name):
+            why = f"{step.id} needs a person, as only one may invoke {step.directive.name}"
+        elif position["confirm"]:
             why = f"{step.id} needs a person to confirm it, as its confidence threshold is not met"
         needed = [key for key, report in step.directive.reports.items() if report.default is None]
         after = moves(step)["success"].apply(project.state, {})

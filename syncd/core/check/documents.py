@@ -74,8 +74,7 @@ class Documents:
     def _load_written(self, entry: Entry) -> Document:
         """Return a definition's YAML. For an included file, that is as if it had some."""
         if entry.is_included:
-            _, name, (key,) = entry.references[0]
-            return {str(key): name}
+            return entry.describe_link()
         if entry.target not in self._by_file:
             self.parse(entry.kind, entry.target)
         return self._by_file[entry.target]

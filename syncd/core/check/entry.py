@@ -46,6 +46,11 @@ class Entry(msgspec.Struct):
         """The file that a directive takes its text from."""
         return self.attachments[-1] if self.attachments else None
 
+    def describe_link(self) -> Document:
+        """Return the YAML that would stand for an included file."""
+        _, name, (key,) = self.references[0]
+        return {str(key): name}
+
     def references_to(self, kind: str) -> list[Reference]:
         return [reference for reference in self.references if reference.kind == kind]
 

@@ -174,7 +174,7 @@ class IncludedEntries:
         if owner in entry.copies or entry.name in self._used:
             return
         if wanted in self._written:
-            _, link, (key,) = entry.references[0]
+            ((key, link),) = entry.describe_link().items()
             hint = f"rename one, or make them one with `{key}: {link}` in {owner}"
         elif wanted in self._used:
             hint = "rename one of them, or leave one out with a `!` pattern under `include`"

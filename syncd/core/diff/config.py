@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from syncd.base.wording import some
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.require import build_rules
-from syncd.core.diff.differences import Difference, diff_fields, diff_rows
+from syncd.core.diff.differences import Difference, diff_fields, diff_rows, diff_sets
 from syncd.core.diff.require import diff_rules
 
 _DEFAULTS = {"root": ".", "format": 1}
@@ -20,5 +21,14 @@ def diff_config(old: Document, new: Document) -> Iterator[Difference]:
     )
     yield from diff_rules(build_rules(old), build_rules(new))
     yield from diff_fields(
-        old, new, defaults=_DEFAULTS, apart_from=(*_SECTIONS, "records", "require")
+        old, new, defaults=_DEFAULTS, apart_from=(*_SECTIONS, "records", "require", "include")
     )
+
+
+def diff_include(old: Document, new: Document, dropped: list[str]) -> Iterator[Difference]:
+    """Compare the patterns. `dropped` are the old revision's files that the new ones miss."""
+    before = old.get("include", ())
+    after = new.get("include", ())
+    yield from diff_sets(before, after, "include gains", "include loses")
+    if dropped:
+        yield Difference(f"it no longer includes {some(dropped)}", weakens=True)

@@ -5,7 +5,7 @@ from functools import partial
 
 from syncd.base.wording import free_name, some
 from syncd.core.definitions.conditions.parse_map import parse_condition
-from syncd.core.definitions.constants import POLL_SECONDS, SECTIONS, WEEK
+from syncd.core.definitions.constants import POLL_SECONDS, REACH_KEYS, SECTIONS, WEEK
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import build_report, expand_helpers
 from syncd.core.definitions.paths.model import ReportedKey
@@ -40,6 +40,7 @@ _KEYS_WITH_OWN_WORDS = (
     "skill_files",
     "skill_front_matter",
     "trigger",
+    *REACH_KEYS,
     *SECTIONS,
 )
 _DEFAULTS = {"priority": 0, "confidence_threshold": 0, "source_type": "manual"}

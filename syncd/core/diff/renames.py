@@ -6,7 +6,7 @@ from typing import Any
 from syncd.base.canonical import hash_values
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Entry
-from syncd.core.definitions.documents import Document, select, select_text
+from syncd.core.definitions.documents import Document, omit_keys, select, select_text
 from syncd.core.definitions.paths.build import expand_steps
 from syncd.core.definitions.require import list_required_paths
 
@@ -118,6 +118,8 @@ def _spell_out_ids(path: Document) -> Document:
 
 
 def _hash_document(document: Document) -> str:
+    # An included file takes a new name by moving.
+    document = omit_keys(document, "instructions_file", "skill")
     return hash_values(_spell_out_ids(document) if "steps" in document else document)
 
 

@@ -15,9 +15,10 @@ from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.paths.build import list_directive_names
 from syncd.core.diff.changes import describe_change
-from syncd.core.diff.config import diff_config
+from syncd.core.diff.config import diff_config, diff_include
 from syncd.core.diff.differences import Difference
 from syncd.core.diff.paths import mark_changed_steps
+from syncd.core.diff.reach import applies_by_itself, diff_reach
 from syncd.core.diff.renames import Renames
 from syncd.core.diff.whole_paths import WholePath, find_joint_weakenings
 from syncd.core.engine.graph import build_graph
@@ -56,7 +57,11 @@ class RevisionDiff:
         return self._renames.load(entry) if entry and not entry.left_out else None
 
     def _compare_config(self) -> None:
-        differences = list(diff_config(self._renames.load_config(), self._new.config))
+        dropped = [file for file in self._old.included if not self._new.layout.includes(file)]
+        differences = [
+            *diff_config(self._renames.load_config(), self._new.config),
+            *diff_include(self._old.config, self._new.config, dropped),
+        ]
         if differences:
             how: _How = "changed" if self._old.is_configured else "added"
             self._add_change("config", CONFIG_FILE, CONFIG_FILE, how, differences)
@@ -74,19 +79,35 @@ class RevisionDiff:
                 self._add_new_entry(entry)
         for name, entry in before.items():
             if name not in after and (kind, name) not in self._renames.new_names:
-                differences = describe_change(kind, name, {}, None)
-                self._add_change(kind, name, entry.file, "removed", differences)
+                self._add_removed_entry(entry)
+
+    def _add_removed_entry(self, entry: Entry) -> None:
+        differences = describe_change(entry.kind, entry.name, {}, None)
+        if self._was_in_force(entry):
+            differences = [difference._replace(weakens=True) for difference in differences]
+        self._add_change(entry.kind, entry.name, entry.file, "removed", differences)
+
+    def _was_in_force(self, old: Entry) -> bool:
+        """Return whether an old directive applied by itself, so that its loss asks less."""
+        is_served = old.kind == "directive" and not old.left_out
+        return is_served and applies_by_itself(self._old.document(old))
 
     def _compare_entries(self, old: Entry, new: Entry) -> None:
         if new.left_out:
             if not old.left_out:
                 text = f"it cannot be used: {new.left_out}"
-                self._add_entry(new, "broken", [Difference(text, weakens=new.kind == "suite")])
+                # No error stops an included file from lapsing.
+                weakens = new.kind == "suite" or (new.is_included and self._was_in_force(old))
+                self._add_entry(new, "broken", [Difference(text, weakens=weakens)])
         elif old.left_out:
             self._add_entry(new, "mended", [])
         elif old.key != new.key:
             before = self._renames.load(old)
-            differences = describe_change(new.kind, new.name, before, self._new.document(new))
+            after = self._new.document(new)
+            differences = describe_change(new.kind, new.name, before, after)
+            differences += diff_reach(before, after)
+            if differences and new.is_included and old.file != new.file:
+                differences.insert(0, Difference(f"it now comes from {new.file}, not {old.file}"))
             if differences:
                 self._add_entry(new, "changed", differences)
 

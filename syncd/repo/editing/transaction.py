@@ -45,7 +45,7 @@ class Edit:
             )
         self._entry = self.catalog.names[kind].get(name)
         self._content = b""
-        self.document = self._read(self._entry.target) if self._entry else None
+        self.document = self._open_entry()
 
     def require_document(self) -> Document:
         if self.document is None:
@@ -58,6 +58,9 @@ class Edit:
 
     def update(self, document: Document, *, draft: bool) -> None:
         assert self._entry is not None
+        if self._entry.is_included:
+            self.create(document, is_user=False, draft=draft)
+            return
         file = self._entry.target
         try:
             content = rewrite_yaml(self._content, document, schemas.load_shape(self._kind))
@@ -88,6 +91,14 @@ class Edit:
             raise _refuse_edit(
                 file, "something else has that name", "move it away, or choose another name"
             )
+
+    def _open_entry(self) -> Document | None:
+        if self._entry is None:
+            return None
+        if self._entry.is_included:
+            # Its file stays as it is. An edit writes YAML that links the file and takes its place.
+            return self._entry.describe_link()
+        return self._read(self._entry.target)
 
     def _read(self, file: str) -> Document:
         assert self._entry is not None
