@@ -76,7 +76,7 @@ class ChainTree:
 
     def list_ready(self) -> list[Node]:
         """List the contracts that can be claimed once their chains are started."""
-        return [node for node in self.list_nodes() if node.is_ready]
+        return [node for node in self.list_nodes() if node.is_ready and not self._is_manual(node)]
 
     def start_chains(self, node: Node) -> None:
         """Start a contract's chain, and those above it."""
@@ -139,6 +139,11 @@ class ChainTree:
         if waiting:
             why = f"{some(waiting, 3)} waits for a person's verdict"
             return RunEnd("waiting", why, then_run_again(suggest_verdict(waiting[0])))
+        manual = [node.label for node in nodes if node.is_ready and self._is_manual(node)]
+        if manual:
+            why = f"{manual[0]} needs a person, as only one may invoke its directive"
+            by_hand = Hint(Call("claim", manual[0]), " takes it")
+            return RunEnd("waiting", why, then_run_again(by_hand))
         reasons = [
             f"{node.label} {node.loaded.state.why(node.contract.id)}"
             for leaf in nodes
@@ -147,6 +152,10 @@ class ChainTree:
         ]
         why = some(list(dict.fromkeys(reasons)), 3)
         return RunEnd("waiting", why, f"once that has changed, {RUN_AGAIN}")
+
+    def _is_manual(self, node: Node) -> bool:
+        directive = node.contract.directive
+        return directive is not None and self._checkout.definitions().is_manual_only(directive)
 
     def _list_below(self, name: str, spawners: tuple[Node, ...]) -> Iterator[Node]:
         loaded = load_chain(self._checkout, name)

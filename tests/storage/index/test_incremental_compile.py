@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from syncd.core.definitions.instructions.inclusion import Inclusion
 from syncd.storage.index.definitions import compile_incremental
 from tests.repos import Repo
 
@@ -188,3 +189,54 @@ def test_a_commit_that_is_compiled_by_itself_gives_the_index_of_a_rebuild(
         if is_broken:
             repo.git("reset", "-q", "--hard", "HEAD~")
     assert incremental_outcomes.count(True) >= 10
+
+
+def choose_file_near_included(chance):
+    """Return a path and a text, or None to delete, whose names and contents often collide."""
+    name = chance.choice(NAMES)
+    other = chance.choice([*NAMES, "x-a", "x-agents", "plain", "plain", "plain"])
+    text = chance.choice(["one", "two", f"---\nname: {other}\n---\nthree", b"\xe9", None])
+    keys = ["", "", f"parent: {other}", f"instructions_file: x/{name}.md"]
+    directive = f"description: {name}\n{chance.choice(keys)}\n"
+    files = [
+        (f"{chance.choice('xy')}/{name}.md", text),
+        (f"{chance.choice('xy')}/AGENTS.md", text),
+        (f"directives/{name}.yaml", chance.choice([directive, None])),
+        (f"directives/own_{name}.yaml", directive),
+        (f"paths/{name}.yaml", chance.choice([f"steps: [{other}]\n"] * 3 + [None])),
+        (f"src/{name}/code.py", text),
+    ]
+    return chance.choice(files)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_commits_around_included_files_give_the_index_of_a_rebuild(
+    repo, incremental_outcomes, seed
+):
+    chance = random.Random(seed)
+    repo.write({"directives/plain.yaml": "description: alpha\n", "top.md": "Top"})
+    repo.commit({".syncd.yaml": "format: 1\ninclude: ['*.md']\n"})
+    for _ in range(50):
+        repo.syncd("list", "paths")
+        file, text = choose_file_near_included(chance)
+        repo.commit({file: text} if text or (repo.path / file).exists() else {})
+        repo.syncd("list", "paths")
+        incremental = dump_index(repo)
+        shutil.rmtree(repo.path / ".git/syncd/index")
+        is_broken = repo.column("select 1 from diagnostics where severity = 'error'")
+        assert incremental == dump_index(repo)
+        if is_broken:
+            repo.git("reset", "-q", "--hard", "HEAD~")
+    assert True in incremental_outcomes
+
+
+def test_a_commit_searches_only_the_folders_that_it_changed(repo, monkeypatch):
+    repo.write({f"{folder}/deep/code.py": folder for folder in NAMES})
+    repo.commit({".syncd.yaml": "format: 1\ninclude: ['**/AGENTS.md']\n", "AGENTS.md": "Top"})
+    repo.syncd("list", "directives")
+    seen = []
+    monkeypatch.setattr(Inclusion, "reaches", lambda _, folder: seen.append(folder) or True)
+    repo.commit({"a/deep/code.py": "changed"})
+    repo.syncd("list", "directives")
+    repo.syncd("check", "--staged")
+    assert [folder for folder in seen if "/" in folder] == ["a/deep"]
