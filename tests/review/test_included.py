@@ -102,4 +102,4 @@ def test_a_new_scope_leaves_results_current(measured):
 def test_blame_shows_the_edit_of_an_included_file(measured):
     measured.commit(rule(text="Be long."))
     measured.run("eval")
-    assert "+Be long." in json.dumps(measured.syncd("blame", "s"))
+    assert "+Be long." in json.dumps(measured.syncd("blame", "s/c"))

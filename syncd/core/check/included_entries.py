@@ -10,10 +10,10 @@ from syncd.core.check.entry import Entry, FileProblems, Memo
 from syncd.core.definitions.attachments import (
     Attachment,
     find_attachment,
+    is_only_syncds_text,
     strip_syncds_text,
 )
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.instructions.generated import is_generated
 from syncd.core.definitions.instructions.kinds import read_instruction_file
 from syncd.core.definitions.instructions.naming import choose_short_name, list_long_names
 from syncd.core.definitions.instructions.reach import describe_reach, unite_reaches
@@ -21,9 +21,6 @@ from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.source import Source
 from syncd.core.formats.problems import Place, Problem, Unreadable
 from syncd.core.formats.text import MAX_FILE_BYTES, decode, decode_loosely
-
-# `init` writes that import in CLAUDE.md, and it says nothing that AGENTS.md does not.
-_NO_INSTRUCTIONS = ("", "@AGENTS.md", "@../AGENTS.md")
 
 
 class _File(NamedTuple):
@@ -199,9 +196,9 @@ def _summarise(source: Source, path: str, attachment: Attachment) -> Summary:
         # It keeps its name, so that what uses it is told why it is not served.
         problems.append(error.problem)
         text = decode_loosely(content, MAX_FILE_BYTES)
-    text = "" if is_generated(text) else strip_syncds_text(text)
-    if text.strip() in _NO_INSTRUCTIONS and not problems:
+    if is_only_syncds_text(text) and not problems:
         return Summary([], [])
+    text = strip_syncds_text(text)
     try:
         file = read_instruction_file(path, text)
     except Unreadable as error:

@@ -8,7 +8,7 @@ from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
 from syncd.base.wording import printable
 from syncd.core.definitions.documents import Document, omit_keys
-from syncd.core.definitions.instructions.generated import strip_generated
+from syncd.core.definitions.instructions.generated import is_generated, strip_generated
 from syncd.core.definitions.instructions.kinds import read_instruction_file
 from syncd.core.definitions.instructions.reach import describe_reach
 from syncd.core.definitions.instructions.section import strip_section
@@ -24,6 +24,8 @@ from syncd.core.definitions.source import (
 from syncd.core.formats.problems import Problem, Unreadable
 from syncd.core.formats.text import decode
 
+# `init` writes that import in CLAUDE.md, and it says nothing that AGENTS.md does not.
+_NO_INSTRUCTIONS = ("", "@AGENTS.md", "@../AGENTS.md")
 # An agent that has been given a skill works the same whatever these say.
 _FIELDS_FOR_FINDING_A_SKILL = ("name", "description", "license")
 # A skill's own text, its cases and their results are not among its other files.
@@ -116,6 +118,11 @@ def read_whole_file(source: Source, attachment: Attachment) -> dict[str, Any]:
 def strip_syncds_text(text: str) -> str:
     """Remove the sections that `init` and `export` add to a person's file."""
     return strip_section(strip_generated(text))
+
+
+def is_only_syncds_text(text: str) -> bool:
+    """Return whether a file has nothing that a person wrote."""
+    return is_generated(text) or strip_syncds_text(text).strip() in _NO_INSTRUCTIONS
 
 
 def extract_skill_settings(directive: Document) -> Document:

@@ -8,12 +8,12 @@ from syncd.base.codes import Code
 from syncd.base.wording import clipped
 from syncd.core.definitions.instructions.globs import convert_glob
 from syncd.core.definitions.layout import compile_file_patterns
+from syncd.core.definitions.scopes import MAX_WILDCARDS, has_too_many_wildcards
 from syncd.core.formats.problems import Pointer, Problem
 
 MAX_REGEX_LENGTH = 50_000
 MAX_REGEX_UNROLLED = 200_000
 MAX_SCHEMA_VALUES = 5_000
-MAX_WILDCARDS = 6
 
 _REGEX_PART = re.compile(
     r"\\."  # An escape.
@@ -72,8 +72,7 @@ def check_json_schema(schema: dict[str, Any], pointer: Pointer) -> Iterator[Prob
 
 def check_file_pattern(pattern: str, pointer: Pointer) -> Iterator[Problem]:
     shown = clipped(pattern, 60)
-    # Matching backtracks, so each wildcard multiplies the time by the length of the name.
-    if len(re.findall(r"\*+", pattern)) > MAX_WILDCARDS:
+    if has_too_many_wildcards(pattern):
         message = f"`{shown}` has more than {MAX_WILDCARDS} wildcards"
         yield Problem(Code.TOO_LARGE, message, "use fewer *, or several patterns", pointer)
         return

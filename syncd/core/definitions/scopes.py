@@ -1,10 +1,13 @@
 """Scopes: the files that a step may change, or that a rule of `require` is about."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
 from syncd.base.wording import some
 from syncd.core.definitions.documents import Document
+
+MAX_WILDCARDS = 6
 
 # No pattern of a user's names this, so only one that matches everything does.
 _ANY_FILE = "\x01"
@@ -49,6 +52,22 @@ class Scope:
 
         # Unlike in git, `!tests/` takes a folder's files out of `*`, as anyone would expect.
         return PathSpec.from_lines(GitIgnoreSpecPattern, self.list_anchored()).match_file
+
+
+def has_too_many_wildcards(pattern: str) -> bool:
+    # Matching backtracks, so each wildcard multiplies the time by the length of the name.
+    return len(re.findall(r"\*+", pattern)) > MAX_WILDCARDS
+
+
+def can_be_matched(pattern: str) -> bool:
+    """Return whether a pattern that nothing has checked is safe to put in a scope."""
+    if has_too_many_wildcards(pattern):
+        return False
+    try:
+        Scope([pattern]).allows(_ANY_FILE)
+    except (ValueError, re.error):
+        return False
+    return True
 
 
 def build_scope(step: Document, directives: Mapping[str, Document]) -> Scope:

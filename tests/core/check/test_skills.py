@@ -32,6 +32,7 @@ def test_a_skill_is_served_as_a_directive(repo):
         "instructions": "Write ads.\n",
         "skill": "skills/ads",
         "skill_files": ["references/tone.md"],
+        "skill_folder": str(repo.path / "skills/ads"),
     }
 
 

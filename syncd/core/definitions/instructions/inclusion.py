@@ -6,7 +6,6 @@ from functools import cached_property
 
 from syncd.core.definitions.instructions.generated import COPIES_FILE
 from syncd.core.definitions.instructions.globs import convert_glob
-from syncd.core.definitions.instructions.kinds import find_kind
 from syncd.core.definitions.litter import is_litter
 from syncd.core.definitions.scopes import Scope
 
@@ -74,6 +73,9 @@ class Inclusion:
 
 def _can_hold_instructions(file: str) -> bool:
     if file.endswith(_OTHER_ENDINGS):
+        # Every query imports this module, and few need the table.
+        from syncd.core.definitions.instructions.kinds import find_kind
+
         return find_kind(file) is not None
     return file.lower().endswith(_MARKDOWN)
 

@@ -8,8 +8,7 @@ from syncd.core.definitions.constants import REACH_KEYS
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.instructions.globs import convert_glob
 from syncd.core.definitions.instructions.kinds import InstructionFile
-from syncd.core.definitions.patterns import check_file_pattern
-from syncd.core.definitions.scopes import Scope
+from syncd.core.definitions.scopes import Scope, can_be_matched
 
 _SCOPES_KEPT = 20_000
 _BRACKETED_NAME = re.compile(r"(?<![^/])\[[^/]+\](?=/|\.|\Z)")
@@ -44,12 +43,8 @@ def build_file_scope(applies_to: tuple[str, ...]) -> Scope:
             literal = _BRACKETED_NAME.sub(_escape_brackets, pattern)
             if literal != pattern:
                 patterns.append(literal)
-    return Scope(filter(_is_usable, patterns))
+    return Scope(filter(can_be_matched, patterns))
 
 
 def _escape_brackets(name: re.Match[str]) -> str:
     return name[0].replace("[", r"\[").replace("]", r"\]")
-
-
-def _is_usable(pattern: str) -> bool:
-    return not list(check_file_pattern(pattern, ()))
