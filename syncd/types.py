@@ -66,7 +66,9 @@ from syncd.base.replies.graphs import Graph, GraphEdge, GraphStep
 from syncd.base.replies.imports import (
     Copies,
     Imported,
+    ImportedInstructions,
     ImportProblem,
+    IncludedDirective,
     ParsedDirective,
     ParsedDirectives,
     SystemTask,
@@ -166,6 +168,8 @@ __all__ = [
     "HookResult",
     "ImportProblem",
     "Imported",
+    "ImportedInstructions",
+    "IncludedDirective",
     "IndexStatus",
     "Iteration",
     "LastSync",

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import syncd.evals.run
     import syncd.exchange.aifp.run
     import syncd.exchange.automations.run
+    import syncd.exchange.instructions.run
     import syncd.exchange.skills.run
     import syncd.operations.done
     import syncd.operations.graph
@@ -104,6 +105,9 @@ doctor = Operation("doctor", syncd.setup.doctor.doctor)
 
 # Importing
 import_aifp = Operation("import_aifp", syncd.exchange.aifp.run.import_aifp)
+import_instructions = Operation(
+    "import_instructions", syncd.exchange.instructions.run.import_instructions
+)
 import_skill = Operation("import_skill", syncd.exchange.skills.run.import_skill)
 import_directives = Operation("import_directives", syncd.exchange.automations.run.import_directives)
 

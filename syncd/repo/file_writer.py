@@ -58,7 +58,7 @@ class FileWriter:
         self._require_checked_out(CONFIG_FILE)
         wanted_root = None if root is None else _normalise_root(root)
         if not self.exists(CONFIG_FILE):
-            self._add_config(wanted_root or _choose_root(Path(top), left_out))
+            self.add(CONFIG_FILE, draft_config(top, left_out, wanted_root))
         self.layout = self._read_layout()
         if wanted_root not in (None, self.layout.root):
             raise Refusal(
@@ -166,9 +166,6 @@ class FileWriter:
                 "bring it in with `git sparse-checkout add`, and run this again",
             )
 
-    def _add_config(self, root: str) -> None:
-        self.add(CONFIG_FILE, _CONFIG.format(root=_quote_for_yaml(root)).encode())
-
     def _read_layout(self) -> Layout:
         config, problems = read_config(
             files.read(files.resolve_inside(self.top, CONFIG_FILE)) or b""
@@ -180,6 +177,12 @@ class FileWriter:
                 Hint(Call("check"), " shows where; mend it and try again"),
             )
         return Layout(config)
+
+
+def draft_config(top: str, left_out: Collection[str], root: str | None = None) -> bytes:
+    """Return the content of a first `.syncd.yaml`. Writes nothing."""
+    root = root or _choose_root(Path(top), left_out)
+    return _CONFIG.format(root=_quote_for_yaml(root)).encode()
 
 
 def draft_edit(top: str, path: str, change: Callable[[str], str]) -> bytes | None:

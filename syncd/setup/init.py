@@ -6,6 +6,8 @@ from syncd.agents.clients import require_clients
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 from syncd.base.replies.core import HookResult, SetUp
+from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.exchange.instructions.survey import list_files_to_include
 from syncd.repo.check import warn_of_ignored
 from syncd.repo.checkout import Checkout
 from syncd.repo.file_writer import FileWriter
@@ -63,6 +65,7 @@ def init(
         "left_alone": writer.left_alone,
         "hooks": install_hooks(checkout) if hooks else [],
         "user_steps": user_steps,
+        "instruction_files": list_files_to_include(checkout, writer.read(CONFIG_FILE) or b""),
     }
 
 

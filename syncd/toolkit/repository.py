@@ -93,6 +93,7 @@ class Repository:
     install_hooks = Method(registry.install_hooks)
     uninstall_hooks = Method(registry.uninstall_hooks)
     import_aifp = Method(registry.import_aifp)
+    import_instructions = Method(registry.import_instructions)
     import_skill = Method(registry.import_skill)
     import_directives = Method(registry.import_directives)
     doctor = Method(registry.doctor)

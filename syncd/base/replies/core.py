@@ -234,6 +234,7 @@ class SetUp(TypedDict):
     left_alone: list[str]
     hooks: list[HookResult]
     user_steps: list[UserStep]
+    instruction_files: list[str]  # those that `import instructions` would add
 
 
 class Checkup(TypedDict):

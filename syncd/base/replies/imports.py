@@ -36,6 +36,23 @@ class Imported(TypedDict):
     copies: list[Copies]
 
 
+class IncludedDirective(TypedDict):
+    name: str
+    file: str
+    kind: str  # in words, such as "Cursor rule"
+    role: str  # instructions, rule, skill, command, subagent or document
+    manual_only: bool
+
+
+class ImportedInstructions(Imported):
+    """Its `counts` are of all the directives that `include` gives, whether new or not."""
+
+    include: list[str]
+    added: list[str]  # the patterns that are new
+    directives: list[IncludedDirective]
+    dry_run: bool
+
+
 class ParsedDirective(TypedDict):
     name: str
     definition: dict[str, Any]  # as its file would have it

@@ -5,7 +5,12 @@ import click
 from syncd.base.replies.imports import Imported
 from syncd.cli.console import Console
 from syncd.cli.options import common_options, complete_files, with_console
-from syncd.cli.output.exchange import describe_how_to_activate, render_import, render_import_problem
+from syncd.cli.output.exchange import (
+    describe_how_to_activate,
+    render_import,
+    render_import_problem,
+    render_instructions,
+)
 from syncd.operations import registry
 
 _sources_argument = click.argument(
@@ -17,6 +22,21 @@ _sources_argument = click.argument(
 @common_options
 def import_command() -> None:
     """Bring existing material in. Never overwrites."""
+
+
+@import_command.command("instructions")
+@click.option("--dry-run", is_flag=True, help="Say what would be included, and write nothing.")
+@with_console
+def instructions_command(console: Console, dry_run: bool) -> None:
+    """Read the instruction files that this repository has, where they lie.
+
+    Finds AGENTS.md, CLAUDE.md, GEMINI.md, Cursor rules, Copilot instructions, skills, commands and
+    subagents at any depth, and adds a pattern for each kind to `include` in .syncd.yaml. Each file
+    is then a directive. Converts nothing and commits nothing.
+
+    Exits 1 if there is no such file.
+    """
+    console.emit(console.call(registry.import_instructions, dry_run=dry_run), render_instructions)
 
 
 @import_command.command("aifp")

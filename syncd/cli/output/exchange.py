@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
-from syncd.base.replies.imports import Copies, Imported, ImportProblem, Unread
+from syncd.base.replies.imports import Copies, Imported, ImportedInstructions, ImportProblem, Unread
 from syncd.base.wording import counted, some
 from syncd.cli.output.style import concat, paint_error
 
@@ -18,11 +18,7 @@ def render_import_problem(problem: ImportProblem) -> Iterator[str]:
 
 
 def render_import(imported: Imported) -> Iterator[str]:
-    counts = []
-    for plural, number in imported["counts"].items():
-        if number:
-            counts.append(counted(number, plural[:-1].replace("_", " ")))
-    yield f"Imported {', '.join(counts) or 'nothing new'}."
+    yield f"Imported {_list_counts(imported) or 'nothing new'}."
 
     if imported["unchanged"]:
         yield f"Already here, and the same: {counted(len(imported['unchanged']), 'definition')}."
@@ -41,6 +37,39 @@ def render_import(imported: Imported) -> Iterator[str]:
     if imported["written"]:
         files = counted(len(imported["written"]), "file")
         yield f"Wrote {files}. Nothing is committed yet; `git status` lists them."
+
+
+def render_instructions(imported: ImportedInstructions) -> Iterator[str]:
+    yield f"Found {_list_counts(imported) or 'nothing that can be read'}."
+    names_by_kind = defaultdict(list)
+    for directive in imported["directives"]:
+        names_by_kind[directive["kind"]].append(directive["name"])
+    for kind, names in sorted(names_by_kind.items()):
+        yield f"  {kind} ({len(names):,}): {some(names, _MOST_LISTED)}"
+    manual = [directive["name"] for directive in imported["directives"] if directive["manual_only"]]
+    if manual:
+        yield f"Only a person may invoke: {some(manual, _MOST_LISTED)}"
+    yield from _render_copies(imported["copies"])
+    yield from _render_unread(imported["unread"])
+
+    if not imported["added"]:
+        yield "`include` in .syncd.yaml has them all already."
+        return
+    verb = "Would add" if imported["dry_run"] else "Added"
+    yield f"{verb} to `include` in .syncd.yaml:"
+    for pattern in imported["added"]:
+        yield f"  {pattern}"
+    if not imported["dry_run"]:
+        yield "Nothing was converted, and a new file of these kinds needs no import."
+        yield "Next: `syncd check`, commit .syncd.yaml, and then `syncd find WORDS`."
+
+
+def _list_counts(imported: Imported) -> str:
+    counts = []
+    for plural, number in imported["counts"].items():
+        if number:
+            counts.append(counted(number, plural[:-1].replace("_", " ")))
+    return ", ".join(counts)
 
 
 def _render_copies(copies: list[Copies]) -> Iterator[str]:

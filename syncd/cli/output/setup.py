@@ -41,6 +41,10 @@ def render_setup(setup: SetUp, folder: str) -> Iterator[str]:
         yield f"Definitions go in {setup['root']}/directives/ and {setup['root']}/paths/."
     yield from render_hooks(setup["hooks"])
     yield from _render_user_steps(setup["user_steps"])
+    if setup["instruction_files"]:
+        found = setup["instruction_files"]
+        yield f"\nFound {counted(len(found), 'instruction file')}: {some(found, 3)}."
+        yield "`syncd import instructions` reads them where they lie, and converts nothing."
     if written or setup["updated"] or setup["removed"]:
         yield (
             "\nNothing is committed yet."

@@ -1,0 +1,96 @@
+"""Chooses the patterns for `include`, and writes them into the text of .syncd.yaml."""
+
+from collections.abc import Collection, Sequence
+
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
+from syncd.core.definitions.config import read_config
+from syncd.core.definitions.instructions.globs import match_all_in
+from syncd.core.definitions.instructions.inclusion import Inclusion
+from syncd.core.definitions.instructions.kinds import KINDS, Kind
+from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.formats.schema import load_shape
+from syncd.core.formats.text import decode_verbatim, encode_like
+from syncd.core.formats.yaml.edit import NotRewritable, rewrite_yaml
+from syncd.core.formats.yaml.inline import format_inline
+from syncd.exchange.instructions.find import Found
+
+_COMMENT = "# Instruction files to read where they lie: patterns, as in .gitignore.\n"
+
+
+def choose_patterns(
+    existing: Sequence[str], found: Sequence[Found], listed: Sequence[str], paths: Collection[str]
+) -> list[str]:
+    """Return `existing` with what it lacks. `listed` are patterns from clients' settings.
+
+    New patterns go first, so that the user's own `!` patterns still decide.
+    """
+    own_files = [item.file for item in found if not item.exclusion]
+    wanted = [(build_pattern(kind), _list_of_kind(found, kind)) for kind in reversed(KINDS)]
+    # A file of a known kind has that kind's pattern, or is left out for a reason.
+    other_files = sorted(set(paths) - set(own_files))
+    wanted += [(pattern, other_files) for pattern in listed]
+    added: list[str] = []
+    for pattern, files in wanted:
+        before = Inclusion([*added, *existing])
+        after = Inclusion([*added, pattern, *existing])
+        if any(after.includes(file) and not before.includes(file) for file in files):
+            added.append(pattern)
+    patterns = [*added, *existing]
+    return patterns + _choose_exclusions(patterns, existing, found)
+
+
+def build_pattern(kind: Kind) -> str:
+    """Return the pattern for a kind's files at any depth."""
+    return f"**/{kind.pattern}" if "/" in kind.pattern else kind.pattern
+
+
+def write_patterns(config: bytes, patterns: list[str]) -> bytes:
+    """Return the configuration with these patterns, and with its comments and layout."""
+    current, _ = read_config(config)
+    wanted = current | {"include": patterns}
+    if "include" not in current:
+        appended = _append_list(config, patterns)
+        if read_config(appended)[0] == wanted:
+            return appended
+    try:
+        return rewrite_yaml(config, wanted, load_shape("config"))
+    except NotRewritable as error:
+        message = f"`include` cannot be written in {CONFIG_FILE}: {error}"
+        hint = f"write it there yourself, with the patterns {', '.join(patterns)}"
+        raise Refusal(Code.BROKEN_CONFIG, message, hint) from None
+
+
+def _list_of_kind(found: Sequence[Found], kind: Kind) -> list[str]:
+    return [item.file for item in found if item.kind == kind and not item.exclusion]
+
+
+def _choose_exclusions(
+    patterns: list[str], existing: Sequence[str], found: Sequence[Found]
+) -> list[str]:
+    """Exclude what is not the team's own, unless a pattern that the user wrote includes it."""
+    general = set(map(build_pattern, KINDS))
+    by_the_user = Inclusion(pattern for pattern in existing if pattern not in general)
+    inclusion = Inclusion(patterns)
+    excluded = {item.file: item.exclusion.path for item in found if item.exclusion}
+    wanted = [file for file in excluded if by_the_user.includes(file)]
+    in_use = {excluded[file] for file in wanted}
+
+    exclusions = []
+    for file, path in excluded.items():
+        if file not in wanted and inclusion.includes(file):
+            narrowest = file if path in in_use else path
+            exclusions.append("!/" + match_all_in(narrowest).removesuffix("/**"))
+    return list(dict.fromkeys(exclusions))
+
+
+def _append_list(config: bytes, patterns: list[str]) -> bytes:
+    """Add `include` at the end, with a line for each pattern."""
+    text = decode_verbatim(config)
+    items = [f"  - {format_inline(pattern)}\n" for pattern in patterns]
+    addition = f"\n{_COMMENT}include:\n{''.join(items)}"
+    if text and not text.endswith("\n"):
+        addition = "\n" + addition
+    if "\r\n" in text:
+        addition = addition.replace("\n", "\r\n")
+    return encode_like(text + addition, config)

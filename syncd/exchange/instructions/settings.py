@@ -1,0 +1,41 @@
+"""Reads the further instruction files that a client's own settings list."""
+
+from collections.abc import Iterator
+
+from syncd.core.definitions.source import Source
+from syncd.core.formats.jsonc import Jsonc
+from syncd.core.formats.text import decode_loosely
+from syncd.exchange.account import Account
+
+# For each file of settings: the keys that lead to its list, and what anchors a name in it.
+_LISTS = {
+    "opencode.json": (("instructions",), "/"),
+    "opencode.jsonc": (("instructions",), "/"),
+    ".gemini/settings.json": (("context", "fileName"), ""),
+}
+
+
+def read_listed_patterns(work_tree: Source, account: Account) -> Iterator[str]:
+    for file, (keys, anchor) in _LISTS.items():
+        node = work_tree.node(file)
+        if node is None or node.kind != "file":
+            continue
+        field = ".".join(keys)
+        try:
+            listed = Jsonc(decode_loosely(work_tree.read(file))).get(*keys) or []
+        except (ValueError, RecursionError):
+            account.add_unread(file, "it is not valid JSON, and may list more instructions")
+            continue
+        for name in listed if isinstance(listed, list) else [listed]:
+            if _is_local_markdown(name):
+                yield anchor + name.removeprefix("./")
+            else:
+                reason = "only Markdown in the repository can be included"
+                account.add_unread(file, reason, f"{field}: {name}")
+
+
+def _is_local_markdown(name: object) -> bool:
+    if not isinstance(name, str) or not name.isprintable():
+        return False
+    is_local = "://" not in name and not name.startswith(("/", "~", "..", "!"))
+    return is_local and name.endswith((".md", ".mdc", "*"))
