@@ -61,7 +61,7 @@ def test_a_tools_folder_is_named_once(repo):
 
 def test_many_unread_files_take_a_few_lines(repo):
     source = write_outside(repo, skill("a") | {f"src/{number}.py": "" for number in range(200)})
-    assert len(repo.run("import", "skill", source).out.splitlines()) <= 5
+    assert len(repo.run("import", "skill", source).out.splitlines()) <= 6
     assert len(import_skills(repo, source)["unread"]) == 200
 
 
@@ -122,6 +122,12 @@ def test_a_copy_of_a_linked_skill_adds_nothing_later(repo):
     repo.write({"a/tea/SKILL.md": tea(), "b/tea/SKILL.md": tea()})
     import_skills(repo, "b")
     assert import_skills(repo, "a")["written"] == []
+
+
+def test_a_linked_skill_gains_the_cases_of_its_copy(repo):
+    repo.write({"a/tea/SKILL.md": tea(), "b/tea/SKILL.md": tea(), "b/tea/evals/evals.json": CASES})
+    import_skills(repo, "a")
+    assert import_skills(repo, ".")["written"] == ["evals/tea.yaml"]
 
 
 def test_skills_that_differ_in_another_file_stay_apart(repo):

@@ -87,8 +87,11 @@ def _render_unread(unread: list[Unread]) -> Iterator[str]:
     groups = defaultdict(list)
     for item in unread:
         groups[item["reason"], item["field"] is not None].append(item)
+    folder = _find_outside_folder([item["file"] for item in unread])
+    if folder:
+        yield f"In {_shorten(folder)}:"
     for (reason, has_fields), items in groups.items():
-        files = [_shorten(file) for file in dict.fromkeys(item["file"] for item in items)]
+        files = [_shorten(file, folder) for file in dict.fromkeys(item["file"] for item in items)]
         yield f"Not read ({reason}):"
         if has_fields:
             fields = list(dict.fromkeys(f"`{item['field']}`" for item in items))
@@ -99,8 +102,16 @@ def _render_unread(unread: list[Unread]) -> Iterator[str]:
         yield "With --json, `unread` lists them all."
 
 
-def _shorten(file: str) -> str:
-    return min(file, os.path.relpath(file), key=len) if os.path.isabs(file) else file
+def _find_outside_folder(files: list[str]) -> str | None:
+    """Return the folder that holds all these files, if it is not the current one."""
+    if not files or not all(map(os.path.isabs, files)):
+        return None
+    folder = os.path.commonpath([os.path.dirname(file) for file in files])
+    return folder if os.path.relpath(folder).startswith("..") else None
+
+
+def _shorten(file: str, folder: str | None = None) -> str:
+    return min(file, os.path.relpath(file, folder), key=len) if os.path.isabs(file) else file
 
 
 def describe_how_to_activate(imported: Imported) -> str:

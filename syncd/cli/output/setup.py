@@ -44,7 +44,7 @@ def render_setup(setup: SetUp, folder: str) -> Iterator[str]:
     if setup["instruction_files"]:
         found = setup["instruction_files"]
         yield f"\nFound {counted(len(found), 'instruction file')}: {some(found, 3)}."
-        yield "`syncd import instructions` reads them where they lie, and converts nothing."
+        yield "`syncd import instructions` reads such files where they lie, and converts nothing."
     if written or setup["updated"] or setup["removed"]:
         yield (
             "\nNothing is committed yet."

@@ -7,7 +7,7 @@ from syncd.base.errors import Refusal
 from syncd.core.definitions.config import read_config
 from syncd.core.definitions.instructions.globs import match_all_in
 from syncd.core.definitions.instructions.inclusion import Inclusion
-from syncd.core.definitions.instructions.kinds import KINDS, Kind
+from syncd.core.definitions.instructions.kinds import KINDS, Kind, find_kind
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.formats.schema import load_shape
 from syncd.core.formats.text import decode_verbatim, encode_like
@@ -15,6 +15,10 @@ from syncd.core.formats.yaml.edit import NotRewritable, rewrite_yaml
 from syncd.core.formats.yaml.inline import format_inline
 from syncd.exchange.instructions.find import Found
 
+_WIDER_PATTERNS = {
+    ".claude/CLAUDE.md": "CLAUDE.md",
+    ".github/agents/**/*.agent.md": ".github/agents/**/*.md",
+}
 _COMMENT = "# Instruction files to read where they lie: patterns, as in .gitignore.\n"
 
 
@@ -25,24 +29,25 @@ def choose_patterns(
 
     New patterns go first, so that the user's own `!` patterns still decide.
     """
-    own_files = [item.file for item in found if not item.exclusion]
-    wanted = [(build_pattern(kind), _list_of_kind(found, kind)) for kind in reversed(KINDS)]
-    # A file of a known kind has that kind's pattern, or is left out for a reason.
-    other_files = sorted(set(paths) - set(own_files))
-    wanted += [(pattern, other_files) for pattern in listed]
+    wanted = [(build_pattern(kind), _list_of_kind(found, kind)) for kind in KINDS]
+    if listed:
+        # A file of a known kind has that kind's pattern, or is left out for a reason.
+        other_files = [path for path in paths if find_kind(path) is None]
+        wanted += [(pattern, other_files) for pattern in listed]
     added: list[str] = []
     for pattern, files in wanted:
         before = Inclusion([*added, *existing])
         after = Inclusion([*added, pattern, *existing])
         if any(after.includes(file) and not before.includes(file) for file in files):
             added.append(pattern)
-    patterns = [*added, *existing]
+    patterns = [*sorted(added), *existing]
     return patterns + _choose_exclusions(patterns, existing, found)
 
 
 def build_pattern(kind: Kind) -> str:
     """Return the pattern for a kind's files at any depth."""
-    return f"**/{kind.pattern}" if "/" in kind.pattern else kind.pattern
+    pattern = _WIDER_PATTERNS.get(kind.pattern, kind.pattern)
+    return f"**/{pattern}" if "/" in pattern else pattern
 
 
 def write_patterns(config: bytes, patterns: list[str]) -> bytes:

@@ -1,5 +1,6 @@
 """Works out what `import instructions` would do, and writes nothing."""
 
+import re
 from typing import NamedTuple
 
 from syncd.base.codes import Code
@@ -19,6 +20,8 @@ from syncd.exchange.instructions.patterns import choose_patterns
 from syncd.exchange.instructions.settings import read_listed_patterns
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
+
+_NO_INSTRUCTIONS = re.compile(r"(?:@(?:\.\./)*AGENTS\.md)?")  # `init` writes such an import.
 
 
 class Survey(NamedTuple):
@@ -79,8 +82,4 @@ def _find_fault(work_tree: Source, file: str) -> str | None:
 
 
 def _is_only_syncds_text(text: str) -> bool:
-    return is_generated(text) or strip_syncds_text(text).strip() in (
-        "",
-        "@AGENTS.md",
-        "@../AGENTS.md",
-    )
+    return is_generated(text) or bool(_NO_INSTRUCTIONS.fullmatch(strip_syncds_text(text).strip()))

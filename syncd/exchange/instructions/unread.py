@@ -18,18 +18,18 @@ _ADD_IT = "a pattern under `include` would read it"
 _CLIENT_FOLDERS = "|".join(
     re.escape(kind.pattern.partition("/**")[0]) for kind in KINDS if "/**" in kind.pattern
 )
-_NOT_WHERE_CLIENTS_LOOK = f"no client looks for it in this place or by this name; {_ADD_IT}"
+_MISPLACED = f"no client looks for it in this place or by this name; {_ADD_IT}"
 _REASONS_BY_PATTERN = {
     r"(?:^|/)\.(?:windsurfrules|clinerules|roorules|goosehints|rules)$": (
         "it is for another tool, and is not Markdown by its name"
     ),
     r"(?:^|/)\.(?:windsurf|clinerules|roo|kiro|junie|continue|augment|amazonq|trae|ruler|rulesync"
     r"|agent|apm|qwen)/.*\.mdc?$": f"it is for another tool; {_ADD_IT}",
-    r"\.(?:mdc|(?:instructions|prompt|agent|chatmode)\.md)$": _NOT_WHERE_CLIENTS_LOOK,
-    r"(?i)(?:^|/)(?:agents?|claude|gemini|skill|copilot-instructions)\.md$": _NOT_WHERE_CLIENTS_LOOK,
-    r"(?:^|/)\.(?:opencode/(?:agent|command)|codex/prompts)/.*\.md$": _NOT_WHERE_CLIENTS_LOOK,
+    r"(?i)(?:^|/)(?:agents?|claude|gemini|skill|copilot-instructions)\.md$": _MISPLACED,
+    r"(?:^|/)\.(?:opencode/(?:agent|command)|codex/prompts)/.*\.md$": _MISPLACED,
     rf"(?:^|/)(?:{_CLIENT_FOLDERS})/": "it lies among instructions, but its client passes over it",
 }
+_TELLING_SUFFIXES = (".mdc", ".instructions.md", ".prompt.md", ".agent.md", ".chatmode.md")
 _PLUGIN_FILE = re.compile(r"(?:commands|agents)/.*\.md")
 
 
@@ -86,6 +86,9 @@ def _explain_by_path(path: str, plugins: list[str]) -> str | None:
     for pattern, reason in _REASONS_BY_PATTERN.items():
         if re.search(pattern, path):
             return reason
+    for suffix in _TELLING_SUFFIXES:
+        if path.endswith(suffix):
+            return f'no client looks for it there; add "*{suffix}" to `include` to read it'
     for plugin in plugins:
         if path.startswith(plugin) and _PLUGIN_FILE.fullmatch(path, len(plugin)):
             return f"it is a plugin's command or subagent; {_ADD_IT}"

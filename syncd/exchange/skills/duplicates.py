@@ -56,14 +56,15 @@ def _find_duplicates(group: list[Skill], linked_folders: Collection[Path]) -> li
         first = first_by_content.setdefault(_hash_files(skill), skill)
         is_free = first is not skill and skill.folder not in linked_folders
         if is_free and not _have_other_cases(skill, first):
+            first.cases_file = first.cases_file or skill.cases_file
             duplicates.append(Duplicate(skill, first))
     return duplicates
 
 
 def _have_other_cases(skill: Skill, original: Skill) -> bool:
-    if skill.cases_file is None:
+    if skill.cases_file is None or original.cases_file is None:
         return False
-    return original.cases_file is None or _hash(skill.cases_file) != _hash(original.cases_file)
+    return _hash(skill.cases_file) != _hash(original.cases_file)
 
 
 def _hash_files(skill: Skill) -> frozenset[tuple[str, str]]:

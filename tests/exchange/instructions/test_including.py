@@ -172,7 +172,8 @@ def test_init_points_to_the_import_until_it_is_run(bare_repo):
 
 
 def test_init_does_not_point_to_its_own_text(bare_repo):
-    assert bare_repo.syncd("init", "--no-hooks", "--agent", "claude")["instruction_files"] == []
+    agents = ["--agent", "claude", "--agent", "gemini"]
+    assert bare_repo.syncd("init", "--no-hooks", *agents)["instruction_files"] == []
 
 
 def test_python_imports_instructions(repo):
