@@ -64,7 +64,7 @@ def find_skills(paths: Sequence[str], reporter: Reporter) -> FoundSkills:
     require_paths(paths, "name a skill's folder, or a folder of skills")
     skills_by_folder: dict[Path, Skill] = {}
     workspaces = []
-    loose_cases = []
+    loose_cases: list[Path] = []
     for path in paths:
         search = _plan_search(path)
         if search is None:
