@@ -74,6 +74,7 @@ from syncd.base.replies.imports import (
     SystemTask,
     Unread,
 )
+from syncd.base.replies.instructions import ClientLoad, FileLoadChange, LoadChange, LoadedFile
 from syncd.base.replies.paths import (
     Branch,
     Condition,
@@ -137,6 +138,7 @@ __all__ = [
     "Change",
     "Checkup",
     "Claim",
+    "ClientLoad",
     "Comment",
     "Comparison",
     "Condition",
@@ -155,6 +157,7 @@ __all__ = [
     "Event",
     "Failure",
     "Failures",
+    "FileLoadChange",
     "Findings",
     "Firing",
     "FiringStep",
@@ -173,6 +176,8 @@ __all__ = [
     "IndexStatus",
     "Iteration",
     "LastSync",
+    "LoadChange",
+    "LoadedFile",
     "Match",
     "NextStep",
     "Opened",

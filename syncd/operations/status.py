@@ -5,6 +5,7 @@ from syncd.base.replies.chains import ChainSummary
 from syncd.base.replies.core import IndexStatus, Overview, Sharing, WalkSummary
 from syncd.chains.summary import summarise_chains
 from syncd.core.definitions.constants import KINDS
+from syncd.core.definitions.instructions.sizes import measure_loads
 from syncd.core.engine.chain import NEEDS_A_PERSON
 from syncd.evals.run import list_stale_suites
 from syncd.repo.checkout import Checkout
@@ -37,6 +38,7 @@ def status(checkout: Checkout, *, project: str | None = None, worktree: bool = F
         "waiting": waiting,
         "conflicts": records.conflicts(),
         "unwalked": predict_unwalked(checkout),
+        "loaded": measure_loads(definitions.source()),
     }
 
 

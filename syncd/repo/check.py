@@ -2,11 +2,12 @@
 
 import os
 from collections import Counter
+from operator import itemgetter
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Hint, Run
-from syncd.base.replies.core import Findings
+from syncd.base.replies.core import Diagnostic, Findings
 from syncd.base.wording import some
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.read_set import Inputs
@@ -14,6 +15,7 @@ from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.layout import CONFIG_FILE, Layout
 from syncd.core.definitions.source import Source
 from syncd.repo.checkout import Checkout
+from syncd.repo.instruction_warnings import list_new_warnings, list_warning_inputs, list_warnings
 from syncd.storage.git import sources
 from syncd.storage.git.status import list_ignored
 
@@ -41,7 +43,12 @@ def check(checkout: Checkout, *, staged: bool = False, rev: str | None = None) -
             raise _explain_missing_config(source, rev)
         _warn_of_removed_config(checkout)
 
-    findings = summarise_findings(catalog)
+    if staged:  # A hook must not bury what this commit brings under all that was there.
+        head = sources.Committed(checkout.store, checkout.store.head().commit)
+        warnings = list_new_warnings(checkout, catalog, source, head)
+    else:
+        warnings = list_warnings(checkout, catalog, source)
+    findings = summarise_findings(catalog, warnings)
     codes = {diagnostic["code"] for diagnostic in findings["diagnostics"]}
     if rev is None and Code.UNKNOWN_REFERENCE in codes:
         warn_of_ignored(checkout, catalog.layout)
@@ -61,8 +68,9 @@ def warn_of_ignored(checkout: Checkout, layout: Layout) -> None:
 
 def check_inputs(checkout: Checkout) -> tuple[Inputs, Layout]:
     """Return what a check of the work tree read, and the layout that says what else it would."""
-    catalog = load_catalog(checkout, sources.open_work_tree(checkout.store))
-    return catalog.inputs, catalog.layout
+    source = sources.open_work_tree(checkout.store)
+    catalog = load_catalog(checkout, source)
+    return list_warning_inputs(checkout, catalog, source) | catalog.inputs, catalog.layout
 
 
 def load_catalog(checkout: Checkout, source: Source) -> Catalog:
@@ -79,8 +87,8 @@ def read_work_tree_to_edit(checkout: Checkout) -> Source:
     return sources.with_file_from_disk(checkout.store, work_tree, CONFIG_FILE)
 
 
-def summarise_findings(catalog: Catalog) -> Findings:
-    diagnostics = catalog.diagnostics()
+def summarise_findings(catalog: Catalog, others: list[Diagnostic]) -> Findings:
+    diagnostics = sorted(catalog.diagnostics() + others, key=itemgetter("file", "line", "column"))
     errors = sum(found["severity"] == "error" for found in diagnostics)
     checked = dict.fromkeys(KINDS, 0) | Counter(entry.kind for entry in catalog.entries)
     return {

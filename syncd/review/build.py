@@ -12,11 +12,13 @@ from syncd.base.replies.reviews import (
     WalkReview,
     Weakening,
 )
+from syncd.core.definitions.instructions.sizes import compare_loads
 from syncd.core.definitions.layout import Layout
 from syncd.core.diff.revisions import RevisionDiff
 from syncd.effects.secrets import Masker
 from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
+from syncd.repo.instruction_warnings import list_new_warnings
 from syncd.repo.revision import Revision
 from syncd.repo.revisions import require_configured, revision_from_catalog
 from syncd.repo.sync.fork_records import open_fork_records
@@ -77,6 +79,7 @@ def build_review(
     if not base_catalog.is_configured:
         require_configured(new, "HEAD")
     diff = RevisionDiff(base_catalog, head_catalog)
+    warnings = list_new_warnings(checkout, head_catalog, head_source, base_source)
 
     own = checkout.records()
     with open_fork_records(checkout, records_from) as fork:
@@ -111,7 +114,8 @@ def build_review(
         "merge_base": branch.merge_base,
         "head": branch.head,
         "changes": mask.throughout(changes),
-        "diagnostics": diff.new_diagnostics(),
+        "diagnostics": diff.new_diagnostics() + warnings,
+        "loaded": compare_loads(base_source, head_source),
         "suites": {suite.name: suite.comparison for suite in suites if suite.comparison},
         "results": [suite.review for suite in suites],
         "stale": [suite.name for suite in suites if suite.review["stale"]],

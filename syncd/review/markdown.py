@@ -16,7 +16,7 @@ from syncd.core.render.markdown import (
     table,
 )
 from syncd.core.render.phrases import more_line
-from syncd.review import outline, walk_outline
+from syncd.review import load_outline, outline, walk_outline
 from syncd.review.outline import Point
 from syncd.review.verdict import list_affected_suites, list_approvals, list_unplanned
 from syncd.review.walk_markdown import render_walk
@@ -70,6 +70,7 @@ class _Comment:
         if groups:
             yield ""
         yield from self._render_table(list_affected_suites(review))
+        yield from self._render_loads()
         yield from self._render_walks()
         yield from self._render_rechecks()
         yield from self._fold_remaining_points(groups)
@@ -78,6 +79,12 @@ class _Comment:
         yield from self._fold_branch_work()
         yield from self._fold_unaffected_suites()
         yield _render_footnote(review)
+
+    def _render_loads(self) -> list[str]:
+        loads = self._review["loaded"][: self._list_length]
+        rows = [[*map(escape, load_outline.build_load_row(load))] for load in loads]
+        headings = ("Client", "Base", "This branch", "Change", "Files")
+        return [f"{load_outline.TITLE}:", "", *table(headings, rows), ""] if rows else []
 
     def _render_walks(self) -> list[str]:
         """Render a table for each walk. Those that cover files come first."""

@@ -5,6 +5,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 from syncd.base.replies.chains import ChainSummary, Claim, Evaluation
 from syncd.base.replies.cover import Unwalked
 from syncd.base.replies.evals import SuiteStanding
+from syncd.base.replies.instructions import ClientLoad
 from syncd.base.replies.triggers import Automation
 from syncd.base.replies.value import Value as Value
 
@@ -199,6 +200,7 @@ class Overview(TypedDict):
     waiting: list[WalkSummary]
     conflicts: list[Conflict]
     unwalked: list[Unwalked]
+    loaded: list[ClientLoad]
 
 
 class HookResult(TypedDict):

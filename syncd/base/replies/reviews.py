@@ -7,6 +7,7 @@ from syncd.base.replies.cover import Unwalked, Waived
 from syncd.base.replies.evals import Breach, Comparison, Iteration, Run
 from syncd.base.replies.forges import Posted
 from syncd.base.replies.graphs import Graph
+from syncd.base.replies.instructions import LoadChange
 
 
 class Detail(TypedDict):
@@ -189,6 +190,7 @@ class Review(TypedDict):
     head: str
     changes: list[Change]
     diagnostics: list[Diagnostic]
+    loaded: list[LoadChange]
     suites: dict[str, Comparison]
     results: list[SuiteReview]
     stale: list[str]

@@ -11,7 +11,7 @@ from syncd.cli.output.status import HOW_TO_COVER, render_unwalked
 from syncd.cli.output.style import bold, concat, paint
 from syncd.cli.output.tables import render_table
 from syncd.core.render.changes import change_title, describe_affected
-from syncd.review import outline, walk_outline
+from syncd.review import load_outline, outline, walk_outline
 from syncd.review.verdict import list_approvals, list_unplanned
 
 _COLOURS = {"worse": "red", "attention": "yellow", "better": "green", "clear": "green"}
@@ -28,6 +28,7 @@ def render_review(review: Review) -> Iterator[str]:
     yield f"HEAD ({review['head'][:10]}) against {review['base']} (merge base {merge_base})"
     yield from _render_points(review)
     yield from _render_affected_suites(review)
+    yield from _render_loads(review)
     yield from _render_changes(review["changes"])
     yield from _render_walks(review["walks"])
     yield from _render_section("Gates", map(outline.describe_gate, review["gates"]))
@@ -69,6 +70,12 @@ def _render_affected_suites(review: Review) -> Iterator[str]:
     if rows:
         yield ""
         yield from render_table(rows)
+
+
+def _render_loads(review: Review) -> Iterator[str]:
+    rows = map(load_outline.build_load_row, review["loaded"])
+    lines = [f"{row.client}: {row.base} to {row.head}, {row.change} ({row.files})" for row in rows]
+    return _render_section(load_outline.TITLE, lines)
 
 
 def _render_unaffected_suites(review: Review) -> Iterator[str]:

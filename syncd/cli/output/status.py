@@ -7,9 +7,11 @@ from syncd.base.replies.chains import ChainSummary
 from syncd.base.replies.core import Conflict, DaemonStatus, IndexStatus, Overview, WalkSummary
 from syncd.base.replies.cover import Unwalked
 from syncd.base.replies.evals import SuiteStanding
+from syncd.base.replies.instructions import ClientLoad
 from syncd.base.replies.triggers import Automation
 from syncd.base.wording import counted, one_line, some
 from syncd.cli.output.style import concat, paint, paint_status
+from syncd.core.definitions.instructions.kinds import CLIENT_TITLES
 from syncd.core.render.phrases import author_name, format_minute, more_line
 
 HOW_TO_COVER = (
@@ -25,6 +27,7 @@ def render_overview(overview: Overview) -> Iterator[str]:
     yield _format_records(overview)
     yield from _render_daemon(overview["daemon"])
     yield f"Project:  {overview['project']}"
+    yield from _render_loads(overview["loaded"])
     yield from _render_stale_suites(overview["stale"])
     active = [walk for walk in overview["walks"] if walk["status"] == "active"]
     yield from _render_walks("Walks under way", active)
@@ -70,6 +73,21 @@ def _render_daemon(daemon: DaemonStatus) -> Iterator[str]:
     last_sync = daemon.get("last_sync")
     if last_sync and last_sync["error"]:
         yield paint(f"          its last sync failed: {last_sync['error']}", fg="yellow")
+
+
+def _render_loads(loads: list[ClientLoad]) -> Iterator[str]:
+    if not loads:
+        return
+    yield "\nCharacters loaded in every conversation:"
+    for load in loads:
+        texts = [file for file in load["files"] if file["part"] == "text"]
+        listed = [file for file in load["files"] if file["part"] == "description"]
+        parts = [f"{one_line(file['file'])} {file['characters']:,}" for file in texts]
+        parts = [some(parts, 2)] if parts else []
+        if listed:
+            characters = sum(file["characters"] for file in listed)
+            parts.append(f"{counted(len(listed), 'description')} {characters:,}")
+        yield f"  {CLIENT_TITLES[load['client']]:<11} {load['characters']:>7,}  {'; '.join(parts)}"
 
 
 def _render_stale_suites(suites: list[SuiteStanding]) -> Iterator[str]:

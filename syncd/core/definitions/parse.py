@@ -53,6 +53,7 @@ _REFERENCE_ROUTES = {
         "trigger.type": "trigger",
         "instructions_file": "file",
         "skill": "skill",
+        "applies_to.*": "glob",
     },
     "path": {
         "escalate_to": "directive",

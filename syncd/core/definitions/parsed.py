@@ -10,7 +10,7 @@ class Reference(NamedTuple):
     """A name, in one file, of something outside that file.
 
     Its kind is a kind of definition, `service`, `model` or `trigger`; or a kind of file: `file`,
-    `skill`, `cases`, `input` or `fixture`.
+    `skill`, `cases`, `input`, `fixture` or `glob`.
     """
 
     kind: str

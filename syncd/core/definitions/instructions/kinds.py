@@ -161,12 +161,16 @@ def find_kind(path: str) -> Kind | None:
     return _locate(path, KINDS)[0]
 
 
+def find_folder(path: str) -> str:
+    """Return the nested folder that a file is for. It is empty for the whole repository."""
+    kind, folder = _locate(path, KINDS)
+    return folder if kind and kind.clients else ""
+
+
 def read_instruction_file(path: str, text: str) -> InstructionFile:
     """Read a file of any kind, or of none. Raises Unreadable, but only for TOML."""
-    kind, folder = _locate(path, KINDS)
-    kind = kind or _locate(path, _STRAY_KINDS)[0] or DOCUMENT
-    if not kind.clients:
-        folder = ""
+    kind = find_kind(path) or _locate(path, _STRAY_KINDS)[0] or DOCUMENT
+    folder = find_folder(path)
     front = _read_toml(text, kind.body_key) if kind.body_key else read_front_matter(text)
 
     scope_keys = _SCOPE_KEYS if kind is DOCUMENT else tuple(filter(None, [kind.scope_key]))

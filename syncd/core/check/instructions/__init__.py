@@ -1,0 +1,1 @@
+"""Warnings of what would silently defeat a file of instructions."""
