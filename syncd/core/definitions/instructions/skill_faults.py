@@ -68,7 +68,8 @@ def _check_name(skill: InstructionFile) -> Iterator[SkillFault]:
     if folder and better != folder:
         remedy += ", and name the folder so too"
     if not name:
-        yield SkillFault(line, "it has no name", remedy, ("gemini", "opencode"))
+        if skill.kind.clients:  # Elsewhere it may be for syncd alone, which needs no name.
+            yield SkillFault(line, "it has no name", remedy, ("gemini", "opencode"))
     elif len(name) > _MAX_NAME:
         cause = f"its name is longer than {_MAX_NAME} characters"
         yield SkillFault(line, cause, remedy, ("codex", "copilot"))
