@@ -1,8 +1,10 @@
 """The operation that shows everything at a glance."""
 
 from syncd.base.client.daemon import daemon_status
+from syncd.base.errors import Fault
 from syncd.base.replies.chains import ChainSummary
 from syncd.base.replies.core import IndexStatus, Overview, Sharing, WalkSummary
+from syncd.base.replies.instructions import ClientLoad
 from syncd.chains.summary import summarise_chains
 from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.instructions.sizes import measure_loads
@@ -38,7 +40,7 @@ def status(checkout: Checkout, *, project: str | None = None, worktree: bool = F
         "waiting": waiting,
         "conflicts": records.conflicts(),
         "unwalked": predict_unwalked(checkout),
-        "loaded": measure_loads(definitions.source()),
+        "loaded": _measure_loads(checkout, definitions),
     }
 
 
@@ -57,6 +59,14 @@ def _describe_index(checkout: Checkout, definitions: Definitions, records: Recor
         "errors": definitions.error_count(),
         "records": records.count(),
     }
+
+
+def _measure_loads(checkout: Checkout, definitions: Definitions) -> list[ClientLoad]:
+    try:
+        return measure_loads(definitions.source())
+    except Fault as fault:  # A partial clone that is offline can still show all the rest.
+        checkout.warn(f"what the clients load was not measured: {fault.message}")
+        return []
 
 
 def _describe_sharing(checkout: Checkout) -> Sharing:

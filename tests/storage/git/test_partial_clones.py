@@ -66,6 +66,15 @@ def test_a_few_fetches_are_enough_to_work_offline(clone, count_fetches, tmp_path
     assert count_fetches() == 0
 
 
+@pytest.mark.parametrize("clone_filter", ["blob:none"])
+def test_status_works_offline_without_the_clients_files(repo, each_git, clone_filter, tmp_path):
+    repo.commit({".claude/rules/a.md": "Be brief."})
+    clone = make_remote(repo).clone("partial", f"--filter={clone_filter}", "--sparse")
+    clone.syncd("check")
+    (tmp_path / "remote.git").rename(tmp_path / "away.git")
+    assert "was not measured" in clone.run("status").err
+
+
 @each_filter
 def test_offline_it_fails_only_until_the_remote_is_back(clone, tmp_path):
     (tmp_path / "remote.git").rename(tmp_path / "away.git")
