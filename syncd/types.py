@@ -61,6 +61,7 @@ from syncd.base.replies.evals import (
     SuiteStanding,
     Trouble,
 )
+from syncd.base.replies.exports import DriftedFile, Exported, ExportNote
 from syncd.base.replies.forges import Opened, Posted
 from syncd.base.replies.graphs import Graph, GraphEdge, GraphStep
 from syncd.base.replies.imports import (
@@ -152,9 +153,12 @@ __all__ = [
     "Detail",
     "Diagnostic",
     "Disagreement",
+    "DriftedFile",
     "Evaluated",
     "Evaluation",
     "Event",
+    "ExportNote",
+    "Exported",
     "Failure",
     "Failures",
     "FileLoadChange",

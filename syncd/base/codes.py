@@ -51,6 +51,7 @@ class Code(StrEnum):
     EMPTY_SEARCH = "empty-search"
     ENDS_WAIT = "ends-wait"
     EVAL_FAILED = "eval-failed"
+    EXPORT_DRIFT = "export-drift"
     FORGE_DENIED = "forge-denied"
     FORGE_FAILED = "forge-failed"
     FORGE_NOT_FOUND = "forge-not-found"

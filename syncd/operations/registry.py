@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     import syncd.proposals.status
     import syncd.repo.check
     import syncd.repo.editing.edits
+    import syncd.repo.export
     import syncd.repo.sync.redact
     import syncd.repo.sync.sync
     import syncd.report.collect
@@ -103,7 +104,8 @@ uninstall_hooks = Operation("uninstall_hooks", syncd.setup.init.uninstall_hooks)
 trust = Operation("trust", syncd.operations.trust.trust)
 doctor = Operation("doctor", syncd.setup.doctor.doctor)
 
-# Importing
+# Importing and exporting
+export = Operation("export", syncd.repo.export.export)
 import_aifp = Operation("import_aifp", syncd.exchange.aifp.run.import_aifp)
 import_instructions = Operation(
     "import_instructions", syncd.exchange.instructions.run.import_instructions

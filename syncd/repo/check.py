@@ -49,6 +49,12 @@ def check(checkout: Checkout, *, staged: bool = False, rev: str | None = None) -
     else:
         warnings = list_warnings(checkout, catalog, source)
     findings = summarise_findings(catalog, warnings)
+    # The files of a broken definition would be taken for orphans.
+    if "export" in catalog.config and not findings["errors"]:
+        from syncd.repo.drift import list_drift  # Only those who export wait for it to load.
+
+        drift = list_drift(checkout, source, catalog, is_work_tree=not staged and rev is None)
+        findings = summarise_findings(catalog, warnings + drift)
     codes = {diagnostic["code"] for diagnostic in findings["diagnostics"]}
     if rev is None and Code.UNKNOWN_REFERENCE in codes:
         warn_of_ignored(checkout, catalog.layout)

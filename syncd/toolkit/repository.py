@@ -96,6 +96,7 @@ class Repository:
     import_instructions = Method(registry.import_instructions)
     import_skill = Method(registry.import_skill)
     import_directives = Method(registry.import_directives)
+    export = Method(registry.export)
     doctor = Method(registry.doctor)
 
 

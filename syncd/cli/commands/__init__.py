@@ -14,6 +14,7 @@ SECTIONS = {
         "hooks": "hooks",
         "trust": "trust",
         "import": "exchange",
+        "export": "export",
         "completion": "completion",
     },
     "Check": {"check": "check", "graph": "graph"},

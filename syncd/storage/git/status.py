@@ -69,6 +69,15 @@ def is_ignored(location: Location, path: str) -> bool:
     return program.answer(location, "check-ignore", "--", f"./{path}") is not None
 
 
+def select_ignored(location: Location, paths: Iterable[str]) -> set[str]:
+    """Return those of some paths that git would ignore, whether or not they exist."""
+    given = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
+    if not given:
+        return set()
+    result = program.attempt(location, "check-ignore", "-z", "--stdin", given=given)
+    return {path.removeprefix("./") for path in program.split_fields(result.stdout)}
+
+
 def _list_hidden_edits(location: Location, within: Iterable[str]) -> list[str]:
     """Return the edited files that are marked `assume-unchanged` or `skip-worktree`."""
     entries = []

@@ -6,6 +6,7 @@ two. Each mark holds a digest of the text, which shows whether someone has edite
 
 import hashlib
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 # In a generated skill's folder, this lists the copied files, which cannot hold a mark.
@@ -19,6 +20,7 @@ _FILE_MARK = re.compile(
 _SECTION_START = re.compile(
     r"^\ufeff?<!-- syncd export: begin[^\n]* \(([0-9a-f]{12})\) -->[ \t\r]*(?:\n|\Z)", re.M
 )
+_CLIENTS = re.compile(r"(?:export`|begin) for ([a-z]+(?:, [a-z]+)*)")
 _END = "<!-- syncd export: end -->"
 _SECTION_END = re.compile(rf"^{_END}[ \t\r]*(?:\n|\Z)", re.M)
 
@@ -77,24 +79,39 @@ def find_section(text: str) -> Section | None:
     return Section(start.start(), end.end(), is_edited)
 
 
-def mark_file(head: str, body: str, origin: str, *, is_markdown: bool = True) -> str:
+def list_marked_clients(text: str) -> list[str]:
+    """Return the clients that a file or its section was written for."""
+    mark = _FILE_MARK.search(text) or _SECTION_START.search(text)
+    clients = _CLIENTS.search(mark[0]) if mark else None
+    return clients[1].split(", ") if clients else []
+
+
+def mark_file(
+    head: str, body: str, origin: str, clients: Collection[str] = (), *, is_markdown: bool = True
+) -> str:
     """Join a file's front matter and body, with the mark between them."""
     # A file's name must not end the comment.
     origin = " ".join(origin.replace("-->", "--").split())
-    words = f"{_WORDS} from {origin}. Do not edit. ({_digest(head + body)})"
+    words = f"{_WORDS}{_name(clients)} from {origin}. Do not edit. ({_digest(head + body)})"
     if is_markdown:
         return f"{head}<!-- {words} -->\n{body}"
     return f"{head}# {words}\n{body}"
 
 
-def mark_section(body: str) -> str:
+def mark_section(body: str, clients: Collection[str] = ()) -> str:
     # A line of the body that reads as a mark would end the section, or claim the whole file.
     for mark in (_FILE_MARK, _SECTION_START, _SECTION_END):
         body = mark.sub(lambda found: " " + found[0], body)
-    return f"<!-- syncd export: begin. Do not edit. ({_digest(body)}) -->\n{body}{_END}\n"
+    start = f"<!-- syncd export: begin{_name(clients)}. Do not edit. ({_digest(body)}) -->"
+    return f"{start}\n{body}{_END}\n"
+
+
+def _name(clients: Collection[str]) -> str:
+    return f" for {', '.join(sorted(clients))}" if clients else ""
 
 
 def _digest(text: str) -> str:
-    """Hash a text's words, so that line endings and the spacing of a formatter do not count."""
-    words = " ".join(text.replace("\ufeff", "").split())
-    return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:_DIGEST_LENGTH]
+    """Hash a text. Line endings, blank lines and spaces at the end of a line do not count."""
+    lines = [line.rstrip() for line in text.replace("\ufeff", "").split("\n")]
+    kept = "\n".join(line for line in lines if line)
+    return hashlib.sha256(kept.encode(errors="replace")).hexdigest()[:_DIGEST_LENGTH]

@@ -1,0 +1,21 @@
+"""OpenCode's formats. Its rules go in AGENTS.md."""
+
+from syncd.core.export.formats import prompts
+from syncd.core.export.formats.fields import describe, format_front_matter, name_lost_fields
+from syncd.core.export.formats.place import Draft, Place
+from syncd.core.export.items import Item
+
+
+def _write_command(item: Item, text: str) -> Draft:
+    text, losses = prompts.translate(item, prompts.point_to_files(item, text), prompts.OPENCODE)
+    head = format_front_matter({"description": describe(item)})
+    return Draft(head, text, losses + name_lost_fields(item))
+
+
+def _write_subagent(item: Item, text: str) -> Draft:
+    head = format_front_matter({"description": describe(item), "mode": "subagent"})
+    return Draft(head, text, name_lost_fields(item))
+
+
+COMMANDS = Place(".opencode/commands/{}.md", _write_command)
+SUBAGENTS = Place(".opencode/agents/{}.md", _write_subagent)

@@ -1,0 +1,157 @@
+"""Which clients read a file, given the other files and the settings in the repository."""
+
+import contextlib
+import posixpath
+import tomllib
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any
+
+from syncd.core.definitions.instructions import kinds
+from syncd.core.export.links import list_imported_files
+from syncd.core.export.tree import Tree, list_folders_above
+from syncd.core.formats.jsonc import Jsonc
+from syncd.core.formats.problems import Unreadable
+
+CLIENT_TITLES = kinds.CLIENT_TITLES | {"copilot": "Copilot CLI", "vscode": "VS Code"}
+AGENTS_FILE = "AGENTS.md"
+OVERRIDE_FILE = "AGENTS.override.md"
+CLAUDE_FILE = "CLAUDE.md"
+GEMINI_FILE = "GEMINI.md"
+MAX_IMPORT_DEPTH = 4
+
+_USUAL_CODEX_LIMIT = 32 * 1024
+# The table of kinds has one Copilot. Its command line and VS Code differ in these.
+_NOT_FOR_VSCODE = (GEMINI_FILE, ".claude/commands/**/*.md")
+_ONLY_FOR_VSCODE = (".github/prompts/**/*.prompt.md",)
+
+
+class Readers:
+    """`new_files` are the shared files that the export makes, since one may hide another."""
+
+    def __init__(self, tree: Tree, new_files: Collection[str] = ()) -> None:
+        self._tree = tree
+        self._new_files = new_files
+        self._direct: dict[str, set[str]] = {}
+
+    def find(self, *paths: str) -> set[str]:
+        """Return the clients that read any of these files, by any link or import."""
+        clients: set[str] = set()
+        for real in filter(None, map(self._tree.resolve, paths)):
+            clients |= self._importers.get(real, set())
+            for name in self._tree.list_names(real):
+                if name not in self._direct:
+                    self._direct[name] = self._find_direct(name)
+                clients |= self._direct[name]
+        return clients
+
+    @cached_property
+    def codex_limit(self) -> int:
+        """The bytes of AGENTS.md files that Codex reads, from the top down to its folder."""
+        limit = self._read_setting(".codex/config.toml", "project_doc_max_bytes")
+        return limit if type(limit) is int else _USUAL_CODEX_LIMIT
+
+    def _find_direct(self, path: str) -> set[str]:
+        kind = kinds.find_kind(path)
+        clients = set(kind.clients) if kind else set()
+        if kind and "copilot" in clients and kind.pattern not in _NOT_FOR_VSCODE:
+            clients.add("vscode")
+        if kind and kind.pattern in _ONLY_FOR_VSCODE:
+            clients.discard("copilot")
+
+        name = posixpath.basename(path)
+        folder = path.removesuffix(name)
+        if name == AGENTS_FILE and self._has_claude_file_above(path):
+            clients.discard("claude")
+        if name == AGENTS_FILE and self._tree.has(folder + OVERRIDE_FILE):
+            clients.discard("codex")
+        if name == CLAUDE_FILE and self._will_have(folder + AGENTS_FILE):
+            clients.discard("opencode")
+        if name in self._gemini_files:
+            clients.add("gemini")
+        elif name == GEMINI_FILE:
+            clients.discard("gemini")
+        if any(fnmatchcase(path, pattern) for pattern in self._opencode_files):
+            clients.add("opencode")
+        return clients
+
+    def _will_have(self, path: str) -> bool:
+        return path in self._new_files or self._tree.has(path)
+
+    def _has_claude_file_above(self, path: str) -> bool:
+        files = [folder + CLAUDE_FILE for folder in list_folders_above(path)]
+        return any(map(self._tree.has, [*files, f".claude/{CLAUDE_FILE}"]))
+
+    @cached_property
+    def _gemini_files(self) -> list[str]:
+        setting = self._read_setting(".gemini/settings.json", "context", "fileName")
+        return _list_texts(setting) or [GEMINI_FILE]
+
+    @cached_property
+    def _opencode_files(self) -> list[str]:
+        return [
+            pattern.removeprefix("./")
+            for file in ("opencode.json", "opencode.jsonc")
+            for pattern in _list_texts(self._read_setting(file, "instructions"))
+        ]
+
+    @cached_property
+    def _importers(self) -> dict[str, set[str]]:
+        """The clients that get a file by an import, whenever they work in its folder."""
+        importers: dict[str, set[str]] = defaultdict(set)
+        for path in self._tree.list_instruction_files():
+            if "@" not in (self._tree.read(path) or ""):
+                continue
+            clients = self._find_direct(path) & find_import_followers(path)
+            folder = self._find_folder_served(path) if clients else None
+            if folder is None:
+                continue
+            for imported in self._follow_imports(path):
+                if imported.startswith(folder):
+                    importers[imported] |= clients
+        return importers
+
+    def _find_folder_served(self, path: str) -> str | None:
+        """Return the prefix of the files for which a file is always loaded, if there is one."""
+        with contextlib.suppress(Unreadable):
+            file = kinds.read_instruction_file(path, self._tree.read(path) or "")
+            if file.always_applies:
+                return ""
+            if file.kind.role == "instructions":
+                return file.folder + "/"
+        return None
+
+    def _follow_imports(self, path: str) -> set[str]:
+        found: set[str] = set()
+        latest: Iterable[str] = [path]
+        for _ in range(MAX_IMPORT_DEPTH):
+            latest = {real for file in latest for real in list_imported_files(self._tree, file)}
+            found.update(latest)
+        return found
+
+    def _read_setting(self, file: str, *keys: str) -> Any:
+        text = self._tree.read(file) or ""
+        try:
+            value = tomllib.loads(text) if file.endswith(".toml") else Jsonc(text).get()
+        except (ValueError, RecursionError):
+            return None
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+
+def find_import_followers(path: str) -> set[str]:
+    """Return the clients that would follow an `@file` in this file, from the file's own folder."""
+    kind = kinds.find_kind(path)
+    if kind is None or kind.role not in ("instructions", "rule"):
+        return set()
+    if kind.pattern == AGENTS_FILE:
+        return {"claude", "gemini", "copilot"}
+    return {"claude", "gemini"}
+
+
+def _list_texts(setting: Any) -> list[str]:
+    values = setting if isinstance(setting, list) else [setting]
+    return [value for value in values if isinstance(value, str)]
