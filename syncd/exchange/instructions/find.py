@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from syncd.base.location import Location
-from syncd.base.wording import printable
 from syncd.core.definitions.instructions.kinds import Kind, find_kind
 from syncd.core.definitions.source import OutsideRepository, Source, list_parents, resolve
 from syncd.storage.git import program
@@ -44,7 +43,7 @@ def list_paths(work_tree: Source) -> list[str]:
         paths.append(path)
         if node.kind == "link":
             paths += _list_behind_link(work_tree, path)
-    return sorted(path for path in paths if printable(path) == path)
+    return sorted(paths)
 
 
 def find_instructions(location: Location, paths: list[str]) -> list[Found]:

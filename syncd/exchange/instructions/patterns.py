@@ -1,11 +1,11 @@
 """Chooses the patterns for `include`, and writes them into the text of .syncd.yaml."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.core.definitions.config import read_config
-from syncd.core.definitions.instructions.globs import match_all_in
 from syncd.core.definitions.instructions.inclusion import Inclusion
 from syncd.core.definitions.instructions.kinds import KINDS, Kind, find_kind
 from syncd.core.definitions.layout import CONFIG_FILE
@@ -19,6 +19,7 @@ _WIDER_PATTERNS = {
     ".claude/CLAUDE.md": "CLAUDE.md",
     ".github/agents/**/*.agent.md": ".github/agents/**/*.md",
 }
+_WILDCARD = re.compile(r"[][{*?\\]")
 _COMMENT = "# Instruction files to read where they lie: patterns, as in .gitignore.\n"
 
 
@@ -85,7 +86,7 @@ def _choose_exclusions(
     for file, path in excluded.items():
         if file not in wanted and inclusion.includes(file):
             narrowest = file if path in in_use else path
-            exclusions.append("!/" + match_all_in(narrowest).removesuffix("/**"))
+            exclusions.append("!/" + _WILDCARD.sub(r"\\\g<0>", narrowest))
     return list(dict.fromkeys(exclusions))
 
 

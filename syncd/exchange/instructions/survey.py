@@ -6,6 +6,7 @@ from typing import NamedTuple
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
+from syncd.base.wording import printable
 from syncd.core.definitions.attachments import strip_syncds_text
 from syncd.core.definitions.config import read_config
 from syncd.core.definitions.instructions.generated import is_generated
@@ -70,6 +71,8 @@ def list_files_to_include(checkout: Checkout, config: bytes) -> list[str]:
 
 def _find_fault(work_tree: Source, file: str) -> str | None:
     """Return why a file cannot be a directive, if it cannot."""
+    if printable(file) != file:
+        return "its name is not UTF-8"
     try:
         target, node = resolve(work_tree, file)
     except OutsideRepository:

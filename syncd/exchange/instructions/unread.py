@@ -27,7 +27,7 @@ _REASONS_BY_PATTERN = {
     r"|agent|apm|qwen)/.*\.mdc?$": f"it is for another tool; {_ADD_IT}",
     r"(?i)(?:^|/)(?:agents?|claude|gemini|skill|copilot-instructions)\.md$": _MISPLACED,
     r"(?:^|/)\.(?:opencode/(?:agent|command)|codex/prompts)/.*\.md$": _MISPLACED,
-    rf"(?:^|/)(?:{_CLIENT_FOLDERS})/": "it lies among instructions, but its client passes over it",
+    rf"(?:^|/)(?:{_CLIENT_FOLDERS})/": "it is a dead link, or a file that its client passes over",
 }
 _TELLING_SUFFIXES = (".mdc", ".instructions.md", ".prompt.md", ".agent.md", ".chatmode.md")
 _PLUGIN_FILE = re.compile(r"(?:commands|agents)/.*\.md")

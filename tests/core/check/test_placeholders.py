@@ -54,7 +54,10 @@ def list_findings(repo, files):
         suite({"not": {"contains": "${secret}"}}),
         suite({"command": ["echo", "${absent}"]}),
         suite(subject=["echo", "${absent}"]),
-        cases_file(vars={"s": "x"}, **{"assert": [{"type": "not-contains", "value": "{{s}}"}]}),
+        cases_file(
+            metadata={"vars": {"s": "x"}},
+            **{"assert": [{"type": "not-contains", "value": "{{s}}"}]},
+        ),
         helper("h", "room", command=["echo", "{{room}}"]),
     ],
 )

@@ -94,7 +94,7 @@ def test_a_file_that_the_user_left_out_stays_out(repo):
     ("file", "reason"),
     [
         ("vendor/a/AGENTS.md", "vendored"),
-        ("web [1]/node_modules/a/AGENTS.md", "vendored"),
+        ("web [1] {a,b}/node_modules/a/AGENTS.md", "vendored"),
         ("theirs/AGENTS.md", "vendored"),
         ("made/AGENTS.md", "generated"),
         ("tests/fixtures/AGENTS.md", "test data"),
@@ -117,6 +117,11 @@ def test_a_vendored_file_that_the_user_includes_stays_in(repo):
     repo.write({"vendor/a/AGENTS.md": "A.", "vendor/b/AGENTS.md": "B."})
     include(repo)
     assert list_served(repo) == ["AGENTS.md", "vendor/a/AGENTS.md"]
+
+
+def test_a_file_whose_name_is_not_text_is_named(repo):
+    repo.write({"AGENTS.md": "Ours.", "a\udcff/AGENTS.md": "Odd."})
+    assert "UTF-8" in find_reasons(include(repo))["a?/AGENTS.md"]
 
 
 def test_a_skill_may_be_called_vendor(repo):
