@@ -87,12 +87,8 @@ class IncludedEntries:
 
     def _read_file(self, path: str) -> _File | None:
         """Read a file. None if it holds nothing that a person wrote, or cannot be found."""
-        folder, _, name = path.rpartition("/")
-        reference = Reference("file", path, ("instructions_file",))
-        if name == "SKILL.md":
-            reference = Reference("skill", folder or ".", ("skill",))
         try:
-            attachment = find_attachment(self._source, reference)
+            attachment, problems = _find_text(self._source, path)
         except Unreadable as error:
             self._file_problems[path] = [_make_warning(error.problem._replace(code=Code.NOT_READ))]
             return None
@@ -105,8 +101,9 @@ class IncludedEntries:
         if facts:
             names.insert(0, facts["name"])
         reach = facts.get("reach", {})
-        content = (facts.get("text", path), attachment.others, "manual_only" in reach)
-        problems = [*map(_make_warning, summary.problems)]
+        problems = [*map(_make_warning, problems + summary.problems)]
+        text = path if problems else facts["text"]
+        content = (text, attachment.others, "manual_only" in reach)
         return _File(path, attachment, names, ascii(content), reach, problems)
 
     def _has_name(self, file: _File) -> bool:
@@ -184,6 +181,21 @@ class IncludedEntries:
         message = f"this is not read, as `{file.names[0]}` and its other names are all taken"
         problem = Problem(Code.NOT_READ, message, "rename it")
         self._file_problems[file.path] = [_make_warning(problem)]
+
+
+def _find_text(source: Source, path: str) -> tuple[Attachment, list[Problem]]:
+    """Find a file, and for a SKILL.md the other files of its skill. Raises Unreadable."""
+    file = find_attachment(source, Reference("file", path, ("instructions_file",)))
+    folder, _, name = path.rpartition("/")
+    if name != "SKILL.md":
+        return file, []
+    reference = Reference("skill", folder or ".", ("skill",))
+    try:
+        return find_attachment(source, reference), []
+    except Unreadable:
+        message = "a link in this skill leads out of the repository, so it is not served"
+        problem = Problem(Code.NOT_READ, message, "put the file itself in the link's place")
+        return file._replace(reference=reference), [problem]
 
 
 def _summarise(source: Source, path: str, attachment: Attachment) -> Summary:

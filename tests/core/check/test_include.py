@@ -300,7 +300,7 @@ def test_a_link_that_leads_nowhere_is_a_warning(repo, target):
 
 def test_a_skill_with_a_link_out_of_the_repository_is_a_warning(repo):
     link(repo, "s/data", "../../outside")
-    repo.commit(include("s") | {"s/SKILL.md": skill("s")})
+    repo.commit(include("s") | {"s/SKILL.md": skill("ads"), "paths/p.yaml": "steps: [ads]\n"})
     assert ("s/SKILL.md", "not-read") in warnings(repo)
 
 
