@@ -65,6 +65,9 @@ def find(
         applying = list_applying(database, _make_relative(checkout.location.top, file))
         applying = [match for match in applying if kind in (None, match["kind"])]
         if not text.strip():
+            if len(applying) > offset + limit and not as_agent:  # An agent gets `next_offset`.
+                count = f"{len(applying):,} directives apply; to see all, give "
+                checkout.warn(Hint(count, Option("limit", len(applying))))
             return applying[offset : offset + limit]
         among = search.list_ids_of_directives(database, [match["name"] for match in applying])
     elif kind:

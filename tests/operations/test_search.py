@@ -151,6 +151,10 @@ def test_find_lists_what_applies_to_a_file_that_need_not_exist(scoped):
     assert find_names(scoped, "--file", "src/api/new.py") == ["api", "tone"]
 
 
+def test_a_list_for_a_file_that_is_cut_short_says_so(scoped):
+    assert "2 directives apply" in scoped.run("find", "--file", "src/api/a", "--limit", 1).err
+
+
 def test_words_rank_among_what_applies_to_a_file(scoped):
     assert find_names(scoped, "--file", "src/api/new.py", "version") == ["api"]
 

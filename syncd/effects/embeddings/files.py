@@ -14,6 +14,7 @@ _TOKENIZER = "tokenizer.json"
 _POOLING = "1_Pooling/config.json"
 # The first that exists is used. Quantized weights are a quarter of the size, and faster.
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_PROBE_SECONDS = 8
 _NAME_ON_HUB = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
@@ -70,9 +71,11 @@ def describe_download(name: str) -> str:
 
 def download_model(name: str) -> None:
     """Put a model in the hub's cache. The weights come last, so with them it is whole."""
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import EntryNotFoundError
 
+    # Without a network this fails at once, where a download would try for half a minute.
+    get_hf_file_metadata(hf_hub_url(name, _TOKENIZER), timeout=_PROBE_SECONDS)
     hf_hub_download(name, _TOKENIZER)
     with suppress(EntryNotFoundError):
         hf_hub_download(name, _POOLING)

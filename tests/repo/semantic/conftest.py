@@ -1,5 +1,6 @@
 import hashlib
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -10,6 +11,7 @@ import pytest
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
+_HUB_ERROR = re.compile(r"^(huggingface_hub|httpx\d?)\.", re.MULTILINE)
 _DOWNLOAD = f"""
 from syncd.effects.embeddings.files import download_model, find_model_files
 download_model({MODEL!r})
@@ -26,7 +28,7 @@ def model_folder(tmp_path_factory):
     done = subprocess.run(
         [sys.executable, "-c", _DOWNLOAD], env=environment, capture_output=True, text=True
     )
-    if "huggingface_hub.errors" in done.stderr and done.returncode:
+    if done.returncode and _HUB_ERROR.search(done.stderr):
         pytest.skip(f"the hub did not give {MODEL}: {done.stderr.splitlines()[-1]}")
     assert done.returncode == 0, done.stderr
     return Path(done.stdout.strip()).parent

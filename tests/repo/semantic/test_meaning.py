@@ -142,6 +142,15 @@ def test_a_failed_download_is_not_tried_at_every_search(repo, hub):
     assert hub.requests == []
 
 
+def test_without_a_network_the_first_search_says_so(repo, hub):
+    configure(repo, "test/mini")
+    hub.shutdown()
+    hub.server_close()
+    names, warning = find_in_new_process(repo, "payment")
+    assert names == ["invoice"]
+    assert "could not be downloaded" in warning
+
+
 def test_without_the_extra_find_goes_on(repo, monkeypatch):
     configure(repo, "./model")
     monkeypatch.delitem(sys.modules, "syncd.repo.semantic.similarity", raising=False)
