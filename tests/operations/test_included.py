@@ -61,6 +61,12 @@ def test_what_applies_to_a_file(repo, checkout, file, names):
     assert [match["name"] for match in found] == names
 
 
+def test_a_scope_of_all_files_comes_after_a_narrow_one(repo, checkout):
+    repo.commit({"directives/all.yaml": {"description": "All", "applies_to": ["**/*"]}})
+    found = list_applying(checkout.definitions().database, "a.ts")
+    assert [match["name"] for match in found] == ["style", "all", "agents"]
+
+
 def test_a_person_is_shown_all_of_a_manual_directive(repo):
     shown = show(repo, "deploy")
     assert (shown["manual_only"], shown["instructions"]) == (True, "Ship it.\n")

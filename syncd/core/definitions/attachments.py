@@ -24,8 +24,8 @@ from syncd.core.definitions.source import (
 from syncd.core.formats.problems import Problem, Unreadable
 from syncd.core.formats.text import decode
 
-# `init` writes that import in CLAUDE.md, and it says nothing that AGENTS.md does not.
-_NO_INSTRUCTIONS = ("", "@AGENTS.md", "@../AGENTS.md")
+# `init` writes that import for Claude Code, and it says nothing that AGENTS.md does not.
+_NO_INSTRUCTIONS = re.compile(r"(?:@(?:\.\.?/)*AGENTS\.md)?")
 # An agent that has been given a skill works the same whatever these say.
 _FIELDS_FOR_FINDING_A_SKILL = ("name", "description", "license")
 # A skill's own text, its cases and their results are not among its other files.
@@ -122,7 +122,7 @@ def strip_syncds_text(text: str) -> str:
 
 def is_only_syncds_text(text: str) -> bool:
     """Return whether a file has nothing that a person wrote."""
-    return is_generated(text) or strip_syncds_text(text).strip() in _NO_INSTRUCTIONS
+    return is_generated(text) or bool(_NO_INSTRUCTIONS.fullmatch(strip_syncds_text(text).strip()))
 
 
 def extract_skill_settings(directive: Document) -> Document:

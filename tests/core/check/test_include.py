@@ -260,6 +260,7 @@ def test_a_walk_is_not_pinned_to_a_scope(repo):
     "files",
     [
         {"AGENTS.md": SECTION, "CLAUDE.md": "@AGENTS.md\n"},
+        {".claude/rules/syncd.md": "@../../AGENTS.md\n"},
         {"AGENTS.md": SECTION + "\n" + mark_section("Exported\n")},
         {"rule.md": mark_file("---\npaths: [a]\n---\n", "Exported\n", "a.yaml")},
         {f"s/{COPIES_FILE}": "notes.md\n", "s/notes.md": "Copied\n"},

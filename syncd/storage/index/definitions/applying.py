@@ -14,13 +14,13 @@ ORDER BY always_applies, name"""
 
 
 def list_applying(database: Database, file: str) -> list[Match]:
-    """List the directives whose scope has `file`, and then those that always apply."""
-    return [
-        as_match(row)
-        for row in database.rows(_WITH_A_REACH)
-        if row["always_applies"] or _is_in_scope(file, row["applies_to"])
-    ]
-
-
-def _is_in_scope(file: str, applies_to: str) -> bool:
-    return build_file_scope(tuple(json.loads(applies_to))).allows(file)
+    """List the directives whose scope singles out `file`, and then those for any file."""
+    specific = []
+    general = []
+    for row in database.rows(_WITH_A_REACH):
+        scope = build_file_scope(tuple(json.loads(row["applies_to"])))
+        if scope.names(file):
+            specific.append(as_match(row))
+        elif row["always_applies"] or scope.allows(file):
+            general.append(as_match(row))
+    return specific + general
