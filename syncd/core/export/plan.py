@@ -107,13 +107,7 @@ class Plan:
             is_loaded=lambda real: self._is_loaded(real, item, option),
         )
         if option.place and option.place.is_for_skills:
-            folder = posixpath.dirname(path)
-            copies = {real: f"{folder}/{name}" for name, real in item.skill_files.items()}
-            copies[item.file] = path
-            for name, real in item.skill_files.items():
-                if name.count("/") and real.endswith(name):
-                    copies[posixpath.dirname(real)] = posixpath.dirname(f"{folder}/{name}")
-            move = move._replace(copies=copies)
+            move = move._replace(copies=_map_skill_files(item, path))
         text = move.rewrite(item.text, item.file)
         if not text and item.role == "rule":
             return False
@@ -215,6 +209,18 @@ class Plan:
         for client in CLIENT_TITLES:
             if client in clients and client in self._clients:
                 self.notes.append(Note(client, item.definition, item.file, message))
+
+
+def _map_skill_files(item: Item, skill_file: str) -> dict[str, str]:
+    """Return the new path of each of a skill's files and folders, by its real one."""
+    folder = posixpath.dirname(skill_file)
+    paths = {item.file: skill_file}
+    for name, real in item.skill_files.items():
+        paths[real] = f"{folder}/{name}"
+        is_in_subfolder = "/" in name and real.endswith(name)
+        if is_in_subfolder:
+            paths[posixpath.dirname(real)] = posixpath.dirname(paths[real])
+    return paths
 
 
 def make_plan(items: list[Item], tree: Tree, clients: Collection[str]) -> Plan:

@@ -15,6 +15,7 @@ from syncd.core.export.tree import Tree, list_folders_above
 
 INDEX_FOLDER = ".agents/syncd"
 
+_ORIGIN = "the rules"
 _INDEX_HEADING = """\
 ## More rules
 
@@ -57,10 +58,10 @@ class Sections:
     def list_outputs(self) -> Iterator[tuple[str, Output]]:
         for path in self.files:
             section = self._sections[path]
-            yield path, Output("section", self._format(path).encode(), "the rules")
+            yield path, Output("section", self._format(path).encode(), _ORIGIN)
             if section.has_index_file:
-                text = mark_file("", _format_index(section), "the rules", section.clients)
-                yield _name_index_file(path), Output("file", text.encode(), "the rules")
+                text = mark_file("", _format_index(section), _ORIGIN, section.clients)
+                yield _name_index_file(path), Output("file", text.encode(), _ORIGIN)
 
     def shrink_for_codex(self) -> set[str]:
         """Drop the longest rules until Codex would read the rest, and return their names."""

@@ -46,6 +46,8 @@ def name_lost_fields(item: Item, kept: Collection[str] = ()) -> list[str]:
     losses = [f"cannot express {', '.join(lost)}"] if lost else []
     if item.applies_to and item.role != "rule":
         losses.append("cannot limit it to some files")
+    if item.is_manual and item.role == "subagent":
+        losses.append("cannot keep the model from invoking it")
     return losses
 
 
