@@ -19,7 +19,7 @@ _GATE_PATIENCE_SECONDS = 0.2
 @contextmanager
 def hold_lock(file: str, seconds: float, if_busy: SyncdError) -> Iterator[None]:
     try:
-        lock = _make_lock(file).acquire(timeout=seconds, poll_interval=0.01)
+        lock = make_lock(file).acquire(timeout=seconds, poll_interval=0.01)
     except Timeout:
         raise if_busy from None
     with lock:
@@ -55,15 +55,18 @@ def hold_gate(location: Location, *names: str, in_any_worktree: bool = False) ->
 
 
 def is_gate_held(location: Location, *names: str, in_any_worktree: bool = False) -> bool:
-    file = _name_gate_lock(location, names, in_any_worktree=in_any_worktree)
+    return is_held(_name_gate_lock(location, names, in_any_worktree=in_any_worktree))
+
+
+def is_held(file: str) -> bool:
     try:
-        with _make_lock(file).acquire(timeout=0):
+        with make_lock(file).acquire(timeout=0):
             return False
     except Timeout:
         return True
 
 
-def _make_lock(file: str) -> FileLock:
+def make_lock(file: str) -> FileLock:
     os.makedirs(os.path.dirname(file), exist_ok=True)
     return FileLock(file)
 

@@ -65,9 +65,8 @@ def find(
         applying = list_applying(database, _make_relative(checkout.location.top, file))
         applying = [match for match in applying if kind in (None, match["kind"])]
         if not text.strip():
-            if len(applying) > offset + limit and not as_agent:  # An agent gets `next_offset`.
-                count = f"{len(applying):,} directives apply; to see all, give "
-                checkout.warn(Hint(count, Option("limit", len(applying))))
+            if not as_agent:  # An agent gets `next_offset`.
+                _warn_of_more(checkout, len(applying), offset + limit)
             return applying[offset : offset + limit]
         among = search.list_ids_of_directives(database, [match["name"] for match in applying])
     elif kind:
@@ -78,11 +77,20 @@ def find(
     if as_agent:
         scores = {row_id: score for row_id, score in scores.items() if row_id not in manual_only}
     matches = search.list_best(database, scores, offset + limit)[offset:]
-    manual_names = set(manual_only.values())
+    _mark_manual_only(matches, set(manual_only.values()))
+    return matches
+
+
+def _warn_of_more(checkout: Checkout, total: int, last_shown: int) -> None:
+    if total > last_shown:
+        count = f"{total:,} directives apply; to see all, give "
+        checkout.warn(Hint(count, Option("limit", total)))
+
+
+def _mark_manual_only(matches: list[Match], manual_names: set[str]) -> None:
     for match in matches:
         if match["kind"] == "directive" and match["name"] in manual_names:
             match["manual_only"] = True
-    return matches
 
 
 def _make_relative(top: str, file: str) -> str:

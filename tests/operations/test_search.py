@@ -194,3 +194,17 @@ def test_projects_are_listed_by_name(reviewed):
 
 def test_walks_are_listed_with_their_step(reviewed):
     assert [walk["step"] for walk in reviewed.syncd("list", "walks")] == ["deploy"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [("C++", "first"), ("cpp", "first"), ("c#", "second"), ("C", "third")]
+)
+def test_languages_that_differ_by_a_sign_are_told_apart(repo, text, expected):
+    languages = {"first": "C++17", "second": "C#", "third": "C"}
+    repo.commit(
+        {
+            f"directives/{name}.yaml": {"description": f"Write {language} well"}
+            for name, language in languages.items()
+        }
+    )
+    assert find_names(repo, text) == [expected]

@@ -12,11 +12,16 @@ from syncd.effects.embeddings.model import Model, Vector, load_model
 from syncd.repo.checkout import Checkout
 from syncd.repo.semantic import worker
 from syncd.storage.index.database import Database
-from syncd.storage.index.definitions.search import Scores, read_summaries, read_version
+from syncd.storage.index.definitions.search import Scores
+from syncd.storage.index.definitions.summaries import read_summaries, read_version
 from syncd.storage.index.vectors import open_vectors
 
-# About a second's work. More is left to the worker.
-_MOST_TO_EMBED_HERE = 50
+# Embedding takes about a second for each hundred texts.
+_MOST_TO_EMBED_UNANNOUNCED = 50
+_MOST_TO_EMBED_HERE = 1_000  # More is left to the worker.
+# With what is then embedded here, each stays under the minute that clients allow a tool.
+_DOWNLOAD_PATIENCE_SECONDS = 40
+_EMBEDDING_PATIENCE_SECONDS = 15
 
 
 @dataclass
@@ -34,7 +39,7 @@ def measure_similarity(checkout: Checkout, database: Database, name: str, reques
 
     Raises ModelUnavailable, also while the model or the vectors are on their way.
     """
-    model = _get_model(checkout, database, name)
+    model = _get_model(checkout, name)
     if not model.can_read(request):
         return {}
     embedded = checkout.cache(_Embedded)
@@ -56,10 +61,10 @@ def measure_similarity(checkout: Checkout, database: Database, name: str, reques
     return dict(zip(embedded.ids, cosines.tolist(), strict=True))
 
 
-def _get_model(checkout: Checkout, database: Database, name: str) -> Model:
+def _get_model(checkout: Checkout, name: str) -> Model:
     files = find_model_files(name, checkout.location.top)
     if files is None:
-        _call_worker(checkout, name, read_summaries(database).values(), describe_download(name))
+        _call_worker(checkout, name, [], describe_download(name), _DOWNLOAD_PATIENCE_SECONDS)
         files = find_model_files(name, checkout.location.top)
     if files is None:
         raise ModelUnavailable("it is being downloaded in the background")
@@ -73,9 +78,13 @@ def _get_vectors(
     with open_vectors(checkout.location, model.identity) as stored:
         vectors |= stored.load(texts - vectors.keys(), model.vector_bytes)
         missing = texts - vectors.keys()
+        if missing:
+            stored.prune_if_large(texts)
+        notice = f"embedding {counted(len(missing), 'definition')} with {name}, once"
+        if _MOST_TO_EMBED_UNANNOUNCED < len(missing) <= _MOST_TO_EMBED_HERE:
+            _announce(checkout, notice)
         if len(missing) > _MOST_TO_EMBED_HERE:
-            notice = f"embedding {counted(len(missing), 'definition')} with {name}, once"
-            _call_worker(checkout, name, missing, notice)
+            _call_worker(checkout, name, missing, notice, _EMBEDDING_PATIENCE_SECONDS)
             vectors |= stored.load(missing, model.vector_bytes)
             missing -= vectors.keys()
         if len(missing) > _MOST_TO_EMBED_HERE:
@@ -83,20 +92,25 @@ def _get_vectors(
             raise ModelUnavailable(f"it has embedded {progress}, and goes on in the background")
         if missing:
             new_vectors = {text: model.embed(text).tobytes() for text in missing}
-            stored.prune_if_large(texts)
             stored.save(new_vectors)
             vectors |= new_vectors
     return vectors
 
 
-def _call_worker(checkout: Checkout, name: str, texts: Collection[str], notice: str) -> None:
+def _call_worker(
+    checkout: Checkout, name: str, texts: Collection[str], notice: str, patience: float
+) -> None:
     """Have a worker prepare the model and `texts`. Only the search that starts it waits for it."""
     location = checkout.location
     if worker.is_running(location):
         return
     worker.require_no_recent_failure(location, name)
-    announce_wait(notice)
-    checkout.warn(notice)
-    worker.run_worker(location, name, list(texts))
+    _announce(checkout, notice)
+    worker.run_worker(location, name, list(texts), patience)
     if not worker.is_running(location):
         worker.require_no_recent_failure(location, name)
+
+
+def _announce(checkout: Checkout, notice: str) -> None:
+    announce_wait(notice)
+    checkout.warn(notice)

@@ -12,16 +12,17 @@ import threading
 import time
 from contextlib import suppress
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from syncd.base import files
 from syncd.base.location import Location
+from syncd.base.locks import is_held, make_lock
 from syncd.base.wording import one_line
 from syncd.effects.embeddings.files import ModelUnavailable, download_model, find_model_files
 from syncd.effects.embeddings.model import load_model
+from syncd.storage.git.program import git_environment
 from syncd.storage.index.vectors import open_vectors
 
-_PATIENCE_SECONDS = 15
 _RETRY_SECONDS = 3600
 _LOCK_SECONDS = 1  # A search holds the lock for a moment, to see whether it is free.
 _BATCH_SIZE = 100
@@ -29,11 +30,7 @@ _LONGEST_REASON = 200
 
 
 def is_running(location: Location) -> bool:
-    try:
-        with _make_lock(location).acquire(timeout=0):
-            return False
-    except Timeout:
-        return True
+    return is_held(_name_lock_file(location))
 
 
 def require_no_recent_failure(location: Location, name: str) -> None:
@@ -44,14 +41,15 @@ def require_no_recent_failure(location: Location, name: str) -> None:
             raise ModelUnavailable(f"{reason}; to try again within the hour, remove {file}")
 
 
-def run_worker(location: Location, name: str, texts: list[str]) -> None:
-    """Start a worker, and wait for as long as a small library takes."""
+def run_worker(location: Location, name: str, texts: list[str], patience: float) -> None:
+    """Start a worker, and wait up to `patience` seconds for it."""
     with tempfile.TemporaryFile("w+") as job:
         json.dump([location, name, texts], job)
         job.seek(0)
         worker = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             cwd=location.common_dir,
+            env=git_environment(),
             stdin=job,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -60,7 +58,7 @@ def run_worker(location: Location, name: str, texts: list[str]) -> None:
     # The thread also clears away a worker that ends later, in a server that is still running.
     waiter = threading.Thread(target=worker.wait, daemon=True)
     waiter.start()
-    waiter.join(_PATIENCE_SECONDS)
+    waiter.join(patience)
 
 
 def _work(location: Location, name: str, texts: list[str]) -> None:
@@ -107,15 +105,14 @@ def _name_failure_file(location: Location) -> str:
     return location.clone_path("embeddings.failed")
 
 
-def _make_lock(location: Location) -> FileLock:
-    os.makedirs(location.clone_path(), exist_ok=True)
-    return FileLock(location.clone_path("embeddings.lock"))
+def _name_lock_file(location: Location) -> str:
+    return location.clone_path("embeddings.lock")
 
 
 def _main() -> None:
     folders, name, texts = json.load(sys.stdin)
     location = Location(*folders)
-    with suppress(Timeout), _make_lock(location).acquire(timeout=_LOCK_SECONDS):
+    with suppress(Timeout), make_lock(_name_lock_file(location)).acquire(timeout=_LOCK_SECONDS):
         _work(location, name, texts)
 
 

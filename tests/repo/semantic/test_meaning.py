@@ -18,6 +18,7 @@ DIRECTIVES = {
 }
 # It has no word in common with any of them.
 REQUEST = "will the weather be sunny"
+SIMILARITY = "syncd.repo.semantic.similarity"
 MANY = {f"directives/task_{n}.yaml": f"description: Chore {n}" for n in range(60)}
 
 
@@ -98,14 +99,21 @@ def test_the_daemon_ranks_what_was_just_committed(semantic):
     assert find_names(semantic, REQUEST)[0] == "sky"
 
 
+def test_the_first_search_of_a_few_hundred_ranks_by_meaning(semantic, monkeypatch):
+    semantic.commit({f"directives/task_{n}.yaml": f"description: Chore {n}" for n in range(300)})
+    monkeypatch.setattr(f"{SIMILARITY}._EMBEDDING_PATIENCE_SECONDS", 0)
+    assert find_names(semantic, REQUEST) == ["forecast"]
+
+
 def test_a_search_does_not_wait_for_a_long_embedding(semantic, monkeypatch):
     semantic.commit(MANY)
-    monkeypatch.setattr("syncd.repo.semantic.worker._PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(f"{SIMILARITY}._MOST_TO_EMBED_HERE", 50)
+    monkeypatch.setattr(f"{SIMILARITY}._EMBEDDING_PATIENCE_SECONDS", 0)
     first = semantic.run("find", "payment")
     assert "embedding 65 definitions" in first.err
     assert "in the background" in first.err
     assert "invoice" in first.out
-    monkeypatch.setattr("syncd.repo.semantic.worker._PATIENCE_SECONDS", 120)
+    monkeypatch.setattr(f"{SIMILARITY}._EMBEDDING_PATIENCE_SECONDS", 120)
     eventually(lambda: find_names(semantic, REQUEST) == ["forecast"], 120)
     wait_for_worker(semantic)
 

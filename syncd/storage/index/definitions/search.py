@@ -24,6 +24,10 @@ _MOST_HITS = 8_000
 # Up to this many candidates, SQLite is faster if it is told which they are.
 _FEW_CANDIDATES = 1_000
 
+_SAME_KEYWORD = 1.0
+_SAME_WORDS_IN_NAME = 2.0
+_SAME_NAME = 3.0
+
 
 class _Table(NamedTuple):
     name: str
@@ -31,7 +35,10 @@ class _Table(NamedTuple):
     weight: float
 
 
-_TABLES = (_Table("_search", "3, 3, 1", 1), _Table("_search_instructions", "1", 0.75))
+_TABLES = (
+    _Table("_search", column_weights="3, 3, 1", weight=1),  # Name, keywords and description.
+    _Table("_search_instructions", column_weights="1", weight=0.75),
+)
 
 
 class _Lookup(NamedTuple):
@@ -57,36 +64,21 @@ def list_manual_only(database: Database) -> dict[int, str]:
     return dict(database.rows(sql))
 
 
-def read_version(database: Database) -> str:
-    """Return text that changes whenever a definition or its id does."""
-    return database.value("SELECT group_concat(id || file || key) FROM _definitions") or ""
-
-
-def read_summaries(database: Database) -> dict[int, str]:
-    """Return the text that stands for each definition in a ranking by meaning."""
-    sql = """
-        SELECT id, name, description, json_extract(document, '$.keywords') FROM _definitions"""
-    summaries = {}
-    for row_id, name, description, keywords in database.rows(sql):
-        title = name.replace("_", " ").replace("-", " ")
-        summaries[row_id] = f"{title}: {description}"
-        if keywords:
-            summaries[row_id] += " " + ", ".join(json.loads(keywords))
-    return summaries
-
-
 def score_exact(database: Database, text: str) -> Scores:
     """Score what has `text` for a keyword, and higher what has it for its name."""
     keyword = normalize_keyword(text)
     sql = "SELECT d.id FROM _keywords JOIN _definitions d USING (file) WHERE keyword = ?"
-    scores = {row["id"]: 1.0 for row in database.rows(sql, keyword)}
+    scores = {row["id"]: _SAME_KEYWORD for row in database.rows(sql, keyword)}
 
     words = keyword.replace("-", " ").split()
     sql = "SELECT id FROM _definitions WHERE name IN (?, ?)"
-    scores |= {row["id"]: 2.0 for row in database.rows(sql, "_".join(words), "-".join(words))}
+    scores |= {
+        row["id"]: _SAME_WORDS_IN_NAME
+        for row in database.rows(sql, "_".join(words), "-".join(words))
+    }
     # Two names may differ only in their dashes.
     sql = "SELECT id FROM _definitions WHERE name = ?"
-    return scores | {row["id"]: 3.0 for row in database.rows(sql, text.strip().casefold())}
+    return scores | {row["id"]: _SAME_NAME for row in database.rows(sql, text.strip().casefold())}
 
 
 def score_words(database: Database, text: str, among: Collection[int] | None) -> Scores:

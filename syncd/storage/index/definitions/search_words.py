@@ -11,9 +11,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 _MOST_WORDS = 48
-_SHORTEST_BEGINNING = 3
-_LONGEST_BEGINNING = 6
-_BEGINNING_WEIGHT = 0.3
+_SHORTEST_PREFIX = 3
+_LONGEST_PREFIX = 6
+_PREFIX_WEIGHT = 0.3
 _CHARACTER_WEIGHT = 0.3
 
 # Han characters and Hangul syllables, one of which can be a word.
@@ -21,6 +21,9 @@ _SYLLABLES = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\U000200
 # Thai, Lao, Myanmar, Khmer and kana.
 _UNSPACED_LETTERS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff"
 
+# Without their signs, C, C++ and C# would be one word. The sign comes first, for speed.
+_PLUS_PLUS = re.compile(r"\+\+(?<=\b[Cc]\+\+)", re.ASCII)
+_SHARP = re.compile(r"#(?<=\b[CcFf]#)", re.ASCII)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _UNSPACED = re.compile(f"[{_SYLLABLES}{_UNSPACED_LETTERS}]+")
 _SYLLABLE = re.compile(f"[{_SYLLABLES}]")
@@ -53,6 +56,7 @@ class Term(NamedTuple):
 
 def prepare_text(text: str) -> str:
     """Rewrite text so that SQLite's tokenizer finds its words."""
+    text = _SHARP.sub("sharp ", _PLUS_PLUS.sub("pp ", text))
     if text.isascii():
         return text
     return _NOT_ASCII.sub(lambda run: _prepare_run(run[0]), text)
@@ -65,16 +69,16 @@ def list_terms(request: str) -> list[Term]:
     terms = []
     for word in (telling_words or words)[:_MOST_WORDS]:
         terms.append(Term(f'"{word}"', _CHARACTER_WEIGHT if _SYLLABLE.fullmatch(word) else 1))
-        if len(word) >= _SHORTEST_BEGINNING:
-            terms.append(Term(f'"{_cut_ending(word)}"*', _BEGINNING_WEIGHT))
+        if len(word) >= _SHORTEST_PREFIX:
+            terms.append(Term(f'"{_cut_ending(word)}"*', _PREFIX_WEIGHT))
     return list(dict.fromkeys(terms))
 
 
 def _cut_ending(word: str) -> str:
-    """Keep the beginning that a word shares with its other forms, as only English is stemmed."""
+    """Keep the prefix that a word shares with its other forms, as only English is stemmed."""
     if not word.isascii() and len(word) > 4:
         word = word[: max(4, len(word) - 2)]
-    return word[:_LONGEST_BEGINNING]
+    return word[:_LONGEST_PREFIX]
 
 
 @lru_cache(maxsize=4096)
