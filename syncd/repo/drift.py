@@ -11,12 +11,12 @@ from syncd.core.definitions.diagnostics import locate_problems
 from syncd.core.definitions.instructions.generated import find_section
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.source import Source
-from syncd.core.export.drift import Comparison, Existing, list_output_folders
+from syncd.core.export.drift import Comparison, EarlierExport, list_output_folders
 from syncd.core.export.items import list_items
 from syncd.core.export.outputs import Note
 from syncd.core.export.placement import SHARED_FILES
 from syncd.core.export.plan import make_plan
-from syncd.core.export.tree import Tree
+from syncd.core.export.tree import AuthoredFiles
 from syncd.core.formats.problems import Place, Problem
 from syncd.core.formats.text import decode_loosely
 from syncd.repo.checkout import Checkout
@@ -25,28 +25,32 @@ from syncd.storage.git.disk import Disk
 from syncd.storage.git.status import list_ignored, select_ignored
 
 
-class Survey:
-    """One revision's sources and generated files. `sees_ignored` is for the work tree."""
+class DriftFinder:
+    """One revision's sources and generated files. In the work tree, ignored files count too."""
 
     def __init__(
-        self, checkout: Checkout, source: Source, catalog: Catalog, *, sees_ignored: bool
+        self, checkout: Checkout, source: Source, catalog: Catalog, *, is_work_tree: bool
     ) -> None:
         self._checkout = checkout
-        self._sees_ignored = sees_ignored
-        self._tree = Tree(source)
+        self._is_work_tree = is_work_tree
+        self._tree = AuthoredFiles(source)
         self.source = source
         self.items = list_items(catalog, self._tree)
-        if sees_ignored:
+        if is_work_tree:
             folders = [*list_output_folders(self._tree), *SHARED_FILES]
             self._add_from_disk(list_ignored(checkout.location, folders))
-        self.existing = Existing(self.source, self._tree)
+        self.existing = EarlierExport(self.source, self._tree)
 
     def compare(self, clients: Collection[str]) -> tuple[list[Comparison], list[Note]]:
+        """Plan an export, and compare it with the files.
+
+        This adds to `source` and `existing`, as only the plan says which ignored files matter.
+        """
         plan = make_plan(self.items, self._tree, clients)
         unseen = [path for path in plan.outputs if self.source.node(path) is None]
-        if self._sees_ignored and unseen:
+        if self._is_work_tree and unseen:
             self._add_from_disk(select_ignored(self._checkout.location, unseen))
-            self.existing = Existing(self.source, self._tree)
+            self.existing = EarlierExport(self.source, self._tree)
         return self.existing.compare(plan.outputs), plan.notes
 
     def _add_from_disk(self, paths: Collection[str]) -> None:
@@ -57,15 +61,27 @@ def list_drift(
     checkout: Checkout, source: Source, catalog: Catalog, *, is_work_tree: bool
 ) -> list[Diagnostic]:
     """Warn of each file that has drifted, for the clients under `export`."""
-    survey = Survey(checkout, source, catalog, sees_ignored=is_work_tree)
-    comparisons, _ = survey.compare(catalog.config["export"])
+    finder = DriftFinder(checkout, source, catalog, is_work_tree=is_work_tree)
+    comparisons, _ = finder.compare(catalog.config["export"])
     drifted = [found for found in comparisons if found.state != "current"]
     if not is_work_tree:
         # A team may keep generated files out of git.
         missing = [found.path for found in drifted if found.state == "missing"]
         ignored = select_ignored(checkout.location, missing)
         drifted = [found for found in drifted if found.path not in ignored]
-    return [_locate_drift(survey.source, found) for found in drifted]
+    return [_locate_drift(finder.source, found) for found in _drop_repeats(drifted)]
+
+
+def _drop_repeats(drifted: list[Comparison]) -> list[Comparison]:
+    """Let a skill's SKILL.md stand for its other files, where the whole skill came or went."""
+    states = {found.path: found.state for found in drifted}
+    kept = []
+    for found in drifted:
+        skill_file = f"{found.skill}/SKILL.md"
+        is_like_its_skill = found.path != skill_file and states.get(skill_file) == found.state
+        if not (is_like_its_skill and found.state in ("missing", "orphaned")):
+            kept.append(found)
+    return kept
 
 
 def describe_drift(found: Comparison) -> DriftedFile:
@@ -76,7 +92,7 @@ def describe_drift(found: Comparison) -> DriftedFile:
     messages = {
         "missing": f"{subject} is missing",
         "stale": f"{subject} is out of date with {origin}",
-        "orphaned": f"{subject} is an orphan: no client lacks what it holds, or that is gone",
+        "orphaned": f"{subject} is not needed: its source is gone, or no listed client lacks it",
         "edited": f"{subject} was edited by hand",
         "blocked": f"{subject} cannot be written, since a file or link of yours is in the way",
     }

@@ -3,25 +3,36 @@
 import contextlib
 import os
 from collections.abc import Collection, Iterable, Sequence
+from enum import IntEnum, auto
 
 from syncd.base import files
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
-from syncd.base.hints import Hint, Run
+from syncd.base.hints import Call, Hint, Run
 from syncd.base.replies.exports import Exported
 from syncd.base.wording import did_you_mean, printable, some
 from syncd.core.check.catalog import Catalog
 from syncd.core.definitions.instructions.generated import COPIES_FILE
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.export.drift import HANDS_OFF, Comparison, judge_text, put_section
-from syncd.core.export.readers import CLIENT_TITLES
+from syncd.core.export.readers import EXPORT_CLIENTS
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
-from syncd.repo.drift import Survey, describe_drift
+from syncd.repo.drift import DriftFinder, describe_drift
 from syncd.storage.git.status import list_not_checked_out
 
 _PROGRAM_MODE = 0o777
 _FILE_MODE = 0o666
+
+
+class _Stage(IntEnum):
+    """The order of the changes. If they are cut short, every copy is still known for one."""
+
+    WRITE_MARKED = auto()
+    REMOVE_COPY = auto()
+    WRITE_COPY = auto()
+    UPDATE_COPIES_LIST = auto()
+    REMOVE_MARKED = auto()
 
 
 def export(checkout: Checkout, agents: Sequence[str] = (), *, check: bool = False) -> Exported:
@@ -33,10 +44,10 @@ def export(checkout: Checkout, agents: Sequence[str] = (), *, check: bool = Fals
     source = read_work_tree_to_edit(checkout)
     catalog = load_catalog(checkout, source)
     _require_sound(catalog)
-    survey = Survey(checkout, source, catalog, sees_ignored=True)
-    clients = _choose_clients(checkout, catalog, survey, agents)
-    comparisons, notes = survey.compare(clients)
-    if not survey.items:
+    finder = DriftFinder(checkout, source, catalog, is_work_tree=True)
+    clients = _choose_clients(checkout, catalog, finder, agents)
+    comparisons, notes = finder.compare(clients)
+    if not finder.items:
         remedy = Run("import", "instructions")
         checkout.warn(Hint("there is no rule, skill or path to export; to add yours, ", remedy))
 
@@ -50,16 +61,23 @@ def export(checkout: Checkout, agents: Sequence[str] = (), *, check: bool = Fals
         "unchanged": _name_files(found for found in comparisons if found.state == "current"),
         "drifted": [describe_drift(found) for found in drifted if found.path not in done],
         "notes": [
-            {"client": client, "name": name, "source": printable(file), "message": message}
-            for client, name, file, message in notes
+            {
+                "client": note.client,
+                "name": note.name,
+                "source": printable(note.source),
+                "message": note.message,
+            }
+            for note in notes
         ],
     }
 
 
 def _require_clients(names: Sequence[str]) -> None:
     for name in names:
-        if name not in CLIENT_TITLES:
-            hint = did_you_mean(name, CLIENT_TITLES, f"the clients are {', '.join(CLIENT_TITLES)}")
+        if name not in EXPORT_CLIENTS:
+            hint = did_you_mean(
+                name, EXPORT_CLIENTS, f"the clients are {', '.join(EXPORT_CLIENTS)}"
+            )
             raise UsageError(Code.USAGE, f"`{name}` is not a client that syncd can write for", hint)
 
 
@@ -71,11 +89,11 @@ def _require_sound(catalog: Catalog) -> None:
     broken = {found["file"] for found in catalog.diagnostics() if found["severity"] == "error"}
     if broken:
         message = f"nothing was exported, since there are errors in {some(sorted(broken), 3)}"
-        raise Refusal(Code.BROKEN_DEFINITION, message, Hint(Run("check"), " shows what to mend"))
+        raise Refusal(Code.BROKEN_DEFINITION, message, Hint(Call("check"), " shows what to mend"))
 
 
 def _choose_clients(
-    checkout: Checkout, catalog: Catalog, survey: Survey, agents: Collection[str]
+    checkout: Checkout, catalog: Catalog, finder: DriftFinder, agents: Collection[str]
 ) -> list[str]:
     """Clients share files, so those named are added to the ones that already have an export."""
     listed = catalog.config.get("export")
@@ -84,37 +102,38 @@ def _choose_clients(
         raise UsageError(Code.USAGE, "no client is named", hint)
     clients = {*agents, *(listed or ())}
     if agents:
-        clients |= survey.existing.clients
+        clients |= finder.existing.clients
     unlisted = [] if listed is None else sorted(set(agents) - set(listed))
     if unlisted:
         checkout.warn(
             f"add {some(unlisted)} to `export` in {CONFIG_FILE}, or the files are orphans"
         )
-    return [client for client in CLIENT_TITLES if client in clients]
+    return [client for client in EXPORT_CLIENTS if client in clients]
 
 
 def _mend_all(checkout: Checkout, drifted: list[Comparison]) -> list[Comparison]:
     # A skill is one whole, so a person's hand in one of its files keeps them all as they are.
-    held = {found.skill for found in drifted if found.skill and found.state in HANDS_OFF}
+    edited_skills = {found.skill for found in drifted if found.skill and found.state in HANDS_OFF}
     absent = list_not_checked_out(checkout.location) if drifted else set()
     mended = []
-    for found in sorted(drifted, key=_rank_for_safety):
-        is_free = not (found.state in HANDS_OFF or found.skill in held or found.path in absent)
-        if is_free and _mend(checkout.location.top, found):
+    for found in sorted(drifted, key=_find_stage):
+        is_free = not (
+            found.state in HANDS_OFF or found.skill in edited_skills or found.path in absent
+        )
+        if is_free and _write_or_remove(checkout.location.top, found):
             mended.append(found)
     return mended
 
 
-def _rank_for_safety(found: Comparison) -> int:
-    """Order the changes so that, if they are cut short, every copy is still known for one."""
+def _find_stage(found: Comparison) -> _Stage:
     if found.form == "copy":
-        return 2 if found.wanted else 1
+        return _Stage.WRITE_COPY if found.wanted else _Stage.REMOVE_COPY
     if found.path.endswith(COPIES_FILE):
-        return 3
-    return 0 if found.wanted else 4
+        return _Stage.UPDATE_COPIES_LIST
+    return _Stage.WRITE_MARKED if found.wanted else _Stage.REMOVE_MARKED
 
 
-def _mend(top: str, found: Comparison) -> bool:
+def _write_or_remove(top: str, found: Comparison) -> bool:
     """Write or remove one file, unless the disk holds something that git did not show."""
     file = os.path.join(top, found.path)
     if os.path.realpath(file) != os.path.normpath(file) or os.path.isdir(file):

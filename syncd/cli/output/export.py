@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from syncd.base.replies.exports import Exported, ExportNote
 from syncd.base.wording import counted, some
-from syncd.core.export.readers import CLIENT_TITLES
+from syncd.core.export.drift import HANDS_OFF
+from syncd.core.export.readers import EXPORT_CLIENTS
 
 
 def render_export(exported: Exported, *, is_check: bool) -> Iterator[str]:
@@ -17,7 +18,7 @@ def render_export(exported: Exported, *, is_check: bool) -> Iterator[str]:
         yield from _render_notes(exported["notes"])
     for drift in exported["drifted"]:
         yield f"{drift['state']}: {drift['message']}"
-        if not is_check or drift["state"] in ("edited", "blocked"):
+        if not is_check or drift["state"] in HANDS_OFF:
             yield f"   = help: {drift['hint']}"
     yield _summarise(exported, is_check=is_check)
 
@@ -27,7 +28,7 @@ def _render_notes(notes: list[ExportNote]) -> Iterator[str]:
     for note in notes:
         names[note["client"], note["message"]].append(note["name"])
     for (client, message), named in sorted(names.items()):
-        yield f"note: {some(named, 5)}: {CLIENT_TITLES[client]} {message}"
+        yield f"note: {some(named, 5)}: {EXPORT_CLIENTS[client]} {message}"
 
 
 def _summarise(exported: Exported, *, is_check: bool) -> str:
@@ -35,7 +36,10 @@ def _summarise(exported: Exported, *, is_check: bool) -> str:
     drifted = counted(len(exported["drifted"]), "file")
     changed = len(exported["written"]) + len(exported["removed"])
     if exported["drifted"] and is_check:
-        return f"{drifted} drifted, for {clients}. Run `syncd export`."
+        summary = f"{drifted} drifted, for {clients}."
+        if all(drift["state"] in HANDS_OFF for drift in exported["drifted"]):
+            return summary
+        return f"{summary} Run `syncd export`."
     if exported["drifted"]:
         return f"Changed {counted(changed, 'file')} for {clients}, and left {drifted} alone."
     if changed:

@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 
 from syncd.core.definitions.instructions import generated
 from syncd.core.definitions.source import Source
+from syncd.core.export.copies import digest_copy, parse_copies
 from syncd.core.export.formats import FOLDERS
-from syncd.core.export.outputs import Form, Output, digest_copy, parse_copies
-from syncd.core.export.placement import SHARED_FILES, is_in_other_hands
+from syncd.core.export.outputs import Form, Output
+from syncd.core.export.placement import SHARED_FILES, is_in_skill_or_subproject
 from syncd.core.export.sections import INDEX_FOLDER
-from syncd.core.export.tree import Tree, list_folders_above
+from syncd.core.export.tree import AuthoredFiles, list_folders_above
 from syncd.core.formats.text import decode_loosely, decode_verbatim, encode_like
 
 State = Literal["current", "missing", "stale", "orphaned", "edited", "blocked"]
@@ -28,15 +29,15 @@ class Comparison(NamedTuple):
     wanted: Output | None
 
 
-def list_output_folders(tree: Tree) -> list[str]:
+def list_output_folders(tree: AuthoredFiles) -> list[str]:
     """Return the real paths of the folders in which whole files are generated."""
     return sorted(set(filter(None, map(tree.resolve, [*FOLDERS, INDEX_FOLDER]))))
 
 
-class Existing:
+class EarlierExport:
     """What earlier exports left. `source` is the tree's, with any files that git ignores."""
 
-    def __init__(self, source: Source, tree: Tree) -> None:
+    def __init__(self, source: Source, tree: AuthoredFiles) -> None:
         self._source = source
         self._tree = tree
         self._digests: dict[str, str] = {}  # Of the copies, as they were written.
@@ -116,7 +117,9 @@ class Existing:
 
     def _list_shared_files(self) -> Iterator[str]:
         for path in sorted({*self._tree.nodes, *SHARED_FILES}):
-            if posixpath.basename(path) in SHARED_FILES and not is_in_other_hands(path, self._tree):
+            if posixpath.basename(path) in SHARED_FILES and not is_in_skill_or_subproject(
+                path, self._tree
+            ):
                 real = self._tree.resolve(path)
                 node = self._source.node(real) if real else None
                 if real and node and node.kind == "file":

@@ -19,7 +19,7 @@ from syncd.core.definitions.instructions.kinds import (
     read_instruction_file,
 )
 from syncd.core.definitions.instructions.section import strip_section
-from syncd.core.export.tree import Tree
+from syncd.core.export.tree import AuthoredFiles
 
 Role = Literal["rule", "skill", "command", "subagent"]
 
@@ -66,7 +66,7 @@ class Item(NamedTuple):
     skill_files: Mapping[str, str] = {}  # Their real paths, by their names in its folder.
 
 
-def list_items(catalog: Catalog, tree: Tree) -> list[Item]:
+def list_items(catalog: Catalog, tree: AuthoredFiles) -> list[Item]:
     """List what can be exported, each with a name that no other of its sort has."""
     items = []
     for entry in sorted(catalog.entries, key=lambda entry: (entry.kind, entry.name)):
@@ -82,6 +82,8 @@ def list_items(catalog: Catalog, tree: Tree) -> list[Item]:
 def _describe_path(entry: Entry, path: Document) -> Item:
     steps = _HOW_TO_CLAIM if is_chain(path) else _HOW_TO_WALK
     purpose = path.get("description", "").strip()
+    if purpose[-1:].isalnum():
+        purpose += "."
     return Item(
         role="skill",
         name=_convert_name(entry.name),
@@ -92,7 +94,7 @@ def _describe_path(entry: Entry, path: Document) -> Item:
     )
 
 
-def _describe_directive(entry: Entry, directive: Document, tree: Tree) -> Iterator[Item]:
+def _describe_directive(entry: Entry, directive: Document, tree: AuthoredFiles) -> Iterator[Item]:
     linked = _read_linked_file(entry, tree)
     role = _choose_role(entry, directive, linked)
     if role is None or (linked and linked.kind.pattern == _PERSONAL_FILE):
@@ -115,7 +117,9 @@ def _describe_directive(entry: Entry, directive: Document, tree: Tree) -> Iterat
     holders = (entry.attachment.file, *entry.copies)
     if role == "rule" and linked.kind.role not in ("rule", "instructions"):
         holders = ()  # A client that has it as a skill does not load it unasked.
-    known_as = linked.name if linked.kind.role == role != "rule" else None
+    known_as = None
+    if role != "rule" and role == linked.kind.role:
+        known_as = linked.name
     folder = posixpath.dirname(linked.path)
     files = {file: tree.resolve(posixpath.join(folder, file)) for file in entry.attachment.others}
     yield item._replace(
@@ -130,7 +134,7 @@ def _describe_directive(entry: Entry, directive: Document, tree: Tree) -> Iterat
     )
 
 
-def _read_linked_file(entry: Entry, tree: Tree) -> InstructionFile | None:
+def _read_linked_file(entry: Entry, tree: AuthoredFiles) -> InstructionFile | None:
     if entry.attachment is None:
         return None
     text = strip_section(tree.read(entry.attachment.file) or "")

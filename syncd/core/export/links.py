@@ -7,9 +7,10 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from syncd.core.definitions.instructions.imports import IMPORT_RULES
 from syncd.core.definitions.instructions.mentions import list_imports
 from syncd.core.definitions.source import join_path
-from syncd.core.export.tree import Tree
+from syncd.core.export.tree import AuthoredFiles
 
 # It takes more for a link than `check` does, since only one that leads to a file is changed.
 _CODE_OR_LINK = re.compile(
@@ -31,6 +32,7 @@ class Target(NamedTuple):
     start: int  # After any `@`.
     end: int
     path: str
+    followers: frozenset[str] = frozenset()  # The clients that take it for an import as written.
 
 
 @lru_cache(_TEXTS_REMEMBERED)
@@ -52,11 +54,14 @@ def find_imports(text: str) -> tuple[Target, ...]:
     for mention in list_imports(text, first_line=0):
         line, column, end_column = mention.place
         start = line_starts[line]
-        targets.append(Target(start + column, start + end_column - 1, mention.path))
+        followers = frozenset(
+            client for client, rules in IMPORT_RULES.items() if rules.accepts(mention)
+        )
+        targets.append(Target(start + column, start + end_column - 1, mention.path, followers))
     return tuple(targets)
 
 
-def locate_target(tree: Tree, file: str, target: str) -> str | None:
+def locate_target(tree: AuthoredFiles, file: str, target: str) -> str | None:
     """Return the path of what a file names: from its own folder, or else from the top."""
     if target.startswith(("/", "~")):
         return None
@@ -68,9 +73,9 @@ def locate_target(tree: Tree, file: str, target: str) -> str | None:
     return None
 
 
-def list_imported_files(tree: Tree, file: str) -> Iterator[str]:
+def list_imported_files(tree: AuthoredFiles, file: str, client: str) -> Iterator[str]:
     """Yield the real path of each import, also of one that the export has yet to write."""
     for target in find_imports(tree.read(file) or ""):
         real = tree.resolve(join_path(posixpath.dirname(file), target.path))
-        if real:
+        if real and client in target.followers:
             yield real

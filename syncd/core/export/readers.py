@@ -2,27 +2,28 @@
 
 import contextlib
 import posixpath
-import tomllib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any
 
 from syncd.core.definitions.instructions import kinds
+from syncd.core.definitions.instructions.files import Files
+from syncd.core.definitions.instructions.imports import IMPORT_RULES
+from syncd.core.definitions.instructions.loading import read_codex_limit
+from syncd.core.definitions.instructions.reach import build_file_scope
+from syncd.core.definitions.patterns import check_glob
 from syncd.core.export.links import list_imported_files
-from syncd.core.export.tree import Tree, list_folders_above
-from syncd.core.formats.jsonc import Jsonc
+from syncd.core.export.tree import AuthoredFiles, list_folders_above
 from syncd.core.formats.problems import Unreadable
 
-CLIENT_TITLES = kinds.CLIENT_TITLES | {"copilot": "Copilot CLI", "vscode": "VS Code"}
+EXPORT_CLIENTS = kinds.CLIENT_TITLES | {"copilot": "Copilot CLI", "vscode": "VS Code"}
 AGENTS_FILE = "AGENTS.md"
 OVERRIDE_FILE = "AGENTS.override.md"
 CLAUDE_FILE = "CLAUDE.md"
 GEMINI_FILE = "GEMINI.md"
-MAX_IMPORT_DEPTH = 4
 
-_USUAL_CODEX_LIMIT = 32 * 1024
+_COPILOT_IMPORTERS = (AGENTS_FILE, CLAUDE_FILE, ".github/copilot-instructions.md")
+_WITHOUT_GROUPED_SKILLS = frozenset({"claude", "gemini"})
 # The table of kinds has one Copilot. Its command line and VS Code differ in these.
 _NOT_FOR_VSCODE = (GEMINI_FILE, ".claude/commands/**/*.md")
 _ONLY_FOR_VSCODE = (".github/prompts/**/*.prompt.md",)
@@ -31,8 +32,9 @@ _ONLY_FOR_VSCODE = (".github/prompts/**/*.prompt.md",)
 class Readers:
     """`new_files` are the shared files that the export makes, since one may hide another."""
 
-    def __init__(self, tree: Tree, new_files: Collection[str] = ()) -> None:
+    def __init__(self, tree: AuthoredFiles, new_files: Collection[str] = ()) -> None:
         self._tree = tree
+        self._files = Files(tree.source)
         self._new_files = new_files
         self._direct: dict[str, set[str]] = {}
 
@@ -50,8 +52,7 @@ class Readers:
     @cached_property
     def codex_limit(self) -> int:
         """The bytes of AGENTS.md files that Codex reads, from the top down to its folder."""
-        limit = self._read_setting(".codex/config.toml", "project_doc_max_bytes")
-        return limit if type(limit) is int else _USUAL_CODEX_LIMIT
+        return read_codex_limit(self._files)
 
     def _find_direct(self, path: str) -> set[str]:
         kind = kinds.find_kind(path)
@@ -60,6 +61,8 @@ class Readers:
             clients.add("vscode")
         if kind and kind.pattern in _ONLY_FOR_VSCODE:
             clients.discard("copilot")
+        if kind and _is_grouped_skill(path, kind):
+            clients -= _WITHOUT_GROUPED_SKILLS
 
         name = posixpath.basename(path)
         folder = path.removesuffix(name)
@@ -73,7 +76,7 @@ class Readers:
             clients.add("gemini")
         elif name == GEMINI_FILE:
             clients.discard("gemini")
-        if any(fnmatchcase(path, pattern) for pattern in self._opencode_files):
+        if any(build_file_scope((glob,)).allows(path) for glob in self._opencode_globs):
             clients.add("opencode")
         return clients
 
@@ -81,21 +84,23 @@ class Readers:
         return path in self._new_files or self._tree.has(path)
 
     def _has_claude_file_above(self, path: str) -> bool:
+        # CLAUDE.local.md does not count, since an export must be the same in every clone.
         files = [folder + CLAUDE_FILE for folder in list_folders_above(path)]
         return any(map(self._tree.has, [*files, f".claude/{CLAUDE_FILE}"]))
 
     @cached_property
     def _gemini_files(self) -> list[str]:
-        setting = self._read_setting(".gemini/settings.json", "context", "fileName")
+        setting = self._files.read_setting(".gemini/settings.json", "context", "fileName")
         return _list_texts(setting) or [GEMINI_FILE]
 
     @cached_property
-    def _opencode_files(self) -> list[str]:
-        return [
-            pattern.removeprefix("./")
+    def _opencode_globs(self) -> list[str]:
+        globs = [
+            "/" + glob.removeprefix("./")
             for file in ("opencode.json", "opencode.jsonc")
-            for pattern in _list_texts(self._read_setting(file, "instructions"))
+            for glob in _list_texts(self._files.read_setting(file, "instructions"))
         ]
+        return [glob for glob in globs if not check_glob(glob, ())]
 
     @cached_property
     def _importers(self) -> dict[str, set[str]]:
@@ -108,9 +113,10 @@ class Readers:
             folder = self._find_folder_served(path) if clients else None
             if folder is None:
                 continue
-            for imported in self._follow_imports(path):
-                if imported.startswith(folder):
-                    importers[imported] |= clients
+            for client in clients:
+                for imported in self._follow_imports(path, client):
+                    if imported.startswith(folder):
+                        importers[imported].add(client)
         return importers
 
     def _find_folder_served(self, path: str) -> str | None:
@@ -123,23 +129,15 @@ class Readers:
                 return file.folder + "/"
         return None
 
-    def _follow_imports(self, path: str) -> set[str]:
+    def _follow_imports(self, path: str, client: str) -> set[str]:
         found: set[str] = set()
         latest: Iterable[str] = [path]
-        for _ in range(MAX_IMPORT_DEPTH):
-            latest = {real for file in latest for real in list_imported_files(self._tree, file)}
+        for _ in range(IMPORT_RULES[client].most_hops):
+            latest = {
+                real for file in latest for real in list_imported_files(self._tree, file, client)
+            }
             found.update(latest)
         return found
-
-    def _read_setting(self, file: str, *keys: str) -> Any:
-        text = self._tree.read(file) or ""
-        try:
-            value = tomllib.loads(text) if file.endswith(".toml") else Jsonc(text).get()
-        except (ValueError, RecursionError):
-            return None
-        for key in keys:
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
 
 
 def find_import_followers(path: str) -> set[str]:
@@ -147,11 +145,19 @@ def find_import_followers(path: str) -> set[str]:
     kind = kinds.find_kind(path)
     if kind is None or kind.role not in ("instructions", "rule"):
         return set()
-    if kind.pattern == AGENTS_FILE:
+    if kind.pattern in _COPILOT_IMPORTERS:
         return {"claude", "gemini", "copilot"}
     return {"claude", "gemini"}
 
 
-def _list_texts(setting: Any) -> list[str]:
+def _is_grouped_skill(path: str, kind: kinds.Kind) -> bool:
+    """Return whether a skill lies deeper than usual, as in skills/group/name/SKILL.md."""
+    folder, wildcard, _ = kind.pattern.partition("**")
+    if kind.role != "skill" or not wildcard:
+        return False
+    return path.rpartition(folder)[2].count("/") > 1
+
+
+def _list_texts(setting: object) -> list[str]:
     values = setting if isinstance(setting, list) else [setting]
     return [value for value in values if isinstance(value, str)]

@@ -6,21 +6,23 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from syncd.core.export.fences import close_fence
 from syncd.core.export.links import Target, find_imports, find_links, locate_target
-from syncd.core.export.readers import MAX_IMPORT_DEPTH
-from syncd.core.export.tree import Tree
+from syncd.core.export.readers import find_import_followers
+from syncd.core.export.tree import AuthoredFiles
 from syncd.core.formats.front_matter import read_front_matter
 
+_MOST_LEVELS = 4  # Of imported text that is added.
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 _CURSOR_SCHEME = "mdc:"  # Its path is from the top of the repository.
 
 
-class Move(NamedTuple):
+class Relocation(NamedTuple):
     """Where a text goes, and what its readers there can do."""
 
-    tree: Tree
+    tree: AuthoredFiles
     destination: str
-    keeps_imports: bool
+    readers: frozenset[str]
     is_loaded: Callable[[str], bool]  # Whether its readers get a file anyway.
     copies: Mapping[str, str] = {}  # The new paths of files that go with it, by their real ones.
 
@@ -28,14 +30,15 @@ class Move(NamedTuple):
         """Return the text of `file`. Imports that its readers cannot follow are added after it."""
         seen = {file}
         parts = []
-        waiting = [(file, text, 0)]
+        waiting: list[tuple[str | None, str, int]] = [(file, text, 0)]
         while waiting:
             holder, content, depth = waiting.pop(0)
             imported: list[str] = []
-            rewritten = self._rewrite_mentions(content, holder, imported) if holder else content
-            parts.append(rewritten.strip("\n"))
+            if holder is not None:
+                content, imported = self._rewrite_mentions(content, holder)
+            parts.append(close_fence(content.strip("\n")))
             for path in imported:
-                if path not in seen and depth < MAX_IMPORT_DEPTH:
+                if path not in seen and depth < _MOST_LEVELS:
                     seen.add(path)
                     waiting.append((*self._quote_file(path), depth + 1))
         joined = "\n\n".join(part for part in parts if part.strip())
@@ -47,21 +50,25 @@ class Move(NamedTuple):
             text = text[: link.start] + self._rewrite_link(link.path, file) + text[link.end :]
         return text
 
-    def _rewrite_mentions(self, text: str, file: str, imported: list[str]) -> str:
+    def _rewrite_mentions(self, text: str, file: str) -> tuple[str, list[str]]:
+        """Return the new text, and the imported files whose text must be added to it."""
+        imported: list[str] = []
+        followers = find_import_followers(self.destination)
         text = self.rewrite_links(text, file)
         for mention in reversed(find_imports(text)):
             path = locate_target(self.tree, file, mention.path)
             real = self.tree.resolve(path) if path else None
             if path is None or real is None or self.tree.read(real) is None:
                 continue
-            if real in self.copies or (self.keeps_imports and not self.is_loaded(real)):
+            is_followed = self.readers <= followers & mention.followers
+            if real in self.copies or (is_followed and not self.is_loaded(real)):
                 target = self._find_way_to(path).replace(" ", "\\ ")
                 text = text[: mention.start] + target + text[mention.end :]
                 continue
             text = _replace_import(text, mention, path)
             if not self.is_loaded(real):
                 imported.insert(0, real)
-        return text
+        return text, imported
 
     def _rewrite_link(self, link: str, file: str) -> str:
         target, *rest = re.split(r"([#?])", link, maxsplit=1)
@@ -84,16 +91,16 @@ class Move(NamedTuple):
         # Paths that start with a slash keep the current folder out of it.
         return posixpath.relpath("/" + path, "/" + posixpath.dirname(self.destination))
 
-    def _quote_file(self, path: str) -> tuple[str, str]:
+    def _quote_file(self, path: str) -> tuple[str | None, str]:
         """Return an imported file's text, after its path if it is Markdown and may name others."""
         text = self.tree.read(path) or ""
         if path.endswith((".md", ".mdc")):
             return path, f"From `{path}`:\n\n{read_front_matter(text).body}"
         if "\0" in text:
-            return "", f"See `{path}`."
+            return None, f"See `{path}`."
         longest = max(map(len, re.findall(r"`+", text)), default=0)
         fence = "`" * max(longest + 1, 3)
-        return "", f"From `{path}`:\n\n{fence}\n{text.rstrip()}\n{fence}"
+        return None, f"From `{path}`:\n\n{fence}\n{text.rstrip()}\n{fence}"
 
 
 def _replace_import(text: str, mention: Target, path: str) -> str:

@@ -11,7 +11,7 @@ from syncd.core.export.formats.fields import describe
 from syncd.core.export.items import Item
 from syncd.core.export.outputs import Output
 from syncd.core.export.readers import AGENTS_FILE, OVERRIDE_FILE, Readers
-from syncd.core.export.tree import Tree, list_folders_above
+from syncd.core.export.tree import AuthoredFiles, list_folders_above
 
 INDEX_FOLDER = ".agents/syncd"
 
@@ -35,7 +35,7 @@ class _Section:
 class Sections:
     """Collects the sections, by the real paths of their files."""
 
-    def __init__(self, tree: Tree, readers: Readers) -> None:
+    def __init__(self, tree: AuthoredFiles, readers: Readers) -> None:
         self._tree = tree
         self._readers = readers
         self._sections: dict[str, _Section] = defaultdict(_Section)
@@ -66,33 +66,51 @@ class Sections:
     def shrink_for_codex(self) -> set[str]:
         """Drop the longest rules until Codex would read the rest, and return their names."""
         dropped: set[str] = set()
-        for chain in self._list_codex_chains():
-            sections = {path: self._sections[path] for path in chain if path in self._sections}
-            texts = [
-                (len(text.encode()), name, path)
-                for path, section in sections.items()
-                for name, text in section.texts.items()
-            ]
-            excess = self._measure(chain) - self._readers.codex_limit
-            for section in sections.values():
-                # An index must not crowd out the rules that always apply.
-                size = len(_format_index(section).encode())
-                if excess > 0 and size > self._readers.codex_limit // 8:
-                    section.has_index_file = True
-                    excess = self._measure(chain) - self._readers.codex_limit
-            for size, name, path in sorted(texts, reverse=True):
-                if excess > 0:
-                    del sections[path].texts[name]
-                    dropped.add(name)
-                    excess -= size
+        for codex_files in self._list_codex_groups():
+            self._move_index_to_file(codex_files)
+            dropped |= self._drop_longest(codex_files)
         return dropped
 
     def list_cut_off(self) -> list[str]:
         """List the files whose section lies past Codex's limit, however short it is made."""
-        chains = self._list_codex_chains()
+        groups = self._list_codex_groups()
         limit = self._readers.codex_limit
-        too_long = {path for chain in chains if self._measure(chain) > limit for path in chain}
+        too_long = {
+            path
+            for codex_files in groups
+            if self._measure(codex_files) > limit
+            for path in codex_files
+        }
         return sorted(too_long & set(self._sections))
+
+    def _move_index_to_file(self, codex_files: list[str]) -> None:
+        """Keep a long index from crowding out the rules that always apply."""
+        limit = self._readers.codex_limit
+        for section in self._list_sections(codex_files):
+            is_long = len(_format_index(section).encode()) > limit // 8
+            if is_long and self._measure(codex_files) > limit:
+                section.has_index_file = True
+
+    def _drop_longest(self, codex_files: list[str]) -> set[str]:
+        excess = self._measure(codex_files) - self._readers.codex_limit
+        sections = self._list_sections(codex_files)
+        sizes = [
+            (len(text.encode()), name)
+            for section in sections
+            for name, text in section.texts.items()
+        ]
+        dropped = set()
+        for size, name in sorted(sizes, reverse=True):
+            if excess <= 0:
+                break
+            for section in sections:
+                section.texts.pop(name, None)
+            dropped.add(name)
+            excess -= size
+        return dropped
+
+    def _list_sections(self, paths: list[str]) -> list[_Section]:
+        return [self._sections[path] for path in paths if path in self._sections]
 
     def _open(self, path: str, clients: Collection[str]) -> _Section:
         section = self._sections[self._tree.resolve(path) or path]
@@ -111,7 +129,7 @@ class Sections:
             parts.append(_format_index(section))
         return mark_section("\n".join(parts), section.clients)
 
-    def _list_codex_chains(self) -> list[list[str]]:
+    def _list_codex_groups(self) -> list[list[str]]:
         """List the files that Codex joins, for each folder that it may be started in."""
         paths = {*self._tree.nodes, *self._sections}
         names = (AGENTS_FILE, OVERRIDE_FILE)
@@ -122,9 +140,9 @@ class Sections:
         name = OVERRIDE_FILE if self._tree.has(folder + OVERRIDE_FILE) else AGENTS_FILE
         return self._tree.resolve(folder + name) or folder + name
 
-    def _measure(self, chain: list[str]) -> int:
-        texts = [(self._tree.read(path) or "").rstrip("\n") + "\n\n" for path in chain]
-        texts += [self._format(path) for path in chain if path in self._sections]
+    def _measure(self, codex_files: list[str]) -> int:
+        texts = [(self._tree.read(path) or "").rstrip("\n") + "\n\n" for path in codex_files]
+        texts += [self._format(path) for path in codex_files if path in self._sections]
         # With room for a checkout that ends its lines with CRLF.
         return sum(len(text.encode()) + text.count("\n") for text in texts)
 

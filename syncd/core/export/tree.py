@@ -11,7 +11,7 @@ from syncd.core.formats.text import decode_loosely
 _TEXT_SUFFIXES = (".md", ".mdc", ".toml")
 
 
-class Tree:
+class AuthoredFiles:
     """A plan is made from this alone, so it is the same before and after it is carried out."""
 
     def __init__(self, source: Source) -> None:

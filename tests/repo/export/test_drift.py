@@ -219,3 +219,18 @@ def test_a_client_must_be_named(repo, options):
 def test_python_gives_what_the_command_does(exported):
     with syncd.open(exported.path) as opened:
         assert opened.export(["claude"], check=True) == export(exported, check=True)
+
+
+def test_a_skill_that_is_gone_is_one_warning(exported):
+    exported.write(dict.fromkeys(SKILL))
+    assert [drift["file"] for drift in list_drift(exported)] == [".claude/skills/pdf/SKILL.md"]
+
+
+def test_an_export_is_not_advised_where_it_would_change_nothing(exported):
+    append(exported, RULE, "Mine.\n")
+    assert exported.run("export", "--check").out.endswith("1 file drifted, for claude.\n")
+
+
+def test_the_refusal_for_a_broken_definition_points_to_check(exported):
+    exported.write({"paths/mend_bug.yaml": "steps: ["})
+    assert exported.refused("export")["hint"] == "`syncd check` shows what to mend"

@@ -160,3 +160,27 @@ def test_a_link_out_of_a_skill_still_works(repo):
     set_up(repo, SKILL | notes)
     export(repo, "claude")
     assert read(repo, ".claude/skills/pdf/notes/a.md") == "[x](../../../../x.md) [y](../scripts)\n"
+
+
+def test_an_open_code_block_does_not_swallow_the_next_rule(repo):
+    set_up(repo, make_rule("~~~~sh\nmake") | SCOPED)
+    export(repo, "codex")
+    assert "make\n~~~~\n\n## More rules" in read(repo, "AGENTS.md")
+
+
+def test_a_variable_of_vs_code_is_named(repo):
+    set_up(repo, {".github/prompts/form.prompt.md": "Make the form ${input:name}.\n"})
+    assert "variables" in list_notes(export(repo, "claude"), "claude")
+
+
+def test_a_paths_description_ends_before_the_next_sentence(repo):
+    path = {"description": "Mend a bug", "steps": [{"directive": "a"}]}
+    set_up(repo, {"directives/a.yaml": "description: A.\n", "paths/mend.yaml": path})
+    export(repo, "claude")
+    assert "Mend a bug. Use" in read_fields(repo, ".claude/skills/mend/SKILL.md")["description"]
+
+
+def test_an_import_that_the_client_would_pass_over_is_written_out(repo):
+    set_up(repo, make_rule("Be neat (@docs/neat.md) always.") | {"docs/neat.md": "Sort keys.\n"})
+    export(repo, "claude")
+    assert "Sort keys." in read(repo, ".claude/rules/style.md")

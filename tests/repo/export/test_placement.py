@@ -187,3 +187,25 @@ def test_init_and_export_settle(repo):
     init(repo, *ALL)
     export(repo)
     assert read_all(repo) == settled
+
+
+@pytest.mark.parametrize(
+    ("client", "file", "text", "lacks"),
+    [
+        ("claude", "CLAUDE.md", "See @.cursor/rules/style.mdc", False),
+        ("claude", "CLAUDE.md", "See (@.cursor/rules/style.mdc)", True),
+        ("copilot", ".github/copilot-instructions.md", "See @../.cursor/rules/style.mdc", False),
+        ("opencode", "opencode.json", '{"instructions": [".cursor/rules/**/*.mdc"]}', False),
+        ("opencode", "opencode.json", '{"instructions": [".cursor/*.mdc", "[z-a]"]}', True),
+    ],
+)
+def test_a_client_has_only_what_it_really_follows(repo, client, file, text, lacks):
+    set_up(repo, ALWAYS | {file: text})
+    assert bool(export(repo, client)["written"]) == lacks
+
+
+@pytest.mark.parametrize(("group", "name"), [("office", "pdf"), ("pdf", "pdf-2")])
+def test_claude_gets_a_copy_of_a_skill_in_a_group(repo, group, name):
+    set_up(repo, {f".claude/skills/{group}/pdf/SKILL.md": SKILL["skills/pdf/SKILL.md"]})
+    export(repo, "claude")
+    assert export(repo, "claude")["unchanged"] == [f".claude/skills/{name}/SKILL.md"]

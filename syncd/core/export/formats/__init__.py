@@ -1,10 +1,10 @@
-"""Clients' formats, with a file for each client. Of two equal places, the first wins."""
+"""Clients' formats, with a file for each client. Of two equal formats, the first wins."""
 
 from syncd.core.export.formats import claude, codex, copilot, cursor, gemini, opencode
-from syncd.core.export.formats.place import Place
+from syncd.core.export.formats.file_format import Format
 from syncd.core.export.formats.skills import CODEX_SKILLS, SHARED_SKILLS
 
-PLACES: dict[str, tuple[Place, ...]] = {
+FORMATS: dict[str, tuple[Format, ...]] = {
     "rule": (cursor.RULES, copilot.RULES, claude.RULES),
     "skill": (SHARED_SKILLS, claude.SKILLS),
     "manual skill": (
@@ -32,4 +32,4 @@ PLACES: dict[str, tuple[Place, ...]] = {
         opencode.SUBAGENTS,
     ),
 }
-FOLDERS = sorted({place.folder for places in PLACES.values() for place in places})
+FOLDERS = sorted({file_format.folder for formats in FORMATS.values() for file_format in formats})

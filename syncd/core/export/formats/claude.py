@@ -2,7 +2,7 @@
 
 from syncd.core.export.formats import prompts
 from syncd.core.export.formats.fields import describe, format_front_matter, name_lost_fields
-from syncd.core.export.formats.place import Draft, Place
+from syncd.core.export.formats.file_format import Draft, Format
 from syncd.core.export.formats.skills import MANUAL_KEY, write_skill
 from syncd.core.export.items import Item
 
@@ -34,7 +34,7 @@ def write_subagent(item: Item, text: str) -> Draft:
     return Draft(format_front_matter(fields), text, name_lost_fields(item))
 
 
-RULES = Place(".claude/rules/{}.md", _write_rule)
-SKILLS = Place(".claude/skills/{}/SKILL.md", _write_skill)
-COMMANDS = Place(".claude/commands/{}.md", _write_command)
-SUBAGENTS = Place(".claude/agents/{}.md", write_subagent)
+RULES = Format(".claude/rules/{}.md", _write_rule)
+SKILLS = Format(".claude/skills/{}/SKILL.md", _write_skill)
+COMMANDS = Format(".claude/commands/{}.md", _write_command)
+SUBAGENTS = Format(".claude/agents/{}.md", write_subagent)

@@ -8,7 +8,7 @@ from syncd.core.export.formats.fields import (
     join_globs,
     name_lost_fields,
 )
-from syncd.core.export.formats.place import Draft, Place
+from syncd.core.export.formats.file_format import Draft, Format
 from syncd.core.export.items import Item
 
 
@@ -24,6 +24,6 @@ def _write_prompt(item: Item, text: str) -> Draft:
     return Draft(head, text, losses + name_lost_fields(item))
 
 
-RULES = Place(".github/instructions/{}.instructions.md", _write_rule)
-PROMPTS = Place(".github/prompts/{}.prompt.md", _write_prompt)
-SUBAGENTS = Place(".github/agents/{}.agent.md", write_subagent)
+RULES = Format(".github/instructions/{}.instructions.md", _write_rule)
+PROMPTS = Format(".github/prompts/{}.prompt.md", _write_prompt)
+SUBAGENTS = Format(".github/agents/{}.agent.md", write_subagent)

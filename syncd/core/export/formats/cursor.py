@@ -3,7 +3,7 @@
 from syncd.core.export.formats import prompts
 from syncd.core.export.formats.claude import write_subagent
 from syncd.core.export.formats.fields import describe, join_globs, name_lost_fields, quote
-from syncd.core.export.formats.place import Draft, Place
+from syncd.core.export.formats.file_format import Draft, Format
 from syncd.core.export.items import Item
 
 
@@ -23,6 +23,6 @@ def _write_command(item: Item, text: str) -> Draft:
     return Draft("", text, losses + name_lost_fields(item))
 
 
-RULES = Place(".cursor/rules/{}.mdc", _write_rule)
-COMMANDS = Place(".cursor/commands/{}.md", _write_command)
-SUBAGENTS = Place(".cursor/agents/{}.md", write_subagent)
+RULES = Format(".cursor/rules/{}.mdc", _write_rule)
+COMMANDS = Format(".cursor/commands/{}.md", _write_command)
+SUBAGENTS = Format(".cursor/agents/{}.md", write_subagent)

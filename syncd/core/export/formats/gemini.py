@@ -3,7 +3,7 @@
 from syncd.core.export.formats import prompts
 from syncd.core.export.formats.claude import write_subagent
 from syncd.core.export.formats.fields import describe, format_toml, name_lost_fields
-from syncd.core.export.formats.place import Draft, Place
+from syncd.core.export.formats.file_format import Draft, Format
 from syncd.core.export.items import Item
 
 
@@ -13,5 +13,5 @@ def _write_command(item: Item, text: str) -> Draft:
     return Draft("", toml, losses + name_lost_fields(item))
 
 
-COMMANDS = Place(".gemini/commands/{}.toml", _write_command)
-SUBAGENTS = Place(".gemini/agents/{}.md", write_subagent)
+COMMANDS = Format(".gemini/commands/{}.toml", _write_command)
+SUBAGENTS = Format(".gemini/agents/{}.md", write_subagent)

@@ -2,7 +2,7 @@
 
 from syncd.core.export.formats import prompts
 from syncd.core.export.formats.fields import describe, format_front_matter, name_lost_fields
-from syncd.core.export.formats.place import Draft, Place
+from syncd.core.export.formats.file_format import Draft, Format
 from syncd.core.export.items import Item
 
 
@@ -17,5 +17,5 @@ def _write_subagent(item: Item, text: str) -> Draft:
     return Draft(head, text, name_lost_fields(item))
 
 
-COMMANDS = Place(".opencode/commands/{}.md", _write_command)
-SUBAGENTS = Place(".opencode/agents/{}.md", _write_subagent)
+COMMANDS = Format(".opencode/commands/{}.md", _write_command)
+SUBAGENTS = Format(".opencode/agents/{}.md", _write_subagent)

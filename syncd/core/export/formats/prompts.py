@@ -12,12 +12,13 @@ class Dialect(NamedTuple):
     arguments: str | None = None
     shell: str | None = None  # A pattern for what it replaces with a command's output.
     has_positions: bool = False
+    variables: str | None = None  # A pattern for whatever else it fills in.
 
 
 CLAUDE = Dialect("$ARGUMENTS", r"(?<!\S)!(?=`)|(?<=```)!", has_positions=True)
 OPENCODE = Dialect("$ARGUMENTS", r"!(?=`[^`]+`)", has_positions=True)
 GEMINI = Dialect("{{args}}", r"[!@](?=\{)")
-VSCODE = Dialect("${input:arguments}")
+VSCODE = Dialect("${input:arguments}", variables=r"\$\{(?:input:|file|select|workspaceFolder)")
 PLAIN = Dialect()
 
 _BY_FOLDER = {".claude": CLAUDE, ".opencode": OPENCODE, ".gemini": GEMINI}
@@ -29,6 +30,8 @@ def translate(item: Item, text: str, dialect: Dialect) -> tuple[str, list[str]]:
     origin = PLAIN
     if item.kind.role in ("command", "skill"):
         origin = _BY_FOLDER.get(item.kind.pattern.partition("/")[0], PLAIN)
+    if item.kind.pattern.endswith(".prompt.md"):
+        origin = VSCODE
     if origin is dialect:
         return text, []
 
@@ -37,6 +40,8 @@ def translate(item: Item, text: str, dialect: Dialect) -> tuple[str, list[str]]:
         text = text.replace(origin.arguments, dialect.arguments or f"({_IN_WORDS})")
     if item.role == "command" and origin.has_positions and re.search(r"\$\d", text):
         losses.append("does not fill in numbered arguments in the same way")
+    if origin.variables and re.search(origin.variables, text):
+        losses.append("does not fill in the `${...}` variables in its text")
     if origin.shell and re.search(origin.shell, text):
         losses.append("does not run the shell commands in its text")
     if dialect.shell and re.search(dialect.shell, text):

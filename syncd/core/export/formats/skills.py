@@ -3,7 +3,7 @@
 from syncd.base.wording import clipped
 from syncd.core.export.formats import prompts
 from syncd.core.export.formats.fields import describe, format_front_matter, name_lost_fields
-from syncd.core.export.formats.place import Draft, Place
+from syncd.core.export.formats.file_format import Draft, Format
 from syncd.core.export.items import Item
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode
@@ -60,6 +60,6 @@ def add_policy(files: dict[str, bytes]) -> None:
     files[_CODEX_SETTINGS] = format_yaml(settings).encode()
 
 
-SHARED_SKILLS = Place(".agents/skills/{}/SKILL.md", _write_shared_skill)
+SHARED_SKILLS = Format(".agents/skills/{}/SKILL.md", _write_shared_skill)
 # For what Gemini CLI and OpenCode must not see, since they would offer it to their models.
-CODEX_SKILLS = Place(".codex/skills/{}/SKILL.md", _write_shared_skill)
+CODEX_SKILLS = Format(".codex/skills/{}/SKILL.md", _write_shared_skill)

@@ -15,7 +15,7 @@ class Draft(NamedTuple):
     needs_policy: bool = False  # Whether Codex must be told, in a file, not to invoke the skill.
 
 
-class Place(NamedTuple):
+class Format(NamedTuple):
     """A folder in which each item has a file of its own."""
 
     pattern: str  # `{}` is the item's name.
