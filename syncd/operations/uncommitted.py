@@ -10,7 +10,10 @@ _MAX_PATHSPECS = 50
 
 
 def list_uncommitted_definitions(checkout: Checkout, *, _is_quick: bool = False) -> list[str]:
-    """List the files that would change an answer if they were committed."""
+    """List the files that would change an answer if they were committed.
+
+    `_is_quick` is for the note on a query, and skips the search for new matches at any depth.
+    """
     definitions = checkout.definitions()
     if definitions.config is None:
         return []

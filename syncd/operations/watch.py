@@ -105,7 +105,7 @@ class _SaveWatcher(events.FileSystemEventHandler):
     def _may_hold_included(self, folder: str) -> bool:
         inclusion = self._layout.inclusion
         is_gits = folder.partition("/")[0] in (".git", "..")
-        return inclusion is not None and not is_gits and inclusion.reaches(folder)
+        return inclusion is not None and not is_gits and inclusion.may_include_under(folder)
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         for path in filter(None, (event.src_path, event.dest_path)):

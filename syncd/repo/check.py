@@ -15,7 +15,13 @@ from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.layout import CONFIG_FILE, Layout
 from syncd.core.definitions.source import Source
 from syncd.repo.checkout import Checkout
-from syncd.repo.instruction_warnings import list_new_warnings, list_warning_inputs, list_warnings
+from syncd.repo.instruction_warnings import (
+    list_moved_names,
+    list_new_warnings,
+    list_warning_inputs,
+    list_warnings,
+    may_bring_warnings,
+)
 from syncd.storage.git import sources
 from syncd.storage.git.status import list_ignored
 
@@ -43,18 +49,17 @@ def check(checkout: Checkout, *, staged: bool = False, rev: str | None = None) -
             raise _explain_missing_config(source, rev)
         _warn_of_removed_config(checkout)
 
-    if staged:  # A hook must not bury what this commit brings under all that was there.
-        head = sources.Committed(checkout.store, checkout.store.head().commit)
-        warnings = list_new_warnings(checkout, catalog, source, head)
+    if staged:
+        others = _compare_with_head(checkout, catalog, source)
     else:
-        warnings = list_warnings(checkout, catalog, source)
-    findings = summarise_findings(catalog, warnings)
+        others = list_warnings(checkout, catalog, source)
+    findings = summarise_findings(catalog, others)
     # The files of a broken definition would be taken for orphans.
     if "export" in catalog.config and not findings["errors"]:
         from syncd.repo.drift import list_drift  # Only those who export wait for it to load.
 
         drift = list_drift(checkout, source, catalog, is_work_tree=not staged and rev is None)
-        findings = summarise_findings(catalog, warnings + drift)
+        findings = summarise_findings(catalog, others + drift)
     codes = {diagnostic["code"] for diagnostic in findings["diagnostics"]}
     if rev is None and Code.UNKNOWN_REFERENCE in codes:
         warn_of_ignored(checkout, catalog.layout)
@@ -103,6 +108,18 @@ def summarise_findings(catalog: Catalog, others: list[Diagnostic]) -> Findings:
         "warnings": len(diagnostics) - errors,
         "checked": checked,
     }
+
+
+def _compare_with_head(checkout: Checkout, catalog: Catalog, staged: Source) -> list[Diagnostic]:
+    """A hook must not bury what this commit brings under all that was there."""
+    if not any(entry.attachment or entry.references_to("glob") for entry in catalog.entries):
+        return []
+    head = sources.Committed(checkout.store, checkout.store.head().commit)
+    diagnostics = list_moved_names(checkout, catalog, head)
+    removed = sources.list_staged_removals(checkout.store, _find_index_file(checkout))
+    if may_bring_warnings(checkout, catalog, staged, head, removed):
+        diagnostics += list_new_warnings(checkout, catalog, staged, head)
+    return diagnostics
 
 
 def _explain_missing_config(source: Source, rev: str | None) -> Refusal:

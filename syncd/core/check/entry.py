@@ -38,7 +38,7 @@ class Entry(msgspec.Struct):
     attachments: tuple[Attachment, ...] = ()  # only a suite has more than one
     left_out: str | None = None  # why it is not served
     is_included: bool = False  # it has no YAML: `include` names its file
-    copies: tuple[str, ...] = ()  # all the included files that it stands for
+    copies: tuple[str, ...] = ()  # all the included files that it stands for, its own too
     reach: Document | None = None  # what those say together of when it applies
 
     @property

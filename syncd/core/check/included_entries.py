@@ -16,7 +16,7 @@ from syncd.core.definitions.attachments import (
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.instructions.kinds import read_instruction_file
 from syncd.core.definitions.instructions.naming import choose_short_name, list_long_names
-from syncd.core.definitions.instructions.reach import describe_reach, unite_reaches
+from syncd.core.definitions.instructions.reach import extract_reach, unite_reaches
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.source import Source
 from syncd.core.formats.problems import Place, Problem, Unreadable
@@ -29,7 +29,7 @@ class _File(NamedTuple):
     path: str
     attachment: Attachment
     names: list[str]  # Those that it can have, the best first.
-    content: str  # The same for links to one file, and for identical copies.
+    identity: str  # The same for links to one file, and for identical copies.
     reach: Document
     problems: list[Problem]  # With any, it cannot be served.
 
@@ -56,31 +56,31 @@ class IncludedEntries:
         self._file_problems = file_problems
         directives = [entry for entry in written if entry.kind == "directive"]
         self._written = {entry.name: entry for entry in directives}
-        self._used = {
+        self._referenced_names = {
             reference.name for entry in written for reference in entry.references_to("directive")
         }
-        self._linking: dict[str, list[Entry]] = defaultdict(list)  # By the file that they link.
+        self._entries_by_linked_file: dict[str, list[Entry]] = defaultdict(list)
         for entry in directives:
             if entry.attachment:
-                self._linking[entry.attachment.file].append(entry)
-        self._owners = {entry.name: entry.file for entry in directives}  # Of the taken names.
-        self._given: dict[str, str] = {}  # Names, by file.
+                self._entries_by_linked_file[entry.attachment.file].append(entry)
+        self._file_by_name = {entry.name: entry.file for entry in directives}
+        self._name_by_file: dict[str, str] = {}
 
     def add(self, paths: Iterable[str]) -> None:
         files = sorted(filter(None, map(self._read_file, paths)), key=lambda file: file.rank)
         copies: dict[str, list[_File]] = defaultdict(list)
         for file in files:
-            copies[file.content].append(file)
+            copies[file.identity].append(file)
             for name in file.names:
                 self.claims.setdefault(name, file.path)
 
-        free = [file for file in files if file.attachment.file not in self._linking]
+        free = [file for file in files if file.attachment.file not in self._entries_by_linked_file]
         # A name that a definition uses stays with its file, whatever else comes or goes.
-        self._give_names(free, only=self._used)
+        self._give_names(free, only=self._referenced_names)
         unnamed = [group[0] for group in copies.values() if not any(map(self._has_name, group))]
         self._give_names(unnamed)
         for file in unnamed:
-            if file.path not in self._given:
+            if file.path not in self._name_by_file:
                 self._warn_of_no_name(file)
         for group in copies.values():
             self._add_group(group)
@@ -103,40 +103,43 @@ class IncludedEntries:
         reach = facts.get("reach", {})
         problems = [*map(_make_warning, problems + summary.problems)]
         text = path if problems else facts["text"]
-        content = (text, attachment.others, "manual_only" in reach)
-        return _File(path, attachment, names, ascii(content), reach, problems)
+        identity = (text, attachment.others, "manual_only" in reach)
+        return _File(path, attachment, names, ascii(identity), reach, problems)
 
     def _has_name(self, file: _File) -> bool:
-        return file.path in self._given or file.attachment.file in self._linking
+        return (
+            file.path in self._name_by_file or file.attachment.file in self._entries_by_linked_file
+        )
 
     def _give_names(self, files: list[_File], only: set[str] | None = None) -> None:
         """Give out all first choices, then all second ones, so that none takes another's first."""
         for choice in range(max((len(file.names) for file in files), default=0)):
             for file in files:
-                if file.path in self._given or choice >= len(file.names):
+                if file.path in self._name_by_file or choice >= len(file.names):
                     continue
                 name = file.names[choice]
-                if name not in self._owners and (only is None or name in only):
-                    self._owners[name] = file.path
-                    self._given[file.path] = name
+                if name not in self._file_by_name and (only is None or name in only):
+                    self._file_by_name[name] = file.path
+                    self._name_by_file[file.path] = name
 
     def _add_group(self, group: list[_File]) -> None:
         """Add identical files as one directive, or as more if several of their names are used."""
-        named = [file for file in group if file.path in self._given]
-        others = [file for file in group if file.path not in self._given]
+        named = [file for file in group if file.path in self._name_by_file]
+        others = [file for file in group if file.path not in self._name_by_file]
         linked = dict.fromkeys(file.attachment.file for file in others)
-        replacements = [entry for file in linked for entry in self._linking.get(file, ())]
+        replacements = [
+            entry for file in linked for entry in self._entries_by_linked_file.get(file, ())
+        ]
         for entry in replacements:
-            self._stand_for(entry, others)
-        if replacements:
-            others = []
+            self._assign_files(entry, others)
         for file in named:
-            self._add_entry(file, others)
-            others = []
+            # The copies with no name go to YAML that links one of them, or else to the first.
+            takes_others = not replacements and file is named[0]
+            self._add_entry(file, others if takes_others else [])
 
     def _add_entry(self, file: _File, copies: list[_File]) -> None:
         attachment = file.attachment
-        name = self._given[file.path]
+        name = self._name_by_file[file.path]
         entry = Entry(
             file=file.path,
             kind="directive",
@@ -151,11 +154,11 @@ class IncludedEntries:
         )
         if file.problems:
             entry.left_out = f"{file.path} cannot be read"
-        self._stand_for(entry, [file, *copies])
+        self._assign_files(entry, [file, *copies])
         self._warn_of_clash(entry, file.names[0])
         self.entries.append(entry)
 
-    def _stand_for(self, entry: Entry, files: list[_File]) -> None:
+    def _assign_files(self, entry: Entry, files: list[_File]) -> None:
         entry.copies = tuple(file.path for file in files)
         entry.reach = unite_reaches([file.reach for file in files])
         entry.key = hash_values(entry.key, entry.reach)
@@ -164,13 +167,13 @@ class IncludedEntries:
 
     def _warn_of_clash(self, entry: Entry, wanted: str) -> None:
         """Warn where someone who writes the name `wanted` may mean this file, and get another."""
-        owner = self._owners.get(wanted, entry.file)
-        if owner in entry.copies or entry.name in self._used:
+        owner = self._file_by_name.get(wanted, entry.file)
+        if owner in entry.copies or entry.name in self._referenced_names:
             return
         if wanted in self._written:
             ((key, link),) = entry.describe_link().items()
             hint = f"rename one, or make them one with `{key}: {link}` in {owner}"
-        elif wanted in self._used:
+        elif wanted in self._referenced_names:
             hint = "rename one of them, or leave one out with a `!` pattern under `include`"
         else:
             return
@@ -216,7 +219,7 @@ def _summarise(source: Source, path: str, attachment: Attachment) -> Summary:
     except Unreadable as error:
         problems.append(error.problem)
         return Summary(problems, [], {"name": list_long_names(path.rpartition("/")[2])[0]})
-    facts = {"name": choose_short_name(file), "reach": describe_reach(file)}
+    facts = {"name": choose_short_name(file), "reach": extract_reach(file)}
     if not problems:
         facts["text"] = digest(text.strip().encode(errors="replace"))
     return Summary(problems, [], facts)

@@ -6,6 +6,7 @@ from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
 from syncd.base.wording import printable
 from syncd.core.check.entry import FileProblems, Memo
+from syncd.core.check.instructions.wording import make_warning
 from syncd.core.definitions.instructions.generated import COPIES_FILE
 from syncd.core.definitions.instructions.inclusion import Inclusion
 from syncd.core.definitions.layout import CONFIG_FILE
@@ -31,7 +32,7 @@ class IncludeSearch:
         self._key = hash_values("include", inclusion.patterns)
 
     def enters(self, folder: str) -> bool:
-        return self._inclusion.reaches(folder)
+        return self._inclusion.may_include_under(folder)
 
     def takes(self, path: str, *, is_file: bool) -> bool:
         return self._inclusion.concerns(path, is_file=is_file)
@@ -113,7 +114,7 @@ class IncludedFiles:
             self._warn_in_config(message, hint, index)
 
     def _warn(self, file: str, message: str, hint: str) -> None:
-        problem = Problem(Code.NOT_READ, message, hint, place=Place(1), severity="warning")
+        problem = make_warning(Code.NOT_READ, message, hint, Place(1))
         self._file_problems[file] = [problem]
 
     def _warn_in_config(self, message: str, hint: str, *index: int) -> None:

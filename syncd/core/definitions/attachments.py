@@ -10,7 +10,7 @@ from syncd.base.wording import printable
 from syncd.core.definitions.documents import Document, omit_keys
 from syncd.core.definitions.instructions.generated import is_generated, strip_generated
 from syncd.core.definitions.instructions.kinds import read_instruction_file
-from syncd.core.definitions.instructions.reach import describe_reach
+from syncd.core.definitions.instructions.reach import extract_reach
 from syncd.core.definitions.instructions.section import strip_section
 from syncd.core.definitions.litter import is_litter
 from syncd.core.definitions.parsed import Reference
@@ -84,7 +84,7 @@ def read_attachment(
         file = read_instruction_file(attachment.path, text)
     except Unreadable as error:
         raise _refuse_content(attachment, error.problem) from None
-    keys = {"description": file.summary, "instructions": file.body} | describe_reach(file)
+    keys = {"description": file.summary, "instructions": file.body} | extract_reach(file)
     if reference.kind != "skill":
         return keys
 
@@ -109,7 +109,7 @@ def read_whole_file(source: Source, attachment: Attachment) -> dict[str, Any]:
     except Unreadable as error:
         raise _refuse_content(attachment, error.problem) from None
     try:
-        reach = describe_reach(read_instruction_file(attachment.path, text))
+        reach = extract_reach(read_instruction_file(attachment.path, text))
     except Unreadable:
         reach = {}
     return {"instructions": text} | reach

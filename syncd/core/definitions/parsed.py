@@ -10,7 +10,8 @@ class Reference(NamedTuple):
     """A name, in one file, of something outside that file.
 
     Its kind is a kind of definition, `service`, `model` or `trigger`; or a kind of file: `file`,
-    `skill`, `cases`, `input`, `fixture` or `glob`.
+    `skill`, `cases`, `input`, `fixture` or `glob`. The text of instructions also has the kinds
+    `link` and `import`.
     """
 
     kind: str

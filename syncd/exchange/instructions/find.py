@@ -1,7 +1,6 @@
 """Finds a repository's instruction files, and tells the team's own from other people's."""
 
 import contextlib
-import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from syncd.base.location import Location
 from syncd.core.definitions.instructions.kinds import Kind, find_kind
 from syncd.core.definitions.source import OutsideRepository, Source, list_parents, resolve
-from syncd.storage.git import program
+from syncd.storage.git.status import list_set_attributes
 
 _VENDORED = "it is vendored"
 _GENERATED = "it is generated"
@@ -83,11 +82,5 @@ def _exclude_by_folder(file: str, kind: Kind, skills: set[str]) -> Exclusion | N
 
 def _read_attributes(location: Location, files: list[str]) -> Iterator[tuple[str, Exclusion]]:
     """Yield the files that .gitattributes marks as forges understand it."""
-    if not files:
-        return
-    command = ("check-attr", "-z", "--stdin", *_REASONS_BY_ATTRIBUTE)
-    output = program.answer(location, *command, given=os.fsencode("\0".join(files))) or ""
-    words = output.split("\0")
-    for file, attribute, value in zip(words[0::3], words[1::3], words[2::3], strict=False):
-        if value in ("set", "true"):
-            yield file, Exclusion(file, _REASONS_BY_ATTRIBUTE[attribute])
+    for file, attribute in list_set_attributes(location, files, _REASONS_BY_ATTRIBUTE):
+        yield file, Exclusion(file, _REASONS_BY_ATTRIBUTE[attribute])

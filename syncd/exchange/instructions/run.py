@@ -54,7 +54,7 @@ def import_instructions(checkout: Checkout, *, dry_run: bool = False) -> Importe
     entries = [entry for entry in catalog.entries if entry.copies]
     directives = _describe_directives(entries, work_tree, account)
     name_unread_files(survey, catalog, account)
-    name_unseen_files(checkout.location, account)
+    name_unseen_files(checkout.location, survey.work_tree, account)
     reply = account.build_reply(())
     if not entries:
         raise _refuse(reply["unread"])

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from syncd.base.location import Location
 from syncd.core.check.catalog import Catalog
+from syncd.core.definitions.instructions.files import Files
 from syncd.core.definitions.instructions.inclusion import Inclusion
 from syncd.core.definitions.instructions.kinds import KINDS, find_kind
-from syncd.core.definitions.source import join_path, list_parents
+from syncd.core.definitions.source import Source, join_path, list_parents
 from syncd.exchange.account import TOOL_FOLDERS, Account
 from syncd.exchange.instructions.survey import Survey
-from syncd.storage.git import program
+from syncd.storage.git.status import list_ignored_roots
 
 _ADD_IT = "a pattern under `include` would read it"
 _CLIENT_FOLDERS = "|".join(
@@ -27,6 +28,7 @@ _REASONS_BY_PATTERN = {
     r"|agent|apm|qwen)/.*\.mdc?$": f"it is for another tool; {_ADD_IT}",
     r"(?i)(?:^|/)(?:agents?|claude|gemini|skill|copilot-instructions)\.md$": _MISPLACED,
     r"(?:^|/)\.(?:opencode/(?:agent|command)|codex/prompts)/.*\.md$": _MISPLACED,
+    r"(?:^|/)\.cursor/rules/.*\.md$": "Cursor reads only .mdc files in this folder",
     rf"(?:^|/)(?:{_CLIENT_FOLDERS})/": "it is a dead link, or a file that its client passes over",
 }
 _TELLING_SUFFIXES = (".mdc", ".instructions.md", ".prompt.md", ".agent.md", ".chatmode.md")
@@ -65,16 +67,14 @@ def name_unread_files(survey: Survey, catalog: Catalog, account: Account) -> Non
                 account.add_unread(path, reason)
 
 
-def name_unseen_files(location: Location, account: Account) -> None:
+def name_unseen_files(location: Location, work_tree: Source, account: Account) -> None:
     """Name the instruction files that git ignores, and the folders that were not searched."""
-    command = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    for path in filter(None, (program.answer(location, *command) or "").split("\0")):
+    for path in list_ignored_roots(location):
         for file in _list_ignored(location.top, path):
             if find_kind(file):
                 account.add_unread(file, "git ignores it")
-    command = ("config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$")
-    for setting in filter(None, (program.answer(location, *command) or "").split("\0")):
-        account.add_unread(setting.partition("\n")[2], "it is a submodule, which is not searched")
+    for path in Files(work_tree).list_submodules():
+        account.add_unread(path, "it is a submodule, which is not searched")
 
 
 def _list_linked_cases(catalog: Catalog) -> set[str]:

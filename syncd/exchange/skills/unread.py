@@ -53,7 +53,7 @@ def _explain_cases(file: Path) -> str | None:
     if _holds_trigger_cases(file):
         return f"it holds trigger cases, and {ABOUT_TRIGGERS}"
     if file.parent.name.startswith("eval"):
-        return "it does not hold sound cases; name it as a source to see why"
+        return "it has an error, or no case with an assertion; name it as a source to see which"
     return None
 
 

@@ -209,6 +209,12 @@ def open_staging_area(store: Store, index_file: str | None) -> Source:
     return _with_items(store, Committed(store, head), items)
 
 
+def list_staged_removals(store: Store, index_file: str | None) -> list[str]:
+    """List the files that `git commit` would remove."""
+    items = _list_staged_changes(store.location, store.head().commit, index_file)
+    return [path for path, item in items.items() if item is None]
+
+
 def open_work_tree(store: Store) -> Source:
     """Return HEAD with the edits that git sees: no ignored file, and all of a sparse checkout."""
     head = Committed(store, store.head().commit)

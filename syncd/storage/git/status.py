@@ -54,6 +54,24 @@ def list_ignored(location: Location, folders: Iterable[str]) -> list[str]:
     return _list_files(location, *options, "--", *program.literal_paths(folders))
 
 
+def list_ignored_roots(location: Location) -> list[str]:
+    """List all that git ignores. A whole folder is one item, which ends in a slash."""
+    return _list_files(location, "--others", "--ignored", "--exclude-standard", "--directory")
+
+
+def list_set_attributes(
+    location: Location, files: list[str], attributes: Iterable[str]
+) -> list[tuple[str, str]]:
+    """List each file with each of these attributes that is set for it."""
+    if not files:
+        return []
+    command = ("check-attr", "-z", "--stdin", *attributes)
+    listing = program.output(location, *command, given=program.join_fields(files))
+    fields = os.fsdecode(listing).split("\0")  # A value may be empty.
+    rows = zip(fields[0::3], fields[1::3], fields[2::3], strict=False)
+    return [(file, attribute) for file, attribute, value in rows if value in ("set", "true")]
+
+
 def list_not_checked_out(location: Location) -> set[str]:
     """Return the tracked files that a sparse checkout leaves out."""
     skipped = [line[2:] for line in _list_files(location, "-t") if line.startswith("S ")]

@@ -333,3 +333,58 @@ def test_a_public_collection_is_served_whole(repo, data, pattern, count):
     shutil.copytree(public_data(data), repo.path, symlinks=True, ignore=ignore, dirs_exist_ok=True)
     repo.commit(include(pattern))
     assert len(files_by_name(repo)) == count
+
+
+def stage(repo, files):
+    repo.write(files)
+    repo.git("add", "-A")
+
+
+def test_the_hook_refuses_a_file_that_takes_a_name_in_use(repo):
+    repo.commit(include() | {"b/review.md": "Old", "paths/p.yaml": "steps: [review]\n"})
+    stage(repo, {"a/review.md": "New"})
+    found = repo.syncd("check", "--staged", code=1)["diagnostics"]
+    errors = [(each["file"], each["code"]) for each in found if each["severity"] == "error"]
+    assert errors == [("a/review.md", "duplicate-name")]
+
+
+def test_the_hook_takes_a_namesake_that_leaves_the_name_where_it_is(repo):
+    repo.commit(include() | {"a/review.md": "Old", "paths/p.yaml": "steps: [review]\n"})
+    stage(repo, {"b/review.md": "New"})
+    assert warnings(repo, "--staged") == [("b/review.md", "duplicate-name")]
+
+
+def test_the_hook_takes_a_namesake_once_the_path_names_the_whole_path(repo):
+    repo.commit(include() | {"b/review.md": "Old", "paths/p.yaml": "steps: [review]\n"})
+    stage(repo, {"a/review.md": "New", "paths/p.yaml": "steps: [b-review]\n"})
+    assert warnings(repo, "--staged") == []
+
+
+def test_the_hook_warns_when_a_scope_loses_its_last_file(repo):
+    repo.commit(include() | {RULE_FILE: RULE, "a.ts": "", "lib/b.py": ""})
+    stage(repo, {"a.ts": None})
+    assert warnings(repo, "--staged") == [(RULE_FILE, "no-match")]
+
+
+def test_the_hook_is_quiet_when_a_scope_keeps_a_file(repo):
+    repo.commit(include() | {RULE_FILE: RULE, "a.ts": "", "b.ts": ""})
+    stage(repo, {"a.ts": None})
+    assert warnings(repo, "--staged") == []
+
+
+def test_the_hook_is_quiet_when_one_of_two_dead_patterns_gains_a_file(repo):
+    repo.commit(include() | {RULE_FILE: RULE})
+    stage(repo, {"a.ts": ""})
+    assert warnings(repo, "--staged") == []
+
+
+def test_a_file_that_quotes_the_mark_of_export_is_a_directive(repo):
+    quoted = mark_file("", "Text\n", "a.md")
+    repo.commit(include() | {"AGENTS.md": f"Never edit a file with:\n```\n{quoted}```\n"})
+    assert files_by_name(repo) == {"agents": "AGENTS.md"}
+
+
+def test_a_copilot_rule_with_no_scope_always_applies(repo):
+    repo.commit(include() | {".github/instructions/tone.instructions.md": "Be brief.\n"})
+    tone = show(repo, "tone")
+    assert (tone.get("always_applies"), tone.get("manual_only")) == (True, None)

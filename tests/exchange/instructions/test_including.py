@@ -99,7 +99,8 @@ def test_a_file_that_the_user_left_out_stays_out(repo):
         ("made/AGENTS.md", "generated"),
         ("tests/fixtures/AGENTS.md", "test data"),
         ("private/deep/AGENTS.md", "ignores"),
-        (".cursor/rules/a.md", "passes over"),
+        (".cursor/rules/a.md", "only .mdc"),
+        (".claude/commands/a.txt", "passes over"),
         ("rules/a.mdc", "no client looks"),
         (".windsurfrules", "another tool"),
     ],
@@ -185,3 +186,16 @@ def test_python_imports_instructions(repo):
     repo.write({"AGENTS.md": "Be kind."})
     with syncd.open(repo.path) as opened:
         assert opened.import_instructions(dry_run=True)["added"] == ["AGENTS.md"]
+
+
+@pytest.mark.parametrize("glob", ["docs/[z-a].md", "*/*/*/*/*/*/*.md"])
+def test_a_bad_pattern_in_a_clients_settings_is_named_as_unread(repo, glob):
+    repo.commit({"AGENTS.md": "Rules\n", "opencode.json": f'{{"instructions": ["{glob}"]}}'})
+    unread = repo.syncd("import", "instructions")["unread"]
+    assert [item["field"] for item in unread] == [f"instructions: {glob}"]
+
+
+def test_a_file_that_only_imports_agents_md_from_beside_it_is_named_as_unread(repo):
+    repo.commit({"AGENTS.md": "Rules\n", "CLAUDE.md": "@./AGENTS.md\n"})
+    (unread,) = repo.syncd("import", "instructions")["unread"]
+    assert "only imports AGENTS.md" in unread["reason"]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from syncd.base.codes import Code
 from syncd.base.wording import some
+from syncd.core.check.instructions.wording import make_warning
 from syncd.core.formats.problems import Place, Problem
 
 if TYPE_CHECKING:
@@ -93,4 +94,4 @@ def _describe_runs(line: int, runs: list[re.Match[str]]) -> Problem:
     )
     hint = "delete them, or type the line again; they can hide or reorder an instruction"
     place = Place(line, runs[0].start() + 1, runs[0].end() + 1)
-    return Problem(Code.HIDDEN_CHARACTER, message, hint, place=place, severity="warning")
+    return make_warning(Code.HIDDEN_CHARACTER, message, hint, place)

@@ -4,29 +4,28 @@ This is apart from the catalog, and from the index, as whether a glob or a link 
 change with any file of the repository. Only what a file says by itself is remembered.
 """
 
-import posixpath
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.replies.core import Diagnostic
 from syncd.base.wording import clipped, printable, some
 from syncd.core.check.entry import Entry, Memo
 from syncd.core.check.instructions.characters import check_characters, reveal_characters
-from syncd.core.check.instructions.content import name_clients, summarise_content, warn
+from syncd.core.check.instructions.content import summarise_content, unpack_mention
+from syncd.core.check.instructions.limits import check_codex_limit
 from syncd.core.check.instructions.targets import TargetChecker, find_importer
 from syncd.core.check.instructions.tree import Tree
+from syncd.core.check.instructions.wording import make_warning, name_clients
 from syncd.core.check.read_set import RecordingSource
 from syncd.core.definitions.diagnostics import locate_problems
 from syncd.core.definitions.instructions.files import Files
 from syncd.core.definitions.instructions.imports import IMPORT_RULES, follow_imports
 from syncd.core.definitions.instructions.kinds import find_folder
-from syncd.core.definitions.instructions.loading import find_codex_file, read_codex_limit
-from syncd.core.definitions.instructions.mentions import Mention
 from syncd.core.definitions.parsed import Reference, Summary
-from syncd.core.definitions.source import Source, join_path, list_parents
-from syncd.core.formats.problems import Place, Problem
+from syncd.core.definitions.source import Source, join_path
+from syncd.core.formats.problems import Problem
 from syncd.core.formats.text import decode_loosely
 
 
@@ -38,11 +37,12 @@ class _Finding(NamedTuple):
 class InstructionChecker:
     """Checks the files of some directives, as they are in `source`. It never finds an error."""
 
-    def __init__(self, source: Source, memo: Memo) -> None:
+    def __init__(self, source: Source, memo: Memo, names: list[str] | None = None) -> None:
+        """With `names`, globs and suggestions see only those files."""
         recording = RecordingSource(source)
         self.inputs = recording.inputs
         self._files = Files(recording)
-        self._tree = Tree(source)
+        self._tree = Tree(source, names)
         self._memo = memo
 
     def check(self, entries: Iterable[Entry]) -> list[Diagnostic]:
@@ -54,7 +54,8 @@ class InstructionChecker:
 
     def _check_directive(self, entry: Entry) -> Iterator[_Finding]:
         globs = entry.references_to("glob")
-        # An entry of another revision says nothing of a file that has changed since.
+        # `list_new_warnings` checks today's entries against an earlier source, whose YAML
+        # may not have had these globs.
         if globs and all(glob.name in self._files.read_text(entry.file) for glob in globs):
             for glob, message, hint in self._check_globs(globs, ""):
                 problem = Problem(Code.NO_MATCH, message, hint, glob.pointer, severity="warning")
@@ -68,13 +69,14 @@ class InstructionChecker:
         for path in dict.fromkeys([join_path(attachment.path), *entry.copies]):
             yield from self._check_file(path, find_importer(path))
             yield from self._check_imported_files(path)
-            yield from self._check_codex_limit(path)
+            for problem in check_codex_limit(self._files, path):
+                yield _Finding(path, problem)
 
     def _summarise(self, path: str) -> Summary:
         _, node = self._files.resolve(path)
         if node is None or node.kind != "file":
             return Summary([], [])
-        key = f"content {node.id} {path!a}"
+        key = f"instructions {node.id} {path!a}"
         return self._memo.recall(key, partial(self._read_summary, path))
 
     def _read_summary(self, path: str) -> Summary:
@@ -83,6 +85,7 @@ class InstructionChecker:
 
     def _check_file(self, path: str, importer: str | None) -> Iterator[_Finding]:
         summary = self._summarise(path)
+        # The memo gives an error for content that this clone lacks. The catalog reports that.
         problems = [problem for problem in summary.problems if problem.severity == "warning"]
         by_kind: dict[str, list[Reference]] = {"link": [], "import": [], "glob": []}
         for reference in summary.references:
@@ -90,10 +93,10 @@ class InstructionChecker:
 
         targets = TargetChecker(self._files, self._tree, path, importer)
         for link in by_kind["link"]:
-            problems += targets.check_link(_as_mention(link))
-        problems += targets.check_imports([*map(_as_mention, by_kind["import"])])
+            problems += targets.check_link(unpack_mention(link))
+        problems += targets.check_imports([*map(unpack_mention, by_kind["import"])])
         for glob, message, hint in self._check_globs(by_kind["glob"], find_folder(path)):
-            problems.append(warn(Code.NO_MATCH, message, hint, _as_mention(glob).place))
+            problems.append(make_warning(Code.NO_MATCH, message, hint, unpack_mention(glob).place))
         return (_Finding(path, problem) for problem in problems)
 
     def _check_skill_page(self, path: str) -> Iterator[_Finding]:
@@ -134,27 +137,10 @@ class InstructionChecker:
             if found.hops > most_hops:
                 message = f"{name_clients([client])} stops before this import, at {most_hops} deep"
                 hint = f"import it from {printable(path)} itself"
-                problem = warn(Code.DEAD_IMPORT, message, hint, found.mention.place)
+                problem = make_warning(Code.DEAD_IMPORT, message, hint, found.mention.place)
                 yield _Finding(found.importer, problem)
             elif found.file.endswith(".md"):
                 yield from self._check_file(found.file, client)
-
-    def _check_codex_limit(self, path: str) -> Iterator[_Finding]:
-        folder, name = posixpath.split(path)
-        if not name.startswith("AGENTS.") or path != find_codex_file(self._files, folder):
-            return
-        above = ["", *list_parents(path)][:-1]
-        before = sum(len(self._files.read(find_codex_file(self._files, each))) for each in above)
-        limit = read_codex_limit(self._files)
-        content = self._files.read(path)
-        room = max(limit - before, 0)
-        if content[room:].strip():
-            message = f"Codex reads nothing from here on, past its limit of {limit:,} bytes"
-            hint = f"move {len(content) - room:,} bytes into skills, or into linked files"
-            if before:
-                hint += f"; the AGENTS.md files above this one take {before:,}"
-            place = Place(content.count(b"\n", 0, room) + 1)
-            yield _Finding(path, warn(Code.CLIENT_LIMIT, message, hint, place))
 
     def _locate(self, findings: list[_Finding]) -> list[Diagnostic]:
         """Report each fault once, in the file that has the text, whatever links lead there."""
@@ -169,8 +155,3 @@ class InstructionChecker:
         for diagnostic in diagnostics:
             diagnostic["excerpt"] = reveal_characters(diagnostic["excerpt"])
         return diagnostics
-
-
-def _as_mention(reference: Reference) -> Mention:
-    pointer: list[Any] = list(reference.pointer)
-    return Mention(reference.name, Place(*pointer[:3]), *pointer[3:])

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from json import detect_encoding
+from typing import Any
 
 from syncd.base.codes import Code
 from syncd.core.check.instructions.characters import check_characters
+from syncd.core.check.instructions.wording import make_warning, name_clients
 from syncd.core.definitions.instructions.generated import is_generated, strip_generated
 from syncd.core.definitions.instructions.kinds import (
-    CLIENT_TITLES,
     CLIENTS,
+    SCOPE_KEYS,
     InstructionFile,
     read_instruction_file,
 )
-from syncd.core.definitions.instructions.mentions import list_imports, list_links
+from syncd.core.definitions.instructions.mentions import Mention, list_imports, list_links
 from syncd.core.definitions.instructions.skill_faults import (
     CLAUDE_DESCRIPTION_LENGTH,
     list_skill_faults,
@@ -23,10 +25,7 @@ from syncd.core.formats.text import decode_loosely
 
 
 def summarise_content(path: str, content: bytes) -> Summary:
-    """Return a file's own faults, and its references of the kinds `link`, `import` and `glob`.
-
-    A reference's pointer is its place. That of an import goes on with what is on either side.
-    """
+    """Return a file's own faults, and its references of the kinds `link`, `import` and `glob`."""
     text = decode_loosely(content)
     if is_generated(text):
         return Summary([], [])
@@ -43,13 +42,15 @@ def summarise_content(path: str, content: bytes) -> Summary:
     return Summary(problems, _list_references(file, text))
 
 
-def warn(code: Code, message: str, hint: str, place: Place) -> Problem:
-    return Problem(code, message, hint, place=place, severity="warning")
+def pack_mention(kind: str, mention: Mention) -> Reference:
+    """Put a mention in a reference's pointer, since the memo stores only a Summary."""
+    return Reference(kind, mention.path, (*mention.place, mention.before, mention.after))
 
 
-def name_clients(clients: list[str]) -> str:
-    *others, last = [CLIENT_TITLES[client] for client in clients]
-    return f"{', '.join(others)} and {last}" if others else last
+def unpack_mention(reference: Reference) -> Mention:
+    pointer: list[Any] = list(reference.pointer)
+    line, column, end_column, before, after = pointer
+    return Mention(reference.name, Place(line, column, end_column), before, after)
 
 
 def _check_description(file: InstructionFile) -> Iterator[Problem]:
@@ -58,7 +59,9 @@ def _check_description(file: InstructionFile) -> Iterator[Problem]:
     field = front.spellings.get("description")
     if field and field.is_cut_by_yaml and file.kind.scope_key != "globs":
         message = "clients cut this description short at ` #`, which starts a comment in YAML"
-        yield warn(Code.LIKELY_MISTAKE, message, "put the description in double quotes", place)
+        yield make_warning(
+            Code.LIKELY_MISTAKE, message, "put the description in double quotes", place
+        )
     length = len(file.description) + len(front.get_text("when_to_use"))
     is_listed = "claude" in file.kind.clients and file.kind.role in ("skill", "command")
     if is_listed and length > CLAUDE_DESCRIPTION_LENGTH:
@@ -67,7 +70,7 @@ def _check_description(file: InstructionFile) -> Iterator[Problem]:
             "of `description` and `when_to_use`"
         )
         hint = f"they have {length:,}; move the detail into the body"
-        yield warn(Code.CLIENT_LIMIT, message, hint, place)
+        yield make_warning(Code.CLIENT_LIMIT, message, hint, place)
 
 
 def _check_skill(skill: InstructionFile, content: bytes) -> Iterator[Problem]:
@@ -81,38 +84,36 @@ def _check_skill(skill: InstructionFile, content: bytes) -> Iterator[Problem]:
             message = f"a strict client would reject this skill, as {fault.cause}"
         else:
             continue
-        yield warn(Code.INVALID_SKILL, message, fault.remedy, Place(fault.line))
+        yield make_warning(Code.INVALID_SKILL, message, fault.remedy, Place(fault.line))
 
 
 def _check_readers(file: InstructionFile, content: bytes) -> Iterator[Problem]:
     is_utf_8 = detect_encoding(content).startswith("utf-8")
     if file.kind.clients and file.kind.role != "skill" and not is_utf_8:
         message = "most clients read only UTF-8, and would garble this file"
-        yield warn(Code.NOT_READ, message, "save it as UTF-8", Place(1))
+        yield make_warning(Code.NOT_READ, message, "save it as UTF-8", Place(1))
     is_stray = file.kind.role == "document" and not file.path.endswith("/README.md")
     if is_stray and "/.cursor/rules/" in f"/{file.path}":
         message = "Cursor reads only .mdc files in this folder"
-        yield warn(Code.NOT_READ, message, "end its name with .mdc", Place(1))
+        yield make_warning(Code.NOT_READ, message, "end its name with .mdc", Place(1))
 
 
 def _list_references(file: InstructionFile, text: str) -> list[Reference]:
     first_line = file.front_matter.body_line
     links = list_links(file.body, first_line)[:MAX_PROBLEMS]
     imports = list_imports(file.body, first_line)[:MAX_PROBLEMS]
-    references = [Reference("link", link.path, link.place) for link in links]
-    for found in imports:
-        references.append(
-            Reference("import", found.path, (*found.place, found.before, found.after))
-        )
+    references = [pack_mention("link", link) for link in links]
+    references += [pack_mention("import", found) for found in imports]
     if not file.always_applies:
-        references += [Reference("glob", glob, _find_glob(file, glob, text)) for glob in file.globs]
+        for glob in file.globs:
+            references.append(pack_mention("glob", Mention(glob, _find_glob(file, glob, text))))
     return references
 
 
 def _find_glob(file: InstructionFile, glob: str, text: str) -> Place:
     front = file.front_matter
     keys = [key for key in front.spellings if glob in front.spellings[key].written]
-    scope_keys = [key for key in keys if key in ("globs", "applyTo", "paths")]
+    scope_keys = [key for key in keys if key in SCOPE_KEYS]
     first = front.find_line(scope_keys[0]) if scope_keys else 1
     lines = text.split("\n", front.body_line)[first - 1 : front.body_line]
     for number, line in enumerate(lines, first):

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from syncd.base.codes import Code
 from syncd.base.wording import clipped, printable
-from syncd.core.check.instructions.content import name_clients, warn
 from syncd.core.check.instructions.tree import Tree
+from syncd.core.check.instructions.wording import make_warning, name_clients
 from syncd.core.definitions.instructions.files import Files
 from syncd.core.definitions.instructions.imports import IMPORT_RULES
 from syncd.core.definitions.instructions.kinds import find_kind
@@ -19,21 +19,12 @@ from syncd.core.formats.problems import Problem
 _DOCUMENT = re.compile(r"\.(md|mdc|mdx|markdown|txt|rst)$", re.IGNORECASE)
 _DATA = re.compile(r"\.(json|jsonc|ya?ml|toml)$")
 _ENDING = re.compile(r"\.[a-z]{1,6}$")
-# The client that a kind of file is written for, where that reads imports from the file's folder.
-_IMPORTERS = {
-    "CLAUDE.md": "claude",
-    "CLAUDE.local.md": "claude",
-    "Claude Code rule": "claude",
-    "GEMINI.md": "gemini",
-    "Copilot instructions": "copilot",
-}
-_NO_IMPORTS = {"AGENTS.md": ["codex", "opencode"], "AGENTS.override.md": ["codex"]}
 
 
 def find_importer(path: str) -> str | None:
     """Return the client that a file is written for, if that loads the file's imports with it."""
     kind = find_kind(path)
-    return _IMPORTERS.get(kind.title) if kind else None
+    return kind.importer if kind else None
 
 
 class TargetChecker:
@@ -48,7 +39,7 @@ class TargetChecker:
     def check_link(self, link: Mention) -> Iterator[Problem]:
         if not any(map(self._may_exist, self._list_readings(link.path))):
             message = f"this link leads to `{clipped(link.path, 100)}`, and there is no such file"
-            yield warn(Code.DEAD_LINK, message, self._suggest(link.path, ""), link.place)
+            yield make_warning(Code.DEAD_LINK, message, self._suggest(link.path, ""), link.place)
 
     def check_imports(self, imports: list[Mention]) -> Iterator[Problem]:
         live = []
@@ -60,15 +51,15 @@ class TargetChecker:
                 yield from self._check_form(mention, found)
             elif self._is_meant_as_file(mention.path) and not any(map(self._may_exist, readings)):
                 message = f"`@{clipped(mention.path, 100)}` imports nothing: there is no such file"
-                yield warn(
+                yield make_warning(
                     Code.DEAD_IMPORT, message, self._suggest(mention.path, "@"), mention.place
                 )
         kind = find_kind(self._path)
-        if live and kind and kind.title in _NO_IMPORTS:
-            clients = name_clients(_NO_IMPORTS[kind.title])
+        if live and kind and kind.ignores_imports:
+            clients = name_clients(kind.ignores_imports)
             message = f"this file's `@` imports do not reach the model in {clients}"
             hint = "put the text itself here, or write a link and say when to read it"
-            yield warn(Code.DEAD_IMPORT, message, hint, live[0].place)
+            yield make_warning(Code.DEAD_IMPORT, message, hint, live[0].place)
 
     def _check_form(self, mention: Mention, file: str) -> Iterator[Problem]:
         if self._importer is None:
@@ -76,11 +67,13 @@ class TargetChecker:
         client = name_clients([self._importer])
         if file not in self._list_beside(mention.path):
             message = f"{client} looks for `@{mention.path}` in this file's folder, not at the top"
-            yield warn(Code.DEAD_IMPORT, message, f"write `@{self._relate(file)}`", mention.place)
+            yield make_warning(
+                Code.DEAD_IMPORT, message, f"write `@{self._relate(file)}`", mention.place
+            )
         elif not IMPORT_RULES[self._importer].accepts(mention):
             message = f"{client} does not follow `@{mention.path}` as it is written here"
             hint = f"write `@./{mention.path.removeprefix('./')}` on a line by itself"
-            yield warn(Code.DEAD_IMPORT, message, hint, mention.place)
+            yield make_warning(Code.DEAD_IMPORT, message, hint, mention.place)
 
     def _is_meant_as_file(self, path: str) -> bool:
         """Tell a path from a package such as @types/node, or a decorator such as @app.route."""

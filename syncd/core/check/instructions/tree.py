@@ -10,13 +10,12 @@ from syncd.core.definitions.instructions.globs import convert_glob
 from syncd.core.definitions.instructions.reach import build_file_scope
 from syncd.core.definitions.source import Source, list_parents
 
-_SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.*\S)", re.MULTILINE)
-
 
 class Tree:
     """Lists the files only when it must, and once."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, names: list[str] | None = None) -> None:
+        self._given_names = names
         self._files = Files(source)
         self._has_match: dict[str, bool] = {}
         self._ignores: dict[str, Callable[[str], bool]] = {}
@@ -60,6 +59,8 @@ class Tree:
 
     @cached_property
     def _names(self) -> list[str]:
+        if self._given_names is not None:
+            return self._given_names
         return list(self._files.source.files(""))
 
     @cached_property
@@ -71,8 +72,7 @@ class Tree:
 
     @cached_property
     def _submodules(self) -> tuple[str, ...]:
-        paths = _SUBMODULE_PATH.findall(self._files.read_text(".gitmodules"))
-        return tuple(path.strip('"') + "/" for path in paths)
+        return tuple(f"{path}/" for path in self._files.list_submodules())
 
     def _read_ignores(self, folder: str) -> Callable[[str], bool]:
         if folder not in self._ignores:

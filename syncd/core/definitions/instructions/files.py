@@ -1,5 +1,6 @@
 """A source as a client sees it: links are followed, and what cannot be read is empty."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from typing import Any
@@ -10,6 +11,13 @@ from syncd.core.formats.text import decode_loosely
 
 CLAUDE_MAX_BYTES = 4 * 2**20  # Claude Code skips a larger file.
 CODEX_MAX_BYTES = 32 * 2**10  # For all the AGENTS.md files from the top to the working folder.
+
+# For each file of a client's settings, the keys that lead to its list of more instruction files.
+_Lists = dict[str, tuple[str, ...]]
+OPENCODE_LISTS: _Lists = {"opencode.json": ("instructions",), "opencode.jsonc": ("instructions",)}
+GEMINI_LISTS: _Lists = {".gemini/settings.json": ("context", "fileName")}
+
+_SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.*\S)", re.MULTILINE)
 
 
 class Files:
@@ -55,6 +63,9 @@ class Files:
                         waiting.append(reached)
                     else:
                         yield reached
+
+    def list_submodules(self) -> list[str]:
+        return [path.strip('"') for path in _SUBMODULE_PATH.findall(self.read_text(".gitmodules"))]
 
     def read_setting(self, file: str, *keys: str) -> Any:
         """Return a value from a client's JSON or TOML settings, or None."""

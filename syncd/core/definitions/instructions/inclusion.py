@@ -35,7 +35,7 @@ class Inclusion:
             return path.endswith(COPIES_FILE) or self.includes(path)
         return self._ways_in.allows(path)
 
-    def reaches(self, folder: str) -> bool:
+    def may_include_under(self, folder: str) -> bool:
         """Return whether a file at any depth under `folder` could be included."""
         prefix = folder + "/"
         starts = self._root_prefixes

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
@@ -39,6 +40,8 @@ class Kind(NamedTuple):
     scope_key: str | None = None  # The field that holds its globs.
     is_manual: bool = False  # Whether only a person can invoke any file of this kind.
     body_key: str | None = None  # For a TOML file, the key that holds its text.
+    importer: str | None = None  # The client that it is written for, if that follows `@` imports.
+    ignores_imports: tuple[str, ...] = ()  # The clients that it is written for, that follow none.
 
     @property
     def suffix(self) -> str:
@@ -47,7 +50,7 @@ class Kind(NamedTuple):
 
 
 def _skills_in(folder: str, *clients: str) -> Kind:
-    return Kind("skill", "skill", f"{folder}/skills/**/SKILL.md", clients, "paths")
+    return Kind("skill", "skill", f"{folder}/skills/**/SKILL.md", clients, scope_key="paths")
 
 
 # The first that matches a path is its kind. Where a client chooses between two kinds, such as
@@ -60,14 +63,29 @@ KINDS = (
     _skills_in(".gemini", "gemini"),
     _skills_in(".github", "copilot"),
     _skills_in(".opencode", "opencode"),
-    Kind("skill", "skill", "SKILL.md", (), "paths"),
-    Kind("Claude Code rule", "rule", ".claude/rules/**/*.md", ("claude", "copilot"), "paths"),
-    Kind("Cursor rule", "rule", ".cursor/rules/**/*.mdc", ("cursor",), "globs"),
+    Kind("skill", "skill", "SKILL.md", (), scope_key="paths"),
     Kind(
-        "Copilot rule", "rule", ".github/instructions/**/*.instructions.md", ("copilot",), "applyTo"
+        "Claude Code rule",
+        "rule",
+        ".claude/rules/**/*.md",
+        ("claude", "copilot"),
+        scope_key="paths",
+        importer="claude",
+    ),
+    Kind("Cursor rule", "rule", ".cursor/rules/**/*.mdc", ("cursor",), scope_key="globs"),
+    Kind(
+        "Copilot rule",
+        "rule",
+        ".github/instructions/**/*.instructions.md",
+        ("copilot",),
+        scope_key="applyTo",
     ),
     Kind(
-        "Claude Code command", "command", ".claude/commands/**/*.md", ("claude", "copilot"), "paths"
+        "Claude Code command",
+        "command",
+        ".claude/commands/**/*.md",
+        ("claude", "copilot"),
+        scope_key="paths",
     ),
     Kind("Cursor command", "command", ".cursor/commands/**/*.md", ("cursor",), is_manual=True),
     Kind(
@@ -81,7 +99,9 @@ KINDS = (
     Kind(
         "OpenCode command", "command", ".opencode/commands/**/*.md", ("opencode",), is_manual=True
     ),
-    Kind("Copilot prompt", "command", ".github/prompts/**/*.prompt.md", ("copilot",), None, True),
+    Kind(
+        "Copilot prompt", "command", ".github/prompts/**/*.prompt.md", ("copilot",), is_manual=True
+    ),
     Kind(
         "Claude Code subagent",
         "subagent",
@@ -101,31 +121,50 @@ KINDS = (
     Kind("OpenCode subagent", "subagent", ".opencode/agents/**/*.md", ("opencode",)),
     Kind("Copilot subagent", "subagent", ".github/agents/**/*.agent.md", ("copilot",)),
     Kind("Copilot subagent", "subagent", ".github/agents/**/*.md", ("copilot",)),
-    Kind("Copilot instructions", "instructions", ".github/copilot-instructions.md", ("copilot",)),
-    Kind("CLAUDE.md", "instructions", ".claude/CLAUDE.md", ("claude",)),
-    Kind("CLAUDE.md", "instructions", "CLAUDE.md", ("claude", "opencode", "cursor", "copilot")),
-    Kind("CLAUDE.local.md", "instructions", "CLAUDE.local.md", ("claude",)),
-    Kind("AGENTS.override.md", "instructions", "AGENTS.override.md", ("codex",)),
+    Kind(
+        "Copilot instructions",
+        "instructions",
+        ".github/copilot-instructions.md",
+        ("copilot",),
+        importer="copilot",
+    ),
+    Kind("CLAUDE.md", "instructions", ".claude/CLAUDE.md", ("claude",), importer="claude"),
+    Kind(
+        "CLAUDE.md",
+        "instructions",
+        "CLAUDE.md",
+        ("claude", "opencode", "cursor", "copilot"),
+        importer="claude",
+    ),
+    Kind("CLAUDE.local.md", "instructions", "CLAUDE.local.md", ("claude",), importer="claude"),
+    Kind(
+        "AGENTS.override.md",
+        "instructions",
+        "AGENTS.override.md",
+        ("codex",),
+        ignores_imports=("codex",),
+    ),
     Kind(
         "AGENTS.md",
         "instructions",
         "AGENTS.md",
         ("claude", "codex", "opencode", "cursor", "copilot"),
+        ignores_imports=("codex", "opencode"),
     ),
-    Kind("GEMINI.md", "instructions", "GEMINI.md", ("gemini", "copilot")),
+    Kind("GEMINI.md", "instructions", "GEMINI.md", ("gemini", "copilot"), importer="gemini"),
     Kind(".cursorrules", "instructions", ".cursorrules", ("cursor",)),
 )
 
 # A file that lies where no client looks is still read by what its name says of it.
 _STRAY_KINDS = (
-    Kind("Cursor rule", "rule", "*.mdc", (), "globs"),
-    Kind("Copilot rule", "rule", "*.instructions.md", (), "applyTo"),
+    Kind("Cursor rule", "rule", "*.mdc", (), scope_key="globs"),
+    Kind("Copilot rule", "rule", "*.instructions.md", (), scope_key="applyTo"),
     Kind("Copilot prompt", "command", "*.prompt.md", (), is_manual=True),
     Kind("Copilot subagent", "subagent", "*.agent.md", ()),
 )
 DOCUMENT = Kind("document", "document", "*.md", ())
 
-_SCOPE_KEYS = ("globs", "applyTo", "paths")
+SCOPE_KEYS = ("globs", "applyTo", "paths")
 _MANUAL_KEY = "disable-model-invocation"
 _ALWAYS_KEY = "alwaysApply"
 _EVERY_FILE = ("**", "**/*")
@@ -173,7 +212,7 @@ def read_instruction_file(path: str, text: str) -> InstructionFile:
     folder = find_folder(path)
     front = _read_toml(text, kind.body_key) if kind.body_key else read_front_matter(text)
 
-    scope_keys = _SCOPE_KEYS if kind is DOCUMENT else tuple(filter(None, [kind.scope_key]))
+    scope_keys = SCOPE_KEYS if kind is DOCUMENT else tuple(filter(None, [kind.scope_key]))
     globs = [glob for key in scope_keys for glob in front.list_patterns(key)]
     applies_to = [pattern for glob in globs for pattern in convert_glob(glob, folder)]
     is_unconditional = _is_unconditional(kind, front, globs)
@@ -202,6 +241,11 @@ def read_instruction_file(path: str, text: str) -> InstructionFile:
     )
 
 
+def is_for_every_file(globs: Sequence[str]) -> bool:
+    """Return whether Copilot's command line loads a rule with these globs in every conversation."""
+    return not globs or any(glob in _EVERY_FILE for glob in globs)
+
+
 def _is_unconditional(kind: Kind, front: FrontMatter, globs: list[str]) -> bool:
     """Return whether a file is loaded whatever the work in its folder is."""
     if kind.role == "instructions":
@@ -212,7 +256,7 @@ def _is_unconditional(kind: Kind, front: FrontMatter, globs: list[str]) -> bool:
         return False
     if kind.scope_key == "paths":
         return all(glob == "**" for glob in globs)
-    return any(glob in _EVERY_FILE for glob in globs)
+    return is_for_every_file(globs)
 
 
 def _locate(path: str, kinds: tuple[Kind, ...]) -> tuple[Kind | None, str]:

@@ -7,12 +7,19 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from syncd.base.wording import first_line
-from syncd.core.definitions.instructions.files import CLAUDE_MAX_BYTES, CODEX_MAX_BYTES, Files
+from syncd.core.definitions.instructions.files import (
+    CLAUDE_MAX_BYTES,
+    CODEX_MAX_BYTES,
+    GEMINI_LISTS,
+    OPENCODE_LISTS,
+    Files,
+)
 from syncd.core.definitions.instructions.imports import IMPORT_RULES, follow_imports
 from syncd.core.definitions.instructions.kinds import (
     KINDS,
     InstructionFile,
     find_kind,
+    is_for_every_file,
     read_instruction_file,
 )
 from syncd.core.definitions.instructions.mentions import strip_comments
@@ -77,15 +84,14 @@ def _load_for_codex(files: Files, rules: list[InstructionFile]) -> Iterator[Load
 
 
 def _load_for_gemini(files: Files, rules: list[InstructionFile]) -> Iterator[Loaded]:
-    names = _list_texts(files.read_setting(".gemini/settings.json", "context", "fileName"))
+    names = _read_lists(files, GEMINI_LISTS)
     return _load_whole(files, _add_imports(files, names or ["GEMINI.md"], "gemini"))
 
 
 def _load_for_opencode(files: Files, rules: list[InstructionFile]) -> Iterator[Loaded]:
     paths = ["AGENTS.md" if files.find("AGENTS.md") else "CLAUDE.md"]
-    for settings in ("opencode.json", "opencode.jsonc"):
-        for glob in _list_texts(files.read_setting(settings, "instructions")):
-            paths += _match_from_top(files, glob)
+    for glob in _read_lists(files, OPENCODE_LISTS):
+        paths += _match_from_top(files, glob)
     return _load_whole(files, paths)
 
 
@@ -105,7 +111,7 @@ def _load_for_copilot(files: Files, rules: list[InstructionFile]) -> Iterator[Lo
     # It loads identical files once.
     yield from {loaded.text: loaded for loaded in _load_whole(files, paths)}.values()
     for rule in rules:
-        if not rule.globs or {"**", "**/*"} & {*rule.globs}:
+        if is_for_every_file(rule.globs):
             yield from _load_whole(files, [rule.path])
         else:
             row = " ".join([*rule.globs, rule.path, rule.description])
@@ -120,6 +126,11 @@ _TEXT_LOADERS: dict[str, Callable[[Files, list[InstructionFile]], Iterator[Loade
     "cursor": _load_for_cursor,
     "copilot": _load_for_copilot,
 }
+
+
+def _read_lists(files: Files, lists: dict[str, tuple[str, ...]]) -> list[str]:
+    values = [files.read_setting(file, *keys) for file, keys in lists.items()]
+    return [text for value in values for text in _list_texts(value)]
 
 
 def _load_whole(files: Files, paths: list[str]) -> Iterator[Loaded]:

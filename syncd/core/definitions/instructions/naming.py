@@ -40,7 +40,7 @@ def _keep_latin(text: str) -> str:
 
 
 def _fold(text: str) -> str:
-    """Drop accents and capitals."""
+    """Drop accents and capitals. Unlike `unaccented`, keep apostrophes, which become hyphens."""
     letters = unicodedata.normalize("NFKD", text).casefold()
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 

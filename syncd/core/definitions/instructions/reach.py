@@ -14,7 +14,7 @@ _SCOPES_KEPT = 20_000
 _BRACKETED_NAME = re.compile(r"(?<![^/])\[[^/]+\](?=/|\.|\Z)")
 
 
-def describe_reach(file: InstructionFile) -> Document:
+def extract_reach(file: InstructionFile) -> Document:
     """Return those of the keys that a file sets."""
     values = (list(file.applies_to), file.always_applies, file.manual_only)
     return {key: value for key, value in zip(REACH_KEYS, values, strict=True) if value}
