@@ -11,7 +11,7 @@ from syncd.core.definitions.documents import Document, omit_keys
 from syncd.core.definitions.instructions.generated import is_generated, strip_generated
 from syncd.core.definitions.instructions.kinds import read_instruction_file
 from syncd.core.definitions.instructions.reach import extract_reach
-from syncd.core.definitions.instructions.section import strip_section
+from syncd.core.definitions.instructions.section import strip_init_section
 from syncd.core.definitions.litter import is_litter
 from syncd.core.definitions.parsed import Reference
 from syncd.core.definitions.source import (
@@ -117,7 +117,7 @@ def read_whole_file(source: Source, attachment: Attachment) -> dict[str, Any]:
 
 def strip_syncds_text(text: str) -> str:
     """Remove the sections that `init` and `export` add to a person's file."""
-    return strip_section(strip_generated(text))
+    return strip_init_section(strip_generated(text))
 
 
 def is_only_syncds_text(text: str) -> bool:

@@ -18,12 +18,12 @@ from syncd.core.definitions.instructions.kinds import (
     Kind,
     read_instruction_file,
 )
-from syncd.core.definitions.instructions.section import strip_section
+from syncd.core.definitions.instructions.section import strip_init_section
+from syncd.core.definitions.instructions.skill_faults import MAX_NAME_LENGTH
 from syncd.core.export.tree import AuthoredFiles
 
 Role = Literal["rule", "skill", "command", "subagent"]
 
-_MAX_NAME_LENGTH = 64
 _ROOM_FOR_A_NUMBER = 4
 _PERSONAL_FILE = "CLAUDE.local.md"
 
@@ -137,7 +137,7 @@ def _describe_directive(entry: Entry, directive: Document, tree: AuthoredFiles) 
 def _read_linked_file(entry: Entry, tree: AuthoredFiles) -> InstructionFile | None:
     if entry.attachment is None:
         return None
-    text = strip_section(tree.read(entry.attachment.file) or "")
+    text = strip_init_section(tree.read(entry.attachment.file) or "")
     return read_instruction_file(entry.attachment.path, text)
 
 
@@ -160,7 +160,7 @@ def _choose_role(entry: Entry, directive: Document, linked: InstructionFile | No
 def _convert_name(name: str) -> str:
     """Return a valid name for a skill: lower-case letters and digits, with single hyphens."""
     valid = "-".join(re.findall(r"[a-z0-9]+", unaccented(name)))
-    return valid[:_MAX_NAME_LENGTH].rstrip("-") or f"item-{hash_values(name)[:8]}"
+    return valid[:MAX_NAME_LENGTH].rstrip("-") or f"item-{hash_values(name)[:8]}"
 
 
 def _make_names_unique(items: list[Item]) -> list[Item]:
@@ -171,7 +171,7 @@ def _make_names_unique(items: list[Item]) -> list[Item]:
         sort = "skill" if item.role == "command" else item.role
         name = item.name
         if (sort, name) in taken:
-            stem = name[: _MAX_NAME_LENGTH - _ROOM_FOR_A_NUMBER].rstrip("-")
+            stem = name[: MAX_NAME_LENGTH - _ROOM_FOR_A_NUMBER].rstrip("-")
             name = next(free for free in numbered(stem, "{}-{}") if (sort, free) not in taken)
         taken.add((sort, name))
         named.append(item._replace(name=name))

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from syncd.core.definitions.instructions import kinds
-from syncd.core.definitions.instructions.files import Files
+from syncd.core.definitions.instructions.files import GEMINI_LISTS, OPENCODE_LISTS, Files
 from syncd.core.definitions.instructions.imports import IMPORT_RULES
 from syncd.core.definitions.instructions.loading import read_codex_limit
 from syncd.core.definitions.instructions.reach import build_file_scope
@@ -90,16 +90,11 @@ class Readers:
 
     @cached_property
     def _gemini_files(self) -> list[str]:
-        setting = self._files.read_setting(".gemini/settings.json", "context", "fileName")
-        return _list_texts(setting) or [GEMINI_FILE]
+        return self._files.read_lists(GEMINI_LISTS) or [GEMINI_FILE]
 
     @cached_property
     def _opencode_globs(self) -> list[str]:
-        globs = [
-            "/" + glob.removeprefix("./")
-            for file in ("opencode.json", "opencode.jsonc")
-            for glob in _list_texts(self._files.read_setting(file, "instructions"))
-        ]
+        globs = ["/" + glob.removeprefix("./") for glob in self._files.read_lists(OPENCODE_LISTS)]
         return [glob for glob in globs if not check_glob(glob, ())]
 
     @cached_property
@@ -156,8 +151,3 @@ def _is_grouped_skill(path: str, kind: kinds.Kind) -> bool:
     if kind.role != "skill" or not wildcard:
         return False
     return path.rpartition(folder)[2].count("/") > 1
-
-
-def _list_texts(setting: object) -> list[str]:
-    values = setting if isinstance(setting, list) else [setting]
-    return [value for value in values if isinstance(value, str)]

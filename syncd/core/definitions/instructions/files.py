@@ -67,6 +67,14 @@ class Files:
     def list_submodules(self) -> list[str]:
         return [path.strip('"') for path in _SUBMODULE_PATH.findall(self.read_text(".gitmodules"))]
 
+    def read_lists(self, lists: _Lists) -> list[str]:
+        """Return the texts under some settings, each of which is a list or a single text."""
+        items = []
+        for file, keys in lists.items():
+            setting = self.read_setting(file, *keys)
+            items += setting if isinstance(setting, list) else [setting]
+        return [item for item in items if isinstance(item, str)]
+
     def read_setting(self, file: str, *keys: str) -> Any:
         """Return a value from a client's JSON or TOML settings, or None."""
         text = self.read_text(file)

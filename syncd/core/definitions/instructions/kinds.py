@@ -165,7 +165,7 @@ _STRAY_KINDS = (
 DOCUMENT = Kind("document", "document", "*.md", ())
 
 SCOPE_KEYS = ("globs", "applyTo", "paths")
-_MANUAL_KEY = "disable-model-invocation"
+MANUAL_KEY = "disable-model-invocation"
 _ALWAYS_KEY = "alwaysApply"
 _EVERY_FILE = ("**", "**/*")
 
@@ -219,7 +219,7 @@ def read_instruction_file(path: str, text: str) -> InstructionFile:
     if folder and is_unconditional:
         applies_to = [match_all_in(folder)]
 
-    read_keys = {"name", "description", _MANUAL_KEY, *scope_keys}
+    read_keys = {"name", "description", MANUAL_KEY, *scope_keys}
     if "globs" in scope_keys:
         read_keys.add(_ALWAYS_KEY)
     description = front.get_text("description")
@@ -235,7 +235,7 @@ def read_instruction_file(path: str, text: str) -> InstructionFile:
         globs=tuple(globs),
         applies_to=tuple(dict.fromkeys(applies_to)),
         always_applies=is_unconditional and not folder,
-        manual_only=kind.is_manual or is_unreachable or front.is_true(_MANUAL_KEY),
+        manual_only=kind.is_manual or is_unreachable or front.is_true(MANUAL_KEY),
         unread={key: value for key, value in front.fields.items() if key not in read_keys},
         front_matter=front,
     )

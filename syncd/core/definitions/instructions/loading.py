@@ -84,13 +84,13 @@ def _load_for_codex(files: Files, rules: list[InstructionFile]) -> Iterator[Load
 
 
 def _load_for_gemini(files: Files, rules: list[InstructionFile]) -> Iterator[Loaded]:
-    names = _read_lists(files, GEMINI_LISTS)
+    names = files.read_lists(GEMINI_LISTS)
     return _load_whole(files, _add_imports(files, names or ["GEMINI.md"], "gemini"))
 
 
 def _load_for_opencode(files: Files, rules: list[InstructionFile]) -> Iterator[Loaded]:
     paths = ["AGENTS.md" if files.find("AGENTS.md") else "CLAUDE.md"]
-    for glob in _read_lists(files, OPENCODE_LISTS):
+    for glob in files.read_lists(OPENCODE_LISTS):
         paths += _match_from_top(files, glob)
     return _load_whole(files, paths)
 
@@ -128,11 +128,6 @@ _TEXT_LOADERS: dict[str, Callable[[Files, list[InstructionFile]], Iterator[Loade
 }
 
 
-def _read_lists(files: Files, lists: dict[str, tuple[str, ...]]) -> list[str]:
-    values = [files.read_setting(file, *keys) for file, keys in lists.items()]
-    return [text for value in values for text in _list_texts(value)]
-
-
 def _load_whole(files: Files, paths: list[str]) -> Iterator[Loaded]:
     return (Loaded(path, "text", files.read_text(path).strip()) for path in paths)
 
@@ -141,11 +136,6 @@ def _add_imports(files: Files, paths: list[str], client: str) -> list[str]:
     most_hops = IMPORT_RULES[client].most_hops
     imports = [found for path in paths for found in follow_imports(files, path, client)]
     return paths + [found.file for found in imports if found.hops <= most_hops]
-
-
-def _list_texts(setting: object) -> list[str]:
-    items = setting if isinstance(setting, list) else [setting]
-    return [item for item in items if isinstance(item, str)]
 
 
 def _match_from_top(files: Files, glob: str) -> list[str]:

@@ -38,7 +38,7 @@ SECTION = _OPENING + _STEPS + _REQUEST + _ENDING
 EARLIER_SECTIONS = (_OPENING + _OLDEST_STEPS + _ENDING, _OPENING + _STEPS + _ENDING)
 
 
-def strip_section(text: str) -> str:
+def strip_init_section(text: str) -> str:
     """Remove the section, unless someone has made it their own by editing it."""
     if MARK not in text:
         return text

@@ -11,8 +11,8 @@ from syncd.core.definitions.instructions.kinds import InstructionFile
 
 CLAUDE_DESCRIPTION_LENGTH = 1_536  # With `when_to_use`. It cuts the rest off.
 
-_MAX_NAME = 64
-_MAX_DESCRIPTION = 1_024
+MAX_NAME_LENGTH = 64
+MAX_DESCRIPTION_LENGTH = 1_024
 _MAX_COMPATIBILITY = 500
 _STANDARD_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
@@ -33,8 +33,8 @@ def list_skill_faults(skill: InstructionFile, content: bytes) -> Iterator[SkillF
     if not skill.description:
         remedy = "add `description: ...` to its front matter"
         yield SkillFault(line, "it has no description", remedy, ("codex", "gemini", "opencode"))
-    if len(skill.description) > _MAX_DESCRIPTION:
-        cause = f"its description is longer than {_MAX_DESCRIPTION:,} characters"
+    if len(skill.description) > MAX_DESCRIPTION_LENGTH:
+        cause = f"its description is longer than {MAX_DESCRIPTION_LENGTH:,} characters"
         remedy = f"it has {len(skill.description):,}; move the detail into the body"
         yield SkillFault(line, cause, remedy, ("copilot",))
     if len(front.get_text("compatibility")) > _MAX_COMPATIBILITY:
@@ -63,15 +63,18 @@ def _check_name(skill: InstructionFile) -> Iterator[SkillFault]:
     name = skill.front_matter.get_text("name")
     line = skill.front_matter.find_line("name")
     folder = posixpath.basename(posixpath.dirname(skill.path))
-    better = re.sub(r"[^a-z0-9]+", "-", (folder or name).lower())[:_MAX_NAME].strip("-") or "a-name"
+    better = (
+        re.sub(r"[^a-z0-9]+", "-", (folder or name).lower())[:MAX_NAME_LENGTH].strip("-")
+        or "a-name"
+    )
     remedy = f"write `name: {better}`"
     if folder and better != folder:
         remedy += ", and name the folder so too"
     if not name:
         if skill.kind.clients:  # Elsewhere it may be for syncd alone, which needs no name.
             yield SkillFault(line, "it has no name", remedy, ("gemini", "opencode"))
-    elif len(name) > _MAX_NAME:
-        cause = f"its name is longer than {_MAX_NAME} characters"
+    elif len(name) > MAX_NAME_LENGTH:
+        cause = f"its name is longer than {MAX_NAME_LENGTH} characters"
         yield SkillFault(line, cause, remedy, ("codex", "copilot"))
     elif not _STANDARD_NAME.fullmatch(name):
         cause = "its name is not lower-case letters, digits and single hyphens"

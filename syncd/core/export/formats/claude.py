@@ -1,9 +1,10 @@
 """Claude Code's formats."""
 
+from syncd.core.definitions.instructions.kinds import MANUAL_KEY
 from syncd.core.export.formats import prompts
 from syncd.core.export.formats.fields import describe, format_front_matter, name_lost_fields
 from syncd.core.export.formats.file_format import Draft, Format
-from syncd.core.export.formats.skills import MANUAL_KEY, write_skill
+from syncd.core.export.formats.skills import write_skill
 from syncd.core.export.items import Item
 
 _HINT_KEY = "argument-hint"

@@ -1,6 +1,8 @@
 """Agent Skills, which every client reads from one folder or another."""
 
 from syncd.base.wording import clipped
+from syncd.core.definitions.instructions.kinds import MANUAL_KEY
+from syncd.core.definitions.instructions.skill_faults import MAX_DESCRIPTION_LENGTH
 from syncd.core.export.formats import prompts
 from syncd.core.export.formats.fields import describe, format_front_matter, name_lost_fields
 from syncd.core.export.formats.file_format import Draft, Format
@@ -11,20 +13,18 @@ from syncd.core.formats.yaml.read import read_yaml
 from syncd.core.formats.yaml.write import format_yaml
 
 STANDARD_FIELDS = ("license", "compatibility", "metadata", "allowed-tools")
-MANUAL_KEY = "disable-model-invocation"
 
-_MAX_DESCRIPTION_LENGTH = 1024
 _CODEX_SETTINGS = "agents/openai.yaml"
 
 
 def write_skill(item: Item, text: str, dialect: prompts.Dialect) -> Draft:
     text, losses = prompts.translate(item, text, dialect)
     description = describe(item)
-    if len(description) > _MAX_DESCRIPTION_LENGTH:
-        losses.append(f"has room for {_MAX_DESCRIPTION_LENGTH:,} characters of its description")
+    if len(description) > MAX_DESCRIPTION_LENGTH:
+        losses.append(f"has room for {MAX_DESCRIPTION_LENGTH:,} characters of its description")
     fields: dict[str, object] = {
         "name": item.name,
-        "description": clipped(description, _MAX_DESCRIPTION_LENGTH),
+        "description": clipped(description, MAX_DESCRIPTION_LENGTH),
     }
     if item.is_manual:
         fields[MANUAL_KEY] = True
