@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _DEFAULT_CONCURRENCY = 4
 _DEFAULT_RETRIES = 4
 _DEFAULT_TIMEOUT = 120
-_CANNOT_CHANGE_A_REPLY = ("api_key_env", "timeout", "retries", "concurrency")
+_CANNOT_CHANGE_A_REPLY = ("api_key_env", "timeout", "retries", "concurrency", "price")
 # With one of these, the next call would fail too.
 _FATAL_STATUS_HINTS = {
     401: "check the key",

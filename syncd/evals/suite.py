@@ -16,6 +16,7 @@ from syncd.core.definitions.suites.fixtures import find_fixture, find_input_file
 from syncd.effects.models import ModelSpec
 from syncd.effects.trust import Command, Grant
 from syncd.evals.case import Case, Fixture, Instructions, SkillFile, Slot
+from syncd.evals.histories import split_history, swap_subject
 from syncd.evals.subjects import build_subject
 from syncd.grading.criteria import build_criteria
 from syncd.repo.revision import Revision
@@ -28,12 +29,21 @@ _CONTENT_VERSION = "content 1"
 
 
 class Suite:
-    """A suite as one revision defines it. Raises Refusal where no subject can be chosen."""
+    """A suite as one revision defines it. Raises Refusal where no subject can be chosen.
 
-    def __init__(self, revision: Revision, name: str) -> None:
-        document = revision.document("suite", name)
+    `name` may be SUITE+NAME, for the suite with another subject. Its results are recorded under
+    that name, or under `history`, and then it shares no attempt with the suite itself.
+    """
+
+    def __init__(self, revision: Revision, name: str, *, history: str | None = None) -> None:
+        own_name, other_subject = split_history(name)
+        if other_subject:
+            document = swap_subject(revision, own_name, other_subject)
+        else:
+            document = revision.document("suite", own_name)
         self.revision = revision
-        self.name = name
+        self.name = history or name
+        self.is_own_history = self.name == own_name
         self.document = document
         self.inputs: dict[str, str] = {}  # Files, with their ids.
         for file_or_folder in document.get("inputs", ()):
@@ -180,6 +190,8 @@ class Suite:
 
     def _build_cases(self, instructions: object) -> list[Case]:
         subject = self.subject.identity()
+        if not self.is_own_history:
+            subject = [self.name, subject]
         # By whether it is the baseline's: the hash of what all the outputs have in common.
         setups = {False: hash_values(_GENERATION_VERSION, subject, instructions)}
         if self.document.get("baseline"):

@@ -92,6 +92,8 @@ def _grade_by_judge(
     return verdict.replace(
         judge=judge.spec.label,
         tokens=judgement.tokens,
+        input_tokens=judgement.input_tokens,
+        output_tokens=judgement.output_tokens,
         quote=clipped(judgement.quote, _LONGEST_EVIDENCE) or None,
     )
 

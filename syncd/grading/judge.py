@@ -55,6 +55,8 @@ class Judgement(NamedTuple):
     evidence: str
     quote: str  # Empty unless it really is in the output.
     tokens: int | None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
 
 
 def ask_judge(
@@ -113,6 +115,8 @@ def _read_judgement(reply: Reply) -> Judgement:
         evidence=evidence.encode(errors="replace").decode(),  # JSON can spell half a character.
         quote=_get_text(fields, "quote"),
         tokens=reply.tokens,
+        input_tokens=reply.input_tokens,
+        output_tokens=reply.output_tokens,
     )
 
 

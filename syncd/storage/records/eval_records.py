@@ -53,6 +53,8 @@ class IterationRecord(Record, frozen=True, kw_only=True):
     parent: str | None = None
     note: str | None = None
     confirmation: Confirmation | None = None
+    # The `price` of the "subject" and of the "judge", for attempts that were recorded with no cost.
+    prices: dict[str, dict[str, float]] | None = None
 
 
 class AssertionVerdict(Stored, frozen=True, kw_only=True):
@@ -64,7 +66,10 @@ class AssertionVerdict(Stored, frozen=True, kw_only=True):
     status: Literal["pass", "fail", "error"]
     evidence: str
     judge: str | None = None
-    tokens: Count = UNSET  # The judge's.
+    tokens: Count = UNSET  # The judge's, as are the next three.
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None  # In US dollars.
     quote: str | None = None
 
     @property
@@ -88,6 +93,7 @@ class AttemptRecord(Record, frozen=True, kw_only=True):
     input_tokens: Count = UNSET
     output_tokens: Count = UNSET
     tokens: Count = UNSET
+    cost: float | None = None  # The subject's, in US dollars.
     results: list[AssertionVerdict]
     passed: int | None = None  # Only an import with no verdicts has `passed` and `total`.
     total: int | None = None
