@@ -1,6 +1,7 @@
 """Does one job: has the subject make an output unless there is one, and grades it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from syncd.base.wording import some
@@ -82,13 +83,18 @@ class AttemptRunner:
         first, *others = self._unrecorded
         suite = self._context.suite
         instructions = NO_INSTRUCTIONS if first.slot.baseline else suite.instructions
-        with Scratch(first.case, instructions, self._context.tree) as scratch:
+        with self._open_scratch(first, instructions) as scratch:
             if self._output is None:
                 self._make_output(first, instructions, scratch)
             self._grade_case(first.case, scratch)
         for target in others:
-            with Scratch(target.case, instructions, self._context.tree) as scratch:
+            with self._open_scratch(target, instructions) as scratch:
                 self._grade_case(target.case, scratch)
+
+    def _open_scratch(self, target: Target, instructions: Instructions) -> Scratch:
+        subject = self._context.suite.subject
+        set_up = partial(subject.set_up, case=target.case.document, baseline=target.slot.baseline)
+        return Scratch(target.case, instructions, self._context.tree, set_up)
 
     def _make_output(self, target: Target, instructions: Instructions, scratch: Scratch) -> None:
         context = self._context

@@ -208,6 +208,9 @@ class SuiteEvaluation:
         if jobs:
             _require_judge(self.suite)
         self.budget.require(self._count_calls(jobs), rev=self._options.rev)
+        to_answer = [job.targets[0].case.document for job in jobs if job.needs_output]
+        if to_answer:
+            self.suite.subject.require_ready(self._runtime, to_answer)
         self._runtime.trust.require(*_list_needed_grants(self.suite, jobs))
 
     def _explain_jobs(self, plan: Plan, jobs: Sequence[Job], logbook: Logbook) -> list[Planned]:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 from syncd.base.hints import Hint, Run
@@ -25,10 +25,21 @@ from syncd.storage.records.transcripts import Transcript
 
 
 class Scratch(ExitStack):
-    """A temporary folder with a case's files. Made on first use, as a model seldom needs one."""
+    """A temporary folder with a case's files. Made on first use, as a model seldom needs one.
 
-    def __init__(self, case: Case, instructions: Instructions, tree: SourceTree) -> None:
+    `set_up` adds what the subject needs to the folder. That counts as no change of the subject's.
+    """
+
+    def __init__(
+        self,
+        case: Case,
+        instructions: Instructions,
+        tree: SourceTree,
+        set_up: Callable[[str], None],
+    ) -> None:
         super().__init__()
+        self._set_up = set_up
+        self._is_repository = False
         self._case = case
         self._instructions = instructions
         self._tree = tree
@@ -53,7 +64,10 @@ class Scratch(ExitStack):
 
     def collect_changes(self, mask: Masker, clutter: Sequence[str]) -> FileChanges:
         """Return the files that are new, changed or gone since the folder was made."""
-        return collect_file_changes(self.prepare().folder, self._initial_listing, mask, clutter)
+        folder = self.prepare().folder
+        return collect_file_changes(
+            folder, self._initial_listing, mask, clutter, is_repository=self._is_repository
+        )
 
     def require_unchanged_sources(self) -> None:
         """Raise EffectError if the repository's files changed while this attempt used them."""
@@ -68,7 +82,9 @@ class Scratch(ExitStack):
         for name, fixture in self._case.fixtures.items():
             shutil.copy2(os.path.join(root, fixture.file), make_parents(folder, name))
         instructions_file = self._write_instructions(os.path.join(top, "instructions"), root)
-        self._initial_listing = list_files(folder)
+        self._set_up(folder)
+        self._is_repository = os.path.isdir(os.path.join(folder, ".git"))
+        self._initial_listing = list_files(folder, is_repository=self._is_repository)
         variables = {"SYNCD_INSTRUCTIONS": instructions_file}
         return Place(folder, root, variables, self._case.document.get("state", {}))
 
@@ -84,6 +100,8 @@ class Scratch(ExitStack):
 
 def _require_all_files(transcript: Transcript) -> None:
     lost = [name for name, file in transcript.written_files.items() if file.omitted is not None]
+    if transcript.changed_git:
+        lost.append("what it did in git")
     if lost:
         raise EffectError(
             f"this case shares its output with another, and {some(lost, 3)} "

@@ -53,7 +53,7 @@ class Suite:
             for directive in document.get("directives", ())
         }
         settings = document.get("subject") or {"model": _require_only_model(revision, name)}
-        self.subject = build_subject(revision, settings, self.inputs)
+        self.subject = build_subject(revision, name, settings, self.inputs)
         self.is_deterministic: bool = document.get("deterministic", self.subject.is_deterministic)
         self._named_judge = find_judge(revision, document.get("judge"))
 
@@ -100,7 +100,8 @@ class Suite:
 
     def has_same_content(self, other: "Suite") -> bool:
         # A shortcut that spares hashing the other's cases.
-        if not self._cases_name_files() and self._hash_sources() == other._hash_sources():
+        has_more_sources = self._cases_name_files() or self.subject.installs_directives
+        if not has_more_sources and self._hash_sources() == other._hash_sources():
             return True
         return self.content == other.content
 
@@ -209,8 +210,9 @@ class Suite:
         repeats = int(self.document.get("repeats", 1))
         slots = []
         for baseline, setup in setups.items():
+            added = self.subject.identify_set_up(case, baseline=baseline)
             for repeat in range(1, repeats + 1):
-                generation = hash_values(setup, question, blobs, repeat)[:32]
+                generation = hash_values(setup, question, blobs, repeat, *added)[:32]
                 grading = hash_values(_GRADING_VERSION, generation, graded_by)[:32]
                 slots.append(Slot(baseline, repeat, generation, grading))
         return Case(case["id"], case, hash_case(case), criteria, fixtures, missing, slots)

@@ -42,10 +42,12 @@ class FileChanges(NamedTuple):
     removed: list[str]
 
 
-def list_files(folder: str) -> Listing:
+def list_files(folder: str, *, is_repository: bool = False) -> Listing:
     """List all that is under a folder. A link counts as a file, also one to a folder."""
     listing = {}
     for parent, subfolders, names in os.walk(folder, onerror=_raise):
+        if is_repository and parent == folder and ".git" in subfolders:
+            subfolders.remove(".git")
         links = [name for name in subfolders if os.path.islink(os.path.join(parent, name))]
         for name in names + links:
             file = os.path.join(parent, name)
@@ -58,13 +60,18 @@ def list_files(folder: str) -> Listing:
 
 
 def collect_file_changes(
-    folder: str, before: Listing, mask: Masker, clutter_patterns: Sequence[str] = ()
+    folder: str,
+    before: Listing,
+    mask: Masker,
+    clutter_patterns: Sequence[str] = (),
+    *,
+    is_repository: bool = False,
 ) -> FileChanges:
     """Read the files that are new or changed, as far as a transcript has room for them.
 
     The subject's own work gets the room first, and in that what a judge can read.
     """
-    after = list_files(folder)
+    after = list_files(folder, is_repository=is_repository)
     changed = [name for name in after if after[name] != before.get(name)]
     changed.sort(key=lambda name: (is_media_name(name), name.count("/"), name))
     # A change to a file that the case gave is work, wherever that file lies.
@@ -112,7 +119,7 @@ def is_well_formed(file: WrittenFile) -> bool:
 
 def can_restore_files(transcript: Transcript) -> bool:
     files = transcript.written_files
-    if any(file.omitted is not None for file in files.values()):
+    if transcript.changed_git or any(file.omitted is not None for file in files.values()):
         return False
     # A fetched transcript is anyone's work, and must not name a place outside the folder.
     names = [*files, *(transcript.removed or ())]

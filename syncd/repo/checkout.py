@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from syncd.base.codes import Code
-from syncd.base.errors import UsageError
+from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Hint, Option, Run
 from syncd.base.location import Location
 from syncd.base.wording import counted, one_line, printable, some
@@ -27,19 +27,26 @@ _LONGEST_PROJECT_NAME = 200
 _LONGEST_ACTOR = 200
 
 
+def _refuse_agent_subject(*_: object) -> NoReturn:
+    raise Refusal(Code.NO_SUBJECT, "this checkout was opened without agents")
+
+
 class Checkout:
     """One worktree with its git store and indexes. Not thread-safe.
 
     An index is brought up to date whenever it is asked for. `list_grants` finds the commands and
-    endpoints that a revision names. It is passed in, since that takes features that lie above this.
+    endpoints that a revision names, and `build_agent_subject` makes an agent a suite's subject.
+    They are passed in, since they take features that lie above this.
     """
 
     def __init__(
         self,
         location: Location,
         list_grants: "Callable[[Revision], Iterable[Grant]]" = lambda revision: (),
+        build_agent_subject: Callable[..., Any] = _refuse_agent_subject,
     ) -> None:
         self.location = location
+        self.build_agent_subject = build_agent_subject
         self.list_grants = list_grants
         self.store = Store(location)
         self.memo = ParseCache(location)

@@ -30,6 +30,7 @@ class Revision(NamedTuple):
     broken: Callable[[str], dict[str, str]]  # of a kind, those that are left out, and why
     # The revisions at which outputs with these hashes were made by the first rules for evals.
     load_measured: Callable[[Iterable[str]], list["Revision"]]
+    build_agent_subject: Callable[..., Any]  # The checkout's, with the checkout given.
 
     def model(self, name: str) -> ModelSpec:
         config = self.config.get("models", {}).get(name)

@@ -73,6 +73,7 @@ def revision_from_catalog(
         document=read_document,
         broken=list_broken,
         load_measured=partial(_load_measured, checkout),
+        build_agent_subject=partial(checkout.build_agent_subject, checkout),
     )
 
 
@@ -95,6 +96,7 @@ def _read_from_index(checkout: Checkout, definitions: Definitions) -> Revision:
         document=read_document,
         broken=list_broken,
         load_measured=partial(_load_measured, checkout),
+        build_agent_subject=partial(checkout.build_agent_subject, checkout),
     )
 
 

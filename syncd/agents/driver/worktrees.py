@@ -58,7 +58,8 @@ class Worktree:
         if self._checkout is None:
             location = self._locate()
             assert location is not None
-            self._checkout = Checkout(location, self._user.list_grants)
+            user = self._user
+            self._checkout = Checkout(location, user.list_grants, user.build_agent_subject)
         return self._checkout
 
     def prepare(self, commits: Mapping[str, str]) -> None:

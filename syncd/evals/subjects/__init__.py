@@ -6,6 +6,9 @@ A new kind of subject touches:
 2. one line of `_KINDS` below;
 3. `subject` in schemas/suite.schema.json.
 
+The agent lies above this package, in agents/subject/. So it comes with the revision, to which
+operations/retry.py hands it.
+
 Nothing else in syncd.evals or syncd.review asks which kind a subject is. syncd.core cannot import
 these classes, so it takes every kind but a path to be like a command. One that differs also needs:
 
@@ -31,7 +34,12 @@ _KINDS: dict[str, Callable[[Revision, Document, Mapping[str, str]], Subject]] = 
 }
 
 
-def build_subject(revision: Revision, settings: Document, inputs: Mapping[str, str]) -> Subject:
+def build_subject(
+    revision: Revision, suite: str, settings: Document, inputs: Mapping[str, str]
+) -> Subject:
     """Build what a suite's `subject` names. `inputs` are the suite's files, with their ids."""
+    if "agent" in settings:
+        agent: Subject = revision.build_agent_subject(revision, suite, settings, inputs)
+        return agent
     [kind] = settings.keys() & _KINDS.keys()  # The schema allows exactly one.
     return _KINDS[kind](revision, settings, inputs)

@@ -1,5 +1,6 @@
 """What every kind of subject provides."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from syncd.core.definitions.documents import Document
@@ -39,6 +40,8 @@ class Subject(Protocol):
     reads_instructions: bool = True
     # Whether it can reach a skill's folder, and so its programs and its front matter.
     has_skill_folder: bool = False
+    # Whether it finds the directives as a client does, so that a skill's description counts too.
+    installs_directives: bool = False
     # Whether an output counts as a call. One that does not is made again, and never read back.
     costs_a_call: bool = True
     # The default for the suite's `deterministic`.
@@ -54,6 +57,18 @@ class Subject(Protocol):
 
         It is hashed into result keys, so a change to its form makes every result stale.
         """
+
+    def identify_set_up(self, case: Document, *, baseline: bool) -> list[object]:
+        """Return, as JSON, what else one case's output depends on. It is hashed too."""
+        return []
+
+    def require_ready(self, runtime: Runtime, cases: Sequence[Document]) -> None:
+        """Raise Refusal if it cannot answer these cases here. Called before anything is spent."""
+        return
+
+    def set_up(self, folder: str, *, case: Document, baseline: bool) -> None:
+        """Add what it needs to a folder that has the case's files. Called from many threads."""
+        return
 
     def run(self, request: Request) -> Transcript:
         """Answer one case. Raises EffectError if there is no answer. Called from many threads."""

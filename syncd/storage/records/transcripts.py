@@ -46,6 +46,13 @@ class SimulatedWalk(Stored, frozen=True, kw_only=True):
     state: dict[str, Any]
 
 
+class RecordedWalk(Stored, frozen=True, kw_only=True):
+    """A walk that an agent made in its scratch repository, as the records there have it."""
+
+    path: str
+    status: str
+
+
 class Transcript(Stored, frozen=True, kw_only=True):
     """An output, with whatever else is known of how it was made."""
 
@@ -66,6 +73,8 @@ class Transcript(Stored, frozen=True, kw_only=True):
     files: dict[str, WrittenFile] | None = None
     removed: list[str] | None = None
     walk: SimulatedWalk | None = None
+    walks: list[RecordedWalk] | None = None  # None unless it had a repository to walk in.
+    changed_git: bool = False  # It staged, committed or recorded something, which is not kept.
     masked: bool = False  # A secret was masked in the output or in a file.
     passed: bool | None = None  # For `calibrate`: a judge's verdict, whose evidence is the output.
     trajectory: dict[str, Any] | None = None  # In ATIF.
