@@ -59,6 +59,7 @@ from syncd.base.replies.evals import (
     Run,
     SuiteResult,
     SuiteStanding,
+    TriggerScores,
     Trouble,
 )
 from syncd.base.replies.exports import DriftedFile, Exported, ExportNote
@@ -235,6 +236,7 @@ __all__ = [
     "SystemTask",
     "TraceEvent",
     "TranscriptPart",
+    "TriggerScores",
     "Trouble",
     "Unread",
     "Untested",

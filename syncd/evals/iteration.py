@@ -15,6 +15,7 @@ from syncd.base.errors import Refusal
 from syncd.base.replies.evals import Iteration, Planned, SuiteResult
 from syncd.core.engine.scores.limits import find_breaches
 from syncd.core.engine.scores.rates import count_cases_to_run
+from syncd.core.engine.scores.triggers import score_triggers
 from syncd.effects.runtime import EffectError, Runtime
 from syncd.effects.trust import Grant
 from syncd.evals.budget import Budget
@@ -55,6 +56,7 @@ def build_empty_result(suite: str) -> SuiteResult:
         runs=[],
         comparison=None,
         breaches=[],
+        triggers=None,
         error=None,
     )
 
@@ -81,6 +83,7 @@ class SuiteEvaluation:
 
     def run(self) -> None:
         """Evaluate the suite. Raises Refusal for what keeps it from running."""
+        self.result["triggers"] = score_triggers(self.suite.document, [])
         if self._options.dry_run:
             plan, _ = self._plan_jobs()
             if not plan.existing:
@@ -275,6 +278,7 @@ class SuiteEvaluation:
         runs = logbook.runs(iteration["id"])
         self.result["iteration"] = iteration
         self.result["runs"] = runs
+        self.result["triggers"] = score_triggers(self.suite.document, runs)
         self.result["breaches"] = find_breaches(self.suite.document, runs)
 
         replaced = None if plan.is_forced else self._origin.replaced

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import UNSET
 
 from syncd.base.canonical import hash_values
+from syncd.core.definitions.suites.assertions import AGENT_KINDS, TRIGGER_KIND
 from syncd.evals.misgraded import explain_unsound_output
 from syncd.evals.plan import Plan, Target
 from syncd.evals.subjects.protocol import Subject
@@ -21,7 +22,7 @@ from syncd.storage.records.transcripts import Count, Transcript, Transcripts, ma
 Verdicts = dict[str, AssertionVerdict]  # By the criterion's key.
 
 # These give the same verdict on a transcript with its secrets masked as on the real output.
-_KINDS_BLIND_TO_MASKS = ("judge", "max_duration_ms", "max_tokens")
+_KINDS_BLIND_TO_MASKS = ("judge", "max_duration_ms", "max_tokens", TRIGGER_KIND, *AGENT_KINDS)
 _LARGEST_COUNT_IN_A_RECORD = 10**15
 
 

@@ -13,6 +13,7 @@ from syncd.core.definitions.documents import Document, omit_keys
 from syncd.core.definitions.source import join_path
 from syncd.core.definitions.suites.assertions import hash_case, list_assertions
 from syncd.core.definitions.suites.fixtures import find_fixture, find_input_files
+from syncd.core.definitions.suites.trigger_cases import select_cases
 from syncd.effects.models import ModelSpec
 from syncd.effects.trust import Command, Grant
 from syncd.evals.case import Case, Fixture, Instructions, SkillFile, Slot
@@ -197,7 +198,7 @@ class Suite:
         setups = {False: hash_values(_GENERATION_VERSION, subject, instructions)}
         if self.document.get("baseline"):
             setups[True] = hash_values(_GENERATION_VERSION, subject, None)
-        return [self._build_case(case, setups) for case in self.document["cases"]]
+        return [self._build_case(case, setups) for case in select_cases(self.document)]
 
     def _build_case(self, case: Document, setups: dict[bool, str]) -> Case:
         fixtures, missing = self._find_fixtures(case)

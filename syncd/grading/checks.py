@@ -6,22 +6,17 @@ import os
 from bisect import bisect_right
 from collections.abc import Callable
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 from syncd.base.wording import clipped, some
 from syncd.core.definitions.conditions.model import explain_failure
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.effects.runtime import EffectError
 from syncd.grading.json_schemas import validate_output
+from syncd.grading.outcome import Outcome, TimedSearch
 from syncd.storage.records.transcripts import SimulatedWalk, Transcript
 
-_REGEX_SECONDS = 5
 _CHARACTERS_AROUND_A_MATCH = 40
-
-
-class Outcome(NamedTuple):
-    passed: bool
-    evidence: str
 
 
 def _check_equals(expected: str, transcript: Transcript) -> Outcome:
@@ -52,16 +47,10 @@ def _check_icontains(expected: str, transcript: Transcript) -> Outcome:
 
 
 def _check_regex(pattern: str, transcript: Transcript) -> Outcome:
-    import regex
-
-    try:
-        match = regex.search(pattern, transcript.output, timeout=_REGEX_SECONDS)
-    except (TimeoutError, MemoryError):
-        message = f"the pattern ran for more than {_REGEX_SECONDS} s"
-        raise EffectError(message, "avoid nested repeats") from None
-    if match is None:
+    span = TimedSearch().find_span(pattern, transcript.output)
+    if span is None:
         return _report_no_match(transcript.output)
-    return _report_match(transcript.output, match.start(), match.end())
+    return _report_match(transcript.output, *span)
 
 
 def _check_json_schema(schema: Any, transcript: Transcript) -> Outcome:

@@ -10,10 +10,13 @@ from syncd.effects.models import Model
 from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError, Runtime
 from syncd.effects.trust import Command
-from syncd.grading.checks import TRANSCRIPT_CHECKS, Outcome, check_file_exists
+from syncd.grading.agent_checks import AGENT_CHECKS
+from syncd.grading.checks import TRANSCRIPT_CHECKS, check_file_exists
 from syncd.grading.criteria import Criterion
-from syncd.grading.judge import ask_judge
+from syncd.grading.judge import TRAJECTORY_SECTION, ask_judge
+from syncd.grading.outcome import Outcome
 from syncd.grading.shown_work import list_media, render_work
+from syncd.grading.trajectories import is_cut, render_for_judge
 from syncd.storage.records.eval_records import AssertionVerdict
 from syncd.storage.records.transcripts import Transcript
 
@@ -80,7 +83,9 @@ def _grade_by_judge(
 ) -> AssertionVerdict:
     claim = strip_negations(criterion.assertion)["judge"]
     output = runtime.mask(render_work(material.masked))  # Text in UTF-16 is not masked yet.
-    judgement = ask_judge(judge, claim, output, material.context, material.quotable)
+    trajectory = render_for_judge(material.masked)
+    context = {**material.context, TRAJECTORY_SECTION: trajectory}
+    judgement = ask_judge(judge, claim, output, context, material.quotable)
     needs_quote = material.quotable is not None and "not" not in criterion.assertion
     if needs_quote and judgement.passed and not judgement.quote:
         raise EffectError("the judge passed it with no quotation that is in the deliverables")
@@ -88,6 +93,8 @@ def _grade_by_judge(
     media = list_media(material.masked)
     if media:
         evidence += f" (The judge was not shown {some(media, 3)}.)"
+    if trajectory and is_cut(trajectory):
+        evidence += " (The judge was not shown the middle of a very long text in the trajectory.)"
     verdict = _build_verdict(runtime, criterion, Outcome(judgement.passed, evidence))
     return verdict.replace(
         judge=judge.spec.label,
@@ -105,6 +112,9 @@ def _run_check(runtime: Runtime, criterion: Criterion, material: Material) -> Ou
     expected = test[criterion.kind]
     if criterion.kind == "file_exists":
         return check_file_exists(expected, material.place().folder)
+    if criterion.kind in AGENT_CHECKS:
+        # A trajectory is masked as it is recorded, so a stored one gets the same verdict.
+        return AGENT_CHECKS[criterion.kind](expected, material.masked)
 
     check = TRANSCRIPT_CHECKS[criterion.kind]
     outcome = check(expected, material.transcript)

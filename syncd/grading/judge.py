@@ -18,6 +18,7 @@ from syncd.effects.runtime import EffectError
 # Part of every judged result's hash. Raise it when the words below change what a judge would say.
 JUDGE_VERSION = 1
 LONGEST_MATERIAL = 400_000
+TRAJECTORY_SECTION = "trajectory"
 
 _SYSTEM_PROMPT = """\
 You grade one assertion about the output of an AI agent.
@@ -35,6 +36,10 @@ Reply with one JSON object and nothing else. Its keys are:
 "verdict": "pass" or "fail\""""
 _QUOTE_OR_FAIL = (
     "\n\nA pass counts only with a quote that is found in the output, letter for letter."
+)
+_ABOUT_THE_TRAJECTORY = (
+    "\n\nThe trajectory section lists what the agent was told, said and did, in order, "
+    "with one JSON object to a line. It counts as part of the output."
 )
 _VERDICT_SCHEMA = {
     "type": "object",
@@ -76,6 +81,8 @@ def ask_judge(
     size = sum(len(text) for text in sections.values())
     if size > LONGEST_MATERIAL:
         message = f"there are {size:,} characters to judge, and the limit is {LONGEST_MATERIAL:,}"
+        if TRAJECTORY_SECTION in sections:
+            message += f"; the trajectory has {len(sections[TRAJECTORY_SECTION]):,} of them"
         raise EffectError(message, "nothing is cut to fit; test less at once, or use a command")
 
     # Made from the material itself, so no output can hold the line that would close its section.
@@ -83,6 +90,8 @@ def ask_judge(
     system = _SYSTEM_PROMPT.format(fence=fence)
     if quotable is not None:
         system += _QUOTE_OR_FAIL
+    if TRAJECTORY_SECTION in sections:
+        system += _ABOUT_THE_TRAJECTORY
     material = "".join(
         f"<{name} {fence}>\n{text}\n</{name} {fence}>\n\n" for name, text in sections.items()
     )
@@ -90,7 +99,9 @@ def ask_judge(
     reply = model.ask(system, f"{material}The assertion: {assertion}", _VERDICT_SCHEMA)
 
     judgement = _read_judgement(reply)
-    if _is_quoted_from(judgement.quote, output if quotable is None else quotable):
+    if quotable is None:
+        quotable = f"{output}\n{sections.get(TRAJECTORY_SECTION, '')}"
+    if _is_quoted_from(judgement.quote, quotable):
         return judgement
     return judgement._replace(quote="")
 

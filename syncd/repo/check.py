@@ -53,6 +53,7 @@ def check(checkout: Checkout, *, staged: bool = False, rev: str | None = None) -
         others = _compare_with_head(checkout, catalog, source)
     else:
         others = list_warnings(checkout, catalog, source)
+    others += catalog.list_unknown_tested_names()
     findings = summarise_findings(catalog, others)
     # The files of a broken definition would be taken for orphans.
     if "export" in catalog.config and not findings["errors"]:

@@ -15,6 +15,7 @@ from syncd.base.replies.reviews import (
 )
 from syncd.base.wording import counted, percent, points, some
 from syncd.core.render.phrases import author_name
+from syncd.core.render.trigger_scores import describe_triggers
 from syncd.review.verdict import (
     list_affected_suites,
     list_broken_rechecks,
@@ -131,6 +132,7 @@ def build_suite_row(suite: SuiteReview, comparison: Comparison | None) -> SuiteR
         verdicts = ["unchanged"]
     if suite["unverified"]:
         verdicts.append("unverified")
+    change = "; ".join(filter(None, [change, _describe_triggers(suite)]))
     return SuiteRow(
         suite=suite["suite"],
         base=_describe_results(suite["before"]),
@@ -397,6 +399,13 @@ def _count_moves(comparison: Comparison) -> list[str]:
     if unconfirmed:
         moves.append(f"{unconfirmed:,} not confirmed")
     return moves
+
+
+def _describe_triggers(suite: SuiteReview) -> str:
+    scores = suite["triggers"]
+    if not scores or (scores["tested"] and not scores["scored"]):
+        return ""
+    return describe_triggers(scores, suite["triggers_before"])
 
 
 def _word_verdict(comparison: Comparison) -> str:

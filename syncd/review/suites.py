@@ -7,6 +7,7 @@ from syncd.base.replies.evals import Comparison, Iteration, Run
 from syncd.base.replies.reviews import Override, SuiteReview
 from syncd.base.wording import percent
 from syncd.core.engine.scores.limits import apply_breaches, find_breaches
+from syncd.core.engine.scores.triggers import score_triggers
 from syncd.evals.load import find_runnable_suite
 from syncd.evals.logbook.versus import Side, choose_side, compare_iterations
 from syncd.evals.suite import Suite
@@ -95,6 +96,8 @@ def review_suite(
         failing=_list_failing(after.runs),
         breaches=breaches,
         slide=slide,
+        triggers=score_triggers(new.document, after.runs) if new else None,
+        triggers_before=score_triggers(old.document, before.runs) if old else None,
     )
     return SuiteOutcome(
         name=name,

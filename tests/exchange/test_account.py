@@ -98,17 +98,28 @@ def test_cases_beside_a_skill_become_its_suite(repo, file, content):
     assert f"cases_file: {file}" in (repo.path / "evals/tea.yaml").read_text()
 
 
-def test_trigger_cases_are_named_by_the_import_and_by_check(repo):
+def test_trigger_cases_beside_other_cases_are_imported(repo):
     cases = {"output_evals": CASES["evals"], "trigger_evals": {"should_trigger": ["a", "b"]}}
     repo.write({"skills/tea/SKILL.md": tea(), "evaluations/tea.json": cases})
-    reasons = find_reasons(import_skills(repo, "."), repo.path)
-    assert "evaluations/tea.json:trigger_evals (2 cases)" in reasons
+    assert import_skills(repo, ".")["counts"]["cases"] == 3
     assert [found["code"] for found in repo.diagnostics()] == ["not-read"]
 
 
-def test_a_file_of_trigger_cases_does_not_become_a_suite(repo):
+def test_a_file_of_trigger_cases_becomes_a_suite(repo):
     repo.write({"tea/SKILL.md": tea(), "tea/evals/queries.json": TRIGGERS})
-    assert import_skills(repo, ".")["written"] == ["directives/tea.yaml"]
+    assert import_skills(repo, ".")["written"] == ["directives/tea.yaml", "evals/tea.yaml"]
+
+
+def test_trigger_cases_in_a_second_file_get_their_own_suite(repo):
+    files = {"tea/evals/evals.json": CASES, "tea/evals/queries.json": TRIGGERS}
+    source = write_outside(repo, {"tea/SKILL.md": tea()} | files)
+    assert "evals/tea-triggers.yaml" in import_skills(repo, source)["written"]
+    assert import_skills(repo, source)["written"] == []
+
+
+def test_a_folder_of_trigger_cases_gives_a_suite_for_each(repo):
+    source = write_outside(repo, {"triggers/a.json": TRIGGERS, "triggers/b.json": TRIGGERS})
+    assert import_skills(repo, source)["counts"]["suites"] == 2
 
 
 def test_identical_copies_are_one_skill_with_the_cases_of_any(repo):

@@ -145,6 +145,20 @@ class Trouble(TypedDict):
     hint: str
 
 
+class TriggerScores(TypedDict):
+    """How a suite's trigger cases went. They are `tested` only with an agent as the subject.
+
+    `scored` of the `cases` have a verdict. Precision is None if the skill was never chosen, and
+    recall if no scored case should trigger it.
+    """
+
+    tested: bool
+    cases: int
+    scored: int
+    precision: float | None
+    recall: float | None
+
+
 class SuiteResult(TypedDict):
     """What an eval did with one suite.
 
@@ -160,6 +174,7 @@ class SuiteResult(TypedDict):
     runs: list[Run]
     comparison: Comparison | None
     breaches: list[Breach]
+    triggers: TriggerScores | None
     error: Trouble | None
 
 

@@ -4,7 +4,7 @@ from typing import Literal, TypedDict
 
 from syncd.base.replies.core import Diagnostic, Status, Value
 from syncd.base.replies.cover import Unwalked, Waived
-from syncd.base.replies.evals import Breach, Comparison, Iteration, Run
+from syncd.base.replies.evals import Breach, Comparison, Iteration, Run, TriggerScores
 from syncd.base.replies.forges import Posted
 from syncd.base.replies.graphs import Graph
 from syncd.base.replies.instructions import LoadChange
@@ -61,6 +61,8 @@ class SuiteReview(TypedDict):
     failing: list[Run]
     breaches: list[Breach]
     slide: Slide | None
+    triggers: TriggerScores | None  # At HEAD.
+    triggers_before: TriggerScores | None
 
 
 class GateEvidence(TypedDict):

@@ -10,6 +10,7 @@ from syncd.base.wording import counted, one_line, percent, some
 from syncd.cli.output.style import bold, concat, paint, paint_error
 from syncd.core.engine.scores.rates import count_cases_to_run
 from syncd.core.render.phrases import more_line
+from syncd.core.render.trigger_scores import describe_triggers
 
 if TYPE_CHECKING:
     from syncd.base.replies.evals import Comparison, Evaluated, Iteration, Run, SuiteResult
@@ -178,6 +179,8 @@ def _render_suite(suite: SuiteResult) -> Iterator[str]:
         yield from _render_bad_runs(suite["suite"], suite["runs"])
         if not iteration["complete"]:
             yield paint(f"  {_describe_unfinished(iteration)}", fg="yellow")
+        if suite["triggers"]:
+            yield f"  Triggers: {describe_triggers(suite['triggers'])}."
         yield from _render_verdict(suite)
     yield from _render_error(suite)
 

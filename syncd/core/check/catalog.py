@@ -7,6 +7,7 @@ from typing import Any
 from syncd.base.codes import Code
 from syncd.base.replies.core import Diagnostic
 from syncd.base.wording import printable
+from syncd.core.check.agent_tests import check_tested_names
 from syncd.core.check.cross_check import CrossChecker
 from syncd.core.check.documents import Documents
 from syncd.core.check.entry import Entry, FileProblems, Memo, Part
@@ -24,6 +25,7 @@ from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE, Layout
 from syncd.core.definitions.require import list_required_paths
 from syncd.core.definitions.source import Source
+from syncd.core.definitions.suites.trigger_cases import list_skill_names
 from syncd.core.formats.problems import Problem, Unreadable
 from syncd.core.formats.text import MAX_CASES_BYTES
 
@@ -67,6 +69,7 @@ class Catalog:
 
         checker = CrossChecker(self._source, memo, self.names, self._documents, self._file_problems)
         checker.check_all()
+        self._tested_names = checker.tested_names
         required = list_required_paths(self.config)
         for problem in (
             *check_models(self._source, self.config),
@@ -96,6 +99,23 @@ class Catalog:
             target = self._config_target if file == CONFIG_FILE else file
             diagnostics += self._locate(file, target, problems)
         return sorted(diagnostics, key=itemgetter("file", "line", "column", "code", "message"))
+
+    def list_unknown_tested_names(self) -> list[Diagnostic]:
+        """Warn of the unknown paths and skills in assertions. A `part` has too few to tell."""
+        if not self._tested_names:
+            return []
+        skills = [
+            skill
+            for name, entry in self.names["directive"].items()
+            for skill in list_skill_names(name, {} if entry.left_out else self.document(entry))
+        ]
+        diagnostics = []
+        for name, references in self._tested_names.items():
+            suite = self.names["suite"][name]
+            problems = list(check_tested_names(references, self.names["path"], skills))
+            if problems:
+                diagnostics += self._locate(suite.file, suite.target, problems)
+        return diagnostics
 
     def _locate(self, file: str, target: str, problems: list[Problem]) -> list[Diagnostic]:
         content = self._source.read_if_available(target, MAX_CASES_BYTES)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Iterable
 
 from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
+from syncd.core.check.agent_tests import summarize_agent_tests
 from syncd.core.check.documents import Documents
 from syncd.core.check.entry import Entry, FileProblems, Memo, Names
 from syncd.core.check.paths import check_path
@@ -13,7 +14,7 @@ from syncd.core.check.spawned_chains import check_spawned_chains
 from syncd.core.check.suites import check_fixtures, check_subject_path
 from syncd.core.check.triggers import check_trigger
 from syncd.core.definitions.attachments import Attachment
-from syncd.core.definitions.parsed import Summary
+from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.source import Source
 from syncd.core.formats.problems import Problem, has_error
 
@@ -37,6 +38,7 @@ class CrossChecker:
         self._names = names
         self._documents = documents
         self._file_problems = file_problems
+        self.tested_names: dict[str, list[Reference]] = {}  # Paths and skills, by suite.
 
     def check_all(self) -> None:
         """Check each kind after those that it uses."""
@@ -115,7 +117,10 @@ class CrossChecker:
         used = self._look_up_used(suite, self._names)
         _leave_out_with(suite, used, verb="uses")
         path = next((entry for entry in used if entry.kind == "path"), None)
-        if suite.left_out or path is None:
+        if suite.left_out:
+            return
+        if path is None:
+            self._check_agent_tests(suite)
             return
 
         def check() -> Iterable[Problem]:
@@ -124,6 +129,13 @@ class CrossChecker:
 
         suite.problems += self._recall(hash_values(suite.key, path.key), check)
         suite.leave_out_if_broken()
+
+    def _check_agent_tests(self, suite: Entry) -> None:
+        key = f"{suite.key} agent tests"
+        summary = self._memo.recall(key, lambda: summarize_agent_tests(self._documents.load(suite)))
+        suite.problems += summary.problems
+        if summary.references:
+            self.tested_names[suite.name] = summary.references
 
     def _look_up_used(self, entry: Entry, kinds: Container[str]) -> list[Entry]:
         return [self._names[kind][name] for kind, name, _ in entry.references if kind in kinds]

@@ -13,6 +13,7 @@ from syncd.core.definitions.suites.assertions import (
     is_critical,
     list_assertions,
 )
+from syncd.core.diff.agent_tests import is_as_strict
 from syncd.core.diff.differences import (
     Difference,
     diff_fields,
@@ -82,7 +83,10 @@ def _diff_case(old: Document, new: Document, prefix: str) -> Iterator[Difference
     if old == new:
         return
     apart_from = ("id", "assertions", "critical")
-    yield from diff_fields(old, new, prefix, weakening=_QUESTION_KEYS, apart_from=apart_from)
+    weakening = [*_QUESTION_KEYS]
+    if "should_trigger" in old:
+        weakening.append("should_trigger")
+    yield from diff_fields(old, new, prefix, weakening=weakening, apart_from=apart_from)
 
     before = _list_written_assertions(old)
     after = _list_written_assertions(new)
@@ -127,6 +131,15 @@ def _diff_assertions(
 ) -> Iterator[Difference]:
     dropped = [assertion for assertion in old if not _is_among(assertion, new)]
     added = [assertion for assertion in new if not _is_among(assertion, old)]
+    for assertion in list(dropped):
+        stricter = next((other for other in added if is_as_strict(other, assertion)), None)
+        if stricter:
+            dropped.remove(assertion)
+            added.remove(stricter)
+            # It takes the place of the old one, and so must be as critical.
+            weakens = is_critical(assertion) and not is_critical(stricter)
+            text = f"{prefix}the assertion {_describe(assertion)} is now {_describe(stricter)}"
+            yield Difference(text, weakens=weakens)
     for assertion in dropped:
         subject = f"{prefix}the assertion {_describe(assertion)}"
         successor = next(

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from syncd.base.wording import numbered
+from syncd.base.wording import counted, numbered
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.attachments import find_attachment, read_attachment
 from syncd.core.definitions.documents import Document
@@ -14,6 +15,7 @@ from syncd.core.definitions.parsed import Reference
 from syncd.core.definitions.source import Source, join_path
 from syncd.core.definitions.suites.cases.read import list_unread_fields
 from syncd.core.definitions.suites.cases.rules import parse_cases
+from syncd.core.definitions.suites.trigger_cases import count_trigger_cases
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode_loosely
 from syncd.exchange.account import FOR_THE_CLIENT
@@ -60,10 +62,34 @@ class Linker:
             self._reporter.add_unread(home.skill.folder, "its SKILL.md was not imported")
         cases = self._read_cases(home)
         if cases and not suite:
-            self._add_suite(name, home, directive_name, len(cases))
+            self._add_suite(name, home, directive_name, cases)
+        self._link_trigger_file(name, home, directive_name)
         return LinkedSkill(
             directive_name, suite.name if suite else name, cases, home.skill.workspaces
         )
+
+    def _link_trigger_file(self, name: str, home: Home, directive: str | None) -> None:
+        """Give trigger cases a suite of their own, since only they need an agent."""
+        skill = home.skill
+        top = Path(self._destination.writer.top)
+        if skill.trigger_file is None:
+            return
+        if skill.trigger_file.is_relative_to(skill.folder):
+            file = join_path(home.folder, skill.trigger_file.relative_to(skill.folder).as_posix())
+        elif skill.trigger_file.is_relative_to(top):
+            file = skill.trigger_file.relative_to(top).as_posix()
+        else:
+            return  # It was not copied, and is named as unread.
+        if not self._work_tree.node(file):
+            return
+        triggers = replace(skill, name=f"{name}-triggers", cases_file=skill.trigger_file)
+        home = Home(triggers, home.folder, file)
+        cases = self._read_cases(home)
+        if file in self._suites_by_file:
+            self.unchanged_files.add(self._suites_by_file[file].file)
+        elif cases:
+            suite = self._choose_name(replace(triggers, has_instructions=False), None, None)
+            self._add_suite(suite, home, directive, cases)
 
     def _account_for_skill(self, name: str, home: Home) -> None:
         try:
@@ -116,12 +142,20 @@ class Linker:
         draft = Draft("directive", name, {"skill": home.folder}, counts=Counter(skills=1))
         return name if self._add_draft(draft, home.skill) else None
 
-    def _add_suite(self, name: str, home: Home, directive: str | None, case_count: int) -> None:
+    def _add_suite(
+        self, name: str, home: Home, directive: str | None, cases: list[Document]
+    ) -> None:
         document: Document = {"cases_file": home.cases_file}
         if directive:
             document["directives"] = [directive]
-        draft = Draft("suite", name, document, counts=Counter(suites=1, cases=case_count))
+        draft = Draft("suite", name, document, counts=Counter(suites=1, cases=len(cases)))
         self._add_draft(draft, home.skill)
+        trigger_cases = count_trigger_cases({"cases": cases})
+        if trigger_cases:
+            self._reporter.warn(
+                f"to test its {counted(trigger_cases, 'trigger case')}, "
+                f"give the suite {name} `subject: {{agent: NAME}}`"
+            )
         if not home.skill.has_instructions:
             self._reporter.warn(
                 f"{home.skill.cases_file} has no SKILL.md; "

@@ -17,6 +17,7 @@ from syncd.exchange.skills.reporter import Reporter
 from syncd.exchange.skills.separate_cases import (
     CASES_SUFFIXES,
     holds_sound_cases,
+    holds_trigger_cases,
     list_owner_names,
     may_hold_cases,
     read_stated_skill,
@@ -40,6 +41,7 @@ class Skill:
     cases_file: Path | None
     source: Path  # the folder that the user named, which its links may not leave
     workspaces: list[Path] = field(default_factory=list)  # the folders of its past iterations
+    trigger_file: Path | None = None  # its trigger cases, if they are apart from `cases_file`
 
 
 class FoundSkills(NamedTuple):
@@ -86,6 +88,10 @@ def find_skills(paths: Sequence[str], reporter: Reporter) -> FoundSkills:
 
     skills = _attach_separate_cases(list(skills_by_folder.values()))
     _attach_loose_cases(skills, loose_cases)
+    if skills:
+        _attach_trigger_files(skills, loose_cases)
+    else:
+        skills = [_stand_alone(file) for file in filter(holds_trigger_cases, loose_cases)]
     strays = []
     for workspace in dict.fromkeys(workspaces):
         owner = _find_workspace_owner(workspace, skills)
@@ -211,20 +217,47 @@ def _attach_separate_cases(skills: list[Skill]) -> list[Skill]:
 
 def _attach_loose_cases(skills: list[Skill], files: list[Path]) -> None:
     """Give each skill that has no cases the first sound file that lies in it, or has its name."""
-    skills_by_folder = {skill.folder: skill for skill in skills}
+    by_folder = {skill.folder: skill for skill in skills}
     taken = {skill.cases_file for skill in skills}
     without_cases = [skill for skill in skills if not skill.cases_file]
     for file in files:
         if file in taken or not without_cases or not file.is_file():
             continue
-        around = skills_by_folder.get(file.parent) or skills_by_folder.get(file.parent.parent)
-        names = list_owner_names(file)
-        owners = [skill for skill in without_cases if skill is around]
-        if around is None:
-            owners = [skill for skill in without_cases if skill.name in names]
+        owners = [skill for skill in _list_owners(file, by_folder) if not skill.cases_file]
         if owners and holds_sound_cases(file):
             owners[0].cases_file = file
             without_cases.remove(owners[0])
+
+
+def _attach_trigger_files(skills: list[Skill], files: list[Path]) -> None:
+    """Give each skill its first file of trigger cases, as its cases if it has no others."""
+    by_folder = {skill.folder: skill for skill in skills}
+    taken = {skill.cases_file for skill in skills}
+    for file in files:
+        if file in taken or not file.is_file():
+            continue
+        owners = [skill for skill in _list_owners(file, by_folder) if not skill.trigger_file]
+        if not owners or not holds_trigger_cases(file):
+            continue
+        if owners[0].cases_file:
+            owners[0].trigger_file = file
+        else:
+            owners[0].cases_file = file
+
+
+def _list_owners(file: Path, skills_by_folder: dict[Path, Skill]) -> list[Skill]:
+    """List the skill that a file of cases lies in, or else those whose name it has."""
+    around = skills_by_folder.get(file.parent) or skills_by_folder.get(file.parent.parent)
+    if around:
+        return [around]
+    names = list_owner_names(file)
+    return [skill for skill in skills_by_folder.values() if skill.name in names]
+
+
+def _stand_alone(file: Path) -> Skill:
+    """Take a file of cases for a skill whose SKILL.md is not here."""
+    name = slugify(read_stated_skill(file)) or slugify(file.stem) or "skill"
+    return Skill(name, file.parent, has_instructions=False, cases_file=file, source=file.parent)
 
 
 def _find_workspace_owner(workspace: Path, skills: list[Skill]) -> Skill | None:

@@ -3,10 +3,12 @@
 import re
 from pathlib import Path
 
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.suites.assertions import list_assertions
 from syncd.core.definitions.suites.cases.rows import JSON_SUFFIXES, TABLE_SUFFIXES
 from syncd.core.definitions.suites.cases.rules import parse_cases
 from syncd.core.definitions.suites.cases.unread import is_about_triggers
+from syncd.core.definitions.suites.trigger_cases import is_trigger_only
 from syncd.core.formats.problems import has_error
 from syncd.exchange.problems import Unconvertible
 from syncd.exchange.skills.fields import as_object, find_text, slugify
@@ -14,7 +16,7 @@ from syncd.exchange.sources import read_bytes, read_json
 
 CASES_SUFFIXES = JSON_SUFFIXES + TABLE_SUFFIXES
 
-_EVALS = r"(?:eval(?:uation)?s?|tests?|cases)"
+_EVALS = r"(?:(?:trigger[-_.])?eval(?:uation)?s?|tests?|cases|triggers?)"
 _AFFIX = re.compile(rf"^{_EVALS}[-_.]|[-_.]{_EVALS}$")
 
 
@@ -23,6 +25,8 @@ def may_hold_cases(file: Path) -> bool:
     if file.suffix.lower() not in CASES_SUFFIXES:
         return False
     names = (file.stem, file.parent.name, file.parent.parent.name)
+    if is_about_triggers(file.stem) or is_about_triggers(file.parent.name):
+        return True
     return bool(_AFFIX.search(file.stem)) or any(re.fullmatch(_EVALS, name) for name in names)
 
 
@@ -44,10 +48,19 @@ def read_stated_skill(file: Path) -> str:
 
 def holds_sound_cases(file: Path) -> bool:
     """Return whether a file passes `check`, and tests what a skill does and not when it starts."""
-    if is_about_triggers(file.stem):
-        return False
+    cases = _read_sound_cases(file)
+    return not is_about_triggers(file.stem) and any(map(list_assertions, cases))
+
+
+def holds_trigger_cases(file: Path) -> bool:
+    """Return whether a file passes `check`, and tests only when a skill starts."""
+    cases = _read_sound_cases(file)
+    return bool(cases) and all(map(is_trigger_only, cases))
+
+
+def _read_sound_cases(file: Path) -> list[Document]:
     try:
         summary, cases = parse_cases(file.name, read_bytes(file), is_path=False)
     except Unconvertible:
-        return False
-    return not has_error(summary.problems) and any(map(list_assertions, cases))
+        return []
+    return [] if has_error(summary.problems) else cases

@@ -8,7 +8,11 @@ from syncd.core.definitions.suites.cases.unread import ABOUT_TRIGGERS, is_about_
 from syncd.exchange.account import IS_HIDDEN, Account
 from syncd.exchange.problems import Unconvertible
 from syncd.exchange.skills.find import ITERATION, Skill
-from syncd.exchange.skills.separate_cases import holds_sound_cases, may_hold_cases
+from syncd.exchange.skills.separate_cases import (
+    holds_sound_cases,
+    holds_trigger_cases,
+    may_hold_cases,
+)
 from syncd.exchange.sources import read_bytes
 
 
@@ -48,16 +52,16 @@ def _explain_in_skill(parts: tuple[str, ...]) -> str:
 
 
 def _explain_cases(file: Path) -> str | None:
-    if holds_sound_cases(file):
+    if holds_sound_cases(file) or holds_trigger_cases(file):
         return "it holds cases that no skill took; list it under a suite's `cases_file`"
-    if _holds_trigger_cases(file):
-        return f"it holds trigger cases, and {ABOUT_TRIGGERS}"
+    if _is_about_triggers(file):
+        return f"it seems to be about triggers, and {ABOUT_TRIGGERS}"
     if file.parent.name.startswith("eval"):
         return "it has an error, or no case with an assertion; name it as a source to see which"
     return None
 
 
-def _holds_trigger_cases(file: Path) -> bool:
+def _is_about_triggers(file: Path) -> bool:
     try:
         fields = list_unread_fields(file.name, read_bytes(file))
     except Unconvertible:

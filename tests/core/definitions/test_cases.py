@@ -234,7 +234,7 @@ def test_a_key_that_looks_like_a_test_stays_metadata_until_it_is_renamed():
         ({"defaults": {"assert": ["Is kind"]}, "tests": [CASE]}, "defaults"),
         ({"suite": {"system_prompt": "Be kind", "cases": [CASE]}}, "suite.system_prompt"),
         ([CASE | {"assertions": [{"text": "Greets", "weight": 2}]}], "assertions.weight"),
-        ({"evals": [CASE], "b": [{"query": "Hi", "should_trigger": True}]}, "b (1 case)"),
+        ({"evals": [CASE], "b": [{"query": "Hi", "should_trigger": "often"}]}, "b (1 case)"),
         ({"a": [CASE], "trigger_evals": {"yes": ["a"], "no": ["b"]}}, "trigger_evals (2 cases)"),
     ],
 )

@@ -10,6 +10,7 @@ from syncd.core.definitions.documents import Document, Names, select, select_tex
 from syncd.core.definitions.independence import check_independence
 from syncd.core.definitions.names import check_known, check_unique
 from syncd.core.definitions.patterns import check_file_pattern
+from syncd.core.definitions.suites.agent_rules import refuse_agent_tests
 from syncd.core.definitions.suites.rules import check_assertion
 from syncd.core.formats.problems import Pointer, Problem
 
@@ -50,6 +51,7 @@ def check_specification(directive: Document) -> Iterator[Problem]:
 def check_gate_assertion(assertion: Any, pointer: Pointer) -> Iterator[Problem]:
     """Check the `check` of an acceptance criterion."""
     yield from check_assertion(assertion, pointer, has_walk=False)
+    yield from refuse_agent_tests(assertion, pointer)
     if select(assertion, "max_tokens"):
         message = "a gate cannot know an agent's tokens"
         yield Problem(Code.SCHEMA, message, "use max_tokens in a suite", pointer)

@@ -6,11 +6,24 @@ from typing import Any
 
 from syncd.base.canonical import canonical, digest
 from syncd.core.definitions.documents import Document, omit_keys
+from syncd.core.definitions.suites.tool_tests import read_tool_test
 
 Assertion = dict[str, Any]
 
 WALK_KINDS = ("visits", "ends", "state")  # These test the walk of a path.
 FOLDER_KINDS = ("command", "file_exists")  # These test the folder that a run leaves behind.
+# These test what an agent did on the way to its output.
+AGENT_KINDS = (
+    "tool_used",
+    "tool_order",
+    "skill_used",
+    "changes_only",
+    "follows",
+    "max_cost",
+    "max_steps",
+)
+# Nobody writes this assertion. It stands for the key of a case that has the same name.
+TRIGGER_KIND = "should_trigger"
 KINDS = (
     "equals",
     "contains",
@@ -23,6 +36,7 @@ KINDS = (
     "not",
     *FOLDER_KINDS,
     *WALK_KINDS,
+    *AGENT_KINDS,
 )
 ASSERTION_KEYS = frozenset((*KINDS, "description", "exit_code", "inputs", "timeout", "critical"))
 
@@ -47,7 +61,7 @@ def list_assertions(case: Document) -> list[Assertion]:
 
 
 def get_assertion_kind(assertion: Assertion) -> str:
-    return next(kind for kind in KINDS if kind in assertion)
+    return next(kind for kind in (*KINDS, TRIGGER_KIND) if kind in assertion)
 
 
 def strip_negations(assertion: Assertion) -> Assertion:
@@ -78,7 +92,13 @@ def describe_assertion(assertion: Assertion) -> str:
         from syncd.core.definitions.conditions.parse_map import parse_condition
 
         return f"state has {parse_condition(value)}"
-    if kind in ("ends", "regex"):
+    if kind == TRIGGER_KIND:
+        return "should trigger the skill" if value else "should not trigger the skill"
+    if kind == "tool_used":
+        return f"tool_used {read_tool_test(value).describe()}"
+    if kind == "tool_order":
+        return "tool_order " + ", ".join(read_tool_test(tool).describe() for tool in value)
+    if kind in ("ends", "regex", "skill_used", "follows"):
         return f"{kind} {value}"
     return f"{kind} {json.dumps(value, ensure_ascii=False)}"
 

@@ -9,7 +9,15 @@ from syncd.core.definitions.conditions.parse_text import ConditionError
 from syncd.core.definitions.conditions.rules import describe_condition_error
 from syncd.core.definitions.documents import Document, select, select_text
 from syncd.core.definitions.patterns import check_file_pattern, check_json_schema, check_regex
-from syncd.core.definitions.suites.assertions import ASSERTION_KEYS, KINDS, WALK_KINDS, Assertion
+from syncd.core.definitions.suites.agent_rules import check_agent_test
+from syncd.core.definitions.suites.assertions import (
+    AGENT_KINDS,
+    ASSERTION_KEYS,
+    KINDS,
+    TRIGGER_KIND,
+    WALK_KINDS,
+    Assertion,
+)
 from syncd.core.formats.problems import Pointer, Problem
 
 
@@ -69,7 +77,7 @@ def _check_case(case: Document, index: int, *, has_walk: bool) -> Iterator[Probl
         for key in ("approvals", "reports"):
             if key in case:
                 yield _ask_for_path_subject(key, (index, key))
-    if not case.get("assertions") and not case.get("expected_output"):
+    if not case.get("assertions") and not case.get("expected_output") and TRIGGER_KIND not in case:
         message = "this case asserts nothing, so it gets no pass rate"
         hint = "add `assertions` or `expected_output`"
         yield Problem(Code.LIKELY_MISTAKE, message, hint, (index,), severity="warning")
@@ -92,6 +100,8 @@ def _check_keys(assertion: Assertion, kinds: list[str], pointer: Pointer) -> Ite
 def _check_operand(kind: str, value: Any, pointer: Pointer, *, has_walk: bool) -> Iterator[Problem]:
     if kind in WALK_KINDS and not has_walk:
         yield _ask_for_path_subject(kind, pointer)
+    elif kind in AGENT_KINDS:
+        yield from check_agent_test(kind, value, pointer, has_walk=has_walk)
     elif kind == "not":
         yield from check_assertion(value, pointer, has_walk=has_walk)
     elif kind == "regex" and isinstance(value, str):

@@ -10,7 +10,7 @@ from typing import Any
 from syncd.base.codes import Code
 from syncd.base.wording import clipped
 from syncd.core.definitions.documents import omit_keys
-from syncd.core.definitions.suites.assertions import ASSERTION_KEYS, KINDS, Assertion
+from syncd.core.definitions.suites.assertions import AGENT_KINDS, ASSERTION_KEYS, KINDS, Assertion
 from syncd.core.definitions.suites.cases import aliases
 from syncd.core.definitions.suites.cases.plain_tests import (
     PlainTest,
@@ -26,7 +26,7 @@ Report = Callable[[Problem], None]
 _KNOWN_KEYS = ASSERTION_KEYS.union(
     aliases.SENTENCES, aliases.TYPES, aliases.OPERANDS, aliases.LABELS
 )
-_KINDS_WITHOUT_ALIASES = {"command", "not", "judge", "visits", "ends", "state"}
+_KINDS_WITHOUT_ALIASES = {"command", "not", "judge", "visits", "ends", "state", *AGENT_KINDS}
 _REGEX_SIGNS = frozenset("\\|*+?^$({")
 _HINT = "write a sentence for the judge, or a test such as contains, regex or command"
 

@@ -64,6 +64,8 @@ def _read_assertion(line: str, shape: Shape) -> Any:
     # As YAML, a pattern such as [a-z] or a text with # in it would be read as something else.
     if kind in _VERBATIM_KINDS and operand and not is_quoted:
         return {kind: operand}
+    if kind == "follows" and " " in operand:
+        return line  # A sentence, as no path has a space in its name.
     if line.startswith("{") or (colon and kind in KINDS):
         return read_value(line, shape)
     return line

@@ -13,6 +13,7 @@ from syncd.core.definitions.suites.cases.assertion_lists import (
     holds_assertions,
 )
 from syncd.core.definitions.suites.cases.critical import check_critical, mark_critical, pop_critical
+from syncd.core.definitions.suites.cases.trigger_lists import pop_should_trigger
 from syncd.core.definitions.suites.cases.unread import UnreadFields
 from syncd.core.formats.csv import Row, normalize_key
 from syncd.core.formats.problems import Place, Problem, Unreadable
@@ -54,6 +55,9 @@ class CaseReader:
         if critical is not None:
             case["critical"] = critical
         self._warn_of_text_for_critical(unread, line)
+        should_trigger = pop_should_trigger(unread, has_cells=self._has_cells)
+        if should_trigger is not None:
+            case["should_trigger"] = should_trigger
 
         for key in unread:
             self._unread_fields.add_case_key(key, line)

@@ -8,6 +8,7 @@ from syncd.base.codes import Code
 from syncd.core.definitions.suites.cases.aliases import CASE_HEADINGS
 from syncd.core.definitions.suites.cases.field_aliases import CaseReader
 from syncd.core.definitions.suites.cases.rows import JSON_SUFFIXES, TABLE_SUFFIXES, read_sound_rows
+from syncd.core.definitions.suites.cases.trigger_lists import TriggerLists, respell_outcomes
 from syncd.core.definitions.suites.cases.unread import UnreadField, UnreadFields
 from syncd.core.formats.json import JsonReader
 from syncd.core.formats.problems import MAKE_SMALLER, Place, Pointer, Problem, Unreadable
@@ -24,6 +25,7 @@ class LocatedCase(NamedTuple):
     pointer: Pointer = ()
     line: int | None = None
     assertion_lines: Sequence[int] = ()
+    is_counted: bool = True  # One from a list of trigger cases takes no position.
 
 
 def read_cases(
@@ -84,10 +86,15 @@ def _read_row_cases(
     if has_cells:
         headings |= {"id", "category"}
     json_reader = JsonReader()
-    rows, problems = read_sound_rows(file, content, headings, json_reader, unread, MAX_CASES_BYTES)
+    triggers = TriggerLists(json_reader.find_line)
+    rows, problems = read_sound_rows(
+        file, content, headings, json_reader, unread, MAX_CASES_BYTES, triggers.take_from
+    )
+    respell_outcomes(rows)
     case_reader = CaseReader(json_reader.find_line, unread, has_cells=has_cells)
     cases = []
-    for number, row in enumerate(rows, first_number):
+    for number, row in enumerate(rows + triggers.rows, first_number):
         case, assertion_lines = case_reader.read(row, number)
-        cases.append(LocatedCase(case, line=row.line or 1, assertion_lines=assertion_lines))
+        is_counted = number < first_number + len(rows)
+        cases.append(LocatedCase(case, (), row.line or 1, assertion_lines, is_counted))
     return cases, problems + case_reader.problems

@@ -52,8 +52,12 @@ def read_sound_rows(
     reader: JsonReader,
     unread: UnreadFields,
     limit: int = MAX_FILE_BYTES,
+    take_out: Callable[[Any], None] | None = None,
 ) -> Table:
-    """Return the rows that can be read, and the problems with the rest. Raises Unreadable."""
+    """Return the rows that can be read, and the problems with the rest. Raises Unreadable.
+
+    `take_out` gets the value of a JSON file first, and removes what it reads itself.
+    """
     name = file.lower()
     if name.endswith(TABLE_SUFFIXES):
         rows, problems = read_table(content, headings, limit, trim_unquoted=True)
@@ -68,7 +72,10 @@ def read_sound_rows(
     if name.endswith(_JSON_LINES_SUFFIXES) and not text.lstrip().startswith("["):
         items, problems = _read_json_lines(text, reader)
     else:
-        values = _find_items(reader.read(text), headings, reader, unread)
+        whole = reader.read(text)
+        if take_out:
+            take_out(whole)
+        values = _find_items(whole, headings, reader, unread)
         problems = []
         items = [_Item(value, reader.find_line(value)) for value in values]
     table = _keep_objects(items)

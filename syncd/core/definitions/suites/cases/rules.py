@@ -51,7 +51,7 @@ def parse_case_files(contents: Iterable[tuple[str, bytes]], *, is_path: bool) ->
 
         parsed.append(ParsedCases(Summary(problems, _list_references(cases)), cases))
         files_by_id |= {case_id: file for _, case_id in select_text(cases, "*.id")}
-        case_count += len(cases)
+        case_count += sum(entry.is_counted for entry in located)
     return parsed
 
 

@@ -14,14 +14,14 @@ from syncd.core.definitions.suites.cases.plain_tests import parse_test_name
 from syncd.core.formats.csv import normalize_key
 from syncd.core.formats.problems import MAX_PROBLEMS, Place, Problem
 
-ABOUT_TRIGGERS = "syncd does not test which skill an agent picks"
+ABOUT_TRIGGERS = "a trigger case is a prompt with `should_trigger`, which is true or false"
 
 _NOT_TESTED = "it is kept as metadata, and is neither sent nor tested"
 _NOT_IN_A_CASE = "it lies outside the cases, so it is neither sent nor tested"
 _NO_WEIGHTS = "all assertions count the same"
 _A_LABEL = "it is a label, which has no effect"
 
-# Which skill an agent picks, and what it reads on the way, is not in the output.
+# Other tools mean different things by these.
 _TRIGGER_KEY = re.compile(r"expected_(?:skill|script|reference)s?|(?:\w+_)?trigger(?:s|ing|_\w+)?")
 _OWN_KEY = re.compile(r"[_$#]|(?:meta|metadata|x)[-_. ]", re.IGNORECASE)
 _LONGEST_FIELD = 80
@@ -60,7 +60,7 @@ class UnreadFields:
             return
         if is_about_triggers(key):
             reason = ABOUT_TRIGGERS
-            hint = "put it in `metadata` to keep it without this warning"
+            hint = "use that or a `skill_used` assertion, or put this in `metadata`"
         else:
             reason = _NOT_TESTED
             hint = f"{_suggest_test(key)} if it should count, and put it in `metadata` if not"
@@ -86,7 +86,7 @@ class UnreadFields:
             count = _count_items(value)
             if count:
                 field += f" ({counted(count, 'case')})"
-            hint = "move it to a file of its own to keep it without this warning"
+            hint = "list the prompts under `should_trigger` and `should_not_trigger`"
             self._add("file", UnreadField(field, line, ABOUT_TRIGGERS, hint))
         elif _is_label(keys[-1]):
             if normalize_key(keys[-1]) not in aliases.SKILL_NAMES:
