@@ -47,7 +47,7 @@ def test_the_repositorys_own_definitions_are_not_called_unread(bare_repo):
         ("a/.env", "KEY=1", "hidden"),
         ("a/evals/more.json", CASES, "no skill took"),
         ("a/evals/more.csv", "prompt,keywords\nHi,tea\n", "no case with an assertion"),
-        ("a/evals/queries.json", TRIGGERS, "trigger cases"),
+        ("a/evals/queries.json", TRIGGERS.replace("true", "7"), "about triggers"),
         ("a/evals/files/b/SKILL.md", tea(), "fixture"),
     ],
 )

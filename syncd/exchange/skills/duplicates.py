@@ -41,7 +41,8 @@ def merge_duplicates(
         original.workspaces += duplicate.workspaces
     originals = {duplicate.folder: original for duplicate, original in duplicates}
     chosen = [originals.get(skill.folder, skill) for skill in skills]
-    return list({skill.folder: skill for skill in chosen}.values()), duplicates
+    # Files of cases that have no SKILL.md may share a folder.
+    return list({(skill.folder, skill.name): skill for skill in chosen}.values()), duplicates
 
 
 def _find_duplicates(group: list[Skill], linked_folders: Collection[Path]) -> list[Duplicate]:
