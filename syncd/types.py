@@ -57,10 +57,13 @@ from syncd.base.replies.evals import (
     Planned,
     RepeatedCase,
     Run,
+    Spend,
+    Spent,
     SuiteResult,
     SuiteStanding,
     TriggerScores,
     Trouble,
+    UsageChange,
 )
 from syncd.base.replies.exports import DriftedFile, Exported, ExportNote
 from syncd.base.replies.forges import Opened, Posted
@@ -222,6 +225,8 @@ __all__ = [
     "ShelvedFile",
     "Shown",
     "Slide",
+    "Spend",
+    "Spent",
     "StateContract",
     "Status",
     "StepReview",
@@ -241,6 +246,7 @@ __all__ = [
     "Unread",
     "Untested",
     "Unwalked",
+    "UsageChange",
     "UserStep",
     "Value",
     "Waived",

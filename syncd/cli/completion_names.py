@@ -1,6 +1,6 @@
 """Lists the names in a work tree, for Tab.
 
-It passes over what is broken. It opens neither git nor an index, unless `include` is set.
+It passes over what is broken. It opens neither git nor an index, but for cases and `include`.
 """
 
 import os
@@ -24,7 +24,7 @@ _SAFE_NAME = re.compile(r"\w[\w./-]*", re.ASCII)
 
 
 def list_names(folder: str, kinds: Collection[str]) -> list[str]:
-    """List the names of `kinds`: each is a kind of definition, `step`, `chain` or `contract`."""
+    """List the names of `kinds`: those of definitions, `step`, `chain`, `contract` or `subject`."""
     try:
         location = locate(folder, os.environ)
     except SyncdError:
@@ -35,12 +35,30 @@ def list_names(folder: str, kinds: Collection[str]) -> list[str]:
     names = []
     if "directive" in kinds and config.get("include"):
         names += _list_included(location)
+    if "subject" in kinds:
+        sections = [config.get("models"), config.get("agents")]
+        names += [name for section in sections if isinstance(section, dict) for name in section]
     for kind in FOLDERS.keys() & kinds:
         names += [name for name, _ in _find_definitions(top, layout, kind)]
     if _KINDS_INSIDE_PATHS.intersection(kinds):
         for path, file in _find_definitions(top, layout, "path"):
             names += [name for kind, name in _read_parts(path, file) if kind in kinds]
     return sorted({name for name in names if isinstance(name, str) and _SAFE_NAME.fullmatch(name)})
+
+
+def list_cases(folder: str, history: str) -> list[str]:
+    """List SUITE/CASE for each case of a suite. Only the index has those of a `cases_file`."""
+    from syncd.operations import registry
+    from syncd.operations.dispatch import Dispatcher
+
+    name = "suite:" + history.partition("+")[0]
+    try:
+        with closing(Dispatcher(locate(folder, os.environ))) as dispatcher:
+            shown = dispatcher.run(registry.show, name=name, worktree=True)
+    except SyncdError:
+        return []
+    ids = [case["id"] for case in shown["definition"]["cases"]]
+    return [f"{history}/{case}" for case in ids if _SAFE_NAME.fullmatch(case)]
 
 
 def _list_included(location: Location) -> list[str]:

@@ -17,12 +17,15 @@ Completer = Callable[[click.Context, click.Parameter, str], list[Any]]
 
 
 def complete_names(*kinds: str) -> Completer:
-    """Have Tab offer the names of these kinds of definition, or of steps, chains or contracts."""
+    """Have Tab offer the names of these kinds. Those of a `case` come after SUITE/."""
 
     def complete(context: click.Context, _: click.Parameter, prefix: str) -> list[str]:
-        from syncd.cli.completion_names import list_names
+        from syncd.cli.completion_names import list_cases, list_names
 
-        names = list_names(context.obj.folder, kinds)
+        if "case" in kinds and "/" in prefix:
+            names = list_cases(context.obj.folder, prefix.partition("/")[0])
+        else:
+            names = list_names(context.obj.folder, kinds)
         return [name for name in names if name.startswith(prefix)]
 
     return complete

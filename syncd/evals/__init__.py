@@ -2,13 +2,15 @@
 
 `syncd eval` passes through these modules in order:
 
-    run.py         the operations: which suites, at which revision
+    run.py         the operations, at some revision
+    selection.py   which suites and cases, with which subjects (histories.py)
     suite.py       a suite and its cases, with the hashes that say when a result is stale
     iteration.py   evaluates one suite, by the steps below
     plan.py        which iteration it is at, and which attempts that lacks
     jobs.py        the least work that would make them
     pool.py        runs the jobs side by side, and sends out a stream of events (events.py)
     attempt.py     one job: a subject (subjects/) makes an output, and syncd.grading grades it
+    spending.py    counts tokens and dollars, and says when to stop
     recorder.py    commits what the events carry
 
 With --confirm, confirm.py does that for the base too, and then for the repeats (repeats.py) of the

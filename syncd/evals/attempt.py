@@ -5,23 +5,25 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from syncd.base.wording import some
+from syncd.effects.model_prices import price_call
 from syncd.effects.models import Model
 from syncd.effects.runtime import EffectError, Runtime
 from syncd.effects.secrets import Masker
 from syncd.evals.case import NO_INSTRUCTIONS, Case, Instructions
 from syncd.evals.events import AttemptEnded, Event, OutputMade
-from syncd.evals.jobs import Job, Output, read_usage
+from syncd.evals.jobs import Job, Output, Usage, read_usage
 from syncd.evals.misgraded import RULES
 from syncd.evals.plan import Target
 from syncd.evals.scratch import Scratch
 from syncd.evals.source_tree import SourceTree
+from syncd.evals.spending import Meter, Role
 from syncd.evals.subjects.protocol import Request
 from syncd.evals.suite import Suite
 from syncd.grading.criteria import Criterion
 from syncd.grading.grade import Material, build_error_verdict, grade_assertion
 from syncd.storage.records.eval_records import AssertionVerdict, AttemptRecord
 from syncd.storage.records.record import Stored
-from syncd.storage.records.transcripts import encode_transcript, make_reference
+from syncd.storage.records.transcripts import Count, encode_transcript, make_reference
 
 _Value = TypeVar("_Value", bound=Stored)
 
@@ -37,6 +39,7 @@ class SuiteContext(NamedTuple):
     tree: SourceTree
     draft_header: Callable[[], dict[str, Any]]  # Of a new attempt's record.
     emit: Callable[[Event], None]
+    meter: Meter
 
 
 class AttemptRunner:
@@ -45,6 +48,7 @@ class AttemptRunner:
     def __init__(self, context: SuiteContext, job: Job) -> None:
         self._context = context
         self._job = job
+        self.dollars: float | None = None  # What its calls cost, once one has a known cost.
         self._mask = context.runtime.mask
         self._output = job.output
         self._verdicts = dict(job.verdicts)
@@ -105,6 +109,9 @@ class AttemptRunner:
             raise EffectError(message, "add it, or take it out of `files`")
         request = Request(case, instructions.text, scratch, context.runtime, context.subject_model)
         transcript = subject.run(request)
+        usage = self._add_cost(read_usage(transcript))
+        if subject.costs_a_call:
+            self._count_call("subject", usage.tokens, usage.cost)
         scratch.require_unchanged_sources()
 
         masked = _mask_value(self._mask, transcript)
@@ -119,7 +126,29 @@ class AttemptRunner:
         context.emit(OutputMade(context.suite.name, stored))
         self._transcript = transcript
         self._masked = masked
-        self._output = Output(stored.id, make_reference(stored.file), read_usage(transcript))
+        self._output = Output(stored.id, make_reference(stored.file), usage)
+
+    def _add_cost(self, usage: Usage) -> Usage:
+        """Price a model's tokens, unless the output came with its cost."""
+        model = self._context.suite.subject.model
+        if model is None or usage.cost is not None:
+            return usage
+        tokens = (_read_count(usage.input_tokens), _read_count(usage.output_tokens))
+        return usage._replace(cost=price_call(model, *tokens))
+
+    def _pay_judge(self, verdict: AssertionVerdict) -> AssertionVerdict:
+        """Count the judge's call, if there was one, and return the verdict with its cost."""
+        judge = self._context.judge
+        if judge is None or verdict.judge is None:
+            return verdict
+        cost = price_call(judge.spec, verdict.input_tokens, verdict.output_tokens)
+        self._count_call("judge", verdict.tokens, cost)
+        return verdict.replace(cost=cost)
+
+    def _count_call(self, role: Role, tokens: Count, cost: float | None) -> None:
+        self._context.meter.count_call(role, _read_count(tokens), cost)
+        if cost is not None:
+            self.dollars = (self.dollars or 0) + cost
 
     def _grade_case(self, case: Case, scratch: Scratch) -> None:
         transcript = self._transcript
@@ -146,7 +175,7 @@ class AttemptRunner:
                 verdict = grade_assertion(context.runtime, context.judge, criterion, material)
                 if criterion.needs_folder:
                     scratch.require_unchanged_sources()
-                self._verdicts.setdefault(criterion.key, verdict)
+                self._verdicts.setdefault(criterion.key, self._pay_judge(verdict))
 
     def _end_attempts(self, why_unfinished: str) -> list[AttemptRecord]:
         """Emit a record for each target that has none yet, and return those records."""
@@ -180,7 +209,7 @@ class AttemptRunner:
             output=output.id,
             transcript=output.transcript,
             results=[self._finalize_verdict(criterion, why_unfinished) for criterion in criteria],
-            **output.usage._asdict(),
+            **self._add_cost(output.usage)._asdict(),
         )
 
     def _finalize_verdict(self, criterion: Criterion, why_unfinished: str) -> AssertionVerdict:
@@ -189,6 +218,10 @@ class AttemptRunner:
             verdict = build_error_verdict(criterion, why_unfinished)
         # A verdict that is reused may have been given under other words.
         return _mask_value(self._mask, verdict.replace(text=criterion.text))
+
+
+def _read_count(count: Count) -> int | None:
+    return int(count) if isinstance(count, int | float) else None
 
 
 def _mask_value(mask: Masker, value: _Value) -> _Value:

@@ -4,6 +4,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Hint, Run
 from syncd.base.wording import counted
+from syncd.evals.spending import Meter, Purse
 from syncd.evals.suite import Suite
 
 _DEFAULT_MAX_CALLS = 200
@@ -12,10 +13,12 @@ _DEFAULT_MAX_CALLS = 200
 class Budget:
     """Counts the calls of each stage against a suite's `max_calls`. An eval by hand has no limit.
 
-    A hook has one stage. A confirmation has three: the base, the branch and the repeats.
+    A hook has one stage. A confirmation has three: the base, the branch and the repeats. `meter`
+    counts the tokens and the dollars of them all, and pays from `purse`.
     """
 
-    def __init__(self, suite: Suite, *, is_limited: bool) -> None:
+    def __init__(self, suite: Suite, *, is_limited: bool, purse: Purse | None = None) -> None:
+        self.meter = Meter(purse or Purse())
         self.limit = int(suite.document.get("max_calls", _DEFAULT_MAX_CALLS))
         self.spent = 0
         self._suite = suite.name

@@ -152,6 +152,7 @@ class SuiteConfirmation:
         logbook = self._recorder.open_logbook()
         suite = self._head.suite
         self.result["calls"] = self._head.budget.spent or self.result["calls"]
+        self.result["spent"] = self._head.budget.meter.report()
         self.result["comparison"] = None
         if self._base and self._base.suite.content == suite.content:
             return

@@ -44,14 +44,17 @@ class Options(NamedTuple):
     is_hook: bool = False
     rev: str | None = None  # The revision, as a hint would name it.
     listener: Listener = ignore_event
+    cases: frozenset[str] = frozenset()  # The ids of those to run. With none, all run.
 
 
 def build_empty_result(suite: str) -> SuiteResult:
     return SuiteResult(
         suite=suite,
+        selected=[],
         stale=[],
         carried_over=0,
         calls=0,
+        spent={"subject": None, "judge": None},
         iteration=None,
         runs=[],
         comparison=None,
@@ -74,6 +77,7 @@ class SuiteEvaluation:
         budget: Budget,
     ) -> None:
         self.result = build_empty_result(suite.name)
+        self.result["selected"] = sorted(options.cases)
         self.suite = suite
         self.budget = budget
         self._runtime = runtime
@@ -165,11 +169,17 @@ class SuiteEvaluation:
 
     def _open_pool(self, plan: Plan, jobs: Sequence[Job], tree: SourceTree) -> JobPool:
         draft_header = partial(self._recorder.draft_header, "attempt", self.suite.revision.commit)
-        return JobPool(self._runtime, plan, jobs, tree, draft_header, self._options.concurrency)
+        concurrency = self._options.concurrency
+        return JobPool(
+            self._runtime, plan, jobs, tree, draft_header, concurrency, self.budget.meter
+        )
 
     def _run_pool(self, pool: JobPool, jobs: Sequence[Job], *listeners: Listener) -> None:
         self.budget.spent += self._count_calls(jobs)
-        pool.run([RecordingListener(self._recorder), self._options.listener, *listeners])
+        try:
+            pool.run([RecordingListener(self._recorder), self._options.listener, *listeners])
+        finally:
+            self.result["spent"] = self.budget.meter.report()
 
     def _count_calls(self, jobs: Sequence[Job]) -> int:
         return sum(job.count_calls(self.suite.subject) for job in jobs)
@@ -179,7 +189,10 @@ class SuiteEvaluation:
         suite = self.suite
         misgraded = self._withdraw_misgraded()
         logbook = self._recorder.open_logbook().without(attempt.id for attempt, _ in misgraded)
-        plan = make_plan(suite, logbook, force=self._options.force, shard=self._options.shard)
+        options = self._options
+        plan = make_plan(
+            suite, logbook, force=options.force, shard=options.shard, only=options.cases
+        )
         jobs = []
         if plan.stale:
             jobs = build_jobs(plan, logbook, self._recorder.open_transcripts())
@@ -215,6 +228,13 @@ class SuiteEvaluation:
         if to_answer:
             self.suite.subject.require_ready(self._runtime, to_answer)
         self._runtime.trust.require(*_list_needed_grants(self.suite, jobs))
+        meter = self.budget.meter
+        if self.suite.subject.model and any(job.needs_output for job in jobs):
+            meter.purse.require_price(self.suite.subject.model)
+        if self.suite.judge and any(job.needs_judge for job in jobs):
+            meter.purse.require_price(self.suite.judge)
+        if meter.must_stop and self._count_calls(jobs):
+            meter.require_room()
 
     def _explain_jobs(self, plan: Plan, jobs: Sequence[Job], logbook: Logbook) -> list[Planned]:
         iterations = logbook.iterations(self.suite.name)
@@ -239,7 +259,7 @@ class SuiteEvaluation:
         self._recorder.commit(_describe_iteration(plan), [record], blobs=[snapshot])
 
     def _amend_iteration(self, plan: Plan, existing: Iteration) -> None:
-        """Record the iteration again, if there is a commit or a person's note to add to it."""
+        """Record the iteration again, if there is a commit, a person's note or a price to add."""
         is_hook = self._options.is_hook
         note = self._mask_note()
         # A hook's note is only the commit's subject, and must not replace a person's.
@@ -247,8 +267,11 @@ class SuiteEvaluation:
             note = None
         was_committed = is_committed(existing["skill_version"])
         adds_commit = is_committed(self._origin.version) and not was_committed
-        if adds_commit or (note and not is_hook):
-            snapshot = self._recorder.open_logbook().snapshot_name(plan.iteration_id)
+        logbook = self._recorder.open_logbook()
+        prices = _list_prices(self.suite)
+        adds_price = prices and prices != logbook.prices(plan.iteration_id)
+        if adds_commit or adds_price or (note and not is_hook):
+            snapshot = logbook.snapshot_name(plan.iteration_id)
             record = self._draft_iteration(plan, snapshot, note)
             self._recorder.commit(_describe_iteration(plan), [record])
 
@@ -261,6 +284,7 @@ class SuiteEvaluation:
             snapshot=snapshot,
             version=self._origin.version,
             note=note,
+            prices=_list_prices(self.suite) or None,
         )
 
     def _mask_note(self) -> str | None:
@@ -279,7 +303,8 @@ class SuiteEvaluation:
         self.result["iteration"] = iteration
         self.result["runs"] = runs
         self.result["triggers"] = score_triggers(self.suite.document, runs)
-        self.result["breaches"] = find_breaches(self.suite.document, runs)
+        if self.suite.is_own_history:  # The limits are for the suite's own subject.
+            self.result["breaches"] = find_breaches(self.suite.document, runs)
 
         replaced = None if plan.is_forced else self._origin.replaced
         is_old_news = self._options.is_hook and not self.result["stale"] and not replaced
@@ -292,6 +317,15 @@ class SuiteEvaluation:
 
 def _describe_iteration(plan: Plan) -> str:
     return f"{plan.suite.name}: iteration {plan.iteration_id[:8]}"
+
+
+def _list_prices(suite: Suite) -> dict[str, dict[str, float]]:
+    models = {"subject": suite.subject.model, "judge": suite.judge}
+    return {
+        role: dict(model.config["price"])
+        for role, model in models.items()
+        if model and "price" in model.config
+    }
 
 
 def _describe_error(attempt: AttemptRecord) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import msgspec
 from msgspec import UNSET
 
 from syncd.base.canonical import hash_values
 from syncd.core.definitions.suites.assertions import AGENT_KINDS, TRIGGER_KIND
+from syncd.core.formats.atif import FinalMetrics
 from syncd.evals.misgraded import explain_unsound_output
 from syncd.evals.plan import Plan, Target
 from syncd.evals.subjects.protocol import Subject
@@ -33,6 +35,7 @@ class Usage(NamedTuple):
     input_tokens: Count
     output_tokens: Count
     tokens: Count
+    cost: float | None = None  # In US dollars.
 
 
 class Output(NamedTuple):
@@ -46,7 +49,29 @@ class Output(NamedTuple):
 def read_usage(source: Transcript | AttemptRecord) -> Usage:
     """Return the usage as an attempt records it, with null for what is not known."""
     counts = (source.duration_ms, source.input_tokens, source.output_tokens, source.tokens)
-    return Usage(*(None if count is UNSET else count for count in counts))
+    duration_ms, *tokens = (None if count is UNSET else count for count in counts)
+    usage = Usage(duration_ms, tokens[0], tokens[1], tokens[2])
+    if isinstance(source, AttemptRecord):
+        return usage._replace(cost=source.cost)
+    return _add_totals(usage, source)
+
+
+def _add_totals(usage: Usage, transcript: Transcript) -> Usage:
+    """Add the cost from a transcript's trajectory, and its tokens if they are not known yet."""
+    metrics = (transcript.trajectory or {}).get("final_metrics")
+    if not metrics:
+        return usage
+    try:
+        totals = msgspec.convert(metrics, FinalMetrics)
+    except msgspec.ValidationError:
+        return usage
+    usage = usage._replace(cost=totals.total_cost_usd)
+    prompt = totals.total_prompt_tokens
+    completion = totals.total_completion_tokens
+    if usage.tokens is not None or prompt is None or completion is None:
+        return usage
+    tokens = min(prompt + completion, _LARGEST_COUNT_IN_A_RECORD)
+    return usage._replace(input_tokens=prompt, output_tokens=completion, tokens=tokens)
 
 
 @dataclass

@@ -1,9 +1,12 @@
 """Finds a suite in a revision by its name."""
 
+from collections.abc import Collection
+
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
-from syncd.base.wording import did_you_mean
+from syncd.base.wording import did_you_mean, nearest
+from syncd.evals.histories import split_history
 from syncd.evals.suite import Suite
 from syncd.repo.lookup import split_kind
 from syncd.repo.revision import Revision
@@ -25,9 +28,18 @@ def resolve_suite_name(typed: str, known: list[str]) -> str:
     raise Refusal(Code.NOT_FOUND, f"there is no suite `{name}`", hint)
 
 
+def names_case(typed: str, suites: Collection[str]) -> bool:
+    """Return whether this is meant as SUITE/CASE. It may also be a file, such as evals/a.yaml."""
+    history, slash, case = typed.removeprefix("suite:").partition("/")
+    suite, _ = split_history(history)
+    if not slash or suite in suites:
+        return bool(slash)
+    return not case.endswith((".yaml", ".yml", ".md")) and nearest(suite, suites) is not None
+
+
 def load_suite(revision: Revision, name: str) -> Suite:
     """Return a suite that the revision has. Raises Refusal if it is broken or has no subject."""
-    fault = revision.broken("suite").get(name)
+    fault = revision.broken("suite").get(split_history(name)[0])
     if not fault:
         return Suite(revision, name)
     check = Call("check")
@@ -39,7 +51,7 @@ def load_suite(revision: Revision, name: str) -> Suite:
 
 def find_runnable_suite(revision: Revision, name: str) -> Suite | None:
     """Return the suite, or None if it is absent, broken or without a subject."""
-    if name not in revision.names("suite"):
+    if split_history(name)[0] not in revision.names("suite"):
         return None
     try:
         return Suite(revision, name)

@@ -1,6 +1,6 @@
 """Decides which iteration a suite is at, and which of its attempts are still to be made."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from syncd.base.canonical import hash_values
@@ -34,7 +34,7 @@ class Plan(NamedTuple):
     existing: Iteration | None  # The iteration, if it is on record already.
     # By grading hash. A round is empty, or names the forced iteration that asked for a new output.
     rounds: dict[str, str]
-    cases: Sequence[Case]  # Those of the shard.
+    cases: Sequence[Case]  # Those of the shard, or those that were named.
     stale: list[Target]
 
     @property
@@ -43,9 +43,17 @@ class Plan(NamedTuple):
 
 
 def make_plan(
-    suite: Suite, logbook: Logbook, *, force: bool = False, shard: Shard = ALL_CASES
+    suite: Suite,
+    logbook: Logbook,
+    *,
+    force: bool = False,
+    shard: Shard = ALL_CASES,
+    only: Collection[str] = (),
 ) -> Plan:
+    """Plan the attempts of a shard, or of the cases that `only` names."""
     cases = suite.cases[shard.number - 1 :: shard.total]
+    if only:
+        cases = [case for case in cases if case.id in only]
     existing = logbook.find_latest(suite.content)
     if existing:
         rounds = logbook.rounds(existing["id"])
@@ -54,16 +62,22 @@ def make_plan(
         if not force or _joins_forced_run(resumed, existing, shard):
             return resumed
 
-    slots = [slot for case in suite.cases for slot in case.slots]
+    iteration_id = suite.content
+    rounds = logbook.rounds(existing["id"]) if existing else _find_newest_rounds(suite, logbook)
     if force:
         iteration_id = hash_values(suite.content, existing["id"] if existing else None)
-        rounds = {slot.grading: iteration_id[:16] for slot in slots}
-    else:
-        iteration_id = suite.content
-        # The newest outputs are carried over: they may have been forced since the model changed.
-        latest = logbook.latest_rounds(slot.generation for slot in slots)
-        rounds = {slot.grading: latest.get(slot.generation, "") for slot in slots}
+        if only:
+            iteration_id = hash_values(iteration_id, sorted(only))
+        forced = cases if only else suite.cases
+        rounds |= {slot.grading: iteration_id[:16] for case in forced for slot in case.slots}
     return Plan(suite, iteration_id, None, rounds, cases, _find_stale(logbook, cases, rounds))
+
+
+def _find_newest_rounds(suite: Suite, logbook: Logbook) -> dict[str, str]:
+    """Carry the newest outputs over: they may have been forced since the model changed."""
+    slots = [slot for case in suite.cases for slot in case.slots]
+    latest = logbook.latest_rounds(slot.generation for slot in slots)
+    return {slot.grading: latest.get(slot.generation, "") for slot in slots}
 
 
 def plan_repeats(

@@ -15,6 +15,7 @@ from syncd.evals.events import Event, Listener, Progress
 from syncd.evals.jobs import Job
 from syncd.evals.plan import Plan
 from syncd.evals.source_tree import SourceTree
+from syncd.evals.spending import Meter
 
 _DEFAULT_SIZE = 4
 _MOST_ERRORS_IN_A_ROW = 12
@@ -33,6 +34,7 @@ class JobPool:
         tree: SourceTree,
         draft_header: Callable[[], dict[str, Any]],
         concurrency: int | None,
+        meter: Meter,
     ) -> None:
         self._jobs = deque(jobs)
         self._total = len(jobs)
@@ -40,7 +42,9 @@ class JobPool:
         self._errors_in_a_row = 0
         self._failure: BaseException | None = None
         self._under_way: set[AttemptRunner] = set()
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
+        self._has_dropped_jobs = False
+        self._dearest_job: float | None = None  # In dollars, of those that have ended.
         self._events: deque[Event] = deque()
         self._wake_ups: queue.SimpleQueue[None] = queue.SimpleQueue()
 
@@ -62,6 +66,7 @@ class JobPool:
             tree=tree,
             draft_header=draft_header,
             emit=self._emit,
+            meter=meter,
         )
         size = min(concurrency or _choose_size(self._context), len(jobs))
         # Daemon threads, since a call under way cannot be broken off and must not hold up Ctrl-C.
@@ -83,6 +88,8 @@ class JobPool:
             model.close()
         if self._failure:
             raise self._failure
+        if self._has_dropped_jobs:
+            self._context.meter.require_room()
 
     def _is_running(self) -> bool:
         if not self._jobs and not self._under_way:
@@ -137,17 +144,39 @@ class JobPool:
             with self._lock:
                 self._under_way.discard(runner)
                 self._finished += 1
+                if runner.dollars is not None:
+                    self._dearest_job = max(self._dearest_job or 0, runner.dollars)
+                self._lock.notify_all()
             self._wake_ups.put(None)
 
     def _take_job(self) -> AttemptRunner | None:
+        context = self._context
         with self._lock:
-            try:
-                job = self._jobs.popleft()
-            except IndexError:
-                return None
-            runner = AttemptRunner(self._context, job)
+            while self._jobs and not self._can_afford_another():
+                self._lock.wait(_PROGRESS_SECONDS)
+            while True:
+                try:
+                    job = self._jobs.popleft()
+                except IndexError:
+                    return None
+                if not (context.meter.must_stop and job.count_calls(context.suite.subject)):
+                    break
+                self._has_dropped_jobs = True
+            runner = AttemptRunner(context, job)
             self._under_way.add(runner)
             return runner
+
+    def _can_afford_another(self) -> bool:
+        """Return whether money would be left even if each job under way were as dear as any yet.
+
+        So the first job runs alone, as do the last, and a limit is passed by about one job.
+        """
+        purse = self._context.meter.purse
+        if purse.limit is None or not self._under_way:
+            return True
+        if self._dearest_job is None:
+            return False
+        return purse.can_spare(self._dearest_job * len(self._under_way))
 
     def _count_error(self) -> None:
         self._errors_in_a_row += 1

@@ -15,11 +15,14 @@ from syncd.evals.base_revision import BaseRevision
 from syncd.evals.budget import Budget
 from syncd.evals.confirm import SuiteConfirmation
 from syncd.evals.events import Listener, ignore_event
+from syncd.evals.histories import split_history
 from syncd.evals.iteration import Options, SuiteEvaluation, build_empty_result
 from syncd.evals.lineage import trace_origin
-from syncd.evals.load import find_runnable_suite, load_suite, resolve_suite_name
+from syncd.evals.load import find_runnable_suite, load_suite
 from syncd.evals.plan import ALL_CASES, Shard, make_plan
 from syncd.evals.recorder import ResultRecorder
+from syncd.evals.selection import Selection, select_work
+from syncd.evals.spending import Purse
 from syncd.evals.suite import Suite
 from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
@@ -46,6 +49,8 @@ def evaluate(
     note: str | None = None,
     concurrency: int | None = None,
     confirm: str | None = None,
+    subjects: Sequence[str] = (),
+    max_cost: float | None = None,
     _listener: Listener = ignore_event,
 ) -> Evaluated:
     """Run the stale cases of these suites, or of all, and record the results.
@@ -53,15 +58,20 @@ def evaluate(
     The work tree is evaluated, unless `rev` names a revision. What keeps one suite from running is
     that suite's `error`, and is not raised. `confirm` names a base branch: both sides are measured,
     and the cases that differ are decided by fresh repeats.
+
+    SUITE/CASE names one case. `subjects` are models or agents to run in place of a suite's own,
+    each in the history SUITE+NAME. No case starts once `max_cost` dollars are spent.
     """
     if concurrency is not None:
         require_positive("concurrency", concurrency)
+    purse = Purse(max_cost)
     revision = load_revision(checkout, rev)
     require_configured(revision, rev)
-    names = _select_suites(revision, [suites] if isinstance(suites, str) else suites)
-    if not names:
+    selection = select_work(revision, _list_names(suites), _list_names(subjects))
+    if not selection:
+        what = "suite with prompts" if subjects else "suite"
         hint = Hint("write one in evals/, or bring one in with ", Call("import skill"))
-        raise Refusal(Code.NO_SUITES, f"{rev or 'the work tree'} has no suite", hint)
+        raise Refusal(Code.NO_SUITES, f"{rev or 'the work tree'} has no {what}", hint)
     options = Options(
         force=force,
         dry_run=dry_run,
@@ -72,10 +82,10 @@ def evaluate(
         listener=_listener,
     )
     if confirm is None:
-        return _evaluate_suites(checkout, revision, names, options)
-    _require_whole_run(options)
+        return _evaluate_suites(checkout, revision, selection, options, purse)
+    _require_whole_run(options, selection)
     base = BaseRevision(checkout, revision, confirm)
-    return _evaluate_suites(checkout, revision, names, options, base)
+    return _evaluate_suites(checkout, revision, selection, options, purse, base)
 
 
 def evaluate_for_hook(
@@ -96,7 +106,8 @@ def evaluate_for_hook(
         return {"ok": True, "dry_run": False, "suites": []}
     note = history.read_subject(checkout.location, commit) if moment == "commit" else None
     options = Options(note=note, is_hook=True, listener=_listener)
-    return _evaluate_suites(checkout, revision, names, options)
+    selection: Selection = {name: frozenset() for name in names}
+    return _evaluate_suites(checkout, revision, selection, options, Purse())
 
 
 def list_stale_suites(checkout: Checkout, worktree: bool) -> list[SuiteStanding]:
@@ -127,11 +138,8 @@ def _measure_staleness(revision: Revision, name: str, logbook: Logbook) -> Suite
     return {"suite": name, "stale": stale, "cases": cases, "why": why}
 
 
-def _select_suites(revision: Revision, typed_names: Sequence[str]) -> list[str]:
-    known = sorted([*revision.names("suite"), *revision.broken("suite")])
-    if not typed_names:
-        return known
-    return list(dict.fromkeys(resolve_suite_name(typed, known) for typed in typed_names))
+def _list_names(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
 
 
 def _parse_shard(typed: str | None) -> Shard:
@@ -144,7 +152,10 @@ def _parse_shard(typed: str | None) -> Shard:
     return Shard(int(match[1]), int(match[2]))
 
 
-def _require_whole_run(options: Options) -> None:
+def _require_whole_run(options: Options, selection: Selection) -> None:
+    if any(cases or split_history(name)[1] for name, cases in selection.items()):
+        message = "a confirmation is of whole suites, with their own subjects"
+        raise UsageError(Code.USAGE, message, Hint("name no case, and leave out ", Option("with")))
     conflicts = {
         "force": options.force,
         "dry_run": options.dry_run,
@@ -159,18 +170,19 @@ def _require_whole_run(options: Options) -> None:
 def _evaluate_suites(
     checkout: Checkout,
     revision: Revision,
-    names: Sequence[str],
+    selection: Selection,
     options: Options,
+    purse: Purse,
     base: BaseRevision | None = None,
 ) -> Evaluated:
-    results = {name: build_empty_result(name) for name in names}
+    results = {name: build_empty_result(name) for name in selection}
     with closing(ResultRecorder(checkout.store, checkout.remote(), checkout.actor())) as recorder:
         loader = _Loader(checkout, recorder, revision, options, base)
         # All are read before any runs, as files may be edited or the worktree removed meanwhile.
         ready: dict[str, SuiteEvaluation | SuiteConfirmation] = {}
-        for name in names:
+        for name, cases in selection.items():
             try:
-                ready[name] = loader.load(name)
+                ready[name] = loader.load(name, cases, purse)
             except Refusal as refusal:
                 results[name]["error"] = _describe_refusal(refusal)
 
@@ -206,12 +218,14 @@ class _Loader:
         self._logbook = Logbook(checkout.records().database)
         self._load_revision = cache(partial(load_revision_quietly, checkout))
 
-    def load(self, name: str) -> SuiteEvaluation | SuiteConfirmation:
+    def load(
+        self, name: str, cases: frozenset[str], purse: Purse
+    ) -> SuiteEvaluation | SuiteConfirmation:
         suite = load_suite(self._revision, name)
         # A confirmation gates merges, so a limit that nobody chose must not make it fail.
         has_chosen_limit = self._base is not None and "max_calls" in suite.document
-        budget = Budget(suite, is_limited=self._options.is_hook or has_chosen_limit)
-        head = self._prepare(suite, self._runtime, self._options, budget)
+        budget = Budget(suite, is_limited=self._options.is_hook or has_chosen_limit, purse=purse)
+        head = self._prepare(suite, self._runtime, self._options._replace(cases=cases), budget)
         if self._base is None:
             return head
 

@@ -115,7 +115,7 @@ _TOOLS = (
         registry.show,
         "Read one definition, or a file of a skill. To learn what to do now, call `next` instead.",
         {
-            "name": Parameter("NAME or KIND:NAME."),
+            "name": Parameter("NAME, KIND:NAME, or SUITE/CASE for its output."),
             "file": Parameter("One of the directive's skill_files."),
             "project": _PROJECT,
         },

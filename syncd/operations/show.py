@@ -1,7 +1,7 @@
-"""The operation that shows one definition, evaluation or transcript."""
+"""The operation that shows one definition, run, evaluation or transcript."""
 
 from syncd.base.codes import Code
-from syncd.base.errors import Refusal
+from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Hint, Option
 from syncd.base.replies.core import Match, Shown
 from syncd.base.wording import did_you_mean, some
@@ -28,7 +28,7 @@ def show(
     worktree: bool = False,
     as_agent: bool = False,
 ) -> Shown:
-    """Return one definition, by NAME or KIND:NAME.
+    """Return one definition, by NAME or KIND:NAME, or the run SUITE/CASE.
 
     With `file`, also return the content of that file of its skill.
     """
@@ -38,6 +38,14 @@ def show(
         from syncd.operations.transcripts import show_transcript
 
         return show_transcript(checkout, name.removeprefix("transcript:"))
+    if "/" in name:
+        from syncd.evals.logbook.show import names_run, show_run
+
+        if names_run(checkout, name):
+            if file is not None:
+                hint = Hint("leave out ", Option("file"))
+                raise UsageError(Code.USAGE, f"`{name}` is a run, and not a skill", hint)
+            return show_run(checkout, name, as_agent=as_agent)
     if name.startswith("chain:"):
         name = "path:" + name.removeprefix("chain:")
 

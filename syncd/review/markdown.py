@@ -70,6 +70,7 @@ class _Comment:
         if groups:
             yield ""
         yield from self._render_table(list_affected_suites(review))
+        yield from self._render_usage()
         yield from self._render_loads()
         yield from self._render_walks()
         yield from self._render_rechecks()
@@ -79,6 +80,11 @@ class _Comment:
         yield from self._fold_branch_work()
         yield from self._fold_unaffected_suites()
         yield _render_footnote(review)
+
+    def _render_usage(self) -> list[str]:
+        usage = outline.list_usage(self._review)
+        lines = self._render_list(usage, lambda line: [f"- {escape(line)}"])
+        return [f"{outline.USAGE_TITLE}:", "", *lines, ""] if usage else []
 
     def _render_loads(self) -> list[str]:
         loads = self._review["loaded"][: self._list_length]

@@ -16,14 +16,17 @@ from syncd.base.replies.reviews import (
 from syncd.base.wording import counted, percent, points, some
 from syncd.core.render.phrases import author_name
 from syncd.core.render.trigger_scores import describe_triggers
+from syncd.core.render.usage import describe_changes, describe_large_rises, describe_means
 from syncd.review.verdict import (
     list_affected_suites,
     list_broken_rechecks,
+    list_costlier_suites,
     list_notable_overrides,
     list_uncompared_failures,
 )
 from syncd.review.walk_outline import describe_recheck
 
+USAGE_TITLE = "Tokens and cost for each case"
 _TITLES = {
     "worse": "Worse",
     "attention": "Needs attention",
@@ -85,6 +88,7 @@ def group_attention_points(review: Review) -> list[list[Point]]:
         _list_new_errors(review),
         _list_regressions(review),
         _list_slides(review),
+        _list_rises(review),
         _list_new_diagnostics(review),
         _list_weakenings(review),
         _list_waivers(review),
@@ -140,6 +144,19 @@ def build_suite_row(suite: SuiteReview, comparison: Comparison | None) -> SuiteR
         change=change,
         verdict=", ".join(verdicts),
     )
+
+
+def list_usage(review: Review) -> list[str]:
+    """Say what a case takes in each affected suite, where that is known."""
+    lines = []
+    for suite in list_affected_suites(review):
+        comparison = review["suites"].get(suite["suite"])
+        usage = describe_changes(comparison["usage"]) if comparison else ""
+        if not usage and suite["after"]:
+            usage = describe_means(suite["after"])
+        if usage:
+            lines.append(f"{suite['suite']}: {usage}")
+    return lines
 
 
 def describe_walk(walk: WalkReview) -> str:
@@ -199,6 +216,7 @@ def _count_findings(review: Review) -> list[str]:
         (errored, "case", "ended in an error"),
         (regressed, "case", "regressed"),
         (improved, "case", "improved"),
+        (len(list_costlier_suites(review)), "suite", "much costlier"),
         (len(review["weakened"]), "check", "weakened"),
         (severities.count("error"), "error", "added"),
         (severities.count("warning"), "warning", "added"),
@@ -243,6 +261,12 @@ def _list_slides(review: Review) -> Iterator[Point]:
             fall = f"from {rates[0]} to {rates[-1]} since {slide['since'][:10]}"
             steps = f"step by step, with this branch last: {', '.join(rates)}"
             yield Point("Slide", f"suite {suite['suite']} has slid {fall}", (steps,))
+
+
+def _list_rises(review: Review) -> Iterator[Point]:
+    for comparison in list_costlier_suites(review):
+        rises = describe_large_rises(comparison["usage"])
+        yield Point("Costlier", f"suite {comparison['suite']}, for each case: {rises}")
 
 
 def _list_fallen_cases(comparison: Comparison) -> list[CaseChange]:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
-from syncd.base.replies.evals import RepeatedCase, Run
+from syncd.base.replies.evals import Comparison, RepeatedCase, Run
 from syncd.base.replies.reviews import Override, Recheck, Review, SuiteReview
 from syncd.base.wording import did_you_mean
 from syncd.core.engine.scores.compare import has_regression
@@ -67,6 +67,15 @@ def list_affected_suites(review: Review) -> list[SuiteReview]:
     return [suite for suite in review["results"] if suite["affected"]]
 
 
+def list_costlier_suites(review: Review) -> list[Comparison]:
+    """Return the comparisons in which the tokens or the cost of a case rose by much."""
+    return [
+        comparison
+        for comparison in review["suites"].values()
+        if any(change["large_rise"] for change in comparison["usage"])
+    ]
+
+
 def list_notable_overrides(review: Review) -> list[Override]:
     """Return the overrides that need attention. To stop a walk or set its state is routine."""
     overrides = list_unplanned(review)
@@ -113,7 +122,7 @@ def _needs_attention(review: Review) -> bool:
     for suite in list_affected_suites(review):
         if suite["stale"] or suite["unverified"] or list_uncompared_failures(review, suite):
             return True
-    if _has_doubtful_work(review):
+    if _has_doubtful_work(review) or list_costlier_suites(review):
         return True
     # A suite's results would be taken as evidence for this. Having no suite misleads nobody.
     if any(change["is_guidance"] for change in review["untested"]):

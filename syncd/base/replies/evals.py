@@ -1,12 +1,15 @@
 """What the operations on evals return. These are the JSON of `--json`, key for key."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
+
+Measure = Literal["tokens", "cost", "judge_tokens", "judge_cost", "duration_ms"]
 
 
 class Iteration(TypedDict):
     """One revision of a suite, and its figures so far.
 
-    `finished` counts the cases that have run with no error.
+    `finished` counts the cases that have run with no error. `tokens` and the four after it are
+    sums over those, without the baseline. A cost is in US dollars, and None if any part is unknown.
     """
 
     suite: str
@@ -33,6 +36,11 @@ class Iteration(TypedDict):
     case_pass_rate: float | None
     baseline_pass_rate: float | None
     avg_tokens: float | None
+    tokens: int | None
+    cost: float | None
+    judge_tokens: int | None
+    judge_cost: float | None
+    duration_ms: int | None
 
 
 class Overruling(TypedDict):
@@ -69,8 +77,37 @@ class Run(TypedDict):
     assertion_results: list[AssertionResult]
     duration_ms: int | None
     token_count: int | None
+    cost: float | None
+    judge_tokens: int | None
+    judge_cost: float | None
     transcript_ref: str | None
     error: str | None
+
+
+class Attempt(TypedDict):
+    """One output of a run, and its verdicts."""
+
+    baseline: bool
+    repeat: int
+    status: Literal["passed", "failed", "ungraded", "error"]
+    assertion_results: list[AssertionResult]
+    duration_ms: int | None
+    token_count: int | None
+    cost: float | None
+    judge_tokens: int | None
+    judge_cost: float | None
+    transcript_ref: str | None
+    error: str | None
+
+
+class ShownAttempt(Attempt):
+    """An attempt with what its transcript holds. `output` is None if this clone lacks that."""
+
+    output: str | None
+    thinking: str | None
+    files: list[str]
+    removed: list[str]
+    trajectory: dict[str, Any] | None  # In ATIF.
 
 
 class Flip(TypedDict):
@@ -106,6 +143,16 @@ class Breach(TypedDict):
     message: str
 
 
+class UsageChange(TypedDict):
+    """What one attempt took on each side, as the mean of the `cases` that have it on both."""
+
+    measure: Measure
+    before: float
+    after: float
+    cases: int
+    large_rise: bool
+
+
 class Comparison(TypedDict):
     suite: str
     before: Iteration
@@ -126,6 +173,7 @@ class Comparison(TypedDict):
     errored: list[str]
     proven_worse: list[str]
     repeated: list[RepeatedCase]
+    usage: list[UsageChange]
 
 
 class Planned(TypedDict):
@@ -159,17 +207,34 @@ class TriggerScores(TypedDict):
     recall: float | None
 
 
+class Spend(TypedDict):
+    """Calls that were answered. `tokens` or `cost` is None unless it is known for them all."""
+
+    calls: int
+    tokens: int | None
+    cost: float | None
+
+
+class Spent(TypedDict):
+    """What one eval used, with the baseline and any repeats. A role that had no call is None."""
+
+    subject: Spend | None
+    judge: Spend | None
+
+
 class SuiteResult(TypedDict):
     """What an eval did with one suite.
 
     `calls` is how many calls to models or to a command subject the stale cases need, and with
-    `confirm` also those of the base and of the repeats.
+    `confirm` also those of the base and of the repeats. `selected` has the cases that were named.
     """
 
     suite: str
+    selected: list[str]
     stale: list[Planned]
     carried_over: int
     calls: int
+    spent: Spent
     iteration: Iteration | None
     runs: list[Run]
     comparison: Comparison | None

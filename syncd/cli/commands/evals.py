@@ -15,7 +15,23 @@ from syncd.operations import registry
 
 
 @click.command("eval")
-@click.argument("suites", nargs=-1, metavar="[SUITE]...", shell_complete=complete_names("suite"))
+@click.argument(
+    "suites", nargs=-1, metavar="[SUITE[/CASE]]...", shell_complete=complete_names("suite", "case")
+)
+@click.option(
+    "--with",
+    "subjects",
+    metavar="NAME",
+    multiple=True,
+    shell_complete=complete_names("subject"),
+    help="Run this model or agent instead, in a history of its own. Repeatable.",
+)
+@click.option(
+    "--max-cost",
+    metavar="DOLLARS",
+    type=float,
+    help="Start no case once so much is spent, with the judge. Needs known costs.",
+)
 @click.option("--rev", metavar="REV", help="Evaluate this revision, not the work tree.")
 @click.option(
     "--confirm",
@@ -48,7 +64,8 @@ from syncd.operations import registry
 def eval_command(console: Console, junit: str | None, **arguments: Any) -> None:
     """Run the stale cases of each SUITE, or of all, and record the results.
 
-    Exits 1 on an error, if a suite is worse than before, or if it breaks a limit of its own.
+    SUITE/CASE runs only that case. Exits 1 on an error, at --max-cost, if a suite is worse than
+    before, or if it breaks a limit of its own.
     """
     if junit and arguments["dry_run"]:
         raise UsageError(

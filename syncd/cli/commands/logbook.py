@@ -19,6 +19,14 @@ from syncd.operations import registry
 @click.argument("suite", shell_complete=complete_names("suite"))
 @click.argument("before", metavar="[A]", required=False)
 @click.argument("after", metavar="[B]", required=False)
+@click.option(
+    "--with",
+    "subjects",
+    metavar="NAME",
+    multiple=True,
+    shell_complete=complete_names("subject"),
+    help="Compare this model or agent with the suite's own. Give it twice to compare two.",
+)
 @with_console
 def compare_command(console: Console, **arguments: Any) -> None:
     """Compare two iterations of SUITE, case by case.
@@ -45,7 +53,7 @@ def failures_command(console: Console, **arguments: Any) -> None:
 
 
 @click.command("blame")
-@click.argument("case", metavar="SUITE/CASE")
+@click.argument("case", metavar="SUITE/CASE", shell_complete=complete_names("suite", "case"))
 @with_console
 def blame_command(console: Console, case: str) -> None:
     """Find when a case began to fail, and what changed then."""

@@ -34,7 +34,9 @@ if TYPE_CHECKING:
 
 _LONGEST_DESCRIPTION = 120
 
-_complete_definitions = complete_names("directive", "helper", "path", "suite")
+_DEFINITION_KINDS = ("directive", "helper", "path", "suite")
+
+_complete_definitions = complete_names(*_DEFINITION_KINDS)
 _complete_list_kinds = complete_words(
     "directives", "paths", "chains", "helpers", "suites", "automations", "projects", "walks"
 )
@@ -91,7 +93,7 @@ def find_command(console: Console, text: tuple[str, ...], **arguments: Any) -> N
 
 
 @click.command("show")
-@click.argument("name", shell_complete=_complete_definitions)
+@click.argument("name", shell_complete=complete_names(*_DEFINITION_KINDS, "case"))
 @click.option(
     "--file",
     metavar="FILE",
@@ -102,8 +104,9 @@ def find_command(console: Console, text: tuple[str, ...], **arguments: Any) -> N
 @worktree_option
 @with_console
 def show_command(console: Console, **arguments: Any) -> None:
-    """Show one definition, and what uses it.
+    """Show one definition and what uses it, or a case's output and verdicts.
 
+    A case is SUITE/CASE, or SUITE/CASE@ITERATION.
     NAME may be KIND:NAME, as in helper:set_lights, evaluation:ID or transcript:ID.
     If the project's walk or this worktree's claim uses the skill, --file
     gives the version that it is pinned to.
@@ -182,6 +185,10 @@ def _render_shown(shown: Shown) -> Iterator[str]:
         from syncd.cli.output.gates import render_evaluation_record
 
         yield from render_evaluation_record(shown)
+    elif shown["kind"] == "run":
+        from syncd.cli.output.eval_run import render_run
+
+        yield from render_run(shown)
     elif "content" in shown:
         yield shown["content"].removesuffix("\n")
     else:

@@ -11,6 +11,7 @@ from syncd.cli.output.style import bold, concat, paint, paint_error
 from syncd.core.engine.scores.rates import count_cases_to_run
 from syncd.core.render.phrases import more_line
 from syncd.core.render.trigger_scores import describe_triggers
+from syncd.core.render.usage import describe_large_rises, describe_usage
 
 if TYPE_CHECKING:
     from syncd.base.replies.evals import Comparison, Evaluated, Iteration, Run, SuiteResult
@@ -149,7 +150,7 @@ def _is_affected(suite: SuiteResult) -> bool:
 
 def _has_simply_passed(suite: SuiteResult) -> bool:
     has_improved = suite["comparison"] and suite["comparison"]["improved"]
-    if suite["error"] or suite["breaches"] or has_improved:
+    if suite["error"] or suite["breaches"] or has_improved or _describe_rises(suite):
         return False
     return all(run["status"] == "passed" for run in suite["runs"])
 
@@ -176,7 +177,11 @@ def _render_suite(suite: SuiteResult) -> Iterator[str]:
     if iteration:
         yield concat(bold(suite["suite"]), f": {summarise_iteration(iteration)}")
         yield f"  {_describe_work(suite)}"
-        yield from _render_bad_runs(suite["suite"], suite["runs"])
+        yield from _render_spent(suite)
+        if suite["selected"]:
+            yield from _render_selected_runs(suite)
+        else:
+            yield from _render_bad_runs(suite["suite"], suite["runs"])
         if not iteration["complete"]:
             yield paint(f"  {_describe_unfinished(iteration)}", fg="yellow")
         if suite["triggers"]:
@@ -192,6 +197,32 @@ def _render_verdict(suite: SuiteResult) -> Iterator[str]:
     yield from more_line(breaches, _MOST_RUNS_SHOWN, "  and {} more that are critical")
     if suite["comparison"]:
         yield concat("  ", summarise_comparison(suite["comparison"], has_breach=bool(breaches)))
+    rises = _describe_rises(suite)
+    if rises:
+        yield paint(f"  A large rise for each case: {rises}.", fg="yellow")
+
+
+def _describe_rises(suite: SuiteResult) -> str:
+    return describe_large_rises(suite["comparison"]["usage"]) if suite["comparison"] else ""
+
+
+def _render_spent(suite: SuiteResult) -> Iterator[str]:
+    spent = suite["spent"]
+    parts = []
+    for role, spend in (("subject", spent["subject"]), ("judge", spent["judge"])):
+        usage = describe_usage(spend["tokens"], spend["cost"]) if spend else ""
+        if usage:
+            parts.append(f"the {role} {usage}")
+    if parts:
+        yield f"  Spent: {'; '.join(parts)}."
+
+
+def _render_selected_runs(suite: SuiteResult) -> Iterator[str]:
+    runs = [run for run in suite["runs"] if run["case"] in suite["selected"]]
+    for run in runs:
+        if run["status"] == "passed":
+            yield concat("  ", paint("pass", fg="green"), f" {run['case']}")
+    yield from _render_bad_runs(suite["suite"], runs)
 
 
 def _render_error(suite: SuiteResult) -> Iterator[str]:
@@ -206,7 +237,7 @@ def _render_error(suite: SuiteResult) -> Iterator[str]:
 
 def _describe_work(suite: SuiteResult) -> str:
     if not suite["stale"]:
-        return "Nothing was stale."
+        return "Nothing that you named was stale." if suite["selected"] else "Nothing was stale."
     reached = {run["case"] for run in suite["runs"] if run["status"] != "pending"}
     actions = [planned["action"] for planned in suite["stale"] if planned["case"] in reached]
     parts = [f"Ran {actions.count('run'):,}"]

@@ -16,7 +16,9 @@ from syncd.cli.output.evals import (
     summarise_iteration,
 )
 from syncd.cli.output.style import bold, concat, paint
+from syncd.cli.output.tables import render_table
 from syncd.core.render.phrases import author_name, more_line
+from syncd.core.render.usage import MEASURE_NAMES, describe_changes, format_amount
 
 if TYPE_CHECKING:
     from syncd.base.replies.evals import (
@@ -26,12 +28,61 @@ if TYPE_CHECKING:
         Comparison,
         Failure,
         Failures,
+        Iteration,
     )
 
 _MOST_DISAGREEMENTS = 10
 
 
 def render_comparison(comparison: Comparison) -> Iterator[str]:
+    if comparison["before"]["suite"] == comparison["after"]["suite"]:
+        yield from _render_iterations(comparison)
+    else:
+        yield from _render_subjects(comparison)
+    if comparison["difference"] is not None:
+        difference = points(comparison["difference"])
+        cases = counted(comparison["paired"], "case")
+        yield f"Difference: {difference} points over {cases}{_describe_certainty(comparison)}."
+    usage = describe_changes(comparison["usage"])
+    if usage:
+        yield f"For each case: {usage}."
+    if comparison["errored"]:
+        yield f"It now ends in an error: {some(comparison['errored'], 20)}."
+    for proof in describe_proofs(comparison):
+        yield f"By exact tests: {proof}."
+    yield from _render_changed_cases(comparison)
+    yield from _render_left_out(comparison)
+
+
+def _render_subjects(comparison: Comparison) -> Iterator[str]:
+    """Set the results of two subjects side by side."""
+    sides = (comparison["before"], comparison["after"])
+    verdict = paint(comparison["verdict"], fg=VERDICT_COLOURS[comparison["verdict"]], bold=True)
+    yield concat(f"{sides[1]['suite']} against {sides[0]['suite']}: ", verdict)
+    columns = {side["suite"]: _describe_side(side) for side in sides}
+    rows = [
+        {"": label, **{name: cells[label] for name, cells in columns.items()}}
+        for label in columns[sides[0]["suite"]]
+    ]
+    if not any(side["judge"] for side in sides):
+        rows = [row for row in rows if not row[""].startswith("judge")]
+    yield from render_table(rows)
+
+
+def _describe_side(iteration: Iteration) -> dict[str, str]:
+    rate = iteration["pass_rate"]
+    cells = {
+        "subject": one_line(iteration["subject"] or "unknown", 40),
+        "iteration": f"{iteration['number']} ({iteration['short_id']})",
+        "cases passed": f"{iteration['cases_passed']:,} of {iteration['cases']:,}",
+        "pass rate": "unknown" if rate is None else percent(rate),
+    }
+    for measure, name in MEASURE_NAMES.items():
+        cells[name] = format_amount(measure, iteration[measure])
+    return cells
+
+
+def _render_iterations(comparison: Comparison) -> Iterator[str]:
     before = comparison["before"]
     after = comparison["after"]
     title = f"{comparison['suite']}, from {name_iteration(before)} to {name_iteration(after)}: "
@@ -45,16 +96,6 @@ def render_comparison(comparison: Comparison) -> Iterator[str]:
         yield f"  {iteration['number']}: {figures}{note}"
     for change in describe_setup_changes(comparison):
         yield f"  Note that {change}."
-    if comparison["difference"] is not None:
-        difference = points(comparison["difference"])
-        cases = counted(comparison["paired"], "case")
-        yield f"Difference: {difference} points over {cases}{_describe_certainty(comparison)}."
-    if comparison["errored"]:
-        yield f"It now ends in an error: {some(comparison['errored'], 20)}."
-    for proof in describe_proofs(comparison):
-        yield f"By exact tests: {proof}."
-    yield from _render_changed_cases(comparison)
-    yield from _render_left_out(comparison)
 
 
 def _describe_certainty(comparison: Comparison) -> str:

@@ -28,6 +28,7 @@ def render_review(review: Review) -> Iterator[str]:
     yield f"HEAD ({review['head'][:10]}) against {review['base']} (merge base {merge_base})"
     yield from _render_points(review)
     yield from _render_affected_suites(review)
+    yield from _render_section(outline.USAGE_TITLE, outline.list_usage(review))
     yield from _render_loads(review)
     yield from _render_changes(review["changes"])
     yield from _render_walks(review["walks"])

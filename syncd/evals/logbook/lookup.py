@@ -10,6 +10,7 @@ from syncd.base.hints import Call, Hint
 from syncd.base.replies.evals import Comment, Iteration, Run
 from syncd.base.wording import did_you_mean, some
 from syncd.core.engine.scores.match_cases import Fingerprint, fingerprint_runs, match_cases
+from syncd.evals.histories import name_history, resolve_subject_name, split_history
 from syncd.evals.lineage import Origin, find_suite_iteration, trace_origin
 from syncd.evals.load import find_runnable_suite, resolve_suite_name
 from syncd.evals.suite import Suite
@@ -27,14 +28,13 @@ class PresentIteration(NamedTuple):
 
 
 class History:
-    """One suite's iterations. Raises Refusal unless there is at least one."""
+    """The iterations of SUITE, or of SUITE+NAME. Raises Refusal unless there is at least one."""
 
     def __init__(self, checkout: Checkout, suite: str) -> None:
         self._checkout = checkout
         self._load_revision = partial(load_revision_quietly, checkout)
         self.logbook = Logbook(checkout.records().database)
-        known = {*self.logbook.suites(), *self._load_revision("HEAD").names("suite")}
-        self.suite = resolve_suite_name(suite, sorted(known))
+        self.suite = self._resolve_name(suite)
         self.iterations = self.logbook.iterations(self.suite)
         if not self.iterations:
             hint = Hint(hints.Run("eval", self.suite))
@@ -106,16 +106,39 @@ class History:
     def require_run(self, iteration: Iteration, case: str) -> Run:
         all_runs = self.logbook.runs(iteration["id"])
         runs = {run["case"]: run for run in all_runs if run["status"] != "pending"}
-        if case not in runs:
-            message = f"iteration {iteration['number']} of {self.suite} has no run of `{case}`"
-            hint = did_you_mean(case, runs, f"it has {some(list(runs))}")
+        if case not in runs and any(run["case"] == case for run in all_runs):
+            message = f"`{case}` has not run in iteration {iteration['number']} of {self.suite}"
+            hint = Hint(hints.Run("eval", f"{self.suite}/{case}"))
             raise Refusal(Code.NOT_FOUND, message, hint)
+        if case not in runs:
+            ids = [run["case"] for run in all_runs]
+            message = f"iteration {iteration['number']} of {self.suite} has no run of `{case}`"
+            raise Refusal(Code.NOT_FOUND, message, did_you_mean(case, ids, f"it has {some(ids)}"))
         return runs[case]
 
     def warn_if_incomplete(self, iteration: Iteration) -> None:
         if not iteration["complete"]:
             done = f"{iteration['finished']:,} of {iteration['cases']:,} cases have results"
-            self._checkout.warn(f"iteration {iteration['number']} is incomplete: {done}")
+            name = f"iteration {iteration['number']}"
+            if split_history(self.suite)[1]:
+                name += f" of {self.suite}"
+            self._checkout.warn(f"{name} is incomplete: {done}")
+
+    def _resolve_name(self, typed: str) -> str:
+        recorded = self.logbook.suites()
+        if typed in recorded:
+            return typed
+        work_tree = self._load_revision(None)
+        known = {*self._load_revision("HEAD").names("suite"), *work_tree.names("suite")}
+        known.update(split_history(name)[0] for name in recorded)
+        suite, subject = split_history(typed)
+        suite = resolve_suite_name(suite, sorted(known))
+        if subject is None:
+            return suite
+        # The results of a model outlast its place in .syncd.yaml.
+        if name_history(suite, subject) not in recorded:
+            subject = resolve_subject_name(work_tree, subject)
+        return name_history(suite, subject)
 
     @cached_property
     def _work_tree_suite(self) -> Suite | None:

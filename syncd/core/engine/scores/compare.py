@@ -6,6 +6,7 @@ from syncd.base.replies.evals import CaseChange, Comparison, Iteration, Repeated
 from syncd.core.engine.scores.confirm import Batch, decide_batch
 from syncd.core.engine.scores.exact_tests import RISK
 from syncd.core.engine.scores.pairs import Pair, PairedRuns, has_fallen, has_moved, has_risen
+from syncd.core.engine.scores.rises import compare_usage
 from syncd.core.engine.scores.statistics import EPSILON, Estimate, Verdict, estimate_mean
 
 
@@ -48,6 +49,7 @@ def compare_runs(
         "errored": cases.errored,
         "proven_worse": proven_worse,
         "repeated": repeated,
+        "usage": compare_usage(cases.shared),
     }
     comparison["verdict"] = _decide(comparison, difference, cases.pairs, differing)
     return comparison

@@ -56,6 +56,7 @@ class PairedRuns:
         new_ids = match_cases(fingerprint_runs(old_runs), fingerprint_runs(new_runs))
         old_by_new_id = {new_ids[run["case"]]: run for run in old_runs if run["case"] in new_ids}
         self.pairs: list[Pair] = []
+        self.shared: list[tuple[Run, Run]] = []  # Also those with no pass rate.
         self.removed = [run["case"] for run in old_runs if run["case"] not in new_ids]
         self.added: list[str] = []
         self.redefined: list[str] = []
@@ -69,6 +70,7 @@ class PairedRuns:
 
     def _add_shared_case(self, old: Run, new: Run) -> None:
         case = new["case"]
+        self.shared.append((old, new))
         if old["status"] in _FINISHED and new["status"] == "error":
             self.errored.append(case)
         pair = _pair_runs(old, new)

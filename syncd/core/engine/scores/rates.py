@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from syncd.base.replies.evals import Iteration
+from syncd.core.engine.scores.usage import apply_price, sum_if_known
 
 Row = dict[str, Any]
 
@@ -42,15 +43,29 @@ def score_attempt(attempt: Mapping[str, Any], labels: Mapping[str, Row]) -> Row:
         total = attempt.get("total", 0)
         tally = _Tally(min(attempt.get("passed", 0), total), total)
     error = attempt["error"] or _find_grading_error(results)
-    judge_tokens = [result.get("tokens") for result in attempt["results"] if "judge" in result]
+    judged = [result for result in attempt["results"] if "judge" in result]
     return {
         "results": results,
         "passed": tally.passed,
         "total": tally.total,
         "error": error,
-        "judge_tokens": _sum_if_known(judge_tokens),
+        "is_judged": bool(judged),
+        "judge_tokens": _sum_column(judged, "tokens"),
+        "judge_input_tokens": _sum_column(judged, "input_tokens"),
+        "judge_output_tokens": _sum_column(judged, "output_tokens"),
+        "judge_cost": _sum_column(judged, "cost"),
         "status": "error" if error else tally.status,
     }
+
+
+def fill_in_costs(attempt: Row, prices: Mapping[str, Mapping[str, float]]) -> None:
+    """Give an attempt that was recorded with no cost one by its iteration's prices."""
+    if attempt["cost"] is None and attempt["output"]:
+        tokens = (attempt["input_tokens"], attempt["output_tokens"])
+        attempt["cost"] = apply_price(prices.get("subject"), *tokens)
+    if attempt["judge_cost"] is None and attempt["is_judged"]:
+        tokens = (attempt["judge_input_tokens"], attempt["judge_output_tokens"])
+        attempt["judge_cost"] = apply_price(prices.get("judge"), *tokens)
 
 
 def score_run(attempts: Sequence[Row | None], baseline: Sequence[Row | None]) -> Row:
@@ -78,16 +93,16 @@ def score_run(attempts: Sequence[Row | None], baseline: Sequence[Row | None]) ->
         "assertions_total": tally.total,
         "results": results,
         "verdicts": [result["passed"] for result in results],
-        "duration_ms": _sum_if_known([attempt["duration_ms"] for attempt in finished]),
-        "tokens": _sum_if_known([attempt["tokens"] for attempt in finished]),
         "transcript": _choose_transcript(finished),
+        **_sum_usage(finished),
     }
 
 
 def score_iteration(runs: Sequence[Row]) -> Row:
+    finished = [run for run in runs if run["status"] in ("passed", "failed", "ungraded")]
     return {
         "cases": len(runs),
-        "finished": sum(run["status"] in ("passed", "failed", "ungraded") for run in runs),
+        "finished": len(finished),
         "errors": sum(run["status"] == "error" for run in runs),
         "cases_passed": sum(run["passed"] is True for run in runs),
         "assertions_passed": sum(run["assertions_passed"] for run in runs),
@@ -96,6 +111,7 @@ def score_iteration(runs: Sequence[Row]) -> Row:
         "case_pass_rate": mean(run["passed"] for run in runs),
         "baseline_pass_rate": mean(run["baseline_pass_rate"] for run in runs),
         "avg_tokens": mean(run["tokens"] for run in runs),
+        **_sum_usage(finished),
     }
 
 
@@ -185,7 +201,19 @@ def _rank_result(result: Row) -> int:
     return -1 if result["passed"] is None else int(result["passed"])
 
 
-def _sum_if_known(parts: Sequence[int | None]) -> int | None:
-    if not parts or None in parts:
-        return None
-    return sum(filter(None, parts))
+def _sum_usage(rows: Sequence[Row]) -> Row:
+    """Sum what attempts or runs took. One that no judge saw leaves the judge's sums known."""
+    judged = [row for row in rows if row.get("is_judged")]
+    return {
+        "duration_ms": _sum_column(rows, "duration_ms"),
+        "tokens": _sum_column(rows, "tokens"),
+        "cost": _sum_column(rows, "cost"),
+        "is_judged": bool(judged),
+        "judge_tokens": _sum_column(judged, "judge_tokens"),
+        "judge_cost": _sum_column(judged, "judge_cost"),
+    }
+
+
+def _sum_column(rows: Sequence[Row], column: str) -> float | None:
+    amounts: list[float | None] = [row.get(column) for row in rows]
+    return sum_if_known(amounts)

@@ -10,7 +10,13 @@ from itertools import count
 from typing import Any
 
 from syncd.base.canonical import canonical, digest
-from syncd.core.engine.scores.rates import Row, score_attempt, score_iteration, score_run
+from syncd.core.engine.scores.rates import (
+    Row,
+    fill_in_costs,
+    score_attempt,
+    score_iteration,
+    score_run,
+)
 from syncd.storage.git.store import Store
 from syncd.storage.index.database import AMONG, Database, as_json
 from syncd.storage.index.evals.tables import run_id, slot_id
@@ -108,16 +114,18 @@ class Tally:
         snapshot = json.loads(self._store.read(blob))
         if snapshot.get("type") != "suite":
             return
-        runs = self._insert_runs(first["suite"], iteration, snapshot["cases"])
         row = _build_iteration_row(first, records, snapshot)
+        runs = self._insert_runs(first["suite"], iteration, snapshot["cases"], row["prices"])
         self._database.insert("_iterations", [row | score_iteration(runs)])
 
-    def _insert_runs(self, suite: str, iteration: str, cases: list[Row]) -> list[Row]:
+    def _insert_runs(self, suite: str, iteration: str, cases: list[Row], prices: Row) -> list[Row]:
         attempts = self._choose_attempts(
             slot_id(place["grading"], place["round"])
             for case in cases
             for place in case["attempts"]
         )
+        for attempt in attempts.values():
+            fill_in_costs(attempt, prices)
         runs = []
         slots = []
         wordings = []
@@ -186,6 +194,7 @@ def _build_iteration_row(first: Row, records: list[Row], snapshot: Row) -> Row:
     versions = [record["version"] for record in records]
     commits = [version for version in versions if version and not version.endswith("-dirty")]
     notes = [record["note"] for record in records if "note" in record]
+    prices = [record["prices"] for record in records if "prices" in record]
     return {
         "id": first["iteration"],
         "first": first["id"],
@@ -199,6 +208,7 @@ def _build_iteration_row(first: Row, records: list[Row], snapshot: Row) -> Row:
         "parent": first.get("parent"),
         "version": commits[0] if commits else versions[0],
         "notes": notes[-1] if notes else None,
+        "prices": prices[-1] if prices else {},
         "deterministic": snapshot["deterministic"],
         "subject": snapshot["subject"],
         "judge": snapshot["judge"],
@@ -209,6 +219,7 @@ def _build_slot_rows(case: Row, run: str, iteration: str, attempts: dict[str, Ro
     rows = []
     for number, place in enumerate(case["attempts"]):
         slot = slot_id(place["grading"], place["round"])
+        attempt = attempts.get(slot, {})
         row = {
             "id": f"{run}/{number}",
             "iteration": iteration,
@@ -216,7 +227,9 @@ def _build_slot_rows(case: Row, run: str, iteration: str, attempts: dict[str, Ro
             "baseline": place["baseline"],
             "repeat": place["repeat"],
             "slot": slot,
-            "attempt": attempts[slot]["id"] if slot in attempts else None,
+            "attempt": attempt.get("id"),
+            "cost": attempt.get("cost"),
+            "judge_cost": attempt.get("judge_cost"),
         }
         rows.append(row)
     return rows

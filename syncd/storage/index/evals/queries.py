@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from sqlite3 import Row
 from typing import Any, Literal, NamedTuple
 
-from syncd.base.replies.evals import Comment, Iteration, Run
+from syncd.base.replies.evals import Attempt, Comment, Iteration, Run
 from syncd.storage.index.database import AMONG, Database
 from syncd.storage.index.evals.tables import SHORT_ID, slot_id
 from syncd.storage.records.eval_records import AttemptRecord, Confirmation, FeedbackRecord
@@ -90,6 +90,10 @@ class Logbook:
         sql = "SELECT snapshot FROM _iterations WHERE id = ?"
         return str(self._database.value(sql, iteration_id))
 
+    def prices(self, iteration_id: str) -> dict[str, dict[str, float]]:
+        sql = "SELECT prices FROM _iterations WHERE id = ?"
+        return dict(json.loads(self._database.value(sql, iteration_id) or "{}"))
+
     def forced_snapshots(self, unforced: str) -> list[str]:
         """Return the snapshots that differ from this one only in that outputs were forced."""
         sql = "SELECT DISTINCT snapshot FROM _iteration_records WHERE unforced_snapshot = ?"
@@ -106,6 +110,14 @@ class Logbook:
         sql = """SELECT r.*, w.prompt FROM _runs r JOIN _wordings w ON w.id = r.wording
             WHERE iteration = ? ORDER BY position"""
         return [_build_run(row) for row in self._database.rows(sql, iteration_id)]
+
+    def attempts(self, run_id: str) -> list[Attempt]:
+        """Return the attempts that count for a run, with those of the baseline last."""
+        sql = """SELECT s.baseline, s.repeat, s.cost, s.judge_cost, a.status, a.results, a.error,
+              a.duration_ms, a.tokens, a.judge_tokens, a.transcript
+            FROM _slots s JOIN _attempts a ON a.id = s.attempt
+            WHERE s.run_id = ? ORDER BY s.baseline, s.repeat"""
+        return [_build_attempt(row) for row in self._database.rows(sql, run_id)]
 
     def find_passing_numbers(self, suite: str, run: Run) -> list[int]:
         """Return the numbers of the iterations in which the same test passes."""
@@ -256,6 +268,30 @@ def _build_iteration(row: Row) -> Iteration:
         "case_pass_rate": row["case_pass_rate"],
         "baseline_pass_rate": row["baseline_pass_rate"],
         "avg_tokens": row["avg_tokens"],
+        "tokens": row["tokens"],
+        "cost": row["cost"],
+        "judge_tokens": row["judge_tokens"],
+        "judge_cost": row["judge_cost"],
+        "duration_ms": row["duration_ms"],
+    }
+
+
+def _build_attempt(row: Row) -> Attempt:
+    results = json.loads(row["results"])
+    for result in results:
+        result["pass_rate"] = None if result["passed"] is None else float(result["passed"])
+    return {
+        "baseline": bool(row["baseline"]),
+        "repeat": row["repeat"],
+        "status": row["status"],
+        "assertion_results": results,
+        "duration_ms": row["duration_ms"],
+        "token_count": row["tokens"],
+        "cost": row["cost"],
+        "judge_tokens": row["judge_tokens"],
+        "judge_cost": row["judge_cost"],
+        "transcript_ref": row["transcript"],
+        "error": row["error"],
     }
 
 
@@ -290,6 +326,9 @@ def _build_run(row: Row) -> Run:
         "assertion_results": json.loads(row["results"]),
         "duration_ms": row["duration_ms"],
         "token_count": row["tokens"],
+        "cost": row["cost"],
+        "judge_tokens": row["judge_tokens"],
+        "judge_cost": row["judge_cost"],
         "transcript_ref": row["transcript"],
         "error": row["error"],
     }
