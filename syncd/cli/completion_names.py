@@ -11,6 +11,7 @@ from typing import Any
 
 from syncd.base.errors import SyncdError
 from syncd.base.location import Location, locate
+from syncd.core.definitions.agents import CLIENT_NAMES
 from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, Layout
 from syncd.core.definitions.source import join_path
 from syncd.core.formats.problems import Unreadable
@@ -36,6 +37,7 @@ def list_names(folder: str, kinds: Collection[str]) -> list[str]:
     if "directive" in kinds and config.get("include"):
         names += _list_included(location)
     if "subject" in kinds:
+        names += CLIENT_NAMES
         sections = [config.get("models"), config.get("agents")]
         names += [name for section in sections if isinstance(section, dict) for name in section]
     for kind in FOLDERS.keys() & kinds:

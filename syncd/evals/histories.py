@@ -8,10 +8,10 @@ from urllib.parse import quote, unquote
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.wording import did_you_mean, some
+from syncd.core.definitions.agents import list_agent_names
 from syncd.core.definitions.documents import Document
 from syncd.repo.revision import Revision
 
-_SECTIONS = {"model": "models", "agent": "agents"}
 _SETTINGS_OF_ANY_SUBJECT = ("clutter", "keep_thinking")
 
 
@@ -27,13 +27,17 @@ def split_history(name: str) -> tuple[str, str | None]:
 
 
 def list_subjects(revision: Revision) -> dict[str, Document]:
-    """Map each model and agent to its `subject`. A name that both have gets its kind before it."""
-    names = {kind: revision.config.get(section, {}) for kind, section in _SECTIONS.items()}
-    shared = names["model"].keys() & names["agent"].keys()
+    """Map each model and agent to its `subject`. A name that both have gets its kind before it.
+
+    A model keeps its bare name against a client that .syncd.yaml does not mention.
+    """
+    models = revision.config.get("models", {})
+    entries = revision.config.get("agents", {})
     subjects: dict[str, Document] = {}
-    for kind, members in names.items():
-        for name in members:
-            subjects[f"{kind}:{name}" if name in shared else name] = {kind: name}
+    for name in models:
+        subjects[f"model:{name}" if name in entries else name] = {"model": name}
+    for name in list_agent_names(revision.config):
+        subjects[f"agent:{name}" if name in models else name] = {"agent": name, "is_typed": True}
     return subjects
 
 
@@ -46,13 +50,10 @@ def resolve_subject_name(revision: Revision, typed: str) -> str:
         hint = f"write model:{typed} or agent:{typed}"
         raise Refusal(Code.AMBIGUOUS_NAME, f"`{typed}` names a model and an agent", hint)
     kind, _, name = typed.partition(":")
-    if subjects.get(name) == {kind: name}:
+    if subjects.get(name, {}).get(kind) == name:
         return name
-    otherwise = "add one under `models` or `agents`"
-    if subjects:
-        otherwise = f"it has {some(list(subjects))}"
-    message = f".syncd.yaml has no model or agent `{typed}`"
-    raise Refusal(Code.NOT_FOUND, message, did_you_mean(typed, subjects, otherwise))
+    hint = did_you_mean(typed, subjects, f"give one of {some(list(subjects), 12)}")
+    raise Refusal(Code.NOT_FOUND, f"there is no model or agent `{typed}`", hint)
 
 
 def can_swap_subject(suite: Document) -> bool:

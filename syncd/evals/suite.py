@@ -54,7 +54,7 @@ class Suite:
             for directive in document.get("directives", ())
         }
         settings = document.get("subject") or {"model": _require_only_model(revision, name)}
-        self.subject = build_subject(revision, name, settings, self.inputs)
+        self.subject = build_subject(revision, own_name, settings, self.inputs)
         self.is_deterministic: bool = document.get("deterministic", self.subject.is_deterministic)
         self._named_judge = find_judge(revision, document.get("judge"))
 
