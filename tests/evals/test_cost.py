@@ -1,9 +1,9 @@
 """Tokens and cost in eval, compare, the review and SQL, and `--max-cost`."""
 
 import pytest
-from tests.model_server import Raw, as_usual, openai
 
 from tests.evals.suites import case, directive, evaluate, stale, suite
+from tests.models import Raw, as_usual, openai
 
 # The server's usual reply has 7 tokens of prompt and 3 of its own, so a call costs a dollar.
 PRICE = {"input": 100_000, "output": 100_000}

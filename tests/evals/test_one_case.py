@@ -1,12 +1,12 @@
 """`eval SUITE/CASE` and `show SUITE/CASE`."""
 
 import pytest
-from tests.model_server import Raw
 
 import syncd
 from tests.cli.test_completion import list_offers
 from tests.evals.suites import case, directive, evaluate, stale, statuses, suite
 from tests.mcp.clients import agent_in
+from tests.models import Raw
 
 
 @pytest.fixture
@@ -142,4 +142,4 @@ def test_an_agent_gets_a_long_output_clipped(repo, server):
 def test_tab_offers_the_cases_of_a_file(repo):
     repo.write({"evals/t.yaml": "subject: {model: subject}\ncases_file: t.csv\n"})
     repo.write({"evals/t.csv": "id,prompt\nfirst,Hello\nsecond,Bye\n"})
-    assert list_offers(repo, "syncd eval t/f") == ["t/first"]
+    assert list_offers(repo, "syncd eval t/f") == "t/first"

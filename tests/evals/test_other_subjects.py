@@ -114,4 +114,4 @@ def test_suites_of_paths_are_passed_over(repo):
 
 
 def test_tab_offers_models(repo):
-    assert list_offers(repo, "syncd eval s --with ec") == ["echo"]
+    assert list_offers(repo, "syncd eval s --with ec") == "echo"
