@@ -9,6 +9,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Call, Hint, Option
 from syncd.base.replies.evals import Evaluated, SuiteResult, SuiteStanding, Trouble
+from syncd.base.wording import some
 from syncd.core.engine.scores.limits import apply_breaches
 from syncd.effects.runtime import Runtime
 from syncd.evals.base_revision import BaseRevision
@@ -222,6 +223,7 @@ class _Loader:
         self, name: str, cases: frozenset[str], purse: Purse
     ) -> SuiteEvaluation | SuiteConfirmation:
         suite = load_suite(self._revision, name)
+        _require_cases(suite, cases)
         # A confirmation gates merges, so a limit that nobody chose must not make it fail.
         has_chosen_limit = self._base is not None and "max_calls" in suite.document
         budget = Budget(suite, is_limited=self._options.is_hook or has_chosen_limit, purse=purse)
@@ -243,6 +245,13 @@ class _Loader:
         suite.preload()
         origin = trace_origin(self._checkout, suite, self._logbook, self._load_revision)
         return SuiteEvaluation(runtime, self._recorder, suite, origin, options, budget)
+
+
+def _require_cases(suite: Suite, ids: frozenset[str]) -> None:
+    left_out = sorted(ids - {case.id for case in suite.cases})
+    if left_out:
+        message = f"only an agent can run {some(left_out)}, which tests what triggers a skill"
+        raise Refusal(Code.NO_SUBJECT, message, Hint("name one, as in ", Option("with", "claude")))
 
 
 def _describe_refusal(refusal: Refusal) -> Trouble:

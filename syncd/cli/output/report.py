@@ -68,6 +68,8 @@ def _render_suite(suite: SuiteReport) -> Iterator[str]:
     if not suite["current"] and not suite["iteration"]["imported"]:
         warning = f"  The files have changed since; `syncd eval {name}` brings it up to date."
         yield paint(warning, fg="yellow")
+    elif not suite["iteration"]["complete"] and not suite["iteration"]["imported"]:
+        yield paint(f"  It is incomplete; `syncd eval {name}` runs the rest.", fg="yellow")
     if suite["comparison"]:
         yield concat("  ", summarise_comparison(suite["comparison"]))
     yield from _render_trends(suite)
