@@ -127,7 +127,7 @@ def test_show_keeps_the_verdicts_without_a_transcript(repo):
 
 def test_python_runs_a_case_to_show(repo):
     with syncd.open(repo.path) as repository:
-        repository.eval("s/a")
+        repository.eval(["s/a"])
         assert repository.show("s/a")["definition"]["status"] == "passed"
 
 
