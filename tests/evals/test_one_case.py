@@ -140,6 +140,6 @@ def test_an_agent_gets_a_long_output_clipped(repo, server):
 
 
 def test_tab_offers_the_cases_of_a_file(repo):
-    repo.write({"evals/t.yaml": "subject: {model: subject}\ncases_file: t.csv\n"})
-    repo.write({"evals/t.csv": "id,prompt\nfirst,Hello\nsecond,Bye\n"})
+    repo.write({"evals/t.yaml": "subject: {model: subject}\ncases_file: evals/t.csv\n"})
+    repo.write({"evals/t.csv": "id,prompt,expected_output\nfirst,Hi,Hi\nsecond,Bye,Bye\n"})
     assert list_offers(repo, "syncd eval t/f") == "t/first"
