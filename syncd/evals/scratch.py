@@ -1,5 +1,6 @@
 """The folder that one attempt works in."""
 
+import filecmp
 import os
 import shutil
 from collections.abc import Callable, Sequence
@@ -64,10 +65,15 @@ class Scratch(ExitStack):
 
     def collect_changes(self, mask: Masker, clutter: Sequence[str]) -> FileChanges:
         """Return the files that are new, changed or gone since the folder was made."""
-        folder = self.prepare().folder
-        return collect_file_changes(
-            folder, self._initial_listing, mask, clutter, is_repository=self._is_repository
+        place = self.prepare()
+        changes = collect_file_changes(
+            place.folder, self._initial_listing, mask, clutter, is_repository=self._is_repository
         )
+        for name in changes.written.keys() & self._case.fixtures.keys():
+            given = os.path.join(place.root, self._case.fixtures[name].file)
+            if _is_same_file(given, os.path.join(place.folder, name)):  # It was only saved again.
+                del changes.written[name]
+        return changes
 
     def require_unchanged_sources(self) -> None:
         """Raise EffectError if the repository's files changed while this attempt used them."""
@@ -96,6 +102,11 @@ class Scratch(ExitStack):
         with open(file, "w", encoding="utf-8") as stream:
             stream.write(self._instructions.text)
         return file
+
+
+def _is_same_file(given: str, left: str) -> bool:
+    has_same_mode = os.stat(given).st_mode == os.lstat(left).st_mode
+    return has_same_mode and filecmp.cmp(given, left, shallow=False)
 
 
 def _require_all_files(transcript: Transcript) -> None:

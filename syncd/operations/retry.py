@@ -25,7 +25,13 @@ _SQLITE_CODES = (Code.INDEX_FAILED, Code.SQL_ERROR, Code.SQL_FAILED)
 
 
 def open_checkout(location: Location) -> Checkout:
-    return Checkout(location, list_grants=_list_grants)
+    return Checkout(location, _list_grants, _build_agent_subject)
+
+
+def _build_agent_subject(*arguments: Any) -> object:
+    from syncd.agents.subject.version import build_agent_subject
+
+    return build_agent_subject(*arguments)
 
 
 def _list_grants(revision: "Revision") -> "Iterable[Grant]":

@@ -141,6 +141,8 @@ def _exercises(suite: Suite, kind: str, name: str, document: Document, part: _Pa
     if part.file:
         file = join_path(document.get("skill", ""), part.file)
         return has_folder or file in suite.fixture_files()
+    if part.key in ("description", _FRONT_MATTER) and suite.subject.installs_directives:
+        return "skill" in document or not document.get("instructions")
     if part.key == "skill_executables":
         return has_folder
     if part.key == "description":

@@ -9,6 +9,8 @@ from syncd.core.definitions.source import join_path
 from syncd.repo.file_writer import FileWriter
 
 _Definitions = dict[tuple[str, str], str]  # Each one's path, by its kind and name.
+# It needs an agent and costs money, so it is no definition until the user renames it.
+_AGENT_SUITE = "small_change_by_agent.yaml.example"
 
 
 def add_starter_library(writer: FileWriter) -> None:
@@ -27,6 +29,11 @@ def add_starter_library(writer: FileWriter) -> None:
                 continue  # A starter suite says nothing true of the user's own path of that name.
             else:
                 writer.add(path, file.read_bytes())
+    writer.add(join_path(writer.layout.root, "evals", _AGENT_SUITE), _read_agent_suite())
+
+
+def _read_agent_suite() -> bytes:
+    return (bundled("evals") / _AGENT_SUITE).read_bytes()
 
 
 def _tests_users_path(writer: FileWriter, suite_file: Path, existing: _Definitions) -> bool:

@@ -24,9 +24,13 @@ class Request(NamedTuple):
     seconds: float | None = None  # None leaves it to the agent's `timeout`.
     max_cost: float | None = None  # In US dollars. It cannot end a conversation of unknown cost.
     on_event: Callable[[ConversationEvent], None] | None = None
-    # `syncd run` leaves these two on. They are for measuring an agent outside any walk.
+    # `syncd run` leaves the rest as they are. They are for measuring an agent outside any walk.
     stops_at_denial: bool = True
     has_server: bool = True  # Whether a client gets syncd's MCP server.
+    # A folder to be its home, without the user's own additions. It may then load any skill.
+    clean_home: str | None = None
+    resumes: str | None = None  # The session that the prompt goes on with, in the same home.
+    is_enough: Callable[[ToolCall], bool] | None = None  # Whether to cancel it at this call.
 
 
 class Ending(StrEnum):

@@ -57,6 +57,7 @@ class Recording:
         self.version: str | None = None
         self.model: str | None = None
         self.denials: list[Denial] = []
+        self.calls: list[ToolCall] = []
         self.unread_lines = 0
         self.size = 0  # About what the trajectory takes, in characters.
         self._listener = listener
@@ -118,6 +119,7 @@ class Recording:
         self.size += len(json.dumps([call.arguments, call.extra]))
         reply = self._find_reply()
         reply.calls[call_id] = call
+        self.calls.append(call)
         self._reply_by_call[call_id] = reply
         self.tell(ConversationEvent("call", summarize_call(call), call))
 

@@ -32,6 +32,7 @@ class Watch:
         self._lines = LineReader(running.out_file.fileno())
         self._deadline = time.monotonic() + context.seconds
         self._told_cost = 0.0
+        self._calls_seen = 0
 
     def follow(self) -> Conclusion:
         """Read until the program ends or must be stopped, and leave none of its processes."""
@@ -77,7 +78,7 @@ class Watch:
 
     def _check_limits(self) -> Conclusion | None:
         name = self._context.agent.name
-        if self._cancelled.is_set():
+        if self._cancelled.is_set() or self._has_done_enough():
             return Conclusion(Ending.CANCELLED, f"{name} was stopped")
         is_out_of_time = time.monotonic() > self._deadline
         early_ending = self._adapter.find_early_ending(is_out_of_time=is_out_of_time)
@@ -86,6 +87,12 @@ class Watch:
             problem = f"{name} ran for more than {self._context.seconds:g} s"
             return Conclusion(Ending.TIMED_OUT, problem, "raise its `timeout`")
         return stop
+
+    def _has_done_enough(self) -> bool:
+        is_enough = self._context.request.is_enough
+        new_calls = self._context.recording.calls[self._calls_seen :]
+        self._calls_seen += len(new_calls)
+        return is_enough is not None and any(map(is_enough, new_calls))
 
     def _check_denials(self) -> Conclusion | None:
         denials = self._context.recording.denials

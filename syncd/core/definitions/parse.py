@@ -72,6 +72,7 @@ _REFERENCE_ROUTES = {
         "directives.*": "directive",
         "subject.path": "path",
         "subject.model": "model",
+        "subject.agent": "agent",
         "judge": "model",
         "cases_file": "cases",
         "cases_file.*": "cases",

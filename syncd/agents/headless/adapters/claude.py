@@ -17,9 +17,11 @@ from syncd.agents.headless.adapters.client import (
     join_blocks,
 )
 from syncd.agents.headless.bill import Charge
+from syncd.agents.headless.clean_home import isolate_claude
 from syncd.agents.headless.conversation import Conclusion, Ending
 from syncd.agents.headless.server import SERVER, WITHHELD_TOOL, Server
 from syncd.core.formats.atif import Dollars, Json, Tokens, ToolKind
+from syncd.effects.commands import Launch
 from syncd.effects.prices import Usage
 from syncd.effects.trust import Client
 
@@ -149,6 +151,11 @@ class ClaudeAdapter(ClientAdapter):
         self._streaming: dict[str | None, _Message] = {}  # By the call that began the subagent.
         self._explained_denials: set[str] = set()
 
+    def prepare(self) -> Launch:
+        launch = super().prepare()
+        home = self.context.request.clean_home
+        return isolate_claude(home, launch) if home else launch
+
     def prepare_client(self, server: Server | None) -> list[str]:
         # Only the partial messages tell how long a reply was, before the conversation is over.
         arguments = ["--print", "--output-format=stream-json", "--verbose"]
@@ -160,7 +167,12 @@ class ClaudeAdapter(ClientAdapter):
         arguments += ["--disallowedTools", f"mcp__{SERVER}__{WITHHELD_TOOL}"]
         if not self.has_flag("--permission-mode", "--dangerously-skip-permissions"):
             arguments.append("--permission-mode=acceptEdits")
-        limit = self.context.request.max_cost
+        request = self.context.request
+        if request.clean_home:
+            arguments.append("--allowedTools=Skill")
+        if request.resumes:
+            arguments.append(f"--resume={request.resumes}")
+        limit = request.max_cost
         if limit and not self.has_flag("--max-budget-usd"):  # It knows newer prices than syncd.
             arguments.append(f"--max-budget-usd={limit:.10f}")
         return arguments

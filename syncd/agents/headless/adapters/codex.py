@@ -14,9 +14,11 @@ from syncd.agents.headless.adapters.adapter import Context
 from syncd.agents.headless.adapters.client import ClientAdapter, decode
 from syncd.agents.headless.adapters.codex_steps import CodexSteps, Item, TokenUsage
 from syncd.agents.headless.bill import Charge
+from syncd.agents.headless.clean_home import isolate_codex
 from syncd.agents.headless.server import SERVER, WITHHELD_TOOL, Server, list_plain_variables
 from syncd.agents.headless.side_files import SessionFile
 from syncd.core.formats.atif import Json
+from syncd.effects.commands import Launch
 from syncd.effects.trust import Client
 
 _SANDBOX_FLAGS = (
@@ -48,7 +50,19 @@ class CodexAdapter(ClientAdapter):
         self._steps = CodexSteps(self)
         self._session = SessionFile()
 
+    def prepare(self) -> Launch:
+        launch = super().prepare()
+        session = self.context.request.resumes
+        if session is None:
+            return launch
+        self._find_session(session)
+        self._session.skip_lines()
+        # It is a subcommand, so it comes after every flag.
+        return launch._replace(arguments=[*launch.arguments, "resume", session, "-"])
+
     def prepare_client(self, server: Server | None) -> list[str]:
+        if self.context.request.clean_home:
+            isolate_codex(self.context.request.clean_home, self.environment)
         arguments = ["exec"]
         if not self.has_flag("--json"):
             arguments.append("--json")

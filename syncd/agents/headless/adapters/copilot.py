@@ -11,6 +11,7 @@ from msgspec import Struct, ValidationError, field
 from syncd.agents.headless.adapters.adapter import Context, Exit
 from syncd.agents.headless.adapters.client import ClientAdapter, decode, find_file, find_text
 from syncd.agents.headless.bill import Charge
+from syncd.agents.headless.clean_home import isolate_copilot
 from syncd.agents.headless.conversation import Conclusion
 from syncd.agents.headless.server import SERVER, WITHHELD_TOOL, Server
 from syncd.agents.headless.side_files import SessionFile, read_json_file
@@ -99,16 +100,21 @@ class CopilotAdapter(ClientAdapter):
         self._charges: list[Charge] = []
 
     def prepare_client(self, server: Server | None) -> list[str]:
+        request = self.context.request
+        if request.clean_home:
+            isolate_copilot(request.clean_home, self.environment)
         arguments = ["--output-format=json", "--allow-tool=write"]
         if not self.has_flag("--no-ask-user"):
             arguments.append("--no-ask-user")
-        if not self.has_flag("--usage-output-file"):
+        # That file has the totals of the turns before too.
+        if not self.has_flag("--usage-output-file") and not request.resumes:
             arguments.append(f"--usage-output-file={self._totals_file}")
         if not self.has_flag(*_SESSION_FLAGS):
-            session_id = self.recording.session_id = str(uuid.uuid4())
+            session_id = self.recording.session_id = request.resumes or str(uuid.uuid4())
             arguments.append(f"--session-id={session_id}")
             home = self.environment.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
             self._session.look_for(home, "session-state/{}/events.jsonl", session_id)
+            self._session.skip_lines()
         if server:
             entry = {
                 "type": "local",

@@ -85,7 +85,7 @@ class _Saved(Struct):
 class GeminiAdapter(ClientAdapter):
     def __init__(self, context: Context, client: Client) -> None:
         super().__init__(context, client)
-        self._home = os.path.join(context.scratch, "home")
+        self._home = context.request.clean_home or os.path.join(context.scratch, "home")
         self._session = SessionFile()
         self._pieces: list[str] = []  # Of a text. A secret may lie across two of them.
         self._charges: dict[str, Charge] = {}
@@ -96,6 +96,8 @@ class GeminiAdapter(ClientAdapter):
         arguments = ["--output-format=stream-json"]
         if not self.has_flag("--approval-mode", "--yolo", "-y"):
             arguments.append("--approval-mode=auto_edit")
+        if self.context.request.resumes:
+            arguments.append(f"--resume={self.context.request.resumes}")
         self.environment |= build_home(self._home, self.context.request, server, self.environment)
         return arguments
 

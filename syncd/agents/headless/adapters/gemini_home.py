@@ -5,9 +5,15 @@ It gets a home folder of links to the user's files, with a copy of each that nee
 
 import json
 import os
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 
+from syncd.agents.headless.clean_home import (
+    CLIENT_FOLDERS,
+    keep_keys,
+    link_entries,
+    link_named,
+    write_own_file,
+)
 from syncd.agents.headless.conversation import Request
 from syncd.agents.headless.server import SERVER, WITHHELD_TOOL, Server
 from syncd.agents.headless.side_files import read_settings
@@ -29,6 +35,16 @@ toolName = "{WITHHELD_TOOL}"
 decision = "deny"
 priority = 999
 """
+# With nobody to ask, it would hide the tool that loads a skill.
+_SKILLS_POLICY = """\
+[[rule]]
+toolName = "activate_skill"
+decision = "allow"
+priority = 0
+"""
+# What a clean home has of the user's.
+_LOGIN_FILES = (".env", "oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
+_KEPT_SETTINGS = ("security", "model*", "general", "privacy", "telemetry", "tools", "billing")
 
 
 def build_home(
@@ -38,39 +54,30 @@ def build_home(
     real_home = environment.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
     real = os.path.join(real_home, ".gemini")
     own = os.path.join(home, ".gemini")
-    _link_entries(real_home, home, apart_from=[".gemini"])
-    _link_entries(real, own, apart_from=["settings.json", "policies"])
-    _link_entries(os.path.join(real, "policies"), os.path.join(own, "policies"), apart_from=[])
-
+    link_entries(os.path.join(real, "policies"), os.path.join(own, "policies"))
     settings = read_settings(os.path.join(real, "settings.json"))
+    if request.clean_home:
+        link_entries(real_home, home, apart_from=CLIENT_FOLDERS)
+        link_named(real, own, _LOGIN_FILES)
+        settings = keep_keys(settings, _KEPT_SETTINGS)
+        write_own_file(os.path.join(own, "policies", "syncd-eval.toml"), _SKILLS_POLICY)
+    else:
+        link_entries(real_home, home, apart_from=[".gemini"])
+        link_entries(real, own, apart_from=["settings.json", "policies"])
+
     if server:
         _add_server(settings, server)
-        _write(os.path.join(own, "policies", "syncd-run.toml"), _POLICY)
-    _write(os.path.join(own, "settings.json"), json.dumps(settings))
+        write_own_file(os.path.join(own, "policies", "syncd-run.toml"), _POLICY)
+    write_own_file(os.path.join(own, "settings.json"), json.dumps(settings))
 
     variables = {"GEMINI_CLI_HOME": home}
     rules_file = environment.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
     rules = read_settings(rules_file or os.path.join(real, "trustedFolders.json"))
-    if _inherits_trust(rules, request):
+    if request.clean_home or _inherits_trust(rules, request):
         rules_file = os.path.join(own, "syncd-run-folders.json")
-        _write(rules_file, json.dumps({**rules, request.folder: "TRUST_FOLDER"}))
+        write_own_file(rules_file, json.dumps({**rules, request.folder: "TRUST_FOLDER"}))
         variables["GEMINI_CLI_TRUSTED_FOLDERS_PATH"] = rules_file
     return variables
-
-
-def _link_entries(source: str, target: str, apart_from: Collection[str]) -> None:
-    os.makedirs(target)
-    with suppress(OSError):
-        for name in os.listdir(source):
-            if name not in apart_from:
-                os.symlink(os.path.join(source, name), os.path.join(target, name))
-
-
-def _write(file: str, text: str) -> None:
-    with suppress(FileNotFoundError):
-        os.unlink(file)  # To write through a link would change the user's file.
-    with open(file, "w", encoding="utf-8") as stream:
-        stream.write(text)
 
 
 def _add_server(settings: Json, server: Server) -> None:

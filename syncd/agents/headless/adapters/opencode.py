@@ -10,6 +10,7 @@ from msgspec import Struct, field
 from syncd.agents.headless.adapters.adapter import Context, Exit
 from syncd.agents.headless.adapters.client import ClientAdapter, decode, find_text
 from syncd.agents.headless.bill import Charge
+from syncd.agents.headless.clean_home import isolate_opencode
 from syncd.agents.headless.conversation import Conclusion
 from syncd.agents.headless.server import SERVER, WITHHELD_TOOL, Server
 from syncd.agents.headless.side_files import parse_settings, read_settings
@@ -85,6 +86,9 @@ class OpenCodeAdapter(ClientAdapter):
 
     def prepare_client(self, server: Server | None) -> list[str]:
         self.recording.version = find_version("opencode")
+        request = self.context.request
+        if request.clean_home:
+            isolate_opencode(request.clean_home, self.environment)
         inline = parse_settings(self.environment.get(_INLINE_CONFIG, ""), f"${_INLINE_CONFIG}")
         configs = [*map(read_settings, self._list_config_files()), inline]
         for config in configs:
@@ -108,6 +112,8 @@ class OpenCodeAdapter(ClientAdapter):
         inline["permission"] = permissions
         self.environment[_INLINE_CONFIG] = json.dumps(inline)
         arguments = ["run", "--format=json"]
+        if request.resumes:
+            arguments.append(f"--session={request.resumes}")
         # Only its log tells of a server that did not start.
         if not self.has_flag("--print-logs", "--log-level"):
             arguments += ["--print-logs", "--log-level=WARN"]
