@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from syncd.agents.headless import conversation
 from syncd.agents.headless.conversation import Conversation, Ending
 from syncd.agents.headless.denials import explain_denials
@@ -27,13 +29,14 @@ from syncd.agents.subject.library import (
 )
 from syncd.agents.subject.turns import run_turns
 from syncd.base.canonical import hash_values
-from syncd.base.errors import SyncdError
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal, SyncdError
 from syncd.core.check.catalog import Catalog
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.suites.trigger_cases import is_trigger_only
 from syncd.core.export.copies import digest_copy
 from syncd.core.export.items import Item
-from syncd.core.formats.atif import ToolCall
+from syncd.core.formats.atif import ToolCall, Trajectory
 from syncd.core.formats.tool_calls import fold_skill_name, list_asked_skills
 from syncd.effects.leftovers import scratch_folder
 from syncd.effects.place import Place
@@ -127,6 +130,10 @@ class AgentSubject(Subject):
     def require_ready(self, runtime: Runtime, cases: Sequence[Document]) -> None:
         if self._agent.client is None:
             refuse_turns(cases, f"the agent {self._agent.name} is a command")
+        if not self._tested_skills and any("should_trigger" in case for case in cases):
+            message = "`should_trigger` needs a skill, and none of the suite's `directives` is one"
+            hint = "list a directive that has `skill: FOLDER`"
+            raise Refusal(Code.NO_SUBJECT, message, hint)
         require_ready(runtime, self._agent)
         # Otherwise the agent would be stopped at a gate, and be blamed for it.
         for path in {path for case in cases for path in list_followed_paths(case)}:
@@ -162,7 +169,14 @@ class AgentSubject(Subject):
             walks=read_walks(place.folder) if has_paths else [],
             changed_git=read_git_state(place.folder) != git_state,
         )
-        return add_trajectory(transcript, talk.trajectory)
+        return add_trajectory(transcript, self._name_skills(talk.trajectory))
+
+    def _name_skills(self, trajectory: Trajectory) -> Trajectory:
+        """Say what the client calls each skill, which need not be its directive's name."""
+        skills = [item for item in self._tested_items if item.role == "skill"]
+        names = {item.definition: item.name for item in [*skills, *self._other_skills]}
+        facts = {"tested_skills": [item.name for item in skills], "skill_names": names}
+        return replace(trajectory, extra={**(trajectory.extra or {}), **facts})
 
     def _converse(
         self, runtime: Runtime, case: Document, place: Place, *, has_server: bool
