@@ -18,7 +18,7 @@ from syncd.core.definitions.source import join_path, resolve
 from syncd.core.definitions.suites.assertions import list_assertions, strip_negations
 from syncd.core.export.outputs import Output
 from syncd.effects.runtime import EffectError
-from syncd.effects.trust import Endpoint, Grant, Trust
+from syncd.effects.trust import Command, Grant, Trust
 from syncd.gates.needs import list_automatic_criteria, list_commands
 from syncd.repo.checkout import Checkout
 from syncd.repo.revision import Revision
@@ -45,8 +45,9 @@ def collect_library(revision: Revision, catalog: Catalog) -> Library:
         names.update(_list_entry_files(revision, entry))
     models = [revision.model(name).grant for name in revision.config.get("models", {})]
     for grant in [*models, *(grant for listed in grants.values() for grant in listed)]:
-        if not isinstance(grant, Endpoint):
-            names.update(grant.inputs)
+        if isinstance(grant, Command):
+            # A gate's script is no input of its approval, unless it is listed as one.
+            names.update(revision.command(grant.arguments, grant.inputs).inputs)
 
     files = {}
     for name in sorted(names):

@@ -134,7 +134,8 @@ def test_gate_runs_with_the_approval_of_the_clone(repo, monkeypatch):
     define(repo, WALK, case("a", {"follows": "p"}))
     repo.syncd("trust", "--yes")
     assert statuses(evaluate(repo)) == {"a": "passed"}
-    repo.write({"check.sh": "exit 0 # edited\n"})
+    gate[0]["check"]["command"].append("--quick")
+    repo.write({"paths/p.yaml": {"steps": steps}})
     assert evaluate(repo, code=1)["error"]["code"] == "untrusted"
 
 
@@ -220,14 +221,14 @@ def test_review_needs_no_client(repo, install_codex):
     evaluate(repo)
     install_codex(None)
     review = repo.syncd("review", "main")
-    assert review["suites"][0]["comparison"] is not None
+    assert (list(review["suites"]), review["stale"], review["missing"]) == (["s"], [], [])
     assert review["untested"] == []
 
 
 def test_missing_client_is_refused_before_anything_is_recorded(repo, install_codex):
     repo.write(suite(case("a"), subject={"agent": "codex"}))
     result = evaluate(repo, code=1)
-    assert (result["error"]["code"], result["iteration"]) == ("no_agent", None)
+    assert (result["error"]["code"], result["iteration"]) == ("no-agent", None)
 
 
 WRITE_TRAJECTORY = python("import os; open(os.environ['SYNCD_TRAJECTORY'], 'w').write(input())")
