@@ -75,7 +75,7 @@ def isolate_claude(home: str, launch: Launch) -> Launch:
     real = launch.environment.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
     settings = keep_keys(read_settings(os.path.join(real, "settings.json")), _CLAUDE_KEYS)
     # It reads the folders above its own, and the temporary folder may lie in the user's home.
-    names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/**")
+    names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/*.md", ".claude/rules/**")
     above = Path(launch.folder).parents
     settings["claudeMdExcludes"] = [str(parent / name) for parent in above for name in names]
     file = os.path.join(home, "claude-settings.json")

@@ -1,6 +1,8 @@
 """Evals of the real clients, with a scripted model."""
 
 import json
+import os
+from pathlib import Path
 
 import pytest
 
@@ -63,6 +65,9 @@ def plant_own_additions(home):
 @pytest.mark.parametrize("client", CLIENTS)
 def test_client_has_the_skill_under_test_but_nothing_of_the_users(repo, sandbox, client):
     touched = plant_own_additions(sandbox.home)
+    # To load a skill OpenCode needs ripgrep, which it would download. Codex has one.
+    ripgrep = next(Path(os.environ["TEST_CLIENTS"]).glob("node_modules/@openai/**/rg"))
+    sandbox.environment["PATH"] += os.pathsep + str(ripgrep.resolve().parent)
     sandbox.model.script(LOAD_SKILL[client], Say("a"))
     result = evaluate(repo, sandbox, client, case("a", {"skill_used": "tidy"}))
     assert statuses(result) == {"a": "passed"}, result
