@@ -216,7 +216,7 @@ def test_a_plain_reply_adds_nothing_for_the_judge():
 def test_the_judge_is_shown_the_trajectory(repo, server):
     write_suite(repo, "It ran make", script=write_trajectory(shell("make everything")))
     evaluate(repo)
-    assert "make everything" in str(server.requests)
+    assert "make everything" in str(server.asked)
 
 
 def test_a_trajectory_that_is_too_long_to_judge_is_an_error(repo):
