@@ -78,10 +78,9 @@ class SessionFile:
         if _SESSION_ID.fullmatch(session_id) and self._lines is None:
             self._pattern = os.path.join(glob.escape(home), pattern.format(session_id))
 
-    def skip_lines(self) -> None:
-        """Pass over what is there, which is of the turns before."""
-        for _ in self.read_lines():
-            pass
+    def skip_lines(self) -> bool:
+        """Pass over what is there, which is of the turns before. Return whether there was any."""
+        return sum(1 for _ in self.read_lines()) > 0
 
     def give_up(self) -> None:
         self._pattern = None

@@ -254,7 +254,8 @@ class ClaudeAdapter(ClientAdapter):
         usage = Usage()
         for part in result.model_usage.values() or [result.usage]:
             usage = usage.plus(part.to_usage())
-        if result.total_cost_usd:
+        # The totals of a session that was resumed have the turns before too.
+        if result.total_cost_usd and not self.context.request.resumes:
             charge = Charge(self.recording.model, usage, result.total_cost_usd)
             self.recording.set_total_usage([charge])
         for denied in result.permission_denials:

@@ -56,7 +56,7 @@ class CodexAdapter(ClientAdapter):
         if session is None:
             return launch
         self._find_session(session)
-        self._session.skip_lines()
+        self._steps.has_session = self._session.skip_lines()
         # It is a subcommand, so it comes after every flag.
         return launch._replace(arguments=[*launch.arguments, "resume", session, "-"])
 
