@@ -89,3 +89,12 @@ def test_a_suite_of_untested_cases_says_so(repo):
 def test_check_warns_of_what_cannot_be_tested(repo, written, settings, codes):
     repo.write(SKILL | suite(written, **settings))
     assert [found["code"] for found in repo.diagnostics()] == codes
+
+
+def test_to_rename_a_followed_path_weakens_nothing(repo):
+    path = {"steps": ["d"]}
+    repo.commit(SKILL | {"paths/p.yaml": path} | suite(case("a", {"follows": "p"}), **AGENT))
+    repo.git("switch", "-c", "renamed")
+    repo.git("mv", "paths/p.yaml", "paths/q.yaml")
+    repo.commit(suite(case("a", {"follows": "q"}), **AGENT))
+    assert "Weakened" not in repo.run("review").out

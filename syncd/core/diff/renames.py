@@ -38,7 +38,7 @@ class Renames:
         if entry.kind == "path" and "steps" in document:
             document = self._rename_steps(entry, document)
         if entry.kind == "suite":
-            document = self._rename_scripted_steps(document)
+            document = self._rename_followed_paths(self._rename_scripted_steps(document))
         for kind, name, pointer in entry.references:
             if (kind, name) in self.new_names:
                 if entry.kind == "path" and pointer[0] == "steps" and "edits" not in pointer:
@@ -90,6 +90,13 @@ class Renames:
                 if step in new_ids:
                     path = _replace_at(path, pointer, new_ids[step])
         return path
+
+    def _rename_followed_paths(self, suite: Document) -> Document:
+        for route in ("cases.*.assertions.*.follows", "cases.*.assertions.*.not.follows"):
+            for pointer, name in select_text(suite, route):
+                if ("path", name) in self.new_names:
+                    suite = _replace_at(suite, pointer, self.new_names["path", name])
+        return suite
 
     def _rename_scripted_steps(self, suite: Document) -> Document:
         """Rename the steps that the cases of a path's suite report on, or expect visits to."""
