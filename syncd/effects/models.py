@@ -1,12 +1,13 @@
 """A language model, behind an HTTP API or a command."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from syncd.base.wording import one_line
 from syncd.effects.commands import run_command
 from syncd.effects.leftovers import scratch_folder
+from syncd.effects.messages import Message, Tool, format_messages
 from syncd.effects.place import Place
 from syncd.effects.providers import PROVIDERS, ModelConfig, Question, Reply, Schema, TokenLimit
 from syncd.effects.runtime import Cancelled, EffectError, Runtime
@@ -90,21 +91,29 @@ class Model:
 
     def ask(self, system: str, prompt: str, schema: Schema = None) -> Reply:
         """Return a whole reply, or raise EffectError. `schema` shapes its JSON, if the API can."""
-        question = Question(system, prompt, schema)
-        with self._slots:
-            if self._runtime.cancelled.is_set():
-                raise Cancelled
-            if isinstance(self.spec.grant, Command):
-                reply = self._ask_command(self.spec.grant, question)
-            else:
-                reply = self._ask_api(question)
+        reply = self._send(Question(system, [Message("user", prompt)], schema))
         if reply.ending != "complete":
+            raise self._explain_ending(reply)
+        return reply
+
+    def converse(self, system: str, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+        """Return the next reply, which may be calls of tools, or raise EffectError."""
+        reply = self._send(Question(system, messages, tools=tools))
+        if reply.ending != "complete" and not reply.ends_with_calls:
             raise self._explain_ending(reply)
         return reply
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
+
+    def _send(self, question: Question) -> Reply:
+        with self._slots:
+            if self._runtime.cancelled.is_set():
+                raise Cancelled
+            if isinstance(self.spec.grant, Command):
+                return self._ask_command(self.spec.grant, question)
+            return self._ask_api(question)
 
     def _explain_ending(self, reply: Reply) -> EffectError:
         name = self.spec.name
@@ -120,9 +129,14 @@ class Model:
         return EffectError(f"the reply of {name} ended with `{reply.ending[:60]}`")
 
     def _ask_command(self, command: Command, question: Question) -> Reply:
-        stdin = question.prompt
+        if question.tools:
+            message = f"the model {self.spec.name} is a command, which cannot be offered tools"
+            raise EffectError(message, "use a model behind an API", is_fatal=True)
+        stdin = question.messages[0].text
+        if len(question.messages) > 1:
+            stdin = format_messages(question.messages)
         if question.system:
-            stdin = f"{question.system}\n\n{question.prompt}"
+            stdin = f"{question.system}\n\n{stdin}"
         with scratch_folder() as folder:
             place = Place(folder, self._get_root())
             finished = run_command(self._runtime, command, place, stdin, self._seconds)

@@ -1,9 +1,12 @@
 """The OpenAI and Anthropic APIs: what to send, and what a reply says."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
+
+from syncd.effects import messages
+from syncd.effects.messages import Message, Tool, ToolCall, replace_lone_surrogates
 
 _ANSWER_TOOL = "answer"
 # Thinking counts toward the limit. Anthropic's SDK allows at most 21,333 without streaming.
@@ -24,8 +27,9 @@ Schema = Mapping[str, Any] | None
 
 class Question(NamedTuple):
     system: str
-    prompt: str
-    schema: Schema  # the shape of the JSON to answer with, if any
+    messages: Sequence[Message]  # The last is the user's.
+    schema: Schema = None  # the shape of the JSON to answer with, if any
+    tools: Sequence[Tool] = ()
 
 
 class Reply(NamedTuple):
@@ -35,6 +39,11 @@ class Reply(NamedTuple):
     duration_ms: int = 0
     ending: str = "complete"  # or `refused`, `cut`, `full`, or the API's own word
     thinking: str = ""  # What the API gave apart from the text.
+    tool_calls: Sequence[ToolCall] = ()
+
+    @property
+    def ends_with_calls(self) -> bool:
+        return bool(self.tool_calls) and self.ending in ("tool_calls", "function_call", "tool_use")
 
     @property
     def tokens(self) -> int | None:
@@ -104,11 +113,14 @@ def _list_anthropic_limits(config: ModelConfig) -> list[TokenLimit]:
 
 
 def _build_openai_request(config: ModelConfig, key: str | None, question: Question) -> Request:
-    messages = []
+    written = []
     if question.system:
-        messages.append({"role": "system", "content": question.system})
-    messages.append({"role": "user", "content": question.prompt})
-    body = {"model": config["model"], "messages": messages}
+        written.append({"role": "system", "content": question.system})
+    for message in question.messages:
+        written += messages.write_openai_message(message)
+    body = {"model": config["model"], "messages": written}
+    if question.tools:
+        body["tools"] = list(map(messages.write_openai_tool, question.tools))
     if question.schema:
         body["response_format"] = {
             "type": "json_schema",
@@ -132,11 +144,12 @@ def _read_openai_reply(body: Any) -> Reply:
         reason = "tool_calls"  # A call that was forced ends with `stop`.
     usage = body.get("usage") or {}
     return Reply(
-        _replace_lone_surrogates(refusal or _read_text(content)),
+        replace_lone_surrogates(refusal or _read_text(content)),
         input_tokens=_read_count(usage, "prompt_tokens"),
         output_tokens=_read_count(usage, "completion_tokens"),
         ending="refused" if refusal else _OPENAI_ENDINGS.get(reason, str(reason)),
-        thinking=_replace_lone_surrogates(thinking),
+        thinking=replace_lone_surrogates(thinking),
+        tool_calls=messages.read_openai_calls(message),
     )
 
 
@@ -155,10 +168,12 @@ def _join_parts(content: Any, kind: str) -> str:
 
 
 def _build_anthropic_request(config: ModelConfig, key: str | None, question: Question) -> Request:
-    body = {
-        "model": config["model"],
-        "messages": [{"role": "user", "content": question.prompt}],
-    }
+    written = []
+    for message in question.messages:
+        written += messages.write_anthropic_message(message)
+    body = {"model": config["model"], "messages": written}
+    if question.tools:
+        body["tools"] = list(map(messages.write_anthropic_tool, question.tools))
     if question.system:
         body["system"] = question.system
     if question.schema:
@@ -190,11 +205,12 @@ def _read_anthropic_reply(body: Any) -> Reply:
     thinking = "\n\n".join(_list_anthropic_texts(blocks, "thinking"))
     usage = body.get("usage") or {}
     return Reply(
-        _replace_lone_surrogates(text),
+        replace_lone_surrogates(text),
         input_tokens=_count_anthropic_input(usage),
         output_tokens=_read_count(usage, "output_tokens"),
         ending=ending,
-        thinking=_replace_lone_surrogates(thinking),
+        thinking=replace_lone_surrogates(thinking),
+        tool_calls=messages.read_anthropic_calls(blocks),
     )
 
 
@@ -225,11 +241,6 @@ def _count_anthropic_input(usage: Mapping[str, Any]) -> int | None:
 def _read_count(usage: Mapping[str, Any], name: str) -> int | None:
     value = usage.get(name)
     return value if type(value) is int and 0 <= value < 10**12 else None
-
-
-def _replace_lone_surrogates(text: str) -> str:
-    # JSON can hold half of a surrogate pair, and a file cannot.
-    return text.encode(errors="replace").decode()
 
 
 PROVIDERS = {

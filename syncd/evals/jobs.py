@@ -119,7 +119,7 @@ class Job:
             return 0
         calls = sum(criterion.is_judged for criterion in self.list_ungraded())
         if self.needs_output and subject.costs_a_call:
-            calls += 1
+            calls += 1 + len(self.targets[0].case.document.get("turns", ()))
         return calls
 
 

@@ -4,12 +4,12 @@ from typing import Any
 
 from syncd.base.canonical import digest
 
-_TEXT_KEYS = ("prompt", "expected_output", "assertions")
+_TEXT_KEYS = ("prompt", "turns", "expected_output", "assertions")
 _MARK = "… [shortened; {}]"
 
 
 def shorten_case(entry: dict[str, Any], length: int) -> dict[str, Any]:
-    return entry | {key: _shorten(entry[key], length) for key in _TEXT_KEYS}
+    return entry | {key: _shorten(entry[key], length) for key in _TEXT_KEYS if key in entry}
 
 
 def _shorten(value: Any, length: int) -> Any:

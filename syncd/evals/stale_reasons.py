@@ -11,7 +11,7 @@ from syncd.evals.plan import Plan
 from syncd.evals.snapshot import list_snapshot_changes
 from syncd.storage.records.eval_records import SuiteSnapshot
 
-_QUESTION_KEYS = ("prompt", "state", "reports", "approvals", "files")
+_QUESTION_KEYS = ("prompt", "turns", "state", "reports", "approvals", "files")
 
 
 def explain_stale_cases(

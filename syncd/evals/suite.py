@@ -206,6 +206,8 @@ class Suite:
         criteria = build_criteria(assertions, case, self.revision, self.inputs, self._named_judge)
 
         question = [case.get(key) or None for key in self.subject.case_keys]
+        if "turns" in case:
+            question.append(case["turns"])
         blobs = {name: fixture.blob for name, fixture in fixtures.items()}
         graded_by = [[criterion.key, criterion.text] for criterion in criteria]
         repeats = int(self.document.get("repeats", 1))

@@ -17,7 +17,7 @@ _NO_TRAJECTORY = "use `subject: {agent: NAME}`, or have the command write ATIF t
 def require_trajectory(transcript: Transcript) -> Trajectory:
     """Return the trajectory. Raises EffectError if what the subject did is not known."""
     trajectory = _find_trajectory(transcript)
-    if trajectory is None:
+    if trajectory is None or not trajectory.has_known_calls:
         raise EffectError("the subject left no trajectory", _NO_TRAJECTORY)
     return trajectory
 
@@ -36,11 +36,15 @@ def render_for_judge(transcript: Transcript) -> str | None:
         return None
     steps = list(list_steps(trajectory))
     is_one_turn = sum(step.source == "user" for step in steps) <= 1
+    if is_one_turn and not trajectory.has_known_calls:
+        return None
     had_folder = transcript.files is not None
     # That an agent called nothing is worth knowing. A model's plain reply is just its output.
     if is_one_turn and not had_folder and not list_made_calls(trajectory):
         return None
-    events = (event for step in steps for event in _list_events(step))
+    events = [event for step in steps for event in _list_events(step)]
+    if not trajectory.has_known_calls:
+        events.append({"note": "Any calls of tools were not recorded."})
     return "\n".join(json.dumps(event, ensure_ascii=False) for event in events)
 
 
@@ -48,11 +52,10 @@ def _find_trajectory(transcript: Transcript) -> Trajectory | None:
     if transcript.trajectory is None:
         return None
     try:
-        trajectory = decode_trajectory(transcript.trajectory)
+        return decode_trajectory(transcript.trajectory)
     except ValueError as error:
         message = f"the stored trajectory is not ATIF: {error}"
         raise EffectError(message, "run the case again, with --force") from None
-    return trajectory if trajectory.has_known_calls else None
 
 
 def _list_events(step: Step) -> Iterator[dict[str, object]]:

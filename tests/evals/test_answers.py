@@ -32,7 +32,7 @@ def reply_with(repo, server, body, *cases, **more):
         (blocks(LYON, stop_reason="refusal", stop_details={"explanation": "Risky"}), ": Risky"),
         (blocks(), "gave no answer"),
         (blocks(THOUGHT), "only its thinking"),
-        (blocks(LYON, CALL), "`tool_use`"),
+        (blocks(LYON, CALL, stop_reason="max_tokens"), "cut short"),
         (anthropic("So far", "pause_turn"), "`pause_turn`"),
         (anthropic("So far", "model_context_window_exceeded"), "context window"),
         (openai(None, refusal="I will not."), "refused to answer: I will not."),

@@ -12,6 +12,7 @@ from syncd.core.definitions.parsed import Summary
 from syncd.core.definitions.paths.build import list_directive_names, list_helper_names
 from syncd.core.definitions.source import Source
 from syncd.core.definitions.suites.cases.rules import ParsedCases, parse_case_files
+from syncd.core.definitions.suites.finish import finish_suite, read_shared
 from syncd.core.formats.text import MAX_CASES_BYTES
 
 
@@ -35,17 +36,21 @@ class Documents:
                 for attachment in suite.attachments
             )
             walks_a_path = bool(suite.references_to("path"))
-            self._cases_by_suite[suite.file] = parse_case_files(contents, is_path=walks_a_path)
+            shared = read_shared(self._load_written(suite))
+            parsed = parse_case_files(contents, is_path=walks_a_path, shared=shared)
+            self._cases_by_suite[suite.file] = parsed
         return self._cases_by_suite[suite.file]
 
     def load(self, entry: Entry) -> Document:
         """Return a sound definition, with its instructions file, skill or cases file folded in."""
         document = self._load_written(entry)
         attachment = entry.attachment
+        if entry.kind == "suite" and attachment:
+            return finish_suite(document, self._join_cases(entry))
+        if entry.kind == "suite" and "cases" in document:
+            return finish_suite(document, document["cases"])
         if attachment is None:
             return document
-        if entry.kind == "suite":
-            return document | {"cases": self._join_cases(entry)}
         document = self.read_linked(entry, attachment) | (entry.reach or {}) | document
         if attachment.reference.kind == "skill":
             document["skill_files"] = attachment.others

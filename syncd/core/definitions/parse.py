@@ -18,13 +18,11 @@ from syncd.core.definitions.patterns import check_glob
 from syncd.core.definitions.pitfalls import check_accidental_comments, respell_text_defaults
 from syncd.core.definitions.read import read_document
 from syncd.core.definitions.scope_rules import check_scopes
+from syncd.core.definitions.suites.finish import read_shared
+from syncd.core.definitions.suites.finished_rules import check_shared, check_written_cases
 from syncd.core.definitions.suites.rules import check_suite
 from syncd.core.definitions.triggers.rules import check_helper_run, check_trigger
-from syncd.core.definitions.unfilled import (
-    check_case_placeholders,
-    check_foreign_placeholders,
-    check_subject_command,
-)
+from syncd.core.definitions.unfilled import check_foreign_placeholders, check_subject_command
 from syncd.core.formats.problems import KeyPath, Pointer, Problem
 from syncd.core.formats.text import decode
 
@@ -39,7 +37,7 @@ _GATE_ASSERTION_ROUTES = (
 )
 _INPUT_ROUTES = {
     f"{assertion}.{inputs}": "input"
-    for assertion in (*_GATE_ASSERTION_ROUTES, "cases.*.assertions.*")
+    for assertion in (*_GATE_ASSERTION_ROUTES, "assertions.*", "cases.*.assertions.*")
     for inputs in ("inputs.*", "not.inputs.*")
 }
 # Where each kind of definition names something, and the kind of what it names.
@@ -180,15 +178,17 @@ def _check_helper(helper: Document, faults: _Faults) -> Iterator[Problem]:
 
 
 def _check_suite(suite: Document, faults: _Faults) -> Iterator[Problem]:
-    for problem in check_suite(suite):
+    has_walk = bool(select(suite, "subject.path"))
+    shared = read_shared(suite)
+    problems = [*check_suite(suite), *check_shared(shared, has_walk=has_walk)]
+    if isinstance(suite.get("cases"), list):
+        for problem in check_written_cases(suite["cases"], shared, has_walk=has_walk):
+            problems.append(problem._replace(pointer=("cases", *problem.pointer)))
+    for problem in problems:
         # A key that seems to be missing is more likely the unknown one that is there.
         if not faults.is_at(problem.pointer) and not faults.is_on_child(problem.pointer):
             yield problem
     yield from check_subject_command(suite)
-    if isinstance(suite.get("cases"), list):
-        has_walk = bool(select(suite, "subject.path"))
-        for problem in check_case_placeholders(suite["cases"], has_walk=has_walk):
-            yield problem._replace(pointer=("cases", *problem.pointer))
 
 
 _RULES: dict[str, Callable[[Document, _Faults], Iterator[Problem]]] = {

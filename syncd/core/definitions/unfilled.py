@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from syncd.base.codes import Code
+from syncd.base.wording import did_you_mean
 from syncd.core.definitions.commands.rules import (
     check_open_command,
     is_shell_variable,
@@ -106,41 +107,62 @@ def _has_braces(case: Document) -> bool:
 
 
 def _check_case(case: Document, index: int, *, has_walk: bool) -> Iterator[Problem]:
-    variables = _list_variables(case)
-    for key in ("prompt", "expected_output"):
-        yield from _check_texts(case.get(key), (index, key), variables)
+    for key in ("prompt", "turns", "expected_output"):
+        yield from _check_texts(case.get(key), (index, key), case)
     for pointer, assertion in select(case, "assertions.*", (index,)):
         while isinstance(assertion, dict) and "not" in assertion:
             pointer, assertion = (*pointer, "not"), assertion["not"]
         if not isinstance(assertion, dict) or "command" not in assertion:
-            yield from _check_texts(assertion, pointer, variables)
+            yield from _check_texts(assertion, pointer, case)
             continue
         command, pointer = assertion["command"], (*pointer, "command")
         keys = _list_keys(case.get("state"))
         yield from check_open_command(command, pointer, keys)
-        yield from check_foreign_placeholders(command, pointer)
+        if "vars" in case:
+            yield from _check_variables(command, pointer, case)
+        else:
+            yield from check_foreign_placeholders(command, pointer)
         yield from check_misspelt_keys(command, pointer, keys)
         if not has_walk:  # A walk adds keys of its own.
             yield from check_command_keys(command, pointer, keys, "the case's `state` lacks it")
 
 
-def _check_texts(value: Any, pointer: KeyPath, variables: set[str]) -> Iterator[Problem]:
+def _check_variables(value: Any, pointer: KeyPath, case: Document) -> Iterator[Problem]:
+    """Warn of each `{{name}}` that is left in a finished case with `vars`."""
+    declared = sorted(_list_keys(case["vars"]))
+    for inner, text in list_texts(value, pointer):
+        for written, name in dict.fromkeys(find_foreign_placeholders(text)):
+            if name in declared:
+                why = "a var takes no filter, and is not filled in `inputs` or `state`"
+                hint = "write the value itself"
+            else:
+                why = f"the case has no var `{name}`"
+                hint = did_you_mean(name, declared, "add it to `vars`, or as a column")
+            yield warn_of_unfilled(written, why, hint, inner)
+
+
+def _check_texts(value: Any, pointer: KeyPath, case: Document) -> Iterator[Problem]:
     """Check prose. What is quoted as code is taken to be meant, unless the case has its value."""
+    variables = _list_variables(case)
+    if "vars" in case:
+        yield from _check_variables(value, pointer, case)
     for inner, text in list_texts(value, pointer):
         prose = _QUOTED_CODE.sub("", text)
         own = [(f"${{{name}}}", name) for name in find_placeholders(text)]
         meant = [pair for pair in own if is_state_key(pair[1]) or pair[1] in variables]
         meant += [pair for pair in find_lookalikes(text) if pair[1].lower() in variables]
-        for written, name in dict.fromkeys([*meant, *find_foreign_placeholders(text)]):
+        if "vars" not in case:
+            meant += find_foreign_placeholders(text)
+        for written, name in dict.fromkeys(meant):
             if name in variables or written in prose:
-                why = "a case's prompt and assertions are used as they are written"
-                hint = "write the value itself; if it is meant, put it in backticks or use `regex`"
+                why = "in a prompt or an assertion, only a case's `vars` are filled, as {{name}}"
+                hint = "give the case that var; if it is meant, put it in backticks or use `regex`"
                 yield warn_of_unfilled(written, why, hint, inner)
 
 
 def _list_variables(case: Document) -> set[str]:
     """List the names that a case has values for. Other tools' variables are kept as metadata."""
-    names = _list_keys(case.get("state")) | _list_keys(case.get("metadata"))
+    names = {name for key in ("vars", "state", "metadata") for name in _list_keys(case.get(key))}
     for _, variables in select(case, "metadata.vars"):
         names |= _list_keys(variables)
     return names

@@ -27,7 +27,7 @@ from syncd.core.engine.scores.match_cases import Fingerprint, match_cases
 
 _LIST_VERBS = {"directives": "tests", "inputs": "depends on", "run_on": "runs on"}
 _DEFAULTS = {"max_calls": 200, "repeats": 1, "baseline": False}
-_QUESTION_KEYS = ("prompt", "expected_output", "files", "state", "reports", "approvals")
+_QUESTION_KEYS = ("prompt", "turns", "expected_output", "files", "state", "reports", "approvals")
 
 
 def diff_suite(old: Document, new: Document) -> Iterator[Difference]:
@@ -82,7 +82,7 @@ def _fingerprint_cases(cases: dict[str, Document]) -> dict[str, Fingerprint]:
 def _diff_case(old: Document, new: Document, prefix: str) -> Iterator[Difference]:
     if old == new:
         return
-    apart_from = ("id", "assertions", "critical")
+    apart_from = ("id", "assertions", "critical", "vars")  # A var shows where it is filled in.
     weakening = [*_QUESTION_KEYS]
     if "should_trigger" in old:
         weakening.append("should_trigger")

@@ -22,7 +22,16 @@ from syncd.repo.checkout import Checkout
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.records.eval_records import SuiteSnapshot
 
-_CASE_KEYS = ("prompt", "expected_output", "assertions", "state", "reports", "approvals", "files")
+_CASE_KEYS = (
+    "prompt",
+    "turns",
+    "expected_output",
+    "assertions",
+    "state",
+    "reports",
+    "approvals",
+    "files",
+)
 
 
 class _Result(NamedTuple):

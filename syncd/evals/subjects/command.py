@@ -1,6 +1,7 @@
 """A subject that is a command. It gets the prompt on stdin, in a scratch folder."""
 
 import codecs
+import contextlib
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,8 +14,9 @@ from syncd.base.wording import clipped, some
 from syncd.core.definitions.documents import Document
 from syncd.core.formats.atif import Trajectory, decode_trajectory
 from syncd.effects.commands import run_command
-from syncd.effects.runtime import LARGEST_OUTPUT, LARGEST_OUTPUT_MIB, EffectError, Runtime
+from syncd.effects.runtime import LARGEST_OUTPUT, LARGEST_OUTPUT_MIB, EffectError
 from syncd.evals.subjects.answers import extract_answer
+from syncd.evals.subjects.conversation import hold_conversation
 from syncd.evals.subjects.protocol import Request, Subject
 from syncd.repo.revision import Revision
 from syncd.storage.records.transcripts import Transcript
@@ -47,15 +49,17 @@ class CommandSubject(Subject):
         # Built without the suite's `inputs`, which leaves the scripts that its arguments name.
         return set(self._revision.command(self._command.arguments).inputs)
 
-    def require_ready(self, runtime: Runtime, cases: Sequence[Document]) -> None:
-        refuse_turns(cases, "the subject is a command")
-
     def run(self, request: Request) -> Transcript:
+        return hold_conversation(request, self._answer)
+
+    def _answer(self, request: Request) -> Transcript:
         runtime = request.runtime
         prompt = request.case.document["prompt"]
         place = request.scratch.prepare()
         # Beside its folder, so that it is none of the files that it made.
         trajectory_file = os.path.join(os.path.dirname(place.folder), "trajectory.json")
+        with contextlib.suppress(OSError):
+            os.unlink(trajectory_file)  # That of the turn before.
         place = place._replace(variables={**place.variables, "SYNCD_TRAJECTORY": trajectory_file})
         finished = run_command(runtime, self._command, place, prompt, self._seconds)
         if finished.code:
@@ -82,7 +86,7 @@ def refuse_turns(cases: Sequence[Document], why: str) -> None:
     names = [case["id"] for case in cases if case.get("turns")]
     if names:
         message = f"{why}, which cannot take the `turns` of {some(names, 3)}"
-        hint = "use a model or an agent's client as the subject, or remove `turns`"
+        hint = "use a model, a command or an agent's client as the subject, or remove `turns`"
         raise Refusal(Code.NO_SUBJECT, message, hint)
 
 

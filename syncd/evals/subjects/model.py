@@ -4,10 +4,15 @@ from collections.abc import Mapping
 
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.source import resolve
+from syncd.core.definitions.suites.turns import list_messages
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode
+from syncd.effects.messages import Message
+from syncd.effects.providers import Reply
 from syncd.effects.runtime import EffectError
 from syncd.evals.subjects.answers import expects_silence, extract_answer
+from syncd.evals.subjects.conversation import add_known
+from syncd.evals.subjects.model_trajectory import build_trajectory
 from syncd.evals.subjects.protocol import Request, Subject
 from syncd.repo.revision import Revision
 from syncd.storage.records.transcripts import Transcript
@@ -18,6 +23,7 @@ class ModelSubject(Subject):
         self._source = revision.source
         self._spec = revision.model(settings["model"])
         self._inputs = inputs
+        self._tools: list[Document] = settings.get("tools", [])
         self.keeps_thinking = settings.get("keep_thinking", False)
         self.label = f"model {self._spec.label}"
         self.grant = self._spec.grant
@@ -27,35 +33,51 @@ class ModelSubject(Subject):
         identity: list[object] = ["model", self._spec.identity, self._inputs]
         if self.keeps_thinking:
             identity.append("keep_thinking")
+        if self._tools:
+            identity.append(self._tools)
         return identity
 
     def definitions(self) -> dict[str, Document]:
         return {f"model:{self._spec.name}": self._spec.identity}
 
     def run(self, request: Request) -> Transcript:
-        assert request.model is not None
-        prompt = request.case.document["prompt"]
+        prompt, *turns = list_messages(request.case.document)
         # A model has no folder, so it gets a case's files in its prompt.
         for name, fixture in request.case.fixtures.items():
             text = self._read_text(fixture.file)
             prompt += f"\n\n<file name={name!r}>\n{text.rstrip()}\n</file>"
-        reply = request.model.ask(request.instructions, prompt)
-        parted = extract_answer(reply.text, keep_thinking=self.keeps_thinking)
-        thinking = "\n\n".join(filter(None, [reply.thinking, parted.thinking]))
-        if not parted.answer.strip() and not expects_silence(request.case.document):
-            what = "only its thinking" if thinking else "no answer"
-            hint = 'if the case wants none, assert `equals: ""`'
-            raise EffectError(f"the model {self._spec.name} gave {what}", hint)
+        questions = [prompt, *turns]
+        history: list[Message] = []
+        replies: list[Reply] = []
+        for question in questions:
+            history.append(Message("user", question))
+            reply = self._ask(request, history, is_last=len(replies) == len(turns))
+            history.append(Message("assistant", reply.text, reply.tool_calls))
+            replies.append(reply)
         return Transcript(
             instructions=request.instructions,
             prompt=prompt,
-            thinking=thinking or parted.thinking,
-            output=parted.answer,
-            duration_ms=reply.duration_ms,
-            input_tokens=reply.input_tokens,
-            output_tokens=reply.output_tokens,
-            tokens=reply.tokens,
+            thinking="\n\n".join(reply.thinking for reply in replies if reply.thinking) or None,
+            output=replies[-1].text,
+            duration_ms=sum(reply.duration_ms for reply in replies),
+            input_tokens=add_known([reply.input_tokens for reply in replies]),
+            output_tokens=add_known([reply.output_tokens for reply in replies]),
+            tokens=add_known([reply.tokens for reply in replies]),
+            trajectory=build_trajectory(self._spec, questions, replies).to_json(),
         )
+
+    def _ask(self, request: Request, history: list[Message], *, is_last: bool) -> Reply:
+        """Return the next reply, with all of its thinking apart from its text."""
+        assert request.model is not None
+        reply = request.model.converse(request.instructions, history, self._tools)
+        parted = extract_answer(reply.text, keep_thinking=self.keeps_thinking)
+        thinking = "\n\n".join(filter(None, [reply.thinking, parted.thinking]))
+        is_empty = not parted.answer.strip() and not reply.tool_calls
+        if is_empty and not (is_last and expects_silence(request.case.document)):
+            what = "only its thinking" if thinking else "no answer"
+            hint = 'if the case wants none, assert `equals: ""`'
+            raise EffectError(f"the model {self._spec.name} gave {what}", hint)
+        return reply._replace(text=parted.answer, thinking=thinking)
 
     def _read_text(self, file: str) -> str:
         target, _ = resolve(self._source, file)

@@ -131,7 +131,7 @@ def build_case_entry(
     entry = {key: case.get(key) for key in ("id", "category", "prompt", "expected_output")}
     if definition:
         entry["question"] = hash_question(case)
-    for key in ("state", "reports", "approvals", "files"):
+    for key in ("turns", "state", "reports", "approvals", "files"):
         if case.get(key):
             entry[key] = case[key]
     entry["assertions"] = case.get("assertions", [])

@@ -126,7 +126,8 @@ def hash_question(case: Document) -> str:
 
 def _list_inputs(case: Document) -> list[Any]:
     prompt = (case.get("prompt") or "").strip()
-    return [prompt, *(case.get(key) or {} for key in ("state", "reports", "approvals"))]
+    values = [case.get(key) or {} for key in ("state", "reports", "approvals")]
+    return [prompt, *values, *case.get("turns", ())]
 
 
 def _hash(value: object) -> str:

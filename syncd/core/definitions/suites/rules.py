@@ -32,9 +32,6 @@ def check_suite(suite: Document) -> Iterator[Problem]:
         yield Problem(Code.SCHEMA, message, hint, ("baseline",))
     for pointer, pattern in select_text(suite, "subject.clutter.*"):
         yield from check_file_pattern(pattern, pointer)
-    if isinstance(suite.get("cases"), list):
-        for problem in check_cases(suite["cases"], has_walk=has_walk):
-            yield problem._replace(pointer=("cases", *problem.pointer))
 
 
 def check_cases(cases: Sequence[Any], *, has_walk: bool) -> Iterator[Problem]:
@@ -70,6 +67,9 @@ def check_assertion(assertion: object, pointer: Pointer, *, has_walk: bool) -> I
 
 
 def _check_case(case: Document, index: int, *, has_walk: bool) -> Iterator[Problem]:
+    if has_walk and "turns" in case:
+        message = "a path holds no conversation"
+        yield Problem(Code.SCHEMA, message, "remove `turns`", (index, "turns"), on_key=True)
     if not has_walk:
         if "prompt" not in case:
             hint = "add `prompt`: what the subject is asked"

@@ -13,8 +13,10 @@ from syncd.core.definitions.suites.cases.assertion_lists import (
     holds_assertions,
 )
 from syncd.core.definitions.suites.cases.critical import check_critical, mark_critical, pop_critical
+from syncd.core.definitions.suites.cases.row_vars import VarsReader
 from syncd.core.definitions.suites.cases.trigger_lists import pop_should_trigger
 from syncd.core.definitions.suites.cases.unread import UnreadFields
+from syncd.core.definitions.suites.finish import NOTHING_SHARED
 from syncd.core.formats.csv import Row, normalize_key
 from syncd.core.formats.problems import Place, Problem, Unreadable
 
@@ -30,11 +32,17 @@ class CaseReader:
     """
 
     def __init__(
-        self, find_line: FindLine, unread_fields: UnreadFields, *, has_cells: bool = False
+        self,
+        find_line: FindLine,
+        unread_fields: UnreadFields,
+        vars_reader: VarsReader | None = None,
+        *,
+        has_cells: bool = False,
     ) -> None:
         self.problems: list[Problem] = []
         self._find_line = find_line
         self._has_cells = has_cells
+        self._vars_reader = vars_reader or VarsReader(NOTHING_SHARED, has_cells=has_cells)
         self._unread_fields = unread_fields
         self._seen_warnings: set[str] = set()
 
@@ -44,10 +52,11 @@ class CaseReader:
         unread = {
             key: value for key, value in row.fields.items() if value not in (None, "", [], {})
         }
+        vars_and_turns = self._vars_reader.pop_fields(row.fields, unread)
         located = self._pop_assertions(unread, line)
         # Of two keys that normalize alike, the first counts.
         written_keys = {normalize_key(key): key for key in reversed(unread)}
-        fields = self._pop_fields(unread, written_keys, line)
+        fields = self._pop_fields(unread, written_keys, line) | vars_and_turns
         if self._has_cells:
             unread = {key: cell.strip() for key, cell in unread.items()}
         case = {"id": _choose_id(unread, written_keys, number)} | fields
@@ -88,7 +97,7 @@ class CaseReader:
         fields = {}
         for field, names in aliases.FIELDS.items():
             key = _find_key(written_keys, names)
-            if key is None:
+            if key is None or (field == "prompt" and not self._vars_reader.may_be_prompt(key)):
                 continue
             try:
                 fields[field] = self._read_field(field, unread.pop(key))

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 from syncd.base.codes import Code
 from syncd.core.definitions.suites.cases.aliases import CASE_HEADINGS
 from syncd.core.definitions.suites.cases.field_aliases import CaseReader
+from syncd.core.definitions.suites.cases.row_vars import VarsReader
 from syncd.core.definitions.suites.cases.rows import JSON_SUFFIXES, TABLE_SUFFIXES, read_sound_rows
 from syncd.core.definitions.suites.cases.trigger_lists import TriggerLists, respell_outcomes
 from syncd.core.definitions.suites.cases.unread import UnreadField, UnreadFields
+from syncd.core.definitions.suites.finish import NOTHING_SHARED, Shared
 from syncd.core.formats.json import JsonReader
 from syncd.core.formats.problems import MAKE_SMALLER, Place, Pointer, Problem, Unreadable
 from syncd.core.formats.schema import load_shape
@@ -29,7 +31,7 @@ class LocatedCase(NamedTuple):
 
 
 def read_cases(
-    file: str, content: bytes, first_number: int = 1
+    file: str, content: bytes, first_number: int = 1, shared: Shared = NOTHING_SHARED
 ) -> tuple[list[LocatedCase], list[Problem]]:
     """Read cases, without holding them to their schema. Raises Unreadable if none can be read.
 
@@ -37,7 +39,7 @@ def read_cases(
     """
     unread = UnreadFields()
     try:
-        cases, problems = _read_by_suffix(file, content, first_number, unread)
+        cases, problems = _read_by_suffix(file, content, first_number, unread, shared)
     except Unreadable as error:
         if error.problem.hint != MAKE_SMALLER:
             raise
@@ -52,18 +54,18 @@ def list_unread_fields(file: str, content: bytes) -> list[UnreadField]:
     """List all the fields that have no effect, with the labels that get no warning."""
     unread = UnreadFields()
     with contextlib.suppress(Unreadable):
-        _read_by_suffix(file, content, 1, unread)
+        _read_by_suffix(file, content, 1, unread, NOTHING_SHARED)
     return unread.list_fields()
 
 
 def _read_by_suffix(
-    file: str, content: bytes, first_number: int, unread: UnreadFields
+    file: str, content: bytes, first_number: int, unread: UnreadFields, shared: Shared
 ) -> tuple[list[LocatedCase], list[Problem]]:
     name = file.lower()
     if name.endswith((".yaml", ".yml")):
         return _read_yaml_cases(content)
     if name.endswith(TABLE_SUFFIXES + JSON_SUFFIXES):
-        return _read_row_cases(name, content, first_number, unread)
+        return _read_row_cases(name, content, first_number, unread, shared)
     message = "this is not a kind of file that holds cases"
     hint = "use .csv, .tsv, .json, .jsonl or .yaml"
     raise Unreadable(Problem(Code.SCHEMA, message, hint, place=Place(1)))
@@ -79,10 +81,11 @@ def _read_yaml_cases(content: bytes) -> tuple[list[LocatedCase], list[Problem]]:
 
 
 def _read_row_cases(
-    file: str, content: bytes, first_number: int, unread: UnreadFields
+    file: str, content: bytes, first_number: int, unread: UnreadFields, shared: Shared
 ) -> tuple[list[LocatedCase], list[Problem]]:
     has_cells = file.endswith(TABLE_SUFFIXES)
-    headings = CASE_HEADINGS
+    vars_reader = VarsReader(shared, has_cells=has_cells)
+    headings = CASE_HEADINGS | vars_reader.headings
     if has_cells:
         headings |= {"id", "category"}
     json_reader = JsonReader()
@@ -91,7 +94,7 @@ def _read_row_cases(
         file, content, headings, json_reader, unread, MAX_CASES_BYTES, triggers.take_from
     )
     respell_outcomes(rows)
-    case_reader = CaseReader(json_reader.find_line, unread, has_cells=has_cells)
+    case_reader = CaseReader(json_reader.find_line, unread, vars_reader, has_cells=has_cells)
     cases = []
     for number, row in enumerate(rows + triggers.rows, first_number):
         case, assertion_lines = case_reader.read(row, number)

@@ -8,19 +8,17 @@ from syncd.base.codes import Code
 from syncd.core.definitions.documents import select_text
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.suites.cases.read import LocatedCase, read_cases
-from syncd.core.definitions.suites.rules import check_cases
-from syncd.core.definitions.unfilled import check_case_placeholders
+from syncd.core.definitions.suites.finish import NOTHING_SHARED, Shared
+from syncd.core.definitions.suites.finished_rules import MAX_SUITE_BYTES, check_written_cases
 from syncd.core.formats.problems import MAX_PROBLEMS, Place, Problem, Unreadable, has_error
 from syncd.core.formats.schema import check_schema
-
-MAX_SUITE_BYTES = 512 * 2**20  # The index holds a suite as one value, which SQLite limits to 1 GB.
 
 
 class ParsedCases(NamedTuple):
     """One file. Its problems are placed in it, and its references are the files that it names."""
 
     summary: Summary
-    cases: list[Any]
+    cases: list[Any]  # Not yet finished.
 
 
 def parse_cases(file: str, content: bytes, is_path: bool) -> ParsedCases:
@@ -28,7 +26,9 @@ def parse_cases(file: str, content: bytes, is_path: bool) -> ParsedCases:
     return parse_case_files([(file, content)], is_path=is_path)[0]
 
 
-def parse_case_files(contents: Iterable[tuple[str, bytes]], *, is_path: bool) -> list[ParsedCases]:
+def parse_case_files(
+    contents: Iterable[tuple[str, bytes]], *, is_path: bool, shared: Shared = NOTHING_SHARED
+) -> list[ParsedCases]:
     """Parse a suite's files, given by name and content. Their cases make one list."""
     parsed = []
     files_by_id: dict[str, str] = {}
@@ -38,7 +38,7 @@ def parse_case_files(contents: Iterable[tuple[str, bytes]], *, is_path: bool) ->
         size += len(content)
         try:
             _require_small_suite(size)
-            located, problems = read_cases(file, content, first_number=case_count + 1)
+            located, problems = read_cases(file, content, case_count + 1, shared)
         except Unreadable as error:
             parsed.append(ParsedCases(Summary([error.problem], []), []))
             continue
@@ -46,7 +46,7 @@ def parse_case_files(contents: Iterable[tuple[str, bytes]], *, is_path: bool) ->
         if not cases and not has_error(problems):
             hint = "add one, or take the file out of `cases_file`"
             problems.append(Problem(Code.SCHEMA, "this file holds no cases", hint, place=Place(1)))
-        for problem in _check_file(cases, files_by_id, is_path=is_path):
+        for problem in _check_file(cases, shared, files_by_id, is_path=is_path):
             problems.append(_place_in_file(problem, located))
 
         parsed.append(ParsedCases(Summary(problems, _list_references(cases)), cases))
@@ -63,11 +63,10 @@ def _require_small_suite(size: int) -> None:
 
 
 def _check_file(
-    cases: list[Any], earlier_files_by_id: Mapping[str, str], *, is_path: bool
+    cases: list[Any], shared: Shared, earlier_files_by_id: Mapping[str, str], *, is_path: bool
 ) -> Iterator[Problem]:
     yield from islice(_check_schemas(cases), MAX_PROBLEMS)
-    yield from check_cases(cases, has_walk=is_path)
-    yield from check_case_placeholders(cases, has_walk=is_path)
+    yield from check_written_cases(cases, shared, has_walk=is_path)
     for pointer, case_id in select_text(cases, "*.id"):
         if case_id in earlier_files_by_id:
             message = f"there is already a case `{case_id}`, in {earlier_files_by_id[case_id]}"
