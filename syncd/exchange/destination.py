@@ -13,6 +13,7 @@ from syncd.base.replies.imports import Imported
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE, Slot
 from syncd.core.definitions.source import Node
+from syncd.core.definitions.suites.finish import finish_suite
 from syncd.exchange.account import Account
 from syncd.exchange.drafts import Draft, Key, RenderedDraft
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
@@ -126,7 +127,10 @@ class Destination:
         return [entry.file for entry in self._catalog.entries]
 
     def _is_unchanged(self, draft: Draft) -> bool:
-        return canonical(self.read_document(draft.key)) == canonical(draft.document)
+        document = draft.document
+        if draft.kind == "suite" and "cases" in document:
+            document = finish_suite(document, document["cases"])
+        return canonical(self.read_document(draft.key)) == canonical(document)
 
     def _write_all(self, contents: dict[str, bytes]) -> None:
         try:

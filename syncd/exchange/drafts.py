@@ -60,12 +60,15 @@ class Draft:
             earlier = [earlier]
         self.set_metadata(key, [*earlier, value])
 
-    def render(self) -> bytes:
+    def render(self, *, allows_warnings: bool = False) -> bytes:
         """Return the file's content. Raises Unconvertible unless it is valid and reads back."""
         content = format_yaml(self._order_keys(), spaced=True).encode()
         summary, read_back = parse_definition(self.kind, content)
-        if summary.problems:
-            cause = summary.problems[0].message
+        problems = summary.problems
+        if allows_warnings:
+            problems = [problem for problem in problems if problem.severity == "error"]
+        if problems:
+            cause = problems[0].message
         elif read_back != self.document:
             cause = "a value would be read as another"
         else:

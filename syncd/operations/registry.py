@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import syncd.exchange.aifp.run
     import syncd.exchange.automations.run
     import syncd.exchange.instructions.run
+    import syncd.exchange.promptfoo.run
     import syncd.exchange.skills.run
     import syncd.operations.done
     import syncd.operations.graph
@@ -110,6 +111,7 @@ import_aifp = Operation("import_aifp", syncd.exchange.aifp.run.import_aifp)
 import_instructions = Operation(
     "import_instructions", syncd.exchange.instructions.run.import_instructions
 )
+import_promptfoo = Operation("import_promptfoo", syncd.exchange.promptfoo.run.import_promptfoo)
 import_skill = Operation("import_skill", syncd.exchange.skills.run.import_skill)
 import_directives = Operation("import_directives", syncd.exchange.automations.run.import_directives)
 

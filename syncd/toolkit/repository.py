@@ -94,6 +94,7 @@ class Repository:
     uninstall_hooks = Method(registry.uninstall_hooks)
     import_aifp = Method(registry.import_aifp)
     import_instructions = Method(registry.import_instructions)
+    import_promptfoo = Method(registry.import_promptfoo)
     import_skill = Method(registry.import_skill)
     import_directives = Method(registry.import_directives)
     export = Method(registry.export)

@@ -90,6 +90,21 @@ def directives_command(console: Console, sources: tuple[str, ...]) -> None:
         console.remark(describe_how_to_activate(imported))
 
 
+@import_command.command("promptfoo")
+@click.argument("file", shell_complete=complete_files)
+@with_console
+def promptfoo_command(console: Console, file: str) -> None:
+    """Convert a promptfoo configuration to suites and models.
+
+    Each prompt becomes a suite with all the tests, and each provider a model in .syncd.yaml. An
+    assertion that syncd lacks is named, and fails until you replace it. Runs no code, and commits
+    nothing.
+
+    Exits 1 if something could not be converted; the rest is still imported.
+    """
+    _emit_import(console, console.call(registry.import_promptfoo, file=console.resolve_file(file)))
+
+
 def _emit_import(console: Console, imported: Imported) -> None:
     for problem in imported["problems"]:
         console.remark(*render_import_problem(problem))
