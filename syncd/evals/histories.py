@@ -70,4 +70,6 @@ def swap_subject(revision: Revision, name: str, subject: str) -> Document:
     own = suite.get("subject", {})
     kept = {key: own[key] for key in _SETTINGS_OF_ANY_SUBJECT if key in own}
     settings = list_subjects(revision)[resolve_subject_name(revision, subject)]
+    if "model" in settings and "tools" in own:
+        kept["tools"] = own["tools"]
     return {**suite, "subject": {**kept, **settings}}

@@ -129,3 +129,10 @@ def test_offering_a_tool_makes_results_stale(repo):
     evaluate(repo)
     repo.commit(suite(case("a"), subject=WITH_TOOLS))
     assert stale(repo).keys() == {"a"}
+
+
+def test_another_model_is_offered_the_suites_tools(repo, server):
+    server.answer = lambda _: call_weather("openai")
+    repo.commit(suite(case("a", USES_WEATHER), subject=WITH_TOOLS))
+    evaluate(repo, "--with", "judge")
+    assert "tools" in server.asked[0].body
