@@ -111,7 +111,9 @@ def show_command(console: Console, **arguments: Any) -> None:
     If the project's walk or this worktree's claim uses the skill, --file
     gives the version that it is pinned to.
     """
-    console.emit(console.ask(registry.show, **arguments), _render_shown)
+    # No definition has a slash in its name, and a run is not answered from HEAD.
+    call = console.call if "/" in arguments["name"] else console.ask
+    console.emit(call(registry.show, **arguments), _render_shown)
 
 
 @click.command("log")
