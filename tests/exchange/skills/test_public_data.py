@@ -23,7 +23,8 @@ def test_the_gke_skill_keeps_its_history(bare_repo):
     counts = bare_repo.syncd("import", "skill", public_data("gke-upgrades-skill"))["counts"]
     assert counts["cases"] == 40
     assert counts["iterations"] == 32
-    assert bare_repo.diagnostics() == []
+    # This copy of the skill lacks the three references that it links to.
+    assert [problem["code"] for problem in bare_repo.diagnostics()] == ["dead-link"] * 3
     bare_repo.commit()
     complete = bare_repo.column("select iteration_id from iterations where complete order by 1")
     assert complete == list(range(1, 33))
