@@ -153,7 +153,7 @@ _TOOLS = (
         "no file, and nothing is served until then. The same files again update the proposal.",
         {
             "files": Parameter(
-                "Whole YAML text by path, as directives/a.yaml. Null removes.",
+                "Whole text by path: YAML, a skill or Markdown. Null removes.",
                 type=dict[str, str | None],
             ),
             "message": Parameter(),

@@ -1,4 +1,4 @@
-"""Read the files to propose, and refuse any that is not a plain definition in this repository."""
+"""Read the files to propose, and refuse any that is not a plain file of a definition here."""
 
 import os
 import posixpath
@@ -8,7 +8,9 @@ from pathlib import Path
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.wording import clipped, some
-from syncd.core.definitions.layout import Layout
+from syncd.core.check.catalog import Catalog
+from syncd.proposals.ownership import Ownership
+from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import sources
 from syncd.storage.git.commit import write_filtered_blob
@@ -26,22 +28,24 @@ _GIT_FOLDERS = (".git", "git~1")  # The second is the short name that Windows gi
 _GIVE_A_PATH = "give a path such as directives/greet.yaml"
 
 
-def store_files(checkout: Checkout, files: Files, layout: Layout, base: str) -> Blobs:
+def store_files(checkout: Checkout, files: Files, before: Catalog, base: str) -> Blobs:
     """Write each file's content to git, and return its blob, or None for a file to remove."""
     store = checkout.store
     if not files:
         raise UsageError(Code.USAGE, "there is no file to propose", "name at least one")
     if isinstance(files, Mapping):
-        contents = _encode_texts(store, files, layout, base)
+        contents = _encode_texts(store, files, base)
     else:
-        contents = _read_files(checkout, files, layout, base)
+        contents = _read_files(checkout, files, before, base)
     for file in contents:
         if any(folder.as_posix() in contents for folder in Path(file).parents):
             raise _refusal(file, "its folder is also given as a file", "leave one of them out")
-    return {
+    blobs = {
         file: None if content is None else write_filtered_blob(store, file, content)
         for file, content in contents.items()
     }
+    _require_owned(checkout, blobs, before, base)
+    return blobs
 
 
 def require_no_link(store: Store, commit: str, file: str) -> None:
@@ -61,29 +65,43 @@ def require_no_link(store: Store, commit: str, file: str) -> None:
         raise _refusal(file, "in git, it is a link or a folder", "commit this change with git")
 
 
-def _encode_texts(
-    store: Store, texts: Mapping[str, str | None], layout: Layout, base: str
-) -> _Contents:
+def _require_owned(checkout: Checkout, blobs: Blobs, before: Catalog, base: str) -> None:
+    others = [file for file in blobs if not before.layout.slot(file)]
+    if not others:
+        return
+    store = checkout.store
+    after = load_catalog(checkout, sources.with_blobs(store, sources.Committed(store, base), blobs))
+    ownership = Ownership(before, after)
+    for file in others:
+        if not ownership.has(file):
+            hint = (
+                f"only YAML files under {', '.join(before.layout.folders())} can be proposed, with "
+                "the skills, Markdown and cases that they or `include` name; commit others with git"
+            )
+            raise _refusal(file, "it belongs to no definition", hint)
+
+
+def _encode_texts(store: Store, texts: Mapping[str, str | None], base: str) -> _Contents:
     contents: _Contents = {}
     for name, text in texts.items():
         file = _make_relative(store, name)
-        _require_definition(store, file, layout, base)
+        _require_committable(store, file, base)
         if file in contents:
             raise UsageError(Code.USAGE, f"{file} is given twice", "give each file once")
         contents[file] = None if text is None else text.encode()
     return contents
 
 
-def _read_files(checkout: Checkout, names: Names, layout: Layout, base: str) -> _Contents:
+def _read_files(checkout: Checkout, names: Names, before: Catalog, base: str) -> _Contents:
     contents: _Contents = {}
-    for file in _expand_folders(checkout, names, layout):
-        _require_definition(checkout.store, file, layout, base)
+    for file in _expand_folders(checkout, names, before):
+        _require_committable(checkout.store, file, base)
         contents[file] = _read_file(checkout.store, file)
     return contents
 
 
-def _expand_folders(checkout: Checkout, names: Names, layout: Layout) -> Iterator[str]:
-    """Yield each named file, and for a folder the uncommitted definitions in it."""
+def _expand_folders(checkout: Checkout, names: Names, before: Catalog) -> Iterator[str]:
+    """Yield each named file, and for a folder the uncommitted files of definitions in it."""
     store = checkout.store
     head = sources.Committed(store, store.head().commit)
     for name in names:
@@ -92,8 +110,9 @@ def _expand_folders(checkout: Checkout, names: Names, layout: Layout) -> Iterato
             yield path
             continue
         changed = list_uncommitted(store.location, [] if path == "." else [path])
-        yield from filter(layout.slot, changed)
-        others = [file for file in changed if not layout.slot(file)]
+        ownership = Ownership(before, load_catalog(checkout, sources.open_work_tree(store)))
+        yield from filter(ownership.has, changed)
+        others = [file for file in changed if not ownership.has(file)]
         if others:
             checkout.warn(f"only definitions are proposed, so this leaves out {some(others, 3)}")
 
@@ -126,12 +145,10 @@ def _is_file_name(name: str) -> bool:
     return all(len(part) <= _LONGEST_NAME_BYTES for part in os.fsencode(name).split(b"/"))
 
 
-def _require_definition(store: Store, file: str, layout: Layout, base: str) -> None:
+def _require_committable(store: Store, file: str, base: str) -> None:
     is_in_git_folder = any(part.lower() in _GIT_FOLDERS for part in file.split("/"))
-    if not layout.slot(file) or "\\" in file or is_in_git_folder:
-        folders = ", ".join(layout.folders())
-        hint = f"only YAML files under {folders} can be proposed; commit others with git"
-        raise _refusal(file, "it is not a definition", hint)
+    if file == "." or "\\" in file or is_in_git_folder:
+        raise _refusal(file, "it belongs to no definition", _GIVE_A_PATH)
     require_no_link(store, base, file)
     if is_ignored(store.location, file):
         raise _refusal(file, "git ignores it", "see .gitignore, or choose another name")
@@ -146,7 +163,7 @@ def _read_file(store: Store, file: str) -> bytes | None:
     if os.path.isfile(path):
         return Path(path).read_bytes()
     if os.path.lexists(path):
-        raise _refusal(file, "it is not a plain file", "put a YAML file there")
+        raise _refusal(file, "it is not a plain file", "put a file there")
     # A file that a sparse checkout leaves out has not been deleted.
     source = sources.open_work_tree(store)
     return source.read(file) if source.node(file) else None

@@ -1,5 +1,7 @@
 """Validate some definition files, and commit them on a branch of their own."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 from syncd.base.codes import Code
@@ -40,8 +42,23 @@ def propose(
     """Validate definitions, and commit them on a branch of their own.
 
     `files` are names from the top of the worktree, or a map from name to text, in which None
-    removes a file. `push` also opens the merge request.
+    removes a file. They may be YAML, or the skills, Markdown and cases that definitions name.
+    `push` also opens the merge request.
     """
+    write_blobs = partial(store_files, checkout, files)
+    return propose_blobs(checkout, write_blobs, message, push=push, branch=branch, base=base)
+
+
+def propose_blobs(
+    checkout: Checkout,
+    write_blobs: Callable[[Catalog, str], Blobs],
+    message: str,
+    *,
+    push: bool,
+    branch: str | None = None,
+    base: str | None = None,
+) -> Proposed:
+    """Propose the blobs that `write_blobs` returns, given the base's catalog and commit."""
     store = checkout.store
     message = _clean_message(message)
     title, _, note = message.partition("\n")
@@ -58,7 +75,7 @@ def propose(
         existing = next((proposal for proposal in known if proposal.branch == branch), None)
         start = _choose_start(store, existing, base)
         before = _read_base_catalog(checkout, start)
-        blobs = store_files(checkout, files, before.layout, start.commit)
+        blobs = write_blobs(before, start.commit)
         changes = select_own_changes(store, start, blobs, existing)
         if branch is None and changes:
             existing = find_same_proposal(known, start.branch, changes, title)

@@ -37,8 +37,9 @@ from syncd.operations import registry
 def propose_command(console: Console, status: bool, **arguments: Any) -> None:
     """Commit definitions on a branch of their own, for review.
 
-    Validates the base with just these files. A folder stands for its uncommitted definitions, and
-    a deleted file for its removal. HEAD, the staging area and the work tree stay as they are.
+    Takes YAML, and the skills, Markdown and cases that it names. Validates the base with just these
+    files. A folder stands for its uncommitted definitions, and a deleted file for its removal.
+    HEAD, the staging area and the work tree stay as they are.
     """
     if status:
         _show_proposals(console, **arguments)
