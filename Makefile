@@ -16,7 +16,8 @@ QUICK := agents cli frozen gates grading operations proposals review toolkit wal
 	chains/test_plan.py core/check core/diff core/engine daemon/test_fuzzed_requests.py \
 	docs/test_reference.py effects/models/test_trust.py evals/test_subjects.py \
 	exchange/skills/test_linking.py mcp/test_tools.py repo/sync/test_redacting.py \
-	report/test_report.py setup/test_setup.py storage/git/test_store.py triggers/test_firing.py
+	report/test_report.py setup/test_setup.py storage/git/test_store.py triggers/test_firing.py \
+	improve/test_prune.py improve/test_texts.py
 
 test-quick: $(DEV_READY)
 	$(BIN)/pytest -n auto $(addprefix tests/,$(QUICK))
@@ -39,6 +40,7 @@ bench: $(DEV_READY)
 	$(BIN)/python -m tests.benchmarks.chains
 	$(BIN)/python -m tests.benchmarks.serving
 	$(BIN)/python -m tests.benchmarks.evals
+	$(BIN)/python -m tests.benchmarks.improve
 	$(BIN)/python -m tests.benchmarks.cover
 	$(BIN)/python -m tests.benchmarks.scopes
 	$(BIN)/python -m tests.benchmarks.search

@@ -79,6 +79,13 @@ from syncd.base.replies.imports import (
     SystemTask,
     Unread,
 )
+from syncd.base.replies.improvements import (
+    Improved,
+    Measured,
+    Pruned,
+    PrunedSection,
+    TriedCandidate,
+)
 from syncd.base.replies.instructions import ClientLoad, FileLoadChange, LoadChange, LoadedFile
 from syncd.base.replies.paths import (
     Branch,
@@ -180,6 +187,7 @@ __all__ = [
     "ImportProblem",
     "Imported",
     "ImportedInstructions",
+    "Improved",
     "IncludedDirective",
     "IndexStatus",
     "Iteration",
@@ -187,6 +195,7 @@ __all__ = [
     "LoadChange",
     "LoadedFile",
     "Match",
+    "Measured",
     "NextStep",
     "Opened",
     "Option",
@@ -208,6 +217,8 @@ __all__ = [
     "ProjectStep",
     "ProposalState",
     "Proposed",
+    "Pruned",
+    "PrunedSection",
     "Recheck",
     "Redaction",
     "RepeatedCase",
@@ -241,6 +252,7 @@ __all__ = [
     "SystemTask",
     "TraceEvent",
     "TranscriptPart",
+    "TriedCandidate",
     "TriggerScores",
     "Trouble",
     "Unread",

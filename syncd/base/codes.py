@@ -105,6 +105,7 @@ class Code(StrEnum):
     NOT_CLAIMED = "not-claimed"
     NOT_FOUND = "not-found"
     NOT_INITIALISED = "not-initialised"
+    NOT_IMPROVABLE = "not-improvable"
     NOT_ON_A_BRANCH = "not-on-a-branch"
     NOT_PROVED = "not-proved"
     NOT_READ = "not-read"

@@ -55,6 +55,14 @@ class ModelSpec(NamedTuple):
         return int(self.config.get("concurrency", _DEFAULT_CONCURRENCY))
 
 
+class UnfinishedReply(EffectError):
+    """A reply that was paid for, but was cut short or refused."""
+
+    def __init__(self, reply: Reply, message: str, hint: str = "") -> None:
+        super().__init__(message, hint)
+        self.reply = reply
+
+
 def find_endpoint(config: ModelConfig) -> Endpoint:
     """Return where a model is called. A provider's usual key goes to that provider alone."""
     api = config["api"]
@@ -119,14 +127,14 @@ class Model:
         name = self.spec.name
         if reply.ending == "refused":
             words = one_line(self._runtime.mask(reply.text)) or "it gave no reason"
-            return EffectError(f"the model {name} refused to answer: {words}")
+            return UnfinishedReply(reply, f"the model {name} refused to answer: {words}")
         if reply.ending == "cut":
             hint = "raise its `max_tokens` in .syncd.yaml"
-            return EffectError(f"the reply of {name} was cut short", hint)
+            return UnfinishedReply(reply, f"the reply of {name} was cut short", hint)
         if reply.ending == "full":
             hint = "its context window is full; give it less to read"
-            return EffectError(f"the reply of {name} was cut short", hint)
-        return EffectError(f"the reply of {name} ended with `{reply.ending[:60]}`")
+            return UnfinishedReply(reply, f"the reply of {name} was cut short", hint)
+        return UnfinishedReply(reply, f"the reply of {name} ended with `{reply.ending[:60]}`")
 
     def _ask_command(self, command: Command, question: Question) -> Reply:
         if question.tools:

@@ -25,6 +25,8 @@ from syncd.storage.records.eval_records import AssertionVerdict, AttemptRecord
 from syncd.storage.records.record import Stored
 from syncd.storage.records.transcripts import Count, encode_transcript, make_reference
 
+INTERRUPTED = "the run was interrupted"
+
 _Value = TypeVar("_Value", bound=Stored)
 
 
@@ -81,7 +83,7 @@ class AttemptRunner:
         verdicts = self._verdicts.copy()  # The job's own thread may still be adding to them.
         new_keys = verdicts.keys() - self._job.verdicts.keys()
         if any(verdicts[key].judge is not None for key in new_keys):
-            self._end_attempts("the run was interrupted")
+            self._end_attempts(INTERRUPTED)
 
     def _make_and_grade(self) -> None:
         first, *others = self._unrecorded

@@ -112,13 +112,21 @@ class SuiteEvaluation:
                 errors[event.record.case] = _describe_error(event.record)
 
         with self._begin_work() as tree:
-            logbook = self._recorder.open_logbook()
-            plan = plan_repeats(self.suite, logbook, iteration, wanted)
-            if plan.stale:
-                jobs = build_jobs(plan, logbook, self._recorder.open_transcripts())
-                self._require_runnable(jobs)
-                self._run_pool(self._open_pool(plan, jobs, tree), jobs, note_error)
+            plan = plan_repeats(self.suite, self._recorder.open_logbook(), iteration, wanted)
+            self._run_apart(plan, tree, note_error)
         return errors
+
+    def run_plan(self, plan: Plan) -> None:
+        """Make a plan's stale attempts, and open no iteration for them."""
+        with self._begin_work() as tree:
+            self._run_apart(plan, tree)
+
+    def _run_apart(self, plan: Plan, tree: SourceTree, *listeners: Listener) -> None:
+        if plan.stale:
+            recorder = self._recorder
+            jobs = build_jobs(plan, recorder.open_logbook(), recorder.open_transcripts())
+            self.require_runnable(jobs)
+            self._run_pool(self._open_pool(plan, jobs, tree), jobs, *listeners)
 
     @contextmanager
     def _begin_work(self) -> Iterator[SourceTree]:
@@ -204,7 +212,7 @@ class SuiteEvaluation:
         self.result["calls"] = self._count_calls(jobs)
         if self._options.dry_run:
             self.result["iteration"] = plan.existing
-        self._require_runnable(jobs)
+        self.require_runnable(jobs)
         return plan, jobs
 
     def _withdraw_misgraded(self) -> list[Misgraded]:
@@ -219,7 +227,7 @@ class SuiteEvaluation:
             recorder.commit(f"{self.suite.name}: unsound attempts withdrawn", records)
         return misgraded
 
-    def _require_runnable(self, jobs: Sequence[Job]) -> None:
+    def require_runnable(self, jobs: Sequence[Job]) -> None:
         """Raise Refusal unless the jobs have a judge, are within the budget and are approved."""
         if jobs:
             _require_judge(self.suite)

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     import syncd.exchange.instructions.run
     import syncd.exchange.promptfoo.run
     import syncd.exchange.skills.run
+    import syncd.improve.prune
+    import syncd.improve.run
     import syncd.operations.done
     import syncd.operations.graph
     import syncd.operations.guard.briefing
@@ -123,6 +125,8 @@ report = Operation("report", syncd.report.collect.report)
 blame = Operation("blame", syncd.evals.logbook.blame.blame, is_read=True)
 feedback = Operation("feedback", syncd.evals.logbook.feedback.give_feedback, must_write=True)
 calibrate = Operation("calibrate", syncd.evals.logbook.calibrate.calibrate)
+improve = Operation("improve", syncd.improve.run.improve, must_write=True)
+prune = Operation("prune", syncd.improve.prune.prune, must_write=True)
 review = Operation("review", syncd.review.review.review)
 waive = Operation("waive", syncd.review.cover.waive.waive, must_write=True)
 unwalked = Operation("unwalked", syncd.review.cover.replies.predict_unwalked)

@@ -79,6 +79,8 @@ class Repository:
     blame = Method(registry.blame)
     feedback = Method(registry.feedback)
     calibrate = Method(registry.calibrate)
+    improve = Method(registry.improve)
+    prune = Method(registry.prune)
     trust = Method(registry.trust)
     review = Method(registry.review)
     waive = Method(registry.waive)

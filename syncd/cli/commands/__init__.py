@@ -38,6 +38,7 @@ SECTIONS = {
         "failures": "logbook",
         "feedback": "logbook",
         "calibrate": "logbook",
+        "improve": "improve",
     },
     "Review": {
         "propose": "proposals",

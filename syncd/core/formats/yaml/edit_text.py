@@ -1,4 +1,4 @@
-"""A YAML text, and the four ways to change it.
+"""A YAML text, and the ways to change it.
 
 New lines copy the style of their neighbours, and no comment is lost.
 """
@@ -63,6 +63,17 @@ class YamlText:
         elif is_empty:
             written = " " + written
         self._splice_keeping_comments(start, max(start, node.end), written)
+
+    def replace_with_block(self, key: str, value: str) -> None:
+        """Write a top-level text as a `|` block. A comment after it stays on its key's line."""
+        node = self.find_node((key,))
+        if node.is_block_scalar:
+            return
+        first_key = self.find_node(()).keys[0].start
+        indent = " " * (first_key - self._find_line_start(first_key) + 2)
+        lines = [indent + line if line else "" for line in value.removesuffix("\n").split("\n")]
+        self._insert(self._find_line_end(node.end), "".join(f"\n{line}" for line in lines))
+        self._splice(node.start, node.end, "|" if value.endswith("\n") else "|-")
 
     def add_key(self, pointer: KeyPath, key: str, value: Any, after: str | None) -> None:
         """Give a map a new key, after the one named or else last."""
