@@ -45,7 +45,15 @@ def run(folder, *command):
 
 def ask_promptfoo(program, folder):
     """Return each output with whether its test passed."""
-    options = ("--no-cache", "--no-write", "--no-table", "-o", "../results.json")
+    options = (
+        "--grader",
+        "echo",
+        "--no-cache",
+        "--no-write",
+        "--no-table",
+        "-o",
+        "../results.json",
+    )
     finished = run(folder, program, "eval", "-c", "compared.json", *options)
     file = folder.parent / "results.json"
     if not file.exists():
