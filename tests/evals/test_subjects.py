@@ -102,3 +102,14 @@ def test_rewording_a_step_leaves_a_paths_results_current(measured_path):
 def test_changing_what_a_step_produces_has_the_path_walked_again(measured_path):
     measured_path.write({"directives/ship.yaml": "description: Ship\n"})
     assert evaluate(measured_path, code=1)["comparison"]["verdict"] == "worse"
+
+
+def test_a_command_runs_again_when_a_value_that_it_is_given_changes(repo):
+    def commit_suite(colour):
+        wanted = case("a", {"contains": "red"}, state={"colour": colour})
+        repo.commit(suite(wanted, subject={"command": ["echo", "${colour}"]}))
+
+    commit_suite("red")
+    evaluate(repo)
+    commit_suite("blue")
+    assert evaluate(repo, code=1)["runs"][0]["pass_rate"] == 0

@@ -12,6 +12,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.wording import clipped, some
 from syncd.core.definitions.documents import Document
+from syncd.core.definitions.templates import find_placeholders
 from syncd.core.formats.atif import Trajectory, decode_trajectory
 from syncd.effects.commands import run_command
 from syncd.effects.runtime import LARGEST_OUTPUT, LARGEST_OUTPUT_MIB, EffectError
@@ -44,6 +45,12 @@ class CommandSubject(Subject):
         if self._clutter:
             identity.append(self._clutter)
         return identity
+
+    def identify_set_up(self, case: Document, *, baseline: bool) -> list[object]:
+        state = case.get("state", {})
+        named = find_placeholders(list(self._command.arguments))
+        filled = {key: state[key] for key in named if key in state}
+        return [filled] if filled else []
 
     def own_files(self) -> set[str]:
         # Built without the suite's `inputs`, which leaves the scripts that its arguments name.
