@@ -10,7 +10,8 @@
     jobs.py        the least work that would make them
     pool.py        runs the jobs side by side, and sends out a stream of events (events.py)
     attempt.py     one job: a subject (subjects/) makes an output, and syncd.grading grades it
-    spending.py    counts tokens and dollars, and says when to stop
+    budget.py      `Budget`: how many calls a suite may make
+    spending.py    `Meter`: a suite's tokens and dollars. `Purse`: what the whole command may spend
     recorder.py    commits what the events carry
 
 With --confirm, confirm.py does that for the base too, and then for the repeats (repeats.py) of the

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from syncd.base.wording import some
 from syncd.effects.model_prices import price_call
-from syncd.effects.models import Model
+from syncd.effects.models import Model, collect_replies
+from syncd.effects.providers import Reply
 from syncd.effects.runtime import EffectError, Runtime
 from syncd.effects.secrets import Masker
 from syncd.evals.case import NO_INSTRUCTIONS, Case, Instructions
@@ -110,10 +111,16 @@ class AttemptRunner:
             message = f"the repository has no {some(case.missing, 3)}"
             raise EffectError(message, "add it, or take it out of `files`")
         request = Request(case, instructions.text, scratch, context.runtime, context.subject_model)
-        transcript = subject.run(request)
+        with collect_replies() as replies:
+            try:
+                transcript = subject.run(request)
+            except EffectError:
+                self._pay_for_unused("subject", context.subject_model, replies)
+                raise
         usage = self._add_cost(read_usage(transcript))
         if subject.costs_a_call:
-            self._count_call("subject", usage.tokens, usage.cost)
+            calls = 1 + len(case.document.get("turns", ()))
+            self._count_call("subject", usage.tokens, usage.cost, calls)
         scratch.require_unchanged_sources()
 
         masked = _mask_value(self._mask, transcript)
@@ -147,8 +154,16 @@ class AttemptRunner:
         self._count_call("judge", verdict.tokens, cost)
         return verdict.replace(cost=cost)
 
-    def _count_call(self, role: Role, tokens: Count, cost: float | None) -> None:
-        self._context.meter.count_call(role, _read_count(tokens), cost)
+    def _pay_for_unused(self, role: Role, model: Model | None, replies: list[Reply]) -> None:
+        """Count replies that led to an error, and so are in no record."""
+        if model is None:
+            return
+        for reply in replies:
+            cost = price_call(model.spec, reply.input_tokens, reply.output_tokens)
+            self._count_call(role, reply.tokens, cost)
+
+    def _count_call(self, role: Role, tokens: Count, cost: float | None, calls: int = 1) -> None:
+        self._context.meter.count_call(role, _read_count(tokens), cost, calls)
         if cost is not None:
             self.dollars = (self.dollars or 0) + cost
 
@@ -174,7 +189,10 @@ class AttemptRunner:
         context = self._context
         for criterion in case.criteria:
             if criterion.key not in self._verdicts or (uses_folder and criterion.needs_folder):
-                verdict = grade_assertion(context.runtime, context.judge, criterion, material)
+                with collect_replies() as replies:
+                    verdict = grade_assertion(context.runtime, context.judge, criterion, material)
+                if verdict.judge is None:
+                    self._pay_for_unused("judge", context.judge, replies)
                 if criterion.needs_folder:
                     scratch.require_unchanged_sources()
                 self._verdicts.setdefault(criterion.key, self._pay_judge(verdict))

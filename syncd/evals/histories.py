@@ -72,4 +72,6 @@ def swap_subject(revision: Revision, name: str, subject: str) -> Document:
     settings = list_subjects(revision)[resolve_subject_name(revision, subject)]
     if "model" in settings and "tools" in own:
         kept["tools"] = own["tools"]
+    if "agent" in settings and "timeout" in own:
+        kept["timeout"] = own["timeout"]
     return {**suite, "subject": {**kept, **settings}}

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
@@ -16,6 +16,12 @@ from syncd.effects.models import ModelSpec
 Role = Literal["subject", "judge"]
 
 _COST_OF_ROUNDING = 1e-12
+
+
+class _Charge(NamedTuple):
+    calls: int
+    tokens: int | None
+    cost: float | None
 
 
 class Purse:
@@ -63,18 +69,17 @@ class Meter:
 
     def __init__(self, purse: Purse) -> None:
         self.purse = purse
-        self._calls: dict[Role, list[tuple[int | None, float | None]]] = {
-            "subject": [],
-            "judge": [],
-        }
+        self._calls: dict[Role, list[_Charge]] = {"subject": [], "judge": []}
         self._unpriced: Role | None = None
 
     @property
     def must_stop(self) -> bool:
         return self.purse.limit is not None and (self.purse.is_empty or bool(self._unpriced))
 
-    def count_call(self, role: Role, tokens: int | None, cost: float | None) -> None:
-        self._calls[role].append((tokens, cost))
+    def count_call(
+        self, role: Role, tokens: int | None, cost: float | None, calls: int = 1
+    ) -> None:
+        self._calls[role].append(_Charge(calls, tokens, cost))
         if cost is None:
             self._unpriced = role
         else:
@@ -91,13 +96,13 @@ class Meter:
         return Spent(subject=self._sum_calls("subject"), judge=self._sum_calls("judge"))
 
     def _sum_calls(self, role: Role) -> Spend | None:
-        calls = self._calls[role]
-        if not calls:
+        charges = self._calls[role]
+        if not charges:
             return None
         return Spend(
-            calls=len(calls),
-            tokens=sum_if_known([tokens for tokens, _ in calls]),
-            cost=sum_if_known([cost for _, cost in calls]),
+            calls=sum(charge.calls for charge in charges),
+            tokens=sum_if_known([charge.tokens for charge in charges]),
+            cost=sum_if_known([charge.cost for charge in charges]),
         )
 
 

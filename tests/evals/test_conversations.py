@@ -136,3 +136,21 @@ def test_another_model_is_offered_the_suites_tools(repo, server):
     repo.commit(suite(case("a", USES_WEATHER), subject=WITH_TOOLS))
     evaluate(repo, "--with", "judge")
     assert "tools" in server.asked[0].body
+
+
+def test_a_subagents_calls_are_kept_over_the_turns(repo):
+    call = {"tool_call_id": "c1", "function_name": "weather", "arguments": {"city": "Oslo"}}
+    step = {"step_id": 1, "source": "agent", "message": "Done"}
+    own = {"schema_version": "ATIF-v1.7", "agent": {"name": "a", "version": "1"}, "steps": [step]}
+    subagent = own | {"trajectory_id": "sub", "steps": [step | {"tool_calls": [call]}]}
+    text = json.dumps(own | {"subagent_trajectories": [subagent]})
+    code = f"import os; open(os.environ['SYNCD_TRAJECTORY'], 'w').write({text!r}); print('Done')"
+    repo.commit(suite(case("a", USES_WEATHER, turns=["two"]), subject={"command": python(code)}))
+    assert statuses(evaluate(repo)) == {"a": "passed"}
+
+
+def test_another_agent_keeps_the_suites_timeout(repo):
+    agents = {"slow": {"command": ["sleep", "20"]}}
+    repo.write({".syncd.yaml": {"format": 1, "agents": agents}})
+    repo.commit(suite(case("a"), subject={"agent": "claude", "timeout": 0.2}))
+    assert "0.2" in repo.run("eval", "s", "--with", "slow").out

@@ -154,3 +154,21 @@ def test_a_free_command_runs_under_a_limit(repo):
 @pytest.mark.parametrize("limit", ["0", "-1", "nan", "inf"])
 def test_a_limit_is_above_zero(priced, limit):
     assert priced.refused("eval", f"--max-cost={limit}", code=2)["code"] == "bad-number"
+
+
+@pytest.mark.parametrize("reply", [openai("Half", "length"), openai("")])
+def test_a_reply_of_no_use_counts_toward_the_limit(priced, server, reply):
+    server.answer = lambda _: Raw(200, reply)
+    assert evaluate(priced, "--max-cost", "2", code=1)["error"]["code"] == "too-costly"
+    assert server.take() == (2, 0)
+
+
+def test_a_judges_reply_with_no_verdict_is_spent(priced, server):
+    server.answer = lambda _: "Perhaps"
+    priced.write(suite(case("a", "It has say")))
+    assert evaluate(priced, code=1)["spent"]["judge"] == {"calls": 1, "tokens": 10, "cost": 1}
+
+
+def test_each_turn_is_a_call_that_is_spent(priced):
+    priced.write(suite(case("a", turns=["b", "c"])))
+    assert evaluate(priced)["spent"]["subject"] == {"calls": 3, "tokens": 30, "cost": 3}

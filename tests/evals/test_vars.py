@@ -168,3 +168,24 @@ def test_removing_a_suites_assertion_weakens_its_cases(repo):
     repo.commit(table("v\n1\n", prompt="{{v}}", assertions=["One", "Two"]))
     repo.commit(table("v\n1\n", prompt="{{v}}", assertions=["One"]))
     assert 'case 1: the assertion "Two" is removed' in repo.run("review", "HEAD~").out
+
+
+def test_a_suites_assertions_do_not_displace_the_expected_output(repo):
+    files = suite({"prompt": "Capital?", "expected_output": "Paris"}, assertions=["Is short"])
+    [(_, assertions)] = load_cases(repo, files)
+    assert assertions == ["The output agrees with this description: Paris", "Is short"]
+
+
+def test_an_expected_output_that_the_suite_tests_is_not_judged_too(repo):
+    files = table("prompt,answer\nCapital?,Paris\n", assertions=[{"contains": "{{answer}}"}])
+    assert load_cases(repo, files) == [("Capital?", [{"contains": "Paris"}])]
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [{"const": {"pattern": "{{x}}"}}, {"properties": {"const": {"pattern": "^{{x}}$"}}}],
+)
+def test_only_a_schemas_own_pattern_is_escaped(repo, schema):
+    case = {"prompt": '{"pattern": "a.b"}', "vars": {"x": "a.b"}}
+    [(_, assertions)] = load_cases(repo, suite(case | {"assertions": [{"json_schema": schema}]}))
+    assert ("a.b" in json.dumps(assertions)) == ("const" in schema)

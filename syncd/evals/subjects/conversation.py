@@ -52,6 +52,7 @@ def _join_trajectories(questions: list[str], replies: list[Transcript]) -> atif.
     for question, part in zip(questions, parts, strict=True):
         steps.append(atif.Step(0, "user", question))
         steps += [step for step in part.steps if step.source == "agent"]
+    subagents = [subagent for part in parts for subagent in part.subagent_trajectories or ()]
     totals = [part.totals for part in parts]
     return atif.Trajectory(
         schema_version=atif.VERSION,
@@ -65,6 +66,7 @@ def _join_trajectories(questions: list[str], replies: list[Transcript]) -> atif.
             total_steps=len(steps),
             extra={"cost_is_estimate": any(total.is_cost_estimated for total in totals)},
         ),
+        subagent_trajectories=subagents or None,
         extra={"calls_known": all(part.has_known_calls for part in parts)},
     )
 

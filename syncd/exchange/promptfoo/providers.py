@@ -10,6 +10,7 @@ from syncd.exchange.problems import Unconvertible, quote
 from syncd.exchange.promptfoo.source import Source, as_list, is_code, is_file, require_map
 
 _ADD_BY_HAND = "add it under `models` in .syncd.yaml, or give the suite a `command` as its subject"
+_CALLS_ARE_NO_OUTPUT = "a call is no part of the output here; test it with `tool_used`"
 _SERVICES: dict[str, Document] = {
     "openai": {"api": "openai"},
     "anthropic": {"api": "anthropic"},
@@ -116,6 +117,9 @@ def _read_config(source: Source, config: Document) -> Document:
     if isinstance(parameters.get("tools"), list):
         loaded = [as_list(source.load(tool)) for tool in parameters["tools"]]
         parameters["tools"] = [tool for tools in loaded for tool in tools]
+    for key in ("tools", "functions"):
+        if key in parameters:
+            source.skip(f"calls of providers.config.{key}", _CALLS_ARE_NO_OUTPUT)
     if parameters:
         model["parameters"] = parameters
     for name in find_variables(model):

@@ -169,3 +169,9 @@ def test_bad_yaml_is_named_with_its_line(importer):
     file = importer.save("promptfooconfig.yaml", b"prompts: [a]\nprompts: [b]\n")
     [problem] = importer.repo.syncd("import", "promptfoo", file.parent, code=1)["problems"]
     assert "line 2" in problem["message"]
+
+
+def test_it_says_that_calls_of_tools_are_not_output(bring):
+    tools = [{"type": "function", "function": {"name": "weather"}}]
+    result = bring(providers=[{"id": "openai:gpt-4o", "config": {"tools": tools}}])
+    assert [item["field"] for item in result["unread"]] == ["calls of providers.config.tools"]

@@ -55,9 +55,11 @@ def list_assertions(case: Document) -> list[Assertion]:
     if case.get("assertions"):
         return [expand_assertion(written) for written in case["assertions"]]
     expected = case.get("expected_output", "").strip()
-    if expected:
-        return [{"judge": f"The output agrees with this description: {expected}"}]
-    return []
+    return [{"judge": word_expectation(expected)}] if expected else []
+
+
+def word_expectation(expected: str) -> str:
+    return f"The output agrees with this description: {expected.strip()}"
 
 
 def get_assertion_kind(assertion: Assertion) -> str:

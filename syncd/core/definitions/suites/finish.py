@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from syncd.core.definitions.documents import Document, omit_keys
-from syncd.core.definitions.suites.variables import Filler
+from syncd.core.definitions.suites.assertions import word_expectation
+from syncd.core.definitions.suites.variables import Filler, find_variables
 
 _TEXT_KEYS = ("prompt", "turns", "expected_output")
 
@@ -69,8 +70,19 @@ def merge_case(case: Document, shared: Shared) -> Document:
         del merged["turns"]
     own = case.get("assertions", [])
     if shared.assertions and isinstance(own, list):
+        own = own or _list_implied_assertions(case, shared)
         merged["assertions"] = [*own, *shared.assertions]
     return merged
+
+
+def _list_implied_assertions(case: Document, shared: Shared) -> list[str]:
+    """Hold a case against its expected output, unless the suite's assertions test that text."""
+    expected = case.get("expected_output")
+    if not isinstance(expected, str) or not expected.strip():
+        return []
+    values = read_vars(case)
+    tested = [values.get(name, "").strip() for name in find_variables(list(shared.assertions))]
+    return [] if expected.strip() in tested else [word_expectation(expected)]
 
 
 def read_vars(case: Document) -> dict[str, str]:

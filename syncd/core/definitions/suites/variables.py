@@ -13,6 +13,8 @@ _VARIABLE_IN_COMMAND = re.compile(r"(?P<dollars>(?<!\$)\$*+)" + _NAME)
 _REPEAT = re.compile(r"[*+?]|\{[\d,]")
 # A value here would choose the files that are approved, or be parsed as a condition.
 _NEVER_FILLED = ("inputs", "state")
+# In a JSON Schema these hold data, whose keys mean nothing.
+_LITERALS = ("const", "enum")
 
 _Spell = Callable[[str, re.Match[str]], str]
 
@@ -36,6 +38,10 @@ class Filler:
 
     def fill(self, value: Any, key: str = "") -> Any:
         """Fill a value at any depth. `key` is the one that it lies under."""
+        if isinstance(value, dict) and key in _LITERALS:
+            return {inner: self.fill(item, key) for inner, item in value.items()}
+        if isinstance(value, dict) and key == "properties":  # Its keys are the user's names.
+            return {inner: self.fill(item) for inner, item in value.items()}
         if isinstance(value, dict):
             return {inner: self.fill(item, inner) for inner, item in value.items()}
         if isinstance(value, list):
