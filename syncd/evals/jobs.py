@@ -11,6 +11,7 @@ from msgspec import UNSET
 from syncd.base.canonical import hash_values
 from syncd.core.definitions.suites.assertions import AGENT_KINDS, TRIGGER_KIND
 from syncd.core.formats.atif import FinalMetrics
+from syncd.effects.model_prices import price_call
 from syncd.evals.misgraded import explain_unsound_output
 from syncd.evals.plan import Plan, Target
 from syncd.evals.subjects.protocol import Subject
@@ -25,6 +26,7 @@ Verdicts = dict[str, AssertionVerdict]  # By the criterion's key.
 
 # These give the same verdict on a transcript with its secrets masked as on the real output.
 _KINDS_BLIND_TO_MASKS = ("judge", "max_duration_ms", "max_tokens", TRIGGER_KIND, *AGENT_KINDS)
+_KINDS_ON_A_TRAJECTORY = {"tool_used", "tool_order", "skill_used", "max_cost", "max_steps"}
 _LARGEST_COUNT_IN_A_RECORD = 10**15
 
 
@@ -185,6 +187,10 @@ def _reuse_transcript(
             job.obstacle = "its stored output is no answer to grade"
             continue
         job.verdicts = verdicts.get(transcript.id, {})
+        lack = _find_lack(subject, transcript, job.list_ungraded())
+        if lack:
+            job.obstacle = f"its output was recorded with no {lack}"
+            continue
         if _is_enough_to_grade(transcript, job.list_ungraded()):
             job.transcript = transcript
             job.output = Output(transcript.id, reference, read_usage(transcript))
@@ -208,6 +214,22 @@ def _load_transcripts(job: Job, transcripts: Transcripts) -> Iterator[tuple[str,
         transcript = transcripts.load(files[reference])
         if transcript and can_be_graded(transcript):
             yield reference, transcript
+
+
+def _find_lack(
+    subject: Subject, transcript: Transcript, criteria: Sequence[Criterion]
+) -> str | None:
+    """Name what the criteria need and a model's stored transcript lacks, if a new one has it."""
+    if subject.model is None:
+        return None
+    kinds = {criterion.kind for criterion in criteria}
+    if transcript.trajectory is None and kinds & _KINDS_ON_A_TRAJECTORY:
+        return "trajectory"
+    usage = read_usage(transcript)
+    if "max_cost" not in kinds or usage.cost is not None:
+        return None
+    cost_today = price_call(subject.model, usage.input_tokens or None, usage.output_tokens or None)
+    return None if cost_today is None else "cost"
 
 
 def _is_enough_to_grade(transcript: Transcript, criteria: Sequence[Criterion]) -> bool:

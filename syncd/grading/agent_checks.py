@@ -23,7 +23,7 @@ from syncd.core.render.trajectories import format_cost, summarize_call
 from syncd.effects.runtime import EffectError
 from syncd.grading.outcome import Outcome, TimedSearch
 from syncd.grading.trajectories import is_cut, require_trajectory
-from syncd.storage.records.transcripts import Transcript
+from syncd.storage.records.transcripts import RecordedWalk, Transcript
 
 _MOST_CALLS_NAMED = 12
 _LONGEST_CALL = 100
@@ -53,7 +53,9 @@ def _check_trigger(is_wanted: object, transcript: Transcript) -> Outcome:
     calls = list_made_calls(trajectory)
     asking = _select_asking(calls, list(map(str, skills)))
     if asking:
-        return Outcome(bool(is_wanted), f"it chose the skill: {_name_calls(asking)}")
+        # To end the run may fail the call, which says nothing of the agent's choice.
+        choices = [made._replace(has_failed=False) for made in asking]
+        return Outcome(bool(is_wanted), f"it chose the skill: {_name_calls(choices)}")
     return Outcome(not is_wanted, _describe_other_skills(calls))
 
 
@@ -108,7 +110,7 @@ def _check_follows(path: str, transcript: Transcript) -> Outcome:
         message = "the subject's walks are not known"
         raise EffectError(message, "follows needs `subject: {agent: NAME}`")
     is_followed = any(walk.path == path and walk.status == "completed" for walk in transcript.walks)
-    walks = [f"its walk of {walk.path} is {walk.status}" for walk in transcript.walks]
+    walks = [_describe_walk(walk) for walk in transcript.walks]
     return Outcome(is_followed, some(walks) or "it began no walk")
 
 
@@ -180,6 +182,12 @@ def _find_cost(trajectory: Trajectory) -> float | None:
     if not costs or None in costs:
         return None
     return round(sum(filter(None, costs)), 10)
+
+
+def _describe_walk(walk: RecordedWalk) -> str:
+    if walk.status == "active":
+        return f"it left its walk of {walk.path} unfinished"
+    return f"its walk of {walk.path} is {walk.status}"
 
 
 def _describe_other_skills(calls: Sequence[MadeCall]) -> str:

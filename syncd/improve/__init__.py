@@ -1,5 +1,7 @@
 """From a suite's failures to a measured proposal.
 
+A look is one run of a winner on the held-out cases.
+
 These modules decide, and do no I/O, so a simulation can run them:
 
     loop.py        the whole course: split, search, and one look at the held-out cases
@@ -13,7 +15,7 @@ These modules decide, and do no I/O, so a simulation can run them:
 These do the work:
 
     run.py, prune.py   the two operations, which session.py sets up
-    parts.py           a directive's instructions, and its files with other ones
+    holders.py         a directive's instructions, and its files with other ones
     variants.py        the suite as it would be with those files
     trials.py          runs a variant's cases, apart from the suite's iterations
     proposer.py        calls the model

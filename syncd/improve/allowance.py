@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from syncd.base.wording import counted
 
+GO_ON = "run it again with room for that, and it goes on from here"
+
 
 class Expense(NamedTuple):
     calls: int = 0

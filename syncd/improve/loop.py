@@ -8,7 +8,7 @@ from syncd.base.replies.evals import Run
 from syncd.base.replies.improvements import Conclusion, Improved, TriedCandidate
 from syncd.base.wording import counted, some
 from syncd.core.engine.scores.rates import mean
-from syncd.improve.allowance import BudgetSpent, Expense
+from syncd.improve.allowance import GO_ON, BudgetSpent, Expense
 from syncd.improve.protocols import NEW_LOOK, Texts, Trial
 from syncd.improve.search import Search, Workshop
 from syncd.improve.split import Split
@@ -16,7 +16,6 @@ from syncd.improve.verdict import can_be_better, count_fewest_cases, measure_cha
 
 # The winner may be longer than the texts that the estimate comes from.
 _COST_MARGIN = 1.5
-_GO_ON = "run it again to go on from here"
 
 
 class Start(NamedTuple):
@@ -76,7 +75,7 @@ class Loop:
             self.reply["reason"] = str(stop)
         except BudgetSpent as stop:
             self.reply["outcome"] = "budget-spent"
-            self.reply["reason"] = f"{stop}; {_GO_ON}"
+            self.reply["reason"] = f"{stop}; {GO_ON}"
         self._report_work()
         return texts if self.reply["ok"] else None
 
@@ -138,8 +137,8 @@ class Loop:
 
     def _search_within_budget(self, search: Search, most_candidates: int) -> BudgetSpent | None:
         allowance = self._workshop.allowance
-        look = self._estimate_look(self._start.texts, NEW_LOOK)
-        allowance.kept_back = look._replace(cost=look.cost * _COST_MARGIN)
+        expense = self._estimate_look(self._start.texts, NEW_LOOK)
+        allowance.kept_back = expense._replace(cost=expense.cost * _COST_MARGIN)
         try:
             search.run(most_candidates)
         except BudgetSpent as shortage:
@@ -189,6 +188,8 @@ class Loop:
             reason += f": {some(comparison['harms'], 3)}"
         elif comparison["errors"]:
             reason += f", with errors in {some(comparison['errors'], 3)}"
+        elif comparison["verdict"] == "inconclusive" and (comparison["difference"] or 0) > 0:
+            reason += ": its gain may be chance; to tell, give the suite more cases or `repeats`"
         raise _NoProposal("not-better", reason)
 
     def _estimate_look(self, texts: Texts, name: str) -> Expense:

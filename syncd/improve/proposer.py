@@ -5,6 +5,7 @@ from collections.abc import Callable
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Hint, Option
+from syncd.effects.messages import replace_lone_surrogates
 from syncd.effects.model_prices import price_call
 from syncd.effects.models import Model, ModelSpec, UnfinishedReply
 from syncd.effects.providers import Reply
@@ -43,8 +44,7 @@ class ModelProposer:
         except EffectError as error:
             raise self._refuse(error) from None
         self._charge(reply)
-        # JSON can spell half a character, which no file can hold.
-        return reply.text.encode(errors="replace").decode()
+        return replace_lone_surrogates(reply.text)
 
     def close(self) -> None:
         self._model.close()

@@ -7,13 +7,20 @@ from syncd.base.replies.improvements import Pruned, PrunedSection
 from syncd.base.wording import counted
 from syncd.core.engine.scores.rates import mean
 from syncd.evals.events import Listener, ignore_event
-from syncd.improve.allowance import Allowance, BudgetSpent
+from syncd.improve.allowance import GO_ON, Allowance, BudgetSpent
 from syncd.improve.loop import find_exact_runs
 from syncd.improve.prompt import Unusable, estimate_tokens
 from syncd.improve.protocols import Texts, Trial
 from syncd.improve.sections import Section, list_sections
-from syncd.improve.session import Session, Tell, build_allowance, open_session, tell_no_one
-from syncd.improve.verdict import measure_change
+from syncd.improve.session import (
+    Session,
+    Tell,
+    build_allowance,
+    open_session,
+    tell_no_one,
+    tests_instructions,
+)
+from syncd.improve.verdict import measure_worth
 from syncd.repo.checkout import Checkout
 
 
@@ -38,7 +45,7 @@ def prune(
         try:
             pruner.run()
         except BudgetSpent as stop:
-            reason = f"{stop}; run it again to go on from here"
+            reason = f"{stop}; {GO_ON}"
         return Pruned(
             suite=session.suite.name,
             ok=reason is None,
@@ -55,7 +62,7 @@ class _Pruner:
         self._allowance = allowance
         self._tell = tell
         self._texts = session.start.texts
-        self._cases = [case.id for case in session.suite.cases if case.criteria]
+        self._cases = [case.id for case in session.suite.cases if tests_instructions(case)]
         self._sections = [
             (directive, section)
             for directive, text in self._texts.items()
@@ -77,7 +84,7 @@ class _Pruner:
                 row["error"] = f"it cannot be left out, as {error}"
                 continue
             without = self._run(texts, f'the text without "{section.title}"')
-            row["comparison"] = measure_change(session.rules, without, whole, look=1)
+            row["comparison"] = measure_worth(session.rules, without, whole)
             row["measured_tokens"] = _measure_added_tokens(without, whole)
 
     def _run(self, texts: Texts, what: str) -> list[Run]:

@@ -9,7 +9,9 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.locks import take_turn
 from syncd.base.replies.evals import Comment
+from syncd.core.definitions.suites.trigger_cases import is_trigger_only
 from syncd.effects.runtime import Runtime
+from syncd.evals.case import Case
 from syncd.evals.events import Listener
 from syncd.evals.load import find_runnable_suite, load_suite, resolve_suite_name
 from syncd.evals.logbook.lookup import History
@@ -45,6 +47,11 @@ class Session(NamedTuple):
 
 def tell_no_one(line: str) -> None:
     """The progress of a command that no one watches."""
+
+
+def tests_instructions(case: Case) -> bool:
+    """Return whether other instructions could change its result. A skill's description stays."""
+    return bool(case.criteria) and not is_trigger_only(case.document)
 
 
 def build_allowance(max_calls: int | None, max_cost: float | None) -> Allowance:
@@ -95,7 +102,10 @@ def _load_committed_suite(checkout: Checkout, typed: str) -> Suite:
 
 def _read_start(checkout: Checkout, suite: Suite, variants: Variants) -> Start:
     split = split_cases(
-        [SuiteCase(case.id, case.slots[0].generation, bool(case.criteria)) for case in suite.cases]
+        [
+            SuiteCase(case.id, case.slots[0].generation, tests_instructions(case))
+            for case in suite.cases
+        ]
     )
     logbook = Logbook(checkout.records().database)
     current = logbook.find_current(suite.content)

@@ -15,9 +15,8 @@ class SuiteCase(NamedTuple):
 class Split(NamedTuple):
     held_out: list[str]
     visible: list[str]  # The proposer may hear of these.
-    # Those of each that have assertions, and so are worth running.
-    testing: list[str]
-    training: list[str]
+    testing: list[str]  # Those of `held_out` that are graded, and so are worth running.
+    training: list[str]  # Those of `visible` that are.
 
 
 def split_cases(cases: Sequence[SuiteCase]) -> Split:

@@ -8,7 +8,7 @@ from syncd.base.wording import one_line, some
 from syncd.core.check.new_diagnostics import find_new_diagnostics
 from syncd.core.diff.revisions import RevisionDiff
 from syncd.evals.suite import Suite
-from syncd.improve.parts import Holder, find_holders
+from syncd.improve.holders import Holder, find_holders
 from syncd.improve.prompt import Unusable
 from syncd.improve.protocols import Texts
 from syncd.repo.check import load_catalog

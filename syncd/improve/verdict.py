@@ -92,6 +92,15 @@ def measure_change(rules: Rules, old: Sequence[Run], new: Sequence[Run], look: i
     )
 
 
+def measure_worth(rules: Rules, without: Sequence[Run], whole: Sequence[Run]) -> Measured:
+    """Measure what a section earns. Its harms are listed, and do not outweigh its gains."""
+    measured = measure_change(rules, without, whole, look=1)
+    if measured["harms"]:
+        gains = [pair.after - pair.before for pair in PairedRuns(without, whole).pairs]
+        measured["verdict"] = _decide_gains(gains, look=1)
+    return measured
+
+
 def _decide_gains(gains: Sequence[float], look: int) -> Verdict:
     if len(gains) < count_fewest_cases(look):
         return "inconclusive"

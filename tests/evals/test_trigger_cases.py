@@ -98,3 +98,7 @@ def test_to_rename_a_followed_path_weakens_nothing(repo):
     repo.git("mv", "paths/p.yaml", "paths/q.yaml")
     repo.commit(suite(case("a", {"follows": "q"}), **AGENT))
     assert "Weakened" not in repo.run("review").out
+
+
+def test_improve_runs_no_case_that_has_only_a_trigger(agent_repo):
+    assert agent_repo.syncd("improve", "s", "--prune")["calls"] == 0

@@ -226,3 +226,31 @@ def test_a_trajectory_that_is_too_long_to_judge_is_an_error(repo):
     write_suite(repo, {"not": "It fails"}, script=script, files=["long.json"])
     [result] = evaluate(repo, code=1)["runs"][0]["assertion_results"]
     assert "nothing is cut" in result["evidence"]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_loaded"),
+    [
+        ("if [ -f skills/x/SKILL.md ]; then cat skills/x/SKILL.md; fi", True),
+        ("LC_ALL=C cat skills/x/SKILL.md", True),
+        ("cd .agents/skills/x && cat ./SKILL.md", True),
+        ("cat > a <<'END'\nit's\nEND\ncat skills/x/SKILL.md", True),
+        ("cat > a <<END\ncat skills/x/SKILL.md\nEND", False),
+        ("cat > a <<END\ncat skills/x/SKILL.md", False),
+        ("cd skills/x && cat ../y/SKILL.md", False),
+        ("if [ -f skills/x/SKILL.md ]; then echo there; fi", False),
+    ],
+)
+def test_a_skill_is_loaded_wherever_a_script_reads_it(command, is_loaded):
+    assert check("skill_used", "x", shell(command)).passed is is_loaded
+
+
+def test_a_choice_that_the_end_of_its_run_cut_short_is_not_called_failed():
+    aborted = (*shell("cat skills/x/SKILL.md"), "aborted by user")
+    found = check("should_trigger", True, aborted, extra={"tested_skills": ["x"]})
+    assert found.evidence == "it chose the skill: `Bash cat skills/x/SKILL.md`"
+
+
+def test_a_walk_that_is_still_active_is_called_unfinished():
+    transcript = Transcript(output="", walks=[RecordedWalk(path="p", status="active")])
+    assert AGENT_CHECKS["follows"]("p", transcript).evidence == "it left its walk of p unfinished"

@@ -274,3 +274,17 @@ def test_an_agent_is_given_each_candidate_as_its_skill(repo, server):
         | shouting_suite(8, subject={"agent": "own"})
     )
     assert improve(repo)["proposal"]
+
+
+def test_a_gain_that_may_be_chance_says_how_to_tell(repo, server):
+    unmended = find_held_out(repo)[:2]
+
+    def answer(asked):
+        return asked.prompt if name_case(asked) in unmended else answer_as_subject(asked)
+
+    script(server, fenced(BETTER), subject=answer)
+    assert "more cases or `repeats`" in improve(repo, code=1)["reason"]
+
+
+def test_a_limit_that_allows_no_step_asks_for_more_room(repo):
+    assert "again with room for that" in improve(repo, "--max-calls", "1", code=1)["reason"]

@@ -3,7 +3,8 @@
 import pytest
 
 from syncd.improve.sections import list_sections
-from tests.evals.suites import directive
+from tests.evals.suites import case, directive, suite
+from tests.improve.shouting import shouting_suite
 
 TEXT = "# Answers\n\n## Voice\nSHOUT.\n\n## Manners\nSay please, and say thank you.\n"
 
@@ -35,3 +36,10 @@ def test_a_heading_in_a_fence_starts_no_section():
 
 def test_a_text_with_no_headings_is_cut_into_paragraphs():
     assert [section.rest for section in list_sections("One.\n\nTwo.")] == ["Two.", "One."]
+
+
+def test_a_section_that_mends_many_cases_and_breaks_one_is_better(repo):
+    cases = shouting_suite()["evals/s.yaml"]["cases"]
+    repo.commit(suite(*cases, case("quiet", {"regex": "quiet"}), deterministic=True))
+    voice = repo.syncd("improve", "s", "--prune")["sections"][0]["comparison"]
+    assert (voice["verdict"], voice["harms"]) == ("better", ["quiet does worse"])

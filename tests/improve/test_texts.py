@@ -5,7 +5,7 @@ import tomllib
 import pytest
 
 from syncd.core.definitions.instructions.section import SECTION
-from syncd.improve.parts import MarkdownHolder, TomlHolder, YamlHolder
+from syncd.improve.holders import MarkdownHolder, TomlHolder, YamlHolder
 from syncd.improve.prompt import Unusable, extract_text
 from syncd.improve.split import SuiteCase, split_cases
 

@@ -5,6 +5,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from syncd.core.formats.atif import Step, ToolCall, ToolKind, Trajectory, to_text
@@ -34,6 +35,12 @@ _SHELLS = ("sh", "bash", "zsh", "dash")
 _OPERATORS = "();|&\n"
 _LONGEST_COMMAND = 10_000  # Splitting a command into words is slow.
 _WRITES = re.compile(r"1?>|-i|--in-place")
+# What may stand before a program's name.
+_LEADING_WORD = re.compile(r"if|then|elif|else|do|while|until|time|[{!]|\w+=.*", re.DOTALL)
+# Its end word, the rest of its line, and its text. One that is never ended takes all that follows.
+_HERE_DOCUMENT = re.compile(
+    r"""(?<!<)<<-?[ \t]*['"\\]?(\w+)['"]?([^\n]*)(?:.*?\n\t*\1$|.*)""", re.DOTALL | re.MULTILINE
+)
 _SKILL_FILE = re.compile(r"\bskills/(?:[\w.-]{1,64}/){0,3}?([\w.-]{1,64})/SKILL\.md\b")
 _MCP_PREFIX = "mcp__"
 
@@ -159,9 +166,7 @@ def list_asked_skills(call: ToolCall) -> list[str]:
         given = [call.skill, *(call.arguments.get(key) for key in ("skill", "name", "command"))]
         names = [name for name in given if isinstance(name, str)][:1]
     elif find_kind(call) == ToolKind.SHELL:
-        for words in _list_pipeline_starts(find_command(call) or ""):
-            if _classify_program(words) == ToolKind.READ:
-                names += _SKILL_FILE.findall(" ".join(words))
+        names = _SKILL_FILE.findall(" ".join(_list_read_files(find_command(call) or "")))
     elif find_kind(call) == ToolKind.READ:
         names = _SKILL_FILE.findall(" ".join(_list_texts(call.arguments)))
     elif call.skill:
@@ -185,9 +190,20 @@ def _classify_program(words: list[str]) -> ToolKind | None:
     return kind
 
 
+def _list_read_files(command: str) -> Iterator[str]:
+    """Yield each argument of a program that reads, as a path from where the command began."""
+    folder = ""
+    for words in _list_pipeline_starts(command):
+        if words[0] == "cd":
+            folder = posixpath.join(folder, words[-1])
+        elif _classify_program(words) == ToolKind.READ:
+            yield from (posixpath.normpath(posixpath.join(folder, word)) for word in words[1:])
+
+
 def _list_pipeline_starts(command: str) -> list[list[str]]:
     """List the words of the first program in each pipeline. The later ones only filter."""
-    before, here_document, _ = command[:_LONGEST_COMMAND].partition("<<")
+    command = _HERE_DOCUMENT.sub(r" > \2", command[:_LONGEST_COMMAND])
+    before, here_document, _ = command.partition("<<")
     if here_document:
         before += " >"  # What follows is text, and no file is read for it.
     lexer = shlex.shlex(before, posix=True, punctuation_chars=_OPERATORS)
@@ -205,7 +221,8 @@ def _list_pipeline_starts(command: str) -> list[list[str]]:
                 starts[-1].append(word)
     except ValueError:
         pass  # A quote is not closed. The words before it still count.
-    return [words for words in starts if words]
+    programs = [list(dropwhile(_LEADING_WORD.fullmatch, words)) for words in starts]
+    return [words for words in programs if words]
 
 
 def _list_texts(value: Any) -> Iterator[str]:
