@@ -112,4 +112,4 @@ def test_a_command_runs_again_when_a_value_that_it_is_given_changes(repo):
     commit_suite("red")
     evaluate(repo)
     commit_suite("blue")
-    assert evaluate(repo, code=1)["runs"][0]["pass_rate"] == 0
+    assert evaluate(repo)["runs"][0]["pass_rate"] == 0
