@@ -18,7 +18,7 @@ from syncd.evals.plan import Target
 from syncd.evals.scratch import Scratch
 from syncd.evals.source_tree import SourceTree
 from syncd.evals.spending import Meter, Role
-from syncd.evals.subjects.protocol import Request
+from syncd.evals.subjects.protocol import BilledError, Request
 from syncd.evals.suite import Suite
 from syncd.grading.criteria import Criterion
 from syncd.grading.grade import Material, build_error_verdict, grade_assertion
@@ -114,6 +114,10 @@ class AttemptRunner:
         with collect_replies() as replies:
             try:
                 transcript = subject.run(request)
+            except BilledError as error:
+                if error.cost is not None:
+                    self._count_call("subject", None, error.cost)
+                raise
             except EffectError:
                 self._pay_for_unused("subject", context.subject_model, replies)
                 raise

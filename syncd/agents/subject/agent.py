@@ -43,7 +43,7 @@ from syncd.effects.place import Place
 from syncd.effects.runtime import Cancelled, EffectError, Runtime
 from syncd.evals.subjects.answers import extract_answer
 from syncd.evals.subjects.command import add_trajectory, refuse_turns
-from syncd.evals.subjects.protocol import Request, Subject
+from syncd.evals.subjects.protocol import BilledError, Request, Subject
 from syncd.repo.revision import Revision
 from syncd.storage.git.fresh import create_repository, read_git_state
 from syncd.storage.records.transcripts import Transcript
@@ -201,11 +201,11 @@ class AgentSubject(Subject):
         if talk.ending == Ending.CANCELLED:
             raise Cancelled
         if talk.ending != Ending.FINISHED:
-            raise EffectError(talk.problem, talk.hint)
+            raise BilledError(talk.problem, talk.hint, talk.cost)
         last_step = talk.trajectory.steps[-1]
         if talk.denials and last_step.tool_calls:  # Its client ended the turn at the denial.
             denied = explain_denials(self._agent, talk.denials)
-            raise EffectError(denied.problem, denied.hint)
+            raise BilledError(denied.problem, denied.hint, talk.cost)
         return talk
 
     def _describe_denials(self, talk: Conversation) -> str | None:

@@ -144,6 +144,11 @@ def test_denial_that_ends_the_turn_is_an_error(repo, sandbox):
     assert "--auto" in json.dumps(result)
 
 
+def test_run_that_ends_in_an_error_is_paid_for(repo, sandbox):
+    sandbox.model.script(Shell("ls"), *[Fail(400)] * 50)
+    assert evaluate(repo, sandbox, "claude", case("a"))["spent"]["subject"]["cost"] > 0
+
+
 def test_failing_api_is_an_error(repo, sandbox):
     sandbox.model.script(*[Fail(400)] * 50)
     assert statuses(evaluate(repo, sandbox, "codex", case("a"))) == {"a": "error"}
