@@ -112,7 +112,8 @@ def test_a_flood_of_one_fault_is_cut_short(repo):
 def test_long_runs_of_text_are_read_in_linear_time(repo):
     repo.write(directive_file("# #a\ndescription: '" + "description: x " * MANY + "'"))
     repo.write(cases_files("c.json", json.dumps([case("a") | {"1" * 5 * MANY + "a": "b"}])))
-    assert run_capped(repo, "check")["diagnostics"] == []
+    [unread_field] = run_capped(repo, "check")["diagnostics"]
+    assert unread_field["code"] == Code.NOT_READ
 
 
 IMPORTS = {

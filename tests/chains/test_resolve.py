@@ -6,16 +6,26 @@ import pytest
 
 import syncd
 from syncd.base.location import locate
-from syncd.mcp.call import Caller
+from syncd.mcp.arguments import read_arguments
+from syncd.mcp.call import Caller, Request
+from syncd.mcp.progress import Progress
 from syncd.mcp.tools import TOOLS
+from syncd.mcp.worktrees import Choice
 from tests.chains.building import MANUAL, chain, contract, criterion, deliver, gated, statuses
 
 
 @pytest.fixture
 def agent(repo):
     """Call a tool as an agent does."""
-    with closing(Caller(locate(str(repo.path)))) as caller:
-        yield lambda tool, **arguments: caller.call(TOOLS[tool], arguments)
+    location = locate(str(repo.path))
+
+    def call(name, **arguments):
+        tool = TOOLS[name]
+        request = Request(tool, read_arguments(tool, arguments), None, Choice(location))
+        return caller.call(request, Progress())
+
+    with closing(Caller(location)) as caller:
+        yield call
 
 
 @pytest.mark.parametrize(
