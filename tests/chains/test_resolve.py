@@ -1,31 +1,16 @@
 """What only a person may decide about a contract."""
 
-from contextlib import closing
-
 import pytest
 
-import syncd
-from syncd.base.location import locate
-from syncd.mcp.arguments import read_arguments
-from syncd.mcp.call import Caller, Request
-from syncd.mcp.progress import Progress
 from syncd.mcp.tools import TOOLS
-from syncd.mcp.worktrees import Choice
 from tests.chains.building import MANUAL, chain, contract, criterion, deliver, gated, statuses
+from tests.mcp.clients import agent_in
 
 
 @pytest.fixture
 def agent(repo):
-    """Call a tool as an agent does."""
-    location = locate(str(repo.path))
-
-    def call(name, **arguments):
-        tool = TOOLS[name]
-        request = Request(tool, read_arguments(tool, arguments), None, Choice(location))
-        return caller.call(request, Progress())
-
-    with closing(Caller(location)) as caller:
-        yield call
+    with agent_in(repo) as agent:
+        yield agent
 
 
 @pytest.mark.parametrize(
@@ -68,8 +53,7 @@ def test_an_agent_cannot_end_a_wait_by_refreshing_from_a_laxer_chain(repo, agent
     repo.commit(chain(gated(MANUAL)))
     deliver(repo, "c/a")
     repo.commit(chain(gated(MANUAL), evaluation_enabled=False))
-    with pytest.raises(syncd.Refusal, match="only a person"):
-        agent("start", path="c", refresh=True)
+    assert "only a person" in agent.refused("start", path="c", refresh=True)["message"]
     assert statuses(repo) == {"a": "waiting"}
     assert "a no longer waits for a person" in repo.run("start", "c", "--refresh").err
 
@@ -80,19 +64,18 @@ def test_an_agent_has_no_tool_to_resolve():
 
 def test_an_agents_tools_cannot_accept_its_own_escalation(repo, agent):
     repo.commit(chain(contract("a"), max_retries=0))
-    agent("claim", chain="c")
-    assert agent("done", step="c/a")["status"] == "escalated"
+    agent.call("claim", chain="c")
+    assert agent.call("done", step="c/a")["status"] == "escalated"
     repo.commit({"a": "Made"} | chain(contract("a"), evaluation_enabled=False))
 
-    assert agent("start", path="c", refresh=True)["status"] == "escalated"
-    assert agent("start", path="c", reason="Afresh")["status"] == "escalated"
-    assert agent("claim", chain="c", agent="another")["status"] == "escalated"
+    assert agent.call("start", path="c", refresh=True)["status"] == "escalated"
+    assert agent.call("start", path="c", reason="Afresh")["status"] == "escalated"
+    assert agent.call("claim", chain="c", agent="another")["status"] == "escalated"
     for tool, arguments in (
         ("claim", {"chain": "c/a"}),
         ("claim", {"chain": "c/a", "release": True}),
         ("done", {"step": "c/a"}),
         ("set_state", {"set": {"passed": True}, "project": "c"}),
     ):
-        with pytest.raises(syncd.Refusal):
-            agent(tool, **arguments)
+        assert agent.refused(tool, **arguments)["code"] not in ("internal", "bad-arguments")
     assert statuses(repo) == {"a": "escalated"}
