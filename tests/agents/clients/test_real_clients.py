@@ -68,7 +68,7 @@ def test_claude_still_reads_a_nested_agents_md(repo, sandbox, earlier):
     sandbox.model.script(Use("Read", {"file_path": str(repo.path / "api/app.py")}))
     sandbox.ask("claude", "Read it.")
     assert sandbox.model.was_told("A nested rule.")
-    assert str(sandbox.model.requests[-1]).count("workflows are kept in syncd") == 1
+    assert str(sandbox.model.requests[-1]).count("kept in syncd. Follow its path") == 1
 
 
 def test_opencode_still_reads_the_users_claude_md(repo, sandbox):

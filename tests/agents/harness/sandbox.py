@@ -1,6 +1,7 @@
 """The place where a test runs a real client, or a syncd that starts one."""
 
 import os
+import shutil
 import signal
 import subprocess
 from contextlib import suppress
@@ -66,3 +67,4 @@ class Sandbox:
             child.wait()
         self.model.close()
         self._network.close()
+        shutil.rmtree(self.home / ".cache", ignore_errors=True)  # Copilot unpacks 240 MB there.
