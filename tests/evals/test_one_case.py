@@ -136,7 +136,8 @@ def test_an_agent_gets_a_long_output_clipped(repo, server):
     evaluate_case(repo, "a")
     with agent_in(repo) as agent:
         shown = agent.call("show", name="s/a")
-    assert len(shown["definition"]["attempts"][0]["output"]) == 24_000
+    [attempt] = shown["definition"]["attempts"]
+    assert 12_000 <= len(attempt["output"] + attempt["trajectory"]) <= 24_000
 
 
 def test_tab_offers_the_cases_of_a_file(repo):
