@@ -153,9 +153,9 @@ def test_an_edit_writes_yaml_in_the_files_place(repo, checkout):
     assert show(repo, "style").keys() >= {"produces_state", "applies_to", "instructions"}
 
 
-def test_an_included_file_is_not_proposed_as_yaml(repo):
+def test_an_included_file_is_proposed_as_its_directive(repo):
     repo.write({RULE_FILE: RULE + "More.\n"})
-    assert repo.refused("propose", RULE_FILE, "-m", "More")["code"] == "not-a-definition"
+    assert repo.syncd("propose", RULE_FILE, "-m", "More")["changes"] == ["directive style"]
 
 
 @pytest.mark.parametrize("file", ["src/old/AGENTS.md", "new/deep/AGENTS.md"])

@@ -235,7 +235,12 @@ def test_a_commit_searches_only_the_folders_that_it_changed(repo, monkeypatch):
     repo.commit({".syncd.yaml": "format: 1\ninclude: ['**/AGENTS.md']\n", "AGENTS.md": "Top"})
     repo.syncd("list", "directives")
     seen = []
-    monkeypatch.setattr(Inclusion, "reaches", lambda _, folder: seen.append(folder) or True)
+
+    def enter(_, folder):
+        seen.append(folder)
+        return True
+
+    monkeypatch.setattr(Inclusion, "may_include_under", enter)
     repo.commit({"a/deep/code.py": "changed"})
     repo.syncd("list", "directives")
     repo.syncd("check", "--staged")
