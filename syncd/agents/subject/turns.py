@@ -1,17 +1,14 @@
 """Gives an agent the messages of a case, one after the other, as one conversation."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from msgspec.structs import replace
 
 from syncd.agents.headless.conversation import Conversation, Ending, Request
 from syncd.agents.headless.run import run_conversation
 from syncd.agents.headless.spec import AgentSpec
-from syncd.core.formats.atif import FinalMetrics
 from syncd.effects.runtime import EffectError, Runtime
-
-_Number = TypeVar("_Number", int, float)
+from syncd.evals.subjects.conversation import add_totals
 
 
 def run_turns(
@@ -41,24 +38,13 @@ def _join(earlier: Conversation, later: Conversation) -> Conversation:
     extra = {**(first.extra or {}), **(second.extra or {}), "duration_ms": duration_ms}
     if earlier.denials and later.denials:
         extra["denials"] = [*(first.extra or {})["denials"], *extra["denials"]]
-    totals = _add_totals(first.totals, second.totals, len(steps))
+    totals = replace(
+        add_totals([first.totals, second.totals]),
+        total_steps=len(steps),
+        extra={**(first.totals.extra or {}), **(second.totals.extra or {})} or None,
+    )
     return later._replace(
         denials=earlier.denials + later.denials,
         trajectory=replace(first, steps=steps, final_metrics=totals, extra=extra),
         duration_ms=duration_ms,
     )
-
-
-def _add_totals(first: FinalMetrics, second: FinalMetrics, steps: int) -> FinalMetrics:
-    return FinalMetrics(
-        total_prompt_tokens=_add(first.total_prompt_tokens, second.total_prompt_tokens),
-        total_completion_tokens=_add(first.total_completion_tokens, second.total_completion_tokens),
-        total_cached_tokens=_add(first.total_cached_tokens, second.total_cached_tokens),
-        total_cost_usd=_add(first.total_cost_usd, second.total_cost_usd),
-        total_steps=steps,
-        extra={**(first.extra or {}), **(second.extra or {})} or None,
-    )
-
-
-def _add(first: _Number | None, second: _Number | None) -> _Number | None:
-    return None if first is None or second is None else first + second

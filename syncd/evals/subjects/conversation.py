@@ -46,6 +46,16 @@ def add_known(counts: Sequence[Any]) -> Any:
     return None
 
 
+def add_totals(totals: Sequence[atif.FinalMetrics]) -> atif.FinalMetrics:
+    """Add up the tokens and the cost of a conversation's turns."""
+    return atif.FinalMetrics(
+        total_prompt_tokens=add_known([total.total_prompt_tokens for total in totals]),
+        total_completion_tokens=add_known([total.total_completion_tokens for total in totals]),
+        total_cached_tokens=add_known([total.total_cached_tokens for total in totals]),
+        total_cost_usd=add_known([total.total_cost_usd for total in totals]),
+    )
+
+
 def _join_trajectories(questions: list[str], replies: list[Transcript]) -> atif.Trajectory:
     parts = [_read_trajectory(reply) for reply in replies]
     steps = []
@@ -54,18 +64,12 @@ def _join_trajectories(questions: list[str], replies: list[Transcript]) -> atif.
         steps += [step for step in part.steps if step.source == "agent"]
     subagents = [subagent for part in parts for subagent in part.subagent_trajectories or ()]
     totals = [part.totals for part in parts]
+    extra = {"cost_is_estimate": any(total.is_cost_estimated for total in totals)}
     return atif.Trajectory(
         schema_version=atif.VERSION,
         agent=parts[-1].agent,
         steps=[replace(step, step_id=number) for number, step in enumerate(steps, 1)],
-        final_metrics=atif.FinalMetrics(
-            total_prompt_tokens=add_known([total.total_prompt_tokens for total in totals]),
-            total_completion_tokens=add_known([total.total_completion_tokens for total in totals]),
-            total_cached_tokens=add_known([total.total_cached_tokens for total in totals]),
-            total_cost_usd=add_known([total.total_cost_usd for total in totals]),
-            total_steps=len(steps),
-            extra={"cost_is_estimate": any(total.is_cost_estimated for total in totals)},
-        ),
+        final_metrics=replace(add_totals(totals), total_steps=len(steps), extra=extra),
         subagent_trajectories=subagents or None,
         extra={"calls_known": all(part.has_known_calls for part in parts)},
     )
