@@ -83,10 +83,9 @@ def show_run_progress(console: Console) -> Iterator[Listener]:
 
 def _describe_end(event: Ended) -> str:
     conversation = event.conversation
-    facts = [format_duration(conversation["seconds"]), f"transcript:{conversation['transcript']}"]
+    facts = [format_duration(conversation["seconds"])]
     if conversation["cost"] is not None:
-        facts.insert(
-            1, format_cost(conversation["cost"], is_estimate=conversation["cost_estimated"])
-        )
+        facts.append(format_cost(conversation["cost"], is_estimate=conversation["cost_estimated"]))
+    facts.append(f"transcript:{conversation['transcript']}")
     result = paint(event.result, fg=_COLOURS.get(conversation["outcome"] or "", "yellow"))
     return concat(bold(conversation["step"]), ": ", result, f" ({', '.join(facts)})")
