@@ -1,0 +1,1 @@
+"""Libraries: pinned copies of other repositories, whose definitions are named LIBRARY.NAME."""

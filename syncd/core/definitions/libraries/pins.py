@@ -1,0 +1,26 @@
+"""Where a library's copy lies, and what its definitions are called."""
+
+from collections.abc import Container
+
+LIBRARIES_FOLDER = "libraries"
+
+
+def library_folder(library: str) -> str:
+    return f"{LIBRARIES_FOLDER}/{library}"
+
+
+def find_library(pinned: Container[str], file: str) -> str | None:
+    """Return the library whose copy holds a file. A folder with no pin is the user's own."""
+    top, _, rest = file.partition("/")
+    library = rest.partition("/")[0]
+    return library if top == LIBRARIES_FOLDER and library in pinned else None
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """Split LIBRARY.NAME. The library is empty for one of the repository's own definitions."""
+    library, _, own_name = name.rpartition(".")
+    return library, own_name
+
+
+def drop_library(name: str) -> str:
+    return split_name(name)[1]
