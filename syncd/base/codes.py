@@ -67,6 +67,7 @@ class Code(StrEnum):
     IO_ERROR = "io-error"
     IS_A_CHAIN = "is-a-chain"
     IS_A_TOMBSTONE = "is-a-tombstone"
+    LIBRARY_EDITED = "library-edited"
     LIKELY_MISTAKE = "likely-mistake"
     MANUAL_ONLY = "manual-only"
     MISSING_SNAPSHOT = "missing-snapshot"

@@ -10,6 +10,7 @@ from syncd.base.hints import Call, Hint
 from syncd.base.wording import some
 from syncd.core.definitions.attachments import extract_skill_settings
 from syncd.core.definitions.documents import Document, omit_keys
+from syncd.core.definitions.libraries.pins import find_home
 from syncd.core.definitions.source import join_path
 from syncd.core.definitions.suites.assertions import hash_case, list_assertions
 from syncd.core.definitions.suites.fixtures import find_fixture, find_input_files
@@ -226,7 +227,7 @@ class Suite:
         missing = []
         cases_file = case.get("cases_file", self.document.get("cases_file"))
         for listed in dict.fromkeys(case.get("files", ())):
-            found = find_fixture(self.revision.source, listed, cases_file)
+            found = find_fixture(self.revision.source, listed, cases_file, find_home(self.name))
             if not found:
                 missing.append(listed)
             for name, (file, blob) in found.items():

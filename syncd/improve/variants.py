@@ -13,6 +13,7 @@ from syncd.improve.prompt import Unusable
 from syncd.improve.protocols import Texts
 from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
+from syncd.repo.library_files import require_own_file
 from syncd.repo.revisions import revision_from_catalog
 from syncd.storage.git.commit import write_filtered_blob
 from syncd.storage.git.sources import with_blobs
@@ -34,12 +35,19 @@ class Variants:
         self._holders: dict[str, dict[str, Holder]] = {}
         self.texts: dict[str, str] = {}
         self.files: list[str] = []
+        library_files: list[str] = []
         for name in suite.directives:
             holders = find_holders(self._source, self._catalog.names["directive"][name])
-            if holders.keys().isdisjoint(self.files):  # Two directives may name one file.
+            # A library's text is used as it is, beside the directives that can be changed.
+            borrowed = [file for file in holders if self._catalog.layout.find_library(file)]
+            if borrowed:
+                library_files += borrowed
+            elif holders.keys().isdisjoint(self.files):  # Two directives may name one file.
                 self._holders[name] = holders
                 self.texts[name] = next(iter(holders.values())).text
                 self.files += holders
+        if library_files and not self.files:
+            require_own_file(self._catalog.layout, library_files[0])
         self._built = {tuple(self.texts.values()): Variant(suite, {})}
         self._require_changeable()
 

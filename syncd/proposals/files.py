@@ -12,6 +12,7 @@ from syncd.core.check.catalog import Catalog
 from syncd.proposals.ownership import Ownership
 from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
+from syncd.repo.library_files import require_own_file
 from syncd.storage.git import sources
 from syncd.storage.git.commit import write_filtered_blob
 from syncd.storage.git.objects import FOLDER, LINK, SUBMODULE
@@ -38,6 +39,7 @@ def store_files(checkout: Checkout, files: Files, before: Catalog, base: str) ->
     else:
         contents = _read_files(checkout, files, before, base)
     for file in contents:
+        require_own_file(before.layout, file)
         if any(folder.as_posix() in contents for folder in Path(file).parents):
             raise _refusal(file, "its folder is also given as a file", "leave one of them out")
     blobs = {

@@ -113,7 +113,7 @@ def summarise_findings(catalog: Catalog, others: list[Diagnostic]) -> Findings:
 
 def _compare_with_head(checkout: Checkout, catalog: Catalog, staged: Source) -> list[Diagnostic]:
     """A hook must not bury what this commit brings under all that was there."""
-    if not any(entry.attachment or entry.references_to("glob") for entry in catalog.entries):
+    if not any(entry.attachment or entry.references_to("glob") for entry in catalog.own_entries):
         return []
     head = sources.Committed(checkout.store, checkout.store.head().commit)
     diagnostics = list_moved_names(checkout, catalog, head)

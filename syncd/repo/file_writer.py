@@ -18,6 +18,7 @@ from syncd.core.definitions.source import join_path
 from syncd.core.formats.jsonc import Jsonc
 from syncd.core.formats.problems import has_error
 from syncd.core.formats.text import decode_verbatim, encode_like
+from syncd.repo.library_files import require_own_file
 
 _SPARE_ROOT = "instructions"
 _MOST_FILES_SAMPLED = 20
@@ -75,6 +76,7 @@ class FileWriter:
 
     def add(self, path: str, content: bytes) -> bool:
         """Write a new file, and return True. One that is there is kept."""
+        require_own_file(self.layout, path)
         if path not in self._left_out and files.create(
             files.resolve_inside(self.top, path), content
         ):
@@ -85,6 +87,7 @@ class FileWriter:
 
     def put(self, path: str, content: bytes) -> None:
         """Write a file, in place of any that is there."""
+        require_own_file(self.layout, path)
         if path in self._left_out:
             self.kept.append(path)
             return

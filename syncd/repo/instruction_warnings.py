@@ -12,7 +12,7 @@ from syncd.repo.checkout import Checkout
 
 def list_warnings(checkout: Checkout, catalog: Catalog, source: Source) -> list[Diagnostic]:
     with checkout.memo.in_use(is_whole=False) as memo:
-        return InstructionChecker(source, memo).check(catalog.entries)
+        return InstructionChecker(source, memo).check(catalog.own_entries)
 
 
 def list_new_warnings(
@@ -33,10 +33,10 @@ def may_bring_warnings(
     A pattern loses its last match only to a removal, so the files on both sides can be left out.
     """
     with checkout.memo.in_use(is_whole=False) as memo:
-        after = InstructionChecker(source, memo, names=[]).check(catalog.entries)
+        after = InstructionChecker(source, memo, names=[]).check(catalog.own_entries)
         if not after:
             return False
-        before = InstructionChecker(earlier, memo, names=removed).check(catalog.entries)
+        before = InstructionChecker(earlier, memo, names=removed).check(catalog.own_entries)
     return bool(find_new_diagnostics(after, before))
 
 
@@ -52,5 +52,5 @@ def list_warning_inputs(checkout: Checkout, catalog: Catalog, source: Source) ->
     """List the files that the warnings depend on, apart from those that a glob may match."""
     with checkout.memo.in_use(is_whole=False) as memo:
         checker = InstructionChecker(source, memo)
-        checker.check(catalog.entries)
+        checker.check(catalog.own_entries)
     return checker.inputs

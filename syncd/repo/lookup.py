@@ -1,5 +1,7 @@
 """From a name that someone typed to a definition, or to a refusal that says why there is none."""
 
+import re
+
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Call, Hint
@@ -8,6 +10,7 @@ from syncd.base.wording import did_you_mean
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.documents import Document
+from syncd.core.definitions.libraries.pins import drop_library
 from syncd.core.definitions.paths.build import list_directive_names
 from syncd.storage.index.definitions.queries import Definitions
 
@@ -63,8 +66,12 @@ def _suggest_other_name(definitions: Definitions, name: str, kind: str | None) -
     if namesakes:
         return Hint(f"`{name}` is a {namesakes[0]['kind']}; ", search)
     # People often give the file, as in paths/fix_bug.yaml.
-    stem = name.rpartition("/")[2].partition(".")[0]
-    return Hint(did_you_mean(stem, definitions.names(kind), search))
+    stem = re.sub(r"\.(ya?ml|md)$", "", name.rpartition("/")[2])
+    names = definitions.names(kind)
+    for other in names:
+        if drop_library(other) == stem:
+            return Hint(f"did you mean `{other}`?")
+    return Hint(did_you_mean(stem, names, search))
 
 
 def read_document(definitions: Definitions, match: Match) -> Document:

@@ -1,21 +1,18 @@
 """The definitions and files of one revision, and the commands and endpoints that they name."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
-from syncd.core.definitions.commands.scripts import find_scripts
+from syncd.core.definitions.commands.scripts import UNDER_THE_ROOT, find_scripts
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.source import Source, join_path
 from syncd.core.definitions.suites.fixtures import find_input_files
 from syncd.effects.helpers import request_grant
 from syncd.effects.models import ModelSpec, find_endpoint
 from syncd.effects.trust import Command, Grant
-
-_UNDER_THE_ROOT = re.compile(r"\$\{?SYNCD_ROOT\}?\"?/([\w./-]+)")
 
 
 class Revision(NamedTuple):
@@ -66,7 +63,7 @@ class Revision(NamedTuple):
         """
         scripts = find_scripts(arguments, reach)
         for argument in arguments:
-            scripts += _UNDER_THE_ROOT.findall(argument)
+            scripts += UNDER_THE_ROOT.findall(argument)
         blobs = dict(inputs)
         for script in scripts:
             blob = find_input_files(self.source, script).get(join_path(script))

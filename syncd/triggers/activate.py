@@ -9,6 +9,7 @@ from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint, Option
 from syncd.base.replies.triggers import Automation
 from syncd.base.wording import did_you_mean
+from syncd.core.definitions.libraries.pins import split_name
 from syncd.repo.checkout import Checkout
 from syncd.triggers.activations import Activation, Activations
 from syncd.triggers.automations import describe_automation, get_automation, read_daemon_environment
@@ -25,6 +26,7 @@ def activate(checkout: Checkout, name: str, *, branch: str | None = None) -> Aut
     activation = _renew_activation(checkout, activations.get(name), branch)
     directive = load_activated(checkout, name, activation)
     directive.require_supported()
+    _require_own_directive(name)
 
     key = directive.hash_trigger(activation)
     if activations.progress(name).get("key") != key:
@@ -49,6 +51,15 @@ def deactivate(checkout: Checkout, name: str) -> Automation:
     wake_daemon(checkout.location)
     document = checkout.definitions().document("directive", name)
     return describe_automation(checkout, name, document, paused)
+
+
+def _require_own_directive(name: str) -> None:
+    """An activation follows a branch, so an update of a library would change it unasked."""
+    library, _ = split_name(name)
+    if library:
+        message = f"{name} belongs to the library `{library}`, and a library's triggers never fire"
+        hint = "put the trigger in a directive of your own, which may use the library's helpers"
+        raise Refusal(Code.UNSUPPORTED, message, hint)
 
 
 def _renew_activation(checkout: Checkout, old: Activation | None, branch: str | None) -> Activation:

@@ -13,6 +13,7 @@ from syncd.core.check.documents import Documents
 from syncd.core.check.entry import Entry, FileProblems, Memo, Part
 from syncd.core.check.included_entries import IncludedEntries
 from syncd.core.check.included_files import IncludedFiles, IncludeSearch, hash_found
+from syncd.core.check.libraries.problems import keep_errors, report_unserved_uses
 from syncd.core.check.models import check_models
 from syncd.core.check.read_entries import EntryReader, resolve_file
 from syncd.core.check.read_set import RecordingSource
@@ -35,7 +36,7 @@ class Catalog:
 
     It reads each file, links the entries by name, and then checks each against those that it
     uses. With a `part`, it has only those definitions and what it takes to validate them,
-    and no included file.
+    and no included file or library.
     """
 
     def __init__(self, source: Source, memo: Memo, part: Part | None = None) -> None:
@@ -55,6 +56,9 @@ class Catalog:
         configured = self._list_configured_names()
         if part is None:
             self._add_included(memo)
+        self.own_entries = list(self.entries)  # those that are no library's
+        if part is None:
+            self._add_libraries(memo)
         other_names = {
             name: self.included[file]
             for name, file in self.include_claims.items()
@@ -69,6 +73,8 @@ class Catalog:
 
         checker = CrossChecker(self._source, memo, self.names, self._documents, self._file_problems)
         checker.check_all()
+        if self.layout.libraries:
+            report_unserved_uses(self.own_entries, self.names)
         self._tested_names = checker.tested_names
         required = list_required_paths(self.config)
         for problem in (
@@ -118,6 +124,11 @@ class Catalog:
         return diagnostics
 
     def _locate(self, file: str, target: str, problems: list[Problem]) -> list[Diagnostic]:
+        library = self.layout.find_library(file)
+        if library:
+            problems = keep_errors(library, problems)
+        if not problems:
+            return []
         content = self._source.read_if_available(target, MAX_CASES_BYTES)
         return locate_problems(printable(file), content, problems)
 
@@ -156,6 +167,14 @@ class Catalog:
         self.included = included.names
         self.include_claims = included.claims
         self.found_hash = hash_found(found)
+
+    def _add_libraries(self, memo: Memo) -> None:
+        for name, pin in self.config.get("libraries", {}).items():
+            from syncd.core.check.libraries.read import read_library  # Few repositories have one.
+
+            library, entries = read_library(self._source, memo, name, pin, self._file_problems)
+            self._documents.libraries[name] = library
+            self.entries += entries
 
     def _list_configured_names(self) -> dict[str, Collection[str]]:
         """Return the configured names, by kind.

@@ -7,6 +7,7 @@ from syncd.core.definitions.attachments import (
     read_whole_file,
 )
 from syncd.core.definitions.documents import Document
+from syncd.core.definitions.libraries.library import Library, drop_self_starting_keys
 from syncd.core.definitions.parse import parse_definition
 from syncd.core.definitions.parsed import Summary
 from syncd.core.definitions.paths.build import list_directive_names, list_helper_names
@@ -18,7 +19,9 @@ from syncd.core.formats.text import MAX_CASES_BYTES
 
 class Documents:
     def __init__(self, source: Source) -> None:
+        self.libraries: dict[str, Library] = {}
         self._source = source
+        self._rewritten: dict[str, Document] = {}  # Those of libraries, by file.
         self._by_file: dict[str, Document] = {}
         self._cases_by_suite: dict[str, list[ParsedCases]] = {}
 
@@ -36,14 +39,22 @@ class Documents:
                 for attachment in suite.attachments
             )
             walks_a_path = bool(suite.references_to("path"))
-            shared = read_shared(self._load_written(suite))
+            shared = read_shared(self._load_verbatim(suite))
             parsed = parse_case_files(contents, is_path=walks_a_path, shared=shared)
+            if suite.library:
+                parsed = [_rewrite_cases(self.libraries[suite.library], file) for file in parsed]
             self._cases_by_suite[suite.file] = parsed
         return self._cases_by_suite[suite.file]
 
     def load(self, entry: Entry) -> Document:
         """Return a sound definition, with its instructions file, skill or cases file folded in."""
-        document = self._load_written(entry)
+        document = self._fold_in_attachments(entry)
+        if entry.library and document:
+            return drop_self_starting_keys(document)
+        return document
+
+    def _fold_in_attachments(self, entry: Entry) -> Document:
+        document = self.load_written(entry)
         attachment = entry.attachment
         if entry.kind == "suite" and attachment:
             return finish_suite(document, self._join_cases(entry))
@@ -60,7 +71,7 @@ class Documents:
         self, directive: Entry, attachment: Attachment, *, needs_description: bool = False
     ) -> Document:
         """Return what a directive takes from its file or skill. Raises Unreadable."""
-        if attachment.reference.kind == "file" and "description" in self._load_written(directive):
+        if attachment.reference.kind == "file" and "description" in self.load_written(directive):
             return read_whole_file(self._source, attachment)
         return read_attachment(self._source, attachment, needs_description=needs_description)
 
@@ -76,10 +87,19 @@ class Documents:
             return {}
         return {name: self.load(names["helper"][name]) for name in list_helper_names(document)}
 
-    def _load_written(self, entry: Entry) -> Document:
+    def load_written(self, entry: Entry) -> Document:
         """Return a definition's YAML. For an included file, that is as if it had some."""
         if entry.is_included:
             return entry.describe_link()
+        document = self._load_verbatim(entry)
+        if entry.library is None or document is None:
+            return document
+        if entry.file not in self._rewritten:
+            library = self.libraries[entry.library]
+            self._rewritten[entry.file] = library.rewrite_document(document, entry.references)
+        return self._rewritten[entry.file]
+
+    def _load_verbatim(self, entry: Entry) -> Document:
         if entry.target not in self._by_file:
             self.parse(entry.kind, entry.target)
         return self._by_file[entry.target]
@@ -94,3 +114,9 @@ class Documents:
             for attachment, parsed in zip(suite.attachments, files, strict=True)
             for case in parsed.cases
         ]
+
+
+def _rewrite_cases(library: Library, parsed: ParsedCases) -> ParsedCases:
+    references = list(map(library.rewrite_reference, parsed.summary.references))
+    summary = parsed.summary._replace(references=references)
+    return ParsedCases(summary, library.rewrite_cases(parsed.cases))

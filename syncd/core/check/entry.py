@@ -40,6 +40,7 @@ class Entry(msgspec.Struct):
     is_included: bool = False  # it has no YAML: `include` names its file
     copies: tuple[str, ...] = ()  # all the included files that it stands for, its own too
     reach: Document | None = None  # what those say together of when it applies
+    library: str | None = None  # the one that it comes from
 
     @property
     def attachment(self) -> Attachment | None:

@@ -8,6 +8,7 @@ from syncd.base.wording import nearest, some
 from syncd.core.check.entry import Entry, Names
 from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.layout import Layout
+from syncd.core.definitions.libraries.pins import split_name
 from syncd.core.definitions.parsed import Reference
 from syncd.core.formats.problems import Problem
 
@@ -31,6 +32,10 @@ def link_entries(
     checker = _ReferenceChecker(names, layout, configured, other_names)
     for entry in entries:
         for reference in entry.references:
+            lack = checker.explain_lack(entry, reference)
+            if lack:
+                entry.left_out = lack
+                continue
             problem = checker.check(entry, reference)
             if problem:
                 entry.problems.append(problem)
@@ -51,6 +56,21 @@ class _ReferenceChecker:
         self._configured = configured
         self._other_names = other_names
         self._suggestions: dict[tuple[str, str], str | None] = {}
+
+    def explain_lack(self, entry: Entry, reference: Reference) -> str | None:
+        """Say what a library's definition names that no library brings with it.
+
+        That is no error, or one such definition would keep all the others from being used.
+        """
+        if entry.library is None:
+            return None
+        kind, name, _ = reference
+        if kind in self._configured and name not in self._configured[kind]:
+            return f"`{entry.name}` needs the {kind} `{name}`, under `{kind}s` in .syncd.yaml"
+        written = name.partition(".")[2]
+        if kind in self._names and "." in written:
+            return f"`{entry.name}` uses `{written}`, and a library's own libraries are not copied"
+        return None
 
     def check(self, entry: Entry, reference: Reference) -> Problem | None:
         kind, name, pointer = reference
@@ -84,12 +104,17 @@ class _ReferenceChecker:
     def _advise(self, reference: Reference) -> str:
         """Say how to supply a definition that does not exist."""
         kind, name, _ = reference
-        stem = name.rpartition("/")[2].partition(".")[0]
-        if stem != name:
-            return f"a reference is a name, with no folder and no .yaml: `{stem}`"
+        library, own_name = split_name(name)
+        if library and library not in self._layout.libraries:
+            return f"no library `{library}` is pinned in .syncd.yaml; `syncd library add` adds one"
         for other_kind, known in self._names.items():
             if name in known:
                 return f"`{name}` is a {other_kind}, and a {kind} is needed here"
+        if library:
+            return f"the library `{library}` has no {kind} `{own_name}`; name one that it has"
+        for other_library in self._layout.libraries:
+            if f"{other_library}.{name}" in self._names[kind]:
+                return f"did you mean `{other_library}.{name}`?"
         file = self._layout.file_for(kind, name)
         return f"create {file} and `git add` it, or remove this reference"
 

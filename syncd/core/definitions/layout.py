@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from syncd.core.definitions.libraries.pins import exclude_libraries, find_library
 from syncd.core.definitions.source import Node, Source, join_path
 
 if TYPE_CHECKING:
@@ -32,12 +33,16 @@ class Slot(NamedTuple):
 
 
 class Layout:
-    """Where a repository keeps its definitions, as `root`, `ignore` and `include` say."""
+    """Where a repository keeps its definitions, as `root`, `ignore` and `include` say.
+
+    A library's files are not among them. Each library has a layout of its own.
+    """
 
     def __init__(self, config: dict[str, Any]) -> None:
         self.root: str = config.get("root", ".")
         self.ignore: list[str] = config.get("ignore", [])
-        self.inclusion = _build_inclusion(config.get("include", []))
+        self.libraries: list[str] = list(config.get("libraries", ()))
+        self.inclusion = _build_inclusion(config.get("include", []), self.libraries)
         self._prefix = "" if self.root == "." else self.root + "/"
         self._matches_ignore = compile_file_patterns(self.ignore)
 
@@ -58,6 +63,10 @@ class Layout:
     def includes(self, file: str) -> bool:
         return self.inclusion is not None and self.inclusion.includes(file)
 
+    def find_library(self, file: str) -> str | None:
+        """Return the library whose copy holds a file."""
+        return find_library(self.libraries, file)
+
     def slot(self, file: str) -> Slot | None:
         """Return what a file defines, or None if it is no definition."""
         if not file.startswith(self._prefix):
@@ -68,7 +77,7 @@ class Layout:
         if suffix.lower() not in ("yaml", "yml") or not name or name.startswith("."):
             return None
         folder, _, rest = from_root.partition("/")
-        if folder not in TOP_FOLDERS or self.ignores(file):
+        if folder not in TOP_FOLDERS or self.ignores(file) or self.find_library(file):
             return None
         kind = "helper" if from_root.startswith("directives/helpers/") else _KINDS_BY_FOLDER[folder]
         return Slot(kind, name, is_user=rest.startswith("user/"))
@@ -82,12 +91,12 @@ class Layout:
             yield from sorted(source.files(folder).items())
 
 
-def _build_inclusion(patterns: list[str]) -> "Inclusion | None":
+def _build_inclusion(patterns: list[str], libraries: list[str]) -> "Inclusion | None":
     if not patterns:
         return None
     from syncd.core.definitions.instructions.inclusion import Inclusion  # Most commands need none.
 
-    return Inclusion(patterns)
+    return Inclusion([*patterns, *exclude_libraries(libraries)])
 
 
 def compile_file_patterns(patterns: list[str]) -> Callable[[str], bool] | None:

@@ -69,7 +69,7 @@ class Item(NamedTuple):
 def list_items(catalog: Catalog, tree: AuthoredFiles) -> list[Item]:
     """List what can be exported, each with a name that no other of its sort has."""
     items = []
-    for entry in sorted(catalog.entries, key=lambda entry: (entry.kind, entry.name)):
+    for entry in sorted(catalog.entries, key=_rank_entry):
         if entry.left_out:
             continue
         if entry.kind == "path":
@@ -77,6 +77,11 @@ def list_items(catalog: Catalog, tree: AuthoredFiles) -> list[Item]:
         elif entry.kind == "directive":
             items += _describe_directive(entry, catalog.document(entry), tree)
     return _make_names_unique(items)
+
+
+def _rank_entry(entry: Entry) -> tuple[bool, str, str]:
+    """Where names clash, the repository's own definition keeps its name, and not a library's."""
+    return entry.library is not None, entry.kind, entry.name
 
 
 def _describe_path(entry: Entry, path: Document) -> Item:

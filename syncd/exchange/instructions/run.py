@@ -51,7 +51,7 @@ def import_instructions(checkout: Checkout, *, dry_run: bool = False) -> Importe
 
     work_tree = with_content(checkout.store, survey.work_tree, CONFIG_FILE, config)
     catalog = load_catalog(checkout, work_tree)
-    entries = [entry for entry in catalog.entries if entry.copies]
+    entries = [entry for entry in catalog.own_entries if entry.copies]
     directives = _describe_directives(entries, work_tree, account)
     name_unread_files(survey, catalog, account)
     name_unseen_files(checkout.location, survey.work_tree, account)

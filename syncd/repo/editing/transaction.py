@@ -23,6 +23,7 @@ from syncd.core.formats.yaml.read import read_yaml
 from syncd.core.formats.yaml.write import format_yaml
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
+from syncd.repo.library_files import require_own_file
 from syncd.storage.git import sources
 from syncd.storage.git.status import is_ignored
 
@@ -44,6 +45,8 @@ class Edit:
                 Code.NOT_INITIALISED, f"the work tree has no {CONFIG_FILE}", Hint(Run("init"))
             )
         self._entry = self.catalog.names[kind].get(name)
+        if self._entry:
+            require_own_file(self.catalog.layout, self._entry.target)
         self._content = b""
         self.document = self._open_entry()
 

@@ -9,6 +9,8 @@ from syncd.core.definitions.commands.programs import SCRIPT_ENDINGS
 # A later argument is a file that the subject should have made.
 SCRIPT_REACH = 2
 
+UNDER_THE_ROOT = re.compile(r"\$\{?SYNCD_ROOT\}?\"?/([\w./-]+)")
+
 _INTERPRETER = re.compile(r"(ba|da|z)?sh|python[0-9.]*|node|ruby|perl")
 _WRAPPER = re.compile(r"env|timeout|uv|poetry|pipenv")
 _WRAPPER_ARGUMENT = re.compile(r"run|-.*|\w+=.*|[0-9.]+[smh]?")

@@ -1,6 +1,6 @@
 """Where a library's copy lies, and what its definitions are called."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 LIBRARIES_FOLDER = "libraries"
 
@@ -16,6 +16,11 @@ def find_library(pinned: Container[str], file: str) -> str | None:
     return library if top == LIBRARIES_FOLDER and library in pinned else None
 
 
+def exclude_libraries(pinned: Iterable[str]) -> list[str]:
+    """Return the patterns that keep a repository's `include` out of its libraries."""
+    return [f"!/{library_folder(library)}/**" for library in pinned]
+
+
 def split_name(name: str) -> tuple[str, str]:
     """Split LIBRARY.NAME. The library is empty for one of the repository's own definitions."""
     library, _, own_name = name.rpartition(".")
@@ -24,3 +29,9 @@ def split_name(name: str) -> tuple[str, str]:
 
 def drop_library(name: str) -> str:
     return split_name(name)[1]
+
+
+def find_home(name: str) -> str:
+    """Return the folder from which a definition names its files. The repository's top is empty."""
+    library, _ = split_name(name)
+    return library_folder(library) if library else ""

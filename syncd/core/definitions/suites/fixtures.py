@@ -25,14 +25,17 @@ def find_input_files(source: Source, name: str) -> dict[str, str]:
         return {}
 
 
-def find_fixture(source: Source, name: str, cases_file: str | None) -> dict[str, FixtureFile]:
+def find_fixture(
+    source: Source, name: str, cases_file: str | None, top: str = ""
+) -> dict[str, FixtureFile]:
     """Return the files that one of a case's `files` stands for, by their names in a run's folder.
 
     A skill's cases name their files from the skill's folder, or from the one that they are in.
+    `top` is the folder of the library that the case comes from.
     """
     cases_file = cases_file or ""
     folder = posixpath.dirname(cases_file)
-    bases = ["", folder, posixpath.dirname(folder)]
+    bases = [base for base in (top, folder, posixpath.dirname(folder)) if base.startswith(top)]
     if cases_file.endswith(".json"):
         bases.reverse()
     for base in dict.fromkeys(bases):
