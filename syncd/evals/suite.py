@@ -47,6 +47,7 @@ class Suite:
         self.name = history or name
         self.is_own_history = self.name == own_name
         self.document = document
+        self._home = find_home(own_name)
         self.inputs: dict[str, str] = {}  # Files, with their ids.
         for file_or_folder in document.get("inputs", ()):
             self.inputs |= find_input_files(revision.source, file_or_folder)
@@ -227,7 +228,7 @@ class Suite:
         missing = []
         cases_file = case.get("cases_file", self.document.get("cases_file"))
         for listed in dict.fromkeys(case.get("files", ())):
-            found = find_fixture(self.revision.source, listed, cases_file, find_home(self.name))
+            found = find_fixture(self.revision.source, listed, cases_file, self._home)
             if not found:
                 missing.append(listed)
             for name, (file, blob) in found.items():

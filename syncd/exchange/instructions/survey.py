@@ -10,6 +10,7 @@ from syncd.core.definitions.attachments import is_only_syncds_text
 from syncd.core.definitions.config import read_config
 from syncd.core.definitions.instructions.inclusion import Inclusion
 from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.libraries.pins import find_library
 from syncd.core.definitions.source import OutsideRepository, Source, resolve
 from syncd.core.formats.problems import has_error
 from syncd.core.formats.text import decode_loosely
@@ -23,7 +24,7 @@ from syncd.repo.checkout import Checkout
 
 class Survey(NamedTuple):
     work_tree: Source
-    paths: list[str]  # all that git sees
+    paths: list[str]  # all that git sees, apart from libraries
     found: list[Found]  # those of a known kind, with something in them that a person wrote
     patterns_before: list[str]
     patterns: list[str]
@@ -38,7 +39,8 @@ def survey_repository(checkout: Checkout, config: bytes, account: Account) -> Su
             Hint(Call("check"), " shows where; mend it and try again"),
         )
     work_tree = read_work_tree_to_edit(checkout)
-    paths = list_paths(work_tree)
+    libraries = settings.get("libraries", {})
+    paths = [path for path in list_paths(work_tree) if not find_library(libraries, path)]
     found = []
     for item in find_instructions(checkout.location, paths):
         fault = None if item.exclusion else _find_fault(work_tree, item.file)
