@@ -79,7 +79,7 @@ def build_position(
     name = step.directive.name
     reply["directive"] = {"name": name, "description": snapshot.directives[name]["description"]}
     if walk.status != "waiting":
-        reply["options"] = _offer_ways_out(definitions, snapshot, state)
+        reply["options"] = _offer_ways_out(definitions, snapshot, step, state)
     return reply
 
 
@@ -169,14 +169,15 @@ def _describe_previous(project: Project, finished: FinishedStep) -> Previous:
     }
 
 
-def _offer_ways_out(definitions: Definitions, snapshot: Snapshot, state: State) -> list[Option]:
+def _offer_ways_out(definitions: Definitions, snapshot: Snapshot, step: Step, state: State) -> list[Option]:
     """List what a blocked or escalated walk may turn to."""
     path = snapshot.path
     options = _offer_paths(definitions, state, ("error_recovery",), without=path.name)
-    if not path.escalate_to:
+    escalate_to = path.find_escalate_to(step.id)
+    if not escalate_to:
         return options
-    description = snapshot.directives[path.escalate_to]["description"]
-    return offer_escalation(definitions, path.escalate_to, description) + options
+    description = snapshot.directives[escalate_to]["description"]
+    return offer_escalation(definitions, escalate_to, description) + options
 
 
 def _offer_paths(

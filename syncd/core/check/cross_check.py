@@ -6,9 +6,10 @@ from collections.abc import Callable, Container, Iterable
 from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
 from syncd.core.check.agent_tests import summarize_agent_tests
+from syncd.core.check.calls import check_calls, order_by_calls
 from syncd.core.check.documents import Documents
 from syncd.core.check.entry import Entry, FileProblems, Memo, Names
-from syncd.core.check.paths import check_path
+from syncd.core.check.paths import check_path, keep_own_problems
 from syncd.core.check.scopes import drop_met_needs, find_unwritable_needs
 from syncd.core.check.spawned_chains import check_spawned_chains
 from syncd.core.check.suites import check_fixtures, check_subject_path
@@ -38,6 +39,7 @@ class CrossChecker:
         self._names = names
         self._documents = documents
         self._file_problems = file_problems
+        self._faulty_paths: set[str] = set()  # Those with an error, or that call one that has.
         self.tested_names: dict[str, list[Reference]] = {}  # Paths and skills, by suite.
 
     def check_all(self) -> None:
@@ -45,7 +47,7 @@ class CrossChecker:
         for directive in self._names["directive"].values():
             if directive.references_to("trigger") and not directive.left_out:
                 self._check_trigger(directive)
-        for path in self._names["path"].values():
+        for path in order_by_calls(self._names["path"]):
             if not path.left_out:
                 self._check_path(path)
         check_spawned_chains(self._names["path"], self._documents.load)
@@ -71,30 +73,46 @@ class CrossChecker:
 
     def _check_path(self, path: Entry) -> None:
         directives = self._look_up_used(path, ["directive"])
+        callees = [self._names["path"][call.name] for call in path.calls]
         _leave_out_with(path, directives, verb="uses")
+        _leave_out_with(path, callees, verb="calls")
+        if callees and not path.left_out:
+            self._expand_calls(path, callees)
         if path.left_out:
             return
+        faulty_callees = self._faulty_paths.intersection(callee.name for callee in callees)
 
         def check() -> Iterable[Problem]:
             document = self._documents.load(path)
             used = self._documents.load_directives(path, self._names)
-            return check_path(path.name, document, used)
+            return check_path(path.name, document, used, faulty_callees)
 
-        path.key = hash_values(path.name, path.key, *(directive.key for directive in directives))
+        path.key = hash_values(path.name, path.key, *(used.key for used in directives + callees))
         problems = self._recall(path.key, check)
         path.problems += problems
+        if faulty_callees or has_error(problems):
+            self._faulty_paths.add(path.name)
         # The proof's errors are about walks and not about the file, so they leave the path served.
         if any(problem.code in _GATE_ERRORS for problem in problems):
             path.leave_out_if_broken()
         if not path.left_out:
             self._check_needs(path)
 
+    def _expand_calls(self, path: Entry, callees: list[Entry]) -> None:
+        called = {callee.name: self._documents.load(callee) for callee in callees}
+        path.problems += check_calls(path.name, self._documents.load(path), called)
+        path.leave_out_if_broken()
+        if not path.left_out:
+            self._documents.expand_calls(path, called)
+
     def _check_needs(self, path: Entry) -> None:
         def find() -> Summary:
             used = self._documents.load_directives(path, self._names)
             return find_unwritable_needs(path.name, self._documents.load(path), used)
 
-        path.problems += drop_met_needs(self._source, self._memo.recall(f"{path.key} needs", find))
+        unmet = list(drop_met_needs(self._source, self._memo.recall(f"{path.key} needs", find)))
+        if unmet:
+            path.problems += keep_own_problems(self._documents.load(path), unmet)
 
     def _check_cases_file(self, suite: Entry, index: int, cases: Attachment) -> None:
         key = f"{suite.key} {index}"
@@ -148,5 +166,9 @@ def _leave_out_with(entry: Entry, used: list[Entry], *, verb: str) -> None:
     """Leave out `entry` if any definition that it uses is left out."""
     for other in used:
         if other.left_out:
-            entry.left_out = f"it {verb} the {other.kind} `{other.name}`, and {other.left_out}"
+            # Of a long line of calls, only the first and the cause at its end are worth reading.
+            cause = other.left_out
+            if verb == "calls" and cause.startswith("it calls "):
+                cause = cause.partition(", and ")[2]
+            entry.left_out = f"it {verb} the {other.kind} `{other.name}`, and {cause}"
             return

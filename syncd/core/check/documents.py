@@ -11,6 +11,7 @@ from syncd.core.definitions.libraries.library import Library, drop_self_starting
 from syncd.core.definitions.parse import parse_definition
 from syncd.core.definitions.parsed import Summary
 from syncd.core.definitions.paths.build import list_directive_names, list_helper_names
+from syncd.core.definitions.paths.calls import expand_calls
 from syncd.core.definitions.source import Source
 from syncd.core.definitions.suites.cases.rules import ParsedCases, parse_case_files
 from syncd.core.definitions.suites.finish import finish_suite, read_shared
@@ -24,6 +25,7 @@ class Documents:
         self._rewritten: dict[str, Document] = {}  # Those of libraries, by file.
         self._by_file: dict[str, Document] = {}
         self._cases_by_suite: dict[str, list[ParsedCases]] = {}
+        self._expanded: dict[str, Document] = {}  # The paths that call others, by file.
 
     def parse(self, kind: str, file: str) -> Summary:
         """Parse a file, keep its document, and return its summary."""
@@ -47,7 +49,12 @@ class Documents:
         return self._cases_by_suite[suite.file]
 
     def load(self, entry: Entry) -> Document:
-        """Return a sound definition, with its instructions file, skill or cases file folded in."""
+        """Return a sound definition, with its instructions file, skill or cases file folded in.
+
+        A path that is served has its calls expanded.
+        """
+        if entry.file in self._expanded:
+            return self._expanded[entry.file]
         document = self._fold_in_attachments(entry)
         if entry.library and document:
             return drop_self_starting_keys(document)
@@ -66,6 +73,10 @@ class Documents:
         if attachment.reference.kind == "skill":
             document["skill_files"] = attachment.others
         return document
+
+    def expand_calls(self, path: Entry, callees: dict[str, Document]) -> None:
+        """Have `load` return a path with the steps of those that it calls."""
+        self._expanded[path.file] = expand_calls(self._load_written(path), callees)
 
     def read_linked(
         self, directive: Entry, attachment: Attachment, *, needs_description: bool = False

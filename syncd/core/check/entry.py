@@ -47,6 +47,11 @@ class Entry(msgspec.Struct):
         """The file that a directive takes its text from."""
         return self.attachments[-1] if self.attachments else None
 
+    @property
+    def calls(self) -> list[Reference]:
+        """The paths that a path's own steps call."""
+        return [called for called in self.references_to("path") if called.pointer[0] == "steps"]
+
     def describe_link(self) -> Document:
         """Return the YAML that would stand for an included file."""
         _, name, (key,) = self.references[0]

@@ -16,6 +16,7 @@ from syncd.core.definitions.paths.model import Path
 from syncd.core.definitions.scopes import Scope, build_scope
 from syncd.core.definitions.source import OutsideRepository, Source, join_path, resolve
 from syncd.core.definitions.suites.assertions import strip_negations
+from syncd.core.engine.transitions import list_targets
 from syncd.core.formats.problems import Problem
 
 # A placeholder, a set, an escape or a place outside the repository. No example can be made of it.
@@ -96,17 +97,22 @@ def _list_needs(gate: Gate) -> Iterator[tuple[str, str]]:
 
 def _find_steps_up_to(path: Path, last: str) -> set[str]:
     """Return a step, and every step from which a walk can come to it."""
-    sources: dict[str | None, list[str]] = {}
+    sources: dict[str, list[str]] = {}
     for step in path.steps.values():
-        for target in (step.onward, step.next_on_failure, *(way.next for way in step.branches)):
+        for target in list_targets(step):
             sources.setdefault(target, []).append(step.id)
+    for call in path.calls.values():
+        sources.setdefault(call.first, []).append(call.id)
+        inside = [step for step in path.steps if step.startswith(f"{call.id}.")]
+        for target in list_targets(call):
+            sources.setdefault(target, []).extend(inside)
     found = {last}
     waiting = [last]
     while waiting:
         new = set(sources.get(waiting.pop(), ())) - found
         found |= new
         waiting += new
-    return found
+    return found & path.steps.keys()
 
 
 def _may_write(scope: Scope, pattern: str) -> bool:

@@ -57,6 +57,7 @@ _REFERENCE_ROUTES = {
         "escalate_to": "directive",
         "steps.*": "directive",
         "steps.*.directive": "directive",
+        "steps.*.path": "path",
         "steps.*.edits.*.like": "directive",
         "steps.*.edits.*.except": "directive",
         "specification": "directive",

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from syncd.core.definitions.constants import CONTEXTS, END
 from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import default_step_id
 from syncd.core.engine.helper_uses import HelperUse, list_helper_uses
 from syncd.core.engine.walk import WalkState
 
@@ -63,6 +64,8 @@ def _build_steps(uses: list[HelperUse]) -> list[Document]:
     for use in uses:
         required = use.id in work and use.document.get("is_required", True)
         step = {"directive": use.id, "required": required}
+        if default_step_id(use.id) != use.id:
+            step["id"] = use.id  # A library's helper keeps its prefix, as `firing` knows it so.
         if required:
             step["next_on_failure"] = on_failure
         if use.id == work[-1]:

@@ -15,6 +15,8 @@ _VERBS = {
     "skip": "is skipped",
     "unmet": "is skipped, as its requirement is unmet",
     "wait": "waits",
+    "out_of_retries": "fails until its retries are used up",
+    "out_of_visits": "is reached more often than max_visits",
 }
 
 

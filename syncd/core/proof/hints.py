@@ -9,9 +9,9 @@ from syncd.core.definitions.conditions.model import (
     iter_comparisons,
     list_condition_keys,
 )
-from syncd.core.definitions.paths.model import Path, Step
+from syncd.core.definitions.paths.model import Call, Path, Step
 from syncd.core.definitions.state import State, format_literal
-from syncd.core.engine.transitions import moves
+from syncd.core.engine.transitions import Barrier, give_up, moves
 from syncd.core.proof.budget import NODES, Budget, OverBudget
 from syncd.core.proof.decision_diagrams import NOTHING, Diagrams
 from syncd.core.proof.mismatches import find_mismatch, sets_key
@@ -20,9 +20,13 @@ from syncd.core.proof.traps import Trap
 from syncd.core.proof.value_classes import classify_keys
 
 
-def hint_for_invariant(path: Path, trace: Trace) -> str:
+def hint_for_invariant(path: Path, trace: Trace, barrier: Barrier) -> str:
     """Blame the last move. The invariant held before it, and no later step comes in time."""
-    event = trace.events[-2]
+    invariant = barrier.condition
+    moved = [event for event in trace.events[:-1] if event["event"] != "out_of_visits"]
+    if barrier.call and not (moved and _is_cause_inside(path, barrier.call, moved[-1], trace)):
+        return _UnmetRequirement(path, trace, invariant).explain()
+    event = moved[-1]
     step = path.steps[event["step"]]
     if event["event"] == "wait":
         return (
@@ -30,10 +34,10 @@ def hint_for_invariant(path: Path, trace: Trace) -> str:
             "narrow its waits_for, or loosen the invariant"
         )
 
-    keys = _list_failing_keys(path.invariant, trace.state)
+    keys = _list_failing_keys(invariant, trace.state)
     key = next((key for key in keys if sets_key(step, key)), None)
     if event["event"] == "success" and key:
-        mismatch = _find_key_mismatch(path, step, key, path.invariant, trace.state)
+        mismatch = _find_key_mismatch(path, step, key, invariant, trace.state)
         if mismatch:
             return mismatch
         value = format_literal(trace.state[key])
@@ -45,27 +49,33 @@ def hint_for_invariant(path: Path, trace: Trace) -> str:
 
     removed = [key for key in keys if key in step.directive.invalidates]
     cause = f"{step.id} removes {some(removed, 3)}"
+    if event["event"] == "out_of_retries":
+        cause += " when its retries are used up"
+        way_out = "give the call `next_on_failure: end`"
+        return _word_invariant_hint(cause, "invalidates_state", way_out)
     if event["event"] == "failure":
         cause += " when it fails"
         return _word_invariant_hint(cause, "invalidates_state", "give it `next_on_failure: end`")
     return _word_invariant_hint(cause, "invalidates_state", "go from it to `end`")
 
 
-def hint_for_requirement(path: Path, trace: Trace) -> str:
-    blocked = path.steps[trace.last_step]
-    return _find_contradiction(path, blocked) or _UnmetRequirement(path, trace).explain()
+def hint_for_requirement(path: Path, trace: Trace, barrier: Barrier) -> str:
+    blocked = path.steps.get(trace.last_step)
+    contradiction = _find_contradiction(path, blocked) if blocked else None
+    return contradiction or _UnmetRequirement(path, trace, barrier.condition).explain()
 
 
 def hint_for_trap(path: Path, trap: Trap) -> str:
     if not trap.is_loop:
         return f"no state can meet the waits_for of {trap.run.end}; change it"
-    steps = [path.steps[name] for name in trap.steps]
-    loop = f"it goes round {some(trap.steps)} for ever"
+    steps = [path.steps[name] for name in trap.steps if name in path.steps]
+    calls = [call for call in path.calls.values() if call.end in trap.steps]
+    loop = f"it goes round {some([step.id for step in steps] or trap.steps)} for ever"
     for step in steps:
         mismatch = find_mismatch(path, [branch.when for branch in step.branches], step)
         if mismatch:
             return f"{loop}: {mismatch}"
-    if any(step.branches for step in steps):
+    if any(step.branches for step in steps) or any(call.branches for call in calls):
         return f"{loop}; add a way out, or have a step change the keys that its branches read"
     return f"{loop}; lead out of the loop with next_on_success or a branch"
 
@@ -84,14 +94,16 @@ def hint_for_never_runs(path: Path, step: Step) -> str:
     return "have an earlier step produce what it requires, or remove it"
 
 
-def hint_for_dead_branch(path: Path, step: Step, when: Condition) -> str:
+def hint_for_dead_branch(path: Path, step: Step | Call, when: Condition) -> str:
     if not _can_hold(when):
         return "no state can meet this condition; change it"
+    if isinstance(step, Call):
+        return f"it never holds when {step.path} completes; compare it with the values that are set"
     otherwise = f"it never holds after {step.id} succeeds; compare it with the values that are set"
     return find_mismatch(path, [when], step) or otherwise
 
 
-def hint_for_shadowed_branch(step: Step, shadows: list[int]) -> str:
+def hint_for_shadowed_branch(step: Step | Call, shadows: list[int]) -> str:
     """`shadows` are the indexes of the earlier branches that are taken in its place."""
     names = [f"branch {index + 1} (when {step.branches[index].when})" for index in shadows]
     verb = "comes" if len(shadows) == 1 else "come"
@@ -99,14 +111,14 @@ def hint_for_shadowed_branch(step: Step, shadows: list[int]) -> str:
 
 
 class _UnmetRequirement:
-    """A trace that arrives at a step without what the step requires."""
+    """A trace that arrives at a step or a call without what that requires."""
 
-    def __init__(self, path: Path, trace: Trace) -> None:
+    def __init__(self, path: Path, trace: Trace, requirement: Condition) -> None:
         self._path = path
-        self._events = trace.events
+        self._events = [event for event in trace.events if event["event"] != "out_of_visits"]
         self._state = trace.state
         self._blocked = trace.last_step
-        self._requirement = path.steps[self._blocked].directive.requires
+        self._requirement = requirement
         self._keys = _list_failing_keys(self._requirement, self._state)
 
     def explain(self) -> str:
@@ -118,7 +130,9 @@ class _UnmetRequirement:
                     return cause
         # A wait that is over on arrival leaves no event of its own.
         for event in reversed(self._events):
-            step = self._path.steps[event["step"]]
+            step = self._path.steps.get(event["step"])
+            if step is None:
+                continue  # It is a call, which has no wait.
             for key in list_condition_keys(step.waits_for):
                 if key in self._keys:
                     return self._blame_wait(step, key)
@@ -135,8 +149,8 @@ class _UnmetRequirement:
                 return self._blame_value(step, event, key)
         elif step.id != self._blocked and self._would_have_helped(step, key):
             return self._blame_missed_success(step, event, key)
-        if kind in ("success", "failure") and key in moves(step)[kind].removes:
-            how = "when it fails" if kind == "failure" else "through invalidates_state"
+        if key in _list_removed(step, event):
+            how = "through invalidates_state" if kind == "success" else "when it fails"
             cause = f"{step.id} removes {key} {how}"
             return f"{cause}, and no step sets it again before {self._blocked}"
         return None
@@ -164,6 +178,9 @@ class _UnmetRequirement:
         An optional step can be skipped whatever else is mended, so each remedy makes it required.
         """
         name = step.id
+        if event["event"] == "out_of_retries":
+            remedy = "lead the call's next_on_failure to a step that does not need it"
+            return f"{name} sets {key}, but may use up its retries; {remedy}"
         if event["event"] == "unmet":
             remedy = f"meet that and make it required, or make {self._blocked} optional"
             return f"{name} sets {key}, but is skipped when its requirement fails; {remedy}"
@@ -205,6 +222,21 @@ class _UnmetRequirement:
         if guess:
             hint += f"; or {guess}"
         return hint
+
+
+def _list_removed(step: Step, event: TraceEvent) -> tuple[str, ...]:
+    kind = event["event"]
+    if kind == "out_of_retries":
+        return give_up(step).removes
+    if kind in ("success", "failure"):
+        return moves(step)[kind].removes
+    return ()
+
+
+def _is_cause_inside(path: Path, call: Call, last_move: TraceEvent, trace: Trace) -> bool:
+    """Whether a called path's invariant broke inside the call, and not before it was entered."""
+    is_at_entry = trace.last_step == path.find_first_step(call.id)
+    return not is_at_entry and last_move["step"].startswith(f"{call.id}.")
 
 
 def _word_invariant_hint(cause: str, field: str, way_out: str) -> str:

@@ -7,25 +7,29 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from syncd.base.replies.core import Outcome
-from syncd.core.definitions.conditions.model import Condition, list_condition_keys
+from syncd.core.definitions.conditions.model import ALWAYS, Condition, list_condition_keys
 from syncd.core.definitions.constants import END
-from syncd.core.definitions.paths.model import Path, Step
+from syncd.core.definitions.paths.model import Branch, Call, Path, Step
 from syncd.core.engine.transitions import (
     Barrier,
     Move,
     barriers,
     entry_conditions,
+    give_up,
     moves,
     skip_target,
 )
 from syncd.core.proof.budget import Budget
 from syncd.core.proof.decision_diagrams import EVERYTHING, Chooser, Diagrams, States
+from syncd.core.proof.escalations import Escalations
 from syncd.core.proof.value_classes import Box, Key, Point, classify_keys
 from syncd.core.proof.worklist import Worklist
 
-# An outcome; or `unmet`, the skip of a step whose requirement fails; or the end of a wait.
-Event = Literal["success", "failure", "skip", "unmet", "wait"]
+# An outcome; or `unmet`, the skip of a step whose requirement fails; or the end of a wait; or an
+# escalation that a call catches; or `pass`, into or out of a call, which nobody has to report.
+Event = Literal[
+    "success", "failure", "skip", "unmet", "wait", "out_of_retries", "out_of_visits", "pass"
+]
 
 
 class Edge(Struct, frozen=True, eq=False):
@@ -48,7 +52,7 @@ class Edge(Struct, frozen=True, eq=False):
 class Block(NamedTuple):
     """The states in which an arrival at `step` is blocked by `barrier`."""
 
-    step: Step
+    step: Step | Call
     barrier: Barrier
     states: States
 
@@ -64,7 +68,15 @@ class Machine:
 
         self.blocks: list[Block] = []
         self._states_by_condition: dict[Condition, States] = {}
+        self._escalations = Escalations(path)
         self.edges = {step.id: self._build_edges(step) for step in path.steps.values()}
+        for call in path.calls.values():
+            self.edges[call.id] = self._build_entry_edges(call)
+            self.edges[call.end] = list(
+                self._build_move_edges(
+                    call.end, "pass", Move(exits=call.exits), EVERYTHING, EVERYTHING
+                )
+            )
         self.order = self._order_steps()
         self.boxes = self._bound_arrivals()
         self.incoming: dict[str, list[Edge]] = {}
@@ -113,8 +125,26 @@ class Machine:
                 unblocked = sets.intersect(unblocked, holds)
             passed = sets.intersect(passed, holds)
         for outcome, move in moves(step).items():
-            edges += self._build_move_edges(step, outcome, move, passed, unblocked)
-        return edges
+            edges += self._build_move_edges(step.id, outcome, move, passed, unblocked)
+        for target in self._escalations.list_after_retries(step):
+            move = give_up(step)._replace(exits=(Branch(ALWAYS, target),))
+            edges += self._build_move_edges(step.id, "out_of_retries", move, passed, unblocked)
+        return edges + self._build_visit_edges(step)
+
+    def _build_entry_edges(self, call: Call) -> list[Edge]:
+        """Return the edges that leave a call's entry, and add where it blocks to `blocks`."""
+        (barrier,) = barriers(self.path, call)
+        holds = self.states_where(barrier.condition)
+        self.blocks.append(Block(call, barrier, self.sets.complement(holds)))
+        entry = Edge(call.id, call.first, "pass", holds, EVERYTHING)
+        return [entry, *self._build_visit_edges(call)]
+
+    def _build_visit_edges(self, step: Step | Call) -> list[Edge]:
+        """Return the ways on from one visit too many, which is counted before any barrier."""
+        return [
+            Edge(step.id, target, "out_of_visits", EVERYTHING, EVERYTHING)
+            for target in self._escalations.list_after_visits(step)
+        ]
 
     def _build_barrier_edge(
         self, step: Step, barrier: Barrier, guard: States, unblocked_guard: States
@@ -128,7 +158,7 @@ class Machine:
         return Edge(step.id, step.id, "wait", guard, unblocked_guard, keys, any_class, holds)
 
     def _build_move_edges(
-        self, step: Step, outcome: Outcome, move: Move, guard: States, unblocked_guard: States
+        self, source: str, event: Event, move: Move, guard: States, unblocked_guard: States
     ) -> Iterator[Edge]:
         sets = self.sets
         # Keys that no condition reads cannot matter, and are left out.
@@ -139,13 +169,13 @@ class Machine:
         for index, branch in enumerate(move.exits):
             taken = sets.intersect(remaining, self.states_where(branch.when))
             yield Edge(
-                step.id, branch.next, outcome, guard, unblocked_guard, keys, written, taken, index
+                source, branch.next, event, guard, unblocked_guard, keys, written, taken, index
             )
             remaining = sets.intersect(remaining, sets.complement(taken))
 
     def _order_steps(self) -> dict[str, int]:
         """Number the steps so that each comes after those that lead to it, loops aside."""
-        first = self.path.first
+        first = self.path.start
         finished: list[str] = []
         seen = {first, END}
         stack = [(first, iter(self.edges[first]))]
@@ -168,9 +198,9 @@ class Machine:
         start_box = self.sets.bounding_box(self.start, self.sets.full_box)
         if start_box is None:
             return {}
-        boxes = {self.path.first: start_box}
+        boxes = {self.path.start: start_box}
         worklist = Worklist(self.order)
-        worklist.add(self.path.first)
+        worklist.add(self.path.start)
         for step in worklist:
             for edge in self.edges.get(step, ()):
                 box = self._box_after(edge, boxes[step])
@@ -202,7 +232,7 @@ class Machine:
 
     def _measure_distances(self) -> dict[str, int]:
         """Count the fewest edges from the start to each step, whatever the state."""
-        distance = {self.path.first: 0}
+        distance = {self.path.start: 0}
         queue = deque(distance)
         while queue:
             step = queue.popleft()
@@ -224,8 +254,13 @@ def _list_conditions(path: Path) -> Iterator[Condition]:
     yield from entry_conditions(path).values()
     for step in path.steps.values():
         for barrier in barriers(path, step):
-            if barrier.condition is not path.invariant:
+            if barrier.name != "invariant":
                 yield barrier.condition
         for move in moves(step).values():
             for branch in move.exits:
                 yield branch.when
+    for call in path.calls.values():
+        yield call.applies_when
+        yield call.invariant
+        for branch in call.branches:
+            yield branch.when

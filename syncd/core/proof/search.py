@@ -122,7 +122,7 @@ class Search:
         return None
 
     def _sample_walk(self, uses: Counter[Edge]) -> None:
-        step = self._machine.path.first
+        step = self._machine.path.start
         point = self._pick_start(step, EVERYTHING, self._choose_at_random)
         for _ in range(_SAMPLE_MOVES_PER_STEP * len(self._machine.edges)):
             edges = self._machine.edges.get(step)
@@ -190,7 +190,7 @@ class Search:
     def _pick_start(self, step: str, states: States, choose: Chooser) -> Point | None:
         """Pick a point of `states` in which a walk can start at `step`, if there is one."""
         machine = self._machine
-        if step != machine.path.first:
+        if step != machine.path.start:
             return None
         starts = self._sets.intersect(machine.start, states)
         return self._sets.pick_point(starts, machine.boxes[step], self._sets.keys.values(), choose)

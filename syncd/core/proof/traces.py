@@ -6,7 +6,7 @@ from typing import NamedTuple
 from syncd.base.replies.core import TraceEvent, Value
 from syncd.core.definitions.paths.model import ReportedKey
 from syncd.core.definitions.state import State
-from syncd.core.engine.transitions import moves
+from syncd.core.engine.transitions import give_up, moves
 from syncd.core.proof.machine import Edge, Machine
 from syncd.core.proof.search import Run
 from syncd.core.proof.value_classes import Key, Point, sample_values
@@ -28,13 +28,17 @@ def build_trace(machine: Machine, run: Run) -> Trace:
     state = start
     events = []
     for edge, point in run.hops:
+        if edge.event == "pass":
+            continue
         event: TraceEvent = {"step": edge.source, "event": edge.event, "set": {}, "unset": []}
         if edge.event == "wait":
             changes = _find_changes(edge, point, state)
             event["set"] = _drop_absent(changes)
             event["unset"] = [name for name, value in changes.items() if value is None]
             state = _drop_absent({**state, **changes})
-        elif edge.event != "unmet":
+        elif edge.event == "out_of_retries":
+            state = give_up(machine.path.steps[edge.source]).apply(state, {})
+        elif edge.event != "unmet" and edge.event != "out_of_visits":
             move = moves(machine.path.steps[edge.source])[edge.event]
             for name, report in move.reports.items():
                 event["set"][name] = _choose_reported_value(keys.get(name), report, point)

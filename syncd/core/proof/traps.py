@@ -19,7 +19,7 @@ class Trap(NamedTuple):
     """Steps that a walk can enter and never leave."""
 
     run: Run  # to the first arrival at one of them
-    steps: list[str]
+    steps: list[str]  # with the ways into and out of calls
     is_loop: bool  # else a wait that nothing ends
 
 
@@ -37,7 +37,9 @@ def find_trap(machine: Machine, run: Run) -> Trap:
     graph: _Graph = {}
     trapped = _find_closed_component(machine, first, graph)
     steps = list(dict.fromkeys(arrival.step for arrival in trapped))
-    route = _find_route(graph, first, steps)
+    # No walk rests at the way into or out of a call.
+    resting = [step for step in steps if step in machine.path.steps]
+    route = _find_route(graph, first, resting or steps)
     is_dead_end = graph.get(trapped[0]) == {}
     return Trap(Run(run.start, run.hops + route.hops, route.end), steps, is_loop=not is_dead_end)
 

@@ -17,6 +17,8 @@ from syncd.core.definitions.paths.model import Path
 from syncd.core.definitions.scopes import Scope, build_scope
 from syncd.storage.records.layout import FORMAT
 
+# A type of its own, so that a release that knows no calls leaves it unread and cannot misread it.
+CALLING_PATH = "path_with_calls"
 # Neither a walk nor a chain hands these to an agent.
 _UNPINNED_KEYS = ("skill_front_matter", "skill_executables", *REACH_KEYS)
 
@@ -44,7 +46,7 @@ class Snapshot(NamedTuple):
 
 
 def encode_snapshot(name: str, path: Document, directives: Mapping[str, Document]) -> bytes:
-    return _encode("path", name, path, directives)
+    return _encode(CALLING_PATH if "calls" in path else "path", name, path, directives)
 
 
 def encode_chain_snapshot(name: str, path: Document, directives: Mapping[str, Document]) -> bytes:

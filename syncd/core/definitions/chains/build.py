@@ -122,6 +122,8 @@ def _list_state_keys(document: Document, directives: Mapping[str, Document]) -> 
     """List the keys that a path's steps set, or that it needs from outside."""
     path = build_path("", document, directives)
     keys = [*list_condition_keys(path.applies_when), *list_condition_keys(path.invariant)]
+    for call in path.calls.values():
+        keys += [*list_condition_keys(call.applies_when), *list_condition_keys(call.invariant)]
     for step in path.steps.values():
         keys += [*step.directive.produces, *step.directive.reports]
         keys += list_condition_keys(step.waits_for)

@@ -10,7 +10,7 @@ from syncd.core.definitions.conditions.model import Condition
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.model import Branch, Directive, Path, ReportedKey, Step
+from syncd.core.definitions.paths.model import Branch, Call, Directive, Path, ReportedKey, Step
 from syncd.core.definitions.scopes import list_scope_directives
 
 MAX_RETRIES = 3
@@ -19,6 +19,7 @@ MAX_VISITS = 20
 
 def build_path(name: str, document: Document, directives: Mapping[str, Document]) -> Path:
     steps = expand_steps(document)
+    written = expand_steps({"steps": document["written_steps"]}) if "calls" in document else steps
     following_ids = [step["id"] for step in steps[1:]] + [END]
     return Path(
         name=name,
@@ -30,6 +31,8 @@ def build_path(name: str, document: Document, directives: Mapping[str, Document]
             step["id"]: _build_step(step, directives[step["directive"]], following_id)
             for step, following_id in zip(steps, following_ids, strict=True)
         },
+        calls={key: _build_call(key, call) for key, call in document.get("calls", {}).items()},
+        members=tuple(step["id"] for step in written),
     )
 
 
@@ -62,7 +65,15 @@ def expand_steps(path: Document) -> list[Document]:
         "max_visits": path.get("max_visits", MAX_VISITS),
     }
     steps = [{"directive": step} if isinstance(step, str) else step for step in path["steps"]]
-    return [{"id": step["directive"], **defaults, **step} for step in steps]
+    return [
+        {"id": default_step_id(step.get("directive") or step["path"]), **defaults, **step}
+        for step in steps
+    ]
+
+
+def default_step_id(name: str) -> str:
+    """Return the id of a step that has none: the name that it gives, less a library's prefix."""
+    return name.rpartition(".")[2]
 
 
 def expand_helpers(directive: Document) -> list[Document]:
@@ -84,6 +95,7 @@ def list_directive_names(path: Document) -> list[str]:
         path.get("specification"),
         *(part.get("directive") for part in parts),
         path.get("escalate_to"),
+        *(call.get("escalate_to") for call in path.get("calls", {}).values()),
         *(name for part in parts for name in list_scope_directives(part)),
     ]
     return list(dict.fromkeys(filter(None, names)))
@@ -103,6 +115,22 @@ def _build_step(step: Document, directive: Document, following_id: str) -> Step:
         max_visits=int(step["max_visits"]),
         independent_of=tuple(step.get("independent_of", ())),
         agent=step.get("agent"),
+    )
+
+
+def _build_call(call_id: str, call: Document) -> Call:
+    return Call(
+        id=call_id,
+        path=call["path"],
+        first=call["first"],
+        applies_when=_parse_optional(call, "applies_when"),
+        invariant=_parse_optional(call, "invariant"),
+        escalate_to=call.get("escalate_to"),
+        branches=tuple(map(_build_branch, call.get("branches", ()))),
+        onward=call["next_on_success"],
+        next_on_failure=call.get("next_on_failure"),
+        max_retries=int(call["max_retries"]),
+        max_visits=int(call["max_visits"]),
     )
 
 

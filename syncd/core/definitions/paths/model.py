@@ -6,7 +6,8 @@ from typing import Any
 from msgspec import Struct
 
 from syncd.base.replies.core import Value
-from syncd.core.definitions.conditions.model import Condition, list_condition_keys
+from syncd.core.definitions.conditions.model import ALWAYS, Condition, list_condition_keys
+from syncd.core.definitions.constants import END
 from syncd.core.definitions.state import State, format_literal, is_number
 from syncd.core.formats.scalars import same
 
@@ -89,18 +90,80 @@ class Step(Struct, frozen=True):
     agent: str | None = None  # Who does it under `syncd run`.
 
 
+class Call(Struct, frozen=True):
+    """A step that calls a path. A walk passes through it, and rests only at the steps inside."""
+
+    id: str
+    path: str
+    first: str  # The step or the call that the called path starts with.
+    applies_when: Condition
+    invariant: Condition
+    escalate_to: str | None
+    branches: tuple[Branch, ...]
+    onward: str
+    next_on_failure: str | None
+    max_retries: int
+    max_visits: int
+
+    @property
+    def end(self) -> str:
+        """What a step inside jumps to, to complete the called path."""
+        return f"{self.id}.{END}"
+
+    @property
+    def exits(self) -> tuple[Branch, ...]:
+        """The ways on once the called path is complete. The first that holds is taken."""
+        return (*self.branches, Branch(ALWAYS, self.onward))
+
+
 class Path(Struct, frozen=True):
+    """A path with its calls expanded. A step or a call inside another call is named CALL.ID."""
+
     name: str
     applies_when: Condition
     invariant: Condition
     confidence: float
     escalate_to: str | None
     steps: Mapping[str, Step]
+    calls: Mapping[str, Call]
+    members: tuple[str, ...]  # The ids of the steps and calls that its own file lists.
+
+    @property
+    def start(self) -> str:
+        """The id of the step or the call that comes first."""
+        return self.members[0]
 
     @property
     def first(self) -> str:
         """The id of the step that a walk starts at."""
         return next(iter(self.steps))
+
+    def find_first_step(self, target: str) -> str:
+        """Return the step that a jump to a step or a call arrives at."""
+        while target in self.calls:
+            target = self.calls[target].first
+        return target
+
+    def find_call_around(self, inner: str) -> Call | None:
+        """Return the innermost call that holds a step, a call or a CALL.end."""
+        return self.calls.get(inner.rpartition(".")[0])
+
+    def list_calls_around(self, inner: str) -> list[Call]:
+        """List the calls that hold a step or a call, the outermost first."""
+        call = self.find_call_around(inner)
+        return [*self.list_calls_around(call.id), call] if call else []
+
+    def find_member(self, inner: str) -> str:
+        """Return the one of `members` that is `inner`, or holds it."""
+        calls = self.list_calls_around(inner)
+        return calls[0].id if calls else inner
+
+    def find_escalate_to(self, step: str) -> str | None:
+        """Return the `escalate_to` of the innermost path around a step that has one."""
+        for call in reversed(self.list_calls_around(step)):
+            if call.escalate_to:
+                return call.escalate_to
+        return self.escalate_to
 
 
 def list_steps_keys(path: Path) -> set[str]:

@@ -106,6 +106,17 @@ def make_path_rows(name: str, path: Document, snapshot: str) -> Rows:
         }
         yield "directive_path_steps", row
 
+    for call_id, call in path.get("calls", {}).items():
+        row = {
+            **call,
+            "id": f"{name}/{call_id}",
+            "path_id": name,
+            "call_id": call_id,
+            "called_path_id": call["path"],
+            "branch_condition": call.get("branches") or None,
+        }
+        yield "directive_path_calls", row
+
 
 def make_suite_rows(name: str, suite: Document) -> Rows:
     for case in suite["cases"]:

@@ -40,6 +40,11 @@ TABLES_BY_FILE = {
         "max_retries:INTEGER max_visits:INTEGER file",
         ("file", "path_id step_order"),
     ),
+    "directive_path_calls": Table(
+        "id path_id call_id called_path_id branch_condition next_on_success next_on_failure "
+        "max_retries:INTEGER max_visits:INTEGER file",
+        _BY_FILE,
+    ),
     "_helper_functions": Table(
         "id name description purpose parameters function_signature return_type "
         "implementation_status run metadata file",

@@ -27,7 +27,7 @@ from syncd.storage.records.decode import (
     require_shape,
 )
 from syncd.storage.records.layout import BLOBS, RECORDS, TOMBSTONES
-from syncd.storage.records.snapshots import decode_chain, decode_snapshot
+from syncd.storage.records.snapshots import CALLING_PATH, decode_chain, decode_snapshot
 from syncd.storage.records.stand_ins import derive_state
 
 JsonObject = dict[str, Any]
@@ -180,11 +180,11 @@ class Loader:
             require_shape("logbook#snapshot", snapshot)
             self._tally.snapshots.add(name)
             return
-        if kind not in ("path", "chain"):
+        if kind not in ("path", CALLING_PATH, "chain"):
             raise NotUnderstood("its type is unknown to this release")
 
         try:
-            steps = _make_step_rows(name, content) if kind == "path" else []
+            steps = _make_step_rows(name, content) if kind != "chain" else []
             if kind == "chain":
                 chain = decode_chain(content)
                 self._rows["_pinned_contracts"] += make_pinned_rows(name, chain)
