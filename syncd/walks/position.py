@@ -169,7 +169,9 @@ def _describe_previous(project: Project, finished: FinishedStep) -> Previous:
     }
 
 
-def _offer_ways_out(definitions: Definitions, snapshot: Snapshot, step: Step, state: State) -> list[Option]:
+def _offer_ways_out(
+    definitions: Definitions, snapshot: Snapshot, step: Step, state: State
+) -> list[Option]:
     """List what a blocked or escalated walk may turn to."""
     path = snapshot.path
     options = _offer_paths(definitions, state, ("error_recovery",), without=path.name)

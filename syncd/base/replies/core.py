@@ -20,7 +20,9 @@ class TraceEvent(TypedDict):
     """
 
     step: str
-    event: Literal["success", "failure", "skip", "unmet", "wait", "arrive", "out_of_retries", "out_of_visits"]
+    event: Literal[
+        "success", "failure", "skip", "unmet", "wait", "arrive", "out_of_retries", "out_of_visits"
+    ]
     set: dict[str, Value]
     unset: list[str]
 

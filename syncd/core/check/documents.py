@@ -76,7 +76,7 @@ class Documents:
 
     def expand_calls(self, path: Entry, callees: dict[str, Document]) -> None:
         """Have `load` return a path with the steps of those that it calls."""
-        self._expanded[path.file] = expand_calls(self._load_written(path), callees)
+        self._expanded[path.file] = expand_calls(self.load_written(path), callees)
 
     def read_linked(
         self, directive: Entry, attachment: Attachment, *, needs_description: bool = False
