@@ -122,6 +122,8 @@ def _describe_directive(entry: Entry, directive: Document, tree: AuthoredFiles) 
     holders = (entry.attachment.file, *entry.copies)
     if role == "rule" and linked.kind.role not in ("rule", "instructions"):
         holders = ()  # A client that has it as a skill does not load it unasked.
+    if entry.library:
+        holders = ()  # No client looks in a library's copy.
     known_as = None
     if role != "rule" and role == linked.kind.role:
         known_as = linked.name

@@ -38,11 +38,12 @@ def read_library(
 
     own_problems: FileProblems = {}
     entries = read_own_entries(copy, memo, settings, own_problems)
+    library = Library(name, files, {entry.name for entry in entries})
     own_problems.pop(CONFIG_FILE, None)  # They are about settings that the copy has no file for.
     for file, problems in own_problems.items():
         file_problems.setdefault(library.locate(file), []).extend(problems)
-    # Which words of a command are rewritten depends on which files there are.
-    salt = hash_values(name, [*map(ascii, files)])
+    # What is rewritten depends on which files and definitions there are.
+    salt = hash_values(name, ascii([*files, *(entry.name for entry in entries)]))
     return ReadLibrary(library, [_adopt_entry(entry, library, salt) for entry in entries])
 
 

@@ -23,10 +23,11 @@ _NOWHERE = ".git"
 
 
 class Library:
-    def __init__(self, name: str, files: Collection[str]) -> None:
+    def __init__(self, name: str, files: Collection[str], own_names: Collection[str] = ()) -> None:
         self.name = name
         self.folder = library_folder(name)
         self._files = files
+        self._own_names = own_names  # Of its definitions, without its own in front.
 
     def qualify(self, name: str) -> str:
         return f"{self.name}.{name}"
@@ -66,6 +67,10 @@ class Library:
         for check in list_checks(document):
             if isinstance(check.get("follows"), str):
                 check["follows"] = self.qualify(check["follows"])
+            # A skill may also be called by the name that it states, which stays as it is.
+            skill = check.get("skill_used")
+            if isinstance(skill, str) and skill in self._own_names:
+                check["skill_used"] = self.qualify(skill)
 
     def _rewrite_command(self, use: CommandUse, suite_inputs: list[str]) -> None:
         """Point a command at the copy's files. Any other word is about the user's work."""
