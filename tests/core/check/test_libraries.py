@@ -121,6 +121,24 @@ def test_a_steps_default_id_drops_the_library(repo, pin):
     assert repo.syncd("done", "greet")["status"] == "completed"
 
 
+def test_a_path_calls_a_librarys_path_that_calls_its_own(repo, pin):
+    repo.write({"paths/mine.yaml": {"steps": [{"path": "org.outer"}]}})
+    paths = {
+        "paths/outer.yaml": {"steps": [{"path": "inner"}]},
+        "paths/inner.yaml": {"steps": ["greet"]},
+    }
+    pin(CONFIG | GREET | paths)
+    repo.syncd("start", "mine")
+    assert repo.syncd("done", "outer.inner.greet")["status"] == "completed"
+
+
+def test_a_walk_keeps_its_directive_through_an_update(repo, pin):
+    pin(CONFIG | GREET | {"paths/hello.yaml": {"steps": ["greet"]}})
+    repo.syncd("start", "org.hello")
+    pin({"directives/greet.yaml": {"description": "Wave"}})
+    assert "Say hello" in repo.run("next").out
+
+
 def test_a_librarys_references_stay_inside_it(repo, pin):
     repo.write(GREET)
     pin(CONFIG | GREET | {"paths/hello.yaml": {"steps": ["greet"], "escalate_to": "greet"}})
@@ -187,7 +205,7 @@ def test_a_suite_runs_with_its_own_scripts_and_fixtures(repo, pin, has_cases_fil
     pin(CONFIG | GREET | files)
     repo.syncd("trust", "--yes")
     repo.syncd("eval", "org.s")
-    assert repo.column("select status from runs") == ["pass"]
+    assert repo.column("select status from runs") == ["passed"]
 
 
 def test_assertions_name_the_librarys_paths_and_skills(repo, pin):
