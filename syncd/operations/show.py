@@ -6,6 +6,7 @@ from syncd.base.hints import Hint, Option
 from syncd.base.replies.core import Match, Shown
 from syncd.base.wording import did_you_mean, some
 from syncd.core.definitions.documents import Document, omit_keys
+from syncd.core.definitions.paths.calls import restore_written
 from syncd.core.definitions.source import join_path, resolve
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode
@@ -92,7 +93,7 @@ def _show_defined(
         name=name,
         description=match["description"],
         file=match["file"],
-        definition=document,
+        definition=restore_written(document),
         used_by=definitions.used_by(match["kind"], name),
     )
     pinned = None

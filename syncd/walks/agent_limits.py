@@ -40,6 +40,9 @@ class AgentLimits:
 
     def __init__(self, definitions: Definitions, walked: Path | None) -> None:
         self._walked = walked
+        self._own_paths: set[str] = set()
+        if walked:
+            self._own_paths = {walked.name, *(call.path for call in walked.calls.values())}
         self._waits = _list_waits(walked) if walked else []
         self._waits += [_Wait(path, condition) for path, condition in definitions.waits()]
 
@@ -75,7 +78,7 @@ class AgentLimits:
             keys = [key for key in list_condition_keys(wait.condition) if key in given]
             helpful = _find_helpful_keys(wait.condition, before, after)
             keys += [key for key in helpful if key in step.directive.reports]
-            if self._walked is None or wait.path != self._walked.name:
+            if wait.path not in self._own_paths:
                 keys += _find_helpful_keys(
                     wait.condition, keep_project_keys(before), keep_project_keys(after)
                 )

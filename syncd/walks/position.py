@@ -144,8 +144,12 @@ def _describe_step(checkout: Checkout, snapshot: Snapshot, step: Step) -> dict[s
     document = snapshot.directives[step.directive.name]
     directive = directive_for_agent(checkout, step.directive.name, document)
     written = next(entry for entry in expand_steps(snapshot.document) if entry["id"] == step.id)
-    if written.get("description"):
-        directive["step_description"] = written["description"]
+    calls = [
+        snapshot.document["calls"][call.id] for call in snapshot.path.list_calls_around(step.id)
+    ]
+    descriptions = [part["description"] for part in (*calls, written) if part.get("description")]
+    if descriptions:
+        directive["step_description"] = "\n".join(descriptions)
     edits = snapshot.build_scope(step.id).patterns
     if edits is not None:
         directive["edits"] = edits

@@ -3,7 +3,7 @@
 The walk's own rules decide, and nothing is recorded.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
@@ -14,7 +14,7 @@ from syncd.base.wording import some
 from syncd.core.definitions.conditions.model import evaluate_partly, list_condition_keys
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.paths.build import build_path
-from syncd.core.definitions.paths.model import Path, Step
+from syncd.core.definitions.paths.model import Branch, Path, Step
 from syncd.core.definitions.state import State
 from syncd.core.engine import walk as engine
 from syncd.core.engine.transitions import moves
@@ -55,9 +55,8 @@ def fallback_step(
     rows = _list_rows(defined)
     failed = defined.path.steps[find_step(rows, step)["step_id"]]
     exits = moves(failed)["failure"].exits
-    if not exits or exits[0].next == END:
-        return None
-    return find_step(rows, exits[0].next)
+    target = _follow_without_state(defined.path, exits, {}) if exits else None
+    return find_step(rows, target) if target else None
 
 
 def current_path(checkout: Checkout, *, project: str | None = None) -> str | None:
@@ -187,8 +186,17 @@ def _predict_without_state(path: Path, step: Step | None) -> WalkState:
         return WalkState("active", path.first, {}, {}, f"{path.name} starts here")
     move = moves(step)["success"]
     certain = {key: value for key, value in move.sets.items() if key not in move.reports}
-    target = next(branch.next for branch in move.exits if evaluate_partly(branch.when, certain))
-    return WalkState("active", None if target == END else target, {}, {}, f"{step.id} succeeded")
+    target = _follow_without_state(path, move.exits, certain)
+    return WalkState("active", target, {}, {}, f"{step.id} succeeded")
+
+
+def _follow_without_state(path: Path, exits: Sequence[Branch], certain: State) -> str | None:
+    """Return the step that the first sure exit leads to, through any calls. None is the end."""
+    target = next(branch.next for branch in exits if evaluate_partly(branch.when, certain))
+    call = path.find_call_around(target)
+    if call and target == call.end:
+        return _follow_without_state(path, call.exits, certain)
+    return None if target == END else path.find_first_step(target)
 
 
 def _describe_arrival(rows: list[StepRow], moved: WalkState) -> NextStep | None:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from syncd.core.definitions.chains.build import GATE_DEFAULTS
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.build import MAX_RETRIES, MAX_VISITS
+from syncd.core.definitions.paths.build import GATE_DEFAULTS, MAX_RETRIES, MAX_VISITS
 from syncd.core.diff.differences import Difference
 
 _LIMITS = {"max_retries": MAX_RETRIES, "max_visits": MAX_VISITS}

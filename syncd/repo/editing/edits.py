@@ -8,6 +8,7 @@ from syncd.base.hints import Call, Hint
 from syncd.base.wording import free_name
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import default_step_id
 from syncd.repo.checkout import Checkout
 from syncd.repo.editing.transaction import open_edit
 from syncd.repo.lookup import require_steps
@@ -52,6 +53,8 @@ def write_step(
     with open_edit(checkout, "path", path) as edit:
         steps = _copy_steps(path, edit.require_document())
         place = len(steps) if order is None else order - 1
+        if order is not None:
+            _require_no_call_before(path, steps, place)
         if not 0 <= place <= len(steps):
             hint = f"give a number from 1 to {len(steps) + 1}, or None to put it last"
             raise UsageError(Code.BAD_NUMBER, f"step_order cannot be {order} in {path}", hint)
@@ -100,11 +103,19 @@ def _copy_steps(name: str, path: Document) -> list[Any]:
     return list(steps)
 
 
+def _require_no_call_before(name: str, steps: list[Any], place: int) -> None:
+    """Refuse a step_order past a call. Where steps are listed, it counts those inside the call."""
+    if any(isinstance(step, dict) and "path" in step for step in steps[: max(place, 0)]):
+        message = f"step_order {place + 1} of {name} lies inside or after a call"
+        hint = "give None to put the step last, or edit the file"
+        raise UsageError(Code.BAD_NUMBER, message, hint)
+
+
 def _make_step(step: Document, others: list[Any]) -> Any:
     name = step["directive"]
     taken = [END, *map(_get_id, others)]
-    if step.get("id") is None and name in taken:
-        step = step | {"id": free_name(name, taken)}
+    if step.get("id") is None and default_step_id(name) in taken:
+        step = step | {"id": free_name(default_step_id(name), taken)}
     return _update_step(name, step)
 
 
@@ -122,4 +133,7 @@ def _get_directive(step: Any) -> Any:
 
 
 def _get_id(step: Any) -> Any:
-    return step.get("id", step.get("directive")) if isinstance(step, dict) else step
+    if isinstance(step, dict) and "id" in step:
+        return step["id"]
+    name = step.get("directive", step.get("path")) if isinstance(step, dict) else step
+    return default_step_id(name) if isinstance(name, str) else name

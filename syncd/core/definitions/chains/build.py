@@ -9,15 +9,13 @@ from syncd.core.definitions.chains.model import AcceptanceCriterion, Chain, Cont
 from syncd.core.definitions.conditions.model import list_condition_keys
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import (
+    GATE_DEFAULTS,
     MAX_RETRIES,
     build_path,
     expand_steps,
     list_directive_names,
 )
 from syncd.core.definitions.suites.assertions import expand_assertion
-
-PASS_THRESHOLD = 0.8
-GATE_DEFAULTS: Document = {"pass_threshold": PASS_THRESHOLD, "evaluation_enabled": True}
 
 
 class _Specification:

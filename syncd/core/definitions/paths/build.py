@@ -15,6 +15,8 @@ from syncd.core.definitions.scopes import list_scope_directives
 
 MAX_RETRIES = 3
 MAX_VISITS = 20
+PASS_THRESHOLD = 0.8
+GATE_DEFAULTS: Document = {"pass_threshold": PASS_THRESHOLD, "evaluation_enabled": True}
 
 
 def build_path(name: str, document: Document, directives: Mapping[str, Document]) -> Path:

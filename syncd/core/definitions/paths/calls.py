@@ -12,10 +12,9 @@ A path with no call is its own expansion.
 
 from collections.abc import Mapping
 
-from syncd.core.definitions.chains.build import GATE_DEFAULTS
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.documents import Document, omit_keys, select_text
-from syncd.core.definitions.paths.build import expand_steps
+from syncd.core.definitions.paths.build import GATE_DEFAULTS, expand_steps
 
 _KEYS_FROM_CALLEE = ("applies_when", "invariant", "escalate_to")
 _KEYS_THAT_NAME_A_STEP = ("id", "first", "next_on_success", "next_on_failure")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from syncd.core.definitions.chains.build import PASS_THRESHOLD, build_chain
+from syncd.core.definitions.chains.build import build_chain
 from syncd.core.definitions.chains.model import Chain, Contract
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.build import MAX_RETRIES
+from syncd.core.definitions.paths.build import MAX_RETRIES, PASS_THRESHOLD
 from syncd.core.engine.chain import criteria_key
 from syncd.storage.index.chains.views import SECTIONS
 
