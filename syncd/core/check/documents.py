@@ -41,10 +41,12 @@ class Documents:
                 for attachment in suite.attachments
             )
             walks_a_path = bool(suite.references_to("path"))
-            shared = read_shared(self._load_verbatim(suite))
+            written = self._load_verbatim(suite)
+            shared = read_shared(written)
             parsed = parse_case_files(contents, is_path=walks_a_path, shared=shared)
             if suite.library:
-                parsed = [_rewrite_cases(self.libraries[suite.library], file) for file in parsed]
+                library = self.libraries[suite.library]
+                parsed = [_rewrite_cases(library, file, written) for file in parsed]
             self._cases_by_suite[suite.file] = parsed
         return self._cases_by_suite[suite.file]
 
@@ -127,7 +129,7 @@ class Documents:
         ]
 
 
-def _rewrite_cases(library: Library, parsed: ParsedCases) -> ParsedCases:
+def _rewrite_cases(library: Library, parsed: ParsedCases, suite: Document) -> ParsedCases:
     references = list(map(library.rewrite_reference, parsed.summary.references))
     summary = parsed.summary._replace(references=references)
-    return ParsedCases(summary, library.rewrite_cases(parsed.cases))
+    return ParsedCases(summary, library.rewrite_cases(parsed.cases, suite))

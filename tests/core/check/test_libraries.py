@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+import syncd
 from syncd.base.location import locate
 from syncd.core.check.libraries.choose import choose_files
 from syncd.core.definitions.libraries.manifest import MANIFEST_FILE, build_copy
@@ -354,6 +355,24 @@ def test_a_librarys_directive_cannot_be_improved(repo, pin):
     pin(CONFIG | GREET)
     repo.syncd("trust", "--yes")
     assert repo.refused("improve", "s", "--prune")["code"] == "cannot-edit"
+
+
+def test_the_toolkit_refuses_to_edit_a_librarys_path(repo, pin):
+    pin(CONFIG | GATED)
+    with pytest.raises(syncd.SyncdError) as raised, syncd.open(repo.path) as opened:
+        opened.toolkit.update_path("org.hello", description="Ours")
+    assert raised.value.code == "cannot-edit"
+
+
+def test_a_rule_can_require_a_librarys_path(repo, pin):
+    pin(CONFIG | GATED, require=[{"files": ["src/**"], "paths": ["org.hello"]}])
+    repo.syncd("trust", "--yes")
+    repo.git("checkout", "-qb", "work")
+    repo.syncd("start", "org.hello")
+    repo.write({"hello.sh": "\n", "src/a.py": "a = 1\n"})
+    repo.syncd("done", "greet")
+    repo.commit()
+    assert repo.run("review").code == 0
 
 
 def test_import_takes_nothing_from_a_library(repo, pin):

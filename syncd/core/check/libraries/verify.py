@@ -22,7 +22,7 @@ def verify_copy(
     copy: Source, memo: Memo, library: Library, digest: str, file_problems: FileProblems
 ) -> Settings | None:
     """Report each edit, and return how to read the copy. None if that cannot be known."""
-    restore = f"restore it with git, or with `syncd library update {library.name}`"
+    restore = f"`syncd library update {library.name} --restore` puts back what is pinned"
 
     def report_pin(message: str, hint: str) -> None:
         problem = Problem(Code.LIBRARY_EDITED, message, hint, ("libraries", library.name))
@@ -44,7 +44,7 @@ def verify_copy(
             report_pin(f"{library.locate(file)} was removed from the library's copy", restore)
             continue
         message = f"this file was {verb} by hand, in the copy of the library `{library.name}`"
-        remedy = restore if verb == "edited" else f"move it out of {library.folder}/"
+        remedy = f"keep your own version outside {library.folder}/; {restore}"
         problem = Problem(Code.LIBRARY_EDITED, message, remedy, place=Place(1))
         file_problems.setdefault(library.locate(file), []).append(problem)
     return manifest.settings

@@ -55,8 +55,8 @@ class Library:
                 _set_value(document, pointer, name)
         return document
 
-    def rewrite_cases(self, cases: list[Document]) -> list[Document]:
-        suite = {"cases": _copy_deeply(cases)}
+    def rewrite_cases(self, cases: list[Document], written_suite: Document) -> list[Document]:
+        suite = {"cases": _copy_deeply(cases), "inputs": _list_inputs(written_suite)}
         self._rewrite_checks(suite)
         return list(suite["cases"])
 
