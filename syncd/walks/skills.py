@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from syncd.base.hints import Call, Hint
+from syncd.core.definitions.libraries.pins import find_home
 from syncd.repo.checkout import Checkout
 
 # A variable in braces, with or without a default; a bare variable; or {baseDir}.
@@ -25,11 +26,12 @@ def place_skill(checkout: Checkout, name: str, directive: dict[str, Any]) -> dic
         remedy = Call("show", f"directive:{name}", file="FILE")
         checkout.warn(Hint(f"the work tree has no {directive['skill']}; ", remedy, " reads a file"))
 
+    library = find_home(name)  # Its plugin is in its copy, even if this repository is one too.
     folders = {
         "CLAUDE_SKILL_DIR": folder,
         "baseDir": folder,
         "CLAUDE_PROJECT_DIR": top,
-        "CLAUDE_PLUGIN_ROOT": _find_plugin(top, folder),
+        "CLAUDE_PLUGIN_ROOT": _find_plugin(os.path.normpath(os.path.join(top, library)), folder),
     }
 
     def fill(match: re.Match[str]) -> str:

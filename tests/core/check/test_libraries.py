@@ -98,6 +98,12 @@ def test_a_repository_that_is_one_skill_gives_that_skill(repo, pin):
     assert list(show(repo, "org.plan")["skill_files"]) == ["notes.md"]
 
 
+def test_a_skills_plugin_root_is_the_copy(repo, pin):
+    repo.write({".claude-plugin/plugin.json": {}, "paths/mine.yaml": {"steps": ["org.plan"]}})
+    pin({"skills/plan/SKILL.md": SKILL + "See ${CLAUDE_PLUGIN_ROOT}/skills.\n"})
+    assert f"{repo.path}/libraries/org/skills." in repo.run("start", "mine").out
+
+
 def test_real_skills_are_served_with_no_warning(repo, upstream, pin):
     shutil.copytree(public_data("superpowers"), upstream.path, dirs_exist_ok=True)
     pin({})
@@ -357,10 +363,11 @@ def test_a_librarys_directive_cannot_be_improved(repo, pin):
     assert repo.refused("improve", "s", "--prune")["code"] == "cannot-edit"
 
 
-def test_the_toolkit_refuses_to_edit_a_librarys_path(repo, pin):
+def test_the_toolkit_refuses_to_edit_a_librarys_path(repo, pin, monkeypatch):
     pin(CONFIG | GATED)
-    with pytest.raises(syncd.SyncdError) as raised, syncd.open(repo.path) as opened:
-        opened.toolkit.update_path("org.hello", description="Ours")
+    monkeypatch.chdir(repo.path)
+    with pytest.raises(syncd.Refusal) as raised:
+        syncd.toolkit.create_or_update_directive_path("org.hello", description="Ours")
     assert raised.value.code == "cannot-edit"
 
 
