@@ -363,11 +363,10 @@ def test_a_librarys_directive_cannot_be_improved(repo, pin):
     assert repo.refused("improve", "s", "--prune")["code"] == "cannot-edit"
 
 
-def test_the_toolkit_refuses_to_edit_a_librarys_path(repo, pin, monkeypatch):
+def test_the_toolkit_refuses_to_edit_a_librarys_path(repo, pin):
     pin(CONFIG | GATED)
-    monkeypatch.chdir(repo.path)
-    with pytest.raises(syncd.Refusal) as raised:
-        syncd.toolkit.create_or_update_directive_path("org.hello", description="Ours")
+    with syncd.open(repo.path) as opened, pytest.raises(syncd.Refusal) as raised:
+        syncd.toolkit.create_or_update_directive_path(opened, "org.hello", description="Ours")
     assert raised.value.code == "cannot-edit"
 
 
