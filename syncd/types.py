@@ -87,6 +87,7 @@ from syncd.base.replies.improvements import (
     TriedCandidate,
 )
 from syncd.base.replies.instructions import ClientLoad, FileLoadChange, LoadChange, LoadedFile
+from syncd.base.replies.libraries import CopiedLibrary, Library, LibraryUpdate, RemovedLibrary
 from syncd.base.replies.paths import (
     Branch,
     Condition,
@@ -156,6 +157,7 @@ __all__ = [
     "Condition",
     "Conflict",
     "ContractSummary",
+    "CopiedLibrary",
     "Copies",
     "Coverage",
     "CoverageRow",
@@ -192,6 +194,8 @@ __all__ = [
     "IndexStatus",
     "Iteration",
     "LastSync",
+    "Library",
+    "LibraryUpdate",
     "LoadChange",
     "LoadedFile",
     "Match",
@@ -221,6 +225,7 @@ __all__ = [
     "PrunedSection",
     "Recheck",
     "Redaction",
+    "RemovedLibrary",
     "RepeatedCase",
     "Report",
     "ReportedFailure",

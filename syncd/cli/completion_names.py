@@ -40,6 +40,8 @@ def list_names(folder: str, kinds: Collection[str]) -> list[str]:
         names += CLIENT_NAMES
         sections = [config.get("models"), config.get("agents")]
         names += [name for section in sections if isinstance(section, dict) for name in section]
+    if "library" in kinds and isinstance(config.get("libraries"), dict):
+        names += config["libraries"]
     for kind in FOLDERS.keys() & kinds:
         names += [name for name, _ in _find_definitions(top, layout, kind)]
     if _KINDS_INSIDE_PATHS.intersection(kinds):

@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     import syncd.operations.guard.briefing
     import syncd.operations.guard.edits
     import syncd.operations.guard.stops
+    import syncd.operations.libraries.listing
+    import syncd.operations.libraries.remove
+    import syncd.operations.libraries.update
     import syncd.operations.log
     import syncd.operations.next
     import syncd.operations.resolve
@@ -116,6 +119,18 @@ import_instructions = Operation(
 import_promptfoo = Operation("import_promptfoo", syncd.exchange.promptfoo.run.import_promptfoo)
 import_skill = Operation("import_skill", syncd.exchange.skills.run.import_skill)
 import_directives = Operation("import_directives", syncd.exchange.automations.run.import_directives)
+
+# Libraries
+add_library = Operation(
+    "add_library", syncd.operations.libraries.update.add_library, must_write=True
+)
+update_libraries = Operation(
+    "update_libraries", syncd.operations.libraries.update.update_libraries, must_write=True
+)
+list_libraries = Operation("list_libraries", syncd.operations.libraries.listing.list_libraries)
+remove_library = Operation(
+    "remove_library", syncd.operations.libraries.remove.remove_library, must_write=True
+)
 
 # Evals and review
 eval = Operation("eval", syncd.evals.run.evaluate, must_write=True)

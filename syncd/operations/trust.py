@@ -51,6 +51,21 @@ def trust(
     return list(approvals.values())
 
 
+def list_new_requests(checkout: Checkout, old: Revision, new: Revision) -> list[Approval]:
+    """List what `new` names and `old` does not, unless it is approved already."""
+    approved = open_trust(checkout)
+    known = {grant_id(grant) for _, grant in find_grants(old)}
+    requests: dict[str, Approval] = {}
+    for definition, grant in find_grants(new):
+        name = grant_id(grant)
+        if name in known or approved.allows(grant):
+            continue
+        request = requests.setdefault(name, _describe_grant(approved, grant))
+        if definition not in request["used_by"]:
+            request["used_by"].append(definition)
+    return list(requests.values())
+
+
 def find_grants(revision: Revision) -> Iterator[tuple[str, Grant]]:
     """Yield each definition of a revision with each command or endpoint that it names."""
     for name in revision.config.get("models", {}):

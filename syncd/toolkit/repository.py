@@ -100,6 +100,10 @@ class Repository:
     import_skill = Method(registry.import_skill)
     import_directives = Method(registry.import_directives)
     export = Method(registry.export)
+    add_library = Method(registry.add_library)
+    update_libraries = Method(registry.update_libraries)
+    list_libraries = Method(registry.list_libraries)
+    remove_library = Method(registry.remove_library)
     doctor = Method(registry.doctor)
 
 

@@ -15,6 +15,7 @@ SECTIONS = {
         "trust": "trust",
         "import": "exchange",
         "export": "export",
+        "library": "library",
         "completion": "completion",
     },
     "Check": {"check": "check", "graph": "graph"},

@@ -30,7 +30,7 @@ def render_review(review: Review) -> Iterator[str]:
     yield from _render_affected_suites(review)
     yield from _render_section(outline.USAGE_TITLE, outline.list_usage(review))
     yield from _render_loads(review)
-    yield from _render_changes(review["changes"])
+    yield from render_changes(review["changes"])
     yield from _render_walks(review["walks"])
     yield from _render_section("Gates", map(outline.describe_gate, review["gates"]))
     yield from _render_section("Approvals", map(outline.describe_override, list_approvals(review)))
@@ -89,7 +89,7 @@ def _render_unaffected_suites(review: Review) -> Iterator[str]:
         yield f"\nNot affected: {summary}."
 
 
-def _render_changes(changes: list[Change]) -> Iterator[str]:
+def render_changes(changes: list[Change]) -> Iterator[str]:
     if changes:
         yield "\nChanges:"
     for change in changes:

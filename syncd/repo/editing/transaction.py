@@ -156,14 +156,20 @@ class Edit:
 
 @contextmanager
 def open_edit(checkout: Checkout, kind: str, name: str) -> Iterator[Edit]:
-    """Open an edit. They take turns, as each is validated against what the one before left."""
+    with hold_edit_lock(checkout):
+        yield Edit(checkout, kind, name)
+
+
+@contextmanager
+def hold_edit_lock(checkout: Checkout) -> Iterator[None]:
+    """Edits take turns, as each is validated against what the one before left."""
     busy = Fault(
         Code.EDIT_BUSY,
         f"another edit has held this worktree for {_PATIENCE_SECONDS} s",
         "try again once it is over",
     )
     with hold_lock(checkout.location.worktree_path("edit.lock"), _PATIENCE_SECONDS, busy):
-        yield Edit(checkout, kind, name)
+        yield
 
 
 def _format_new_file(document: Document) -> bytes:

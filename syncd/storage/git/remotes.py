@@ -84,7 +84,7 @@ class Remote:
         if result.returncode:
             lines = result.stdout.split("\n")
             reasons = [line.rpartition("\t")[2] for line in lines if line.startswith("!")]
-            raise Rejected(_summarize_failure("\n".join([*reasons, result.stderr])))
+            raise Rejected(summarize_failure("\n".join([*reasons, result.stderr])))
         return "\n=\t" not in result.stdout
 
     def _read_fetch_url(self) -> str | None:
@@ -95,7 +95,7 @@ class Remote:
         if result.returncode:
             raise Fault(
                 Code.REMOTE_FAILED,
-                f"cannot {verb} {self.label}: {_summarize_failure(result.stderr)}",
+                f"cannot {verb} {self.label}: {summarize_failure(result.stderr)}",
                 f"records are safe in this clone; once `git fetch {self.label}` works, try again",
             )
         return result.stdout
@@ -125,7 +125,7 @@ class Remote:
         try:
             child.wait(self._seconds)
         except subprocess.TimeoutExpired:
-            _end_with_descendants(child)
+            end_with_descendants(child)
             hint = Hint(
                 "records are safe in this clone; run ",
                 Call("sync"),
@@ -175,7 +175,7 @@ def _require_remote(location: Location, name: str) -> None:
         raise Refusal(Code.NO_REMOTE, message, did_you_mean(name, known, advice))
 
 
-def _end_with_descendants(child: "subprocess.Popen[bytes]") -> None:
+def end_with_descendants(child: "subprocess.Popen[bytes]") -> None:
     import psutil
 
     # git stays in our process group, where it can ask for a password. So its own children are
@@ -192,7 +192,7 @@ def _end_with_descendants(child: "subprocess.Popen[bytes]") -> None:
     child.wait()
 
 
-def _summarize_failure(stderr: str) -> str:
+def summarize_failure(stderr: str) -> str:
     """Put git's reasons on one line, without its advice or any credentials."""
     reasons = []
     for line in stderr.split("\n"):

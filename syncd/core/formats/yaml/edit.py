@@ -22,13 +22,16 @@ class NotRewritable(Exception):
     """A file that cannot be made to hold the value. The message says why."""
 
 
-def rewrite_yaml(content: bytes, wanted: dict[str, Any], shape: Shape) -> bytes:
+def rewrite_yaml(
+    content: bytes, wanted: dict[str, Any], shape: Shape, *, block_maps: bool = False
+) -> bytes:
     """Return a file's content, edited to hold `wanted`. Raises NotRewritable.
 
     The result is read back as `check` would read it, so it holds `wanted` and nothing else.
+    With `block_maps`, the map under a new key has a line for each of its own keys.
     """
     original = decode_verbatim(content)
-    text = YamlText(original)
+    text = YamlText(original, block_maps=block_maps)
     try:
         current, _ = read_yaml(decode(content), shape)
         _change_value(text, (), current, wanted)

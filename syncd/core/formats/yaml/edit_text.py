@@ -20,7 +20,8 @@ _BLOCK_HEADER = re.compile(r"[^|>]*[|>](?P<indicators>[-+\d]*)")
 class YamlText:
     """A text that is edited with LF line ends, and gets its own back when it is rendered."""
 
-    def __init__(self, original: str) -> None:
+    def __init__(self, original: str, *, block_maps: bool = False) -> None:
+        self._block_maps = block_maps
         body = original.lstrip("\ufeff")
         self._byte_order_marks = original.removesuffix(body)
         # Each line keeps its own ending, also in a file that mixes them.
@@ -85,7 +86,10 @@ class YamlText:
             self._insert_in_flow(node, index, entry)
         else:
             indent = node.keys[0].start - self._find_line_start(node.keys[0].start)
-            self._add_lines_after(node.values[index - 1], indent, [" " * indent + entry])
+            lines = [" " * indent + entry]
+            if self._block_maps:
+                lines = self._format_as_block(key, value, " " * indent)
+            self._add_lines_after(node.values[index - 1], indent, lines)
 
     def insert_item(self, pointer: KeyPath, index: int, value: Any) -> None:
         """Give a list a new item."""
@@ -127,6 +131,14 @@ class YamlText:
         if like and like.style in ("'", '"') and isinstance(value, str):
             quote = like.style
         return format_inline(value, quote, key_quote=self._default_quote)
+
+    def _format_as_block(self, key: str, value: Any, indent: str) -> list[str]:
+        if not isinstance(value, dict) or not value:
+            return [f"{indent}{self._format(key)}: {self._format(value)}"]
+        lines = [f"{indent}{self._format(key)}:"]
+        for inner_key, inner in value.items():
+            lines += self._format_as_block(inner_key, inner, indent + "  ")
+        return lines
 
     def _format_block_map(self, mapping: dict[str, Any], dash: str) -> list[str]:
         entries = [f"{self._format(key)}: {self._format(item)}" for key, item in mapping.items()]

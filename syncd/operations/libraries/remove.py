@@ -1,0 +1,88 @@
+"""The operation `library remove`."""
+
+from collections.abc import Iterator
+
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
+from syncd.base.replies.core import Diagnostic
+from syncd.base.replies.libraries import RemovedLibrary
+from syncd.base.wording import printable
+from syncd.core.check.catalog import Catalog
+from syncd.core.definitions.diagnostics import locate_problems
+from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.libraries.pins import find_library, library_folder, split_name
+from syncd.core.definitions.parsed import Reference
+from syncd.core.definitions.require import list_required_paths
+from syncd.core.definitions.source import Source, join_path
+from syncd.core.formats.problems import KeyPath, Problem
+from syncd.operations.libraries.edit import open_library_edit
+from syncd.operations.libraries.update import require_no_edits
+from syncd.repo.check import load_catalog
+from syncd.repo.checkout import Checkout
+
+_DEFINITIONS = ("directive", "helper", "path", "suite")
+_HINT = "change or remove that, and try again"
+
+
+def remove_library(checkout: Checkout, name: str) -> RemovedLibrary:
+    """Remove a library's copy and its pin. It is refused while anything refers to the library."""
+    with open_library_edit(checkout) as edit:
+        pin = edit.pins.require(name)
+        folder = edit.open_folder(name)
+        uses = list(_find_uses(load_catalog(checkout, edit.before), edit.before, name))
+        if uses:
+            places = [f"{use['file']}:{use['line']} ({use['message']})" for use in uses]
+            message = f"the library `{name}` is in use: {', '.join(dict.fromkeys(places))}"
+            raise Refusal(Code.LIBRARY_IN_USE, message, _HINT, diagnostics=uses)
+        require_no_edits(name, folder, folder.list_edits(pin.digest))
+        edit.write({name: None})
+    return {"name": name, "commit": pin.commit}
+
+
+def _find_uses(catalog: Catalog, source: Source, library: str) -> Iterator[Diagnostic]:
+    for entry in catalog.entries:
+        if entry.library == library:
+            continue
+        uses = [
+            (tuple(reference.pointer), reference.name)
+            for reference in entry.references
+            if _refers_to(reference, library)
+        ]
+        if not entry.left_out:
+            # No reference stands for a script that a command runs.
+            uses += _find_mentions(catalog.document(entry), f"{library_folder(library)}/", ())
+        yield from _locate(source, entry.file, entry.target, uses)
+
+    required = list_required_paths(catalog.config)
+    uses = [(pointer, path) for pointer, path in required if split_name(path)[0] == library]
+    uses += _find_mentions(catalog.config, f"{library_folder(library)}/", ())
+    yield from _locate(source, CONFIG_FILE, CONFIG_FILE, uses)
+
+
+def _refers_to(reference: Reference, library: str) -> bool:
+    if reference.kind in _DEFINITIONS:
+        return split_name(reference.name)[0] == library
+    return find_library([library], join_path(reference.name)) is not None
+
+
+def _find_mentions(value: object, folder: str, pointer: KeyPath) -> Iterator[tuple[KeyPath, str]]:
+    """Yield each argument of a command, and each of its inputs, that names a file in `folder`."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _find_mentions(inner, folder, (*pointer, key))
+    elif isinstance(value, list):
+        for index, inner in enumerate(value):
+            yield from _find_mentions(inner, folder, (*pointer, index))
+    elif isinstance(value, str) and folder in value and {"command", "inputs"} & set(pointer):
+        yield pointer, value
+
+
+def _locate(
+    source: Source, file: str, target: str, uses: list[tuple[KeyPath, str]]
+) -> list[Diagnostic]:
+    if not uses:
+        return []
+    problems = [
+        Problem(Code.LIBRARY_IN_USE, name, _HINT, pointer) for pointer, name in dict(uses).items()
+    ]
+    return locate_problems(printable(file), source.read(target), problems)
