@@ -55,6 +55,7 @@ class FileWriter:
         self.left_alone: list[str] = []
         self.warnings: list[str] = []
         self._left_out = left_out
+        self.layout = Layout({})  # Until there is a configuration to read.
 
         self._require_checked_out(CONFIG_FILE)
         wanted_root = None if root is None else _normalise_root(root)
