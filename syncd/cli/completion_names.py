@@ -1,6 +1,7 @@
 """Lists the names in a work tree, for Tab.
 
-It passes over what is broken. It opens neither git nor an index, but for cases and `include`.
+It passes over what is broken. It opens neither git nor an index, but for cases, calls, libraries
+and `include`.
 """
 
 import os
@@ -19,6 +20,7 @@ from syncd.core.formats.text import decode
 from syncd.core.formats.yaml.read import read_yaml
 
 _KINDS_INSIDE_PATHS = {"step", "chain", "contract"}
+_CALL = object()  # Stands for the steps inside a call, which only the index has.
 _LARGEST_FILE = 256 * 1024  # Someone is waiting at a prompt.
 # A shell puts a name on the command line unquoted, and anyone may have written the repository.
 _SAFE_NAME = re.compile(r"\w[\w./-]*", re.ASCII)
@@ -33,7 +35,7 @@ def list_names(folder: str, kinds: Collection[str]) -> list[str]:
     top = location.top
     config = _read_map(os.path.join(top, CONFIG_FILE))
     layout = _build_layout(config)
-    names = []
+    names: list[Any] = []
     if "directive" in kinds and config.get("include"):
         names += _list_included(location)
     if "subject" in kinds:
@@ -47,6 +49,8 @@ def list_names(folder: str, kinds: Collection[str]) -> list[str]:
     if _KINDS_INSIDE_PATHS.intersection(kinds):
         for path, file in _find_definitions(top, layout, "path"):
             names += [name for kind, name in _read_parts(path, file) if kind in kinds]
+    if config.get("libraries") or _CALL in names:
+        names += _list_indexed(location, kinds)
     return sorted({name for name in names if isinstance(name, str) and _SAFE_NAME.fullmatch(name)})
 
 
@@ -78,6 +82,21 @@ def _list_included(location: Location) -> list[str]:
     return [row["name"] for row in directives if not row["file"].endswith((".yaml", ".yml"))]
 
 
+def _list_indexed(location: Location, kinds: Collection[str]) -> list[str]:
+    """List HEAD's steps, which include those inside calls, and its libraries' definitions."""
+    from syncd.repo.checkout import Checkout
+
+    try:
+        with closing(Checkout(location)) as checkout:
+            definitions = checkout.definitions()
+            names = definitions.list_step_ids() if "step" in kinds else []
+            for kind in FOLDERS.keys() & kinds:
+                names += [name for name in definitions.names(kind) if "." in name]
+            return names
+    except SyncdError:
+        return []
+
+
 def _build_layout(config: dict[str, Any]) -> Layout:
     root = config.get("root")
     if not isinstance(root, str) or ".." in root.split("/"):
@@ -103,7 +122,9 @@ def _read_parts(path: str, file: str) -> Iterator[tuple[str, Any]]:
     """Yield the kind and the name of each step or contract in a path's file, and of its chain."""
     document = _read_map(file)
     for step in _get_list(document, "steps"):
-        if isinstance(step, dict):
+        if isinstance(step, dict) and "path" in step:
+            yield "step", _CALL
+        elif isinstance(step, dict):
             yield "step", step.get("id", step.get("directive"))
         else:
             yield "step", step

@@ -163,6 +163,11 @@ def test_what_is_offered(filled, line, expected):
     assert list_offers(filled, line) == expected
 
 
+def test_steps_inside_a_call_are_offered(filled):
+    filled.commit({"paths/outer.yaml": "steps: [{path: publish}]\n"})
+    assert list_offers(filled, "syncd done pub") == "publish.rewrite publish.write"
+
+
 def test_names_follow_the_configuration(repo):
     config = "format: 1\nroot: agent\nignore: [paths/drafts/]\n"
     repo.write(

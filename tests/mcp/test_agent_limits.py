@@ -167,3 +167,10 @@ def test_an_approval_that_a_person_gave_in_advance_counts(repo, agent):
     repo.syncd("state", "set", "approved=true")
     agent.call("start", path="release")
     assert agent.call("done", step="build")["status"] == "active"
+
+
+def test_agent_waits_inside_a_call(repo, agent, refusal):
+    repo.commit({"paths/outer.yaml": {"steps": [{"path": "release"}]}})
+    agent.call("start", path="outer")
+    assert agent.call("done", step="release.build")["status"] == "waiting"
+    assert refusal("set_state", set={"approved": True}) == "awaited-key"

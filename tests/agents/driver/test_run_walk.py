@@ -240,3 +240,20 @@ def test_password_in_the_agents_environment_is_masked(scene, monkeypatch, variab
     scene.run()
     (reference,) = scene.repo.column("SELECT transcript FROM visits")
     assert "Using [masked]" in scene.repo.git("show", reference)
+
+
+def test_run_takes_a_task_through_a_call(scene):
+    scene.define({"steps": ["plan", "build"]})
+    paths = {"inner": ["plan", "build"], "job": [{"path": "inner"}]}
+    scene.repo.commit({f"paths/{name}.yaml": {"steps": steps} for name, steps in paths.items()})
+    outcomes = list_outcomes(scene.run()["run"])
+    assert outcomes == [("inner.plan", "success"), ("inner.build", "success")]
+
+
+def test_calls_agent_does_the_steps_inside(scene):
+    other = {"command": ["syncd", "done", "inner.build"]}
+    scene.define({"steps": ["build"]}, agents={"other": other})
+    paths = {"inner": ["build"], "job": [{"path": "inner", "agent": "other"}]}
+    scene.repo.commit({f"paths/{name}.yaml": {"steps": steps} for name, steps in paths.items()})
+    scene.run()
+    assert scene.repo.column("SELECT agent FROM visits")[0].startswith("other/")

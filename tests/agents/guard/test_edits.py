@@ -345,3 +345,9 @@ def test_to_delete_a_link_is_not_to_change_its_target(shop):
     (shop.path / "link.py").symlink_to("src/cart.py")
     deletion = patch("*** Delete File: link.py")
     assert Talk(shop, "codex").use("apply_patch", {"command": deletion}) == {}
+
+
+def test_a_step_inside_a_call_is_held_to_its_scope(talk, shop):
+    shop.commit({"paths/outer.yaml": "steps: [{path: fix}]\n"})
+    shop.syncd("start", "outer")
+    assert "fix.red may change tests/" in words(talk.edit("README.md"))

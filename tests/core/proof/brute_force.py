@@ -124,21 +124,26 @@ class Exploration:
     def arrive(self, name, state, depth):
         """Yield each step and state that can come next."""
         step = self.steps[name]
-        directive = self.directives[step["directive"]]
-        is_optional = not step.get("required", True)
         onward = step.get("next_on_success", self.following[name])
-        waits_for = step.get("waits_for", {})
         if not holds(self.path.get("invariant", {}), state):
             self.blocks.setdefault(("broken-invariant", name), depth)
-        elif not holds(waits_for, state):
+        else:
+            yield from self.follow(name, step, onward, state, depth)
+
+    def follow(self, name, step, onward, state, depth):
+        """The same, once the invariant holds. `name` is the step's id in the whole walk."""
+        directive = self.directives[step["directive"]]
+        is_optional = not step.get("required", True)
+        waits_for = step.get("waits_for", {})
+        if not holds(waits_for, state):
             for change in list_assignments({key: UNIVERSE[key] for key in list_keys(waits_for)}):
                 if holds(waits_for, state | change):
-                    yield name, state | change
+                    yield step["id"], state | change
         elif holds(directive.get("requires_state", {}), state):
             self.steps_run.add(name)
             invalidated = directive.get("invalidates_state", [])
             cleared = {key: value for key, value in state.items() if key not in invalidated}
-            yield from self.succeed(step, directive, cleared, onward)
+            yield from self.succeed(name, step, directive, cleared, onward)
             if "next_on_failure" in step or is_optional:
                 yield step.get("next_on_failure", onward), cleared
             if is_optional:
@@ -148,14 +153,14 @@ class Exploration:
         else:
             self.blocks.setdefault(("unmet-requirement", name), depth)
 
-    def succeed(self, step, directive, state, onward):
+    def succeed(self, name, step, directive, state, onward):
         reports = directive.get("reports_state", {})
         options = {key: list_reportable(key, kind) for key, kind in reports.items()}
         for report in list_assignments(options):
             after = state | directive.get("produces_state", {}) | report
             for index, branch in enumerate(step.get("branches", [])):
                 if holds(branch["when"], after):
-                    self.branches_taken.add((step["id"], index))
+                    self.branches_taken.add((name, index))
                     yield branch["next"], after
                     break
             else:
@@ -212,7 +217,10 @@ def find_all(path, directives):
 
     `no-exit` comes with the steps that it may point at.
     """
-    exploration = Exploration(path, directives)
+    return list_findings(Exploration(path, directives))
+
+
+def list_findings(exploration):
     if not exploration.depth:
         return {("never-applies",): None}
     if exploration.blocks:

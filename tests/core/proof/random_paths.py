@@ -35,10 +35,11 @@ def sometimes(rng, **makers):
     }
 
 
-def random_path(seed):
+def random_path(seed, most_steps=6, strictness=None):
     rng = random.Random(seed)
-    names = [f"s{number}" for number in range(rng.randint(1, 6))]
-    strictness = rng.choice([0.1, 0.4])
+    names = [f"s{number}" for number in range(rng.randint(1, most_steps))]
+    if strictness is None:
+        strictness = rng.choice([0.1, 0.4])
 
     def some_keys():
         return rng.sample(list(LITERALS), rng.randint(1, 2))
@@ -78,3 +79,31 @@ def random_path(seed):
         invariant=(0.2, lambda: random_condition(rng)),
     )
     return {"steps": steps, "max_retries": 1000, "max_visits": 1000, **entry}, directives
+
+
+def random_calls(seed):
+    """Return a path, the paths below it by name, and all their directives."""
+    rng = random.Random(seed)
+    paths = {}
+    directives = {}
+    for level, name in enumerate(["inner", "middle", "outer"]):
+        path, own = random_path(seed * 3 + level, most_steps=3, strictness=rng.choice([0, 0.2]))
+        directives |= {f"{name}-{key}": directive for key, directive in own.items()}
+        steps = [step | {"directive": f"{name}-{step['id']}"} for step in path["steps"]]
+        surely_a_call = rng.randrange(len(steps))
+        for index, step in enumerate(steps):
+            if paths and (index == surely_a_call or rng.random() < 0.3):
+                steps[index] = make_call(rng, step, rng.choice(list(paths)), steps)
+            if rng.random() < 0.15:
+                steps[index]["max_retries"] = 0
+        if name != "outer" and rng.random() < 0.7:
+            path.pop("applies_when", None)
+        paths[name] = path | {"steps": steps, "max_retries": 1, "max_visits": 2}
+    return paths.pop("outer"), paths, directives
+
+
+def make_call(rng, step, callee, steps):
+    call = {key: step[key] for key in ("id", "branches", "next_on_success") if key in step}
+    if rng.random() < 0.5:
+        call["next_on_failure"] = rng.choice([*(other["id"] for other in steps), "end"])
+    return call | {"path": callee}

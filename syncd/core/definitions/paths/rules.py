@@ -38,10 +38,9 @@ def check_steps(path: Document) -> Iterator[Problem]:
         if step_id == END:
             hint = "a walk ends after its last step; to end early, write `next_on_success: end`"
             yield Problem(Code.SCHEMA, "`end` is reserved, and cannot be a step", hint, pointer)
-        if "." in step_id:
-            hint = "use _ or -; a dot joins a call's id to those of the steps inside it"
-            yield Problem(Code.SCHEMA, "the id of a step cannot have a dot", hint, pointer)
-    yield from _check_targets(path, [step_id for _, step_id in ids], call_ids)
+    targets = [target for route in _TARGET_ROUTES for target in select_text(path, route)]
+    known = [step_id for _, step_id in ids]
+    yield from check_known(targets, [*known, END], "step")
     yield from check_independence(path, ids, "step", call_ids)
     yield from _check_call_keys(path)
 
@@ -53,20 +52,6 @@ def check_report_default(key: str, written: Any) -> Iterator[Problem]:
         message = f"the default of `{key}` is {default}, which is not {report.wanted}"
         hint = "change the default or the type"
         yield Problem(Code.SCHEMA, message, hint, ("reports_state", key, "default"))
-
-
-def _check_targets(path: Document, known: list[str], call_ids: set[str]) -> Iterator[Problem]:
-    targets = []
-    for route in _TARGET_ROUTES:
-        for pointer, target in select_text(path, route):
-            call_id, dot, _ = target.partition(".")
-            if dot and call_id in call_ids:
-                message = f"a walk cannot jump into the middle of the call `{call_id}`"
-                hint = f"go to `{call_id}`, which starts at the first step of its path"
-                yield Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer)
-            else:
-                targets.append((pointer, target))
-    yield from check_known(targets, [*known, END], "step")
 
 
 def _check_call_keys(path: Document) -> Iterator[Problem]:

@@ -101,6 +101,10 @@ class Definitions:
         snapshot: str | None = self.database.value(sql, path)
         return snapshot
 
+    def list_step_ids(self) -> list[str]:
+        rows = self.database.rows("SELECT DISTINCT step_id FROM directive_path_steps")
+        return [row["step_id"] for row in rows]
+
     def automations(self) -> list[str]:
         return [row["id"] for row in self.database.rows("SELECT id FROM _automations")]
 
