@@ -67,7 +67,7 @@ from syncd.base.replies.evals import (
 )
 from syncd.base.replies.exports import DriftedFile, Exported, ExportNote
 from syncd.base.replies.forges import Opened, Posted
-from syncd.base.replies.graphs import Graph, GraphEdge, GraphStep
+from syncd.base.replies.graphs import Graph, GraphCall, GraphEdge, GraphStep
 from syncd.base.replies.imports import (
     Copies,
     Imported,
@@ -183,6 +183,7 @@ __all__ = [
     "GateEvidence",
     "GateReview",
     "Graph",
+    "GraphCall",
     "GraphEdge",
     "GraphStep",
     "HookResult",

@@ -184,6 +184,7 @@ def _report_path(
         description="",
         steps=[],
         edges=[],
+        calls=[],
         visits=dict(visits),
         step_statistics=totals,
         total_walks=len(walks),
@@ -197,6 +198,7 @@ def _report_path(
     path["description"] = graph["description"]
     path["steps"] = graph["steps"]
     path["edges"] = graph["edges"]
+    path["calls"] = graph["calls"]
     order = {step["id"]: number for number, step in enumerate(graph["steps"])}
     path["step_statistics"] = sorted(totals, key=lambda total: order.get(total["step"], len(order)))
     return path

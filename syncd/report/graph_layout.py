@@ -16,6 +16,7 @@ _FIRST_BASELINE = 38
 _LINE_HEIGHT = 16
 _GAP = 22  # between two nodes
 _LANE_WIDTH = 14
+_FRAME_PADDING = 10
 
 # In characters of a monospaced font.
 _TITLE_LENGTH = 38
@@ -28,6 +29,14 @@ class Node(NamedTuple):
     lines: Sequence[str] = ()
     status: str | None = None
     is_optional: bool = False
+    is_call: bool = False  # It heads the nodes of a called path.
+
+
+class Group(NamedTuple):
+    """Nodes that are next to each other, and get a frame."""
+
+    first: str
+    last: str
 
 
 class Edge(NamedTuple):
@@ -59,12 +68,20 @@ class Arrow(NamedTuple):
     is_failure: bool
 
 
+class Frame(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+
 class Drawing(NamedTuple):
     left: int
     width: int
     height: int
     boxes: list[Box]
     arrows: list[Arrow]
+    frames: list[Frame]
 
 
 class _Bundle(NamedTuple):
@@ -91,15 +108,16 @@ class _Lanes:
         return len(self.taken) - 1
 
 
-def lay_out(nodes: Sequence[Node], edges: Sequence[Edge]) -> Drawing:
+def lay_out(nodes: Sequence[Node], edges: Sequence[Edge], groups: Sequence[Group] = ()) -> Drawing:
     """Place the nodes in the order given. Every edge must join two of them."""
     boxes = []
-    y = 2
+    padding = 2 + _FRAME_PADDING if groups else 2
+    y = padding
     for node in nodes:
         box = _place_node(node, y)
         boxes.append(box)
         y += box.height + _GAP
-    height = y - _GAP + 2
+    height = y - _GAP + padding
 
     rows = {node.id: row for row, node in enumerate(nodes)}
     arrows = []
@@ -126,7 +144,18 @@ def lay_out(nodes: Sequence[Node], edges: Sequence[Edge]) -> Drawing:
             arrows.append(_draw_around(boxes[source], boxes[bundle.target], bundle, lane))
 
     margin = _LANE_WIDTH * (max(len(left.taken), len(right.taken)) + 1) + 4
-    return Drawing(-margin, NODE_WIDTH + 2 * margin, height, boxes, arrows)
+    spans = [range(rows[group.first], rows[group.last] + 1) for group in groups]
+    frames = [_place_frame(boxes, inside, spans) for inside in spans]
+    return Drawing(-margin, NODE_WIDTH + 2 * margin, height, boxes, arrows, frames)
+
+
+def _place_frame(boxes: list[Box], rows: range, spans: list[range]) -> Frame:
+    """Frame some rows. A frame inside others lies closer to its boxes."""
+    depth = sum(rows.start in other for other in spans) - 1
+    padding = max(_FRAME_PADDING - 3 * depth, 2)
+    top = boxes[rows[0]].y - padding
+    last = boxes[rows[-1]]
+    return Frame(-padding, top, NODE_WIDTH + 2 * padding, last.y + last.height + padding - top)
 
 
 def _place_node(node: Node, y: int) -> Box:

@@ -22,6 +22,17 @@ class GraphEdge(TypedDict):
     when: str | None
 
 
+class GraphCall(TypedDict):
+    """A step that calls a path, which is drawn as a box round that path's steps."""
+
+    id: str
+    path: str
+    steps: list[str]  # the ids of those inside it, at any depth
+    applies_when: str | None
+    invariant: str | None
+    next_on_failure: str | None  # where the walk goes if the called path escalates
+
+
 class Graph(TypedDict):
     path: str
     description: str
@@ -32,6 +43,7 @@ class Graph(TypedDict):
     invariant: str | None
     steps: list[GraphStep]
     edges: list[GraphEdge]
+    calls: list[GraphCall]  # each before those inside it
     project: str
     status: Status | None  # of the project's latest walk, if that is of this path
     step: str | None

@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 from syncd.base.replies.chains import Coverage
 from syncd.base.replies.core import Outcome, Status
 from syncd.base.replies.evals import Comment, Comparison, Flip, Iteration, Run
-from syncd.base.replies.graphs import Graph, GraphEdge, GraphStep
+from syncd.base.replies.graphs import Graph, GraphCall, GraphEdge, GraphStep
 
 CaseStatus = Literal["passed", "failed", "ungraded", "error", "incomplete", "pending", "absent"]
 
@@ -121,6 +121,7 @@ class PathReport(TypedDict):
     description: str
     steps: list[GraphStep]
     edges: list[GraphEdge]
+    calls: list[GraphCall]
     visits: dict[str, int]
     step_statistics: list[StepStatistics]
     total_walks: int

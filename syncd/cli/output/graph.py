@@ -1,13 +1,13 @@
 """Draws a path or a chain as text."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from syncd.base.replies.graphs import Graph, GraphEdge, GraphStep
+from syncd.base.replies.graphs import Graph, GraphCall, GraphEdge, GraphStep
 from syncd.base.wording import first_line
 from syncd.cli.output.style import bold, concat, paint, status_colour
 from syncd.core.definitions.constants import END
-from syncd.core.render.shapes import step_details, step_title
+from syncd.core.render.shapes import call_details, call_title, step_details, step_title
 
 _MARKS = {None: "○", "ready": "○", "completed": "✓", "passed": "✓", "failed": "✗", "skipped": "·"}
 
@@ -37,16 +37,45 @@ def _format_title(step: GraphStep, note: str) -> str:
 
 def _render_steps(graph: Graph) -> Iterator[str]:
     order = [step["id"] for step in graph["steps"]] + [END]
+    around: list[GraphCall] = []
     for step, below in zip(graph["steps"], order[1:], strict=True):
-        is_current = step["id"] == graph["step"]
-        note = f"◀ {graph['project']} is {step['status']} here" if is_current else ""
-        yield _format_title(step, note)
-        for line in step_details(step):
-            yield concat("│   ", paint(line, dim=True))
-        edges = [edge for edge in graph["edges"] if edge["source"] == step["id"]]
-        yield from _render_edges(edges, below)
+        for call in graph["calls"]:
+            if call["steps"][0] == step["id"]:
+                yield from _put_in_boxes(_render_box_top(call), len(around))
+                around.append(call)
+        yield from _put_in_boxes(_render_step(graph, step, below), len(around))
+        while around and around[-1]["steps"][-1] == step["id"]:
+            bottom = _format_box_bottom(around.pop())
+            yield from _put_in_boxes([bottom], len(around))
     mark = paint("✓", fg="green") if graph["status"] == "completed" else "■"
     yield concat(mark, f" {END}")
+
+
+def _render_step(graph: Graph, step: GraphStep, below: str) -> Iterator[str]:
+    is_current = step["id"] == graph["step"]
+    note = f"◀ {graph['project']} is {step['status']} here" if is_current else ""
+    yield _format_title(step, note)
+    for line in step_details(step):
+        yield concat("│   ", paint(line, dim=True))
+    edges = [edge for edge in graph["edges"] if edge["source"] == step["id"]]
+    yield from _render_edges(edges, below)
+
+
+def _render_box_top(call: GraphCall) -> Iterator[str]:
+    yield concat("╔═ ", bold(call_title(call)))
+    for line in call_details(call):
+        yield concat("║ ", paint(line, dim=True))
+
+
+def _format_box_bottom(call: GraphCall) -> str:
+    if call["next_on_failure"]:
+        return concat("╚═ ", paint("escalates", fg="red"), f" → {call['next_on_failure']}")
+    return "╚═"
+
+
+def _put_in_boxes(lines: Iterable[str], depth: int) -> Iterator[str]:
+    for line in lines:
+        yield concat("║ " * depth, line)
 
 
 def _render_edges(edges: list[GraphEdge], below: str) -> Iterator[str]:
@@ -61,7 +90,8 @@ def _render_edges(edges: list[GraphEdge], below: str) -> Iterator[str]:
         yield "│"
     else:
         label = "succeeds" if success is edges[0] else "otherwise"
-        yield f"└─ {label} → {success['target']}\n"
+        yield f"└─ {label} → {success['target']}"
+        yield ""
 
 
 def _render_contracts(graph: Graph) -> Iterator[str]:

@@ -3,13 +3,15 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from syncd.base.cycles import sort_by_dependencies
-from syncd.base.replies.graphs import Graph, GraphEdge, GraphStep
+from syncd.base.replies.graphs import Graph, GraphCall, GraphEdge, GraphStep
 from syncd.core.definitions.chains.build import build_chain, build_gates
 from syncd.core.definitions.chains.model import Chain, Contract, Gate, is_chain
 from syncd.core.definitions.conditions.model import ALWAYS, Condition
+from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import build_path
 from syncd.core.definitions.paths.model import Step
+from syncd.core.engine.flat_path import CallRoutes, flatten_path, group_by_call
 from syncd.core.engine.transitions import moves
 
 
@@ -22,7 +24,7 @@ def build_graph(
     """Build the graph of a path or a chain. It does not say where any project is."""
     if is_chain(document):
         return build_chain_graph(build_chain(name, document, directives), statuses)
-    path = build_path(name, document, directives)
+    path = build_path(name, flatten_path(document), directives)
     gates = build_gates(name, document, directives.__getitem__)
     return {
         "path": name,
@@ -35,6 +37,7 @@ def build_graph(
             for step, gate in zip(path.steps.values(), gates, strict=True)
         ],
         "edges": [edge for step in path.steps.values() for edge in _step_edges(step)],
+        "calls": list(_describe_calls(document)),
         "project": "",
         "status": None,
         "step": None,
@@ -73,10 +76,26 @@ def build_chain_graph(
             for contract in contracts
             for name in contract.depends_on
         ],
+        "calls": [],
         "project": chain.name,
         "status": None,
         "step": None,
     }
+
+
+def _describe_calls(path: Document) -> Iterator[GraphCall]:
+    routes = CallRoutes(path)
+    for call_id, steps in group_by_call(path).items():
+        call = path["calls"][call_id]
+        on_failure = call.get("next_on_failure")
+        yield {
+            "id": call_id,
+            "path": call["path"],
+            "steps": steps,
+            "applies_when": _describe_condition(parse_condition(call.get("applies_when", True))),
+            "invariant": _describe_condition(parse_condition(call.get("invariant", True))),
+            "next_on_failure": routes.find_arrival(on_failure) if on_failure else None,
+        }
 
 
 def _step_node(step: Step, gate: Gate, status: str | None) -> GraphStep:

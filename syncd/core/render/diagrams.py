@@ -1,10 +1,10 @@
 """A path or a chain in Mermaid and in DOT."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from syncd.base.replies.graphs import Graph
-from syncd.core.render.shapes import Arrow, Node, list_arrows, list_nodes
+from syncd.core.render.shapes import Arrow, Frame, Node, list_arrows, list_frames, list_nodes
 
 
 class _Colours(NamedTuple):
@@ -40,17 +40,17 @@ _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 def render_mermaid(graph: Graph) -> Iterator[str]:
     nodes = list_nodes(graph)
+    frames = list_frames(graph)
     yield "flowchart TD"
-    for node in nodes:
-        shape = f"[{_mermaid_label(node.lines)}]"
-        if node.is_terminal:
-            shape = f"({shape})"
-        yield f"  {node.id}{shape}"
+    yield from _nest_nodes(nodes, frames, _mermaid_node, _open_mermaid_frame, "end")
     for arrow in list_arrows(graph):
         link = "-.->" if arrow.is_failure else "-->"
         if arrow.lines:
             link += f"|{_mermaid_label(arrow.lines)}|"
         yield f"  {arrow.source} {link} {arrow.target}"
+    for frame in frames:
+        if frame.on_escalation:
+            yield f'  {frame.id} -.->|"escalates"| {frame.on_escalation}'
     for node in nodes:
         style = _mermaid_style(node)
         if style:
@@ -61,11 +61,52 @@ def render_dot(graph: Graph) -> Iterator[str]:
     yield f"digraph {_dot_label([graph['path']])} {{"
     yield '  node [shape=box, fontname="Helvetica", fontsize=11];'
     yield '  edge [fontname="Helvetica", fontsize=10];'
-    for node in list_nodes(graph):
-        yield f"  {_dot_node(node)};"
+    frames = list_frames(graph)
+    if frames:
+        yield "  compound=true;"  # Lets an edge start at a box.
+    yield from _nest_nodes(list_nodes(graph), frames, _dot_node, _open_dot_frame, "}")
     for arrow in list_arrows(graph):
         yield f"  {_dot_edge(arrow)};"
+    for frame in frames:
+        if frame.on_escalation:
+            arrow = Arrow(frame.nodes[-1], frame.on_escalation, ["escalates"], is_failure=True)
+            yield f"  {_dot_edge(arrow)} [ltail=cluster_{frame.id}];"
     yield "}"
+
+
+def _nest_nodes(
+    nodes: list[Node],
+    frames: list[Frame],
+    write_node: Callable[[Node], str],
+    open_frame: Callable[[Frame], str],
+    closing: str,
+) -> Iterator[str]:
+    """Write each node inside its boxes. The nodes of a box are next to each other."""
+    around: list[Frame] = []
+    for node in nodes:
+        for frame in frames:
+            if frame.nodes[0] == node.id:
+                around.append(frame)
+                yield "  " * len(around) + open_frame(frame)
+        yield "  " * (len(around) + 1) + write_node(node)
+        while around and around[-1].nodes[-1] == node.id:
+            yield "  " * len(around) + closing
+            around.pop()
+
+
+def _mermaid_node(node: Node) -> str:
+    shape = f"[{_mermaid_label(node.lines)}]"
+    return f"{node.id}({shape})" if node.is_terminal else f"{node.id}{shape}"
+
+
+def _open_mermaid_frame(frame: Frame) -> str:
+    # Mermaid leaves room for one line of a title.
+    return f"subgraph {frame.id} [{_mermaid_label([' '.join(frame.lines)])}]"
+
+
+def _open_dot_frame(frame: Frame) -> str:
+    style = 'labeljust=l; style=rounded; fontname="Helvetica"; fontsize=11;'
+    return f"subgraph cluster_{frame.id} {{ label={_dot_label(frame.lines)}; {style}"
 
 
 def _mermaid_label(lines: list[str]) -> str:
@@ -113,7 +154,7 @@ def _dot_node(node: Node) -> str:
         attributes.append("penwidth=3")
     if colours:
         attributes += [f'fillcolor="{colours.fill}"', f'color="{colours.outline}"']
-    return f"{node.id} [{', '.join(attributes)}]"
+    return f"{node.id} [{', '.join(attributes)}];"
 
 
 def _dot_edge(arrow: Arrow) -> str:

@@ -6,7 +6,7 @@ Nodes are numbered, so a user's words only ever stand in labels, which each form
 import re
 from typing import NamedTuple
 
-from syncd.base.replies.graphs import Graph, GraphEdge, GraphStep
+from syncd.base.replies.graphs import Graph, GraphCall, GraphEdge, GraphStep
 from syncd.base.wording import some
 from syncd.core.definitions.constants import END
 
@@ -34,9 +34,29 @@ class Arrow(NamedTuple):
     is_failure: bool = False
 
 
+class Frame(NamedTuple):
+    """The box round the steps of a call."""
+
+    id: str
+    lines: list[str]
+    nodes: list[str]  # the ids of those inside it, at any depth
+    on_escalation: str | None  # the node that the walk goes to
+
+
+def call_title(call: GraphCall) -> str:
+    if call["id"] == call["path"]:
+        return f"calls {call['path']}"
+    return f"{call['id']}: calls {call['path']}"
+
+
+def call_details(call: GraphCall) -> list[str]:
+    facts = {"applies when": call["applies_when"], "invariant": call["invariant"]}
+    return [f"{label} {text}" for label, text in facts.items() if text]
+
+
 def step_title(step: GraphStep) -> str:
     notes = []
-    if step["directive"] != step["id"]:
+    if not f".{step['id']}".endswith(f".{step['directive']}"):
         notes.append(step["directive"])
     if not step["required"]:
         notes.append("optional")
@@ -67,6 +87,20 @@ def list_nodes(graph: Graph) -> list[Node]:
         *(_step_node(ids[step["id"]], step, graph) for step in graph["steps"]),
         Node(_FINISH, [END], end_status, is_terminal=True),
     ]
+
+
+def list_frames(graph: Graph) -> list[Frame]:
+    """List the boxes of a graph's calls, each before those inside it."""
+    ids = _assign_ids(graph)
+    frames = []
+    for number, call in enumerate(graph["calls"], 1):
+        lines = [call_title(call)]
+        for detail in call_details(call):
+            lines += _wrap(detail)
+        nodes = [ids[step] for step in call["steps"]]
+        target = call["next_on_failure"]
+        frames.append(Frame(f"call{number}", lines, nodes, ids[target] if target else None))
+    return frames
 
 
 def list_arrows(graph: Graph) -> list[Arrow]:
