@@ -14,6 +14,7 @@ from syncd.core.check.entry import Entry
 from syncd.core.definitions.chains.build import build_gates
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.libraries.pins import library_folder
 from syncd.core.definitions.source import join_path, resolve
 from syncd.core.definitions.suites.assertions import list_assertions, strip_negations
 from syncd.core.export.outputs import Output
@@ -43,6 +44,9 @@ def collect_library(revision: Revision, catalog: Catalog) -> Library:
     names = {CONFIG_FILE}
     for entry in _list_used_entries(catalog):
         names.update(_list_entry_files(revision, entry))
+    for library in catalog.layout.libraries:
+        # A copy is held to its pin as a whole.
+        names.update(revision.source.files(library_folder(library)))
     models = [revision.model(name).grant for name in revision.config.get("models", {})]
     for grant in [*models, *(grant for listed in grants.values() for grant in listed)]:
         if isinstance(grant, Command):
