@@ -8,9 +8,10 @@ from syncd.core.definitions.chains.build import build_gates
 from syncd.core.definitions.chains.model import Gate
 from syncd.core.definitions.commands.scripts import SCRIPT_REACH
 from syncd.core.definitions.layout import compile_file_patterns
-from syncd.core.definitions.paths.build import list_directive_names
+from syncd.core.definitions.paths.build import expand_steps, list_directive_names
 from syncd.core.definitions.suites.assertions import Assertion, strip_negations
 from syncd.core.diff.differences import diff_fields
+from syncd.core.engine.flat_path import group_by_call
 from syncd.effects.models import ModelSpec
 from syncd.evals.suite import Suite, find_judge
 from syncd.gates.needs import list_automatic_criteria, list_commands
@@ -38,7 +39,7 @@ def find_gate_weakenings(
     base: Revision, head: Revision, former_name: str, name: str
 ) -> Iterator[str]:
     """Yield how a path's gates were weakened. `former_name` is its name at the base."""
-    old_gates = _load_gates(base, former_name)
+    old_gates = _load_own_gates(base, head, former_name)
     new_gates = _load_gates(head, name)
     if any(_needs_judge(gate) for gate in new_gates):
         yield from _find_model_swap("judge", find_judge(base), find_judge(head))
@@ -105,6 +106,21 @@ def _list_check_files(suite: Suite) -> dict[str, str]:
 def _load_gates(revision: Revision, path: str) -> list[Gate]:
     load_directive = partial(revision.document, "directive")
     return list(build_gates(path, revision.document("path", path), load_directive))
+
+
+def _load_own_gates(base: Revision, head: Revision, name: str) -> list[Gate]:
+    """Load a path's old gates, but for those of called paths that are reviewed by themselves."""
+    path = base.document("path", name)
+    gates = _load_gates(base, name)
+    if "calls" not in path:
+        return gates
+    served = set(head.names("path"))
+    reviewed: set[str] = set()
+    for call_id, steps in group_by_call(path).items():
+        if path["calls"][call_id]["path"] in served:
+            reviewed.update(steps)
+    pairs = zip(expand_steps(path), gates, strict=True)
+    return [gate for step, gate in pairs if step["id"] not in reviewed]
 
 
 def _needs_judge(gate: Gate) -> bool:

@@ -7,6 +7,8 @@ from syncd.base.replies.reviews import StrayPin
 from syncd.core.check.catalog import Catalog
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.calls import restore_written
+from syncd.core.diff.calls import split_callees
 from syncd.core.diff.changes import describe_change
 from syncd.core.diff.whole_paths import WholePath, list_weakenings
 from syncd.repo.check import load_catalog
@@ -124,7 +126,8 @@ def _load_pinned(records: Records, pin: Pin) -> WholePath | None:
 
 def _index_definitions(path: WholePath) -> dict[str, Document]:
     directives = {f"directive:{name}": document for name, document in path.directives.items()}
-    return {f"path:{path.name}": path.document} | directives
+    paths = {path.name: restore_written(path.document)} | split_callees(path.document)
+    return {f"path:{name}": document for name, document in paths.items()} | directives
 
 
 def _list_differing(pinned: WholePath, version: WholePath | None) -> set[str]:

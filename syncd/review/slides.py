@@ -55,7 +55,8 @@ class SlideFinder:
         self, logbook: Logbook, base: Suite
     ) -> Iterator[tuple[str, Iteration]]:
         """Yield the commits that changed what the suite reads, newest first, with their results."""
-        names = [definition.partition(":")[2] for definition in base.definitions()]
+        definitions = dict.fromkeys([*base.definitions(), *base.subject.list_definitions()])
+        names = [definition.partition(":")[2] for definition in definitions]
         commit = base.revision.commit or "HEAD"
         files = _list_named_files(base)
         for earlier in list_mainline_changes(self._location, commit, files, names, _MOST_COMMITS):

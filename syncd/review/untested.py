@@ -6,6 +6,7 @@ from typing import NamedTuple
 from syncd.base.replies.reviews import Change, Untested
 from syncd.core.definitions.documents import Document, omit_keys
 from syncd.core.definitions.paths.build import expand_steps
+from syncd.core.definitions.paths.calls import restore_written
 from syncd.core.definitions.source import join_path
 from syncd.core.diff.changes import describe_change
 from syncd.core.diff.revisions import RevisionDiff
@@ -18,6 +19,7 @@ _WALKED_KEYS = {
     "directive": {"requires_state", "invalidates_state", "produces_state", "reports_state"},
     "path": {
         *("steps", "applies_when", "invariant", "max_retries", "max_visits", "id", "directive"),
+        "path",
         *("required", "branches", "next_on_success", "next_on_failure", "waits_for"),
     },
 }
@@ -78,11 +80,12 @@ def _list_affected_suites(diff: RevisionDiff) -> list[str]:
 
 def _list_changed_parts(kind: str, name: str, old: Document | None, new: Document) -> list[_Part]:
     """List the parts whose meaning has changed. A new definition's label is no part of its own."""
+    new = restore_written(new)  # What a called path brings is that path's change.
     if old is None:
         old = {key: new[key] for key in ("description", _FRONT_MATTER) if key in new}
         if old == new:
             return [_Part("description")]
-    old = _omit_licence(old)
+    old = _omit_licence(restore_written(old))
     new = _omit_licence(new)
     keys = dict.fromkeys([*new, *old])
     for step in _list_steps(new) + _list_steps(old):
@@ -133,7 +136,7 @@ def _list_steps(document: Document) -> list[Document]:
 
 
 def _exercises(suite: Suite, kind: str, name: str, document: Document, part: _Part) -> bool:
-    if f"{kind}:{name}" in suite.subject.definitions():
+    if f"{kind}:{name}" in suite.subject.list_definitions():
         return part.key in _WALKED_KEYS[kind]
     if kind != "directive" or not _reads(suite, name):
         return False

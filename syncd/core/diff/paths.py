@@ -1,12 +1,13 @@
 """What changed in a path."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.build import expand_steps
+from syncd.core.diff.calls import LinedUp
 from syncd.core.diff.chains import diff_chain
 from syncd.core.diff.differences import (
     Difference,
@@ -22,6 +23,7 @@ from syncd.core.diff.routes import Steps, find_bypassed_steps
 from syncd.core.diff.scopes import diff_edits
 from syncd.core.diff.settings import SETTINGS, SettingsDiff
 from syncd.core.diff.specifications import diff_criteria
+from syncd.core.engine.flat_path import DETOURS, index_steps
 
 _DEFAULTS = {"path_type": "canonical", "confidence": 1.0}
 _PATH_KEYS_WITH_OWN_WORDS = ("steps", "applies_when", "invariant", *SETTINGS)
@@ -35,6 +37,7 @@ _STEP_KEYS_WITH_OWN_WORDS = (
     "acceptance_criteria",
     "deliverables",
     "edits",
+    DETOURS,
     *SETTINGS,
 )
 
@@ -46,11 +49,12 @@ def diff_path(old: Document, new: Document) -> Iterator[Difference]:
     elif is_chain(new):
         yield from diff_chain(old, new)
     else:
-        yield from _diff_steps(old, new)
-        yield from _diff_routes(_index_steps(old), _index_steps(new))
+        paths = LinedUp(old, new)
+        yield from _diff_steps(paths)
+        yield from _diff_routes(index_steps(paths.old), index_steps(paths.new))
         yield from diff_barrier(old, new, "applies_when", "a start", "needs")
         yield from diff_barrier(old, new, "invariant", "the invariant", "needs")
-        yield from _diff_other_keys(old, new)
+        yield from _diff_other_keys(paths.old, paths.new)
 
 
 def mark_changed_steps(old: Document, new: Document) -> dict[str, str]:
@@ -63,8 +67,9 @@ def mark_changed_steps(old: Document, new: Document) -> dict[str, str]:
         kept = before.keys() & after.keys()
         changed = [name for name in kept if not is_same_value(before[name], after[name])]
     else:
-        before = _index_steps(old)
-        after = _index_steps(new)
+        paths = LinedUp(old, new)
+        before = index_steps(paths.old)
+        after = index_steps(paths.new)
         kept = before.keys() & after.keys()
         settings = SettingsDiff(old, new)
         changed = [name for name in kept if any(_diff_step(before, after, name, settings))]
@@ -83,37 +88,41 @@ def _diff_other_keys(old: Document, new: Document) -> Iterator[Difference]:
     )
 
 
-def _index_steps(path: Document) -> Steps:
-    """Return a path's steps, each with its next_on_success spelt out."""
-    steps = expand_steps(path)
-    following = [step["id"] for step in steps[1:]] + [END]
-    return {
-        step["id"]: {"next_on_success": successor} | step
-        for step, successor in zip(steps, following, strict=True)
-    }
+def _diff_steps(paths: LinedUp) -> Iterator[Difference]:
+    before = index_steps(paths.old)
+    after = index_steps(paths.new)
+    settings = SettingsDiff(paths.old, paths.new)
+    kept = [(before[name], after[name]) for name in after if name in before]
+    yield from settings.diff_shared(kept + paths.pair_calls())
+    yield from paths.diff_calls(settings)
+    yield from _find_removed_steps(before, after, paths)
 
-
-def _diff_steps(old: Document, new: Document) -> Iterator[Difference]:
-    before = _index_steps(old)
-    after = _index_steps(new)
-    settings = SettingsDiff(old, new)
-    yield from settings.diff_shared(
-        [(before[name], after[name]) for name in after if name in before]
-    )
-    for name, step in before.items():
-        if name not in after:
-            held_walks_back = step["required"] or "waits_for" in step
-            yield Difference(f"step {name} is removed", weakens=held_walks_back)
-
-    place = "at the start"
+    previous = None
     for name, step in after.items():
+        place = f"after {previous}" if previous else "at the start"
         if name in before:
             yield from _diff_step(before, after, name, settings)
+            previous = name
+            continue
+        new_name, callee = paths.find_new_call(name) or (name, None)
+        if new_name == previous:
+            continue  # A new call is told once, at its first step.
+        if callee:
+            yield Difference(f"step {new_name} is new, {place}, and calls {callee}")
         elif step["required"]:
             yield Difference(f"step {name} is new, {place}")
         else:
             yield Difference(f"step {name} is new, {place}, and optional")
-        place = f"after {name}"
+        previous = new_name
+
+
+def _find_removed_steps(before: Steps, after: Steps, paths: LinedUp) -> Iterator[Difference]:
+    held_walks_back: dict[str, bool] = defaultdict(bool)
+    for name, step in before.items():
+        if name not in after:
+            held_walks_back[paths.name_removed(name)] |= step["required"] or "waits_for" in step
+    for name, weakens in held_walks_back.items():
+        yield Difference(f"step {name} is removed", weakens=weakens)
 
 
 def _diff_routes(before: Steps, after: Steps) -> Iterator[Difference]:
@@ -148,7 +157,7 @@ def _diff_step(
     yield from diff_list_fields(old, new, {"independent_of": "has to be independent of"}, prefix)
     yield from diff_criteria(old, new, prefix)
     yield from diff_fields(
-        old, new, prefix, weakening=["directive"], apart_from=_STEP_KEYS_WITH_OWN_WORDS
+        old, new, prefix, weakening=["directive", "path"], apart_from=_STEP_KEYS_WITH_OWN_WORDS
     )
     yield from settings.diff_part(old, new, prefix)
     yield from diff_deliverables(old, new, prefix)

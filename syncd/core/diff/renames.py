@@ -7,7 +7,8 @@ from syncd.base.canonical import hash_values
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.documents import Document, omit_keys, select, select_text
-from syncd.core.definitions.paths.build import expand_steps
+from syncd.core.definitions.paths.build import default_step_id, expand_steps
+from syncd.core.definitions.paths.calls import expand_calls, restore_written
 from syncd.core.definitions.require import list_required_paths
 
 _STEP_ROUTES = (
@@ -15,6 +16,7 @@ _STEP_ROUTES = (
     "steps.*.next_on_success",
     "steps.*.next_on_failure",
     "steps.*.branches.*.next",
+    "steps.*.independent_of.*",
 )
 
 
@@ -36,14 +38,16 @@ class Renames:
         if not self.new_names:
             return document
         if entry.kind == "path" and "steps" in document:
-            document = self._rename_steps(entry, document)
+            document = self._rename_steps(entry, restore_written(document))
         if entry.kind == "suite":
             document = self._rename_followed_paths(self._rename_scripted_steps(document))
         for kind, name, pointer in entry.references:
             if (kind, name) in self.new_names:
-                if entry.kind == "path" and pointer[0] == "steps" and "edits" not in pointer:
+                if kind == "directive" and pointer[0] == "steps" and "edits" not in pointer:
                     pointer = ("steps", pointer[1], "directive")  # The short form is spelt out.
                 document = _replace_at(document, pointer, self.new_names[kind, name])
+        if entry.calls:
+            document = expand_calls(document, self._load_callees(entry))
         return document
 
     def load_config(self) -> Document:
@@ -52,6 +56,13 @@ class Renames:
         for pointer, name in list_required_paths(config):
             config = _replace_at(config, pointer, self.new_names.get(("path", name), name))
         return config
+
+    def _load_callees(self, path: Entry) -> dict[str, Document]:
+        """Return the paths that an old one calls, by their new names."""
+        return {
+            self.new_names.get(("path", name), name): self.load(self._old.names["path"][name])
+            for name in {call.name for call in path.calls}
+        }
 
     def _find_renames(self, kind: str) -> bool:
         """Match each removed definition with a new one that is the same. Return whether any was."""
@@ -72,15 +83,25 @@ class Renames:
         return len(self.new_names) > count
 
     def _find_new_step_ids(self, path: str) -> dict[str, str]:
-        """Return the new ids of the steps that are called after a renamed directive."""
+        """Return the new ids of a path's own steps that are named after something renamed."""
         kept = {step["id"] for step in _list_steps(self._new, path)}
-        return {
-            step["id"]: self.new_names["directive", step["id"]]
-            for step in _list_steps(self._old, path)
-            if step["id"] == step["directive"]
-            and step["id"] not in kept
-            and ("directive", step["id"]) in self.new_names
-        }
+        new_ids = {}
+        for step in _list_steps(self._old, path):
+            kind = "path" if "path" in step else "directive"
+            new_name = self.new_names.get((kind, step[kind]))
+            if new_name and step["id"] == default_step_id(step[kind]) and step["id"] not in kept:
+                new_ids[step["id"]] = default_step_id(new_name)
+        return new_ids
+
+    def _find_new_walked_ids(self, path: str) -> dict[str, str]:
+        """Return the new ids of the steps that a walk of a path rests at, inside calls too."""
+        entry = self._old.names["path"].get(path)
+        if entry is None or not _list_steps(self._old, path):
+            return {}
+        before = expand_steps(self._old.document(entry))
+        after = expand_steps(self.load(entry))
+        pairs = zip(before, after, strict=True)
+        return {old["id"]: new["id"] for old, new in pairs if old["id"] != new["id"]}
 
     def _rename_steps(self, entry: Entry, path: Document) -> Document:
         new_ids = self._find_new_step_ids(entry.name)
@@ -100,7 +121,7 @@ class Renames:
 
     def _rename_scripted_steps(self, suite: Document) -> Document:
         """Rename the steps that the cases of a path's suite report on, or expect visits to."""
-        new_ids = self._find_new_step_ids(suite.get("subject", {}).get("path", ""))
+        new_ids = self._find_new_walked_ids(suite.get("subject", {}).get("path", ""))
         if not new_ids:
             return suite
         for pointer, reports in select(suite, "cases.*.reports"):
@@ -115,18 +136,19 @@ def _list_steps(catalog: Catalog, name: str) -> list[Document]:
     entry = catalog.names["path"].get(name)
     if entry is None or entry.left_out:
         return []
-    path = catalog.document(entry)
+    path = restore_written(catalog.document(entry))
     return expand_steps(path) if "steps" in path else []
 
 
 def _spell_out_ids(path: Document) -> Document:
     steps = [{"directive": step} if isinstance(step, str) else step for step in path["steps"]]
-    return path | {"steps": [{"id": step["directive"]} | step for step in steps]}
+    ids = [step["id"] for step in expand_steps(path)]
+    return path | {"steps": [step | {"id": name} for step, name in zip(steps, ids, strict=True)]}
 
 
 def _hash_document(document: Document) -> str:
     # An included file takes a new name by moving.
-    document = omit_keys(document, "instructions_file", "skill")
+    document = omit_keys(restore_written(document), "instructions_file", "skill")
     return hash_values(_spell_out_ids(document) if "steps" in document else document)
 
 

@@ -14,6 +14,7 @@ from syncd.core.check.new_diagnostics import find_new_diagnostics
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.paths.build import list_directive_names
+from syncd.core.definitions.paths.calls import expand_calls, list_callees, restore_written
 from syncd.core.diff.changes import describe_change
 from syncd.core.diff.config import diff_config, diff_include
 from syncd.core.diff.differences import Difference
@@ -105,29 +106,60 @@ class RevisionDiff:
             before = self._renames.load(old)
             after = self._new.document(new)
             differences = describe_change(new.kind, new.name, before, after)
+            if new.kind == "path" and differences:
+                differences = self._drop_callees_differences(new.name, before, after, differences)
             differences += diff_reach(before, after)
             if differences and new.is_included and old.file != new.file:
                 differences.insert(0, Difference(f"it now comes from {new.file}, not {old.file}"))
             if differences:
                 self._add_entry(new, "changed", differences)
 
+    def _drop_callees_differences(
+        self, name: str, before: Document, after: Document, differences: list[Difference]
+    ) -> list[Difference]:
+        """Leave out what would differ if only the called paths had changed. They tell that."""
+        if "calls" not in before:
+            return differences
+        written = restore_written(before)
+        still_called = list_callees(restore_written(after))
+        callees = {}
+        for callee in list_callees(written):
+            if callee in still_called:
+                callees[callee] = self._new.document(self._new.names["path"][callee])
+            else:
+                callees[callee] = self.load_before("path", callee) or {}
+        told = set(describe_change("path", name, before, expand_calls(written, callees)))
+        return [difference for difference in differences if difference not in told]
+
     def _add_joint_weakenings(self) -> None:
         changes = {(change["kind"], change["name"]): change for change in self.changes}
+        for weakening in self._list_joint_weakenings():
+            if weakening in self.weakened:  # Another path has the same directive.
+                continue
+            self.weakened.append(weakening)
+            change = changes.get((weakening["kind"], weakening["name"]))
+            if change:
+                change["details"].append({"text": weakening["text"], "diff": None})
+
+    def _list_joint_weakenings(self) -> list[Weakening]:
+        reached = {label for change in self.changes for label in change["affects"]}
+        reached.update(f"{change['kind']}:{change['name']}" for change in self.changes)
+        found = []
         for name, entry in self._new.names["path"].items():
-            parts = [("path", name), *((kind, used) for kind, used, _ in entry.references)]
-            if entry.left_out or changes.keys().isdisjoint(parts):
+            if entry.left_out or f"path:{name}" not in reached:
                 continue
             old = self._load_whole_path_before(name)
             if old is None:
                 continue
             new = WholePath(name, self._new.document(entry), self._new.load_directives(entry))
-            for weakening in find_joint_weakenings(old, new):
-                if weakening in self.weakened:  # Another path has the same directive.
-                    continue
-                self.weakened.append(weakening)
-                change = changes.get((weakening["kind"], weakening["name"]))
-                if change:
-                    change["details"].append({"text": weakening["text"], "diff": None})
+            found += [(weakening, new.document) for weakening in find_joint_weakenings(old, new)]
+
+        told = {(weakening["name"], weakening["text"]) for weakening, _ in found}
+        return [
+            weakening
+            for weakening, path in found
+            if told.isdisjoint(_reword_for_callees(weakening["text"], path))
+        ]
 
     def _load_whole_path_before(self, name: str) -> WholePath | None:
         path = self.load_before("path", name)
@@ -198,6 +230,15 @@ class RevisionDiff:
         old = self.load_before("path", entry.name)
         marks = mark_changed_steps(old, document) if old else {}
         return build_graph(entry.name, document, self._new.load_directives(entry), marks)
+
+
+def _reword_for_callees(text: str, path: Document) -> list[tuple[str, str]]:
+    """List the called paths that hold the step which a sentence is about, with their wording."""
+    return [
+        (call["path"], text.replace(f"step {call_id}.", "step ", 1))
+        for call_id, call in path.get("calls", {}).items()
+        if text.startswith(f"step {call_id}.")
+    ]
 
 
 def _index_users(catalog: Catalog) -> dict[_Name, list[Entry]]:

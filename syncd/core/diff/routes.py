@@ -13,6 +13,7 @@ from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.documents import Document
 from syncd.core.diff.differences import Difference
+from syncd.core.engine.flat_path import DETOURS
 
 Steps = dict[str, Document]  # By id, in order, each with its next_on_success spelt out.
 
@@ -57,7 +58,8 @@ def _list_lost_duties(
             continue
         # What only a failure led to, such as a step that mends the work, was never a duty.
         owed = old[_follow_failure(step)] & old[name]
-        yield f"after {name} fails, ", owed - new[_follow_failure(after[name])]
+        for target in _list_failure_targets(after[name]):
+            yield f"after {name} fails, ", owed - new[target]
         for old_next, new_next in _pair_successes(step, after[name]):
             yield f"after {name}, ", old[old_next] - new[new_next]
 
@@ -83,7 +85,9 @@ def _find_duties_ahead(steps: Steps, duties: _Duties) -> dict[str, _Duties]:
             on_success = ahead[step["next_on_success"]]
             for branch in step.get("branches", ()):
                 on_success &= ahead[branch["next"]]
-            on_both = (on_success | {_Duty(name, "succeed")}) & ahead[_follow_failure(step)]
+            on_both = on_success | {_Duty(name, "succeed")}
+            for target in _list_failure_targets(step):
+                on_both &= ahead[target]
             found = (on_both | {_Duty(name, "arrive")}) & duties
             if found != ahead[name]:
                 ahead[name] = found
@@ -94,6 +98,10 @@ def _find_duties_ahead(steps: Steps, duties: _Duties) -> dict[str, _Duties]:
 def _follow_failure(step: Document) -> str:
     otherwise = step["id"] if step["required"] else step["next_on_success"]
     return str(step.get("next_on_failure", otherwise))
+
+
+def _list_failure_targets(step: Document) -> list[str]:
+    return [_follow_failure(step), *step.get(DETOURS, ())]
 
 
 def _pair_successes(old: Document, new: Document) -> Iterator[tuple[str, str]]:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from syncd.core.definitions.documents import Document, omit_keys
 from syncd.core.definitions.paths.build import build_path, list_directive_names
+from syncd.core.definitions.paths.calls import list_callees
 from syncd.core.engine.simulate import MAX_MOVES, EndlessWalk, simulate
 from syncd.effects.runtime import EffectError
 from syncd.evals.subjects.protocol import Request, Subject
@@ -29,11 +30,14 @@ class PathSubject(Subject):
         self.label = f"path {self._name}"
 
     def identity(self) -> object:
-        path = omit_keys(self._path, *_KEYS_FOR_READERS)
+        path = omit_keys(self._path, "written_steps", *_KEYS_FOR_READERS)
         path["steps"] = [
             step if isinstance(step, str) else omit_keys(step, *_KEYS_FOR_READERS)
             for step in path["steps"]
         ]
+        if "calls" in path:
+            calls = path["calls"].items()
+            path["calls"] = {name: omit_keys(call, *_KEYS_FOR_READERS) for name, call in calls}
         return ["path", path, self._extract_steering(), self._inputs]
 
     def definitions(self) -> dict[str, Document]:
@@ -41,6 +45,9 @@ class PathSubject(Subject):
         for name, steering in self._extract_steering().items():
             definitions[f"directive:{name}"] = steering
         return definitions
+
+    def list_definitions(self) -> list[str]:
+        return [*self.definitions(), *(f"path:{name}" for name in list_callees(self._path))]
 
     def run(self, request: Request) -> Transcript:
         case = request.case.document

@@ -85,6 +85,10 @@ class Subject(Protocol):
         """Return the definitions that it uses, by KIND:NAME, for an iteration's snapshot."""
         return {}
 
+    def list_definitions(self) -> list[str]:
+        """Name those, as KIND:NAME, and the called paths that are expanded in them."""
+        return list(self.definitions())
+
     def own_files(self) -> set[str]:
         """Return the files that are the subject itself, so a change to them weakens no check."""
         return set()
