@@ -302,3 +302,22 @@ def test_the_directives_lead_to_each_other_without_a_path(starter):
         "git_resolve_conflicts",
         "ask_the_user",
     ]
+
+
+def test_a_path_that_would_call_the_users_own_is_left_out(bare_repo):
+    bare_repo.syncd("init", "--no-hooks")
+    bare_repo.write({"paths/test_first.yaml": "steps: [write_test]\n"})
+    bare_repo.syncd("init", "--starter", "--no-hooks")
+    assert list(bare_repo.path.rglob("change_behaviour*")) == []
+
+
+def test_the_gates_of_a_called_path_hold_in_its_caller(starter):
+    starter.commit({".syncd/run-test.sh": 'sh "$1"\n'})
+    starter.syncd("trust", "--yes")
+    starter.syncd("start", "change_behaviour")
+    starter.syncd("done", "test_first.add_stubs", "--outcome", "skip")
+    starter.write({"tests/new.sh": "true\n"})
+    reply = starter.syncd(
+        "done", "test_first.write_test", "--set=feature.test=tests/new.sh", code=1
+    )
+    assert reply["evaluation"]["passed"] is False

@@ -2,7 +2,7 @@ description: Write a test that fails because the feature is missing.
 category: code
 keywords: [write test, test first, acceptance test]
 # Where this project's tests are, as in .gitignore. This is the one place to say so:
-# fix_bug and add_feature write their tests here, and keep these files as they are while the code changes.
+# fix_bug, add_feature and test_first write their tests here, and keep these files as they are while the code changes.
 edits:
   - tests/
   - test/ # Also Java's src/test/.

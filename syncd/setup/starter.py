@@ -4,6 +4,7 @@ from pathlib import Path
 
 from syncd.base.bundled import bundled
 from syncd.core.definitions.layout import TOP_FOLDERS
+from syncd.core.definitions.paths.calls import list_callees
 from syncd.core.definitions.read import read_document
 from syncd.core.definitions.source import join_path
 from syncd.repo.file_writer import FileWriter
@@ -25,8 +26,8 @@ def add_starter_library(writer: FileWriter) -> None:
             slot = writer.layout.slot(path)
             if slot and (slot.kind, slot.name) in existing:
                 writer.kept.append(existing[slot.kind, slot.name])
-            elif slot and slot.kind == "suite" and _tests_users_path(writer, file, existing):
-                continue  # A starter suite says nothing true of the user's own path of that name.
+            elif slot and _uses_users_path(writer, slot.kind, file, existing):
+                continue  # It was written for the starter's path of that name.
             else:
                 writer.add(path, file.read_bytes())
     writer.add(join_path(writer.layout.root, "evals", _AGENT_SUITE), _read_agent_suite())
@@ -36,10 +37,17 @@ def _read_agent_suite() -> bytes:
     return (bundled("evals") / _AGENT_SUITE).read_bytes()
 
 
-def _tests_users_path(writer: FileWriter, suite_file: Path, existing: _Definitions) -> bool:
-    suite, _ = read_document("suite", suite_file.read_bytes())
-    name = suite["subject"]["path"]
-    if ("path", name) not in existing:
+def _uses_users_path(writer: FileWriter, kind: str, file: Path, existing: _Definitions) -> bool:
+    """Return whether a starter file tests or calls a path that the user has another version of."""
+    if kind not in ("suite", "path"):
         return False
-    starter_path = (bundled("paths") / f"{name}.yaml").read_bytes()
-    return writer.read(existing["path", name]) != starter_path
+    document, _ = read_document(kind, file.read_bytes())
+    names = [document["subject"]["path"]] if kind == "suite" else list_callees(document)
+    for name in names:
+        starter_path = bundled("paths") / f"{name}.yaml"
+        users_path = existing.get(("path", name))
+        if users_path and writer.read(users_path) != starter_path.read_bytes():
+            return True
+        if _uses_users_path(writer, "path", starter_path, existing):
+            return True
+    return False
