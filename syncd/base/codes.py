@@ -166,6 +166,7 @@ class Code(StrEnum):
     UNSAFE_TOKEN = "unsafe-token"
     UNSUPPORTED = "unsupported"
     UNTRUSTED = "untrusted"
+    UNWALKED_EDITS = "unwalked-edits"
     USAGE = "usage"
     VALUE_AS_CODE = "value-as-code"
     WALK_BLOCKED = "walk-blocked"

@@ -1,6 +1,6 @@
 """Claim a contract of a chain, renew that claim, or release it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from syncd.base.assignment import require_unassigned
@@ -8,7 +8,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Hint, Option
 from syncd.base.locks import is_gate_held, take_turn
-from syncd.base.replies.core import Position
+from syncd.base.replies.core import Position, Value
 from syncd.base.wording import some
 from syncd.chains.holder import Holder, identify_holder, parse_seconds
 from syncd.chains.independence import Independence
@@ -40,10 +40,11 @@ def claim(
     release: bool = False,
     sync: bool = False,
     _transcript: str | None = None,
+    _state: Mapping[str, Value] | None = None,
 ) -> Position:
     """Take a ready contract of CHAIN, or CHAIN/CONTRACT, for `lease` seconds.
 
-    Claiming it again renews the lease.
+    Claiming it again renews the lease. If it names a path, this starts that walk.
     """
     require_unassigned(checkout.location, "claim or release a contract")
     name, wanted = split_contract(chain)
@@ -52,8 +53,10 @@ def claim(
 
     def decide(log: ChainLog) -> _Claimed:
         if release:
-            return _release(log, load_chain(checkout, name), wanted, holder)
-        return _Claimer(checkout, log, holder, seconds, _transcript).claim(name, wanted)
+            return _release(checkout, log, load_chain(checkout, name), wanted, holder)
+        return _Claimer(checkout, log, holder, seconds, _transcript, _state or {}).claim(
+            name, wanted
+        )
 
     # A claim on its way to the remote is in no record yet, so others in this clone wait for it.
     with take_turn(checkout.location.clone_path("claims.lock"), "claim"):
@@ -95,12 +98,14 @@ class _Claimer:
         holder: Holder,
         seconds: int,
         transcript: str | None,
+        state: Mapping[str, Value],
     ) -> None:
         self._checkout = checkout
         self._log = log
         self._holder = holder
         self._seconds = seconds
         self._transcript = transcript
+        self._state = state  # What a contract's walk begins with, besides the project's own.
 
     def claim(self, name: str, wanted: str | None, ancestors: tuple[str, ...] = ()) -> _Claimed:
         chain = load_chain(self._checkout, name)
@@ -122,12 +127,18 @@ class _Claimer:
             self._log.pin(name)
 
         lineage = (*ancestors, name)
+        refusals = []
         for contract in choices:
             if contract.spawns is None:
+                try:
+                    walk = self._start_walk(chain, contract)
+                except Refusal as refusal:
+                    refusals.append(refusal)
+                    continue
                 if contract.id in chain.state.held:
-                    self._renew(chain.name, contract.id)
+                    self._renew(chain.name, contract.id, walk)
                 else:
-                    self._take(chain.name, contract.id)
+                    self._take(chain.name, contract.id, walk)
                 return _Claimed(name, contract.id)
             if contract.spawns in lineage:
                 continue
@@ -136,10 +147,19 @@ class _Claimer:
             is_all_there_is = len(choices) == 1 and not chain.state.held
             if claimed.contract or wanted or is_all_there_is:
                 return claimed
+        if refusals:
+            raise refusals[0]
         passed_over = [contract for contract in barred if contract not in chain.state.held]
         return _Claimed(name, None, tuple(passed_over))
 
-    def _take(self, chain: str, contract: str) -> None:
+    def _start_walk(self, chain: LoadedChain, contract: Contract) -> str | None:
+        if contract.path is None:
+            return None
+        from syncd.chains.walking import WalkStarter  # Other contracts need not load it.
+
+        return WalkStarter(self._checkout, self._log, chain.definition, contract).start(self._state)
+
+    def _take(self, chain: str, contract: str, walk: str | None) -> None:
         head = self._log.contract_head(chain, contract)
         record = self._log.draft(chain, contract, "claim")
         record = record.replace(
@@ -151,6 +171,7 @@ class _Claimer:
             visit=derive_visit_id(record.id),
             claimed=record.time,
             transcript=self._transcript,
+            walk=walk,
         )
         # Rework is judged along with the work that it mends, so it keeps that work's base.
         continues_earlier_work = head.work or head.worktree == self._holder.worktree
@@ -160,14 +181,16 @@ class _Claimer:
             record = record.replace(rework_started_at=record.time)
         self._log.records.append(record)
 
-    def _renew(self, chain: str, contract: str) -> None:
+    def _renew(self, chain: str, contract: str, walk: str | None) -> None:
         head = self._log.contract_head(chain, contract)
         status = head.working_status
         # An evaluation whose process has died is given up.
         if head.status == "evaluating" and is_gate_held(self._checkout.location, chain, contract):
             status = "evaluating"
         expires = now(self._seconds)
-        self._log.add(chain, contract, "renew", status=status, lease=self._seconds, expires=expires)
+        self._log.add(
+            chain, contract, "renew", status=status, lease=self._seconds, expires=expires, walk=walk
+        )
 
 
 def _list_choices(state: ChainState, holder: Holder, barred: set[str]) -> list[Contract]:
@@ -202,7 +225,9 @@ def _require_claimable(chain: LoadedChain, name: str, holder: Holder) -> Contrac
     raise Refusal(code, message, hint, status=state.statuses[name], ready=state.ready)
 
 
-def _release(log: ChainLog, chain: LoadedChain, wanted: str | None, holder: Holder) -> _Claimed:
+def _release(
+    checkout: Checkout, log: ChainLog, chain: LoadedChain, wanted: str | None, holder: Holder
+) -> _Claimed:
     claims = chain.state.held
     if wanted:
         chain.require_contract(wanted)
@@ -217,6 +242,11 @@ def _release(log: ChainLog, chain: LoadedChain, wanted: str | None, holder: Hold
             hint = Hint("give the ", Option("agent"), " that claimed it")
         raise Refusal(Code.NOT_CLAIMED, f"{holder.agent} does not hold {what}", hint)
     for name in names:
+        head = log.contract_head(chain.name, name)
+        if head.walk:
+            from syncd.chains.walking import stop_contracts_walk
+
+            stop_contracts_walk(checkout, log, head, "it was released")
         status = "failed" if claims[name].has_feedback else "pending"
         log.add(chain.name, name, "release", status=status, expires=None)
     return _Claimed(chain.name, names[0])

@@ -12,7 +12,7 @@ from syncd.chains.status import load_chain, split_contract
 from syncd.core.check.chains import covered_requirements, with_ancestors
 from syncd.core.definitions.chains.model import AcceptanceCriterion, Contract
 from syncd.core.definitions.documents import Document
-from syncd.core.engine.chain import ChainState
+from syncd.core.engine.chain import ChainState, criteria_key
 from syncd.core.render.phrases import author_name
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.chain_records import ContractRecord, EvaluationRecord
@@ -117,7 +117,7 @@ class _Matrix:
             head = self._read_head(self._state.chain.name, contract.id)
             evaluation = None
             # A verdict on criteria that have since changed says nothing of these.
-            if head.criteria == contract.gate.key:
+            if head.criteria == criteria_key(contract):
                 evaluation = self._find_evaluation(head.evaluation)
             if evaluation:
                 _add_gate_verdict(row, evaluation, criterion.document["id"])

@@ -64,9 +64,23 @@ class Independence:
         if contract.spawns:
             lines = [contract.spawns, *list_descendants(self._checkout, contract.spawns)]
         for line in lines:
-            for record in self._records.list_records(line, _ALL):
+            history = self._records.list_records(line, _ALL)
+            claims = [record for record in history if isinstance(record, ContractRecord)]
+            yield from (Part(label, actor) for actor in self._list_walkers(claims))
+            for record in history:
                 # A spawner's pass has no visit. It is recorded by whoever happens to come by.
                 if not isinstance(record, ContractRecord) or record.visit is None:
                     continue
                 if record.event in _WORKING_EVENTS:
                     yield Part(label, record.acted_by)
+
+    def _list_walkers(self, history: list[ContractRecord]) -> Iterator[str]:
+        """Yield whoever reported a step of a contract's walks. `history` is newest first."""
+        latest = {record.walk: record for record in reversed(history) if record.walk}
+        heads = {record.label: record for record in reversed(history)}
+        for claim in latest.values():
+            is_open = claim.expires and claim is heads[claim.label]
+            for walk in self._records.list_walk_ids(claim.worktree, claim.walk):
+                for record in self._checkout.records().list_walk(walk):
+                    if record.type in ("done", "submit") and (is_open or record.id < claim.id):
+                        yield record.acted_by

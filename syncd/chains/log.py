@@ -11,6 +11,7 @@ from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import read_path_or_chain
 from syncd.storage.records.chain_records import ChainRecord, ContractRecord, EvaluationRecord
 from syncd.storage.records.journal import Journal
+from syncd.storage.records.project_record import ProjectRecord
 from syncd.storage.records.snapshots import encode_chain_snapshot
 from syncd.storage.records.summaries import summarise
 
@@ -20,7 +21,7 @@ class ChainLog:
 
     def __init__(self, checkout: Checkout, journal: Journal) -> None:
         self.journal = journal
-        self.records: list[ChainRecord | ContractRecord | EvaluationRecord] = []
+        self.records: list[ChainRecord | ContractRecord | EvaluationRecord | ProjectRecord] = []
         self.blobs: list[bytes] = []
         self._checkout = checkout
         self._chains = checkout.records().chains
@@ -28,7 +29,7 @@ class ChainLog:
     @property
     def commit_message(self) -> str:
         last = self.records[-1]
-        assert not isinstance(last, EvaluationRecord)  # Its contract's record follows it.
+        assert isinstance(last, ChainRecord | ContractRecord)  # Any other is followed by one.
         return f"{last.chain}: {summarise(last)}"
 
     def contract_head(self, chain: str, contract: str) -> ContractRecord:

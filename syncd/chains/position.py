@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from syncd.base.hints import Call, Hint
 from syncd.base.replies.chains import Claim
 from syncd.base.replies.core import Position, Previous
 from syncd.chains.foundations import list_foundations
@@ -11,7 +12,8 @@ from syncd.core.engine.chain import NEEDS_A_PERSON
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.chain_records import ContractRecord
 from syncd.walks.manual_only import offer_escalation
-from syncd.walks.position import build_idle_position, directive_for_agent
+from syncd.walks.position import build_idle_position, build_position, directive_for_agent
+from syncd.walks.project import Project
 
 
 def chain_position(
@@ -27,6 +29,8 @@ def chain_position(
     reply["outdated"] = chain.is_outdated
     if contract:
         _add_contract(reply, checkout, chain, chain.require_contract(contract), is_holder=is_holder)
+        if reply["directive"] and chain.definition.contracts[contract].path:
+            return _describe_walk(checkout, reply)
     way_out = chain.definition.document.get("escalate_to")
     if reply["status"] == "escalated" and way_out:
         description = chain.definition.directives[way_out]["description"]
@@ -41,6 +45,52 @@ def next_in_chain(checkout: Checkout, name: str) -> Position:
         if claim.worktree == worktree:
             return chain_position(checkout, name, contract, is_holder=True)
     return chain_position(checkout, name)
+
+
+def add_walked_contract(checkout: Checkout, position: Position, claim: ContractRecord) -> Position:
+    """Add to the reply about a walk the contract that it is for."""
+    chain = load_chain(checkout, claim.chain)
+    contract = chain.definition.contracts.get(claim.contract)
+    if contract is None or contract.path is None:
+        return position  # The chain was pinned anew.
+    held = build_idle_position(checkout, chain.name)
+    _add_contract(held, checkout, chain, contract, is_holder=True)
+    if contract.id not in chain.state.held:
+        renew = Call("claim", claim.label)
+        checkout.warn(Hint(f"the claim on {claim.label} has run out; ", renew, " renews it"))
+        return {**position, "warnings": checkout.warnings}
+    return _join_replies(position, held, chain)
+
+
+def _describe_walk(checkout: Checkout, held: Position) -> Position:
+    """Turn the reply for a contract's holder into one about the contract's walk."""
+    chain = load_chain(checkout, held["project"])
+    head = checkout.records().chains.contract_head(chain.name, str(held["step"]))
+    if head.walk is None:
+        checkout.warn(Hint("it now takes a walk, which ", Call("claim", head.label), " begins"))
+        return {**held, "warnings": checkout.warnings}
+    project = Project(checkout, head.worktree)
+    position = build_position(project, checkout.definitions(), project.load_snapshot())
+    return _join_replies(position, held, chain)
+
+
+def _join_replies(walk: Position, held: Position, chain: LoadedChain) -> Position:
+    assert held["contract"] is not None and held["directive"] is not None
+    contract: Claim = {**held["contract"], "chain": chain.name, "brief": held["directive"]}
+    label = f"{chain.name}/{contract['id']}"
+    reply: Position = {**walk, "contract": contract}
+    reply["confirm"] = walk["confirm"] or held["confirm"]
+    reply["warnings"] = list(dict.fromkeys([*walk["warnings"], *held["warnings"]]))
+    if (
+        walk["path"] != chain.definition.contracts[contract["id"]].path
+        or walk["status"] == "stopped"
+    ):
+        reply["why"] += f"; to hand {label} in takes a new walk, which claiming it again begins"
+    elif walk["status"] == "completed":
+        reply["why"] += f"; commit the work, and hand {label} in"
+    if walk["step"] is None:
+        reply["options"] = []
+    return reply
 
 
 def _add_contract(

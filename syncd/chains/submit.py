@@ -15,6 +15,7 @@ from syncd.chains.log import ChainLog, append_to_chain
 from syncd.chains.position import chain_position
 from syncd.chains.spawning import settle_spawners
 from syncd.chains.status import LoadedChain, load_chain
+from syncd.chains.walking import require_all_walked, require_walked, stop_contracts_walk
 from syncd.core.definitions.chains.model import Contract, Gate
 from syncd.core.engine.chain import WORKED_ON
 from syncd.effects.secrets import Masker
@@ -61,6 +62,7 @@ def submit_contract(
                 independence.require(name, log.journal.actor)
                 independence.require(name, claim.acted_by)
                 if outcome == "failure":
+                    stop_contracts_walk(checkout, log, claim, "the agent gave up")
                     feedback = f"The agent gave up: {note or 'it gave no reason.'}"
                     log.add_failure(chain, contract, "fail", feedback, note=note, evaluation=None)
         if outcome == "success" and not is_repeat:
@@ -118,8 +120,11 @@ def _submit_work(
     claim: ContractRecord,
     note: str | None,
 ) -> None:
+    walked = require_walked(checkout, chain.definition, contract, claim) if contract.path else None
     uncommitted = list_uncommitted_work(checkout.store)
     _require_committed(checkout, contract.gate, claim, uncommitted)
+    if walked:
+        require_all_walked(checkout, walked, claim)
     deliverables = collect_contract_work(checkout, chain, contract, claim)
     changes = {
         "work": deliverables.commit,

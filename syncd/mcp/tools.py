@@ -78,8 +78,9 @@ _TOOLS = (
     ),
     Tool(
         registry.claim,
-        "Take a ready contract of a chain, and get what it asks for. Commit the work, then call "
-        "`done` with the step CHAIN/CONTRACT. Call again to renew the lease, or to take up rework.",
+        "Take a ready contract of a chain, and get what it asks for. If it gives a walk, finish "
+        "that. Commit the work, then call `done` with the step CHAIN/CONTRACT. "
+        "Call again to renew the lease, or to take up rework.",
         {
             "chain": Parameter("CHAIN or CHAIN/CONTRACT."),
             "agent": Parameter("Your name."),

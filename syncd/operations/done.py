@@ -9,6 +9,7 @@ from syncd.base.hints import Hint, Option
 from syncd.base.replies.core import Outcome, Position, Value
 from syncd.core.engine.walk import PAST_TENSE
 from syncd.operations.assigned import hold_back, require_own_step
+from syncd.operations.contract_walks import add_contract, require_independent_walker
 from syncd.operations.target import ContractTarget, StepTarget, resolve_target
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.definitions.queries import Definitions
@@ -81,6 +82,7 @@ def _finish(
     with checkout.refreshing_once():
         target = resolve_target(checkout, request.step, project, follow_claims=True)
         if isinstance(target, StepTarget):
+            require_independent_walker(checkout, target.project)
             definitions = checkout.definitions()
             finished = finish_step(
                 checkout, definitions, target.project, request, as_agent=as_agent
@@ -88,7 +90,9 @@ def _finish(
     # Contracts and a firing's helpers may fetch records or move HEAD, so they refresh as they go.
     if isinstance(target, ContractTarget):
         return _finish_contract(checkout, target, request, agent)
-    return _build_reply(finished, definitions)
+    reply = _build_reply(finished, definitions)
+    # Under a run, to hand the contract in is the run's part.
+    return reply if request.transcript else add_contract(checkout, reply)
 
 
 def _build_reply(finished: FinishResult, definitions: Definitions) -> Position:

@@ -6,6 +6,7 @@ from syncd.base.errors import UsageError
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Position
 from syncd.operations.assigned import hold_back
+from syncd.operations.contract_walks import add_contract
 from syncd.operations.target import is_chain
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.clock import now
@@ -64,7 +65,8 @@ def _find_position(
             _warn_of_conflict(current, current.walk)
         else:
             _warn_of_claims(current)
-        return build_position(current, definitions, current.load_snapshot(), confidence)
+        position = build_position(current, definitions, current.load_snapshot(), confidence)
+        return add_contract(checkout, position)
 
 
 def _warn_of_conflict(project: Project, walk: Walk) -> None:
@@ -77,7 +79,8 @@ def _warn_of_conflict(project: Project, walk: Walk) -> None:
 
 def _warn_of_claims(project: Project) -> None:
     for claim in project.records.chains.open_claims(project.name):
-        if claim.expires > now():
+        has_walk = project.records.chains.contract_head(claim.chain, claim.contract).walk
+        if claim.expires > now() and not has_walk:
             label = f"{claim.chain}/{claim.contract}"
             warning = Hint(
                 f"this worktree holds {label}; ", Call("claim", label), " shows it again"

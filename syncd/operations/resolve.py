@@ -10,6 +10,7 @@ from syncd.base.hints import Hint, Option
 from syncd.base.replies.core import Position, Value
 from syncd.chains.resolve import Decision, resolve_contract
 from syncd.effects.secrets import Masker
+from syncd.operations.contract_walks import add_contract
 from syncd.operations.target import ContractTarget, resolve_target
 from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
@@ -51,7 +52,7 @@ def resolve(
         if log.walk is None:
             _require_not_contract(log, target.step)
         snapshot = resolve_step(log, target.step, decision, clean_reason, set or {})
-    return build_position(log, definitions, snapshot)
+    return add_contract(checkout, build_position(log, definitions, snapshot))
 
 
 def _require_not_contract(project: Project, name: str) -> None:

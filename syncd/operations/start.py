@@ -8,6 +8,7 @@ from syncd.base.errors import Refusal
 from syncd.base.hints import Hint, Option
 from syncd.base.replies.core import Position, Value
 from syncd.chains.status import split_contract
+from syncd.operations.contract_walks import add_contract
 from syncd.operations.target import is_chain, require_not_chain
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.definitions.queries import Definitions
@@ -45,7 +46,8 @@ def start(
                     snapshot = refresh_walk(log, definitions, path, given, as_agent=as_agent)
                 else:
                     snapshot = start_walk(log, definitions, path, given, reason, as_agent=as_agent)
-                return build_position(log, definitions, snapshot)
+                position = build_position(log, definitions, snapshot)
+            return add_contract(checkout, position)
 
     from syncd.chains.start import start_chain
 

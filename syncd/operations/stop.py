@@ -2,6 +2,7 @@
 
 from syncd.base.assignment import require_unassigned
 from syncd.base.replies.core import Position
+from syncd.operations.contract_walks import add_contract
 from syncd.operations.target import is_chain
 from syncd.repo.checkout import Checkout
 from syncd.walks.log import append_to_project
@@ -24,4 +25,5 @@ def stop(checkout: Checkout, *, reason: str | None = None, project: str | None =
         definitions = checkout.definitions()
         with append_to_project(checkout, project) as log:
             stop_walk(log, reason)
-            return build_position(log, definitions, snapshot=None)
+            position = build_position(log, definitions, snapshot=None)
+        return add_contract(checkout, position)

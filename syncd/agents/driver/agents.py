@@ -49,11 +49,12 @@ class Agents:
             raise UsageError(Code.USAGE, f"{label} names no agent", hint)
         agent = resolve_agent(self._revision, name, is_typed=name == self._default)
         require_ready(self.runtime, agent)
-        require_approval(checkout, gate)
-        self._require_judge(checkout, gate)
+        self.require_gate(checkout, gate)
         return ChosenAgent(agent, f"{agent.name}/{secrets.token_hex(6)}")
 
-    def _require_judge(self, checkout: Checkout, gate: Gate) -> None:
+    def require_gate(self, checkout: Checkout, gate: Gate) -> None:
+        """Refuse unless a gate is approved in `checkout`, and has a judge if it needs one."""
+        require_approval(checkout, gate)
         judged = [criterion for criterion in list_automatic_criteria(gate) if criterion.is_judged]
         if judged:
             head = load_revision_quietly(checkout, "HEAD")

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 from syncd.agents.driver.agents import Agents
 from syncd.agents.driver.chain_tree import ChainTree, Node
+from syncd.agents.driver.contract_walk import ContractWalk, require_ready_to_walk
 from syncd.agents.driver.copies import describe_undoing, name_aside_ref
 from syncd.agents.driver.hints import RUN_AGAIN
 from syncd.agents.driver.prompt import write_prompt
@@ -24,12 +25,14 @@ from syncd.chains.log import append_to_chain
 from syncd.chains.position import chain_position
 from syncd.chains.status import load_chain
 from syncd.core.definitions.litter import is_by_product
+from syncd.core.definitions.state import keep_project_keys
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import own_worktrees
 from syncd.storage.git.status import list_status
 from syncd.storage.records.chain_records import ContractRecord
 from syncd.storage.records.clock import now
 from syncd.storage.records.transcripts import conversation_reference
+from syncd.walks.project import Project
 
 # Short enough that the claims of a run that was killed soon go to others.
 LEASE_SECONDS = 900
@@ -55,7 +58,11 @@ def open_chain(checkout: Checkout, agents: Agents, request: RunRequest) -> Itera
             stack.enter_context(hold_run(checkout.location, f"the chain {name}"))
         task = choose_chain_task(checkout, request)
         for node in tree.list_nodes():
-            if not node.has_passed:
+            if node.has_passed:
+                continue
+            if node.contract.path:
+                require_ready_to_walk(checkout, agents, node)
+            else:
                 agents.choose(checkout, node.label, node.agent, node.contract.gate)
         tree.start(request.path)
         record_chain_task(checkout, request.path, task)
@@ -76,6 +83,8 @@ class ChainRun:
         self._tree = tree
         self._worktrees: dict[tuple[str, str], Worktree] = {}
         self._renewed: dict[str, float] = {}  # When, by actor.
+        self._walks: dict[str, ContractWalk] = {}  # By project, while the run holds their claims.
+        self._halted: dict[str, RunEnd] = {}  # Why each of these contracts' walks cannot go on.
         head = checkout.store.head().commit
         assert head is not None  # The chain is defined there.
         self._head = head
@@ -84,29 +93,34 @@ class ChainRun:
             checkout.warn(f"the contracts begin at HEAD, without {some(uncommitted, 3)}")
 
     def begin_attempt(self, running: Sequence[Attempt]) -> Attempt | None:
-        # A contract that has just failed is ready, while its conversation may still be ending.
-        busy = {attempt.label for attempt in running}
-        for node in self._tree.list_ready():
-            if node.label in busy:
+        while True:  # Each round begins or ends a walk, and a contract has only so many tries.
+            idle = [walk for walk in self._walks.values() if not walk.is_among(running)]
+            if idle:
+                attempt = self._go_on(idle[0])
+                if attempt:
+                    return attempt
                 continue
-            try:
-                return self._take(node)
-            except Refusal as refusal:
-                if refusal.code != Code.ALREADY_CLAIMED:
-                    raise
-        return None
+            claimed = self._claim_next(running)
+            if not isinstance(claimed, ContractWalk):
+                return claimed
+            self._walks[claimed.worktree.project] = claimed
+            self._renewed[claimed.claim.actor] = time.monotonic()
 
     def keep_open(self, attempt: Attempt) -> None:
-        assignment = attempt.assignment
+        walk = self._walks.get(attempt.assignment.project)
+        assignment = walk.claim if walk else attempt.assignment
         if time.monotonic() - self._renewed[assignment.actor] < LEASE_SECONDS / _RENEWALS_PER_LEASE:
             return
         self._renewed[assignment.actor] = time.monotonic()
         with acting_as(assignment.actor), append_to_chain(self._checkout) as log:
             head = log.contract_head(assignment.project, assignment.step)
-            if is_claim_open(head, attempt.assignment):
+            if is_claim_open(head, assignment):
                 log.add(head.chain, head.contract, "renew", expires=now(LEASE_SECONDS))
 
     def find_result(self, attempt: Attempt) -> Result | None:
+        walk = self._walks.get(attempt.assignment.project)
+        if walk:
+            return walk.run.find_result(attempt)
         head = self._find_head(attempt)
         if is_claim_open(head, attempt.assignment):
             return None
@@ -115,6 +129,11 @@ class ChainRun:
         return _RESULTS.get(head.status, _RESULTS["failed"])
 
     def close_attempt(self, attempt: Attempt) -> None:
+        walk = self._walks.get(attempt.assignment.project)
+        if walk:
+            walk.close_attempt(attempt)
+            self._pass_on_warnings(walk)
+            return
         head = self._find_head(attempt)
         worktree = self._get_worktree(head.chain, head.contract)
         has_reported = head.visit == attempt.assignment.visit and head.event != "release"
@@ -125,6 +144,11 @@ class ChainRun:
             worktree.remove()
 
     def fail_attempt(self, attempt: Attempt, note: str) -> None:
+        walk = self._walks.get(attempt.assignment.project)
+        if walk:
+            walk.run.fail_attempt(attempt, note)
+            self._pass_on_warnings(walk)
+            return
         assignment = attempt.assignment
         note = self._agents.runtime.mask(note)
         feedback = "The last try ended without a report."
@@ -135,18 +159,28 @@ class ChainRun:
                 log.add_failure(chain.name, contract, "fail", feedback, note=note, evaluation=None)
 
     def abandon_attempt(self, attempt: Attempt, reason: str) -> None:
+        walk = self._walks.get(attempt.assignment.project)
+        if walk:
+            walk.run.abandon_attempt(attempt, reason)
+            self._pass_on_warnings(walk)
+            return
         self._release(self._get_worktree(attempt.assignment.project, attempt.assignment.step))
 
     def conclude(self) -> RunEnd | None:
+        for walk in list(self._walks.values()):
+            self._leave(walk)
         chain = load_chain(self._checkout, self._tree.name)
         if chain.status == "completed":
             return RunEnd("completed", f"{chain.name} is complete", self._gather())
         if chain.status == "stopped":
             hint = Hint(Call("start", chain.name), f" lets it go on; then {RUN_AGAIN}")
             return RunEnd("stopped", f"a person stopped {chain.name}", hint)
-        if self._tree.list_ready():
+        if self._list_ready():
             return None
-        return self._tree.explain_standstill()
+        ends = list(self._halted.values())
+        for other in ends[1:]:
+            self._checkout.warn(Hint(f"{other.why}; ", other.hint))
+        return ends[0] if ends else self._tree.explain_standstill()
 
     def find_position(self) -> Position:
         return chain_position(self._checkout, self._tree.name)
@@ -158,14 +192,85 @@ class ChainRun:
         """Give back this clone's claims, and remove the worktrees and the branches with no work."""
         for worktree in self._list_worktrees():
             self._release(worktree)
+            if self._is_being_walked(worktree):
+                worktree.close()
+                continue
             worktree.remove()
             worktree.drop_branch(kept_in=self._head)
 
-    def _take(self, node: Node) -> Attempt:
+    def _is_being_walked(self, worktree: Worktree) -> bool:
+        """Return whether a walk needs its worktree, for the next run or for a person's step."""
+        is_unfinished = Project(self._checkout, worktree.project).walk is not None
+        return is_unfinished and not self._checkout.records().chains.is_stopped(self._tree.name)
+
+    def _list_ready(self) -> list[Node]:
+        return [node for node in self._tree.list_ready() if node.label not in self._halted]
+
+    def _claim_next(self, running: Sequence[Attempt]) -> Attempt | ContractWalk | None:
+        # A contract that has just failed is ready, while its conversation may still be ending.
+        busy = {attempt.label for attempt in running}
+        busy.update(walk.node.label for walk in self._walks.values())
+        for node in self._list_ready():
+            if node.label in busy:
+                continue
+            try:
+                return self._take(node)
+            except Refusal as refusal:
+                if refusal.code != Code.ALREADY_CLAIMED:
+                    raise
+        return None
+
+    def _go_on(self, walk: ContractWalk) -> Attempt | None:
+        """Begin the next step of a contract's walk. With none to begin, hand it in or leave it."""
+        label = walk.node.label
+        try:
+            if walk.is_complete:
+                self._hand_in(walk)
+            elif not self._checkout.records().chains.is_stopped(walk.node.chain):
+                attempt = walk.begin_attempt()
+                if attempt:
+                    return attempt
+                raise walk.run.conclude() or RunEnd("stopped", "its walk was moved", RUN_AGAIN)
+        except RunEnd as end:
+            # Other contracts need not wait for the person that this one needs.
+            hint = Hint(f"in {walk.worktree.folder}, ", end.hint)
+            self._halted[label] = RunEnd(end.ending, f"in {label}, {end.why}", hint)
+        finally:
+            self._pass_on_warnings(walk)
+        self._leave(walk)
+        if self._find_status(walk.node) == "passed":
+            walk.worktree.remove()
+        return None
+
+    def _find_status(self, node: Node) -> str:
+        return load_chain(self._checkout, node.chain).state.statuses[node.contract.id]
+
+    def _hand_in(self, walk: ContractWalk) -> None:
+        status = walk.hand_in()
+        if status != "passed":
+            words = _RESULTS.get(status, _RESULTS["failed"]).words
+            self._checkout.warn(f"after its walk, {walk.node.label} {words}")
+
+    def _leave(self, walk: ContractWalk) -> None:
+        """Give a contract back, if it is still held. Its walk stays where it is."""
+        self._release(walk.worktree)
+        del self._walks[walk.worktree.project]
+
+    def _pass_on_warnings(self, walk: ContractWalk) -> None:
+        for warning in walk.worktree.checkout.warning_hints:
+            self._checkout.warn(warning)
+
+    def _take(self, node: Node) -> Attempt | ContractWalk:
         self._tree.start_chains(node)
         worktree = self._get_worktree(node.chain, node.contract.id)
         worktree.prepare({"HEAD": self._head} | self._tree.find_foundations(node))
         checkout = worktree.checkout
+        if node.contract.path:
+            history = self._tree.read_history(node)
+            state = keep_project_keys(Project(self._checkout, None).state)
+            return ContractWalk(
+                self._agents, node, worktree, self.task, history, state, LEASE_SECONDS
+            )
         self._agents.reload()
         agent, actor = self._agents.choose(checkout, node.label, node.agent, node.contract.gate)
         with acting_as(actor):

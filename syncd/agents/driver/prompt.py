@@ -23,6 +23,10 @@ _ON_A_CONTRACT = """\
 This worktree is yours, and has the work that the contract depends on. You need not commit: \
 `done` commits all that git does not ignore."""
 
+_ON_A_CONTRACTS_WALK = """\
+The steps of this walk deliver this contract. This worktree has the work that it depends on. You \
+need not commit: after the last step, syncd commits the work and checks the contract's criteria."""
+
 _CLOSING = """\
 If you cannot do it, report the outcome `failure` with a note that says why. Later conversations \
 see your note, and nothing else that you say. If you end without a report, this try has failed.
@@ -62,7 +66,21 @@ def write_prompt(
     return "\n\n".join(parts) + "\n"
 
 
-def _describe_step(directive: dict[str, Any]) -> Iterator[str]:
+def write_contract_task(
+    task: str | None, label: str, brief: dict[str, Any], history: History
+) -> str:
+    """Write the task of a contract's walk: the run's own, and what the contract asks for."""
+    parts = [task.strip()] if task else []
+    parts += [f"## The contract: {label}", _ON_A_CONTRACTS_WALK, *_describe_directive(brief)]
+    if history.notes:
+        parts += ["## Before this walk", "\n".join(_list_notes(history.notes))]
+    evaluation = history.last_evaluation
+    if evaluation and evaluation.status == "failed":
+        parts += ["## Why the contract failed its gate", *_describe_failure(evaluation)]
+    return "\n\n".join(parts)
+
+
+def _describe_directive(directive: dict[str, Any]) -> Iterator[str]:
     prose = ("description", "step_description", "instructions")
     for key in prose:
         if directive.get(key):
@@ -70,6 +88,10 @@ def _describe_step(directive: dict[str, Any]) -> Iterator[str]:
     details = {key: value for key, value in directive.items() if key not in ("name", *prose)}
     if details:
         yield _format_block(details)
+
+
+def _describe_step(directive: dict[str, Any]) -> Iterator[str]:
+    yield from _describe_directive(directive)
     if directive.get("edits") == []:
         yield "Change no file."
     elif "edits" in directive:

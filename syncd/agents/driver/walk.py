@@ -46,7 +46,7 @@ def open_walk(
 
     def require_ready(snapshot: Snapshot) -> None:
         for step in snapshot.path.steps.values():
-            _choose_agent(checkout, agents, snapshot, step)
+            choose_step_agent(checkout, agents, snapshot, step)
 
     with hold_run(location, f"the project {name}"), hold_run(location, location.top):
         walk, task = begin_or_resume(checkout, name, request, require_ready)
@@ -57,8 +57,15 @@ def open_walk(
 
 class WalkRun:
     def __init__(
-        self, checkout: Checkout, agents: Agents, project: str | None, walk: str, task: str | None
+        self,
+        checkout: Checkout,
+        agents: Agents,
+        project: str | None,
+        walk: str,
+        task: str | None,
+        agent: str | None = None,
     ) -> None:
+        self._agent = agent  # For the steps that name none.
         self.task = task
         self._checkout = checkout
         self._agents = agents
@@ -88,7 +95,7 @@ class WalkRun:
         position = build_position(project, self._checkout.definitions(), snapshot)
         self._require_agents_step(project, snapshot, step, position)
         self._agents.reload()
-        agent, actor = _choose_agent(self._checkout, self._agents, snapshot, step)
+        agent, actor = choose_step_agent(self._checkout, self._agents, snapshot, step, self._agent)
         require_independent(project, snapshot, actor)
 
         location = self._checkout.location
@@ -142,7 +149,9 @@ class WalkRun:
         copies.warn_of_undone_edits(self._checkout, attempt.assignment)
         transcript = conversation_reference(attempt.assignment.actor)
         with append_to_project(self._checkout, self._project) as log:
-            log.add_remark(step=attempt.label, reason=log.mask(reason), transcript=transcript)
+            log.add_remark(
+                step=attempt.assignment.step, reason=log.mask(reason), transcript=transcript
+            )
 
     def conclude(self) -> RunEnd | None:
         walk = self._load().latest_walk
@@ -218,11 +227,11 @@ class WalkRun:
         return hint.add_options(_PROJECT_COMMANDS, project=self._project)
 
 
-def _choose_agent(
-    checkout: Checkout, agents: Agents, snapshot: Snapshot, step: Step
+def choose_step_agent(
+    checkout: Checkout, agents: Agents, snapshot: Snapshot, step: Step, default: str | None = None
 ) -> ChosenAgent:
     gate = build_step_gate(snapshot.document, step.id, snapshot.directives)
-    return agents.choose(checkout, step.id, step.agent, gate)
+    return agents.choose(checkout, step.id, step.agent or default, gate)
 
 
 def _find_own_report(project: Project, attempt: Attempt) -> ProjectRecord | None:

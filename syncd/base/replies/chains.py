@@ -1,6 +1,6 @@
 """What the operations on chains and gates return."""
 
-from typing import Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 ContractStatus = Literal[
     "pending", "evaluating", "passed", "failed", "rework", "escalated", "waiting"
@@ -48,7 +48,10 @@ class Foundation(TypedDict):
 
 
 class Claim(TypedDict):
-    """The contract that a reply is about."""
+    """The contract that a reply is about.
+
+    If it names a path, its holder's reply is about that walk, and has its `chain` and its `brief`.
+    """
 
     id: str
     status: ContractStatus
@@ -58,6 +61,8 @@ class Claim(TypedDict):
     max_retries: int
     commit: str | None
     builds_on: list[Foundation]
+    chain: NotRequired[str]
+    brief: NotRequired[dict[str, Any]]
 
 
 class ContractSummary(TypedDict):

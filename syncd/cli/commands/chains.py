@@ -57,7 +57,7 @@ def claim_command(console: Console, **arguments: Any) -> None:
     """Take a contract that is ready, and show what it asks for.
 
     The first claim starts the chain, and claiming again renews the lease. With none ready, the
-    status says why.
+    status says why. A contract that names a path starts that walk in this worktree.
     """
     console.emit(console.ask(registry.claim, **omit_unset(arguments)), render_position)
 

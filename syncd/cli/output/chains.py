@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from syncd.base.wording import counted, some
+from syncd.cli.output.directives import render_directive
 
 if TYPE_CHECKING:
-    from syncd.base.replies.chains import Foundation, PlannedChain
+    from syncd.base.replies.chains import Claim, Foundation, PlannedChain
     from syncd.base.replies.core import Position
 
 
@@ -26,12 +27,8 @@ def render_chain_advice(position: Position) -> Iterator[str]:
     contract = position["contract"]
     name = f"{chain}/{contract['id']}" if contract else chain
     if contract and position["directive"]:
-        if contract["builds_on"]:
-            yield "\nIt builds on:"
-        for foundation in contract["builds_on"]:
-            yield _format_foundation(foundation, contract["id"])
-        yield f"\nCommit the work, then:  syncd done {name}"
-        yield f"If you cannot do it:    syncd done {name} --outcome failure --note TEXT"
+        yield from _render_foundations(contract)
+        yield from _render_how_to_hand_in(str(name))
     elif contract and contract["status"] in ("escalated", "waiting"):
         yield f"\nA person decides: syncd resolve {name} --accept|--reject|--retry --reason TEXT"
     elif position["status"] == "stopped":
@@ -41,6 +38,42 @@ def render_chain_advice(position: Position) -> Iterator[str]:
     elif position["ready"] and position["status"] != "waiting":
         ready = some(position["ready"], 10)
         yield f"\nReady: {ready}. `syncd claim {chain}` takes one (with --sync, across clones)."
+
+
+def render_brief(position: Position, project_flag: str) -> Iterator[str]:
+    """Render the contract that a walk is for."""
+    contract = position["contract"]
+    assert contract is not None
+    label = f"{contract['chain']}/{contract['id']}"
+    until = (contract["expires"] or "")[:19].replace("T", " ")
+    yield f"\nThis walk is for {label}, which {contract['agent']} holds until {until} UTC:"
+    yield from render_directive(contract["brief"], project_flag)
+    yield from _render_foundations(contract)
+    if position["status"] == "active":
+        yield "\nIts step now:"
+
+
+def render_hand_in(position: Position) -> Iterator[str]:
+    """Render what follows the end of a contract's walk."""
+    contract = position["contract"]
+    assert contract is not None
+    label = f"{contract['chain']}/{contract['id']}"
+    if position["status"] == "completed":
+        yield from _render_how_to_hand_in(label)
+    else:
+        yield f"\n`syncd claim {label}` begins another walk; with --release, it gives it back."
+
+
+def _render_foundations(contract: Claim) -> Iterator[str]:
+    if contract["builds_on"]:
+        yield "\nIt builds on:"
+    for foundation in contract["builds_on"]:
+        yield _format_foundation(foundation, contract["id"])
+
+
+def _render_how_to_hand_in(label: str) -> Iterator[str]:
+    yield f"\nCommit the work, then:  syncd done {label}"
+    yield f"If you cannot do it:    syncd done {label} --outcome failure --note TEXT"
 
 
 def _format_foundation(foundation: Foundation, contract_id: str) -> str:

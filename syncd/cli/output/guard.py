@@ -21,10 +21,11 @@ _CUT = "\n[There is more. `syncd next` gives all of it.]"
 def render_briefing(briefing: Briefing) -> str | None:
     """Return the context, or None if there is no walk, no path that applies, and no rule."""
     position = briefing["position"]
-    if position["step"] is None and not position["options"] and not briefing["rules"]:
+    has_work = position["step"] or position["contract"]
+    if not has_work and not position["options"] and not briefing["rules"]:
         return None
 
-    lines = [_LEAD, _UNDER_WAY if position["step"] else _NO_WALK]
+    lines = [_LEAD, _UNDER_WAY if has_work else _NO_WALK]
     if briefing["rules"]:
         lines.append("\nThese files may change only inside a walk:")
         lines += [f"  {rule}" for rule in briefing["rules"]]

@@ -49,6 +49,10 @@ def render_position(position: Position, *, names_project: bool = False) -> Itera
     if not is_off_path:
         yield from _render_heading(position, project_flag)
     yield from _render_last_evaluation(position)
+    if _is_for_contract(position):
+        from syncd.cli.output.chains import render_brief
+
+        yield from render_brief(position, project_flag)
     if directive and is_off_path:
         yield from render_directive(directive, project_flag)
     elif directive and position["status"] == "active":
@@ -69,6 +73,11 @@ def render_standing(position: Position, *, names_project: bool = False) -> Itera
     project_flag = format_project_flag(position["project"]) if names_project else ""
     yield from _render_heading(position, project_flag)
     yield from _render_last_evaluation(position)
+
+
+def _is_for_contract(position: Position) -> bool:
+    """Return whether a reply is about the walk of a contract that names a path."""
+    return "brief" in (position["contract"] or {})
 
 
 def _is_chain(position: Position) -> bool:
@@ -149,6 +158,10 @@ def _render_advice(position: Position, project_flag: str) -> Iterator[str]:
         from syncd.cli.output.chains import render_chain_advice
 
         yield from render_chain_advice(position)
+    elif _is_for_contract(position) and position["step"] is None:
+        from syncd.cli.output.chains import render_hand_in
+
+        yield from render_hand_in(position)
     elif status == "active":
         yield from _render_how_to_finish(position, project_flag)
     elif status == "waiting" and _awaits_verdict(position):

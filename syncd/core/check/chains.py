@@ -7,8 +7,13 @@ from syncd.base.wording import clipped, did_you_mean, some
 from syncd.core.check.gates import check_criterion_ids
 from syncd.core.check.references import MAX_SUGGESTIONS
 from syncd.core.definitions.chains.build import build_chain, find_must_ids
-from syncd.core.definitions.chains.model import Chain
+from syncd.core.definitions.chains.model import Chain, is_chain
+from syncd.core.definitions.conditions.model import explain_failure, list_condition_keys
 from syncd.core.definitions.documents import Document, select_text
+from syncd.core.definitions.parsed import Reference
+from syncd.core.definitions.paths.build import build_path
+from syncd.core.definitions.state import keep_project_keys
+from syncd.core.engine.transitions import entry_conditions
 from syncd.core.formats.problems import Problem
 
 # Where a chain names rows of its specification, and what it names there.
@@ -38,10 +43,21 @@ def check_chain(name: str, document: Document, directives: Mapping[str, Document
     covered = covered_requirements(chain)
     musts = find_must_ids(chain.specified)
     return [
+        *_check_walk_inputs(chain),
         *_find_undelivered_requirements(chain, covered, musts),
         *_find_untested_musts(chain, musts),
         *_find_unowned_criteria(chain, covered, musts),
     ]
+
+
+def check_walked_paths(
+    references: Iterable[Reference], paths: Mapping[str, Document]
+) -> Iterator[Problem]:
+    """Find the contracts whose `path` is a chain."""
+    for _, name, pointer in references:
+        if is_chain(paths[name]):
+            message = f"`{name}` is a chain, and a contract can walk only a path that has steps"
+            yield Problem(Code.UNKNOWN_REFERENCE, message, "to spawn it, write `chain`", pointer)
 
 
 def covered_requirements(chain: Chain) -> set[str]:
@@ -82,6 +98,29 @@ def _check_references(chain: Chain) -> Iterator[Problem]:
             if count < MAX_SUGGESTIONS:
                 hint = did_you_mean(name, known[noun], hint)
         yield Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer)
+
+
+def _check_walk_inputs(chain: Chain) -> Iterator[Problem]:
+    """Find the contracts whose `set` does not let their walk start."""
+    for index, contract in enumerate(chain.contracts.values()):
+        if contract.path is None:
+            continue
+        path = build_path(contract.path, *chain.read_walked_path(contract.path))
+        for name, condition in entry_conditions(path).items():
+            if condition.holds(contract.input):
+                continue
+            open_keys = set(list_condition_keys(condition)) - contract.input.keys()
+            if keep_project_keys(dict.fromkeys(open_keys, True)):
+                continue  # The claimer's project may have them from before.
+            needs = " and ".join(explain_failure(condition, contract.input))
+            yield Problem(
+                Code.UNMET_REQUIREMENT,
+                f"{contract.id} cannot start its walk of {path.name}, whose {name} needs {needs}",
+                "give the contract a `set` that meets it",
+                ("contracts", index, "path"),
+                # Before a claim, someone may still set the other keys by hand.
+                severity="warning" if open_keys else "error",
+            )
 
 
 def _find_undelivered_requirements(

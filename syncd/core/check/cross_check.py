@@ -7,6 +7,7 @@ from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
 from syncd.core.check.agent_tests import summarize_agent_tests
 from syncd.core.check.calls import check_calls, order_by_calls
+from syncd.core.check.chains import check_walked_paths
 from syncd.core.check.documents import Documents
 from syncd.core.check.entry import Entry, FileProblems, Memo, Names
 from syncd.core.check.paths import check_path, keep_own_problems
@@ -78,6 +79,10 @@ class CrossChecker:
         _leave_out_with(path, callees, verb="calls")
         if callees and not path.left_out:
             self._expand_calls(path, callees)
+        walked = [self._names["path"][named.name] for named in path.list_contracts_paths("path")]
+        _leave_out_with(path, walked, verb="walks")
+        if walked and not path.left_out:
+            self._add_walked_paths(path, walked)
         if path.left_out:
             return
         faulty_callees = self._faulty_paths.intersection(callee.name for callee in callees)
@@ -87,7 +92,8 @@ class CrossChecker:
             used = self._documents.load_directives(path, self._names)
             return check_path(path.name, document, used, faulty_callees)
 
-        path.key = hash_values(path.name, path.key, *(used.key for used in directives + callees))
+        parts = directives + callees + walked
+        path.key = hash_values(path.name, path.key, *(part.key for part in parts))
         problems = self._recall(path.key, check)
         path.problems += problems
         if faulty_callees or has_error(problems):
@@ -104,6 +110,13 @@ class CrossChecker:
         path.leave_out_if_broken()
         if not path.left_out:
             self._documents.expand_calls(path, called)
+
+    def _add_walked_paths(self, chain: Entry, walked: list[Entry]) -> None:
+        paths = {path.name: self._documents.load(path) for path in walked}
+        chain.problems += check_walked_paths(chain.list_contracts_paths("path"), paths)
+        chain.leave_out_if_broken()
+        if not chain.left_out:
+            self._documents.add_walked_paths(chain, paths)
 
     def _check_needs(self, path: Entry) -> None:
         def find() -> Summary:

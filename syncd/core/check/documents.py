@@ -10,7 +10,7 @@ from syncd.core.definitions.documents import Document
 from syncd.core.definitions.libraries.library import Library, drop_self_starting_keys
 from syncd.core.definitions.parse import parse_definition
 from syncd.core.definitions.parsed import Summary
-from syncd.core.definitions.paths.build import list_directive_names, list_helper_names
+from syncd.core.definitions.paths.build import WALKED_PATHS, list_directive_names, list_helper_names
 from syncd.core.definitions.paths.calls import expand_calls
 from syncd.core.definitions.source import Source
 from syncd.core.definitions.suites.cases.rules import ParsedCases, parse_case_files
@@ -79,6 +79,10 @@ class Documents:
     def expand_calls(self, path: Entry, callees: dict[str, Document]) -> None:
         """Have `load` return a path with the steps of those that it calls."""
         self._expanded[path.file] = expand_calls(self.load_written(path), callees)
+
+    def add_walked_paths(self, chain: Entry, paths: dict[str, Document]) -> None:
+        """Have `load` return a chain with the paths that its contracts name."""
+        self._expanded[chain.file] = self.load_written(chain) | {WALKED_PATHS: paths}
 
     def read_linked(
         self, directive: Entry, attachment: Attachment, *, needs_description: bool = False

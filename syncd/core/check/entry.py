@@ -52,6 +52,13 @@ class Entry(msgspec.Struct):
         """The paths that a path's own steps call."""
         return [called for called in self.references_to("path") if called.pointer[0] == "steps"]
 
+    def list_contracts_paths(self, key: str) -> list[Reference]:
+        """List what a chain's contracts name under `key`, which is `chain` or `path`."""
+        paths = self.references_to("path")
+        return [
+            each for each in paths if each.pointer[0] == "contracts" and each.pointer[-1] == key
+        ]
+
     def describe_link(self) -> Document:
         """Return the YAML that would stand for an included file."""
         _, name, (key,) = self.references[0]

@@ -63,6 +63,7 @@ _REFERENCE_ROUTES = {
         "specification": "directive",
         "contracts.*.directive": "directive",
         "contracts.*.chain": "path",
+        "contracts.*.path": "path",
         "steps.*.agent": "agent",
         "contracts.*.agent": "agent",
     },

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import WALKED_PATHS
 from syncd.core.diff.differences import (
     Difference,
     diff_fields,
@@ -32,7 +33,9 @@ def diff_chain(old: Document, new: Document) -> Iterator[Difference]:
         yield from diff_list_fields(before, after, _LIST_VERBS, prefix)
         yield from _diff_chosen_criteria(before, after, prefix)
         yield from diff_criteria(before, after, prefix)
-        weakening = ["chain", *before.keys() & {"directive"}]
+        weakening = ["chain", *before.keys() & {"directive", "path"}]
+        if "path" in before:
+            weakening.append("set")  # Other input may lead the walk round a step.
         yield from diff_fields(
             before, after, prefix, weakening=weakening, apart_from=_KEYS_WITH_OWN_WORDS
         )
@@ -45,7 +48,7 @@ def diff_chain(old: Document, new: Document) -> Iterator[Difference]:
         old,
         new,
         weakening=old.keys() & {"specification", "escalate_to"},
-        apart_from=("contracts", *SETTINGS),
+        apart_from=("contracts", WALKED_PATHS, *SETTINGS),
     )
     yield from diff_rows(old_contracts, new_contracts, "contract", diff_contract, loss_weakens=True)
 

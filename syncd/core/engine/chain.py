@@ -213,6 +213,8 @@ def criteria_key(contract: Contract) -> str | None:
     """Identify what a contract asks for. A pass holds only while this stays the same."""
     if contract.spawns:
         return f"chain {contract.spawns}"
+    if contract.path:
+        return f"{contract.gate.key} path {contract.path}"
     return contract.gate.key
 
 

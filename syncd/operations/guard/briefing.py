@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from syncd.base.replies.guard import Briefing
+from syncd.operations.contract_walks import find_walked_claim
 from syncd.operations.guard.walks import find_claimed_chain, list_named_walks, load_open_walk
 from syncd.operations.next import next_step
 from syncd.repo.checkout import Checkout
@@ -25,7 +26,7 @@ def brief(
 
 
 def _choose_project(checkout: Checkout, named_projects: Sequence[str]) -> str | None:
-    if load_open_walk(checkout, None):
+    if load_open_walk(checkout, None) or find_walked_claim(checkout, checkout.project(None)):
         return None
     for walk in list_named_walks(checkout, named_projects):
         if walk.baseline:

@@ -11,6 +11,7 @@ from syncd.core.definitions.config import read_config
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.require import Rule
 from syncd.core.formats.problems import has_error
+from syncd.operations.guard.contracts import object_to_late_edit
 from syncd.operations.guard.walks import (
     OpenWalk,
     find_claimed_chain,
@@ -83,6 +84,10 @@ class _EditCheck:
     def find_objection(self, file: str, *, is_removal: bool) -> str | None:
         if self._is_reported:
             return "your step is reported, and the next is not yours. Change nothing more; stop."
+        if not self._own_walks:
+            objection = object_to_late_edit(self._checkout, file)
+            if objection:
+                return objection
         rules = [rule for rule in self._rules if rule.files.allows(file)]
         if rules and is_removal and not self._is_tracked(file):
             rules = []  # A review never saw the file, so its removal needs no walk.

@@ -50,6 +50,7 @@ class ContractRecord(Record, frozen=True, kw_only=True):
     rework_started_at: str | None
     original_completion_at: str | None
     transcript: str | None = None  # Of the conversation that last claimed it.
+    walk: str | None = None  # The first of `worktree`'s walks for this work, if it names a path.
 
     @classmethod
     def blank(cls, chain: str, contract: str) -> Self:

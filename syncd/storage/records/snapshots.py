@@ -12,13 +12,15 @@ from syncd.core.definitions.chains.build import build_chain
 from syncd.core.definitions.chains.model import Chain
 from syncd.core.definitions.constants import REACH_KEYS
 from syncd.core.definitions.documents import Document, omit_keys
-from syncd.core.definitions.paths.build import build_path, expand_steps
+from syncd.core.definitions.paths.build import WALKED_PATHS, build_path, expand_steps
 from syncd.core.definitions.paths.model import Path
 from syncd.core.definitions.scopes import Scope, build_scope
 from syncd.storage.records.layout import FORMAT
 
 # A type of its own, so that a release that knows no calls leaves it unread and cannot misread it.
 CALLING_PATH = "path_with_calls"
+# Likewise, as it would let these contracts be handed in with no walk.
+WALKING_CHAIN = "chain_with_paths"
 # Neither a walk nor a chain hands these to an agent.
 _UNPINNED_KEYS = ("skill_front_matter", "skill_executables", *REACH_KEYS)
 
@@ -57,7 +59,7 @@ def encode_chain_snapshot(name: str, path: Document, directives: Mapping[str, Do
     if dependencies:
         timeless = [omit_keys(dependency, "status") for dependency in dependencies]
         pinned[specification] = directives[specification] | {"external_dependencies": timeless}
-    return _encode("chain", name, path, pinned)
+    return _encode(WALKING_CHAIN if WALKED_PATHS in path else "chain", name, path, pinned)
 
 
 def decode_snapshot(content: bytes) -> Snapshot:

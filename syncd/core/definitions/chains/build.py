@@ -104,6 +104,8 @@ def _build_contract(
         gate=_build_gate(criteria, contract, chain),
         independent_of=_drop_repeats(contract.get("independent_of", ())),
         agent=contract.get("agent"),
+        path=contract.get("path"),
+        input=contract.get("set", {}),
     )
 
 

@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from syncd.base.canonical import hash_values
 from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import WALKED_PATHS, list_directive_names
+from syncd.core.definitions.state import State
 from syncd.core.definitions.suites.assertions import Assertion, hash_assertion
 
 
@@ -74,6 +76,8 @@ class Contract(Struct, frozen=True):
     gate: Gate
     independent_of: tuple[str, ...] = ()
     agent: str | None = None  # Who does it under `syncd run`.
+    path: str | None = None  # What its holder must walk.
+    input: State = {}  # What that walk begins with.
 
 
 class Chain(Struct, frozen=True):
@@ -89,6 +93,11 @@ class Chain(Struct, frozen=True):
     def specified(self) -> Document:
         """The document of the chain's specification. Empty if it has none."""
         return self.directives[self.specification] if self.specification else {}
+
+    def read_walked_path(self, name: str) -> tuple[Document, dict[str, Document]]:
+        """Return a path that a contract names, and its directives, as the chain has them."""
+        path = self.document[WALKED_PATHS][name]
+        return path, {used: self.directives[used] for used in list_directive_names(path)}
 
 
 def is_chain(path: Document) -> bool:

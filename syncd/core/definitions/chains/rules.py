@@ -25,6 +25,11 @@ def check_contracts(chain: Document) -> Iterator[Problem]:
     for pointer, contract_id in ids:
         if contract_id == END:
             yield Problem(Code.SCHEMA, "`end` is reserved", "choose another id", pointer)
+    for pointer, contract in select(chain, "contracts.*"):
+        if isinstance(contract, dict) and "set" in contract and "path" not in contract:
+            message = "`set` is what a contract's walk begins with, and this one has no `path`"
+            hint = "name the path to walk, or remove `set`"
+            yield Problem(Code.SCHEMA, message, hint, (*pointer, "set"), on_key=True)
     yield from _check_dependency_cycles(ids, dependencies)
     yield from check_independence(chain, ids, "contract")
     for pointer, pattern in select_text(chain, "contracts.*.deliverables.*"):

@@ -15,6 +15,8 @@ from syncd.core.definitions.scopes import list_scope_directives
 
 MAX_RETRIES = 3
 MAX_VISITS = 20
+# Where a loaded chain has the paths that its contracts name, so that it is pinned to them too.
+WALKED_PATHS = "walked_paths"
 PASS_THRESHOLD = 0.8
 GATE_DEFAULTS: Document = {"pass_threshold": PASS_THRESHOLD, "evaluation_enabled": True}
 
@@ -100,6 +102,8 @@ def list_directive_names(path: Document) -> list[str]:
         *(call.get("escalate_to") for call in path.get("calls", {}).values()),
         *(name for part in parts for name in list_scope_directives(part)),
     ]
+    for walked in path.get(WALKED_PATHS, {}).values():
+        names += list_directive_names(walked)
     return list(dict.fromkeys(filter(None, names)))
 
 

@@ -35,6 +35,10 @@ SELECT
 FROM _contract_heads h {JOIN_EVALUATION}
 WHERE h.chain = ?"""
 
+_LATER_IN_WORKTREE = """
+SELECT 1 FROM _contract_heads h JOIN records r ON r.id = h.record
+WHERE h.worktree = ? AND json_extract(r.body, ?) > ?"""
+
 _CHAIN_HEAD = "_chain_heads h JOIN records r ON r.id = h.record WHERE line = ?"
 _CONTRACT_HEAD = "_contract_heads h JOIN records r ON r.id = h.record WHERE line = ?"
 _EVALUATIONS = "_evaluations JOIN records r USING (id)"
@@ -102,6 +106,33 @@ class ChainRecords:
             SELECT chain, contract, expires FROM _contract_heads
             WHERE worktree = ? AND expires > '' ORDER BY record DESC"""
         return [OpenClaim(*row) for row in self._database.rows(sql, worktree)]
+
+    def list_walking_claims(self, worktree: str) -> list[ContractRecord]:
+        """List a worktree's claims that have a walk, and that nothing has ended, latest first."""
+        heads = [
+            self.contract_head(each.chain, each.contract) for each in self.open_claims(worktree)
+        ]
+        return [head for head in heads if head.walk]
+
+    def list_walk_ids(self, project: str | None, first: str | None) -> list[str]:
+        """List a project's walks in order, from the walk `first` on."""
+        sql = """
+            SELECT walk FROM _lines WHERE project = ? AND +walk >= ? AND NOT +lost
+            GROUP BY walk ORDER BY min(sequence)"""
+        return self._column(sql, project, first)
+
+    def has_later_claim(self, worktree: str, claimed: str | None) -> bool:
+        """Return whether a worktree has claimed some contract since that time."""
+        return bool(self._database.value(_LATER_IN_WORKTREE, worktree, "$.claimed", claimed))
+
+    def has_later_walk(self, worktree: str, walk: str) -> bool:
+        """Return whether a worktree has begun to walk some contract since that walk."""
+        return bool(self._database.value(_LATER_IN_WORKTREE, worktree, "$.walk", walk))
+
+    def was_handed_in(self, commit: str, *, apart_from: str) -> bool:
+        """Return whether a commit is the work of any contract but CHAIN/CONTRACT."""
+        sql = "SELECT 1 FROM _contract_heads WHERE work = ? AND line != ?"
+        return bool(self._database.value(sql, commit, apart_from))
 
     def find_claiming_chains(self, worktree: str | None, contract: str) -> list[str]:
         """List the chains where `worktree` (None for any) was the last to claim this contract.

@@ -86,6 +86,7 @@ def _make_contract_row(chain: str, contract: Contract, number: int) -> Row:
         "description": contract.description,
         "directive_name": contract.directive,
         "spawned_chain_id": contract.spawns,
+        "path_id": contract.path,
         "depends_on": contract.depends_on,
         "deliverables": gate.deliverables,
         "requirement_ids": contract.requirement_ids,

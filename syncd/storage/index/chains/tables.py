@@ -17,7 +17,7 @@ DEFINED = {
     "chain_contract_definitions": Table(
         "id chain_id name order_index:INTEGER description directive_name spawned_chain_id "
         "depends_on deliverables requirement_ids acceptance_criteria evaluation_enabled:INTEGER "
-        "pass_threshold:FLOAT max_retries:INTEGER file",
+        "pass_threshold:FLOAT max_retries:INTEGER file path_id",
         ("file", "chain_id", "spawned_chain_id"),
     ),
 }

@@ -70,14 +70,16 @@ SELECT
   h.agent,
   CASE WHEN h.expires > now THEN h.expires END AS lease_expires_at,
   h.work AS commit_id,
-  json_extract(r.body, '$.transcript') AS transcript
+  json_extract(r.body, '$.transcript') AS transcript,
+  json_extract(r.body, '$.walk') AS walk_id
 FROM (SELECT strftime('%Y-%m-%dT%H:%M:%fZ') AS now), _chain_heads c
 JOIN _pinned_contracts p USING (snapshot)
 LEFT JOIN _contract_heads h ON h.line = c.line || '/' || p.contract
 LEFT JOIN records r ON r.id = h.record {JOIN_EVALUATION}
 UNION ALL
 SELECT
-  id, chain_id, id, name, 'pending', 0, max_retries, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+  id, chain_id, id, name, 'pending', 0, max_retries,
+  NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
 FROM chain_contract_definitions
 WHERE chain_id NOT IN (SELECT line FROM _chain_heads)"""
 

@@ -27,10 +27,17 @@ from syncd.storage.records.decode import (
     require_shape,
 )
 from syncd.storage.records.layout import BLOBS, RECORDS, TOMBSTONES
-from syncd.storage.records.snapshots import CALLING_PATH, decode_chain, decode_snapshot
+from syncd.storage.records.snapshots import (
+    CALLING_PATH,
+    WALKING_CHAIN,
+    decode_chain,
+    decode_snapshot,
+)
 from syncd.storage.records.stand_ins import derive_state
 
 JsonObject = dict[str, Any]
+
+_CHAIN_TYPES = ("chain", WALKING_CHAIN)
 Link = tuple[int, str, str | None]  # A record's sequence, its id, and the id of the one before.
 
 _BATCH_SIZE = 200
@@ -180,12 +187,12 @@ class Loader:
             require_shape("logbook#snapshot", snapshot)
             self._tally.snapshots.add(name)
             return
-        if kind not in ("path", CALLING_PATH, "chain"):
+        if kind not in ("path", CALLING_PATH, *_CHAIN_TYPES):
             raise NotUnderstood("its type is unknown to this release")
 
         try:
-            steps = _make_step_rows(name, content) if kind != "chain" else []
-            if kind == "chain":
+            steps = _make_step_rows(name, content) if kind not in _CHAIN_TYPES else []
+            if kind in _CHAIN_TYPES:
                 chain = decode_chain(content)
                 self._rows["_pinned_contracts"] += make_pinned_rows(name, chain)
             self._rows["_pinned_specifications"] += _make_specification_rows(name, snapshot)
