@@ -98,6 +98,8 @@ class LibraryEdit:
         folder = CopyFolder(self._checkout.location, name)
         folder.require_writable()
         if not self._dry_run:
+            if name not in self.pins.by_name:
+                folder.tidy()  # What a killed `remove` moved aside must not come back.
             folder.recover()
         self._folders[name] = folder
         self._hashes[name] = folder.hash_files()

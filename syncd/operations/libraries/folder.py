@@ -34,9 +34,9 @@ class CopyFolder:
         self._new = os.path.join(self._spare, "new")
 
     def require_writable(self) -> None:
-        for path in (LIBRARIES_FOLDER, self.path):
-            on_disk = os.path.join(self._location.top, path)
+        for on_disk in (os.path.dirname(self._folder), self._folder, self._spare, self._old):
             if os.path.islink(on_disk) or os.path.isfile(on_disk):
+                path = os.path.relpath(on_disk, self._location.top)
                 raise self._refuse(f"{path} is not a real folder", "move it away")
         if any(path.startswith(f"{self.path}/") for path in list_not_checked_out(self._location)):
             raise self._refuse("it is not checked out", "add it to the sparse checkout")
@@ -122,8 +122,6 @@ class CopyFolder:
 
     def recover(self) -> None:
         """Bring back a copy that was moved aside and never replaced, and tidy up."""
-        if os.path.islink(self._spare):
-            raise self._refuse(f"{self._spare} is a link", "remove it")
         if os.path.isdir(self._old) and not os.path.lexists(self._folder):
             os.rename(self._old, self._folder)
         self.tidy()

@@ -12,7 +12,7 @@ from syncd.base.location import Location
 from syncd.core.definitions.source import READ_LIMIT, Node, Search, list_parents
 from syncd.storage.git import program
 from syncd.storage.git.cat_file import CatFile
-from syncd.storage.git.objects import LINK, SUBMODULE
+from syncd.storage.git.objects import FOLDER, LINK, SUBMODULE
 
 MOST_LISTED_FILES = 100_000
 MOST_READ_BYTES = 64 * 2**20
@@ -76,6 +76,8 @@ class ForeignTree:
         header, _, path = row.partition("\t")
         octal_mode, _, blob, size = header.split()
         mode = int(octal_mode, 8)
+        if mode == FOLDER:
+            return
         if mode == SUBMODULE:
             self.submodules.append(path)
             return
@@ -91,8 +93,8 @@ class ForeignTree:
 
 
 def _list_tree(scratch: Location, commit: str) -> Iterator[str]:
-    """Yield a row for each file. A few small trees can name billions, so they are counted."""
-    child = program.start(scratch, "ls-tree", "-r", "-l", "-z", "--full-tree", commit)
+    """Yield a row for each file and folder. A few trees can name billions, so they are counted."""
+    child = program.start(scratch, "ls-tree", "-r", "-t", "-l", "-z", "--full-tree", commit)
     assert child.stdout
     with child:
         count = 0
@@ -102,7 +104,9 @@ def _list_tree(scratch: Location, commit: str) -> Iterator[str]:
             count += len(rows)
             if count > MOST_LISTED_FILES:
                 child.kill()
-                message = f"the library's repository has over {MOST_LISTED_FILES:,} files"
+                message = (
+                    f"the library's repository has over {MOST_LISTED_FILES:,} files and folders"
+                )
                 raise Refusal(Code.TOO_LARGE, message, _SMALLER)
             yield from map(os.fsdecode, rows)
     if child.returncode:

@@ -74,9 +74,15 @@ def test_a_library_may_use_the_other_hash_function(repo, tmp_path):
 
 
 def test_the_settings_of_this_clone_say_where_a_url_leads(repo, team):
-    repo.git("config", f"url.{team.path}.insteadOf", "shortcut")
-    repo.git("config", "--add", f"url.{team.path}.insteadOf", "file:///moved/team")
+    repo.git("config", f"url.{team.path}.insteadOf", "file:///moved/team")
     assert add(repo, "file:///moved/team")["url"] == "file:///moved/team"
+
+
+def test_the_users_own_ssh_command_is_used(repo, team, tmp_path):
+    script(tmp_path / "connect", 'shift; exec sh -c "$1"')
+    repo.git("config", "core.sshCommand", tmp_path / "connect")
+    repo.git("config", "ssh.variant", "simple")
+    assert add(repo, f"me@127.0.0.1:{team.path}")["commit"] == team.git("rev-parse", "HEAD")
 
 
 def test_no_hook_runs_in_a_fetch(repo, team, tmp_path):

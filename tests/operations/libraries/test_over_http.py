@@ -20,6 +20,12 @@ class GitHandler(BaseHTTPRequestHandler):
             server.is_over.wait()
         elif server.login and self.headers["Authorization"] != f"Basic {server.login}":
             self.wfile.write(b"HTTP/1.0 401 No\r\nWWW-Authenticate: Basic realm=git\r\n\r\n")
+        elif server.fault == "plain files":
+            file = server.folder / self.path.partition("?")[0].lstrip("/")
+            if file.is_file():
+                self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + file.read_bytes())
+            else:
+                self.send_error(404)
         else:
             reply = self.ask_git()
             if server.fault == "cut" and b"PACK" in reply:
@@ -77,6 +83,12 @@ def test_a_silent_server_is_given_up_on(repo, host):
     host.fault = "silence"
     error = refuse(repo, "add", host.url, "--as", "team", "--timeout", "0.2", code=3)
     assert error["code"] == "remote-timeout"
+
+
+def test_a_server_of_plain_files_will_do(repo, team, host):
+    team.git("update-server-info")
+    host.fault = "plain files"
+    assert repo.syncd("library", "add", f"{host.url}/.git", "--as", "team")["written"]
 
 
 def test_a_credential_helper_is_used(repo, private_host):
