@@ -389,3 +389,14 @@ def test_edit_before_a_walk_started_by_hand_is_the_next_claims_to_answer_for(com
     assert completed.refused("done", "c/a")["files"] == ["src/a"]
     completed.syncd("claim", "c/a")
     assert completed.refused("done", "red")["files"] == ["src/a"]
+
+
+def test_uncommitted_edit_counts_as_part_of_the_first_step(repo):
+    define(repo)
+    repo.write({"src/shared": "Early\n"})
+    assert "first step" in repo.syncd("claim", "c/a")["warnings"][0]
+    assert repo.refused("done", "red")["files"] == ["src/shared"]
+
+
+def test_show_gives_the_chain_as_it_is_written(claimed):
+    assert list(claimed.syncd("show", "c")["definition"]) == ["contracts"]

@@ -83,3 +83,25 @@ def test_escalated_walk_lets_other_contracts_go_on(scene):
     run = scene.stops()
     assert run["ending"] == "escalated"
     assert list_outcomes(run)[-1] == ("job/b/green", "success")
+
+
+def test_stopped_chain_begins_no_further_step(scene):
+    stop = f"SYNCD_RUN= syncd -C {scene.repo.path} stop --project job; "
+    define(scene, contract("a"), red=stop + "report")
+    run = scene.stops()
+    assert (run["ending"], list_outcomes(run)) == ("stopped", [("job/a/red", "success")])
+
+
+def test_run_that_ends_after_the_last_step_leaves_only_the_hand_in(scene):
+    green = NAME + "echo a > src/a; echo > stray; report; spend 2"
+    define(scene, contract("a"), steps=(GREEN,), green=green)
+    assert scene.stops("--max-cost", "1")["ending"] == "max-cost"
+    assert scene.run()["run"]["conversations"] == []
+    assert list_made(scene.repo) == ["src/a"]
+
+
+def test_step_cannot_hand_the_contract_in(scene):
+    red = 'syncd done job/a --json > "$seen/reply"; report'
+    define(scene, contract("a"), red=red)
+    scene.run()
+    assert scene.read_reply("reply")["error"]["code"] == "not-assigned"

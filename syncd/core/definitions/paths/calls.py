@@ -14,7 +14,7 @@ from collections.abc import Mapping
 
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.documents import Document, omit_keys, select_text
-from syncd.core.definitions.paths.build import GATE_DEFAULTS, expand_steps
+from syncd.core.definitions.paths.build import WALKED_PATHS, GATE_DEFAULTS, expand_steps
 
 _KEYS_FROM_CALLEE = ("applies_when", "invariant", "escalate_to")
 _KEYS_THAT_NAME_A_STEP = ("id", "first", "next_on_success", "next_on_failure")
@@ -45,6 +45,8 @@ def expand_calls(path: Document, callees: Mapping[str, Document]) -> Document:
 
 def restore_written(path: Document) -> Document:
     """Return a path as its file has it, whether or not it was expanded."""
+    if WALKED_PATHS in path:
+        return omit_keys(path, WALKED_PATHS)
     if "written_steps" not in path:
         return path
     return omit_keys(path, "calls", "written_steps") | {"steps": path["written_steps"]}
