@@ -400,3 +400,7 @@ def test_uncommitted_edit_counts_as_part_of_the_first_step(repo):
 
 def test_show_gives_the_chain_as_it_is_written(claimed):
     assert list(claimed.syncd("show", "c")["definition"]) == ["contracts"]
+
+
+def test_graph_names_the_path_of_each_contract(claimed):
+    assert "a walk of tdd" in claimed.run("graph", "c").out

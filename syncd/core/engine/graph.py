@@ -114,6 +114,8 @@ def _contract_node(contract: Contract, awaited: Collection[str], status: str | N
     waits_for = [name for name in contract.needs if name in awaited]
     if contract.spawns:
         waits_for.append(f"the chain {contract.spawns}")
+    if contract.path:
+        waits_for.append(f"a walk of {contract.path}")
     return {
         "id": contract.id,
         "directive": contract.directive or contract.id,
