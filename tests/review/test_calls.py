@@ -140,6 +140,31 @@ def test_steps_that_leave_their_paths_condition_behind_are_weakened(repo, key):
     assert [name for name, _ in list_weakened(repo)] == ["work"]
 
 
+def test_a_limit_that_a_loop_now_starts_afresh_is_weakened(repo):
+    limited = {"directive": "red", "max_visits": 2}
+    commit_to_base(repo, work(limited, {"directive": "ship", "next_on_failure": "red"}))
+    inner = {"paths/inner.yaml": {"steps": [limited]}}
+    repo.commit(inner | work({"path": "inner"}, {"directive": "ship", "next_on_failure": "inner"}))
+    ((_, text),) = list_weakened(repo)
+    assert "max_visits of inner.red" in text
+
+
+def test_a_branch_that_moves_to_the_call_weakens_nothing(repo):
+    branches = [{"when": "late", "next": "end"}]
+    commit_to_base(repo, work("plan", {"directive": "red", "branches": branches}, "ship"))
+    inner = {"paths/inner.yaml": {"steps": ["red"]}}
+    repo.commit(inner | work("plan", {"path": "inner", "branches": branches}, "ship"))
+    assert list_details(repo)["work"] == [
+        "step red is now inner.red",
+        "step inner is new, and calls inner",
+    ]
+
+
+def test_steps_that_move_into_a_path_that_was_called_already_weaken_nothing(repo):
+    repo.commit(loop(steps=["plan", *LOOP["steps"]]) | work(CALL, "ship"))
+    assert list_weakened(repo) == []
+
+
 def test_a_renamed_callee_is_a_rename_alone(repo):
     case = {"id": "c", "assertions": [{"visits": ["work.cycle.red", "work.ship"]}]}
     suite = {"evals/s.yaml": {"subject": {"path": "top"}, "cases": [case]}}
@@ -231,3 +256,21 @@ def test_a_walk_of_a_weaker_callee_covers_nothing(walked_a_weaker_callee):
 
 def test_a_walk_of_a_weaker_callee_is_a_stray_pin(walked_a_weaker_callee):
     assert len(walked_a_weaker_callee["stray_pins"][0]["weakened"]) == 1
+
+
+def test_a_rebase_onto_a_changed_callee_makes_no_stray_pin(repo):
+    repo.commit(work("plan", CALL, "ship", description="Mine"))
+    walk(repo, "work", *WORK_STEPS)
+    repo.git("checkout", "-q", "main")
+    repo.commit(loop(max_retries=5))
+    repo.git("rebase", "-q", "main", "topic")
+    assert review(repo)["stray_pins"] == []
+
+
+def test_a_rechecked_criterion_of_an_inner_step_is_planned(repo):
+    rechecked = GATED | {"acceptance_criteria": [CRITERIA[0] | {"recheck": True}], "edits": ["*"]}
+    commit_to_base(repo, loop(steps=[rechecked, "green"]) | {"c.sh": "true\n"})
+    require(repo, "work")
+    repo.syncd("trust", "--yes")
+    walk(repo, "work", *WORK_STEPS)
+    assert [recheck["step"] for recheck in review(repo)["rechecks"]] == ["loop.red"]

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from syncd.base.wording import some
+from syncd.core.definitions.constants import END
 from syncd.core.definitions.documents import Document, omit_keys
 from syncd.core.diff.differences import Difference, diff_barrier, diff_fields
 from syncd.core.diff.settings import SETTINGS, SettingsDiff
@@ -110,6 +111,20 @@ class LinedUp:
             yield Difference(f"step {call_id} is new, and calls {call['path']}")
             yield from _diff_barriers({}, call, call_id)
             yield from _diff_escalation_route({}, call, call_id)
+            yield from self._find_outgrown_limits(call_id, call)
+
+    def _find_outgrown_limits(self, call_id: str, call: Document) -> Iterator[Difference]:
+        """Find the steps whose max_visits bounded a loop that now enters their call afresh."""
+        inside = self._new_inside[call_id]
+        before = index_steps(self.old)
+        limits = {step: before[step]["max_visits"] for step in inside if step in before}
+        outgrown = [step for step, limit in limits.items() if limit < call["max_visits"]]
+        if outgrown and _can_enter_again(index_steps(self.new), set(inside)):
+            text = (
+                f"step {call_id} may be entered {call['max_visits']} times, "
+                f"and each starts the max_visits of {some(outgrown)} afresh"
+            )
+            yield Difference(text, weakens=True)
 
 
 def split_callees(path: Document) -> dict[str, Document]:
@@ -130,11 +145,31 @@ def split_callees(path: Document) -> dict[str, Document]:
 
     callees: dict[str, Document] = {}
     for call_id, call in path["calls"].items():
-        ids = [f"{call_id}.end", *(member["id"] for member in members[call_id])]
+        ids = [f"{call_id}.{END}", *(member["id"] for member in members[call_id])]
         own_ids = {inner: inner.rpartition(".")[2] for inner in ids}
         keys = {key: call[key] for key in _KEYS_OF_A_CALLEE if key in call}
         callees.setdefault(call["path"], _rename_steps(keys | {"steps": members[call_id]}, own_ids))
     return callees
+
+
+def _can_enter_again(steps: Mapping[str, Document], inside: set[str]) -> bool:
+    """Return whether a walk that has left some steps can come back to them."""
+    waiting = [target for step in inside for target in _list_targets(steps[step])]
+    seen = {END, *inside}
+    while waiting:
+        step = waiting.pop()
+        if step not in seen:
+            seen.add(step)
+            targets = _list_targets(steps[step])
+            if inside.intersection(targets):
+                return True
+            waiting += targets
+    return False
+
+
+def _list_targets(step: Document) -> list[str]:
+    branches = [branch["next"] for branch in step["branches"]]
+    return [*branches, step["next_on_success"], step.get("next_on_failure", END), *step[DETOURS]]
 
 
 def _omit_callees_keys(call: Document) -> Document:
