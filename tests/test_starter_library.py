@@ -320,4 +320,4 @@ def test_the_gates_of_a_called_path_hold_in_its_caller(starter):
     reply = starter.syncd(
         "done", "test_first.write_test", "--set=feature.test=tests/new.sh", code=1
     )
-    assert reply["evaluation"]["passed"] is False
+    assert reply["previous"]["evaluation"]["passed"] is False

@@ -7,6 +7,7 @@ from syncd.base.replies.reviews import StrayPin
 from syncd.core.check.catalog import Catalog
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.documents import Document
+from syncd.core.definitions.paths.build import WALKED_PATHS
 from syncd.core.definitions.paths.calls import restore_written
 from syncd.core.diff.calls import split_callees
 from syncd.core.diff.changes import describe_change
@@ -126,7 +127,12 @@ def _load_pinned(records: Records, pin: Pin) -> WholePath | None:
 
 def _index_definitions(path: WholePath) -> dict[str, Document]:
     directives = {f"directive:{name}": document for name, document in path.directives.items()}
-    paths = {path.name: restore_written(path.document)} | split_callees(path.document)
+    paths: dict[str, Document] = {}
+    for name, document in [
+        (path.name, path.document),
+        *path.document.get(WALKED_PATHS, {}).items(),
+    ]:
+        paths = split_callees(document) | paths | {name: restore_written(document)}
     return {f"path:{name}": document for name, document in paths.items()} | directives
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from syncd.base.replies.reviews import Change, Untested
 from syncd.core.definitions.documents import Document, omit_keys
-from syncd.core.definitions.paths.build import expand_steps
+from syncd.core.definitions.paths.build import WALKED_PATHS, expand_steps
 from syncd.core.definitions.paths.calls import restore_written
 from syncd.core.definitions.source import join_path
 from syncd.core.diff.changes import describe_change
@@ -92,7 +92,7 @@ def _list_changed_parts(kind: str, name: str, old: Document | None, new: Documen
         keys |= dict.fromkeys(omit_keys(step, *_WALKED_KEYS["path"]))  # The rest count as `steps`.
 
     parts = []
-    for key in omit_keys(keys, "metadata"):
+    for key in omit_keys(keys, "metadata", WALKED_PATHS):
         if key == "skill_files":
             parts += _list_changed_skill_files(old.get(key, {}), new.get(key, {}))
         elif _has_changed(kind, name, old, new, key):

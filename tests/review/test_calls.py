@@ -274,3 +274,29 @@ def test_a_rechecked_criterion_of_an_inner_step_is_planned(repo):
     repo.syncd("trust", "--yes")
     walk(repo, "work", *WORK_STEPS)
     assert [recheck["step"] for recheck in review(repo)["rechecks"]] == ["loop.red"]
+
+
+def chain(path):
+    return {"paths/team.yaml": {"contracts": [{"id": "part", "path": path}]}}
+
+
+def test_a_callees_change_affects_a_chain_that_walks_its_caller(repo):
+    commit_to_base(repo, chain("work"))
+    repo.commit(loop(max_retries=1))
+    (change,) = review(repo)["changes"]
+    assert "path:team" in change["affects"]
+
+
+def test_a_renamed_path_is_no_change_to_a_chain_that_walks_it(repo):
+    commit_to_base(repo, chain("solo") | {"paths/solo.yaml": {"steps": ["help"]}})
+    repo.commit(chain("alone") | {"paths/solo.yaml": None, "paths/alone.yaml": {"steps": ["help"]}})
+    assert list_details(repo) == {"alone": ["it was called solo"]}
+
+
+def test_a_chain_that_was_pinned_to_a_weaker_callee_is_a_stray_pin(repo):
+    commit_to_base(repo, chain("work"))
+    repo.commit(loop(max_retries=9))
+    repo.syncd("claim", "team/part")
+    repo.commit(loop())
+    pin = next(pin for pin in review(repo)["stray_pins"] if pin["path"] == "team")
+    assert (pin["differs"], len(pin["weakened"])) == (["path:loop"], 2)

@@ -1,13 +1,14 @@
 """Finds the definitions that were renamed, and reads the old revision under the new names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from syncd.base.canonical import hash_values
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.documents import Document, omit_keys, select, select_text
-from syncd.core.definitions.paths.build import default_step_id, expand_steps
+from syncd.core.definitions.parsed import Reference
+from syncd.core.definitions.paths.build import WALKED_PATHS, default_step_id, expand_steps
 from syncd.core.definitions.paths.calls import expand_calls, restore_written
 from syncd.core.definitions.require import list_required_paths
 
@@ -47,7 +48,10 @@ class Renames:
                     pointer = ("steps", pointer[1], "directive")  # The short form is spelt out.
                 document = _replace_at(document, pointer, self.new_names[kind, name])
         if entry.calls:
-            document = expand_calls(document, self._load_callees(entry))
+            document = expand_calls(document, self._load_named_paths(entry.calls))
+        if WALKED_PATHS in document:
+            walked = self._load_named_paths(found for found in entry.references if _is_walk(found))
+            document = document | {WALKED_PATHS: walked}
         return document
 
     def load_config(self) -> Document:
@@ -57,11 +61,11 @@ class Renames:
             config = _replace_at(config, pointer, self.new_names.get(("path", name), name))
         return config
 
-    def _load_callees(self, path: Entry) -> dict[str, Document]:
-        """Return the paths that an old one calls, by their new names."""
+    def _load_named_paths(self, references: Iterable[Reference]) -> dict[str, Document]:
+        """Return some old paths, by their new names."""
         return {
             self.new_names.get(("path", name), name): self.load(self._old.names["path"][name])
-            for name in {call.name for call in path.calls}
+            for name in dict.fromkeys(reference.name for reference in references)
         }
 
     def _find_renames(self, kind: str) -> bool:
@@ -132,6 +136,11 @@ class Renames:
         return suite
 
 
+def _is_walk(reference: Reference) -> bool:
+    """Return whether a chain's reference is to a path that a contract walks."""
+    return reference.kind == "path" and reference.pointer[-1] == "path"
+
+
 def _list_steps(catalog: Catalog, name: str) -> list[Document]:
     entry = catalog.names["path"].get(name)
     if entry is None or entry.left_out:
@@ -148,7 +157,7 @@ def _spell_out_ids(path: Document) -> Document:
 
 def _hash_document(document: Document) -> str:
     # An included file takes a new name by moving.
-    document = omit_keys(restore_written(document), "instructions_file", "skill")
+    document = omit_keys(restore_written(document), WALKED_PATHS, "instructions_file", "skill")
     return hash_values(_spell_out_ids(document) if "steps" in document else document)
 
 

@@ -9,7 +9,7 @@ from syncd.core.definitions.chains.build import build_gates
 from syncd.core.definitions.chains.model import Gate, is_chain
 from syncd.core.definitions.conditions.model import list_condition_keys
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.build import build_path, expand_steps
+from syncd.core.definitions.paths.build import WALKED_PATHS, build_path, expand_steps
 from syncd.core.definitions.scopes import Scope, build_scope
 from syncd.core.diff.calls import LinedUp
 from syncd.core.diff.changes import describe_change
@@ -38,7 +38,15 @@ def list_weakenings(old: WholePath, new: WholePath) -> list[Weakening]:
         for difference in describe_change(kind, name, before, after)
         if difference.weakens
     ]
-    return [*weakenings, *find_joint_weakenings(old, new)]
+    weakenings += find_joint_weakenings(old, new)
+
+    old_walked = old.document.get(WALKED_PATHS, {})
+    for name, path in new.document.get(WALKED_PATHS, {}).items():
+        if name in old_walked:
+            before = WholePath(name, old_walked[name], old.directives)
+            found = list_weakenings(before, WholePath(name, path, new.directives))
+            weakenings += [weakening for weakening in found if weakening not in weakenings]
+    return weakenings
 
 
 def find_joint_weakenings(old: WholePath, new: WholePath) -> Iterator[Weakening]:
