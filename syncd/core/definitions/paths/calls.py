@@ -14,7 +14,7 @@ from collections.abc import Mapping
 
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.documents import Document, omit_keys, select_text
-from syncd.core.definitions.paths.build import WALKED_PATHS, GATE_DEFAULTS, expand_steps
+from syncd.core.definitions.paths.build import GATE_DEFAULTS, WALKED_PATHS, expand_steps
 
 _KEYS_FROM_CALLEE = ("applies_when", "invariant", "escalate_to")
 _KEYS_THAT_NAME_A_STEP = ("id", "first", "next_on_success", "next_on_failure")
