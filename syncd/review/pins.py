@@ -9,7 +9,7 @@ from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import WALKED_PATHS
 from syncd.core.definitions.paths.calls import restore_written
-from syncd.core.diff.calls import split_callees
+from syncd.core.diff.callees import split_callees
 from syncd.core.diff.changes import describe_change
 from syncd.core.diff.whole_paths import WholePath, list_weakenings
 from syncd.repo.check import load_catalog

@@ -4,32 +4,31 @@ A step that moves into a call, or out of one, gets another id. It is still the s
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from syncd.base.wording import some
-from syncd.core.definitions.constants import END
-from syncd.core.definitions.documents import Document, omit_keys
+from syncd.core.definitions.documents import Document
 from syncd.core.diff.differences import Difference, diff_barrier, diff_fields
 from syncd.core.diff.settings import SETTINGS, SettingsDiff
 from syncd.core.engine.flat_path import (
-    DETOURS,
+    can_enter_again,
     flatten_path,
     group_by_call,
     index_steps,
     list_outer_ids,
+    rename_steps,
 )
 
 _BARRIER_VERBS = {"applies_when": "needs on entry", "invariant": "needs throughout"}
-_KEYS_OF_A_CALLEE = (*_BARRIER_VERBS, "escalate_to")
 _ROUTE_KEYS = ("first", "branches", "next_on_success", "next_on_failure")
 _CALL_KEYS_WITH_OWN_WORDS = ("path", *_ROUTE_KEYS, *_BARRIER_VERBS, *SETTINGS)
 
 
-class LinedUp:
-    """Two versions of a path.
+class AlignedPaths:
+    """Two versions of a path, made comparable step by step.
 
-    `old` and `new` have no calls, and a step that both have has its new id in both.
+    `old` and `new` have no calls. A step that is kept has its new id in both.
     """
 
     def __init__(self, old: Document, new: Document) -> None:
@@ -37,13 +36,13 @@ class LinedUp:
         self._new_calls: dict[str, Document] = new.get("calls", {})
         self._old_inside = group_by_call(old)
         self._new_inside = group_by_call(new)
-        self._call_ids = _match_ids(self._old_calls, self._new_calls, "path")
+        self._call_ids = _match_ids(self._old_calls, self._new_calls, _identify_call)
         self._step_ids: dict[str, str] = {}
         self.old = old
         self.new = flatten_path(new)
         if self._old_calls or self._new_calls:
-            self._step_ids = _match_ids(index_steps(old), index_steps(new), "directive")
-            self.old = _rename_steps(flatten_path(old), self._step_ids)
+            self._step_ids = _match_ids(index_steps(old), index_steps(new), _identify_step)
+            self.old = rename_steps(flatten_path(old), self._step_ids)
         self._kept_calls = set(self._call_ids.values())
         self._kept_steps = set(self._step_ids.values())
 
@@ -79,7 +78,7 @@ class LinedUp:
                 yield from self._find_dropped_barriers(call_id)
         for call_id, call in self._new_calls.items():
             if call_id not in self._kept_calls:
-                yield from self._describe_call_round_old_steps(call_id, call)
+                yield from self._describe_new_call(call_id, call)
 
     def _find_dropped_barriers(self, call_id: str) -> Iterator[Difference]:
         """Find what a call that is gone asked of steps that are not."""
@@ -106,7 +105,8 @@ class LinedUp:
         held = [owner for owner, entry in owners if key == "invariant" or entry == step]
         return [True, *(owner[key] for owner in held if key in owner)]
 
-    def _describe_call_round_old_steps(self, call_id: str, call: Document) -> Iterator[Difference]:
+    def _describe_new_call(self, call_id: str, call: Document) -> Iterator[Difference]:
+        """Describe a new call that holds old steps. One that is new whole counts as a new step."""
         if not self._kept_steps.isdisjoint(self._new_inside[call_id]):
             yield Difference(f"step {call_id} is new, and calls {call['path']}")
             yield from _diff_barriers({}, call, call_id)
@@ -119,7 +119,7 @@ class LinedUp:
         before = index_steps(self.old)
         limits = {step: before[step]["max_visits"] for step in inside if step in before}
         outgrown = [step for step, limit in limits.items() if limit < call["max_visits"]]
-        if outgrown and _can_enter_again(index_steps(self.new), set(inside)):
+        if outgrown and can_enter_again(index_steps(self.new), set(inside)):
             text = (
                 f"step {call_id} may be entered {call['max_visits']} times, "
                 f"and each starts the max_visits of {some(outgrown)} afresh"
@@ -127,67 +127,25 @@ class LinedUp:
             yield Difference(text, weakens=True)
 
 
-def split_callees(path: Document) -> dict[str, Document]:
-    """Return each path that an expanded one calls, by name, in a form that its file could have."""
-    inside = group_by_call(path)
-    if not inside:
-        return {}
-    members: dict[str, list[Document]] = defaultdict(list)
-    for step in path["steps"]:
-        entered = [
-            call_id for call_id in list_outer_ids(step["id"]) if inside[call_id][0] == step["id"]
-        ]
-        calls = [
-            {"id": call_id, **_omit_callees_keys(path["calls"][call_id])} for call_id in entered
-        ]
-        for member in [*calls, step]:
-            members[member["id"].rpartition(".")[0]].append(member)
-
-    callees: dict[str, Document] = {}
-    for call_id, call in path["calls"].items():
-        ids = [f"{call_id}.{END}", *(member["id"] for member in members[call_id])]
-        own_ids = {inner: inner.rpartition(".")[2] for inner in ids}
-        keys = {key: call[key] for key in _KEYS_OF_A_CALLEE if key in call}
-        callees.setdefault(call["path"], _rename_steps(keys | {"steps": members[call_id]}, own_ids))
-    return callees
+def _identify_step(step_id: str, step: Document) -> tuple[str, ...]:
+    """A step that moves keeps the last part of its id, and its directive."""
+    return step_id.rpartition(".")[2], step["directive"]
 
 
-def _can_enter_again(steps: Mapping[str, Document], inside: set[str]) -> bool:
-    """Return whether a walk that has left some steps can come back to them."""
-    waiting = [target for step in inside for target in _list_targets(steps[step])]
-    seen = {END, *inside}
-    while waiting:
-        step = waiting.pop()
-        if step not in seen:
-            seen.add(step)
-            targets = _list_targets(steps[step])
-            if inside.intersection(targets):
-                return True
-            waiting += targets
-    return False
-
-
-def _list_targets(step: Document) -> list[str]:
-    branches = [branch["next"] for branch in step["branches"]]
-    return [*branches, step["next_on_success"], step.get("next_on_failure", END), *step[DETOURS]]
-
-
-def _omit_callees_keys(call: Document) -> Document:
-    return omit_keys(call, "first", *_KEYS_OF_A_CALLEE)
+def _identify_call(call_id: str, call: Document) -> tuple[str, ...]:
+    """A call may take any new id."""
+    return (call["path"],)
 
 
 def _match_ids(
-    old: Mapping[str, Document], new: Mapping[str, Document], key: str
+    old: Mapping[str, Document],
+    new: Mapping[str, Document],
+    identify: Callable[[str, Document], tuple[str, ...]],
 ) -> dict[str, str]:
     """Return the new id of each old step or call that is kept.
 
-    One whose id is gone is paired with the first new one that has its own name and the same `key`.
+    One whose id is gone is paired with the first new one that has the same identity.
     """
-
-    def identify(step_id: str, step: Document) -> tuple[str, str]:
-        own_name = step_id.rpartition(".")[2] if key == "directive" else ""  # A call's may change.
-        return own_name, step[key]
-
     unmatched = defaultdict(list)
     for step_id, step in new.items():
         if step_id not in old:
@@ -199,22 +157,6 @@ def _match_ids(
         elif unmatched[identify(step_id, step)]:
             ids[step_id] = unmatched[identify(step_id, step)].pop(0)
     return ids
-
-
-def _rename_steps(path: Document, ids: Mapping[str, str]) -> Document:
-    def rename(step_id: str) -> str:
-        return ids.get(step_id, step_id)
-
-    steps = []
-    for step in index_steps(path).values():
-        for key in step.keys() & {"id", "next_on_success", "next_on_failure"}:
-            step[key] = rename(step[key])
-        for key in step.keys() & {"independent_of", DETOURS}:
-            step[key] = [rename(other) for other in step[key]]
-        if "branches" in step:
-            step["branches"] = [way | {"next": rename(way["next"])} for way in step["branches"]]
-        steps.append(step)
-    return path | {"steps": steps}
 
 
 def _diff_call(

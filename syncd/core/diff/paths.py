@@ -7,7 +7,7 @@ from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.documents import Document
-from syncd.core.diff.calls import LinedUp
+from syncd.core.diff.calls import AlignedPaths
 from syncd.core.diff.chains import diff_chain
 from syncd.core.diff.differences import (
     Difference,
@@ -49,7 +49,7 @@ def diff_path(old: Document, new: Document) -> Iterator[Difference]:
     elif is_chain(new):
         yield from diff_chain(old, new)
     else:
-        paths = LinedUp(old, new)
+        paths = AlignedPaths(old, new)
         yield from _diff_steps(paths)
         yield from _diff_routes(index_steps(paths.old), index_steps(paths.new))
         yield from diff_barrier(old, new, "applies_when", "a start", "needs")
@@ -67,7 +67,7 @@ def mark_changed_steps(old: Document, new: Document) -> dict[str, str]:
         kept = before.keys() & after.keys()
         changed = [name for name in kept if not is_same_value(before[name], after[name])]
     else:
-        paths = LinedUp(old, new)
+        paths = AlignedPaths(old, new)
         before = index_steps(paths.old)
         after = index_steps(paths.new)
         kept = before.keys() & after.keys()
@@ -88,7 +88,7 @@ def _diff_other_keys(old: Document, new: Document) -> Iterator[Difference]:
     )
 
 
-def _diff_steps(paths: LinedUp) -> Iterator[Difference]:
+def _diff_steps(paths: AlignedPaths) -> Iterator[Difference]:
     before = index_steps(paths.old)
     after = index_steps(paths.new)
     settings = SettingsDiff(paths.old, paths.new)
@@ -116,7 +116,7 @@ def _diff_steps(paths: LinedUp) -> Iterator[Difference]:
         previous = new_name
 
 
-def _find_removed_steps(before: Steps, after: Steps, paths: LinedUp) -> Iterator[Difference]:
+def _find_removed_steps(before: Steps, after: Steps, paths: AlignedPaths) -> Iterator[Difference]:
     held_walks_back: dict[str, bool] = defaultdict(bool)
     for name, step in before.items():
         if name not in after:

@@ -11,7 +11,7 @@ from syncd.core.definitions.conditions.model import list_condition_keys
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import WALKED_PATHS, build_path, expand_steps
 from syncd.core.definitions.scopes import Scope, build_scope
-from syncd.core.diff.calls import LinedUp
+from syncd.core.diff.calls import AlignedPaths
 from syncd.core.diff.changes import describe_change
 from syncd.core.diff.gates import find_outweighed_criteria
 from syncd.core.diff.scopes import find_wider_scopes
@@ -54,7 +54,7 @@ def find_joint_weakenings(old: WholePath, new: WholePath) -> Iterator[Weakening]
     if is_chain(old.document) != is_chain(new.document):
         return
     if not is_chain(new.document):
-        paths = LinedUp(old.document, new.document)
+        paths = AlignedPaths(old.document, new.document)
         old = old._replace(document=paths.old)
         new = new._replace(document=paths.new)
     old_gates = _index_gates(old)

@@ -3,6 +3,7 @@
 A walk passes through calls, but rests only at steps. Here each route leads straight to a step.
 """
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from syncd.core.definitions.constants import END
@@ -93,6 +94,44 @@ def group_by_call(path: Document) -> dict[str, list[str]]:
             for call_id in list_outer_ids(step["id"]):
                 inside[call_id].append(step["id"])
     return inside
+
+
+def rename_steps(path: Document, ids: Mapping[str, str]) -> Document:
+    """Return a path with other ids for some steps, in its routes too."""
+
+    def rename(step_id: str) -> str:
+        return ids.get(step_id, step_id)
+
+    steps = []
+    for step in index_steps(path).values():
+        for key in step.keys() & {"id", "next_on_success", "next_on_failure"}:
+            step[key] = rename(step[key])
+        for key in step.keys() & {"independent_of", DETOURS}:
+            step[key] = [rename(other) for other in step[key]]
+        if "branches" in step:
+            step["branches"] = [way | {"next": rename(way["next"])} for way in step["branches"]]
+        steps.append(step)
+    return path | {"steps": steps}
+
+
+def can_enter_again(steps: Mapping[str, Document], inside: set[str]) -> bool:
+    """Return whether a walk that has left some steps can come back to them."""
+    waiting = [target for step in inside for target in _list_targets(steps[step])]
+    seen = {END, *inside}
+    while waiting:
+        step = waiting.pop()
+        if step not in seen:
+            seen.add(step)
+            targets = _list_targets(steps[step])
+            if inside.intersection(targets):
+                return True
+            waiting += targets
+    return False
+
+
+def _list_targets(step: Document) -> list[str]:
+    branches = [branch["next"] for branch in step["branches"]]
+    return [*branches, step["next_on_success"], step.get("next_on_failure", END), *step[DETOURS]]
 
 
 def _reroute(step: Document, routes: CallRoutes) -> Document:

@@ -16,7 +16,7 @@ from syncd.core.definitions.constants import END
 from syncd.core.definitions.documents import Document, omit_keys, select_text
 from syncd.core.definitions.paths.build import GATE_DEFAULTS, WALKED_PATHS, expand_steps
 
-_KEYS_FROM_CALLEE = ("applies_when", "invariant", "escalate_to")
+KEYS_FROM_CALLEE = ("applies_when", "invariant", "escalate_to")
 _KEYS_THAT_NAME_A_STEP = ("id", "first", "next_on_success", "next_on_failure")
 
 
@@ -79,7 +79,7 @@ def _list_calls(call: Document, callee: Document) -> dict[str, Document]:
     call_id = call["id"]
     first = expand_steps(restore_written(callee))[0]["id"]
     own = omit_keys(call, "id", "required", "agent", "independent_of")
-    own |= {key: callee[key] for key in _KEYS_FROM_CALLEE if key in callee}
+    own |= {key: callee[key] for key in KEYS_FROM_CALLEE if key in callee}
     calls = {call_id: own | {"first": f"{call_id}.{first}"}}
     for inner_id, inner in callee.get("calls", {}).items():
         calls[f"{call_id}.{inner_id}"] = _move_into(call_id, inner)
