@@ -9,7 +9,11 @@ from syncd.base.hints import Hint, Option
 from syncd.base.replies.core import Outcome, Position, Value
 from syncd.core.engine.walk import PAST_TENSE
 from syncd.operations.assigned import hold_back, require_own_step
-from syncd.operations.contract_walks import add_contract, require_independent_walker
+from syncd.operations.contract_walks import (
+    add_contract,
+    renew_walked_claim,
+    require_independent_walker,
+)
 from syncd.operations.target import ContractTarget, StepTarget, resolve_target
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.definitions.queries import Definitions
@@ -91,8 +95,11 @@ def _finish(
     if isinstance(target, ContractTarget):
         return _finish_contract(checkout, target, request, agent)
     reply = _build_reply(finished, definitions)
-    # Under a run, to hand the contract in is the run's part.
-    return reply if request.transcript else add_contract(checkout, reply)
+    if request.transcript:
+        return reply  # A run renews the claim and hands the contract in itself.
+    if not finished.is_repeat:
+        renew_walked_claim(checkout, reply["project"])
+    return add_contract(checkout, reply)
 
 
 def _build_reply(finished: FinishResult, definitions: Definitions) -> Position:

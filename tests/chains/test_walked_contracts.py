@@ -201,6 +201,37 @@ def test_walk_goes_on_after_the_lease_ran_out(claimed, wait):
     assert claimed.syncd("claim", "c/a")["step"] == "green"
 
 
+@pytest.mark.parametrize("outcome", ["success", "failure"])
+def test_reported_step_renews_the_lease(claimed, wait, outcome):
+    other = claimed.worktree("other")
+    wait(3000)
+    claimed.run("done", "red", "--outcome", outcome)
+    wait(3000)
+    assert other.refused("claim", "c/a")["code"] == "already-claimed"
+
+
+def test_reported_step_renews_for_the_length_that_was_claimed(repo, wait):
+    define(repo)
+    repo.syncd("claim", "c/a", "--lease", "10m")
+    repo.syncd("done", "red")
+    wait(700)
+    assert repo.worktree("other").syncd("claim", "c/a")["step"] == "red"
+
+
+def test_step_that_outlasts_the_lease_takes_a_free_contract_back(claimed, wait):
+    wait(4000)
+    reply = claimed.syncd("done", "red")
+    assert (reply["contract"]["id"], reply["warnings"]) == ("a", [])
+
+
+def test_late_step_does_not_take_the_contract_from_another(claimed, wait):
+    other = claimed.worktree("other")
+    wait(4000)
+    other.syncd("claim", "c/a", "--agent", "second")
+    claimed.run("done", "red")
+    assert other.syncd("next")["contract"]["agent"] == "second"
+
+
 def test_taking_over_stops_the_old_walk(claimed, wait):
     other = claimed.worktree("other")
     wait(4000)

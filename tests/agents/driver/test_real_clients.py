@@ -121,3 +121,19 @@ def test_clients_that_cannot_commit_deliver_a_chain_together(scene, sandbox):
     assert ran["ending"] == "completed", ran
     made = scene.repo.git("diff", "--name-only", "HEAD", "syncd-run/job")
     assert made.split() == ["claude.md", "codex.md"]
+
+
+def test_client_walks_contracts_through_a_path_that_calls_another(scene, sandbox):
+    files = {
+        "directives/d.yaml": "description: D\n",
+        "paths/inner.yaml": {"steps": [{"id": "write", "directive": "d", "edits": ["*.md"]}]},
+        "paths/outer.yaml": {"steps": [{"path": "inner"}]},
+    }
+    contracts = [{"id": "a", "path": "outer"}, {"id": "b", "path": "inner"}]
+    scene.define({"contracts": contracts}, files)
+    at_step(sandbox, "inner.write", Write("a.md"), report("inner.write"))
+    at_step(sandbox, "write", Write("b.md"), report("write"))
+    ran = run(sandbox, "job", "--agent", "claude", "--jobs", "2")
+    assert ran["ending"] == "completed", ran
+    made = scene.repo.git("diff", "--name-only", "HEAD", "syncd-run/job")
+    assert made.split() == ["a.md", "b.md"]
