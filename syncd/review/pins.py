@@ -127,12 +127,11 @@ def _load_pinned(records: Records, pin: Pin) -> WholePath | None:
 
 def _index_definitions(path: WholePath) -> dict[str, Document]:
     directives = {f"directive:{name}": document for name, document in path.directives.items()}
-    paths: dict[str, Document] = {}
-    for name, document in [
-        (path.name, path.document),
-        *path.document.get(WALKED_PATHS, {}).items(),
-    ]:
-        paths = split_callees(document) | paths | {name: restore_written(document)}
+    expanded = {path.name: path.document} | path.document.get(WALKED_PATHS, {})
+    paths = {name: restore_written(document) for name, document in expanded.items()}
+    for document in expanded.values():
+        for name, callee in split_callees(document).items():
+            paths.setdefault(name, callee)  # The written form is the more exact.
     return {f"path:{name}": document for name, document in paths.items()} | directives
 
 

@@ -75,14 +75,10 @@ class CrossChecker:
     def _check_path(self, path: Entry) -> None:
         directives = self._look_up_used(path, ["directive"])
         callees = [self._names["path"][call.name] for call in path.calls]
-        _leave_out_with(path, directives, verb="uses")
-        _leave_out_with(path, callees, verb="calls")
-        if callees and not path.left_out:
-            self._expand_calls(path, callees)
         walked = [self._names["path"][named.name] for named in path.list_contracts_paths("path")]
-        _leave_out_with(path, walked, verb="walks")
-        if walked and not path.left_out:
-            self._add_walked_paths(path, walked)
+        _leave_out_with(path, directives, verb="uses")
+        self._expand_calls(path, callees)
+        self._add_walked_paths(path, walked)
         if path.left_out:
             return
         faulty_callees = self._faulty_paths.intersection(callee.name for callee in callees)
@@ -105,6 +101,10 @@ class CrossChecker:
             self._check_needs(path)
 
     def _expand_calls(self, path: Entry, callees: list[Entry]) -> None:
+        """Put the called paths' steps into a path, or leave it out if that cannot be done."""
+        _leave_out_with(path, callees, verb="calls")
+        if path.left_out or not callees:
+            return
         called = {callee.name: self._documents.load(callee) for callee in callees}
         path.problems += check_calls(path.name, self._documents.load(path), called)
         path.leave_out_if_broken()
@@ -112,6 +112,10 @@ class CrossChecker:
             self._documents.expand_calls(path, called)
 
     def _add_walked_paths(self, chain: Entry, walked: list[Entry]) -> None:
+        """Give a chain the paths that its contracts name, or leave it out if one is unfit."""
+        _leave_out_with(chain, walked, verb="walks")
+        if chain.left_out or not walked:
+            return
         paths = {path.name: self._documents.load(path) for path in walked}
         chain.problems += check_walked_paths(chain.list_contracts_paths("path"), paths)
         chain.leave_out_if_broken()
