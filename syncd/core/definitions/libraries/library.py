@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterable
+from functools import partial
 from typing import Any
 
 from syncd.core.definitions.commands.scripts import UNDER_THE_ROOT, may_name_a_file
@@ -10,6 +11,7 @@ from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.documents import Document, omit_keys, select_text
 from syncd.core.definitions.libraries.commands import CommandUse, list_checks, list_command_uses
 from syncd.core.definitions.libraries.pins import library_folder
+from syncd.core.definitions.libraries.shell_scripts import rewrite_words
 from syncd.core.definitions.parsed import Reference
 from syncd.core.definitions.source import join_path
 from syncd.core.formats.problems import Pointer
@@ -78,13 +80,19 @@ class Library:
         scripts = [word for word in use.list_scripts() if self._has_file(word)]
         rooted = [file for file in use.list_rooted_files() if self._has_file(file)]
         named = tuple(join_path(name) + "/" for name in (*inputs, *suite_inputs))
+
+        def point_at_copy(word: str, position: int) -> str:
+            is_input = may_name_a_file(word, position) and f"{join_path(word)}/".startswith(named)
+            return self.locate(word) if word in scripts or is_input else word
+
+        code = use.find_shell_code()
         words = []
         for position, word in enumerate(use.holder["command"]):
-            is_input = may_name_a_file(word, position) and f"{join_path(word)}/".startswith(named)
-            if word in scripts or is_input:
-                words.append(self.locate(word))
+            if position == code:
+                pointed = rewrite_words(word, partial(point_at_copy, position=0))
             else:
-                words.append(UNDER_THE_ROOT.sub(self._rewrite_rooted_file, word))
+                pointed = point_at_copy(word, position)
+            words.append(UNDER_THE_ROOT.sub(self._rewrite_rooted_file, pointed))
         use.holder["command"] = words
         # Approval covers a gate's `inputs`, so an update of its script has to be approved too.
         if use.is_check and (inputs or scripts or rooted):
