@@ -12,6 +12,7 @@ from syncd.core.definitions.diagnostics import locate_problems
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.libraries.pins import find_library, library_folder, split_name
 from syncd.core.definitions.parsed import Reference
+from syncd.core.definitions.paths.calls import restore_written
 from syncd.core.definitions.require import list_required_paths
 from syncd.core.definitions.source import Source, join_path
 from syncd.core.formats.problems import KeyPath, Problem
@@ -50,7 +51,8 @@ def _find_uses(catalog: Catalog, source: Source, library: str) -> Iterator[Diagn
         ]
         if not entry.left_out:
             # No reference stands for a script that a command runs.
-            uses += _find_mentions(catalog.document(entry), f"{library_folder(library)}/", ())
+            written = restore_written(catalog.document(entry))
+            uses += _find_mentions(written, f"{library_folder(library)}/", ())
         yield from _locate(source, entry.file, entry.target, uses)
 
     required = list_required_paths(catalog.config)
