@@ -21,9 +21,11 @@ from syncd.core.check.references import link_entries
 from syncd.core.check.require import check_required_paths
 from syncd.core.definitions.agents import list_agent_names
 from syncd.core.definitions.config import read_config
+from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.diagnostics import locate_problems
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE, Layout
+from syncd.core.definitions.libraries.pins import split_name
 from syncd.core.definitions.require import list_required_paths
 from syncd.core.definitions.source import Source
 from syncd.core.definitions.suites.trigger_cases import list_skill_names
@@ -36,7 +38,7 @@ class Catalog:
 
     It reads each file, links the entries by name, and then checks each against those that it
     uses. With a `part`, it has only those definitions and what it takes to validate them,
-    and no included file or library.
+    which is the whole of any library that they use. It then has no included file.
     """
 
     def __init__(self, source: Source, memo: Memo, part: Part | None = None) -> None:
@@ -57,8 +59,7 @@ class Catalog:
         if part is None:
             self._add_included(memo)
         self.own_entries = list(self.entries)  # those that are no library's
-        if part is None:
-            self._add_libraries(memo)
+        self._add_libraries(memo, part)
         other_names = {
             name: self.included[file]
             for name, file in self.include_claims.items()
@@ -168,13 +169,23 @@ class Catalog:
         self.include_claims = included.claims
         self.found_hash = hash_found(found)
 
-    def _add_libraries(self, memo: Memo) -> None:
-        for name, pin in self.config.get("libraries", {}).items():
+    def _add_libraries(self, memo: Memo, part: Part | None) -> None:
+        pins = self.config.get("libraries", {})
+        if pins and part is not None:
+            used = self._find_used_libraries()
+            pins = {name: pin for name, pin in pins.items() if name in used}
+        for name, pin in pins.items():
             from syncd.core.check.libraries.read import read_library  # Few repositories have one.
 
             library, entries = read_library(self._source, memo, name, pin, self._file_problems)
             self._documents.libraries[name] = library
             self.entries += entries
+
+    def _find_used_libraries(self) -> set[str | None]:
+        names = [name for _, name in list_required_paths(self.config)]
+        for entry in self.own_entries:
+            names += [name for kind, name, _ in entry.references if kind in KINDS]
+        return {split_name(name)[0] for name in names}
 
     def _list_configured_names(self) -> dict[str, Collection[str]]:
         """Return the configured names, by kind.

@@ -13,7 +13,7 @@ from syncd.core.definitions.libraries.manifest import MANIFEST_FILE, build_copy
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.sources import open_work_tree
 from tests.repos import Repo, public_data
-from tests.storage.index.test_incremental_compile import dump_index
+from tests.storage.index.test_incremental_compile import dump_index, incremental_outcomes  # noqa: F401
 
 CONFIG = {".syncd.yaml": {"format": 1}}
 GREET = {"directives/greet.yaml": {"description": "Say hello"}}
@@ -176,6 +176,58 @@ def test_a_gate_runs_the_librarys_script_on_the_users_work(repo, pin):
     repo.syncd("start", "org.hello")
     repo.write({"hello.sh": "echo hello\n"})
     assert repo.syncd("done", "greet")["status"] == "completed"
+
+
+def gate_with(command, **keys):
+    criterion = {"id": "a", "description": "A", "check": {"command": command, **keys}}
+    step = {"directive": "greet", "acceptance_criteria": [criterion]}
+    return CONFIG | GREET | {"paths/hello.yaml": {"steps": [step]}}
+
+
+def test_a_gates_shell_code_runs_the_librarys_script_and_not_its_namesake_here(repo, pin):
+    repo.write({"bin/a.sh": "true\n"})
+    pin(gate_with(["sh", "-c", "true && sh bin/a.sh"]) | {"bin/a.sh": "false\n"})
+    repo.syncd("trust", "--yes")
+    repo.syncd("start", "org.hello")
+    repo.write({"work.txt": "Done\n"})
+    reply = repo.run("done", "greet")
+    assert "libraries/org/bin/a.sh` exits" in reply.out.replace("'", "")
+    assert reply.code == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "served"),
+    [
+        ("if ./bin/a.sh; then X=1 sh 'bin/a.sh'; fi", "if @; then X=1 sh '@'; fi"),
+        ("bin/a.sh src/bin/a.sh | bin/yours.sh", "@ src/bin/a.sh | bin/yours.sh"),
+        ('test "$(sh bin/a.sh)" = ok', 'test "$(sh @)" = ok'),
+        ("cd web && bin/a.sh", "cd web && bin/a.sh"),
+        ("bin/a.sh && cd web && bin/a.sh", "@ && cd web && bin/a.sh"),
+        ("grep -q x bin/a.sh", "grep -q x bin/a.sh"),
+    ],
+)
+def test_only_the_scripts_that_shell_code_runs_are_pointed_at_the_copy(repo, pin, code, served):
+    pin(gate_with(["bash", "-ec", code]) | {"bin/a.sh": "true\n"})
+    [criterion] = show(repo, "org.hello")["steps"][0]["acceptance_criteria"]
+    assert criterion["check"]["command"][2] == served.replace("@", "libraries/org/bin/a.sh")
+
+
+def test_an_input_in_shell_code_is_pointed_at_the_copy(repo, pin):
+    gated = gate_with(
+        ["sh", "-c", "diff out.txt test/wanted.txt && test -s out.txt"], inputs=["test"]
+    )
+    pin(gated | {"test/wanted.txt": "a\n"})
+    [criterion] = show(repo, "org.hello")["steps"][0]["acceptance_criteria"]
+    served = "diff out.txt libraries/org/test/wanted.txt && test -s out.txt"
+    assert criterion["check"]["command"][2] == served
+
+
+def test_removal_names_only_what_a_caller_has_written(repo, pin):
+    pin(CONFIG | GATED)
+    repo.commit({"paths/mine.yaml": {"steps": [{"path": "org.hello"}]}})
+    message = repo.refused("library", "remove", "org")["message"]
+    assert "(org.hello)" in message
+    assert "said.sh" not in message
 
 
 def test_a_changed_script_needs_approval_again(repo, pin):
@@ -408,6 +460,41 @@ def test_the_index_equals_a_rebuilt_one_after_each_commit(repo, pin):
     for change in changes:
         change()
         names(repo)
+        incremental = dump_index(repo)
+        shutil.rmtree(repo.path / ".git/syncd/index")
+        names(repo)
+        assert incremental == dump_index(repo)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"include": ["*.md"]}, {"require": [{"files": ["*"], "paths": ["org.hello"]}]}],
+)
+def test_a_commit_that_uses_a_library_is_compiled_by_itself(
+    repo,
+    pin,
+    incremental_outcomes,  # noqa: F811
+    settings,
+):
+    unserved = {
+        "subject": {"model": "big"},
+        "cases": [{"id": "c", "prompt": "Hi", "assertions": [{"contains": "a"}]}],
+    }
+    skill = {"directives/plan.yaml": {"skill": "skills/plan"}, "skills/plan/SKILL.md": SKILL}
+    pin(CONFIG | GATED | skill | {"evals/unserved.yaml": unserved}, **settings)
+    repo.commit(GREET | {"paths/first.yaml": {"steps": ["greet"]}, "notes.md": "Notes"})
+    assert names(repo, "suites") == []
+    for files in (
+        {"paths/mine.yaml": {"steps": ["org.plan", {"path": "org.hello"}]}},
+        {"paths/outer.yaml": {"steps": [{"path": "mine"}]}},
+        {"directives/own.yaml": {"description": "Mine", "parent": "org.greet"}},
+        {"paths/mine.yaml": {"steps": ["own"]}},
+        {"paths/split.yaml": {"contracts": [{"id": "one", "path": "org.hello"}]}},
+    ):
+        repo.commit(files)
+        incremental_outcomes.clear()
+        names(repo)
+        assert incremental_outcomes == [True], files
         incremental = dump_index(repo)
         shutil.rmtree(repo.path / ".git/syncd/index")
         names(repo)

@@ -35,12 +35,14 @@ def compile_changes(database: Database, store: Store, cache: ParseCache, commit:
         return False
 
     # An included file that cannot be read leaves out what uses it, with no error.
-    if database.value("SELECT 1 FROM _left_out WHERE kind != 'directive'"):
+    # What a library lacks does not depend on this repository's definitions.
+    layout = Layout(json.loads(meta["config"]))
+    left_out = database.rows("SELECT file FROM _left_out WHERE kind != 'directive'")
+    if not all(layout.find_library(row["file"]) for row in left_out):
         return False
 
     source = Committed(store, commit)
     inputs = json.loads(meta["inputs"])
-    layout = Layout(json.loads(meta["config"]))
     edited = _find_edits(Committed(store, meta["commit_id"]), source, layout, inputs)
     if not edited or any(_refers_to_files(database, file) for file in edited):
         return False
@@ -130,7 +132,7 @@ def _affects_included_names(database: Database, edited: Mapping[str, Slot]) -> b
 
 def _may_replace_included(catalog: Catalog) -> bool:
     """Return whether a directive links a file, which may be an included one."""
-    return any(entry.attachment for entry in catalog.entries if entry.kind == "directive")
+    return any(entry.attachment for entry in catalog.own_entries if entry.kind == "directive")
 
 
 def _add_dependents(database: Database, edited: Mapping[str, Slot]) -> set[str]:

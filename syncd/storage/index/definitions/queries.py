@@ -233,9 +233,11 @@ class Definitions:
             return False
 
         from syncd.core.check.included_files import IncludeSearch, hash_found
-        from syncd.core.definitions.instructions.inclusion import Inclusion
+        from syncd.core.definitions.layout import Layout
 
-        inclusion = Inclusion(json.loads(config)["include"])
+        inclusion = Layout(json.loads(config)).inclusion
+        if inclusion is None:
+            return False
         with self._cache.in_use(is_whole=False) as cache:
             return bool(hash_found(source.find(IncludeSearch(inclusion, cache))) != found_hash)
 
