@@ -5,6 +5,8 @@ escalate_to: ask_the_user
 # The directive write_test says which files are tests.
 steps:
   - directive: add_stubs
+    # A note goes one step only, and a caller that loops back here leaves it for write_test.
+    description: If the step before left a note, copy it into your own, even if you skip this step.
     edits: ["*", {except: write_test}, "!/.syncd/"]
     required: false
   - directive: write_test

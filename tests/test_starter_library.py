@@ -321,3 +321,10 @@ def test_the_gates_of_a_called_path_hold_in_its_caller(starter):
         "done", "test_first.write_test", "--set=feature.test=tests/new.sh", code=1
     )
     assert reply["previous"]["evaluation"]["passed"] is False
+
+
+def test_a_reviews_note_is_passed_on_to_the_step_that_writes_the_test(starter):
+    directive = starter.syncd("start", "change_behaviour")["directive"]
+    assert "copy it into your own" in directive["step_description"]
+    reply = starter.syncd("done", "test_first.add_stubs", "--outcome=skip", "--note=Zero fails")
+    assert (reply["step"], reply["previous"]["note"]) == ("test_first.write_test", "Zero fails")
