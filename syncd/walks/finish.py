@@ -153,6 +153,8 @@ def _require_turn(walk: Walk, step: Step, request: FinishRequest) -> None:
     if request.step != step.id:
         message = f"the walk is at {step.id}, not {request.step}"
         hint = Hint(f"finish {step.id} first; ", Call("next"), " shows it")
+        if step.id.endswith(f".{request.step}"):
+            hint = Hint(f"a step inside a call goes by its whole name, so report {step.id}")
         raise Refusal(Code.OUT_OF_ORDER, message, hint, **details)
     if request.visit not in (None, walk.visit):
         message = f"{request.visit} is not a visit of this walk"

@@ -213,5 +213,7 @@ def _add_progress(rows: list[StepRow], walk: Walk | None) -> list[ProjectStep]:
     for row in rows:
         tally = progress.get(row["step_id"], Progress())
         status = statuses.get(row["step_id"], "pending")
-        steps.append({**row, "status": status, "visits": tally.visits, "failures": tally.failures})
+        visits = tally.total_visits
+        failures = tally.total_failures
+        steps.append({**row, "status": status, "visits": visits, "failures": failures})
     return steps

@@ -69,7 +69,7 @@ def _send_back(log: ProjectLog, walk: Walk, snapshot: Snapshot, decision: str, r
         # At every step, since the others in a loop have been reached as often as this one, and
         # would be escalated in their turn.
         progress = {
-            step: tally._replace(visits=min(tally.visits, 1), failures=0)
+            step: tally._replace(visits=min(tally.visits, 1), failures=0, earlier_failures=0)
             for step, tally in current.progress.items()
         }
         current = current._replace(progress=progress)

@@ -214,3 +214,36 @@ def test_snapshot_with_calls_has_a_type_of_its_own(repo):
     begin(repo, [CALL])
     (file,) = repo.git("ls-tree", "-r", "--name-only", "refs/syncd/records", "blobs").split()
     assert json.loads(repo.git("show", f"refs/syncd/records:{file}"))["type"] == "path_with_calls"
+
+
+@pytest.fixture
+def entered_twice(repo):
+    """A walk whose inner step has failed once, and which has entered the call again."""
+    begin(repo, [{**CALL, "next_on_failure": "inner"}], {"max_retries": 0, "steps": ["a"]})
+    repo.syncd("done", "inner.a", *FAIL)
+    return repo
+
+
+def read_counts(repo):
+    (row,) = repo.syncd("sql", "select visits, failures from walk_steps")
+    return row["visits"], row["failures"]
+
+
+def test_counts_cover_every_entry_into_a_call(entered_twice):
+    entered_twice.syncd("done", "inner.a", *FAIL)
+    assert read_counts(entered_twice) == (3, 2)
+
+
+def test_success_clears_the_failures_of_earlier_entries(entered_twice):
+    entered_twice.syncd("done", "inner.a")
+    assert read_counts(entered_twice) == (2, 0)
+
+
+def test_report_counts_the_visits_of_every_entry(entered_twice):
+    (path,) = [path for path in entered_twice.syncd("report")["paths"] if path["path"] == "p"]
+    assert path["visits"]["inner.a"] == 2
+
+
+def test_short_name_of_an_inner_step_is_answered_with_the_whole(repo):
+    begin(repo, [CALL])
+    assert "whole name, so report inner.a" in repo.refused("done", "a")["hint"]

@@ -103,10 +103,13 @@ class _ReferenceChecker:
 
     def _advise(self, reference: Reference) -> str:
         """Say how to supply a definition that does not exist."""
-        kind, name, _ = reference
+        kind, name, pointer = reference
         library, own_name = split_name(name)
         if library and library not in self._layout.libraries:
             return f"no library `{library}` is pinned in .syncd.yaml; `syncd library add` adds one"
+        is_a_step = pointer[0] == "steps" and "edits" not in pointer
+        if kind == "directive" and is_a_step and name in self._names["path"]:
+            return f"`{name}` is a path; to call it, write the step as `path: {name}`"
         for other_kind, known in self._names.items():
             if name in known:
                 return f"`{name}` is a {other_kind}, and a {kind} is needed here"

@@ -36,6 +36,24 @@ class Progress(NamedTuple):
     visits: int = 0
     failures: int = 0  # since the last success
     outcome: Outcome | None = None  # the latest
+    # Those from before the call around the step was last entered. No limit counts them.
+    earlier_visits: int = 0
+    earlier_failures: int = 0
+
+    @property
+    def total_visits(self) -> int:
+        return self.earlier_visits + self.visits
+
+    @property
+    def total_failures(self) -> int:
+        return self.earlier_failures + self.failures
+
+    def add_outcome(self, outcome: Outcome) -> "Progress":
+        if outcome == "success":
+            return self._replace(outcome=outcome, failures=0, earlier_failures=0)
+        if outcome == "failure":
+            return self._replace(outcome=outcome, failures=self.failures + 1)
+        return self._replace(outcome=outcome)
 
 
 class WalkState(NamedTuple):
@@ -77,9 +95,9 @@ def finish(path: Path, walk: WalkState, outcome: Outcome, report: State) -> Walk
     """End the current step with `outcome`, and move on, retry or escalate."""
     assert walk.step is not None
     step = path.steps[walk.step]
-    before = walk.progress.get(step.id, Progress())
-    failures = _count_failures(before.failures, outcome)
-    progress = {**walk.progress, step.id: Progress(before.visits, failures, outcome)}
+    here = walk.progress.get(step.id, Progress()).add_outcome(outcome)
+    failures = here.failures
+    progress = {**walk.progress, step.id: here}
     if outcome == "failure" and failures > step.max_retries:
         why = _describe_last_retry(step, failures)
         journey = _Journey(path, give_up(step).apply(walk.state, {}), progress, why)
@@ -103,14 +121,6 @@ def finish(path: Path, walk: WalkState, outcome: Outcome, report: State) -> Walk
 
 def _describe_last_retry(step: Step | Call, failures: int) -> str:
     return f"{step.id} failed {counted(failures, 'time')}, and max_retries is {step.max_retries}"
-
-
-def _count_failures(so_far: int, outcome: Outcome) -> int:
-    if outcome == "success":
-        return 0
-    if outcome == "failure":
-        return so_far + 1
-    return so_far
 
 
 class _Journey:
@@ -142,9 +152,7 @@ class _Journey:
     def escalate(self, at: str, why: str) -> str | WalkState:
         """Take the `next_on_failure` of the nearest call that has retries left, if any does."""
         for call, target in list_catching_calls(self._path, at):
-            before = self._progress.get(call.id, Progress())
-            failures = before.failures + 1
-            self._progress[call.id] = Progress(before.visits, failures, "failure")
+            failures = self._add_outcome(call, "failure").failures
             if failures <= call.max_retries:
                 self._why = f"{why}; so {call.id} failed"
                 return target
@@ -200,12 +208,19 @@ class _Journey:
         prefix = f"{call.id}."
         for inner, before in self._progress.items():
             if inner.startswith(prefix):
-                self._progress[inner] = Progress(outcome=before.outcome)
+                self._progress[inner] = Progress(
+                    outcome=before.outcome,
+                    earlier_visits=before.total_visits,
+                    earlier_failures=before.total_failures,
+                )
                 self._passed.discard(inner)
 
+    def _add_outcome(self, call: Call, outcome: Outcome) -> Progress:
+        self._progress[call.id] = self._progress.get(call.id, Progress()).add_outcome(outcome)
+        return self._progress[call.id]
+
     def _leave(self, call: Call) -> str:
-        visits = self._progress.get(call.id, Progress()).visits
-        self._progress[call.id] = Progress(visits, outcome="success")
+        self._add_outcome(call, "success")
         branch = next(branch for branch in call.exits if branch.when.holds(self._state))
         self._why += f"; {call.id} is complete"
         if branch.when is not ALWAYS:

@@ -36,6 +36,8 @@ class StepProgress(Stored, frozen=True, kw_only=True):
     visits: int
     failures: int
     outcome: Outcome | None
+    earlier_visits: int = 0
+    earlier_failures: int = 0
 
 
 class Walk(Stored, frozen=True, kw_only=True):
@@ -84,7 +86,9 @@ class Walk(Stored, frozen=True, kw_only=True):
     @property
     def progress(self) -> dict[str, Progress]:
         return {
-            name: Progress(step.visits, step.failures, step.outcome)
+            name: Progress(
+                step.visits, step.failures, step.outcome, step.earlier_visits, step.earlier_failures
+            )
             for name, step in self.steps.items()
         }
 

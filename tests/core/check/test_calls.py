@@ -153,3 +153,9 @@ def test_index_after_a_callee_changes_equals_a_rebuilt_one(layered, change):
     for repo in (layered, clone):
         repo.run("list", "paths")
     assert dump_index(layered) == dump_index(clone)
+
+
+@pytest.mark.parametrize("step", ["inner", {"directive": "inner"}])
+def test_path_named_as_a_directive_is_told_how_to_call_it(repo, step):
+    (found,) = check(repo, p=[step], inner=["plain"])
+    assert "`path: inner`" in found["hint"]

@@ -64,8 +64,10 @@ SELECT
       ELSE 'pending'
     END
   END AS status,
-  coalesce(json_extract(progress, '$.visits'), 0) AS visits,
-  coalesce(json_extract(progress, '$.failures'), 0) AS failures
+  coalesce(json_extract(progress, '$.visits'), 0)
+    + coalesce(json_extract(progress, '$.earlier_visits'), 0) AS visits,
+  coalesce(json_extract(progress, '$.failures'), 0)
+    + coalesce(json_extract(progress, '$.earlier_failures'), 0) AS failures
 FROM (
   SELECT
     p.project_id, p.walk_id, p.path_id, p.step_id AS at, p.status,

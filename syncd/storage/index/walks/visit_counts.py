@@ -25,8 +25,8 @@ def list_walks_by_path(database: Database) -> dict[str, list[ReportedWalk]]:
 
 def _describe_walk(project: str, walk: Walk) -> ReportedWalk:
     steps = [
-        WalkedStep(step=step, visits=progress.visits, outcome=progress.outcome)
-        for step, progress in walk.steps.items()
+        WalkedStep(step=step, visits=progress.total_visits, outcome=progress.outcome)
+        for step, progress in walk.progress.items()
     ]
     return ReportedWalk(
         id=walk.id,
