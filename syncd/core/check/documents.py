@@ -1,5 +1,7 @@
 """Parses definitions when they are first needed. Most checks need only their cached summaries."""
 
+from typing import TYPE_CHECKING
+
 from syncd.core.check.entry import Entry, Names
 from syncd.core.definitions.attachments import (
     Attachment,
@@ -7,7 +9,6 @@ from syncd.core.definitions.attachments import (
     read_whole_file,
 )
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.libraries.library import Library, drop_self_starting_keys
 from syncd.core.definitions.parse import parse_definition
 from syncd.core.definitions.parsed import Summary
 from syncd.core.definitions.paths.build import WALKED_PATHS, list_directive_names, list_helper_names
@@ -16,6 +17,9 @@ from syncd.core.definitions.source import Source
 from syncd.core.definitions.suites.cases.rules import ParsedCases, parse_case_files
 from syncd.core.definitions.suites.finish import finish_suite, read_shared
 from syncd.core.formats.text import MAX_CASES_BYTES
+
+if TYPE_CHECKING:  # Few repositories have a library.
+    from syncd.core.definitions.libraries.library import Library
 
 
 class Documents:
@@ -59,7 +63,7 @@ class Documents:
             return self._expanded[entry.file]
         document = self._fold_in_attachments(entry)
         if entry.library and document:
-            return drop_self_starting_keys(document)
+            return self.libraries[entry.library].drop_self_starting_keys(document)
         return document
 
     def _fold_in_attachments(self, entry: Entry) -> Document:
@@ -133,7 +137,7 @@ class Documents:
         ]
 
 
-def _rewrite_cases(library: Library, parsed: ParsedCases, suite: Document) -> ParsedCases:
+def _rewrite_cases(library: "Library", parsed: ParsedCases, suite: Document) -> ParsedCases:
     references = list(map(library.rewrite_reference, parsed.summary.references))
     summary = parsed.summary._replace(references=references)
     return ParsedCases(summary, library.rewrite_cases(parsed.cases, suite))

@@ -62,6 +62,10 @@ class Library:
         self._rewrite_checks(suite)
         return list(suite["cases"])
 
+    @staticmethod
+    def drop_self_starting_keys(document: Document) -> Document:
+        return omit_keys(document, *_SELF_STARTING_KEYS)
+
     def _rewrite_checks(self, document: Document) -> None:
         suite_inputs = _list_inputs(document)
         for use in list_command_uses(document):
@@ -105,10 +109,6 @@ class Library:
 
     def _has_file(self, word: str) -> bool:
         return join_path(word) in self._files
-
-
-def drop_self_starting_keys(document: Document) -> Document:
-    return omit_keys(document, *_SELF_STARTING_KEYS)
 
 
 def _list_inputs(holder: Document) -> list[str]:
