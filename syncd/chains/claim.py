@@ -54,9 +54,8 @@ def claim(
     def decide(log: ChainLog) -> _Claimed:
         if release:
             return _release(checkout, log, load_chain(checkout, name), wanted, holder)
-        return _Claimer(checkout, log, holder, seconds, _transcript, _state or {}).claim(
-            name, wanted
-        )
+        claimer = _Claimer(checkout, log, holder, seconds, _transcript, _state or {}, sync=sync)
+        return claimer.claim(name, wanted)
 
     # A claim on its way to the remote is in no record yet, so others in this clone wait for it.
     with take_turn(checkout.location.clone_path("claims.lock"), "claim"):
@@ -99,7 +98,10 @@ class _Claimer:
         seconds: int,
         transcript: str | None,
         state: Mapping[str, Value],
+        *,
+        sync: bool,
     ) -> None:
+        self._sync = sync
         self._checkout = checkout
         self._log = log
         self._holder = holder
@@ -172,6 +174,7 @@ class _Claimer:
             claimed=record.time,
             transcript=self._transcript,
             walk=walk,
+            synced=self._sync and walk is not None,
         )
         # Rework is judged along with the work that it mends, so it keeps that work's base.
         continues_earlier_work = head.work or head.worktree == self._holder.worktree
@@ -188,8 +191,16 @@ class _Claimer:
         if head.status == "evaluating" and is_gate_held(self._checkout.location, chain, contract):
             status = "evaluating"
         expires = now(self._seconds)
+        synced = (self._sync or head.synced) and walk is not None
         self._log.add(
-            chain, contract, "renew", status=status, lease=self._seconds, expires=expires, walk=walk
+            chain,
+            contract,
+            "renew",
+            status=status,
+            lease=self._seconds,
+            expires=expires,
+            walk=walk,
+            synced=synced,
         )
 
 

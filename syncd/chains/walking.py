@@ -8,8 +8,7 @@ from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Value
 from syncd.base.wording import printable, some
-from syncd.chains.log import ChainLog, append_to_chain
-from syncd.chains.status import load_chain
+from syncd.chains.log import ChainLog
 from syncd.chains.walked_work import WalkedWork
 from syncd.core.definitions.chains.model import Chain, Contract
 from syncd.core.definitions.litter import is_by_product
@@ -163,20 +162,6 @@ class WalkStarter:
             head = self._log.contract_head(self._chain.name, name)
             if head.work and head.branch:
                 yield f"refs/remotes/{self._checkout.remote()}/{head.branch}", head.work
-
-
-def renew_lease(checkout: Checkout, claim: ContractRecord) -> None:
-    """Give a claim its whole lease again. One that ran out is renewed if it is still free."""
-    with append_to_chain(checkout) as log:
-        head = log.contract_head(claim.chain, claim.contract)
-        if head.visit != claim.visit or not head.expires or not head.lease:
-            return  # It has ended, or another has taken it, since it was read.
-        state = load_chain(checkout, claim.chain).state
-        if claim.contract in state.held:
-            log.add(claim.chain, claim.contract, "renew", expires=now(head.lease))
-        elif claim.contract in state.ready:
-            status = head.working_status
-            log.add(claim.chain, claim.contract, "renew", status=status, expires=now(head.lease))
 
 
 def stop_contracts_walk(checkout: Checkout, log: ChainLog, claim: ContractRecord, why: str) -> None:

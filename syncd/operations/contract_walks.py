@@ -29,7 +29,7 @@ def renew_walked_claim(checkout: Checkout, project: str) -> None:
     claim = find_walked_claim(checkout, project)
     if claim is None:
         return
-    from syncd.chains.walking import renew_lease
+    from syncd.chains.renewal import renew_lease
 
     renew_lease(checkout, claim)
 

@@ -94,12 +94,11 @@ def _finish(
     # Contracts and a firing's helpers may fetch records or move HEAD, so they refresh as they go.
     if isinstance(target, ContractTarget):
         return _finish_contract(checkout, target, request, agent)
-    reply = _build_reply(finished, definitions)
-    if request.transcript:
-        return reply  # A run renews the claim and hands the contract in itself.
+    if request.transcript:  # A run renews the claim and hands the contract in itself.
+        return _build_reply(finished, definitions)
     if not finished.is_repeat:
-        renew_walked_claim(checkout, reply["project"])
-    return add_contract(checkout, reply)
+        renew_walked_claim(checkout, finished.project.name)
+    return add_contract(checkout, _build_reply(finished, definitions))
 
 
 def _build_reply(finished: FinishResult, definitions: Definitions) -> Position:

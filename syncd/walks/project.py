@@ -43,6 +43,8 @@ class Project:
         if self.latest_walk:
             status = self.latest_walk.status
             message += f"; its walk of {self.latest_walk.path} is {status}"
+            if status == "stopped":
+                message += f" ({self.latest_walk.why})"
         from syncd.walks.elsewhere import explain_walk_elsewhere  # A read need not load it.
 
         hint = explain_walk_elsewhere(self.checkout) or Hint(Call("start"), " begins one")

@@ -388,6 +388,45 @@ def test_remote_claim_shares_its_walk(repo):
     assert list_walks(second) == ["active"]
 
 
+def claim_remotely(repo):
+    define(repo)
+    first = repo.clone("first")
+    first.syncd("claim", "c/a", "--sync")
+    return first
+
+
+def test_step_renews_a_remote_claim_for_other_clones(repo, wait):
+    first = claim_remotely(repo)
+    wait(3000)
+    first.syncd("done", "red")
+    wait(3000)
+    assert repo.clone("second").refused("claim", "c/a", "--sync")["code"] == "already-claimed"
+
+
+def test_late_step_leaves_another_clones_claim_alone(repo, wait):
+    first = claim_remotely(repo)
+    wait(4000)
+    second = repo.clone("second")
+    second.syncd("claim", "c/a", "--sync", "--agent", "second")
+    assert "no longer holds c/a" in first.syncd("done", "red")["warnings"][-1]
+    second.syncd("sync")
+    assert second.syncd("next")["contract"]["agent"] == "second"
+
+
+def test_step_counts_when_the_remote_is_gone(repo, tmp_path):
+    first = claim_remotely(repo)
+    first.git("remote", "set-url", "origin", str(tmp_path / "gone"))
+    reply = first.syncd("done", "red")
+    assert reply["step"] == "green"
+    assert "was not renewed" in reply["warnings"][0]
+
+
+def test_step_after_a_takeover_says_what_happened(claimed, wait):
+    wait(4000)
+    claimed.worktree("other").syncd("claim", "c/a")
+    assert "another took it over" in claimed.refused("done", "red")["message"]
+
+
 def object_to(repo, file):
     checkout = open_checkout(locate(str(repo.path)))
     try:

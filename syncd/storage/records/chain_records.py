@@ -51,6 +51,7 @@ class ContractRecord(Record, frozen=True, kw_only=True):
     original_completion_at: str | None
     transcript: str | None = None  # Of the conversation that last claimed it.
     walk: str | None = None  # The first of `worktree`'s walks for this work, if it names a path.
+    synced: bool = False  # Its walk's steps renew it on the remote, where it was claimed.
 
     @classmethod
     def blank(cls, chain: str, contract: str) -> Self:

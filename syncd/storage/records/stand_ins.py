@@ -19,7 +19,8 @@ _CHANGE_KEYS = "before after fingerprint lines merged loose"
 _CHAIN_KEYS = "chain previous sequence snapshot stopped"
 _CONTRACT_KEYS = """
     chain contract previous sequence event status passes failures agent worktree lease expires visit
-    claimed base work criteria evaluation rework_started_at original_completion_at transcript"""
+    claimed base work criteria evaluation rework_started_at original_completion_at transcript
+    walk synced"""
 _EVALUATION_KEYS = """
     path step project walk number replaces status score threshold model snapshot specification
     started_at"""
