@@ -474,3 +474,9 @@ def test_show_gives_the_chain_as_it_is_written(claimed):
 
 def test_graph_names_the_path_of_each_contract(claimed):
     assert "a walk of tdd" in claimed.run("graph", "c").out
+
+
+def test_redacted_claim_keeps_its_walk(completed):
+    latest = completed.run("log", "c/a").out.split()[0]
+    completed.syncd("redact", latest, "--reason", "A secret")
+    assert completed.syncd("done", "c/a")["contract"]["status"] == "passed"
