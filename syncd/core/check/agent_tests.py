@@ -10,7 +10,7 @@ from syncd.core.definitions.suites.trigger_cases import count_trigger_cases, has
 from syncd.core.formats.problems import Pointer, Problem
 from syncd.core.formats.tool_calls import fold_skill_name
 
-_NAMED_KINDS = {"follows": "path", "skill_used": "skill"}
+NAMED_KINDS = {"follows": "path", "skill_used": "skill"}
 _USE_AN_AGENT = "give the suite `subject: {agent: NAME}`"
 
 
@@ -28,10 +28,10 @@ def summarize_agent_tests(suite: Document) -> Summary:
                 message = f"this subject cannot be tested for `{kind}`, so that will be an error"
                 problems.append(_warn(Code.LIKELY_MISTAKE, message, _USE_AN_AGENT, pointer))
     references = [
-        Reference(_NAMED_KINDS[kind], name, pointer)
+        Reference(NAMED_KINDS[kind], name, pointer)
         for (kind, name), pointer in tests.items()
         # A command has skills of its own.
-        if kind in _NAMED_KINDS and has_agent_subject(suite)
+        if kind in NAMED_KINDS and has_agent_subject(suite)
     ]
     return Summary(problems, references)
 
@@ -73,9 +73,9 @@ def _list_tests(suite: Document) -> dict[tuple[str, str], Pointer]:
     for pointer, assertion in select(suite, "cases.*.assertions.*"):
         while isinstance(assertion, dict) and "not" in assertion:
             pointer, assertion = (*pointer, "not"), assertion["not"]
-        for kind in (*_NAMED_KINDS, "changes_only"):
+        for kind in (*NAMED_KINDS, "changes_only"):
             if isinstance(assertion, dict) and kind in assertion:
-                name = assertion[kind] if kind in _NAMED_KINDS else ""
+                name = assertion[kind] if kind in NAMED_KINDS else ""
                 place = ("cases_file",) if "cases_file" in suite else (*pointer, kind)
                 tests.setdefault((kind, name), place)
     return tests

@@ -26,22 +26,22 @@ from syncd.core.definitions.unfilled import check_foreign_placeholders, check_su
 from syncd.core.formats.problems import KeyPath, Pointer, Problem
 from syncd.core.formats.text import decode
 
-_CONDITION_ROUTES = {
+CONDITION_ROUTES = {
     "directive": ("available_when", "requires_state", "interactions.*.when", "trigger.when"),
     "path": ("applies_when", "invariant", "steps.*.waits_for", "steps.*.branches.*.when"),
 }
-_GATE_ASSERTION_ROUTES = (
+GATE_ASSERTION_ROUTES = (
     "acceptance_criteria.*.check",
     "steps.*.acceptance_criteria.*.check",
     "contracts.*.acceptance_criteria.*.check",
 )
 _INPUT_ROUTES = {
     f"{assertion}.{inputs}": "input"
-    for assertion in (*_GATE_ASSERTION_ROUTES, "assertions.*", "cases.*.assertions.*")
+    for assertion in (*GATE_ASSERTION_ROUTES, "assertions.*", "cases.*.assertions.*")
     for inputs in ("inputs.*", "not.inputs.*")
 }
 # Where each kind of definition names something, and the kind of what it names.
-_REFERENCE_ROUTES = {
+REFERENCE_ROUTES = {
     "directive": {
         "parent": "directive",
         "interactions.*.directive": "directive",
@@ -111,12 +111,12 @@ def parse_definition(kind: str, content: bytes) -> tuple[Summary, Any]:
     problems += check_accidental_comments(text)
 
     faults = _Faults(problems)
-    for route in _CONDITION_ROUTES.get(kind, ()):
+    for route in CONDITION_ROUTES.get(kind, ()):
         for pointer, condition in select(document, route):
             if faults.is_sound(pointer):
                 problems += check_condition(condition, pointer)
     problems += _RULES[kind](document, faults)
-    for route in _GATE_ASSERTION_ROUTES:
+    for route in GATE_ASSERTION_ROUTES:
         for pointer, assertion in select(document, route):
             if faults.is_sound(pointer):
                 problems += check_gate_assertion(assertion, pointer)
@@ -132,7 +132,7 @@ def _check_gate_values(assertion: Any, pointer: KeyPath) -> Iterator[Problem]:
 
 
 def _list_references(kind: str, document: Document, faults: _Faults) -> list[Reference]:
-    routes = _REFERENCE_ROUTES[kind] | _INPUT_ROUTES
+    routes = REFERENCE_ROUTES[kind] | _INPUT_ROUTES
     return [
         Reference(target_kind, name, pointer)
         for route, target_kind in routes.items()

@@ -72,6 +72,11 @@ def parse_text(text: str) -> Condition:
     return _Parser(text).parse()
 
 
+def find_key_spans(text: str) -> list[tuple[int, int]]:
+    """Return the start and end of each key, also in a condition that is not finished."""
+    return [token.span for token in _tokenize(text) if token.kind == "word"]
+
+
 def _tokenize(text: str) -> list[_Token]:
     tokens = []
     for match in _TOKEN.finditer(text):

@@ -12,7 +12,7 @@ from syncd.core.definitions.paths.build import build_report, default_step_id
 from syncd.core.definitions.state import format_literal
 from syncd.core.formats.problems import Problem
 
-_TARGET_ROUTES = ("steps.*.next_on_success", "steps.*.next_on_failure", "steps.*.branches.*.next")
+TARGET_ROUTES = ("steps.*.next_on_success", "steps.*.next_on_failure", "steps.*.branches.*.next")
 _GATE_ADVICE = "put it on a step of the called path, or on a step after the call"
 # What to do in place of each key that only a step with a directive can have.
 _NOT_FOR_CALLS = {
@@ -27,7 +27,7 @@ _NOT_FOR_CALLS = {
 
 
 def check_steps(path: Document) -> Iterator[Problem]:
-    ids = _list_step_ids(path)
+    ids = list_step_ids(path)
     calls = {pointer[:2] for pointer, _ in select(path, "steps.*.path")}
     call_ids = {step_id for pointer, step_id in ids if pointer[:2] in calls}
     hint = "give one of them an id of its own: {id: ..., directive: ...}"
@@ -38,7 +38,7 @@ def check_steps(path: Document) -> Iterator[Problem]:
         if step_id == END:
             hint = "a walk ends after its last step; to end early, write `next_on_success: end`"
             yield Problem(Code.SCHEMA, "`end` is reserved, and cannot be a step", hint, pointer)
-    targets = [target for route in _TARGET_ROUTES for target in select_text(path, route)]
+    targets = [target for route in TARGET_ROUTES for target in select_text(path, route)]
     known = [step_id for _, step_id in ids]
     yield from check_known(targets, [*known, END], "step")
     yield from check_independence(path, ids, "step", call_ids)
@@ -64,7 +64,7 @@ def _check_call_keys(path: Document) -> Iterator[Problem]:
                 yield Problem(Code.SCHEMA, message, hint, (*pointer, key), on_key=True)
 
 
-def _list_step_ids(path: Document) -> Names:
+def list_step_ids(path: Document) -> Names:
     """List each step's id, which comes from its directive or path unless it has one of its own."""
     ids: Names = []
     for pointer, step in select(path, "steps.*"):

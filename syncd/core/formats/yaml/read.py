@@ -40,6 +40,13 @@ class ValuePlace(NamedTuple):
     is_scalar: bool
 
 
+class ValueEvents(NamedTuple):
+    """The event with which a value starts, and that of its key if it has one."""
+
+    key: Event
+    value: Event
+
+
 def read_yaml(text: str, shape: Shape = FREE, limit: int = MAX_EVENTS) -> tuple[Any, list[Problem]]:
     """Return the value and its duplicate keys. Raises Unreadable where there is no value."""
     builder = _Builder(parse_events(text, limit))
@@ -62,24 +69,32 @@ def read_cell(text: str, shape: Shape = FREE) -> tuple[Any, list[Problem]]:
 
 def locate_values(text: str) -> dict[KeyPath, ValuePlace]:
     """Return where each value is. One that came through an alias is where its anchor is."""
+    places = {}
+    for pointer, (key, value) in read_with_events(text)[1].items():
+        key_place = locate_event(key) if key else None
+        is_scalar = type(value) is yaml.ScalarEvent
+        places[pointer] = ValuePlace(key_place, locate_event(value), is_scalar)
+    return places
+
+
+def read_with_events(text: str, shape: Shape = FREE) -> tuple[Any, dict[KeyPath, ValueEvents]]:
+    """Return the value, and the events of all that is in it. Raises Unreadable."""
     locator = _Locator()
-    _Builder(parse_events(text, MAX_CASES_EVENTS), locator).build_document(FREE)
-    return locator.places
+    value = _Builder(parse_events(text, MAX_CASES_EVENTS), locator).build_document(shape)
+    return value, locator.places
 
 
 class _Locator:
     """Notes where each value is, while a document is built."""
 
     def __init__(self) -> None:
-        self.places: dict[KeyPath, ValuePlace] = {}
+        self.places: dict[KeyPath, ValueEvents] = {}
         self._children: dict[KeyPath, list[KeyPath]] = {}
 
     def add(self, pointer: KeyPath, key: Event | None, value: Event) -> None:
         if pointer in self.places:
             return
-        key_place = locate_event(key) if key else None
-        is_scalar = type(value) is yaml.ScalarEvent
-        self.places[pointer] = ValuePlace(key_place, locate_event(value), is_scalar)
+        self.places[pointer] = ValueEvents(key, value)
         self._children.setdefault(pointer[:-1], []).append(pointer)
 
     def forget(self, pointer: KeyPath) -> None:
@@ -141,7 +156,8 @@ class _Builder:
         mapping: dict[str, Any] = {}
         own_keys: dict[str, Event] = {}
         while type(event := self._events[self._next]) is not yaml.MappingEndEvent:
-            key = self._read_key(event)
+            key_event = self._read_key(event)
+            key = key_event.value
             if key == "<<" and type(event) is yaml.ScalarEvent and event.implicit[0]:
                 self._merge_into(mapping, event, shape, pointer)
                 continue
@@ -151,11 +167,11 @@ class _Builder:
             if self._locator and key in mapping:
                 self._locator.forget((*pointer, key))
             value_shape = shape.keys.get(key, shape.others)
-            mapping[key] = self._build_value(value_shape, (*pointer, key), event)
+            mapping[key] = self._build_value(value_shape, (*pointer, key), key_event)
         self._next += 1
         return mapping
 
-    def _read_key(self, event: Event) -> str:
+    def _read_key(self, event: Event) -> Event:
         if type(event) is yaml.AliasEvent:
             event = self._events[self._find_anchor(self._next)]
             self._count_aliased(event, ())
@@ -167,7 +183,7 @@ class _Builder:
         if type(event) is not yaml.ScalarEvent:
             message = "a key must be text, not a list or a map"
             raise refuse_event(event, message, "quote text that starts with { or [")
-        return event.value
+        return event
 
     def _merge_into(
         self, mapping: dict[str, Any], merge_key: Event, shape: Shape, pointer: KeyPath

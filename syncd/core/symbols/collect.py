@@ -1,0 +1,51 @@
+"""Builds the table of symbols from what the validator found in a source."""
+
+from collections.abc import Iterable, Iterator
+
+from syncd.core.check.entry import Entry
+from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.source import OutsideRepository, Source, Unavailable, resolve
+from syncd.core.formats.text import MAX_CASES_BYTES, decode_verbatim
+from syncd.core.symbols.files import SymbolFile
+from syncd.core.symbols.table import SymbolTable
+
+
+def build_table(source: Source, entries: Iterable[Entry]) -> SymbolTable:
+    """Read the configuration, each definition, and each YAML file of cases."""
+    files = [SymbolFile(CONFIG_FILE, "config", "", read_text(source, CONFIG_FILE))]
+    included = {}
+    for entry in entries:
+        if entry.is_included:
+            included[entry.name] = entry.file
+        else:
+            files += list_files(source, entry)
+    return SymbolTable(files, included)
+
+
+def list_files(source: Source, entry: Entry) -> Iterator[SymbolFile]:
+    """Yield a definition's own file, and those of its cases that are YAML."""
+    yield SymbolFile(entry.file, entry.kind, entry.name, read_text(source, entry.target))
+    for file in list_cases_files(entry):
+        if file.lower().endswith((".yaml", ".yml")):
+            text = read_text(source, file)
+            yield SymbolFile(file, "cases", entry.name, text, find_tested_path(entry))
+
+
+def list_cases_files(entry: Entry) -> list[str]:
+    return [attachment.file for attachment in entry.attachments if entry.kind == "suite"]
+
+
+def find_tested_path(suite: Entry) -> str:
+    paths = suite.references_to("path")
+    return paths[0].name if paths else ""
+
+
+def read_text(source: Source, file: str) -> str:
+    """Return a file's text with its own line ends. What cannot be read has none."""
+    try:
+        target, node = resolve(source, file)
+        if node is None or node.kind != "file":
+            return ""
+        return decode_verbatim(source.read(target, MAX_CASES_BYTES), "replace")
+    except (OutsideRepository, Unavailable, FileNotFoundError):
+        return ""

@@ -1,0 +1,63 @@
+"""Finds the names in one file's text."""
+
+from typing import Any, NamedTuple
+
+from syncd.core.definitions.constants import KINDS
+from syncd.core.definitions.documents import Document
+from syncd.core.formats.schema import load_shape
+from syncd.core.formats.yaml.read import ValueEvents, read_with_events
+from syncd.core.formats.yaml.scalar_spans import find_span
+from syncd.core.symbols.model import Occurrence, Symbol, Use
+from syncd.core.symbols.uses import list_uses
+
+
+class SymbolFile(NamedTuple):
+    """A YAML file that may have names in it."""
+
+    path: str
+    kind: str  # A kind of definition, `config` or `cases`.
+    name: str  # Of the definition. For a file of cases, of its suite.
+    text: str
+    subject: str = ""  # For a file of cases, the path that its suite tests.
+
+
+def find_occurrences(file: SymbolFile) -> list[Occurrence]:
+    """List the names in a file, in order. Raises Unreadable if it is not YAML.
+
+    What does not fit the schema is passed over. A name behind an alias occurs at its anchor,
+    once for each use. The offsets count a byte order mark and each CR, if the text has them.
+    """
+    text = file.text.lstrip("\ufeff")
+    mark_length = len(file.text) - len(text)
+    document, events = _read(file.kind, text)
+    occurrences = []
+    if file.kind in KINDS:
+        definition = Use(Symbol(file.kind, file.name), "defines", ())
+        occurrences.append(Occurrence(file.path, 0, 0, definition))
+    kind = "suite" if file.kind == "cases" else file.kind
+    for use in list_uses(kind, file.name, document, file.subject):
+        pointer = use.pointer[1:] if file.kind == "cases" else use.pointer
+        start, end = _find_use(text, use, events[pointer])
+        occurrences.append(Occurrence(file.path, start + mark_length, end + mark_length, use))
+    return sorted(occurrences, key=lambda occurrence: occurrence.start)
+
+
+def find_at(occurrences: list[Occurrence], offset: int) -> list[Occurrence]:
+    """List what is under a cursor. A step with no `id` comes after the directive that it names."""
+    return [each for each in occurrences if each.start <= offset <= each.end and each.use.pointer]
+
+
+def _read(kind: str, text: str) -> tuple[Document, dict[Any, ValueEvents]]:
+    if kind == "cases":
+        cases, events = read_with_events(text, load_shape("suite").keys["cases"])
+        return {"cases": cases}, events
+    document, events = read_with_events(text, load_shape(kind))
+    return (document if isinstance(document, dict) else {}), events
+
+
+def _find_use(text: str, use: Use, events: ValueEvents) -> tuple[int, int]:
+    scalar = events.key if use.on_key else events.value
+    start, end = use.within or (0, len(scalar.value))
+    if use.is_default_id:
+        start = end - len(use.symbol.name)  # A library's prefix is no part of the id.
+    return find_span(text, scalar, start, end)

@@ -1,0 +1,208 @@
+"""Lists the names in a document, from the same tables of routes that `check` goes by."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from syncd.core.check.agent_tests import NAMED_KINDS
+from syncd.core.definitions.conditions.parse_text import find_key_spans
+from syncd.core.definitions.constants import END, KINDS
+from syncd.core.definitions.documents import Document, select, select_text
+from syncd.core.definitions.libraries.pins import split_name
+from syncd.core.definitions.parse import CONDITION_ROUTES, REFERENCE_ROUTES
+from syncd.core.definitions.paths.rules import TARGET_ROUTES, list_step_ids
+from syncd.core.definitions.require import list_required_paths
+from syncd.core.definitions.state import is_key
+from syncd.core.definitions.templates import PLACEHOLDER, list_texts
+from syncd.core.formats.problems import KeyPath
+from syncd.core.symbols.model import Symbol, Use
+
+# The maps whose keys are state keys, which they set.
+_STATE_ROUTES = {
+    "directive": ("produces_state", "reports_state"),
+    "path": ("contracts.*.set",),
+    "suite": ("cases.*.state", "cases.*.approvals"),
+}
+_CRITERION_ROUTES = ("acceptance_criteria.*", "steps.*.acceptance_criteria.*")
+_CONTRACT_ROUTES = ("contracts.*.depends_on.*", "contracts.*.independent_of.*")
+_NOT_KEYS = ("vars.", "SYNCD_")  # A case's vars, and what syncd adds for a command.
+
+
+def list_uses(kind: str, name: str, document: Document, subject: str = "") -> list[Use]:
+    """List the names in the definition `name`, or in the configuration if `kind` is "config".
+
+    `subject` is the path that a suite tests, if the document has only its cases.
+    """
+    if kind == "config":
+        required = list_required_paths(document)
+        return [Use(Symbol("path", path), "uses", pointer) for pointer, path in required]
+    uses = [*_list_definitions(kind, name, document), *_list_keys(kind, name, document)]
+    if kind == "directive":
+        uses += _list_mapped_values(name, document)
+    elif kind == "path":
+        uses += _list_steps(name, document)
+        uses += _list_contracts(name, document)
+    elif kind == "suite":
+        uses += _list_tested_steps(subject or find_subject(name, document), document)
+    return uses
+
+
+def find_subject(name: str, suite: Document) -> str:
+    """Return the path that a suite tests, or an empty text."""
+    for _, path in select_text(suite, "subject.path"):
+        return _qualify(path, name)
+    return ""
+
+
+def _qualify(name: str, user: str) -> str:
+    """A library's definition leaves the library out of the names that it uses."""
+    library, _ = split_name(user)
+    return f"{library}.{name}" if library else name
+
+
+def _list_definitions(kind: str, name: str, document: Document) -> Iterator[Use]:
+    for route, named_kind in REFERENCE_ROUTES[kind].items():
+        if named_kind in KINDS:
+            for pointer, named in select_text(document, route):
+                yield Use(Symbol(named_kind, _qualify(named, name)), "uses", pointer)
+    for pointer, assertion in _list_assertions(document):
+        for test, tested_kind in NAMED_KINDS.items():
+            named_kind = "directive" if tested_kind == "skill" else tested_kind
+            for _, named in select_text(assertion, test):
+                yield Use(Symbol(named_kind, _qualify(named, name)), "uses", (*pointer, test))
+
+
+def _list_assertions(suite: Document) -> Iterator[tuple[KeyPath, Any]]:
+    """Yield a suite's assertions, without their negations."""
+    for route in ("assertions.*", "cases.*.assertions.*"):
+        for pointer, assertion in select(suite, route):
+            while isinstance(assertion, dict) and "not" in assertion:
+                pointer, assertion = (*pointer, "not"), assertion["not"]
+            yield pointer, assertion
+
+
+def _list_steps(name: str, path: Document) -> Iterator[Use]:
+    for pointer, step_id in list_step_ids(path):
+        use = Use(Symbol("step", step_id, name), "defines", pointer)
+        yield use._replace(is_default_id=pointer[-1] != "id")
+    for route in TARGET_ROUTES:
+        for pointer, target in select_text(path, route):
+            if target != END:
+                yield Use(Symbol("step", target, name), "uses", pointer)
+    for pointer, rival in select_text(path, "steps.*.independent_of.*"):
+        yield from _split_step_id(name, rival, pointer)
+
+
+def _list_contracts(name: str, chain: Document) -> Iterator[Use]:
+    for pointer, contract in select_text(chain, "contracts.*.id"):
+        yield Use(Symbol("contract", contract, name), "defines", pointer)
+    for route in _CONTRACT_ROUTES:
+        for pointer, contract in select_text(chain, route):
+            yield Use(Symbol("contract", contract, name), "uses", pointer)
+
+
+def _list_tested_steps(path: str, suite: Document) -> Iterator[Use]:
+    if not path:
+        return
+    for pointer, assertion in _list_assertions(suite):
+        for inner, step_id in select_text(assertion, "visits.*"):
+            yield from _split_step_id(path, step_id, (*pointer, *inner))
+    for pointer, step_id, _ in _list_entries(suite, "cases.*.reports"):
+        yield from _split_step_id(path, step_id, pointer, on_key=True)
+
+
+def _split_step_id(
+    path: str, step_id: str, pointer: KeyPath, *, on_key: bool = False
+) -> Iterator[Use]:
+    """Yield each part of CALL.STEP."""
+    parts = step_id.split(".")
+    start = 0
+    for index, part in enumerate(parts):
+        within = (start, start + len(part))
+        calls = tuple(parts[:index])
+        yield Use(Symbol("step", part, path), "uses", pointer, within, on_key, calls)
+        start += len(part) + 1
+
+
+def _list_keys(kind: str, name: str, document: Document) -> Iterator[Use]:
+    for route in CONDITION_ROUTES.get(kind, ()):
+        owner = name if route.startswith("trigger.") else ""
+        for pointer, condition in select(document, route):
+            yield from _list_condition_keys(condition, pointer, owner)
+    for route in _STATE_ROUTES.get(kind, ()):
+        yield from _list_set_keys(document, route)
+    for pointer, key in select_text(document, "invalidates_state.*"):
+        yield Use(Symbol("key", key), "clears", pointer)
+    for route in _CRITERION_ROUTES:
+        for pointer, criterion in select(document, route):
+            yield from _list_placeholders(criterion, "check", pointer)
+            yield from _list_placeholders(criterion, "description", pointer)
+    if kind == "suite":
+        yield from _list_tested_keys(document)
+
+
+def _list_tested_keys(suite: Document) -> Iterator[Use]:
+    yield from _list_placeholders(suite, "subject.command")
+    for pointer, assertion in _list_assertions(suite):
+        yield from _list_placeholders(assertion, "command", pointer)
+        for inner, condition in select(assertion, "state", pointer):
+            yield from _list_condition_keys(condition, inner)
+    for pointer, _, reports in _list_entries(suite, "cases.*.reports"):
+        yield from _list_set_keys(reports, "*.state", pointer)
+
+
+def _list_set_keys(value: Any, route: str, pointer: KeyPath = ()) -> Iterator[Use]:
+    for inner, key, _ in _list_entries(value, route, pointer):
+        yield Use(Symbol("key", key), "sets", inner, on_key=True)
+
+
+def _list_condition_keys(condition: Any, pointer: KeyPath, owner: str = "") -> Iterator[Use]:
+    if isinstance(condition, str):
+        for start, end in find_key_spans(condition):
+            yield Use(Symbol("key", condition[start:end], owner), "reads", pointer, (start, end))
+    elif isinstance(condition, list):
+        for index, part in enumerate(condition):
+            yield from _list_condition_keys(part, (*pointer, index), owner)
+    elif isinstance(condition, dict):
+        for key, operand in condition.items():
+            if is_key(key):
+                yield Use(Symbol("key", key, owner), "reads", (*pointer, key), on_key=True)
+            else:
+                yield from _list_condition_keys(operand, (*pointer, key), owner)
+
+
+def _list_placeholders(value: Any, route: str, pointer: KeyPath = ()) -> Iterator[Use]:
+    for holder, selected in select(value, route, pointer):
+        for inner, text in list_texts(selected, holder):
+            for match in PLACEHOLDER.finditer(text):
+                key = match["name"]
+                if is_key(key) and not match["escape"] and not key.startswith(_NOT_KEYS):
+                    yield Use(Symbol("key", key), "reads", inner, match.span("name"))
+
+
+def _list_mapped_values(name: str, directive: Document) -> Iterator[Use]:
+    """List what fills a helper's parameters: what another helper answered, or a firing's key."""
+    named = [*select_text(directive, "helpers.*"), *select_text(directive, "helpers.*.name")]
+    helpers = [helper for _, helper in named]
+    parameters = [key for _, key, _ in _list_entries(directive, "parameters")]
+    owner = name if "trigger" in directive else ""
+    for use in _list_placeholders(directive, "helpers.*.parameters_mapping"):
+        key = use.symbol.name
+        if key in parameters or use.within is None:
+            continue
+        answering = [helper for helper in helpers if f"{key}.".startswith(f"{helper}.")]
+        if owner and answering:
+            helper = answering[0]
+            within = (use.within[0], use.within[0] + len(helper))
+            yield Use(Symbol("helper", _qualify(helper, name)), "uses", use.pointer, within)
+        else:
+            yield use._replace(symbol=Symbol("key", key, owner))
+
+
+def _list_entries(
+    value: Any, route: str, pointer: KeyPath = ()
+) -> Iterator[tuple[KeyPath, str, Any]]:
+    """Yield the pointer, key and value of each entry in the maps along a route."""
+    for inner, mapping in select(value, route, pointer):
+        if isinstance(mapping, dict):
+            for key, item in mapping.items():
+                yield (*inner, key), key, item
