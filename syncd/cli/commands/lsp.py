@@ -1,0 +1,27 @@
+"""The `lsp` command."""
+
+import signal
+import sys
+
+import click
+
+from syncd.cli.console import Console
+from syncd.cli.options import with_console
+
+
+@click.command("lsp")
+@click.option("--stdio", is_flag=True, help="Change nothing. Some editors always pass this.")
+@with_console
+def lsp_command(console: Console, stdio: bool) -> None:
+    """Check definitions in an editor, as you type.
+
+    This is a language server, which the editor starts. It speaks on stdin and stdout, and serves
+    each file from the repository that the file is in.
+    """
+    from syncd.lsp.server import serve
+
+    if sys.stdin.isatty():
+        console.tell("Waiting for an editor on stdin. Ctrl-C ends this.")
+    # The thread that reads stdin cannot be interrupted, so an orderly exit would wait for a line.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    serve()
