@@ -28,7 +28,7 @@ class Workspace:
         self.memo = MemoryMemo()
         self.versions: dict[str, int] = {}  # Of each open file.
         self.contents: dict[str, bytes] = {}  # Of the open files that git sees, past any link.
-        self._encoding = encoding
+        self.encoding = encoding
         self._top = top or location.top
         self._open_texts: dict[str, str] = {}
         self._uris: dict[str, str] = {}
@@ -64,12 +64,12 @@ class Workspace:
     def read_text(self, file: str) -> Text:
         """Return a file's text, saved or not. A file that is not there is empty."""
         if file in self._open_texts:
-            return Text(self._open_texts[file], self._encoding)
+            return Text(self._open_texts[file], self.encoding)
         try:
             content = self.source.read(resolve(self.source, file)[0], MAX_CASES_BYTES)
         except (OutsideRepository, Unavailable):
             content = b""
-        return Text(decode_verbatim(content, errors="replace"), self._encoding)
+        return Text(decode_verbatim(content, errors="replace"), self.encoding)
 
     def build_uri(self, file: str) -> str:
         return self._uris.get(file) or Path(self._top, file).as_uri()
