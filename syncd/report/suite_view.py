@@ -8,7 +8,7 @@ from syncd.base.replies.evals import Iteration
 from syncd.base.replies.reports import CaseTrend, SuiteReport
 from syncd.base.wording import percent
 from syncd.report.charts import Chart, Line, Series, line_chart, sparkline
-from syncd.report.trends import NamedCategory, choose_window, find_column, rank_categories
+from syncd.report.trends import NamedCategory, SuiteTrend, choose_window, find_column, rank_categories
 
 # What the whole page may hold. Its suites share these equally.
 _PAGE_CELLS = 40_000
@@ -46,14 +46,19 @@ class Row(NamedTuple):
     cells: list[Cell]
 
 
-class SuiteView(NamedTuple):
-    report: SuiteReport
+class TrendView(NamedTuple):
+    iterations: list[Iteration]
     present_column: int  # The place of the present iteration in each series.
     sparkline: Line
     legend: list[Series]
     hidden_categories: int
     rate_chart: Chart | None
     token_chart: Chart | None
+
+
+class SuiteView(NamedTuple):
+    report: SuiteReport
+    trend: TrendView
     columns: list[Iteration]
     rows: list[Row]
     max_failures: int
@@ -75,24 +80,32 @@ def build_suite_view(suite: SuiteReport, suites_on_page: int) -> SuiteView:
     transcript_parts = sum(len(run["transcript"]) for run in shown_runs)
     max_text_length = _PAGE_TRANSCRIPT_CHARACTERS // suites_on_page // max(transcript_parts, 1)
 
+    return SuiteView(
+        report=suite,
+        trend=draw_trend(suite, has_tooltips=len(columns) == len(iterations)),
+        columns=columns,
+        rows=[_build_row(case, columns, window) for case in cases],
+        max_failures=max_failures,
+        max_text_length=max(max_text_length, _MIN_TEXT_LENGTH),
+    )
+
+
+def draw_trend(suite: SuiteTrend, *, has_tooltips: bool = True) -> TrendView:
+    iterations = suite["iterations"]
+    present = find_column(iterations, suite["iteration"])
     categories = rank_categories(suite)
     drawn = sorted(categories[:_CATEGORY_COLOURS], key=lambda category: category.name)
     rates = _list_rate_series(iterations, drawn)
     tokens = _list_token_series(iterations, drawn)
     numbers = [iteration["number"] for iteration in iterations]
-    has_tooltips = len(columns) == len(iterations)
-    return SuiteView(
-        report=suite,
+    return TrendView(
+        iterations=iterations,
         present_column=present,
         sparkline=sparkline(rates[0].values[: present + 1]),
         legend=rates,
         hidden_categories=len(categories) - len(drawn),
         rate_chart=line_chart(numbers, rates, percent, maximum=1, has_tooltips=has_tooltips),
         token_chart=line_chart(numbers, tokens, format_amount, has_tooltips=has_tooltips),
-        columns=columns,
-        rows=[_build_row(case, columns, window) for case in cases],
-        max_failures=max_failures,
-        max_text_length=max(max_text_length, _MIN_TEXT_LENGTH),
     )
 
 
@@ -138,13 +151,13 @@ def _build_row(case: CaseTrend, columns: Sequence[Iteration], window: slice) -> 
     statuses = case["statuses"][window]
     rates = case["pass_rates"][window]
     cells = [
-        _build_cell(status, rate or 0, is_redefined=iteration["number"] in case["redefined"])
+        build_cell(status, rate or 0, is_redefined=iteration["number"] in case["redefined"])
         for iteration, status, rate in zip(columns, statuses, rates, strict=True)
     ]
     return Row(case, cells)
 
 
-def _build_cell(status: str, pass_rate: float, *, is_redefined: bool) -> Cell:
+def build_cell(status: str, pass_rate: float, *, is_redefined: bool = False) -> Cell:
     if status == "failed":
         css_class = "partial" if pass_rate >= 0.5 else "failed"
         sign = percent(pass_rate).removesuffix("%")

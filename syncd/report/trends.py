@@ -3,10 +3,10 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from syncd.base.replies.evals import Iteration, Run
-from syncd.base.replies.reports import CaseTrend, CategoryTrend, SuiteReport
+from syncd.base.replies.reports import CaseTrend, CategoryTrend
 from syncd.core.engine.scores.pairs import is_redefined
 from syncd.core.engine.scores.rates import mean
 
@@ -14,6 +14,14 @@ from syncd.core.engine.scores.rates import mean
 class Trends(NamedTuple):
     categories: list[CategoryTrend]  # by name, and last the cases that have none
     cases: list[CaseTrend]
+
+
+class SuiteTrend(TypedDict):
+    """The part of a suite's report that its charts need."""
+
+    iteration: Iteration
+    iterations: list[Iteration]
+    categories: list[CategoryTrend]
 
 
 class NamedCategory(NamedTuple):
@@ -48,7 +56,7 @@ def choose_window(iterations: Sequence[Iteration], present: Iteration, size: int
     return slice(max(end - size, 0), end)
 
 
-def rank_categories(suite: SuiteReport) -> list[NamedCategory]:
+def rank_categories(suite: SuiteTrend) -> list[NamedCategory]:
     """Name the categories, the weakest at present first. A lone one only repeats the suite."""
     if len(suite["categories"]) < 2:
         return []

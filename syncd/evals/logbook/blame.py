@@ -17,6 +17,7 @@ from syncd.base.wording import did_you_mean, some
 from syncd.core.diff.changes import describe_change
 from syncd.core.engine.scores.compare import compare_runs
 from syncd.core.engine.scores.match_cases import Fingerprint, fingerprint_runs, match_cases
+from syncd.evals.histories import split_history
 from syncd.evals.logbook.lookup import History
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.evals.queries import Logbook
@@ -161,19 +162,45 @@ def _compare_results(old: _Result, new: _Result) -> Comparison:
     return compare_runs(old.iteration, [old_run], new.iteration, [new.run])
 
 
+def list_setup_changes(
+    checkout: Checkout, logbook: Logbook, old: Iteration, new: Iteration
+) -> list[BlamedChange] | None:
+    """List the definitions and files that differ between two iterations, without their cases."""
+    before = _load_snapshot(checkout, logbook, old)
+    after = _load_snapshot(checkout, logbook, new)
+    return _diff_setups(before, after)
+
+
 def _list_changes(
     checkout: Checkout, logbook: Logbook, old: _Result, new: _Result
 ) -> list[BlamedChange] | None:
     """List what changed between two results. Other cases cannot be the cause, and are left out."""
     before = _load_snapshot(checkout, logbook, old.iteration)
     after = _load_snapshot(checkout, logbook, new.iteration)
+    setup_changes = _diff_setups(before, after)
+    if setup_changes is None:
+        return None
+    old_case = _find_case(before, old.run["case"])
+    new_case = _find_case(after, new.run["case"])
+    return [*_diff_case(old_case, new_case), *setup_changes]
+
+
+def _diff_setups(before: SuiteSnapshot, after: SuiteSnapshot) -> list[BlamedChange] | None:
     if not before.get("definitions") or not after.get("definitions"):
         return None  # An imported iteration does not say what it ran with.
     return [
-        *_diff_case(_find_case(before, old.run["case"]), _find_case(after, new.run["case"])),
-        *_diff_definitions(before["definitions"], after["definitions"]),
+        *_diff_definitions(_key_definitions(before), _key_definitions(after)),
         *_diff_files(before["files"], after["files"]),
     ]
+
+
+def _key_definitions(snapshot: SuiteSnapshot) -> dict[str, Any]:
+    """Return its definitions, with the suite under one name whichever subject it ran with."""
+    definitions = dict(snapshot["definitions"])
+    history = f"suite:{snapshot['name']}"
+    if history in definitions:
+        definitions[split_history(history)[0]] = definitions.pop(history)
+    return definitions
 
 
 def _load_snapshot(checkout: Checkout, logbook: Logbook, iteration: Iteration) -> SuiteSnapshot:

@@ -1,6 +1,7 @@
 """Records people's comments on runs, and their verdicts."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
@@ -11,12 +12,20 @@ from syncd.effects.secrets import Masker
 from syncd.evals.logbook.lookup import resolve_run
 from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
+from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.records.eval_records import (
     AssertionVerdict,
     AttemptRecord,
     FeedbackRecord,
     VerdictLabel,
 )
+
+
+class ShownVerdicts(NamedTuple):
+    """A person's verdicts on the very output that a page showed, which may be the baseline's."""
+
+    output: str
+    passed: Mapping[str, bool]  # By the hash of the assertion.
 
 
 def give_feedback(
@@ -27,6 +36,7 @@ def give_feedback(
     assertion: int | str | None = None,
     verdict: Literal["pass", "fail"] | None = None,
     repeat: int | None = None,
+    _shown: ShownVerdicts | None = None,
 ) -> Comment:
     """Comment on a run.
 
@@ -42,36 +52,67 @@ def give_feedback(
         raise UsageError(Code.USAGE, "an assertion needs a verdict of pass or fail", hint)
 
     history, iteration, resolved = resolve_run(checkout, run)
-    label = None
-    if verdict:
+    labels: list[VerdictLabel] = []
+    if _shown:
+        labels = _label_shown_output(history.logbook, resolved["run_id"], _shown)
+    elif verdict:
         attempt = _choose_attempt(history.logbook.find_repeats(resolved["run_id"]), repeat)
         recorded = _choose_verdict(attempt.results, assertion)
-        assert attempt.output is not None
-        label = VerdictLabel(
-            output=attempt.output,
-            assertion=recorded.assertion,
-            text=recorded.text,
-            passed=verdict == "pass",
-        )
+        labels = [_build_label(attempt, recorded, passed=verdict == "pass")]
     with checkout.journal() as journal:
-        record = FeedbackRecord(
-            **journal.draft("feedback"),
-            suite=history.suite,
-            case=resolved["case"],
-            iteration=iteration["id"],
-            comment=comment,
-            label=label,
-        )
-        journal.append(f"{record.suite}: feedback on {record.case}", [record])
-    return Comment(
+        records = [
+            FeedbackRecord(
+                **journal.draft("feedback"),
+                suite=history.suite,
+                case=resolved["case"],
+                iteration=iteration["id"],
+                comment=comment,
+                label=label,
+            )
+            for label in labels or [None]
+        ]
+        journal.append(f"{history.suite}: feedback on {resolved['case']}", records)
+    return _describe_record(records[-1], resolved["run_id"])
+
+
+def _describe_record(record: FeedbackRecord, run_id: str) -> Comment:
+    comment = Comment(
         id=record.id,
-        run=resolved["run_id"],
+        run=run_id,
         author=record.author,
         time=record.time,
-        comment=comment,
-        assertion=label.text if label else None,
-        verdict=verdict,
+        comment=record.comment,
+        assertion=None,
+        verdict=None,
     )
+    if record.label:
+        comment["assertion"] = record.label.text
+        comment["verdict"] = "pass" if record.label.passed else "fail"
+    return comment
+
+
+def _build_label(
+    attempt: AttemptRecord, recorded: AssertionVerdict, *, passed: bool
+) -> VerdictLabel:
+    assert attempt.output is not None
+    return VerdictLabel(
+        output=attempt.output, assertion=recorded.assertion, text=recorded.text, passed=passed
+    )
+
+
+def _label_shown_output(logbook: Logbook, run_id: str, shown: ShownVerdicts) -> list[VerdictLabel]:
+    attempt = logbook.find_run_attempt(run_id, shown.output)
+    if attempt is None:
+        message = "the output that you saw no longer counts for this run"
+        raise Refusal(Code.NO_VERDICT, message, "open the run again, and judge its present output")
+    recorded = {verdict.assertion: verdict for verdict in attempt.results if not verdict.is_error}
+    if not shown.passed.keys() <= recorded.keys():
+        message = "that output has no verdict on this assertion"
+        raise Refusal(Code.NO_VERDICT, message, "open the run again to see its assertions")
+    return [
+        _build_label(attempt, recorded[assertion], passed=passed)
+        for assertion, passed in shown.passed.items()
+    ]
 
 
 def _choose_attempt(repeats: dict[int, AttemptRecord], repeat: int | None) -> AttemptRecord:

@@ -54,6 +54,11 @@ class History:
     def is_current(self, iteration: Iteration) -> bool:
         return self.present.is_current and self.present.iteration == iteration
 
+    def has_present_case(self, case: str) -> bool:
+        if not self.logbook.has_case(self.suite, case):
+            return False  # This spares working out which iteration is the present one.
+        return any(run["case"] == case for run in self.logbook.runs(self.present.iteration["id"]))
+
     def find_origin(self, iteration: Iteration) -> Origin:
         """Return what git shows of the work tree's iteration. Of others, only the records tell."""
         if self._work_tree_suite is None or not self.is_current(iteration):
@@ -198,8 +203,7 @@ def resolve_run(checkout: Checkout, typed: str) -> ResolvedRun:
     iteration_name = None
     if "@" in case:
         # A case's own id may have an @ in it.
-        present_runs = history.logbook.runs(history.present.iteration["id"])
-        if not any(run["case"] == case for run in present_runs):
+        if not history.has_present_case(case):
             case, _, iteration_name = case.rpartition("@")
     iteration = history.resolve_iteration(iteration_name)
     return ResolvedRun(history, iteration, history.require_run(iteration, case))

@@ -31,7 +31,7 @@ def show_run(checkout: Checkout, typed: str, *, as_agent: bool = False) -> Shown
     history, iteration, run = resolve_run(checkout, typed)
     transcripts = Transcripts(checkout.store, checkout.remote())
     attempts = [
-        _add_transcript(attempt, _load_transcript(checkout, transcripts, attempt))
+        _add_transcript(attempt, load_transcript(checkout, transcripts, attempt))
         for attempt in history.logbook.attempts(run["run_id"])
     ]
     details = {
@@ -51,7 +51,7 @@ def show_run(checkout: Checkout, typed: str, *, as_agent: bool = False) -> Shown
     )
 
 
-def _load_transcript(
+def load_transcript(
     checkout: Checkout, transcripts: Transcripts, attempt: Attempt
 ) -> Transcript | None:
     reference = attempt["transcript_ref"]

@@ -173,6 +173,10 @@ class Transcripts:
         files = self._list_folder(TRANSCRIPTS.folder.removesuffix("/"))
         return [file for file in files if not self._tombstones.covers(file)]
 
+    def has(self, file: str) -> bool:
+        is_stored = any(source.node(file) for source in self._sources)
+        return is_stored and not self._tombstones.covers(file)
+
     def read_bytes(self, file: str) -> bytes | None:
         if self._tombstones.covers(file):
             return None

@@ -203,6 +203,18 @@ class Logbook:
         rows = self._database.rows(sql, run_id)
         return {repeat: AttemptRecord.from_json(json.loads(body)) for repeat, body in rows}
 
+    def find_run_attempt(self, run_id: str, output_id: str) -> AttemptRecord | None:
+        """Return the attempt on an output that counts for a run, or for its baseline."""
+        clause = """_slots s JOIN _attempts a ON a.id = s.attempt JOIN records r ON r.id = a.id
+            WHERE s.run_id = ? AND a.output = ?"""
+        bodies = self._database.bodies(clause, run_id, output_id)
+        return AttemptRecord.from_json(bodies[0]) if bodies else None
+
+    def has_case(self, suite: str, case: str) -> bool:
+        """Return whether any iteration has a case with this id."""
+        sql = "SELECT 1 FROM _runs WHERE eval_id = ? LIMIT 1"
+        return bool(self._database.value(sql, f"{suite}/{case}"))
+
     def feedback(self, suite: str) -> list[CaseComment]:
         """Return the comments on a suite's runs, oldest first."""
         sql = """SELECT f.id, f.run_id, r.author, r.time, f.comment, f.text, f.passed,
