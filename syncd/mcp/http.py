@@ -1,9 +1,7 @@
 """Streamable HTTP, for this machine's own user alone."""
 
-import errno
 import hmac
 import socket
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -14,36 +12,17 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from syncd.base.codes import Code
-from syncd.base.errors import Fault
-from syncd.base.hints import Hint, Option
+from syncd.base.loopback import LOOPBACK
 from syncd.mcp.identity import issue_session_ids
 from syncd.mcp.server import Server
 
-_LOOPBACK = "127.0.0.1"
 _PATH = "/mcp"
 _SECONDS_TO_FINISH = 5
 _LONGEST_READ_AHEAD = 2**20
 
 
-def listen(port: int) -> socket.socket:
-    # asyncio turns Nagle's delay of 40 ms off only on a socket that names its protocol.
-    listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
-    try:
-        if sys.platform != "win32":  # There, this would let two servers share a port.
-            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.bind((_LOOPBACK, port))
-        listener.listen()
-    except OSError as error:
-        listener.close()
-        cause = "another program is using it" if error.errno == errno.EADDRINUSE else error.strerror
-        hint = Hint("give another port, or ", Option("http", 0), " for any that is free")
-        raise Fault(Code.PORT_UNAVAILABLE, f"cannot listen on port {port}: {cause}", hint) from None
-    return listener
-
-
 def format_url(listener: socket.socket) -> str:
-    return f"http://{_LOOPBACK}:{listener.getsockname()[1]}{_PATH}"
+    return f"http://{LOOPBACK}:{listener.getsockname()[1]}{_PATH}"
 
 
 def serve(server: Server, listener: socket.socket, token: bytes) -> None:
@@ -92,7 +71,7 @@ def _build_app(server: Server, port: int) -> ASGIApp:
 
 
 def _build_transport(server: Server, port: int, *, is_plain: bool) -> Starlette:
-    hosts = [f"{name}:{port}" for name in (_LOOPBACK, "localhost")]
+    hosts = [f"{name}:{port}" for name in (LOOPBACK, "localhost")]
     return server.streamable_http_app(
         streamable_http_path=_PATH,
         # A walk's place is in git, so there is no session to lose when the server restarts.

@@ -65,6 +65,7 @@ SECTIONS = {
     "Serve and share": {
         "daemon": "daemon",
         "mcp": "mcp",
+        "ui": "ui",
         "lsp": "lsp",
         "guard": "guard",
         "sync": "sync",

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import click
 
+from syncd.base.loopback import listen
 from syncd.cli.console import Console
 from syncd.cli.interrupts import clean_up
 from syncd.cli.options import with_console
@@ -55,7 +56,7 @@ def _serve_http(console: Console, port: int) -> None:
     from syncd.mcp import http
     from syncd.mcp.server import Server
 
-    with http.listen(port) as listener, closing(Server(console.location)) as server:
+    with listen(port, "http") as listener, closing(Server(console.location)) as server:
         url = http.format_url(listener)
         reply = {"url": url, "token_file": file}
         console.emit_lines(reply, f"Serving {url}", f"The bearer token is in {file}")
