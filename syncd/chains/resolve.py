@@ -16,6 +16,7 @@ from syncd.gates.lapses import find_lapse
 from syncd.gates.record import draft_decision
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.chain_records import ContractRecord
+from syncd.walks.log import require_latest
 
 Decision = Literal["accept", "reject", "retry"]
 
@@ -27,15 +28,16 @@ _STATUSES_OPEN_TO = {
 
 
 def resolve_contract(
-    checkout: Checkout, chain: str, name: str, decision: Decision, reason: str
+    checkout: Checkout, chain: str, name: str, decision: Decision, reason: str, after: str | None
 ) -> Position:
     with append_to_chain(checkout) as log:
         loaded = load_chain(checkout, chain)
         contract = loaded.require_contract(name)
+        head = log.contract_head(chain, name)
+        require_latest(head, after)
         _require_resolvable(loaded, contract, decision)
         if decision == "accept" and log.journal.is_actor_named:
             Independence(checkout, loaded).require(name, log.journal.actor)
-        head = log.contract_head(chain, name)
         evaluation = checkout.records().chains.find_evaluation(head.evaluation)
         is_waiting = loaded.state.statuses[name] == "waiting"
 

@@ -14,7 +14,7 @@ from syncd.operations.contract_walks import add_contract
 from syncd.operations.target import ContractTarget, resolve_target
 from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout
-from syncd.walks.log import append_to_project
+from syncd.walks.log import append_to_project, require_latest
 from syncd.walks.position import build_position
 from syncd.walks.project import Project
 from syncd.walks.resolve import resolve_step
@@ -28,10 +28,12 @@ def resolve(
     *,
     set: Mapping[str, Value] | None = None,
     project: str | None = None,
+    after: str | None = None,
 ) -> Position:
     """Decide on a step or CHAIN/CONTRACT that is escalated, or that waits for a person's verdict.
 
-    Accept it, reject it, or have it tried again with its failures forgotten.
+    Accept it, reject it, or have it tried again with its failures forgotten. With `after`, refuse
+    unless that record is still the latest of the project or the contract.
     """
     require_unassigned(checkout.location, "decide for a person")
     clean_reason = clean_text(reason, "reason", Masker(checkout.config()))
@@ -45,10 +47,12 @@ def resolve(
         if set:
             message = "a chain has no state, so a contract reports nothing"
             raise Refusal(Code.BAD_REPORT, message, Hint("leave ", Option("set"), " out"))
-        return resolve_contract(checkout, target.chain, target.contract, decision, clean_reason)
+        chain, contract = target
+        return resolve_contract(checkout, chain, contract, decision, clean_reason, after)
 
     definitions = checkout.definitions()
     with append_to_project(checkout, target.project) as log:
+        require_latest(log.head, after)
         if log.walk is None:
             _require_not_contract(log, target.step)
         snapshot = resolve_step(log, target.step, decision, clean_reason, set or {})

@@ -23,10 +23,14 @@ def set_state(
     unset: Sequence[str] = (),
     project: str | None = None,
     as_agent: bool = False,
+    after: str | None = None,
 ) -> ProjectState:
-    """Set and remove keys, in one record. A waiting or blocked walk moves on if that mends it."""
+    """Set and remove keys, in one record. A waiting or blocked walk moves on if that mends it.
+
+    With `after`, refuse unless that record is still the project's latest.
+    """
     # Writing needs the journal, which a read should not pay to import.
-    from syncd.walks.log import append_to_project
+    from syncd.walks.log import append_to_project, require_latest
     from syncd.walks.state import change_state, validate_unset_keys
 
     given = set or {}
@@ -34,6 +38,7 @@ def set_state(
     with checkout.refreshing_once():
         require_not_chain(checkout, project)
         with append_to_project(checkout, project) as log:
+            require_latest(log.head, after)
             assignment = read_assignment(checkout.location)
             if assignment:
                 require_own_visit(log, assignment)

@@ -17,10 +17,13 @@ _LINE_HEIGHT = 16
 _GAP = 22  # between two nodes
 _LANE_WIDTH = 14
 _FRAME_PADDING = 10
+_TAG_CHARACTER_WIDTH = 7
+_TAG_PADDING = 14
 
 # In characters of a monospaced font.
 _TITLE_LENGTH = 38
 _LINE_LENGTH = 45
+_TAG_LENGTH = 16
 
 
 class Node(NamedTuple):
@@ -30,6 +33,9 @@ class Node(NamedTuple):
     status: str | None = None
     is_optional: bool = False
     is_call: bool = False  # It heads the nodes of a called path.
+    link: str | None = None
+    tag: str | None = None  # A few words in its corner, such as who is there.
+    failure_rate: float | None = None
 
 
 class Group(NamedTuple):
@@ -43,6 +49,7 @@ class Edge(NamedTuple):
     source: str
     target: str
     is_failure: bool = False
+    is_traced: bool = False  # A counterexample goes along it.
 
 
 class TextLine(NamedTuple):
@@ -58,6 +65,8 @@ class Box(NamedTuple):
     height: int
     title: str
     lines: list[TextLine]
+    tag: str
+    tag_width: int
 
 
 class Arrow(NamedTuple):
@@ -66,6 +75,7 @@ class Arrow(NamedTuple):
     stroke: str
     head: str
     is_failure: bool
+    is_traced: bool = False
 
 
 class Frame(NamedTuple):
@@ -82,6 +92,7 @@ class Drawing(NamedTuple):
     boxes: list[Box]
     arrows: list[Arrow]
     frames: list[Frame]
+    node_width: int = NODE_WIDTH
 
 
 class _Bundle(NamedTuple):
@@ -121,18 +132,19 @@ def lay_out(nodes: Sequence[Node], edges: Sequence[Edge], groups: Sequence[Group
 
     rows = {node.id: row for row, node in enumerate(nodes)}
     arrows = []
-    bundles: dict[_Bundle, list[int]] = {}  # with the rows of their sources
+    bundles: dict[_Bundle, list[Edge]] = {}
     for edge in dict.fromkeys(edges):
         source = rows[edge.source]
         target = rows[edge.target]
         if target == source + 1:
-            arrows.append(_draw_straight(boxes[target], is_failure=edge.is_failure))
+            arrow = _draw_straight(boxes[target], is_failure=edge.is_failure)
+            arrows.append(arrow._replace(is_traced=edge.is_traced))
         else:
             bundle = _Bundle(target, is_forward=target > source, is_failure=edge.is_failure)
-            bundles.setdefault(bundle, []).append(source)
+            bundles.setdefault(bundle, []).append(edge)
 
     def span(bundle: _Bundle) -> range:
-        ends = [bundle.target, *bundles[bundle]]
+        ends = [bundle.target, *(rows[edge.source] for edge in bundles[bundle])]
         return range(min(ends), max(ends) + 1)
 
     left = _Lanes()
@@ -140,8 +152,10 @@ def lay_out(nodes: Sequence[Node], edges: Sequence[Edge], groups: Sequence[Group
     # The shortest get the inner lanes.
     for bundle in sorted(bundles, key=lambda bundle: len(span(bundle))):
         lane = (right if bundle.is_forward else left).reserve(span(bundle))
-        for source in bundles[bundle]:
-            arrows.append(_draw_around(boxes[source], boxes[bundle.target], bundle, lane))
+        for edge in bundles[bundle]:
+            arrow = _draw_around(boxes[rows[edge.source]], boxes[bundle.target], bundle, lane)
+            arrows.append(arrow._replace(is_traced=edge.is_traced))
+    arrows.sort(key=lambda arrow: arrow.is_traced)  # Those are drawn over others in their lane.
 
     margin = _LANE_WIDTH * (max(len(left.taken), len(right.taken)) + 1) + 4
     spans = [range(rows[group.first], rows[group.last] + 1) for group in groups]
@@ -169,7 +183,10 @@ def _place_node(node: Node, y: int) -> Box:
     height = _TITLE_HEIGHT
     if lines:
         height += _LINE_HEIGHT * len(lines) + 4
-    return Box(node, y, height, clipped(node.title, _TITLE_LENGTH), lines)
+    tag = clipped(node.tag or "", _TAG_LENGTH)
+    room = _TITLE_LENGTH - len(tag) - 2 if tag else _TITLE_LENGTH
+    tag_width = _TAG_CHARACTER_WIDTH * len(tag) + _TAG_PADDING
+    return Box(node, y, height, clipped(node.title, room), lines, tag, tag_width)
 
 
 def _draw_straight(target: Box, *, is_failure: bool) -> Arrow:

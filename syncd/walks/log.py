@@ -7,6 +7,9 @@ from typing import Any, TypedDict, Unpack
 from msgspec import UNSET
 
 from syncd.base.canonical import digest
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
+from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Outcome, Value
 from syncd.core.definitions.state import State, keep_project_keys
 from syncd.core.engine.walk import ENDED, WalkState
@@ -17,6 +20,7 @@ from syncd.repo.checkout import Checkout
 from syncd.storage.records.chain_records import EvaluationRecord
 from syncd.storage.records.journal import Journal
 from syncd.storage.records.project_record import ProjectRecord, StateChange, StepProgress, Walk
+from syncd.storage.records.record import Record
 from syncd.storage.records.summaries import summarise
 from syncd.storage.records.work import Work
 from syncd.walks.project import Project
@@ -152,6 +156,13 @@ def append_to_project(checkout: Checkout, project: str | None) -> Iterator[Proje
     # with that may make this look like a failure.
     with suppress(Exception):
         checkout.records()
+
+
+def require_latest(head: Record | None, seen: str | None) -> None:
+    """Refuse a caller who decided on the record `seen`, if another has followed it."""
+    if seen is not None and (head is None or head.id != seen):
+        message = "something else was recorded since you looked, so nothing was changed"
+        raise Refusal(Code.OUT_OF_ORDER, message, Hint(Call("status"), " shows where it stands"))
 
 
 def diff_states(before: State, after: State) -> StateChange:

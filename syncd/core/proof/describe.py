@@ -30,7 +30,7 @@ def list_notes(diagnostic: Diagnostic) -> Iterator[tuple[str, str]]:
 
 
 def _describe_trace(trace: list[TraceEvent]) -> str:
-    events = [_describe_event(event) for event in trace]
+    events = [describe_event(event) for event in trace]
     if len(events) == 1:
         return f"the walk starts at {events[0]}"
     if len(events) > _MAX_EVENTS:
@@ -39,7 +39,7 @@ def _describe_trace(trace: list[TraceEvent]) -> str:
     return " -> ".join(events)
 
 
-def _describe_event(event: TraceEvent) -> str:
+def describe_event(event: TraceEvent) -> str:
     if event["event"] == "arrive":
         return event["step"]
     changes = [f"{key} is unset" for key in event["unset"]]

@@ -76,7 +76,8 @@ SCHEMA = Schema(
         "_left_out": Table("file kind name reason", ("name",)),
         "_left_out_waits": Table("id:INTEGER path_id waits_for"),
         "diagnostics": Table(
-            "id:INTEGER code severity file line:INTEGER column:INTEGER message hint step trace"
+            "id:INTEGER code severity file line:INTEGER column:INTEGER message hint step trace "
+            "start_state"
         ),
         **TABLES_BY_FILE,
     },

@@ -171,6 +171,8 @@ class Loader:
         cells = (record["id"], project, previous, sequence, record.get("visit"), walk_id, 0)
         self._cells["_lines"].append(cells)
         self._links[project].append((sequence, record["id"], previous))
+        if walk_id == record["id"]:
+            self._cells["_starts"].append((walk_id, record["walk"]["path"]))
         if walk_id and "work" in record:
             self._add_changes(record, walk_id)
 

@@ -10,6 +10,8 @@ TABLES = {
     ),
     # Each file that a record says was changed. The `source` is its walk, or the waiver itself.
     "_changes": Table("id file source version", ("file source",)),
+    # The record that started each walk, whose id is the walk's.
+    "_starts": Table("id path", ("path id",)),
     "_stand_ins": Table("id project sequence:INTEGER", ("project",)),
     # Each project's latest record. For a firing, `fired` is the directive.
     "_heads": Table("project record fired walk is_open:INTEGER", ("fired walk", "is_open")),

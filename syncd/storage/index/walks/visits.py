@@ -1,11 +1,13 @@
 """Reads the finished visits: those of one walk, and their totals for each step."""
 
+import json
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
 from syncd.base.replies.reports import StepStatistics
-from syncd.storage.index.database import Database
+from syncd.storage.index.database import AMONG, Database
 
 _OF_ONE_WALK = "SELECT step_id, seconds, agent FROM visits WHERE walk_id = ? ORDER BY record_id"
 _OF_ALL_WALKS = "SELECT path_id, step_id, walk_id, outcome, seconds FROM visits"
@@ -25,10 +27,25 @@ FROM _heads h JOIN records r ON r.id = h.record
 WHERE h.is_open = 1 AND step IS NOT NULL"""
 
 
+_OF_SOME_WALKS = f"SELECT step_id, outcome, seconds FROM visits WHERE walk_id {AMONG}"
+
+
 class Visit(NamedTuple):
     step: str
     seconds: float | None
     agent: str
+
+
+class StepRate(NamedTuple):
+    """How often a step was finished, how often that was a failure, and how long it took."""
+
+    visits: int
+    failures: int
+    median_seconds: float | None
+
+    @property
+    def failure_rate(self) -> float:
+        return self.failures / self.visits
 
 
 class _Ending(NamedTuple):
@@ -39,6 +56,22 @@ class _Ending(NamedTuple):
 
 def list_visits(database: Database, walk: str) -> list[Visit]:
     return [Visit(*row) for row in database.rows(_OF_ONE_WALK, walk)]
+
+
+def rate_steps(database: Database, walks: Sequence[str]) -> dict[str, StepRate]:
+    """Sum up each step that any of these walks has finished."""
+    outcomes: dict[str, list[str]] = defaultdict(list)
+    times: dict[str, list[float]] = defaultdict(list)
+    for step, outcome, seconds in database.rows(_OF_SOME_WALKS, json.dumps(walks)):
+        outcomes[step].append(outcome)
+        if seconds is not None:
+            times[step].append(seconds)
+    return {
+        step: StepRate(
+            len(found), found.count("failure"), median(times[step]) if times[step] else None
+        )
+        for step, found in outcomes.items()
+    }
 
 
 def total_steps_by_path(database: Database) -> dict[str, list[StepStatistics]]:

@@ -1,0 +1,75 @@
+"""Reads walks a page at a time, at a cost that does not grow with the number of walks."""
+
+import json
+from typing import NamedTuple
+
+from syncd.storage.index.database import Database
+from syncd.storage.records.project_record import ProjectRecord
+from syncd.storage.records.work import Work
+
+_LATEST_OF_PATH = "SELECT id FROM _starts WHERE path = ? ORDER BY id DESC LIMIT ? OFFSET ?"
+
+# A walk that lost wholly to another clone's has only lost records. A change of state after the end
+# repeats the walk, and is no part of it.
+_RECORDS = """
+_lines l CROSS JOIN records r USING (id)
+WHERE l.walk = ?1 AND +l.lost = (SELECT min(+lost) FROM _lines WHERE walk = ?1)
+  AND (r.type != 'state' OR coalesce(json_extract(r.body, '$.walk.ended'), r.time) = r.time)"""
+
+_WORK = f"""
+SELECT json_extract(r.body, '$.work') AS work FROM {_RECORDS} AND work IS NOT NULL
+ORDER BY +l.sequence"""
+
+_UNFINISHED = """
+_heads h JOIN records r ON r.id = h.record
+WHERE h.is_open = 1 AND json_extract(r.body, '$.walk.path') = ? ORDER BY +h.record DESC"""
+
+
+class WalkEnds(NamedTuple):
+    """The first record of a walk, which a redaction may have removed, and its latest."""
+
+    first: ProjectRecord | None
+    last: ProjectRecord
+
+
+class WalkPages:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def count_walks(self, path: str) -> int:
+        return int(self._database.value("SELECT count(*) FROM _starts WHERE path = ?", path))
+
+    def list_walk_ids(self, path: str, limit: int, offset: int = 0) -> list[str]:
+        """List the walks of a path, newest first."""
+        return [walk for (walk,) in self._database.rows(_LATEST_OF_PATH, path, limit, offset)]
+
+    def list_unfinished(self, path: str) -> list[ProjectRecord]:
+        """Return the latest record of each unfinished walk of a path, newest first."""
+        return list(map(ProjectRecord.from_json, self._database.bodies(_UNFINISHED, path)))
+
+    def find_ends(self, walk: str) -> WalkEnds | None:
+        latest = self.list_records(walk, 1)
+        if not latest:
+            return None
+        first = self._database.body("records WHERE id = ? AND type = 'start'", walk)
+        return WalkEnds(ProjectRecord.from_json(first) if first else None, latest[0])
+
+    def count_records(self, walk: str) -> int:
+        return int(self._database.value(f"SELECT count(*) FROM {_RECORDS}", walk))
+
+    def list_records(self, walk: str, limit: int, offset: int = 0) -> list[ProjectRecord]:
+        """List a walk's records, newest first."""
+        clause = f"{_RECORDS} ORDER BY +l.sequence DESC LIMIT ?2 OFFSET ?3"
+        bodies = self._database.bodies(clause, walk, limit, offset)
+        return list(map(ProjectRecord.from_json, bodies))
+
+    def is_lost(self, record: str) -> bool:
+        """Return whether another clone's records won over this one."""
+        return bool(self._database.value("SELECT lost FROM _lines WHERE id = ?", record))
+
+    def sum_work(self, walk: str) -> Work:
+        """Return all that a walk did to the files."""
+        total = Work()
+        for (stored,) in self._database.rows(_WORK, walk):
+            total = total.followed_by(Work.from_json(json.loads(stored)))
+        return total
