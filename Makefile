@@ -44,6 +44,7 @@ bench: $(DEV_READY)
 	$(BIN)/python -m tests.benchmarks.cover
 	$(BIN)/python -m tests.benchmarks.scopes
 	$(BIN)/python -m tests.benchmarks.search
+	$(BIN)/python -m tests.benchmarks.pages
 	if [ -n "$$TEST_DATA" ]; then $(BIN)/python -m tests.benchmarks.verdicts --write; fi
 
 $(READY): pyproject.toml

@@ -149,6 +149,12 @@ def _require_listed(name: str, document: Document, file: str) -> None:
         raise Refusal(Code.NOT_FOUND, f"`{name}` has no file `{file}`", hint)
 
 
+def read_skill_text(definitions: Definitions, name: str, file: str) -> str:
+    """Return a file of a directive's skill, whatever any walk is pinned to."""
+    document = read_document(definitions, look_up(definitions, name, "directive"))
+    return _decode_file(file, _read_skill_file(definitions, name, document, file))
+
+
 def _read_skill_file(definitions: Definitions, name: str, document: Document, file: str) -> bytes:
     _require_listed(name, document, file)
     source = definitions.source()

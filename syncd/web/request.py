@@ -76,6 +76,7 @@ class PageRequest:
         frame = Frame(
             repository=os.path.basename(self.checkout.location.top),
             branch=self.checkout.store.head().branch,
+            actor=self._site.name_actor(self.checkout),
             stamp=self._stamp,
             notice=self.query.get("notice", ""),
             warnings=self.checkout.warnings,
@@ -94,6 +95,7 @@ class Frame(NamedTuple):
 
     repository: str
     branch: str | None
+    actor: str
     stamp: str
     notice: str
     warnings: list[str]

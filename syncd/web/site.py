@@ -1,10 +1,13 @@
 """What all requests share: the repository, the token and the templates."""
 
+from functools import cached_property
 from urllib.parse import quote, urlencode
 
 from syncd.base.location import Location
 from syncd.operations.pool import Pool
 from syncd.operations.retry import open_checkout
+from syncd.repo.checkout import Checkout
+from syncd.storage.git.program import read_identity
 from syncd.web.templating import create_templates
 
 PAGES_AT_ONCE = 4
@@ -24,6 +27,14 @@ class Site:
         path = "/".join(quote(str(segment), safe="", errors="replace") for segment in segments)
         given = {name: value for name, value in query.items() if value is not None}
         return f"/{path}?" + urlencode(given | {"token": self.token}, errors="replace")
+
+    def name_actor(self, checkout: Checkout) -> str:
+        """Return the name that actions are recorded under, which is the command line's."""
+        return checkout.actor() or self._git_user
+
+    @cached_property
+    def _git_user(self) -> str:
+        return read_identity(self.location).name
 
     def close(self) -> None:
         self.checkouts.close()

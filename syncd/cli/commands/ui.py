@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 
 import click
 
+from syncd.base.actor import name_actor
 from syncd.base.loopback import LOOPBACK, listen
 from syncd.cli.console import Console
 from syncd.cli.interrupts import termination_as_interrupt
@@ -35,6 +36,12 @@ def ui_command(console: Console, port: int) -> None:
         url = f"http://{LOOPBACK}:{port}/?token={token}"
         console.emit_lines({"url": url}, url)
         console.remark("Open that in a browser. Ctrl-C ends this.")
+        agent = name_actor(location)
+        if agent:
+            console.warn(
+                f"what is decided there is recorded as {agent}, and not as you; "
+                "to act in your own name, start this from your own terminal"
+            )
 
         # These are slow to import. A request that comes meanwhile waits at the port.
         from syncd.web.app import serve
