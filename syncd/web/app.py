@@ -91,7 +91,7 @@ def _serve_stamp(site: Site) -> Endpoint:
 
     def answer() -> Response:
         try:
-            with site.checkouts.borrow() as checkout:
+            with site.stamp_readers.borrow() as checkout:
                 return PlainTextResponse(read_stamp(checkout))
         except Exception as error:
             return PlainTextResponse(f"{error}\n", 503)

@@ -19,6 +19,8 @@ class Site:
         self.port = port
         self.token = token
         self.checkouts = Pool(lambda: open_checkout(location), most_idle=PAGES_AT_ONCE)
+        # Apart, so that a poll never takes the checkout whose caches a page could use.
+        self.stamp_readers = Pool(lambda: open_checkout(location), most_idle=1)
         self.templates = create_templates()
         self.templates.globals |= {"url": self.url, "token": token}
 
@@ -38,3 +40,4 @@ class Site:
 
     def close(self) -> None:
         self.checkouts.close()
+        self.stamp_readers.close()

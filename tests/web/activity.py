@@ -27,7 +27,7 @@ def add_activity(repo, *, text="Plain words", cases=2, iterations=2):
     repo.commit(
         {
             ".syncd.yaml": _CONFIG,
-            "helpers/count.yaml": {"description": text},
+            "directives/helpers/count.yaml": {"description": text},
             "directives/write.yaml": {
                 "description": text,
                 "instructions": text,
@@ -40,7 +40,10 @@ def add_activity(repo, *, text="Plain words", cases=2, iterations=2):
                 "requirements": [{"id": "guide", "title": text}],
                 "acceptance_criteria": [criterion | {"requirement_ids": ["guide"]}],
             },
-            "paths/document.yaml": {"description": text, "steps": [step]},
+            "directives/proofread.yaml": {"skill": "skills/proofread"},
+            "skills/proofread/SKILL.md": "---\nname: proofread\ndescription: Read.\n---\nRead.\n",
+            "skills/proofread/notes.md": text,
+            "paths/document.yaml": {"description": text, "steps": [step, "proofread"]},
             "paths/launch.yaml": {
                 "specification": "spec",
                 "contracts": [{"id": "guide", "requirement_ids": ["guide"], "description": text}],

@@ -127,7 +127,9 @@
     const isCurrent = (await answer.text()) === document.body.dataset.stamp;
     if (isCurrent && Date.now() - shownAt < REFRESH_MS) return;
     const address = location.href;
-    const page = parse(await (await fetch(address)).text());
+    const reply = await fetch(address);
+    if (reply.status >= 500) throw new Error(reply.statusText); // A passing fault must not take the page away.
+    const page = parse(await reply.text());
     const isOvertaken = postsBegun !== postsBefore || address !== location.href;
     if (!isOvertaken && page.getElementById("main")) show(page, false);
   }
