@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     import syncd.proposals.status
     import syncd.repo.check
     import syncd.repo.editing.edits
+    import syncd.repo.editing.rename
     import syncd.repo.export
     import syncd.repo.sync.redact
     import syncd.repo.sync.sync
@@ -104,6 +105,7 @@ uncommitted = Operation(
 
 # Checking and setting up
 check = Operation("check", syncd.repo.check.check)
+rename = Operation("rename", syncd.repo.editing.rename.rename)
 init = Operation("init", syncd.setup.init.init)
 install_hooks = Operation("install_hooks", syncd.setup.init.install_hooks)
 uninstall_hooks = Operation("uninstall_hooks", syncd.setup.init.uninstall_hooks)

@@ -38,7 +38,9 @@ def collect_details(checkout: Checkout, report: Report, limit: int) -> dict[str,
     """Collect up to `limit` passing runs and pairs for each suite, by its name."""
     reader = OutputReader(checkout, transcripts=report["transcripts"])
     suites = report["suites"]
-    return {suite["suite"]: _collect(checkout, reader, suite, len(suites), limit) for suite in suites}
+    return {
+        suite["suite"]: _collect(checkout, reader, suite, len(suites), limit) for suite in suites
+    }
 
 
 def _collect(

@@ -8,7 +8,13 @@ from syncd.base.replies.evals import Iteration
 from syncd.base.replies.reports import CaseTrend, SuiteReport
 from syncd.base.wording import percent
 from syncd.report.charts import Chart, Line, Series, line_chart, sparkline
-from syncd.report.trends import NamedCategory, SuiteTrend, choose_window, find_column, rank_categories
+from syncd.report.trends import (
+    NamedCategory,
+    SuiteTrend,
+    choose_window,
+    find_column,
+    rank_categories,
+)
 
 # What the whole page may hold. Its suites share these equally.
 _PAGE_CELLS = 40_000

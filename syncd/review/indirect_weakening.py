@@ -10,6 +10,7 @@ from syncd.core.definitions.commands.scripts import SCRIPT_REACH
 from syncd.core.definitions.layout import compile_file_patterns
 from syncd.core.definitions.paths.build import expand_steps, list_directive_names
 from syncd.core.definitions.suites.assertions import Assertion, strip_negations
+from syncd.core.definitions.templates import fill_text
 from syncd.core.diff.differences import diff_fields
 from syncd.core.engine.flat_path import group_by_call
 from syncd.effects.models import ModelSpec
@@ -44,13 +45,15 @@ def find_gate_weakenings(
     if any(_needs_judge(gate) for gate in new_gates):
         yield from _find_model_swap("judge", find_judge(base), find_judge(head))
 
-    new_commands = {command.arguments for gate in new_gates for command in list_commands(gate)}
+    new_commands = {
+        _blank_keys(command.arguments) for gate in new_gates for command in list_commands(gate)
+    }
     changed: set[str] = set()
     for gate in old_gates:
         checks = [criterion.assertion for criterion in list_automatic_criteria(gate)]
         changed.update(_list_changed_inputs(base, head, checks))
         for command in list_commands(gate):
-            if command.arguments in new_commands:
+            if _blank_keys(command.arguments) in new_commands:
                 before = base.command(command.arguments, reach=SCRIPT_REACH).inputs
                 after = head.command(command.arguments, reach=SCRIPT_REACH).inputs
                 changed.update(_list_changed_scripts(gate, before, after))
@@ -64,6 +67,11 @@ def find_gate_weakenings(
 def list_changed_files(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
     """Return the files that are on both sides, with different ids."""
     return [file for file, blob in before.items() if after.get(file, blob) != blob]
+
+
+def _blank_keys(arguments: Iterable[str]) -> tuple[str, ...]:
+    """A command stays the same one when a key in it is renamed."""
+    return tuple(fill_text(argument, lambda _: "${}") for argument in arguments)
 
 
 def _list_changed_inputs(base: Revision, head: Revision, checks: Iterable[Assertion]) -> set[str]:

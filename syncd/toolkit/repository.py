@@ -71,6 +71,7 @@ class Repository:
     sql = Method(registry.sql)
     uncommitted = Method(registry.uncommitted)
     check = Method(registry.check)
+    rename = Method(registry.rename)
     init = Method(registry.init)
     eval = Method(registry.eval)
     compare = Method(registry.compare)

@@ -18,7 +18,7 @@ SECTIONS = {
         "library": "library",
         "completion": "completion",
     },
-    "Check": {"check": "check", "graph": "graph"},
+    "Check": {"check": "check", "graph": "graph", "rename": "rename"},
     "Walk": {
         "start": "walks",
         "next": "walks",

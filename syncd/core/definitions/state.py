@@ -34,9 +34,13 @@ def is_value(value: object) -> bool:
     return isinstance(value, bool | str) or is_number(value)
 
 
+def is_project_key(key: str) -> bool:
+    return key.startswith("project.")
+
+
 def keep_project_keys(state: State) -> dict[str, Value]:
     """Return what is left of a state after its walk ends."""
-    return {key: value for key, value in state.items() if key.startswith("project.")}
+    return {key: value for key, value in state.items() if is_project_key(key)}
 
 
 def format_literal(value: Value) -> str:

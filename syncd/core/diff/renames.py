@@ -1,65 +1,86 @@
-"""Finds the definitions that were renamed, and reads the old revision under the new names."""
+"""Finds what was renamed, and reads the old revision under the new names."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from syncd.base.canonical import hash_values
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Entry
-from syncd.core.definitions.documents import Document, omit_keys, select, select_text
+from syncd.core.definitions.documents import Document, omit_keys, select
 from syncd.core.definitions.parsed import Reference
-from syncd.core.definitions.paths.build import WALKED_PATHS, default_step_id, expand_steps
+from syncd.core.definitions.paths.build import WALKED_PATHS, default_step_id
 from syncd.core.definitions.paths.calls import expand_calls, restore_written
-from syncd.core.definitions.require import list_required_paths
+from syncd.core.diff.renamed_keys import KeyMatcher
+from syncd.core.symbols.model import Symbol, Use
+from syncd.core.symbols.rewrite import NewNames, rewrite_names, spell_out_ids
+from syncd.core.symbols.uses import list_uses, resolve_use
 
-_STEP_ROUTES = (
-    "steps.*.id",
-    "steps.*.next_on_success",
-    "steps.*.next_on_failure",
-    "steps.*.branches.*.next",
-    "steps.*.independent_of.*",
-)
+_KINDS_IN_ORDER_OF_USE = ("helper", "directive", "path", "suite")
+# What makes a step or a contract the same one under another id. The rest is compared as ever.
+_IDENTIFYING_KEYS = {
+    "step": ("directive", "path"),
+    "contract": ("directive", "path", "chain", "description"),
+}
 
 
 class Renames:
-    """The definitions that have another name in `new`, and are otherwise as they were in `old`."""
+    """What has another name in `new` than in `old`.
+
+    A definition is renamed if it is otherwise as it was. `parts` has the steps, contracts and
+    keys that were given a name of their own, each with the entry in `new` that shows it.
+    """
 
     def __init__(self, old: Catalog, new: Catalog) -> None:
         self._old = old
         self._new = new
-        self.new_names: dict[tuple[str, str], str] = {}  # By kind and old name.
-        for kind in ("helper", "directive", "path", "suite"):
-            # One that refers to a renamed definition of its own kind is found in a later round.
-            while self._find_renames(kind):
-                pass
+        self._keys = KeyMatcher(old, new)
+        self._symbols: dict[Symbol, str] = {}
+        self.new_names: dict[tuple[str, str], str] = {}  # Of definitions, by kind and old name.
+        self.parts: list[tuple[Symbol, str, Entry]] = []
+        count = -1
+        # What refers to something renamed may be found only in a later round.
+        while count < len(self._symbols):
+            count = len(self._symbols)
+            for kind in _KINDS_IN_ORDER_OF_USE:
+                self._find_definitions(kind)
+            for before, after in self._list_changed_pairs():
+                self._find_keys(before, after)
+                self._find_rows("step", before, after)
+                self._find_rows("contract", before, after)
 
     def load(self, entry: Entry) -> Document:
         """Return an old definition, with a new name wherever it refers to something renamed."""
         document = self._old.document(entry)
-        if not self.new_names:
+        if not self._symbols:
             return document
-        if entry.kind == "path" and "steps" in document:
-            document = self._rename_steps(entry, restore_written(document))
-        if entry.kind == "suite":
-            document = self._rename_followed_paths(self._rename_scripted_steps(document))
-        for kind, name, pointer in entry.references:
-            if (kind, name) in self.new_names:
-                if kind == "directive" and pointer[0] == "steps" and "edits" not in pointer:
-                    pointer = ("steps", pointer[1], "directive")  # The short form is spelt out.
-                document = _replace_at(document, pointer, self.new_names[kind, name])
+        renamed = self._load_written(entry)
         if entry.calls:
-            document = expand_calls(document, self._load_named_paths(entry.calls))
+            renamed = expand_calls(renamed, self._load_named_paths(entry.calls))
         if WALKED_PATHS in document:
             walked = self._load_named_paths(found for found in entry.references if _is_walk(found))
-            document = document | {WALKED_PATHS: walked}
-        return document
+            renamed = renamed | {WALKED_PATHS: walked}
+        return renamed
 
     def load_config(self) -> Document:
         """Return the old settings, with a new name wherever a rule names a renamed path."""
         config = self._old.config
-        for pointer, name in list_required_paths(config):
-            config = _replace_at(config, pointer, self.new_names.get(("path", name), name))
-        return config
+        return rewrite_names(config, list_uses("config", "", config), self._symbols)
+
+    def _load_written(self, entry: Entry) -> Document:
+        document = _load_spelt_out(self._old, entry)
+        uses = _list_uses(self._old, entry, document)
+        if entry.kind == "suite":
+            # A skill also answers to the name that it states, which a rename leaves.
+            kept = self._list_tested_skills(entry)
+            uses = [use for use in uses if not (use.is_skill and use.symbol.name in kept)]
+        return rewrite_names(document, uses, self._symbols)
+
+    def _list_tested_skills(self, old_suite: Entry) -> set[str]:
+        suite = self._find_counterpart(old_suite)
+        if suite is None:
+            return set()
+        uses = list_uses("suite", suite.name, self._new.document(suite))
+        return {use.symbol.name for use in uses if use.is_skill}
 
     def _load_named_paths(self, references: Iterable[Reference]) -> dict[str, Document]:
         """Return some old paths, by their new names."""
@@ -68,72 +89,63 @@ class Renames:
             for name in dict.fromkeys(reference.name for reference in references)
         }
 
-    def _find_renames(self, kind: str) -> bool:
-        """Match each removed definition with a new one that is the same. Return whether any was."""
+    def _find_counterpart(self, old: Entry) -> Entry | None:
+        name = self.new_names.get((old.kind, old.name), old.name)
+        new = self._new.names[old.kind].get(name)
+        return None if new is None or new.left_out else new
+
+    def _list_changed_pairs(self) -> Iterator[tuple[Entry, Entry]]:
+        for kind in _KINDS_IN_ORDER_OF_USE:
+            for old in self._old.names[kind].values():
+                new = self._find_counterpart(old)
+                if new and not old.left_out and old.key != new.key:
+                    yield old, new
+
+    def _find_definitions(self, kind: str) -> None:
+        """Match each removed definition with a new one that is the same."""
         before = self._old.names[kind]
         after = self._new.names[kind]
         removed = {
-            _hash_document(self.load(entry)): name
+            _hash_definition(self._old, entry, self._symbols): name
             for name, entry in before.items()
             if name not in after and not entry.left_out and (kind, name) not in self.new_names
         }
         taken = {name for (of_kind, _), name in self.new_names.items() if of_kind == kind}
-        count = len(self.new_names)
         for name, entry in after.items():
             if removed and name not in before and name not in taken and not entry.left_out:
-                former = removed.pop(_hash_document(self._new.document(entry)), None)
+                former = removed.pop(_hash_definition(self._new, entry, {}), None)
                 if former:
                     self.new_names[kind, former] = name
-        return len(self.new_names) > count
+                    self._symbols[Symbol(kind, former)] = name
 
-    def _find_new_step_ids(self, path: str) -> dict[str, str]:
-        """Return the new ids of a path's own steps that are named after something renamed."""
-        kept = {step["id"] for step in _list_steps(self._new, path)}
-        new_ids = {}
-        for step in _list_steps(self._old, path):
-            kind = "path" if "path" in step else "directive"
-            new_name = self.new_names.get((kind, step[kind]))
-            if new_name and step["id"] == default_step_id(step[kind]) and step["id"] not in kept:
-                new_ids[step["id"]] = default_step_id(new_name)
-        return new_ids
+    def _find_keys(self, old: Entry, new: Entry) -> None:
+        before = self._load_written(old)
+        for former, name in self._keys.match(new, before, _load_spelt_out(self._new, new)):
+            key = Symbol("key", former)
+            taken = [now for symbol, now, _ in self.parts if symbol.kind == "key"]
+            if key not in self._symbols and name not in taken:
+                self._symbols[key] = name
+                self.parts.append((key, name, new))
 
-    def _find_new_walked_ids(self, path: str) -> dict[str, str]:
-        """Return the new ids of the steps that a walk of a path rests at, inside calls too."""
-        entry = self._old.names["path"].get(path)
-        if entry is None or not _list_steps(self._old, path):
-            return {}
-        before = expand_steps(self._old.document(entry))
-        after = expand_steps(self.load(entry))
-        pairs = zip(before, after, strict=True)
-        return {old["id"]: new["id"] for old, new in pairs if old["id"] != new["id"]}
-
-    def _rename_steps(self, entry: Entry, path: Document) -> Document:
-        new_ids = self._find_new_step_ids(entry.name)
-        path = _spell_out_ids(path)
-        for route in _STEP_ROUTES:
-            for pointer, step in select_text(path, route):
-                if step in new_ids:
-                    path = _replace_at(path, pointer, new_ids[step])
-        return path
-
-    def _rename_followed_paths(self, suite: Document) -> Document:
-        for route in ("cases.*.assertions.*.follows", "cases.*.assertions.*.not.follows"):
-            for pointer, name in select_text(suite, route):
-                if ("path", name) in self.new_names:
-                    suite = _replace_at(suite, pointer, self.new_names["path", name])
-        return suite
-
-    def _rename_scripted_steps(self, suite: Document) -> Document:
-        """Rename the steps that the cases of a path's suite report on, or expect visits to."""
-        new_ids = self._find_new_walked_ids(suite.get("subject", {}).get("path", ""))
-        if not new_ids:
-            return suite
-        for pointer, reports in select(suite, "cases.*.reports"):
-            renamed = {new_ids.get(step, step): turns for step, turns in reports.items()}
-            suite = _replace_at(suite, pointer, renamed)
-        for pointer, assertion in select(suite, "cases.*.assertions.*"):
-            suite = _replace_at(suite, pointer, _rename_visits(assertion, new_ids))
-        return suite
+    def _find_rows(self, kind: str, old: Entry, new: Entry) -> None:
+        """Match each step or contract that is gone with a new one that does the same."""
+        if old.kind != "path":
+            return
+        written = _index_rows(kind, _load_spelt_out(self._old, old))
+        before = _index_rows(kind, self._load_written(old))
+        after = _index_rows(kind, _load_spelt_out(self._new, new))
+        added = {name: _identify(kind, row) for name, row in after.items() if name not in before}
+        for former, row in before.items():
+            matches = [name for name, identity in added.items() if identity == _identify(kind, row)]
+            if former in after or not matches:
+                continue
+            name = matches[0]
+            del added[name]
+            symbol = Symbol(kind, former, old.name)
+            self._symbols[symbol] = name
+            only_follows = _has_default_id(written[former]) and _has_default_id(after[name])
+            if kind == "contract" or not only_follows:
+                self.parts.append((symbol, name, new))
 
 
 def _is_walk(reference: Reference) -> bool:
@@ -141,40 +153,44 @@ def _is_walk(reference: Reference) -> bool:
     return reference.kind == "path" and reference.pointer[-1] == "path"
 
 
-def _list_steps(catalog: Catalog, name: str) -> list[Document]:
-    entry = catalog.names["path"].get(name)
+def _load_spelt_out(catalog: Catalog, entry: Entry) -> Document:
+    return spell_out_ids(restore_written(catalog.document(entry)))
+
+
+def _list_uses(catalog: Catalog, entry: Entry, document: Document) -> list[Use]:
+    def exists(symbol: Symbol) -> bool:
+        return symbol.name in catalog.names[symbol.kind]
+
+    uses = list_uses(entry.kind, entry.name, document)
+    return [resolve_use(use, partial(_find_callee, catalog), exists) for use in uses]
+
+
+def _find_callee(catalog: Catalog, path: str, step_id: str) -> str | None:
+    entry = catalog.names["path"].get(path)
     if entry is None or entry.left_out:
-        return []
-    path = restore_written(catalog.document(entry))
-    return expand_steps(path) if "steps" in path else []
+        return None
+    callee: str | None = catalog.document(entry).get("calls", {}).get(step_id, {}).get("path")
+    return callee
 
 
-def _spell_out_ids(path: Document) -> Document:
-    steps = [{"directive": step} if isinstance(step, str) else step for step in path["steps"]]
-    ids = [step["id"] for step in expand_steps(path)]
-    return path | {"steps": [step | {"id": name} for step, name in zip(steps, ids, strict=True)]}
+def _index_rows(kind: str, path: Document) -> dict[str, Document]:
+    return {row["id"]: row for _, row in select(path, f"{kind}s.*")}
 
 
-def _hash_document(document: Document) -> str:
+def _identify(kind: str, row: Document) -> list[object]:
+    return [row.get(key) for key in _IDENTIFYING_KEYS[kind]]
+
+
+def _has_default_id(step: Document) -> bool:
+    return bool(step["id"] == default_step_id(step.get("directive") or step.get("path", "")))
+
+
+def _hash_definition(catalog: Catalog, entry: Entry, new_names: NewNames) -> str:
+    """Hash all but the definition's own name, and the ids of its steps or contracts."""
+    document = _load_spelt_out(catalog, entry)
+    uses = _list_uses(catalog, entry, document)
+    own = [Symbol(entry.kind, entry.name), *(use.symbol for use in uses if use.role == "defines")]
+    numbers = {symbol: f"#{number}" for number, symbol in enumerate(own)}
+    document = rewrite_names(document, uses, {**new_names, **numbers})
     # An included file takes a new name by moving.
-    document = omit_keys(restore_written(document), WALKED_PATHS, "instructions_file", "skill")
-    return hash_values(_spell_out_ids(document) if "steps" in document else document)
-
-
-def _rename_visits(assertion: str | Document, new_ids: dict[str, str]) -> str | Document:
-    if isinstance(assertion, str):
-        return assertion
-    if "not" in assertion:
-        return assertion | {"not": _rename_visits(assertion["not"], new_ids)}
-    if "visits" in assertion:
-        return assertion | {"visits": [new_ids.get(step, step) for step in assertion["visits"]]}
-    return assertion
-
-
-def _replace_at(value: Any, pointer: Sequence[Any], replacement: object) -> Any:
-    """Return a copy of a list or a map, with another value at `pointer`."""
-    if not pointer:
-        return replacement
-    copy = value.copy()
-    copy[pointer[0]] = _replace_at(value[pointer[0]], pointer[1:], replacement)
-    return copy
+    return hash_values(omit_keys(document, "instructions_file", "skill"))

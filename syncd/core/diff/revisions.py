@@ -23,6 +23,7 @@ from syncd.core.diff.reach import applies_by_itself, diff_reach
 from syncd.core.diff.renames import Renames
 from syncd.core.diff.whole_paths import WholePath, find_joint_weakenings
 from syncd.core.engine.graph import build_graph
+from syncd.core.symbols.model import Symbol, format_symbol
 
 _How = Literal["added", "removed", "changed", "renamed", "broken", "mended"]
 _Name = tuple[str, str]  # a kind and a name
@@ -45,6 +46,7 @@ class RevisionDiff:
         self._users = _index_users(new)
         for kind in ("helper", "directive", "path", "suite"):
             self._compare_kind(kind)
+        self._add_renamed_parts()
         self._add_joint_weakenings()
         self.changes.sort(key=lambda change: change["kind"] != "path")
         self._compare_config()
@@ -81,6 +83,12 @@ class RevisionDiff:
         for name, entry in before.items():
             if name not in after and (kind, name) not in self._renames.new_names:
                 self._add_removed_entry(entry)
+
+    def _add_renamed_parts(self) -> None:
+        for former, name, entry in self._renames.parts:
+            now = format_symbol(Symbol(former.kind, name, entry.name))
+            differences = [Difference(f"it was called {former.name}")]
+            self._add_change(former.kind, now, entry.file, "renamed", differences)
 
     def _add_removed_entry(self, entry: Entry) -> None:
         differences = describe_change(entry.kind, entry.name, {}, None)

@@ -1,5 +1,5 @@
-"""Where each name is defined and used, for editors and for `rename`.
+"""Where each name is defined and used, for editors, `rename` and reviews.
 
 `uses.py` lists the names in a document, `files.py` finds them in its text, and `table.py` answers
-for a whole repository.
+for a whole repository. `rename.py` plans a rename, with `new_names.py` and `edits.py`.
 """

@@ -6,12 +6,12 @@ from syncd.core.check.entry import Entry
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.source import OutsideRepository, Source, Unavailable, resolve
 from syncd.core.formats.text import MAX_CASES_BYTES, decode_verbatim
-from syncd.core.symbols.files import SymbolFile
+from syncd.core.symbols.model import SymbolFile
 from syncd.core.symbols.table import SymbolTable
 
 
 def build_table(source: Source, entries: Iterable[Entry]) -> SymbolTable:
-    """Read the configuration, each definition, and each YAML file of cases."""
+    """Read the configuration, each definition, and each file of cases."""
     files = [SymbolFile(CONFIG_FILE, "config", "", read_text(source, CONFIG_FILE))]
     included = {}
     for entry in entries:
@@ -23,12 +23,11 @@ def build_table(source: Source, entries: Iterable[Entry]) -> SymbolTable:
 
 
 def list_files(source: Source, entry: Entry) -> Iterator[SymbolFile]:
-    """Yield a definition's own file, and those of its cases that are YAML."""
+    """Yield a definition's own file, and those of its cases."""
     yield SymbolFile(entry.file, entry.kind, entry.name, read_text(source, entry.target))
     for file in list_cases_files(entry):
-        if file.lower().endswith((".yaml", ".yml")):
-            text = read_text(source, file)
-            yield SymbolFile(file, "cases", entry.name, text, find_tested_path(entry))
+        kind = "cases" if file.lower().endswith((".yaml", ".yml")) else "rows"
+        yield SymbolFile(file, kind, entry.name, read_text(source, file), find_tested_path(entry))
 
 
 def list_cases_files(entry: Entry) -> list[str]:

@@ -1,24 +1,15 @@
 """Finds the names in one file's text."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.documents import Document
 from syncd.core.formats.schema import load_shape
 from syncd.core.formats.yaml.read import ValueEvents, read_with_events
 from syncd.core.formats.yaml.scalar_spans import find_span
-from syncd.core.symbols.model import Occurrence, Symbol, Use
+from syncd.core.symbols.model import Occurrence, Symbol, SymbolFile, Use
+from syncd.core.symbols.rows import find_row_occurrences, read_rows
 from syncd.core.symbols.uses import list_uses
-
-
-class SymbolFile(NamedTuple):
-    """A YAML file that may have names in it."""
-
-    path: str
-    kind: str  # A kind of definition, `config` or `cases`.
-    name: str  # Of the definition. For a file of cases, of its suite.
-    text: str
-    subject: str = ""  # For a file of cases, the path that its suite tests.
 
 
 def find_occurrences(file: SymbolFile) -> list[Occurrence]:
@@ -27,6 +18,8 @@ def find_occurrences(file: SymbolFile) -> list[Occurrence]:
     What does not fit the schema is passed over. A name behind an alias occurs at its anchor,
     once for each use. The offsets count a byte order mark and each CR, if the text has them.
     """
+    if file.kind == "rows":
+        return find_row_occurrences(file)
     text = file.text.lstrip("\ufeff")
     mark_length = len(file.text) - len(text)
     document, events = _read(file.kind, text)
@@ -34,8 +27,7 @@ def find_occurrences(file: SymbolFile) -> list[Occurrence]:
     if file.kind in KINDS:
         definition = Use(Symbol(file.kind, file.name), "defines", ())
         occurrences.append(Occurrence(file.path, 0, 0, definition))
-    kind = "suite" if file.kind == "cases" else file.kind
-    for use in list_uses(kind, file.name, document, file.subject):
+    for use in list_uses(file.document_kind, file.name, document, file.subject):
         pointer = use.pointer[1:] if file.kind == "cases" else use.pointer
         start, end = _find_use(text, use, events[pointer])
         occurrences.append(Occurrence(file.path, start + mark_length, end + mark_length, use))
@@ -45,6 +37,13 @@ def find_occurrences(file: SymbolFile) -> list[Occurrence]:
 def find_at(occurrences: list[Occurrence], offset: int) -> list[Occurrence]:
     """List what is under a cursor. A step with no `id` comes after the directive that it names."""
     return [each for each in occurrences if each.start <= offset <= each.end and each.use.pointer]
+
+
+def read_document(file: SymbolFile) -> Document:
+    """Return what the pointers of a file's occurrences lead into. Raises Unreadable."""
+    if file.kind == "rows":
+        return read_rows(file)
+    return _read(file.kind, file.text.lstrip("\ufeff"))[0]
 
 
 def _read(kind: str, text: str) -> tuple[Document, dict[Any, ValueEvents]]:

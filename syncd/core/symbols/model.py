@@ -4,8 +4,23 @@ from typing import Literal, NamedTuple
 
 from syncd.core.formats.problems import KeyPath
 
+SYMBOL_KINDS = ("directive", "helper", "path", "suite", "step", "contract", "key")
 # A state key is never defined. It is set, cleared and read.
 Role = Literal["defines", "uses", "sets", "clears", "reads"]
+
+
+class SymbolFile(NamedTuple):
+    """A file that may have names in it."""
+
+    path: str
+    kind: str  # A kind of definition, `config`, `cases` for YAML, or `rows` for other cases.
+    name: str  # Of the definition. For a file of cases, of its suite.
+    text: str
+    subject: str = ""  # For a file of cases, the path that its suite tests.
+
+    @property
+    def document_kind(self) -> str:
+        return "suite" if self.kind in ("cases", "rows") else self.kind
 
 
 class Symbol(NamedTuple):
@@ -32,6 +47,11 @@ class Use(NamedTuple):
     via: tuple[str, ...] = ()
     # It is the id of a step that has no `id`, so this text also names a directive or a path.
     is_default_id: bool = False
+    is_placeholder: bool = False  # It stands in ${...}.
+
+    @property
+    def is_skill(self) -> bool:
+        return self.pointer[-1:] == ("skill_used",) and self.role == "uses"
 
 
 class Occurrence(NamedTuple):
@@ -52,3 +72,13 @@ class Occurrence(NamedTuple):
     @property
     def role(self) -> Role:
         return self.use.role
+
+
+def format_symbol(symbol: Symbol) -> str:
+    """Spell a symbol as a command takes it."""
+    is_in_path = symbol.kind in ("step", "contract")
+    return f"{symbol.owner}/{symbol.name}" if is_in_path else symbol.name
+
+
+def describe_symbol(symbol: Symbol) -> str:
+    return f"{symbol.kind} `{format_symbol(symbol)}`"

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.libraries.pins import drop_library
 from syncd.core.formats.problems import Problem, Unreadable
-from syncd.core.symbols.files import SymbolFile, find_at, find_occurrences
-from syncd.core.symbols.model import Occurrence, Symbol, Use
+from syncd.core.symbols.files import find_at, find_occurrences
+from syncd.core.symbols.model import Occurrence, Symbol, SymbolFile, Use
+from syncd.core.symbols.uses import resolve_use
 
 
 class SymbolTable:
@@ -39,7 +40,10 @@ class SymbolTable:
 
     def list_in_file(self, path: str) -> list[Occurrence]:
         """List the names in one file. Each step is given with the path that has it."""
-        return [self._resolve(occurrence) for occurrence in self._parse(path)]
+        return [each._replace(use=self.resolve(each.use)) for each in self._parse(path)]
+
+    def resolve(self, use: Use) -> Use:
+        return resolve_use(use, self.find_callee, self._homes.__contains__)
 
     def find_at(self, path: str, offset: int) -> list[Occurrence]:
         return find_at(self.list_in_file(path), offset)
@@ -94,15 +98,3 @@ class SymbolTable:
                 self._parsed[path] = []
                 self.unreadable[path] = error.problem
         return self._parsed[path]
-
-    def _resolve(self, occurrence: Occurrence) -> Occurrence:
-        use = occurrence.use
-        symbol = use.symbol
-        for call in use.via:
-            symbol = symbol._replace(owner=self.find_callee(symbol.owner, call) or "")
-        if use.pointer[-1:] == ("skill_used",) and symbol not in self._homes:
-            path = symbol._replace(kind="path")  # A skill may start a path.
-            symbol = path if path in self._homes else symbol
-        if symbol == use.symbol:
-            return occurrence
-        return occurrence._replace(use=use._replace(symbol=symbol))

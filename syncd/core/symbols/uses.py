@@ -1,6 +1,6 @@
 """Lists the names in a document, from the same tables of routes that `check` goes by."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from syncd.core.check.agent_tests import NAMED_KINDS
@@ -46,6 +46,18 @@ def list_uses(kind: str, name: str, document: Document, subject: str = "") -> li
     return uses
 
 
+def resolve_use(
+    use: Use, find_callee: Callable[[str, str], str | None], exists: Callable[[Symbol], bool]
+) -> Use:
+    """Settle what one file cannot tell. `find_callee` takes a path and the id of its step."""
+    symbol = use.symbol
+    for call in use.via:
+        symbol = symbol._replace(owner=find_callee(symbol.owner, call) or "")
+    if use.is_skill and not exists(symbol) and exists(Symbol("path", symbol.name)):
+        symbol = Symbol("path", symbol.name)  # A skill may start a path.
+    return use._replace(symbol=symbol)
+
+
 def find_subject(name: str, suite: Document) -> str:
     """Return the path that a suite tests, or an empty text."""
     for _, path in select_text(suite, "subject.path"):
@@ -54,9 +66,9 @@ def find_subject(name: str, suite: Document) -> str:
 
 
 def _qualify(name: str, user: str) -> str:
-    """A library's definition leaves the library out of the names that it uses."""
+    """A library's definition leaves the library out of the names that it uses, until served."""
     library, _ = split_name(user)
-    return f"{library}.{name}" if library else name
+    return f"{library}.{name.removeprefix(f'{library}.')}" if library else name
 
 
 def _list_definitions(kind: str, name: str, document: Document) -> Iterator[Use]:
@@ -176,7 +188,8 @@ def _list_placeholders(value: Any, route: str, pointer: KeyPath = ()) -> Iterato
             for match in PLACEHOLDER.finditer(text):
                 key = match["name"]
                 if is_key(key) and not match["escape"] and not key.startswith(_NOT_KEYS):
-                    yield Use(Symbol("key", key), "reads", inner, match.span("name"))
+                    within = match.span("name")
+                    yield Use(Symbol("key", key), "reads", inner, within, is_placeholder=True)
 
 
 def _list_mapped_values(name: str, directive: Document) -> Iterator[Use]:
