@@ -100,6 +100,7 @@ from syncd.base.replies.paths import (
 )
 from syncd.base.replies.proposals import ProposalState, Proposed
 from syncd.base.replies.redactions import Redaction, ShelvedFile
+from syncd.base.replies.renames import Mention, Renamed, RenamedFile
 from syncd.base.replies.reports import (
     Blame,
     BlamedChange,
@@ -201,6 +202,7 @@ __all__ = [
     "LoadedFile",
     "Match",
     "Measured",
+    "Mention",
     "NextStep",
     "Opened",
     "Option",
@@ -227,6 +229,8 @@ __all__ = [
     "Recheck",
     "Redaction",
     "RemovedLibrary",
+    "Renamed",
+    "RenamedFile",
     "RepeatedCase",
     "Report",
     "ReportedFailure",

@@ -1,5 +1,9 @@
 """The requests that the server answers."""
 
 from syncd.lsp.feature import Feature
+from syncd.lsp.navigation import places, rename
 
-FEATURES: list[Feature] = []
+FEATURES: list[Feature] = [
+    *places.FEATURES,
+    *rename.FEATURES,
+]

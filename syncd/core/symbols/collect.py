@@ -1,6 +1,7 @@
 """Builds the table of symbols from what the validator found in a source."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.layout import CONFIG_FILE
@@ -11,23 +12,27 @@ from syncd.core.symbols.table import SymbolTable
 
 
 def build_table(source: Source, entries: Iterable[Entry]) -> SymbolTable:
+    return collect_table(partial(read_text, source), entries)
+
+
+def collect_table(read: Callable[[str], str], entries: Iterable[Entry]) -> SymbolTable:
     """Read the configuration, each definition, and each file of cases."""
-    files = [SymbolFile(CONFIG_FILE, "config", "", read_text(source, CONFIG_FILE))]
+    files = [SymbolFile(CONFIG_FILE, "config", "", read(CONFIG_FILE))]
     included = {}
     for entry in entries:
         if entry.is_included:
             included[entry.name] = entry.file
         else:
-            files += list_files(source, entry)
+            files += _list_files(read, entry)
     return SymbolTable(files, included)
 
 
-def list_files(source: Source, entry: Entry) -> Iterator[SymbolFile]:
+def _list_files(read: Callable[[str], str], entry: Entry) -> Iterator[SymbolFile]:
     """Yield a definition's own file, and those of its cases."""
-    yield SymbolFile(entry.file, entry.kind, entry.name, read_text(source, entry.target))
+    yield SymbolFile(entry.file, entry.kind, entry.name, read(entry.file))
     for file in list_cases_files(entry):
         kind = "cases" if file.lower().endswith((".yaml", ".yml")) else "rows"
-        yield SymbolFile(file, kind, entry.name, read_text(source, file), find_tested_path(entry))
+        yield SymbolFile(file, kind, entry.name, read(file), find_tested_path(entry))
 
 
 def list_cases_files(entry: Entry) -> list[str]:

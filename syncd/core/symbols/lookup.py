@@ -50,4 +50,4 @@ def _refuse_unknown(table: SymbolTable, name: str, kind: str | None) -> Refusal:
         "name a definition or a state key, a step as PATH/STEP, or a contract as CHAIN/CONTRACT"
     )
     hint = did_you_mean(name, [other for other in known if other != name], advice)
-    return Refusal(Code.NOT_FOUND, f"no {kind or 'name'} `{name}` is in the work tree", hint)
+    return Refusal(Code.NOT_FOUND, f"there is no {kind or 'name'} `{name}` in the work tree", hint)

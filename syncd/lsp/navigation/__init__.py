@@ -1,0 +1,1 @@
+"""Goes to definitions, finds references, outlines a file and renames."""
