@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from syncd.base.codes import Code
+from syncd.base.errors import Refusal
 from syncd.base.replies.evals import Iteration
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.evals.browse import OutputPlace, list_labels, list_places
@@ -31,12 +33,31 @@ class LabelQueue:
         }
         repeats = [place for place in self.places if not place.baseline]
         self.readable = [place for place in repeats if _is_readable(place, transcripts)]
-        self._has_judge = any(judged for place in repeats for _, judged in place.verdicts)
+        self.has_judge = any(judged for place in repeats for _, judged in place.verdicts)
         self.outputs = [place for place in self.readable if self.list_wanted(place)]
+
+    def find_place(self, case: str, repeat: int, *, baseline: bool) -> OutputPlace:
+        for place in self.places:
+            if (place.case, place.repeat, place.baseline) == (case, repeat, baseline):
+                return place
+        message = "this iteration has no such output"
+        raise Refusal(Code.NOT_FOUND, message, "open the case from its suite")
+
+    def find_neighbour(self, place: OutputPlace, step: int) -> OutputPlace | None:
+        """Return the output after this one, or with a `step` of -1 before it. Skip baselines."""
+        ahead = self.places[self.places.index(place) :: step][1:]
+        return next((other for other in ahead if not other.baseline), None)
+
+    def choose_assertion(self, place: OutputPlace, wanted: str | None) -> str | None:
+        """Choose the assertion that the next label goes on."""
+        names = [name for name, _ in place.verdicts]
+        if wanted in names:
+            return wanted
+        return next(iter(self.list_unlabelled(place) or names), None)
 
     def list_wanted(self, place: OutputPlace) -> list[str]:
         """List the assertions that an output needs labels on."""
-        return [name for name, judged in place.verdicts if judged or not self._has_judge]
+        return [name for name, judged in place.verdicts if judged or not self.has_judge]
 
     def list_unlabelled(self, place: OutputPlace) -> list[str]:
         wanted = self.list_wanted(place)
@@ -44,6 +65,9 @@ class LabelQueue:
 
     def count_done(self) -> int:
         return sum(not self.list_unlabelled(place) for place in self.outputs)
+
+    def count_overruled(self) -> int:
+        return sum(place.overruled for place in self.places)
 
     def find_next(self, start: OutputPlace | None = None) -> OutputPlace | None:
         """Return the first output that lacks a label, from `start` on and then from the top."""

@@ -45,6 +45,7 @@ class Cell(NamedTuple):
 
     css_class: str
     sign: str
+    words: str
 
 
 class Row(NamedTuple):
@@ -167,9 +168,11 @@ def build_cell(status: str, pass_rate: float, *, is_redefined: bool = False) -> 
     if status == "failed":
         css_class = "partial" if pass_rate >= 0.5 else "failed"
         sign = percent(pass_rate).removesuffix("%")
+        words = f"failed, pass rate {percent(pass_rate)}"
     else:
         css_class = status
         sign = _SIGNS[status]
+        words = status
     if is_redefined:
         css_class += " redefined"
-    return Cell(css_class, sign)
+    return Cell(css_class, sign, words)

@@ -30,6 +30,7 @@ class OutputPlace(NamedTuple):
     output: str | None
     transcript: str | None
     verdicts: list[tuple[str, bool]]  # Each assertion that has one, and whether a judge gave it.
+    overruled: int  # How many of those a person has overruled.
 
 
 class GivenLabel(NamedTuple):
@@ -67,13 +68,16 @@ def list_places(database: Database, iteration_id: str) -> list[OutputPlace]:
         FROM _runs r JOIN _slots s ON s.run_id = r.id JOIN _attempts a ON a.id = s.attempt
         WHERE r.iteration = ? ORDER BY r.position, s.baseline, s.repeat"""
     places = []
-    for case, baseline, repeat, output, transcript, results in database.rows(sql, iteration_id):
+    for case, baseline, repeat, output, transcript, stored in database.rows(sql, iteration_id):
+        results = json.loads(stored)
         verdicts = [
             (result["assertion"], "judge" in result)
-            for result in json.loads(results)
+            for result in results
             if result["passed"] is not None
         ]
-        places.append(OutputPlace(case, bool(baseline), repeat, output, transcript, verdicts))
+        overruled = sum("overruled" in result for result in results)
+        place = OutputPlace(case, bool(baseline), repeat, output, transcript, verdicts, overruled)
+        places.append(place)
     return places
 
 
