@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     import syncd.repo.sync.redact
     import syncd.repo.sync.sync
     import syncd.report.collect
+    import syncd.report.details
     import syncd.review.cover.replies
     import syncd.review.cover.waive
     import syncd.review.review
@@ -139,6 +140,7 @@ eval = Operation("eval", syncd.evals.run.evaluate, must_write=True)
 compare = Operation("compare", syncd.evals.logbook.compare.compare, is_read=True)
 failures = Operation("failures", syncd.evals.logbook.failures.list_failures, is_read=True)
 report = Operation("report", syncd.report.collect.report)
+report_details = Operation("report_details", syncd.report.details.collect_details)
 blame = Operation("blame", syncd.evals.logbook.blame.blame, is_read=True)
 feedback = Operation("feedback", syncd.evals.logbook.feedback.give_feedback, must_write=True)
 calibrate = Operation("calibrate", syncd.evals.logbook.calibrate.calibrate)

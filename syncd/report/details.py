@@ -33,8 +33,14 @@ class SuiteDetails(NamedTuple):
     max_changes: int
     max_length: int
 
+    @property
+    def has_transcripts(self) -> bool:
+        outputs: list[OutputView | None] = [run.output for run in self.passing]
+        outputs += [side for view in self.pairs for side in (view.before, view.after)]
+        return any(output and output.text for output in outputs)
 
-def collect_details(checkout: Checkout, report: Report, limit: int) -> dict[str, SuiteDetails]:
+
+def collect_details(checkout: Checkout, report: Report, limit: int = 10) -> dict[str, SuiteDetails]:
     """Collect up to `limit` passing runs and pairs for each suite, by its name."""
     reader = OutputReader(checkout, transcripts=report["transcripts"])
     suites = report["suites"]

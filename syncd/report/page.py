@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Mapping
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,8 +12,11 @@ from syncd.base.replies.reports import Report
 from syncd.base.version import __version__
 from syncd.base.wording import clipped, counted, percent, points, some
 from syncd.chains.coverage_table import summarise_coverage
+from syncd.core.render import usage
 from syncd.core.render.phrases import author_name, format_duration, format_minute
 from syncd.report import charts, graph_layout
+from syncd.report.details import SuiteDetails
+from syncd.report.outputs import title_case
 from syncd.report.path_view import lay_out_chain, lay_out_path
 from syncd.report.step_findings import list_findings
 from syncd.report.suite_view import build_suite_view, format_amount
@@ -24,14 +28,15 @@ _INVISIBLE = re.compile(
 )
 
 
-def render_page(report: Report) -> bytes:
-    style = (files("syncd.report") / "templates" / "page.css").read_text(encoding="utf-8")
+def render_page(report: Report, details: Mapping[str, SuiteDetails] | None = None) -> bytes:
+    style = _read_stylesheets()
     suites = report["suites"]
     paths = report["paths"][:_MAX_DRAWINGS]
     chains = report["chains"][:_MAX_DRAWINGS]
-    template = _create_environment().get_template("page.html")
+    template = create_environment().get_template("page.html")
     html = template.render(
         report=report,
+        details=details or {},
         suites=[build_suite_view(suite, len(suites)) for suite in suites],
         paths=[(path, lay_out_path(path)) for path in paths],
         chains=[(chain, lay_out_chain(chain["graph"])) for chain in chains],
@@ -39,10 +44,22 @@ def render_page(report: Report) -> bytes:
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
         version=__version__,
     )
-    return _INVISIBLE.sub(_spell_escape, html).encode()
+    return spell_invisible(html).encode()
 
 
-def _create_environment() -> Environment:
+def spell_invisible(html: str) -> str:
+    return _INVISIBLE.sub(_spell_escape, html)
+
+
+def _read_stylesheets() -> str:
+    """Join the stylesheets, with page.css first, as the others build on it."""
+    folder = files("syncd.report") / "templates"
+    names = {file.name for file in folder.iterdir() if file.name.endswith(".css")}
+    ordered = ["page.css", *sorted(names - {"page.css"})]
+    return "\n".join((folder / name).read_text(encoding="utf-8") for name in ordered)
+
+
+def create_environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("syncd.report"),
         autoescape=True,
@@ -64,6 +81,9 @@ def _create_environment() -> Environment:
     }
     environment.globals |= {
         "charts": charts,
+        "describe_usage_changes": usage.describe_changes,
+        "format_usage": usage.format_amount,
+        "title_case": title_case,
         "graph_layout": graph_layout,
         "list_findings": list_findings,
         "headline": summarise_coverage,
@@ -78,3 +98,6 @@ def _shorten_commit(commit: str) -> str:
 
 def _spell_escape(match: re.Match[str]) -> str:
     return match[0].encode("unicode_escape").decode()
+
+
+_create_environment = create_environment

@@ -103,13 +103,28 @@ def test_the_page_adapts_to_a_phone_with_a_dark_theme(history, show):
 
 def test_a_transcript_opens_from_the_keyboard(history, show):
     tab = show(history)
-    output = tab.get_by_text("Be kind.|say a", exact=True)
+    output = tab.locator(".failure").get_by_text("Be kind.|say a", exact=True)
     assert not output.is_visible()
     for _ in range(12):
         if tab.evaluate("document.activeElement.textContent") != "Transcript":
             tab.keyboard.press("Tab")
     tab.keyboard.press("Enter")
     assert output.is_visible()
+
+
+def test_the_page_has_passing_outputs(history, show):
+    assert show(history).locator(".passing .answer").all_text_contents() == ["Be kind.|say b"]
+
+
+def test_the_page_sets_two_iterations_side_by_side(history, show):
+    outputs = show(history).locator(".pair").first.locator(".answer").all_text_contents()
+    assert outputs == ["Be brief.|say a", "Be kind.|say a"]
+
+
+def test_no_transcripts_leaves_out_outputs_with_their_instructions(history, show):
+    text = show(history, "--no-transcripts").text_content("main")
+    assert "|say" not in text
+    assert "Be kind" not in text
 
 
 def test_the_page_may_load_nothing(repo, show):

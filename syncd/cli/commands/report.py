@@ -29,7 +29,7 @@ _MOST_FAILURES_IN_A_TERMINAL = 3
     "--limit",
     metavar="N",
     type=int,
-    help="The most failures for a suite: 10, or 3 in the terminal.",
+    help="The most runs in each list of a suite: 10, or 3 in the terminal.",
 )
 @click.option("--no-transcripts", is_flag=True, help="Leave the transcripts out.")
 @with_console
@@ -38,8 +38,8 @@ def report_command(
 ) -> None:
     """Show trends of pass rate and tokens, and the top failures.
 
-    It covers every suite, or only SUITE. The page holds the failures' transcripts, so look before
-    you share it.
+    It covers every suite, or only SUITE. The page also has passing outputs, and the present
+    iteration beside the one before. It holds transcripts, so look before you share it.
     """
     from syncd.cli.output.report import render_report, render_saved_report
 
@@ -54,5 +54,8 @@ def report_command(
     else:
         from syncd.report.page import render_page
 
-        console.save(html, render_page(report))
-        console.emit(report, partial(render_saved_report, file=html))
+        limit = omit_unset({"limit": arguments.get("limit")})
+        details = console.call(registry.report_details, report, **limit)
+        console.save(html, render_page(report, details))
+        has_outputs = any(suite.has_transcripts for suite in details.values())
+        console.emit(report, partial(render_saved_report, file=html, has_outputs=has_outputs))

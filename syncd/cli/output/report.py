@@ -49,7 +49,7 @@ def render_report(report: Report) -> Iterator[str]:
         yield from paragraph
 
 
-def render_saved_report(report: Report, file: str) -> Iterator[str]:
+def render_saved_report(report: Report, file: str, *, has_outputs: bool) -> Iterator[str]:
     counts = {
         "suite": len(report["suites"]),
         "path": len(report["paths"]),
@@ -58,7 +58,7 @@ def render_saved_report(report: Report, file: str) -> Iterator[str]:
     contents = ", ".join(counted(number, noun) for noun, number in counts.items() if number)
     yield f"Wrote {file}: {contents or 'no results yet'}."
     runs = [run for suite in report["suites"] for run in suite["failures"] + suite["commented"]]
-    if any(run["transcript"] for run in runs):
+    if has_outputs or any(run["transcript"] for run in runs):
         yield "It holds transcripts; --no-transcripts leaves them out."
 
 

@@ -201,9 +201,8 @@ def resolve_run(checkout: Checkout, typed: str) -> ResolvedRun:
         raise UsageError(Code.USAGE, f"`{typed}` does not name a run", hint)
     history = History(checkout, suite)
     iteration_name = None
-    if "@" in case:
-        # A case's own id may have an @ in it.
-        if not history.has_present_case(case):
-            case, _, iteration_name = case.rpartition("@")
+    # A case's own id may have an @ in it.
+    if "@" in case and not history.has_present_case(case):
+        case, _, iteration_name = case.rpartition("@")
     iteration = history.resolve_iteration(iteration_name)
     return ResolvedRun(history, iteration, history.require_run(iteration, case))
