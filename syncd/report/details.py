@@ -5,7 +5,8 @@ from typing import NamedTuple
 from syncd.base.replies.evals import Iteration, Run
 from syncd.base.replies.reports import BlamedChange, Report, SuiteReport
 from syncd.repo.checkout import Checkout
-from syncd.report.outputs import OutputReader, OutputView, choose_telling_attempt, title_case
+from syncd.report.outputs import OutputReader, OutputView, choose_telling_attempt
+from syncd.report.prompts import load_runs, title_case
 from syncd.report.side_by_side import PairView, read_pair, set_side_by_side
 from syncd.storage.index.evals.queries import Logbook
 
@@ -42,7 +43,9 @@ class SuiteDetails(NamedTuple):
 
 def collect_details(checkout: Checkout, report: Report, limit: int = 10) -> dict[str, SuiteDetails]:
     """Collect up to `limit` passing runs and pairs for each suite, by its name."""
-    reader = OutputReader(checkout, transcripts=report["transcripts"])
+    reader = OutputReader(checkout)
+    if not report["transcripts"]:
+        limit = 0  # Their evidence goes too, as it may quote an output.
     suites = report["suites"]
     return {
         suite["suite"]: _collect(checkout, reader, suite, len(suites), limit) for suite in suites
@@ -53,7 +56,7 @@ def _collect(
     checkout: Checkout, reader: OutputReader, suite: SuiteReport, suites_on_page: int, limit: int
 ) -> SuiteDetails:
     logbook = Logbook(checkout.records().database)
-    runs = logbook.runs(suite["iteration"]["id"])
+    runs = load_runs(checkout, suite["iteration"])
     max_runs = min(limit, max(_PAGE_RUNS // suites_on_page, 1))
     # A passing run has one output, and a pair has two.
     share = _PAGE_CHARACTERS // suites_on_page // max(3 * max_runs, 1)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from syncd.base.replies.evals import Attempt, Run
+from syncd.base.replies.evals import Attempt
 from syncd.base.wording import one_line
 from syncd.core.formats.atif import Step, Trajectory, decode_trajectory, to_text
 from syncd.core.render.trajectories import describe_arguments, summarize_trajectory
@@ -15,7 +15,6 @@ from syncd.storage.records.transcripts import Transcript, Transcripts, WrittenFi
 _MAX_TURNS = 300
 _MAX_FILES = 50
 _MIN_PART_LENGTH = 200
-_MAX_TITLE_LENGTH = 160
 
 
 class Text(NamedTuple):
@@ -58,16 +57,12 @@ class OutputView(NamedTuple):
 
 
 class OutputReader:
-    """Reads outputs. Without `transcripts`, it gives their verdicts alone."""
-
-    def __init__(self, checkout: Checkout, *, transcripts: bool = True) -> None:
+    def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
-        self._transcripts = Transcripts(checkout.store, checkout.remote()) if transcripts else None
+        self._transcripts = Transcripts(checkout.store, checkout.remote())
 
     def read(self, attempt: Attempt, max_length: int, *, in_full: bool = False) -> OutputView:
         """Read an output's text, and `in_full` also how it was made."""
-        if self._transcripts is None:
-            return OutputView(attempt, None, "Outputs were left out of this report.")
         transcript = load_transcript(self._checkout, self._transcripts, attempt)
         if transcript is None:
             return OutputView(attempt, None, _explain_absence(attempt))
@@ -87,14 +82,6 @@ class OutputReader:
 
 def cut(text: str, max_length: int) -> Text:
     return Text(text[:max_length], max(len(text) - max_length, 0))
-
-
-def title_case(run: Run) -> str:
-    """Return what a reader knows a case by: its prompt, or its id where it has none."""
-    prompt = one_line((run["prompt"] or "")[: _MAX_TITLE_LENGTH * 10], _MAX_TITLE_LENGTH)
-    if prompt:
-        return prompt
-    return f"Case {run['case']}" if run["case"].isdecimal() else run["case"]
 
 
 def choose_telling_attempt(attempts: list[Attempt]) -> Attempt | None:
@@ -155,6 +142,8 @@ def _read_conversation(transcript: Transcript, max_length: int) -> Conversation 
         trajectory = decode_trajectory(transcript.trajectory)
     except ValueError:
         return None
+    if len(trajectory.steps) <= 2 and not any(trajectory.list_calls()):
+        return None  # It would only repeat the prompt and the output.
     return describe_conversation(trajectory, max_length)
 
 

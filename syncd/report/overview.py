@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from syncd.base.replies.evals import Comparison, Iteration, Run
 from syncd.base.replies.reports import CategoryTrend
-from syncd.report.outputs import title_case
+from syncd.report.prompts import title_case
 from syncd.report.suite_view import Cell, TrendView, build_cell, draw_trend
 from syncd.report.trends import SuiteTrend, choose_window
 from syncd.storage.index.database import Database

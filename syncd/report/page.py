@@ -16,8 +16,8 @@ from syncd.core.render import usage
 from syncd.core.render.phrases import author_name, format_duration, format_minute
 from syncd.report import charts, graph_layout
 from syncd.report.details import SuiteDetails
-from syncd.report.outputs import title_case
 from syncd.report.path_view import lay_out_chain, lay_out_path
+from syncd.report.prompts import title_case
 from syncd.report.step_findings import list_findings
 from syncd.report.suite_view import build_suite_view, format_amount
 

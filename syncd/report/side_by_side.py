@@ -8,7 +8,8 @@ from syncd.core.engine.scores.match_cases import fingerprint_runs, match_cases
 from syncd.evals.logbook.blame import list_setup_changes
 from syncd.evals.logbook.versus import compare_iterations
 from syncd.repo.checkout import Checkout
-from syncd.report.outputs import OutputReader, OutputView, choose_telling_attempt, title_case
+from syncd.report.outputs import OutputReader, OutputView, choose_telling_attempt
+from syncd.report.prompts import load_runs, title_case
 from syncd.storage.index.evals.queries import Logbook
 
 # What became of a case, the most pressing first.
@@ -50,7 +51,7 @@ class SideBySide(NamedTuple):
 def set_side_by_side(checkout: Checkout, before: Iteration, after: Iteration) -> SideBySide:
     logbook = Logbook(checkout.records().database)
     comparison = compare_iterations(logbook, before, after)
-    pairs = _pair_cases(comparison, logbook.runs(before["id"]), logbook.runs(after["id"]))
+    pairs = _pair_cases(comparison, load_runs(checkout, before), load_runs(checkout, after))
     pairs.sort(key=lambda pair: KINDS.index(pair.kind))
     return SideBySide(comparison, list_setup_changes(checkout, logbook, before, after), pairs)
 

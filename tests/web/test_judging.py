@@ -25,9 +25,13 @@ def tab(judged, ui, visit):
     return visit(ui.url("/suites/s/judge"))
 
 
+def select(repo, sql):
+    return repo.syncd("sql", sql)
+
+
 def list_feedback(repo, columns="verdict"):
     sql = f"SELECT substr(run_id, 3, 1) AS name, {columns} FROM feedback ORDER BY feedback_id"
-    return [tuple(row.values()) for row in repo.sql(sql)]
+    return [tuple(row.values()) for row in select(repo, sql)]
 
 
 def wait_for(tab, text):
@@ -59,7 +63,7 @@ def test_a_reason_typed_ahead_goes_with_its_label(judged, tab):
     tab.keyboard.press("Escape")
     tab.keyboard.type("p")
     wait_for(tab, "2 of 4 labelled")
-    author = judged.sql("SELECT author FROM iterations")[0]["author"]
+    author = select(judged, "SELECT author FROM iterations")[0]["author"]
     assert list_feedback(judged, "comment, author")[1] == ("b", "A fair pass", author)
 
 
@@ -68,7 +72,7 @@ def test_a_label_stays_with_its_output_when_an_iteration_arrives(judged, tab):
     evaluate(judged)
     tab.keyboard.type("f")
     wait_for(tab, "1 of 4 labelled")
-    rows = judged.sql("SELECT status FROM runs WHERE eval_id = 's/a' ORDER BY iteration_id")
+    rows = select(judged, "SELECT status FROM runs WHERE eval_id = 's/a' ORDER BY iteration_id")
     assert [row["status"] for row in rows] == ["failed", "passed"]
 
 
@@ -92,7 +96,7 @@ def test_a_label_on_the_baseline_leaves_the_run_alone(judged, ui, visit):
     tab = visit(ui.url("/suites/s/output?case=a&baseline=1"))
     tab.keyboard.type("f")
     wait_for(tab, "Overruled by")
-    (run,) = judged.sql("SELECT pass_rate, baseline_pass_rate FROM runs WHERE eval_id = 's/a'")
+    (run,) = select(judged, "SELECT pass_rate, baseline_pass_rate FROM runs WHERE eval_id = 's/a'")
     assert run == {"pass_rate": 1, "baseline_pass_rate": 0}
 
 

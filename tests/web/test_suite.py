@@ -103,10 +103,10 @@ def test_side_by_side_has_both_outputs(changed, ui):
 
 
 def test_another_subject_can_be_set_beside_the_suites_own(changed, ui):
-    other = evaluate(changed, "--with", "judge")["iteration"]["short_id"]
-    assert "with judge" in ui.get("/suites/s")
+    other = evaluate(changed, "--with", "subject")["iteration"]["short_id"]
+    assert "with subject" in ui.get("/suites/s")
     text = read(ui.get(f"/suites/s/compare?before=2&after={other}"))
-    assert "s+judge, iteration 1" in text
+    assert "s+subject, iteration 1" in text
     assert "is removed" not in text
 
 
@@ -158,6 +158,10 @@ def test_markup_stays_text(evaluable, server, ui):  # noqa: F811
 def test_an_import_without_outputs_says_so(repo, ui):
     repo.syncd("import", "skill", public_data("gke-upgrades-skill"))
     repo.commit()
-    name = repo.syncd("report")["suites"][0]["suite"]
     for path in ("", "/judge", "/output?case=8&iteration=8", "/compare?before=7&after=8"):
-        assert "imported without its output" in ui.get(f"/suites/{name}{path}")
+        assert "imported without its output" in ui.get(f"/suites/gke-upgrades{path}")
+
+
+def test_a_run_imported_with_totals_only_takes_the_prompt_of_its_case(repo, ui):
+    repo.syncd("import", "skill", public_data("gke-upgrades-skill"))
+    assert "Cassandra ring" in ui.get("/suites/gke-upgrades/output?case=8&iteration=32")

@@ -14,7 +14,8 @@ from syncd.evals.logbook.feedback import ShownVerdicts
 from syncd.evals.logbook.lookup import History
 from syncd.operations import registry
 from syncd.report.judging import LabelQueue, Spot
-from syncd.report.outputs import OutputReader, choose_telling_attempt, title_case
+from syncd.report.outputs import OutputReader, choose_telling_attempt
+from syncd.report.prompts import fill_in_prompts, title_case
 from syncd.storage.index.evals.browse import OutputPlace, find_expected_output
 from syncd.storage.index.evals.tables import run_id
 from syncd.web.pages.suite import choose_iteration
@@ -29,6 +30,7 @@ def show_output(request: PageRequest) -> Response:
     history = History(request.checkout, request.params["name"])
     iteration = choose_iteration(request, history)
     run = history.require_run(iteration, request.query.get("case", ""))
+    (run,) = fill_in_prompts(request.checkout, iteration, [run])
     attempts = history.logbook.attempts(run["run_id"])
     attempt = _choose_attempt(request, attempts)
     queue = LabelQueue(request.checkout, iteration)

@@ -20,6 +20,7 @@ from syncd.report.overview import (
     load_rows,
     load_trend,
 )
+from syncd.report.prompts import load_runs
 from syncd.report.side_by_side import read_pair, set_side_by_side
 from syncd.report.trends import find_column
 from syncd.web.request import PageRequest, Route
@@ -37,7 +38,7 @@ def show_suite(request: PageRequest) -> Response:
             raise
         return request.render("suite_unevaluated.html", name=request.params["name"])
     shown = choose_iteration(request, history)
-    runs = history.logbook.runs(shown["id"])
+    runs = load_runs(request.checkout, shown)
     before = None if count_cases_to_run(shown) else history.before(shown)
     comparison = compare_iterations(history.logbook, before, shown) if before else None
     comments = history.feedback(shown)

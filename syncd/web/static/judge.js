@@ -23,7 +23,7 @@
     const observer = new MutationObserver(() => {
       if (form.hasAttribute("aria-busy")) return;
       observer.disconnect();
-      finishPost(form);
+      setTimeout(finishPost, 0, form); // The page takes no other post until this task ends.
     });
     observer.observe(form, { attributeFilter: ["aria-busy"] });
   }
