@@ -20,7 +20,7 @@ from syncd.walks.log import require_latest
 
 Decision = Literal["accept", "reject", "retry"]
 
-_STATUSES_OPEN_TO = {
+STATUSES_OPEN_TO = {
     "accept": ("waiting", "escalated", "failed"),
     "reject": ("waiting", "escalated", "passed"),
     "retry": ("waiting", "escalated", "failed"),
@@ -70,7 +70,7 @@ def _require_resolvable(chain: LoadedChain, contract: Contract, decision: Decisi
             f"name a contract of that: {contract.spawns}/CONTRACT",
             status=status,
         )
-    if status not in _STATUSES_OPEN_TO[decision]:
+    if status not in STATUSES_OPEN_TO[decision]:
         raise Refusal(
             Code.NOTHING_TO_RESOLVE,
             f"there is nothing to {decision}: {label} {chain.state.why(contract.id)}",

@@ -117,6 +117,8 @@ def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
     """Parse K=V arguments, where V is a YAML scalar."""
     values = {}
     for pair in pairs:
+        from syncd.core.definitions.typed_values import parse_scalar  # Most calls have no pair.
+
         key, sign, value = pair.partition("=")
         if not sign:
             hint = f"write KEY=VALUE with no spaces, as in {pair}=true"
@@ -125,22 +127,3 @@ def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
             raise UsageError(Code.USAGE, f"`{key}` is given twice", "give each key once")
         values[key.strip()] = parse_scalar(value)
     return values
-
-
-def parse_scalar(text: str) -> str:
-    """Return quoted text without its quotes, and any other as Unquoted, to be typed later."""
-    from syncd.core.definitions.state import Unquoted
-
-    text = text.strip()
-    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
-    if is_quoted:
-        from syncd.core.formats.problems import Unreadable
-        from syncd.core.formats.yaml.read import read_yaml
-
-        try:
-            value = read_yaml(text)[0]
-        except Unreadable:
-            value = None  # Such as: "a" or "b". It is taken as it was typed.
-        if isinstance(value, str):
-            return value
-    return Unquoted(text)

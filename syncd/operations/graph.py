@@ -31,7 +31,7 @@ def _draw_path(
     checkout: Checkout, definitions: Definitions, path: str, named_project: str | None
 ) -> Graph:
     project = checkout.project(named_project)
-    name, document, directives = _load_documents(definitions, path)
+    name, document, directives = load_path_documents(definitions, path)
     latest = checkout.records().latest_record(project)
     if latest is None and named_project is not None:
         warning = f"the project `{project}` has no records; "
@@ -54,7 +54,7 @@ def _draw_path(
     return drawn
 
 
-def _load_documents(
+def load_path_documents(
     definitions: Definitions, name: str
 ) -> tuple[str, Document, dict[str, Document]]:
     """Load a path with its directives. A directive with a trigger has a path generated for it."""

@@ -12,7 +12,7 @@ from syncd.core.definitions.constants import END
 from syncd.core.render.shapes import call_details, call_title, step_details, step_title
 from syncd.report.graph_layout import Drawing, Edge, Group, Node, lay_out
 
-_MAX_CONTRACTS = 100
+MAX_CONTRACTS = 100
 
 
 class Marks(NamedTuple):
@@ -61,7 +61,7 @@ def lay_out_steps(
 
 def lay_out_chain(graph: Graph, marks: Mapping[str, Marks] = {}) -> Drawing | None:
     """Draw a chain. Return None if it has too many contracts."""
-    if len(graph["steps"]) > _MAX_CONTRACTS:
+    if len(graph["steps"]) > MAX_CONTRACTS:
         return None
     nodes = []
     for contract in graph["steps"]:

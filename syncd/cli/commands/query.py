@@ -20,7 +20,6 @@ from syncd.cli.options import (
     complete_names,
     complete_words,
     omit_unset,
-    parse_scalar,
     project_option,
     with_console,
     worktree_option,
@@ -159,6 +158,7 @@ def sql_command(console: Console, parameters: tuple[str, ...], **arguments: Any)
 
 def _parse_parameter(text: str) -> Value | None:
     from syncd.core.definitions.state import Unquoted
+    from syncd.core.definitions.typed_values import parse_scalar
     from syncd.core.formats.scalars import read_plain
 
     scalar = parse_scalar(text)

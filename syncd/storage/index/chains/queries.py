@@ -23,10 +23,12 @@ WHERE l.lost = 1
 ORDER BY r.time DESC, l.id"""
 
 # "0" is the character after "/", so the range holds the lines of a chain's contracts.
-_HISTORY = """
-_chain_lines l JOIN records r USING (id)
-WHERE (line = ?1 OR (line > ?1 || '/' AND line < ?1 || '0')) AND NOT lost
-ORDER BY r.id DESC LIMIT ?2"""
+_OF_LINE = """
+_chain_lines WHERE (line = ?1 OR (line > ?1 || '/' AND line < ?1 || '0')) AND NOT +lost"""
+
+_HISTORY = f"""
+records WHERE id IN (SELECT id FROM {_OF_LINE} ORDER BY +id DESC LIMIT ?2 OFFSET ?3)
+ORDER BY id DESC"""
 
 _CONTRACT_STATES = f"""
 SELECT
@@ -152,12 +154,17 @@ class ChainRecords:
             WHERE spawns = ? ORDER BY line"""
         return [Spawner(*row) for row in self._database.rows(sql, chain)]
 
-    def list_records(self, line: str, limit: int = -1) -> list[ChainRecord | ContractRecord]:
+    def list_records(
+        self, line: str, limit: int = -1, offset: int = 0
+    ) -> list[ChainRecord | ContractRecord]:
         """List the records of CHAIN/CONTRACT, or of CHAIN and its contracts, newest first.
 
         By default there is no limit.
         """
-        return [_decode(stored) for stored in self._database.bodies(_HISTORY, line, limit)]
+        return list(map(_decode, self._database.bodies(_HISTORY, line, limit, offset)))
+
+    def count_records(self, line: str) -> int:
+        return int(self._database.value(f"SELECT count(*) FROM {_OF_LINE}", line))
 
     def find_evaluation(self, name: str | None) -> EvaluationRecord | None:
         stored = self._database.body(f"{_EVALUATIONS} WHERE id = ?", name)

@@ -1,10 +1,12 @@
 """Reads walks a page at a time, at a cost that does not grow with the number of walks."""
 
 import json
+from collections import Counter
 from typing import NamedTuple
 
 from syncd.storage.index.database import Database
-from syncd.storage.records.project_record import ProjectRecord
+from syncd.storage.records.chain_records import ContractRecord
+from syncd.storage.records.project_record import ProjectRecord, Walk
 from syncd.storage.records.work import Work
 
 _LATEST_OF_PATH = "SELECT id FROM _starts WHERE path = ? ORDER BY id DESC LIMIT ? OFFSET ?"
@@ -22,7 +24,22 @@ ORDER BY +l.sequence"""
 
 _UNFINISHED = """
 _heads h JOIN records r ON r.id = h.record
-WHERE h.is_open = 1 AND json_extract(r.body, '$.walk.path') = ? ORDER BY +h.record DESC"""
+WHERE h.is_open = 1 AND json_extract(r.body, '$.walk.path') = ?"""
+
+_PLACES = f"""
+SELECT json_extract(r.body, '$.walk.step'), json_extract(r.body, '$.walk.status'), count(*)
+FROM {_UNFINISHED} GROUP BY 1, 2"""
+
+# A contract names only the first of its walks. Those that restart it begin before its claim ends.
+_CONTRACT = """
+_contract_heads h JOIN records r ON r.id = h.record
+WHERE h.worktree = ? AND json_extract(r.body, '$.walk') <= ?
+  AND (h.expires IS NOT NULL OR r.time >= ?)
+ORDER BY json_extract(r.body, '$.walk') DESC LIMIT 1"""
+
+_WALKS_SINCE = """
+SELECT id FROM _starts CROSS JOIN _lines l USING (id)
+WHERE path = ? AND id >= ? AND l.project = ? ORDER BY id LIMIT 20"""
 
 
 class WalkEnds(NamedTuple):
@@ -43,9 +60,35 @@ class WalkPages:
         """List the walks of a path, newest first."""
         return [walk for (walk,) in self._database.rows(_LATEST_OF_PATH, path, limit, offset)]
 
-    def list_unfinished(self, path: str) -> list[ProjectRecord]:
+    def list_unfinished(self, path: str, limit: int) -> list[ProjectRecord]:
         """Return the latest record of each unfinished walk of a path, newest first."""
-        return list(map(ProjectRecord.from_json, self._database.bodies(_UNFINISHED, path)))
+        bodies = self._database.bodies(
+            f"{_UNFINISHED} ORDER BY +h.record DESC LIMIT ?", path, limit
+        )
+        return list(map(ProjectRecord.from_json, bodies))
+
+    def count_unfinished(self, path: str) -> dict[str, Counter[str]]:
+        """Count a path's unfinished walks, by step and then by status."""
+        places: dict[str, Counter[str]] = {}
+        for step, status, count in self._database.rows(_PLACES, path):
+            places.setdefault(step, Counter())[status] = count
+        return places
+
+    def find_contract(self, project: str, walk: Walk) -> ContractRecord | None:
+        """Return the contract whose latest claim a walk is for."""
+        stored = self._database.body(_CONTRACT, project, walk.id, walk.started)
+        return ContractRecord.from_json(stored) if stored else None
+
+    def list_contracts_walks(self, head: ContractRecord, path: str | None) -> list[ProjectRecord]:
+        """Return the latest record of each walk for a contract's latest claim, newest first."""
+        records = []
+        for (walk,) in self._database.rows(_WALKS_SINCE, path, head.walk, head.worktree):
+            [last] = self.list_records(walk, 1)
+            owner = self.find_contract(last.project, last.walk) if last.walk else None
+            if owner is None or owner.id != head.id:
+                break
+            records.append(last)
+        return records[::-1]
 
     def find_ends(self, walk: str) -> WalkEnds | None:
         latest = self.list_records(walk, 1)

@@ -1,0 +1,154 @@
+"""Reads what records point to: conversations, a gate's deliverables, and changed files.
+
+Any of these may be missing, since a clone need not share them and a person may redact them.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from syncd.base.errors import SyncdError
+from syncd.base.wording import one_line
+from syncd.core.formats.atif import Step, ToolResult, Trajectory, decode_trajectory, to_text
+from syncd.core.render.trajectories import describe_arguments, summarize_trajectory
+from syncd.effects.secrets import Masker
+from syncd.repo.checkout import Checkout
+from syncd.storage.git import patches
+from syncd.storage.git.versions import get_blob, get_mode
+from syncd.storage.records.chain_records import EvaluationRecord
+from syncd.storage.records.layout import TRANSCRIPTS
+from syncd.storage.records.transcripts import Transcripts, parse_reference
+from syncd.storage.records.work import FileChange
+from syncd.web.walking.diffs import Listing
+
+_LARGEST_FILE = 4 * 2**20
+_EXECUTABLE = "100755"
+
+
+class Turn(NamedTuple):
+    """A message, or a tool call with its result."""
+
+    number: int
+    speaker: str  # For a call, the tool.
+    text: str  # For a call, its arguments.
+    summary: str | None = None  # Only a call has these three.
+    result: str = ""
+    is_error: bool = False
+
+
+class Conversation(NamedTuple):
+    actor: str
+    summary: str
+    turns: list[Turn]
+    has_known_calls: bool
+
+    @property
+    def calls(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.summary is not None]
+
+
+class Evidence:
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+
+    def load_conversation(self, name: str) -> Conversation | None:
+        """Load a conversation by the name that `name_conversation` gives it."""
+        try:
+            file = f"{TRANSCRIPTS.folder}{name[:2]}/{name}.json"
+            trajectory = decode_trajectory(json.loads(self._transcripts.read_bytes(file) or b""))
+        except (ValueError, RecursionError):
+            return None
+        return _describe_conversation(trajectory)
+
+    def load_deliverables(self, evaluation: EvaluationRecord) -> Listing | None:
+        file = parse_reference(evaluation.deliverables.transcript or "")
+        transcript = self._transcripts.load(file) if file else None
+        if transcript is None:
+            return None
+        return Listing(transcript.output, is_diff=transcript.output.startswith("diff --git "))
+
+    def load_change(self, file: str, change: FileChange) -> Listing | None:
+        """Return the diff of a file that a walk changed, if this clone has both versions."""
+        sides = []
+        for version in (change.before, change.after):
+            side = {}
+            if version:
+                content = self._read_version(file, get_blob(version))
+                if content is None:
+                    return None
+                side[file] = patches.Version(content, get_mode(version) == _EXECUTABLE)
+            sides.append(side)
+        mask = Masker(self._checkout.config())
+        return Listing(mask(patches.make_patch(*sides).text), is_diff=True)
+
+    @cached_property
+    def _transcripts(self) -> Transcripts:
+        return Transcripts(self._checkout.store, self._checkout.remote())
+
+    def _read_version(self, file: str, blob: str) -> bytes | None:
+        store = self._checkout.store
+        try:
+            return store.read(blob, _LARGEST_FILE)
+        except SyncdError:
+            return self._read_uncommitted(file, blob)
+
+    def _read_uncommitted(self, file: str, blob: str) -> bytes | None:
+        """Read a file of the work tree, if it still is as the walk left it."""
+        top = os.path.realpath(self._checkout.location.top)
+        try:
+            # The name comes from a record, which any clone may have written.
+            place = os.path.realpath(os.path.join(top, file))
+            if not (place.startswith(top + os.sep) and os.path.isfile(place)):
+                return None
+            with open(place, "rb") as opened:
+                content = opened.read(_LARGEST_FILE + 1)
+        except (OSError, ValueError):
+            return None
+        return content if self._checkout.store.hash_blob(content) == blob else None
+
+
+def name_conversation(reference: str) -> str:
+    """Return what a conversation is called in a URL, from how a record names it."""
+    return reference.rpartition("/")[2].removesuffix(".json")
+
+
+def _describe_conversation(trajectory: Trajectory) -> Conversation:
+    turns = [turn for step in trajectory.steps for turn in _list_turns(step)]
+    actor = str((trajectory.extra or {}).get("actor", ""))
+    return Conversation(
+        actor=actor or trajectory.agent.name,
+        summary=summarize_trajectory(trajectory).removeprefix(f"{actor}: "),
+        turns=[turn._replace(number=number) for number, turn in enumerate(turns, 1)],
+        has_known_calls=trajectory.has_known_calls,
+    )
+
+
+def _list_turns(step: Step) -> Iterator[Turn]:
+    results: dict[str | None, list[ToolResult]] = {}
+    for result in step.results:
+        results.setdefault(result.source_call_id, []).append(result)
+    if step.reasoning_content:
+        yield Turn(0, "thinking", step.reasoning_content.strip())
+    message = to_text(step.message).strip()
+    if message:
+        yield Turn(0, step.source, message)
+    for call in step.tool_calls or ():
+        answers = results.get(call.tool_call_id, [])
+        yield Turn(
+            0,
+            call.function_name,
+            text="\n".join(_word_argument(*pair) for pair in call.arguments.items()),
+            summary=one_line(describe_arguments(call)[:1_000]),
+            result="\n".join(to_text(answer.content) for answer in answers),
+            is_error=any((answer.extra or {}).get("is_error") for answer in answers),
+        )
+    for result in results.get(None, ()):
+        yield Turn(0, "result", to_text(result.content))
+
+
+def _word_argument(name: str, value: object) -> str:
+    """Write text with its own line breaks, since an argument is often a whole file."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return f"{name}:\n{text}" if "\n" in text else f"{name}: {text}"
