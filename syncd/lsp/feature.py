@@ -21,7 +21,7 @@ class Request(NamedTuple):
 class Feature(NamedTuple):
     """`answer` takes the request and its parameters. An error of syncd's is shown to the user.
 
-    It is not called for a file outside a repository that uses syncd.
+    It is not called for a file outside a repository that uses syncd. It may return a `Future`.
     """
 
     method: str

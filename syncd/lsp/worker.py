@@ -1,6 +1,5 @@
 """The one thread that reads definitions, so that the protocol never waits for it."""
 
-import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -8,8 +7,6 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from syncd.lsp.memo import Interrupted
-
-_log = logging.getLogger(__name__)
 
 
 class Worker:
@@ -52,6 +49,3 @@ class Worker:
             return self._catch_up()
         except Interrupted:
             return 0
-        except Exception:
-            _log.exception("the check failed")
-            return None

@@ -53,18 +53,32 @@ def check(checkout: Checkout, *, staged: bool = False, rev: str | None = None) -
         others = _compare_with_head(checkout, catalog, source)
     else:
         others = list_warnings(checkout, catalog, source)
-    others += catalog.list_unknown_tested_names()
-    findings = summarise_findings(catalog, others)
-    # The files of a broken definition would be taken for orphans.
-    if "export" in catalog.config and not findings["errors"]:
-        from syncd.repo.drift import list_drift  # Only those who export wait for it to load.
-
-        drift = list_drift(checkout, source, catalog, is_work_tree=not staged and rev is None)
-        findings = summarise_findings(catalog, others + drift)
+    is_work_tree = not staged and rev is None
+    findings = gather_findings(checkout, catalog, source, others, is_work_tree=is_work_tree)
     codes = {diagnostic["code"] for diagnostic in findings["diagnostics"]}
     if rev is None and Code.UNKNOWN_REFERENCE in codes:
         warn_of_ignored(checkout, catalog.layout)
     return findings
+
+
+def gather_findings(
+    checkout: Checkout,
+    catalog: Catalog,
+    source: Source,
+    warnings: list[Diagnostic],
+    *,
+    is_work_tree: bool,
+) -> Findings:
+    """Join what a catalog found, the warnings about instruction files, and the last checks."""
+    others = warnings + catalog.list_unknown_tested_names()
+    findings = summarise_findings(catalog, others)
+    # The files of a broken definition would be taken for orphans.
+    if "export" not in catalog.config or findings["errors"]:
+        return findings
+    from syncd.repo.drift import list_drift  # Only those who export wait for it to load.
+
+    drift = list_drift(checkout, source, catalog, is_work_tree=is_work_tree)
+    return summarise_findings(catalog, others + drift)
 
 
 def warn_of_ignored(checkout: Checkout, layout: Layout) -> None:

@@ -103,6 +103,6 @@ def _check_inner_rivals(path: Document, callees: Mapping[str, Document]) -> Iter
         inner_ids = [*(step["id"] for step in expand_steps(callee)), *callee.get("calls", ())]
         if inner_id not in inner_ids:
             known = [f"{call_id}.{other}" for other in inner_ids]
-            hint = did_you_mean(rival, known, f"use one of: {some(known)}")
+            hint = f"use one of: {some(known)}"
             message = f"{called[call_id]} has no step `{inner_id}`"
-            yield Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer)
+            yield Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer).suggest(rival, known)

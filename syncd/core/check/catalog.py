@@ -38,7 +38,7 @@ class Catalog:
 
     It reads each file, links the entries by name, and then checks each against those that it
     uses. With a `part`, it has only those definitions and what it takes to validate them,
-    which is the whole of any library that they use. It then has no included file.
+    which is the whole of any library that they use. It has included files only if it asks.
     """
 
     def __init__(self, source: Source, memo: Memo, part: Part | None = None) -> None:
@@ -56,7 +56,7 @@ class Catalog:
         self.include_claims: dict[str, str] = {}  # for each name that one could have, that file
         self.found_hash = ""  # of the paths that matter to `include`
         configured = self._list_configured_names()
-        if part is None:
+        if part is None or part.has_included:
             self._add_included(memo)
         self.own_entries = list(self.entries)  # those that are no library's
         self._add_libraries(memo, part)
@@ -65,7 +65,8 @@ class Catalog:
             for name, file in self.include_claims.items()
             if file in self.included
         }
-        self.names = link_entries(self.entries, self.layout, configured, other_names)
+        list_names = part.list_names if part else None
+        self.names = link_entries(self.entries, self.layout, configured, other_names, list_names)
         if not self.entries and self.layout.root != ".":
             self._warn_of_empty_root()
         for entry in self.entries:
@@ -106,6 +107,19 @@ class Catalog:
             target = self._config_target if file == CONFIG_FILE else file
             diagnostics += self._locate(file, target, problems)
         return sorted(diagnostics, key=itemgetter("file", "line", "column", "code", "message"))
+
+    def list_fixable(self, file: str) -> list[tuple[Diagnostic, Problem]]:
+        """Return the problems of a file that have a fix. A library's copy is not to be edited."""
+        if self.layout.find_library(file):
+            return []
+        target = self._config_target if file == CONFIG_FILE else file
+        problems = list(self._file_problems.get(file, ()))
+        for entry in self.entries:
+            if entry.file == file:
+                target = entry.target
+                problems += entry.problems
+        fixable = [problem for problem in problems if problem.fix]
+        return list(zip(self._locate(file, target, fixable), fixable, strict=True))
 
     def list_unknown_tested_names(self) -> list[Diagnostic]:
         """Warn of the unknown paths and skills in assertions. A `part` has too few to tell."""

@@ -95,9 +95,10 @@ def _check_references(chain: Chain) -> Iterator[Problem]:
         else:
             message = f"{chain.specification} has no {noun} `{name}`"
             hint = f"it has {some(list(known[noun])) or 'none'}"
-            if count < MAX_SUGGESTIONS:
-                hint = did_you_mean(name, known[noun], hint)
-        yield Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer)
+        problem = Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer)
+        if chain.specification is not None and count < MAX_SUGGESTIONS:
+            problem = problem.suggest(name, known[noun])
+        yield problem
 
 
 def _check_walk_inputs(chain: Chain) -> Iterator[Problem]:

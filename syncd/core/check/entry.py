@@ -24,6 +24,8 @@ class Part(NamedTuple):
     files: Collection[str]
     find: Callable[[str, str], Iterable[str]]  # the files of any definition, by kind and name
     node: Callable[[str], Node | None]
+    list_names: Callable[[str], Collection[str]] | None = None  # all of a kind, for hints
+    has_included: bool = False  # `files` must then have all the YAML that replaces one
 
 
 class Entry(msgspec.Struct):

@@ -24,9 +24,9 @@ def check_step_gates(path: Document, directives: Mapping[str, Document]) -> Iter
                 yield Problem(
                     Code.UNKNOWN_REFERENCE,
                     f"there is no requirement `{name}`",
-                    did_you_mean(name, requirements, advice),
+                    advice,
                     ("steps", index, *pointer),
-                )
+                ).suggest(name, requirements)
 
 
 def check_criterion_ids(ids: Sequence[str], pointer: Pointer) -> Iterator[Problem]:

@@ -74,8 +74,8 @@ def _check_branch_keys(path: Path) -> Iterator[Problem]:
                 yield Problem(
                     Code.UNKNOWN_KEY,
                     f"this branch reads {key}, which nothing in the path sets",
-                    did_you_mean(key, sorted(known), advice),
+                    advice,
                     ("steps", position, "branches", branch_index, "when"),
                     severity="warning",
                     step=member.id,
-                )
+                ).suggest(key, known)

@@ -74,5 +74,5 @@ def _warn_of_unknown_key(name: str, gate: Gate, pointer: KeyPath, *, is_shells: 
         hint = f"write the value itself, or {escape}"
         return warn_of_unfilled(placeholder, "a contract has no state", hint, pointer)
     advice = f"add it to a directive's reports_state, name it in applies_when, or {escape}"
-    hint = did_you_mean(name, sorted(gate.state_keys), advice)
-    return warn_of_unfilled(placeholder, "nothing in the path sets it", hint, pointer)
+    problem = warn_of_unfilled(placeholder, "nothing in the path sets it", advice, pointer)
+    return problem.suggest(name, gate.state_keys)

@@ -1,6 +1,7 @@
 """Links definitions to each other: duplicate names, unknown references and parent cycles."""
 
-from collections.abc import Collection, Mapping
+from bisect import bisect
+from collections.abc import Callable, Collection, Mapping
 
 from syncd.base.codes import Code
 from syncd.base.cycles import find_parent_cycles
@@ -10,11 +11,14 @@ from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.layout import Layout
 from syncd.core.definitions.libraries.pins import split_name
 from syncd.core.definitions.parsed import Reference
-from syncd.core.formats.problems import Problem
+from syncd.core.formats.problems import Fix, Problem
 
 # A suggestion compares one name with all the others, which is too slow to do thousands of times.
 MAX_SUGGESTIONS = 50
 _MAX_CYCLE_SHOWN = 20
+_NEIGHBOURS = 100
+
+ListNames = Callable[[str], Collection[str]]  # By kind.
 
 
 def link_entries(
@@ -22,14 +26,17 @@ def link_entries(
     layout: Layout,
     configured: Mapping[str, Collection[str]],
     other_names: Mapping[str, str],
+    list_names: ListNames | None = None,
 ) -> Names:
     """Index the entries by name, and add what is wrong with their references to their problems.
 
     `configured` has the names of services, models and agents, unless they are too broken to say.
     `other_names` leads from a name that an included file could have to the one that it has.
+    `list_names` has the names that a hint may suggest, if the entries are only some of them.
     """
     names = _index_names(entries)
-    checker = _ReferenceChecker(names, layout, configured, other_names)
+    list_names = list_names or names.__getitem__
+    checker = _ReferenceChecker(names, layout, configured, other_names, list_names)
     for entry in entries:
         for reference in entry.references:
             lack = checker.explain_lack(entry, reference)
@@ -50,7 +57,9 @@ class _ReferenceChecker:
         layout: Layout,
         configured: Mapping[str, Collection[str]],
         other_names: Mapping[str, str],
+        list_names: ListNames,
     ) -> None:
+        self._list_names = list_names
         self._names = names
         self._layout = layout
         self._configured = configured
@@ -76,7 +85,7 @@ class _ReferenceChecker:
         kind, name, pointer = reference
         if kind in self._configured and name not in self._configured[kind]:
             advice = f"add it under `{kind}s` in .syncd.yaml"
-            return self._report_unknown(reference, self._configured[kind], advice)
+            return self._suggest(reference, self._configured[kind], _report(reference, advice))
         if kind not in self._names:
             return None
 
@@ -84,42 +93,64 @@ class _ReferenceChecker:
         if target is None and kind == "directive" and name in self._other_names:
             actual = self._names[kind][self._other_names[name]]
             hint = f"that file is the directive `{actual.name}`, in {actual.file}; use this name"
-            return Problem(Code.UNKNOWN_REFERENCE, f"there is no directive `{name}`", hint, pointer)
+            return _report(reference, hint, Fix("respell", name, actual.name))
         if target is None:
-            return self._report_unknown(reference, self._names[kind], self._advise(reference))
+            return self._suggest(reference, self._list_names(kind), self._advise(reference))
         if target.is_user and not entry.is_user and entry.kind != "suite":
             message = f"`{name}` is a user {kind}, and a core {entry.kind} cannot refer to it"
             hint = f"move {target.file} out of user/, or move this file in"
             return Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer)
         return None
 
-    def _report_unknown(self, reference: Reference, known: Collection[str], advice: str) -> Problem:
-        kind, name, pointer = reference
+    def _suggest(self, reference: Reference, known: Collection[str], problem: Problem) -> Problem:
+        kind, name, _ = reference
         if (kind, name) not in self._suggestions and len(self._suggestions) < MAX_SUGGESTIONS:
-            self._suggestions[kind, name] = nearest(name, known)
-        suggestion = self._suggestions.get((kind, name))
-        hint = f"did you mean `{suggestion}`?" if suggestion else advice
-        return Problem(Code.UNKNOWN_REFERENCE, f"there is no {kind} `{name}`", hint, pointer)
+            self._suggestions[kind, name] = nearest(name, _shortlist_names(name, known))
+        return problem.respell(name, self._suggestions.get((kind, name)))
 
-    def _advise(self, reference: Reference) -> str:
+    def _advise(self, reference: Reference) -> Problem:
         """Say how to supply a definition that does not exist."""
         kind, name, pointer = reference
         library, own_name = split_name(name)
         if library and library not in self._layout.libraries:
-            return f"no library `{library}` is pinned in .syncd.yaml; `syncd library add` adds one"
+            hint = f"no library `{library}` is pinned in .syncd.yaml; `syncd library add` adds one"
+            return _report(reference, hint)
         is_a_step = pointer[0] == "steps" and "edits" not in pointer
-        if kind == "directive" and is_a_step and name in self._names["path"]:
-            return f"`{name}` is a path; to call it, write the step as `path: {name}`"
-        for other_kind, known in self._names.items():
-            if name in known:
-                return f"`{name}` is a {other_kind}, and a {kind} is needed here"
+        if kind == "directive" and is_a_step and name in self._list_names("path"):
+            hint = f"`{name}` is a path; to call it, write the step as `path: {name}`"
+            return _report(reference, hint)
+        for other_kind in KINDS:
+            if name in self._list_names(other_kind):
+                hint = f"`{name}` is a {other_kind}, and a {kind} is needed here"
+                return _report(reference, hint)
         if library:
-            return f"the library `{library}` has no {kind} `{own_name}`; name one that it has"
+            hint = f"the library `{library}` has no {kind} `{own_name}`; name one that it has"
+            return _report(reference, hint)
         for other_library in self._layout.libraries:
-            if f"{other_library}.{name}" in self._names[kind]:
-                return f"did you mean `{other_library}.{name}`?"
+            if f"{other_library}.{name}" in self._list_names(kind):
+                return _report(reference, "").respell(name, f"{other_library}.{name}")
         file = self._layout.file_for(kind, name)
-        return f"create {file} and `git add` it, or remove this reference"
+        hint = f"create {file} and `git add` it, or remove this reference"
+        return _report(reference, hint, Fix("create", kind, file))
+
+
+def _report(reference: Reference, hint: str, fix: Fix | None = None) -> Problem:
+    kind, name, pointer = reference
+    return Problem(Code.UNKNOWN_REFERENCE, f"there is no {kind} `{name}`", hint, pointer, fix=fix)
+
+
+def _shortlist_names(name: str, known: Collection[str]) -> Collection[str]:
+    """Of very many names, keep those that start or end most like this. A typo spares one end."""
+    if len(known) <= 10 * _NEIGHBOURS:
+        return known
+    backwards = _list_neighbours(name[::-1], [each[::-1] for each in known])
+    return {*_list_neighbours(name, known), *(each[::-1] for each in backwards)}
+
+
+def _list_neighbours(name: str, known: Collection[str]) -> list[str]:
+    ordered = sorted(known)
+    start = max(bisect(ordered, name) - _NEIGHBOURS // 2, 0)
+    return ordered[start : start + _NEIGHBOURS]
 
 
 def _index_names(entries: list[Entry]) -> Names:

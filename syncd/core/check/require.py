@@ -16,8 +16,8 @@ def check_required_paths(
     for pointer, name in required:
         if name not in paths:
             advice = "add it under paths/ and `git add` it, or take it out of this rule"
-            hint = did_you_mean(name, paths, advice)
-            yield Problem(Code.UNKNOWN_REFERENCE, f"there is no path `{name}`", hint, pointer)
+            message = f"there is no path `{name}`"
+            yield Problem(Code.UNKNOWN_REFERENCE, message, advice, pointer).suggest(name, paths)
         elif not paths[name].left_out and is_chain(load(paths[name])):
             message = f"`{name}` is a chain, and has no walk"
             yield Problem(Code.UNKNOWN_REFERENCE, message, "name a path with steps", pointer)

@@ -58,11 +58,11 @@ def check_subject_path(suite: Document, name: str, path: Document) -> Iterator[P
             yield Problem(
                 Code.UNKNOWN_REFERENCE,
                 f"{name} has no step `{step}`",
-                did_you_mean(step, steps, f"its steps are {some(steps)}"),
+                f"its steps are {some(steps)}",
                 ("cases_file",) if "cases_file" in suite else pointer,
                 on_key=on_key,
                 severity="warning",
-            )
+            ).suggest(step, steps)
 
     for route in _VISIT_ROUTES:
         for pointer, step in select_text(suite, route):

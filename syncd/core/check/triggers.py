@@ -50,9 +50,9 @@ def _check_placeholders(
             yield Problem(
                 Code.UNKNOWN_REFERENCE,
                 f"nothing gives ${{{name}}} a value",
-                did_you_mean(name, known, "add it to this directive's `parameters`"),
+                "add it to this directive's `parameters`",
                 ("helpers", use.position, "parameters_mapping", key),
-            )
+            ).suggest(name, known)
 
 
 def _check_arguments(
@@ -65,10 +65,10 @@ def _check_arguments(
         yield Problem(
             Code.UNKNOWN_REFERENCE,
             f"{name} has no parameter `{key}`",
-            did_you_mean(key, declared, f"it takes {some(list(declared)) or 'none'}"),
+            f"it takes {some(list(declared)) or 'none'}",
             (*pointer, "parameters_mapping", key),
             on_key=True,
-        )
+        ).suggest(key, declared)
 
     for key, parameter in declared.items():
         if key in mapping:

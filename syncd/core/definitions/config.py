@@ -93,5 +93,5 @@ def _check_settings(config: Document, models: object) -> Iterator[Problem]:
     yield from check_agents(config.get("agents", {}))
     if "judge" in config and isinstance(models, dict) and config["judge"] not in models:
         message = f"there is no model `{config['judge']}`"
-        hint = did_you_mean(config["judge"], models, "add it under `models`")
-        yield Problem(Code.UNKNOWN_REFERENCE, message, hint, ("judge",))
+        problem = Problem(Code.UNKNOWN_REFERENCE, message, "add it under `models`", ("judge",))
+        yield problem.suggest(config["judge"], models)

@@ -25,7 +25,8 @@ def check_known(uses: Names, known: list[str], noun: str) -> Iterator[Problem]:
     unknown = [(pointer, name) for pointer, name in uses if name not in known_set]
     for index, (pointer, name) in enumerate(unknown[:MAX_PROBLEMS]):
         hint = f"use one of: {some(known)}" if known else f"add that {noun} to this file"
-        if index < _MAX_SUGGESTIONS:
-            hint = did_you_mean(name, known[:_MAX_CANDIDATES], hint)
         message = f"there is no {noun} `{name}` in this file"
-        yield Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer)
+        problem = Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer)
+        if index < _MAX_SUGGESTIONS:
+            problem = problem.suggest(name, known[:_MAX_CANDIDATES])
+        yield problem

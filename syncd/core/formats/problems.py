@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from syncd.base.replies.core import TraceEvent
+from syncd.base.wording import nearest
 
 Pointer = Sequence[str | int]  # The keys and indexes that lead to a value in a document.
 KeyPath = tuple[str | int, ...]  # A pointer that can be hashed.
@@ -20,6 +21,22 @@ class Place(NamedTuple):
     end_column: int = 0
 
 
+class Fix(NamedTuple):
+    """The edit that a hint asks for, where it is known exactly. An editor offers to make it.
+
+    - `respell` changes the word `subject` to `new`, where the problem is.
+    - `respell_requirement` does so in what the directive of the problem's step requires.
+    - `rewrite` writes `new` in place of the value that has the problem.
+    - `remove` removes that value, with its key. `subject` is what to call it.
+    - `require` drops `required: false` from the step `subject`.
+    - `create` makes the file `new`, for a definition of the kind `subject`.
+    """
+
+    action: Literal["respell", "respell_requirement", "rewrite", "remove", "require", "create"]
+    subject: str
+    new: str = ""
+
+
 class Problem(NamedTuple):
     """One finding. It is at `pointer`, or at `place` where there is no document to point into."""
 
@@ -34,6 +51,20 @@ class Problem(NamedTuple):
     step: str | None = None
     trace: list[TraceEvent] | None = None
     start_state: dict[str, Any] | None = None
+    fix: Sequence[Any] | None = None  # A Fix, or its fields as a list if it was cached.
+
+    def suggest(self, written: str, known: Iterable[str]) -> "Problem":
+        """If one of the known words is near the written one, give that in place of the hint."""
+        return self.respell(written, nearest(written, known))
+
+    def respell(self, written: str, meant: str | None) -> "Problem":
+        if not meant:
+            return self
+        return self._replace(hint=f"did you mean `{meant}`?", fix=Fix("respell", written, meant))
+
+    def offer_removal(self) -> "Problem":
+        """Say that removing the key at the pointer mends this."""
+        return self._replace(fix=Fix("remove", f"`{self.pointer[-1]}`"))
 
 
 class Unreadable(Exception):

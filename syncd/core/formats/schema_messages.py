@@ -10,7 +10,7 @@ from typing import Any
 
 from syncd.base.codes import Code
 from syncd.base.wording import did_you_mean, nearest
-from syncd.core.formats.problems import MAX_PROBLEMS, KeyPath, Problem
+from syncd.core.formats.problems import MAX_PROBLEMS, Fix, KeyPath, Problem
 from syncd.core.formats.scalars import read_plain
 from syncd.core.formats.schema_shape import list_types
 
@@ -63,8 +63,7 @@ def _describe_error(error: Any, kind: str) -> Iterator[Problem]:
         yield _describe_bad_key(error.instance, error.schema, pointer)
     elif error.validator == "additionalProperties":
         for key in _list_unknown_keys(error.instance, error.schema):
-            hint = _advise_on_key(key, error.schema, pointer)
-            yield Problem(Code.SCHEMA, f"unknown key `{key}`", hint, (*pointer, key), on_key=True)
+            yield _describe_unknown_key(key, error.schema, pointer)
     elif error.validator == "required":
         yield from _describe_missing_keys(error.instance, error.schema, pointer, subject)
     elif error.validator == "type":
@@ -85,27 +84,32 @@ def _list_unknown_keys(value: dict[str, Any], node: _Node) -> list[str]:
     return [key for key in value if key not in node.get("properties", {})]
 
 
-def _advise_on_key(key: str, node: _Node, pointer: KeyPath) -> str:
+def _describe_unknown_key(key: str, node: _Node, pointer: KeyPath) -> Problem:
     known = list(node.get("properties", {}))
     is_assertion = "icontains" in known
     is_comparison = "eq" in known
+    hint = f"the keys here are {', '.join(known)}"
+    if "metadata" in known:
+        hint += "; anything else goes under `metadata`"
+    problem = Problem(Code.SCHEMA, f"unknown key `{key}`", hint, (*pointer, key), on_key=True)
+
     if _SYNONYMS.get(key) in known:
-        return f"did you mean `{_SYNONYMS[key]}`?"
+        return problem.respell(key, _SYNONYMS[key])
     if key in ("name", "id") and not pointer:
-        return "a definition is named by its file; remove this"
+        hint = "a definition is named by its file; remove this"
+        return problem._replace(hint=hint).offer_removal()
     if is_assertion and " " in key:
-        return "quote a sentence that holds `: `"
-    if is_comparison:
-        return (
+        hint = "quote a sentence that holds `: `"
+    elif is_comparison:
+        hint = (
             f"state is flat: write `{pointer[-1]}.{key}` as one key, "
             f"or compare with one of: {', '.join(known)}"
         )
-    if " " in key and not nearest(key, known):
-        return "inside { }, quote a value that holds a comma, and put a space after each colon"
-    otherwise = f"the keys here are {', '.join(known)}"
-    if "metadata" in known:
-        otherwise += "; anything else goes under `metadata`"
-    return did_you_mean(key, known, otherwise)
+    elif " " in key and not nearest(key, known):
+        hint = "inside { }, quote a value that holds a comma, and put a space after each colon"
+    else:
+        return problem.suggest(key, known)
+    return problem._replace(hint=hint)
 
 
 def _describe_missing_keys(
@@ -128,7 +132,8 @@ def _describe_wrong_type(value: Any, node: _Node, pointer: KeyPath, subject: str
     wanted = " or ".join(_TYPE_WORDS[name] for name in list_types(node))
     if value is not None:
         message = f"{subject} must be {wanted}, but is {_show_value(value)}"
-        return Problem(Code.SCHEMA, message, _advise_on_type(value, node, pointer), pointer)
+        hint, fix = _advise_on_scalar(value, node) or (_advise_on_type(value, node, pointer), None)
+        return Problem(Code.SCHEMA, message, hint, pointer, fix=fix)
     if not pointer:
         return Problem(Code.SCHEMA, "the file is empty", "write the definition, or delete the file")
     if ":" in str(pointer[-1]):
@@ -138,13 +143,19 @@ def _describe_wrong_type(value: Any, node: _Node, pointer: KeyPath, subject: str
     return Problem(Code.SCHEMA, f"{subject} has no value", hint, pointer)
 
 
-def _advise_on_type(value: Any, node: _Node, pointer: KeyPath) -> str:
+def _advise_on_scalar(value: Any, node: _Node) -> tuple[str, Fix] | None:
     types = list_types(node)
     is_quoted_scalar = isinstance(value, str) and isinstance(read_plain(value), int | float)
     if is_quoted_scalar and "array" not in types:
-        return "remove the quotes"
+        return "remove the quotes", Fix("rewrite", "", value)
     if "boolean" in types and str(value).lower() in ("yes", "no", "on", "off"):
-        return "write true or false"
+        meant = json.dumps(value.lower() in ("yes", "on"))
+        return "write true or false", Fix("rewrite", "", meant)
+    return None
+
+
+def _advise_on_type(value: Any, node: _Node, pointer: KeyPath) -> str:
+    types = list_types(node)
     if types == ["array"]:
         return "put it in a list: [...], or one `- item` to a line"
     if types == ["string"] and isinstance(value, dict):
@@ -167,8 +178,9 @@ def _describe_bad_value(error: Any, pointer: KeyPath, subject: str) -> Problem:
     if rule == "enum":
         choices = [str(choice) for choice in error.validator_value]
         message = f"{subject} cannot be {shown}"
-        hint = did_you_mean(str(error.instance), choices, "use one of: " + ", ".join(choices))
-    elif rule in _BOUND_WORDS:
+        problem = Problem(Code.SCHEMA, message, "use one of: " + ", ".join(choices), pointer)
+        return problem.suggest(str(error.instance), choices)
+    if rule in _BOUND_WORDS:
         message = f"{subject} must be {_BOUND_WORDS[rule]} {error.validator_value}, but is {shown}"
     elif rule in ("minItems", "minLength", "minProperties"):
         message = f"{subject} is empty"

@@ -1,7 +1,9 @@
 """Reads a finding of the proof for its cause, and says what to change."""
 
+from typing import NamedTuple
+
 from syncd.base.replies.core import TraceEvent
-from syncd.base.wording import did_you_mean, some
+from syncd.base.wording import nearest, some
 from syncd.core.definitions.conditions.model import (
     AllOf,
     Condition,
@@ -12,6 +14,7 @@ from syncd.core.definitions.conditions.model import (
 from syncd.core.definitions.paths.model import Call, Path, Step
 from syncd.core.definitions.state import State, format_literal
 from syncd.core.engine.transitions import Barrier, give_up, moves
+from syncd.core.formats.problems import Fix
 from syncd.core.proof.budget import NODES, Budget, OverBudget
 from syncd.core.proof.decision_diagrams import NOTHING, Diagrams
 from syncd.core.proof.mismatches import find_mismatch, sets_key
@@ -20,12 +23,17 @@ from syncd.core.proof.traps import Trap
 from syncd.core.proof.value_classes import classify_keys
 
 
+class Advice(NamedTuple):
+    hint: str
+    fix: Fix | None = None
+
+
 def hint_for_invariant(path: Path, trace: Trace, barrier: Barrier) -> str:
     """Blame the last move. The invariant held before it, and no later step comes in time."""
     invariant = barrier.condition
     moved = [event for event in trace.events[:-1] if event["event"] != "out_of_visits"]
     if barrier.call and not (moved and _is_cause_inside(path, barrier.call, moved[-1], trace)):
-        return _UnmetRequirement(path, trace, invariant).explain()
+        return _UnmetRequirement(path, trace, invariant).explain().hint
     event = moved[-1]
     step = path.steps[event["step"]]
     if event["event"] == "wait":
@@ -59,10 +67,12 @@ def hint_for_invariant(path: Path, trace: Trace, barrier: Barrier) -> str:
     return _word_invariant_hint(cause, "invalidates_state", "go from it to `end`")
 
 
-def hint_for_requirement(path: Path, trace: Trace, barrier: Barrier) -> str:
+def hint_for_requirement(path: Path, trace: Trace, barrier: Barrier) -> Advice:
     blocked = path.steps.get(trace.last_step)
     contradiction = _find_contradiction(path, blocked) if blocked else None
-    return contradiction or _UnmetRequirement(path, trace, barrier.condition).explain()
+    if contradiction:
+        return Advice(contradiction)
+    return _UnmetRequirement(path, trace, barrier.condition).explain()
 
 
 def hint_for_trap(path: Path, trap: Trap) -> str:
@@ -121,7 +131,7 @@ class _UnmetRequirement:
         self._requirement = requirement
         self._keys = _list_failing_keys(self._requirement, self._state)
 
-    def explain(self) -> str:
+    def explain(self) -> Advice:
         """Blame the latest event that bears on a failing key, or else the lack of one."""
         for event in reversed(self._events[:-1]):
             for key in self._keys:
@@ -135,24 +145,26 @@ class _UnmetRequirement:
                 continue  # It is a call, which has no wait.
             for key in list_condition_keys(step.waits_for):
                 if key in self._keys:
-                    return self._blame_wait(step, key)
+                    return Advice(self._blame_wait(step, key))
         return self._explain_never_set(self._keys[0])
 
-    def _blame_event(self, event: TraceEvent, key: str) -> str | None:
+    def _blame_event(self, event: TraceEvent, key: str) -> Advice | None:
         step = self._path.steps[event["step"]]
         kind = event["event"]
         if kind == "wait":
             was_changed = key in event["set"] or key in event["unset"]
-            return self._blame_wait(step, key) if was_changed else None
+            return Advice(self._blame_wait(step, key)) if was_changed else None
         if kind == "success":
             if sets_key(step, key):
-                return self._blame_value(step, event, key)
+                return Advice(self._blame_value(step, event, key))
         elif step.id != self._blocked and self._would_have_helped(step, key):
-            return self._blame_missed_success(step, event, key)
+            moves_on = kind == "skip" or (kind == "failure" and not step.next_on_failure)
+            fix = Fix("require", step.id) if moves_on else None
+            return Advice(self._blame_missed_success(step, event, key), fix)
         if key in _list_removed(step, event):
             how = "through invalidates_state" if kind == "success" else "when it fails"
             cause = f"{step.id} removes {key} {how}"
-            return f"{cause}, and no step sets it again before {self._blocked}"
+            return Advice(f"{cause}, and no step sets it again before {self._blocked}")
         return None
 
     def _blame_wait(self, step: Step, key: str) -> str:
@@ -203,11 +215,11 @@ class _UnmetRequirement:
         after_success = {**self._state, **step.directive.produces}
         return len(find_failing_clauses(self._requirement, after_success)) < len(failing)
 
-    def _explain_never_set(self, key: str) -> str:
+    def _explain_never_set(self, key: str) -> Advice:
         steps = self._path.steps.values()
         setters = [step.id for step in steps if step.id != self._blocked and sets_key(step, key)]
         if setters:
-            return (
+            return Advice(
                 f"this walk gets here without passing {some(setters, 3)}, where {key} is set; "
                 "lead it through there"
             )
@@ -218,10 +230,10 @@ class _UnmetRequirement:
         known: set[str] = set()
         for step in steps:
             known.update(step.directive.produces, step.directive.reports)
-        guess = did_you_mean(key, sorted(known - {key}), "")
-        if guess:
-            hint += f"; or {guess}"
-        return hint
+        guess = nearest(key, known - {key})
+        if guess is None:
+            return Advice(hint)
+        return Advice(f"{hint}; or did you mean `{guess}`?", Fix("respell_requirement", key, guess))
 
 
 def _list_removed(step: Step, event: TraceEvent) -> tuple[str, ...]:

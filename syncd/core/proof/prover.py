@@ -11,7 +11,7 @@ from syncd.core.definitions.conditions.model import find_failing_clauses
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.paths.model import Call, Path, Step
 from syncd.core.engine.transitions import entry_conditions
-from syncd.core.formats.problems import Problem
+from syncd.core.formats.problems import Fix, Problem
 from syncd.core.proof import hints
 from syncd.core.proof.budget import NODES, Budget, OverBudget
 from syncd.core.proof.decision_diagrams import EVERYTHING, NOTHING, States
@@ -139,9 +139,9 @@ class _Prover:
     def _find_unused(self, step: Step | Call, sampled: set[Edge]) -> Iterator[Problem]:
         if not self._search.is_reachable({step.id: EVERYTHING}):
             hint = "remove it, or lead to it with a branch, next_on_success or next_on_failure"
-            yield self._make_warning(
-                Code.UNREACHABLE_STEP, f"no walk reaches {step.id}", hint, step
-            )
+            message = f"no walk reaches {step.id}"
+            problem = self._make_warning(Code.UNREACHABLE_STEP, message, hint, step)
+            yield problem._replace(fix=Fix("remove", f"the step `{step.id}`"))
             return
 
         successes = self._success_edges(step)
@@ -200,8 +200,8 @@ class _Prover:
         message = f"{reached} without {clauses}"
         if call:
             message += f", which the applies_when of {call.path} needs"
-        hint = hints.hint_for_requirement(self._path, trace, block.barrier)
-        return self._make_error(Code.UNMET_REQUIREMENT, message, hint, trace)
+        hint, fix = hints.hint_for_requirement(self._path, trace, block.barrier)
+        return self._make_error(Code.UNMET_REQUIREMENT, message, hint, trace)._replace(fix=fix)
 
     def _explain_no_exit(self, trap: Trap) -> Problem:
         message = f"a walk can reach {trap.run.end} in a state from which it can never end"

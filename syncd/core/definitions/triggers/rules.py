@@ -35,7 +35,7 @@ def check_trigger(directive: Document) -> Iterator[Problem]:
         if context not in CONTEXTS:
             message = f"a helper would never run in the context `{context}`"
             otherwise = f"with a trigger, use one of: {', '.join(CONTEXTS)}"
-            yield Problem(Code.SCHEMA, message, did_you_mean(context, CONTEXTS, otherwise), pointer)
+            yield Problem(Code.SCHEMA, message, otherwise, pointer).suggest(context, CONTEXTS)
 
 
 def check_helper_run(helper: Document) -> Iterator[Problem]:
@@ -54,8 +54,8 @@ def _check_placeholder(name: str, pointer: KeyPath, parameters: list[str]) -> It
         yield Problem(Code.SCHEMA, message, "write the program itself", pointer)
     elif name not in parameters and not is_environment_variable:
         otherwise = f"add it to `parameters`, or write $${{{name}}} for that very text"
-        hint = did_you_mean(name, parameters, otherwise)
-        yield Problem(Code.UNKNOWN_REFERENCE, f"there is no parameter `{name}`", hint, pointer)
+        message = f"there is no parameter `{name}`"
+        yield Problem(Code.UNKNOWN_REFERENCE, message, otherwise, pointer).suggest(name, parameters)
 
 
 def _check_keys(trigger: Document) -> Iterator[Problem]:
@@ -63,7 +63,8 @@ def _check_keys(trigger: Document) -> Iterator[Problem]:
     for key in trigger:
         if key != "type" and key not in _ALLOWED_KEYS[kind]:
             message = f"a trigger of the type {kind} has no `{key}`"
-            yield Problem(Code.SCHEMA, message, "remove it", ("trigger", key), on_key=True)
+            problem = Problem(Code.SCHEMA, message, "remove it", ("trigger", key), on_key=True)
+            yield problem.offer_removal()
     for key in _REQUIRED_KEYS.get(kind, ()):
         if key not in trigger:
             message = f"a trigger of the type {kind} needs `{key}`"
@@ -81,7 +82,8 @@ def _check_schedule(trigger: Document) -> Iterator[Problem]:
     for option, suitable in _SCHEDULES_BY_OPTION.items():
         if option in trigger and schedule not in suitable:
             message = f"`{option}` means nothing with `{schedule}`"
-            yield Problem(Code.SCHEMA, message, "remove it", ("trigger", option), on_key=True)
+            problem = Problem(Code.SCHEMA, message, "remove it", ("trigger", option), on_key=True)
+            yield problem.offer_removal()
 
 
 def _check_cron(expression: str) -> Iterator[Problem]:
@@ -107,8 +109,6 @@ def _check_timezone(name: str) -> Iterator[Problem]:
     by_name = {zone.lower(): zone for zone in zones}
     by_city = {zone.lower().rpartition("/")[2]: zone for zone in zones}
     match = (by_name | by_city).get(name.lower().replace(" ", "_"))
-    if match:
-        hint = f"did you mean `{match}`?"
-    else:
-        hint = did_you_mean(name, zones, "name a place, such as Europe/Berlin")
-    yield Problem(Code.SCHEMA, f"there is no time zone `{name}`", hint, ("trigger", "timezone"))
+    hint = "name a place, such as Europe/Berlin"
+    problem = Problem(Code.SCHEMA, f"there is no time zone `{name}`", hint, ("trigger", "timezone"))
+    yield problem.respell(name, match) if match else problem.suggest(name, zones)
