@@ -121,11 +121,19 @@ def _build_edit(request: Request, change: _Change) -> types.WorkspaceEdit | None
     if change.text == before.text or not _is_readable(change.text):
         return None
     # The smallest edit leaves the cursor and the marks where they are.
-    start = len(os.path.commonprefix([before.text, change.text]))
-    kept = len(os.path.commonprefix([before.text[start:][::-1], change.text[start:][::-1]]))
+    start = _count_shared(before.text, change.text)
+    kept = _count_shared(before.text[start:][::-1], change.text[start:][::-1])
     written = change.text[start : len(change.text) - kept]
     edit = before.build_edit(start, len(before.text) - kept, written)
     return types.WorkspaceEdit(changes={workspace.build_uri(change.file): [edit]})
+
+
+def _count_shared(left: str, right: str) -> int:
+    """Count the characters that two texts start with alike."""
+    for index, (first, second) in enumerate(zip(left, right, strict=False)):
+        if first != second:
+            return index
+    return min(len(left), len(right))
 
 
 def _build_creation(request: Request, change: _Change) -> types.WorkspaceEdit | None:

@@ -163,7 +163,9 @@ class Workspace:
         slot = self.layout.slot(file)
         blob = self.checkout.store.hash_blob(content)
         if file == CONFIG_FILE:
-            summary = self.memo.recall(f"config {blob}", lambda: Summary(read_config(content)[1], []))
+            summary = self.memo.recall(
+                f"config {blob}", lambda: Summary(read_config(content)[1], [])
+            )
         elif slot and file not in self.index.data_files:
             key = f"{slot.kind} {blob}"
             summary = self.memo.recall(key, lambda: parse_definition(slot.kind, content)[0])

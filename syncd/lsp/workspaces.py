@@ -112,9 +112,9 @@ class Workspaces:
     @contextmanager
     def _checking(self, served: _Served, must_stop: Callable[[], bool]) -> Iterator[None]:
         """A check that fails is tried again only after the next change."""
-        with self._reporting_faults(served.checker.drop_work):
-            with served.workspace.memo.stopping_when(must_stop):
-                yield
+        memo = served.workspace.memo
+        with self._reporting_faults(served.checker.drop_work), memo.stopping_when(must_stop):
+            yield
 
     @contextmanager
     def _reporting_faults(self, give_up: Callable[[], object] = bool) -> Iterator[None]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from syncd.base.codes import Code
 from syncd.base.cycles import find_dependency_cycles, sort_by_dependencies
-from syncd.base.wording import did_you_mean, some
+from syncd.base.wording import some
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.documents import Document, select_text

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from syncd.base.codes import Code
-from syncd.base.wording import clipped, did_you_mean, some
+from syncd.base.wording import clipped, some
 from syncd.core.check.gates import check_criterion_ids
 from syncd.core.check.references import MAX_SUGGESTIONS
 from syncd.core.definitions.chains.build import build_chain, find_must_ids

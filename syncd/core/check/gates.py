@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from syncd.base.codes import Code
-from syncd.base.wording import did_you_mean
 from syncd.core.definitions.documents import Document, select_text
 from syncd.core.definitions.paths.build import expand_steps
 from syncd.core.formats.problems import Pointer, Problem

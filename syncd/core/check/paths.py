@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from syncd.base.codes import Code
-from syncd.base.wording import did_you_mean
 from syncd.core.check.chains import check_chain
 from syncd.core.check.gates import check_step_gates
 from syncd.core.check.placeholders import check_gate_placeholders

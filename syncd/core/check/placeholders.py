@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-from syncd.base.wording import did_you_mean
 from syncd.core.definitions.chains.build import build_gates
 from syncd.core.definitions.chains.model import AcceptanceCriterion, Gate, is_chain
 from syncd.core.definitions.commands.rules import (

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 
 from syncd.base.codes import Code
-from syncd.base.wording import did_you_mean
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.documents import Document, Names

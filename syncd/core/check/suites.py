@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from syncd.base.codes import Code
-from syncd.base.wording import did_you_mean, some
+from syncd.base.wording import some
 from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.documents import Document, select, select_text
 from syncd.core.definitions.parsed import Reference

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from syncd.base.codes import Code
-from syncd.base.wording import did_you_mean, some
+from syncd.base.wording import some
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.templates import fill_placeholders, find_placeholders
 from syncd.core.engine.helper_uses import HelperUse, list_helper_uses

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from syncd.base.codes import Code
-from syncd.base.wording import did_you_mean
 from syncd.core.definitions.agents import check_agents
 from syncd.core.definitions.documents import Document, select
 from syncd.core.definitions.patterns import check_file_pattern, check_glob

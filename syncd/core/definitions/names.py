@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from syncd.base.codes import Code
-from syncd.base.wording import did_you_mean, some
+from syncd.base.wording import some
 from syncd.core.definitions.documents import Names
 from syncd.core.formats.problems import MAX_PROBLEMS, Problem
 

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from syncd.base.codes import Code
-from syncd.base.wording import did_you_mean, nearest
+from syncd.base.wording import nearest
 from syncd.core.formats.problems import MAX_PROBLEMS, Fix, KeyPath, Problem
 from syncd.core.formats.scalars import read_plain
 from syncd.core.formats.schema_shape import list_types

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from syncd.base.codes import Code
-from syncd.base.wording import did_you_mean
 from syncd.core.definitions.constants import CONTEXTS
 from syncd.core.definitions.documents import Document, select, select_text
 from syncd.core.definitions.templates import find_placeholders
