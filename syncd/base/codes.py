@@ -35,6 +35,7 @@ class Code(StrEnum):
     CANNOT_AGREE = "cannot-agree"
     CANNOT_COMMIT = "cannot-commit"
     CANNOT_EDIT = "cannot-edit"
+    NAME_TAKEN = "name-taken"
     CANNOT_FIRE = "cannot-fire"
     CLIENT_LIMIT = "client-limit"
     CLONE_BUSY = "clone-busy"

@@ -249,9 +249,9 @@ def test_the_kind_settles_a_name_that_two_things_have(shop):
     [
         ("nothing", "other", "not-found"),
         ("ship/nothing", "other", "not-found"),
-        ("build", "test", "duplicate-name"),
-        ("verify/build", "test", "duplicate-name"),
-        ("built", "tests.name", "duplicate-name"),
+        ("build", "test", "name-taken"),
+        ("verify/build", "test", "name-taken"),
+        ("built", "tests.name", "name-taken"),
         ("build", "../Build", "bad-argument"),
         ("verify/build", "end", "bad-argument"),
         ("built", "and", "bad-argument"),

@@ -89,4 +89,4 @@ def _require_free(table: SymbolTable, wanted: Symbol) -> None:
     taken = table.find(wanted) if wanted.kind == "key" else table.find_definitions(wanted)
     if taken:
         message = f"there is already a {describe_symbol(wanted)}, in {taken[0].file}"
-        raise Refusal(Code.DUPLICATE_NAME, message, "choose another name")
+        raise Refusal(Code.NAME_TAKEN, message, "choose another name")

@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from syncd.core.symbols.model import Occurrence
 from syncd.lsp.feature import Feature, Request
-from syncd.lsp.navigation.table import find_under_cursor, load_table
+from syncd.lsp.navigation.table import find_under_cursor, load_own_table, load_table
 from syncd.lsp.workspace import Workspace
 
 _OUTLINE_KINDS = {
@@ -18,10 +18,15 @@ _OUTLINE_KINDS = {
 
 
 def find_definitions(request: Request, params: types.DefinitionParams) -> list[types.Location]:
-    name = find_under_cursor(request, params.position)
-    if name is None or not name.use.pointer:
-        return []
-    return _locate(request.workspace, load_table(request.workspace).find_definitions(name.symbol))
+    workspace = request.workspace
+    offset = request.text.to_offset(params.position)
+    for name in load_own_table(request).find_at(request.file, offset)[:1]:
+        homes = workspace.index.find_files(name.symbol.kind, name.symbol.name)
+        if homes:  # The usual case needs no other file read.
+            return _locate(workspace, [Occurrence(home, 0, 0, name.use) for home in homes])
+    table = load_table(workspace)
+    names = table.find_at(request.file, offset)
+    return _locate(workspace, table.find_definitions(names[0].symbol)) if names else []
 
 
 def find_references(request: Request, params: types.ReferenceParams) -> list[types.Location]:
@@ -36,7 +41,7 @@ def find_references(request: Request, params: types.ReferenceParams) -> list[typ
 
 def outline_file(request: Request, _: types.DocumentSymbolParams) -> list[types.SymbolInformation]:
     """List a file's steps and contracts, and the keys that it sets."""
-    names = load_table(request.workspace).list_in_file(request.file)
+    names = load_own_table(request).list_in_file(request.file)
     uri = request.workspace.build_uri(request.file)
     return [
         types.SymbolInformation(

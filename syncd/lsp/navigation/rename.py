@@ -36,7 +36,13 @@ def rename(request: Request, params: types.RenameParams) -> types.WorkspaceEdit 
     catalog = workspace.load_catalog()
     table = load_table(workspace)
     plan = plan_sound_rename(
-        workspace.checkout, workspace.source, catalog, table, symbol, params.new_name
+        workspace.checkout,
+        workspace.source,
+        catalog,
+        table,
+        symbol,
+        params.new_name,
+        workspace.memo,
     )
     abilities = request.capabilities.workspace and request.capabilities.workspace.workspace_edit
     abilities = abilities or types.WorkspaceEditClientCapabilities()

@@ -7,7 +7,7 @@ from lsprotocol import types
 from syncd.core.check.catalog import Catalog
 from syncd.core.definitions.source import Node
 from syncd.core.symbols.collect import collect_table
-from syncd.core.symbols.model import Occurrence
+from syncd.core.symbols.model import Occurrence, SymbolFile
 from syncd.core.symbols.table import SymbolTable
 from syncd.lsp.feature import Request
 from syncd.lsp.workspace import Workspace
@@ -41,6 +41,14 @@ def load_table(workspace: Workspace) -> SymbolTable:
     table.reuse(cache.table)
     cache.catalog, cache.table, cache.nodes = catalog, table, nodes
     return table
+
+
+def load_own_table(request: Request) -> SymbolTable:
+    """Return a table of one definition alone, which is quick in a repository of any size."""
+    slot = request.workspace.layout.slot(request.file)
+    if slot is None:
+        return load_table(request.workspace)
+    return SymbolTable([SymbolFile(request.file, slot.kind, slot.name, request.text.text)])
 
 
 def find_under_cursor(request: Request, position: types.Position) -> Occurrence | None:

@@ -42,7 +42,8 @@ def rename(
         table = build_table(_AsOnDisk(top, source), catalog.entries)
         symbol = look_up_symbol(table, old, kind)
         new_name = new.removeprefix(f"{symbol.owner}/") if symbol.owner else new
-        plan = plan_sound_rename(checkout, source, catalog, table, symbol, new_name)
+        with checkout.memo.in_use() as memo:
+            plan = plan_sound_rename(checkout, source, catalog, table, symbol, new_name, memo)
         contents = _read_files_to_change(top, table, plan)
         if not dry_run:
             _write_all_or_none(top, table, plan, contents)
@@ -113,7 +114,7 @@ def _write_all_or_none(
             undo.pop_all()
     except OSError as error:
         message = f"cannot write {file}, so nothing was renamed: {error.strerror}"
-        raise Fault(Code.CANNOT_EDIT, message, "mend that, and try again") from None
+        raise Fault(Code.IO_ERROR, message, "check permissions and free space") from None
 
 
 def _describe_files(table: SymbolTable, plan: RenamePlan) -> Iterator[RenamedFile]:

@@ -7,15 +7,16 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.replies.core import Diagnostic
 from syncd.core.check.catalog import Catalog
+from syncd.core.check.entry import Memo
 from syncd.core.check.new_diagnostics import find_new_diagnostics
 from syncd.core.definitions.constants import KINDS
+from syncd.core.definitions.require import build_rules
 from syncd.core.definitions.source import Node, Source, resolve
 from syncd.core.definitions.state import is_project_key
 from syncd.core.symbols.model import Symbol
 from syncd.core.symbols.rename import RenamePlan, plan_rename
 from syncd.core.symbols.rewrite import apply_edits
 from syncd.core.symbols.table import SymbolTable
-from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
 from syncd.repo.editing.transaction import describe_diagnostic
 from syncd.repo.library_files import require_own_file
@@ -31,6 +32,7 @@ def plan_sound_rename(
     table: SymbolTable,
     symbol: Symbol,
     new_name: str,
+    memo: Memo,
 ) -> RenamePlan:
     """Return a plan that breaks nothing, or refuse."""
     plan = plan_rename(catalog, table, symbol, new_name)
@@ -52,13 +54,14 @@ def plan_sound_rename(
         content = text.encode()
         return Node("file", checkout.store.hash_blob(content)), lambda _: content
 
-    _require_no_new_faults(catalog, load_catalog(checkout, Overlay(source, texts, load)))
+    _require_no_new_faults(catalog, Catalog(Overlay(source, texts, load), memo))
     return plan
 
 
 def list_notes(catalog: Catalog, symbol: Symbol, new_name: str) -> list[str]:
     """Say what keeps the old name, as it lies outside the definitions."""
     notes = []
+    rules = build_rules(catalog.config)
     entry = catalog.names[symbol.kind][symbol.name] if symbol.kind in KINDS else None
     if entry and entry.is_included:
         notes.append(f"{entry.file} stays where clients look for it, and new YAML names it")
@@ -70,6 +73,8 @@ def list_notes(catalog: Catalog, symbol: Symbol, new_name: str) -> list[str]:
         notes.append(f"what is recorded or under way keeps the name {symbol.name}")
     if symbol.kind == "key" and is_project_key(symbol.name):
         notes.append(f"a project that has {symbol.name} keeps it, so set {new_name} there")
+    if symbol.kind == "path" and any(rule.names_path(symbol.name) for rule in rules):
+        notes.append(f"`require` counts walks of {new_name} only once this is merged")
     if "export" in catalog.config:
         notes.append("export again, so that the files for clients follow")
     return notes
