@@ -45,6 +45,8 @@ def render_setup(setup: SetUp, folder: str) -> Iterator[str]:
         found = setup["instruction_files"]
         yield f"\nFound {counted(len(found), 'instruction file')}: {some(found, 3)}."
         yield "`syncd import instructions` reads such files where they lie, and converts nothing."
+    if any(file.startswith(".syncd/schemas/") for file in written):
+        yield "\nFor errors and completion as you type, have your editor start `syncd lsp`."
     if written or setup["updated"] or setup["removed"]:
         yield (
             "\nNothing is committed yet."
