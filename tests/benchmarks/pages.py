@@ -14,13 +14,20 @@ from tests.benchmarks.history import add_records
 from tests.benchmarks.library import library, path_name, scratch_repo
 from tests.benchmarks.timing import median_seconds
 from tests.repos import Repo
-from tests.web.activity import add_activity, crawl, find_pattern, list_patterns, name_view
+from tests.web.activity import (
+    FIRST_LINKS,
+    add_activity,
+    crawl,
+    find_pattern,
+    list_patterns,
+    name_view,
+)
 
 DIRECTIVES, RECORDS = 10_000, 100_000
 CASES, ITERATIONS = 40, 10
 ROUNDS = 5
 # What a form leads to, the end of a long list, and the path that has all the walks.
-UNLINKED = ("/?", "/library?q=review+test&", "/walks?page=999&", f"/paths/{path_name(0)}?")
+UNLINKED = (*FIRST_LINKS, "/library?q=review+test&", "/walks?page=999&", f"/paths/{path_name(0)}?")
 
 
 def fill(repo):

@@ -9,6 +9,8 @@ from starlette.routing import compile_path
 
 from syncd.web.app import list_routes
 
+# A crawl takes only a few directives, and only these have a helper and a skill.
+FIRST_LINKS = ("/?", "/directives/write?", "/directives/proofread?")
 _LINK = re.compile(r'href="(/[^"#]*)')
 _CONFIG = {
     "format": 1,

@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from syncd.base.replies.core import Match
 from syncd.core.definitions.constants import KINDS
+from syncd.core.definitions.documents import Document
 from syncd.operations import registry
 from syncd.operations.show import read_skill_text
 from syncd.repo.lookup import look_up, read_document, read_kind
@@ -73,6 +74,7 @@ def show_definition(request: PageRequest, kind: str) -> Response:
         document=document,
         facts={key: _list_texts(document[key]) for key in _FACTS if document.get(key)},
         others={key: _format_yaml(value) for key, value in others.items()},
+        helpers=_list_helpers(document),
         users=users[:_MOST_USERS],
         user_count=len(users),
         commits=commits[:commit_count],
@@ -85,6 +87,11 @@ def show_skill_file(request: PageRequest) -> Response:
     file = request.query.get("name", "")
     content = read_skill_text(request.checkout.definitions(), name, file)
     return request.render("skill_file.html", name=name, file=file, content=content)
+
+
+def _list_helpers(document: Document) -> list[str]:
+    uses = document.get("helpers", ())
+    return list(dict.fromkeys(use if isinstance(use, str) else use["name"] for use in uses))
 
 
 def _list_texts(value: Any) -> list[str]:
