@@ -13,7 +13,7 @@ from syncd.base.wording import clipped
 from syncd.operations.operation import Operation, Parameters, Reply
 from syncd.operations.retry import perform
 from syncd.repo.checkout import Checkout
-from syncd.report.page import _INVISIBLE, _spell_escape
+from syncd.report.page import spell_invisible
 from syncd.web.changes import read_stamp
 from syncd.web.paging import PAGE_SIZE, Paging, choose_page
 from syncd.web.site import Site
@@ -83,7 +83,7 @@ class PageRequest:
         )
         page = self._site.templates.get_template(template)
         html = page.render(values, request=self, frame=frame)
-        return HTMLResponse(_INVISIBLE.sub(_spell_escape, html), http_status)
+        return HTMLResponse(spell_invisible(html), http_status)
 
     def redirect(self, *segments: object, notice: str | None = None, **query: object) -> Response:
         """End a POST by leading to a page, where `notice` says what was done."""

@@ -5,14 +5,14 @@ from datetime import UTC, datetime
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from syncd.base.version import __version__
-from syncd.report.page import _create_environment
+from syncd.report.page import create_environment
 
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 _LONGEST_AGO_SECONDS = 14 * 86400
 
 
 def create_templates() -> Environment:
-    environment = _create_environment()
+    environment = create_environment()
     environment.loader = ChoiceLoader([PackageLoader("syncd.web"), PackageLoader("syncd.report")])
     environment.auto_reload = False
     environment.filters["ago"] = format_ago
