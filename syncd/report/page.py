@@ -98,6 +98,3 @@ def _shorten_commit(commit: str) -> str:
 
 def _spell_escape(match: re.Match[str]) -> str:
     return match[0].encode("unicode_escape").decode()
-
-
-_create_environment = create_environment

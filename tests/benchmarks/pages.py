@@ -5,14 +5,13 @@
 
 import json
 import sys
-from collections import defaultdict
 from urllib.parse import urlsplit
 
 import httpx
+import psutil
 
 from tests.benchmarks.history import add_records
 from tests.benchmarks.library import library, path_name, scratch_repo
-from tests.benchmarks.timing import median_seconds
 from tests.repos import Repo
 from tests.web.activity import (
     FIRST_LINKS,
@@ -25,7 +24,6 @@ from tests.web.activity import (
 
 DIRECTIVES, RECORDS = 10_000, 100_000
 CASES, ITERATIONS = 40, 10
-ROUNDS = 5
 # What a form leads to, the end of a long list, and the path that has all the walks.
 UNLINKED = (*FIRST_LINKS, "/library?q=review+test&", "/walks?page=999&", f"/paths/{path_name(0)}?")
 
@@ -41,26 +39,34 @@ def measure(repo):
         try:
             url = urlsplit(json.loads(server.stdout.readline())["url"])
             with httpx.Client(trust_env=False, timeout=120) as client:
-                print_times(client, f"http://{url.netloc}", [link + url.query for link in UNLINKED])
+                links = [link + url.query for link in UNLINKED]
+                print_times(client, f"http://{url.netloc}", links, server)
         finally:
             server.terminate()
 
 
-def print_times(client, origin, first_links):
+def print_times(client, origin, first_links, server):
+    """Print a line for each page. The server's CPU time holds even if the machine is busy."""
     client.get(origin)  # This waits for the server to start.
-    first_times, later_times = defaultdict(list), defaultdict(list)
     unreached = set(list_patterns())
-    for link, response in crawl(client, origin, first_links, most_of_a_view=3):
-        assert response.status_code == 200, (link, response.text)
+    print("View", "First, ms", "Again, ms", "CPU first, ms", "CPU again, ms", sep="\t")
+    cpu_before = read_cpu_seconds(server)
+    for link, first in crawl(client, origin, first_links, most_of_a_view=1):
+        assert first.status_code == 200, (link, first.text)
         unreached.discard(find_pattern(link))
-        first_times[name_view(link)].append(response.elapsed.total_seconds())
-        seconds = median_seconds(lambda url=response.url: client.get(url), ROUNDS)
-        later_times[name_view(link)].append(seconds)
-
-    print("View\tFirst, ms\tAgain, ms")
-    for view in sorted(first_times):
-        print(f"{view}\t{max(first_times[view]) * 1000:.0f}\t{max(later_times[view]) * 1000:.0f}")
+        cpu_between = read_cpu_seconds(server)
+        again = client.get(first.url)
+        cpu_after = read_cpu_seconds(server)
+        seconds = [first.elapsed.total_seconds(), again.elapsed.total_seconds()]
+        seconds += [cpu_between - cpu_before, cpu_after - cpu_between]
+        print(name_view(link), *(round(taken * 1000) for taken in seconds), sep="\t", flush=True)
+        cpu_before = cpu_after
     assert not unreached, f"no link leads to {unreached}"
+
+
+def read_cpu_seconds(server):
+    """With that of the git commands that it has run."""
+    return sum(psutil.Process(server.pid).cpu_times()[:4])
 
 
 def main():
