@@ -24,7 +24,7 @@ def waiting(repo):
 def escalated(repo):
     reports = {"r": {"reports_state": {"pages": "count"}}}
     page = start(repo, [{"directive": "r", "max_retries": 0}], reports)
-    repo.run("done", "r", "--project", "shop", "--failed")
+    repo.run("done", "r", "--project", "shop", "--outcome", "failure")
     return page
 
 

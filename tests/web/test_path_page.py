@@ -3,6 +3,7 @@
 import re
 
 from tests.chains.building import chain, contract
+from tests.triggers import building as triggers
 from tests.web.walking import MARKUP, find_link, finish, read_text, start
 
 NEEDY = {"directives/ship.yaml": {"description": "Ship", "requires_state": "tested == true"}}
@@ -20,7 +21,7 @@ def test_the_graph_counts_the_walks_at_a_step(repo, ui):
 
 def test_a_step_shows_how_often_it_fails(repo, ui):
     start(repo, ["d"])
-    finish(repo, "d", "--failed")
+    finish(repo, "d", "--outcome", "failure")
     finish(repo, "d")
     assert "2 visits · 50% fail · median" in ui.get("/paths/p")
 
@@ -84,3 +85,12 @@ def test_an_edit_to_a_directive_shows_in_the_paths_proof(repo, ui):
     start(repo, ["d"])
     repo.write({"directives/d.yaml": NEEDY["directives/ship.yaml"]})
     assert "Work tree 1 error" in read_text(ui.get("/paths/p"))
+
+
+def test_a_firing_is_drawn_as_a_path(repo, ui):
+    files = triggers.helper("act", command=["true"]) | triggers.directive(triggers.MANUAL, "act")
+    triggers.activate(repo, files)
+    repo.syncd("fire", "d")
+    page = ui.get("/paths/d")
+    assert "1 visit" in page
+    assert "Walk of d" in ui.get(find_link(page, "/walks/"))

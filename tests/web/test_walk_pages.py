@@ -77,7 +77,7 @@ def test_a_changed_file_has_its_diff_before_it_is_committed(repo, ui):
 
 def test_a_version_that_is_gone_is_explained(repo, ui):
     page = hand_in(repo)
-    repo.write({"terms.md": "Other words\n"})
+    repo.git("prune")
     assert "not at hand" in ui.get(f"{page}/files?file=terms.md")
 
 

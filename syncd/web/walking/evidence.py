@@ -4,7 +4,6 @@ Any of these may be missing, since a clone need not share them and a person may 
 """
 
 import json
-import os
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -75,8 +74,9 @@ class Evidence:
         for version in (change.before, change.after):
             side = {}
             if version:
-                content = self._read_version(file, get_blob(version))
-                if content is None:
+                try:
+                    content = self._checkout.store.read(get_blob(version), _LARGEST_FILE)
+                except SyncdError:
                     return None
                 side[file] = patches.Version(content, get_mode(version) == _EXECUTABLE)
             sides.append(side)
@@ -86,27 +86,6 @@ class Evidence:
     @cached_property
     def _transcripts(self) -> Transcripts:
         return Transcripts(self._checkout.store, self._checkout.remote())
-
-    def _read_version(self, file: str, blob: str) -> bytes | None:
-        store = self._checkout.store
-        try:
-            return store.read(blob, _LARGEST_FILE)
-        except SyncdError:
-            return self._read_uncommitted(file, blob)
-
-    def _read_uncommitted(self, file: str, blob: str) -> bytes | None:
-        """Read a file of the work tree, if it still is as the walk left it."""
-        top = os.path.realpath(self._checkout.location.top)
-        try:
-            # The name comes from a record, which any clone may have written.
-            place = os.path.realpath(os.path.join(top, file))
-            if not (place.startswith(top + os.sep) and os.path.isfile(place)):
-                return None
-            with open(place, "rb") as opened:
-                content = opened.read(_LARGEST_FILE + 1)
-        except (OSError, ValueError):
-            return None
-        return content if self._checkout.store.hash_blob(content) == blob else None
 
 
 def name_conversation(reference: str) -> str:
