@@ -14,10 +14,10 @@ from tests.benchmarks.history import add_records
 from tests.benchmarks.library import library, path_name, scratch_repo
 from tests.repos import Repo
 from tests.web.activity import (
-    FIRST_LINKS,
     add_activity,
     crawl,
     find_pattern,
+    list_first_links,
     list_patterns,
     name_view,
 )
@@ -25,7 +25,7 @@ from tests.web.activity import (
 DIRECTIVES, RECORDS = 10_000, 100_000
 CASES, ITERATIONS = 40, 10
 # What a form leads to, the end of a long list, and the path that has all the walks.
-UNLINKED = (*FIRST_LINKS, "/library?q=review+test&", "/walks?page=999&", f"/paths/{path_name(0)}?")
+UNLINKED = ("/library?q=review+test&", "/walks?page=999&", f"/paths/{path_name(0)}?")
 
 
 def fill(repo):
@@ -39,7 +39,7 @@ def measure(repo):
         try:
             url = urlsplit(json.loads(server.stdout.readline())["url"])
             with httpx.Client(trust_env=False, timeout=120) as client:
-                links = [link + url.query for link in UNLINKED]
+                links = [link + url.query for link in (*list_first_links(repo), *UNLINKED)]
                 print_times(client, f"http://{url.netloc}", links, server)
         finally:
             server.terminate()

@@ -9,13 +9,11 @@ from starlette.routing import compile_path
 
 from syncd.web.app import list_routes
 
-# A crawl takes only a few directives, and only these have a helper and a skill.
-FIRST_LINKS = ("/?", "/directives/write?", "/directives/proofread?")
 _LINK = re.compile(r'href="(/[^"#]*)')
 _CONFIG = {
     "format": 1,
     "models": {"parrot": {"command": ["cat"]}},
-    "agents": {"stub": {"command": ["sh", "-c", "echo I could not do it."]}},
+    "agents": {"stub": {"command": ["seq", "10000"]}},
 }
 
 
@@ -78,6 +76,13 @@ def _build_case(number, text):
         "prompt": f"{text} Question {number}.",
         "assertions": [{"contains": "Question"}, {"contains": f"Version {number % 2}"}],
     }
+
+
+def list_first_links(repo):
+    """List Home, and the pages that a crawl of a few of each view could miss."""
+    (walk,) = repo.column("select walk_id from project_state where project_id = 'unattended'")
+    walks = [f"/walks/{walk}?", f"/walks/{walk}/files?"]
+    return ["/?", "/directives/write?", "/directives/proofread?", *walks]
 
 
 def list_patterns():

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.web.activity import FIRST_LINKS, add_activity, crawl, find_pattern, list_patterns
+from tests.web.activity import add_activity, crawl, find_pattern, list_first_links, list_patterns
 from tests.web.conftest import TOKEN
 
 MARKUP = '"></textarea><x-text onclick=alert(1)>{{ 7 * 7 }}\u202e' + "long" * 30
@@ -14,7 +14,7 @@ MARKUP = '"></textarea><x-text onclick=alert(1)>{{ 7 * 7 }}\u202e' + "long" * 30
 def pages(ui, repo):
     add_activity(repo, text=MARKUP)
     refs = repo.git("for-each-ref")
-    links = [f"{link}token={TOKEN}" for link in FIRST_LINKS]
+    links = [f"{link}token={TOKEN}" for link in list_first_links(repo)]
     found = dict(crawl(ui.client, ui.origin, links, most_of_a_view=2))
     assert (repo.git("for-each-ref"), repo.git("status", "--porcelain")) == (refs, "")
     return found
