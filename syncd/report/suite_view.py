@@ -18,6 +18,7 @@ from syncd.report.trends import (
 
 # What the whole page may hold. Its suites share these equally.
 _PAGE_CELLS = 40_000
+_PAGE_CASES = 4_000
 _PAGE_ITERATIONS = 1_000
 _PAGE_FAILURES = 300
 _PAGE_TRANSCRIPT_CHARACTERS = 1_000_000
@@ -78,7 +79,8 @@ def build_suite_view(suite: SuiteReport, suites_on_page: int) -> SuiteView:
     max_columns = max(_PAGE_ITERATIONS // suites_on_page, _MIN_ITERATIONS)
     window = choose_window(iterations, suite["iteration"], max_columns)
     columns = iterations[window]
-    max_cases = min(_PAGE_CELLS // suites_on_page // len(columns), _MAX_CASES)
+    page_rows = min(_PAGE_CELLS // len(columns), _PAGE_CASES)
+    max_cases = min(page_rows // suites_on_page, _MAX_CASES)
     cases = sorted(suite["cases"], key=lambda case: _rank_case(case, present))
     cases = cases[: max(max_cases, _MIN_CASES)]
 

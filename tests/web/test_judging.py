@@ -1,5 +1,7 @@
 """Labels and feedback from the page of an output."""
 
+import shutil
+
 import pytest
 
 from tests.evals.suites import case, directive, evaluate, suite
@@ -114,3 +116,13 @@ def test_moving_on_keeps_what_was_typed(judged, ui):
 def test_a_clone_without_the_outputs_has_nothing_to_judge(judged, ui):
     judged.git("update-ref", "-d", "refs/syncd/transcripts")
     assert "This clone has no output" in ui.get("/suites/s/judge")
+
+
+def test_labels_give_the_same_tables_as_a_rebuilt_index(judged):
+    judged.commit(suite(case("b", "It says owl"), case("e"), baseline=True))
+    evaluate(judged)
+    judged.syncd("feedback", "s/b", "It does.", "--verdict", "pass")
+    queries = ("SELECT * FROM runs ORDER BY run_id", "SELECT * FROM iterations ORDER BY 1")
+    incremental = [select(judged, query) for query in queries]
+    shutil.rmtree(judged.path / ".git/syncd/index")
+    assert incremental == [select(judged, query) for query in queries]

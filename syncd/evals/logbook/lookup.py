@@ -9,7 +9,7 @@ from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.evals import Comment, Iteration, Run
 from syncd.base.wording import did_you_mean, some
-from syncd.core.engine.scores.match_cases import Fingerprint, fingerprint_runs, match_cases
+from syncd.core.engine.scores.match_cases import Fingerprint, match_cases
 from syncd.evals.histories import name_history, resolve_subject_name, split_history
 from syncd.evals.lineage import Origin, find_suite_iteration, trace_origin
 from syncd.evals.load import find_runnable_suite, resolve_suite_name
@@ -25,6 +25,13 @@ _SHORTEST_ID = 4
 class PresentIteration(NamedTuple):
     iteration: Iteration
     is_current: bool  # Whether it is of the work tree's files as they are.
+
+
+class _LastOrigin:
+    """The origin that was last traced, and all that it depends on."""
+
+    basis: object = None
+    origin = Origin()
 
 
 class History:
@@ -63,8 +70,15 @@ class History:
         """Return what git shows of the work tree's iteration. Of others, only the records tell."""
         if self._work_tree_suite is None or not self.is_current(iteration):
             return Origin()
-        suite = self._work_tree_suite
-        return trace_origin(self._checkout, suite, self.logbook, self._load_revision)
+        # Tracing parses the suite at other commits, which a page must not do on each request.
+        last = self._checkout.cache(_LastOrigin)
+        progress = [(other["id"], other["finished"], other["number"]) for other in self.iterations]
+        basis = (self._checkout.store.head().commit, iteration["id"], progress)
+        if last.basis != basis:
+            suite = self._work_tree_suite
+            last.origin = trace_origin(self._checkout, suite, self.logbook, self._load_revision)
+            last.basis = basis
+        return last.origin
 
     def before(self, iteration: Iteration) -> Iteration | None:
         """Return the complete iteration to compare this one with."""
@@ -76,7 +90,7 @@ class History:
 
         @cache
         def load_marks(iteration_id: str) -> dict[str, Fingerprint]:
-            return fingerprint_runs(self.logbook.runs(iteration_id))
+            return self.logbook.fingerprints(iteration_id)
 
         @cache
         def map_case_ids(other_id: str) -> dict[str, str]:

@@ -104,14 +104,21 @@ def score_iteration(runs: Sequence[Row]) -> Row:
         "cases": len(runs),
         "finished": len(finished),
         "errors": sum(run["status"] == "error" for run in runs),
-        "cases_passed": sum(run["passed"] is True for run in runs),
-        "assertions_passed": sum(run["assertions_passed"] for run in runs),
         "assertions_total": sum(run["assertions_total"] for run in runs),
+        "avg_tokens": mean(run["tokens"] for run in runs),
+        **total_verdicts(runs),
+        **_sum_usage(finished),
+    }
+
+
+def total_verdicts(runs: Sequence[Row]) -> Row:
+    """Return those figures of an iteration that a label can change."""
+    return {
+        "cases_passed": sum(bool(run["passed"]) for run in runs),
+        "assertions_passed": sum(run["assertions_passed"] for run in runs),
         "pass_rate": mean(run["pass_rate"] for run in runs),
         "case_pass_rate": mean(run["passed"] for run in runs),
         "baseline_pass_rate": mean(run["baseline_pass_rate"] for run in runs),
-        "avg_tokens": mean(run["tokens"] for run in runs),
-        **_sum_usage(finished),
     }
 
 

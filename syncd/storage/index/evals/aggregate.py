@@ -16,11 +16,24 @@ from syncd.core.engine.scores.rates import (
     score_attempt,
     score_iteration,
     score_run,
+    total_verdicts,
 )
 from syncd.storage.git.store import Store
 from syncd.storage.index.database import AMONG, Database, as_json
 from syncd.storage.index.evals.tables import run_id, slot_id
 from syncd.storage.index.snapshot_blobs import find_snapshot_blob
+
+# What a label can change in a run.
+_LABELLED_RUN_COLUMNS = (
+    "status",
+    "passed",
+    "pass_rate",
+    "baseline_pass_rate",
+    "assertions_passed",
+    "results",
+    "verdicts",
+    "transcript",
+)
 
 
 class Tally:
@@ -54,8 +67,9 @@ class Tally:
         if not (self.snapshots or self._iterations or self._outputs):
             return
         self._drop_withdrawn_attempts()
+        labelled_slots: set[str] = set()
         for output in self._select("output", "_feedback", "output", self._outputs):
-            self._apply_labels(output)
+            labelled_slots |= self._apply_labels(output)
 
         iterations = set(self._iterations)
         iterations |= self._select("iteration", "_slots", "slot", self._slots)
@@ -66,6 +80,12 @@ class Tally:
         suites_after = self._select("suite", "_iterations", "id", iterations)
         for suite in suites_before | suites_after:
             self._number_iterations(suite)
+
+        # Labels come one after another, and an output may be carried through many iterations.
+        for run in self._select("run_id", "_slots", "slot", labelled_slots):
+            self._rescore_run(run)
+        for iteration in self._select("iteration", "_slots", "slot", labelled_slots):
+            self._rescore_iteration(iteration)
 
     def _select(self, column: str, table: str, key: str, values: Iterable[str]) -> set[str]:
         """Return `column` of the rows whose `key` is among `values`."""
@@ -82,8 +102,9 @@ class Tally:
               AND id IN (SELECT w.withdraws FROM _attempts w WHERE w.slot = _attempts.slot)"""
         self._database.run(sql, json.dumps(list(self._slots)))
 
-    def _apply_labels(self, output: str) -> None:
-        """Score the attempts on an output again, with people's latest verdicts."""
+    def _apply_labels(self, output: str) -> set[str]:
+        """Score the attempts on an output with people's latest verdicts. Return their slots."""
+        slots = set()
         labels = {
             feedback["label"]["assertion"]: feedback | feedback["label"]
             for feedback in self._find_records("_feedback", "output", output)
@@ -97,7 +118,29 @@ class Tally:
                 as_json(score["results"]),
                 attempt["id"],
             )
-            self._slots.add(slot_id(attempt["grading"], attempt["round"]))
+            slots.add(slot_id(attempt["grading"], attempt["round"]))
+        return slots
+
+    def _rescore_run(self, run: str) -> None:
+        sql = "SELECT slot, baseline FROM _slots WHERE run_id = ? ORDER BY length(id), id"
+        slots = self._database.rows(sql, run)
+        attempts = self._choose_attempts(slot for slot, _ in slots)
+        score = score_run(
+            [attempts.get(slot) for slot, baseline in slots if not baseline],
+            [attempts.get(slot) for slot, baseline in slots if baseline],
+        )
+        score |= {key: as_json(score[key]) for key in ("results", "verdicts")}
+        self._update("_runs", run, {column: score[column] for column in _LABELLED_RUN_COLUMNS})
+
+    def _rescore_iteration(self, iteration: str) -> None:
+        sql = """SELECT passed, pass_rate, baseline_pass_rate, assertions_passed FROM _runs
+            WHERE iteration = ? ORDER BY position"""
+        runs = [dict(row) for row in self._database.rows(sql, iteration)]
+        self._update("_iterations", iteration, total_verdicts(runs))
+
+    def _update(self, table: str, row_id: str, values: Row) -> None:
+        columns = ", ".join(f"{column} = ?" for column in values)
+        self._database.run(f"UPDATE {table} SET {columns} WHERE id = ?", *values.values(), row_id)
 
     def _rebuild_iteration(self, iteration: str) -> None:
         self._database.run("DELETE FROM _iterations WHERE id = ?", iteration)

@@ -6,6 +6,7 @@ from sqlite3 import Row
 from typing import Any, Literal, NamedTuple
 
 from syncd.base.replies.evals import Attempt, Comment, Iteration, Run
+from syncd.core.engine.scores.match_cases import Fingerprint
 from syncd.storage.index.database import AMONG, Database
 from syncd.storage.index.evals.tables import SHORT_ID, slot_id
 from syncd.storage.records.eval_records import AttemptRecord, Confirmation, FeedbackRecord
@@ -110,6 +111,12 @@ class Logbook:
         sql = """SELECT r.*, w.prompt FROM _runs r JOIN _wordings w ON w.id = r.wording
             WHERE iteration = ? ORDER BY position"""
         return [_build_run(row) for row in self._database.rows(sql, iteration_id)]
+
+    def fingerprints(self, iteration_id: str) -> dict[str, Fingerprint]:
+        sql = """SELECT case_id, definition, question FROM _runs
+            WHERE iteration = ? ORDER BY position"""
+        rows = self._database.rows(sql, iteration_id)
+        return {case: Fingerprint(definition, question) for case, definition, question in rows}
 
     def attempts(self, run_id: str) -> list[Attempt]:
         """Return the attempts that count for a run, with those of the baseline last."""
