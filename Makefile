@@ -45,6 +45,7 @@ bench: $(DEV_READY)
 	$(BIN)/python -m tests.benchmarks.scopes
 	$(BIN)/python -m tests.benchmarks.search
 	$(BIN)/python -m tests.benchmarks.pages
+	$(BIN)/python -m tests.benchmarks.suite_pages
 	$(BIN)/python -m tests.benchmarks.lsp
 	if [ -n "$$TEST_DATA" ]; then $(BIN)/python -m tests.benchmarks.verdicts --write; fi
 

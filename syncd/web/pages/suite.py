@@ -7,10 +7,11 @@ from starlette.responses import Response
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.replies.evals import Iteration
+from syncd.core.engine.scores.compare import compare_runs
 from syncd.core.engine.scores.rates import count_cases_to_run
 from syncd.evals.histories import split_history
 from syncd.evals.logbook.lookup import History
-from syncd.evals.logbook.versus import compare_iterations
+from syncd.evals.logbook.versus import load_batches
 from syncd.report.outputs import OutputReader
 from syncd.report.overview import (
     NO_CATEGORY,
@@ -40,7 +41,10 @@ def show_suite(request: PageRequest) -> Response:
     shown = choose_iteration(request, history)
     runs = load_runs(request.checkout, shown)
     before = None if count_cases_to_run(shown) else history.before(shown)
-    comparison = compare_iterations(history.logbook, before, shown) if before else None
+    comparison = None
+    if before:
+        batches = load_batches(history.logbook, before, shown)
+        comparison = compare_runs(before, history.logbook.runs(before["id"]), shown, runs, batches)
     comments = history.feedback(shown)
     groups = group_cases(runs, comparison, set(comments))
 
