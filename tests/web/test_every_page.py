@@ -24,7 +24,9 @@ def test_every_link_leads_to_a_page_that_keeps_text_as_text(pages):
     assert set(list_patterns()) == set(map(find_pattern, pages))
     assert [link for link, response in pages.items() if response.status_code != 200] == []
     unsafe = re.compile(r"<x-text|\u202e|<[^<>]* style=|<style|<script>")
-    assert [link for link, response in pages.items() if unsafe.search(response.text)] == []
+    for link, response in pages.items():
+        is_plain_text = response.headers["content-type"].startswith("text/plain")
+        assert is_plain_text or not unsafe.search(response.text), link
 
 
 def test_no_page_is_wider_than_a_narrow_window(ui, pages, visit):
