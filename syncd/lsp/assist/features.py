@@ -42,7 +42,8 @@ def answer_hover(request: Request, params: types.HoverParams) -> Future[types.Ho
     if cursor is None:
         return None
     _, owner = _identify_file(request)
-    explanation = explain(cursor, owner, Facts(request.workspace))
+    facts = Facts(request.workspace)
+    explanation = explain(cursor, owner, facts)
     if explanation is None:
         return None
     span = request.text.to_range(*cursor.word_span)
@@ -55,7 +56,8 @@ def answer_hover(request: Request, params: types.HoverParams) -> Future[types.Ho
             hover.set_result(types.Hover(content, span))
 
     if explanation.step:
-        counting = describe_failures_later(request.workspace.checkout.location, *explanation.step)
+        location = request.workspace.checkout.location
+        counting = describe_failures_later(location, facts.config, *explanation.step)
         counting.add_done_callback(lambda done: finish("" if done.exception() else done.result()))
     else:
         finish("")
