@@ -163,7 +163,9 @@ def _explain(error: Exception) -> SyncdError:
 
 def _show_error(request: PageRequest, error: SyncdError) -> Response:
     status = _choose_status(request, error)
-    return request.render("error_page.html", http_status=status, error=error, status=status)
+    response = request.render("error_page.html", error=error, status=status)
+    response.status_code = status
+    return response
 
 
 def _choose_status(request: PageRequest, error: SyncdError) -> int:

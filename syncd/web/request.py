@@ -72,7 +72,7 @@ class PageRequest:
         query = {**self.query, "notice": None, **changes}
         return self.url(*self._segments, **query)
 
-    def render(self, template: str, /, *, http_status: int = 200, **values: object) -> Response:
+    def render(self, template: str, /, **values: object) -> Response:
         frame = Frame(
             repository=os.path.basename(self.checkout.location.top),
             branch=self.checkout.store.head().branch,
@@ -83,7 +83,7 @@ class PageRequest:
         )
         page = self._site.templates.get_template(template)
         html = page.render(values, request=self, frame=frame)
-        return HTMLResponse(spell_invisible(html), http_status)
+        return HTMLResponse(spell_invisible(html))
 
     def redirect(self, *segments: object, notice: str | None = None, **query: object) -> Response:
         """End a POST by leading to a page, where `notice` says what was done."""
