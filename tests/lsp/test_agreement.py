@@ -15,6 +15,7 @@ from tests.repos import PROJECT
 
 EXTRAS = {
     ".syncd.yaml": "format: 1\ninclude: [AGENTS.md, docs/*.md]\nignore: [paths/old.yaml]\n",
+    ".syncd/run-test.sh": "true\n",
     "AGENTS.md": "# Rules\n\nRead [the notes](docs/notes.md).\nKeep it short.\n",
     "docs/notes.md": "# Notes\n\nTest first.\n",
     "directives/my_notes.yaml": "instructions_file: docs/notes.md\n",
