@@ -17,7 +17,7 @@ QUICK := agents cli frozen gates grading operations proposals review toolkit wal
 	docs/test_reference.py effects/models/test_trust.py evals/test_subjects.py \
 	exchange/skills/test_linking.py mcp/test_tools.py repo/sync/test_redacting.py \
 	report/test_report.py setup/test_setup.py storage/git/test_store.py triggers/test_firing.py \
-	improve/test_prune.py improve/test_texts.py web/test_access.py
+	improve/test_prune.py improve/test_texts.py web/test_access.py lsp/test_diagnostics.py
 
 test-quick: $(DEV_READY)
 	$(BIN)/pytest -n auto $(addprefix tests/,$(QUICK))

@@ -13,6 +13,7 @@ from syncd.lsp.features import FEATURES
 from syncd.lsp.workspaces import Workspaces
 from tests.repos import PROJECT
 
+SETUP = "paths/project_setup_path.yaml"
 EXTRAS = {
     ".syncd.yaml": "format: 1\ninclude: [AGENTS.md, docs/*.md]\nignore: [paths/old.yaml]\n",
     ".syncd/run-test.sh": "true\n",
@@ -146,15 +147,21 @@ def ask_everything(session, file):
 
 @pytest.mark.parametrize(
     "file",
-    ["paths/change_behaviour.yaml", "directives/recovery/verify_recovery.yaml", "evals/echo.yaml"],
+    [SETUP, "directives/recovery/verify_recovery.yaml", "evals/echo.yaml", ".syncd.yaml"],
 )
 def test_every_prefix_is_served_and_a_broken_one_marks_only_itself(session, repo, file):
+    # Some requests read every definition, so only one path is kept, with what it uses.
+    workspace, _ = session.workspaces.find_file(session.uri(file))
+    kept = {file, *EXTRAS, *(entry.file for entry in workspace.load_part([SETUP]).entries)}
+    repo.commit(dict.fromkeys(set(repo.git("ls-files").split()) - kept))
+    session.workspaces.settle()
+    before = session.list_shown()
     whole = (repo.path / file).read_text()
     for length in range(len(whole) + 1):
         others = [each for each in session.list_shown() if each[0] != session.uri(file)]
         session.type(file, whole[:length])
         ask_everything(session, file)
-        if session.workspaces.find_file(session.uri(file))[0].half_typed:
+        if workspace.half_typed:
             assert [each for each in session.list_shown() if each[0] != session.uri(file)] == others
     session.workspaces.settle()
-    assert session.list_shown() == []
+    assert session.list_shown() == before
