@@ -1,6 +1,6 @@
 """Records people's comments on runs, and their verdicts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from syncd.base.codes import Code
@@ -52,8 +52,8 @@ def give_feedback(
         raise UsageError(Code.USAGE, "an assertion needs a verdict of pass or fail", hint)
 
     history, iteration, resolved = resolve_run(checkout, run)
-    labels: list[VerdictLabel] = []
-    if _shown:
+    labels: Sequence[VerdictLabel | None] = [None]  # A plain comment is one record with no label.
+    if _shown and _shown.passed:
         labels = _label_shown_output(history.logbook, resolved["run_id"], _shown)
     elif verdict:
         attempt = _choose_attempt(history.logbook.find_repeats(resolved["run_id"]), repeat)
@@ -69,7 +69,7 @@ def give_feedback(
                 comment=comment,
                 label=label,
             )
-            for label in labels or [None]
+            for label in labels
         ]
         journal.append(f"{history.suite}: feedback on {resolved['case']}", records)
     return _describe_record(records[-1], resolved["run_id"])

@@ -1,6 +1,7 @@
 """A suite at one iteration, the list of its iterations, and two of them side by side."""
 
 from collections import Counter
+from typing import Any
 
 from starlette.responses import Response
 
@@ -91,7 +92,7 @@ def compare(request: PageRequest) -> Response:
     choices = {name: history.logbook.iterations(name) for name in histories}
     after = _choose_side(request, history, choices, "after") or history.present.iteration
     before = _choose_side(request, history, choices, "before") or history.before(after)
-    values = {
+    values: dict[str, Any] = {
         "history": history,
         "iteration": after if after["suite"] == history.suite else history.present.iteration,
         "histories": histories,
