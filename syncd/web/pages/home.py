@@ -7,7 +7,7 @@ from starlette.responses import Response
 from syncd.base.replies.chains import ChainSummary
 from syncd.chains.summary import summarise_chains
 from syncd.core.engine.chain import NEEDS_A_PERSON
-from syncd.storage.index.walks.listing import list_last_records
+from syncd.storage.index.walks.pages import WalkPages
 from syncd.storage.records.project_record import ProjectRecord
 from syncd.web.request import PageRequest, Route
 from syncd.web.suite_rows import build_suite_row, list_suite_names
@@ -36,7 +36,7 @@ def show_home(request: PageRequest) -> Response:
     waiting = sorted(_list_waiting_walks(request, unfinished) + _list_contracts(request, chains))
     paging = request.paging(len(waiting), _MOST_WAITING)
     active = [record for record in unfinished if record.walk and record.walk.status == "active"]
-    latest = list_last_records(records.database, None, _MOST_ENDED + _MOST_WAITING)
+    latest = WalkPages(records.database).list_last_records(None, _MOST_ENDED + _MOST_WAITING)
     suites = list_suite_names(checkout)
     return request.render(
         "home.html",

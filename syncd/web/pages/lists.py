@@ -5,7 +5,7 @@ from collections import Counter
 from starlette.responses import Response
 
 from syncd.chains.summary import summarise_chains
-from syncd.storage.index.walks.listing import count_walks, count_walks_by_path, list_last_records
+from syncd.storage.index.walks.pages import WalkPages
 from syncd.web.request import PageRequest, Route
 from syncd.web.suite_rows import build_suite_row, list_suite_names
 
@@ -15,7 +15,7 @@ _SUITES_A_PAGE = 20
 def list_paths(request: PageRequest) -> Response:
     definitions = request.checkout.definitions()
     records = request.checkout.records()
-    walk_counts = count_walks_by_path(records.database)
+    walk_counts = WalkPages(records.database).count_walks_by_path()
     open_counts = Counter(record.walk.path for record in records.list_unfinished() if record.walk)
     started = {chain["chain"]: chain for chain in summarise_chains(request.checkout)}
     in_use = walk_counts.keys() | started.keys()
@@ -39,8 +39,9 @@ def list_walks(request: PageRequest) -> Response:
     path = request.query.get("path") or None
     status = request.query.get("status") or None
     if status is None:
-        paging = request.paging(count_walks(index.database, path))
-        records = list_last_records(index.database, path, paging.size, paging.offset)
+        pages = WalkPages(index.database)
+        paging = request.paging(pages.count_walks(path))
+        records = pages.list_last_records(path, paging.size, paging.offset)
     else:
         records = [
             record

@@ -9,7 +9,13 @@ from syncd.storage.records.chain_records import ContractRecord
 from syncd.storage.records.project_record import ProjectRecord, Walk
 from syncd.storage.records.work import Work
 
-_LATEST_OF_PATH = "SELECT id FROM _starts WHERE path = ? ORDER BY id DESC LIMIT ? OFFSET ?"
+_LATEST_OF_PATH = "SELECT id FROM _starts WHERE path = ? ORDER BY id DESC LIMIT ?"
+
+_LAST_RECORDS = """
+(SELECT id AS walk FROM _starts WHERE {condition} ORDER BY id DESC LIMIT ?2 OFFSET ?3) page
+CROSS JOIN records r ON r.id = (
+  SELECT id FROM _lines WHERE walk = page.walk ORDER BY lost, sequence DESC, id LIMIT 1)
+ORDER BY page.walk DESC"""
 
 # A walk that lost wholly to another clone's has only lost records. A change of state after the end
 # repeats the walk, and is no part of it.
@@ -53,12 +59,24 @@ class WalkPages:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def count_walks(self, path: str) -> int:
-        return int(self._database.value("SELECT count(*) FROM _starts WHERE path = ?", path))
+    def count_walks(self, path: str | None) -> int:
+        sql = f"SELECT count(*) FROM _starts WHERE {_match_path(path)}"
+        return int(self._database.value(sql, path))
 
-    def list_walk_ids(self, path: str, limit: int, offset: int = 0) -> list[str]:
+    def count_walks_by_path(self) -> dict[str, int]:
+        return dict(self._database.rows("SELECT path, count(*) FROM _starts GROUP BY path"))
+
+    def list_walk_ids(self, path: str, limit: int) -> list[str]:
         """List the walks of a path, newest first."""
-        return [walk for (walk,) in self._database.rows(_LATEST_OF_PATH, path, limit, offset)]
+        return [walk for (walk,) in self._database.rows(_LATEST_OF_PATH, path, limit)]
+
+    def list_last_records(
+        self, path: str | None, limit: int, offset: int = 0
+    ) -> list[ProjectRecord]:
+        """Return the last record of each walk of a path, or of any path, newest first."""
+        clause = _LAST_RECORDS.format(condition=_match_path(path))
+        bodies = self._database.bodies(clause, path, limit, offset)
+        return list(map(ProjectRecord.from_json, bodies))
 
     def list_unfinished(self, path: str, limit: int) -> list[ProjectRecord]:
         """Return the latest record of each unfinished walk of a path, newest first."""
@@ -116,3 +134,8 @@ class WalkPages:
         for (stored,) in self._database.rows(_WORK, walk):
             total = total.followed_by(Work.from_json(json.loads(stored)))
         return total
+
+
+def _match_path(path: str | None) -> str:
+    # With both cases in one condition, SQLite would not use the index.
+    return "?1 IS NULL" if path is None else "path = ?1"
