@@ -1,13 +1,12 @@
 """One output as a page shows it: its text, verdicts, files and conversation, cut to size."""
 
-import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from syncd.base.replies.evals import Attempt
-from syncd.base.wording import one_line
-from syncd.core.formats.atif import Step, Trajectory, decode_trajectory, to_text
-from syncd.core.render.trajectories import describe_arguments, summarize_trajectory
+from syncd.core.formats.atif import decode_trajectory
+from syncd.core.render.trajectories import summarize_trajectory
+from syncd.core.render.turns import Turn, list_turns
 from syncd.evals.logbook.show import load_transcript
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.transcripts import Transcript, Transcripts, WrittenFile
@@ -24,19 +23,19 @@ class Text(NamedTuple):
     omitted: int
 
 
-class Turn(NamedTuple):
-    """A message, or a tool call with its result."""
+class CutTurn(NamedTuple):
+    """A `Turn` whose texts are cut to size."""
 
-    speaker: str  # For a call, the tool.
-    text: Text  # For a call, its arguments.
-    summary: str | None = None  # Only a call has these three.
-    result: Text | None = None
-    is_error: bool = False
+    speaker: str
+    text: Text
+    summary: str | None
+    result: Text | None
+    is_error: bool
 
 
 class Conversation(NamedTuple):
     summary: str
-    turns: list[Turn]
+    turns: list[CutTurn]
     omitted: int
 
 
@@ -91,15 +90,6 @@ def choose_telling_attempt(attempts: list[Attempt]) -> Attempt | None:
     return next(iter(unpassed or repeats), None)
 
 
-def describe_conversation(trajectory: Trajectory, max_length: int = 100_000) -> Conversation:
-    """List a conversation's messages and calls, whose texts share `max_length`."""
-    parts = sum(1 + 2 * len(step.tool_calls or ()) for step in trajectory.steps)
-    share = max(max_length // parts, _MIN_PART_LENGTH)
-    turns = [turn for step in trajectory.steps for turn in _list_turns(step, share)]
-    omitted = len(turns[_MAX_TURNS:])
-    return Conversation(summarize_trajectory(trajectory), turns[:_MAX_TURNS], omitted)
-
-
 def _explain_absence(attempt: Attempt) -> str:
     if attempt["transcript_ref"]:
         return (
@@ -144,20 +134,17 @@ def _read_conversation(transcript: Transcript, max_length: int) -> Conversation 
         return None
     if len(trajectory.steps) <= 2 and not any(trajectory.list_calls()):
         return None  # It would only repeat the prompt and the output.
-    return describe_conversation(trajectory, max_length)
+    turns = list_turns(trajectory)
+    shown = turns[:_MAX_TURNS]
+    texts = len(shown) + sum(bool(turn.result) for turn in shown)
+    share = max(max_length // max(texts, 1), _MIN_PART_LENGTH)
+    return Conversation(
+        summary=summarize_trajectory(trajectory),
+        turns=[_cut_turn(turn, share) for turn in shown],
+        omitted=len(turns) - len(shown),
+    )
 
 
-def _list_turns(step: Step, max_length: int) -> Iterator[Turn]:
-    message = to_text(step.message).strip()
-    if message:
-        yield Turn(step.source, cut(message, max_length))
-    for call in step.tool_calls or ():
-        results = [result for result in step.results if result.source_call_id == call.tool_call_id]
-        answer = "\n".join(to_text(result.content) for result in results)
-        yield Turn(
-            call.function_name,
-            cut(json.dumps(call.arguments, indent=2, ensure_ascii=False), max_length),
-            summary=one_line(describe_arguments(call)),
-            result=cut(answer, max_length) if results else None,
-            is_error=any((result.extra or {}).get("is_error") for result in results),
-        )
+def _cut_turn(turn: Turn, max_length: int) -> CutTurn:
+    result = cut(turn.result, max_length) if turn.result else None
+    return CutTurn(turn.speaker, cut(turn.text, max_length), turn.summary, result, turn.is_error)

@@ -4,14 +4,13 @@ Any of these may be missing, since a clone need not share them and a person may 
 """
 
 import json
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from syncd.base.errors import SyncdError
-from syncd.base.wording import one_line
-from syncd.core.formats.atif import Step, ToolResult, Trajectory, decode_trajectory, to_text
-from syncd.core.render.trajectories import describe_arguments, summarize_trajectory
+from syncd.core.formats.atif import Trajectory, decode_trajectory
+from syncd.core.render.trajectories import summarize_trajectory
+from syncd.core.render.turns import Turn, list_turns
 from syncd.effects.secrets import Masker
 from syncd.repo.checkout import Checkout
 from syncd.storage.git import patches
@@ -24,17 +23,6 @@ from syncd.web.walking.diffs import Listing
 
 _LARGEST_FILE = 4 * 2**20
 _EXECUTABLE = "100755"
-
-
-class Turn(NamedTuple):
-    """A message, or a tool call with its result."""
-
-    number: int
-    speaker: str  # For a call, the tool.
-    text: str  # For a call, its arguments.
-    summary: str | None = None  # Only a call has these three.
-    result: str = ""
-    is_error: bool = False
 
 
 class Conversation(NamedTuple):
@@ -94,40 +82,10 @@ def name_conversation(reference: str) -> str:
 
 
 def _describe_conversation(trajectory: Trajectory) -> Conversation:
-    turns = [turn for step in trajectory.steps for turn in _list_turns(step)]
     actor = str((trajectory.extra or {}).get("actor", ""))
     return Conversation(
         actor=actor or trajectory.agent.name,
         summary=summarize_trajectory(trajectory).removeprefix(f"{actor}: "),
-        turns=[turn._replace(number=number) for number, turn in enumerate(turns, 1)],
+        turns=list_turns(trajectory),
         has_known_calls=trajectory.has_known_calls,
     )
-
-
-def _list_turns(step: Step) -> Iterator[Turn]:
-    results: dict[str | None, list[ToolResult]] = {}
-    for result in step.results:
-        results.setdefault(result.source_call_id, []).append(result)
-    if step.reasoning_content:
-        yield Turn(0, "thinking", step.reasoning_content.strip())
-    message = to_text(step.message).strip()
-    if message:
-        yield Turn(0, step.source, message)
-    for call in step.tool_calls or ():
-        answers = results.get(call.tool_call_id, [])
-        yield Turn(
-            0,
-            call.function_name,
-            text="\n".join(_word_argument(*pair) for pair in call.arguments.items()),
-            summary=one_line(describe_arguments(call)[:1_000]),
-            result="\n".join(to_text(answer.content) for answer in answers),
-            is_error=any((answer.extra or {}).get("is_error") for answer in answers),
-        )
-    for result in results.get(None, ()):
-        yield Turn(0, "result", to_text(result.content))
-
-
-def _word_argument(name: str, value: object) -> str:
-    """Write text with its own line breaks, since an argument is often a whole file."""
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return f"{name}:\n{text}" if "\n" in text else f"{name}: {text}"
