@@ -3,8 +3,9 @@
 import base64
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -29,7 +30,7 @@ _INVISIBLE = re.compile(
 
 
 def render_page(report: Report, details: Mapping[str, SuiteDetails] | None = None) -> bytes:
-    style = _read_stylesheets()
+    style = join_files([files("syncd.report") / "templates"], ".css", first=["page.css"])
     suites = report["suites"]
     paths = report["paths"][:_MAX_DRAWINGS]
     chains = report["chains"][:_MAX_DRAWINGS]
@@ -51,12 +52,12 @@ def spell_invisible(html: str) -> str:
     return _INVISIBLE.sub(_spell_escape, html)
 
 
-def _read_stylesheets() -> str:
-    """Join the stylesheets, with page.css first, as the others build on it."""
-    folder = files("syncd.report") / "templates"
-    names = {file.name for file in folder.iterdir() if file.name.endswith(".css")}
-    ordered = ["page.css", *sorted(names - {"page.css"})]
-    return "\n".join((folder / name).read_text(encoding="utf-8") for name in ordered)
+def join_files(folders: Sequence[Traversable], suffix: str, first: Sequence[str]) -> str:
+    """Join the files with a suffix: those that the rest build on `first`, then by name."""
+    sources = [source for folder in folders for source in folder.iterdir()]
+    by_name = {source.name: source for source in sources if source.name.endswith(suffix)}
+    names = [*first, *sorted(by_name.keys() - first)]
+    return "\n".join(by_name[name].read_text(encoding="utf-8") for name in names)
 
 
 def create_environment() -> Environment:
