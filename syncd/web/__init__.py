@@ -2,5 +2,7 @@
 
 `access.py` decides whether a request is answered, and `app.py` hands it to a function in `pages/`.
 That gets a `PageRequest`, calls operations, and names a file in `templates/`.
-`static/app.js` adds keys and live updates to pages that work without it.
+`walking/` prepares what the pages of paths, walks and chains show. For a suite `syncd.report` does,
+whose templates and stylesheets the pages share. The scripts in `static/` add keys and live
+updates to pages that work without them.
 """
