@@ -11,6 +11,7 @@ from syncd.storage.index.database import AMONG, Database
 
 _OF_ONE_WALK = "SELECT step_id, seconds, agent FROM visits WHERE walk_id = ? ORDER BY record_id"
 _OF_ALL_WALKS = "SELECT path_id, step_id, walk_id, outcome, seconds FROM visits"
+_OF_SOME_WALKS = f"{_OF_ALL_WALKS} WHERE walk_id {AMONG}"
 
 # A walk that has stopped is at no step, so the record before says where it was.
 _STOPPED = """
@@ -25,9 +26,6 @@ _UNFINISHED = """
 SELECT json_extract(r.body, '$.walk.path'), json_extract(r.body, '$.walk.step') AS step
 FROM _heads h JOIN records r ON r.id = h.record
 WHERE h.is_open = 1 AND step IS NOT NULL"""
-
-
-_OF_SOME_WALKS = f"SELECT step_id, outcome, seconds FROM visits WHERE walk_id {AMONG}"
 
 
 class Visit(NamedTuple):
@@ -60,18 +58,10 @@ def list_visits(database: Database, walk: str) -> list[Visit]:
 
 def rate_steps(database: Database, walks: Sequence[str]) -> dict[str, StepRate]:
     """Sum up each step that any of these walks has finished."""
-    outcomes: dict[str, list[str]] = defaultdict(list)
-    times: dict[str, list[float]] = defaultdict(list)
-    for step, outcome, seconds in database.rows(_OF_SOME_WALKS, json.dumps(walks)):
-        outcomes[step].append(outcome)
-        if seconds is not None:
-            times[step].append(seconds)
-    return {
-        step: StepRate(
-            len(found), found.count("failure"), median(times[step]) if times[step] else None
-        )
-        for step, found in outcomes.items()
-    }
+    endings: dict[str, list[_Ending]] = defaultdict(list)
+    for _, step, *ending in database.rows(_OF_SOME_WALKS, json.dumps(walks)):
+        endings[step].append(_Ending(*ending))
+    return {step: _rate_step(found) for step, found in endings.items()}
 
 
 def total_steps_by_path(database: Database) -> dict[str, list[StepStatistics]]:
@@ -90,16 +80,25 @@ def total_steps_by_path(database: Database) -> dict[str, list[StepStatistics]]:
     return totals
 
 
-def _total_step(step: str, endings: list[_Ending], stopped: int, unfinished: int) -> StepStatistics:
+def _rate_step(endings: list[_Ending]) -> StepRate:
     seconds = [ending.seconds for ending in endings if ending.seconds is not None]
+    return StepRate(
+        visits=len(endings),
+        failures=sum(ending.outcome == "failure" for ending in endings),
+        median_seconds=round(median(seconds), 3) if seconds else None,
+    )
+
+
+def _total_step(step: str, endings: list[_Ending], stopped: int, unfinished: int) -> StepStatistics:
+    rate = _rate_step(endings)
     visits_by_walk = Counter(ending.walk for ending in endings)
     return StepStatistics(
         step=step,
-        visits=len(endings),
-        failures=sum(ending.outcome == "failure" for ending in endings),
+        visits=rate.visits,
+        failures=rate.failures,
         walks=len(visits_by_walk),
         looped=sum(visits > 1 for visits in visits_by_walk.values()),
-        median_seconds=round(median(seconds), 3) if seconds else None,
+        median_seconds=rate.median_seconds,
         stopped=stopped,
         unfinished=unfinished,
     )
