@@ -74,14 +74,10 @@ def give_feedback(request: PageRequest) -> Response:
     history = History(request.checkout, request.params["name"])
     iteration = choose_iteration(request, history)
     verdicts = _read_verdicts(request)
-    _record(request, iteration, verdicts)
+    _record_feedback(request, iteration, verdicts)
 
     queue = LabelQueue(request.checkout, iteration)
-    place = queue.find_place(
-        request.query.get("case", ""),
-        request.number("repeat", 1),
-        baseline=bool(request.query.get("baseline")),
-    )
+    place = _find_place(request, queue)
     if not verdicts:
         return _lead_to_output(request, iteration, place, notice="Feedback recorded.")
     notice = f"Recorded {counted(len(verdicts), 'label')} on {place.case}."
@@ -92,7 +88,7 @@ def give_feedback(request: PageRequest) -> Response:
     return request.redirect("suites", history.suite, "judge", iteration=short_id, notice=notice)
 
 
-def move(request: PageRequest) -> Response:
+def move_to_output(request: PageRequest) -> Response:
     """Lead to another output, and keep what was typed about this one as feedback.
 
     A move is posted as a label is, so that the page takes all keys in the order of their presses.
@@ -100,20 +96,25 @@ def move(request: PageRequest) -> Response:
     history = History(request.checkout, request.params["name"])
     iteration = choose_iteration(request, history)
     queue = LabelQueue(request.checkout, iteration)
-    place = queue.find_place(
-        request.query.get("to_case", ""),
-        request.number("to_repeat", 1),
-        baseline=bool(request.query.get("to_baseline")),
-    )
+    place = _find_place(request, queue, prefix="to_")
     notice = None
     if request.form.get("comment", "").strip():
-        _record(request, iteration, {})
+        _record_feedback(request, iteration, {})
         notice = "Feedback recorded."
     assertion = request.query.get("to_assertion")
     return _lead_to_output(request, iteration, place, assertion=assertion, notice=notice)
 
 
-def _record(request: PageRequest, iteration: Iteration, verdicts: dict[str, bool]) -> None:
+def _find_place(request: PageRequest, queue: LabelQueue, prefix: str = "") -> OutputPlace:
+    """Return the output that the query names, in fields that start with `prefix`."""
+    return queue.find_place(
+        request.query.get(f"{prefix}case", ""),
+        request.number(f"{prefix}repeat", 1),
+        baseline=bool(request.query.get(f"{prefix}baseline")),
+    )
+
+
+def _record_feedback(request: PageRequest, iteration: Iteration, verdicts: dict[str, bool]) -> None:
     text = request.form.get("comment", "").strip()
     shown = None
     if verdicts:
@@ -183,5 +184,5 @@ ROUTES = [
     Route("GET", "/suites/{name}/output", show_output),
     Route("GET", "/suites/{name}/judge", start_judging),
     Route("POST", "/suites/{name}/feedback", give_feedback),
-    Route("POST", "/suites/{name}/move", move),
+    Route("POST", "/suites/{name}/move", move_to_output),
 ]

@@ -19,6 +19,8 @@ from syncd.web.walking.diffs import ROWS_IN_A_PAGE
 from syncd.web.walking.evidence import Evidence
 from syncd.web.walking.timeline import build_timeline
 
+_FILES_IN_A_PAGE = 200
+
 
 class StepRow(NamedTuple):
     id: str
@@ -77,7 +79,7 @@ def show_files(request: PageRequest) -> Response:
     work = WalkPages(request.checkout.records().database).sum_work(walk.id)
     file = request.query.get("file")
     if file is None:
-        paging = request.paging(len(work.changes), 200)
+        paging = request.paging(len(work.changes), _FILES_IN_A_PAGE)
         return request.render("walk_files.html", walk=walk, work=work, file=None, paging=paging)
     if file not in work.changes:
         raise Refusal(Code.NOT_FOUND, f"This walk did not change `{clipped(file, 200)}`.")
