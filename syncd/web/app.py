@@ -26,7 +26,7 @@ from syncd.repo.checkout import Checkout
 from syncd.web import pages
 from syncd.web.access import restrict_access
 from syncd.web.assets import Asset, load_assets
-from syncd.web.changes import read_stamp
+from syncd.web.changes import read_edit_stamp, read_stamp
 from syncd.web.request import PageRequest, Route, View
 from syncd.web.site import PAGES_AT_ONCE, Site
 
@@ -89,15 +89,18 @@ def _serve_stamp(site: Site) -> Endpoint:
     """Answer at once. A browser has six connections, which as many waiting tabs would use up."""
     thread = CapacityLimiter(1)
 
-    def answer() -> Response:
+    def answer(follows_edits: bool) -> Response:
         try:
             with site.stamp_readers.borrow() as checkout:
-                return PlainTextResponse(read_stamp(checkout))
+                stamp = read_stamp(checkout)
+                if follows_edits:
+                    stamp += read_edit_stamp(checkout)
+                return PlainTextResponse(stamp)
         except Exception as error:
             return PlainTextResponse(f"{error}\n", 503)
 
-    async def endpoint(_request: Request) -> Response:
-        return await to_thread.run_sync(answer, limiter=thread)
+    async def endpoint(request: Request) -> Response:
+        return await to_thread.run_sync(answer, "edits" in request.query_params, limiter=thread)
 
     return endpoint
 

@@ -14,7 +14,7 @@ from syncd.operations.operation import Operation, Parameters, Reply
 from syncd.operations.retry import perform
 from syncd.repo.checkout import Checkout
 from syncd.report.page import spell_invisible
-from syncd.web.changes import read_stamp
+from syncd.web.changes import read_edit_stamp, read_stamp
 from syncd.web.paging import PAGE_SIZE, Paging, choose_page
 from syncd.web.site import Site
 
@@ -37,6 +37,12 @@ class PageRequest:
         self._segments = request.scope["path"].split("/")[1:]
         # It is read before the page's data, so that a change in between is not missed.
         self._stamp = read_stamp(checkout)
+        self._changes_url = site.url("changes")
+
+    def follow_edits(self) -> None:
+        """Have the page redrawn when a definition is saved. Call it before reading any."""
+        self._stamp += read_edit_stamp(self.checkout)
+        self._changes_url = self.url("changes", edits=1)
 
     def call(
         self,
@@ -78,6 +84,7 @@ class PageRequest:
             branch=self.checkout.store.head().branch,
             actor=self._site.name_actor(self.checkout),
             stamp=self._stamp,
+            changes_url=self._changes_url,
             notice=self.query.get("notice", ""),
             warnings=self.checkout.warnings,
         )
@@ -97,6 +104,7 @@ class Frame(NamedTuple):
     branch: str | None
     actor: str
     stamp: str
+    changes_url: str
     notice: str
     warnings: list[str]
 

@@ -108,3 +108,11 @@ def test_a_page_says_when_the_server_has_gone(ui, visit):
     tab = visit(ui.url())
     ui.close()
     assert tab.locator("#live.off").inner_text() == "Offline"
+
+
+def test_a_paths_page_follows_each_save(ui, repo, visit):
+    repo.commit(GATED)
+    tab = visit(ui.url("/paths/document?worktree=1"))
+    for description in ("Saved once", "Saved a second time"):
+        repo.write({"paths/document.yaml": {"description": description, "steps": ["write"]}})
+        tab.get_by_text(description).wait_for()

@@ -47,6 +47,7 @@ class PathVersion(NamedTuple):
 
 
 def show_path(request: PageRequest) -> Response:
+    request.follow_edits()
     checkout = request.checkout
     name = request.params["name"]
     with checkout.without_warnings():  # The page says what is wrong with this path.

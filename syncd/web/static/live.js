@@ -115,7 +115,7 @@
     }
     for (const id of ["place", "sections"]) updateNode(document.getElementById(id), page.getElementById(id));
     document.title = page.title;
-    document.body.dataset.stamp = page.body.dataset.stamp;
+    Object.assign(document.body.dataset, page.body.dataset);
     shownAt = Date.now();
     document.dispatchEvent(new CustomEvent("syncd:updated"));
   }
