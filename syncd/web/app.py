@@ -152,7 +152,7 @@ _RUN_VIEW: Operation[..., Response] = Operation("page", f"{__name__}.run_view", 
 
 
 def _refuse_address(_request: PageRequest) -> Response:
-    raise Refusal(Code.NOT_FOUND, "there is no page at this address", "check it for a slip")
+    raise Refusal(Code.NOT_FOUND, "There is no page at this address.", "Check its spelling.")
 
 
 def _explain(error: Exception) -> SyncdError:

@@ -165,3 +165,15 @@ def test_an_import_without_outputs_says_so(repo, ui):
 def test_a_run_imported_with_totals_only_takes_the_prompt_of_its_case(repo, ui):
     repo.syncd("import", "skill", public_data("gke-upgrades-skill"))
     assert "Cassandra ring" in ui.get("/suites/gke-upgrades/output?case=8&iteration=32")
+
+
+@pytest.mark.parametrize("view", ["", "/compare"])
+def test_a_case_with_no_prompt_is_named_once(repo, ui, view):
+    cases = [{"id": "straight-through", "assertions": [{"ends": "completed"}]}]
+    walks = {"subject": {"path": "p"}, "cases": cases}
+    repo.commit({"directives/d.yaml": "description: D\n"})
+    for retries in (1, 2):
+        path = {"steps": [{"directive": "d", "max_retries": retries}]}
+        repo.commit({"paths/p.yaml": path, "evals/walks.yaml": walks})
+        repo.syncd("eval", "walks")
+    assert ui.get(f"/suites/walks{view}").count(">straight-through") == 1

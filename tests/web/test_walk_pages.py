@@ -60,6 +60,11 @@ def test_a_huge_diff_is_shown_a_page_at_a_time(repo, ui):
     assert "line 2499." in ui.get(evaluation + "&page=3")
 
 
+def test_a_gate_that_waits_is_given_no_score(repo, ui):
+    evaluation = find_link(ui.get(hand_in(repo)), "/evaluations/")
+    assert "no final score until a person decides" in ui.get(evaluation)
+
+
 def test_a_removed_line_that_looks_like_a_heading_is_kept():
     diff = "diff --git a/x y b/x y\n--- a/x y\n+++ b/x y\n@@ -4 +4 @@\n--- a/comment\n+new\n"
     assert Listing(diff, is_diff=True).rows == [
