@@ -13,9 +13,20 @@ class Rule(NamedTuple):
     paths: tuple[str, ...]
     follow_up: str | None  # A path that counts after a walk of one of the others,
     max_lines: int  # for this many lines in all.
+    renamed_follow_up: str | None = None
 
     def names_path(self, path: str) -> bool:
-        return path in (*self.paths, self.follow_up)
+        return path in self.paths or self.names_follow_up(path)
+
+    def names_follow_up(self, path: str) -> bool:
+        return path in (self.follow_up, self.renamed_follow_up)
+
+    def add_new_names(self, new_names: Mapping[str, str]) -> "Rule":
+        """Return a rule that also knows its paths by the names that a branch gave them."""
+        renamed = [new_names[path] for path in self.paths if path in new_names]
+        return self._replace(
+            paths=(*self.paths, *renamed), renamed_follow_up=new_names.get(self.follow_up or "")
+        )
 
     def describe_paths(self) -> str:
         return " or ".join(self.paths)

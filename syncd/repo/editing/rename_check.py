@@ -10,7 +10,6 @@ from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Memo
 from syncd.core.check.new_diagnostics import find_new_diagnostics
 from syncd.core.definitions.constants import KINDS
-from syncd.core.definitions.require import build_rules
 from syncd.core.definitions.source import Node, Source, resolve
 from syncd.core.definitions.state import is_project_key
 from syncd.core.symbols.model import Symbol
@@ -61,7 +60,6 @@ def plan_sound_rename(
 def list_notes(catalog: Catalog, symbol: Symbol, new_name: str) -> list[str]:
     """Say what keeps the old name, as it lies outside the definitions."""
     notes = []
-    rules = build_rules(catalog.config)
     entry = catalog.names[symbol.kind][symbol.name] if symbol.kind in KINDS else None
     if entry and entry.is_included:
         notes.append(f"{entry.file} stays where clients look for it, and new YAML names it")
@@ -73,8 +71,6 @@ def list_notes(catalog: Catalog, symbol: Symbol, new_name: str) -> list[str]:
         notes.append(f"what is recorded or under way keeps the name {symbol.name}")
     if symbol.kind == "key" and is_project_key(symbol.name):
         notes.append(f"a project that has {symbol.name} keeps it, so set {new_name} there")
-    if symbol.kind == "path" and any(rule.names_path(symbol.name) for rule in rules):
-        notes.append(f"`require` counts walks of {new_name} only once this is merged")
     if "export" in catalog.config:
         notes.append("export again, so that the files for clients follow")
     return notes

@@ -7,6 +7,7 @@
     match.py        whether some recorded changes make up an edit
     walks.py        a walk as its records tell it, and what in those keeps it from counting
     definitions.py  whether a walk's definitions were as strong as the base's
+    renamed.py      the base's paths, under the branch's new names
     history.py      what the base has done to files meanwhile
     follow_ups.py   the limits on a rule's `follow_up`
     reasons.py      why a file is not covered, in words

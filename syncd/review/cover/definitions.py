@@ -14,6 +14,7 @@ from syncd.gates.scripts import hash_scripts, is_written_by_a_step
 from syncd.repo.checkout import Checkout
 from syncd.repo.revision import Revision
 from syncd.repo.revisions import load_revision_quietly
+from syncd.review.cover.renamed import RenamedBase
 from syncd.review.cover.walks import RecordedWalk
 from syncd.storage.git import history
 from syncd.storage.git.branches import Branch
@@ -32,6 +33,7 @@ class BaseDefinitions:
         self._checkout = checkout
         self._branch = branch
         self.load = cache(self._load_revision)
+        self._renamed = RenamedBase(checkout, branch)
 
     def find_weakness(self, walk: RecordedWalk) -> str | None:
         """Return how a step of the walk was held to less than by any of those versions."""
@@ -53,10 +55,18 @@ class BaseDefinitions:
                 return
             if record.walk.snapshot not in seen:
                 seen.add(record.walk.snapshot)
-                yield partial(_compare_path, snapshot)
+                yield partial(self._compare_path_by_any_names, snapshot)
             if record.evaluation and record.outcome == "success" and record.work:
                 yield partial(self._compare_scripts, walk, snapshot, record)
                 yield partial(_compare_judge, walk, record)
+
+    def _compare_path_by_any_names(self, snapshot: Snapshot, base: Revision) -> str | None:
+        """A walk may have come before the branch's renames, or after them."""
+        weakness = _compare_path(snapshot, _load_path(base, snapshot.path.name))
+        if weakness is None or base is not self.load(self._branch.base_tip):
+            return weakness
+        renamed = self._renamed.load_path(snapshot.path.name)
+        return _compare_path(snapshot, renamed) if renamed else weakness
 
     def _compare_scripts(
         self, walk: RecordedWalk, snapshot: Snapshot, record: ProjectRecord, base: Revision
@@ -68,7 +78,7 @@ class BaseDefinitions:
         gate = build_step_gate(snapshot.document, record.step, snapshot.directives)
         expected = hash_scripts(base, gate)
         at_head = hash_scripts(self.load(self._branch.head), gate)
-        path = _load_path(base, snapshot.path.name)
+        path = _load_path(base, snapshot.path.name) or self._renamed.load_path(snapshot.path.name)
         changed = []
         for script in sorted({script for script, _ in ran.items() ^ expected.items()}):
             is_delivered = script in walk.work.changes or ran.get(script) == at_head.get(script)
@@ -114,9 +124,8 @@ def _load_path(revision: Revision, name: str) -> WholePath | None:
     return WholePath(name, document, {each: revision.document("directive", each) for each in used})
 
 
-def _compare_path(snapshot: Snapshot, base: Revision) -> str | None:
+def _compare_path(snapshot: Snapshot, path: WholePath | None) -> str | None:
     name = snapshot.path.name
-    path = _load_path(base, name)
     if path is None:
         return f"the base has no path {name}"
     weakenings = list_weakenings(path, WholePath(name, snapshot.document, snapshot.directives))

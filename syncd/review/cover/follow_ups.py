@@ -32,7 +32,7 @@ def find_barred_follow_ups(
 def _serves_as_follow_up(
     walk: RecordedWalk, files: set[str], rule: Rule, rules: Sequence[Rule]
 ) -> bool:
-    if walk.path != rule.follow_up or walk.path in rule.paths:
+    if not rule.names_follow_up(walk.path) or walk.path in rule.paths:
         return False
     if any(map(rule.files.allows, files)):
         return True

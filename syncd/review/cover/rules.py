@@ -2,8 +2,9 @@
 
 from syncd.base.errors import Refusal, UsageError
 from syncd.core.definitions.config import read_config
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE
-from syncd.core.definitions.require import Rule, build_rules
+from syncd.core.definitions.require import Rule, build_rules, list_required_paths
 from syncd.core.formats.problems import has_error
 from syncd.core.formats.text import decode_loosely
 from syncd.repo.checkout import Checkout
@@ -21,7 +22,23 @@ def load_rules(checkout: Checkout, branch: Branch) -> list[Rule]:
         checkout.warn(
             f"{CONFIG_FILE} has errors at {branch.base}, so `require` holds only where it is sound"
         )
-    return build_rules(config)
+    rules = build_rules(config)
+    if not rules or not _drops_a_name(checkout, branch, config, content):
+        return rules
+    # This is slow to load, and the guard reads the rules at each edit.
+    from syncd.review.cover.renamed import RenamedBase
+
+    new_names = RenamedBase(checkout, branch).new_path_names
+    return [rule.add_new_names(new_names) for rule in rules]
+
+
+def _drops_a_name(checkout: Checkout, branch: Branch, base: Document, written: bytes) -> bool:
+    """Return whether the branch's own rules lack a path of the base's, as after its rename."""
+    content = read_committed_config(checkout.store, branch.head)
+    if content is None or content == written:
+        return False
+    kept = {name for _, name in list_required_paths(read_config(content)[0])}
+    return any(name not in kept for _, name in list_required_paths(base))
 
 
 def load_branch_off_default(checkout: Checkout, commit: str | None = None) -> Branch | None:
