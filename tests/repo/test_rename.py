@@ -1,5 +1,7 @@
 import errno
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -289,6 +291,24 @@ def test_a_write_that_fails_puts_the_other_files_back(shop, monkeypatch):
 
     monkeypatch.setattr(os, "rename", fail)
     assert "nothing was renamed" in shop.run("rename", "build", "make").err
+    assert shop.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("write", ["replace", "rename"])
+def test_a_signal_just_after_a_write_puts_the_files_back(shop, write):
+    script = f"""
+import os, runpy, signal
+real = os.{write}
+def write_and_end(origin, file):
+    real(origin, file)
+    if str(file).endswith(".yaml"):
+        os.{write} = real
+        signal.raise_signal(signal.SIGTERM)
+os.{write} = write_and_end
+runpy.run_module("syncd", run_name="__main__")
+"""
+    command = [sys.executable, "-c", script, "rename", "build", "make"]
+    assert subprocess.run(command, cwd=shop.path, check=False).returncode in (130, -2, -15, 143)
     assert shop.git("status", "--porcelain") == ""
 
 

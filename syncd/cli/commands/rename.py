@@ -3,6 +3,7 @@
 import click
 
 from syncd.cli.console import Console
+from syncd.cli.interrupts import termination_as_interrupt
 from syncd.cli.options import with_console
 from syncd.cli.output.rename import render_rename
 from syncd.core.symbols.model import SYMBOL_KINDS
@@ -23,5 +24,6 @@ def rename_command(console: Console, old: str, new: str, kind: str | None, dry_r
     OLD is a directive, a helper, a path, a suite, a state key, a step as PATH/STEP, or a contract
     as CHAIN/CONTRACT. Keeps comments and layout. Writes all the files or none, and commits nothing.
     """
-    renamed = console.call(registry.rename, old=old, new=new, kind=kind, dry_run=dry_run)
+    with termination_as_interrupt():  # So that the files are put back.
+        renamed = console.call(registry.rename, old=old, new=new, kind=kind, dry_run=dry_run)
     console.emit(renamed, render_rename)

@@ -97,24 +97,42 @@ def _read_files_to_change(top: str, table: SymbolTable, plan: RenamePlan) -> dic
 def _write_all_or_none(
     top: str, table: SymbolTable, plan: RenamePlan, contents: dict[str, bytes]
 ) -> None:
+    """Each way back is noted before its write, since an interrupt may come just after that."""
     file = ""
     try:
         with contextlib.ExitStack() as undo:
             for file, edits in plan.edits.items():
                 on_disk = files.resolve_inside(top, file)
                 text = apply_edits(table.files[file].text, edits)
+                undo.callback(_put_back, on_disk, contents[file])
                 files.replace(on_disk, encode_like(text, contents[file]))
-                undo.callback(files.replace, on_disk, contents[file])
             for file, text in plan.new_files.items():
                 on_disk = files.resolve_inside(top, file)
+                undo.callback(_put_back, on_disk, None)
                 files.replace(on_disk, text.encode())
-                undo.callback(os.unlink, on_disk)
             for former, file in plan.moves.items():
-                os.rename(files.resolve_inside(top, former), files.resolve_inside(top, file))
+                origin = files.resolve_inside(top, former)
+                on_disk = files.resolve_inside(top, file)
+                undo.callback(_move_back, on_disk, origin)
+                os.rename(origin, on_disk)
             undo.pop_all()
     except OSError as error:
         message = f"cannot write {file}, so nothing was renamed: {error.strerror}"
         raise Fault(Code.IO_ERROR, message, "check permissions and free space") from None
+
+
+def _put_back(file: str, content: bytes | None) -> None:
+    if files.read(file) == content:
+        return
+    if content is None:
+        os.unlink(file)
+    else:
+        files.replace(file, content)
+
+
+def _move_back(file: str, origin: str) -> None:
+    if not os.path.lexists(origin):
+        os.rename(file, origin)
 
 
 def _describe_files(table: SymbolTable, plan: RenamePlan) -> Iterator[RenamedFile]:
