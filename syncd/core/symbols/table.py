@@ -34,6 +34,16 @@ class SymbolTable:
             if self.files.get(path) == earlier.files[path] and path not in earlier.unreadable:
                 self._parsed[path] = occurrences
 
+    def replace_texts(self, texts: dict[str, str]) -> "SymbolTable":
+        """Return a table in which some of these files have another text."""
+        changed = {path: self.files[path]._replace(text=text) for path, text in texts.items()}
+        table = SymbolTable([])
+        table.files = self.files | changed
+        table._included = self._included
+        table._homes = self._homes
+        table.reuse(self)
+        return table
+
     def find_home(self, symbol: Symbol) -> str | None:
         """Return the file of a directive, a helper, a path or a suite."""
         return self._homes.get(symbol)
