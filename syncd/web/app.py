@@ -29,6 +29,7 @@ from syncd.web.assets import Asset, load_assets
 from syncd.web.changes import read_edit_stamp, read_stamp
 from syncd.web.request import PageRequest, Route, View
 from syncd.web.site import PAGES_AT_ONCE, Site
+from syncd.web.templating import compile_templates
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -37,7 +38,9 @@ _SECONDS_TO_FINISH = 5
 
 
 def serve(site: Site, listener: socket.socket) -> None:
-    create_server(site).run([listener])
+    server = create_server(site)
+    compile_templates(site.templates)
+    server.run([listener])
 
 
 def create_server(site: Site) -> uvicorn.Server:

@@ -20,6 +20,12 @@ def create_templates() -> Environment:
     return environment
 
 
+def compile_templates(environment: Environment) -> None:
+    """Compile them all now, which would add up to 100 ms to the first load of each page."""
+    for name in environment.list_templates(extensions=["html"]):
+        environment.get_template(name)
+
+
 def format_ago(timestamp: str) -> str:
     """Say how long ago a recent time was. Give the day of any other."""
     try:

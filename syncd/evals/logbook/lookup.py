@@ -16,6 +16,7 @@ from syncd.evals.load import find_runnable_suite, resolve_suite_name
 from syncd.evals.suite import Suite
 from syncd.repo.checkout import Checkout
 from syncd.repo.revisions import load_revision_quietly
+from syncd.repo.suite_revision import load_for_suites
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.index.evals.tables import SHORT_ID
 
@@ -75,8 +76,8 @@ class History:
         progress = [(other["id"], other["finished"], other["number"]) for other in self.iterations]
         basis = (self._checkout.store.head().commit, iteration["id"], progress)
         if last.basis != basis:
-            suite = self._work_tree_suite
-            last.origin = trace_origin(self._checkout, suite, self.logbook, self._load_revision)
+            load = partial(load_for_suites, self._checkout)
+            last.origin = trace_origin(self._checkout, self._work_tree_suite, self.logbook, load)
             last.basis = basis
         return last.origin
 
@@ -164,7 +165,7 @@ class History:
         return find_runnable_suite(self._load_revision(None), self.suite)
 
     def _find_at_revision(self, rev: str) -> Iteration | None:
-        return find_suite_iteration(self._load_revision(rev), self.suite, self.logbook)
+        return find_suite_iteration(load_for_suites(self._checkout, rev), self.suite, self.logbook)
 
     def _resolve_revision(self, rev: str) -> Iteration:
         try:

@@ -171,6 +171,11 @@ class Overlay:
         _, read_content = replacement
         return read_content(limit)
 
+    def find_replacements(self, prefixes: tuple[str, ...]) -> dict[str, Node | None]:
+        """Return what replaces each path that starts with one of these. None is a removal."""
+        paths = [path for path in self._paths if path.startswith(prefixes)]
+        return {path: self._find_replaced_node(path) for path in paths}
+
     def _find_replaced_node(self, path: str) -> Node | None:
         replacement = self._load_once(path)
         return replacement[0] if replacement else None
@@ -215,7 +220,7 @@ def list_staged_removals(store: Store, index_file: str | None) -> list[str]:
     return [path for path, item in items.items() if item is None]
 
 
-def open_work_tree(store: Store) -> Source:
+def open_work_tree(store: Store) -> Overlay:
     """Return HEAD with the edits that git sees: no ignored file, and all of a sparse checkout."""
     head = Committed(store, store.head().commit)
     edited = list_uncommitted(store.location)

@@ -1,7 +1,7 @@
 """The definitions of one worktree, from HEAD or from its files."""
 
 import json
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.replies.core import Match
@@ -14,6 +14,9 @@ from syncd.storage.git.store import Store
 from syncd.storage.index.database import Database
 from syncd.storage.index.definitions.tables import SCHEMA
 from syncd.storage.index.parse_cache import ParseCache
+
+if TYPE_CHECKING:
+    from syncd.storage.git.sources import Overlay
 
 
 class ChainFacts(NamedTuple):
@@ -36,7 +39,7 @@ class Definitions:
         self._candidates: list[Candidate] | None = None
 
     def refresh(self) -> None:
-        """Compile if HEAD has moved, and always for the work tree. The daemon does this early."""
+        """Compile if HEAD has moved, or the work tree has changed. The daemon does this early."""
         self.database.open()
         meta = self._read_meta()
         if not self._is_current(meta):
@@ -206,9 +209,33 @@ class Definitions:
     def _compile(self) -> None:
         # HEAD is read under the write lock, so a slow process cannot put an older commit back.
         commit = self._store.head().commit
+        if self.from_work_tree:
+            self._compile_work_tree(commit)
+            return
         source = self._open_source(commit)
-        if self.from_work_tree or not self._compile_changes(source, commit):
+        if not self._compile_changes(source, commit):
             self._compile_all(source, commit)
+
+    def _compile_work_tree(self, commit: str | None) -> None:
+        from syncd.storage.git.sources import open_work_tree
+
+        source = open_work_tree(self._store)
+        if not self._holds_work_tree(source, commit):
+            self._compile_all(source, commit)
+            self.database.run("UPDATE _meta SET edits = ?", _describe_edits(source, self.inputs()))
+
+    def _holds_work_tree(self, source: "Overlay", commit: str | None) -> bool:
+        """Return whether all that the last compilation looked at is still as it was."""
+        from syncd.core.check.read_set import find_changed_inputs
+
+        inputs = self.inputs()
+        if not inputs or self.database.value("SELECT commit_id FROM _meta") != (commit or ""):
+            return False
+        if self._lacks_content() or find_changed_inputs(inputs, source):
+            return False
+        if self.database.value("SELECT edits FROM _meta") != _describe_edits(source, inputs):
+            return False
+        return not self._has_other_included_files(source)
 
     def _compile_changes(self, source: Source, commit: str | None) -> bool:
         from syncd.core.check.read_set import find_changed_inputs
@@ -247,6 +274,12 @@ class Definitions:
 
         with self._cache.in_use() as cache:
             store_catalog(self.database, Catalog(source, cache), commit)
+
+
+def _describe_edits(source: "Overlay", inputs: dict[str, str]) -> str:
+    """Describe the edits in the folders among the inputs. An edited folder has no id to go by."""
+    folders = tuple(path.lstrip("/") for path in inputs if path.endswith("/"))
+    return json.dumps(source.find_replacements(folders), sort_keys=True)
 
 
 def as_match(row: Any) -> Match:

@@ -67,7 +67,7 @@ TABLES_BY_FILE = {
 
 SCHEMA = Schema(
     {
-        "_meta": Table("id:INTEGER commit_id config broken inputs found_hash"),
+        "_meta": Table("id:INTEGER commit_id config broken inputs found_hash edits"),
         "_included_names": Table("name"),
         "_definitions": Table(
             "id:INTEGER file key kind name description document",
