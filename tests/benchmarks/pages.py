@@ -5,6 +5,8 @@
 
 import json
 import sys
+import time
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import httpx
@@ -24,8 +26,15 @@ from tests.web.activity import (
 
 DIRECTIVES, RECORDS = 10_000, 100_000
 CASES, ITERATIONS = 40, 10
+WORK_TREE_VIEW = f"/paths/{path_name(0)}?worktree=1&"
 # What a form leads to, the end of a long list, and the path that has all the walks.
-UNLINKED = ("/library?q=review+test&", "/walks?page=999&", f"/paths/{path_name(0)}?")
+UNLINKED = (
+    "/library?q=review+test&",
+    "/walks?page=999&",
+    f"/paths/{path_name(0)}?",
+    WORK_TREE_VIEW,
+)
+AFTER_AN_EDIT = (WORK_TREE_VIEW, "/suites/answers?")
 
 
 def fill(repo):
@@ -34,34 +43,61 @@ def fill(repo):
 
 
 def measure(repo):
+    with start_ui(repo) as ui:
+        links = [link + ui.query for link in (*list_first_links(repo), *UNLINKED)]
+        unreached = set(list_patterns())
+        for link, _ in crawl(ui, ui.origin, links, most_of_a_view=1):
+            unreached.discard(find_pattern(link))
+        time_edits(repo, ui)
+    assert not unreached, f"no link leads to {unreached}"
+
+
+def time_edits(repo, ui):
+    print("After an edit of a definition")
+    draft = repo.path / "directives/draft.yaml"
+    try:
+        for link in AFTER_AN_EDIT:
+            draft.write_text(f"description: Before {link}\n")
+            ui.get(ui.origin + link + ui.query)
+    finally:
+        draft.unlink()
+
+
+@contextmanager
+def start_ui(repo):
     repo.syncd("status")  # Building the indexes has its own figures.
+    repo.syncd("status", "--worktree")
     with repo.spawn("ui", "--port", 0, "--json", stderr=None) as server:
         try:
             url = urlsplit(json.loads(server.stdout.readline())["url"])
             with httpx.Client(trust_env=False, timeout=120) as client:
-                links = [link + url.query for link in (*list_first_links(repo), *UNLINKED)]
-                print_times(client, f"http://{url.netloc}", links, server)
+                client.get(f"http://{url.netloc}")  # This waits for the server to start.
+                print("View", "First, ms", "Again, ms", "CPU first, ms", "CPU again, ms", sep="\t")
+                yield TimedUi(client, server, url)
         finally:
             server.terminate()
 
 
-def print_times(client, origin, first_links, server):
-    """Print a line for each page. The server's CPU time holds even if the machine is busy."""
-    client.get(origin)  # This waits for the server to start.
-    unreached = set(list_patterns())
-    print("View", "First, ms", "Again, ms", "CPU first, ms", "CPU again, ms", sep="\t")
-    cpu_before = read_cpu_seconds(server)
-    for link, first in crawl(client, origin, first_links, most_of_a_view=1):
-        assert first.status_code == 200, (link, first.text)
-        unreached.discard(find_pattern(link))
-        cpu_between = read_cpu_seconds(server)
-        again = client.get(first.url)
-        cpu_after = read_cpu_seconds(server)
-        seconds = [first.elapsed.total_seconds(), again.elapsed.total_seconds()]
-        seconds += [cpu_between - cpu_before, cpu_after - cpu_between]
-        print(name_view(link), *(round(taken * 1000) for taken in seconds), sep="\t", flush=True)
-        cpu_before = cpu_after
-    assert not unreached, f"no link leads to {unreached}"
+class TimedUi:
+    """Asks for each page twice. The server's CPU time holds even if the machine is busy."""
+
+    def __init__(self, client, server, url):
+        self.origin = f"http://{url.netloc}"
+        self.query = url.query
+        self._client = client
+        self._server = server
+
+    def get(self, url, follow_redirects=True):
+        by_clock, by_cpu = [], []
+        for _ in range(2):
+            began, cpu_before = time.perf_counter(), read_cpu_seconds(self._server)
+            response = self._client.get(url, follow_redirects=follow_redirects)
+            by_clock.append(time.perf_counter() - began)
+            by_cpu.append(read_cpu_seconds(self._server) - cpu_before)
+            assert response.status_code == 200, (url, response.text)
+        milliseconds = [round(seconds * 1000) for seconds in by_clock + by_cpu]
+        print(name_view(url), *milliseconds, sep="\t", flush=True)
+        return response
 
 
 def read_cpu_seconds(server):

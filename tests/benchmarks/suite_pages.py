@@ -11,7 +11,6 @@ import sys
 import time
 from contextlib import closing
 
-import httpx
 from playwright.sync_api import sync_playwright
 
 from syncd.base.canonical import canonical, digest, hash_values
@@ -19,13 +18,20 @@ from syncd.base.location import locate
 from syncd.operations.retry import open_checkout
 from syncd.storage.records.eval_records import AttemptRecord, IterationRecord
 from tests.benchmarks.library import scratch_repo
-from tests.benchmarks.timing import median_seconds
+from tests.benchmarks.pages import start_ui
 from tests.evals.suites import case, directive, suite
 from tests.models import ModelServer
 from tests.repos import Repo
 
-CASES, ITERATIONS, JUDGED, ROUNDS = 500, 100, 40, 5
-VIEWS = ("", "iterations", "compare", "output?case=c7", "output?case=c7&iteration=50", "judge")
+CASES, ITERATIONS, JUDGED = 500, 100, 40
+VIEWS = (
+    "?",
+    "/iterations?",
+    "/compare?",
+    "/output?case=c7&",
+    "/output?case=c7&iteration=50&",
+    "/judge?",
+)
 
 
 def fill(repo):
@@ -68,32 +74,11 @@ def copy_iteration(repo, copies):
 
 
 def measure(repo):
-    repo.syncd("status")  # Building the indexes has its own figures.
-    with repo.spawn("ui", "--port", 0, "--json", stderr=None) as server:
-        try:
-            home = httpx.URL(json.loads(server.stdout.readline())["url"])
-
-            def locate_view(view):
-                return home.join(f"/suites/s/{view}".rstrip("/")).copy_merge_params(home.params)
-
-            time_views(home, {view: locate_view(view) for view in VIEWS})
-            time_judging(str(locate_view("judge")))
-        finally:
-            server.terminate()
+    with start_ui(repo) as ui:
+        for view in VIEWS:
+            ui.get(f"{ui.origin}/suites/s{view}{ui.query}")
+        time_judging(f"{ui.origin}/suites/s/judge?{ui.query}")
     print("labels recorded:", repo.syncd("calibrate")["labels"])
-
-
-def time_views(home, urls):
-    with httpx.Client(trust_env=False, timeout=120, follow_redirects=True) as client:
-        client.get(home)
-        print("View\tFirst, ms\tAgain, ms")
-        for view, url in urls.items():
-
-            def load(url=url):
-                client.get(url).raise_for_status()
-
-            first, again = median_seconds(load, 1), median_seconds(load, ROUNDS)
-            print(f"{view or 'cases'}\t{first * 1000:.0f}\t{again * 1000:.0f}")
 
 
 def time_judging(url):
