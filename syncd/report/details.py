@@ -6,7 +6,7 @@ from syncd.base.replies.evals import Iteration, Run
 from syncd.base.replies.reports import BlamedChange, Report, SuiteReport
 from syncd.repo.checkout import Checkout
 from syncd.report.outputs import OutputReader, OutputView, choose_telling_attempt
-from syncd.report.prompts import load_runs, title_case
+from syncd.report.prompts import choose_title, load_runs
 from syncd.report.side_by_side import PairView, read_pair, set_side_by_side
 from syncd.storage.index.evals.queries import Logbook
 
@@ -73,7 +73,7 @@ def _collect(
     sides = set_side_by_side(checkout, before, suite["iteration"]) if before else None
     pairs = sides.pairs if sides else []
     return SuiteDetails(
-        titles={run["case"]: title_case(run) for run in runs},
+        titles={run["case"]: choose_title(run) for run in runs},
         total_passing=len(unfailing),
         passing=passing,
         total_pairs=len(pairs),

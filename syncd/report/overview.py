@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from syncd.base.replies.evals import Comparison, Iteration, Run
 from syncd.base.replies.reports import CategoryTrend
-from syncd.report.prompts import title_case
+from syncd.report.prompts import choose_title
 from syncd.report.suite_view import Cell, TrendView, build_cell, draw_trend
 from syncd.report.trends import SuiteTrend, choose_window
 from syncd.storage.index.database import Database
@@ -85,5 +85,5 @@ def load_rows(
     for run in runs:
         history = [scores.get(name, _ABSENT) for name in list_run_ids(run)]
         cells = [build_cell(score.status, score.pass_rate or 0) for score in history]
-        rows.append(CaseRow(run, title_case(run), cells))
+        rows.append(CaseRow(run, choose_title(run), cells))
     return rows

@@ -18,7 +18,7 @@ from syncd.core.render.phrases import author_name, format_duration, format_minut
 from syncd.report import charts, graph_layout
 from syncd.report.details import SuiteDetails
 from syncd.report.path_view import lay_out_chain, lay_out_path
-from syncd.report.prompts import title_case
+from syncd.report.prompts import choose_title
 from syncd.report.step_findings import list_findings
 from syncd.report.suite_view import build_suite_view, format_amount
 
@@ -84,7 +84,7 @@ def create_environment() -> Environment:
         "charts": charts,
         "describe_usage_changes": usage.describe_changes,
         "format_usage": usage.format_amount,
-        "title_case": title_case,
+        "choose_title": choose_title,
         "graph_layout": graph_layout,
         "list_findings": list_findings,
         "headline": summarise_coverage,

@@ -28,7 +28,7 @@ def fill_in_prompts(checkout: Checkout, iteration: Iteration, runs: list[Run]) -
     return [{**run, "prompt": run["prompt"] or prompts.get(run["case"])} for run in runs]
 
 
-def title_case(run: Run) -> str:
+def choose_title(run: Run) -> str:
     """Return the start of a case's prompt, or its id where it has none."""
     prompt = one_line((run["prompt"] or "")[: _MAX_TITLE_LENGTH * 10], _MAX_TITLE_LENGTH)
     if prompt:

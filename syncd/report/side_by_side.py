@@ -9,7 +9,7 @@ from syncd.evals.logbook.blame import list_setup_changes
 from syncd.evals.logbook.versus import compare_iterations
 from syncd.repo.checkout import Checkout
 from syncd.report.outputs import OutputReader, OutputView, choose_telling_attempt
-from syncd.report.prompts import load_runs, title_case
+from syncd.report.prompts import choose_title, load_runs
 from syncd.storage.index.evals.queries import Logbook
 
 # What became of a case, the most pressing first.
@@ -79,8 +79,8 @@ def _pair_cases(comparison: Comparison, old_runs: list[Run], new_runs: list[Run]
         case = run["case"]
         kind = kinds.get(case, "unchanged")
         old = old_by_new_id.get(case)
-        pairs.append(CasePair(kind, case, title_case(run), old, run, flips.get(case, [])))
+        pairs.append(CasePair(kind, case, choose_title(run), old, run, flips.get(case, [])))
     for run in old_runs:
         if run["case"] not in new_ids:
-            pairs.append(CasePair("removed", run["case"], title_case(run), run, None, []))
+            pairs.append(CasePair("removed", run["case"], choose_title(run), run, None, []))
     return pairs

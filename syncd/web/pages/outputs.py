@@ -15,7 +15,7 @@ from syncd.evals.logbook.lookup import History
 from syncd.operations import registry
 from syncd.report.judging import LabelQueue, Spot
 from syncd.report.outputs import OutputReader, choose_telling_attempt
-from syncd.report.prompts import fill_in_prompts, title_case
+from syncd.report.prompts import choose_title, fill_in_prompts
 from syncd.storage.index.evals.browse import OutputPlace, find_expected_output
 from syncd.storage.index.evals.tables import run_id
 from syncd.web.pages.suite import choose_iteration
@@ -41,7 +41,7 @@ def show_output(request: PageRequest) -> Response:
         history=history,
         iteration=iteration,
         run=run,
-        title=title_case(run),
+        title=choose_title(run),
         expected=find_expected_output(request.checkout.records().database, run["run_id"]),
         attempts=attempts,
         output=OutputReader(request.checkout).read(attempt, _MAX_LENGTH, in_full=True),
