@@ -16,7 +16,7 @@ class MemoryMemo:
     def __init__(self) -> None:
         self._recent: dict[str, Summary] = {}
         self._older: dict[str, Summary] = {}
-        self._must_stop: Callable[[], bool] = bool
+        self._must_stop: Callable[[], bool] = lambda: False
 
     def recall(self, key: str, work: Callable[[], Summary]) -> Summary:
         self.stop_if_asked()
@@ -46,4 +46,4 @@ class MemoryMemo:
         try:
             yield
         finally:
-            self._must_stop = bool
+            self._must_stop = lambda: False

@@ -104,7 +104,7 @@ class Workspaces:
     def settle(self) -> None:
         """Look at the disk, and run every check now."""
         for location, served in self._served.items():
-            with self._checking(served, must_stop=bool):
+            with self._checking(served, must_stop=lambda: False):
                 self.reload(location, read_disk_state(location))
                 if served.checker.whole_due is not None:
                     served.checker.check_whole()
@@ -117,7 +117,7 @@ class Workspaces:
             yield
 
     @contextmanager
-    def _reporting_faults(self, give_up: Callable[[], object] = bool) -> Iterator[None]:
+    def _reporting_faults(self, give_up: Callable[[], object] = lambda: None) -> Iterator[None]:
         try:
             yield
         except Interrupted:

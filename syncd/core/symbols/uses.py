@@ -7,7 +7,7 @@ from syncd.core.check.agent_tests import NAMED_KINDS
 from syncd.core.definitions.conditions.parse_text import find_key_spans
 from syncd.core.definitions.constants import END, KINDS
 from syncd.core.definitions.documents import Document, select, select_text
-from syncd.core.definitions.libraries.pins import split_name
+from syncd.core.definitions.libraries.pins import qualify_name
 from syncd.core.definitions.parse import CONDITION_ROUTES, REFERENCE_ROUTES
 from syncd.core.definitions.paths.rules import TARGET_ROUTES, list_step_ids
 from syncd.core.definitions.require import list_required_paths
@@ -23,7 +23,7 @@ _STATE_ROUTES = {
     "suite": ("cases.*.state", "cases.*.approvals"),
 }
 _CRITERION_ROUTES = ("acceptance_criteria.*", "steps.*.acceptance_criteria.*")
-_CONTRACT_ROUTES = ("contracts.*.depends_on.*", "contracts.*.independent_of.*")
+CONTRACT_ROUTES = ("contracts.*.depends_on.*", "contracts.*.independent_of.*")
 _NOT_KEYS = ("vars.", "SYNCD_")  # A case's vars, and what syncd adds for a command.
 
 
@@ -61,26 +61,20 @@ def resolve_use(
 def find_subject(name: str, suite: Document) -> str:
     """Return the path that a suite tests, or an empty text."""
     for _, path in select_text(suite, "subject.path"):
-        return _qualify(path, name)
+        return qualify_name(path, name)
     return ""
-
-
-def _qualify(name: str, user: str) -> str:
-    """A library's definition leaves the library out of the names that it uses, until served."""
-    library, _ = split_name(user)
-    return f"{library}.{name.removeprefix(f'{library}.')}" if library else name
 
 
 def _list_definitions(kind: str, name: str, document: Document) -> Iterator[Use]:
     for route, named_kind in REFERENCE_ROUTES[kind].items():
         if named_kind in KINDS:
             for pointer, named in select_text(document, route):
-                yield Use(Symbol(named_kind, _qualify(named, name)), "uses", pointer)
+                yield Use(Symbol(named_kind, qualify_name(named, name)), "uses", pointer)
     for pointer, assertion in _list_assertions(document):
         for test, tested_kind in NAMED_KINDS.items():
             named_kind = "directive" if tested_kind == "skill" else tested_kind
             for _, named in select_text(assertion, test):
-                yield Use(Symbol(named_kind, _qualify(named, name)), "uses", (*pointer, test))
+                yield Use(Symbol(named_kind, qualify_name(named, name)), "uses", (*pointer, test))
 
 
 def _list_assertions(suite: Document) -> Iterator[tuple[KeyPath, Any]]:
@@ -107,7 +101,7 @@ def _list_steps(name: str, path: Document) -> Iterator[Use]:
 def _list_contracts(name: str, chain: Document) -> Iterator[Use]:
     for pointer, contract in select_text(chain, "contracts.*.id"):
         yield Use(Symbol("contract", contract, name), "defines", pointer)
-    for route in _CONTRACT_ROUTES:
+    for route in CONTRACT_ROUTES:
         for pointer, contract in select_text(chain, route):
             yield Use(Symbol("contract", contract, name), "uses", pointer)
 
@@ -206,7 +200,7 @@ def _list_mapped_values(name: str, directive: Document) -> Iterator[Use]:
         if owner and answering:
             helper = answering[0]
             within = (use.within[0], use.within[0] + len(helper))
-            yield Use(Symbol("helper", _qualify(helper, name)), "uses", use.pointer, within)
+            yield Use(Symbol("helper", qualify_name(helper, name)), "uses", use.pointer, within)
         else:
             yield use._replace(symbol=Symbol("key", key, owner))
 

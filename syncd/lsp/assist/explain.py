@@ -5,13 +5,14 @@ from typing import NamedTuple
 from syncd.base.wording import counted
 from syncd.core.definitions.constants import END, KINDS
 from syncd.core.definitions.documents import select_text
+from syncd.core.definitions.libraries.pins import qualify_name
 from syncd.core.definitions.state import format_literal
 from syncd.core.definitions.templates import format_as_text
 from syncd.core.render.markdown import escape
 from syncd.core.symbols.model import Occurrence, Symbol
 from syncd.lsp.assist.conditions import find_awaited
 from syncd.lsp.assist.cursor import Cursor, format_route
-from syncd.lsp.assist.facts import MAX_FILES, Facts, get_entry, qualify
+from syncd.lsp.assist.facts import MAX_FILES, Facts, get_entry
 from syncd.lsp.assist.names import (
     find_named_kind,
     list_all_steps,
@@ -50,7 +51,7 @@ def explain(cursor: Cursor, owner: str, facts: Facts) -> Explanation | None:
     if kind == "contract":
         return _explain_contract(cursor)
     if kind and kind in KINDS:
-        paragraphs = _explain_definition(kind, qualify(cursor.word, owner), facts)
+        paragraphs = _explain_definition(kind, qualify_name(cursor.word, owner), facts)
         return Explanation(paragraphs) if paragraphs else None
     return None
 
@@ -99,7 +100,7 @@ def _explain_step(cursor: Cursor, step_id: str, owner: str, facts: Facts) -> Exp
     if not sources or sources[0] is None:
         return None
     kind, name = sources[0]
-    paragraphs = _explain_definition(kind, qualify(name, owner), facts)
+    paragraphs = _explain_definition(kind, qualify_name(name, owner), facts)
     if not paragraphs:
         return None
     if step_id != name:

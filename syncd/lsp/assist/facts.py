@@ -13,7 +13,6 @@ from syncd.core.definitions.config import read_config
 from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.documents import Document, select, select_text
 from syncd.core.definitions.layout import CONFIG_FILE
-from syncd.core.definitions.libraries.pins import split_name
 from syncd.core.definitions.parse import CONDITION_ROUTES
 from syncd.core.definitions.state import format_literal, is_value
 from syncd.core.formats.front_matter import read_front_matter
@@ -103,12 +102,6 @@ class Facts:
     def _list_keys_in(self, path: str) -> list[Occurrence]:
         occurrences = self.table.list_in_file(path)
         return [each for each in occurrences if each.symbol == Symbol("key", each.symbol.name)]
-
-
-def qualify(name: str, user: str) -> str:
-    """Return the full name of what the definition `user` calls `name`."""
-    library, _ = split_name(user)
-    return f"{library}.{name}" if library else name
 
 
 def get_entry(document: Document, section: str, key: str) -> Any:

@@ -7,12 +7,14 @@ from typing import NamedTuple
 from syncd.core.definitions.agents import list_agent_names
 from syncd.core.definitions.constants import END, KINDS
 from syncd.core.definitions.documents import select, select_text
+from syncd.core.definitions.libraries.pins import qualify_name
 from syncd.core.definitions.parse import REFERENCE_ROUTES
 from syncd.core.definitions.paths.build import default_step_id
 from syncd.core.definitions.paths.rules import TARGET_ROUTES
 from syncd.core.formats.problems import KeyPath
+from syncd.core.symbols.uses import CONTRACT_ROUTES
 from syncd.lsp.assist.cursor import Cursor, compile_match, format_route
-from syncd.lsp.assist.facts import Facts, qualify
+from syncd.lsp.assist.facts import Facts
 
 # Beside REFERENCE_ROUTES, the names that `check` looks up in other ways.
 _MORE_ROUTES = {
@@ -29,8 +31,7 @@ _MORE_ROUTES = {
     "path": {
         **dict.fromkeys(TARGET_ROUTES, "target"),
         "steps.*.independent_of.*": "step",
-        "contracts.*.depends_on.*": "contract",
-        "contracts.*.independent_of.*": "contract",
+        **dict.fromkeys(CONTRACT_ROUTES, "contract"),
         "contracts.*.requirement_ids.*": "requirement",
         "contracts.*.acceptance_criteria.*.requirement_ids.*": "requirement",
         "contracts.*.criteria.*": "criterion",
@@ -119,7 +120,7 @@ def _read_steps(path: str, facts: Facts, prefix: str) -> Iterator[Name]:
         kind = "path" if "path" in step else "directive"
         for _, name in select_text(step, kind):
             step_id = step.get("id", default_step_id(name))
-            yield Name(f"{prefix}{step_id}", "step", (kind, qualify(name, path)))
+            yield Name(f"{prefix}{step_id}", "step", (kind, qualify_name(name, path)))
 
 
 def _list_ids(kind: str, cursor: Cursor, facts: Facts) -> list[str]:

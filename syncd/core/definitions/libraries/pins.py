@@ -31,6 +31,15 @@ def drop_library(name: str) -> str:
     return split_name(name)[1]
 
 
+def qualify_name(name: str, user: str) -> str:
+    """Return the full name of what the definition `user` calls `name`.
+
+    A library's definition leaves the library out of the names that it uses, until it is served.
+    """
+    library, _ = split_name(user)
+    return f"{library}.{name.removeprefix(f'{library}.')}" if library else name
+
+
 def find_home(name: str) -> str:
     """Return the folder from which a definition names its files. The repository's top is empty."""
     library, _ = split_name(name)
