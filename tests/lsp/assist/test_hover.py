@@ -65,6 +65,15 @@ def test_a_step_says_how_often_it_failed(repo, shop):
     assert "Failed 1 of 2 visits (50%)." in answer["contents"]["value"]
 
 
+def test_a_skip_counts_as_a_visit_as_it_does_in_the_report(repo, shop):
+    repo.commit({"paths/tidy.yaml": "steps: [{directive: write, required: false}]\n"})
+    for outcome in ("skip", "failure"):
+        repo.syncd("start", "tidy")
+        repo.syncd("done", "write", "--outcome", outcome)
+    answer = shop.ask("hover", "paths/tidy.yaml", "directive: wri|te")
+    assert "Failed 1 of 2 visits (50%)." in answer["contents"]["value"]
+
+
 def test_a_description_stays_text(shop, hover):
     text = "# ![a](b.png) [c](command:d) <img src=e> *f* `g`"
     shop.type("directives/write.yaml", f"description: '{text}'\n")
