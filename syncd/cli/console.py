@@ -2,19 +2,16 @@
 
 import json
 import os
-import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import TextIO
-
-import click
 
 from syncd.base.client.daemon import Client
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, SyncdError
 from syncd.base.location import Location, locate
 from syncd.base.wording import some
-from syncd.cli.output.style import concat, escape, paint, paint_error
+from syncd.cli.output.style import concat, escape, paint, paint_error, strip_styles
+from syncd.cli.streams import OutputLost, Streams
 from syncd.operations import registry
 from syncd.operations.dispatch import Dispatcher
 from syncd.operations.operation import Operation, Parameters, Reply
@@ -31,25 +28,18 @@ _PROJECT_COMMANDS = (
 )
 
 
-class OutputLost(Exception):
-    """Stdout took no more. It is no OSError, so that nothing on the way takes it for its own."""
-
-    def __init__(self, cause: OSError) -> None:
-        super().__init__(cause)
-        self.cause = cause
-
-
 class Console:
     """One run of the command line. Replies go to stdout, and all else to stderr.
 
     `early_client` has asked the daemon what is uncommitted, and not yet read the answer.
     """
 
-    def __init__(self, early_client: Client | None = None) -> None:
+    def __init__(self, early_client: Client | None = None, streams: Streams | None = None) -> None:
         self.folder = "."
         self.as_json = False
         self.exit_code = 0
         self._early_client = early_client
+        self._streams = streams or Streams()
         self._dispatcher: Dispatcher | None = None
         self._shown_warnings: set[str] = set()
 
@@ -106,7 +96,7 @@ class Console:
     def emit(self, reply: Reply, render: Callable[[Reply], Iterable[str]]) -> None:
         """Print a reply: as JSON with --json, or else as the lines that `render` makes of it."""
         if self.as_json:
-            _write(json.dumps(reply, indent=2 if sys.stdout.isatty() else None) + "\n")
+            self._write(json.dumps(reply, indent=2 if self._streams.is_terminal() else None) + "\n")
         else:
             self.print(render(reply))
 
@@ -115,7 +105,7 @@ class Console:
         self.emit(reply, lambda _: lines)
 
     def print(self, lines: Iterable[str], *, err: bool = False) -> None:
-        _write("".join(escape(line) + "\n" for line in lines), err=err)
+        self._write("".join(escape(line) + "\n" for line in lines), err=err)
 
     def tell(self, *lines: str) -> None:
         """Print to stderr."""
@@ -134,7 +124,7 @@ class Console:
     def show_error(self, error: SyncdError) -> None:
         if self.as_json:
             with suppress(OutputLost):  # The error is on stderr too.
-                _write(json.dumps({"error": error.to_json()}) + "\n")
+                self._write(json.dumps({"error": error.to_json()}) + "\n")
         self.tell(concat(paint_error(f"error[{error.code}]"), f": {error.message}"))
         if error.hint:
             self.tell(concat(paint("help", fg="cyan"), f": {error.hint}"))
@@ -165,6 +155,11 @@ class Console:
         if self._dispatcher:
             self._dispatcher.close()
 
+    def _write(self, text: str, *, err: bool = False) -> None:
+        if os.environ.get("NO_COLOR") or not self._streams.is_terminal(err=err):
+            text = strip_styles(text)
+        self._streams.write(text, err=err)
+
     def _note_uncommitted(self, *, has_worktree_option: bool) -> None:
         try:
             files = self._list_uncommitted()
@@ -184,19 +179,3 @@ class Console:
             if envelope and "result" in envelope:
                 return list(envelope["result"])
         return self.dispatcher.run(registry.uncommitted, _is_quick=True)
-
-
-def discard_stream(stream: TextIO) -> None:
-    """Aim a stream that has failed at nothing, or Python would fail again to flush it at exit."""
-    with open(os.devnull, "wb") as nothing:
-        os.dup2(nothing.fileno(), stream.fileno())
-
-
-def _write(text: str, *, err: bool = False) -> None:
-    """Write to stdout or stderr. A remark that is lost must not cost the reply or the work."""
-    try:
-        click.echo(text, nl=False, err=err, color=False if os.environ.get("NO_COLOR") else None)
-    except OSError as error:
-        discard_stream(sys.stderr if err else sys.stdout)
-        if not err:
-            raise OutputLost(error) from None

@@ -7,6 +7,7 @@ import sys
 from syncd.base.client.daemon import Client
 from syncd.base.errors import SyncdError
 from syncd.base.location import locate
+from syncd.cli.plain.parse import parse_plain_call
 
 _ANSWERED_FROM_HEAD = {"next", "show", "find", "list", "sql"}
 
@@ -20,14 +21,25 @@ def main() -> None:
         run_guard(*sys.argv[2:])
         gc.freeze()
         return
-    early_client = _ask_what_is_uncommitted(sys.argv[1:])
-    from syncd.cli.interrupts import clean_up_on_signals
-    from syncd.cli.main import run
-
-    clean_up_on_signals()
-    exit_code = run(sys.argv[1:], early_client)
+    exit_code = _run_here(sys.argv[1:])
     gc.freeze()
     sys.exit(exit_code)
+
+
+def _run_here(arguments: list[str]) -> int:
+    early_client = _ask_what_is_uncommitted(arguments)
+    from syncd.cli.interrupts import clean_up_on_signals
+
+    clean_up_on_signals()
+    call = parse_plain_call(arguments)
+    if call is None:
+        from syncd.cli.main import run
+
+        return run(arguments, early_client)
+    from syncd.cli.exits import run_command
+    from syncd.cli.plain.run import run_plain_call
+
+    return run_command(lambda console: run_plain_call(console, call), arguments, early_client)
 
 
 def _is_plain_call_of_guard(arguments: list[str]) -> bool:

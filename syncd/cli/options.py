@@ -1,13 +1,10 @@
-"""What commands share in parsing: common options, KEY=VALUE pairs, and what Tab offers."""
+"""What commands share in parsing: common options, and what Tab offers."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
-
-from syncd.base.codes import Code
-from syncd.base.errors import UsageError
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -106,24 +103,3 @@ def common_options(function: Decorated) -> Decorated:
 def with_console(function: Callable[..., None]) -> Callable[..., None]:
     """Add -C and --json, and pass the Console first. It goes last among a command's decorators."""
     return common_options(click.pass_obj(function))
-
-
-def omit_unset(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Leave out the options that were not given, so that the operation's own defaults apply."""
-    return {name: value for name, value in arguments.items() if value not in (None, ())}
-
-
-def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
-    """Parse K=V arguments, where V is a YAML scalar."""
-    values = {}
-    for pair in pairs:
-        from syncd.core.definitions.typed_values import parse_scalar  # Most calls have no pair.
-
-        key, sign, value = pair.partition("=")
-        if not sign:
-            hint = f"write KEY=VALUE with no spaces, as in {pair}=true"
-            raise UsageError(Code.USAGE, f"`{pair}` has no value", hint)
-        if key.strip() in values:
-            raise UsageError(Code.USAGE, f"`{key}` is given twice", "give each key once")
-        values[key.strip()] = parse_scalar(value)
-    return values

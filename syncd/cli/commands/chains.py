@@ -14,8 +14,6 @@ from syncd.cli.console import Console
 from syncd.cli.options import (
     complete_names,
     format_option,
-    omit_unset,
-    parse_pairs,
     project_option,
     set_option,
     with_console,
@@ -23,6 +21,7 @@ from syncd.cli.options import (
 from syncd.cli.output.chains import render_plan
 from syncd.cli.output.tables import render_table
 from syncd.cli.output.walks import render_position
+from syncd.cli.values import omit_unset, parse_pairs
 from syncd.operations import registry
 
 

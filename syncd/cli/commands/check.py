@@ -1,18 +1,12 @@
 """The `check` command."""
 
-import json
-from collections.abc import Iterable
-from functools import partial
-
 import click
 
 from syncd.base.codes import Code
 from syncd.base.errors import SyncdError, UsageError
-from syncd.base.replies.core import Findings
 from syncd.cli.console import Console
 from syncd.cli.options import format_option, with_console
-from syncd.cli.output.diagnostics import render_findings, summarise_findings
-from syncd.operations import registry
+from syncd.cli.plain.check import emit_findings, run_check
 
 
 @click.command("check")
@@ -41,9 +35,7 @@ def check_command(
     if watch:
         _check_on_every_save(console, output_format)
     else:
-        findings = console.call(registry.check, staged=staged, rev=rev)
-        _emit_findings(console, findings, output_format)
-        console.fail_if(findings["errors"])
+        run_check(console, staged=staged, rev=rev, output_format=output_format)
 
 
 def _check_on_every_save(console: Console, output_format: str) -> None:
@@ -59,20 +51,4 @@ def _check_on_every_save(console: Console, output_format: str) -> None:
             console.show_error(result)
             console.tell("Checked nothing.")
         else:
-            _emit_findings(console, result, output_format)
-
-
-def _emit_findings(console: Console, findings: Findings, output_format: str) -> None:
-    console.emit(findings, partial(_render_as, output_format))
-    console.remark(summarise_findings(findings))
-
-
-def _render_as(output_format: str, findings: Findings) -> Iterable[str]:
-    if output_format == "text":
-        return render_findings(findings)
-    from syncd.core.render import annotations
-
-    if output_format == "github":
-        return annotations.render_github(findings["diagnostics"])
-    convert = annotations.render_sarif if output_format == "sarif" else annotations.render_gitlab
-    return [json.dumps(convert(findings["diagnostics"]), indent=2)]
+            emit_findings(console, result, output_format)

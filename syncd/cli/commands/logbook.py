@@ -5,13 +5,14 @@ from typing import Any
 import click
 
 from syncd.cli.console import Console
-from syncd.cli.options import complete_files, complete_names, omit_unset, with_console
+from syncd.cli.options import complete_files, complete_names, with_console
 from syncd.cli.output.logbook import (
     render_calibration,
     render_comment,
     render_comparison,
     render_failures,
 )
+from syncd.cli.values import omit_unset
 from syncd.operations import registry
 
 

@@ -19,13 +19,13 @@ from syncd.cli.options import (
     complete_files,
     complete_names,
     complete_words,
-    omit_unset,
     project_option,
     with_console,
     worktree_option,
 )
 from syncd.cli.output.style import concat, paint
 from syncd.cli.output.tables import render_table
+from syncd.cli.values import omit_unset
 from syncd.operations import registry
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ import click
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 from syncd.cli.console import Console
-from syncd.cli.options import complete_files, complete_names, omit_unset, with_console
+from syncd.cli.options import complete_files, complete_names, with_console
+from syncd.cli.values import omit_unset
 from syncd.operations import registry
 
 _MOST_FAILURES_IN_A_TERMINAL = 3

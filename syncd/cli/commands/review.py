@@ -6,8 +6,9 @@ import click
 
 from syncd.base.replies.reviews import Review
 from syncd.cli.console import Console
-from syncd.cli.options import complete_words, format_option, omit_unset, with_console
+from syncd.cli.options import complete_words, format_option, with_console
 from syncd.cli.output.review import render_review, render_waiver
+from syncd.cli.values import omit_unset
 from syncd.operations import registry
 
 

@@ -7,9 +7,10 @@ import click
 
 from syncd.cli.console import Console
 from syncd.cli.interrupts import interruptible
-from syncd.cli.options import complete_names, parse_pairs, project_option, set_option, with_console
+from syncd.cli.options import complete_names, project_option, set_option, with_console
 from syncd.cli.output.run import render_run
 from syncd.cli.run_progress import show_run_progress
+from syncd.cli.values import parse_pairs
 from syncd.operations import registry
 
 

@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from syncd.cli.console import Console
-from syncd.cli.options import omit_unset, with_console
+from syncd.cli.options import with_console
 from syncd.cli.output.sync import render_redaction, render_synced
+from syncd.cli.values import omit_unset
 from syncd.operations import registry
 
 

@@ -3,8 +3,9 @@
 import click
 
 from syncd.cli.console import Console
-from syncd.cli.options import complete_names, parse_pairs, set_option, with_console
+from syncd.cli.options import complete_names, set_option, with_console
 from syncd.cli.output.triggers import render_activation, render_firing, render_firings
+from syncd.cli.values import parse_pairs
 from syncd.operations import registry
 
 _name_argument = click.argument("name", shell_complete=complete_names("directive"))

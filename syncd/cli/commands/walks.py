@@ -1,28 +1,21 @@
 """The commands that walk a path: start, next, done, stop and state."""
 
-from __future__ import annotations
-
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from syncd.base.assignment import read_assignment
 from syncd.cli.console import Console
 from syncd.cli.options import (
     complete_names,
-    omit_unset,
-    parse_pairs,
     project_option,
     set_option,
     with_console,
     worktree_option,
 )
-from syncd.cli.output.walks import describe_walk, render_position, render_standing, render_state
+from syncd.cli.output.walks import describe_walk, render_state
+from syncd.cli.plain.walks import emit_position, run_done, run_next
+from syncd.cli.values import parse_pairs
 from syncd.operations import registry
-
-if TYPE_CHECKING:
-    from syncd.base.replies.core import Position
 
 
 @click.command("start")
@@ -44,7 +37,7 @@ if TYPE_CHECKING:
 def start_command(console: Console, pairs: tuple[str, ...], **arguments: Any) -> None:
     """Start a walk of PATH, or of the best path that applies."""
     position = console.ask(registry.start, set=parse_pairs(pairs), **arguments)
-    _emit_position(console, position, arguments["project"])
+    emit_position(console, position, arguments["project"])
 
 
 @click.command("next")
@@ -61,8 +54,7 @@ def start_command(console: Console, pairs: tuple[str, ...], **arguments: Any) ->
 @with_console
 def next_command(console: Console, **arguments: Any) -> None:
     """Show what to do now. Changes nothing."""
-    position = console.ask(registry.next, **arguments)
-    _emit_position(console, position, arguments["project"])
+    run_next(console, **arguments)
 
 
 @click.command("done")
@@ -82,17 +74,13 @@ def next_command(console: Console, **arguments: Any) -> None:
 )
 @project_option
 @with_console
-def done_command(console: Console, pairs: tuple[str, ...], **arguments: Any) -> None:
+def done_command(console: Console, **arguments: Any) -> None:
     """Finish STEP or CHAIN/CONTRACT, and show what comes next.
 
     A step out of order, or a missing or mistyped report, is refused and changes nothing. Exits 1
     if the work fails its gate.
     """
-    position = console.call(registry.done, set=parse_pairs(pairs), **omit_unset(arguments))
-    _emit_position(console, position, arguments["project"])
-    previous = position["previous"]
-    if previous and previous["evaluation"]:
-        console.fail_if(previous["evaluation"]["passed"] is False)
+    run_done(console, **arguments)
 
 
 @click.command("stop")
@@ -105,7 +93,7 @@ def stop_command(console: Console, reason: str | None, project: str | None) -> N
     Keys outside `project.` are dropped. With --project CHAIN, that chain hands out no more work.
     """
     position = console.call(registry.stop, reason=reason, project=project)
-    _emit_position(console, position, project)
+    emit_position(console, position, project)
 
 
 @click.group("state", invoke_without_command=True)
@@ -150,11 +138,3 @@ def _change_state(console: Console, project: str | None, **change: Any) -> None:
     console.emit(reply, render_state)
     if reply["step"]:
         console.remark(describe_walk(reply, project))
-
-
-def _emit_position(console: Console, position: Position, project: str | None) -> None:
-    assignment = read_assignment(console.location)
-    if assignment and position["project"] == assignment.project and not position["directive"]:
-        console.emit(position, render_standing)  # Any advice would be about another's visit.
-    else:
-        console.emit(position, partial(render_position, names_project=project is not None))

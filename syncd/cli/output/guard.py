@@ -1,9 +1,7 @@
 """Words the context that the guard gives a conversation."""
 
-import click
-
 from syncd.base.replies.guard import Briefing
-from syncd.cli.output.style import escape
+from syncd.cli.output.style import escape, strip_styles
 from syncd.cli.output.walks import render_position
 
 # Claude Code takes 10,000 characters, Copilot 10 KB, and Codex about 2,500 tokens.
@@ -32,7 +30,7 @@ def render_briefing(briefing: Briefing) -> str | None:
     if position["step"] is None:
         position = {**position, "previous": None}  # The last walk's verdict is old news.
     lines += ["", *render_position(position, names_project=briefing["names_project"])]
-    return _fit(click.unstyle("\n".join(map(escape, lines))))
+    return _fit(strip_styles("\n".join(map(escape, lines))))
 
 
 def _fit(text: str) -> str:

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-import click
-
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_STYLE = re.compile(r"\x1b\[[;?0-9]*[a-zA-Z]")
+_COLOUR_CODES = {"red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36}
 _STATUS_COLOURS = {
     "active": "green",
     "completed": "green",
@@ -31,8 +31,18 @@ def escape(text: str) -> str:
     return _CONTROL_CHARACTER.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
 
 
-def paint(text: str, **style: Any) -> Styled:
-    return Styled(click.style(escape(text), **style))
+def paint(text: str, *, fg: str | None = None, bold: bool = False, dim: bool = False) -> Styled:
+    codes = [_COLOUR_CODES[fg]] if fg else []
+    if bold:
+        codes.append(1)
+    if dim:
+        codes.append(2)
+    opening = "".join(f"\x1b[{code}m" for code in codes)
+    return Styled(f"{opening}{escape(text)}\x1b[0m")
+
+
+def strip_styles(text: str) -> str:
+    return _STYLE.sub("", text)
 
 
 def concat(*parts: str) -> Styled:
