@@ -1,13 +1,14 @@
 """Which processes started this one."""
 
-import os
 import sys
+
+from syncd.base.caller import get_caller_process
 
 
 def list_ancestors() -> list[int]:
-    """List the ids of this process, its parent, and so on up."""
+    """List the ids of the calling process, its parent, and so on up."""
     ancestors: list[int] = []
-    process: int | None = os.getpid()
+    process: int | None = get_caller_process()
     while process and process not in ancestors:
         ancestors.append(process)
         process = find_parent(process)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from syncd.base.caller import get_caller_environment
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.location import Location
@@ -50,12 +51,14 @@ class Assignment(NamedTuple):
 
 
 def read_assignment(
-    location: Location, environment: Mapping[str, str] = os.environ
+    location: Location, environment: Mapping[str, str] | None = None
 ) -> Assignment | None:
     """Return what this process's conversation is to do in a repository, if a run began it.
 
     In any other repository, such as one that the project's tests make, it has no assignment.
     """
+    if environment is None:
+        environment = get_caller_environment()
     if environment.get("SYNCD_RUN") != location.common_dir:
         return None
     return Assignment(

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from syncd.base import files
 from syncd.base.ancestors import find_parent, list_ancestors
+from syncd.base.caller import get_caller_process
 from syncd.base.canonical import digest
 from syncd.base.location import Location
 
@@ -152,7 +153,7 @@ def _write_note(location: Location, subject: str, note: Note) -> None:
     folder = _notes_folder(location)
     name = f"{subject}-{_hash([note.client, note.conversation, note.call_id])}"
     # `files.replace` would wait for the disk, and this runs before each of an agent's tools.
-    draft = os.path.join(folder, f"draft-{os.getpid()}")
+    draft = os.path.join(folder, f"draft-{get_caller_process()}")
     with suppress(OSError):
         os.makedirs(folder, exist_ok=True)
         with open(draft, "w", encoding="utf-8") as stream:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, UsageError
+from syncd.base.git_folders import find_common_dir, search_upward
 
 
 class Location(NamedTuple):
@@ -29,7 +30,8 @@ def locate(folder: str, environment: Mapping[str, str] | None = None) -> Locatio
         raise UsageError(
             Code.NO_FOLDER, f"{folder} is not a folder", "name a folder inside a git repository"
         )
-    found = _search_upward(folder)
+    folders = search_upward(folder)
+    found = make_location(*folders) if folders else None
     if environment and environment.get("GIT_DIR"):
         git_dir = os.path.realpath(os.path.join(folder, environment["GIT_DIR"]))
         if found is None or found.git_dir != git_dir:
@@ -45,49 +47,4 @@ def locate(folder: str, environment: Mapping[str, str] | None = None) -> Locatio
 
 
 def make_location(top: str, git_dir: str) -> Location:
-    common = read_pointer(os.path.join(git_dir, "commondir")) or git_dir
-    return Location(top, git_dir, common)
-
-
-def read_pointer(file: str) -> str | None:
-    """Read the path that one of git's one-line files points at."""
-    try:
-        with open(file, "rb") as stream:
-            line = os.fsdecode(stream.readline()).rstrip("\r\n").removeprefix("gitdir: ")
-    except OSError:
-        return None
-    return os.path.realpath(os.path.join(os.path.dirname(file), line))
-
-
-def is_bare(git_dir: str) -> bool:
-    """Tell whether a repository is bare. One is often the `.git` of a folder of worktrees."""
-    return read_core_setting(git_dir, "bare") == "true"
-
-
-def read_core_setting(git_dir: str, key: str) -> str | None:
-    """Read a key of [core], as `git init`, `git clone` and `git submodule` write it."""
-    found = None
-    for name in ("config", "config.worktree"):
-        try:
-            with open(os.path.join(git_dir, name), "rb") as stream:
-                lines = os.fsdecode(stream.read()).split("\n")
-        except OSError:
-            continue
-        section = ""
-        for line in lines:
-            if line.startswith("["):
-                section = line.strip()
-            elif section == "[core]" and line.startswith(f"\t{key} = "):
-                found = line.partition(" = ")[2].strip('"\r')
-    return found
-
-
-def _search_upward(folder: str) -> Location | None:
-    while True:
-        dot_git = os.path.join(folder, ".git")
-        git_dir = os.path.realpath(dot_git) if os.path.isdir(dot_git) else read_pointer(dot_git)
-        if git_dir and os.path.exists(os.path.join(git_dir, "HEAD")):
-            return None if is_bare(git_dir) else make_location(folder, git_dir)
-        folder, name = os.path.split(folder)
-        if not name:
-            return None
+    return Location(top, git_dir, find_common_dir(git_dir))

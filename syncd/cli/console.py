@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+from syncd.base.caller import get_caller_environment
 from syncd.base.client.daemon import Client
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, SyncdError
@@ -46,7 +47,7 @@ class Console:
     @property
     def dispatcher(self) -> Dispatcher:
         if self._dispatcher is None:
-            self._dispatcher = Dispatcher(locate(self.folder, os.environ))
+            self._dispatcher = Dispatcher(locate(self.folder, get_caller_environment()))
         return self._dispatcher
 
     @property
@@ -156,7 +157,7 @@ class Console:
             self._dispatcher.close()
 
     def _write(self, text: str, *, err: bool = False) -> None:
-        if os.environ.get("NO_COLOR") or not self._streams.is_terminal(err=err):
+        if get_caller_environment().get("NO_COLOR") or not self._streams.is_terminal(err=err):
             text = strip_styles(text)
         self._streams.write(text, err=err)
 

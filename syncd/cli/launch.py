@@ -1,13 +1,18 @@
-"""The entry point. Loading click is most of a query's time, so the daemon is set to work first."""
+"""The entry point. Imports are most of a short call's time, so it takes the lightest way there is.
+
+That is the thin client if a daemon runs, or else a plain call in this process, or else click.
+"""
 
 import gc
 import os
 import sys
 
-from syncd.base.client.daemon import Client
-from syncd.base.errors import SyncdError
-from syncd.base.location import locate
-from syncd.cli.plain.parse import parse_plain_call
+from syncd.cli.plain import thin
+from syncd.cli.plain.parse import PlainCall, is_plain_guard_call, parse_plain_call
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from syncd.base.client.daemon import Client
 
 _ANSWERED_FROM_HEAD = {"next", "show", "find", "list", "sql"}
 
@@ -15,43 +20,69 @@ _ANSWERED_FROM_HEAD = {"next", "show", "find", "list", "sql"}
 def main() -> None:
     # Nearly all that a command allocates lives until it ends, so a search for cycles is wasted.
     gc.set_threshold(50_000, 50, 100)
-    if _is_plain_call_of_guard(sys.argv[1:]):
-        from syncd.cli.guard.run import run_guard
-
-        run_guard(*sys.argv[2:])
-        gc.freeze()
-        return
-    exit_code = _run_here(sys.argv[1:])
+    arguments = sys.argv[1:]
+    try:
+        exit_code = _guard(arguments) if is_plain_guard_call(arguments) else _run(arguments)
+    except KeyboardInterrupt:
+        exit_code = 130
     gc.freeze()
     sys.exit(exit_code)
 
 
-def _run_here(arguments: list[str]) -> int:
-    early_client = _ask_what_is_uncommitted(arguments)
-    from syncd.cli.interrupts import clean_up_on_signals
+def _guard(arguments: list[str]) -> int:
+    socket = thin.find_daemon([])
+    payload = b""
+    if socket:
+        payload = thin.read_stdin()
+        if 0 < len(payload) <= thin.LARGEST_STDIN:
+            _exit_if_served(thin.relay_call(socket, arguments, payload))
+    from syncd.cli.guard.run import run_guard
 
-    clean_up_on_signals()
+    run_guard(*arguments[1:], already_read=payload)
+    return 0
+
+
+def _run(arguments: list[str]) -> int:
     call = parse_plain_call(arguments)
     if call is None:
-        from syncd.cli.main import run
+        return _run_with_click(arguments)
+    socket = thin.find_daemon(call.folders) if call.is_read else None
+    if socket:
+        _exit_if_served(thin.relay_call(socket, arguments))
+    return _run_plainly(call, arguments)
 
-        return run(arguments, early_client)
+
+def _exit_if_served(exit_code: int | None) -> None:
+    if exit_code is not None:
+        os._exit(exit_code)  # Nothing is open or buffered, so Python need not tidy up.
+
+
+def _run_plainly(call: PlainCall, arguments: list[str]) -> int:
     from syncd.cli.exits import run_command
+    from syncd.cli.interrupts import clean_up_on_signals
     from syncd.cli.plain.run import run_plain_call
 
-    return run_command(lambda console: run_plain_call(console, call), arguments, early_client)
+    clean_up_on_signals()
+    return run_command(lambda console: run_plain_call(console, call), arguments)
 
 
-def _is_plain_call_of_guard(arguments: list[str]) -> bool:
-    """Return whether this is a client's hook, which runs too often to wait for click."""
-    has_option = any(argument.startswith("-") for argument in arguments)
-    return arguments[:1] == ["guard"] and len(arguments) in (2, 3) and not has_option
+def _run_with_click(arguments: list[str]) -> int:
+    early_client = _ask_what_is_uncommitted(arguments)
+    from syncd.cli.interrupts import clean_up_on_signals
+    from syncd.cli.main import run
+
+    clean_up_on_signals()
+    return run(arguments, early_client)
 
 
-def _ask_what_is_uncommitted(arguments: list[str]) -> Client | None:
-    """Send the daemon a question that a query will need, and return the client that awaits it."""
+def _ask_what_is_uncommitted(arguments: list[str]) -> "Client | None":
+    """Set the daemon to work while click loads, and return the client that awaits its answer."""
     if os.environ.get("SYNCD_NO_DAEMON") or _ANSWERED_FROM_HEAD.isdisjoint(arguments[:4]):
         return None
+    from syncd.base.client.daemon import Client
+    from syncd.base.errors import SyncdError
+    from syncd.base.location import locate
+
     folder = "."
     if "-C" in arguments[:-1]:
         folder = arguments[arguments.index("-C") + 1]

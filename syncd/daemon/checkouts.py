@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from syncd.base.location import Location
+from syncd.daemon.clean_trees import CleanTrees
 from syncd.operations.pool import Pool
 from syncd.operations.retry import open_checkout
 from syncd.repo.checkout import Checkout
@@ -25,6 +26,7 @@ def find_any_worktree(location: Location) -> Location:
 
 class Checkouts:
     def __init__(self) -> None:
+        self.clean_trees = CleanTrees()
         self._lock = threading.Lock()
         self._pools: dict[Location, Pool[Checkout]] = {}
         self._is_bloated = False
@@ -48,6 +50,7 @@ class Checkouts:
                 self._is_bloated = True
 
     def keep_only(self, locations: list[Location]) -> None:
+        self.clean_trees.keep_only(locations)
         with self._lock:
             for location in self._pools.keys() - locations:
                 self._pools.pop(location).close()

@@ -7,10 +7,14 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from multiprocessing.connection import Connection, Listener
 from typing import Any
 
-from syncd.base.client import daemon as client
+from syncd.base.caller import Declined, RemoteCaller, working_for
+from syncd.base.client import relay
+from syncd.base.client.daemon import make_private_folder
+from syncd.base.client.socket import address
 from syncd.base.errors import Refusal, UsageError, encode_error
 from syncd.base.hints import encode_hint
 from syncd.base.location import Location
@@ -18,6 +22,7 @@ from syncd.base.replies.core import DaemonStatus
 from syncd.base.version import __version__
 from syncd.base.waits import listening_for_waits
 from syncd.daemon.auto_sync import Syncer
+from syncd.daemon.callers import SentEnvironment
 from syncd.daemon.checkouts import Checkouts
 from syncd.daemon.pidfile import PidFile
 from syncd.daemon.scheduler import Scheduler
@@ -33,18 +38,22 @@ _LARGEST_REQUEST = 4 * 2**20
 _LOOK_AROUND_SECONDS = 2.0
 
 
-class _WouldWait(Exception):
-    """The caller does slow work itself, as it can tell its user, and has their environment."""
+# Runs a thin client's command line, and returns its exit code and output.
+ServeCall = Callable[[relay.Request], tuple[int, relay.Output]]
 
 
 def _decline_wait(reason: str) -> None:
-    raise _WouldWait(reason)
+    """Leave slow work to the caller, as it can tell its user, and has their environment."""
+    raise Declined("it would take a while")
 
 
 class Server:
-    def __init__(self, location: Location, sync_every: int | None = None) -> None:
+    def __init__(
+        self, location: Location, serve_call: ServeCall, sync_every: int | None = None
+    ) -> None:
+        self._serve_call = serve_call
         self._location = location
-        self._address = client.address(location.common_dir)
+        self._address = address(location.common_dir)
         self._checkouts = Checkouts()
         self._scheduler = Scheduler(location)
         self._watcher = Watcher(location, self._checkouts, self._scheduler.wake)
@@ -93,7 +102,7 @@ class Server:
 
     def _listen(self) -> None:
         if sys.platform != "win32":
-            client.make_private_folder()
+            make_private_folder()
             self._unlink()
         listener = Listener(self._address, backlog=64)
         # Left to itself the listener would unlink the address at exit, whoever has it by then.
@@ -115,34 +124,44 @@ class Server:
         with connection, contextlib.suppress(OSError, EOFError):
             while True:
                 request = connection.recv_bytes(_LARGEST_REQUEST)
-                connection.send_bytes(json.dumps(self._answer(request)).encode())
+                connection.send_bytes(self._answer(request))
 
-    def _answer(self, request: bytes) -> dict[str, Any]:
+    def _answer(self, request: bytes) -> bytes:
         """Answer a request, or decline it. The client then does the work, with the same result."""
         try:
-            return self._route(json.loads(request))
-        except _WouldWait:
-            return {"declined": "it would take a while"}
+            if request.startswith(relay.MARK):
+                return self._serve_thin_client(relay.decode_request(request))
+            fields = json.loads(request)
+            worktree = Location(*fields["worktree"])
+            envelope = self._route(worktree, fields["operation"], fields["arguments"])
+        except Declined as reason:
+            envelope = {"declined": str(reason)}
         except Exception as error:
             _log.warning("declined a request: %s: %.200s", type(error).__name__, error)
-            return {"declined": "it failed here"}
+            envelope = {"declined": "it failed here"}
+        return json.dumps(envelope).encode()
 
-    def _route(self, request: dict[str, Any]) -> dict[str, Any]:
-        name = request["operation"]
-        worktree = Location(*request["worktree"])
+    def _serve_thin_client(self, request: relay.Request) -> bytes:
+        caller = RemoteCaller(SentEnvironment(request.environment), request.process, self._route)
+        with working_for(caller):
+            return relay.encode_reply(*self._serve_call(request))
+
+    def _route(self, worktree: Location, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         # `os` would take a number for one of the daemon's own open files.
         if not all(isinstance(part, str) for part in worktree):
-            return {"declined": "not a worktree"}
+            raise Declined("not a worktree")
         if worktree.common_dir != self._location.common_dir or not os.path.isdir(worktree.git_dir):
-            return {"declined": "another repository"}
+            raise Declined("another repository")
         if name == "daemon.status":
             return {"result": self._status()}
         if name == "daemon.wake":
             self._scheduler.wake()
             return {"result": None}
         if not OPERATIONS[name].is_read:
-            return {"declined": "not a read"}
-        return self._perform(worktree, OPERATIONS[name], request["arguments"])
+            raise Declined("not a read")
+        if name == "uncommitted":
+            arguments = arguments | {"_list_changed": self._checkouts.clean_trees.list_uncommitted}
+        return self._perform(worktree, OPERATIONS[name], arguments)
 
     def _perform(
         self, worktree: Location, operation: Operation[..., Any], arguments: dict[str, Any]

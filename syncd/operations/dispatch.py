@@ -4,7 +4,9 @@ import json
 import os
 from typing import TYPE_CHECKING, Any
 
-from syncd.base.client.daemon import PATIENCE_SECONDS, Client
+from syncd.base.caller import get_caller_environment, get_remote_caller
+from syncd.base.client.daemon import Client
+from syncd.base.client.socket import PATIENCE_SECONDS
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError, decode_error
 from syncd.base.hints import Hint, decode_hint
@@ -47,7 +49,7 @@ class Dispatcher:
         arguments = operation.name_arguments(positional) | named
         _require_unicode(arguments)
         if operation.has_project and arguments.get("project") is None:
-            arguments["project"] = os.environ.get("SYNCD_PROJECT") or None
+            arguments["project"] = get_caller_environment().get("SYNCD_PROJECT") or None
 
         envelope = self._ask_daemon(operation, arguments)
         if envelope is None:
@@ -72,6 +74,9 @@ class Dispatcher:
             self._checkout.close()
 
     def _ask_daemon(self, operation: Operation[..., Any], arguments: dict[str, Any]) -> Any:
+        caller = get_remote_caller()
+        if caller:  # This is the daemon itself.
+            return caller.ask(self.location, operation.name, arguments)
         if self._client is None or not operation.is_read:
             return None
         patience = PATIENCE_SECONDS

@@ -1,5 +1,7 @@
 """The operation that lists the uncommitted files that matter to syncd."""
 
+from collections.abc import Callable
+
 from syncd.core.definitions.layout import Layout
 from syncd.core.definitions.litter import is_litter
 from syncd.repo.checkout import Checkout
@@ -9,10 +11,20 @@ from syncd.storage.git.status import list_uncommitted
 _MAX_PATHSPECS = 50
 
 
-def list_uncommitted_definitions(checkout: Checkout, *, _is_quick: bool = False) -> list[str]:
+def _ask_git(checkout: Checkout, pathspecs: list[str]) -> list[str]:
+    return list_uncommitted(checkout.location, pathspecs)
+
+
+def list_uncommitted_definitions(
+    checkout: Checkout,
+    *,
+    _is_quick: bool = False,
+    _list_changed: Callable[[Checkout, list[str]], list[str]] = _ask_git,
+) -> list[str]:
     """List the files that would change an answer if they were committed.
 
     `_is_quick` is for the note on a query, and skips the search for new matches at any depth.
+    The daemon passes a `_list_changed` that knows when git need not be asked.
     """
     definitions = checkout.definitions()
     if definitions.config is None:
@@ -35,7 +47,7 @@ def list_uncommitted_definitions(checkout: Checkout, *, _is_quick: bool = False)
             return True
         return layout.slot(file) is not None or layout.includes(file)
 
-    changed = list_uncommitted(checkout.location, _make_pathspecs([*folders, *roots, *others]))
+    changed = _list_changed(checkout, _make_pathspecs([*folders, *roots, *others]))
     return list(filter(matters, changed))
 
 

@@ -13,7 +13,8 @@ from syncd.agents.driver.runnable import RunEnd
 from syncd.base import files
 from syncd.base.assignment import Assignment
 from syncd.base.canonical import hash_values
-from syncd.base.location import Location, make_location, read_pointer
+from syncd.base.git_folders import read_pointer
+from syncd.base.location import Location, make_location
 from syncd.base.wording import printable, some
 from syncd.chains.status import load_chain
 from syncd.gates.collect import is_cache

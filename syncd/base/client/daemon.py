@@ -2,43 +2,23 @@
 
 import json
 import os
-import stat
 import sys
-import zlib
 from typing import TYPE_CHECKING, Any
 
+from syncd.base.client.socket import (
+    PATIENCE_SECONDS,
+    Connection,
+    address,
+    has_socket,
+    is_private,
+    private_folder,
+)
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
 from syncd.base.location import Location
-from syncd.base.version import __version__
 
 if TYPE_CHECKING:
     from syncd.base.replies.core import DaemonStatus
-
-PATIENCE_SECONDS = 2.0
-
-
-def private_folder() -> str:
-    # Not TMPDIR or XDG_RUNTIME_DIR: a shell, an editor and a service manager each set their own.
-    return f"/tmp/syncd-{os.getuid()}"
-
-
-def address(common_dir: str) -> str:
-    """Name a clone's socket. The name is a hash, as the path is limited to about 100 bytes."""
-    path = os.fsencode(common_dir)
-    # Two repositories may collide, so the daemon declines a request that is not for its own.
-    name = f"{zlib.crc32(path):08x}{zlib.crc32(path[::-1]):08x}-{__version__}"
-    if sys.platform == "win32":
-        return rf"\\.\pipe\syncd-{name}"
-    return f"{private_folder()}/{name}.sock"
-
-
-def is_private(folder: str) -> bool:
-    try:
-        found = os.lstat(folder)
-    except OSError:
-        return False
-    return stat.S_ISDIR(found.st_mode) and found.st_uid == os.getuid() and not found.st_mode & 0o077
 
 
 def make_private_folder() -> str:
@@ -99,10 +79,8 @@ class Client:
             from multiprocessing import connection
 
             self._connection = connection.Client(self._address)
-        elif os.path.exists(self._address) and is_private(os.path.dirname(self._address)):
-            from syncd.base.client.socket import Connection
-
-            self._connection = Connection(self._address, PATIENCE_SECONDS)
+        elif has_socket(self._address):
+            self._connection = Connection(self._address)
         return self._connection is not None
 
 

@@ -79,11 +79,12 @@ def status_command(console: Console) -> None:
 @with_console
 def run_command(console: Console, sync_every: int | None) -> None:
     """Run the daemon in the foreground, as a service manager would."""
+    from syncd.cli.plain.served import serve_call
     from syncd.daemon.server import Server
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("syncd").setLevel(logging.INFO)
-    Server(console.location, sync_every).run()
+    Server(console.location, serve_call, sync_every).run()
     console.emit_lines({"running": False})
 
 

@@ -47,6 +47,17 @@ class PlainCall:
         self.as_json = False
         self.parameters: dict[str, object] = {}  # Only those that were given.
 
+    @property
+    def is_read(self) -> bool:
+        """Whether the daemon may run it."""
+        return self.command == "next"
+
+
+def is_plain_guard_call(arguments: list[str]) -> bool:
+    """Return whether this is `guard CLIENT [EVENT]`, as a client's hook calls it."""
+    has_option = any(argument.startswith("-") for argument in arguments)
+    return arguments[:1] == ["guard"] and len(arguments) in (2, 3) and not has_option
+
 
 def parse_plain_call(arguments: list[str]) -> PlainCall | None:
     call = PlainCall()

@@ -2,7 +2,8 @@
 
 import os
 
-from syncd.base.location import Location, is_bare, make_location, read_core_setting, read_pointer
+from syncd.base.git_folders import is_bare, read_core_setting, read_pointer
+from syncd.base.location import Location, make_location
 
 
 def list_worktrees(known: Location) -> list[Location]:

@@ -1,12 +1,12 @@
 """Claude Code's hooks."""
 
-import os
 from typing import ClassVar
 
 from syncd.agents.guard.events import Event, Moment
 from syncd.agents.guard.forms.form import Form
 from syncd.agents.guard.forms.payload import Payload
 from syncd.agents.guard.forms.tools import read_file_in, read_shell
+from syncd.base.caller import get_caller_environment
 
 # These may never end, as a server does not, so the agent is not taken to be waiting for them.
 _ENDLESS_TASKS = ("shell", "monitor")
@@ -32,7 +32,7 @@ class Claude(Form):
     }
 
     def is_from_another_client(self, payload: Payload) -> bool:
-        if payload.text("session_id") == os.environ.get("CLAUDE_CODE_SESSION_ID"):
+        if payload.text("session_id") == get_caller_environment().get("CLAUDE_CODE_SESSION_ID"):
             return False
         return payload.has("timestamp", "cursor_version")  # Copilot and VS Code add the first.
 

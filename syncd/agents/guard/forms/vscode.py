@@ -1,12 +1,12 @@
 """The hooks of VS Code's agent, as its documentation and its source give them."""
 
-import os
 from typing import ClassVar
 
 from syncd.agents.guard.events import Event, FileEdit, Moment
 from syncd.agents.guard.forms.form import Form, Reply, nest
 from syncd.agents.guard.forms.payload import Payload
 from syncd.agents.guard.forms.tools import read_file_in, read_patch, read_shell
+from syncd.base.caller import get_caller_environment
 
 # Copilot CLI and Copilot's cloud agent read .github/hooks too, and send the same payloads.
 _COPILOT_VARIABLES = ("COPILOT_CLI", "COPILOT_AGENT_PROMPT")
@@ -46,7 +46,7 @@ class VSCode(Form):
         return None  # It ignores them.
 
     def is_from_another_client(self, payload: Payload) -> bool:
-        return any(os.environ.get(variable) for variable in _COPILOT_VARIABLES)
+        return any(get_caller_environment().get(variable) for variable in _COPILOT_VARIABLES)
 
     def refuse_stop(self, event: Event, reason: str) -> Reply:
         return nest(event, decision="block", reason=reason)
