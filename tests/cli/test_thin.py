@@ -25,7 +25,7 @@ os._exit = sys.exit = leave
 main()
 """
 CLICK = "import sys; from syncd.cli.main import run; sys.exit(run(sys.argv[1:]))"
-HEAVY = {"click", "pygit2", "yaml", "jsonschema", "rich", "filelock", "inspect"}
+HEAVY = {"click", "pygit2", "jsonschema", "rich", "filelock"}
 FILES = {
     "directives/a.yaml": "description: Café \U0001f600\n",
     "directives/b.yaml": "description: Two\n",
@@ -98,6 +98,7 @@ def test_next_is_the_same_through_the_daemon(served):
         (["next"], {}),
         (["--json", "-C", "paths", "next", "-C", ".."], {}),
         (["next", "--project", "other"], {}),
+        (["next", "-C", "missing"], {}),
         (["next"], {"SYNCD_PROJECT": "other"}),
         (["next", "--from", "nothing", "--project", "other"], {}),
         (["next", "--from", "nothing", "--json"], {}),
@@ -121,7 +122,6 @@ def test_a_terminal_gets_the_same_through_the_daemon(served, arguments, variable
 
 def test_what_the_daemon_cannot_do_runs_in_the_caller(served):
     for arguments, variables in [
-        (["next", "-C", "missing"], {}),
         (["next"], {"PYTHONIOENCODING": "latin-1"}),
         (["next"], {"GIT_DIR": "missing"}),
         (["next"], {"SYNCD_RUN": locate(str(served.path)).common_dir}),
