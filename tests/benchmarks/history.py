@@ -9,61 +9,80 @@ from tests.benchmarks.library import STEPS_PER_PATH, directive_name, path_name
 
 WALKS_PER_PROJECT = 5
 _FIRST_SECOND, _SECONDS_APART = 1_700_000_000, 30
+_COMMIT = (
+    f"commit {RECORDS.ref}\ncommitter Bench <bench@example.invalid> {_FIRST_SECOND} +0000\ndata 0\n"
+)
 
 
 def add_records(repo, count):
     """Each walk is one commit. All of it is then packed, as in a clone."""
-    repo.syncd("start", path_name(0), "--set", "job=0", "--project", "model")
-    for number in range(STEPS_PER_PATH):
-        repo.syncd(
-            "done",
-            directive_name(number),
-            "--project",
-            "model",
-            "--note",
-            "Went as the instructions say.",
-        )
-    walk = [
-        json.loads(body)
-        for body in repo.column(
-            "select body from records order by json_extract(body, '$.sequence')"
-        )
-    ]
-    commits = (_commit(walk, number) for number in range(count // len(walk)))
-    stream = f"reset {RECORDS.ref}\nfrom {repo.git('rev-parse', RECORDS.ref)}\n" + "".join(commits)
-    subprocess.run(
-        ["git", "fast-import", "--quiet"], cwd=repo.path, input=stream.encode(), check=True
-    )
+    import_walks(repo, count, walks_per_commit=1)
     repo.git("repack", "-adfq")
 
 
-def _commit(walk, number):
+def import_walks(repo, count, walks_per_commit):
+    """Add about `count` records, as one pack."""
+    templates = [_make_template(record) for record in _record_walk(repo)]
+    tip = repo.git("rev-parse", RECORDS.ref)
+    command = ["git", "-c", "pack.compression=1", "fast-import", "--quiet"]
+    with subprocess.Popen(command, cwd=repo.path, stdin=subprocess.PIPE, text=True) as git:
+        git.stdin.write(f"reset {RECORDS.ref}\nfrom {tip}\n")
+        for number in range(count // len(templates)):
+            if number % walks_per_commit == 0:
+                git.stdin.write(_COMMIT)
+            git.stdin.write("".join(_copy_walk(templates, number)))
+    assert git.returncode == 0
+
+
+def _record_walk(repo):
+    repo.syncd("start", path_name(0), "--set", "job=0", "--project", "model")
+    for number in range(STEPS_PER_PATH):
+        note = "Went as the instructions say."
+        repo.syncd("done", directive_name(number), "--project", "model", "--note", note)
+    bodies = repo.column("select body from records order by json_extract(body, '$.sequence')")
+    return [json.loads(body) for body in bodies]
+
+
+def _make_template(record):
+    """The record's text, with a gap for what differs in each copy. `json` is too slow for that."""
+    walk = record["walk"]
+    gaps = {
+        "id": "%(id)s",
+        "time": "%(time)s",
+        "project": "project-%(project)d",
+        "previous": "%(previous)s",
+        "sequence": "%(sequence)d",
+        "walk": walk | {"id": "%(walk)s", "visit": walk["visit"] and "%(opened)s"},
+    }
+    if "visit" in record:
+        gaps["visit"] = "%(finished)s"
+    text = json.dumps(record | gaps, indent=1) + "\n"
+    for unquoted in ("%(previous)s", "%(sequence)d"):
+        text = text.replace(f'"{unquoted}"', unquoted)
+    return text
+
+
+def _copy_walk(templates, number):
     project, turn = divmod(number, WALKS_PER_PROJECT)
-    first = number * len(walk)
-    parts = [
-        f"commit {RECORDS.ref}\n"
-        f"committer Bench <bench@example.invalid> {_FIRST_SECOND} +0000\ndata 0\n"
-    ]
-    for place, model in enumerate(walk):
-        at = first + place
-        stamp = time.strftime(
-            "%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(_FIRST_SECOND + at * _SECONDS_APART)
-        )
-        record = model | {
-            "id": _id(at),
+    first = number * len(templates)
+    walk = _id(first)
+    previous = _id(first - 1)
+    for place, template in enumerate(templates):
+        record_id = _id(first + place)
+        moment = time.gmtime(_FIRST_SECOND + (first + place) * _SECONDS_APART)
+        stamp = time.strftime("%Y-%m-%dT%H:%M:%S.000Z", moment)
+        text = template % {
+            "id": record_id,
             "time": stamp,
-            "project": f"project-{project}",
-            "previous": _id(at - 1) if turn or place else None,
-            "sequence": turn * len(walk) + place + 1,
-            "walk": model["walk"]
-            | {"id": _id(first), "visit": model["walk"]["visit"] and _id(at)[-10:]},
+            "project": project,
+            "previous": f'"{previous}"' if turn or place else "null",
+            "sequence": turn * len(templates) + place + 1,
+            "walk": walk,
+            "opened": record_id[-10:],
+            "finished": previous[-10:],
         }
-        record |= {"visit": _id(at - 1)[-10:]} if "visit" in model else {}
-        text = json.dumps(record, indent=1) + "\n"
-        parts.append(
-            f"M 100644 inline {record_file(record['id'], stamp)}\ndata {len(text)}\n{text}"
-        )
-    return "".join(parts)
+        yield f"M 100644 inline {record_file(record_id, stamp)}\ndata {len(text)}\n{text}"
+        previous = record_id
 
 
 def _id(number):
