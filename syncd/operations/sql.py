@@ -46,7 +46,7 @@ def sql(
     needs_standings = "user_directive" in query.lower()
     request = {
         "definitions": definitions.database.file,
-        "records": checkout.records().database.file,
+        "records": checkout.records().database.with_results().file,
         "location": checkout.location,
         "commit": definitions.commit,
         "folder": Layout(definitions.config or {}).folders()[0],

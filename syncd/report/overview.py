@@ -8,7 +8,7 @@ from syncd.base.replies.reports import CategoryTrend
 from syncd.report.prompts import choose_title
 from syncd.report.suite_view import Cell, TrendView, build_cell, draw_trend
 from syncd.report.trends import SuiteTrend, choose_window
-from syncd.storage.index.database import Database
+from syncd.storage.index.evals.backlog import RecordsDatabase
 from syncd.storage.index.evals.browse import RunScore, average_categories, find_scores
 from syncd.storage.index.evals.tables import run_id
 
@@ -31,7 +31,9 @@ class CaseRow(NamedTuple):
     cells: list[Cell]  # One for each iteration that is shown beside it.
 
 
-def load_trend(database: Database, iterations: list[Iteration], shown: Iteration) -> TrendView:
+def load_trend(
+    database: RecordsDatabase, iterations: list[Iteration], shown: Iteration
+) -> TrendView:
     charted = iterations[choose_window(iterations, shown, _CHARTED_ITERATIONS)]
     columns = {iteration["id"]: column for column, iteration in enumerate(charted)}
     trends: dict[str | None, CategoryTrend] = {}
@@ -73,7 +75,7 @@ def filter_runs(runs: list[Run], wanted: CaseFilter, groups: dict[str, set[str]]
 
 
 def load_rows(
-    database: Database, runs: Sequence[Run], columns: Sequence[Iteration]
+    database: RecordsDatabase, runs: Sequence[Run], columns: Sequence[Iteration]
 ) -> list[CaseRow]:
     """Give each run the scores that its case's id has in these iterations."""
 

@@ -4,6 +4,7 @@ import contextlib
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import repeat
 from typing import IO
 
@@ -13,6 +14,7 @@ from syncd.storage.git.store import Store
 from syncd.storage.git.trees import MAX_DEPTH, diff_trees
 
 _FEWEST_TO_STREAM = 200
+_CHUNK_BYTES = 2**16
 _OPTIONS = (
     "--no-replace-objects",
     # git would otherwise keep as much of the packs in memory as it had read.
@@ -23,12 +25,17 @@ _OPTIONS = (
 
 
 def list_files(store: Store, tree: str) -> Iterator[tuple[str, str]]:
-    """Yield each file with its id, as `diff_trees` would find them."""
+    """Yield each file with its id, as `diff_trees` would find them. Some may come twice."""
     # A partial clone's store must see each folder, to fetch its files together.
     if not store.is_partial:
-        result = program.attempt(store.location, *_OPTIONS, "ls-tree", "-rz", "--full-tree", tree)
-        if result.returncode == 0:
-            yield from _parse_listing(result.stdout)
+        arguments = (*_OPTIONS, "ls-tree", "-rz", "--full-tree", tree)
+        with program.start(store.location, *arguments) as child:
+            assert child.stdout
+            rest = b""
+            for chunk in iter(partial(child.stdout.read, _CHUNK_BYTES), b""):
+                whole_lines, end, rest = (rest + chunk).rpartition(b"\0")
+                yield from _parse_listing(whole_lines + end)
+        if child.returncode == 0:
             return
     for file, _, blob in diff_trees(store, None, tree):
         if blob:
@@ -65,7 +72,7 @@ def _stream_blobs(store: Store, blobs: Sequence[str]) -> Iterator[bytes]:
         requests.seek(0)
         with subprocess.Popen(
             command,
-            bufsize=2**16,
+            bufsize=_CHUNK_BYTES,
             stdin=requests,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

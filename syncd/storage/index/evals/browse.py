@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from syncd.storage.index.database import AMONG, Database
+from syncd.storage.index.database import AMONG
+from syncd.storage.index.evals.backlog import RecordsDatabase
 
 
 class CategoryMeans(NamedTuple):
@@ -44,31 +45,35 @@ class GivenLabel(NamedTuple):
     reason: str
 
 
-def average_categories(database: Database, iteration_ids: Sequence[str]) -> list[CategoryMeans]:
+def average_categories(
+    database: RecordsDatabase, iteration_ids: Sequence[str]
+) -> list[CategoryMeans]:
     sql = """SELECT iteration, category, avg(pass_rate), avg(tokens) FROM _runs
         WHERE iteration = ? GROUP BY category"""
-    return [CategoryMeans(*row) for each in iteration_ids for row in database.rows(sql, each)]
+    results = database.with_results()
+    return [CategoryMeans(*row) for each in iteration_ids for row in results.rows(sql, each)]
 
 
-def find_scores(database: Database, run_ids: Sequence[str]) -> dict[str, RunScore]:
+def find_scores(database: RecordsDatabase, run_ids: Sequence[str]) -> dict[str, RunScore]:
     sql = f"SELECT id, status, pass_rate FROM _runs WHERE id {AMONG}"
-    rows = database.rows(sql, json.dumps(run_ids))
+    rows = database.with_results().rows(sql, json.dumps(run_ids))
     return {run: RunScore(status, pass_rate) for run, status, pass_rate in rows}
 
 
-def find_expected_output(database: Database, run_id: str) -> str | None:
+def find_expected_output(database: RecordsDatabase, run_id: str) -> str | None:
     sql = "SELECT expected_output FROM _runs r JOIN _wordings w ON w.id = wording WHERE r.id = ?"
-    expected: str | None = database.value(sql, run_id)
+    expected: str | None = database.with_results().value(sql, run_id)
     return expected
 
 
-def list_places(database: Database, iteration_id: str) -> list[OutputPlace]:
+def list_places(database: RecordsDatabase, iteration_id: str) -> list[OutputPlace]:
     """List an iteration's attempts in the order of its cases, each case's baseline last."""
     sql = """SELECT r.case_id, s.baseline, s.repeat, a.output, a.transcript, a.results
         FROM _runs r JOIN _slots s ON s.run_id = r.id JOIN _attempts a ON a.id = s.attempt
         WHERE r.iteration = ? ORDER BY r.position, s.baseline, s.repeat"""
     places = []
-    for case, baseline, repeat, output, transcript, stored in database.rows(sql, iteration_id):
+    rows = database.with_results().rows(sql, iteration_id)
+    for case, baseline, repeat, output, transcript, stored in rows:
         results = json.loads(stored)
         verdicts = [
             (result["assertion"], "judge" in result)
@@ -81,11 +86,12 @@ def list_places(database: Database, iteration_id: str) -> list[OutputPlace]:
     return places
 
 
-def list_labels(database: Database, output_ids: Sequence[str]) -> list[GivenLabel]:
+def list_labels(database: RecordsDatabase, output_ids: Sequence[str]) -> list[GivenLabel]:
     """Return the labels that count for these outputs, in the order in which they were first set."""
     sql = f"""SELECT f.output, f.assertion, f.passed, r.author, r.time, f.comment
         FROM _feedback f JOIN records r USING (id) WHERE f.output {AMONG} ORDER BY f.id"""
     latest = {}
-    for output, assertion, passed, *more in database.rows(sql, json.dumps(output_ids)):
+    rows = database.with_results().rows(sql, json.dumps(output_ids))
+    for output, assertion, passed, *more in rows:
         latest[output, assertion] = GivenLabel(output, assertion, bool(passed), *more)
     return list(latest.values())

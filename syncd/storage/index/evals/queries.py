@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from syncd.base.replies.evals import Attempt, Comment, Iteration, Run
 from syncd.core.engine.scores.match_cases import Fingerprint
 from syncd.storage.index.database import AMONG, Database
+from syncd.storage.index.evals.backlog import RecordsDatabase
 from syncd.storage.index.evals.tables import SHORT_ID, slot_id
 from syncd.storage.records.eval_records import AttemptRecord, Confirmation, FeedbackRecord
 
@@ -26,13 +27,17 @@ class Logbook:
     No query sees a withdrawn attempt, as the index drops it when the withdrawal is recorded.
     """
 
-    def __init__(self, database: Database, hidden_attempts: Iterable[str] = ()) -> None:
-        self._database = database
+    def __init__(self, database: RecordsDatabase, hidden_attempts: Iterable[str] = ()) -> None:
+        self._index = database
         self._hidden_attempts = json.dumps(list(hidden_attempts))
+
+    @property
+    def _database(self) -> Database:
+        return self._index.with_results()
 
     def without(self, attempt_ids: Iterable[str]) -> "Logbook":
         """Return the logbook as a plan would find it if these attempts were withdrawn."""
-        return Logbook(self._database, attempt_ids)
+        return Logbook(self._index, attempt_ids)
 
     def suites(self) -> list[str]:
         return self._select_column("SELECT DISTINCT suite FROM _iterations ORDER BY suite")

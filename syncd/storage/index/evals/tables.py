@@ -1,6 +1,7 @@
 """The logbook's tables in the records index.
 
-Records hold only ids. Iterations' numbers and runs are worked out from them, in aggregate.py.
+Records hold only ids. Iterations' numbers and runs are worked out from them, in aggregate.py,
+when backlog.py is asked for them.
 """
 
 from syncd.storage.index.database import Table
@@ -8,6 +9,9 @@ from syncd.storage.index.database import Table
 SHORT_ID = 8
 
 TABLES = {
+    # The logbook's records and snapshots that the tables below do not reflect yet.
+    "_record_backlog": Table("id"),
+    "_snapshot_backlog": Table("name"),
     "_iteration_records": Table(
         "id iteration snapshot unforced_snapshot confirmed_against",
         ("iteration", "snapshot", "confirmed_against"),

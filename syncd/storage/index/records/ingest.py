@@ -3,13 +3,15 @@
 The result depends on the set of records alone, not on the order in which they arrived.
 """
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 
+from syncd.core.formats.schema import is_valid
 from syncd.storage.git.bulk import list_files
 from syncd.storage.git.store import Store
 from syncd.storage.git.trees import diff_trees
 from syncd.storage.index.database import Database
+from syncd.storage.index.evals.backlog import compile_backlog
 from syncd.storage.index.records.loader import Loader, NotAnAppend
 from syncd.storage.index.records.tables import SCHEMA
 from syncd.storage.index.scrub import request_scrub
@@ -19,6 +21,18 @@ from syncd.storage.records.merge import require_own_kind
 Tips = Sequence[str | None]
 
 _OWN_TIPS = 2  # Any after these is a fork's, whose tombstones must not hide this clone's records.
+# A rebuild holds this many files' names at a time, so its memory does not grow with the records.
+_FILES_AT_ONCE = 10_000
+
+# Where two tips differ in a file, the smaller id wins.
+_ADD_FILE = """
+INSERT INTO _files VALUES (?, ?)
+ON CONFLICT (file) DO UPDATE SET blob = min(blob, excluded.blob)"""
+
+
+def warm_up() -> None:
+    """Load the validator of records, which is most of the cost of indexing one."""
+    is_valid("record", {})
 
 
 def ingest(database: Database, store: Store, old: Tips | None, new: Tips) -> None:
@@ -33,22 +47,34 @@ def ingest(database: Database, store: Store, old: Tips | None, new: Tips) -> Non
 def _try_to_append(database: Database, store: Store, old: Tips, new: Tips) -> bool:
     with suppress(NotAnAppend):
         files = _list_added_files(database, store, old, new)
-        Loader(database, store, is_rebuild=False).load(files)
+        in_order = sorted(files.items())
+        database.insert_cells("_files", in_order)
+        Loader(database, store, is_rebuild=False).load([in_order])
         return True
     return False
 
 
 def _rebuild(database: Database, store: Store, tips: Tips) -> None:
+    # Another process may be reading the results, and must not find them gone.
+    had_results = database.value("SELECT 1 FROM _iteration_records LIMIT 1")
     for table in SCHEMA.tables:
         database.run(f"DELETE FROM {table}")
-    files = _list_all_files(store, tips)
-    redacted = [file.removeprefix(TOMBSTONES) for file in files if file.startswith(TOMBSTONES)]
-    for file in redacted:
-        if file.startswith(REMOVABLE):
-            files.pop(file, None)
     with database.in_bulk():
-        Loader(database, store, is_rebuild=True).load(files)
-    if redacted:
+        for file, blob in _list_all_files(store, tips):
+            database.run(_ADD_FILE, file, blob)
+        tombstones = database.rows("SELECT file FROM _files WHERE file GLOB ?", TOMBSTONES + "*")
+        for (tombstone,) in tombstones:
+            redacted = tombstone.removeprefix(TOMBSTONES)
+            if redacted.startswith(REMOVABLE):
+                database.run("DELETE FROM _files WHERE file = ?", redacted)
+
+        files = database.run("SELECT file, blob FROM _files ORDER BY file")
+        with closing(files):
+            batches = iter(lambda: files.fetchmany(_FILES_AT_ONCE), [])
+            Loader(database, store, is_rebuild=True).load(batches)
+        if had_results:
+            compile_backlog(database, store)
+    if tombstones:
         request_scrub(database)
 
 
@@ -86,9 +112,8 @@ def _note_change(
     added[file] = blob
 
 
-def _list_all_files(store: Store, tips: Tips) -> dict[str, str]:
-    """Map each file at any of the tips to its blob. Where they differ, the smaller id wins."""
-    files: dict[str, str] = {}
+def _list_all_files(store: Store, tips: Tips) -> Iterator[tuple[str, str]]:
+    """Yield each file at any of the tips, with its blob. A file may come more than once."""
     last_tree = None
     for number, tip in enumerate(tips):
         if not tip:
@@ -101,7 +126,5 @@ def _list_all_files(store: Store, tips: Tips) -> dict[str, str]:
             listed = list_files(store, tree)
         for file, blob in listed:
             if blob and (number < _OWN_TIPS or not file.startswith(TOMBSTONES)):
-                name = file.encode("ascii", "backslashreplace").decode()
-                files[name] = min(blob, files.get(name, blob))
+                yield file.encode("ascii", "backslashreplace").decode(), blob
         last_tree = tree
-    return files

@@ -5,6 +5,7 @@ It works on validated JSON, not on typed records, since a rebuild reads a great 
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from syncd.core.definitions.conditions.parse_text import ConditionError
@@ -15,7 +16,6 @@ from syncd.storage.git.store import Store
 from syncd.storage.index.chains.lines import name_line, rank_records, settle_lines
 from syncd.storage.index.chains.rows import make_pinned_rows
 from syncd.storage.index.database import Database
-from syncd.storage.index.evals.aggregate import Tally
 from syncd.storage.records.decode import (
     CHAIN_TYPES,
     LOGBOOK_TYPES,
@@ -66,38 +66,45 @@ class NotAnAppend(Exception):
 
 
 class Loader:
-    """Loads one set of files, and then settles where each project, chain and suite stands."""
+    """Loads one set of files, and then settles where each project and chain stands."""
 
     def __init__(self, database: Database, store: Store, *, is_rebuild: bool) -> None:
         self._database = database
         self._store = store
         self._is_rebuild = is_rebuild
-        self._tally = Tally(database, store)
         # What is still to be inserted, by table. Tables with a row for most files take tuples,
         # which are quicker.
         self._rows: dict[str, list[JsonObject]] = defaultdict(list)
         self._cells: dict[str, list[tuple[object, ...]]] = defaultdict(list)
-        self._ids: set[str] = set()
+        self._ids: set[str] = set()  # Of the records among those.
         self._links: dict[str, list[Link]] = defaultdict(list)  # by project
+        self._forked_projects: set[str] = set()
         self._chain_lines: set[str] = set()
         # The projects whose stand-ins may have a new record before them.
         self._projects_to_recompute: set[str] = set()
 
-    def load(self, blobs_by_file: dict[str, str]) -> None:
-        files = sorted(blobs_by_file)
-        blobs = [blobs_by_file[file] for file in files]
-        for index, content in enumerate(read_blobs(self._store, blobs)):
-            self._add_file(files[index], blobs[index], content)
+    def load(self, batches: Iterable[Sequence[tuple[str, str]]]) -> None:
+        """Load files and their blobs, which come in the order of their names."""
+        for batch in batches:
+            self._load_batch(batch)
+        for project in self._forked_projects:
+            self._set_head(project, self._settle_forks(project))
+        for project in self._projects_to_recompute | self._forked_projects:
+            self._recompute_stand_ins(project)
+        settle_lines(self._database, self._chain_lines)
+
+    def _load_batch(self, batch: Sequence[tuple[str, str]]) -> None:
+        contents = read_blobs(self._store, [blob for _, blob in batch])
+        for index, content in enumerate(contents):
+            file, blob = batch[index]
+            self._add_file(file, blob, content)
             if (index + 1) % _BATCH_SIZE == 0:
                 self._flush()
         self._flush()
-
         for project, links in self._links.items():
-            self._settle_project(project, sorted(links))
-        for project in self._projects_to_recompute:
-            self._recompute_stand_ins(project)
-        self._tally.settle()
-        settle_lines(self._database, self._chain_lines)
+            if project not in self._forked_projects:
+                self._advance_project(project, sorted(links))
+        self._links.clear()
 
     def _flush(self) -> None:
         for table, rows in self._rows.items():
@@ -106,9 +113,9 @@ class Loader:
             self._database.insert_cells(table, cells)
         self._rows.clear()
         self._cells.clear()
+        self._ids.clear()
 
     def _add_file(self, file: str, blob: str, content: bytes | None) -> None:
-        self._cells["_files"].append((file, blob))
         try:
             if file.startswith(RECORDS.folder):
                 self._add_record(read_record(content or self._store.read(blob)))
@@ -137,8 +144,7 @@ class Loader:
         cells = (record["id"], kind, record["time"], record["author"], encode_body(record))
         self._cells["records"].append(cells)
         if kind in LOGBOOK_TYPES:
-            table, row = self._tally.row_for(record)
-            self._rows[table].append(row)
+            self._cells["_record_backlog"].append((record["id"],))
         elif kind == "evaluation":
             best_score = find_best_score(record["criteria_results"])
             row = record | {"line": name_line(record), "best_score": best_score}
@@ -153,10 +159,9 @@ class Loader:
             self._add_project_record(record)
 
     def _claim_id(self, record_id: str) -> None:
-        if self._is_rebuild:
-            if record_id in self._ids:
+        if record_id in self._ids or self._is_indexed(record_id):
+            if self._is_rebuild:
                 raise NotUnderstood("another record has its id")
-        elif record_id in self._ids or self._is_indexed(record_id):
             raise NotAnAppend
         self._ids.add(record_id)
 
@@ -187,7 +192,7 @@ class Loader:
         kind = snapshot.get("type")
         if kind == "suite":
             require_shape("logbook#snapshot", snapshot)
-            self._tally.snapshots.add(name)
+            self._cells["_snapshot_backlog"].append((name,))
             return
         if kind not in ("path", CALLING_PATH, *_CHAIN_TYPES):
             raise NotUnderstood("its type is unknown to this release")
@@ -202,17 +207,19 @@ class Loader:
             raise NotUnderstood("it is not a well-formed path") from None
         self._rows["_snapshot_steps"] += steps
 
-    def _settle_project(self, project: str, new_links: list[Link]) -> None:
-        """Store a project's latest record. Look for forks only if the new ones do not follow on."""
+    def _advance_project(self, project: str, new_links: list[Link]) -> None:
+        """Store a project's latest record, or note a fork if the new ones do not follow on."""
         rows = self._database.rows(_HEAD, project)
         head_sequence, head = rows[0] if rows else (0, None)
         for sequence, record_id, previous in new_links:
             if sequence != head_sequence + 1 or previous != head:
-                head = self._settle_forks(project)
-                self._projects_to_recompute.add(project)
-                break
+                self._forked_projects.add(project)
+                return
             head_sequence = sequence
             head = record_id
+        self._set_head(project, head)
+
+    def _set_head(self, project: str, head: str | None) -> None:
         directive, is_firing, _ = project.partition("@")
         self._database.run(_SET_HEAD, project, directive if is_firing else None, head)
 

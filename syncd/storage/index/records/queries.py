@@ -9,8 +9,8 @@ from syncd.core.definitions.chains.model import Chain
 from syncd.storage.git.store import Store
 from syncd.storage.index.chains.lines import describe_conflict
 from syncd.storage.index.chains.queries import ChainRecords
-from syncd.storage.index.database import Database
 from syncd.storage.index.errors import Moved, is_damage
+from syncd.storage.index.evals.backlog import RecordsDatabase, compile_backlog
 from syncd.storage.index.records.tables import SCHEMA
 from syncd.storage.index.scrub import scrub_if_requested
 from syncd.storage.index.snapshot_blobs import find_snapshot_blob
@@ -71,12 +71,14 @@ class Records:
     """The index of a clone's records. `more_refs` adds those of a fork."""
 
     def __init__(self, store: Store, folder: str | None = None, *more_refs: str) -> None:
-        self.database = Database(folder or store.location.clone_path("index"), "records", SCHEMA)
+        folder = folder or store.location.clone_path("index")
+        self.database = RecordsDatabase(folder, SCHEMA, self._compile_results)
         self.chains = ChainRecords(self.database)
         self.has_fetched = False
         self.tips: list[str | None] | None = None
         self._store = store
         self._more_refs = more_refs
+        self._remote = ""  # As of the last refresh.
         self._read_snapshot = lru_cache(maxsize=32)(lambda blob: decode_snapshot(store.read(blob)))
         self._read_chain = lru_cache(maxsize=32)(lambda blob: decode_chain(store.read(blob)))
 
@@ -85,18 +87,14 @@ class Records:
 
         Damage is mended here, since an operation that has recorded something cannot be run again.
         """
-        may_discard = True
-        while True:
-            try:
-                self._catch_up(remote)
-                return
-            except Moved:
-                continue
-            except Exception as error:
-                if not (may_discard and is_damage(error)):
-                    raise
-                may_discard = False
-                self.database.discard()
+        self._remote = remote
+        self._update(with_results=False)
+
+    def prepare_to_index(self) -> None:
+        """Load what indexing a walk's record takes, for a caller that has to wait anyway."""
+        from syncd.storage.index.records.ingest import warm_up
+
+        warm_up()
 
     def latest_record(self, project: str) -> ProjectRecord | None:
         """Return the record that says where a project stands. It holds the whole state and walk."""
@@ -209,6 +207,27 @@ class Records:
 
     def _find(self, clause: str, *parameters: object) -> ProjectRecord | None:
         return next(iter(self._select(clause, *parameters)), None)
+
+    def _compile_results(self) -> None:
+        self._update(with_results=True)
+
+    def _update(self, *, with_results: bool) -> None:
+        may_discard = True
+        while True:
+            try:
+                self._catch_up(self._remote)
+                if with_results:
+                    with self.database.writing():
+                        self.database.run("PRAGMA secure_delete = ON")  # As in `ingest`.
+                        compile_backlog(self.database, self._store)
+                return
+            except Moved:
+                continue
+            except Exception as error:
+                if not (may_discard and is_damage(error)):
+                    raise
+                may_discard = False
+                self.database.discard()
 
     def _catch_up(self, remote: str) -> None:
         self.database.open()
