@@ -87,8 +87,6 @@ def _import_everything(backend):
 
 
 def _run_in_child(pipe, arguments, environment, largest_file):
-    from filelock import FileLock
-
     from syncd.cli.main import run
     from syncd.storage.index.database import Database
     from syncd.storage.records import journal
@@ -96,15 +94,14 @@ def _run_in_child(pipe, arguments, environment, largest_file):
     def report(*event):
         os.write(pipe, json.dumps(event).encode() + b"\n")
 
-    class ReportingLock(FileLock):
-        def acquire(self, *given, **named):
-            super().acquire(*given, **named)
+    @contextlib.contextmanager
+    def report_holding(file, hold=journal.hold_records_lock):
+        with hold(file):
             report("begin", time.monotonic())
-
-        def release(self, *given, **named):
-            if self.is_locked:
+            try:
+                yield
+            finally:
                 report("end", time.monotonic())
-            super().release(*given, **named)
 
     @contextlib.contextmanager
     def report_writing(database, writing=Database.writing):
@@ -113,7 +110,7 @@ def _run_in_child(pipe, arguments, environment, largest_file):
             yield
         report("end", time.monotonic())
 
-    journal.FileLock = ReportingLock
+    journal.hold_records_lock = report_holding
     Database.writing = report_writing
     os.setsid()
     os.environ.clear()

@@ -34,6 +34,7 @@ _VARIABLES_THAT_LIBGIT_IGNORES = (
     "GIT_CONFIG_COUNT",
     "GIT_CONFIG_PARAMETERS",
 )
+_SETTINGS_THAT_CHANGE_WRITING = ("core.sharedRepository", "extensions.compatObjectFormat")
 _RECENT_TREES_KEPT = 32
 
 
@@ -54,6 +55,7 @@ class Store:
         self.moves = 0  # How often it has moved a ref.
         self._pack: Pack | None = None  # During a burst, objects go here.
         self._loose: dict[str, tuple[str, bytes]] = {}  # Kind and content, since the last move.
+        self._batch: dict[str, tuple[str, bytes]] | None = None  # Loose, and not yet written.
         self._recent_trees: dict[str, Mapping[str, Item]] = {}
         self._may_switch = "pygit2" not in sys.modules
         libgit = None if self._may_switch else _open_libgit(location)
@@ -163,6 +165,20 @@ class Store:
         finally:
             self._pack = None
             pack.release()
+
+    @contextlib.contextmanager
+    def batch(self) -> Iterator[None]:
+        """Write the block's objects together as it ends. Until then they cannot be read."""
+        if not self._may_write_objects_itself():
+            yield
+            return
+        objects: dict[str, tuple[str, bytes]] = {}
+        self._batch = objects
+        try:
+            yield
+        finally:
+            self._batch = None
+        self._write_batch(objects)
 
     def write_blob(self, content: bytes) -> str:
         return self._write("blob", content)
@@ -292,7 +308,32 @@ class Store:
             return self._pack.add(kind, content)
         return self._write_loose(kind, content)
 
+    def _may_write_objects_itself(self) -> bool:
+        """Return whether git would only write plain files, with the user's usual permissions."""
+        if not isinstance(self._backend, Plumbing) or os.name != "posix":
+            return False
+        if "GIT_OBJECT_DIRECTORY" in os.environ:
+            return False
+        return not any(map(self.setting, _SETTINGS_THAT_CHANGE_WRITING))
+
+    def _write_batch(self, objects: Mapping[str, tuple[str, bytes]]) -> None:
+        from syncd.storage.git.loose import write_objects
+
+        try:
+            write_objects(os.path.join(self.location.common_dir, "objects"), objects)
+        except OSError:
+            # git gets past what can be got past, and says what is wrong otherwise.
+            for kind, content in objects.values():
+                self._write_with_retries(kind, content)
+        self._loose.update(objects)
+
     def _write_loose(self, kind: str, content: bytes) -> str:
+        if self._batch is not None:
+            from syncd.storage.git.packs import hash_object
+
+            object_id = hash_object(self._algorithm, kind, content).hex()
+            self._batch[object_id] = (kind, content)
+            return object_id
         object_id = self._write_with_retries(kind, content)
         self._loose[object_id] = (kind, content)
         return object_id

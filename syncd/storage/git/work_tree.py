@@ -4,13 +4,12 @@ import contextlib
 import os
 import re
 import shutil
-import tempfile
-from collections.abc import Collection, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from syncd.base import files
 from syncd.base.location import Location
+from syncd.base.together import Task
 from syncd.base.writable import explain_read_only
 from syncd.storage.git import program
 from syncd.storage.git.status import PLAIN_INDEX
@@ -41,14 +40,19 @@ class WorkTree(NamedTuple):
     untracked: list[str]
 
 
-def inspect_work_tree(store: Store) -> WorkTree:
-    """Describe the work tree. The content of tracked files is kept as blobs, to be put back."""
+def inspect_work_tree(store: Store, meanwhile: Callable[[], None] | None = None) -> WorkTree:
+    """Describe the work tree. The content of tracked files is kept as blobs, to be put back.
+
+    `meanwhile` is called while git looks, which in a large work tree is a long wait.
+    """
     location = store.location
     head = store.head()
-    with ThreadPoolExecutor(1) as pool:  # Each reads the whole staging area.
-        hidden = pool.submit(_list_hidden_files, location)
-        staged, edited, untracked = _read_status(location)
-    edited |= hidden.result()
+    status = Task(lambda: _read_status(location))
+    hidden = Task(lambda: _list_hidden_files(location))
+    if meanwhile:
+        meanwhile()
+    staged, edited, untracked = status.wait()
+    edited |= hidden.wait()
     versions = staged | dict.fromkeys(edited) | _store_blobs(location, edited)
     versions |= _hash_untracked(location, untracked)
     merging = files.read(os.path.join(location.git_dir, "MERGE_HEAD")) or b""
@@ -106,6 +110,8 @@ class _ScratchIndex:
 
 @contextlib.contextmanager
 def _open_scratch_index(location: Location) -> Iterator[_ScratchIndex]:
+    import tempfile  # It is slow to load, and a clean work tree has no use for it.
+
     with tempfile.TemporaryDirectory(prefix="syncd-") as folder:
         yield _ScratchIndex(location, os.path.join(folder, "index"))
 

@@ -4,26 +4,21 @@ HEAD, the staging area and the work tree are never touched.
 """
 
 import json
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from syncd.base.canonical import digest
-from syncd.base.codes import Code
-from syncd.base.errors import Fault
 from syncd.storage.git import program
 from syncd.storage.git.store import Head, Store
 from syncd.storage.git.trees import edit_tree
 from syncd.storage.records.clock import new_id
 from syncd.storage.records.layout import FORMAT, RECORDS, RecordRef, blob_file, record_file
+from syncd.storage.records.lock import hold_records_lock
 from syncd.storage.records.merge import is_foreign, merge_commits
 from syncd.storage.records.record import Record
 from syncd.storage.records.tombstones import drop_redacted
 
-_LOCK_TIMEOUT_SECONDS = 60
 # From this many files on, a commit is written as one pack. Each loose object costs a flush to disk,
 # and each pack slows every look-up until git gathers them.
 _SMALLEST_BURST = 8
@@ -106,9 +101,10 @@ class Journal:
         store = self._store
         parent = store.ref(target.ref) or self._find_fetched_tip(target)
         allowed = drop_redacted(store, self._remote, contents)
-        blobs = {file: store.write_blob(content) for file, content in allowed.items()}
-        tree = edit_tree(store, store.find_tree(parent) if parent else None, blobs)
-        return store.write_commit(tree, [parent] if parent else [], message + "\n", self.author)
+        with store.batch():
+            blobs = {file: store.write_blob(content) for file, content in allowed.items()}
+            tree = edit_tree(store, store.find_tree(parent) if parent else None, blobs)
+            return store.write_commit(tree, [parent] if parent else [], message + "\n", self.author)
 
     def _find_fetched_tip(self, target: RecordRef) -> str | None:
         tip = self._store.ref(target.tracking_ref(self._remote))
@@ -123,19 +119,8 @@ def open_journal(
 ) -> Iterator[Journal]:
     """Hold the lock on the clone's records for the length of the block."""
     author = author or program.read_identity(store.location)
-    file = store.location.clone_path("records.lock")
-    os.makedirs(os.path.dirname(file), exist_ok=True)
-    lock = FileLock(file)
-    try:
-        lock.acquire(timeout=_LOCK_TIMEOUT_SECONDS, poll_interval=0.005)
-    except Timeout:
-        message = f"another syncd process has held the records for {_LOCK_TIMEOUT_SECONDS} s"
-        hint = f"end the process that holds {file}, then try again"
-        raise Fault(Code.RECORDS_BUSY, message, hint) from None
-    try:
+    with hold_records_lock(store.location.clone_path("records.lock")):
         yield Journal(store, remote, author, actor)
-    finally:
-        lock.release()
 
 
 def _encode_files(records: Sequence[Record], blobs: Sequence[bytes]) -> dict[str, bytes]:

@@ -1,7 +1,7 @@
 """Sorts a step's edits into the walk's work, strays, and what breaks the step's scope."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -26,16 +26,15 @@ class Measured(NamedTuple):
     baseline: Baseline  # For the next look. In it, the edits out of scope are still to be made.
 
 
-def take_baseline(store: Store) -> Baseline:
-    return Baseline(inspect_work_tree(store), list_tips(store))
+def take_baseline(store: Store, meanwhile: Callable[[], None] | None = None) -> Baseline:
+    return Baseline(inspect_work_tree(store, meanwhile), list_tips(store))
 
 
 def measure_step(
-    store: Store, so_far: WalkSoFar, old: Baseline, scope: Scope, report: State
+    store: Store, so_far: WalkSoFar, old: Baseline, new: Baseline, scope: Scope, report: State
 ) -> Measured:
-    """Look at the work tree, and compare it with the baseline."""
+    """Compare a new look at the work tree with the last one."""
     versions = Versions(store)
-    new = take_baseline(store)
     earlier = so_far.work.changes
     edits = find_own_edits(versions, old, new, earlier, scope)
     untracked = _find_untracked(versions, old, new, edits)

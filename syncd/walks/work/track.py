@@ -32,8 +32,10 @@ class StepWork:
         self._report = report
         self._recorded = add_up_records(project.records.list_walk(walk.id))
         baseline = load_baseline(project, self._recorded) or self._guess_baseline()
+        store = self._checkout.store
+        now = take_baseline(store, meanwhile=project.records.prepare_to_index)
         self.work, self.out_of_scope, self.baseline = measure_step(
-            self._checkout.store, self._recorded, baseline, self._scope, report
+            store, self._recorded, baseline, now, self._scope, report
         )
 
     @property
@@ -61,9 +63,9 @@ class StepWork:
 
     def add_gates_edits(self) -> None:
         """Look again after a gate's commands. What they changed is not held against the agent."""
-        later = measure_step(
-            self._checkout.store, self.so_far, self.baseline, self._scope, self._report
-        )
+        store = self._checkout.store
+        now = take_baseline(store)
+        later = measure_step(store, self.so_far, self.baseline, now, self._scope, self._report)
         self.work = self.work.replace(
             changes=self.work.changes | later.work.changes,
             strays=tuple({*self.work.strays, *later.work.strays, *later.out_of_scope}),
