@@ -19,6 +19,7 @@ from syncd.operations.retry import open_checkout
 from syncd.storage.records.eval_records import AttemptRecord, IterationRecord
 from tests.benchmarks.library import scratch_repo
 from tests.benchmarks.pages import start_ui
+from tests.benchmarks.scale import command, in_ms
 from tests.evals.suites import case, directive, suite
 from tests.models import ModelServer
 from tests.repos import Repo
@@ -73,7 +74,17 @@ def copy_iteration(repo, copies):
                 journal.append("Copy an iteration", records, [blob])
 
 
+def time_fresh_index(repo):
+    """`next` must read every record, and leaves compiling the results to the first that asks."""
+    for file in repo.path.glob(".git/syncd/index/records*"):
+        file.unlink()
+    for arguments in (["next"], ["sql", "select count(*) from runs"]):
+        seconds = command(repo, *arguments)()
+        print(f"`{arguments[0]}` on a fresh index: {in_ms(seconds)}")
+
+
 def measure(repo):
+    time_fresh_index(repo)
     with start_ui(repo) as ui:
         for view in VIEWS:
             ui.get(f"{ui.origin}/suites/s{view}{ui.query}")
