@@ -2,7 +2,6 @@
 
 import contextlib
 import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import repeat
@@ -66,6 +65,8 @@ def read_blobs(store: Store, blobs: Sequence[str]) -> Iterator[bytes | None]:
 
 
 def _stream_blobs(store: Store, blobs: Sequence[str]) -> Iterator[bytes]:
+    import tempfile  # It is slow to load, and an append has no use for it.
+
     command = program.git_command(store.location, *_OPTIONS, "cat-file", "--batch", "--buffer")
     with tempfile.TemporaryFile() as requests:
         requests.writelines(f"{blob}\n".encode() for blob in blobs)

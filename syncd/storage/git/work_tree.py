@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
@@ -166,6 +165,8 @@ def _hash_untracked(location: Location, untracked: list[str]) -> dict[str, Versi
     """Hash files without keeping their content, which may be huge or secret."""
     if not untracked:
         return {}
+    import shutil
+
     # The last index is kept, as git then reads only the files that have changed since.
     last_index = location.worktree_path("local", "untracked")
     with _open_scratch_index(location) as index:
@@ -180,6 +181,8 @@ def _hash_untracked(location: Location, untracked: list[str]) -> dict[str, Versi
 
 
 def _keep_index(index: str, destination: str, old_content: bytes) -> None:
+    import shutil
+
     content = files.read(index)
     if content and content != old_content:
         files.replace(destination, content)

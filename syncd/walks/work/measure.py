@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from syncd.core.definitions.litter import is_by_product
@@ -163,6 +162,8 @@ def _is_reported(file: str, report: State) -> bool:
     """Return whether a step's report names a new file, as it would a test."""
     if is_by_product(file):
         return False
+    from pathlib import PurePosixPath
+
     reported = " ".join(value for value in report.values() if isinstance(value, str))
     path = PurePosixPath(file)
     return path.name in reported or path.stem in re.findall(r"[\w-]+", reported)
