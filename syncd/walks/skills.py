@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 from typing import Any
 
 from syncd.base.hints import Call, Hint
@@ -45,6 +44,8 @@ def place_skill(checkout: Checkout, name: str, directive: dict[str, Any]) -> dic
 
 def _find_plugin(top: str, skill: str) -> str | None:
     """Return the plugin that holds a skill: by its manifest, or else as the home of `skills/`."""
+    from pathlib import Path  # It is slow to load, and few steps are skills.
+
     for folder in (Path(skill), *Path(skill).parents):
         if folder.is_relative_to(top) and (folder / ".claude-plugin").is_dir():
             return str(folder)

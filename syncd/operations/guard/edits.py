@@ -1,4 +1,7 @@
-"""Whether an edit tool may change a file: the step's `edits`, and the rules of `require`."""
+"""Whether an edit tool may change a file: the step's `edits`, and the rules of `require`.
+
+Most edits are allowed at the first look, so what only the others need is loaded when they come.
+"""
 
 import os
 from collections.abc import Sequence
@@ -7,11 +10,11 @@ from functools import cached_property
 from syncd.base import files
 from syncd.base.hints import Call
 from syncd.base.wording import printable
-from syncd.core.definitions.config import read_config
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.require import Rule
 from syncd.core.formats.problems import has_error
 from syncd.operations.guard.contracts import object_to_late_edit
+from syncd.operations.guard.unruled import is_surely_unruled
 from syncd.operations.guard.walks import (
     OpenWalk,
     find_claimed_chain,
@@ -19,15 +22,11 @@ from syncd.operations.guard.walks import (
     list_walks_here,
     load_open_walk,
 )
-from syncd.operations.next import next_step
 from syncd.repo.checkout import Checkout
-from syncd.review.cover.rules import load_branch_off_default, load_rules
 from syncd.storage.git.branches import Branch
 from syncd.storage.git.status import is_ignored, is_staged
 from syncd.storage.git.versions import Versions
 from syncd.walks.work.baseline import Baseline, rebuild_baseline
-from syncd.walks.work.edits import find_own_edits
-from syncd.walks.work.measure import has_just_restarted, is_protected, take_baseline
 
 
 def check_edit(
@@ -55,10 +54,18 @@ def check_edit(
 def _is_always_open(checkout: Checkout, file: str) -> bool:
     """Return whether a file is no part of the work, or is settings that need mending."""
     if file == CONFIG_FILE:
+        from syncd.core.definitions.config import read_config
+
         content = files.read(os.path.join(checkout.location.top, file))
         _, problems = read_config(content or b"")
         return has_error(problems)
     return is_ignored(checkout.location, file)
+
+
+def _find_visit(checkout: Checkout, project: str | None) -> str | None:
+    from syncd.operations.next import next_step
+
+    return next_step(checkout, project=project)["visit"]
 
 
 class _EditCheck:
@@ -74,7 +81,7 @@ class _EditCheck:
         self._checkout = checkout
         self._versions = Versions(checkout.store)
         self._is_run = visit is not None
-        self._is_reported = self._is_run and next_step(checkout, project=project)["visit"] != visit
+        self._is_reported = self._is_run and _find_visit(checkout, project) != visit
         self._named_walks = list_named_walks(checkout, named_projects)
         # Only the walks that the conversation is known to be on can deny it anything.
         own = load_open_walk(checkout, project)
@@ -132,6 +139,9 @@ class _EditCheck:
 
         Not every agent can do that with git: it may have no shell, or a read-only git directory.
         """
+        from syncd.walks.work.edits import find_own_edits
+        from syncd.walks.work.measure import has_just_restarted, is_protected
+
         earlier = walk.so_far.work.changes
         if file in earlier and has_just_restarted(walk.so_far):
             return True
@@ -161,14 +171,22 @@ class _EditCheck:
 
     @cached_property
     def _branch(self) -> Branch | None:
+        from syncd.review.cover.rules import load_branch_off_default
+
         return load_branch_off_default(self._checkout)
 
     @cached_property
     def _rules(self) -> list[Rule]:
+        if is_surely_unruled(self._checkout):
+            return []
+        from syncd.review.cover.rules import load_rules
+
         return load_rules(self._checkout, self._branch) if self._branch else []
 
     @cached_property
     def _current_files(self) -> Baseline:
+        from syncd.walks.work.measure import take_baseline
+
         return take_baseline(self._checkout.store)
 
 

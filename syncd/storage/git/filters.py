@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -117,6 +116,8 @@ class Filters:
             yield location, {}
             return
         # Only from 2.40 can git read attributes from a commit.
+        import tempfile  # It is slow to load, and few repositories have filters.
+
         with tempfile.TemporaryDirectory(prefix="syncd-") as folder:
             top = os.path.realpath(os.path.join(folder, "root"))
             os.mkdir(top)

@@ -1,7 +1,7 @@
 """Which files in the work tree are edited, untracked, ignored or not checked out."""
 
 import os
-import tempfile
+import re
 from collections.abc import Iterable
 
 from syncd.base.location import Location
@@ -24,6 +24,7 @@ _STATUS = (
     "--no-renames",
     "--ignore-submodules=all",
 )
+_MARKED_ENTRY = re.compile(rb"\0([a-zS] [^\0]*)")  # In `git ls-files -v`.
 
 
 def list_uncommitted(location: Location, within: Iterable[str] = ()) -> list[str]:
@@ -99,7 +100,8 @@ def select_ignored(location: Location, paths: Iterable[str]) -> set[str]:
 def _list_hidden_edits(location: Location, within: Iterable[str]) -> list[str]:
     """Return the edited files that are marked `assume-unchanged` or `skip-worktree`."""
     entries = []
-    for line in _list_files(location, "-v", "--stage", "--", *program.literal_paths(within)):
+    command = ("ls-files", "-z", "-v", "--stage", "--", *program.literal_paths(within))
+    for line in map(os.fsdecode, _MARKED_ENTRY.findall(b"\0" + program.output(location, *command))):
         tag, entry = line[0], line[2:]
         if tag in "Ss":
             # Without the file, this is how a sparse checkout leaves one out.
@@ -110,6 +112,8 @@ def _list_hidden_edits(location: Location, within: Iterable[str]) -> list[str]:
             entries.append(entry)
     if not entries:
         return []
+
+    import tempfile  # It is slow to load, and few files are marked.
 
     # In a new index they have no marks and no times, so git compares their content.
     with tempfile.TemporaryDirectory(prefix="syncd-") as folder:

@@ -2,10 +2,8 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from syncd.base.errors import SyncdError
@@ -115,6 +113,9 @@ class Versions:
         counts: list[int | None] = []
         if not edits:
             return counts
+        import tempfile  # These are slow to load, and the guard seldom gets here.
+        from pathlib import Path
+
         with tempfile.TemporaryDirectory(prefix="syncd-") as folder:
             old, new = Path(folder, "old"), Path(folder, "new")
             old.mkdir()
@@ -158,6 +159,9 @@ class Versions:
     def _merge_texts(self, texts: Sequence[bytes]) -> tuple[bytes, bool] | None:
         """Return the merged text and whether it had a conflict, or None if git calls it binary."""
         location = self.store.location
+        import tempfile  # These are slow to load, and the guard seldom gets here.
+        from pathlib import Path
+
         with tempfile.TemporaryDirectory(prefix="syncd-") as folder:
             files = [os.path.join(folder, name) for name in ("ours", "ancestor", "theirs")]
             for file, text in zip(files, texts, strict=True):
