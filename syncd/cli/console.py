@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from syncd.base.caller import get_caller_environment
 from syncd.base.client.daemon import Client
@@ -16,6 +17,9 @@ from syncd.cli.streams import OutputLost, Streams
 from syncd.operations import registry
 from syncd.operations.dispatch import Dispatcher
 from syncd.operations.operation import Operation, Parameters, Reply
+
+if TYPE_CHECKING:
+    from syncd.storage.git.early_status import EarlyStatus
 
 _PROJECT_COMMANDS = (
     "start",
@@ -40,6 +44,7 @@ class Console:
         self.as_json = False
         self.exit_code = 0
         self._early_client = early_client
+        self._early_status: EarlyStatus | None = None
         self._streams = streams or Streams()
         self._dispatcher: Dispatcher | None = None
         self._shown_warnings: set[str] = set()
@@ -93,6 +98,13 @@ class Console:
         finally:
             if not named.get("worktree"):
                 self._note_uncommitted(has_worktree_option="worktree" in named)
+
+    def look_for_uncommitted_early(self) -> None:
+        """Start on the note that `ask` adds. Only for an operation that changes no file."""
+        if not self.dispatcher.has_daemon:
+            from syncd.storage.git.early_status import EarlyStatus
+
+            self._early_status = EarlyStatus(self.location)
 
     def emit(self, reply: Reply, render: Callable[[Reply], Iterable[str]]) -> None:
         """Print a reply: as JSON with --json, or else as the lines that `render` makes of it."""
@@ -173,6 +185,13 @@ class Console:
         self.tell(concat(paint("note", fg="cyan"), f": {note}"))
 
     def _list_uncommitted(self) -> list[str]:
+        early_status = self._early_status
+        if early_status:
+            return self.dispatcher.run(
+                registry.uncommitted,
+                _is_quick=True,
+                _list_changed=lambda _, pathspecs: early_status.list_uncommitted(pathspecs),
+            )
         client = self._early_client
         self._early_client = None
         if client and client.location == self.location:

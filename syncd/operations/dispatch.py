@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from syncd.base.caller import get_caller_environment, get_remote_caller
 from syncd.base.client.daemon import Client
-from syncd.base.client.socket import PATIENCE_SECONDS
+from syncd.base.client.socket import PATIENCE_SECONDS, address, has_socket
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError, decode_error
 from syncd.base.hints import Hint, decode_hint
@@ -31,6 +31,13 @@ class Dispatcher:
     @property
     def warnings(self) -> list[str]:
         return [str(hint) for hint in self.warning_hints]
+
+    @property
+    def has_daemon(self) -> bool:
+        """Whether a daemon seems to be there to answer."""
+        if get_remote_caller():
+            return True
+        return self._client is not None and has_socket(address(self.location.common_dir))
 
     @property
     def has_recorded(self) -> bool:

@@ -21,6 +21,9 @@ class Reached(Exception):
 class StoppingConsole(Console):
     """Stops at the call of an operation, and gives all that the command line has decided."""
 
+    def look_for_uncommitted_early(self):
+        pass
+
     def ask(self, operation, **named):
         self.call(operation, notes_worktree="worktree" in named, **named)
 

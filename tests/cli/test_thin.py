@@ -25,7 +25,7 @@ os._exit = sys.exit = leave
 main()
 """
 CLICK = "import sys; from syncd.cli.main import run; sys.exit(run(sys.argv[1:]))"
-HEAVY = {"click", "pygit2", "jsonschema", "rich", "filelock"}
+HEAVY = {"click", "pygit2", "yaml", "jsonschema", "jsonschema_rs", "rich", "filelock", "tempfile"}
 FILES = {
     "directives/a.yaml": "description: Café \U0001f600\n",
     "directives/b.yaml": "description: Two\n",
@@ -184,6 +184,14 @@ def test_with_no_daemon_the_hot_paths_load_no_heavy_library(walking):
     for arguments in (["next"], ["guard", "claude"]):
         call(walking, LAUNCH, arguments, payload=edit)
         assert not HEAVY & list_modules(walking), arguments
+
+
+def test_with_no_daemon_a_wrong_guess_of_the_folders_costs_no_note(walking):
+    walking.write({"directives/b.yaml": "description: Edited\n"})
+    walking.write({".git/syncd/index/pathspecs": "elsewhere\0"})
+    wrong, right = walking.run("next"), walking.run("next")
+    assert wrong == right
+    assert "directives/b.yaml" in right.err
 
 
 def test_a_frozen_daemon_is_waited_for_once(served, monkeypatch):

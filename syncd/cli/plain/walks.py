@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 def run_next(console: Console, *, worktree: bool = False, **arguments: Any) -> None:
+    if not worktree:
+        console.look_for_uncommitted_early()
     position = console.ask(registry.next, worktree=worktree, **arguments)
     emit_position(console, position, arguments.get("project"))
 

@@ -17,6 +17,6 @@ def is_surely_unruled(checkout: Checkout) -> bool:
         return True
     versions = Versions(checkout.store)
     own = versions.find(head, CONFIG_FILE)
-    if own is None or get_mode(own) == LINK:
+    if own is None or get_mode(own) == f"{LINK:o}":
         return False
     return all(versions.find(base, CONFIG_FILE) == own for base in bases)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from syncd.base.location import Location
+from syncd.base.together import Task
 from syncd.storage.git import program
 from syncd.storage.git.objects import SUBMODULE
 from syncd.storage.git.store import Store
@@ -30,7 +31,8 @@ _MARKED_ENTRY = re.compile(rb"\0([a-zS] [^\0]*)")  # In `git ls-files -v`.
 def list_uncommitted(location: Location, within: Iterable[str] = ()) -> list[str]:
     """Return the files that differ from HEAD or are new, staged or not, hidden from git or not."""
     within = list(within)
-    return sorted({*list_status(location, within), *_list_hidden_edits(location, within)})
+    hidden = Task(lambda: _list_hidden_edits(location, within))
+    return sorted({*list_status(location, within), *hidden.wait()})
 
 
 def list_status(location: Location, within: Iterable[str] = ()) -> set[str]:
