@@ -37,6 +37,7 @@ surface: $(DEV_READY)
 bench: $(DEV_READY)
 	$(BIN)/python -m tests.benchmarks.scale --write
 	$(BIN)/python -m tests.benchmarks.million
+	$(BIN)/python -m tests.benchmarks.upkeep
 	$(BIN)/python -m tests.benchmarks.proof
 	$(BIN)/python -m tests.benchmarks.chains
 	$(BIN)/python -m tests.benchmarks.serving

@@ -17,7 +17,6 @@ from pathlib import Path
 
 import psutil
 
-import syncd
 from syncd.base.client.daemon import Client
 from syncd.base.location import locate
 from syncd.core.formats import schema as schemas
@@ -34,17 +33,15 @@ from tests.docs.pages import table
 from tests.repos import PROJECT, eventually
 
 DIRECTIVES = 10_000
-APPENDS = 10_000
 ROUNDS = 21
-IDLE_SECONDS = 30
 BIN = Path(sys.executable).parent
 SYNCD = BIN / "syncd"
 _edits = itertools.count()
 
 
-def row(what, large, small="", note=""):
-    print(what, large, small, note, sep="\t", flush=True)
-    return what, large, small, note
+def row(what, large, small="", note="", target=""):
+    print(what, large, small, note, target, sep="\t", flush=True)
+    return what, large, small, note, target
 
 
 def in_ms(seconds):
@@ -140,22 +137,36 @@ def cold_builds(large, small):
     def time_cold(index, *arguments):
         return [without(index, repo, command(repo, *arguments)) for repo in (large, small)]
 
-    ours, tenth, other = in_turns(*time_cold("memo", "check"), theirs, rounds=3)
-    note = f"{other / ours:.1f} times faster than check-jsonschema"
-    yield row("`check`, with no cache", in_ms(ours), in_ms(tenth), note)
+    ours, tenth = in_turns(*time_cold("memo", "check"), rounds=3)
+    note = f"{theirs() / ours:.1f} times faster than check-jsonschema"
+    yield row("`check`, with no cache", in_ms(ours), in_ms(tenth), note, "20 times")
 
-    seconds, tenth = in_turns(*time_cold("[dm]", "list", "paths"), rounds=3)
+    seconds, tenth = in_turns(*time_cold("[dm]", "list", "paths"), rounds=1)
     yield row("Building the definitions index", in_ms(seconds), in_ms(tenth))
 
-    seconds, tenth = in_turns(*time_cold("records", "state"), rounds=3)
+    seconds, tenth = in_turns(*time_cold("records", "state"), rounds=1)
     peak = without("records", large, lambda: measure_megabytes(large, "state"))()
     note = f"{peak:.0f} MB, with git's"
     yield row("Building the records index", in_ms(seconds), in_ms(tenth), note)
 
 
-def compare_sizes(what, on_large, on_small):
-    seconds, tenth, start_seconds = in_turns(on_large, on_small, start)
-    return row(what, in_ms(seconds), in_ms(tenth), in_starts(seconds, start_seconds))
+def compare_sizes(what, time_on, repos, target=""):
+    seconds, tenth, start_seconds = in_turns(*map(time_on, repos), start)
+    return row(what, in_ms(seconds), in_ms(tenth), in_starts(seconds, start_seconds), target)
+
+
+def ask_next(repo):
+    return command(repo, "next")
+
+
+def before_stop(repo):
+    return hook(repo, "Stop")
+
+
+def compare_hot_paths(how, repos, target):
+    yield compare_sizes(f"`next`, {how}", ask_next, repos, target)
+    yield compare_sizes(f"`guard` on a shell command, {how}", before_shell, repos, target)
+    yield compare_sizes(f"`guard` on an edit, {how}", before_edit, repos, target)
 
 
 def commands(large, small):
@@ -165,28 +176,26 @@ def commands(large, small):
 
     seconds, start_seconds = in_turns(check_an_edit, start)
     note = in_starts(seconds, start_seconds)
-    yield row("`check --staged` after one edit", in_ms(seconds), note=note)
+    yield row("`check --staged` after one edit", in_ms(seconds), note=note, target="12 starts")
     large.git("commit", "-qm", "Edit")
     for repo in (large, small):
         repo.syncd("start", "--set", "job=1")
-    yield compare_sizes("`next`, no daemon", command(large, "next"), command(small, "next"))
-    yield compare_sizes("`guard` on a shell command", before_shell(large), before_shell(small))
-    yield compare_sizes("`guard` on an edit, no daemon", before_edit(large), before_edit(small))
-    yield compare_sizes("`guard` on a stop, no daemon", hook(large, "Stop"), hook(small, "Stop"))
-    yield compare_sizes("`done`, flushed to disk", time_done(large), time_done(small))
+    yield from compare_hot_paths("no daemon", (large, small), "6 starts")
+    yield compare_sizes("`guard` on a stop, no daemon", before_stop, (large, small))
+    yield compare_sizes("`done`, flushed to disk", time_done, (large, small), "10 starts")
+
+
+def start_daemon(repo):
+    """It builds its indexes itself, which is the most memory that it ever takes."""
+    shutil.rmtree(repo.path / ".git/syncd/index")
+    repo.syncd("daemon", "start")
+    eventually(lambda: any(repo.syncd("daemon", "status").get("worktrees", {}).values()), 300)
 
 
 def with_daemons(large, small):
-    """Each daemon builds its indexes itself, which is the most memory that it ever takes."""
     for repo in (large, small):
-        shutil.rmtree(repo.path / ".git/syncd/index")
-        repo.syncd("daemon", "start")
-        eventually(
-            lambda repo=repo: any(repo.syncd("daemon", "status").get("worktrees", {}).values()), 300
-        )
-    yield compare_sizes("`next`, with the daemon", command(large, "next"), command(small, "next"))
-    edits = before_edit(large), before_edit(small)
-    yield compare_sizes("`guard` on an edit, with the daemon", *edits)
+        start_daemon(repo)
+    yield from compare_hot_paths("with the daemon", (large, small), "2.5 starts")
     client = Client(locate(str(large.path)))
 
     def commit_to_answer():
@@ -200,27 +209,6 @@ def with_daemons(large, small):
     (seconds,) = in_turns(commit_to_answer)
     client.close()
     yield row("From `git commit` returning to the new answer", in_ms(seconds))
-    daemon = psutil.Process(large.syncd("daemon", "status")["pid"])
-    time.sleep(5)
-    before = sum(daemon.cpu_times()[:2])
-    time.sleep(IDLE_SECONDS)
-    used = sum(daemon.cpu_times()[:2]) - before
-    note = f"CPU in {IDLE_SECONDS} s. It holds {daemon.memory_info().rss / 1e6:.0f} MB"
-    yield row("The idle daemon", in_ms(used), note=note)
-
-
-def measure_record_size():
-    with scratch_repo(library(50)) as repo, syncd.open(repo.path) as opened:
-        repo.git("config", "--unset", "gc.auto")
-        for number in range(APPENDS):
-            step = number % (STEPS_PER_PATH + 1)
-            if step:
-                opened.done(directive_name(step - 1))
-            else:
-                opened.start(set={"job": 0})
-        eventually(lambda: not (repo.path / ".git/syncd/packing").exists(), 300)
-        files = repo.path.glob(".git/objects/**/*")
-        return sum(file.stat().st_blocks * 512 for file in files) / APPENDS / 1000
 
 
 def main():
@@ -233,11 +221,8 @@ def main():
         os.sync()
         rows = [*cold_builds(large, small), *commands(large, small), *with_daemons(large, small)]
     (start_seconds,) = in_turns(start)
-    text = (
-        f"{table(('What', 'Full size', 'A tenth', 'Note'), rows)}\n\n"
-        f"A start took {in_ms(start_seconds)}. After {APPENDS:,} single appends, "
-        f"a record takes {measure_record_size():.2f} KB on disk."
-    )
+    heading = ("What", "Full size", "A tenth", "Note", "Target")
+    text = f"{table(heading, rows)}\n\nA start took {in_ms(start_seconds)}."
     print(text)
     if "--write" in sys.argv:
         page = PROJECT / "docs/reference/performance.md"
