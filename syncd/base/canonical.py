@@ -1,6 +1,5 @@
 """JSON with one spelling per value, so that equal content has an equal hash."""
 
-import hashlib
 import json
 
 _ENCODER = json.JSONEncoder(
@@ -18,4 +17,6 @@ def hash_values(*values: object) -> str:
 
 
 def digest(content: bytes) -> str:
+    import hashlib  # It loads OpenSSL, and `next` hashes nothing.
+
     return hashlib.sha256(content).hexdigest()

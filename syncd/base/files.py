@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-import shutil
+import stat
 import time
 from collections.abc import Iterator
 
@@ -47,7 +47,7 @@ def replace(file: str, content: bytes, mode: int | None = None) -> None:
         mode = _PRIVATE_MODE
     with _write_draft(file, content, mode or _DEFAULT_MODE) as draft:
         if keeps_mode:
-            shutil.copymode(file, draft)
+            os.chmod(draft, stat.S_IMODE(os.stat(file).st_mode))
         os.replace(draft, file)
 
 

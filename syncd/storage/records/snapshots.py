@@ -5,17 +5,18 @@ They are stored whole, because the commit that they came from may be squashed aw
 
 import json
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from syncd.base.canonical import canonical
-from syncd.core.definitions.chains.build import build_chain
-from syncd.core.definitions.chains.model import Chain
 from syncd.core.definitions.constants import REACH_KEYS
 from syncd.core.definitions.documents import Document, omit_keys
 from syncd.core.definitions.paths.build import WALKED_PATHS, build_path, expand_steps
 from syncd.core.definitions.paths.model import Path
 from syncd.core.definitions.scopes import Scope, build_scope
 from syncd.storage.records.layout import FORMAT
+
+if TYPE_CHECKING:
+    from syncd.core.definitions.chains.model import Chain
 
 # A type of its own, so that a release that knows no calls leaves it unread and cannot misread it.
 CALLING_PATH = "path_with_calls"
@@ -68,7 +69,9 @@ def decode_snapshot(content: bytes) -> Snapshot:
     return Snapshot(path, stored["path"], stored["directives"])
 
 
-def decode_chain(content: bytes) -> Chain:
+def decode_chain(content: bytes) -> "Chain":
+    from syncd.core.definitions.chains.build import build_chain  # A walk does without it.
+
     stored = json.loads(content)
     return build_chain(stored["name"], stored["path"], stored["directives"])
 

@@ -1,14 +1,16 @@
 """Read the records of chains, contracts and evaluations from the index, as typed values."""
 
 import json
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from syncd.base.replies.core import Conflict
-from syncd.core.engine.chain import ContractState
 from syncd.storage.index.chains.lines import describe_conflict
 from syncd.storage.index.chains.views import JOIN_EVALUATION
 from syncd.storage.index.database import Database
 from syncd.storage.records.chain_records import ChainRecord, ContractRecord, EvaluationRecord
+
+if TYPE_CHECKING:
+    from syncd.core.engine.chain import ContractState
 
 # Two clones that pin a chain to the same definitions do not conflict.
 _CONFLICTS = """
@@ -93,8 +95,10 @@ class ChainRecords:
             return ContractRecord.blank(chain, contract)
         return ContractRecord.from_json(stored)
 
-    def contract_states(self, chain: str) -> dict[str, ContractState]:
+    def contract_states(self, chain: str) -> "dict[str, ContractState]":
         """Summarise each contract's last record. In a large chain, decoding them all is slow."""
+        from syncd.core.engine.chain import ContractState  # A walk does without it.
+
         cursor = self._database.run(_CONTRACT_STATES, chain)
         cursor.row_factory = None
         return {

@@ -2,10 +2,9 @@
 
 import json
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from syncd.base.replies.core import Conflict
-from syncd.core.definitions.chains.model import Chain
 from syncd.storage.git.store import Store
 from syncd.storage.index.chains.lines import describe_conflict
 from syncd.storage.index.chains.queries import ChainRecords
@@ -19,6 +18,9 @@ from syncd.storage.records.layout import RECORDS
 from syncd.storage.records.project_record import ProjectRecord
 from syncd.storage.records.snapshots import Snapshot, decode_chain, decode_snapshot
 from syncd.storage.records.work import WaiverRecord, escape_name
+
+if TYPE_CHECKING:
+    from syncd.core.definitions.chains.model import Chain
 
 _HEADS = "_heads h JOIN records r ON r.id = h.record"
 _LINES = "_lines l JOIN records r USING (id)"
@@ -169,7 +171,7 @@ class Records:
         blob = find_snapshot_blob(self.database, name)
         return self._read_snapshot(blob) if blob else None
 
-    def chain(self, name: str | None) -> Chain | None:
+    def chain(self, name: str | None) -> "Chain | None":
         """Return the chain in a snapshot, unless it is redacted or missing."""
         sql = "SELECT 1 FROM _pinned_contracts WHERE snapshot = ? LIMIT 1"
         if not (name and self.database.value(sql, name)):
