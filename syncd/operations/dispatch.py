@@ -88,6 +88,8 @@ class Dispatcher:
             return None
         patience = PATIENCE_SECONDS
         if operation.name == "sql":
+            if self._client.ask("daemon.status", {}) is None:
+                return None  # A frozen daemon does not get the longer wait.
             # A query may use all of its own time limit. Asking again here would double the wait.
             patience += min(arguments.get("timeout", 10), _LONGEST_QUERY_SECONDS)
         return self._client.ask(operation.name, arguments, patience)

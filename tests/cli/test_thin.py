@@ -194,7 +194,8 @@ def test_with_no_daemon_a_wrong_guess_of_the_folders_costs_no_note(walking):
     assert "directives/b.yaml" in right.err
 
 
-def test_a_frozen_daemon_is_waited_for_once(served, monkeypatch):
+@pytest.mark.parametrize("arguments", [["show", "b"], ["sql", "select 1"], ["status"]])
+def test_a_frozen_daemon_is_waited_for_once(served, monkeypatch, arguments):
     waits = []
 
     class Socket(socket._socket.socket):
@@ -207,7 +208,7 @@ def test_a_frozen_daemon_is_waited_for_once(served, monkeypatch):
     try:
         with monkeypatch.context() as patch:
             patch.setattr(socket._socket, "socket", Socket)
-            assert served.syncd("show", "b")["description"] == "Two"
+            served.syncd(*arguments)
     finally:
         os.kill(pid, signal.SIGCONT)
     assert len(waits) > 1
