@@ -1,12 +1,11 @@
 """A language model, behind an HTTP API or a command."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from syncd.base.wording import one_line
+from syncd.effects.bills import Bill, report_bill
 from syncd.effects.commands import run_command
 from syncd.effects.leftovers import scratch_folder
 from syncd.effects.messages import Message, Tool, format_messages
@@ -23,7 +22,6 @@ _DEFAULT_CONCURRENCY = 4
 _DEFAULT_RETRIES = 4
 _DEFAULT_TIMEOUT = 120
 
-_collected: ContextVar[list[Reply] | None] = ContextVar("collected", default=None)
 _CANNOT_CHANGE_A_REPLY = ("api_key_env", "timeout", "retries", "concurrency", "price")
 # With one of these, the next call would fail too.
 _FATAL_STATUS_HINTS = {
@@ -65,17 +63,6 @@ class UnfinishedReply(EffectError):
     def __init__(self, reply: Reply, message: str, hint: str = "") -> None:
         super().__init__(message, hint)
         self.reply = reply
-
-
-@contextmanager
-def collect_replies() -> Iterator[list[Reply]]:
-    """Gather every reply that this thread gets, as even one that is of no use is billed."""
-    replies: list[Reply] = []
-    token = _collected.set(replies)
-    try:
-        yield replies
-    finally:
-        _collected.reset(token)
 
 
 def find_endpoint(config: ModelConfig) -> Endpoint:
@@ -138,9 +125,7 @@ class Model:
                 reply = self._ask_command(self.spec.grant, question)
             else:
                 reply = self._ask_api(question)
-        replies = _collected.get()
-        if replies is not None:
-            replies.append(reply)
+        report_bill(Bill(reply.input_tokens, reply.output_tokens, reply.tokens))
         return reply
 
     def _explain_ending(self, reply: Reply) -> EffectError:

@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from syncd.base.wording import some
+from syncd.effects.bills import Bill, collect_bills
 from syncd.effects.model_prices import price_call
-from syncd.effects.models import Model, collect_replies
-from syncd.effects.providers import Reply
+from syncd.effects.models import Model
 from syncd.effects.runtime import EffectError, Runtime
 from syncd.effects.secrets import Masker
 from syncd.evals.case import NO_INSTRUCTIONS, Case, Instructions
@@ -18,7 +18,7 @@ from syncd.evals.plan import Target
 from syncd.evals.scratch import Scratch
 from syncd.evals.source_tree import SourceTree
 from syncd.evals.spending import Meter, Role
-from syncd.evals.subjects.protocol import BilledError, Request
+from syncd.evals.subjects.protocol import Request
 from syncd.evals.suite import Suite
 from syncd.grading.criteria import Criterion
 from syncd.grading.grade import Material, build_error_verdict, grade_assertion
@@ -111,15 +111,11 @@ class AttemptRunner:
             message = f"the repository has no {some(case.missing, 3)}"
             raise EffectError(message, "add it, or take it out of `files`")
         request = Request(case, instructions.text, scratch, context.runtime, context.subject_model)
-        with collect_replies() as replies:
+        with collect_bills() as bills:
             try:
                 transcript = subject.run(request)
-            except BilledError as error:
-                if error.cost is not None:
-                    self._count_call("subject", None, error.cost)
-                raise
             except EffectError:
-                self._pay_for_unused("subject", context.subject_model, replies)
+                self._pay_for_unused("subject", context.subject_model, bills)
                 raise
         usage = self._add_cost(read_usage(transcript))
         if subject.costs_a_call:
@@ -158,13 +154,13 @@ class AttemptRunner:
         self._count_call("judge", verdict.tokens, cost)
         return verdict.replace(cost=cost)
 
-    def _pay_for_unused(self, role: Role, model: Model | None, replies: list[Reply]) -> None:
-        """Count replies that led to an error, and so are in no record."""
-        if model is None:
-            return
-        for reply in replies:
-            cost = price_call(model.spec, reply.input_tokens, reply.output_tokens)
-            self._count_call(role, reply.tokens, cost)
+    def _pay_for_unused(self, role: Role, model: Model | None, bills: list[Bill]) -> None:
+        """Count the calls that led to an error, and so are in no record."""
+        for bill in bills:
+            cost = bill.cost
+            if model and cost is None:
+                cost = price_call(model.spec, bill.input_tokens, bill.output_tokens)
+            self._count_call(role, bill.tokens, cost)
 
     def _count_call(self, role: Role, tokens: Count, cost: float | None, calls: int = 1) -> None:
         self._context.meter.count_call(role, _read_count(tokens), cost, calls)
@@ -193,10 +189,10 @@ class AttemptRunner:
         context = self._context
         for criterion in case.criteria:
             if criterion.key not in self._verdicts or (uses_folder and criterion.needs_folder):
-                with collect_replies() as replies:
+                with collect_bills() as bills:
                     verdict = grade_assertion(context.runtime, context.judge, criterion, material)
                 if verdict.judge is None:
-                    self._pay_for_unused("judge", context.judge, replies)
+                    self._pay_for_unused("judge", context.judge, bills)
                 if criterion.needs_folder:
                     scratch.require_unchanged_sources()
                 self._verdicts.setdefault(criterion.key, self._pay_judge(verdict))

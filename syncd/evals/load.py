@@ -1,14 +1,15 @@
 """Finds a suite in a revision by its name."""
 
+import re
 from collections.abc import Collection
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
-from syncd.base.wording import did_you_mean, nearest
+from syncd.base.wording import nearest
 from syncd.evals.histories import split_history
 from syncd.evals.suite import Suite
-from syncd.repo.lookup import split_kind
+from syncd.repo.lookup import split_kind, suggest_name
 from syncd.repo.revision import Revision
 
 
@@ -18,13 +19,13 @@ def resolve_suite_name(typed: str, known: list[str]) -> str:
     if name in known:
         return name
     # The user may have typed the suite's file.
-    stem = name.rpartition("/")[2].partition(".")[0]
+    stem = re.sub(r"\.(ya?ml|md|json)$", "", name.rpartition("/")[2])
     look = Hint(
         Call("list", "suites"),
         " shows what there is",
         for_agent="`find` searches the suites by words",
     )
-    hint = did_you_mean(stem, known, look)
+    hint = suggest_name(stem, known, look)
     raise Refusal(Code.NOT_FOUND, f"there is no suite `{name}`", hint)
 
 

@@ -19,7 +19,8 @@ class Operation(Generic[Parameters, Reply]):
     The daemon answers only an operation that `is_read`. All others run in the caller, with its
     environment and identity. With `has_project`, the project defaults to SYNCD_PROJECT. One that
     `is_repeatable` does only what is left to do, so it may be retried after it has recorded.
-    One that `must_write` to the git directory is refused at once where that is read-only.
+    One that `must_write` to the git directory is refused at once where that is read-only. If
+    it also `is_tool`, the refusal says that an agent can call it over MCP.
     """
 
     def __init__(
@@ -31,12 +32,14 @@ class Operation(Generic[Parameters, Reply]):
         has_project: bool = False,
         is_repeatable: bool = False,
         must_write: bool = False,
+        is_tool: bool = False,
     ) -> None:
         self.name = name
         self.is_read = is_read
         self.has_project = has_project
         self.is_repeatable = is_repeatable
         self.must_write = must_write
+        self.is_tool = is_tool
         self._module, _, self._function = str(function).rpartition(".")
 
     def load(self) -> Callable[..., Reply]:

@@ -78,18 +78,22 @@ else:
 # Walks
 next = Operation("next", syncd.operations.next.next_step, is_read=True, has_project=True)
 state = Operation("state", syncd.operations.state.get_state, is_read=True, has_project=True)
-start = Operation("start", syncd.operations.start.start, has_project=True, must_write=True)
-done = Operation("done", syncd.operations.done.done, has_project=True, must_write=True)
+start = Operation(
+    "start", syncd.operations.start.start, has_project=True, must_write=True, is_tool=True
+)
+done = Operation(
+    "done", syncd.operations.done.done, has_project=True, must_write=True, is_tool=True
+)
 stop = Operation("stop", syncd.operations.stop.stop, has_project=True, must_write=True)
 set_state = Operation(
-    "set_state", syncd.operations.state.set_state, has_project=True, must_write=True
+    "set_state", syncd.operations.state.set_state, has_project=True, must_write=True, is_tool=True
 )
 resolve = Operation("resolve", syncd.operations.resolve.resolve, has_project=True, must_write=True)
 run = Operation("run", syncd.operations.run.run, has_project=True, must_write=True)
 
 # Chains
 plan = Operation("plan", syncd.chains.plan.plan)
-claim = Operation("claim", syncd.chains.claim.claim, must_write=True)
+claim = Operation("claim", syncd.chains.claim.claim, must_write=True, is_tool=True)
 coverage = Operation("coverage", syncd.chains.coverage.coverage)
 
 # Questions
@@ -157,7 +161,7 @@ fire = Operation("fire", syncd.triggers.fire.fire, must_write=True)
 emit = Operation("emit", syncd.triggers.emit.emit)
 
 # Sharing
-propose = Operation("propose", syncd.proposals.propose.propose, must_write=True)
+propose = Operation("propose", syncd.proposals.propose.propose, must_write=True, is_tool=True)
 proposals = Operation("proposals", syncd.proposals.status.proposals)
 sync = Operation("sync", syncd.repo.sync.sync.sync, is_repeatable=True, must_write=True)
 redact = Operation("redact", syncd.repo.sync.redact.redact)

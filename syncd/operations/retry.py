@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 _GIT_CODES = (Code.GIT_FAILED, Code.REMOTE_FAILED)
 _WRITE_CODES = (Code.IO_ERROR, Code.GIT_FAILED)
-# The operations that an agent can call over MCP, where its shell may not write.
-_TOOLS = ("start", "done", "claim", "set_state", "propose")
 _SQLITE_CODES = (Code.INDEX_FAILED, Code.SQL_ERROR, Code.SQL_FAILED)
 
 
@@ -47,7 +45,7 @@ def perform(
     function = operation.load()
     checkout.clear_warnings()
     if operation.must_write and not arguments.get("dry_run"):
-        require_writable(checkout.location, operation.name if operation.name in _TOOLS else None)
+        require_writable(checkout.location, operation.name if operation.is_tool else None)
     moves_before = checkout.store.moves
     mender = _Mender(checkout)
     while True:

@@ -1,6 +1,7 @@
 """From a name that someone typed to a definition, or to a refusal that says why there is none."""
 
 import re
+from collections.abc import Sequence
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
@@ -67,11 +68,15 @@ def _suggest_other_name(definitions: Definitions, name: str, kind: str | None) -
         return Hint(f"`{name}` is a {namesakes[0]['kind']}; ", search)
     # People often give the file, as in paths/fix_bug.yaml.
     stem = re.sub(r"\.(ya?ml|md)$", "", name.rpartition("/")[2])
-    names = definitions.names(kind)
-    for other in names:
-        if drop_library(other) == stem:
-            return Hint(f"did you mean `{other}`?")
-    return Hint(did_you_mean(stem, names, search))
+    return suggest_name(stem, definitions.names(kind), search)
+
+
+def suggest_name(typed: str, names: Sequence[str], otherwise: Hint) -> Hint:
+    """Suggest a library's definition of that name, or else the nearest name."""
+    for name in names:
+        if drop_library(name) == typed:
+            return Hint(f"did you mean `{name}`?")
+    return Hint(did_you_mean(typed, names, otherwise))
 
 
 def read_document(definitions: Definitions, match: Match) -> Document:

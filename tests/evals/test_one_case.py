@@ -144,3 +144,7 @@ def test_tab_offers_the_cases_of_a_file(repo):
     repo.write({"evals/t.yaml": "subject: {model: subject}\ncases_file: evals/t.csv\n"})
     repo.write({"evals/t.csv": "id,prompt,expected_output\nfirst,Hi,Hi\nsecond,Bye,Bye\n"})
     assert list_offers(repo, "syncd eval t/f") == "t/first"
+
+
+def test_a_partial_eval_gives_no_pass_rate(repo):
+    assert repo.run("eval", "s/a").out.splitlines()[0].endswith(": 1 of 3 cases passed so far")

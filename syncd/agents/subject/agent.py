@@ -38,12 +38,13 @@ from syncd.core.export.copies import digest_copy
 from syncd.core.export.items import Item
 from syncd.core.formats.atif import ToolCall, Trajectory
 from syncd.core.formats.tool_calls import fold_skill_name, list_asked_skills
+from syncd.effects.bills import Bill, report_bill
 from syncd.effects.leftovers import scratch_folder
 from syncd.effects.place import Place
 from syncd.effects.runtime import Cancelled, EffectError, Runtime
 from syncd.evals.subjects.answers import extract_answer
 from syncd.evals.subjects.command import add_trajectory, refuse_turns
-from syncd.evals.subjects.protocol import BilledError, Request, Subject
+from syncd.evals.subjects.protocol import Request, Subject
 from syncd.repo.revision import Revision
 from syncd.storage.git.fresh import create_repository, read_git_state
 from syncd.storage.records.transcripts import Transcript
@@ -196,16 +197,18 @@ class AgentSubject(Subject):
                 is_enough=is_enough,
             )
             talk = run_turns(runtime, self._agent, request, case.get("turns", ()))
+        if talk.cost is not None:
+            report_bill(Bill(cost=talk.cost))
         if is_enough and any(map(is_enough, talk.trajectory.list_calls())):
             return talk
         if talk.ending == Ending.CANCELLED:
             raise Cancelled
         if talk.ending != Ending.FINISHED:
-            raise BilledError(talk.problem, talk.hint, talk.cost)
+            raise EffectError(talk.problem, talk.hint)
         last_step = talk.trajectory.steps[-1]
         if talk.denials and last_step.tool_calls:  # Its client ended the turn at the denial.
             denied = explain_denials(self._agent, talk.denials)
-            raise BilledError(denied.problem, denied.hint, talk.cost)
+            raise EffectError(denied.problem, denied.hint)
         return talk
 
     def _describe_denials(self, talk: Conversation) -> str | None:

@@ -52,7 +52,7 @@ def name_iteration(iteration: Iteration) -> str:
 
 
 def format_figures(iteration: Iteration) -> str:
-    text = f"{iteration['cases_passed']:,} of {counted(iteration['cases'], 'case')} passed"
+    text = _count_passed(iteration)
     if iteration["pass_rate"] is not None:
         text += f", pass rate {percent(iteration['pass_rate'])}"
     if iteration["baseline_pass_rate"] is not None:
@@ -175,7 +175,7 @@ def _render_dry_run(suite: SuiteResult) -> Iterator[str]:
 def _render_suite(suite: SuiteResult) -> Iterator[str]:
     iteration = suite["iteration"]
     if iteration:
-        yield concat(bold(suite["suite"]), f": {summarise_iteration(iteration)}")
+        yield concat(bold(suite["suite"]), f": {_summarise_progress(iteration)}")
         yield f"  {_describe_work(suite)}"
         yield from _render_spent(suite)
         if suite["selected"]:
@@ -188,6 +188,17 @@ def _render_suite(suite: SuiteResult) -> Iterator[str]:
             yield f"  Triggers: {describe_triggers(suite['triggers'])}."
         yield from _render_verdict(suite)
     yield from _render_error(suite)
+
+
+def _summarise_progress(iteration: Iteration) -> str:
+    """Give no pass rate while cases are still to run, as it would be taken for the suite's."""
+    if count_cases_to_run(iteration):
+        return f"{name_iteration(iteration)}: {_count_passed(iteration)} so far"
+    return summarise_iteration(iteration)
+
+
+def _count_passed(iteration: Iteration) -> str:
+    return f"{iteration['cases_passed']:,} of {counted(iteration['cases'], 'case')} passed"
 
 
 def _render_verdict(suite: SuiteResult) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """A case with `turns`, for a subject that keeps no conversation of its own."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from msgspec.structs import replace
 
 from syncd.core.definitions.documents import omit_keys
 from syncd.core.definitions.suites.turns import list_messages
+from syncd.core.engine.scores.usage import sum_if_known
 from syncd.core.formats import atif
 from syncd.effects.messages import Message, format_messages
 from syncd.evals.subjects.protocol import Request
@@ -33,26 +33,19 @@ def hold_conversation(request: Request, answer: Callable[[Request], Transcript])
         prompt=questions[0], trajectory=_join_trajectories(questions, replies).to_json()
     )
     for key in ("duration_ms", "input_tokens", "output_tokens", "tokens"):
-        total = add_known([getattr(reply, key) for reply in replies])
+        total = sum_if_known([getattr(reply, key) for reply in replies])
         if total is not None:
             whole = whole.replace(**{key: total})
     return whole
 
 
-def add_known(counts: Sequence[Any]) -> Any:
-    """Return the sum, or None if any part of it is not known."""
-    if all(isinstance(count, int | float) for count in counts):
-        return sum(counts)
-    return None
-
-
 def add_totals(totals: Sequence[atif.FinalMetrics]) -> atif.FinalMetrics:
     """Add up the tokens and the cost of a conversation's turns."""
     return atif.FinalMetrics(
-        total_prompt_tokens=add_known([total.total_prompt_tokens for total in totals]),
-        total_completion_tokens=add_known([total.total_completion_tokens for total in totals]),
-        total_cached_tokens=add_known([total.total_cached_tokens for total in totals]),
-        total_cost_usd=add_known([total.total_cost_usd for total in totals]),
+        total_prompt_tokens=sum_if_known([total.total_prompt_tokens for total in totals]),
+        total_completion_tokens=sum_if_known([total.total_completion_tokens for total in totals]),
+        total_cached_tokens=sum_if_known([total.total_cached_tokens for total in totals]),
+        total_cost_usd=sum_if_known([total.total_cost_usd for total in totals]),
     )
 
 

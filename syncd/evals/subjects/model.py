@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.source import resolve
 from syncd.core.definitions.suites.turns import list_messages
+from syncd.core.engine.scores.usage import sum_if_known
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode
 from syncd.effects.messages import Message
 from syncd.effects.providers import Reply
 from syncd.effects.runtime import EffectError
 from syncd.evals.subjects.answers import expects_silence, extract_answer
-from syncd.evals.subjects.conversation import add_known
 from syncd.evals.subjects.model_trajectory import build_trajectory
 from syncd.evals.subjects.protocol import Request, Subject
 from syncd.repo.revision import Revision
@@ -60,9 +60,9 @@ class ModelSubject(Subject):
             thinking="\n\n".join(reply.thinking for reply in replies if reply.thinking) or None,
             output=replies[-1].text,
             duration_ms=sum(reply.duration_ms for reply in replies),
-            input_tokens=add_known([reply.input_tokens for reply in replies]),
-            output_tokens=add_known([reply.output_tokens for reply in replies]),
-            tokens=add_known([reply.tokens for reply in replies]),
+            input_tokens=sum_if_known([reply.input_tokens for reply in replies]),
+            output_tokens=sum_if_known([reply.output_tokens for reply in replies]),
+            tokens=sum_if_known([reply.tokens for reply in replies]),
             trajectory=build_trajectory(self._spec, questions, replies).to_json(),
         )
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from syncd.core.engine.scores.usage import sum_if_known
 from syncd.core.formats import atif
 from syncd.effects.model_prices import price_call
 from syncd.effects.models import ModelSpec
 from syncd.effects.providers import Reply
-from syncd.evals.subjects.conversation import add_known
 
 
 def build_trajectory(
@@ -25,9 +25,9 @@ def build_trajectory(
         agent=atif.AgentInfo(spec.name, "unknown", model_name=spec.label),
         steps=steps,
         final_metrics=atif.FinalMetrics(
-            total_prompt_tokens=add_known([used.prompt_tokens for used in metrics]),
-            total_completion_tokens=add_known([used.completion_tokens for used in metrics]),
-            total_cost_usd=add_known([used.cost_usd for used in metrics]),
+            total_prompt_tokens=sum_if_known([used.prompt_tokens for used in metrics]),
+            total_completion_tokens=sum_if_known([used.completion_tokens for used in metrics]),
+            total_cost_usd=sum_if_known([used.cost_usd for used in metrics]),
             total_steps=len(steps),
             extra={"cost_is_estimate": True},
         ),

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from syncd.core.definitions.documents import Document
 from syncd.effects.models import Model, ModelSpec
-from syncd.effects.runtime import EffectError, Runtime
+from syncd.effects.runtime import Runtime
 from syncd.effects.trust import Grant
 from syncd.evals.case import Case
 from syncd.evals.scratch import Scratch
@@ -20,14 +20,6 @@ class Request(NamedTuple):
     scratch: Scratch
     runtime: Runtime
     model: Model | None  # Connected to the subject's `model`, if it has one.
-
-
-class BilledError(EffectError):
-    """A subject gave no answer, after it had spent this many dollars. None if that is unknown."""
-
-    def __init__(self, message: str, hint: str, cost: float | None) -> None:
-        super().__init__(message, hint)
-        self.cost = cost
 
 
 class Subject(Protocol):

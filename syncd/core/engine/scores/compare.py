@@ -61,7 +61,12 @@ def has_regression(comparison: Comparison) -> bool:
 
 
 def estimate_difference(pairs: Sequence[Pair], confidence: float = 0.95) -> Estimate:
-    return estimate_mean([pair.after - pair.before for pair in pairs], confidence)
+    """Estimate the change in a pass rate. Student's t does not know that it is from -1 to 1."""
+    estimate = estimate_mean([pair.after - pair.before for pair in pairs], confidence)
+    if estimate.interval is None:
+        return estimate
+    low, high = estimate.interval
+    return estimate._replace(interval=(max(low, -1.0), min(high, 1.0)))
 
 
 def decide_by_interval(difference: Estimate) -> Verdict:

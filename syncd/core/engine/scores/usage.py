@@ -22,6 +22,8 @@ def apply_price(
 
 
 def sum_if_known(parts: Sequence[_Amount | None]) -> _Amount | None:
-    if not parts or None in parts:
+    """Return the sum, or None if there are no parts, or one is not a number."""
+    known: list[_Amount] = [part for part in parts if isinstance(part, int | float)]
+    if not parts or len(known) < len(parts):
         return None
-    return sum(filter(None, parts))
+    return sum(known)
