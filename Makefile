@@ -42,6 +42,7 @@ bench: $(DEV_READY)
 	$(BIN)/python -m tests.benchmarks.chains
 	$(BIN)/python -m tests.benchmarks.serving
 	$(BIN)/python -m tests.benchmarks.evals
+	$(BIN)/python -m tests.benchmarks.gates
 	$(BIN)/python -m tests.benchmarks.improve
 	$(BIN)/python -m tests.benchmarks.cover
 	$(BIN)/python -m tests.benchmarks.scopes

@@ -10,6 +10,7 @@ from typing import IO, NamedTuple
 
 from syncd.base.wording import clipped
 from syncd.effects.arguments import fill_arguments
+from syncd.effects.feed import Feed
 from syncd.effects.leftovers import remove_on_death
 from syncd.effects.place import Place
 from syncd.effects.reaper import ID_VARIABLE, find_descendants, kill_descendants, kill_group
@@ -53,7 +54,7 @@ class Launch(NamedTuple):
     arguments: Sequence[str]
     folder: str
     environment: Mapping[str, str]
-    stdin: str
+    stdin: str | Feed
 
 
 class Running(NamedTuple):
@@ -91,7 +92,7 @@ class Running(NamedTuple):
 
 
 def run_command(
-    runtime: Runtime, command: Command, place: Place, stdin: str, seconds: float
+    runtime: Runtime, command: Command, place: Place, stdin: str | Feed, seconds: float
 ) -> Finished:
     """Run a command to its end. Raises EffectError if it cannot start, or is stopped."""
     runtime.trust.require(command)
@@ -99,7 +100,7 @@ def run_command(
     started = time.monotonic()
     launch = Launch(command.arguments[0], arguments, place.folder, build_environment(place), stdin)
     with start_program(launch) as running:
-        _wait_within_limits(runtime, command, running, seconds)
+        _wait_within_limits(runtime, command, running, stdin, seconds)
         duration_ms = round((time.monotonic() - started) * 1000)
         kill_group(running.child.pid)  # So that nothing prints while the output is read.
         code = running.child.returncode
@@ -118,12 +119,10 @@ def start_program(launch: Launch) -> Iterator[Running]:
     # Files and not pipes: a child that keeps a pipe open, or never reads one, cannot hold syncd up.
     with (
         remove_on_death("command", command_id),
-        tempfile.TemporaryFile() as input_file,
+        _open_input(launch.stdin) as input_file,
         tempfile.TemporaryFile() as out_file,
         tempfile.TemporaryFile() as err_file,
     ):
-        input_file.write(launch.stdin.encode(errors="replace"))
-        input_file.seek(0)
         try:
             child = subprocess.Popen(
                 launch.arguments,
@@ -145,6 +144,17 @@ def start_program(launch: Launch) -> Iterator[Running]:
         finally:
             kill_group(child.pid)
             child.wait()
+
+
+@contextlib.contextmanager
+def _open_input(stdin: str | Feed) -> Iterator[IO[bytes]]:
+    if isinstance(stdin, Feed):
+        yield stdin.reader
+        return
+    with tempfile.TemporaryFile() as file:
+        file.write(stdin.encode(errors="replace"))
+        file.seek(0)
+        yield file
 
 
 def build_environment(place: Place) -> dict[str, str]:
@@ -174,11 +184,15 @@ def _explain_failed_start(program: str, error: Exception) -> EffectError:
 
 
 def _wait_within_limits(
-    runtime: Runtime, command: Command, running: Running, seconds: float
+    runtime: Runtime, command: Command, running: Running, stdin: str | Feed, seconds: float
 ) -> None:
     deadline = time.monotonic() + seconds
     while True:
-        running.wait_briefly()
+        if isinstance(stdin, Feed) and stdin.is_open:
+            stdin.send_some(_POLL_SECONDS)
+            running.child.poll()
+        else:
+            running.wait_briefly()
         if running.count_printed_bytes() > LARGEST_OUTPUT:
             raise EffectError(f"{_quote(command)} printed more than {LARGEST_OUTPUT_MIB} MiB")
         if runtime.cancelled.is_set():

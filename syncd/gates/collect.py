@@ -1,7 +1,7 @@
 """Collect what a gate evaluates: the files that it names, or all changes since the work began."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from fnmatch import fnmatchcase
 
@@ -12,6 +12,7 @@ from syncd.core.definitions.layout import compile_file_patterns
 from syncd.core.definitions.litter import is_by_product
 from syncd.gates.deliverables import Deliverables, read_changes, read_files
 from syncd.gates.file_text import read_text
+from syncd.gates.listing import MOST_FILES_READ, list_changes, list_files
 from syncd.storage.git.changes import (
     Change,
     File,
@@ -23,6 +24,7 @@ from syncd.storage.git.changes import (
 from syncd.storage.git.diffs import find_diff_base
 from syncd.storage.git.status import list_status
 from syncd.storage.git.store import Store
+from syncd.storage.git.versions import Version
 
 # Checks leave these behind, and they are nobody's work.
 _CACHES = re.compile(r"(^|/)(__pycache__|\.pytest_cache|\.mypy_cache|\.ruff_cache|node_modules)/")
@@ -74,20 +76,28 @@ def collect_committed(
 
 
 def collect_uncommitted(
-    store: Store, patterns: Sequence[str], began: str | None, started: str
+    store: Store,
+    patterns: Sequence[str],
+    began: str | None,
+    started: str,
+    *,
+    needs_text: bool = True,
+    known: Mapping[str, Version] | None = None,
 ) -> Deliverables:
     """Collect from the work tree the files that `patterns` name.
 
     If they name none, collect the diff since the commit `began`. The work began at `started`.
+    A file whose version is `known` is not opened for its id.
     """
     head = store.head().commit
-    work_tree = WorkTree(store)
+    work_tree = WorkTree(store, known)
     matches = _compile(patterns)
     since = _to_seconds(started)
     top = store.location.top
     if names_files(patterns):
         files = _collect_named(work_tree, top, patterns, since)
-        return read_files(files, head, _list_unmatched(patterns, files))
+        build = read_files if needs_text or len(files) <= MOST_FILES_READ else list_files
+        return build(files, head, _list_unmatched(patterns, files))
 
     # Someone's stray notes are no part of the work, and must not go to a judge.
     untracked = work_tree.list_untracked()
@@ -95,10 +105,12 @@ def collect_uncommitted(
     strays = {file for file in untracked if not is_written_since(top, file, since)} - caches
     left_out = strays | caches
     base = find_diff_base(store, began, head)
-    changes = work_tree.list_changes(
-        base, lambda path: matches(path) and path not in left_out, since
+    changes = list(
+        work_tree.list_changes(base, lambda path: matches(path) and path not in left_out, since)
     )
     by_products = set(filter(is_by_product, untracked))
+    if not needs_text and len(changes) > MOST_FILES_READ:
+        return list_changes(changes, base, head, lambda path: path not in by_products)
     work = [
         change
         for change in changes

@@ -99,7 +99,8 @@ def grade_criterion(
         masked=transcript.replace(output=runtime.mask(output)),
         context={"task": submission.task, "files": files},
         place=lambda: submission.place,
-        quotable=runtime.mask(deliverables.quotable_text),
+        quotable=runtime.mask(deliverables.quotable_text) if criterion.is_judged else None,
+        read_pieces=deliverables.read_pieces,
     )
     try:
         filled = fill_criterion(criterion, submission.place, submission.state_keys)

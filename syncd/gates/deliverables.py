@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from syncd.base.codes import Code
@@ -30,6 +30,8 @@ class Deliverables(NamedTuple):
     unmatched: Sequence[str] = ()  # The patterns that match no file.
     strays: Sequence[str] = ()  # The untracked files that are older than the work.
     undecoded: Sequence[str] = ()  # The files whose bad bytes are replaced in the text.
+    # If the files were left unread: yields the text for a command, some files at a time.
+    read_pieces: Callable[[], Iterator[str]] | None = None
 
     def count_undecoded_as_unread(self) -> "Deliverables":
         reasons = {path: explain_encoding(path) for path in self.undecoded}
@@ -122,6 +124,14 @@ def read_changes(changes: Iterable[Change], base: str | None, commit: str | None
     return _build(patch.text, ids, base, commit, texts)._replace(is_diff=True)
 
 
+def read_under_heading(path: str, file: File) -> str:
+    return _add_heading(printable(path), _show(_read_whole(printable(path), file)))
+
+
+def _add_heading(path: str, text: str) -> str:
+    return f"=== {path} ===\n{text}"
+
+
 def _write_exclusion(path: str) -> str:
     pattern = "!/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path)
     return json.dumps(pattern, ensure_ascii=False)
@@ -188,7 +198,7 @@ def _join_texts(texts: Mapping[str, FileText]) -> str:
         # One file has no heading, so that it can be held against `equals` or a JSON Schema.
         [text] = shown.values()
         return text
-    return "\n".join(f"=== {path} ===\n{text}" for path, text in shown.items())
+    return "\n".join(_add_heading(path, text) for path, text in shown.items())
 
 
 def _show(read: FileText) -> str:

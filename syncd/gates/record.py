@@ -42,6 +42,8 @@ def encode_deliverables(
         files=deliverables.files,
         transcript=None,
     )
+    if deliverables.read_pieces:
+        return stored, {}
     if len(deliverables.text) > LARGEST_OUTPUT:
         limit = f"{LARGEST_OUTPUT // 2**20} MiB"
         checkout.warn(f"the deliverables are over {limit}, so only their files' ids are kept")

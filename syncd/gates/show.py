@@ -33,7 +33,9 @@ def show_evaluation(checkout: Checkout, name: str) -> Shown:
         used_by=[],
     )
     text = _read_deliverables(checkout, evaluation)
-    if text is None:
+    if evaluation.deliverables.transcript is None:
+        checkout.warn("its deliverables were too many or too large, so only their ids were kept")
+    elif text is None:
         checkout.warn(
             "this clone lacks the text of its deliverables; "
             "the clone that ran it shares that with records.push: all"

@@ -1,11 +1,13 @@
 """Gives one assertion its verdict: pass, fail, or an error, which is neither."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from typing import Any, NamedTuple
 
 from syncd.base.wording import clipped, some
 from syncd.core.definitions.suites.assertions import strip_negations
 from syncd.effects.commands import run_command
+from syncd.effects.feed import Feed
 from syncd.effects.models import Model
 from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError, Runtime
@@ -32,6 +34,7 @@ class Material(NamedTuple):
     context: Mapping[str, str | None]  # More for the judge to see, by the name of its section.
     place: Callable[[], Place]  # Where a command runs, and where files are looked for.
     quotable: str | None = None  # At a gate: the text that a judged pass must quote from.
+    read_pieces: Callable[[], Iterable[str]] | None = None  # For a command, in place of the output.
 
 
 def grade_assertion(
@@ -131,7 +134,12 @@ def _check_command(
     runtime: Runtime, command: Command, test: Mapping[str, Any], material: Material
 ) -> Outcome:
     seconds = test.get("timeout", _DEFAULT_COMMAND_SECONDS)
-    finished = run_command(runtime, command, material.place(), material.transcript.output, seconds)
+    place = material.place()
+    if material.read_pieces:
+        with closing(Feed(material.read_pieces())) as feed:
+            finished = run_command(runtime, command, place, feed, seconds)
+    else:
+        finished = run_command(runtime, command, place, material.transcript.output, seconds)
     evidence = f"it exited with {finished.code}"
     printed = finished.output_tail(runtime.mask)
     if printed:

@@ -46,7 +46,7 @@ def run_step_gate(
         runs_commands = bool(list_commands(gate))
         if work and runs_commands:
             work.note_scripts(hash_scripts(_open_files(checkout), gate))
-        pending = _evaluate_work(project, walk, snapshot, gate, result)
+        pending = _evaluate_work(project, walk, snapshot, gate, result, work)
         if work and runs_commands:
             work.add_gates_edits()
         with append_to_project(checkout, project.name) as log:
@@ -74,12 +74,27 @@ def _open_files(checkout: Checkout) -> Revision:
 
 
 def _evaluate_work(
-    project: Project, walk: Walk, snapshot: Snapshot, gate: Gate, result: StepResult
+    project: Project,
+    walk: Walk,
+    snapshot: Snapshot,
+    gate: Gate,
+    result: StepResult,
+    work: StepWork | None,
 ) -> PendingEvaluation:
     checkout = project.checkout
     step = snapshot.path.steps[walk.current_step]
     store = checkout.store
-    deliverables = collect_uncommitted(store, gate.deliverables, walk.start_commit, walk.started)
+    needs_text = reads_text(gate)
+    # Where text is graded, a file's id must come from the very bytes that were read.
+    known = work.baseline.work_tree.files if work and not needs_text else None
+    deliverables = collect_uncommitted(
+        store,
+        gate.deliverables,
+        walk.start_commit,
+        walk.started,
+        needs_text=needs_text,
+        known=known,
+    )
     require_all_matched(store, deliverables)
     pending = evaluate_gate(
         checkout,
@@ -90,7 +105,7 @@ def _evaluate_work(
         began=walk.started,
     )
     strays = deliverables.strays
-    if strays and reads_text(gate) and pending.verdict.status == "failed":
+    if strays and needs_text and pending.verdict.status == "failed":
         checkout.warn(
             f"{some(strays, 3)} was there before the walk, and is left out; "
             "`git add` makes it count"

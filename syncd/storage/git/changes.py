@@ -1,24 +1,28 @@
 """The files that differ from a commit's, with their real content, in nested repositories too."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.wording import printable
-from syncd.core.definitions.source import OutsideRepository, Source, Unavailable, resolve
+from syncd.core.definitions.source import Node, OutsideRepository, Source, Unavailable, resolve
 from syncd.storage.git import program, status
-from syncd.storage.git.disk import Disk
+from syncd.storage.git.disk import Disk, Loaded
 from syncd.storage.git.filters import Filters
 from syncd.storage.git.nested import open_nested
 from syncd.storage.git.objects import SUBMODULE
 from syncd.storage.git.sources import Committed, Overlay
 from syncd.storage.git.store import Store
+from syncd.storage.git.versions import Version, get_blob, get_mode
 
 # Whether a file is of interest. A path that ends in a slash asks about the files in a folder.
 Wanted = Callable[[str], bool]
+
+_EXECUTABLE_MODE = "100755"
+_PLAIN_MODES = ("100644", _EXECUTABLE_MODE)
 
 
 class File(NamedTuple):
@@ -62,9 +66,13 @@ def list_committed_changes(
 
 
 class WorkTree:
-    """A work tree as it is on disk, with the repositories inside it."""
+    """A work tree as it is on disk, with the repositories inside it.
 
-    def __init__(self, store: Store) -> None:
+    `known` has versions that git has just given its files. Those are opened only for their content.
+    """
+
+    def __init__(self, store: Store, known: Mapping[str, Version] | None = None) -> None:
+        self._known = known or {}
         self._store = store
         self._location = store.location
         self._head = store.head().commit
@@ -146,7 +154,14 @@ class WorkTree:
         return {path for path in lossy if is_written_since(self._location.top, path, since)}
 
     def _read_from_disk(self, paths: list[str]) -> Source:
-        return Overlay(self._committed, paths, Disk(self._store, paths).load)
+        return Overlay(self._committed, paths, partial(self._load, Disk(self._store, paths)))
+
+    def _load(self, disk: Disk, path: str) -> Loaded:
+        version = self._known.get(path)
+        if version is None or get_mode(version) not in _PLAIN_MODES:
+            return disk.load(path)
+        is_executable = get_mode(version) == _EXECUTABLE_MODE
+        return Node("file", get_blob(version), is_executable), partial(_read_late, disk, path)
 
     def _list_all(self) -> list[str]:
         paths = [path for path, mode in self._tracked.items() if mode != SUBMODULE]
@@ -181,6 +196,15 @@ def is_written_since(top: str, path: str, seconds: float) -> bool:
         stat = os.lstat(os.path.join(top, path))
         return max(stat.st_mtime, stat.st_ctime) >= seconds  # Moving a file changes only its ctime.
     return False
+
+
+def _read_late(disk: Disk, path: str, limit: int) -> bytes:
+    loaded = disk.load(path)
+    if loaded is None:
+        message = f"{printable(path)} was removed while the gate ran"
+        raise Unavailable(Code.UNREADABLE_FILE, message, "hand the work in again")
+    _, read = loaded
+    return read(limit)
 
 
 def _list_differing_paths(store: Store, base: str | None, commit: str | None) -> list[str]:

@@ -126,6 +126,9 @@ class Versions:
                 if before is None or after is None or b"\0" in before or b"\0" in after:
                     counts.append(None)
                     continue
+                if not before or not after:  # Every line counts, so there is nothing to compare.
+                    counts.append(_count_all_lines(before or after))
+                    continue
                 counts.append(0)
                 (old / str(number)).write_bytes(before)
                 (new / str(number)).write_bytes(after)
@@ -172,6 +175,11 @@ class Versions:
             if plain.returncode > _MOST_CONFLICTS:
                 return None
             return program.output(location, "merge-file", "--stdout", "--union", *files), True
+
+
+def _count_all_lines(text: bytes) -> int:
+    has_open_end = bool(text) and not text.endswith(b"\n")
+    return text.count(b"\n") + int(has_open_end)
 
 
 def make_version(mode: str, object_id: str) -> Version:
