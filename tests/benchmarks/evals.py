@@ -1,23 +1,29 @@
-"""Times an eval of 1,000 cases, beside Inspect AI on the same work.
+"""Times an eval of 1,000 cases, beside other tools on the same work, with no network.
 
-Run it as `python -m tests.benchmarks.evals [ROUNDS]`.
+    python -m tests.benchmarks.evals [ROUNDS] [--promptfoo PROGRAM] [--inspect]
+
+PROGRAM is an installed `promptfoo`. `--inspect` installs Inspect AI, which takes 40 s a round.
 """
 
+import argparse
 import json
 import os
 import resource
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 import httpx
 
+from tests.agents.harness.network import Network
 from tests.benchmarks.echo import echo_model
 from tests.benchmarks.library import scratch_repo
 from tests.benchmarks.timing import median_seconds
@@ -118,6 +124,46 @@ def with_syncd(url, times, sizes):
         assert repo.try_git("fsck", "--strict", "--no-dangling")[:2] == (0, "")
 
 
+def promptfoo_config(url):
+    tests = [
+        {
+            "vars": {"prompt": prompt(number)},
+            "assert": [
+                {"type": "contains", "value": f"Order {number:04}"},
+                {"type": "regex", "value": REGEX},
+                {"type": "not-contains", "value": ABSENT},
+            ],
+        }
+        for number in range(CASES)
+    ]
+    messages = [
+        {"role": "system", "content": INSTRUCTIONS},
+        {"role": "user", "content": "{{prompt}}"},
+    ]
+    provider = {"id": "openai:chat:echo", "config": {"apiBaseUrl": url, "apiKey": "none"}}
+    return {"prompts": [json.dumps(messages)], "providers": [provider], "tests": tests}
+
+
+def with_promptfoo(program, url, times, sizes):
+    """It keeps its results, as syncd does. Its cache and display are off, to save it time."""
+    with tempfile.TemporaryDirectory(prefix="syncd-bench-") as folder:
+        Path(folder, "config.json").write_text(json.dumps(promptfoo_config(url)))
+        command = [program, "eval", "-c", "config.json", "--max-concurrency", str(CONCURRENCY)]
+        command += ["--no-cache", "--no-table", "--no-progress-bar"]
+        variables = {
+            "HOME": folder,
+            "PROMPTFOO_DISABLE_TELEMETRY": "1",
+            "PROMPTFOO_DISABLE_UPDATE": "1",
+            "PROMPTFOO_FAILED_TEST_EXIT_CODE": "0",
+        }
+        times["promptfoo"].append(timed(command, folder, variables, url, CASES))
+        kept = Path(folder, ".promptfoo")
+        sizes["promptfoo, its database and logs"].append(megabytes(kept))
+        with closing(sqlite3.connect(kept / "promptfoo.db")) as database:
+            counts = database.execute("SELECT count(*), sum(success) FROM eval_results").fetchone()
+        assert counts == (CASES, PASSING[ABSENT]), counts
+
+
 def with_inspect(url, times, sizes):
     with tempfile.TemporaryDirectory(prefix="syncd-bench-") as folder:
         shutil.copy(Path(__file__).with_name("inspect_task.py"), folder)
@@ -173,30 +219,55 @@ def report(times, sizes, start):
         )
     for name, rounds in sizes.items():
         print(f"{name:34}{statistics.median(rounds):5.1f} MB")
-    pairs = list(zip(times["Inspect"], times["syncd"], strict=True))
-    print(
-        "Times faster, by round:",
-        *(f"{theirs.seconds / ours.seconds:.1f}" for theirs, ours in pairs),
-    )
-    print("Times less CPU, by round:", *(f"{theirs.cpu / ours.cpu:.1f}" for theirs, ours in pairs))
+    for rival in sorted(times.keys() & {"promptfoo", "Inspect"}):
+        pairs = list(zip(times[rival], times["syncd"], strict=True))
+        faster = [f"{theirs.seconds / ours.seconds:.1f}" for theirs, ours in pairs]
+        leaner = [f"{theirs.cpu / ours.cpu:.1f}" for theirs, ours in pairs]
+        print(f"Times faster than {rival}, by round:", *faster)
+        print(f"Times less CPU than {rival}, by round:", *leaner)
     print(f"Load average: {os.getloadavg()[0]:.1f}")
 
 
-def main(rounds=ROUNDS):
-    install_inspect()
+def measure(options):
     start = median_seconds(lambda: subprocess.run([sys.executable, "-c", "pass"], check=True), 21)
-    print(
-        f"{CASES:,} cases, {CONCURRENCY} at once; {INSPECT_PACKAGES[0]}. "
-        f"One start of Python: {start * 1000:.0f} ms"
-    )
+    print(f"{CASES:,} cases, {CONCURRENCY} at once. One start of Python: {start * 1000:.0f} ms")
     times, sizes = defaultdict(list), defaultdict(list)
     with echo_model() as url:
-        # They take turns, so that a busy spell slows both.
-        for _ in range(rounds):
+        # They take turns, so that a busy spell slows them all.
+        for _ in range(options.rounds):
             with_syncd(url, times, sizes)
-            with_inspect(url, times, sizes)
+            if options.promptfoo:
+                with_promptfoo(options.promptfoo, url, times, sizes)
+            if options.inspect:
+                with_inspect(url, times, sizes)
     report(times, sizes, start)
 
 
+def run_offline():
+    """Run this benchmark again, with only loopback, a scratch HOME and an empty environment."""
+    with closing(Network()) as network, tempfile.TemporaryDirectory(prefix="syncd-bench-") as home:
+        environment = {"PATH": os.environ["PATH"], "HOME": home, "TMPDIR": tempfile.gettempdir()}
+        again = [sys.executable, "-m", __spec__.name, *sys.argv[1:], "--is-offline"]
+        subprocess.run([*network.prefix, *again], env=environment, check=True)
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("rounds", nargs="?", type=int, default=ROUNDS)
+    parser.add_argument("--promptfoo", metavar="PROGRAM", type=os.path.abspath)
+    parser.add_argument("--inspect", action="store_true")
+    parser.add_argument("--is-offline", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.is_offline:
+        measure(options)
+        return
+    if options.inspect:
+        install_inspect()
+    if options.promptfoo or options.inspect:
+        run_offline()
+    else:
+        measure(options)
+
+
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()
