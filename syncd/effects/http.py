@@ -10,6 +10,7 @@ import ssl
 import threading
 import time
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import httpx
@@ -28,6 +29,7 @@ from syncd.effects.trust import Endpoint
 _LONGEST_RETRY_AFTER = 120
 _LONGEST_BACKOFF = 30
 _LONGEST_CONNECT = 10
+_parse_url = lru_cache(maxsize=16)(httpx.URL)
 _CONNECTION_ERRORS = (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ConnectTimeout)
 
 
@@ -187,7 +189,15 @@ class Connection:
     def _send(self, method: str, url: str, headers: Mapping[str, str], body: Any) -> Response:
         client = self._get_client()
         started = time.monotonic()
-        with client.stream(method, url, headers=dict(headers), json=body) as response:
+        request = httpx.Request(
+            method,
+            _parse_url(url),
+            headers={**client.headers, **{name.lower(): headers[name] for name in headers}},
+            cookies=client.cookies,
+            json=body,
+        )
+        # `client.stream` would parse the URL and copy the client's settings again for each call.
+        with contextlib.closing(client.send(request, stream=True)) as response:
             received = bytearray()
             for chunk in response.iter_bytes():
                 received += chunk
@@ -215,7 +225,11 @@ class Connection:
 
     def _create_client(self) -> httpx.Client:
         # A company's proxy cannot reach this machine's own ports.
-        trust_env = not _is_loopback(httpx.URL(self._endpoint.url).host)
+        url = _parse_url(self._endpoint.url)
+        trust_env = not _is_loopback(url.host)
+        if self._tls is None and url.scheme == "http" and not trust_env:
+            # Certificates are slow to load, and none is needed. This context would trust none.
+            self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         if self._tls is None:
             self._tls = httpx.create_ssl_context(trust_env=trust_env)
         return httpx.Client(

@@ -38,6 +38,12 @@ _TOKEN_SHAPES = re.compile(
     r"|eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,})"
     r"|(?<=[Bb]earer )(?=[\w.~+/-]{0,40}[0-9])[\w.~+/-]{20,}=*"
 )
+# Each of those shapes has one of these in it. To look for them is many times as fast.
+_TOKEN_MARKS = (
+    *("-----BEGIN ", "sk-", "k_live_", "k_test_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_"),
+    *("github_pat_", "glpat-", "xox", "AKIA", "ASIA", "AIza", "hf_", "npm_", "pypi-", "eyJ"),
+    "earer ",
+)
 _SECRET_NAME = re.compile(
     r"(?:API_?KEY|TOKEN|SECRET|PASSWORD|PASSWD)$"
     r"|(?:^|_)(?:KEY|PAT)$|_PWD$"  # Not MONKEY, COMPAT, PWD or OLDPWD.
@@ -72,8 +78,11 @@ class Masker:
     def __call__(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MASK)
-        text = _TOKEN_SHAPES.sub(MASK, text)
-        return _URL_PASSWORD.sub(rf"\1{MASK}", text)
+        if any(map(text.__contains__, _TOKEN_MARKS)):
+            text = _TOKEN_SHAPES.sub(MASK, text)
+        if "://" in text:
+            text = _URL_PASSWORD.sub(rf"\1{MASK}", text)
+        return text
 
     def throughout(self, value: Any) -> Any:
         """Return a JSON value with all its text masked."""

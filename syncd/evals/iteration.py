@@ -84,6 +84,7 @@ class SuiteEvaluation:
         self._recorder = recorder
         self._origin = origin
         self._options = options
+        self._snapshot: tuple[Plan, bytes] | None = None  # The last that was taken.
 
     def run(self) -> None:
         """Evaluate the suite. Raises Refusal for what keeps it from running."""
@@ -248,12 +249,12 @@ class SuiteEvaluation:
         iterations = logbook.iterations(self.suite.name)
         other_ids = [other["id"] for other in iterations if other["id"] != plan.iteration_id]
         previous = self._recorder.load_snapshot(other_ids[-1]) if other_ids else None
-        current = json.loads(take_snapshot(self.suite, plan.rounds, self._runtime.mask))
+        current = json.loads(self._take_snapshot(plan))
         return explain_stale_cases(plan, jobs, previous, current)
 
     def _open_iteration(self, plan: Plan) -> None:
         """Record a new iteration, with its snapshot."""
-        snapshot = take_snapshot(self.suite, plan.rounds, self._runtime.mask)
+        snapshot = self._take_snapshot(plan)
         unforced = self._hash_unforced_snapshot() if any(plan.rounds.values()) else None
         self._recorder.require_unredacted(unforced or digest(snapshot))
 
@@ -298,6 +299,11 @@ class SuiteEvaluation:
     def _mask_note(self) -> str | None:
         note = self._options.note
         return self._runtime.mask(note) if note else None
+
+    def _take_snapshot(self, plan: Plan) -> bytes:
+        if self._snapshot is None or self._snapshot[0] is not plan:
+            self._snapshot = plan, take_snapshot(self.suite, plan.rounds, self._runtime.mask)
+        return self._snapshot[1]
 
     def _hash_unforced_snapshot(self) -> str:
         return digest(take_snapshot(self.suite, {}, self._runtime.mask))

@@ -20,6 +20,7 @@ from syncd.evals.spending import Meter
 _DEFAULT_SIZE = 4
 _MOST_ERRORS_IN_A_ROW = 12
 _PROGRESS_SECONDS = 0.2
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 1.0  # In seconds, between two bursts.
 _GRACE_SECONDS = 1.0
 
 
@@ -78,7 +79,11 @@ class JobPool:
             for worker in self._workers:
                 worker.start()
             while self._is_running():
+                had_events = bool(self._events)
+                began = time.monotonic()
                 self._deliver_events(listeners)
+                if had_events:
+                    self._join_workers(_choose_pause(time.monotonic() - began))
                 self._wait_for_news()
             self._deliver_events(listeners)
         except BaseException:
@@ -96,6 +101,12 @@ class JobPool:
             for worker in self._workers:
                 worker.join()
         return any(worker.is_alive() for worker in self._workers)
+
+    def _join_workers(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        for worker in self._workers:
+            if worker.is_alive():
+                worker.join(max(deadline - time.monotonic(), 0))
 
     def _wait_for_news(self) -> None:
         with contextlib.suppress(queue.Empty):
@@ -119,10 +130,7 @@ class JobPool:
         self._jobs.clear()
         self._context.runtime.cancelled.set()
         self._deliver_events(listeners)
-        deadline = time.monotonic() + _GRACE_SECONDS
-        for worker in self._workers:
-            if worker.is_alive():
-                worker.join(max(deadline - time.monotonic(), 0))
+        self._join_workers(_GRACE_SECONDS)
         for runner in list(self._under_way):
             runner.salvage()
         self._deliver_events(listeners)
@@ -187,6 +195,11 @@ class JobPool:
     def _emit(self, event: Event) -> None:
         self._events.append(event)
         self._wake_ups.put(None)
+
+
+def _choose_pause(burst_seconds: float) -> float:
+    """Return how long the next burst gathers. Each is a commit, which slows as a logbook grows."""
+    return min(max(3 * burst_seconds, _SHORTEST_PAUSE), _LONGEST_PAUSE)
 
 
 def _choose_size(context: SuiteContext) -> int:

@@ -3,6 +3,8 @@
 import pytest
 
 import syncd
+from syncd.base.errors import Refusal
+from syncd.evals.load import resolve_suite_name
 from tests.cli.test_completion import list_offers
 from tests.evals.suites import case, directive, evaluate, stale, statuses, suite
 from tests.mcp.clients import agent_in
@@ -148,3 +150,9 @@ def test_tab_offers_the_cases_of_a_file(repo):
 
 def test_a_partial_eval_gives_no_pass_rate(repo):
     assert repo.run("eval", "s/a").out.splitlines()[0].endswith(": 1 of 3 cases passed so far")
+
+
+def test_a_librarys_suite_is_suggested_by_its_short_name():
+    with pytest.raises(Refusal) as refused:
+        resolve_suite_name("w", ["s", "u.w"])
+    assert refused.value.hint == "did you mean `u.w`?"

@@ -60,6 +60,13 @@ class Record(Stored, frozen=True, kw_only=True):
         return bool(self.extra.get("redacted"))
 
 
+def encode_readably(stored: dict[str, Any]) -> bytes:
+    """Encode a record or a transcript as its file has it."""
+    # With `indent`, the standard library would use its slow encoder. The bytes are the same.
+    compact = json.dumps(stored, ensure_ascii=False, allow_nan=False).encode()
+    return msgspec.json.format(compact, indent=1) + b"\n"
+
+
 def _to_plain_value(value: object) -> object:
     """Convert a subclass of str or float, which a Python caller may give and msgspec refuses."""
     return json.loads(json.dumps(value))

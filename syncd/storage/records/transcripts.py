@@ -4,6 +4,7 @@ The transcript of an agent's conversation is a file of plain ATIF, so that other
 """
 
 import json
+from bisect import bisect_left, bisect_right
 from typing import Any, NamedTuple
 
 import msgspec
@@ -15,7 +16,7 @@ from syncd.core.formats.atif import Trajectory, decode_trajectory
 from syncd.storage.git.sources import Committed
 from syncd.storage.git.store import Store
 from syncd.storage.records.layout import FORMAT, TRANSCRIPTS
-from syncd.storage.records.record import Stored
+from syncd.storage.records.record import Stored, encode_readably
 from syncd.storage.records.tombstones import load_tombstones
 
 # A duration or a number of tokens. It is null where the subject's API did not report it, and unset
@@ -97,8 +98,8 @@ def encode_transcript(key: str, transcript: Transcript) -> TranscriptFile:
     fields = transcript.to_json()
     transcript_id = digest(canonical([key, fields]))[:16]
     stored = {"format": FORMAT, "id": transcript_id, **fields}
-    text = json.dumps(stored, indent=1, ensure_ascii=False) + "\n"
-    return TranscriptFile(transcript_id, f"{_file_prefix(key)}{transcript_id}.json", text.encode())
+    file = f"{_file_prefix(key)}{transcript_id}.json"
+    return TranscriptFile(transcript_id, file, encode_readably(stored))
 
 
 def encode_conversation(actor: str, trajectory: Trajectory) -> TranscriptFile:
@@ -106,8 +107,7 @@ def encode_conversation(actor: str, trajectory: Trajectory) -> TranscriptFile:
     transcript_id, file = _locate_conversation(actor)
     extra = {**(trajectory.extra or {}), "actor": actor}
     stored = replace(trajectory, trajectory_id=transcript_id, extra=extra).to_json()
-    text = json.dumps(stored, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
-    return TranscriptFile(transcript_id, file, text.encode())
+    return TranscriptFile(transcript_id, file, encode_readably(stored))
 
 
 def conversation_reference(actor: str) -> str:
@@ -163,11 +163,10 @@ class Transcripts:
     def find_files(self, key: str) -> list[str]:
         """Return the files of the transcripts that were encoded with this key."""
         prefix = _file_prefix(key)
-        return [
-            file
-            for file in self._list_folder(_folder(key))
-            if file.startswith(prefix) and not self._tombstones.covers(file)
-        ]
+        files = self._list_folder(_folder(key))
+        start = bisect_left(files, prefix)
+        end = bisect_right(files, prefix, start, key=lambda file: file[: len(prefix)])
+        return [file for file in files[start:end] if not self._tombstones.covers(file)]
 
     def list_files(self) -> list[str]:
         files = self._list_folder(TRANSCRIPTS.folder.removesuffix("/"))

@@ -2,11 +2,12 @@ import itertools
 import math
 import random
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from scipy import stats
 
-from syncd.core.engine.scores.compare import decide_by_interval
+from syncd.core.engine.scores.compare import decide_by_interval, estimate_difference
 from syncd.core.engine.scores.statistics import estimate_mean, kappa, t_quantile
 
 
@@ -76,3 +77,9 @@ def test_kappa_is_agreement_beyond_chance():
 
 def test_kappa_is_unknown_where_there_is_only_one_verdict():
     assert kappa([(True, True)]) is None
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_interval_ends_where_a_pass_rate_must(sign):
+    pairs = [SimpleNamespace(before=0, after=sign * gain) for gain in (1, 1, 1, 1, 0.5)]
+    assert sign in estimate_difference(pairs).interval

@@ -1,5 +1,8 @@
 """No secret is recorded, or shown to a judge."""
 
+import pytest
+
+from syncd.effects.secrets import Masker
 from tests.evals.suites import case, evaluate, stale, suite, verdicts
 from tests.models import Raw
 
@@ -47,3 +50,14 @@ def test_a_key_that_a_server_echoes_is_masked(repo, server, monkeypatch):
     repo.commit({".syncd.yaml": server.config(api_key_env="THE_KEY")} | suite(case("a")))
     assert "correct" not in repo.run("eval").out
     assert "correct" not in repo.git("log", "-p", "refs/syncd/records")
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        *("sk-", "sk_live_", "rk_test_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        *("glpat-", "xoxb-", "AIza", "hf_", "npm_", "pypi-", "Bearer ", "bearer "),
+    ],
+)
+def test_a_token_alone_in_a_text_is_masked(start):
+    assert "[masked]" in Masker({})(start + "A1" * 30)
