@@ -1,6 +1,7 @@
 """Where a suite's content came from, as far as git shows."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from syncd.base.replies.evals import Iteration
@@ -37,7 +38,12 @@ def trace_origin(
     commit = suite.revision.commit
     if commit is None:
         return Origin()
-    is_dirty = suite.revision.is_work_tree and _differs_from(suite, load_revision(commit))
+
+    @cache  # Hashing the cases of a large suite takes seconds.
+    def find_suite(at: str) -> Suite | None:
+        return find_runnable_suite(load_revision(at), suite.name)
+
+    is_dirty = suite.revision.is_work_tree and _differs_from(suite, find_suite(commit))
     version = commit + _DIRTY if is_dirty else commit
 
     existing = logbook.find_current(suite.content)
@@ -50,7 +56,8 @@ def trace_origin(
     base = commit if is_dirty else _find_parent_commit(checkout, commit)
     if not base:
         return Origin(version)
-    parent = find_suite_iteration(load_revision(base), suite.name, logbook)
+    base_suite = find_suite(base)
+    parent = logbook.find_current(base_suite.content) if base_suite else None
     if parent is None or parent == existing:
         return Origin(version)
     if existing is None:
@@ -87,8 +94,7 @@ def _trace_measured_content(
     return Origin(version, parent=parent["id"], replaced=parent["id"], has_come_back=has_come_back)
 
 
-def _differs_from(suite: Suite, revision: Revision) -> bool:
-    other = find_runnable_suite(revision, suite.name)
+def _differs_from(suite: Suite, other: Suite | None) -> bool:
     return other is None or not suite.has_same_content(other)
 
 

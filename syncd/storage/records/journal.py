@@ -3,7 +3,6 @@
 HEAD, the staging area and the work tree are never touched.
 """
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
@@ -16,7 +15,7 @@ from syncd.storage.records.clock import new_id
 from syncd.storage.records.layout import FORMAT, RECORDS, RecordRef, blob_file, record_file
 from syncd.storage.records.lock import hold_records_lock
 from syncd.storage.records.merge import is_foreign, merge_commits
-from syncd.storage.records.record import Record
+from syncd.storage.records.record import Record, encode_readably
 from syncd.storage.records.tombstones import drop_redacted
 
 # From this many files on, a commit is written as one pack. Each loose object costs a flush to disk,
@@ -126,6 +125,5 @@ def open_journal(
 def _encode_files(records: Sequence[Record], blobs: Sequence[bytes]) -> dict[str, bytes]:
     contents = {blob_file(digest(blob)): blob for blob in blobs}
     for record in records:
-        text = json.dumps(record.to_json(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
-        contents[record_file(record.id, record.time)] = text.encode()
+        contents[record_file(record.id, record.time)] = encode_readably(record.to_json())
     return contents
