@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
+from io import FileIO
 from typing import Any
 
 from lsprotocol import types
@@ -15,9 +16,11 @@ from pygls.lsp.server import LanguageServer
 from syncd.base.errors import SyncdError
 from syncd.base.location import Location
 from syncd.base.version import __version__
+from syncd.core.formats.text import MAX_FILE_BYTES
 from syncd.lsp.disk import DiskState, DiskWatcher
 from syncd.lsp.feature import Feature, Request
 from syncd.lsp.features import FEATURES
+from syncd.lsp.messages import MessageReader
 from syncd.lsp.worker import Worker
 from syncd.lsp.workspaces import Workspaces
 
@@ -30,7 +33,9 @@ def serve() -> None:
     os.dup2(2, 1)  # Whatever else is printed must not break the protocol.
     # A message passes through several threads, and each must get its turn from a busy worker.
     sys.setswitchinterval(0.0005)
-    Server().protocol.start_io(sys.stdin.buffer, protocol_output)
+    server = Server()
+    protocol_input = MessageReader(FileIO(0, closefd=False), server.warn)
+    server.protocol.start_io(protocol_input, protocol_output)
 
 
 class Server:
@@ -38,7 +43,7 @@ class Server:
         # pygls counts a form feed as a line end, so it would misplace a change to part of a text.
         self.protocol = LanguageServer("syncd", __version__, types.TextDocumentSyncKind.Full)
         self._loop: asyncio.AbstractEventLoop | None = None
-        self._workspaces = Workspaces(self._publish, self._warn)
+        self._workspaces = Workspaces(self._publish, self.warn)
         self._worker: Worker = Worker(lambda: self._workspaces.catch_up(self._worker.has_jobs))
         self._watcher = DiskWatcher(self._workspaces.list_disk_states, self._reload)
         handlers: dict[str, Callable[[Any], Any]] = {
@@ -113,14 +118,16 @@ class Server:
         if found is None:
             return None
         workspace, file = found
-        capabilities = self.protocol.client_capabilities
-        request = Request(workspace, file, workspace.read_text(file), capabilities)
+        text = workspace.read_text(file)
+        if len(text.text) > MAX_FILE_BYTES:  # Each answer would scan it all, while others wait.
+            return None
+        request = Request(workspace, file, text, self.protocol.client_capabilities)
         return feature.answer(request, params)
 
     def _publish(self, diagnostics: types.PublishDiagnosticsParams) -> None:
         self._send(partial(self.protocol.text_document_publish_diagnostics, diagnostics))
 
-    def _warn(self, warning: str) -> None:
+    def warn(self, warning: str) -> None:
         message = types.ShowMessageParams(types.MessageType.Warning, warning)
         self._send(partial(self.protocol.window_show_message, message))
 

@@ -1,7 +1,6 @@
 """Reads the files that clients read. One that is missing or broken counts as empty."""
 
 import os
-import tomllib
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +12,7 @@ from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.formats.jsonc import Jsonc
 from syncd.core.formats.text import decode_verbatim
+from syncd.core.formats.toml import read_toml
 from syncd.storage.git import program
 from syncd.storage.git.worktrees import list_worktrees
 
@@ -93,6 +93,6 @@ def _read_text(file: str) -> str:
 
 def _parse_settings(file: str, text: str) -> Any:
     try:
-        return tomllib.loads(text) if file.endswith(".toml") else Jsonc(text).get()
-    except (ValueError, RecursionError):
+        return read_toml(text) if file.endswith(".toml") else Jsonc(text).get()
+    except ValueError:
         return None

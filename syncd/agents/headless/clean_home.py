@@ -6,7 +6,6 @@ The rest of the home folder is linked, since a login or a tool may need any of i
 
 import json
 import os
-import tomllib
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -16,6 +15,7 @@ from typing import Any
 from syncd.agents.headless.side_files import parse_settings, read_settings
 from syncd.core.definitions.agents import find_flag
 from syncd.core.formats.atif import Json
+from syncd.core.formats.toml import read_toml
 from syncd.effects.commands import Launch
 from syncd.effects.runtime import EffectError
 
@@ -184,7 +184,7 @@ def _read_toml(file: str) -> Json:
     if not os.path.isfile(file):
         return {}
     try:
-        return tomllib.loads(Path(file).read_text(encoding="utf-8-sig"))
+        return read_toml(Path(file).read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise EffectError(f"cannot read {file}: {error}", "mend it") from None
 

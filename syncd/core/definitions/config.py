@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from syncd.base.codes import Code
 from syncd.core.definitions.agents import check_agents
 from syncd.core.definitions.documents import Document, select
-from syncd.core.definitions.patterns import check_file_pattern, check_glob
+from syncd.core.definitions.patterns import check_file_pattern, check_globs
 from syncd.core.definitions.read import read_document
 from syncd.core.definitions.scope_rules import check_scopes
 from syncd.core.definitions.source import join_path
@@ -87,8 +87,7 @@ def _check_settings(config: Document, models: object) -> Iterator[Problem]:
         yield Problem(Code.SCHEMA, "`root` leaves the work tree", hint, ("root",))
     for index, pattern in enumerate(config.get("ignore", [])):
         yield from check_file_pattern(pattern, ("ignore", index))
-    for index, pattern in enumerate(config.get("include", [])):
-        yield from check_glob(pattern, ("include", index))
+    yield from check_globs(config, "include")
     yield from check_agents(config.get("agents", {}))
     if "judge" in config and isinstance(models, dict) and config["judge"] not in models:
         message = f"there is no model `{config['judge']}`"

@@ -14,7 +14,7 @@ from syncd.core.definitions.documents import Document, select, select_text
 from syncd.core.definitions.names import check_unique
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.paths.rules import check_report_default, check_steps
-from syncd.core.definitions.patterns import check_glob
+from syncd.core.definitions.patterns import check_globs
 from syncd.core.definitions.pitfalls import check_accidental_comments, respell_text_defaults
 from syncd.core.definitions.read import read_document
 from syncd.core.definitions.scope_rules import check_scopes
@@ -144,8 +144,7 @@ def _list_references(kind: str, document: Document, faults: _Faults) -> list[Ref
 def _check_directive(directive: Document, faults: _Faults) -> Iterator[Problem]:
     yield from check_specification(directive)
     yield from check_scopes(directive, "edits")
-    for pointer, glob in select_text(directive, "applies_to.*"):
-        yield from check_glob(glob, pointer)
+    yield from check_globs(directive, "applies_to")
     if "trigger" in directive:
         for pointer, mapping in select(directive, "helpers.*.parameters_mapping"):
             yield from check_foreign_placeholders(mapping, pointer)

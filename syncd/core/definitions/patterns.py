@@ -6,9 +6,15 @@ from typing import Any
 
 from syncd.base.codes import Code
 from syncd.base.wording import clipped
-from syncd.core.definitions.instructions.globs import convert_glob
+from syncd.core.definitions.documents import Document, select_text
+from syncd.core.definitions.instructions.globs import convert_glob, has_too_many_patterns
 from syncd.core.definitions.layout import compile_file_patterns
-from syncd.core.definitions.scopes import MAX_WILDCARDS, has_too_many_wildcards
+from syncd.core.definitions.scopes import (
+    MAX_PATTERN_LENGTH,
+    MAX_PATTERNS,
+    MAX_WILDCARDS,
+    has_too_many_wildcards,
+)
 from syncd.core.formats.problems import Pointer, Problem
 
 MAX_REGEX_LENGTH = 50_000
@@ -72,6 +78,10 @@ def check_json_schema(schema: dict[str, Any], pointer: Pointer) -> Iterator[Prob
 
 def check_file_pattern(pattern: str, pointer: Pointer) -> Iterator[Problem]:
     shown = clipped(pattern, 60)
+    if len(pattern) > MAX_PATTERN_LENGTH:
+        message = f"`{shown}` is longer than {MAX_PATTERN_LENGTH:,} characters"
+        yield Problem(Code.TOO_LARGE, message, "give each pattern its own item in a list", pointer)
+        return
     if has_too_many_wildcards(pattern):
         message = f"`{shown}` has more than {MAX_WILDCARDS} wildcards"
         yield Problem(Code.TOO_LARGE, message, "use fewer *, or several patterns", pointer)
@@ -81,6 +91,21 @@ def check_file_pattern(pattern: str, pointer: Pointer) -> Iterator[Problem]:
     except (ValueError, re.error):
         hint = "patterns are as in .gitignore, with / between folders"
         yield Problem(Code.SCHEMA, f"`{shown}` is not a valid pattern", hint, pointer)
+
+
+def too_many_patterns(pointer: Pointer = ()) -> Problem:
+    message = f"this makes more than {MAX_PATTERNS:,} file patterns"
+    return Problem(Code.TOO_LARGE, message, "name folders, or use *", pointer)
+
+
+def check_globs(document: Document, key: str) -> Iterator[Problem]:
+    """Check a list of file patterns that may have choices."""
+    globs = select_text(document, f"{key}.*")
+    if has_too_many_patterns(glob for _, glob in globs):
+        yield too_many_patterns((key,))
+        return
+    for pointer, glob in globs:
+        yield from check_glob(glob, pointer)
 
 
 def check_glob(glob: str, pointer: Pointer) -> list[Problem]:

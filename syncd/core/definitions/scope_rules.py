@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from syncd.base.codes import Code
 from syncd.base.wording import clipped
 from syncd.core.definitions.documents import Document, select, select_text
-from syncd.core.definitions.patterns import check_file_pattern
-from syncd.core.definitions.scopes import Scope
+from syncd.core.definitions.patterns import check_file_pattern, too_many_patterns
+from syncd.core.definitions.scopes import MAX_PATTERNS, Scope
 from syncd.core.formats.problems import KeyPath, Problem
 
 
 def check_scopes(document: Document, route: str) -> Iterator[Problem]:
     """Check each list of patterns along a route."""
     for pointer, items in select(document, route):
+        if isinstance(items, list) and len(items) > MAX_PATTERNS:
+            yield too_many_patterns(pointer)
+            continue
         for inner, pattern in select(items, "*", pointer):
             if isinstance(pattern, str) and pattern:
                 yield from _check_pattern(pattern, inner)

@@ -8,6 +8,8 @@ from syncd.base.wording import some
 from syncd.core.definitions.documents import Document
 
 MAX_WILDCARDS = 6
+MAX_PATTERN_LENGTH = 1_024
+MAX_PATTERNS = 2_000  # In one list. Each is compiled whenever the list is used.
 
 # No pattern of a user's names this, so only one that matches everything does.
 _ANY_FILE = "\x01"
@@ -61,7 +63,7 @@ def has_too_many_wildcards(pattern: str) -> bool:
 
 def can_be_matched(pattern: str) -> bool:
     """Return whether a pattern that nothing has checked is safe to put in a scope."""
-    if has_too_many_wildcards(pattern):
+    if len(pattern) > MAX_PATTERN_LENGTH or has_too_many_wildcards(pattern):
         return False
     try:
         Scope([pattern]).allows(_ANY_FILE)

@@ -5,8 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+MAX_DEPTH = 64
+
 _GAP = re.compile(r"(?>(?:\s|//[^\n]*|/\*.*?\*/)*)", re.DOTALL)  # White space and comments.
-_REST_OF_LINE = re.compile(r"(?:[ \t]*/\*.*?\*/)*[ \t]*(?://[^\r\n]*)?(?=\r?\n)")
+_REST_OF_LINE = re.compile(r"(?>[ \t]*+/\*.*?\*/)*+[ \t]*+(?://[^\r\n]*+)?(?=\r?\n)")
 _LAST_LINE_BREAK = re.compile(r"\r?\n[ \t]*\Z")
 _CLOSING = {"{": "}", "[": "]"}
 
@@ -146,18 +148,19 @@ def _nest(value: Any, keys: Sequence[str | int]) -> Any:
 
 
 def _parse(text: str) -> _Span:
-    root = _parse_value(text, _skip_gap(text, 0))
+    root = _parse_value(text, _skip_gap(text, 0), 0)
     end = _skip_gap(text, root.end)
     if end != len(text):
         raise json.JSONDecodeError("Extra data", text, end)
     return root
 
 
-def _parse_value(text: str, start: int) -> _Span:
+def _parse_value(text: str, start: int, depth: int) -> _Span:
     closing = _CLOSING.get(text[start : start + 1])
     if closing is None:
-        value, end = json.JSONDecoder().raw_decode(text, start)
-        return _Span(start, end, value, {})
+        return _parse_scalar(text, start)
+    if depth == MAX_DEPTH:
+        raise json.JSONDecodeError(f"Values nest more than {MAX_DEPTH} deep", text, start)
 
     is_object = closing == "}"
     children: dict[Any, _Span] = {}
@@ -167,7 +170,7 @@ def _parse_value(text: str, start: int) -> _Span:
         entry_start = position
         if is_object:
             key, position = _parse_key(text, position)
-        children[key] = _parse_value(text, position)._replace(entry_start=entry_start)
+        children[key] = _parse_value(text, position, depth + 1)._replace(entry_start=entry_start)
         position = _skip_gap(text, children[key].end)
         if text.startswith(",", position):
             position = _skip_gap(text, position + 1)
@@ -177,13 +180,24 @@ def _parse_value(text: str, start: int) -> _Span:
     return _Span(start, position + 1, values if is_object else list(values.values()), children)
 
 
+def _parse_scalar(text: str, start: int) -> _Span:
+    try:
+        value, end = json.JSONDecoder().raw_decode(text, start)
+    except json.JSONDecodeError:
+        raise
+    except ValueError:  # Python reads only so many digits.
+        raise json.JSONDecodeError("The number is too long", text, start) from None
+    return _Span(start, end, value, {})
+
+
 def _parse_key(text: str, start: int) -> tuple[str, int]:
     """Return a key, and where its value starts."""
-    key = _parse_value(text, start)
-    colon = _skip_gap(text, key.end)
-    if not isinstance(key.value, str) or not text.startswith(":", colon):
-        raise json.JSONDecodeError('Expecting "name": value', text, key.start)
-    return key.value, _skip_gap(text, colon + 1)
+    if text.startswith('"', start):
+        key = _parse_scalar(text, start)
+        colon = _skip_gap(text, key.end)
+        if text.startswith(":", colon):
+            return key.value, _skip_gap(text, colon + 1)
+    raise json.JSONDecodeError('Expecting "name": value', text, start)
 
 
 def _skip_gap(text: str, position: int) -> int:

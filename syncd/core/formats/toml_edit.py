@@ -2,9 +2,10 @@
 
 import copy
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from typing import Any
+
+from syncd.core.formats.toml import read_toml
 
 _HEADER = re.compile(r"[ \t]*\[")
 _LONGEST_LINE = 100
@@ -36,6 +37,10 @@ class Toml:
 
     def put(self, keys: Sequence[str | int], value: Any, comment: str = "") -> None:
         """Set a value. An index past the end of a list appends. A new key gets the comment."""
+        names = [key for key in keys if isinstance(key, str)]
+        if isinstance(keys[-1], int) and self.get(*names) is None:
+            self.put(names, [value], comment)
+            return
         wanted = _with_value(self._data, keys, value)
         for text in self._draft(keys, value, comment):
             if _means(text, wanted):
@@ -96,13 +101,13 @@ class Toml:
 
 def _parse(text: str) -> dict[str, Any]:
     # Floats stay as they are written, since `nan` would fail the check of an edit.
-    return tomllib.loads(text, parse_float=lambda number: (number,))
+    return read_toml(text, parse_float=lambda number: (number,))
 
 
 def _means(text: str, data: dict[str, Any]) -> bool:
     try:
         return _parse(text) == data
-    except tomllib.TOMLDecodeError:
+    except ValueError:
         return False
 
 
@@ -145,8 +150,8 @@ def _read_header(line: str) -> list[str] | None:
     if not _HEADER.match(line):
         return None
     try:
-        table = tomllib.loads(line)
-    except tomllib.TOMLDecodeError:
+        table = read_toml(line)
+    except ValueError:
         return None
     keys = []
     while isinstance(table, dict) and table:

@@ -19,7 +19,7 @@ def read_listed_patterns(work_tree: Source, account: Account) -> Iterator[str]:
         field = ".".join(keys)
         try:
             listed = Jsonc(decode_loosely(work_tree.read(file))).get(*keys) or []
-        except (ValueError, RecursionError):
+        except ValueError:
             account.add_unread(file, "it is not valid JSON, and may list more instructions")
             continue
         for name in listed if isinstance(listed, list) else [listed]:

@@ -23,7 +23,8 @@ from syncd.exchange.promptfoo.source import (
 from syncd.exchange.promptfoo.table import convert_row, read_rows
 from syncd.exchange.promptfoo.templates import format_json, format_value
 
-_MOST_COMBINATIONS = 10_000
+MOST_COMBINATIONS = 10_000
+MOST_CASES = 50_000
 _KEYS = ("description", "vars", "assert", "options", "metadata", "threshold")
 _OPTIONS = ("prefix", "suffix", "disableVarExpansion", "disableDefaultAsserts")
 TRANSFORMS = ("transform", "postprocess")
@@ -68,6 +69,9 @@ def read_tests(source: Source, default: Document) -> list[Test]:
         with source.reporting(record):
             fields = require_map(source.load(test), "it")
             tests += _expand_test(source, fields, default, number, record)
+        if len(tests) > MOST_CASES:
+            message = f"its tests make more than {MOST_CASES:,} cases"
+            raise Unconvertible(message, "split them among several configurations")
     return tests
 
 
@@ -160,8 +164,8 @@ def _combine(source: Source, variables: Document, *, expands: bool) -> list[Docu
             choices.append(value)
         else:
             choices.append([value])
-    if math.prod(map(len, choices)) > _MOST_COMBINATIONS:
-        message = f"its lists of vars make more than {_MOST_COMBINATIONS:,} cases"
+    if math.prod(map(len, choices)) > MOST_COMBINATIONS:
+        message = f"its lists of vars make more than {MOST_COMBINATIONS:,} cases"
         raise Unconvertible(message, "shorten them")
     return [dict(zip(variables, chosen, strict=True)) for chosen in itertools.product(*choices)]
 

@@ -94,12 +94,12 @@ class Linker:
     def _account_for_skill(self, name: str, home: Home) -> None:
         try:
             attachment = find_attachment(self._work_tree, Reference("skill", home.folder, ()))
+            text = decode_loosely(self._work_tree.read(attachment.file))
+            instructions = read_instruction_file(join_path(home.folder, "SKILL.md"), text)
         except Unreadable:
             return  # It was linked before, and `check` reports it.
         folder = home.skill.folder
         self._reporter.mark_read(folder / file for file in ["SKILL.md", *attachment.others])
-        text = decode_loosely(self._work_tree.read(attachment.file))
-        instructions = read_instruction_file(join_path(home.folder, "SKILL.md"), text)
         for field in instructions.unread:
             self._reporter.add_unread(folder / "SKILL.md", FOR_THE_CLIENT, field)
         if instructions.manual_only:

@@ -189,7 +189,7 @@ class Overlay:
 def resolve_commit(store: Store, name: str) -> str:
     """Return the commit that a user's branch, tag or id names."""
     command = ("rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}")
-    commit = program.answer(store.location, *command)
+    commit = None if "\0" in name else program.answer(store.location, *command)
     if commit is None:
         raise UsageError(
             Code.UNKNOWN_REVISION,

@@ -6,6 +6,8 @@ import shlex
 from syncd.core.definitions.commands.words import MARK
 
 OUTPUT = "output"  # Stands for what a `$(...)` prints.
+MAX_CODE_LENGTH = 131_072  # Linux starts no program with a longer argument.
+MAX_DEPTH = 64
 
 _SUBSTITUTION = re.compile(r"\$\(([^()]*)\)|`([^`]*)`")
 _COMMENT_LINE = re.compile(r"^[ \t]*#[^\n\0]*$", re.MULTILINE)
@@ -19,14 +21,18 @@ _QUOTED = re.compile(r"""\\.|"(?:\\.|[^"\\])*"|'[^']*'""", re.DOTALL)
 
 def split_commands(code: str) -> list[list[str]]:
     """Return the words of each command, and of each inside `$(...)`. Raises ValueError."""
+    if len(code) > MAX_CODE_LENGTH:
+        raise ValueError("the code is too long")
     lines = []
 
     def take_out(substitution: re.Match[str]) -> str:
         lines.append(substitution[1] or substitution[2] or "")
         return MARK if MARK in substitution[0] else OUTPUT
 
-    while _SUBSTITUTION.search(code):
+    for _ in range(MAX_DEPTH):
         code = _SUBSTITUTION.sub(take_out, code)
+    if _SUBSTITUTION.search(code):
+        raise ValueError("the code is nested too deeply")
     return [command for line in (code, *lines) for command in _split_line(line)]
 
 

@@ -1,13 +1,13 @@
 """A source as a client sees it: links are followed, and what cannot be read is empty."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
 from syncd.core.definitions.source import Node, OutsideRepository, Source, Unavailable, resolve
 from syncd.core.formats.jsonc import Jsonc
 from syncd.core.formats.text import decode_loosely
+from syncd.core.formats.toml import read_toml
 
 CLAUDE_MAX_BYTES = 4 * 2**20  # Claude Code skips a larger file.
 CODEX_MAX_BYTES = 32 * 2**10  # For all the AGENTS.md files from the top to the working folder.
@@ -17,7 +17,7 @@ _Lists = dict[str, tuple[str, ...]]
 OPENCODE_LISTS: _Lists = {"opencode.json": ("instructions",), "opencode.jsonc": ("instructions",)}
 GEMINI_LISTS: _Lists = {".gemini/settings.json": ("context", "fileName")}
 
-_SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.*\S)", re.MULTILINE)
+_SUBMODULE_PATH = re.compile(r"^[ \t]*+path[ \t]*+=[ \t]*+(.*\S)", re.MULTILINE)
 
 
 class Files:
@@ -80,8 +80,8 @@ class Files:
         text = self.read_text(file)
         value: Any
         try:
-            value = tomllib.loads(text) if file.endswith(".toml") else Jsonc(text).get()
-        except (ValueError, RecursionError):
+            value = read_toml(text) if file.endswith(".toml") else Jsonc(text).get()
+        except ValueError:
             return None
         for key in keys:
             value = value.get(key) if isinstance(value, dict) else None

@@ -1,6 +1,10 @@
 """Turns the globs that clients read into syncd's file patterns, which are as in .gitignore."""
 
 import re
+from collections.abc import Iterable
+from itertools import islice
+
+from syncd.core.definitions.scopes import MAX_PATTERN_LENGTH, MAX_PATTERNS
 
 MAX_EXPANSIONS = 256
 
@@ -12,13 +16,20 @@ def convert_glob(glob: str, folder: str = "") -> list[str]:
     return [_place_in(folder, pattern) for pattern in _expand_braces(glob)]
 
 
+def has_too_many_patterns(globs: Iterable[str]) -> bool:
+    patterns = (pattern for glob in globs for pattern in _expand_braces(glob))
+    return bool(list(islice(patterns, MAX_PATTERNS, MAX_PATTERNS + 1)))
+
+
 def match_all_in(folder: str) -> str:
     """Return the pattern for every file under a folder."""
     return f"{_escape(folder)}/**"
 
 
 def _expand_braces(glob: str) -> list[str]:
-    """Spell out `*.{ts,tsx}`. A glob with too many choices is left as it is."""
+    """Spell out `*.{ts,tsx}`. A glob that is too long, or has too many choices, stays whole."""
+    if len(glob) > MAX_PATTERN_LENGTH:
+        return [glob]
     expanded = []
     waiting = [glob]
     while waiting:

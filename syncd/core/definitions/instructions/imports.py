@@ -9,6 +9,7 @@ from syncd.core.definitions.instructions.files import Files
 from syncd.core.definitions.instructions.mentions import Mention, list_imports
 from syncd.core.definitions.source import join_path
 from syncd.core.formats.front_matter import read_front_matter
+from syncd.core.formats.text import decode_loosely
 
 
 class ImportRules(NamedTuple):
@@ -47,8 +48,12 @@ def follow_imports(files: Files, start: str, client: str) -> Iterator[Import]:
     waiting = deque([(start, 1)])
     while waiting:
         importer, hops = waiting.popleft()
-        front = read_front_matter(files.read_text(importer))
+        front = read_front_matter(decode_loosely(files.read(importer)))
+        tried = set()
         for mention in filter(rules.accepts, list_imports(front.body, front.body_line)):
+            if mention.path in tried:
+                continue
+            tried.add(mention.path)
             file = files.find(join_path(importer, "..", mention.path))
             if file is None and client == "cursor":
                 file = files.find(mention.path)

@@ -2,16 +2,21 @@
 
 import posixpath
 import re
-import tomllib
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from syncd.base.codes import Code
 from syncd.base.wording import clipped
-from syncd.core.definitions.instructions.globs import convert_glob, match_all_in
+from syncd.core.definitions.instructions.globs import (
+    convert_glob,
+    has_too_many_patterns,
+    match_all_in,
+)
+from syncd.core.definitions.patterns import too_many_patterns
 from syncd.core.formats.front_matter import FrontMatter, read_front_matter
 from syncd.core.formats.problems import Place, Problem, Unreadable
+from syncd.core.formats.toml import read_toml
 
 CLIENTS = ("claude", "codex", "gemini", "opencode", "cursor", "copilot")
 CLIENT_TITLES = {
@@ -207,13 +212,16 @@ def find_folder(path: str) -> str:
 
 
 def read_instruction_file(path: str, text: str) -> InstructionFile:
-    """Read a file of any kind, or of none. Raises Unreadable, but only for TOML."""
+    """Read a file of any kind, or of none. Raises Unreadable, for bad TOML or too many globs."""
     kind = find_kind(path) or _locate(path, _STRAY_KINDS)[0] or DOCUMENT
     folder = find_folder(path)
     front = _read_toml(text, kind.body_key) if kind.body_key else read_front_matter(text)
 
     scope_keys = SCOPE_KEYS if kind is DOCUMENT else tuple(filter(None, [kind.scope_key]))
     globs = [glob for key in scope_keys for glob in front.list_patterns(key)]
+    if has_too_many_patterns(globs):
+        line = max(map(front.find_line, scope_keys))
+        raise Unreadable(too_many_patterns()._replace(place=Place(line)))
     applies_to = [pattern for glob in globs for pattern in convert_glob(glob, folder)]
     is_unconditional = _is_unconditional(kind, front, globs)
     if folder and is_unconditional:
@@ -287,8 +295,8 @@ def _name_after_path(path: str, kind: Kind) -> str:
 
 def _read_toml(text: str, body_key: str) -> FrontMatter:
     try:
-        fields = tomllib.loads(text.lstrip("\ufeff"))
-    except (ValueError, RecursionError) as error:
+        fields = read_toml(text.lstrip("\ufeff"))
+    except ValueError as error:
         line = re.search(r"at line (\d+)", str(error))
         place = Place(int(line[1]) if line else 1)
         message = f"this is not valid TOML: {clipped(str(error), 200)}"

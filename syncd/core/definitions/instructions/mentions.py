@@ -16,6 +16,7 @@ _SPAN_OR_COMMENT = re.compile(
     r"(?<![`\\])(`{1,9}+)(?:[^`\n]|\n(?![ \t]*+\n)|(?!\1(?!`))`++){1,2000}+\1(?!`)"
     r"|(?P<comment><!--(?:(?!<!--)[\s\S])*?-->)"
 )
+_BEFORE_A_COMMENT = re.compile(r"^[^\S\n]*+(?=<!--)", re.MULTILINE)
 _LINK = re.compile(
     r"(?:(?<![\w\]\\])\[(?:[^][\n]|\[[^][\n]*+\])*+\]\([ \t]*+|^ {0,3}\[(?!\^)[^][\n]++\]:[ \t]++)"
     r"(?:<(?P<bracketed>[^<>\n]++)>|(?P<bare>(?:[^\s()]|\([^\s()]*+\))++))"
@@ -77,9 +78,9 @@ def strip_comments(text: str) -> str:
     kept = []
     position = 0
     outside_code = _blank_code_blocks(text)
+    line_starts = {indent.end() for indent in _BEFORE_A_COMMENT.finditer(text)}
     for match in _SPAN_OR_COMMENT.finditer(outside_code):
-        line_start = text.rfind("\n", 0, match.start()) + 1
-        if match["comment"] and not text[line_start : match.start()].strip():
+        if match["comment"] and match.start() in line_starts:
             kept.append(text[position : match.start()])
             position = match.end()
             while text.startswith("\n", position):

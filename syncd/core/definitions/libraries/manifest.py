@@ -54,7 +54,7 @@ def read_manifest(content: bytes) -> Manifest | None:
     """Return None for what is no manifest."""
     try:
         return msgspec.json.decode(content, type=Manifest)
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None
 
 
