@@ -1,4 +1,8 @@
-"""Hypothesis strategies for input that is nearly right."""
+"""Input that is nearly right: strategies for Hypothesis, and seeded changes to real samples."""
+
+import json
+import os
+import random
 
 from hypothesis import strategies as st
 
@@ -29,3 +33,44 @@ def nested_values(*words):
         lambda inner: st.lists(inner, max_size=3) | st.dictionaries(texts, inner),
         max_leaves=6,
     )
+
+
+ODD_VALUES = [
+    *(None, True, -1, 1.5, 10**30, float("nan"), float("inf"), [], {}, [None], [[]], {"": {}}),
+    *("", "\ud800", "\0", "/\0", "~nobody/x", "/" * 5000, "/\ud800", "x" * 300, ["x"], {"x": "x"}),
+    json.loads("[" * 200 + "]" * 200),
+]
+
+
+def count_examples(usual):
+    """Return how many examples a test tries. TEST_FUZZ=100 makes that a hundred times as many."""
+    return usual * int(os.environ.get("TEST_FUZZ", "1"))
+
+
+def spoil_text(text, chance):
+    """Return a text with a few stretches removed, doubled, or replaced by something awkward."""
+    for _ in range(chance.randint(1, 4)):
+        start = chance.randint(0, len(text))
+        end = start + chance.randint(0, 6)
+        pieces = ["", text[start:end] * 2, *SIGNS, *SNIPPETS, *"()`$!*?@=<>|\r\ufeff\u2028"]
+        text = text[:start] + chance.choice(pieces) + text[end:]
+    return text
+
+
+def spoil_each_field(value):
+    """Yield copies of a JSON value, with each odd value in each place."""
+    yield from ODD_VALUES
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield {other: value[other] for other in value if other != key}
+            yield from (value | {key: spoilt} for spoilt in spoil_each_field(item))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            for spoilt in spoil_each_field(item):
+                yield [*value[:index], spoilt, *value[index + 1 :]]
+
+
+def sample_spoilt(value, usual):
+    """Return some of the copies that `spoil_each_field` yields, always the same ones."""
+    copies = list(spoil_each_field(value))
+    return random.Random(0).sample(copies, min(len(copies), count_examples(usual)))
