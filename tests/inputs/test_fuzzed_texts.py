@@ -18,6 +18,7 @@ REPEATS = [
     ("condition", "a > ", "9", 9_000, ""),
     ("front matter", "---\na: ", "[", 100_000, "\n---\n"),
     ("front matter", "---\nglobs: x", "{a,b}", 100_000, "\n---\n"),
+    ("front matter", "---\na: ", "\ud800", 1, "\n---\n"),
     ("TOML command", "", "a.", 500_000, "a = 1"),
     ("TOML command", "a = {", '"a" . ', 200_000, "a = 1}"),
     ("TOML command", "a = ", "[", 100_000, ""),
@@ -39,7 +40,7 @@ REPEATS = [
 READ_REPEATS = """
 from tests.inputs.test_fuzzed_texts import PARSERS, REPEATS
 for name, start, piece, count, end in REPEATS:
-    print(name, piece, flush=True)
+    print(name, ascii(piece), flush=True)
     PARSERS[name].try_text(start + piece * count + end)
 print("All were read.")
 """

@@ -7,11 +7,14 @@ from typing import Any
 from syncd.base.codes import Code
 from syncd.base.wording import clipped
 from syncd.core.definitions.documents import Document, select_text
-from syncd.core.definitions.instructions.globs import convert_glob, has_too_many_patterns
+from syncd.core.definitions.instructions.globs import (
+    convert_glob,
+    has_too_many_patterns,
+    too_many_patterns,
+)
 from syncd.core.definitions.layout import compile_file_patterns
 from syncd.core.definitions.scopes import (
     MAX_PATTERN_LENGTH,
-    MAX_PATTERNS,
     MAX_WILDCARDS,
     has_too_many_wildcards,
 )
@@ -91,11 +94,6 @@ def check_file_pattern(pattern: str, pointer: Pointer) -> Iterator[Problem]:
     except (ValueError, re.error):
         hint = "patterns are as in .gitignore, with / between folders"
         yield Problem(Code.SCHEMA, f"`{shown}` is not a valid pattern", hint, pointer)
-
-
-def too_many_patterns(pointer: Pointer = ()) -> Problem:
-    message = f"this makes more than {MAX_PATTERNS:,} file patterns"
-    return Problem(Code.TOO_LARGE, message, "name folders, or use *", pointer)
 
 
 def check_globs(document: Document, key: str) -> Iterator[Problem]:

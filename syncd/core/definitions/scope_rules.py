@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from syncd.base.codes import Code
 from syncd.base.wording import clipped
 from syncd.core.definitions.documents import Document, select, select_text
-from syncd.core.definitions.patterns import check_file_pattern, too_many_patterns
+from syncd.core.definitions.instructions.globs import too_many_patterns
+from syncd.core.definitions.patterns import check_file_pattern
 from syncd.core.definitions.scopes import MAX_PATTERNS, Scope
 from syncd.core.formats.problems import KeyPath, Problem
 

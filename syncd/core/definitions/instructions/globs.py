@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
+from syncd.base.codes import Code
 from syncd.core.definitions.scopes import MAX_PATTERN_LENGTH, MAX_PATTERNS
+from syncd.core.formats.problems import Pointer, Problem
 
 MAX_EXPANSIONS = 256
 
@@ -19,6 +21,11 @@ def convert_glob(glob: str, folder: str = "") -> list[str]:
 def has_too_many_patterns(globs: Iterable[str]) -> bool:
     patterns = (pattern for glob in globs for pattern in _expand_braces(glob))
     return bool(list(islice(patterns, MAX_PATTERNS, MAX_PATTERNS + 1)))
+
+
+def too_many_patterns(pointer: Pointer = ()) -> Problem:
+    message = f"this makes more than {MAX_PATTERNS:,} file patterns"
+    return Problem(Code.TOO_LARGE, message, "name folders, or use *", pointer)
 
 
 def match_all_in(folder: str) -> str:

@@ -12,8 +12,8 @@ from syncd.core.definitions.instructions.globs import (
     convert_glob,
     has_too_many_patterns,
     match_all_in,
+    too_many_patterns,
 )
-from syncd.core.definitions.patterns import too_many_patterns
 from syncd.core.formats.front_matter import FrontMatter, read_front_matter
 from syncd.core.formats.problems import Place, Problem, Unreadable
 from syncd.core.formats.toml import read_toml

@@ -33,6 +33,8 @@ def parse_events(text: str, limit: int = MAX_EVENTS) -> list[Event]:
     """
     try:
         documents = [events for events in _split_documents(text, limit) if not _is_blank(events)]
+    except UnicodeEncodeError:  # Half of a character, as a text inside JSON may hold.
+        raise Unreadable(describe_bad_character(text)) from None
     except yaml.YAMLError as error:
         raise _refuse_syntax(text, error) from None
     if len(documents) > 1:
