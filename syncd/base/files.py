@@ -4,13 +4,16 @@ import contextlib
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
+from syncd.base.git_folders import search_upward
+from syncd.base.location import make_location
 
 _DEFAULT_MODE = 0o666
 _PRIVATE_MODE = 0o600
+_LONGEST_DRAFT_SECONDS = 3600
 
 
 def resolve_inside(top: str, path: str) -> str:
@@ -28,7 +31,8 @@ def resolve_inside(top: str, path: str) -> str:
 
 def create(file: str, content: bytes, mode: int = _DEFAULT_MODE) -> bool:
     """Write a file unless it exists, and return whether it was written."""
-    with _write_draft(file, content, mode) as draft:
+
+    def link(draft: str) -> bool:
         try:
             os.link(draft, file)
         except OSError:
@@ -36,7 +40,9 @@ def create(file: str, content: bytes, mode: int = _DEFAULT_MODE) -> bool:
                 return False
             # Some file systems have no hard links.
             os.replace(draft, file)
-    return True
+        return True
+
+    return _put_in_place(file, content, mode, link)
 
 
 def replace(file: str, content: bytes, mode: int | None = None) -> None:
@@ -45,10 +51,14 @@ def replace(file: str, content: bytes, mode: int | None = None) -> None:
     if keeps_mode:
         # The draft of a private file must not be readable while it is written.
         mode = _PRIVATE_MODE
-    with _write_draft(file, content, mode or _DEFAULT_MODE) as draft:
+
+    def rename(draft: str) -> bool:
         if keeps_mode:
             os.chmod(draft, stat.S_IMODE(os.stat(file).st_mode))
         os.replace(draft, file)
+        return True
+
+    _put_in_place(file, content, mode or _DEFAULT_MODE, rename)
 
 
 def read(file: str, limit: int = -1) -> bytes | None:
@@ -70,10 +80,8 @@ def remove_older_than(folder: str, seconds: float) -> None:
 
 
 @contextlib.contextmanager
-def _write_draft(file: str, content: bytes, mode: int) -> Iterator[str]:
-    """Write a temporary file beside `file`, yield its path, and remove it if it is still there."""
-    folder = os.path.dirname(file)
-    os.makedirs(folder, exist_ok=True)
+def _write_draft(folder: str, content: bytes, mode: int) -> Iterator[str]:
+    """Write a temporary file in `folder`, yield its path, and remove it if it is still there."""
     draft = os.path.join(folder, f".syncd-{os.urandom(6).hex()}.tmp")
     try:
         with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as stream:
@@ -84,3 +92,35 @@ def _write_draft(file: str, content: bytes, mode: int) -> Iterator[str]:
     finally:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(draft)
+
+
+def _put_in_place(file: str, content: bytes, mode: int, move: Callable[[str], bool]) -> bool:
+    """Write a draft, and have `move` make it the file. Return what `move` does."""
+    folder = os.path.dirname(file)
+    os.makedirs(folder, exist_ok=True)
+    # The git directory may be read-only, full or on another mount. The second try tells the rest.
+    with contextlib.suppress(OSError):
+        drafts = _find_folder_for_drafts(folder)
+        if drafts:
+            with _write_draft(drafts, content, mode) as draft:
+                return move(draft)
+    with _write_draft(folder, content, mode) as draft:
+        return move(draft)
+
+
+def _find_folder_for_drafts(folder: str) -> str | None:
+    """Return a folder in the git directory, where a killed process's draft cannot be committed."""
+    if ".git" in folder.split(os.sep):
+        return None
+    found = search_upward(folder)
+    if found is None:
+        return None
+    location = make_location(*found)
+    if not os.path.isdir(location.clone_path()):
+        return None  # It is some other repository, such as one of a user's dotfiles.
+    drafts = location.clone_path("drafts")
+    os.makedirs(drafts, exist_ok=True)
+    remove_older_than(drafts, _LONGEST_DRAFT_SECONDS)
+    # A file takes its group from the folder that it was made in.
+    here, there = os.stat(folder), os.stat(drafts)
+    return drafts if (here.st_dev, here.st_gid) == (there.st_dev, there.st_gid) else None

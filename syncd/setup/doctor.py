@@ -15,6 +15,7 @@ from syncd.setup.editor import SCHEMA_FOLDER, SETTINGS_FILE, compare_schemas, se
 from syncd.setup.git_hooks.health import check_hook
 from syncd.setup.git_hooks.install import Hooks
 from syncd.setup.git_hooks.scripts import HOOKS
+from syncd.setup.index_health import audit_indexes
 from syncd.setup.record_health import check_records
 from syncd.setup.versions import check_version, find_git, find_sqlite
 
@@ -22,10 +23,11 @@ from syncd.setup.versions import check_version, find_git, find_sqlite
 def doctor(checkout: Checkout) -> list[Checkup]:
     """Examine the definitions, the hooks, the records, the daemon and the agents' clients.
 
-    Changes nothing.
+    Changes nothing, but rebuilds an index that differs from git.
     """
     hooks = Hooks(checkout.location)
     results = [
+        *audit_indexes(checkout),  # First, as the others read the indexes.
         *_check_definitions(checkout),
         _check_schemas(checkout.location.top),
         *(check_hook(hooks, hook) for hook in HOOKS),

@@ -17,6 +17,7 @@ from syncd.core.formats.scalars import same
 from syncd.effects.secrets import Masker
 from syncd.repo.arguments import require_small
 from syncd.repo.checkout import Checkout
+from syncd.storage.index.records.verify import require_true_head
 from syncd.storage.records.chain_records import EvaluationRecord
 from syncd.storage.records.journal import Journal
 from syncd.storage.records.project_record import ProjectRecord, StateChange, StepProgress, Walk
@@ -47,6 +48,7 @@ class ProjectLog(Project):
     """A project while the lock is held. It reads as if what has been added were committed."""
 
     def __init__(self, checkout: Checkout, journal: Journal, name: str) -> None:
+        require_true_head(checkout.records().database, checkout.store, checkout.project(name))
         super().__init__(checkout, name)
         self.journal = journal
         self.mask = Masker(checkout.config())

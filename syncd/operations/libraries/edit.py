@@ -100,6 +100,8 @@ class LibraryEdit:
         if not self._dry_run:
             if name not in self.pins.by_name:
                 folder.tidy()  # What a killed `remove` moved aside must not come back.
+            else:
+                folder.undo_unpinned_swap(self.pins.by_name[name].digest)
             folder.recover()
         self._folders[name] = folder
         self._hashes[name] = folder.hash_files()

@@ -32,6 +32,7 @@ class CopyFolder:
         self._spare = os.path.join(location.top, LIBRARIES_FOLDER, f".syncd-{name}.tmp")
         self._old = os.path.join(self._spare, "old")
         self._new = os.path.join(self._spare, "new")
+        self._draft = os.path.join(self._spare, "draft")
 
     def require_writable(self) -> None:
         for on_disk in (os.path.dirname(self._folder), self._folder, self._spare, self._old):
@@ -110,10 +111,9 @@ class CopyFolder:
 
     def replace_file(self, file: str, content: bytes) -> None:
         """Replace a file elsewhere in the work tree, so that a kill leaves no draft beside it."""
-        draft = os.path.join(self._spare, "draft")
-        files.replace(draft, content)
-        shutil.copymode(file, draft)
-        os.replace(draft, file)
+        files.replace(self._draft, content)
+        shutil.copymode(file, self._draft)
+        os.replace(self._draft, file)
 
     def swap_back(self) -> None:
         if os.path.exists(self._folder):
@@ -126,8 +126,22 @@ class CopyFolder:
             os.rename(self._old, self._folder)
         self.tidy()
 
+    def undo_unpinned_swap(self, digest: str) -> None:
+        """Bring back the pinned copy, if an update was killed before it could pin the next.
+
+        The next is kept if someone has edited it since.
+        """
+        old_manifest = files.read(os.path.join(self._old, MANIFEST_FILE))
+        manifest = files.read(os.path.join(self._folder, MANIFEST_FILE))
+        if old_manifest is None or manifest is None or hash_content(old_manifest) != digest:
+            return
+        if hash_content(manifest) != digest and not self.list_edits(hash_content(manifest)):
+            self.swap_back()
+
     def tidy(self) -> None:
         # The .gitignore goes last, so that git never sees the rest.
+        with suppress(OSError):
+            os.unlink(self._draft)
         for folder in (self._new, self._old, self._spare):
             shutil.rmtree(folder, ignore_errors=True)
         with suppress(OSError):  # It goes only if it is empty.

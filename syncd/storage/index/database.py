@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from syncd.base.version import __version__
-from syncd.storage.index import errors
+from syncd.storage.index import errors, seal
 from syncd.storage.index.placement import Placement
 
 SCHEMA_VERSION = 6
@@ -63,21 +63,25 @@ class Database:
     def open(self) -> None:
         """Connect, or check the connection. Call it before each operation.
 
-        An open connection would go on reading a file that has been deleted.
+        An open connection would go on reading a file that has been deleted. One that something
+        else has changed is discarded, so the caller finds it empty and fills it again.
         """
         if self._placement.return_home_if_idle():
             self.close()
         self._placement.note_use()
+        if self._is_tampered_with():
+            self.discard()
         while not self._is_connected():
             self.close()
             try:
                 self._connect()
-                return
+                break
             except BaseException as error:
                 self.close()
                 lacks_room = isinstance(error, OSError) or errors.is_unwritable(error)
                 if not (lacks_room and self._placement.make_room()):
                     raise
+        self._seal_if_quiet()
 
     def close(self) -> None:
         if self._connection is not None:
@@ -153,6 +157,7 @@ class Database:
         try:
             self.run("BEGIN IMMEDIATE")
             with self._connection:
+                self._lift_seal()
                 yield
         except sqlite3.OperationalError as error:
             if errors.is_unwritable(error):
@@ -162,6 +167,44 @@ class Database:
             raise
         finally:
             self._placement.note_use()
+            self._seal_if_quiet()
+
+    def _is_tampered_with(self) -> bool:
+        try:
+            return not self.is_in_memory and seal.is_seal_broken(self.file)
+        except OSError:
+            return False  # Connecting finds another place.
+
+    def _lift_seal(self) -> None:
+        # If the file has been replaced, the seal is the new one's.
+        if self.is_in_memory or not self._is_connected():
+            return
+        if seal.is_seal_broken(self.file):
+            raise errors.Unusable("another program has changed it")
+        seal.lift_seal(self.file)
+
+    def _seal_if_quiet(self) -> None:
+        """Seal the index, unless another process is using its log. The next to come tries again."""
+        connection = self._connection
+        if connection is None or self.is_in_memory or connection.in_transaction:
+            return
+        if seal.is_sealed(self.file):
+            return
+        with contextlib.suppress(sqlite3.Error, OSError), self._waiting_at_most(0):
+            self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.run("BEGIN IMMEDIATE")
+            with connection:
+                is_quiet = self._is_connected() and seal.is_log_empty(self.file)
+                if is_quiet and not seal.is_sealed(self.file):
+                    seal.put_seal(self.file)
+
+    @contextlib.contextmanager
+    def _waiting_at_most(self, seconds: int) -> Iterator[None]:
+        self.run(f"PRAGMA busy_timeout = {seconds * 1000}")
+        try:
+            yield
+        finally:
+            self.run(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
 
     def _is_connected(self) -> bool:
         if self._connection is None:
@@ -195,6 +238,8 @@ class Database:
                 locks.enter_context(FileLock(self.file + ".lock", timeout=_BUSY_SECONDS))
             if self.value("PRAGMA user_version"):
                 return  # Another process got there first.
+            if not self.is_in_memory:
+                seal.lift_seal(self.file)
             self._start_write_ahead_log()
             self.run("PRAGMA synchronous = NORMAL")
             builder = sqlite_utils.Database(self._connection, execute_plugins=False)
@@ -215,16 +260,15 @@ class Database:
     def _start_write_ahead_log(self) -> None:
         # This needs the file to itself. A process that had it open before it was emptied would
         # never let go, so the wait is short.
-        self.run(f"PRAGMA busy_timeout = {_EXCLUSIVE_SECONDS * 1000}")
         try:
-            # Two records would leave a quarter of the usual page empty.
-            self.run("PRAGMA page_size = 16384")
-            self.run("PRAGMA journal_mode = WAL")
+            with self._waiting_at_most(_EXCLUSIVE_SECONDS):
+                # Two records would leave a quarter of the usual page empty.
+                self.run("PRAGMA page_size = 16384")
+                self.run("PRAGMA journal_mode = WAL")
         except sqlite3.OperationalError as error:
             if errors.result_code(error) == sqlite3.SQLITE_BUSY:
                 raise errors.Unusable("it was emptied while another process had it open") from error
             raise
-        self.run(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
 
 
 def as_json(value: object) -> str | None:

@@ -8,23 +8,24 @@ from syncd.base.location import Location
 from syncd.core.definitions.parsed import Summary
 from syncd.core.definitions.source import Unavailable
 from syncd.core.formats.problems import Place, Problem
+from syncd.storage.index.checksums import compute_checksum, require_checksum
 from syncd.storage.index.database import AMONG, Database, Schema, Table
 
-_SCHEMA = Schema({"memo": Table("key summary")})
+_SCHEMA = Schema({"memo": Table("key summary checksum:INTEGER")})
 _SPARE_ROWS = 2_000
 
 
 class ParseCache:
     """Summaries by the key of their content, in memory and in a database that worktrees share."""
 
-    def __init__(self, location: Location) -> None:
-        self.database = Database(location.clone_path("index"), "memo", _SCHEMA)
+    def __init__(self, location: Location, folder: str | None = None) -> None:
+        self.database = Database(folder or location.clone_path("index"), "memo", _SCHEMA)
         self._in_memory: dict[str, Summary] = {}
         self._has_compiled_all = False
         # These three last for one compilation.
         self._preloaded: dict[str, str] | None = None
         self._used: dict[str, Summary] = {}
-        self._unsaved: list[dict[str, str]] = []
+        self._unsaved: list[tuple[str, str]] = []
 
     def recall(self, key: str, work: Callable[[], Summary]) -> Summary:
         """Return the summary under `key`, and call `work` only if there is none."""
@@ -36,7 +37,7 @@ class ParseCache:
                 # This is about the clone and not the content, so it is not kept.
                 problem = Problem(error.code, error.message, error.hint, place=Place(1))
                 return Summary([problem], [])
-            self._unsaved.append({"key": key, "summary": json.dumps(summary)})
+            self._unsaved.append((key, json.dumps(summary)))
         self._in_memory[key] = summary
         self._used[key] = summary
         return summary
@@ -47,7 +48,7 @@ class ParseCache:
         self.database.open()
         self._preloaded = None
         if is_whole and not self._has_compiled_all:
-            self._preloaded = dict(self.database.rows("SELECT key, summary FROM memo"))
+            self._preloaded = self._select("")
         self._used = {}
         self._unsaved = []
         yield self
@@ -59,14 +60,22 @@ class ParseCache:
             with self.database.writing():
                 if is_whole:
                     self._prune_if_large()
-                self.database.insert("memo", self._unsaved)
+                rows = [(*row, compute_checksum(*row)) for row in sorted(self._unsaved)]
+                self.database.insert_cells("memo", rows)
 
     def _load(self, key: str) -> Summary | None:
         if self._preloaded is None:
-            text = self.database.value("SELECT summary FROM memo WHERE key = ?", key)
+            text = self._select("WHERE key = ?", key).get(key)
         else:
             text = self._preloaded.get(key)
         return Summary.from_json(json.loads(text)) if text else None
+
+    def _select(self, clause: str, *parameters: object) -> dict[str, str]:
+        summaries = {}
+        for key, text, checksum in self.database.rows(f"SELECT * FROM memo {clause}", *parameters):
+            require_checksum(checksum, key, text)
+            summaries[key] = text
+        return summaries
 
     def _prune_if_large(self) -> None:
         if self.database.value("SELECT count(*) FROM memo") > 2 * len(self._used) + _SPARE_ROWS:

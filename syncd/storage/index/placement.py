@@ -9,12 +9,14 @@ from functools import cache
 
 from syncd.base.canonical import digest
 from syncd.base.client.daemon import make_private_folder
+from syncd.storage.index.seal import SEAL_SUFFIX
 
 # Each place is tried when the one before it cannot be written.
 _HOME, _TEMPORARY, _MEMORY = range(3)
 _RETURN_AFTER_SECONDS = 60
 _LONGEST_FOLDER = 440  # SQLite opens no path of more than 512 bytes.
-_FILE_SUFFIXES = ("", "-wal", "-shm", "-journal")
+# The seal is deleted last, so that what it condemns cannot outlive it.
+_FILE_SUFFIXES = ("", "-wal", "-shm", "-journal", SEAL_SUFFIX)
 
 
 class Placement:

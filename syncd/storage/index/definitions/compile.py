@@ -13,6 +13,7 @@ from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.conditions.parse_text import ConditionError
 from syncd.core.definitions.documents import Document, select
 from syncd.storage.index.chains.rows import make_chain_rows
+from syncd.storage.index.checksums import compute_checksum
 from syncd.storage.index.database import Database, as_json
 from syncd.storage.index.definitions.rows import (
     Row,
@@ -37,10 +38,12 @@ def store_catalog(database: Database, catalog: Catalog, commit: str | None) -> N
     store_diagnostics(database, diagnostics)
     _store_left_out(database, catalog)
     broken = {problem["file"] for problem in diagnostics if problem["severity"] == "error"}
+    config = as_json(catalog.config if catalog.is_configured else None)
     meta = {
         "id": 1,
         "commit_id": commit or "",
-        "config": as_json(catalog.config if catalog.is_configured else None),
+        "config": config,
+        "checksum": compute_checksum(config),
         "broken": sorted(broken),
         "inputs": {printable(path): seen for path, seen in sorted(catalog.inputs.items())},
         "found_hash": catalog.found_hash,
@@ -82,6 +85,7 @@ def _add_definitions(database: Database, catalog: Catalog, entries: list[Entry])
     last_id = database.value("SELECT max(id) FROM _definitions") or 0
     for row_id, entry in enumerate(entries, last_id + 1):
         document = catalog.document(entry)
+        text = as_json(document)
         definition = {
             "id": row_id,
             "file": entry.file,
@@ -89,7 +93,8 @@ def _add_definitions(database: Database, catalog: Catalog, entries: list[Entry])
             "kind": entry.kind,
             "name": entry.name,
             "description": document.get("description", ""),
-            "document": document,
+            "document": text,
+            "checksum": compute_checksum(entry.kind, entry.name, text),
         }
         rows_by_table["_definitions"].append(definition)
         origin = {"file": entry.file, "is_user": entry.is_user}

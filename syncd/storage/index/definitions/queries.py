@@ -11,6 +11,7 @@ from syncd.core.definitions.documents import Document
 from syncd.core.definitions.source import Source
 from syncd.core.engine.candidates import Candidate, Link
 from syncd.storage.git.store import Store
+from syncd.storage.index.checksums import require_checksum
 from syncd.storage.index.database import Database
 from syncd.storage.index.definitions.tables import SCHEMA
 from syncd.storage.index.parse_cache import ParseCache
@@ -27,9 +28,11 @@ class ChainFacts(NamedTuple):
 class Definitions:
     """The compiled definitions. `refresh` makes them current, and the rest only reads."""
 
-    def __init__(self, store: Store, cache: ParseCache, *, from_work_tree: bool) -> None:
+    def __init__(
+        self, store: Store, cache: ParseCache, *, from_work_tree: bool, folder: str | None = None
+    ) -> None:
         name = "uncommitted" if from_work_tree else "definitions"
-        self.database = Database(store.location.worktree_path("index"), name, SCHEMA)
+        self.database = Database(folder or store.location.worktree_path("index"), name, SCHEMA)
         self.from_work_tree = from_work_tree
         self.commit: str | None = None
         self.config: dict[str, Any] | None = None
@@ -46,6 +49,7 @@ class Definitions:
             with self.database.writing():
                 self._compile()
                 meta = self._read_meta()
+        require_checksum(meta["checksum"], meta["config"])
         commit = meta["commit_id"] or None
         if self.from_work_tree or commit != self.commit:
             self._candidates = None
@@ -73,9 +77,14 @@ class Definitions:
         return [row["name"] for row in self.database.rows(sql, kind)]
 
     def document(self, kind: str, name: str) -> Document | None:
-        sql = "SELECT document FROM _definitions WHERE name = ? AND kind = ?"
-        text = self.database.value(sql, name, kind)
-        return json.loads(text) if text else None
+        sql = "SELECT document, checksum FROM _definitions WHERE name = ? AND kind = ?"
+        rows = self.database.rows(sql, name, kind)
+        if not rows:
+            return None
+        text, checksum = rows[0]
+        require_checksum(checksum, kind, name, text)
+        document: Document = json.loads(text)
+        return document
 
     def is_manual_only(self, directive: str) -> bool:
         sql = "SELECT manual_only FROM directives WHERE id = ?"
@@ -180,7 +189,7 @@ class Definitions:
         return [as_match(row) for row in self.database.rows(sql, parameter)]
 
     def _read_meta(self) -> Any:
-        rows = self.database.rows("SELECT commit_id, config, broken, found_hash FROM _meta")
+        rows = self.database.rows("SELECT commit_id, config, broken, found_hash, checksum FROM _meta")
         return rows[0] if rows else None
 
     def _is_current(self, meta: Any) -> bool:

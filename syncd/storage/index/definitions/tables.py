@@ -67,10 +67,10 @@ TABLES_BY_FILE = {
 
 SCHEMA = Schema(
     {
-        "_meta": Table("id:INTEGER commit_id config broken inputs found_hash edits"),
+        "_meta": Table("id:INTEGER commit_id config broken inputs found_hash edits checksum:INTEGER"),
         "_included_names": Table("name"),
         "_definitions": Table(
-            "id:INTEGER file key kind name description document",
+            "id:INTEGER file key kind name description document checksum:INTEGER",
             ("file key", "name kind"),
         ),
         "_left_out": Table("file kind name reason", ("name",)),
