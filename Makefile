@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 DEV_READY := .venv/.dev-ready
 
-.PHONY: demo test test-quick lint docs surface bench
+.PHONY: demo test test-quick lint docs surface bench soak
 
 demo: $(READY)
 	$(BIN)/syncd demo
@@ -33,6 +33,9 @@ docs: $(DEV_READY)
 
 surface: $(DEV_READY)
 	$(BIN)/python -m tests.frozen.surface
+
+soak: $(DEV_READY)
+	$(BIN)/python -m tests.faults.soak $(SOAK)
 
 bench: $(DEV_READY)
 	$(BIN)/python -m tests.benchmarks.scale --write

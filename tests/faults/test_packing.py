@@ -20,8 +20,7 @@ if sys.argv[1] == "libgit2":
     import pygit2
 from syncd.cli.main import run
 from syncd.storage.git import repack
-repack._SAMPLED_FOLDERS = [f"{byte:02x}" for byte in range(256)]
-repack._MOST_LOOSE = 20
+repack._MOST_PACKS = 4
 for number in range(15):
     assert run(["state", "set", f"{sys.argv[1]}.n{number}=true"]) == 0
 """
@@ -48,7 +47,7 @@ def wait_for_packing(repo):
     eventually(lambda: mark(repo, "packed").exists() and not mark(repo, "packing").exists(), 120)
 
 
-def add_packs(repo, count=16):
+def add_packs(repo, count=40):
     store = Store(locate(str(repo.path)))
     for number in range(count):
         with store.burst():
@@ -89,10 +88,20 @@ def test_many_packs_are_rolled_up_with_one_that_a_killed_writer_kept(repo):
 def test_it_is_off_when_asked(repo, setting):
     repo.git("config", *setting.split())
     add_packs(repo)
+    before = count_objects(repo, "packs")
     repo.syncd("done", "a")
     assert not mark(repo, "packing").exists()
     assert not mark(repo, "packed").exists()
-    assert count_objects(repo, "packs") == 16
+    assert count_objects(repo, "packs") == before + 1
+
+
+def test_with_packing_off_the_packs_stop_piling_up(repo):
+    repo.git("config", "gc.auto", "0")
+    add_packs(repo, 100)
+    before = count_objects(repo, "packs")
+    repo.syncd("state", "set", "kept=true")
+    assert count_objects(repo, "packs") == before
+    assert_sound(repo, ["kept"])
 
 
 def test_one_runs_at_a_time_and_one_that_was_killed_is_taken_up_later(repo, tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ import contextlib
 import hashlib
 import os
 import struct
+import sys
 import time
 import zlib
 from bisect import bisect_right
@@ -17,6 +18,7 @@ _PACK_HEADER = struct.Struct(">4sII")
 _FAR_OFFSET = 1 << 31  # From here on, offsets go in a table of 64-bit numbers.
 _FAR_FLAG = 1 << 31
 _KEEP_MARK = b"syncd\n"
+_DRAFT_PREFIX = "syncd-draft-"  # `git prune` deletes any tmp_ file, even one being written.
 _LONGEST_KEEP_SECONDS = 3600
 
 
@@ -49,6 +51,7 @@ class Pack:
         _write_durably(stem + ".pack", pack + checksum)
         # The index goes last, since git sees a pack as soon as it has one.
         _write_durably(stem + ".idx", index + _hash(self._algorithm, index))
+        flush_folder(self._folder)
 
     def release(self) -> None:
         if self._keep_file:
@@ -57,13 +60,17 @@ class Pack:
 
 
 def release_abandoned_packs(folder: str) -> None:
-    """Release the packs of writers that were killed, which git would never roll up."""
-    keep_files = [name for name in os.listdir(folder) if name.endswith(".keep")]
-    for name in keep_files:
+    """Release the packs of writers that were killed, which git would never roll up.
+
+    Their drafts go too.
+    """
+    for name in os.listdir(folder):
         file = os.path.join(folder, name)
         with contextlib.suppress(OSError):
-            with open(file, "rb") as stream:
-                is_ours = stream.read() == _KEEP_MARK
+            is_ours = name.startswith(_DRAFT_PREFIX)
+            if name.endswith(".keep"):
+                with open(file, "rb") as stream:
+                    is_ours = stream.read() == _KEEP_MARK
             if is_ours and time.time() - os.path.getmtime(file) > _LONGEST_KEEP_SECONDS:
                 os.unlink(file)
 
@@ -125,16 +132,27 @@ def _hash(algorithm: str, content: bytes) -> bytes:
 
 def _write_durably(file: str, content: bytes) -> None:
     folder = os.path.dirname(file)
-    # `git gc` clears away any tmp_ file that a crash leaves.
-    draft = os.path.join(folder, f"tmp_pack_{os.urandom(8).hex()}")
+    draft = os.path.join(folder, _DRAFT_PREFIX + os.urandom(8).hex())
     try:
         with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, 0o444)) as stream:
             stream.write(content)
             stream.flush()
-            os.fsync(stream.fileno())
+            _flush_file(stream.fileno())
+        # Whoever may read the folder must be able to read this, as in a shared repository.
+        with contextlib.suppress(PermissionError):  # Some file systems have no modes.
+            os.chmod(draft, os.stat(folder).st_mode & 0o444)
         os.replace(draft, file)
     except BaseException:
         with contextlib.suppress(OSError):
             os.unlink(draft)
         raise
-    flush_folder(folder)
+
+
+def _flush_file(descriptor: int) -> None:
+    if sys.platform == "darwin":  # There, `fsync` leaves the data in the drive's cache.
+        import fcntl
+
+        with contextlib.suppress(OSError):  # Not every file system has this.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)

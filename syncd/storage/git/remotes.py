@@ -27,6 +27,7 @@ _FETCH = (
     "fetch",
     "--quiet",
     "--no-tags",
+    "--keep",  # As a pack. A `git prune` at this moment would delete loose objects.
     # FETCH_HEAD is the user's: a `git pull` at this moment would merge what it names.
     "--no-write-fetch-head",
     "--no-recurse-submodules",

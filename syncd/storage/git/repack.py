@@ -1,4 +1,4 @@
-"""Has git pack the records in the background. Loose, each takes some twenty times the room."""
+"""Has git pack the records in the background. Each on its own takes far more room."""
 
 import contextlib
 import os
@@ -13,7 +13,7 @@ from syncd.storage.git import program
 # Loose objects lie evenly in 256 folders, so 8 in these four stand for 500, or 70 records.
 _SAMPLED_FOLDERS = ("17", "57", "97", "d7")
 _MOST_LOOSE = 8
-_MOST_PACKS = 16
+_MOST_PACKS = 40  # One for each append. At 50, git would start a whole `gc` by itself.
 _LONGEST_RUN_SECONDS = 600
 _REPACK = ("-c", "core.fsync=all", "repack", "-d", "-l", "-n", "-q", "--no-write-bitmap-index")
 # Files among syncd's own: one is there while a run lasts, and one says what the last run left.
@@ -39,6 +39,10 @@ def pack_if_due(location: Location) -> None:
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
+
+
+def count_packs(location: Location) -> int:
+    return sum(name.endswith(".pack") for name in _list_folder(location, "pack"))
 
 
 def _repack(location: Location) -> None:
@@ -95,7 +99,7 @@ def _count_objects(location: Location) -> _Counts:
     sampled = [name for folder in _SAMPLED_FOLDERS for name in _list_folder(location, folder)]
     return _Counts(
         loose=sum(not name.startswith("tmp") for name in sampled),
-        packs=sum(name.endswith(".pack") for name in _list_folder(location, "pack")),
+        packs=count_packs(location),
     )
 
 

@@ -36,6 +36,7 @@ _VARIABLES_THAT_LIBGIT_IGNORES = (
 )
 _SETTINGS_THAT_CHANGE_WRITING = ("core.sharedRepository", "extensions.compatObjectFormat")
 _RECENT_TREES_KEPT = 32
+_MOST_PACKS = 100  # Each start of git opens them all.
 
 
 class Head(NamedTuple):
@@ -135,6 +136,8 @@ class Store:
     def read(self, object_id: str, limit: int = LARGEST_OBJECT) -> bytes:
         """Return an object's content. Raises TooLarge before a huge one is loaded."""
         content = self._git.read(object_id, limit) if is_object_id(object_id) else None
+        if content is None and object_id in self._loose:  # It was pruned in the midst of a merge.
+            content = self._loose[object_id][1]
         if content is None:
             raise Fault(
                 Code.GIT_FAILED,
@@ -152,11 +155,17 @@ class Store:
         """Return the id that `git add` would give a file in the work tree, after its filters."""
         return self._git.hash_file(path)
 
+    def has_room_for_pack(self) -> bool:
+        """Return whether one more small pack does no harm. Only with packing off do they pile up."""
+        from syncd.storage.git.repack import count_packs
+
+        return count_packs(self.location) < _MOST_PACKS
+
     @contextlib.contextmanager
     def burst(self) -> Iterator[None]:
-        """Make the writing of one large commit cheaper. It must enclose the move of the ref too.
+        """Write one commit as a pack, which no pruning deletes. Enclose the move of the ref too.
 
-        Its blobs and trees cannot be read until `write_commit` puts them on disk as one pack.
+        Its blobs and trees cannot be read until `write_commit` puts them on disk.
         """
         pack = self._new_pack()
         self._pack = pack
@@ -200,9 +209,10 @@ class Store:
     def write_commit(
         self, tree: str, parents: Sequence[str], message: str, author: tuple[str, str]
     ) -> str:
+        commit = self._write("commit", encode_commit(tree, parents, message, author))
         if self._pack:
             self._pack.save()
-        return self._write_loose("commit", encode_commit(tree, parents, message, author))
+        return commit
 
     def move_ref(self, name: str, to: str, expected: str | None) -> None:
         """Move one of syncd's own refs from `expected`. The caller holds the records lock."""
@@ -279,13 +289,15 @@ class Store:
     def _guard_from_pruning(self, guards: contextlib.ExitStack) -> None:
         """Copy new loose objects to a pack that is kept until `guards` closes, if they are at risk.
 
-        `git gc --prune=now` deletes each loose object that no ref reached when it looked. It
-        spares a kept pack.
+        `git prune` deletes each loose object that no ref reached when it looked, and spares packs.
+        It gives no sign that it is running. Only `git gc` does, which is all there is to go by
+        once there are too many packs.
         """
-        if not self._loose:
+        if self._pack or not self._loose:
             return
         is_collecting = os.path.exists(os.path.join(self.location.common_dir, "gc.pid"))
-        if not is_collecting and all(map(self._is_on_disk, self._loose)):
+        is_pack_wanted = is_collecting or self.has_room_for_pack()
+        if not is_pack_wanted and all(map(self._is_on_disk, self._loose)):
             return
         pack = self._new_pack()
         guards.callback(pack.release)

@@ -18,8 +18,8 @@ from syncd.storage.records.merge import is_foreign, merge_commits
 from syncd.storage.records.record import Record, encode_readably
 from syncd.storage.records.tombstones import drop_redacted
 
-# From this many files on, a commit is written as one pack. Each loose object costs a flush to disk,
-# and each pack slows every look-up until git gathers them.
+# From this many files on, a commit is written as one pack, however many packs there are. Each loose
+# object costs a flush to disk.
 _SMALLEST_BURST = 8
 
 
@@ -77,7 +77,8 @@ class Journal:
     def commit_files(self, target: RecordRef, message: str, contents: Mapping[str, bytes]) -> None:
         """Add files to one of the clone's refs, in one commit."""
         tip = self._tips[target] if target in self._tips else self._store.ref(target.ref)
-        writing = self._store.burst() if len(contents) >= _SMALLEST_BURST else nullcontext()
+        is_packed = len(contents) >= _SMALLEST_BURST or self._store.has_room_for_pack()
+        writing = self._store.burst() if is_packed else nullcontext()
         with writing:
             commit = self._write_commit(target, message, contents)
             self._store.move_ref(target.ref, commit, tip)

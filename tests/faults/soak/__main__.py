@@ -24,8 +24,9 @@ CROWD = "crowd"
 GIT_CONFIG = """\
 [user]\nname = Test\nemail = test@example.invalid
 [init]\ndefaultBranch = main
-[gc]\nauto = 0
-[maintenance]\nauto = false
+[receive]\nautogc = false
+[maintenance]\nautoDetach = false
+[gc]\nautoDetach = false
 """
 
 
@@ -104,7 +105,7 @@ def main():
     print(f"seed {options.seed}, {time.monotonic() - began:.0f} s, {failures} parts failed")
     if failures:
         sys.exit(f"the repositories are in {folder}")
-    shutil.rmtree(folder)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

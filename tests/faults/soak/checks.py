@@ -5,10 +5,12 @@ import json
 import re
 import subprocess
 import tarfile
+import time
 
 from syncd.storage.records.layout import RECORDS
 from tests.faults.soundness import assert_fsck_is_clean
 
+_LONGEST_PACKING_SECONDS = 30
 _MARK = re.compile(r"mark-\d+-\d+")
 
 
@@ -33,7 +35,15 @@ def read_marks(repo, ref=RECORDS.ref):
     return marks
 
 
+def wait_for_packing(repo):
+    """`git fsck` stumbles over a repack. A killed writer may leave the mark with none running."""
+    deadline = time.monotonic() + _LONGEST_PACKING_SECONDS
+    while (repo.path / ".git/syncd/packing").exists() and time.monotonic() < deadline:
+        time.sleep(0.1)
+
+
 def assert_nothing_lost(repo, acknowledged, ref=RECORDS.ref):
+    wait_for_packing(repo)
     lost = set(acknowledged) - read_marks(repo, ref)
     assert not lost, f"lost records: {sorted(lost)}"
     assert_fsck_is_clean(repo)
