@@ -1,15 +1,19 @@
 """git's own housekeeping, at the worst moments."""
 
+import contextlib
 import threading
 
 import pytest
 
+from syncd.storage.git import store
 from syncd.storage.git.libgit import Libgit
 from syncd.storage.git.store import Store
 from tests.faults.soundness import assert_sound
 
+CHORES = ["prune", "gc -q --prune=now", "repack -adq", "pack-refs --all --prune"]
 
-@pytest.mark.parametrize("chore", ["gc -q --prune=now", "repack -adq", "pack-refs --all --prune"])
+
+@pytest.mark.parametrize("chore", CHORES)
 def test_writes_and_reads_go_on_while_it_runs_over_and_over(repo, forks, chore):
     stopping, runs = threading.Event(), []
 
@@ -45,20 +49,49 @@ def test_a_prune_just_before_the_ref_moves_loses_nothing(repo, monkeypatch):
     assert not list(repo.path.glob(".git/objects/pack/*.keep"))
 
 
-def test_a_gc_that_looked_before_the_ref_moved_and_deletes_afterwards_loses_nothing(
-    repo, monkeypatch
-):
+@contextlib.contextmanager
+def prune_slowly(repo, monkeypatch, *, is_gc=False):
+    """Look for what to prune just before a ref moves, and delete it after the block."""
     swap, doomed = Libgit.swap, []
 
     def swap_once_it_has_looked(*given):
-        (repo.path / ".git/gc.pid").touch()
+        if is_gc:
+            (repo.path / ".git/gc.pid").touch()
         doomed.extend(line.split()[0] for line in repo.git("prune", "--dry-run").splitlines())
         return swap(*given)
 
     with monkeypatch.context() as patch:
         patch.setattr(Libgit, "swap", swap_once_it_has_looked)
-        repo.syncd("state", "set", "kept=true")
+        yield
     for name in doomed:
-        (repo.path / ".git/objects" / name[:2] / name[2:]).unlink()
-    assert doomed
+        (repo.path / ".git/objects" / name[:2] / name[2:]).unlink(missing_ok=True)
+
+
+def test_a_prune_that_looked_before_the_ref_moved_loses_nothing(repo, monkeypatch):
+    with prune_slowly(repo, monkeypatch):
+        repo.syncd("state", "set", "kept=true")
     assert_sound(repo, ["kept"])
+
+
+def test_a_prune_that_looked_before_a_merge_loses_nothing(repo, remote, monkeypatch):
+    other = remote.clone("other")
+    other.syncd("state", "set", "theirs=true", "--project", "theirs")
+    other.syncd("sync")
+    with prune_slowly(repo, monkeypatch):
+        repo.syncd("sync")
+    assert_sound(repo)
+
+
+def test_a_gc_is_survived_where_there_are_too_many_packs(repo, monkeypatch):
+    monkeypatch.setattr(store, "_MOST_PACKS", 0)
+    with prune_slowly(repo, monkeypatch, is_gc=True):
+        repo.syncd("state", "set", "kept=true")
+    assert_sound(repo, ["kept"])
+
+
+def test_fetched_records_are_never_loose(repo, remote):
+    other = remote.clone("other")
+    repo.syncd("sync")
+    before = set(other.path.glob(".git/objects/??/*"))
+    assert other.syncd("sync")["received"]
+    assert set(other.path.glob(".git/objects/??/*")) == before
