@@ -30,8 +30,8 @@ class _Stage(IntEnum):
 
     WRITE_MARKED = auto()
     REMOVE_COPY = auto()
-    WRITE_COPY = auto()
     UPDATE_COPIES_LIST = auto()
+    WRITE_COPY = auto()
     REMOVE_MARKED = auto()
 
 
@@ -115,12 +115,18 @@ def _mend_all(checkout: Checkout, drifted: list[Comparison]) -> list[Comparison]
     # A skill is one whole, so a person's hand in one of its files keeps them all as they are.
     edited_skills = {found.skill for found in drifted if found.skill and found.state in HANDS_OFF}
     absent = list_not_checked_out(checkout.location) if drifted else set()
+    free = [
+        found
+        for found in drifted
+        if not (found.state in HANDS_OFF or found.skill in edited_skills or found.path in absent)
+    ]
+    for found in free:
+        # A copy and its line in the list cannot change at once. While they differ, it looks edited.
+        if found.form == "copy" and found.state == "stale":
+            _write_or_remove(checkout.location.top, found._replace(wanted=None))
     mended = []
-    for found in sorted(drifted, key=_find_stage):
-        is_free = not (
-            found.state in HANDS_OFF or found.skill in edited_skills or found.path in absent
-        )
-        if is_free and _write_or_remove(checkout.location.top, found):
+    for found in sorted(free, key=_find_stage):
+        if _write_or_remove(checkout.location.top, found):
             mended.append(found)
     return mended
 
