@@ -156,7 +156,7 @@ class Store:
         return self._git.hash_file(path)
 
     def has_room_for_pack(self) -> bool:
-        """Return whether one more small pack does no harm. Only with packing off do they pile up."""
+        """Return whether one more small pack does no harm. They pile up if packing is off."""
         from syncd.storage.git.repack import count_packs
 
         return count_packs(self.location) < _MOST_PACKS

@@ -189,7 +189,9 @@ class Definitions:
         return [as_match(row) for row in self.database.rows(sql, parameter)]
 
     def _read_meta(self) -> Any:
-        rows = self.database.rows("SELECT commit_id, config, broken, found_hash, checksum FROM _meta")
+        rows = self.database.rows(
+            "SELECT commit_id, config, broken, found_hash, checksum FROM _meta"
+        )
         return rows[0] if rows else None
 
     def _is_current(self, meta: Any) -> bool:

@@ -67,7 +67,9 @@ TABLES_BY_FILE = {
 
 SCHEMA = Schema(
     {
-        "_meta": Table("id:INTEGER commit_id config broken inputs found_hash edits checksum:INTEGER"),
+        "_meta": Table(
+            "id:INTEGER commit_id config broken inputs found_hash edits checksum:INTEGER"
+        ),
         "_included_names": Table("name"),
         "_definitions": Table(
             "id:INTEGER file key kind name description document checksum:INTEGER",
