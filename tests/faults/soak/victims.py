@@ -139,13 +139,14 @@ class Run(Victim):
 
     def prepare(self, number):
         is_under_way = self.repo.syncd("next")["status"] == "active"
-        task = [] if is_under_way else ["--task", "Do it."]
+        task = [] if is_under_way else ["--task", f"Do part {number}."]
         return "run", "p", "--agent", "own", *task
 
     def accept(self, reply):
         assert reply["status"] == "completed", reply
-        self.acknowledged = self._seen.read_text().split()
-        assert self.acknowledged
+        seen = self._seen.read_text().split()
+        assert seen, "no agent has reported"
+        self.acknowledged = seen
 
 
 class WritesFiles(Victim):

@@ -24,7 +24,9 @@ FEW_FILES = {"a/kept": b"Kept", "other/kept": b"Kept too"}
 
 
 @pytest.fixture
-def store(repo):
+def store(repo, monkeypatch):
+    """A store that makes no pack for a few files, as where packs have piled up."""
+    monkeypatch.setattr("syncd.storage.git.store._MOST_PACKS", 0)
     return open_store(repo)
 
 

@@ -1,4 +1,4 @@
-"""A small commit's objects are written with no process for each, and as safely as git would."""
+"""Where packs have piled up, objects are loose, and written as safely as git would."""
 
 import os
 import stat
@@ -19,6 +19,7 @@ from tests.storage.helpers import assert_fsck_is_silent, open_store
 @pytest.fixture
 def store(repo, monkeypatch):
     """A store on the `git` program, as a command's is."""
+    monkeypatch.setattr("syncd.storage.git.store._MOST_PACKS", 0)
     with monkeypatch.context() as patch:
         patch.delitem(sys.modules, "pygit2", raising=False)
         return Store(open_store(repo).location)
