@@ -36,19 +36,21 @@ def run(
     max_cost: float | None = None,
     timeout: int | str | None = None,
     project: str | None = None,
+    allow_shell: bool = False,
     _listener: Listener = ignore_event,
 ) -> RunPosition:
     """Have `agent` take `task` through a path or a chain, with a conversation for each step.
 
     Return where it then stands, and under `run` why the run ended. Another call goes on from there.
-    `max_cost` is in dollars, and `timeout` is seconds or a length such as "2h".
+    `max_cost` is in dollars, and `timeout` is seconds or a length such as "2h". `allow_shell` lets
+    a client that `agent` names run any command.
     """
     require_unassigned(checkout.location, "begin another run")
     limits = _read_limits(jobs, max_cost, timeout)
     name, contract = split_contract(path)
     if contract:
         raise UsageError(Code.USAGE, f"a run takes a whole chain, and not {path}", f"write {name}")
-    agents = Agents(checkout, agent)
+    agents = Agents(checkout, agent, allow_shell=allow_shell)
     request = RunRequest(name, clean_text(task, "task", agents.runtime.mask), set or {})
 
     with _open_runnable(checkout, agents, request, limits, project) as runnable:

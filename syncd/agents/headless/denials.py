@@ -21,16 +21,19 @@ def explain_denials(agent: AgentSpec, denials: Sequence[Denial]) -> Conclusion:
         hint = f"no `args` are known to allow that; see the rules in {agent.client}'s settings"
         return Conclusion(Ending.DENIED, problem, hint)
 
-    listed = json.dumps(args, ensure_ascii=False)
     if agent.is_entry:
+        listed = json.dumps(args, ensure_ascii=False)
         change = f"add {listed} to the `args` of the agent {agent.name} in .syncd.yaml"
         for spellings in _SINGLE_FLAGS:
             position = find_flag(agent.args, spellings)
             if spellings[0] in args and position is not None:
                 change += f", in place of its `{agent.args[position]}`"
     else:
+        listed = json.dumps([*agent.args, *args], ensure_ascii=False)
         entry = f"{agent.name}: {{client: {agent.client}, args: {listed}}}"
         change = f"add `{entry}` under `agents` in .syncd.yaml"
+    if tuple(args) == agent.withheld_shell_args:
+        change = f"pass --allow-shell; or for every run, {change}"
     return Conclusion(Ending.DENIED, problem, f"to allow that, {change}, and run `syncd trust`")
 
 

@@ -29,6 +29,7 @@ class AgentSpec(NamedTuple):
     timeout: float = _DEFAULT_SECONDS
     # The variables that hold the keys of the models and the services, which a gate may need.
     key_variables: Sequence[str] = ()
+    withheld_shell_args: tuple[str, ...] = ()  # What `run --allow-shell` would add to `args`.
 
     @property
     def client(self) -> str | None:

@@ -22,6 +22,9 @@ from syncd.operations import registry
     help="An entry of `agents` in .syncd.yaml, or a client such as claude.",
 )
 @click.option(
+    "--allow-shell", is_flag=True, help="Let that client run any command, as to test and commit."
+)
+@click.option(
     "--task", metavar="TEXT", help="What is to be done. Leave it out to go on with a walk."
 )
 @set_option("Give the walk an input. V is a YAML scalar.")

@@ -84,6 +84,7 @@ def test_denied_permission_names_the_args_that_let_the_run_go_on(scene, sandbox)
     denied = run(sandbox, "job", "--agent", "claude", "--task", "Commit.")
     assert denied["ending"] == "denied"
     assert 'args: ["--allowedTools", "Bash"]' in denied["hint"]
+    assert "pass --allow-shell" in denied["hint"]
 
     dev = {"client": "claude", "args": ["--allowedTools", "Bash"]}
     scene.define({"steps": ["build"], "max_retries": 0}, agents={"dev": dev})
@@ -137,3 +138,11 @@ def test_client_walks_contracts_through_a_path_that_calls_another(scene, sandbox
     assert ran["ending"] == "completed", ran
     made = scene.repo.git("diff", "--name-only", "HEAD", "syncd-run/job")
     assert made.split() == ["a.md", "b.md"]
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_allow_shell_lets_a_client_commit(scene, sandbox, client):
+    scene.define({"steps": ["build"], "max_retries": 0})
+    sandbox.model.script(Shell("git commit --allow-empty -m Built"), report("build"))
+    run(sandbox, "job", "--agent", client, "--allow-shell", "--task", "Commit.")
+    assert scene.repo.git("log", "-1", "--format=%s").strip() == "Built"
