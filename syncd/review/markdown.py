@@ -71,10 +71,11 @@ class _Comment:
             yield ""
         yield from self._render_table(list_affected_suites(review))
         yield from self._render_usage()
-        yield from self._render_loads()
         yield from self._render_walks()
         yield from self._render_rechecks()
+        yield from self._render_loads()
         yield from self._fold_remaining_points(groups)
+        yield from self._fold_untested_batch()
         yield from self._fold_changes()
         yield from self._fold_moved_cases()
         yield from self._fold_branch_work()
@@ -115,6 +116,11 @@ class _Comment:
         points = [point for group in groups for point in group[_MOST_POINTS_UNFOLDED:]]
         title = f"{len(points):,} more that need attention"
         return details_block(title, self._render_list(points, self._render_point))
+
+    def _fold_untested_batch(self) -> list[str]:
+        batch = outline.describe_untested_batch(self._review)
+        lines = self._render_list(batch, lambda line: [f"- {escape(line, 400)}"])
+        return details_block(outline.UNTESTED_TITLE, lines)
 
     def _fold_changes(self) -> list[str]:
         changes = self._review["changes"]

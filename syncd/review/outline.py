@@ -27,6 +27,9 @@ from syncd.review.verdict import (
 from syncd.review.walk_outline import describe_recheck
 
 USAGE_TITLE = "Tokens and cost for each case"
+UNTESTED_TITLE = "New, and not tested in full"
+# More than these, as when a library is added, would bury the walks and the results.
+_MOST_NEW_AND_UNTESTED = 8
 _TITLES = {
     "worse": "Worse",
     "attention": "Needs attention",
@@ -102,6 +105,11 @@ def group_attention_points(review: Review) -> list[list[Point]]:
         _list_untested_changes(review),
     ]
     return [list(group) for group in groups]
+
+
+def describe_untested_batch(review: Review) -> list[str]:
+    """Describe each definition that the point on many new, untested ones stands for."""
+    return [_describe_untested(change) for change in _find_untested_batch(review).values()]
 
 
 def list_moved_cases(comparison: Comparison) -> Iterator[Point]:
@@ -351,8 +359,31 @@ def _list_unverified_suites(review: Review) -> Iterator[Point]:
 
 
 def _list_untested_changes(review: Review) -> Iterator[Point]:
+    batch = _find_untested_batch(review)
     for change in sorted(review["untested"], key=lambda change: not change["is_guidance"]):
-        yield Point("Not tested", f"{change['kind']} {change['name']}: {_explain_untested(change)}")
+        if (change["kind"], change["name"]) not in batch:
+            yield Point("Not tested", _describe_untested(change))
+    if batch:
+        yield Point("Not tested", f"parts of {len(batch):,} new definitions, listed below")
+
+
+def _find_untested_batch(review: Review) -> dict[tuple[str, str], Untested]:
+    """Return the new, untested definitions that need no attention, if there are many."""
+    added = {
+        (change["kind"], change["name"])
+        for change in review["changes"]
+        if change["change"] == "added"
+    }
+    batch = {}
+    for change in review["untested"]:
+        key = (change["kind"], change["name"])
+        if key in added and not change["is_guidance"]:
+            batch[key] = change
+    return batch if len(batch) > _MOST_NEW_AND_UNTESTED else {}
+
+
+def _describe_untested(change: Untested) -> str:
+    return f"{change['kind']} {change['name']}: {_explain_untested(change)}"
 
 
 def _explain_untested(change: Untested) -> str:

@@ -116,3 +116,25 @@ def test_a_suite_of_a_path_exercises_neither_gates_nor_instructions(repo):
         }
     )
     assert list_untested(repo) == [("p", ["acceptance_criteria"]), ("ship", ["instructions"])]
+
+
+def add_directives(repo, count):
+    repo.commit(
+        {f"directives/new_{n}.yaml": "instructions: Go.\ndescription: D\n" for n in range(count)}
+    )
+
+
+@pytest.mark.parametrize("output_format", ["text", "markdown"])
+def test_many_new_definitions_are_one_point_with_a_list_below(repo, output_format):
+    add_directives(repo, 9)
+    printed = repo.run("review", "main", "--format", output_format).out
+    summary, _, listed = printed.partition("New, and not tested in full")
+    assert "parts of 9 new definitions" in summary
+    assert "no suite uses it" not in summary
+    assert listed.count("no suite uses it") == 9
+
+
+def test_a_changed_definition_stays_in_sight_among_many_new_ones(repo):
+    repo.commit(directive("Ramble."))
+    add_directives(repo, 9)
+    assert "Not tested: directive d: " in repo.run("review", "main").out

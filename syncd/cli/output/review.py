@@ -30,6 +30,7 @@ def render_review(review: Review) -> Iterator[str]:
     yield from _render_affected_suites(review)
     yield from _render_section(outline.USAGE_TITLE, outline.list_usage(review))
     yield from _render_loads(review)
+    yield from _render_section(outline.UNTESTED_TITLE, outline.describe_untested_batch(review))
     yield from render_changes(review["changes"])
     yield from _render_walks(review["walks"])
     yield from _render_section("Gates", map(outline.describe_gate, review["gates"]))
