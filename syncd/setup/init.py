@@ -6,6 +6,7 @@ from syncd.agents.clients import require_clients
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 from syncd.base.replies.core import HookResult, SetUp
+from syncd.base.wording import some
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.exchange.instructions.survey import list_files_to_include
 from syncd.repo.check import warn_of_ignored
@@ -17,7 +18,7 @@ from syncd.setup.editor import set_up_editor
 from syncd.setup.git_hooks.install import Hooks
 from syncd.setup.git_hooks.scripts import HOOKS
 from syncd.setup.starter import add_starter_library
-from syncd.storage.git.status import list_not_checked_out
+from syncd.storage.git.status import list_ignored, list_not_checked_out
 
 
 def init(
@@ -55,6 +56,7 @@ def init(
     for warning in writer.warnings:
         checkout.warn(warning)
     warn_of_ignored(checkout, writer.layout)
+    _warn_of_unshared(checkout, writer)
     return {
         "top": checkout.location.top,
         "root": writer.layout.root,
@@ -67,6 +69,17 @@ def init(
         "user_steps": user_steps,
         "instruction_files": list_files_to_include(checkout, writer.read(CONFIG_FILE) or b""),
     }
+
+
+def _warn_of_unshared(checkout: Checkout, writer: FileWriter) -> None:
+    """Warn of the settings that were just written, and that `git add` will pass over."""
+    settings = [file for file in writer.written if not writer.layout.slot(file)]
+    ignored = list_ignored(checkout.location, settings) if settings else []
+    if ignored:
+        checkout.warn(
+            f"git ignores {some(ignored, 3)}, so no other clone or worktree gets that set-up; "
+            "to share it, use `git add --force`"
+        )
 
 
 def install_hooks(checkout: Checkout) -> list[HookResult]:

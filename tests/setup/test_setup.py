@@ -76,3 +76,12 @@ def test_definitions_that_git_ignores_are_still_written(bare_repo):
     bare_repo.syncd("init", "--starter")
     bare_repo.write({".gitignore": "[Rr]elease/\n"})
     assert bare_repo.diagnostics() == []
+
+
+def test_settings_that_git_ignores_are_named(bare_repo):
+    bare_repo.write({".gitignore": ".mcp.json\n"})
+    assert "git ignores .mcp.json, so" in bare_repo.run("init", "--agent", "claude").err
+
+
+def test_init_says_that_the_starters_checks_need_approval(bare_repo):
+    assert "`syncd trust`" in bare_repo.run("init", "--starter").out.splitlines()[-1]

@@ -48,10 +48,10 @@ def render_setup(setup: SetUp, folder: str) -> Iterator[str]:
     if any(file.startswith(".syncd/schemas/") for file in written):
         yield "\nFor errors and completion as you type, have your editor start `syncd lsp`."
     if written or setup["updated"] or setup["removed"]:
-        yield (
-            "\nNothing is committed yet."
-            " Commit these files; then `syncd next` shows what can start."
-        )
+        todo = "Commit these files"
+        if ".syncd/run-test.sh" in written:
+            todo += ", and approve the starter's checks with `syncd trust`"
+        yield f"\nNothing is committed yet. {todo}; then `syncd next` shows what can start."
 
 
 def render_hooks(results: list[HookResult]) -> Iterator[str]:

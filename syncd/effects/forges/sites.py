@@ -122,7 +122,10 @@ def _recognise_forge(address: Address) -> ForgeName:
     subdomain = address.host.partition(".")[0]
     if subdomain in _FORGE_NAMES:
         return _FORGE_NAMES[subdomain]
-    hint = "set SYNCD_FORGE to github, gitlab or gitea"
+    hint = (
+        "set SYNCD_FORGE to github, gitlab or gitea; "
+        "a token goes in SYNCD_FORGE_TOKEN, with the forge's address in SYNCD_FORGE_URL"
+    )
     raise Refusal(Code.NO_FORGE, f"cannot tell which kind of forge {address.url} is", hint)
 
 
