@@ -7,70 +7,52 @@ import click
 # The sections of --help. The command NAME is `NAME_command` in the module given here,
 # which is imported only when the command is run or listed.
 SECTIONS = {
-    "Set up": {
-        "init": "setup",
+    "First day": {
         "demo": "setup",
+        "init": "setup",
+        "trust": "trust",
+        "run": "run",
+        "status": "status",
+        "eval": "evals",
+        "review": "review",
+        "ui": "ui",
+    },
+    "Set up": {
         "doctor": "setup",
         "hooks": "hooks",
-        "trust": "trust",
+        "completion": "completion",
         "import": "exchange",
         "export": "export",
         "library": "library",
-        "completion": "completion",
     },
-    "Check": {"check": "check", "graph": "graph", "rename": "rename"},
-    "Walk": {
+    "Write and check": {"check": "check", "graph": "graph", "rename": "rename", "lsp": "lsp"},
+    "Walk a path": {
         "start": "walks",
         "next": "walks",
         "done": "walks",
         "stop": "walks",
         "state": "walks",
-        "run": "run",
-    },
-    "Chains and gates": {
-        "plan": "chains",
-        "claim": "chains",
         "resolve": "chains",
-        "coverage": "chains",
     },
-    "Evaluate": {
-        "eval": "evals",
-        "compare": "logbook",
+    "Split work between agents": {"plan": "chains", "claim": "chains", "coverage": "chains"},
+    "Study eval results": {
         "failures": "logbook",
+        "compare": "logbook",
+        "blame": "logbook",
+        "report": "report",
         "feedback": "logbook",
         "calibrate": "logbook",
         "improve": "improve",
     },
-    "Review": {
-        "propose": "proposals",
-        "review": "review",
-        "waive": "review",
-        "report": "report",
-        "blame": "logbook",
-    },
+    "Work in a team": {"propose": "proposals", "waive": "review", "sync": "sync", "redact": "sync"},
+    "Look up": {"list": "query", "show": "query", "find": "query", "log": "query", "sql": "query"},
     "Automate": {
         "activate": "triggers",
         "deactivate": "triggers",
         "fire": "triggers",
         "emit": "triggers",
     },
-    "Ask": {
-        "status": "status",
-        "list": "query",
-        "show": "query",
-        "find": "query",
-        "log": "query",
-        "sql": "query",
-    },
-    "Serve and share": {
-        "daemon": "daemon",
-        "mcp": "mcp",
-        "ui": "ui",
-        "lsp": "lsp",
-        "guard": "guard",
-        "sync": "sync",
-        "redact": "sync",
-    },
+    "Serve agents": {"mcp": "mcp", "guard": "guard", "daemon": "daemon"},
 }
 MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
 

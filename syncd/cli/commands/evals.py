@@ -62,7 +62,7 @@ from syncd.operations import registry
 )
 @with_console
 def eval_command(console: Console, junit: str | None, **arguments: Any) -> None:
-    """Run the stale cases of each SUITE, or of all, and record the results.
+    """Run and record the stale cases of each SUITE, or of all.
 
     SUITE/CASE runs only that case. Exits 1 on an error, at --max-cost, if a suite is worse than
     before, or if it breaks a limit of its own.

@@ -21,7 +21,7 @@ _sources_argument = click.argument(
 @click.group("import")
 @common_options
 def import_command() -> None:
-    """Bring existing material in. Never overwrites."""
+    """Bring in your instruction files, skills or evals. Never overwrites."""
 
 
 @import_command.command("instructions")

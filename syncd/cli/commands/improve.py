@@ -43,7 +43,7 @@ def improve_command(
     prune: bool,
     **rest: Any,
 ) -> None:
-    """Rewrite the instructions that SUITE tests from its failures, and propose what holds up.
+    """Propose better instructions, written from SUITE's failures.
 
     A third of the cases is held out, and the best text is proposed only if it is better on those.
     Otherwise it exits 1, and says why. Run it again to go on after a stop. The work tree stays as

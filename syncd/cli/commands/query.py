@@ -46,7 +46,10 @@ _complete_list_kinds = complete_words(
 @worktree_option
 @with_console
 def list_command(console: Console, kind: str, worktree: bool) -> None:
-    """List directives, paths, chains, helpers, suites, automations, projects or walks."""
+    """List the definitions of one kind, or the projects or walks.
+
+    The kinds are directives, paths, chains, helpers, suites and automations.
+    """
     rows = console.ask(registry.list, kind=kind, worktree=worktree)
     # KIND has several spellings, so the rows' keys tell what they are.
     if rows and "next_firing" in rows[0]:
@@ -103,7 +106,7 @@ def find_command(console: Console, text: tuple[str, ...], **arguments: Any) -> N
 @worktree_option
 @with_console
 def show_command(console: Console, **arguments: Any) -> None:
-    """Show one definition and what uses it, or a case's output and verdicts.
+    """Show a definition and what uses it, or a case's results.
 
     A case is SUITE/CASE, or SUITE/CASE@ITERATION.
     NAME may be KIND:NAME, as in helper:set_lights, evaluation:ID or transcript:ID.
@@ -120,7 +123,7 @@ def show_command(console: Console, **arguments: Any) -> None:
 @click.option("--limit", type=int, default=50, show_default=True, help="The most entries to show.")
 @with_console
 def log_command(console: Console, name: str, limit: int) -> None:
-    """Show the commits that changed a definition, or a project's records.
+    """Show a definition's commits, or a project's records.
 
     NAME may be KIND:NAME, as in path:fix_bug or project:my-project, or CHAIN/CONTRACT. The newest
     comes first.

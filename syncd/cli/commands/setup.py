@@ -91,9 +91,9 @@ def demo_command(console: Console, keep: bool) -> None:
 @click.command("doctor")
 @with_console
 def doctor_command(console: Console) -> None:
-    """Check the set-up, each agent's client, and that each git hook would really run.
+    """Check the set-up, each agent's client and each git hook.
 
-    Exits 1 if it finds a problem.
+    It sees whether a hook would really run. Exits 1 if it finds a problem.
     """
     checkups = console.call(registry.doctor)
     console.emit(checkups, render_checkups)

@@ -13,6 +13,6 @@ from syncd.operations import registry
 @worktree_option
 @with_console
 def status_command(console: Console, project: str | None, worktree: bool) -> None:
-    """Show the index, the daemon, walks, and all that waits for a person."""
+    """Show walks, what waits for a person, the index and the daemon."""
     overview = console.ask(registry.status, project=project, worktree=worktree)
     console.emit(overview, render_overview)
