@@ -1,6 +1,7 @@
 """Opt-in, against a real Gitea or Forgejo. Each test makes a repository there, and deletes it."""
 
 import os
+import re
 import uuid
 from html.parser import HTMLParser
 
@@ -8,6 +9,7 @@ import httpx
 import pytest
 
 from syncd.proposals.merge_requests import fetch_request_state, open_request
+from tests.docs import quick_start
 from tests.effects.forges.calling import call
 from tests.repos import Repo, eventually
 
@@ -183,3 +185,25 @@ def test_a_proposal_is_seen_merged(repo, api, proposed_request):
     [proposal] = repo.syncd("propose", "--status")
     assert proposal["state"] == "merged"
     assert proposal["source"] == "forge"
+
+
+def test_the_quick_start_ends_in_a_comment_with_a_walk_and_results(repo, api, sandbox, monkeypatch):
+    monkeypatch.delenv("SYNCD_TRUST")
+    repo.commit({".syncd.yaml": None} | quick_start.PROJECT_FILES)
+    repo.git("push", "-q", "-u", "origin", "main")
+    quick_start.script_the_fix(sandbox.model)
+
+    def run_agent(command):
+        ran = sandbox.run(*command)
+        assert ran.code == 0, ran
+
+    quick_start.follow_up_to_the_review(repo, run_agent)
+    request = {"head": "first-fix", "base": "main", "title": "Mend the total"}
+    eventually(lambda: api.post("pulls", json=request).is_success)
+    repo.syncd(*quick_start.list_commands()[-1][1:])
+
+    [comment] = api.get("issues/1/comments").json()
+    unfolded = comment["body"].partition("<details>")[0]
+    assert re.search(r"Walk:\*\* fix_bug in \S+ is completed", unfolded)
+    assert re.search(r"\| write_fix \| success \|.*\| claude/", unfolded)
+    assert "| fix_bug_walks | no results | 100%, 4/4 cases |" in unfolded
