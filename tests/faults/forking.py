@@ -211,7 +211,7 @@ def _run_in_child(reporter, arguments, environment, largest_file):
     from syncd.cli.main import run
 
     _report_writes(reporter)
-    os.setsid()
+    os.setpgid(0, 0)  # Not a session, which Linux would give a share of its own, however nice.
     os.environ.clear()
     os.environ.update(environment)
     for stream in (0, 1):
