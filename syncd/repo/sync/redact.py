@@ -22,6 +22,7 @@ from syncd.storage.records.journal import Journal
 from syncd.storage.records.layout import BLOBS, RECORD_REFS, RECORDS, TOMBSTONES
 from syncd.storage.records.project_record import ProjectRecord
 from syncd.storage.records.search import StoredFiles, extract_id, list_spellings
+from syncd.storage.records.snapshots import CHAIN_SNAPSHOTS, PATH_SNAPSHOTS
 from syncd.storage.records.stand_ins import make_stand_in
 
 _NOTICE = (
@@ -190,7 +191,7 @@ def _warn_about_snapshots(checkout: Checkout, snapshots: Sequence[dict[str, Any]
         checkout.warn(
             Hint("a suite's snapshot is gone; mend its definitions, and then run ", Call("eval"))
         )
-    if "path" in kinds or "chain" in kinds:
+    if any(kind in (*PATH_SNAPSHOTS, *CHAIN_SNAPSHOTS) for kind in kinds):
         checkout.warn(
             Hint(
                 "a path's snapshot is gone; mend its definitions, "

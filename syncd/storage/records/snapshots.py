@@ -18,10 +18,10 @@ from syncd.storage.records.layout import FORMAT
 if TYPE_CHECKING:
     from syncd.core.definitions.chains.model import Chain
 
-# A type of its own, so that a release that knows no calls leaves it unread and cannot misread it.
-CALLING_PATH = "path_with_calls"
-# Likewise, as it would let these contracts be handed in with no walk.
-WALKING_CHAIN = "chain_with_paths"
+# A release leaves a snapshot of an unknown type unread, but passes over an unknown key. So one with
+# rules that the first release would not keep has another type, and that release cannot go on.
+PATH_SNAPSHOTS = ("path", "path_with_calls", "path_with_rules")
+CHAIN_SNAPSHOTS = ("chain", "chain_with_paths", "chain_with_rules")
 # Neither a walk nor a chain hands these to an agent.
 _UNPINNED_KEYS = ("skill_front_matter", "skill_executables", *REACH_KEYS)
 
@@ -49,7 +49,7 @@ class Snapshot(NamedTuple):
 
 
 def encode_snapshot(name: str, path: Document, directives: Mapping[str, Document]) -> bytes:
-    return _encode(CALLING_PATH if "calls" in path else "path", name, path, directives)
+    return _encode(_choose_path_type(path, directives), name, path, directives)
 
 
 def encode_chain_snapshot(name: str, path: Document, directives: Mapping[str, Document]) -> bytes:
@@ -60,7 +60,7 @@ def encode_chain_snapshot(name: str, path: Document, directives: Mapping[str, Do
     if dependencies:
         timeless = [omit_keys(dependency, "status") for dependency in dependencies]
         pinned[specification] = directives[specification] | {"external_dependencies": timeless}
-    return _encode(WALKING_CHAIN if WALKED_PATHS in path else "chain", name, path, pinned)
+    return _encode(_choose_chain_type(path), name, path, pinned)
 
 
 def decode_snapshot(content: bytes) -> Snapshot:
@@ -74,6 +74,24 @@ def decode_chain(content: bytes) -> "Chain":
 
     stored = json.loads(content)
     return build_chain(stored["name"], stored["path"], stored["directives"])
+
+
+def _choose_path_type(path: Document, directives: Mapping[str, Document]) -> str:
+    if "calls" in path:
+        return "path_with_calls"
+    for step in expand_steps(path):
+        has_scope = "edits" in step or "edits" in directives.get(step["directive"], {})
+        if has_scope or step.get("independent_of"):
+            return "path_with_rules"
+    return "path"
+
+
+def _choose_chain_type(path: Document) -> str:
+    if WALKED_PATHS in path:
+        return "chain_with_paths"
+    if any(contract.get("independent_of") for contract in path["contracts"]):
+        return "chain_with_rules"
+    return "chain"
 
 
 def _encode(kind: str, name: str, path: Document, directives: Mapping[str, Document]) -> bytes:

@@ -28,8 +28,8 @@ from syncd.storage.records.decode import (
 )
 from syncd.storage.records.layout import BLOBS, RECORDS, TOMBSTONES
 from syncd.storage.records.snapshots import (
-    CALLING_PATH,
-    WALKING_CHAIN,
+    CHAIN_SNAPSHOTS,
+    PATH_SNAPSHOTS,
     decode_chain,
     decode_snapshot,
 )
@@ -37,7 +37,6 @@ from syncd.storage.records.stand_ins import derive_state
 
 JsonObject = dict[str, Any]
 
-_CHAIN_TYPES = ("chain", WALKING_CHAIN)
 Link = tuple[int, str, str | None]  # A record's sequence, its id, and the id of the one before.
 
 _BATCH_SIZE = 200
@@ -194,12 +193,12 @@ class Loader:
             require_shape("logbook#snapshot", snapshot)
             self._cells["_snapshot_backlog"].append((name,))
             return
-        if kind not in ("path", CALLING_PATH, *_CHAIN_TYPES):
+        if kind not in (*PATH_SNAPSHOTS, *CHAIN_SNAPSHOTS):
             raise NotUnderstood("its type is unknown to this release")
 
         try:
-            steps = _make_step_rows(name, content) if kind not in _CHAIN_TYPES else []
-            if kind in _CHAIN_TYPES:
+            steps = _make_step_rows(name, content) if kind not in CHAIN_SNAPSHOTS else []
+            if kind in CHAIN_SNAPSHOTS:
                 chain = decode_chain(content)
                 self._rows["_pinned_contracts"] += make_pinned_rows(name, chain)
             self._rows["_pinned_specifications"] += _make_specification_rows(name, snapshot)
