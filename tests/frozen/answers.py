@@ -20,6 +20,20 @@ QUESTIONS = (
     "failures pages",
     "calibrate",
 )
+QUESTIONS_0_3 = (
+    "check",
+    *(f"list {kind}" for kind in _LISTS),
+    *(f"next --project {project}" for project in ("open", "shipped", "run", "build_site")),
+    *(f"log project:{project}" for project in ("shipped", "merged", "run", "leaked")),
+    "show team.proofread",
+    "show tone",
+    "show titles/writes",
+    "graph ship --project open",
+    "log extras/about",
+    "coverage build_site",
+    "compare greetings 1 2",
+    "failures capitals",
+)
 # The wording of messages is not public.
 _WORDING = {"message", "hint", "why", "summary"}
 

@@ -1,7 +1,7 @@
-"""Plays `history.py` on `format-1/files/`, and rewrites the rest of `format-1/` with the outcome.
+"""Plays the newest history on its repository's `files/`, and rewrites the rest with the outcome.
 
 Run it as `python -m tests.frozen.generate`, and only until the release that the data stands for is
-out.
+out. A later release gets a folder and a history of its own.
 """
 
 import json
@@ -16,26 +16,13 @@ from pathlib import Path
 
 from syncd.base.version import __version__
 from tests.frozen import answers
-from tests.frozen.history import SCENES
-from tests.frozen.thawing import FROZEN, REFS, files_in, records_in, thaw
+from tests.frozen.history_0_3 import SCENES
+from tests.frozen.thawing import FROZEN_0_3 as FROZEN
+from tests.frozen.thawing import REFS, files_in, records_in, thaw
 from tests.models import ModelServer
 from tests.repos import PROJECT, Repo
 
 _IDENTITY = "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
-
-
-def record_types():
-    """Return the types of record that this release can write, going by its schemas."""
-    walks, others = (
-        json.loads((PROJECT / f"schemas/{name}.schema.json").read_text())
-        for name in ("record", "logbook")
-    )
-    headed = (
-        name
-        for name, schema in others["$defs"].items()
-        if {"$ref": "#/$defs/header"} in schema.get("allOf", ())
-    )
-    return {*walks["properties"]["type"]["enum"], *headed}
 
 
 def play(path):
@@ -69,7 +56,7 @@ def freeze(repo):
 def expect(repo):
     tables = answers.columns(repo)
     rows = {table: answers.rows(repo, table, columns) for table, columns in tables.items()}
-    replies = {question: answers.reply(repo, question) for question in answers.QUESTIONS}
+    replies = {question: answers.reply(repo, question) for question in answers.QUESTIONS_0_3}
     for name, answer in (("rows", rows), ("replies", replies)):
         text = json.dumps(answer, indent=1, ensure_ascii=False) + "\n"
         (FROZEN / f"expected/{name}.json").write_text(text, "utf-8")
@@ -91,24 +78,19 @@ def main():
     if made_by != __version__:
         sys.exit(
             f"This data stands for release {made_by}, and {__version__} must read it as it is. "
-            f"If {made_by} was never released, put {__version__} in tests/frozen/format-1/RELEASE."
+            f"If {made_by} was never released, put {__version__} in its RELEASE."
         )
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
-        for name in [name for name in os.environ if name.startswith(("GIT_", "SYNCD_", "XDG_"))]:
+        for name in set(os.environ) - {"PATH", "LANG"}:
             del os.environ[name]
         (scratch / ".gitconfig").write_text(_IDENTITY)
         os.environ.update(HOME=str(scratch), GIT_CONFIG_NOSYSTEM="1", SYNCD_DEBUG="1")
+        os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
         freeze(play(scratch / "site"))
-        expect(thaw(scratch / "thawed"))
+        expect(thaw(scratch / "thawed", FROZEN))
     require_nothing_local(scratch)
     records = records_in(FROZEN / "records")
-    missing = record_types() - {record["type"] for record in records}
-    if missing:
-        sys.exit(
-            f"No record has the type {' or '.join(sorted(missing))}. "
-            "Add a scene to tests/frozen/history.py."
-        )
     print(f"Froze {len(records)} records in {FROZEN.relative_to(PROJECT)}.")
 
 

@@ -1,4 +1,4 @@
-"""What is done in the frozen repository. The scenes must leave every type of record."""
+"""What release 0.1 did in `format-1/`."""
 
 import time
 from contextlib import contextmanager

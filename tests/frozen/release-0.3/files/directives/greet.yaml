@@ -1,0 +1,2 @@
+description: Greet the reader.
+instructions: Say hello.

@@ -1,0 +1,2 @@
+description: Add a picture.
+requires_state: {page.words: {ge: 100}}

@@ -1,0 +1,1 @@
+description: Polish the page.

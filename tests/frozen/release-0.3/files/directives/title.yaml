@@ -1,0 +1,1 @@
+skill: skills/title

@@ -1,0 +1,1 @@
+description: Proofread the page.

@@ -1,0 +1,3 @@
+description: Add the legal pages.
+contracts:
+  - id: terms

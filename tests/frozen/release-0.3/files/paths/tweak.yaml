@@ -1,0 +1,3 @@
+description: Make a small change.
+steps:
+  - {directive: polish, agent: worker}

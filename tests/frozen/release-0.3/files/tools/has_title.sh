@@ -1,0 +1,1 @@
+grep -q "^# " site/page.md

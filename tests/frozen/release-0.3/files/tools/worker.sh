@@ -1,0 +1,3 @@
+mkdir -p site
+echo "# $SYNCD_STEP" > "site/$SYNCD_STEP.md"
+syncd done "$SYNCD_STEP" > /dev/null
