@@ -30,6 +30,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item):
+    """Keep the name of a passed test's folder taken, so that no later test shares its path."""
+    folder = getattr(item, "funcargs", {}).get("tmp_path")
+    try:
+        return (yield)
+    finally:
+        if folder:
+            folder.mkdir(exist_ok=True)
+
+
 @pytest.fixture(autouse=True)
 def pinned_environment(tmp_path_factory, monkeypatch):
     """No test sees the developer's git config, identity or syncd settings."""
