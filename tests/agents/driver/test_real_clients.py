@@ -143,6 +143,9 @@ def test_client_walks_contracts_through_a_path_that_calls_another(scene, sandbox
 @pytest.mark.parametrize("client", CLIENTS)
 def test_allow_shell_lets_a_client_commit(scene, sandbox, client):
     scene.define({"steps": ["build"], "max_retries": 0})
+    # Codex's sandbox may not see the scratch HOME, which has the usual identity.
+    scene.repo.git("config", "user.name", "Agent")
+    scene.repo.git("config", "user.email", "agent@example.invalid")
     sandbox.model.script(Shell("git commit --allow-empty -m Built"), report("build"))
     run(sandbox, "job", "--agent", client, "--allow-shell", "--task", "Commit.")
     assert scene.repo.git("log", "-1", "--format=%s").strip() == "Built"
