@@ -42,6 +42,7 @@ bench: $(DEV_READY)
 	$(BIN)/python -m tests.benchmarks.million
 	$(BIN)/python -m tests.benchmarks.upkeep
 	$(BIN)/python -m tests.benchmarks.proof
+	$(BIN)/python -m tests.benchmarks.long_path
 	$(BIN)/python -m tests.benchmarks.chains
 	$(BIN)/python -m tests.benchmarks.serving
 	$(BIN)/python -m tests.benchmarks.evals

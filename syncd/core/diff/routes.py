@@ -16,14 +16,15 @@ from syncd.core.diff.differences import Difference
 from syncd.core.engine.flat_path import DETOURS
 
 Steps = dict[str, Document]  # By id, in order, each with its next_on_success spelt out.
+_Act = Literal["arrive", "succeed"]
 
 
 class _Duty(NamedTuple):
     step: str
-    act: Literal["arrive", "succeed"]
+    act: _Act
 
 
-_Duties = frozenset[_Duty]
+_Duties = int  # A set, with a bit for each duty.
 
 
 class _Exit(NamedTuple):
@@ -33,18 +34,36 @@ class _Exit(NamedTuple):
     next: str
 
 
+class _Numbering:
+    """Gives each duty a bit. As sets, the duties ahead of all steps would take quadratic room."""
+
+    def __init__(self, duties: list[_Duty]) -> None:
+        self.all: _Duties = (1 << len(duties)) - 1
+        self._duties = duties
+        self._positions = {duty: position for position, duty in enumerate(duties)}
+
+    def select(self, step: str, *acts: _Act) -> _Duties:
+        duties = [_Duty(step, act) for act in acts]
+        return sum(1 << self._positions[duty] for duty in duties if duty in self._positions)
+
+    def find_first(self, duties: _Duties) -> _Duty:
+        lowest_bit = duties & -duties
+        return self._duties[lowest_bit.bit_length() - 1]
+
+
 def find_bypassed_steps(before: Steps, after: Steps) -> Iterator[Difference]:
     """Yield one weakening for each step that can be got around in a way that it could not."""
     # The loss of a step, of its wait or of its being required is told by itself.
-    duties = _list_duties(before) & _list_duties(after)
-    old = _find_duties_ahead(before, duties)
-    new = _find_duties_ahead(after, duties)
-    order = {name: position for position, name in enumerate(before)}
-    told: set[str] = set()
+    kept = set(_list_duties(after))
+    numbering = _Numbering([duty for duty in _list_duties(before) if duty in kept])
+    old = _find_duties_ahead(before, numbering)
+    new = _find_duties_ahead(after, numbering)
+    untold = numbering.all
     for occasion, lost in _list_lost_duties(before, after, old, new):
-        for name in sorted({duty.step for duty in lost} - told, key=order.__getitem__):
-            told.add(name)
-            what = f"{name} succeeding" if _Duty(name, "succeed") in lost else f"reaching {name}"
+        while lost & untold:
+            name, act = numbering.find_first(lost & untold)
+            untold &= ~numbering.select(name, "succeed", "arrive")
+            what = f"{name} succeeding" if act == "succeed" else f"reaching {name}"
             yield Difference(f"{occasion}a walk can now complete without {what}", weakens=True)
 
 
@@ -52,43 +71,43 @@ def _list_lost_duties(
     before: Steps, after: Steps, old: dict[str, _Duties], new: dict[str, _Duties]
 ) -> Iterator[tuple[str, _Duties]]:
     """Yield the duties that are gone at each point of a walk, after words for that point."""
-    yield "", old[next(iter(before))] - new[next(iter(after))]
+    yield "", old[next(iter(before))] & ~new[next(iter(after))]
     for name, step in before.items():
         if name not in after:
             continue
         # What only a failure led to, such as a step that mends the work, was never a duty.
         owed = old[_follow_failure(step)] & old[name]
         for target in _list_failure_targets(after[name]):
-            yield f"after {name} fails, ", owed - new[target]
+            yield f"after {name} fails, ", owed & ~new[target]
         for old_next, new_next in _pair_successes(step, after[name]):
-            yield f"after {name}, ", old[old_next] - new[new_next]
+            yield f"after {name}, ", old[old_next] & ~new[new_next]
 
 
-def _list_duties(steps: Steps) -> _Duties:
-    duties = set()
+def _list_duties(steps: Steps) -> Iterator[_Duty]:
     for name, step in steps.items():
         if step["required"]:
-            duties.add(_Duty(name, "succeed"))
+            yield _Duty(name, "succeed")
         if step["required"] or "waits_for" in step:  # An optional step's wait cannot be skipped.
-            duties.add(_Duty(name, "arrive"))
-    return frozenset(duties)
+            yield _Duty(name, "arrive")
 
 
-def _find_duties_ahead(steps: Steps, duties: _Duties) -> dict[str, _Duties]:
+def _find_duties_ahead(steps: Steps, numbering: _Numbering) -> dict[str, _Duties]:
     """For each step, return the duties on every way from it to the end, whatever the conditions."""
-    ahead = dict.fromkeys(steps, duties)
-    ahead[END] = frozenset()
+    ahead = dict.fromkeys(steps, numbering.all)
+    ahead[END] = 0
+    order = list(steps.items())
     is_settled = False
     while not is_settled:
         is_settled = True
-        for name, step in reversed(steps.items()):
+        order.reverse()  # Routes that run either way then settle in a few rounds.
+        for name, step in order:
             on_success = ahead[step["next_on_success"]]
             for branch in step.get("branches", ()):
                 on_success &= ahead[branch["next"]]
-            on_both = on_success | {_Duty(name, "succeed")}
+            on_both = on_success | numbering.select(name, "succeed")
             for target in _list_failure_targets(step):
                 on_both &= ahead[target]
-            found = (on_both | {_Duty(name, "arrive")}) & duties
+            found = on_both | numbering.select(name, "arrive")
             if found != ahead[name]:
                 ahead[name] = found
                 is_settled = False
