@@ -41,8 +41,23 @@ class Source(Protocol):
     def read(self, path: str, limit: int = READ_LIMIT) -> bytes:
         """Return a file's content, or a link's target. Raises Unavailable.
 
-        For a file of over `limit` bytes, only the length of the result means anything.
+        A file of over `limit` bytes is not read, and comes as `Oversized`.
         """
+
+
+class Oversized(bytes):
+    """Stands for content that is too large to read. It is short, but `len` is over a limit."""
+
+    length: int
+
+    @classmethod
+    def over(cls, limit: int) -> "Oversized":
+        content = cls(b"(too large to show)")
+        content.length = limit + 1
+        return content
+
+    def __len__(self) -> int:
+        return self.length
 
 
 class Unavailable(Fault):

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
-from syncd.core.definitions.source import Node
+from syncd.core.definitions.source import Node, Oversized
 from syncd.core.formats.text import MAX_FILE_BYTES
 from syncd.storage.git import program
 from syncd.storage.git.filters import Filters, require_content
@@ -46,9 +46,9 @@ class Disk:
 
         def read(limit: int) -> bytes:
             with _explain_os_error(path):
-                content = start if len(start) <= MAX_FILE_BYTES else _read_start(file, limit)
+                content = start if len(start) <= MAX_FILE_BYTES else _read_if_within(file, limit)
             if len(content) > limit:
-                return content
+                return Oversized.over(limit)
             require_content(path, content)
             return self.filters.find_conversion(path).to_utf8(content)
 
@@ -79,6 +79,11 @@ class Disk:
         if conversion.filter or conversion.encoding:  # libgit2 applies neither.
             return program.output(self._store.location, "hash-object", "--", path).decode().strip()
         return self._store.hash_file(path)
+
+
+def _read_if_within(file: str, limit: int) -> bytes:
+    size = os.path.getsize(file)
+    return Oversized.over(limit) if size > limit else _read_start(file, limit)
 
 
 def _read_start(file: str, limit: int) -> bytes:

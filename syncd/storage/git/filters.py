@@ -11,7 +11,7 @@ from syncd.base import files
 from syncd.base.codes import Code
 from syncd.base.location import Location
 from syncd.base.wording import printable
-from syncd.core.definitions.source import Unavailable
+from syncd.core.definitions.source import Oversized, Unavailable
 from syncd.storage.git import program
 from syncd.storage.git.sizes import TooLarge
 from syncd.storage.git.store import Store
@@ -70,7 +70,7 @@ class Filters:
         """Return a file's content, or over `limit` bytes if it is larger. Raises Unavailable."""
         content = read_blob(self._store, blob, limit)
         if len(content) > limit or _find_lfs_size(content) > limit:
-            return bytes(limit + 1)
+            return Oversized.over(limit)
         conversion = self.find_conversion(path)
         if conversion.filter or (expands_ident and conversion.has_ident):
             content = conversion.to_utf8(self._smudge(path, blob, is_lfs=is_pointer(content)))
@@ -134,7 +134,7 @@ def read_blob(store: Store, blob: str, limit: int) -> bytes:
     try:
         return store.read(blob, limit)
     except TooLarge:
-        return bytes(limit + 1)
+        return Oversized.over(limit)
 
 
 def read_local_attributes(store: Store) -> bytes:
