@@ -14,6 +14,7 @@ from syncd.core.check.read_set import Inputs
 from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.layout import CONFIG_FILE, Layout
 from syncd.core.definitions.source import Source
+from syncd.repo.check_part import check_part
 from syncd.repo.checkout import Checkout
 from syncd.repo.instruction_warnings import (
     list_moved_names,
@@ -36,29 +37,53 @@ def check(checkout: Checkout, *, staged: bool = False, rev: str | None = None) -
             Code.USAGE, "--staged and --rev each name what to check", "give one of them"
         )
     if staged:
-        source = _read_staged(checkout)
-    elif rev is None:
+        return _check_staged(checkout)
+    source: Source
+    if rev is None:
         source = sources.open_work_tree(checkout.store)
     else:
         source = sources.open_commit(checkout.store, rev)
 
-    catalog = load_catalog(checkout, source)
+    catalog = _check_all(checkout, source)
     if not catalog.is_configured:
-        # Hooks are shared by all branches, and one that does not use syncd must be able to commit.
-        if not staged:
-            raise _explain_missing_config(source, rev)
+        raise _explain_missing_config(source, rev)
+    warnings = list_warnings(checkout, catalog, source)
+    findings = gather_findings(checkout, catalog, source, warnings, is_work_tree=rev is None)
+    if rev is None:
+        _explain_unknown_names(checkout, catalog, findings)
+    return findings
+
+
+def _check_staged(checkout: Checkout) -> Findings:
+    staged = sources.open_staging_area(checkout.store, _find_index_file(checkout))
+    source = _add_unstaged_config(checkout, staged)
+    part = check_part(checkout, staged) if source is staged else None
+    catalog = part.catalog if part else _check_all(checkout, source)
+    # Hooks are shared by all branches, and one that does not use syncd must be able to commit.
+    if not catalog.is_configured:
         _warn_of_removed_config(checkout)
 
-    if staged:
-        others = _compare_with_head(checkout, catalog, source)
-    else:
-        others = list_warnings(checkout, catalog, source)
-    is_work_tree = not staged and rev is None
-    findings = gather_findings(checkout, catalog, source, others, is_work_tree=is_work_tree)
-    codes = {diagnostic["code"] for diagnostic in findings["diagnostics"]}
-    if rev is None and Code.UNKNOWN_REFERENCE in codes:
-        warn_of_ignored(checkout, catalog.layout)
+    warnings = _compare_with_head(checkout, catalog, source, staged)
+    findings = gather_findings(checkout, catalog, source, warnings, is_work_tree=False)
+    if part:
+        for kind, count in part.unchanged.items():
+            findings["checked"][kind] += count
+    _explain_unknown_names(checkout, catalog, findings)
     return findings
+
+
+def _check_all(checkout: Checkout, source: Source) -> Catalog:
+    """Like `load_catalog`, for a caller that needs few of the documents themselves."""
+    from syncd.repo.parse_ahead import parse_ahead
+
+    with checkout.memo.in_use() as memo:
+        parse_ahead(checkout.store, source, memo)
+        return Catalog(source, memo)
+
+
+def _explain_unknown_names(checkout: Checkout, catalog: Catalog, findings: Findings) -> None:
+    if any(found["code"] == Code.UNKNOWN_REFERENCE for found in findings["diagnostics"]):
+        warn_of_ignored(checkout, catalog.layout)
 
 
 def gather_findings(
@@ -125,15 +150,16 @@ def summarise_findings(catalog: Catalog, others: list[Diagnostic]) -> Findings:
     }
 
 
-def _compare_with_head(checkout: Checkout, catalog: Catalog, staged: Source) -> list[Diagnostic]:
+def _compare_with_head(
+    checkout: Checkout, catalog: Catalog, source: Source, staged: sources.Overlay
+) -> list[Diagnostic]:
     """A hook must not bury what this commit brings under all that was there."""
     if not any(entry.attachment or entry.references_to("glob") for entry in catalog.own_entries):
         return []
     head = sources.Committed(checkout.store, checkout.store.head().commit)
     diagnostics = list_moved_names(checkout, catalog, head)
-    removed = sources.list_staged_removals(checkout.store, _find_index_file(checkout))
-    if may_bring_warnings(checkout, catalog, staged, head, removed):
-        diagnostics += list_new_warnings(checkout, catalog, staged, head)
+    if may_bring_warnings(checkout, catalog, source, head, staged.list_removed()):
+        diagnostics += list_new_warnings(checkout, catalog, source, head)
     return diagnostics
 
 
@@ -152,8 +178,7 @@ def _warn_of_removed_config(checkout: Checkout) -> None:
         checkout.warn(f"this commit removes {CONFIG_FILE}, so nothing will be served or checked")
 
 
-def _read_staged(checkout: Checkout) -> Source:
-    source = sources.open_staging_area(checkout.store, _find_index_file(checkout))
+def _add_unstaged_config(checkout: Checkout, source: Source) -> Source:
     on_disk = os.path.join(checkout.location.top, CONFIG_FILE)
     if source.node(CONFIG_FILE) is None and os.path.isfile(on_disk):
         checkout.warn(f"{CONFIG_FILE} is not staged, and nothing is served until it is committed")

@@ -27,7 +27,7 @@ from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE, Layout
 from syncd.core.definitions.libraries.pins import split_name
 from syncd.core.definitions.require import list_required_paths
-from syncd.core.definitions.source import Source
+from syncd.core.definitions.source import READ_LIMIT, Source
 from syncd.core.definitions.suites.trigger_cases import list_skill_names
 from syncd.core.formats.problems import Problem, Unreadable
 from syncd.core.formats.text import MAX_CASES_BYTES
@@ -78,6 +78,9 @@ class Catalog:
         if self.layout.libraries:
             report_unserved_uses(self.own_entries, self.names)
         self._tested_names = checker.tested_names
+        self._cases_files = {
+            cases.file for suite in self.names["suite"].values() for cases in suite.attachments
+        }
         required = list_required_paths(self.config)
         for problem in (
             *check_models(self._source, self.config),
@@ -128,7 +131,7 @@ class Catalog:
         skills = [
             skill
             for name, entry in self.names["directive"].items()
-            for skill in list_skill_names(name, {} if entry.left_out else self.document(entry))
+            for skill in list_skill_names(name, self._load_if_linked(entry))
         ]
         diagnostics = []
         for name, references in self._tested_names.items():
@@ -138,13 +141,18 @@ class Catalog:
                 diagnostics += self._locate(suite.file, suite.target, problems)
         return diagnostics
 
+    def _load_if_linked(self, directive: Entry) -> Document:
+        """Only a skill has a second name, and to load every directive would parse them all."""
+        return self.document(directive) if directive.attachment and not directive.left_out else {}
+
     def _locate(self, file: str, target: str, problems: list[Problem]) -> list[Diagnostic]:
         library = self.layout.find_library(file)
         if library:
             problems = keep_errors(library, problems)
         if not problems:
             return []
-        content = self._source.read_if_available(target, MAX_CASES_BYTES)
+        limit = MAX_CASES_BYTES if file in self._cases_files else READ_LIMIT
+        content = self._source.read_if_available(target, limit)
         return locate_problems(printable(file), content, problems)
 
     def _read_config(self) -> dict[str, Any]:

@@ -56,7 +56,7 @@ class EntryReader:
                 waiting += related
                 seen |= related
                 entries.append(entry)
-        return _drop_suite_data(entries)
+        return _drop_suite_data(sorted(entries, key=lambda entry: entry.file))
 
     def _read_files(self, files: Iterable[tuple[str, Node]]) -> Iterator[Entry]:
         for file, node in files:
@@ -86,7 +86,7 @@ class EntryReader:
             self._file_problems[link] = [problem]
 
     def _read_entry(self, file: str, slot: Slot, target: str, node: Node) -> Entry:
-        key = f"{slot.kind} {node.id}"
+        key = name_summary(slot, node)
         summary = self._memo.recall(key, lambda: self._documents.parse(slot.kind, target))
         entry = Entry(file, *slot, target, key, summary.references, list(summary.problems))
         if not NAME.fullmatch(slot.name) or printable(file) != file:
@@ -128,6 +128,11 @@ class EntryReader:
         except Unreadable as error:
             return Summary([error.problem], [])
         return Summary([], [])
+
+
+def name_summary(slot: Slot, node: Node) -> str:
+    """Return the key under which a file's summary is remembered."""
+    return f"{slot.kind} {node.id}"
 
 
 def resolve_file(source: Source, file: str) -> tuple[str, Node]:

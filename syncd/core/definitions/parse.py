@@ -1,6 +1,7 @@
 """Parses one definition, with the rules that a schema cannot state and that need no other file."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 from syncd.core.definitions.chains.rules import (
@@ -131,11 +132,18 @@ def _check_gate_values(assertion: Any, pointer: KeyPath) -> Iterator[Problem]:
             yield from check_open_command(command, inner)
 
 
-def _list_references(kind: str, document: Document, faults: _Faults) -> list[Reference]:
+@cache
+def _list_reference_routes(kind: str) -> list[tuple[str, str, str]]:
+    """List each route after its first key, which most documents lack, and before its target."""
     routes = REFERENCE_ROUTES[kind] | _INPUT_ROUTES
+    return [(route.partition(".")[0], route, target) for route, target in routes.items()]
+
+
+def _list_references(kind: str, document: Document, faults: _Faults) -> list[Reference]:
     return [
         Reference(target_kind, name, pointer)
-        for route, target_kind in routes.items()
+        for first_key, route, target_kind in _list_reference_routes(kind)
+        if first_key in document
         for pointer, name in select_text(document, route)
         if faults.is_sound(pointer)
     ]

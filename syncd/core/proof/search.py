@@ -47,6 +47,7 @@ class Search:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._sets = machine.sets
+        self._edge_count = sum(map(len, machine.edges.values()))
         self._reached: dict[str, list[Point]] = {step: [] for step in machine.boxes}
         # Varied examples settle more questions at once. They change the work, never a verdict.
         self._random = random.Random(0)
@@ -60,7 +61,7 @@ class Search:
         for _ in range(_SAMPLE_WALKS):
             known = len(uses)
             self._sample_walk(uses)
-            if len(uses) == known:
+            if len(uses) in (known, self._edge_count):
                 break
         return set(uses)
 
@@ -130,7 +131,7 @@ class Search:
                 return
             self._remember(step, point)
             hop = self._take_least_used(edges, point, uses)
-            if hop is None:
+            if hop is None or len(uses) == self._edge_count:
                 return
             uses[hop.edge] += 1
             step = hop.edge.target

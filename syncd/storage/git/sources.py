@@ -1,7 +1,7 @@
 """A commit, the staging area and the work tree as sources of definitions."""
 
 import stat
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -133,6 +133,11 @@ class Overlay:
         self._loaded: dict[str, Loaded] = {}
         self._folders = {folder for path in self._paths for folder in list_parents(path)}
 
+    @property
+    def paths(self) -> Collection[str]:
+        """Those that are replaced or removed."""
+        return self._paths
+
     def node(self, path: str) -> Node | None:
         node = self._find_replaced_node(path) if path in self._paths else None
         if node:
@@ -171,6 +176,9 @@ class Overlay:
         _, read_content = replacement
         return read_content(limit)
 
+    def list_removed(self) -> list[str]:
+        return sorted(path for path in self._paths if self._load_once(path) is None)
+
     def find_replacements(self, prefixes: tuple[str, ...]) -> dict[str, Node | None]:
         """Return what replaces each path that starts with one of these. None is a removal."""
         paths = [path for path in self._paths if path.startswith(prefixes)]
@@ -203,7 +211,7 @@ def open_commit(store: Store, name: str) -> Committed:
     return Committed(store, resolve_commit(store, name))
 
 
-def open_staging_area(store: Store, index_file: str | None) -> Source:
+def open_staging_area(store: Store, index_file: str | None) -> Overlay:
     """Return what `git commit` would commit.
 
     Under `git commit -a` or `git commit FILE` that is in a temporary `index_file`, which libgit2
@@ -214,12 +222,6 @@ def open_staging_area(store: Store, index_file: str | None) -> Source:
     return _with_items(store, Committed(store, head), items)
 
 
-def list_staged_removals(store: Store, index_file: str | None) -> list[str]:
-    """List the files that `git commit` would remove."""
-    items = _list_staged_changes(store.location, store.head().commit, index_file)
-    return [path for path, item in items.items() if item is None]
-
-
 def open_work_tree(store: Store) -> Overlay:
     """Return HEAD with the edits that git sees: no ignored file, and all of a sparse checkout."""
     head = Committed(store, store.head().commit)
@@ -227,7 +229,7 @@ def open_work_tree(store: Store) -> Overlay:
     return Overlay(head, edited, Disk(store, edited).load)
 
 
-def with_file_from_disk(store: Store, source: Source, path: str) -> Source:
+def with_file_from_disk(store: Store, source: Source, path: str) -> Overlay:
     return Overlay(source, [path], Disk(store, [path]).load)
 
 
@@ -246,7 +248,7 @@ def with_blobs(store: Store, source: Source, blobs: Mapping[str, str | None]) ->
     return _with_items(store, source, items)
 
 
-def _with_items(store: Store, source: Source, items: Mapping[str, Item | None]) -> Source:
+def _with_items(store: Store, source: Source, items: Mapping[str, Item | None]) -> Overlay:
     filters = Filters(store, items)
 
     def load(path: str) -> Loaded:

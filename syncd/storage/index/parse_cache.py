@@ -1,8 +1,9 @@
 """Keeps a summary of each file's content, so that only new content is parsed."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from syncd.base.location import Location
 from syncd.core.definitions.parsed import Summary
@@ -13,6 +14,7 @@ from syncd.storage.index.database import AMONG, Database, Schema, Table
 
 _SCHEMA = Schema({"memo": Table("key summary checksum:INTEGER")})
 _SPARE_ROWS = 2_000
+_encode = json.JSONEncoder(check_circular=False).encode
 
 
 class ParseCache:
@@ -37,7 +39,7 @@ class ParseCache:
                 # This is about the clone and not the content, so it is not kept.
                 problem = Problem(error.code, error.message, error.hint, place=Place(1))
                 return Summary([problem], [])
-            self._unsaved.append((key, json.dumps(summary)))
+            self._unsaved.append((key, _encode(summary)))
         self._in_memory[key] = summary
         self._used[key] = summary
         return summary
@@ -62,6 +64,29 @@ class ParseCache:
                     self._prune_if_large()
                 rows = [(*row, compute_checksum(*row)) for row in sorted(self._unsaved)]
                 self.database.insert_cells("memo", rows)
+
+    @property
+    def is_preloaded(self) -> bool:
+        """Whether this compilation reads nothing more from the database."""
+        return self._preloaded is not None
+
+    def count_unknown(self, blobs: Iterable[str]) -> int:
+        """Count the blobs that no preloaded summary is about."""
+        known = {key.partition(" ")[2] for key in self._preloaded or ()}
+        return sum(blob not in known for blob in blobs)
+
+    def share_out(self, works: Sequence[Callable[[], None]]) -> None:
+        """Run works that call `recall`, each in a process, and keep the summaries of all."""
+        from syncd.base.forks import run_together
+
+        assert self._preloaded is not None  # A connection must not be used after a fork.
+        for rows in run_together([partial(self._list_unsaved_after, work) for work in works]):
+            self._preloaded.update(rows)
+            self._unsaved += rows
+
+    def _list_unsaved_after(self, work: Callable[[], None]) -> list[tuple[str, str]]:
+        work()
+        return self._unsaved
 
     def _load(self, key: str) -> Summary | None:
         if self._preloaded is None:

@@ -5,7 +5,6 @@ error, before the commit or after it. In any doubt, all of them are validated.
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -18,6 +17,7 @@ from syncd.storage.git.sources import Committed, Difference
 from syncd.storage.git.store import Store
 from syncd.storage.index.database import AMONG, Database
 from syncd.storage.index.definitions.compile import store_diagnostics, store_entries
+from syncd.storage.index.definitions.parts import Finder, find_dependents
 from syncd.storage.index.parse_cache import ParseCache
 
 _TOO_MANY_FILES = 200
@@ -50,9 +50,10 @@ def compile_changes(database: Database, store: Store, cache: ParseCache, commit:
     if layout.inclusion and _affects_included_names(database, edited):
         return False
 
-    files = _add_dependents(database, edited)
+    names = [(slot.kind, slot.name) for slot in edited.values()]
+    files = set(edited) | find_dependents(database, names)
     with cache.in_use(is_whole=False):
-        catalog = Catalog(source, cache, Part(files, _Finder(database, edited).find, source.node))
+        catalog = Catalog(source, cache, Part(files, Finder(database, edited).find, source.node))
     diagnostics = catalog.diagnostics()
     if not catalog.entries or any(map(_needs_full_check, diagnostics)):
         return False
@@ -65,21 +66,6 @@ def compile_changes(database: Database, store: Store, cache: ParseCache, commit:
         "UPDATE _meta SET commit_id = ?, inputs = ?", commit, json.dumps(inputs, sort_keys=True)
     )
     return True
-
-
-class _Finder:
-    """Finds the files that may define a name, among those just edited and those in the index."""
-
-    def __init__(self, database: Database, edited: Mapping[str, Slot]) -> None:
-        self._database = database
-        self._edited: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for file, slot in edited.items():
-            self._edited[slot.kind, slot.name].append(file)
-
-    def find(self, kind: str, name: str) -> list[str]:
-        sql = "SELECT file FROM _definitions WHERE name = ? AND kind = ?"
-        indexed = [row["file"] for row in self._database.rows(sql, name, kind)]
-        return self._edited[kind, name] + indexed
 
 
 def _find_edits(
@@ -133,28 +119,6 @@ def _affects_included_names(database: Database, edited: Mapping[str, Slot]) -> b
 def _may_replace_included(catalog: Catalog) -> bool:
     """Return whether a directive links a file, which may be an included one."""
     return any(entry.attachment for entry in catalog.own_entries if entry.kind == "directive")
-
-
-def _add_dependents(database: Database, edited: Mapping[str, Slot]) -> set[str]:
-    """Return the edited files, and those of all the definitions that depend on them."""
-    sql = """
-        SELECT d.file, d.kind, d.name FROM _references r JOIN _definitions d USING (file)
-        WHERE r.name = ? AND r.kind = ?"""
-    files = set(edited)
-    waiting = [(slot.kind, slot.name) for slot in edited.values()]
-    seen = set(waiting)
-    while waiting:
-        kind, name = waiting.pop()
-        for row in database.rows(sql, name, kind):
-            files.add(row["file"])
-            # One directive takes only its name from another, so nothing passes on from there.
-            if kind == row["kind"] == "directive":
-                continue
-            dependent = (row["kind"], row["name"])
-            if dependent not in seen:
-                seen.add(dependent)
-                waiting.append(dependent)
-    return files
 
 
 def _needs_full_check(diagnostic: _Diagnostic) -> bool:
