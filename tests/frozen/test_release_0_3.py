@@ -66,6 +66,6 @@ def test_its_contract_is_walked_to_a_pass(frozen):
 def test_redacting_the_snapshot_of_a_calling_path_says_how_to_go_on(frozen):
     [snapshot] = frozen.column(
         "select distinct json_extract(body, '$.walk.snapshot') from records "
-        "where json_extract(body, '$.project') = 'open'"
+        "where type = 'start' and json_extract(body, '$.project') = 'open'"
     )
     assert "--refresh" in frozen.run("redact", snapshot).err
