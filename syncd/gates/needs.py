@@ -74,3 +74,8 @@ def list_expected_files(gate: Gate) -> list[str]:
 def reads_text(gate: Gate) -> bool:
     """Return whether any criterion reads the text of the deliverables."""
     return any(criterion.kind not in TEXTLESS_KINDS for criterion in list_automatic_criteria(gate))
+
+
+def shows_text(gate: Gate) -> bool:
+    """Return whether a criterion or a person decides by the text of the deliverables."""
+    return reads_text(gate) or any(criterion.is_manual for criterion in gate.criteria)

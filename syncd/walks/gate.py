@@ -10,7 +10,7 @@ from syncd.core.definitions.chains.model import Gate
 from syncd.core.engine.transitions import moves
 from syncd.gates.collect import collect_uncommitted, require_all_matched
 from syncd.gates.evaluate import evaluate_gate, require_approval
-from syncd.gates.needs import list_commands, reads_text
+from syncd.gates.needs import list_commands, reads_text, shows_text
 from syncd.gates.record import PendingEvaluation, draft_evaluation
 from syncd.gates.scripts import hash_scripts
 from syncd.repo.checkout import Checkout
@@ -84,7 +84,7 @@ def _evaluate_work(
     checkout = project.checkout
     step = snapshot.path.steps[walk.current_step]
     store = checkout.store
-    needs_text = reads_text(gate)
+    needs_text = shows_text(gate)
     # Where text is graded, a file's id must come from the very bytes that were read.
     known = work.baseline.work_tree.files if work and not needs_text else None
     deliverables = collect_uncommitted(
@@ -105,7 +105,7 @@ def _evaluate_work(
         began=walk.started,
     )
     strays = deliverables.strays
-    if strays and needs_text and pending.verdict.status == "failed":
+    if strays and reads_text(gate) and pending.verdict.status == "failed":
         checkout.warn(
             f"{some(strays, 3)} was there before the walk, and is left out; "
             "`git add` makes it count"

@@ -89,3 +89,10 @@ def test_the_record_has_the_id_of_each_file(repo):
     name = evaluation(repo.syncd("done", "a"))["id"]
     recorded = repo.syncd("show", f"evaluation:{name}")["definition"]["deliverables"]["files"]
     assert recorded == dict(zip(FILES, repo.git("hash-object", *FILES).split(), strict=True))
+
+
+def test_a_person_who_must_decide_can_read_what_was_handed_in(repo):
+    start(repo, None, acceptance_criteria=[criterion("it", verification_method="manual")])
+    repo.write(FILES)
+    name = evaluation(repo.syncd("done", "a"))["id"]
+    assert "line 11" in repo.syncd("show", f"evaluation:{name}")["content"]
