@@ -2,13 +2,13 @@
 
 import contextlib
 import os
-import sys
 import zlib
 from collections.abc import Mapping
 from functools import partial
 from typing import BinaryIO
 
 from syncd.base.together import Task
+from syncd.storage.git.packs import flush_file
 
 
 def write_objects(folder: str, objects: Mapping[str, tuple[str, bytes]]) -> None:
@@ -27,7 +27,7 @@ def write_objects(folder: str, objects: Mapping[str, tuple[str, bytes]]) -> None
         # Flushes that come together share one write of the file system's journal.
         with contextlib.ExitStack() as flushes:
             for draft in drafts.values():
-                flushes.callback(Task(partial(_flush, draft.fileno())).wait)
+                flushes.callback(Task(partial(flush_file, draft.fileno())).wait)
         for file, draft in drafts.items():
             os.replace(draft.name, file)
 
@@ -42,12 +42,3 @@ def _open_draft(folder: str) -> BinaryIO:
 def _remove_if_left(draft: str) -> None:
     with contextlib.suppress(OSError):
         os.unlink(draft)
-
-
-def _flush(descriptor: int) -> None:
-    if sys.platform == "darwin":  # There, `fsync` leaves the data in the drive's cache.
-        import fcntl
-
-        fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-    else:
-        os.fsync(descriptor)

@@ -79,6 +79,16 @@ def hash_object(algorithm: str, kind: str, content: bytes) -> bytes:
     return _hash(algorithm, b"%s %d\0%s" % (kind.encode(), len(content), content))
 
 
+def flush_file(descriptor: int) -> None:
+    if sys.platform == "darwin":  # There, `fsync` leaves the data in the drive's cache.
+        import fcntl
+
+        with contextlib.suppress(OSError):  # Not every file system has this.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
 def flush_folder(folder: str) -> None:
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
@@ -137,7 +147,7 @@ def _write_durably(file: str, content: bytes) -> None:
         with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, 0o444)) as stream:
             stream.write(content)
             stream.flush()
-            _flush_file(stream.fileno())
+            flush_file(stream.fileno())
         # Whoever may read the folder must be able to read this, as in a shared repository.
         with contextlib.suppress(PermissionError):  # Some file systems have no modes.
             os.chmod(draft, os.stat(folder).st_mode & 0o444)
@@ -146,13 +156,3 @@ def _write_durably(file: str, content: bytes) -> None:
         with contextlib.suppress(OSError):
             os.unlink(draft)
         raise
-
-
-def _flush_file(descriptor: int) -> None:
-    if sys.platform == "darwin":  # There, `fsync` leaves the data in the drive's cache.
-        import fcntl
-
-        with contextlib.suppress(OSError):  # Not every file system has this.
-            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-            return
-    os.fsync(descriptor)

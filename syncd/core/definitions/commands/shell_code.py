@@ -30,7 +30,9 @@ def split_commands(code: str) -> list[list[str]]:
         return MARK if MARK in substitution[0] else OUTPUT
 
     for _ in range(MAX_DEPTH):
-        code = _SUBSTITUTION.sub(take_out, code)
+        code, taken_out = _SUBSTITUTION.subn(take_out, code)
+        if not taken_out:
+            break
     if _SUBSTITUTION.search(code):
         raise ValueError("the code is nested too deeply")
     return [command for line in (code, *lines) for command in _split_line(line)]
