@@ -217,6 +217,13 @@ def test_prose_with_the_old_name_is_listed(shop):
     assert reply["mentions"] == [{"file": "directives/test.yaml", "line": 1}]
 
 
+def test_prose_is_listed_on_the_line_that_it_moves_to(shop):
+    steps = "# build\nsteps:\n  - directive: build\n  - {id: make, directive: poll}  # build\n"
+    shop.commit({"paths/odd.yaml": steps})
+    mentions = syncd.open(shop.path).rename("build", "make", kind="directive")["mentions"]
+    assert [each["line"] for each in mentions if each["file"] == "paths/odd.yaml"] == [1, 5]
+
+
 def test_a_walk_under_way_goes_on_under_the_old_names(shop):
     shop.syncd("start", "verify")
     shop.syncd("rename", "build", "make")

@@ -56,9 +56,10 @@ def choose_new_names(table: SymbolTable, symbol: Symbol, new_name: str) -> dict[
     new_names = {symbol: new_name}
     if symbol.kind not in KINDS or new_name == END:
         return new_names
-    for occurrence in table.find(symbol):
-        for other in table.list_in_file(occurrence.file):
-            is_its_step = other.use.is_default_id and other.use.pointer == occurrence.use.pointer
+    places = {(occurrence.file, occurrence.use.pointer) for occurrence in table.find(symbol)}
+    for file in sorted({file for file, _ in places}):
+        for other in table.list_in_file(file):
+            is_its_step = other.use.is_default_id and (file, other.use.pointer) in places
             # Where another step has that id, this one keeps its old one.
             if is_its_step and not table.find_definitions(other.symbol._replace(name=new_name)):
                 new_names[other.symbol] = new_name

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from syncd.core.formats.yaml.write import format_yaml
 from syncd.core.symbols.edits import plan_edits
 from syncd.core.symbols.model import Symbol
 from syncd.core.symbols.new_names import choose_new_names, require_renamable
-from syncd.core.symbols.rewrite import TextEdit, apply_edits
+from syncd.core.symbols.rewrite import TextEdit
 from syncd.core.symbols.table import SymbolTable
 
 
@@ -56,14 +57,19 @@ def list_mentions(
     word = re.compile(rf"(?<![\w.-]){re.escape(symbol.name)}(?![\w-]|\.\w)")
     for file in table.list_candidates(symbol):
         names = {occurrence.start for occurrence in table.list_in_file(file.path) if occurrence.end}
+        line_ends = list_line_ends(file.text)
+        added_lines = [edit.end for edit in plan.edits.get(file.path, ()) if "\n" in edit.text]
         lines = set()
         for match in word.finditer(file.text):
             if match.start() not in names:
-                edits = [
-                    edit for edit in plan.edits.get(file.path, ()) if edit.end <= match.start()
-                ]
-                lines.add(apply_edits(file.text[: match.start()], edits).count("\n") + 1)
+                old_line = bisect(line_ends, match.start()) + 1
+                lines.add(old_line + bisect(added_lines, match.start()))
         yield from ((plan.moves.get(file.path, file.path), line) for line in sorted(lines))
+
+
+def list_line_ends(text: str) -> list[int]:
+    """List the offset just past each line end."""
+    return [match.end() for match in re.finditer("\n", text)]
 
 
 def _choose_file(entry: Entry, new_name: str) -> str:

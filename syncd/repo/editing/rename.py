@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from bisect import bisect
 from collections.abc import Iterator
 
 from syncd.base import files
@@ -15,7 +16,7 @@ from syncd.core.formats.text import decode_verbatim, encode_like
 from syncd.core.symbols.collect import build_table
 from syncd.core.symbols.lookup import look_up_symbol
 from syncd.core.symbols.model import format_symbol
-from syncd.core.symbols.rename import RenamePlan, list_mentions
+from syncd.core.symbols.rename import RenamePlan, list_line_ends, list_mentions
 from syncd.core.symbols.rewrite import apply_edits
 from syncd.core.symbols.table import SymbolTable
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
@@ -139,8 +140,8 @@ def _describe_files(table: SymbolTable, plan: RenamePlan) -> Iterator[RenamedFil
     for file in plan.new_files:
         yield RenamedFile(file=file, former=None, is_new=True, lines=[])
     for file in {*plan.edits, *plan.moves}:
-        text = table.files[file].text
-        lines = {text.count("\n", 0, edit.start) + 1 for edit in plan.edits.get(file, ())}
+        line_ends = list_line_ends(table.files[file].text)
+        lines = {bisect(line_ends, edit.start) + 1 for edit in plan.edits.get(file, ())}
         former = file if file in plan.moves else None
         now = plan.moves.get(file, file)
         yield RenamedFile(file=now, former=former, is_new=False, lines=sorted(lines))
