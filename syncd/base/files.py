@@ -11,6 +11,9 @@ from syncd.base.errors import Refusal
 from syncd.base.git_folders import search_upward
 from syncd.base.location import make_location
 
+LARGEST_READ = 256 * 2**20  # No input may be larger. A file of cases may be as large.
+ANY_SIZE = -1  # The limit for git's own files, which grow with the repository.
+
 _DEFAULT_MODE = 0o666
 _PRIVATE_MODE = 0o600
 _LONGEST_DRAFT_SECONDS = 3600
@@ -61,10 +64,16 @@ def replace(file: str, content: bytes, mode: int | None = None) -> None:
     _put_in_place(file, content, mode or _DEFAULT_MODE, rename)
 
 
-def read(file: str, limit: int = -1) -> bytes | None:
-    """Return a file's content, or its first `limit` bytes. None if there is no such file."""
+def read(file: str, limit: int | None = None) -> bytes | None:
+    """Return a file's content, or its first `limit` bytes. None if there is no such file.
+
+    With no `limit`, a file of over LARGEST_READ bytes is refused before it is loaded.
+    """
     try:
         with open(file, "rb") as stream:
+            if limit is None and os.fstat(stream.fileno()).st_size > LARGEST_READ:
+                message = f"cannot read {file}: it is larger than {LARGEST_READ // 2**20} MiB"
+                raise Refusal(Code.TOO_LARGE, message, "shorten it, or move it away")
             return stream.read(limit)
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None

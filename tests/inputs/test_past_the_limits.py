@@ -80,6 +80,22 @@ def test_a_huge_promptfoo_file_is_not_loaded(repo, name):
     assert " MiB" in run_syncd_capped(repo, "import", "promptfoo", name)
 
 
+def test_huge_settings_of_a_client_are_not_loaded(repo):
+    repo.write({".mcp.json": ""})
+    os.truncate(repo.path / ".mcp.json", MORE_THAN_THE_MEMORY)
+    printed = run_syncd_capped(repo, "init", "--agent", "claude", "--no-hooks")
+    assert ".mcp.json: it is larger than 256 MiB" in printed
+
+
+def test_the_guard_lets_huge_settings_be_mended(bare_repo):
+    rules = write_config(require=[{"files": ["**"], "paths": ["p"]}])
+    bare_repo.commit(rules | write_directive() | {"paths/p.yaml": {"steps": ["d"]}})
+    os.truncate(bare_repo.path / ".syncd.yaml", MORE_THAN_THE_MEMORY)
+    payload = json.dumps({"tool_name": "Write", "tool_input": {"file_path": ".syncd.yaml"}})
+    printed = run_syncd_capped(bare_repo, "guard", "claude", "PreToolUse", stdin=payload.encode())
+    assert printed == ""
+
+
 def test_a_huge_library_is_not_copied(repo, tmp_path):
     team = Repo.create(tmp_path / "team")
     skill = "---\nname: tidy\ndescription: Tidy.\n---\nTidy.\n"

@@ -11,6 +11,7 @@ ROWS = [
     ("A file |", "core.formats.text:MAX_FILE_BYTES", "MiB"),
     ("A file of cases", "core.formats.text:MAX_CASES_BYTES", "MiB"),
     ("All the files of cases", "core.definitions.suites.finished_rules:MAX_SUITE_BYTES", "MiB"),
+    ("Any other file", "base.files:LARGEST_READ", "MiB"),
     ("Any other object", "storage.git.sizes:LARGEST_OBJECT", "MiB"),
     ("Nesting in YAML", "core.formats.yaml.events:MAX_NESTING", "deep"),
     ("Nesting in YAML", "core.formats.jsonc:MAX_DEPTH", "deep"),

@@ -55,8 +55,9 @@ def _is_always_open(checkout: Checkout, file: str) -> bool:
     """Return whether a file is no part of the work, or is settings that need mending."""
     if file == CONFIG_FILE:
         from syncd.core.definitions.config import read_config
+        from syncd.core.formats.text import MAX_FILE_BYTES
 
-        content = files.read(os.path.join(checkout.location.top, file))
+        content = files.read(os.path.join(checkout.location.top, file), MAX_FILE_BYTES + 1)
         _, problems = read_config(content or b"")
         return has_error(problems)
     return is_ignored(checkout.location, file)

@@ -10,6 +10,7 @@ from syncd.core.definitions.config import read_config
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.source import OutsideRepository, resolve
 from syncd.core.formats.problems import Problem
+from syncd.core.formats.text import MAX_FILE_BYTES
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.default_branch import USUAL_NAMES
 from syncd.storage.git.sources import Committed
@@ -45,7 +46,7 @@ def _list_configs(checkout: Checkout) -> Iterator[list[bytes | None]]:
     """Yield the config files of the work tree and HEAD, and then those of the default branch."""
     store = checkout.store
     remote = checkout.remote()
-    on_disk = files.read(os.path.join(checkout.location.top, CONFIG_FILE))
+    on_disk = files.read(os.path.join(checkout.location.top, CONFIG_FILE), MAX_FILE_BYTES + 1)
     yield [on_disk, read_committed_config(store, store.head().commit)]
 
     # Every branch that may be the default counts, so the strictest of them wins.

@@ -62,7 +62,7 @@ def _list_packed_own_refs(location: Location) -> set[bytes]:
 @lru_cache(maxsize=4)
 def _read_packed_own_refs(file: str, version: object) -> set[bytes]:
     """Raises Fault for any bad line, since it may have been one of syncd's."""
-    lines = (files.read(file) or b"").splitlines(keepends=True)
+    lines = (files.read(file, files.ANY_SIZE) or b"").splitlines(keepends=True)
     for number, line in enumerate(lines, 1):
         if not line.endswith(b"\n") or not _PACKED_LINE.fullmatch(line[:-1]):
             raise Fault(

@@ -127,7 +127,9 @@ class Plumbing:
         return self._read_exactly(object_id, limit)
 
     def hash_file(self, path: str) -> str:
-        return self._output("hash-object", "--", path).decode().strip()
+        # git then reads a huge file piece by piece. It would compress the pieces for nothing.
+        options = program.config_options("core.bigFileThreshold=64m", "pack.compression=0")
+        return self._output(*options, "hash-object", "--", path).decode().strip()
 
     def write(self, kind: str, content: bytes) -> str:
         command = ("hash-object", "-w", "-t", kind, "--stdin")

@@ -170,7 +170,7 @@ def _hash_untracked(location: Location, untracked: list[str]) -> dict[str, Versi
     # The last index is kept, as git then reads only the files that have changed since.
     last_index = location.worktree_path("local", "untracked")
     with _open_scratch_index(location) as index:
-        content = files.read(last_index) or b""
+        content = files.read(last_index, files.ANY_SIZE) or b""
         entries = int.from_bytes(content[8:12])  # It is begun anew once most of them are gone.
         if content.startswith(b"DIRC") and entries <= 2 * len(untracked):
             shutil.copy2(last_index, index.file)
@@ -183,7 +183,7 @@ def _hash_untracked(location: Location, untracked: list[str]) -> dict[str, Versi
 def _keep_index(index: str, destination: str, old_content: bytes) -> None:
     import shutil
 
-    content = files.read(index)
+    content = files.read(index, files.ANY_SIZE)
     if content and content != old_content:
         files.replace(destination, content)
         shutil.copystat(index, destination)  # By its time, git knows which entries to doubt.
