@@ -47,7 +47,8 @@ def list_uncommitted_definitions(
             return True
         return layout.slot(file) is not None or layout.includes(file)
 
-    changed = _list_changed(checkout, _make_pathspecs([*folders, *roots, *others]))
+    # Sorted, since an early listing is used only if it was made with the very same pathspecs.
+    changed = _list_changed(checkout, _make_pathspecs(sorted({*folders, *roots, *others})))
     return list(filter(matters, changed))
 
 
