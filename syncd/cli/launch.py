@@ -8,7 +8,12 @@ import os
 import sys
 
 from syncd.cli.plain import thin
-from syncd.cli.plain.parse import PlainCall, is_plain_guard_call, parse_plain_call
+from syncd.cli.plain.parse import (
+    PlainCall,
+    is_plain_commit_hook,
+    is_plain_guard_call,
+    parse_plain_call,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +48,8 @@ def _guard(arguments: list[str]) -> int:
 
 
 def _run(arguments: list[str]) -> int:
+    if is_plain_commit_hook(arguments):
+        return _run_commit_hook(arguments)
     call = parse_plain_call(arguments)
     if call is None:
         return _run_with_click(arguments)
@@ -64,6 +71,15 @@ def _run_plainly(call: PlainCall, arguments: list[str]) -> int:
 
     clean_up_on_signals()
     return run_command(lambda console: run_plain_call(console, call), arguments)
+
+
+def _run_commit_hook(arguments: list[str]) -> int:
+    from syncd.cli.exits import run_command
+    from syncd.cli.interrupts import clean_up_on_signals
+    from syncd.cli.run_hook import check_staged
+
+    clean_up_on_signals()
+    return run_command(check_staged, arguments)
 
 
 def _run_with_click(arguments: list[str]) -> int:

@@ -9,7 +9,6 @@ from syncd.base.codes import Code
 from syncd.base.errors import SyncdError, UsageError
 from syncd.cli.console import Console
 from syncd.operations import registry
-from syncd.storage.git import history, program
 
 # The pre-commit framework keeps git's arguments to itself, and sets these.
 _PRE_COMMIT_VARIABLES = ("PRE_COMMIT_REMOTE_NAME", "PRE_COMMIT_REMOTE_URL")
@@ -31,6 +30,7 @@ def check_staged(console: Console) -> None:
 def start_evals(console: Console) -> None:
     """Evaluate the new commit in a detached process, and show its output if it ends soon."""
     from syncd.effects.detach import run_in_background
+    from syncd.storage.git import history, program
 
     location = console.location
     commit = program.answer(location, "rev-parse", "--verify", "--quiet", "HEAD")

@@ -16,13 +16,6 @@ from syncd.core.definitions.layout import CONFIG_FILE, Layout
 from syncd.core.definitions.source import Source
 from syncd.repo.check_part import check_part
 from syncd.repo.checkout import Checkout
-from syncd.repo.instruction_warnings import (
-    list_moved_names,
-    list_new_warnings,
-    list_warning_inputs,
-    list_warnings,
-    may_bring_warnings,
-)
 from syncd.storage.git import sources
 from syncd.storage.git.status import list_ignored
 
@@ -38,6 +31,8 @@ def check(checkout: Checkout, *, staged: bool = False, rev: str | None = None) -
         )
     if staged:
         return _check_staged(checkout)
+    from syncd.repo.instruction_warnings import list_warnings  # Most commits have no use for it.
+
     source: Source
     if rev is None:
         source = sources.open_work_tree(checkout.store)
@@ -119,6 +114,8 @@ def warn_of_ignored(checkout: Checkout, layout: Layout) -> None:
 
 def check_inputs(checkout: Checkout) -> tuple[Inputs, Layout]:
     """Return what a check of the work tree read, and the layout that says what else it would."""
+    from syncd.repo.instruction_warnings import list_warning_inputs
+
     source = sources.open_work_tree(checkout.store)
     catalog = load_catalog(checkout, source)
     return list_warning_inputs(checkout, catalog, source) | catalog.inputs, catalog.layout
@@ -156,6 +153,12 @@ def _compare_with_head(
     """A hook must not bury what this commit brings under all that was there."""
     if not any(entry.attachment or entry.references_to("glob") for entry in catalog.own_entries):
         return []
+    from syncd.repo.instruction_warnings import (
+        list_moved_names,
+        list_new_warnings,
+        may_bring_warnings,
+    )
+
     head = sources.Committed(checkout.store, checkout.store.head().commit)
     diagnostics = list_moved_names(checkout, catalog, head)
     if may_bring_warnings(checkout, catalog, source, head, staged.list_removed()):

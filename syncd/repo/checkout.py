@@ -13,12 +13,11 @@ from syncd.base.wording import counted, one_line, printable, some
 from syncd.storage.git.store import Store
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.index.parse_cache import ParseCache
-from syncd.storage.index.records.queries import Records
-from syncd.storage.records.sync_status import choose_records_remote, explain_missing_history
 
 if TYPE_CHECKING:
     from syncd.effects.trust import Grant
     from syncd.repo.revision import Revision
+    from syncd.storage.index.records.queries import Records
     from syncd.storage.records.journal import Journal
 
 Cache = TypeVar("Cache")
@@ -52,7 +51,7 @@ class Checkout:
         self.memo = ParseCache(location)
         self._committed = Definitions(self.store, self.memo, from_work_tree=False)
         self._uncommitted = Definitions(self.store, self.memo, from_work_tree=True)
-        self._records = Records(self.store)
+        self._opened_records: Records | None = None
         self._warnings: dict[str, Hint] = {}
         self._caches: dict[type, Any] = {}
         # Inside `refreshing_once`, the indexes that are known to be current.
@@ -129,6 +128,8 @@ class Checkout:
 
     def remote(self) -> str:
         """Return the name of the remote that records are shared with."""
+        from syncd.storage.records.sync_status import choose_records_remote
+
         return choose_records_remote(self.store, self.config().get("records", {}).get("remote"))
 
     def actor(self) -> str | None:
@@ -142,7 +143,7 @@ class Checkout:
         # It is masked first, since a secret that is cut short would not be found.
         return one_line(printable(Masker(self.config())(name)), _LONGEST_ACTOR)
 
-    def records(self) -> Records:
+    def records(self) -> "Records":
         self._refresh(self._records, self._refresh_records)
         return self._records
 
@@ -180,11 +181,21 @@ class Checkout:
             index.database.discard()
 
     def close(self) -> None:
-        for index in (self.memo, self._committed, self._uncommitted, self._records):
-            index.database.close()
+        for index in (self.memo, self._committed, self._uncommitted, self._opened_records):
+            if index is not None:
+                index.database.close()
         self.store.close()
 
-    def _refresh(self, index: Definitions | Records, refresh: Callable[[], None]) -> None:
+    @property
+    def _records(self) -> "Records":
+        if self._opened_records is None:
+            # It is slow to load, and a check reads no records.
+            from syncd.storage.index.records.queries import Records
+
+            self._opened_records = Records(self.store)
+        return self._opened_records
+
+    def _refresh(self, index: "Definitions | Records", refresh: Callable[[], None]) -> None:
         if self._fresh is None:
             refresh()
         elif index not in self._fresh:
@@ -196,6 +207,8 @@ class Checkout:
             self._fresh.discard(self._records)
 
     def _refresh_records(self) -> None:
+        from syncd.storage.records.sync_status import explain_missing_history
+
         remote = self.remote()
         self._records.refresh(remote)
         if not self._records.has_fetched:

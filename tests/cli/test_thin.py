@@ -11,6 +11,7 @@ import pytest
 
 from syncd.base.client import socket
 from syncd.base.location import locate
+from syncd.setup.git_hooks.scripts import GUARDS
 from tests.repos import eventually
 
 # Each prints the modules that it has loaded, where the real entry point would exit.
@@ -184,6 +185,33 @@ def test_with_no_daemon_the_hot_paths_load_no_heavy_library(walking):
     for arguments in (["next"], ["guard", "claude"]):
         call(walking, LAUNCH, arguments, payload=edit)
         assert not HEAVY & list_modules(walking), arguments
+
+
+@pytest.mark.parametrize("hook", GUARDS)
+@pytest.mark.parametrize(("text", "exit_code"), [("description: Edited\n", 0), ("[", 1)])
+def test_a_commit_hook_gives_the_same_without_click(walking, hook, text, exit_code):
+    walking.write({"directives/b.yaml": text})
+    walking.git("add", "directives")
+    plain, ordinary = call_both(walking, ["hooks", "run", hook])
+    assert plain == ordinary
+    assert plain[0] == exit_code
+    assert "click" not in list_modules(walking)
+
+
+def test_a_check_of_one_staged_directive_loads_only_what_it_needs(walking):
+    walking.write({"directives/b.yaml": "description: Edited\n"})
+    walking.git("add", "directives")
+    call(walking, LAUNCH, ["check", "--staged"])
+    unneeded = {"syncd.storage.index.records", "syncd.repo.instruction_warnings", "csv", "tomllib"}
+    assert not unneeded & list_modules(walking)
+
+
+def test_with_no_daemon_every_process_guesses_the_same_folders(walking):
+    guesses = set()
+    for seed in "1234":
+        call(walking, LAUNCH, ["next"], {"PYTHONHASHSEED": seed})
+        guesses.add((walking.path / ".git/syncd/index/pathspecs").read_bytes())
+    assert len(guesses) == 1
 
 
 def test_with_no_daemon_a_wrong_guess_of_the_folders_costs_no_note(walking):

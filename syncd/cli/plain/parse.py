@@ -59,6 +59,11 @@ def is_plain_guard_call(arguments: list[str]) -> bool:
     return arguments[:1] == ["guard"] and len(arguments) in (2, 3) and not has_option
 
 
+def is_plain_commit_hook(arguments: list[str]) -> bool:
+    """Return whether this is the check before a commit, as the installed git hooks call it."""
+    return arguments in (["hooks", "run", "pre-commit"], ["hooks", "run", "pre-merge-commit"])
+
+
 def parse_plain_call(arguments: list[str]) -> PlainCall | None:
     call = PlainCall()
     shape = Shape()

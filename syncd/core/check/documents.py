@@ -14,12 +14,12 @@ from syncd.core.definitions.parsed import Summary
 from syncd.core.definitions.paths.build import WALKED_PATHS, list_directive_names, list_helper_names
 from syncd.core.definitions.paths.calls import expand_calls
 from syncd.core.definitions.source import Source
-from syncd.core.definitions.suites.cases.rules import ParsedCases, parse_case_files
 from syncd.core.definitions.suites.finish import finish_suite, read_shared
 from syncd.core.formats.text import MAX_CASES_BYTES
 
-if TYPE_CHECKING:  # Few repositories have a library.
+if TYPE_CHECKING:  # Both are slow to load, and few checks meet a library or a file of cases.
     from syncd.core.definitions.libraries.library import Library
+    from syncd.core.definitions.suites.cases.rules import ParsedCases
 
 
 class Documents:
@@ -37,8 +37,10 @@ class Documents:
         self._by_file[file] = document
         return summary
 
-    def parse_cases(self, suite: Entry) -> list[ParsedCases]:
+    def parse_cases(self, suite: Entry) -> "list[ParsedCases]":
         """Parse each of a suite's files of cases."""
+        from syncd.core.definitions.suites.cases.rules import parse_case_files
+
         if suite.file not in self._cases_by_suite:
             contents = (
                 (attachment.reference.name, self._source.read(attachment.file, MAX_CASES_BYTES))
@@ -137,7 +139,7 @@ class Documents:
         ]
 
 
-def _rewrite_cases(library: "Library", parsed: ParsedCases, suite: Document) -> ParsedCases:
+def _rewrite_cases(library: "Library", parsed: "ParsedCases", suite: Document) -> "ParsedCases":
     references = list(map(library.rewrite_reference, parsed.summary.references))
     summary = parsed.summary._replace(references=references)
-    return ParsedCases(summary, library.rewrite_cases(parsed.cases, suite))
+    return parsed._replace(summary=summary, cases=library.rewrite_cases(parsed.cases, suite))

@@ -1,7 +1,6 @@
 """Reads TOML, in which clients keep their settings and Gemini CLI its commands."""
 
 import re
-import tomllib
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +12,8 @@ _LONG_KEY = re.compile(rf"(?:^|[{{,\[])(?:{_PART}\.){{{MAX_KEY_PARTS}}}", re.MUL
 
 def read_toml(text: str, parse_float: Callable[[str], Any] = float) -> dict[str, Any]:
     """Raises ValueError, whose message has `at line N` if the line is known."""
+    import tomllib  # It is slow to load, and most checks meet no TOML.
+
     # tomllib's time and memory grow with the square of the number of parts.
     long_key = _LONG_KEY.search(text)
     if long_key:
