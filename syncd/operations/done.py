@@ -11,6 +11,7 @@ from syncd.core.engine.walk import PAST_TENSE
 from syncd.operations.assigned import hold_back, require_own_step
 from syncd.operations.contract_walks import (
     add_contract,
+    find_walked_claim,
     renew_walked_claim,
     require_independent_walker,
 )
@@ -91,10 +92,12 @@ def _finish(
             finished = finish_step(
                 checkout, definitions, target.project, request, as_agent=as_agent
             )
+            claim = find_walked_claim(checkout, finished.project.name)
     # Contracts and a firing's helpers may fetch records or move HEAD, so they refresh as they go.
     if isinstance(target, ContractTarget):
         return _finish_contract(checkout, target, request, agent)
-    if request.transcript:  # A run renews the claim and hands the contract in itself.
+    # A run renews the claim and hands the contract in itself.
+    if claim is None or request.transcript:
         return _build_reply(finished, definitions)
     if not finished.is_repeat:
         renew_walked_claim(checkout, finished.project.name)
