@@ -24,7 +24,6 @@ from syncd.base.replies.core import (
     Match,
     Option,
     Outcome,
-    Overview,
     Position,
     Previous,
     ProjectState,
@@ -88,6 +87,7 @@ from syncd.base.replies.improvements import (
 )
 from syncd.base.replies.instructions import ClientLoad, FileLoadChange, LoadChange, LoadedFile
 from syncd.base.replies.libraries import CopiedLibrary, Library, LibraryUpdate, RemovedLibrary
+from syncd.base.replies.overview import Overview
 from syncd.base.replies.paths import (
     Branch,
     Condition,

@@ -3,8 +3,9 @@
 from syncd.base.client.daemon import daemon_status
 from syncd.base.errors import Fault
 from syncd.base.replies.chains import ChainSummary
-from syncd.base.replies.core import IndexStatus, Overview, Sharing, WalkSummary
+from syncd.base.replies.core import IndexStatus, Sharing, WalkSummary
 from syncd.base.replies.instructions import ClientLoad
+from syncd.base.replies.overview import Overview
 from syncd.chains.summary import summarise_chains
 from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.instructions.sizes import measure_loads

@@ -8,7 +8,6 @@ from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Match
 from syncd.base.wording import did_you_mean
-from syncd.core.definitions.chains.model import is_chain
 from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.libraries.pins import drop_library
@@ -96,6 +95,8 @@ def read_path(definitions: Definitions, name: str) -> tuple[str, Document, dict[
 
 
 def require_steps(name: str, path: Document) -> None:
+    from syncd.core.definitions.chains.model import is_chain  # `next` loads nothing of chains.
+
     if is_chain(path):
         hint = Hint(Call("claim", name), " takes one of its contracts")
         raise Refusal(Code.IS_A_CHAIN, f"{name} is a chain, and has no steps", hint)

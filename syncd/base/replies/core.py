@@ -2,11 +2,7 @@
 
 from typing import Any, Literal, NotRequired, TypedDict
 
-from syncd.base.replies.chains import ChainSummary, Claim, Evaluation
-from syncd.base.replies.cover import Unwalked
-from syncd.base.replies.evals import SuiteStanding
-from syncd.base.replies.instructions import ClientLoad
-from syncd.base.replies.triggers import Automation
+from syncd.base.replies.chains import Claim, Evaluation
 from syncd.base.replies.value import Value as Value
 
 Outcome = Literal["success", "failure", "skip"]
@@ -188,21 +184,6 @@ class Sharing(TypedDict):
 
     remote: str | None
     unsent: bool
-
-
-class Overview(TypedDict):
-    project: str
-    index: IndexStatus
-    daemon: DaemonStatus
-    sharing: Sharing
-    stale: list[SuiteStanding]
-    walks: list[WalkSummary]
-    chains: list[ChainSummary]
-    automations: list[Automation]
-    waiting: list[WalkSummary]
-    conflicts: list[Conflict]
-    unwalked: list[Unwalked]
-    loaded: list[ClientLoad]
 
 
 class HookResult(TypedDict):

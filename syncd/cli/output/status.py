@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from syncd.base.replies.chains import ChainSummary
-from syncd.base.replies.core import Conflict, DaemonStatus, IndexStatus, Overview, WalkSummary
+from syncd.base.replies.core import Conflict, DaemonStatus, IndexStatus, WalkSummary
 from syncd.base.replies.cover import Unwalked
 from syncd.base.replies.evals import SuiteStanding
 from syncd.base.replies.instructions import ClientLoad
+from syncd.base.replies.overview import Overview
 from syncd.base.replies.triggers import Automation
 from syncd.base.wording import counted, one_line, some
 from syncd.cli.output.style import concat, paint, paint_status

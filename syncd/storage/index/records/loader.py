@@ -9,12 +9,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from syncd.core.definitions.conditions.parse_text import ConditionError
-from syncd.core.engine.gate_verdict import find_best_score
 from syncd.storage.git.bulk import read_blobs
 from syncd.storage.git.sizes import TooLarge
 from syncd.storage.git.store import Store
 from syncd.storage.index.chains.lines import name_line, rank_records, settle_lines
-from syncd.storage.index.chains.rows import make_pinned_rows
 from syncd.storage.index.database import Database
 from syncd.storage.records.decode import (
     CHAIN_TYPES,
@@ -145,9 +143,7 @@ class Loader:
         if kind in LOGBOOK_TYPES:
             self._cells["_record_backlog"].append((record["id"],))
         elif kind == "evaluation":
-            best_score = find_best_score(record["criteria_results"])
-            row = record | {"line": name_line(record), "best_score": best_score}
-            self._rows["_evaluations"].append(row)
+            self._add_evaluation(record)
         elif kind in CHAIN_TYPES:
             line = name_line(record)
             self._rows["_chain_lines"].append({"passes": 0, **record, "line": line, "lost": False})
@@ -156,6 +152,13 @@ class Loader:
             self._add_changes(record, record["id"])
         elif kind != "tombstone":
             self._add_project_record(record)
+
+    def _add_evaluation(self, record: JsonObject) -> None:
+        from syncd.core.engine.gate_verdict import find_best_score  # Most steps have no gate.
+
+        best_score = find_best_score(record["criteria_results"])
+        row = record | {"line": name_line(record), "best_score": best_score}
+        self._rows["_evaluations"].append(row)
 
     def _claim_id(self, record_id: str) -> None:
         if record_id in self._ids or self._is_indexed(record_id):
@@ -186,6 +189,8 @@ class Loader:
             self._cells["_changes"].append(cells)
 
     def _add_snapshot(self, file: str, content: bytes) -> None:
+        from syncd.storage.index.chains.rows import make_pinned_rows  # A step adds no snapshot.
+
         snapshot = read_snapshot(file, content)
         name = file.rpartition("/")[2].removesuffix(".json")
         kind = snapshot.get("type")
