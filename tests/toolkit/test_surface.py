@@ -15,7 +15,15 @@ from tests.docs.pages import read
 from tests.repos import PROJECT
 
 # These serve a command or a hook, and are of no use to a caller.
-INTERNAL = {"compile", "check_inputs", "sync_with_push", "eval_for_hook", "carry_out", "unwalked"}
+INTERNAL = {
+    "compile",
+    "check_inputs",
+    "sync_with_push",
+    "eval_for_hook",
+    "carry_out",
+    "unwalked",
+    "report_details",
+}
 PUBLIC = sorted(
     name
     for name in OPERATIONS
