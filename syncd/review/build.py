@@ -19,13 +19,12 @@ from syncd.effects.secrets import Masker
 from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
 from syncd.repo.instruction_warnings import list_new_warnings
-from syncd.repo.revision import Revision
 from syncd.repo.revisions import require_configured, revision_from_catalog
 from syncd.repo.sync.fork_records import open_fork_records
 from syncd.review.cover.cover import Cover, find_cover
 from syncd.review.cover.replies import add_standing, list_unwalked, list_waived
 from syncd.review.gates import list_gates
-from syncd.review.indirect_weakening import find_gate_weakenings
+from syncd.review.indirect_weakening import list_weakened_gates
 from syncd.review.overrides import list_overrides
 from syncd.review.pins import PinChecker
 from syncd.review.recheck.plan import PlannedRecheck, RecheckPlanner
@@ -102,7 +101,7 @@ def build_review(
     weakened = [
         *diff.weakened,
         *_list_weakened_suites(suites),
-        *_list_weakened_gates(old, new, diff),
+        *list_weakened_gates(old, new, diff),
     ]
     suite_overrides = [override for suite in suites for override in suite.overrides]
     # A diff quotes the files, and a review is posted where records would have been masked.
@@ -183,12 +182,3 @@ def _list_weakened_suites(suites: Sequence[SuiteOutcome]) -> Iterator[Weakening]
     for suite in suites:
         for text in suite.weakenings:
             yield Weakening(kind="suite", name=suite.name, text=text, diff=None)
-
-
-def _list_weakened_gates(base: Revision, head: Revision, diff: RevisionDiff) -> Iterator[Weakening]:
-    base_paths = set(base.names("path"))
-    for name in head.names("path"):
-        former_name = diff.former.get(("path", name), name)
-        if former_name in base_paths:
-            for text in find_gate_weakenings(base, head, former_name, name):
-                yield Weakening(kind="path", name=name, text=text, diff=None)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
+from syncd.base.replies.reviews import Weakening
 from syncd.base.wording import some
 from syncd.core.definitions.chains.build import build_gates
 from syncd.core.definitions.chains.model import Gate
@@ -12,6 +13,7 @@ from syncd.core.definitions.paths.build import expand_steps, list_directive_name
 from syncd.core.definitions.suites.assertions import Assertion, strip_negations
 from syncd.core.definitions.templates import fill_text
 from syncd.core.diff.differences import diff_fields
+from syncd.core.diff.revisions import RevisionDiff
 from syncd.core.engine.flat_path import group_by_call
 from syncd.effects.models import ModelSpec
 from syncd.evals.suite import Suite, find_judge
@@ -36,7 +38,16 @@ def find_suite_weakenings(old: Suite, new: Suite) -> Iterator[str]:
         yield f"a file that its cases are given has changed: {some(fixtures)}"
 
 
-def find_gate_weakenings(
+def list_weakened_gates(base: Revision, head: Revision, diff: RevisionDiff) -> Iterator[Weakening]:
+    base_paths = set(base.names("path"))
+    for name in head.names("path"):
+        former_name = diff.former.get(("path", name), name)
+        if former_name in base_paths:
+            for text in _find_gate_weakenings(base, head, former_name, name):
+                yield Weakening(kind="path", name=name, text=text, diff=None)
+
+
+def _find_gate_weakenings(
     base: Revision, head: Revision, former_name: str, name: str
 ) -> Iterator[str]:
     """Yield how a path's gates were weakened. `former_name` is its name at the base."""

@@ -19,7 +19,7 @@ from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
 from syncd.repo.revision import Revision
 from syncd.repo.revisions import revision_from_catalog
-from syncd.review.indirect_weakening import find_gate_weakenings, find_suite_weakenings
+from syncd.review.indirect_weakening import find_suite_weakenings, list_weakened_gates
 
 
 def predict_effects(
@@ -45,7 +45,7 @@ def predict_effects(
             [
                 *(item for item in diff.weakened if item["kind"] != "config"),
                 *weakened_suites,
-                *_list_weakened_gates(old, new, diff),
+                *list_weakened_gates(old, new, diff),
             ]
         ),
         "broken_paths": sorted(_find_faulty_paths(new_catalog) - _find_faulty_paths(old_catalog)),
@@ -126,12 +126,3 @@ def _compare_suites(
         for text in find_suite_weakenings(before, after):
             weakened.append(Weakening(kind="suite", name=name, text=text, diff=None))
     return stale, weakened
-
-
-def _list_weakened_gates(old: Revision, new: Revision, diff: RevisionDiff) -> Iterator[Weakening]:
-    old_paths = set(old.names("path"))
-    for name in new.names("path"):
-        former_name = diff.former.get(("path", name), name)
-        if former_name in old_paths:
-            for text in find_gate_weakenings(old, new, former_name, name):
-                yield Weakening(kind="path", name=name, text=text, diff=None)
