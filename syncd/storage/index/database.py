@@ -190,7 +190,7 @@ class Database:
             return
         if seal.is_sealed(self.file):
             return
-        with contextlib.suppress(sqlite3.Error, OSError), self._waiting_at_most(0):
+        with contextlib.suppress(sqlite3.Error, OSError), self.waiting_at_most(0):
             self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
             self.run("BEGIN IMMEDIATE")
             with connection:
@@ -199,8 +199,9 @@ class Database:
                     seal.put_seal(self.file)
 
     @contextlib.contextmanager
-    def _waiting_at_most(self, seconds: int) -> Iterator[None]:
-        self.run(f"PRAGMA busy_timeout = {seconds * 1000}")
+    def waiting_at_most(self, seconds: float) -> Iterator[None]:
+        """Shorten the wait for another process's lock."""
+        self.run(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
         try:
             yield
         finally:
@@ -261,7 +262,7 @@ class Database:
         # This needs the file to itself. A process that had it open before it was emptied would
         # never let go, so the wait is short.
         try:
-            with self._waiting_at_most(_EXCLUSIVE_SECONDS):
+            with self.waiting_at_most(_EXCLUSIVE_SECONDS):
                 # Two records would leave a quarter of the usual page empty.
                 self.run("PRAGMA page_size = 16384")
                 self.run("PRAGMA journal_mode = WAL")

@@ -40,10 +40,6 @@ def _delete_copies(index_file: str) -> None:
 
 
 def _truncate_log(database: Database, seconds: float) -> bool:
-    usual_timeout = database.value("PRAGMA busy_timeout")
-    database.run(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
-    try:
+    with database.waiting_at_most(seconds):
         was_blocked = database.value("PRAGMA wal_checkpoint(TRUNCATE)")
-    finally:
-        database.run(f"PRAGMA busy_timeout = {usual_timeout}")
     return not was_blocked
