@@ -73,7 +73,7 @@ class Pins:
         pins = dict(config.get("libraries", {}))
         for name, fetched in wanted.items():
             if fetched:
-                pins[name] = _describe_pin(fetched)
+                pins[name] = _describe_pin(make_pin(fetched))
             else:
                 del pins[name]
         config = config | {"libraries": pins}
@@ -174,6 +174,9 @@ def open_library_edit(checkout: Checkout, *, dry_run: bool = False) -> Iterator[
         yield LibraryEdit(checkout, dry_run=dry_run)
 
 
-def _describe_pin(fetched: Fetched) -> Document:
-    pin = Pin(fetched.url, fetched.rev, fetched.commit, fetched.copy.digest)
+def make_pin(fetched: Fetched) -> Pin:
+    return Pin(fetched.url, fetched.rev, fetched.commit, fetched.copy.digest)
+
+
+def _describe_pin(pin: Pin) -> Document:
     return {key: value for key, value in pin._asdict().items() if value is not None}

@@ -8,6 +8,7 @@ from syncd.base.replies.core import Diagnostic
 from syncd.base.replies.libraries import RemovedLibrary
 from syncd.base.wording import printable
 from syncd.core.check.catalog import Catalog
+from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.diagnostics import locate_problems
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.libraries.pins import find_library, library_folder, split_name
@@ -21,7 +22,6 @@ from syncd.operations.libraries.update import require_no_edits
 from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
 
-_DEFINITIONS = ("directive", "helper", "path", "suite")
 _HINT = "change or remove that, and try again"
 
 
@@ -62,7 +62,7 @@ def _find_uses(catalog: Catalog, source: Source, library: str) -> Iterator[Diagn
 
 
 def _refers_to(reference: Reference, library: str) -> bool:
-    if reference.kind in _DEFINITIONS:
+    if reference.kind in KINDS:
         return split_name(reference.name)[0] == library
     return find_library([library], join_path(reference.name)) is not None
 

@@ -9,7 +9,7 @@ from syncd.base.hints import Call, Hint, Option, Run
 from syncd.base.replies.libraries import LibraryUpdate
 from syncd.base.wording import counted, printable, some
 from syncd.core.definitions.layout import NAME, NAME_RULE
-from syncd.operations.libraries.edit import LibraryEdit, Pin, open_library_edit
+from syncd.operations.libraries.edit import LibraryEdit, Pin, make_pin, open_library_edit
 from syncd.operations.libraries.effects import predict_effects
 from syncd.operations.libraries.fetch import Fetched, fetch_library
 from syncd.operations.libraries.folder import CopyFolder
@@ -141,8 +141,7 @@ def _drop_head(rev: str | None) -> str | None:
 
 
 def _is_in_place(pin: Pin, folder: CopyFolder, fetched: Fetched) -> bool:
-    is_pinned = pin == Pin(fetched.url, fetched.rev, fetched.commit, fetched.copy.digest)
-    return is_pinned and folder.holds(fetched)
+    return pin == make_pin(fetched) and folder.holds(fetched)
 
 
 def _require_no_errors(update: LibraryUpdate, hint: Hint | str) -> None:
