@@ -15,7 +15,7 @@ from syncd.chains.log import ChainLog, append_to_chain
 from syncd.chains.position import chain_position
 from syncd.chains.spawning import settle_spawners
 from syncd.chains.status import LoadedChain, load_chain
-from syncd.chains.walking import require_all_walked, require_walked, stop_contracts_walk
+from syncd.chains.walking import require_completed_walk, require_head_as_walked, stop_contracts_walk
 from syncd.core.definitions.chains.model import Contract, Gate
 from syncd.core.engine.chain import WORKED_ON
 from syncd.effects.secrets import Masker
@@ -120,11 +120,13 @@ def _submit_work(
     claim: ContractRecord,
     note: str | None,
 ) -> None:
-    walked = require_walked(checkout, chain.definition, contract, claim) if contract.path else None
+    walked = None
+    if contract.path:
+        walked = require_completed_walk(checkout, chain.definition, contract, claim)
     uncommitted = list_uncommitted_work(checkout.store)
     _require_committed(checkout, contract.gate, claim, uncommitted)
     if walked:
-        require_all_walked(checkout, walked, claim)
+        require_head_as_walked(checkout, walked, claim)
     deliverables = collect_contract_work(checkout, chain, contract, claim)
     changes = {
         "work": deliverables.commit,

@@ -179,7 +179,7 @@ def stop_contracts_walk(checkout: Checkout, log: ChainLog, claim: ContractRecord
         log.records.append(project.head)
 
 
-def require_walked(
+def require_completed_walk(
     checkout: Checkout, chain: Chain, contract: Contract, claim: ContractRecord
 ) -> WalkedWork:
     """Refuse a hand-in unless the contract's walk has completed."""
@@ -198,7 +198,7 @@ def require_walked(
     raise Refusal(Code.WALK_UNFINISHED, message, Hint(hint, "; no retry was used"), step=step)
 
 
-def require_all_walked(checkout: Checkout, work: WalkedWork, claim: ContractRecord) -> None:
+def require_head_as_walked(checkout: Checkout, work: WalkedWork, claim: ContractRecord) -> None:
     """Refuse a hand-in unless HEAD has just what the walks made."""
     head = checkout.store.head()
     committed = WorkTree(head.commit, head.branch, [], {}, [])
