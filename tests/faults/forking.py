@@ -109,7 +109,6 @@ class Forks:
 
 def _import_everything(backend):
     import filelock  # noqa: F401
-    import sqlite_utils  # noqa: F401
 
     import syncd
 

@@ -231,7 +231,6 @@ class Database:
         self.run("PRAGMA journal_size_limit = 8000000")
 
     def _create(self) -> None:
-        import sqlite_utils
         from filelock import FileLock
 
         with contextlib.ExitStack() as locks:
@@ -243,20 +242,23 @@ class Database:
                 seal.lift_seal(self.file)
             self._start_write_ahead_log()
             self.run("PRAGMA synchronous = NORMAL")
-            builder = sqlite_utils.Database(self._connection, execute_plugins=False)
             for name, table in self._schema.tables.items():
-                primary_key = next(iter(table.types))
-                created = builder.create_table(
-                    name, dict(table.types), pk=primary_key, if_not_exists=True
-                )
-                for columns in table.indexes:
-                    created.create_index(columns.split(), if_not_exists=True)
+                self._create_table(name, table)
             for name, query in self._schema.views.items():
-                builder.create_view(name, query, ignore=True)
+                self.run(f'CREATE VIEW IF NOT EXISTS "{name}" AS {query}')
             for statement in self._schema.statements:
                 self.run(statement)
             # Set last, so that a creation that was cut short is taken up again.
             self.run(f"PRAGMA user_version = {_fingerprint(self._schema)}")
+
+    def _create_table(self, name: str, table: Table) -> None:
+        columns = [f'"{column}" {column_type}' for column, column_type in table.types.items()]
+        columns[0] += " PRIMARY KEY"
+        self.run(f'CREATE TABLE IF NOT EXISTS "{name}" ({", ".join(columns)})')
+        for index in table.indexes:
+            index_name = "_".join(["idx", name, *index.split()])
+            keys = ", ".join(f'"{column}"' for column in index.split())
+            self.run(f'CREATE INDEX IF NOT EXISTS "{index_name}" ON "{name}" ({keys})')
 
     def _start_write_ahead_log(self) -> None:
         # This needs the file to itself. A process that had it open before it was emptied would
