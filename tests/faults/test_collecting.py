@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from syncd.storage.git import store
+from syncd.storage.git import repack, roll_up
 from syncd.storage.git.libgit import Libgit
 from syncd.storage.git.store import Store
 from tests.faults.soundness import assert_sound
@@ -50,13 +50,11 @@ def test_a_prune_just_before_the_ref_moves_loses_nothing(repo, monkeypatch):
 
 
 @contextlib.contextmanager
-def prune_slowly(repo, monkeypatch, *, is_gc=False):
+def prune_slowly(repo, monkeypatch):
     """Look for what to prune just before a ref moves, and delete it after the block."""
     swap, doomed = Libgit.swap, []
 
     def swap_once_it_has_looked(*given):
-        if is_gc:
-            (repo.path / ".git/gc.pid").touch()
         doomed.extend(line.split()[0] for line in repo.git("prune", "--dry-run").splitlines())
         return swap(*given)
 
@@ -82,11 +80,14 @@ def test_a_prune_that_looked_before_a_merge_loses_nothing(repo, remote, monkeypa
     assert_sound(repo)
 
 
-def test_a_gc_is_survived_where_there_are_too_many_packs(repo, monkeypatch):
-    monkeypatch.setattr(store, "_MOST_PACKS", 0)
-    with prune_slowly(repo, monkeypatch, is_gc=True):
-        repo.syncd("state", "set", "kept=true")
-    assert_sound(repo, ["kept"])
+def test_a_prune_loses_nothing_where_packs_have_piled_up(repo, monkeypatch):
+    monkeypatch.setattr(repack, "_PILE_OF_PACKS", 0)
+    monkeypatch.setattr(roll_up, "_PACKS_AT_ONCE", 2)
+    keys = [f"n{number}" for number in range(5)]
+    for key in keys:
+        with prune_slowly(repo, monkeypatch):
+            repo.syncd("state", "set", f"{key}=true")
+    assert_sound(repo, keys)
 
 
 def test_fetched_records_are_never_loose(repo, remote):

@@ -15,6 +15,7 @@ from collections.abc import Mapping
 
 _TYPE_NUMBERS = {"commit": 1, "tree": 2, "blob": 3}
 _PACK_HEADER = struct.Struct(">4sII")
+_INDEX_HEADER_SIZE = 8 + 256 * 4  # It ends with the number of objects. Their ids follow.
 _FAR_OFFSET = 1 << 31  # From here on, offsets go in a table of 64-bit numbers.
 _FAR_FLAG = 1 << 31
 _KEEP_MARK = b"syncd\n"
@@ -30,6 +31,7 @@ class Pack:
         self._folder = folder
         self._entries: dict[bytes, bytes] = {}
         self._keep_file: str | None = None
+        self.checksum: str | None = None  # Once it is saved. The files are named by it.
 
     def add(self, kind: str, content: bytes) -> str:
         raw_id = hash_object(self._algorithm, kind, content)
@@ -52,6 +54,7 @@ class Pack:
         # The index goes last, since git sees a pack as soon as it has one.
         _write_durably(stem + ".idx", index + _hash(self._algorithm, index))
         flush_folder(self._folder)
+        self.checksum = checksum.hex()
 
     def release(self) -> None:
         if self._keep_file:
@@ -73,6 +76,13 @@ def release_abandoned_packs(folder: str) -> None:
                     is_ours = stream.read() == _KEEP_MARK
             if is_ours and time.time() - os.path.getmtime(file) > _LONGEST_KEEP_SECONDS:
                 os.unlink(file)
+
+
+def list_object_ids(index: bytes, id_size: int) -> list[str]:
+    """List the objects that a pack's index names."""
+    count = int.from_bytes(index[_INDEX_HEADER_SIZE - 4 : _INDEX_HEADER_SIZE])
+    starts = range(_INDEX_HEADER_SIZE, _INDEX_HEADER_SIZE + count * id_size, id_size)
+    return [index[start : start + id_size].hex() for start in starts]
 
 
 def hash_object(algorithm: str, kind: str, content: bytes) -> bytes:

@@ -7,6 +7,7 @@ import sys
 import time
 from typing import NamedTuple
 
+from syncd.base.errors import Fault
 from syncd.base.location import Location
 from syncd.storage.git import program
 
@@ -14,6 +15,7 @@ from syncd.storage.git import program
 _SAMPLED_FOLDERS = ("17", "57", "97", "d7")
 _MOST_LOOSE = 8
 _MOST_PACKS = 40  # One for each append. At 50, git would start a whole `gc` by itself.
+_PILE_OF_PACKS = 100  # With so many, packing is off or does not work.
 _LONGEST_RUN_SECONDS = 600
 _REPACK = ("-c", "core.fsync=all", "repack", "-d", "-l", "-n", "-q", "--no-write-bitmap-index")
 # Files among syncd's own: one is there while a run lasts, and one says what the last run left.
@@ -26,10 +28,16 @@ class _Counts(NamedTuple):
     packs: int
 
 
-def pack_if_due(location: Location) -> None:
-    """Start a repack if one is due. It never fails, as the record is already safe."""
+def pack_if_due(location: Location, new_pack: str | None = None) -> None:
+    """Start a repack if one is due. It never fails, as the record is already safe.
+
+    `new_pack` is the checksum of the pack that the record is in.
+    """
     with contextlib.suppress(Exception):
-        if _is_due(location) and not _is_turned_off(location) and _take_turn(location):
+        counts = _count_objects(location)
+        if new_pack and counts.packs >= _PILE_OF_PACKS:
+            _keep_pile_low(location, new_pack)
+        if _is_due(location, counts) and not _is_turned_off(location) and _take_turn(location):
             subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, location.common_dir],
                 cwd=location.common_dir,
@@ -41,8 +49,15 @@ def pack_if_due(location: Location) -> None:
             )
 
 
-def count_packs(location: Location) -> int:
-    return sum(name.endswith(".pack") for name in _list_folder(location, "pack"))
+def _keep_pile_low(location: Location, new_pack: str) -> None:
+    from syncd.storage.git.roll_up import note_pack, roll_up_if_due
+
+    # A repack that is under way could fail if packs vanished.
+    marks = (location.clone_path(_RUNNING_FILE), os.path.join(location.common_dir, "gc.pid"))
+    if not any(map(_is_fresh, marks)):
+        with contextlib.suppress(OSError, Fault):  # The next writer tries again.
+            roll_up_if_due(location)
+    note_pack(location, new_pack)
 
 
 def _repack(location: Location) -> None:
@@ -64,8 +79,7 @@ def _repack(location: Location) -> None:
     os.unlink(location.clone_path(_RUNNING_FILE))
 
 
-def _is_due(location: Location) -> bool:
-    counts = _count_objects(location)
+def _is_due(location: Location, counts: _Counts) -> bool:
     leftovers = _read_leftovers(location)
     return (
         _count_new(counts.loose, leftovers.loose) >= _MOST_LOOSE
@@ -88,18 +102,25 @@ def _is_turned_off(location: Location) -> bool:
 def _take_turn(location: Location) -> bool:
     """Mark a run as started, unless one already is."""
     mark = location.clone_path(_RUNNING_FILE)
-    with contextlib.suppress(FileNotFoundError):
-        if abs(time.time() - os.path.getmtime(mark)) < _LONGEST_RUN_SECONDS:
-            return False
+    if _is_fresh(mark):
+        return False
     with open(mark, "w"):
         return True
+
+
+def _is_fresh(mark: str) -> bool:
+    """Return whether the run that made this file may still be going on."""
+    try:
+        return abs(time.time() - os.path.getmtime(mark)) < _LONGEST_RUN_SECONDS
+    except FileNotFoundError:
+        return False
 
 
 def _count_objects(location: Location) -> _Counts:
     sampled = [name for folder in _SAMPLED_FOLDERS for name in _list_folder(location, folder)]
     return _Counts(
         loose=sum(not name.startswith("tmp") for name in sampled),
-        packs=count_packs(location),
+        packs=sum(name.endswith(".pack") for name in _list_folder(location, "pack")),
     )
 
 

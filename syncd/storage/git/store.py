@@ -36,7 +36,6 @@ _VARIABLES_THAT_LIBGIT_IGNORES = (
 )
 _SETTINGS_THAT_CHANGE_WRITING = ("core.sharedRepository", "extensions.compatObjectFormat")
 _RECENT_TREES_KEPT = 32
-_MOST_PACKS = 100  # Each start of git opens them all.
 
 
 class Head(NamedTuple):
@@ -155,12 +154,6 @@ class Store:
         """Return the id that `git add` would give a file in the work tree, after its filters."""
         return self._git.hash_file(path)
 
-    def has_room_for_pack(self) -> bool:
-        """Return whether one more small pack does no harm. They pile up if packing is off."""
-        from syncd.storage.git.repack import count_packs
-
-        return count_packs(self.location) < _MOST_PACKS
-
     @contextlib.contextmanager
     def burst(self) -> Iterator[None]:
         """Write one commit as a pack, which no pruning deletes. Enclose the move of the ref too.
@@ -221,15 +214,15 @@ class Store:
         self.clear_stale_lock(name)
         with contextlib.ExitStack() as guards:
             guards.callback(self._loose.clear)
-            if not self._swap_ref(name, to, expected, guards):
+            pack = self._pack or self._pack_loose_objects(guards)
+            if not self._swap_ref(name, to, expected):
                 raise Fault(
                     Code.RECORDS_MOVED,
                     f"another program moved {name}",
                     "nothing was recorded; try again",
                 )
             self.moves += 1
-            self._guard_from_pruning(guards)
-        pack_if_due(self.location)
+        pack_if_due(self.location, pack.checksum if pack else None)
 
     def clear_stale_lock(self, name: str) -> None:
         """Wait for git's lock on one of syncd's refs, and remove one left by a killed process."""
@@ -271,13 +264,10 @@ class Store:
         formats = self.setting("extensions.objectformat")
         return formats[-1].lower() if formats else "sha1"
 
-    def _swap_ref(
-        self, name: str, to: str, expected: str | None, guards: contextlib.ExitStack
-    ) -> bool:
+    def _swap_ref(self, name: str, to: str, expected: str | None) -> bool:
         retries_left = _MOVE_RETRIES
         while True:
             try:
-                self._guard_from_pruning(guards)
                 return self._git.swap(name, to, expected) or self.ref(name) == to
             except Exception as error:
                 # `git pack-refs` takes the lock, and removes empty folders, at any moment.
@@ -286,29 +276,20 @@ class Store:
             retries_left -= 1
             time.sleep(_POLL_SECONDS)
 
-    def _guard_from_pruning(self, guards: contextlib.ExitStack) -> None:
-        """Copy new loose objects to a pack that is kept until `guards` closes, if they are at risk.
+    def _pack_loose_objects(self, guards: contextlib.ExitStack) -> "Pack | None":
+        """Copy new loose objects to a pack, which is kept until `guards` closes.
 
         `git prune` deletes each loose object that no ref reached when it looked, and spares packs.
-        It gives no sign that it is running. Only `git gc` does, which is all there is to go by
-        once there are too many packs.
+        It gives no sign that it is running.
         """
-        if self._pack or not self._loose:
-            return
-        is_collecting = os.path.exists(os.path.join(self.location.common_dir, "gc.pid"))
-        is_pack_wanted = is_collecting or self.has_room_for_pack()
-        if not is_pack_wanted and all(map(self._is_on_disk, self._loose)):
-            return
+        if not self._loose:
+            return None
         pack = self._new_pack()
         guards.callback(pack.release)
         for kind, content in self._loose.values():
             pack.add(kind, content)
         pack.save()
-        self._loose.clear()
-
-    def _is_on_disk(self, object_id: str) -> bool:
-        file = os.path.join(self.location.common_dir, "objects", object_id[:2], object_id[2:])
-        return os.path.exists(file) or self.has(object_id)
+        return pack
 
     def _new_pack(self) -> "Pack":
         from syncd.storage.git.packs import Pack

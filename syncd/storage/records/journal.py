@@ -4,7 +4,7 @@ HEAD, the staging area and the work tree are never touched.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
 from syncd.base.canonical import digest
@@ -17,10 +17,6 @@ from syncd.storage.records.lock import hold_records_lock
 from syncd.storage.records.merge import is_foreign, merge_commits
 from syncd.storage.records.record import Record, encode_readably
 from syncd.storage.records.tombstones import drop_redacted
-
-# From this many files on, a commit is written as one pack, however many packs there are. Each loose
-# object costs a flush to disk.
-_SMALLEST_BURST = 8
 
 
 def format_author(author: tuple[str, str]) -> str:
@@ -77,9 +73,7 @@ class Journal:
     def commit_files(self, target: RecordRef, message: str, contents: Mapping[str, bytes]) -> None:
         """Add files to one of the clone's refs, in one commit."""
         tip = self._tips[target] if target in self._tips else self._store.ref(target.ref)
-        is_packed = len(contents) >= _SMALLEST_BURST or self._store.has_room_for_pack()
-        writing = self._store.burst() if is_packed else nullcontext()
-        with writing:
+        with self._store.burst():
             commit = self._write_commit(target, message, contents)
             self._store.move_ref(target.ref, commit, tip)
         self._tips[target] = commit

@@ -1,11 +1,11 @@
-"""Many files in one commit are written as one pack."""
+"""A commit is written as one pack."""
 
 import os
 import random
 
 import pytest
 
-from syncd.storage.git import packs
+from syncd.storage.git import packs, repack
 from syncd.storage.git.trees import edit_tree
 from syncd.storage.records.journal import open_journal
 from syncd.storage.records.layout import RECORDS, TRANSCRIPTS
@@ -24,20 +24,13 @@ FEW_FILES = {"a/kept": b"Kept", "other/kept": b"Kept too"}
 
 
 @pytest.fixture
-def store(repo, monkeypatch):
-    """A store that makes no pack for a few files, as where packs have piled up."""
-    monkeypatch.setattr("syncd.storage.git.store._MOST_PACKS", 0)
+def store(repo):
     return open_store(repo)
 
 
 def commit_files(store, files):
     with open_journal(store, "origin") as journal:
         journal.commit_files(TRANSCRIPTS, "Burst", files)
-
-
-def test_a_few_files_make_no_pack(repo, store):
-    commit_files(store, FEW_FILES)
-    assert list_pack_suffixes(repo) == []
 
 
 @pytest.mark.parametrize("far_offset", [1 << 31, 100], ids=["small", "as if over 2 GiB"])
@@ -47,7 +40,7 @@ def test_a_burst_is_one_pack_with_the_tree_that_loose_objects_would_give(
     monkeypatch.setattr(packs, "_FAR_OFFSET", far_offset)
     commit_files(store, FEW_FILES)
     commit_files(store, FILES)
-    assert list_pack_suffixes(repo) == [".idx", ".pack"]
+    assert list_pack_suffixes(repo) == [".idx", ".idx", ".pack", ".pack"]
     assert_fsck_is_silent(repo)
     repo.git("verify-pack", *(repo.path / ".git/objects/pack").glob("*.idx"))
 
@@ -104,7 +97,8 @@ def test_a_burst_that_fills_the_disk_leaves_nothing_behind(repo, store, monkeypa
     assert_fsck_is_silent(repo)
 
 
-def test_more_packs_than_a_process_may_have_open_files_can_be_read(repo, store):
+def test_more_packs_than_a_process_may_have_open_files_can_be_read(repo, store, monkeypatch):
+    monkeypatch.setattr(repack, "_PILE_OF_PACKS", 1_000)
     resource = pytest.importorskip("resource")
     with open_journal(store, "origin") as journal:
         for burst in range(200):

@@ -1,4 +1,4 @@
-"""Where packs have piled up, objects are loose, and written as safely as git would."""
+"""The objects of a proposed commit are loose, and written as safely as git would."""
 
 import os
 import stat
@@ -8,18 +8,18 @@ import sys
 import pytest
 from filelock import FileLock, Timeout
 
+from syncd.base.canonical import digest
 from syncd.base.errors import Fault
 from syncd.storage.git.store import Store
 from syncd.storage.records import lock
 from syncd.storage.records.journal import open_journal
-from syncd.storage.records.layout import TRANSCRIPTS
+from syncd.storage.records.layout import blob_file
 from tests.storage.helpers import assert_fsck_is_silent, open_store
 
 
 @pytest.fixture
 def store(repo, monkeypatch):
     """A store on the `git` program, as a command's is."""
-    monkeypatch.setattr("syncd.storage.git.store._MOST_PACKS", 0)
     with monkeypatch.context() as patch:
         patch.delitem(sys.modules, "pygit2", raising=False)
         return Store(open_store(repo).location)
@@ -27,7 +27,7 @@ def store(repo, monkeypatch):
 
 def commit_file(store):
     with open_journal(store, "origin") as journal:
-        journal.commit_files(TRANSCRIPTS, "One file", {"a/b/c": b"Kept"})
+        return journal.propose("One file", [], [b"Kept"])
 
 
 def list_object_files(repo):
@@ -44,7 +44,7 @@ def test_no_process_is_started_for_an_object(store, monkeypatch):
 
     monkeypatch.setattr(subprocess, "Popen", log_process)
     commit_file(store)
-    assert "update-ref" in commands
+    assert "cat-file" in commands
     assert "hash-object" not in commands
 
 
@@ -70,8 +70,8 @@ def test_git_writes_the_objects_if_a_flush_fails(repo, store, monkeypatch):
         raise OSError(5, "Input/output error")
 
     monkeypatch.setattr(os, "fsync", fail)
-    commit_file(store)
-    assert repo.git("show", f"{TRANSCRIPTS.ref}:a/b/c") == "Kept"
+    commit = commit_file(store)
+    assert repo.git("show", f"{commit}:{blob_file(digest(b'Kept'))}") == "Kept"
     assert not list(repo.path.glob(".git/objects/??/tmp_obj_*"))
     assert_fsck_is_silent(repo)
 
