@@ -300,3 +300,14 @@ def test_a_chain_that_was_pinned_to_a_weaker_callee_is_a_stray_pin(repo):
     repo.commit(loop())
     pin = next(pin for pin in review(repo)["stray_pins"] if pin["path"] == "team")
     assert (pin["differs"], len(pin["weakened"])) == (["path:loop"], 2)
+
+
+def weighted(*weights):
+    criteria = [CRITERIA[0] | {"id": f"c{n}", "weight": weight} for n, weight in enumerate(weights)]
+    return loop(steps=[GATED | {"acceptance_criteria": criteria}]) | {"c.sh": "true\n"}
+
+
+def test_an_outweighed_criterion_of_an_inner_gate_is_told_once(repo):
+    commit_to_base(repo, weighted(1, 1))
+    repo.commit(weighted(1, 99))
+    assert list_weakened(repo) == [("loop", "step red: its gate can now pass without c0")]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from syncd.base.wording import some
 from syncd.core.definitions.chains.model import AcceptanceCriterion, Gate
 from syncd.core.definitions.documents import Document
 from syncd.core.diff.differences import Difference, diff_sets
@@ -24,12 +23,12 @@ def diff_deliverables(old: Document, new: Document, prefix: str) -> Iterator[Dif
         yield loss._replace(weakens=not named.issubset(after))
 
 
-def find_outweighed_criteria(old: Gate, new: Gate, prefix: str) -> Iterator[Difference]:
-    """Find the criteria that had to pass, and that the weight of others can now make up for."""
+def list_outweighed_criteria(old: Gate, new: Gate) -> list[str]:
+    """List the criteria that had to pass, and that the weight of others can now make up for."""
     if not old.is_run or not new.is_run:
-        return
+        return []
     before = {criterion.id: criterion for criterion in old.criteria}
-    outweighed = [
+    return [
         criterion.id
         for criterion in new.criteria
         # A lowered weight or threshold is told by itself.
@@ -38,8 +37,6 @@ def find_outweighed_criteria(old: Gate, new: Gate, prefix: str) -> Iterator[Diff
         and _is_decisive(before[criterion.id], old, old.threshold)
         and not _is_decisive(criterion, new, max(old.threshold, new.threshold))
     ]
-    if outweighed:
-        yield Difference(f"{prefix}its gate can now pass without {some(outweighed)}", weakens=True)
 
 
 def _is_decisive(criterion: AcceptanceCriterion, gate: Gate, threshold: float) -> bool:

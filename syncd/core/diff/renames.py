@@ -8,14 +8,15 @@ from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.documents import Document, omit_keys, select
 from syncd.core.definitions.parsed import Reference
-from syncd.core.definitions.paths.build import WALKED_PATHS, default_step_id
+from syncd.core.definitions.paths.build import WALKED_PATHS, default_step_id, list_directive_names
 from syncd.core.definitions.paths.calls import expand_calls, restore_written
 from syncd.core.diff.renamed_keys import KeyMatcher
+from syncd.core.diff.whole_paths import WholePath
 from syncd.core.symbols.model import Symbol, Use
 from syncd.core.symbols.rewrite import NewNames, rewrite_names, spell_out_ids
 from syncd.core.symbols.uses import list_uses, resolve_use
 
-_KINDS_IN_ORDER_OF_USE = ("helper", "directive", "path", "suite")
+KINDS_IN_ORDER_OF_USE = ("helper", "directive", "path", "suite")
 # What makes a step or a contract the same one under another id. The rest is compared as ever.
 _IDENTIFYING_KEYS = {
     "step": ("directive", "path"),
@@ -36,12 +37,13 @@ class Renames:
         self._keys = KeyMatcher(old, new)
         self._symbols: dict[Symbol, str] = {}
         self.new_names: dict[tuple[str, str], str] = {}  # Of definitions, by kind and old name.
+        self.former_names: dict[tuple[str, str], str] = {}  # The other way round.
         self.parts: list[tuple[Symbol, str, Entry]] = []
         count = -1
         # What refers to something renamed may be found only in a later round.
         while count < len(self._symbols):
             count = len(self._symbols)
-            for kind in _KINDS_IN_ORDER_OF_USE:
+            for kind in KINDS_IN_ORDER_OF_USE:
                 self._find_definitions(kind)
             for before, after in self._list_changed_pairs():
                 self._find_keys(before, after)
@@ -60,6 +62,24 @@ class Renames:
             walked = self._load_named_paths(found for found in entry.references if _is_walk(found))
             renamed = renamed | {WALKED_PATHS: walked}
         return renamed
+
+    def load_before(self, kind: str, name: str) -> Document | None:
+        """Load the old version of the definition that is now called `name`, if one was served."""
+        entry = self._old.names[kind].get(self.former_names.get((kind, name), name))
+        return self.load(entry) if entry and not entry.left_out else None
+
+    def load_path_before(self, name: str) -> WholePath | None:
+        """Do the same for a path with its directives."""
+        path = self.load_before("path", name)
+        if path is None:
+            return None
+        directives = {}
+        for used in list_directive_names(path):
+            directive = self.load_before("directive", used)
+            if directive is None:
+                return None
+            directives[used] = directive
+        return WholePath(name, path, directives)
 
     def load_config(self) -> Document:
         """Return the old settings, with a new name wherever a rule names a renamed path."""
@@ -95,7 +115,7 @@ class Renames:
         return None if new is None or new.left_out else new
 
     def _list_changed_pairs(self) -> Iterator[tuple[Entry, Entry]]:
-        for kind in _KINDS_IN_ORDER_OF_USE:
+        for kind in KINDS_IN_ORDER_OF_USE:
             for old in self._old.names[kind].values():
                 new = self._find_counterpart(old)
                 if new and not old.left_out and old.key != new.key:
@@ -110,12 +130,13 @@ class Renames:
             for name, entry in before.items()
             if name not in after and not entry.left_out and (kind, name) not in self.new_names
         }
-        taken = {name for (of_kind, _), name in self.new_names.items() if of_kind == kind}
         for name, entry in after.items():
-            if removed and name not in before and name not in taken and not entry.left_out:
+            is_unmatched = name not in before and (kind, name) not in self.former_names
+            if removed and is_unmatched and not entry.left_out:
                 former = removed.pop(_hash_definition(self._new, entry, {}), None)
                 if former:
                     self.new_names[kind, former] = name
+                    self.former_names[kind, name] = former
                     self._symbols[Symbol(kind, former)] = name
 
     def _find_keys(self, old: Entry, new: Entry) -> None:

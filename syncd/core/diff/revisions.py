@@ -13,15 +13,15 @@ from syncd.core.check.entry import Entry
 from syncd.core.check.new_diagnostics import find_new_diagnostics
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE
-from syncd.core.definitions.paths.build import list_directive_names
 from syncd.core.definitions.paths.calls import expand_calls, list_callees, restore_written
 from syncd.core.diff.changes import describe_change
 from syncd.core.diff.config import diff_config, diff_include
 from syncd.core.diff.differences import Difference
 from syncd.core.diff.paths import mark_changed_steps
 from syncd.core.diff.reach import applies_by_itself, diff_reach
-from syncd.core.diff.renames import Renames
-from syncd.core.diff.whole_paths import WholePath, find_joint_weakenings
+from syncd.core.diff.renames import KINDS_IN_ORDER_OF_USE, Renames
+from syncd.core.diff.whole_paths import JointWeakening, WholePath, find_joint_weakenings
+from syncd.core.engine.flat_path import list_outer_ids
 from syncd.core.engine.graph import build_graph
 from syncd.core.symbols.model import Symbol, format_symbol
 
@@ -40,11 +40,11 @@ class RevisionDiff:
         self.changes: list[Change] = []
         self.weakened: list[Weakening] = []
         self._renames = Renames(old, new)
-        self.former = {(kind, now): was for (kind, was), now in self._renames.new_names.items()}
+        self.former = self._renames.former_names
         self._old = old
         self._new = new
         self._users = _index_users(new)
-        for kind in ("helper", "directive", "path", "suite"):
+        for kind in KINDS_IN_ORDER_OF_USE:
             self._compare_kind(kind)
         self._add_renamed_parts()
         self._add_joint_weakenings()
@@ -56,8 +56,7 @@ class RevisionDiff:
 
     def load_before(self, kind: str, name: str) -> Document | None:
         """Return the old version of a definition, with new names for what has been renamed."""
-        entry = self._old.names[kind].get(self.former.get((kind, name), name))
-        return self._renames.load(entry) if entry and not entry.left_out else None
+        return self._renames.load_before(kind, name)
 
     def _compare_config(self) -> None:
         dropped = [file for file in self._old.included if not self._new.layout.includes(file)]
@@ -152,31 +151,16 @@ class RevisionDiff:
     def _list_joint_weakenings(self) -> list[Weakening]:
         reached = {label for change in self.changes for label in change["affects"]}
         reached.update(f"{change['kind']}:{change['name']}" for change in self.changes)
-        found = []
+        found: list[tuple[WholePath, JointWeakening]] = []
         for name, entry in self._new.names["path"].items():
             if entry.left_out or f"path:{name}" not in reached:
                 continue
-            old = self._load_whole_path_before(name)
+            old = self._renames.load_path_before(name)
             if old is None:
                 continue
             new = WholePath(name, self._new.document(entry), self._new.load_directives(entry))
-            found += [(weakening, new.document) for weakening in find_joint_weakenings(old, new)]
-
-        told = {(weakening["name"], weakening["text"]) for weakening, _ in found}
-        return [
-            weakening
-            for weakening, path in found
-            if told.isdisjoint(_reword_for_callees(weakening["text"], path))
-        ]
-
-    def _load_whole_path_before(self, name: str) -> WholePath | None:
-        path = self.load_before("path", name)
-        if path is None:
-            return None
-        directives = {
-            used: self.load_before("directive", used) or {} for used in list_directive_names(path)
-        }
-        return WholePath(name, path, directives)
+            found += [(new, joint) for joint in find_joint_weakenings(old, new)]
+        return _drop_callers_repeats(found)
 
     def _add_new_entry(self, entry: Entry) -> None:
         if entry.left_out:
@@ -240,12 +224,24 @@ class RevisionDiff:
         return build_graph(entry.name, document, self._new.load_directives(entry), marks)
 
 
-def _reword_for_callees(text: str, path: Document) -> list[tuple[str, str]]:
-    """List the called paths that hold the step which a sentence is about, with their wording."""
+def _drop_callers_repeats(found: Sequence[tuple[WholePath, JointWeakening]]) -> list[Weakening]:
+    """Leave out what a path has of a step inside a call, if the called path has it too."""
+    known = {(path.name, joint.step, joint.cause) for path, joint in found}
+    weakenings = []
+    for path, joint in found:
+        callees = _list_callees_around(path.document, joint.step) if joint.step else []
+        if not any((callee, step, joint.cause) in known for callee, step in callees):
+            weakenings.append(joint.weakening)
+    return weakenings
+
+
+def _list_callees_around(path: Document, step: str) -> list[tuple[str, str]]:
+    """List the called paths that hold a step, each with the id that the step has there."""
+    calls = path.get("calls", {})
     return [
-        (call["path"], text.replace(f"step {call_id}.", "step ", 1))
-        for call_id, call in path.get("calls", {}).items()
-        if text.startswith(f"step {call_id}.")
+        (calls[call_id]["path"], step.removeprefix(f"{call_id}."))
+        for call_id in list_outer_ids(step)
+        if call_id in calls
     ]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import groupby
+from typing import NamedTuple
 
 from syncd.base.wording import one_line
 from syncd.core.definitions.documents import Document
@@ -10,6 +11,23 @@ from syncd.core.diff.differences import Difference
 from syncd.core.diff.file_search import find_file
 
 _MAX_SCOPE_LENGTH = 160
+
+
+class Widening(NamedTuple):
+    """How a step may change a file which it could not. With no field set, that is only possible."""
+
+    new_scope: str | None = None  # That of a step which is new.
+    is_unlimited: bool = False
+    example: str | None = None
+
+    def describe(self) -> str:
+        if self.new_scope is not None:
+            return f"is new, and may change {self.new_scope}"
+        if self.is_unlimited:
+            return "may now change any file"
+        if self.example:
+            return f"may now change more files, such as {self.example}"
+        return "has another scope, which may allow more files"
 
 
 def diff_edits(old: Document, new: Document, prefix: str = "") -> Iterator[Difference]:
@@ -26,23 +44,21 @@ def diff_edits(old: Document, new: Document, prefix: str = "") -> Iterator[Diffe
         yield Difference(f"{prefix}edits {_describe_new_patterns(before, after)}")
 
 
-def find_wider_scopes(old: Mapping[str, Scope], new: Mapping[str, Scope]) -> Iterator[str]:
-    """Yield a sentence for each step that may change a file which it could not."""
+def find_wider_scopes(old: Mapping[str, Scope], new: Mapping[str, Scope]) -> dict[str, Widening]:
+    """Find the steps that may change a file which they could not."""
     had_scopes = any(scope.patterns is not None for scope in old.values())
+    widenings = {}
     for step, scope in new.items():
         if step not in old:
             if had_scopes and find_file(scope, []):
-                yield f"step {step} is new, and may change {show_scope(scope)}"
+                widenings[step] = Widening(new_scope=show_scope(scope))
             continue
         finding = find_file(scope, [old[step]])
-        if finding is None:
-            continue
-        if scope.patterns is None:
-            yield f"step {step} may now change any file"
-        elif finding.file:
-            yield f"step {step} may now change more files, such as {finding.file}"
-        else:
-            yield f"step {step} has another scope, which may allow more files"
+        if finding and scope.patterns is None:
+            widenings[step] = Widening(is_unlimited=True)
+        elif finding:
+            widenings[step] = Widening(example=finding.file)
+    return widenings
 
 
 def show_scope(scope: Scope) -> str:

@@ -142,14 +142,8 @@ def _diff_assertions(
             yield Difference(text, weakens=weakens)
     for assertion in dropped:
         subject = f"{prefix}the assertion {_describe(assertion)}"
-        successor = next(
-            (
-                other
-                for other in added
-                if get_assertion_kind(other) == get_assertion_kind(assertion)
-            ),
-            None,
-        )
+        kind = get_assertion_kind(assertion)
+        successor = next((other for other in added if get_assertion_kind(other) == kind), None)
         if successor:
             added.remove(successor)
             yield Difference(f"{subject} is now {_describe(successor)}", weakens=True)

@@ -13,8 +13,8 @@ from syncd.core.definitions.paths.build import WALKED_PATHS, build_path, expand_
 from syncd.core.definitions.scopes import Scope, build_scope
 from syncd.core.diff.calls import AlignedPaths
 from syncd.core.diff.changes import describe_change
-from syncd.core.diff.gates import find_outweighed_criteria
-from syncd.core.diff.scopes import find_wider_scopes
+from syncd.core.diff.gates import list_outweighed_criteria
+from syncd.core.diff.scopes import Widening, find_wider_scopes
 from syncd.core.formats.scalars import same
 
 
@@ -24,6 +24,21 @@ class WholePath(NamedTuple):
     name: str
     document: Document
     directives: Mapping[str, Document]
+
+    def index_gates(self) -> dict[str, Gate]:
+        """Build the gate of each step or contract, by its id."""
+        path = self.document
+        parts = path["contracts"] if is_chain(path) else expand_steps(path)
+        gates = build_gates(self.name, path, self.directives.__getitem__)
+        return {part["id"]: gate for part, gate in zip(parts, gates, strict=True)}
+
+
+class JointWeakening(NamedTuple):
+    """A weakening that neither a path nor a directive shows by itself."""
+
+    weakening: Weakening
+    step: str | None = None  # The step or contract that it is about, if it is about one.
+    cause: Widening | tuple[str, ...] = ()  # A wider scope, or the criteria that are outweighed.
 
 
 def list_weakenings(old: WholePath, new: WholePath) -> list[Weakening]:
@@ -38,7 +53,7 @@ def list_weakenings(old: WholePath, new: WholePath) -> list[Weakening]:
         for difference in describe_change(kind, name, before, after)
         if difference.weakens
     ]
-    weakenings += find_joint_weakenings(old, new)
+    weakenings += [joint.weakening for joint in find_joint_weakenings(old, new)]
 
     old_walked = old.document.get(WALKED_PATHS, {})
     for name, path in new.document.get(WALKED_PATHS, {}).items():
@@ -49,36 +64,37 @@ def list_weakenings(old: WholePath, new: WholePath) -> list[Weakening]:
     return weakenings
 
 
-def find_joint_weakenings(old: WholePath, new: WholePath) -> Iterator[Weakening]:
-    """Yield the weakenings that neither the path nor a directive shows by itself."""
+def find_joint_weakenings(old: WholePath, new: WholePath) -> Iterator[JointWeakening]:
     if is_chain(old.document) != is_chain(new.document):
         return
-    if not is_chain(new.document):
-        paths = AlignedPaths(old.document, new.document)
-        old = old._replace(document=paths.old)
-        new = new._replace(document=paths.new)
-    old_gates = _index_gates(old)
-    for label, gate in _index_gates(new).items():
-        if label in old_gates:
-            for difference in find_outweighed_criteria(old_gates[label], gate, f"{label}: "):
-                yield Weakening(kind="path", name=new.name, text=difference.text, diff=None)
-    if not is_chain(new.document):
-        yield from _find_supplied_keys(old, new)
-        for text in find_wider_scopes(_index_scopes(old), _index_scopes(new)):
-            yield Weakening(kind="path", name=new.name, text=text, diff=None)
+    if is_chain(new.document):
+        yield from _find_outweighed_criteria(old, new, "contract")
+        return
+    paths = AlignedPaths(old.document, new.document)
+    old = old._replace(document=paths.old)
+    new = new._replace(document=paths.new)
+    yield from _find_outweighed_criteria(old, new, "step")
+    yield from map(JointWeakening, _find_supplied_keys(old, new))
+    for step, widening in find_wider_scopes(_index_scopes(old), _index_scopes(new)).items():
+        text = f"step {step} {widening.describe()}"
+        weakening = Weakening(kind="path", name=new.name, text=text, diff=None)
+        yield JointWeakening(weakening, step, widening)
+
+
+def _find_outweighed_criteria(
+    old: WholePath, new: WholePath, noun: str
+) -> Iterator[JointWeakening]:
+    old_gates = old.index_gates()
+    for step, gate in new.index_gates().items():
+        outweighed = list_outweighed_criteria(old_gates[step], gate) if step in old_gates else []
+        if outweighed:
+            text = f"{noun} {step}: its gate can now pass without {some(outweighed)}"
+            weakening = Weakening(kind="path", name=new.name, text=text, diff=None)
+            yield JointWeakening(weakening, step, tuple(outweighed))
 
 
 def _index_scopes(path: WholePath) -> dict[str, Scope]:
     return {step["id"]: build_scope(step, path.directives) for step in expand_steps(path.document)}
-
-
-def _index_gates(path: WholePath) -> dict[str, Gate]:
-    if is_chain(path.document):
-        labels = [f"contract {contract['id']}" for contract in path.document["contracts"]]
-    else:
-        labels = [f"step {step['id']}" for step in expand_steps(path.document)]
-    gates = build_gates(path.name, path.document, path.directives.__getitem__)
-    return dict(zip(labels, gates, strict=True))
 
 
 def _find_supplied_keys(old: WholePath, new: WholePath) -> Iterator[Weakening]:
