@@ -22,7 +22,7 @@ from syncd.repo.instruction_warnings import list_new_warnings
 from syncd.repo.revisions import require_configured, revision_from_catalog
 from syncd.repo.sync.fork_records import open_fork_records
 from syncd.review.cover.cover import Cover, find_cover
-from syncd.review.cover.replies import add_standing, list_unwalked, list_waived
+from syncd.review.cover.replies import add_cover_to_walks, list_unwalked, list_waived
 from syncd.review.gates import list_gates
 from syncd.review.indirect_weakening import list_weakened_gates
 from syncd.review.overrides import list_overrides
@@ -32,7 +32,7 @@ from syncd.review.reused_names import exclude_merged_work
 from syncd.review.slides import SlideFinder
 from syncd.review.suites import Logbooks, SuiteOutcome, review_suite
 from syncd.review.untested import find_untested
-from syncd.review.verdict import condition_holds, decide_verdict, parse_conditions
+from syncd.review.verdict import parse_conditions, settle_verdict
 from syncd.review.walk_steps import list_walk_steps
 from syncd.storage.git.branches import Branch, load_branch
 from syncd.storage.git.sources import Committed
@@ -131,8 +131,7 @@ def build_review(
         "scorecard": None,
         "comment": None,
     }
-    review["failed"] = [name for name in conditions if condition_holds(name, review)]
-    review["verdict"] = decide_verdict(review)
+    settle_verdict(review, conditions)
     return BuiltReview(review, suites, head_catalog.layout, rechecks)
 
 
@@ -159,7 +158,7 @@ def _read_branch_work(
         for gate in work.gates:
             gate["unverified"] = gate["evaluation"] not in verified_evaluations
     if cover:
-        add_standing(work.walks, cover)
+        add_cover_to_walks(work.walks, cover)
     return work
 
 

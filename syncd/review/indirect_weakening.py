@@ -1,25 +1,24 @@
 """Finds how a suite or a gate was weakened from outside its own file."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
 
 from syncd.base.replies.reviews import Weakening
 from syncd.base.wording import some
-from syncd.core.definitions.chains.build import build_gates
 from syncd.core.definitions.chains.model import Gate
 from syncd.core.definitions.commands.scripts import SCRIPT_REACH
 from syncd.core.definitions.layout import compile_file_patterns
-from syncd.core.definitions.paths.build import expand_steps, list_directive_names
 from syncd.core.definitions.suites.assertions import Assertion, strip_negations
 from syncd.core.definitions.templates import fill_text
 from syncd.core.diff.differences import diff_fields
 from syncd.core.diff.revisions import RevisionDiff
+from syncd.core.diff.whole_paths import WholePath
 from syncd.core.engine.flat_path import group_by_call
 from syncd.effects.models import ModelSpec
 from syncd.evals.suite import Suite, find_judge
 from syncd.gates.needs import list_automatic_criteria, list_commands
 from syncd.gates.scripts import is_written_by_a_step
 from syncd.repo.revision import Revision
+from syncd.review.whole_paths import load_whole_path
 
 
 def find_suite_weakenings(old: Suite, new: Suite) -> Iterator[str]:
@@ -51,8 +50,8 @@ def _find_gate_weakenings(
     base: Revision, head: Revision, former_name: str, name: str
 ) -> Iterator[str]:
     """Yield how a path's gates were weakened. `former_name` is its name at the base."""
-    old_gates = _load_own_gates(base, head, former_name)
-    new_gates = _load_gates(head, name)
+    old = load_whole_path(base, former_name)
+    new_gates = load_whole_path(head, name).index_gates().values()
     if any(_needs_judge(gate) for gate in new_gates):
         yield from _find_model_swap("judge", find_judge(base), find_judge(head))
 
@@ -60,7 +59,7 @@ def _find_gate_weakenings(
         _blank_keys(command.arguments) for gate in new_gates for command in list_commands(gate)
     }
     changed: set[str] = set()
-    for gate in old_gates:
+    for gate in _list_own_gates(old, head):
         checks = [criterion.assertion for criterion in list_automatic_criteria(gate)]
         changed.update(_list_changed_inputs(base, head, checks))
         for command in list_commands(gate):
@@ -68,9 +67,9 @@ def _find_gate_weakenings(
                 before = base.command(command.arguments, reach=SCRIPT_REACH).inputs
                 after = head.command(command.arguments, reach=SCRIPT_REACH).inputs
                 changed.update(_list_changed_scripts(gate, before, after))
-    path = base.document("path", former_name)
-    directives = {used: base.document("directive", used) for used in list_directive_names(path)}
-    changed = {file for file in changed if not is_written_by_a_step(file, path, directives)}
+    changed = {
+        file for file in changed if not is_written_by_a_step(file, old.document, old.directives)
+    }
     if changed:
         yield f"a file that its gates run has changed or gone: {some(sorted(changed))}"
 
@@ -122,24 +121,17 @@ def _list_check_files(suite: Suite) -> dict[str, str]:
     }
 
 
-def _load_gates(revision: Revision, path: str) -> list[Gate]:
-    load_directive = partial(revision.document, "directive")
-    return list(build_gates(path, revision.document("path", path), load_directive))
-
-
-def _load_own_gates(base: Revision, head: Revision, name: str) -> list[Gate]:
-    """Load a path's old gates, but for those of called paths that are reviewed by themselves."""
-    path = base.document("path", name)
-    gates = _load_gates(base, name)
-    if "calls" not in path:
-        return gates
+def _list_own_gates(old: WholePath, head: Revision) -> list[Gate]:
+    """List a path's old gates, but for those of called paths that are reviewed by themselves."""
+    gates = old.index_gates()
+    if "calls" not in old.document:
+        return list(gates.values())
     served = set(head.names("path"))
     reviewed: set[str] = set()
-    for call_id, steps in group_by_call(path).items():
-        if path["calls"][call_id]["path"] in served:
+    for call_id, steps in group_by_call(old.document).items():
+        if old.document["calls"][call_id]["path"] in served:
             reviewed.update(steps)
-    pairs = zip(expand_steps(path), gates, strict=True)
-    return [gate for step, gate in pairs if step["id"] not in reviewed]
+    return [gate for step, gate in gates.items() if step not in reviewed]
 
 
 def _needs_judge(gate: Gate) -> bool:

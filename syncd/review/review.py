@@ -12,7 +12,7 @@ from syncd.repo.checkout import Checkout
 from syncd.review.build import build_review
 from syncd.review.recheck.run import run_rechecks
 from syncd.review.scorecards import commit_scorecards
-from syncd.review.verdict import condition_holds, decide_verdict, parse_conditions
+from syncd.review.verdict import parse_conditions, settle_verdict
 
 
 def review(
@@ -38,10 +38,7 @@ def review(
     reply = built.review.copy()
     if verify:
         reply["rechecks"] = run_rechecks(checkout, built.rechecks, reply["merge_base"])
-        reply["failed"] = [
-            name for name in parse_conditions(fail_on) if condition_holds(name, reply)
-        ]
-        reply["verdict"] = decide_verdict(reply)
+        settle_verdict(reply, parse_conditions(fail_on))
     if commit:
         reply["scorecard"] = commit_scorecards(checkout, built.layout, built.suites)
     if comment:

@@ -18,9 +18,19 @@ from syncd.repo.revision import Revision
 _WALKED_KEYS = {
     "directive": {"requires_state", "invalidates_state", "produces_state", "reports_state"},
     "path": {
-        *("steps", "applies_when", "invariant", "max_retries", "max_visits", "id", "directive"),
+        "steps",
+        "applies_when",
+        "invariant",
+        "max_retries",
+        "max_visits",
+        "id",
+        "directive",
         "path",
-        *("required", "branches", "next_on_success", "next_on_failure", "waits_for"),
+        "required",
+        "branches",
+        "next_on_success",
+        "next_on_failure",
+        "waits_for",
     },
 }
 _FRONT_MATTER = "skill_front_matter"

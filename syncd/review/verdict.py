@@ -44,11 +44,13 @@ def parse_conditions(fail_on: Sequence[str]) -> list[str]:
     return [condition for condition in _CONDITIONS if condition in words]
 
 
-def condition_holds(condition: str, review: Review) -> bool:
-    return _CONDITIONS[condition](review)
+def settle_verdict(review: Review, conditions: Sequence[str]) -> None:
+    """Fill in which of these conditions a review fails on, and its verdict."""
+    review["failed"] = [name for name in conditions if _CONDITIONS[name](review)]
+    review["verdict"] = _decide_verdict(review)
 
 
-def decide_verdict(review: Review) -> Literal["worse", "attention", "better", "clear"]:
+def _decide_verdict(review: Review) -> Literal["worse", "attention", "better", "clear"]:
     if _is_worse(review):
         return "worse"
     if _needs_attention(review):

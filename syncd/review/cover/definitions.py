@@ -6,7 +6,6 @@ from functools import cache, partial
 from syncd.base.wording import some
 from syncd.core.definitions.chains.build import build_step_gate
 from syncd.core.definitions.layout import CONFIG_FILE, Layout
-from syncd.core.definitions.paths.build import list_directive_names
 from syncd.core.definitions.scopes import Scope
 from syncd.core.diff.whole_paths import WholePath, list_weakenings
 from syncd.evals.suite import find_judge
@@ -16,6 +15,7 @@ from syncd.repo.revision import Revision
 from syncd.repo.revisions import load_revision_quietly
 from syncd.review.cover.renamed import RenamedBase
 from syncd.review.cover.walks import RecordedWalk
+from syncd.review.whole_paths import find_whole_path
 from syncd.storage.git import history
 from syncd.storage.git.branches import Branch
 from syncd.storage.git.diffs import find_commit_before, find_diff_base
@@ -62,7 +62,7 @@ class BaseDefinitions:
 
     def _compare_path_by_any_names(self, snapshot: Snapshot, base: Revision) -> str | None:
         """A walk may have come before the branch's renames, or after them."""
-        weakness = _compare_path(snapshot, _load_path(base, snapshot.path.name))
+        weakness = _compare_path(snapshot, find_whole_path(base, snapshot.path.name))
         if weakness is None or base is not self.load(self._branch.base_tip):
             return weakness
         renamed = self._renamed.load_path(snapshot.path.name)
@@ -78,13 +78,14 @@ class BaseDefinitions:
         gate = build_step_gate(snapshot.document, record.step, snapshot.directives)
         expected = hash_scripts(base, gate)
         at_head = hash_scripts(self.load(self._branch.head), gate)
-        path = _load_path(base, snapshot.path.name) or self._renamed.load_path(snapshot.path.name)
+        name = snapshot.path.name
+        path = find_whole_path(base, name) or self._renamed.load_path(name)
         changed = []
         for script in sorted({script for script, _ in ran.items() ^ expected.items()}):
             is_delivered = script in walk.work.changes or ran.get(script) == at_head.get(script)
             # By the base's scopes, since to narrow `*` to the script would be no weakening.
-            is_a_steps = bool(path and is_written_by_a_step(script, path.document, path.directives))
-            if not (is_delivered and (is_a_steps or Scope(gate.deliverables).names(script))):
+            is_step_work = path and is_written_by_a_step(script, path.document, path.directives)
+            if not (is_delivered and (is_step_work or Scope(gate.deliverables).names(script))):
                 changed.append(script)
         if not changed:
             return None
@@ -114,14 +115,6 @@ class BaseDefinitions:
 
     def _load_revision(self, commit: str) -> Revision:
         return load_revision_quietly(self._checkout, commit)
-
-
-def _load_path(revision: Revision, name: str) -> WholePath | None:
-    if name not in revision.names("path"):
-        return None
-    document = revision.document("path", name)
-    used = list_directive_names(document)
-    return WholePath(name, document, {each: revision.document("directive", each) for each in used})
 
 
 def _compare_path(snapshot: Snapshot, path: WholePath | None) -> str | None:

@@ -87,12 +87,11 @@ class FileMatcher:
 
     def _find_weak_pass(self, walk: RecordedWalk) -> str | None:
         for earlier in walk.restarted:
-            if walk.list_evaluations() & earlier.list_evaluations() and self._find_weakness(
-                earlier
-            ):
-                return (
-                    f"it keeps a pass from a walk that cannot count: {self._find_weakness(earlier)}"
-                )
+            if walk.list_evaluations().isdisjoint(earlier.list_evaluations()):
+                continue
+            weakness = self._find_weakness(earlier)
+            if weakness:
+                return f"it keeps a pass from a walk that cannot count: {weakness}"
         return None
 
     def _match_names(
@@ -105,7 +104,7 @@ class FileMatcher:
         by_walks = [piece for piece, walk in zip(pieces, walks, strict=True) if walk]
         full_walks = {walk.id for walk in walks if walk and walk.path in paths}
         by_full_walks = [piece for piece in pieces if piece.source in full_walks]
-        for offered, _repeats in groupby([by_full_walks, by_walks, pieces]):
+        for offered, _ in groupby([by_full_walks, by_walks, pieces]):  # Equal lists are tried once.
             chosen = self._match_usable(names, edit, rules, offered)
             if chosen:
                 return chosen

@@ -13,7 +13,7 @@ def find_nearest_walk(matcher: FileMatcher, file: str) -> RecordedWalk | None:
     """Return the latest walk that changed an uncovered file, and seems to be this branch's."""
     for piece in matcher.sources.list_pieces([file]):
         walk = matcher.sources.find_walk(piece.source)
-        is_near = walk in matcher.sources.on_branch or _shares_an_end(matcher, file, piece)
+        is_near = walk in matcher.sources.on_branch or _ends_as_branch_does(matcher, file, piece)
         if walk and is_near and not matcher.has_landed(piece, file):
             return walk
     return None
@@ -48,7 +48,7 @@ def explain_missing(walk: RecordedWalk, change: FileChange) -> str:
     return f"{walk} changed it, but the branch does not"
 
 
-def _shares_an_end(matcher: FileMatcher, file: str, piece: Piece) -> bool:
+def _ends_as_branch_does(matcher: FileMatcher, file: str, piece: Piece) -> bool:
     edit = matcher.edits[file]
     return edit.after is not None and piece.change.after == edit.after
 

@@ -3,8 +3,6 @@
 from functools import cached_property
 
 from syncd.core.check.catalog import Catalog
-from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.build import list_directive_names
 from syncd.core.diff.renames import Renames
 from syncd.core.diff.whole_paths import WholePath
 from syncd.repo.check import load_catalog
@@ -26,29 +24,12 @@ class RenamedBase:
 
     def load_path(self, name: str) -> WholePath | None:
         """Return the base's path that the branch calls `name`, if it has one."""
-        document = self._load("path", name)
-        if document is None:
-            return None
-        directives = {}
-        for used in list_directive_names(document):
-            directive = self._load("directive", used)
-            if directive is None:
-                return None
-            directives[used] = directive
-        return WholePath(name, document, directives)
-
-    def _load(self, kind: str, name: str) -> Document | None:
-        former = {new: old for (of, old), new in self._renames.new_names.items() if of == kind}
-        entry = self._base.names[kind].get(former.get(name, name))
-        return self._renames.load(entry) if entry and not entry.left_out else None
-
-    @cached_property
-    def _base(self) -> Catalog:
-        return self._load_catalog(self._branch.base_tip)
+        return self._renames.load_path_before(name)
 
     @cached_property
     def _renames(self) -> Renames:
-        return Renames(self._base, self._load_catalog(self._branch.head))
+        base = self._load_catalog(self._branch.base_tip)
+        return Renames(base, self._load_catalog(self._branch.head))
 
     def _load_catalog(self, commit: str) -> Catalog:
         return load_catalog(self._checkout, Committed(self._checkout.store, commit))

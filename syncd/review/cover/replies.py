@@ -24,7 +24,7 @@ def list_waived(cover: Cover | None) -> list[Waived]:
     ]
 
 
-def add_standing(walks: Iterable[WalkReview], cover: Cover) -> None:
+def add_cover_to_walks(walks: Iterable[WalkReview], cover: Cover) -> None:
     """Say of each walk which files it covers, or why it does not count."""
     for described in walks:
         walk = cover.matcher.sources.find_walk(described["id"])

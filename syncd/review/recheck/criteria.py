@@ -5,14 +5,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from syncd.core.definitions.chains.build import build_chain, build_step_gate
-from syncd.core.definitions.chains.model import Gate, is_chain
-from syncd.core.definitions.paths.build import expand_steps, list_directive_names
+from syncd.core.definitions.chains.model import Gate
 from syncd.core.definitions.templates import find_placeholders
 from syncd.gates.needs import prepare_criterion
-from syncd.repo.revision import Revision
-
-Gates = dict[str, Gate]  # By step or contract.
 
 
 class GateVersions(NamedTuple):
@@ -22,19 +17,6 @@ class GateVersions(NamedTuple):
     merge_base: Gate | None
     base_tip: Gate | None
     head: Gate | None
-
-
-def load_gates(revision: Revision, path: str) -> Gates:
-    if path not in revision.names("path"):
-        return {}
-    document = revision.document("path", path)
-    names = list_directive_names(document)
-    directives = {name: revision.document("directive", name) for name in names}
-    if is_chain(document):
-        contracts = build_chain(path, document, directives).contracts
-        return {name: contract.gate for name, contract in contracts.items()}
-    steps = [step["id"] for step in expand_steps(document)]
-    return {step: build_step_gate(document, step, directives) for step in steps}
 
 
 def choose_criteria(versions: GateVersions) -> list[Gate]:

@@ -15,13 +15,12 @@ from syncd.review.cover.cover import Cover
 from syncd.review.cover.sources import Sources
 from syncd.review.cover.walks import RecordedWalk
 from syncd.review.recheck.criteria import (
-    Gates,
     GateVersions,
     choose_criteria,
     list_needed_keys,
-    load_gates,
 )
 from syncd.review.recheck.walks import BranchChanges
+from syncd.review.whole_paths import find_whole_path
 from syncd.storage.git.branches import Branch
 from syncd.storage.git.versions import Versions
 from syncd.storage.index.records.by_branch import BranchRecords
@@ -145,5 +144,6 @@ class RecheckPlanner:
         )
         return choose_criteria(versions)
 
-    def _read_gates(self, commit: str, path: str) -> Gates:
-        return load_gates(self._load_revision(commit), path)
+    def _read_gates(self, commit: str, name: str) -> dict[str, Gate]:
+        path = find_whole_path(self._load_revision(commit), name)
+        return path.index_gates() if path else {}
