@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from syncd.base.replies.evals import Attempt
 from syncd.core.formats.atif import decode_trajectory
-from syncd.core.render.trajectories import summarize_trajectory
-from syncd.core.render.turns import Turn, list_turns
+from syncd.core.render.turns import Turn, build_conversation
 from syncd.evals.logbook.show import load_transcript
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.transcripts import Transcript, Transcripts, WrittenFile
@@ -23,20 +22,13 @@ class Text(NamedTuple):
     omitted: int
 
 
-class CutTurn(NamedTuple):
-    """A `Turn` whose texts are cut to size."""
+class ConversationView(NamedTuple):
+    """The start of a conversation, and how much of each of its texts there is room for."""
 
-    speaker: str
-    text: Text
-    summary: str | None
-    result: Text | None
-    is_error: bool
-
-
-class Conversation(NamedTuple):
     summary: str
-    turns: list[CutTurn]
+    turns: list[Turn]
     omitted: int
+    max_length: int
 
 
 class File(NamedTuple):
@@ -52,7 +44,7 @@ class OutputView(NamedTuple):
     extras: tuple[tuple[str, Text], ...] = ()
     files: tuple[File, ...] = ()
     omitted_files: int = 0
-    conversation: Conversation | None = None
+    conversation: ConversationView | None = None
 
 
 class OutputReader:
@@ -114,7 +106,7 @@ def _list_extras(transcript: Transcript, max_length: int) -> Iterator[tuple[str,
 
 def _list_files(transcript: Transcript, max_length: int) -> list[File]:
     written = {name: file for name, file in transcript.written_files.items() if not file.clutter}
-    share = max(max_length // max(len(written), 1), _MIN_PART_LENGTH)
+    share = _share_length(max_length, len(written))
     files = [_describe_file(name, file, share) for name, file in written.items()]
     return files + [File(name, None, "removed") for name in transcript.removed or ()]
 
@@ -127,24 +119,23 @@ def _describe_file(name: str, file: WrittenFile, max_length: int) -> File:
     return File(name, None, file.omitted or "not text")
 
 
-def _read_conversation(transcript: Transcript, max_length: int) -> Conversation | None:
+def _read_conversation(transcript: Transcript, max_length: int) -> ConversationView | None:
     try:
         trajectory = decode_trajectory(transcript.trajectory)
     except ValueError:
         return None
     if len(trajectory.steps) <= 2 and not any(trajectory.list_calls()):
         return None  # It would only repeat the prompt and the output.
-    turns = list_turns(trajectory)
-    shown = turns[:_MAX_TURNS]
+    conversation = build_conversation(trajectory)
+    shown = conversation.turns[:_MAX_TURNS]
     texts = len(shown) + sum(bool(turn.result) for turn in shown)
-    share = max(max_length // max(texts, 1), _MIN_PART_LENGTH)
-    return Conversation(
-        summary=summarize_trajectory(trajectory),
-        turns=[_cut_turn(turn, share) for turn in shown],
-        omitted=len(turns) - len(shown),
+    return ConversationView(
+        summary=conversation.summary,
+        turns=shown,
+        omitted=len(conversation.turns) - len(shown),
+        max_length=_share_length(max_length, texts),
     )
 
 
-def _cut_turn(turn: Turn, max_length: int) -> CutTurn:
-    result = cut(turn.result, max_length) if turn.result else None
-    return CutTurn(turn.speaker, cut(turn.text, max_length), turn.summary, result, turn.is_error)
+def _share_length(max_length: int, parts: int) -> int:
+    return max(max_length // max(parts, 1), _MIN_PART_LENGTH)

@@ -15,12 +15,14 @@ from syncd.base.wording import clipped, counted, percent, points, some
 from syncd.chains.coverage_table import summarise_coverage
 from syncd.core.render import usage
 from syncd.core.render.phrases import author_name, format_duration, format_minute
-from syncd.report import charts, graph_layout
+from syncd.report import charts
 from syncd.report.details import SuiteDetails
+from syncd.report.listing import Listing
+from syncd.report.outputs import cut
 from syncd.report.path_view import lay_out_chain, lay_out_path
 from syncd.report.prompts import choose_title
 from syncd.report.step_findings import list_findings
-from syncd.report.suite_view import build_suite_view, format_amount
+from syncd.report.suite_view import abbreviate_count, build_suite_view
 
 _MAX_DRAWINGS = 40  # of paths, and of chains
 # Controls, overrides of direction and halves of characters would hide or reorder nearby text.
@@ -69,10 +71,11 @@ def create_environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "amount": lambda value: "n/a" if value is None else format_amount(value),
+        "amount": lambda value: "n/a" if value is None else abbreviate_count(value),
         "author_name": author_name,
         "clipped": clipped,
         "counted": counted,
+        "cut": cut,
         "duration": format_duration,
         "minute": format_minute,
         "percent": lambda share: "n/a" if share is None else percent(share),
@@ -85,9 +88,9 @@ def create_environment() -> Environment:
         "describe_usage_changes": usage.describe_changes,
         "format_usage": usage.format_amount,
         "choose_title": choose_title,
-        "graph_layout": graph_layout,
+        "Listing": Listing,
         "list_findings": list_findings,
-        "headline": summarise_coverage,
+        "summarise_coverage": summarise_coverage,
     }
     return environment
 

@@ -114,11 +114,11 @@ def draw_trend(suite: SuiteTrend, *, has_tooltips: bool = True) -> TrendView:
         legend=rates,
         hidden_categories=len(categories) - len(drawn),
         rate_chart=line_chart(numbers, rates, percent, maximum=1, has_tooltips=has_tooltips),
-        token_chart=line_chart(numbers, tokens, format_amount, has_tooltips=has_tooltips),
+        token_chart=line_chart(numbers, tokens, abbreviate_count, has_tooltips=has_tooltips),
     )
 
 
-def format_amount(value: float) -> str:
+def abbreviate_count(value: float) -> str:
     """Write a count in three digits at most, as in 950, 12.3k or 1.5M."""
     for suffix, unit in (("M", 1e6), ("k", 1e3)):
         if value >= unit * 0.9995:  # From there, it rounds up to a whole unit.

@@ -10,6 +10,8 @@ from syncd.base.replies.reports import CaseTrend, CategoryTrend
 from syncd.core.engine.scores.pairs import is_redefined
 from syncd.core.engine.scores.rates import mean
 
+NO_CATEGORY = "no category"
+
 
 class Trends(NamedTuple):
     categories: list[CategoryTrend]  # by name, and last the cases that have none
@@ -44,6 +46,12 @@ def build_trends(iterations: Sequence[Iteration], load_runs: Callable[[str], lis
     return Trends(categories, list(builder.cases.values()))
 
 
+def build_empty_trend(category: str | None, columns: int) -> CategoryTrend:
+    return CategoryTrend(
+        category=category, pass_rates=[None] * columns, avg_tokens=[None] * columns
+    )
+
+
 def find_column(iterations: Sequence[Iteration], present: Iteration) -> int:
     """Return the place of the present iteration. Other branches' may come after it."""
     return [iteration["id"] for iteration in iterations].index(present["id"])
@@ -67,7 +75,7 @@ def rank_categories(suite: SuiteTrend) -> list[NamedCategory]:
         return math.inf if rate is None else rate
 
     ranked = sorted(suite["categories"], key=present_rate)
-    return [NamedCategory(trend["category"] or "no category", trend) for trend in ranked]
+    return [NamedCategory(trend["category"] or NO_CATEGORY, trend) for trend in ranked]
 
 
 class _TrendBuilder:
@@ -107,11 +115,7 @@ class _TrendBuilder:
             runs_by_category[run["category"]].append(run)
         for category, members in runs_by_category.items():
             if category not in self.categories:
-                self.categories[category] = CategoryTrend(
-                    category=category,
-                    pass_rates=[None] * self._columns,
-                    avg_tokens=[None] * self._columns,
-                )
+                self.categories[category] = build_empty_trend(category, self._columns)
             trend = self.categories[category]
             trend["pass_rates"][column] = mean(run["pass_rate"] for run in members)
             trend["avg_tokens"][column] = mean(run["token_count"] for run in members)

@@ -123,7 +123,7 @@ def test_the_page_sets_two_iterations_side_by_side(history, show):
 
 def test_no_transcripts_leaves_out_outputs_with_their_instructions(history, show):
     tab = show(history, "--no-transcripts")
-    assert tab.locator("pre, .changed-lines, .pair, .passing").count() == 0
+    assert tab.locator("pre, .listing, .pair, .passing").count() == 0
 
 
 def test_the_page_may_load_nothing(repo, show):

@@ -89,7 +89,7 @@ def test_side_by_side_has_the_statistics_of_compare(changed, ui):
 def test_side_by_side_has_the_change_in_the_instructions(changed, ui):
     changed.commit(directive("Be kind.\nCite sources.\n"))
     evaluate(changed)
-    assert "<ins>+Cite sources.</ins>" in ui.get("/suites/s/compare")
+    assert "<ins>Cite sources.</ins>" in ui.get("/suites/s/compare")
 
 
 def test_side_by_side_puts_what_changed_first(changed, ui):

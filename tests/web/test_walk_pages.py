@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from syncd.web.walking.diffs import Listing, Row
+from syncd.report.listing import Listing, Row
 from tests.agents.driver.agents import Scene
 from tests.chains.building import chain, contract, deliver
 from tests.web.walking import MARKUP, find_link, finish, hand_in, read_text, start
@@ -72,6 +72,15 @@ def test_a_removed_line_that_looks_like_a_heading_is_kept():
         Row("hunk", "@@ -4 +4 @@"),
         Row("removed", "-- a/comment", 4),
         Row("added", "new", None, 4),
+    ]
+
+
+def test_a_diff_with_no_headings_has_no_line_numbers():
+    assert Listing(" kept\n--- gone\n@@\n+new", is_diff=True).rows == [
+        Row("same", "kept"),
+        Row("removed", "-- gone"),
+        Row("hunk", "⋯"),
+        Row("added", "new"),
     ]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from syncd.base.wording import one_line
 from syncd.core.formats.atif import Step, ToolResult, Trajectory, to_text
-from syncd.core.render.trajectories import describe_arguments
+from syncd.core.render.trajectories import describe_arguments, summarize_trajectory
 
 _MOST_SUMMARIZED = 1_000
 
@@ -20,6 +20,27 @@ class Turn(NamedTuple):
     summary: str | None = None  # Only a call has these three.
     result: str = ""
     is_error: bool = False
+
+
+class Conversation(NamedTuple):
+    actor: str
+    summary: str
+    turns: list[Turn]
+    has_known_calls: bool
+
+    @property
+    def calls(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.summary is not None]
+
+
+def build_conversation(trajectory: Trajectory) -> Conversation:
+    actor = str((trajectory.extra or {}).get("actor", ""))
+    return Conversation(
+        actor=actor or trajectory.agent.name,
+        summary=summarize_trajectory(trajectory).removeprefix(f"{actor}: "),
+        turns=list_turns(trajectory),
+        has_known_calls=trajectory.has_known_calls,
+    )
 
 
 def list_turns(trajectory: Trajectory) -> list[Turn]:

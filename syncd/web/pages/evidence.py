@@ -5,9 +5,10 @@ from starlette.responses import PlainTextResponse, Response
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.wording import clipped
+from syncd.core.render.turns import Conversation
+from syncd.report.listing import ROWS_IN_A_PAGE
 from syncd.web.request import PageRequest, Route
-from syncd.web.walking.diffs import ROWS_IN_A_PAGE
-from syncd.web.walking.evidence import Conversation, Evidence
+from syncd.web.walking.evidence import Evidence
 
 _TURNS_IN_A_PAGE = 100
 

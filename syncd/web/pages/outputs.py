@@ -13,11 +13,11 @@ from syncd.base.wording import counted
 from syncd.evals.logbook.feedback import ShownVerdicts
 from syncd.evals.logbook.lookup import History
 from syncd.operations import registry
-from syncd.report.judging import LabelQueue, Spot
 from syncd.report.outputs import OutputReader, choose_telling_attempt
 from syncd.report.prompts import choose_title, fill_in_prompts
 from syncd.storage.index.evals.browse import OutputPlace, find_expected_output
 from syncd.storage.index.evals.tables import run_id
+from syncd.web.label_queue import LabelQueue, Spot
 from syncd.web.pages.suite import choose_iteration
 from syncd.web.request import PageRequest, Route
 

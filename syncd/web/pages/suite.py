@@ -14,18 +14,11 @@ from syncd.evals.histories import split_history
 from syncd.evals.logbook.lookup import History
 from syncd.evals.logbook.versus import load_batches
 from syncd.report.outputs import OutputReader
-from syncd.report.overview import (
-    NO_CATEGORY,
-    CaseFilter,
-    filter_runs,
-    group_cases,
-    load_rows,
-    load_trend,
-)
 from syncd.report.prompts import load_runs
 from syncd.report.side_by_side import read_pair, set_side_by_side
-from syncd.report.trends import find_column
+from syncd.report.trends import NO_CATEGORY, find_column
 from syncd.web.request import PageRequest, Route
+from syncd.web.suite_cases import CaseFilter, filter_runs, group_cases, load_rows, load_trend
 
 _RECENT_ITERATIONS = 8
 _PAIRS_ON_A_PAGE = 10

@@ -9,13 +9,13 @@ from syncd.base.errors import Refusal, UsageError
 from syncd.base.wording import clipped, some
 from syncd.core.engine.walk import HELD
 from syncd.operations import registry
+from syncd.report.listing import ROWS_IN_A_PAGE
 from syncd.storage.index.walks.pages import WalkEnds, WalkPages
 from syncd.storage.records.project_record import Walk
 from syncd.storage.records.snapshots import Snapshot
 from syncd.walks.log import require_latest
 from syncd.web.request import PageRequest, Route
 from syncd.web.walking import decisions
-from syncd.web.walking.diffs import ROWS_IN_A_PAGE
 from syncd.web.walking.evidence import Evidence
 from syncd.web.walking.timeline import build_timeline
 

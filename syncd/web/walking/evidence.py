@@ -5,35 +5,22 @@ Any of these may be missing, since a clone need not share them and a person may 
 
 import json
 from functools import cached_property
-from typing import NamedTuple
 
 from syncd.base.errors import SyncdError
-from syncd.core.formats.atif import Trajectory, decode_trajectory
-from syncd.core.render.trajectories import summarize_trajectory
-from syncd.core.render.turns import Turn, list_turns
+from syncd.core.formats.atif import decode_trajectory
+from syncd.core.render.turns import Conversation, build_conversation
 from syncd.effects.secrets import Masker
 from syncd.repo.checkout import Checkout
+from syncd.report.listing import Listing
 from syncd.storage.git import patches
 from syncd.storage.git.versions import get_blob, get_mode
 from syncd.storage.records.chain_records import EvaluationRecord
 from syncd.storage.records.layout import TRANSCRIPTS
 from syncd.storage.records.transcripts import Transcripts, parse_reference
 from syncd.storage.records.work import FileChange
-from syncd.web.walking.diffs import Listing
 
 _LARGEST_FILE = 4 * 2**20
 _EXECUTABLE = "100755"
-
-
-class Conversation(NamedTuple):
-    actor: str
-    summary: str
-    turns: list[Turn]
-    has_known_calls: bool
-
-    @property
-    def calls(self) -> list[Turn]:
-        return [turn for turn in self.turns if turn.summary is not None]
 
 
 class Evidence:
@@ -47,7 +34,7 @@ class Evidence:
             trajectory = decode_trajectory(json.loads(self._transcripts.read_bytes(file) or b""))
         except (ValueError, RecursionError):
             return None
-        return _describe_conversation(trajectory)
+        return build_conversation(trajectory)
 
     def load_deliverables(self, evaluation: EvaluationRecord) -> Listing | None:
         file = parse_reference(evaluation.deliverables.transcript or "")
@@ -79,13 +66,3 @@ class Evidence:
 def name_conversation(reference: str) -> str:
     """Return what a conversation is called in a URL, from how a record names it."""
     return reference.rpartition("/")[2].removesuffix(".json")
-
-
-def _describe_conversation(trajectory: Trajectory) -> Conversation:
-    actor = str((trajectory.extra or {}).get("actor", ""))
-    return Conversation(
-        actor=actor or trajectory.agent.name,
-        summary=summarize_trajectory(trajectory).removeprefix(f"{actor}: "),
-        turns=list_turns(trajectory),
-        has_known_calls=trajectory.has_known_calls,
-    )

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from syncd.base.replies.core import Value
 from syncd.core.render.phrases import author_name
+from syncd.core.render.turns import Conversation
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.chain_records import ChainRecord, ContractRecord, EvaluationRecord
 from syncd.storage.records.project_record import ProjectRecord
 from syncd.storage.records.record import Record
 from syncd.storage.records.summaries import LoggedRecord
-from syncd.web.walking.evidence import Conversation, Evidence, name_conversation
+from syncd.web.walking.evidence import Evidence, name_conversation
 
 # A conversation may be megabytes long, so older ones are only linked to.
 _MOST_CONVERSATIONS_READ = 10

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count, repeat
 from typing import Literal, NamedTuple
 
 ROWS_IN_A_PAGE = 1_000
 
 _HUNK = re.compile(r"@@ -(\d{1,12})(?:,\d+)? \+(\d{1,12})(?:,\d+)? @@")
+_BARE_HUNK = "@@"  # A diff of definitions has no headings and no line numbers.
 _FILE_HEADING = "diff --git "
 # The file's heading has said all that these do.
 _NOISE = ("index ", "--- ", "+++ ", "similarity index ", "new file mode ", "deleted file mode ")
@@ -37,6 +39,7 @@ class Listing:
                 self.rows += _split_row(row)
             else:
                 self.rows.append(row)
+        self.is_numbered = any(row.old or row.new for row in self.rows)
 
 
 def _number_lines(lines: list[str]) -> Iterator[Row]:
@@ -45,8 +48,9 @@ def _number_lines(lines: list[str]) -> Iterator[Row]:
 
 
 def _read_diff(lines: list[str]) -> Iterator[Row]:
-    old = new = 0
-    is_in_hunk = False
+    old: Iterator[int | None] = repeat(None)  # The numbers of the lines to come.
+    new: Iterator[int | None] = repeat(None)
+    is_in_hunk = True
     for line in lines:
         hunk = _HUNK.match(line) if line.startswith("@@") else None
         if line.startswith(_FILE_HEADING):
@@ -54,22 +58,20 @@ def _read_diff(lines: list[str]) -> Iterator[Row]:
             yield Row("file", _name_file(line))
         elif hunk:
             is_in_hunk = True
-            old = int(hunk[1])
-            new = int(hunk[2])
+            old = count(int(hunk[1]))
+            new = count(int(hunk[2]))
             yield Row("hunk", line)
+        elif line == _BARE_HUNK:
+            yield Row("hunk", "⋯")
         elif not is_in_hunk or line.startswith("\\"):
             if not line.startswith(_NOISE):
                 yield Row("hunk", line)
         elif line.startswith("+"):
-            yield Row("added", line[1:], None, new)
-            new += 1
+            yield Row("added", line[1:], None, next(new))
         elif line.startswith("-"):
-            yield Row("removed", line[1:], old)
-            old += 1
+            yield Row("removed", line[1:], next(old))
         else:
-            yield Row("same", line[1:], old, new)
-            old += 1
-            new += 1
+            yield Row("same", line[1:], next(old), next(new))
 
 
 def _name_file(heading: str) -> str:

@@ -7,12 +7,11 @@ from syncd.base.replies.evals import Comparison, Iteration, Run
 from syncd.base.replies.reports import CategoryTrend
 from syncd.report.prompts import choose_title
 from syncd.report.suite_view import Cell, TrendView, build_cell, draw_trend
-from syncd.report.trends import SuiteTrend, choose_window
+from syncd.report.trends import NO_CATEGORY, SuiteTrend, build_empty_trend, choose_window
 from syncd.storage.index.evals.backlog import RecordsDatabase
 from syncd.storage.index.evals.browse import RunScore, average_categories, find_scores
 from syncd.storage.index.evals.tables import run_id
 
-NO_CATEGORY = "no category"
 _CHARTED_ITERATIONS = 100
 _ABSENT = RunScore("absent", None)
 
@@ -39,11 +38,7 @@ def load_trend(
     trends: dict[str | None, CategoryTrend] = {}
     for means in average_categories(database, list(columns)):
         if means.category not in trends:
-            trends[means.category] = CategoryTrend(
-                category=means.category,
-                pass_rates=[None] * len(charted),
-                avg_tokens=[None] * len(charted),
-            )
+            trends[means.category] = build_empty_trend(means.category, len(charted))
         trends[means.category]["pass_rates"][columns[means.iteration]] = means.pass_rate
         trends[means.category]["avg_tokens"][columns[means.iteration]] = means.tokens
     categories = list(trends.values())
