@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from syncd.base.wording import counted
+from syncd.core.render.usage import format_dollars
 
 GO_ON = "run it again with room for that, and it goes on from here"
 
@@ -30,6 +31,11 @@ class Allowance:
         self.is_cost_known = True
 
     @property
+    def known_cost(self) -> float | None:
+        """What has been spent, or None if some call had no price."""
+        return self.spent.cost if self.is_cost_known else None
+
+    @property
     def cost_left(self) -> float | None:
         if self.max_cost is None:
             return None
@@ -52,7 +58,6 @@ class Allowance:
             calls = counted(needed.calls, "call")
             raise BudgetSpent(f"{what} needs {calls}, and --max-calls leaves {left:,}")
         if self.max_cost is not None and self.spent.cost + needed.cost > self.max_cost:
-            dollars = max(self.max_cost - self.spent.cost, 0)
-            raise BudgetSpent(
-                f"{what} needs about ${needed.cost:.4f}, and --max-cost leaves ${dollars:.4f}"
-            )
+            rest = format_dollars(max(self.max_cost - self.spent.cost, 0))
+            cost = format_dollars(needed.cost)
+            raise BudgetSpent(f"{what} needs about {cost}, and --max-cost leaves {rest}")

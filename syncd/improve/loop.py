@@ -10,7 +10,7 @@ from syncd.base.wording import counted, some
 from syncd.core.engine.scores.rates import mean
 from syncd.improve.allowance import GO_ON, BudgetSpent, Expense
 from syncd.improve.protocols import NEW_LOOK, Texts, Trial
-from syncd.improve.search import Search, Workshop
+from syncd.improve.search import Search, SearchContext
 from syncd.improve.split import Split
 from syncd.improve.verdict import can_be_better, count_fewest_cases, measure_change
 
@@ -28,6 +28,10 @@ class Start(NamedTuple):
     runs: Mapping[str, Run]  # By case, for those that have run.
     feedback: Mapping[str, Sequence[str]]
 
+    def list_runs(self, cases: Sequence[str]) -> list[Run]:
+        """List the runs of those of these cases that have run."""
+        return [self.runs[case] for case in cases if case in self.runs]
+
 
 class _NoProposal(Exception):
     def __init__(self, outcome: Conclusion, reason: str) -> None:
@@ -38,9 +42,9 @@ class _NoProposal(Exception):
 class Loop:
     """Finds instructions that are better on the held-out cases, or the reason why it cannot."""
 
-    def __init__(self, workshop: Workshop, start: Start) -> None:
-        self._workshop = workshop
-        self._trials = workshop.trials
+    def __init__(self, context: SearchContext, start: Start) -> None:
+        self._context = context
+        self._trials = context.trials
         self._start = start
         self._split = start.split
         self._origin = hash_values(list(start.texts.values()))[:12]
@@ -81,7 +85,7 @@ class Loop:
 
     def _require_enough_cases(self) -> None:
         """Stop before any call, if no winner could be told from chance."""
-        if self._workshop.notes.has_winner:
+        if self._context.notes.has_winner:
             return
         testing = self._split.testing
         look = len(self._list_own_looks()) + 1
@@ -93,7 +97,7 @@ class Loop:
                 f"there are too few cases to tell{again}: {len(testing)} with assertions can be "
                 f"held out, and it takes {fewest}; give the suite {3 * fewest} cases or more",
             )
-        recorded = self._list_recorded(testing)
+        recorded = self._start.list_runs(testing)
         if len(recorded) == len(testing) and not can_be_better(recorded, look):
             failing = sum(run["status"] != "passed" for run in recorded)
             raise _NoProposal(
@@ -103,9 +107,9 @@ class Loop:
             )
 
     def _search(self, most_candidates: int) -> Texts:
-        workshop = self._workshop
+        context = self._context
         split = self._split
-        workshop.tell(
+        context.tell(
             f"{self._start.suite}: searching with {counted(len(split.training), 'case')}, "
             f"and holding out {len(split.held_out):,}."
         )
@@ -113,9 +117,9 @@ class Loop:
         self.reply["pass_rate"] = mean(run["pass_rate"] for run in runs)
         all_feedback = self._start.feedback
         feedback = {case: all_feedback[case] for case in split.visible if case in all_feedback}
-        search = Search(workshop, self._start.texts, runs, feedback)
+        search = Search(context, self._start.texts, runs, feedback)
         shortage = None
-        if not workshop.notes.has_winner:
+        if not context.notes.has_winner:
             shortage = self._search_within_budget(search, most_candidates)
         if search.winner is None:
             raise shortage or self._explain_no_winner(search)
@@ -127,29 +131,29 @@ class Loop:
         training = self._split.training
         unrecorded = [case for case in training if case not in self._start.runs]
         missing = Trial(self._start.texts, unrecorded)
-        if self._workshop.notes.candidates:
+        if self._context.notes.candidates:
             made = self._trials.read(missing)
         else:
-            self._workshop.allowance.require(self._trials.estimate(missing), "the first run")
+            self._context.allowance.require(self._trials.estimate(missing), "the first run")
             made = self._trials.run(missing)
         runs = {**self._start.runs, **{run["case"]: run for run in made}}
         return [runs[case] for case in training]
 
     def _search_within_budget(self, search: Search, most_candidates: int) -> BudgetSpent | None:
-        allowance = self._workshop.allowance
+        allowance = self._context.allowance
         expense = self._estimate_look(self._start.texts, NEW_LOOK)
         allowance.kept_back = expense._replace(cost=expense.cost * _COST_MARGIN)
         try:
             search.run(most_candidates)
         except BudgetSpent as shortage:
-            self._workshop.tell(f"The search stops, as {shortage}.")
+            self._context.tell(f"The search stops, as {shortage}.")
             return shortage
         finally:
             allowance.kept_back = Expense()
         return None
 
     def _explain_no_winner(self, search: Search) -> _NoProposal:
-        tried = len(self._workshop.notes.candidates)
+        tried = len(self._context.notes.candidates)
         if tried:
             reason = (
                 f"none of {counted(tried, 'candidate')} did better; raise --candidates to go on"
@@ -162,27 +166,27 @@ class Loop:
         return _NoProposal("no-failures", reason)
 
     def _test_winner(self, texts: Texts) -> None:
-        workshop = self._workshop
+        context = self._context
         name = f"{self._origin}.{hash_values(self._start.content, list(texts.values()))[:12]}"
         looks = list(dict.fromkeys([*self._list_own_looks(), name]))
         look = looks.index(name) + 1
-        workshop.notes.has_winner = True
-        workshop.save_notes()
-        workshop.allowance.require(self._estimate_look(texts, name), "the held-out run")
-        workshop.tell(f"Testing candidate {self.reply['winner']} on the held-out cases.")
+        context.notes.has_winner = True
+        context.save_notes()
+        context.allowance.require(self._estimate_look(texts, name), "the held-out run")
+        context.tell(f"Testing candidate {self.reply['winner']} on the held-out cases.")
 
         # The winner goes first, so that a look is on record before anything can be learnt from it.
         new = self._trials.run(Trial(texts, self._split.testing, name))
         old = self._find_exact_runs()
         if not old:
             old = self._trials.run(Trial(self._start.texts, self._split.testing, name))
-        comparison = measure_change(workshop.rules, old, new, look)
+        comparison = measure_change(context.rules, old, new, look)
         self.reply["comparison"] = comparison
         self.reply["look"] = look
         if comparison["verdict"] == "better":
             return
-        workshop.notes.has_winner = False
-        workshop.save_notes()
+        context.notes.has_winner = False
+        context.save_notes()
         reason = f"on the held-out cases the winner is {comparison['verdict']}"
         if comparison["harms"]:
             reason += f": {some(comparison['harms'], 3)}"
@@ -200,11 +204,8 @@ class Loop:
         return expense.plus(self._trials.estimate(new._replace(texts=self._start.texts)))
 
     def _find_exact_runs(self) -> list[Run]:
-        is_deterministic = self._workshop.rules.is_deterministic
+        is_deterministic = self._context.rules.is_deterministic
         return find_exact_runs(self._start, self._split.testing, is_deterministic)
-
-    def _list_recorded(self, cases: Sequence[str]) -> list[Run]:
-        return [self._start.runs[case] for case in cases if case in self._start.runs]
 
     def _list_own_looks(self) -> list[str]:
         """List the looks that were taken to replace these very instructions."""
@@ -212,10 +213,10 @@ class Loop:
         return [look for look in looks if look.startswith(self._origin)]
 
     def _report_work(self) -> None:
-        allowance = self._workshop.allowance
+        allowance = self._context.allowance
         self.reply["looks"] = len(self._trials.list_looks(self._split.testing))
         self.reply["calls"] = allowance.spent.calls
-        self.reply["cost"] = allowance.spent.cost if allowance.is_cost_known else None
+        self.reply["cost"] = allowance.known_cost
         self.reply["candidates"] = [
             TriedCandidate(
                 number=candidate.number,
@@ -225,7 +226,7 @@ class Loop:
                 pass_rate=candidate.pass_rate,
                 text=candidate.text or None,
             )
-            for candidate in self._workshop.notes.candidates
+            for candidate in self._context.notes.candidates
         ]
 
 
@@ -235,7 +236,7 @@ def find_exact_runs(start: Start, cases: Sequence[str], is_deterministic: bool) 
     Other runs are no fair yardstick. People turn to `improve` after an unlucky result, which any
     new run would beat, and no one has overruled the verdicts on a new text.
     """
-    runs = [start.runs[case] for case in cases if case in start.runs]
+    runs = start.list_runs(cases)
     if not is_deterministic or len(runs) < len(cases):
         return []
     results = [result for run in runs for result in run["assertion_results"]]

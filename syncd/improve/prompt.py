@@ -1,7 +1,6 @@
 """What the proposer is told, and the new text in its reply."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from syncd.base.wording import clipped
 from syncd.core.formats.front_matter import read_front_matter
 from syncd.core.formats.text import normalize_line_ends
 from syncd.core.formats.thinking import split_thinking
+from syncd.core.render.markdown import choose_fence
 
 _LONGEST_PIECE = 2_000
 _MOST_COMMENTS = 30
@@ -56,8 +56,7 @@ class Briefing(NamedTuple):
 
 
 def write_prompt(briefing: Briefing) -> str:
-    longest = max(map(len, re.findall(r"`+", briefing.text)), default=0)
-    fence = "`" * max(longest + 1, 4)
+    fence = choose_fence(briefing.text, shortest=4)
     pieces = [_OPENING, f"{fence}\n{briefing.text}\n{fence}"]
     pieces += [_tag("other_instructions_that_stay", text) for text in briefing.other_texts]
     for example in briefing.examples:

@@ -52,7 +52,7 @@ def prune(
             reason=reason,
             sections=pruner.rows,
             calls=allowance.spent.calls,
-            cost=allowance.spent.cost if allowance.is_cost_known else None,
+            cost=allowance.known_cost,
         )
 
 

@@ -20,7 +20,7 @@ from syncd.improve.allowance import Allowance
 from syncd.improve.description import write_message
 from syncd.improve.loop import Loop
 from syncd.improve.proposer import ModelProposer
-from syncd.improve.search import Notes, Workshop
+from syncd.improve.search import Notes, SearchContext
 from syncd.improve.session import Session, Tell, build_allowance, open_session, tell_no_one
 from syncd.proposals.propose import propose_blobs
 from syncd.repo.checkout import Checkout
@@ -62,7 +62,7 @@ def improve(
             _open_source_tree(checkout, session, spec) as tree,
             closing(ModelProposer(session.runtime, spec, tree.path, allowance)) as proposer,
         ):
-            workshop = Workshop(
+            context = SearchContext(
                 rules=session.rules,
                 trials=session.trials,
                 proposer=proposer,
@@ -71,7 +71,7 @@ def improve(
                 save_notes=lambda: files.replace(notes_file, msgspec.json.encode(notes)),
                 tell=_tell,
             )
-            loop = Loop(workshop, session.start)
+            loop = Loop(context, session.start)
             texts = loop.run(candidates)
 
         reply = loop.reply
@@ -121,7 +121,8 @@ def _choose_base(checkout: Checkout, session: Session) -> str | None:
 
 def _open_source_tree(checkout: Checkout, session: Session, spec: ModelSpec) -> SourceTree:
     inputs = list(spec.grant.inputs) if isinstance(spec.grant, Command) else []
-    return SourceTree(checkout.location, session.suite.revision.commit, True, inputs)
+    commit = session.suite.revision.commit
+    return SourceTree(checkout.location, commit, is_head=True, files=inputs)
 
 
 def _read_notes(file: str) -> Notes:

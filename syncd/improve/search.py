@@ -36,8 +36,8 @@ class Notes(msgspec.Struct):
     has_winner: bool = False
 
 
-class Workshop(NamedTuple):
-    """The means of a search."""
+class SearchContext(NamedTuple):
+    """What a search works with, and where it keeps its progress."""
 
     rules: Rules
     trials: Trials
@@ -53,14 +53,14 @@ class Search:
 
     def __init__(
         self,
-        workshop: Workshop,
+        context: SearchContext,
         texts: Texts,
         runs: Sequence[Run],
         feedback: Mapping[str, Sequence[str]],
     ) -> None:
-        self._workshop = workshop
-        self._trials = workshop.trials
-        self._candidates = workshop.notes.candidates
+        self._context = context
+        self._trials = context.trials
+        self._candidates = context.notes.candidates
         self._cases = [run["case"] for run in runs]
         self._first_runs = runs
         self._feedback = feedback
@@ -88,7 +88,7 @@ class Search:
         return failures
 
     def _ask_for_candidate(self) -> Candidate:
-        workshop = self._workshop
+        context = self._context
         tried = len(self._candidates)
         directive = list(self.texts)[tried % len(self.texts)]
         failures = self._choose_failures()
@@ -97,16 +97,16 @@ class Search:
 
         # A candidate that could not be measured is not worth asking for.
         measuring = self._trials.estimate(Trial(self.texts, self._cases, NEW_LOOK))
-        expense = workshop.proposer.estimate(prompt).plus(measuring)
-        workshop.allowance.require(expense, f"candidate {candidate.number}")
+        expense = context.proposer.estimate(prompt).plus(measuring)
+        context.allowance.require(expense, f"candidate {candidate.number}")
         try:
-            candidate.text = extract_text(workshop.proposer.ask(prompt))
+            candidate.text = extract_text(context.proposer.ask(prompt))
             self._require_new(candidate)
         except Unusable as error:
             candidate.outcome = "failed"
             candidate.why = str(error)
         self._candidates.append(candidate)
-        workshop.save_notes()
+        context.save_notes()
         return candidate
 
     def _choose_failures(self) -> list[Run]:
@@ -142,14 +142,14 @@ class Search:
     def _settle(self, candidate: Candidate) -> None:
         if candidate.outcome == "pending":
             self._measure(candidate)
-            self._workshop.save_notes()
-        self._workshop.tell(f"Candidate {candidate.number} {candidate.outcome}: {candidate.why}.")
+            self._context.save_notes()
+        self._context.tell(f"Candidate {candidate.number} {candidate.outcome}: {candidate.why}.")
 
     def _measure(self, candidate: Candidate) -> None:
         texts = self._apply(candidate)
         whole = Trial(texts, self._cases)
         what = f"candidate {candidate.number}"
-        self._workshop.allowance.require(self._trials.estimate(whole), what)
+        self._context.allowance.require(self._trials.estimate(whole), what)
 
         # Most poor candidates show it on the few cases that they were written for.
         runs = self._trials.run(Trial(texts, candidate.shown))
@@ -162,7 +162,7 @@ class Search:
         runs += self._trials.run(Trial(texts, rest))
         runs.sort(key=lambda run: self._cases.index(run["case"]))
         candidate.pass_rate = mean(run["pass_rate"] for run in runs)
-        harms = list_harms(self._workshop.rules, self._first_runs, runs)
+        harms = list_harms(self._context.rules, self._first_runs, runs)
         best_rate = mean(run["pass_rate"] for run in self.runs)
         rates = f"{percent(candidate.pass_rate or 0)}, against {percent(best_rate or 0)}"
         candidate.why = harms[0] if harms else f"its pass rate is {rates}"

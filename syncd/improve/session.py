@@ -77,9 +77,7 @@ def open_session(
     ):
         start = _read_start(checkout, suite, variants)
         trials = RecordedTrials(runtime, recorder, variants, allowance, listener)
-        trials.learn_costs(
-            [start.runs[case] for case in start.split.training if case in start.runs]
-        )
+        trials.learn_costs(start.list_runs(start.split.training))
         rules = Rules(suite.document, suite.is_deterministic)
         yield Session(suite, runtime, rules, variants, trials, start)
 

@@ -12,9 +12,8 @@ from syncd.storage.git import program, remotes
 def open_forge(checkout: Checkout, branch: str | None) -> AbstractContextManager[Client]:
     """Connect to the forge that takes this clone's requests. `branch` may be on a fork of it."""
     upstream_url = _read_url(checkout, remotes.choose_request_remote(checkout.store))
-    push_url = (
-        _read_url(checkout, remotes.choose_push_remote(checkout.store, branch)) if branch else None
-    )
+    push_remote = remotes.choose_push_remote(checkout.store, branch) if branch else None
+    push_url = _read_url(checkout, push_remote)
     return connect_to_forge(find_site(upstream_url, push_url), checkout.location)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from syncd.base.replies.reviews import Change, Weakening
 from syncd.base.wording import some
-from syncd.core.render.changes import change_heading
-from syncd.core.render.markdown import diff_block, escape, more_paragraph
+from syncd.core.render.changes import describe_weakening, render_change
+from syncd.core.render.markdown import escape, more_paragraph
 
 _LONGEST_BODY = 30_000
 _LIST_LIMITS = (40, 10, 3, 0)
@@ -43,12 +43,7 @@ def _render_changes(changes: Sequence[Change], limit: int) -> list[str]:
     if not changes:
         return [*lines, "No definition changes in meaning.", ""]
     for change in changes[:limit]:
-        lines += [change_heading(change), ""]
-        for detail in change["details"][:limit]:
-            lines += [f"- {escape(detail['text'], 400)}", ""]
-            if detail["diff"]:
-                lines += [*diff_block(detail["diff"], limit), ""]
-        lines += more_paragraph(change["details"], limit)
+        lines += [*render_change(change, limit), ""]
     return [*lines, *more_paragraph(changes, limit)]
 
 
@@ -57,6 +52,5 @@ def _render_weakenings(weakened: Sequence[Weakening], limit: int) -> list[str]:
         return []
     lines = ["### What it weakens", ""]
     for weakening in weakened[:limit]:
-        sentence = f"{weakening['kind']} {weakening['name']}: {weakening['text']}"
-        lines.append(f"- {escape(sentence, 400)}")
+        lines.append(f"- {escape(describe_weakening(weakening), 400)}")
     return [*lines, "", *more_paragraph(weakened, limit)]

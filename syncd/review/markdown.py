@@ -5,12 +5,11 @@ from typing import TypeVar
 
 from syncd.base.replies.reviews import Change, Recheck, Review, SuiteReview
 from syncd.base.wording import counted
-from syncd.core.render.changes import change_heading
+from syncd.core.render.changes import render_change
 from syncd.core.render.diagrams import render_mermaid
 from syncd.core.render.markdown import (
     code_block,
     details_block,
-    diff_block,
     escape,
     more_paragraph,
     table,
@@ -84,7 +83,7 @@ class _Comment:
 
     def _render_usage(self) -> list[str]:
         usage = outline.list_usage(self._review)
-        lines = self._render_list(usage, lambda line: [f"- {escape(line)}"])
+        lines = self._render_list(usage, _render_bullet)
         return [f"{outline.USAGE_TITLE}:", "", *lines, ""] if usage else []
 
     def _render_loads(self) -> list[str]:
@@ -143,7 +142,7 @@ class _Comment:
         }
         counts = ", ".join(counted(len(items), noun) for noun, items in by_noun.items() if items)
         sentences = [sentence for items in by_noun.values() for sentence in items]
-        lines = self._render_list(sentences, lambda sentence: [f"- {escape(sentence)}"])
+        lines = self._render_list(sentences, _render_bullet)
         return details_block(f"{counts} on this branch", lines)
 
     def _fold_unaffected_suites(self) -> list[str]:
@@ -179,18 +178,16 @@ class _Comment:
         return lines + more_paragraph(suites, len(rows))
 
     def _render_change(self, change: Change) -> list[str]:
-        lines = ["", change_heading(change), ""]
-        for detail in change["details"][: self._list_length]:
-            lines.append(f"- {escape(detail['text'], 400)}")
-            if detail["diff"]:
-                lines += ["", *diff_block(detail["diff"], self._list_length), ""]
-        lines += more_line(change["details"], self._list_length, "- and {} more")
-
+        lines = ["", *render_change(change, self._list_length)]
         graph = change["graph"]
         most_steps = min(_MOST_STEPS_DRAWN, self._list_length * _STEPS_DRAWN_PER_LIST_ITEM)
         if graph and len(graph["steps"]) <= most_steps:
             lines += ["", *code_block("mermaid", "\n".join(render_mermaid(graph)))]
         return [*lines, ""]
+
+
+def _render_bullet(text: str) -> list[str]:
+    return [f"- {escape(text)}"]
 
 
 def _render_recheck(recheck: Recheck) -> list[str]:

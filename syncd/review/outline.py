@@ -14,6 +14,7 @@ from syncd.base.replies.reviews import (
     WalkReview,
 )
 from syncd.base.wording import counted, percent, points, some
+from syncd.core.render.changes import describe_weakening
 from syncd.core.render.phrases import author_name
 from syncd.core.render.trigger_scores import describe_triggers
 from syncd.core.render.usage import describe_changes, describe_large_rises, describe_means
@@ -324,7 +325,7 @@ def _list_new_diagnostics(review: Review) -> Iterator[Point]:
 
 def _list_weakenings(review: Review) -> Iterator[Point]:
     for weakening in review["weakened"]:
-        yield Point("Weakened", f"{weakening['kind']} {weakening['name']}: {weakening['text']}")
+        yield Point("Weakened", describe_weakening(weakening))
 
 
 def _list_new_failures(review: Review) -> Iterator[Point]:
@@ -397,8 +398,8 @@ def _explain_untested(change: Untested) -> str:
 
 def _list_stray_pins(review: Review) -> Iterator[Point]:
     for pin in review["stray_pins"]:
-        reasons = [f"{lost['kind']} {lost['name']}: {lost['text']}" for lost in pin["weakened"]]
-        yield Point("Other definitions", _describe_stray_pin(pin), tuple(reasons))
+        reasons = tuple(map(describe_weakening, pin["weakened"]))
+        yield Point("Other definitions", _describe_stray_pin(pin), reasons)
 
 
 def _describe_stray_pin(pin: StrayPin) -> str:

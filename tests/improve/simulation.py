@@ -8,7 +8,7 @@ from syncd.improve.allowance import Allowance, Expense
 from syncd.improve.loop import Loop, Start
 from syncd.improve.prompt import Example
 from syncd.improve.protocols import Trial
-from syncd.improve.search import Notes, Workshop
+from syncd.improve.search import Notes, SearchContext
 from syncd.improve.split import SuiteCase, split_cases
 from syncd.improve.verdict import Rules
 
@@ -126,7 +126,7 @@ def is_proposed(write_line, setting, seed):
     runs = min(evals, key=lambda runs: sum(run["pass_rate"] for run in runs))
     split = split_cases([SuiteCase(case, case, is_graded=True) for case in cases])
     start = Start("s", "", ORIGINAL, split, {run["case"]: run for run in runs}, {})
-    workshop = Workshop(
+    context = SearchContext(
         rules=Rules({"cases": []}, setting.is_deterministic),
         trials=world,
         proposer=Proposer(write_line),
@@ -135,7 +135,7 @@ def is_proposed(write_line, setting, seed):
         save_notes=lambda: None,
         tell=lambda line: None,
     )
-    return any(Loop(workshop, start).run(8 * run) for run in range(1, setting.reruns + 1))
+    return any(Loop(context, start).run(8 * run) for run in range(1, setting.reruns + 1))
 
 
 def measure_rate(write_line, setting, searches):

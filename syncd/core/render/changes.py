@@ -1,8 +1,9 @@
 """A changed definition in words, for reviews and proposals."""
 
-from syncd.base.replies.reviews import Change
+from syncd.base.replies.reviews import Change, Weakening
 from syncd.base.wording import some
-from syncd.core.render.markdown import escape
+from syncd.core.render.markdown import diff_block, escape
+from syncd.core.render.phrases import more_line
 
 _MAX_AFFECTED_NAMED = 6
 _PREDICATES = {
@@ -30,7 +31,21 @@ def describe_affected(change: Change) -> str:
     return f"affects {some(names, _MAX_AFFECTED_NAMED)}"
 
 
-def change_heading(change: Change) -> str:
+def describe_weakening(weakening: Weakening) -> str:
+    return f"{weakening['kind']} {weakening['name']}: {weakening['text']}"
+
+
+def render_change(change: Change, most: int) -> list[str]:
+    """Write a change in Markdown, with at most `most` details, and as many lines of each diff."""
+    lines = [_render_heading(change), ""]
+    for detail in change["details"][:most]:
+        lines.append(f"- {escape(detail['text'], 400)}")
+        if detail["diff"]:
+            lines += ["", *diff_block(detail["diff"], most), ""]
+    return lines + more_line(change["details"], most, "- and {} more")
+
+
+def _render_heading(change: Change) -> str:
     """Write the title in bold Markdown, then a new definition's purpose and what it affects."""
     parts = [f"**{escape(change_title(change))}**"]
     if change["change"] == "added" and change["description"]:

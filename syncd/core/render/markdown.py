@@ -38,10 +38,14 @@ def escape(words: str, most: int = 300) -> str:
     return _LIST_MARKER.sub(r"\1\\\2", line)
 
 
-def code_block(language: str, content: str) -> list[str]:
-    """Fence `content` with more backticks than it has in a row."""
+def choose_fence(content: str, shortest: int = 3) -> str:
+    """Return more backticks than `content` has in a row."""
     longest_run = max(map(len, re.findall(r"`+", content)), default=0)
-    fence = "`" * max(longest_run + 1, 3)
+    return "`" * max(longest_run + 1, shortest)
+
+
+def code_block(language: str, content: str) -> list[str]:
+    fence = choose_fence(content)
     return [fence + language, *_replace_unprintable(content).split("\n"), fence]
 
 

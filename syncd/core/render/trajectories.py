@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from syncd.base.wording import counted, one_line, some
 from syncd.core.formats.atif import Step, ToolCall, Trajectory, to_text
+from syncd.core.render.usage import format_dollars
 
 # The arguments that say most about a call, as the clients name them.
 _TELLING_KEYS = (
@@ -74,7 +75,7 @@ def summarize_trajectory(trajectory: Trajectory) -> str:
 def format_cost(dollars: float | None, *, is_estimate: bool = False) -> str:
     if dollars is None:
         return "cost unknown"
-    amount = f"${dollars:,.2f}" if dollars >= 0.1 else f"${dollars:.4f}"
+    amount = format_dollars(dollars)
     return f"about {amount}" if is_estimate else amount
 
 

@@ -1,9 +1,14 @@
 """Tokens, cost and time in words."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from syncd.base.replies.evals import Iteration, Measure, UsageChange
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from syncd.base.wording import counted
+
+if TYPE_CHECKING:
+    from syncd.base.replies.evals import Iteration, Measure, UsageChange
 
 MEASURE_NAMES: dict[Measure, str] = {
     "tokens": "tokens",
