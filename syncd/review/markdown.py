@@ -7,16 +7,10 @@ from syncd.base.replies.reviews import Change, Recheck, Review, SuiteReview
 from syncd.base.wording import counted
 from syncd.core.render.changes import render_change
 from syncd.core.render.diagrams import render_mermaid
-from syncd.core.render.markdown import (
-    code_block,
-    details_block,
-    escape,
-    more_paragraph,
-    table,
-)
+from syncd.core.render.markdown import code_block, details_block, escape, more_paragraph, table
 from syncd.core.render.phrases import more_line
-from syncd.review import load_outline, outline, walk_outline
-from syncd.review.outline import Point
+from syncd.review import attention, headline, load_outline, suite_outline, walk_outline
+from syncd.review.attention import Point
 from syncd.review.verdict import list_affected_suites, list_approvals, list_unplanned
 from syncd.review.walk_markdown import render_walk
 
@@ -59,11 +53,11 @@ class _Comment:
 
     def render(self) -> Iterator[str]:
         review = self._review
-        yield f"## {_EMOJI[outline.choose_tone(review)]} syncd: {outline.write_title(review)}"
+        yield f"## {_EMOJI[headline.choose_tone(review)]} syncd: {headline.write_title(review)}"
         yield ""
-        yield outline.write_headline(review)
+        yield headline.write_headline(review)
         yield ""
-        groups = [group for group in outline.group_attention_points(review) if group]
+        groups = [group for group in attention.group_attention_points(review) if group]
         for group in groups:
             yield from self._render_list(group, self._render_point, _MOST_POINTS_UNFOLDED)
         if groups:
@@ -82,9 +76,9 @@ class _Comment:
         yield _render_footnote(review)
 
     def _render_usage(self) -> list[str]:
-        usage = outline.list_usage(self._review)
+        usage = suite_outline.list_usage(self._review)
         lines = self._render_list(usage, _render_bullet)
-        return [f"{outline.USAGE_TITLE}:", "", *lines, ""] if usage else []
+        return [f"{suite_outline.USAGE_TITLE}:", "", *lines, ""] if usage else []
 
     def _render_loads(self) -> list[str]:
         loads = self._review["loaded"][: self._list_length]
@@ -117,9 +111,9 @@ class _Comment:
         return details_block(title, self._render_list(points, self._render_point))
 
     def _fold_untested_batch(self) -> list[str]:
-        batch = outline.describe_untested_batch(self._review)
+        batch = attention.describe_untested_batch(self._review)
         lines = self._render_list(batch, lambda line: [f"- {escape(line, 400)}"])
-        return details_block(outline.UNTESTED_TITLE, lines)
+        return details_block(attention.UNTESTED_TITLE, lines)
 
     def _fold_changes(self) -> list[str]:
         changes = self._review["changes"]
@@ -129,16 +123,16 @@ class _Comment:
     def _fold_moved_cases(self) -> list[str]:
         points: list[Point] = []
         for comparison in self._review["suites"].values():
-            points += outline.list_moved_cases(comparison)
+            points += attention.list_moved_cases(comparison)
         title = f"{counted(len(points), 'case')} that moved"
         return details_block(title, self._render_list(points, self._render_point))
 
     def _fold_branch_work(self) -> list[str]:
         review = self._review
         by_noun = {
-            "gate": [outline.describe_gate(gate) for gate in review["gates"]],
-            "approval": list(map(outline.describe_override, list_approvals(review))),
-            "override": list(map(outline.describe_override, list_unplanned(review))),
+            "gate": [walk_outline.describe_gate(gate) for gate in review["gates"]],
+            "approval": list(map(walk_outline.describe_override, list_approvals(review))),
+            "override": list(map(walk_outline.describe_override, list_unplanned(review))),
         }
         counts = ", ".join(counted(len(items), noun) for noun, items in by_noun.items() if items)
         sentences = [sentence for items in by_noun.values() for sentence in items]
@@ -171,7 +165,7 @@ class _Comment:
     def _render_table(self, suites: Sequence[SuiteReview]) -> list[str]:
         rows = []
         for suite in suites[: self._list_length]:
-            row = outline.build_suite_row(suite, self._review["suites"].get(suite["suite"]))
+            row = suite_outline.build_suite_row(suite, self._review["suites"].get(suite["suite"]))
             rows.append([escape(cell) for cell in row])
         headings = ("Suite", "Base", "This branch", "Change", "Verdict")
         lines = [*table(headings, rows), ""] if rows else []

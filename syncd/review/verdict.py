@@ -5,7 +5,7 @@ from typing import Literal
 
 from syncd.base.codes import Code
 from syncd.base.errors import UsageError
-from syncd.base.replies.evals import Comparison, RepeatedCase, Run
+from syncd.base.replies.evals import CaseChange, Comparison, RepeatedCase, Run
 from syncd.base.replies.reviews import Override, Recheck, Review, SuiteReview
 from syncd.base.wording import did_you_mean
 from syncd.core.engine.scores.compare import has_regression
@@ -67,6 +67,12 @@ def list_broken_rechecks(review: Review) -> list[Recheck]:
 
 def list_affected_suites(review: Review) -> list[SuiteReview]:
     return [suite for suite in review["results"] if suite["affected"]]
+
+
+def list_fallen_cases(comparison: Comparison) -> list[CaseChange]:
+    fallen = {*comparison["regressed"], *comparison["proven_worse"]}
+    changes = [change for change in comparison["changes"] if change["case"] in fallen]
+    return changes + comparison["slipped"]
 
 
 def list_costlier_suites(review: Review) -> list[Comparison]:

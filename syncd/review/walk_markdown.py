@@ -3,8 +3,7 @@
 from syncd.base.replies.reviews import GateEvidence, StepReview, WalkReview
 from syncd.core.render.markdown import escape, more_paragraph, table
 from syncd.core.render.phrases import more_line
-from syncd.review.outline import describe_walk
-from syncd.review.walk_outline import build_step_row, describe_values, name_result
+from syncd.review.walk_outline import build_step_row, describe_values, describe_walk, name_result
 
 _HEADINGS = ("Step", "Outcome", "Tries", "Time", "Agent", "Gate")
 _LONGEST_FEEDBACK = 300

@@ -1,8 +1,16 @@
-"""What a review says of a walk's steps and of its rechecks, for both its text and its Markdown."""
+"""What a review says of walks, gates, overrides and rechecks, in text and in Markdown."""
 
 from typing import NamedTuple
 
-from syncd.base.replies.reviews import GateEvidence, Recheck, Review, StepReview
+from syncd.base.replies.reviews import (
+    GateEvidence,
+    GateReview,
+    Override,
+    Recheck,
+    Review,
+    StepReview,
+    WalkReview,
+)
 from syncd.base.wording import counted, some
 from syncd.core.definitions.state import State
 from syncd.core.definitions.templates import format_as_text
@@ -25,6 +33,37 @@ class StepRow(NamedTuple):
     tries: str
     time: str
     agent: str
+
+
+def describe_walk(walk: WalkReview) -> str:
+    text = f"{walk['path']} in {walk['project']} is {walk['status']}"
+    if walk["step"]:
+        text += f" at {walk['step']}"
+    if walk["failures"]:
+        text += f", after {counted(walk['failures'], 'failure')}"
+    if walk["status"] in ("blocked", "escalated", "waiting"):
+        text += f": {walk['why']}"
+    if walk["covers"]:
+        text += f", and covers {some(walk['covers'], 5)}"
+    elif walk["fault"] and walk["status"] == "completed":
+        text += f", but does not count: {walk['fault']}"
+    if walk["unverified"]:
+        text += " (unverified)"
+    return text
+
+
+def describe_gate(gate: GateReview) -> str:
+    text = f"{gate['path']}/{gate['step']}, evaluation {gate['number']}: {gate['summary']}"
+    if gate["unverified"]:
+        text += " (unverified)"
+    return text
+
+
+def describe_override(override: Override) -> str:
+    text = f"{author_name(override['author'])} {override['what']}"
+    if override["reason"]:
+        text += f" ({override['reason']})"
+    return text
 
 
 def build_step_row(step: StepReview) -> StepRow:

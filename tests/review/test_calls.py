@@ -303,8 +303,8 @@ def test_a_chain_that_was_pinned_to_a_weaker_callee_is_a_stray_pin(repo):
 
 
 def weighted(*weights):
-    criteria = [CRITERIA[0] | {"id": f"c{n}", "weight": weight} for n, weight in enumerate(weights)]
-    return loop(steps=[GATED | {"acceptance_criteria": criteria}]) | {"c.sh": "true\n"}
+    criteria = [criterion(f"c{n}", weight=weight) for n, weight in enumerate(weights)]
+    return loop(steps=[GATED | {"acceptance_criteria": criteria}])
 
 
 def test_an_outweighed_criterion_of_an_inner_gate_is_told_once(repo):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from syncd.base.replies.improvements import Improved, Pruned, PrunedSection
 from syncd.base.wording import counted
 from syncd.cli.output.tables import render_table
+from syncd.core.render.usage import format_dollars
 from syncd.improve.description import describe_difference, describe_held_out, describe_looks
 
 
@@ -60,5 +61,5 @@ def _describe_earnings(section: PrunedSection) -> str:
 
 
 def _describe_spending(reply: Improved | Pruned) -> str:
-    cost = f", for ${reply['cost']:.4f}" if reply["cost"] else ""
+    cost = f", for {format_dollars(reply['cost'])}" if reply["cost"] else ""
     return f"Made {counted(reply['calls'], 'call')}{cost}."

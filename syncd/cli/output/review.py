@@ -11,7 +11,7 @@ from syncd.cli.output.status import HOW_TO_COVER, render_unwalked
 from syncd.cli.output.style import bold, concat, paint
 from syncd.cli.output.tables import render_table
 from syncd.core.render.changes import change_title, describe_affected
-from syncd.review import load_outline, outline, walk_outline
+from syncd.review import attention, headline, load_outline, suite_outline, walk_outline
 from syncd.review.verdict import list_approvals, list_unplanned
 
 _COLOURS = {"worse": "red", "attention": "yellow", "better": "green", "clear": "green"}
@@ -21,21 +21,25 @@ _MOST_DIFF_LINES = 20
 
 
 def render_review(review: Review) -> Iterator[str]:
-    colour = _COLOURS.get(outline.choose_tone(review))
-    verdict = paint(outline.write_title(review), fg=colour, bold=True)
+    colour = _COLOURS.get(headline.choose_tone(review))
+    verdict = paint(headline.write_title(review), fg=colour, bold=True)
     merge_base = review["merge_base"][:10]
-    yield concat(verdict, f". {outline.write_headline(review)}")
+    yield concat(verdict, f". {headline.write_headline(review)}")
     yield f"HEAD ({review['head'][:10]}) against {review['base']} (merge base {merge_base})"
     yield from _render_points(review)
     yield from _render_affected_suites(review)
-    yield from _render_section(outline.USAGE_TITLE, outline.list_usage(review))
+    yield from _render_section(suite_outline.USAGE_TITLE, suite_outline.list_usage(review))
     yield from _render_loads(review)
-    yield from _render_section(outline.UNTESTED_TITLE, outline.describe_untested_batch(review))
+    yield from _render_section(attention.UNTESTED_TITLE, attention.describe_untested_batch(review))
     yield from render_changes(review["changes"])
     yield from _render_walks(review["walks"])
-    yield from _render_section("Gates", map(outline.describe_gate, review["gates"]))
-    yield from _render_section("Approvals", map(outline.describe_override, list_approvals(review)))
-    yield from _render_section("Overrides", map(outline.describe_override, list_unplanned(review)))
+    yield from _render_section("Gates", map(walk_outline.describe_gate, review["gates"]))
+    yield from _render_section(
+        "Approvals", map(walk_outline.describe_override, list_approvals(review))
+    )
+    yield from _render_section(
+        "Overrides", map(walk_outline.describe_override, list_unplanned(review))
+    )
     yield from _render_rechecks(review)
     yield from _render_unaffected_suites(review)
     if any(suite["affected"] and suite["stale"] for suite in review["results"]):
@@ -54,7 +58,7 @@ def render_waiver(waiver: Waiver) -> Iterator[str]:
 
 
 def _render_points(review: Review) -> Iterator[str]:
-    points = list(chain.from_iterable(outline.group_attention_points(review)))
+    points = list(chain.from_iterable(attention.group_attention_points(review)))
     if points:
         yield ""
     for point in points:
@@ -67,7 +71,7 @@ def _render_affected_suites(review: Review) -> Iterator[str]:
     rows = []
     for suite in review["results"]:
         if suite["affected"]:
-            cells = outline.build_suite_row(suite, review["suites"].get(suite["suite"]))
+            cells = suite_outline.build_suite_row(suite, review["suites"].get(suite["suite"]))
             rows.append(dict(zip(_COLUMNS, cells, strict=True)))
     if rows:
         yield ""
@@ -105,7 +109,7 @@ def _render_walks(walks: list[WalkReview]) -> Iterator[str]:
     if walks:
         yield "\nWalks on this branch:"
     for walk in walks:
-        yield f"  {one_line(outline.describe_walk(walk), _LONGEST_LINE)}"
+        yield f"  {one_line(walk_outline.describe_walk(walk), _LONGEST_LINE)}"
         for step in walk["steps"]:
             yield f"    {one_line(_summarise_step(step), _LONGEST_LINE)}"
 

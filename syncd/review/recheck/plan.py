@@ -14,11 +14,7 @@ from syncd.repo.revisions import load_revision_quietly
 from syncd.review.cover.cover import Cover
 from syncd.review.cover.sources import Sources
 from syncd.review.cover.walks import RecordedWalk
-from syncd.review.recheck.criteria import (
-    GateVersions,
-    choose_criteria,
-    list_needed_keys,
-)
+from syncd.review.recheck.criteria import GateVersions, choose_criteria, list_needed_keys
 from syncd.review.recheck.walks import BranchChanges
 from syncd.review.whole_paths import find_whole_path
 from syncd.storage.git.branches import Branch

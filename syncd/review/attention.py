@@ -1,42 +1,27 @@
-"""What a review says, in plain words, for both its text and its Markdown."""
+"""The points that a review lists: what needs attention, and the cases that moved."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from syncd.base.replies.evals import CaseChange, Comparison, Iteration
-from syncd.base.replies.reviews import (
-    GateReview,
-    Override,
-    Review,
-    StrayPin,
-    SuiteReview,
-    Untested,
-    WalkReview,
-)
-from syncd.base.wording import counted, percent, points, some
+from syncd.base.replies.evals import CaseChange, Comparison
+from syncd.base.replies.reviews import Review, StrayPin, Untested
+from syncd.base.wording import percent, some
 from syncd.core.render.changes import describe_weakening
 from syncd.core.render.phrases import author_name
-from syncd.core.render.trigger_scores import describe_triggers
-from syncd.core.render.usage import describe_changes, describe_large_rises, describe_means
+from syncd.core.render.usage import describe_large_rises
 from syncd.review.verdict import (
     list_affected_suites,
     list_broken_rechecks,
     list_costlier_suites,
+    list_fallen_cases,
     list_notable_overrides,
     list_uncompared_failures,
 )
-from syncd.review.walk_outline import describe_recheck
+from syncd.review.walk_outline import describe_gate, describe_override, describe_recheck
 
-USAGE_TITLE = "Tokens and cost for each case"
 UNTESTED_TITLE = "New, and not tested in full"
 # More than these, as when a library is added, would bury the walks and the results.
 _MOST_NEW_AND_UNTESTED = 8
-_TITLES = {
-    "worse": "Worse",
-    "attention": "Needs attention",
-    "better": "Better",
-    "clear": "Nothing to flag",
-}
 # These keys are not written in any file, so their names would tell a reader nothing.
 _SKILL_PARTS = {
     "skill_front_matter": "skill's front matter",
@@ -50,37 +35,6 @@ class Point(NamedTuple):
     label: str
     text: str
     reasons: tuple[str, ...] = ()
-
-
-class SuiteRow(NamedTuple):
-    """A suite's line in the table of results."""
-
-    suite: str
-    base: str
-    head: str
-    change: str
-    verdict: str
-
-
-def write_title(review: Review) -> str:
-    if _is_merely_untested(review):
-        return "Not tested"
-    return _TITLES[review["verdict"]]
-
-
-def choose_tone(review: Review) -> str:
-    """Return the verdict to take a colour from. An untested change is neither good nor bad."""
-    return "neutral" if _is_merely_untested(review) else review["verdict"]
-
-
-def write_headline(review: Review) -> str:
-    """Sum a review up, as in "2 definitions changed; 1 case regressed."."""
-    changes = review["changes"]
-    changed = counted(len(changes), "definition") if changes else "No definition"
-    findings = ", ".join(_count_findings(review)) or _explain_no_findings(review)
-    if findings:
-        return f"{changed} changed; {findings}."
-    return f"{changed} changed."
 
 
 def group_attention_points(review: Review) -> list[list[Point]]:
@@ -128,127 +82,6 @@ def list_moved_cases(comparison: Comparison) -> Iterator[Point]:
         yield Point(label, _describe_case_change(comparison["suite"], change), tuple(flips))
 
 
-def build_suite_row(suite: SuiteReview, comparison: Comparison | None) -> SuiteRow:
-    change = ""
-    if comparison and suite["affected"]:
-        change = ", ".join(_describe_difference(comparison) + _count_moves(comparison))
-        verdicts = [_word_verdict(comparison)]
-        if suite["stale"]:
-            verdicts.append("incomplete")
-    elif suite["breaches"]:
-        verdicts = ["worse"]
-    elif suite["stale"]:
-        verdicts = ["stale"]
-    elif suite["before"] is None:
-        verdicts = ["not compared"]
-    else:
-        verdicts = ["unchanged"]
-    if suite["unverified"]:
-        verdicts.append("unverified")
-    change = "; ".join(filter(None, [change, _describe_triggers(suite)]))
-    return SuiteRow(
-        suite=suite["suite"],
-        base=_describe_results(suite["before"]),
-        head=_describe_results(suite["after"]),
-        change=change,
-        verdict=", ".join(verdicts),
-    )
-
-
-def list_usage(review: Review) -> list[str]:
-    """Say what a case takes in each affected suite, where that is known."""
-    lines = []
-    for suite in list_affected_suites(review):
-        comparison = review["suites"].get(suite["suite"])
-        usage = describe_changes(comparison["usage"]) if comparison else ""
-        if not usage and suite["after"]:
-            usage = describe_means(suite["after"])
-        if usage:
-            lines.append(f"{suite['suite']}: {usage}")
-    return lines
-
-
-def describe_walk(walk: WalkReview) -> str:
-    text = f"{walk['path']} in {walk['project']} is {walk['status']}"
-    if walk["step"]:
-        text += f" at {walk['step']}"
-    if walk["failures"]:
-        text += f", after {counted(walk['failures'], 'failure')}"
-    if walk["status"] in ("blocked", "escalated", "waiting"):
-        text += f": {walk['why']}"
-    if walk["covers"]:
-        text += f", and covers {some(walk['covers'], 5)}"
-    elif walk["fault"] and walk["status"] == "completed":
-        text += f", but does not count: {walk['fault']}"
-    if walk["unverified"]:
-        text += " (unverified)"
-    return text
-
-
-def describe_gate(gate: GateReview) -> str:
-    text = f"{gate['path']}/{gate['step']}, evaluation {gate['number']}: {gate['summary']}"
-    if gate["unverified"]:
-        text += " (unverified)"
-    return text
-
-
-def describe_override(override: Override) -> str:
-    text = f"{author_name(override['author'])} {override['what']}"
-    if override["reason"]:
-        text += f" ({override['reason']})"
-    return text
-
-
-def _is_merely_untested(review: Review) -> bool:
-    return review["verdict"] == "clear" and bool(review["untested"])
-
-
-def _count_findings(review: Review) -> list[str]:
-    regressed = 0
-    improved = 0
-    errored = 0
-    for comparison in review["suites"].values():
-        regressed += len(_list_fallen_cases(comparison))
-        errored += len(comparison["errored"])
-        improved += len(comparison["improved"])
-    severities = [diagnostic["severity"] for diagnostic in review["diagnostics"]]
-    unmeasured = [
-        suite
-        for suite in list_affected_suites(review)
-        if suite["stale"] or suite["suite"] in review["missing"]
-    ]
-    findings = [
-        (len(review["unwalked"]), "file", "not walked"),
-        (len(list_broken_rechecks(review)), "recheck", "not passed"),
-        (len(review["waived"]), "file", "waived"),
-        (sum(len(suite["breaches"]) for suite in review["results"]), "limit", "broken"),
-        (errored, "case", "ended in an error"),
-        (regressed, "case", "regressed"),
-        (improved, "case", "improved"),
-        (len(list_costlier_suites(review)), "suite", "much costlier"),
-        (len(review["weakened"]), "check", "weakened"),
-        (severities.count("error"), "error", "added"),
-        (severities.count("warning"), "warning", "added"),
-        (len(unmeasured), "suite", "not measured"),
-        (len(review["untested"]), "change", "not tested"),
-    ]
-    return [f"{counted(number, noun)} {verb}" for number, noun, verb in findings if number]
-
-
-def _explain_no_findings(review: Review) -> str:
-    affected = list_affected_suites(review)
-    covered = {file for walk in review["walks"] for file in walk["covers"]}
-    if covered and not affected:
-        return f"walks cover {counted(len(covered), 'file')}"
-    if not affected:
-        return "that changes no suite's results" if review["changes"] else ""
-    if any(comparison["repeated"] for comparison in review["suites"].values()):
-        return "fresh repeats confirmed no change in the results"
-    if any(suite["suite"] in review["suites"] for suite in affected):
-        return "no result that can be compared changed"
-    return "there are no earlier results to compare"
-
-
 def _list_breaches(review: Review) -> Iterator[Point]:
     for suite in review["results"]:
         for breach in suite["breaches"]:
@@ -278,19 +111,13 @@ def _list_rises(review: Review) -> Iterator[Point]:
         yield Point("Costlier", f"suite {comparison['suite']}, for each case: {rises}")
 
 
-def _list_fallen_cases(comparison: Comparison) -> list[CaseChange]:
-    fallen = {*comparison["regressed"], *comparison["proven_worse"]}
-    changes = [change for change in comparison["changes"] if change["case"] in fallen]
-    return changes + comparison["slipped"]
-
-
 def _list_regressions(review: Review) -> Iterator[Point]:
     for suite in list_affected_suites(review):
         comparison = review["suites"].get(suite["suite"])
         if comparison is None:
             continue
         repeats = {case["case"]: case["repeats"] for case in comparison["repeated"]}
-        for change in _list_fallen_cases(comparison):
+        for change in list_fallen_cases(comparison):
             text = _describe_case_change(suite["suite"], change)
             if change["case"] in repeats:
                 text += f", confirmed by {repeats[change['case']]:,} fresh repeats"
@@ -425,47 +252,3 @@ def _list_overrides(review: Review) -> Iterator[Point]:
 
 def _describe_case_change(suite: str, change: CaseChange) -> str:
     return f"{suite}/{change['case']}, {percent(change['before'])} to {percent(change['after'])}"
-
-
-def _describe_results(iteration: Iteration | None) -> str:
-    if iteration is None or iteration["pass_rate"] is None:
-        return "no results"
-    cases = f"{iteration['cases_passed']:,}/{iteration['cases']:,} cases"
-    return f"{percent(iteration['pass_rate'])}, {cases}"
-
-
-def _describe_difference(comparison: Comparison) -> list[str]:
-    """Return the change in pass rate as one phrase, or as none if it is not known."""
-    if comparison["difference"] is None:
-        return []
-    text = f"{points(comparison['difference'])} points"
-    if comparison["interval"] and not comparison["after"]["deterministic"]:
-        low, high = comparison["interval"]
-        text += f" ({points(low)} to {points(high)})"
-    return [text]
-
-
-def _count_moves(comparison: Comparison) -> list[str]:
-    moves = [
-        f"{len(comparison[kind]):,} {kind}"
-        for kind in ("errored", "regressed", "improved", "redefined", "added", "removed")
-        if comparison[kind]
-    ]
-    unconfirmed = sum(case["verdict"] == "inconclusive" for case in comparison["repeated"])
-    if unconfirmed:
-        moves.append(f"{unconfirmed:,} not confirmed")
-    return moves
-
-
-def _describe_triggers(suite: SuiteReview) -> str:
-    scores = suite["triggers"]
-    if not scores or (scores["tested"] and not scores["scored"]):
-        return ""
-    return describe_triggers(scores, suite["triggers_before"])
-
-
-def _word_verdict(comparison: Comparison) -> str:
-    is_unmoved = comparison["paired"] > 0 and not _count_moves(comparison)
-    if comparison["verdict"] == "inconclusive" and is_unmoved:
-        return "no change"
-    return comparison["verdict"]
