@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from syncd.base.canonical import canonical
 from syncd.base.codes import Code
@@ -12,19 +12,16 @@ from syncd.base.replies.core import Diagnostic
 from syncd.base.replies.imports import Imported
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import CONFIG_FILE, Slot
-from syncd.core.definitions.source import Node
 from syncd.core.definitions.suites.finish import finish_suite
 from syncd.exchange.account import Account
 from syncd.exchange.drafts import Draft, Key, RenderedDraft
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
+from syncd.repo.editing.preview import preview_files
 from syncd.repo.file_writer import FileWriter
-from syncd.storage.git import program
-from syncd.storage.git.sources import Overlay, with_content
-from syncd.storage.git.status import list_not_checked_out
+from syncd.storage.git.status import list_not_checked_out, select_ignored
 
 _LONGEST_GROUP = 60
-_FILES_PER_COMMAND = 100
 
 
 class Destination:
@@ -70,7 +67,8 @@ class Destination:
             for draft in new_drafts
         }
         # An ignored file would be in no commit, and every reference to it would dangle.
-        ignored = self._find_ignored([file for files in free_files.values() for file in files])
+        candidates = [file for files in free_files.values() for file in files]
+        ignored = select_ignored(self._checkout.location, candidates)
         blocked = {}
         for draft in new_drafts:
             usable = [file for file in free_files[draft.key] if file not in ignored]
@@ -81,19 +79,12 @@ class Destination:
         return blocked
 
     def is_ignored(self, file: str) -> bool:
-        return file in self._find_ignored([file])
+        return bool(select_ignored(self._checkout.location, [file]))
 
     def check_with(self, contents: dict[str, bytes]) -> list[Diagnostic]:
         """Return what `check` would find if these files were added."""
-
-        def load_file(file: str) -> tuple[Node, Callable[[int], bytes]]:
-            source = with_content(self._checkout.store, self._work_tree, file, contents[file])
-            node = source.node(file)
-            assert node is not None
-            return node, lambda _: contents[file]
-
-        overlay = Overlay(self._work_tree, list(contents), load_file)
-        return load_catalog(self._checkout, overlay).diagnostics()
+        source = preview_files(self._checkout.store, self._work_tree, contents)
+        return load_catalog(self._checkout, source).diagnostics()
 
     def write_drafts(
         self, rendered: Sequence[RenderedDraft], nouns: Iterable[str], account: Account
@@ -163,12 +154,3 @@ class Destination:
             folder = os.path.dirname(folder)
         # A link may lead anywhere.
         return os.path.isdir(folder) and os.path.realpath(folder) == os.path.normpath(folder)
-
-    def _find_ignored(self, files: list[str]) -> set[str]:
-        command = ("-c", "core.quotePath=false", "check-ignore", "--")
-        ignored: set[str] = set()
-        for start in range(0, len(files), _FILES_PER_COMMAND):
-            batch = files[start : start + _FILES_PER_COMMAND]
-            output = program.answer(self._checkout.location, *command, *batch) or ""
-            ignored.update(output.split("\n"))
-        return ignored

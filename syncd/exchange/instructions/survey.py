@@ -2,17 +2,11 @@
 
 from typing import NamedTuple
 
-from syncd.base.codes import Code
-from syncd.base.errors import Refusal
-from syncd.base.hints import Call, Hint
 from syncd.base.wording import printable
 from syncd.core.definitions.attachments import is_only_syncds_text
-from syncd.core.definitions.config import read_config
 from syncd.core.definitions.instructions.inclusion import Inclusion
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.libraries.pins import find_library
 from syncd.core.definitions.source import OutsideRepository, Source, resolve
-from syncd.core.formats.problems import has_error
 from syncd.core.formats.text import decode_loosely
 from syncd.exchange.account import Account
 from syncd.exchange.instructions.find import Found, find_instructions, list_paths
@@ -20,6 +14,9 @@ from syncd.exchange.instructions.patterns import choose_patterns
 from syncd.exchange.instructions.settings import read_listed_patterns
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
+from syncd.repo.editing.refusals import (
+    read_sound_config,
+)
 
 
 class Survey(NamedTuple):
@@ -31,13 +28,7 @@ class Survey(NamedTuple):
 
 
 def survey_repository(checkout: Checkout, config: bytes, account: Account) -> Survey:
-    settings, problems = read_config(config)
-    if has_error(problems):
-        raise Refusal(
-            Code.BROKEN_CONFIG,
-            f"{CONFIG_FILE} has an error: {problems[0].message}",
-            Hint(Call("check"), " shows where; mend it and try again"),
-        )
+    settings = read_sound_config(config)
     work_tree = read_work_tree_to_edit(checkout)
     libraries = settings.get("libraries", {})
     paths = [path for path in list_paths(work_tree) if not find_library(libraries, path)]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from syncd.base.codes import Code
-from syncd.base.errors import Refusal
+from syncd.base.errors import Refusal, UsageError
 from syncd.base.replies.core import Diagnostic
 from syncd.base.wording import counted, printable, some
 from syncd.core.check.libraries.choose import Chosen, choose_files
@@ -62,6 +62,11 @@ def fetch_library(checkout: Checkout, address: Address, rev: str | None, seconds
             executables=frozenset(path for path in targets if nodes[targets[path]].is_executable),
             left_out=list(_list_left_out(tree, chosen)),
         )
+
+
+def require_timeout(seconds: float) -> None:
+    if not seconds > 0:
+        raise UsageError(Code.BAD_NUMBER, f"the timeout cannot be {seconds}", "give some seconds")
 
 
 def refuse_library(label: str, why: str, hint: str = _ASK_ITS_OWNER) -> Refusal:

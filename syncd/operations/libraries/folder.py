@@ -10,11 +10,17 @@ from contextlib import suppress
 from syncd.base import files
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
+from syncd.base.hints import Call, Hint
 from syncd.base.location import Location
+from syncd.base.wording import printable, some
 from syncd.core.definitions.libraries.manifest import MANIFEST_FILE, hash_content, read_manifest
 from syncd.core.definitions.libraries.pins import LIBRARIES_FOLDER, library_folder
 from syncd.core.definitions.litter import is_litter
 from syncd.operations.libraries.fetch import Fetched
+from syncd.repo.editing.refusals import (
+    refuse_edit,
+    refuse_not_checked_out,
+)
 from syncd.storage.git.status import is_ignored, list_not_checked_out
 
 _NOT_A_FILE = ""  # In place of the hash of a link, or the like.
@@ -38,13 +44,25 @@ class CopyFolder:
         for on_disk in (os.path.dirname(self._folder), self._folder, self._spare, self._old):
             if os.path.islink(on_disk) or os.path.isfile(on_disk):
                 path = os.path.relpath(on_disk, self._location.top)
-                raise self._refuse(f"{path} is not a real folder", "move it away")
+                raise refuse_edit(self.path, f"{path} is not a real folder", "move it away")
         if any(path.startswith(f"{self.path}/") for path in list_not_checked_out(self._location)):
-            raise self._refuse("it is not checked out", "add it to the sparse checkout")
+            raise refuse_not_checked_out(self.path)
 
     def require_not_ignored(self) -> None:
         if is_ignored(self._location, f"{self.path}/"):
-            raise self._refuse("git ignores it, so it would never be served", "mend .gitignore")
+            why = "git ignores it, so it would never be served"
+            raise refuse_edit(self.path, why, "mend .gitignore")
+
+    def require_no_edits(self, digest: str, incoming: Fetched | None = None) -> None:
+        edited = [printable(path) for path in self.list_edits(digest, incoming)]
+        if edited:
+            message = f"{self.path} has edits that would be lost: {some(edited)}"
+            hint = Hint(
+                "make them in the library's own repository; ",
+                Call("library update", self._name, restore=True),
+                " sets them aside, and puts the copy back",
+            )
+            raise Refusal(Code.LIBRARY_EDITED, message, hint, files=edited)
 
     def hash_files(self) -> dict[str, str]:
         hashes = {}
@@ -157,6 +175,3 @@ class CopyFolder:
             links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
             for name in (*names, *links):
                 yield os.path.relpath(os.path.join(folder, name), self._folder)
-
-    def _refuse(self, why: str, hint: str) -> Refusal:
-        return Refusal(Code.CANNOT_EDIT, f"cannot write {self.path}: {why}", hint)

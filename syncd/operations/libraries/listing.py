@@ -3,9 +3,9 @@
 from syncd.base.errors import SyncdError
 from syncd.base.replies.libraries import Library
 from syncd.base.wording import printable
-from syncd.operations.libraries.edit import Pin, Pins
+from syncd.operations.libraries.fetch import require_timeout
 from syncd.operations.libraries.folder import CopyFolder
-from syncd.operations.libraries.update import require_timeout
+from syncd.operations.libraries.pins import Pin, Pins
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.addresses import parse_address
 from syncd.storage.git.foreign import ForeignRepository
@@ -34,14 +34,15 @@ def list_libraries(
             "edited": sorted(map(printable, edited)),
         }
         try:
-            _add_standing(checkout, library, pin, None if offline else timeout)
+            _add_status(checkout, library, pin, None if offline else timeout)
         except SyncdError as error:
             library["reason"] = error.message
         libraries.append(library)
     return libraries
 
 
-def _add_standing(checkout: Checkout, library: Library, pin: Pin, seconds: float | None) -> None:
+def _add_status(checkout: Checkout, library: Library, pin: Pin, seconds: float | None) -> None:
+    """Fill in whether a library is behind. With no `seconds`, its repository is not asked."""
     address = parse_address(checkout.location, pin.url)
     library["url"] = address.shown
     if pin.rev == pin.commit:

@@ -16,9 +16,9 @@ from syncd.core.definitions.parsed import Reference
 from syncd.core.definitions.paths.calls import restore_written
 from syncd.core.definitions.require import list_required_paths
 from syncd.core.definitions.source import Source, join_path
+from syncd.core.definitions.templates import list_texts
 from syncd.core.formats.problems import KeyPath, Problem
 from syncd.operations.libraries.edit import open_library_edit
-from syncd.operations.libraries.update import require_no_edits
 from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
 
@@ -35,7 +35,7 @@ def remove_library(checkout: Checkout, name: str) -> RemovedLibrary:
             places = [f"{use['file']}:{use['line']} ({use['message']})" for use in uses]
             message = f"the library `{name}` is in use: {', '.join(dict.fromkeys(places))}"
             raise Refusal(Code.LIBRARY_IN_USE, message, _HINT, diagnostics=uses)
-        require_no_edits(name, folder, folder.list_edits(pin.digest))
+        folder.require_no_edits(pin.digest)
         edit.write({name: None})
     return {"name": name, "commit": pin.commit}
 
@@ -52,12 +52,12 @@ def _find_uses(catalog: Catalog, source: Source, library: str) -> Iterator[Diagn
         if not entry.left_out:
             # No reference stands for a script that a command runs.
             written = restore_written(catalog.document(entry))
-            uses += _find_mentions(written, f"{library_folder(library)}/", ())
+            uses += _find_mentions(written, library)
         yield from _locate(source, entry.file, entry.target, uses)
 
     required = list_required_paths(catalog.config)
     uses = [(pointer, path) for pointer, path in required if split_name(path)[0] == library]
-    uses += _find_mentions(catalog.config, f"{library_folder(library)}/", ())
+    uses += _find_mentions(catalog.config, library)
     yield from _locate(source, CONFIG_FILE, CONFIG_FILE, uses)
 
 
@@ -67,16 +67,12 @@ def _refers_to(reference: Reference, library: str) -> bool:
     return find_library([library], join_path(reference.name)) is not None
 
 
-def _find_mentions(value: object, folder: str, pointer: KeyPath) -> Iterator[tuple[KeyPath, str]]:
-    """Yield each argument of a command, and each of its inputs, that names a file in `folder`."""
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from _find_mentions(inner, folder, (*pointer, key))
-    elif isinstance(value, list):
-        for index, inner in enumerate(value):
-            yield from _find_mentions(inner, folder, (*pointer, index))
-    elif isinstance(value, str) and folder in value and {"command", "inputs"} & set(pointer):
-        yield pointer, value
+def _find_mentions(document: object, library: str) -> Iterator[tuple[KeyPath, str]]:
+    """Yield each argument of a command, and each of its inputs, that names a library's file."""
+    folder = f"{library_folder(library)}/"
+    for pointer, text in list_texts(document, ()):
+        if folder in text and ("command" in pointer or "inputs" in pointer):
+            yield pointer, text
 
 
 def _locate(

@@ -5,14 +5,15 @@ from collections.abc import Callable, Mapping
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
-from syncd.base.hints import Call, Hint, Option, Run
+from syncd.base.hints import Hint, Option, Run
 from syncd.base.replies.libraries import LibraryUpdate
-from syncd.base.wording import counted, printable, some
+from syncd.base.wording import counted
 from syncd.core.definitions.layout import NAME, NAME_RULE
-from syncd.operations.libraries.edit import LibraryEdit, Pin, make_pin, open_library_edit
+from syncd.operations.libraries.edit import LibraryEdit, open_library_edit
 from syncd.operations.libraries.effects import predict_effects
-from syncd.operations.libraries.fetch import Fetched, fetch_library
+from syncd.operations.libraries.fetch import Fetched, fetch_library, require_timeout
 from syncd.operations.libraries.folder import CopyFolder
+from syncd.operations.libraries.pins import Pin, make_pin
 from syncd.repo.checkout import Checkout
 from syncd.repo.editing.transaction import describe_diagnostic
 from syncd.storage.git.addresses import parse_address
@@ -90,8 +91,7 @@ def update_libraries(
         for library, pin in pins.items():
             wanted[library] = _fetch_next(checkout, pin, rev, timeout, restore=restore)
             if not restore:
-                edits = folders[library].list_edits(pin.digest, wanted[library])
-                require_no_edits(library, folders[library], edits)
+                folders[library].require_no_edits(pin.digest, wanted[library])
 
         update = predict_effects(checkout, edit, wanted)
         for copied in update["libraries"]:
@@ -106,23 +106,6 @@ def update_libraries(
             _require_no_errors(update, hint)
         _write_changed(edit, update, folders, wanted)
         return update
-
-
-def require_timeout(seconds: float) -> None:
-    if not seconds > 0:
-        raise UsageError(Code.BAD_NUMBER, f"the timeout cannot be {seconds}", "give some seconds")
-
-
-def require_no_edits(name: str, folder: CopyFolder, edits: list[str]) -> None:
-    if edits:
-        files = [printable(path) for path in edits]
-        message = f"{folder.path} has edits that would be lost: {some(files)}"
-        hint = Hint(
-            "make them in the library's own repository; ",
-            Call("library update", name, restore=True),
-            " sets them aside, and puts the copy back",
-        )
-        raise Refusal(Code.LIBRARY_EDITED, message, hint, files=files)
 
 
 def _fetch_next(

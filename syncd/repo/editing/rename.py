@@ -7,10 +7,8 @@ from collections.abc import Iterator
 
 from syncd.base import files
 from syncd.base.codes import Code
-from syncd.base.errors import Fault, Refusal
-from syncd.base.hints import Hint, Run
+from syncd.base.errors import Fault
 from syncd.base.replies.renames import Mention, Renamed, RenamedFile
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.source import READ_LIMIT, Source
 from syncd.core.formats.text import decode_verbatim, encode_like
 from syncd.core.symbols.collect import build_table
@@ -21,6 +19,12 @@ from syncd.core.symbols.rewrite import apply_edits
 from syncd.core.symbols.table import SymbolTable
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
+from syncd.repo.editing.refusals import (
+    refuse_changed_file,
+    refuse_edit,
+    refuse_missing_config,
+    refuse_not_checked_out,
+)
 from syncd.repo.editing.rename_check import list_notes, plan_sound_rename
 from syncd.repo.editing.transaction import hold_edit_lock
 from syncd.storage.git.sources import Overlay
@@ -38,8 +42,7 @@ def rename(
         source = read_work_tree_to_edit(checkout)
         catalog = load_catalog(checkout, source)
         if not catalog.is_configured:
-            message = f"the work tree has no {CONFIG_FILE}"
-            raise Refusal(Code.NOT_INITIALISED, message, Hint(Run("init")))
+            raise refuse_missing_config()
         table = build_table(_AsOnDisk(top, source), catalog.entries)
         symbol = look_up_symbol(table, old, kind)
         new_name = new.removeprefix(f"{symbol.owner}/") if symbol.owner else new
@@ -82,15 +85,11 @@ def _read_files_to_change(top: str, table: SymbolTable, plan: RenamePlan) -> dic
     for file in {*plan.edits, *plan.moves}:
         content = files.read(files.resolve_inside(top, file))
         if content is None:
-            message = f"cannot write {file}: it is not checked out"
-            raise Refusal(Code.CANNOT_EDIT, message, "add it to the sparse checkout")
-        # Editors take no lock, and a proof can last long enough for someone to save.
+            raise refuse_not_checked_out(file)
         if decode_verbatim(content, "replace") != table.files[file].text:
-            message = f"cannot write {file}: it changed while the rename was being checked"
-            raise Refusal(Code.CANNOT_EDIT, message, "try again")
+            raise refuse_changed_file(file, "rename")
         if encode_like(table.files[file].text, content) != content:
-            message = f"cannot write {file}: some of its bytes are not text"
-            raise Refusal(Code.CANNOT_EDIT, message, "save the file as UTF-8")
+            raise refuse_edit(file, "some of its bytes are not text", "save the file as UTF-8")
         contents[file] = content
     return contents
 

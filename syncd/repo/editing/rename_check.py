@@ -10,18 +10,20 @@ from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Memo
 from syncd.core.check.new_diagnostics import find_new_diagnostics
 from syncd.core.definitions.constants import KINDS
-from syncd.core.definitions.source import Node, Source, resolve
+from syncd.core.definitions.source import Source, resolve
 from syncd.core.definitions.state import is_project_key
 from syncd.core.symbols.model import Symbol
 from syncd.core.symbols.rename import RenamePlan, plan_rename
 from syncd.core.symbols.rewrite import apply_edits
 from syncd.core.symbols.table import SymbolTable
 from syncd.repo.checkout import Checkout
+from syncd.repo.editing.preview import preview_files
+from syncd.repo.editing.refusals import (
+    refuse_taken_file,
+    require_not_ignored,
+)
 from syncd.repo.editing.transaction import describe_diagnostic
 from syncd.repo.library_files import require_own_file
-from syncd.storage.git.disk import Loaded
-from syncd.storage.git.sources import Overlay
-from syncd.storage.git.status import is_ignored
 
 
 def plan_sound_rename(
@@ -35,25 +37,13 @@ def plan_sound_rename(
 ) -> RenamePlan:
     """Return a plan that breaks nothing, or refuse."""
     plan = plan_rename(catalog, table, symbol, new_name)
-    texts: dict[str, str | None] = dict(plan.new_files)
-    for file, edits in plan.edits.items():
-        target, _ = resolve(source, file)
-        require_own_file(catalog.layout, target)
-        texts[target] = apply_edits(table.files[file].text, edits)
-    for former, file in plan.moves.items():
-        texts[file] = texts.get(former) or table.files[former].text
-        texts[former] = None
+    contents = _list_new_contents(source, catalog, table, plan)
     for file in (*plan.new_files, *plan.moves.values()):
-        _require_free_file(checkout, source, catalog, file)
-
-    def load(file: str) -> Loaded:
-        text = texts[file]
-        if text is None:
-            return None
-        content = text.encode()
-        return Node("file", checkout.store.hash_blob(content)), lambda _: content
-
-    _require_no_new_faults(catalog, Catalog(Overlay(source, texts, load), memo))
+        if source.node(file) or os.path.lexists(os.path.join(checkout.location.top, file)):
+            raise refuse_taken_file(file)
+        require_not_ignored(checkout.location, catalog.layout, file)
+    renamed = Catalog(preview_files(checkout.store, source, contents), memo)
+    _require_no_new_faults(catalog, renamed)
     return plan
 
 
@@ -76,13 +66,21 @@ def list_notes(catalog: Catalog, symbol: Symbol, new_name: str) -> list[str]:
     return notes
 
 
-def _require_free_file(checkout: Checkout, source: Source, catalog: Catalog, file: str) -> None:
-    if source.node(file) or os.path.lexists(os.path.join(checkout.location.top, file)):
-        message = f"cannot write {file}: something else has that name"
-        raise Refusal(Code.CANNOT_EDIT, message, "move it away, or choose another name")
-    if catalog.layout.slot(file) is None or is_ignored(checkout.location, file):
-        message = f"cannot write {file}: it is ignored, so it would never be served"
-        raise Refusal(Code.CANNOT_EDIT, message, "see .gitignore and .syncd.yaml")
+def _list_new_contents(
+    source: Source, catalog: Catalog, table: SymbolTable, plan: RenamePlan
+) -> dict[str, bytes | None]:
+    """Return what each file that the plan changes would hold. None is a file that moves away."""
+    contents: dict[str, bytes | None] = {
+        file: text.encode() for file, text in plan.new_files.items()
+    }
+    for file, edits in plan.edits.items():
+        target, _ = resolve(source, file)
+        require_own_file(catalog.layout, target)
+        contents[target] = apply_edits(table.files[file].text, edits).encode()
+    for former, file in plan.moves.items():
+        contents[file] = contents.get(former) or table.files[former].text.encode()
+        contents[former] = None
+    return contents
 
 
 def _require_no_new_faults(before: Catalog, after: Catalog) -> None:

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from syncd.base import files
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, Refusal, UsageError
-from syncd.base.hints import Call, Hint, Run
+from syncd.base.hints import Call, Hint
 from syncd.base.locks import hold_lock
 from syncd.base.replies.core import Diagnostic
 from syncd.base.wording import counted, did_you_mean
 from syncd.core.check.new_diagnostics import PROOF_ERRORS, find_new_diagnostics
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import CONFIG_FILE, NAME, NAME_RULE
+from syncd.core.definitions.layout import NAME, NAME_RULE
 from syncd.core.formats import schema as schemas
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode
@@ -23,9 +23,16 @@ from syncd.core.formats.yaml.read import read_yaml
 from syncd.core.formats.yaml.write import format_yaml
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
+from syncd.repo.editing.refusals import (
+    refuse_changed_file,
+    refuse_edit,
+    refuse_missing_config,
+    refuse_not_checked_out,
+    refuse_taken_file,
+    require_not_ignored,
+)
 from syncd.repo.library_files import require_own_file
 from syncd.storage.git import sources
-from syncd.storage.git.status import is_ignored
 
 _PATIENCE_SECONDS = 120
 _MOST_WARNINGS = 10
@@ -41,9 +48,7 @@ class Edit:
         self._source = read_work_tree_to_edit(checkout)
         self.catalog = load_catalog(checkout, self._source)
         if not self.catalog.is_configured:
-            raise Refusal(
-                Code.NOT_INITIALISED, f"the work tree has no {CONFIG_FILE}", Hint(Run("init"))
-            )
+            raise refuse_missing_config()
         self._entry = self.catalog.names[kind].get(name)
         if self._entry:
             require_own_file(self.catalog.layout, self._entry.target)
@@ -68,12 +73,11 @@ class Edit:
         try:
             content = rewrite_yaml(self._content, document, schemas.load_shape(self._kind))
         except NotRewritable as error:
-            raise _refuse_edit(file, str(error), "make this change in an editor") from None
+            raise refuse_edit(file, str(error), "make this change in an editor") from None
         self._validate(file, content, draft=draft)
         if content != self._content:
-            # Editors take no lock, and a proof can last long enough for someone to save.
             if files.read(self._locate_on_disk(file)) != self._content:
-                raise _refuse_edit(file, "it changed while the edit was being checked", "try again")
+                raise refuse_changed_file(file, "edit")
             files.replace(self._locate_on_disk(file), content)
 
     def create(self, document: Document, *, is_user: bool, draft: bool) -> None:
@@ -84,16 +88,11 @@ class Edit:
         layout = self.catalog.layout
         file = layout.file_for(self._kind, self._name, "user" if is_user else "")
         on_disk = self._locate_on_disk(file)
-        if layout.slot(file) is None or is_ignored(self._checkout.location, file):
-            raise _refuse_edit(
-                file, "it is ignored, so it would never be served", "see .gitignore and .syncd.yaml"
-            )
+        require_not_ignored(self._checkout.location, layout, file)
         content = _format_new_file(document)
         self._validate(file, content, draft=draft)
         if not files.create(on_disk, content):
-            raise _refuse_edit(
-                file, "something else has that name", "move it away, or choose another name"
-            )
+            raise refuse_taken_file(file)
 
     def _open_entry(self) -> Document | None:
         if self._entry is None:
@@ -107,7 +106,7 @@ class Edit:
         assert self._entry is not None
         content = files.read(self._locate_on_disk(file))
         if content is None:
-            raise _refuse_edit(file, "it is not checked out", "add it to the sparse checkout")
+            raise refuse_not_checked_out(file)
         self._content = content
         try:
             document, problems = read_yaml(decode(content), schemas.load_shape(self._kind))
@@ -129,7 +128,7 @@ class Edit:
         top = self._checkout.location.top
         real = files.resolve_inside(top, file)
         if real != os.path.normpath(os.path.join(top, file)):
-            raise _refuse_edit(
+            raise refuse_edit(
                 file,
                 "definitions are not read through this link",
                 "replace it with what it leads to",
@@ -204,7 +203,3 @@ def _may_be_mended_later(error: Diagnostic) -> bool:
 def describe_diagnostic(diagnostic: Diagnostic) -> str:
     label = f"{diagnostic['severity']}[{diagnostic['code']}]"
     return f"{diagnostic['file']}: {label}: {diagnostic['message']}"
-
-
-def _refuse_edit(file: str, why: str, hint: str) -> Refusal:
-    return Refusal(Code.CANNOT_EDIT, f"cannot write {file}: {why}", hint)

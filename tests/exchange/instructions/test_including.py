@@ -199,3 +199,9 @@ def test_a_file_that_only_imports_agents_md_from_beside_it_is_named_as_unread(re
     repo.commit({"AGENTS.md": "Rules\n", "CLAUDE.md": "@./AGENTS.md\n"})
     (unread,) = repo.syncd("import", "instructions")["unread"]
     assert "only imports AGENTS.md" in unread["reason"]
+
+
+def test_a_broken_configuration_is_refused_for_its_error_not_its_warning(bare_repo):
+    config = "format: 1\nrecords: {push: none}\nrequire: [{files: ['!docs'], paths: [fix]}]\n"
+    bare_repo.write({"AGENTS.md": "Be kind.", ".syncd.yaml": config})
+    assert "push: none" in bare_repo.refused("import", "instructions")["message"]
