@@ -1,20 +1,19 @@
-"""Lists the names in a document, from the same tables of routes that `check` goes by."""
+"""Lists the names in a document: those along the routes in `routes.py`, and the state keys."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from syncd.core.check.agent_tests import NAMED_KINDS
 from syncd.core.definitions.conditions.parse_text import find_key_spans
 from syncd.core.definitions.constants import END, KINDS
 from syncd.core.definitions.documents import Document, select, select_text
 from syncd.core.definitions.libraries.pins import qualify_name
-from syncd.core.definitions.parse import CONDITION_ROUTES, REFERENCE_ROUTES
-from syncd.core.definitions.paths.rules import TARGET_ROUTES, list_step_ids
-from syncd.core.definitions.require import list_required_paths
+from syncd.core.definitions.parse import CONDITION_ROUTES
+from syncd.core.definitions.paths.rules import list_step_ids
 from syncd.core.definitions.state import is_key
 from syncd.core.definitions.templates import PLACEHOLDER, list_texts
 from syncd.core.formats.problems import KeyPath
 from syncd.core.symbols.model import Symbol, Use
+from syncd.core.symbols.routes import ASSERTION_ROUTES, NAME_ROUTES, REPORTS_ROUTE
 
 # The maps whose keys are state keys, which they set.
 _STATE_ROUTES = {
@@ -23,7 +22,6 @@ _STATE_ROUTES = {
     "suite": ("cases.*.state", "cases.*.approvals"),
 }
 _CRITERION_ROUTES = ("acceptance_criteria.*", "steps.*.acceptance_criteria.*")
-CONTRACT_ROUTES = ("contracts.*.depends_on.*", "contracts.*.independent_of.*")
 _NOT_KEYS = ("vars.", "SYNCD_")  # A case's vars, and what syncd adds for a command.
 
 
@@ -32,17 +30,23 @@ def list_uses(kind: str, name: str, document: Document, subject: str = "") -> li
 
     `subject` is the path that a suite tests, if the document has only its cases.
     """
+    path = name  # The one that has the steps which the document names.
+    if kind == "suite":
+        path = subject or find_subject(name, document)
+    uses: list[Use] = []
+    for named_kind, pointer, text in _select_names(kind, document):
+        uses += _convert_name(named_kind, text, pointer, name, path)
     if kind == "config":
-        required = list_required_paths(document)
-        return [Use(Symbol("path", path), "uses", pointer) for pointer, path in required]
-    uses = [*_list_definitions(kind, name, document), *_list_keys(kind, name, document)]
+        return uses
+
+    uses += _list_keys(kind, name, document)
     if kind == "directive":
         uses += _list_mapped_values(name, document)
     elif kind == "path":
-        uses += _list_steps(name, document)
-        uses += _list_contracts(name, document)
-    elif kind == "suite":
-        uses += _list_tested_steps(subject or find_subject(name, document), document)
+        uses += _list_ids(name, document)
+    elif kind == "suite" and path:
+        for pointer, step_id, _ in _list_entries(document, REPORTS_ROUTE):
+            uses += _split_step_id(path, step_id, pointer, on_key=True)
     return uses
 
 
@@ -65,16 +69,27 @@ def find_subject(name: str, suite: Document) -> str:
     return ""
 
 
-def _list_definitions(kind: str, name: str, document: Document) -> Iterator[Use]:
-    for route, named_kind in REFERENCE_ROUTES[kind].items():
-        if named_kind in KINDS:
-            for pointer, named in select_text(document, route):
-                yield Use(Symbol(named_kind, qualify_name(named, name)), "uses", pointer)
+def _select_names(kind: str, document: Document) -> Iterator[tuple[str, KeyPath, str]]:
+    """Yield each text that names something, after the kind of that thing and its pointer."""
+    for route, named_kind in NAME_ROUTES[kind].items():
+        for pointer, text in select_text(document, route):
+            yield named_kind, pointer, text
     for pointer, assertion in _list_assertions(document):
-        for test, tested_kind in NAMED_KINDS.items():
-            named_kind = "directive" if tested_kind == "skill" else tested_kind
-            for _, named in select_text(assertion, test):
-                yield Use(Symbol(named_kind, qualify_name(named, name)), "uses", (*pointer, test))
+        for route, named_kind in ASSERTION_ROUTES.items():
+            for inner, text in select_text(assertion, route):
+                yield named_kind, (*pointer, *inner), text
+
+
+def _convert_name(kind: str, text: str, pointer: KeyPath, user: str, path: str) -> Iterator[Use]:
+    """Yield the uses in a name that the definition `user` has. A model or a file is no symbol."""
+    if kind in KINDS:
+        yield Use(Symbol(kind, qualify_name(text, user)), "uses", pointer)
+    elif kind == "contract":
+        yield Use(Symbol("contract", text, path), "uses", pointer)
+    elif kind == "target" and text != END:
+        yield Use(Symbol("step", text, path), "uses", pointer)
+    elif kind == "step" and path:
+        yield from _split_step_id(path, text, pointer)
 
 
 def _list_assertions(suite: Document) -> Iterator[tuple[KeyPath, Any]]:
@@ -86,34 +101,13 @@ def _list_assertions(suite: Document) -> Iterator[tuple[KeyPath, Any]]:
             yield pointer, assertion
 
 
-def _list_steps(name: str, path: Document) -> Iterator[Use]:
+def _list_ids(name: str, path: Document) -> Iterator[Use]:
+    """Yield the steps and the contracts that a path defines."""
     for pointer, step_id in list_step_ids(path):
-        use = Use(Symbol("step", step_id, name), "defines", pointer)
-        yield use._replace(is_default_id=pointer[-1] != "id")
-    for route in TARGET_ROUTES:
-        for pointer, target in select_text(path, route):
-            if target != END:
-                yield Use(Symbol("step", target, name), "uses", pointer)
-    for pointer, rival in select_text(path, "steps.*.independent_of.*"):
-        yield from _split_step_id(name, rival, pointer)
-
-
-def _list_contracts(name: str, chain: Document) -> Iterator[Use]:
-    for pointer, contract in select_text(chain, "contracts.*.id"):
+        is_default_id = pointer[-1] != "id"
+        yield Use(Symbol("step", step_id, name), "defines", pointer, is_default_id=is_default_id)
+    for pointer, contract in select_text(path, "contracts.*.id"):
         yield Use(Symbol("contract", contract, name), "defines", pointer)
-    for route in CONTRACT_ROUTES:
-        for pointer, contract in select_text(chain, route):
-            yield Use(Symbol("contract", contract, name), "uses", pointer)
-
-
-def _list_tested_steps(path: str, suite: Document) -> Iterator[Use]:
-    if not path:
-        return
-    for pointer, assertion in _list_assertions(suite):
-        for inner, step_id in select_text(assertion, "visits.*"):
-            yield from _split_step_id(path, step_id, (*pointer, *inner))
-    for pointer, step_id, _ in _list_entries(suite, "cases.*.reports"):
-        yield from _split_step_id(path, step_id, pointer, on_key=True)
 
 
 def _split_step_id(
@@ -152,7 +146,7 @@ def _list_tested_keys(suite: Document) -> Iterator[Use]:
         yield from _list_placeholders(assertion, "command", pointer)
         for inner, condition in select(assertion, "state", pointer):
             yield from _list_condition_keys(condition, inner)
-    for pointer, _, reports in _list_entries(suite, "cases.*.reports"):
+    for pointer, _, reports in _list_entries(suite, REPORTS_ROUTE):
         yield from _list_set_keys(reports, "*.state", pointer)
 
 

@@ -9,10 +9,11 @@ from syncd.core.definitions.state import format_literal
 from syncd.core.definitions.templates import format_as_text
 from syncd.core.formats.problems import KeyPath
 from syncd.core.formats.yaml.inline import format_inline
+from syncd.core.symbols.routes import REPORTS_ROUTE
 from syncd.lsp.assist.conditions import find_awaited
 from syncd.lsp.assist.cursor import Cursor, compile_match, format_route
-from syncd.lsp.assist.facts import Facts, get_entry
-from syncd.lsp.assist.names import find_named_kind, list_names, list_near_files
+from syncd.lsp.assist.facts import Facts
+from syncd.lsp.assist.names import list_names, list_near_files
 
 MAX_OFFERS = 100
 
@@ -60,9 +61,8 @@ def _add_description(offer: Offer, facts: Facts) -> Offer:
         return offer
     kind, name = offer.source
     if offer.kind == "state key":
-        report = get_entry(facts.read(kind, name), "reports_state", offer.label)
-        said = [text for _, text in select_text(report, "description")]
-        return offer._replace(description=" ".join([*said, offer.description]))
+        parts = [facts.describe_key(kind, name, offer.label), offer.description]
+        return offer._replace(description=" ".join(filter(None, parts)))
     return offer._replace(description=facts.describe(kind, name))
 
 
@@ -104,7 +104,7 @@ class _Completer:
         route = format_route(parent)
         if self._cursor.find_schema(parent).has_state_keys:
             yield from self._list_state_keys()
-        elif route == "cases.*.reports":
+        elif route == REPORTS_ROUTE:
             yield from self._list_names("step")
         elif route == "helpers.*.parameters_mapping":
             helper = self._facts.read("helper", self._cursor.find_value(*parent[:-1], "name"))
@@ -125,20 +125,16 @@ class _Completer:
         key = self._find_owning_key()
         if key:
             offers += map(self._offer_value, self._list_known_values(key))
-        kind = find_named_kind(cursor)
-        if kind:
-            offers += self._list_names(kind)
+        if cursor.named_kind:
+            offers += self._list_names(cursor.named_kind)
         listed = self._list_other_items()
         yield from (offer for offer in offers if offer.label not in listed)
 
     def _list_other_items(self) -> set[str]:
         """List what a list has already, unless it may have a thing twice, as a walk may."""
         pointer = self._cursor.pointer
-        if (
-            not pointer
-            or isinstance(pointer[-1], str)
-            or pointer[-2:-1] in (("steps",), ("visits",))
-        ):
+        is_in_list = bool(pointer) and isinstance(pointer[-1], int)
+        if not is_in_list or pointer[-2:-1] in (("steps",), ("visits",)):
             return set()
         items = self._cursor.select(format_route(pointer))
         return {text for other, text in items.items() if other[:-1] == pointer[:-1]}

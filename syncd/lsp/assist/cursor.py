@@ -7,6 +7,7 @@ from functools import cached_property
 
 from syncd.core.formats.problems import KeyPath
 from syncd.core.formats.yaml.loose import Scalar, scan_loosely
+from syncd.core.symbols.routes import find_named_kind
 from syncd.lsp.assist.schemas import Schema, find_schema
 
 # It stands for what is about to be typed, so that an empty place has a scalar too.
@@ -70,6 +71,11 @@ class Cursor:
         if self.kind == "suite":
             return "command" in self.pointer
         return "acceptance_criteria" in self.pointer and self.pointer[0] != "contracts"
+
+    @property
+    def named_kind(self) -> str | None:
+        """The kind of thing that the value here names."""
+        return find_named_kind(self.kind, format_route(self.pointer))
 
     def find_schema(self, pointer: KeyPath) -> Schema:
         return find_schema(self.kind, pointer)

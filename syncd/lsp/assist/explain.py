@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 from syncd.base.wording import counted
 from syncd.core.definitions.constants import END, KINDS
-from syncd.core.definitions.documents import select_text
 from syncd.core.definitions.libraries.pins import qualify_name
 from syncd.core.definitions.state import format_literal
 from syncd.core.definitions.templates import format_as_text
 from syncd.core.render.markdown import escape
 from syncd.core.symbols.model import Occurrence, Symbol
+from syncd.core.symbols.routes import REPORTS_ROUTE
 from syncd.lsp.assist.conditions import find_awaited
 from syncd.lsp.assist.cursor import Cursor, format_route
-from syncd.lsp.assist.facts import MAX_FILES, Facts, get_entry
+from syncd.lsp.assist.facts import MAX_FILES, Facts
 from syncd.lsp.assist.names import (
-    find_named_kind,
+    STEP_ROUTES,
     list_all_steps,
     list_near_files,
     list_own_steps,
@@ -23,7 +23,7 @@ from syncd.lsp.assist.names import (
 _MAX_DESCRIPTION = 2000
 _MAX_LISTED = 8
 _HEADINGS = {"sets": "Set in", "clears": "Cleared in", "reads": "Read in"}
-_STEP_NAME_ROUTES = ("steps.*", "steps.*.id", "steps.*.directive", "steps.*.path")
+_STEP_NAME_ROUTES = (*STEP_ROUTES, "steps.*.id")
 
 
 class Explanation(NamedTuple):
@@ -38,14 +38,14 @@ def explain(cursor: Cursor, owner: str, facts: Facts) -> Explanation | None:
     if _is_on_state_key(cursor):
         return Explanation(_explain_state_key(cursor, facts))
     if cursor.scalar.role == "key":
-        if format_route(cursor.pointer[:-1]) == "cases.*.reports":
+        if format_route(cursor.pointer[:-1]) == REPORTS_ROUTE:
             return _explain_step(cursor, cursor.word, owner, facts)
         return _explain_schema_key(cursor)
 
     if cursor.kind == "path" and format_route(cursor.pointer) in _STEP_NAME_ROUTES:
         step = list_own_steps(cursor, with_cursor=True)[cursor.pointer[:2]]
         return _explain_step(cursor, step.text, owner, facts)
-    kind = find_named_kind(cursor)
+    kind = cursor.named_kind
     if kind in ("step", "target") and cursor.word != END:
         return _explain_step(cursor, cursor.word, owner, facts)
     if kind == "contract":
@@ -149,12 +149,9 @@ def _explain_state_key(cursor: Cursor, facts: Facts) -> list[str]:
 def _find_description(setters: list[Occurrence], facts: Facts) -> str:
     for setter in setters:
         file = facts.table.files[setter.file]
-        if file.kind == "directive":
-            report = get_entry(
-                facts.read(file.kind, file.name), "reports_state", setter.symbol.name
-            )
-            for _, description in select_text(report, "description"):
-                return escape(description, _MAX_DESCRIPTION)
+        description = facts.describe_key(file.kind, file.name, setter.symbol.name)
+        if description:
+            return escape(description, _MAX_DESCRIPTION)
     return ""
 
 

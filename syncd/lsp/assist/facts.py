@@ -43,9 +43,8 @@ class Facts:
 
     @property
     def config(self) -> Document:
-        config, _ = read_config(
-            self._workspace.read_text(CONFIG_FILE).text.encode(errors="replace")
-        )
+        text = self._workspace.read_text(CONFIG_FILE).text
+        config, _ = read_config(text.encode(errors="replace"))
         return config
 
     def find_file(self, kind: str, name: str) -> str | None:
@@ -66,6 +65,11 @@ class Facts:
         if "description" not in written and written.keys() & {"skill", "instructions_file"}:
             written = self._read_with_attachment(kind, name)
         return "".join(text for _, text in select_text(written, "description"))
+
+    def describe_key(self, kind: str, name: str, key: str) -> str:
+        """Return what a definition says of a state key that it reports."""
+        report = _get_entry(self.read(kind, name), "reports_state", key)
+        return "".join(text for _, text in select_text(report, "description"))
 
     def iter_keys(self, typed: str, near: list[str]) -> Iterator[Occurrence]:
         """Yield the state keys in the files `near`, and then in some others that have `typed`."""
@@ -104,7 +108,7 @@ class Facts:
         return [each for each in occurrences if each.symbol == Symbol("key", each.symbol.name)]
 
 
-def get_entry(document: Document, section: str, key: str) -> Any:
+def _get_entry(document: Document, section: str, key: str) -> Any:
     """Return one entry of a map whose keys have dots, which `select` would take for a route."""
     entries = document.get(section)
     return entries.get(key) if isinstance(entries, dict) else None
@@ -122,8 +126,8 @@ def _parse(file: SymbolFile) -> Document:
 
 
 def _list_set_values(document: Document, key: str) -> list[Value]:
-    values = [get_entry(document, "produces_state", key)]
-    report = get_entry(document, "reports_state", key)
+    values = [_get_entry(document, "produces_state", key)]
+    report = _get_entry(document, "reports_state", key)
     if isinstance(report, dict):
         values.append(report.get("default"))
         report = report.get("type")
@@ -133,7 +137,7 @@ def _list_set_values(document: Document, key: str) -> list[Value]:
         values += [True, False]
     for _, contract in select(document, "contracts.*"):
         if isinstance(contract, dict):
-            values.append(get_entry(contract, "set", key))
+            values.append(_get_entry(contract, "set", key))
     return [value for value in values if is_value(value)]
 
 

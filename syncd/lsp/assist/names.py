@@ -8,37 +8,12 @@ from syncd.core.definitions.agents import list_agent_names
 from syncd.core.definitions.constants import END, KINDS
 from syncd.core.definitions.documents import select, select_text
 from syncd.core.definitions.libraries.pins import qualify_name
-from syncd.core.definitions.parse import REFERENCE_ROUTES
 from syncd.core.definitions.paths.build import default_step_id
-from syncd.core.definitions.paths.rules import TARGET_ROUTES
 from syncd.core.formats.problems import KeyPath
-from syncd.core.symbols.uses import CONTRACT_ROUTES
-from syncd.lsp.assist.cursor import Cursor, compile_match, format_route
+from syncd.lsp.assist.cursor import Cursor, compile_match
 from syncd.lsp.assist.facts import Facts
 
-# Beside REFERENCE_ROUTES, the names that `check` looks up in other ways.
-_MORE_ROUTES = {
-    "config": {
-        "judge": "model",
-        "require.*.paths.*": "path",
-        "require.*.follow_up.path": "path",
-    },
-    "directive": {
-        "acceptance_criteria.*.requirement_ids.*": "requirement",
-        "requirements.*.parent_id": "requirement",
-        "external_dependencies.*.required_by.*": "requirement",
-    },
-    "path": {
-        **dict.fromkeys(TARGET_ROUTES, "target"),
-        "steps.*.independent_of.*": "step",
-        **dict.fromkeys(CONTRACT_ROUTES, "contract"),
-        "contracts.*.requirement_ids.*": "requirement",
-        "contracts.*.acceptance_criteria.*.requirement_ids.*": "requirement",
-        "contracts.*.criteria.*": "criterion",
-    },
-}
-_ASSERTION_ROUTES = {"follows": "path", "skill_used": "directive", "visits.*": "step"}
-_STEP_ROUTES = ("steps.*", "steps.*.directive", "steps.*.path")
+STEP_ROUTES = ("steps.*", "steps.*.directive", "steps.*.path")
 _MAX_STEPS = 500
 
 
@@ -48,17 +23,6 @@ class Name(NamedTuple):
     text: str
     kind: str
     source: tuple[str, str] | None = None
-
-
-def find_named_kind(cursor: Cursor) -> str | None:
-    """Return the kind of thing that the value at the cursor names."""
-    route = format_route(cursor.pointer)
-    if cursor.kind == "suite":
-        for ending, kind in _ASSERTION_ROUTES.items():
-            if route.endswith((f"assertions.*.{ending}", f".not.{ending}")):
-                return kind
-    routes = REFERENCE_ROUTES.get(cursor.kind, {}) | _MORE_ROUTES.get(cursor.kind, {})
-    return routes.get(route)
 
 
 def list_names(kind: str, cursor: Cursor, facts: Facts) -> list[Name]:
@@ -82,7 +46,7 @@ def list_own_steps(cursor: Cursor, *, with_cursor: bool = False) -> dict[KeyPath
         whole = cursor.scalar._replace(text=cursor.before + cursor.after)
         cursor = replace(cursor, others=[*cursor.others, whole])
     sources = {}
-    for pointer, name in cursor.select(*_STEP_ROUTES).items():
+    for pointer, name in cursor.select(*STEP_ROUTES).items():
         sources[pointer[:2]] = ("path" if pointer[-1] == "path" else "directive", name)
     ids = {row: default_step_id(name) for row, (_, name) in sources.items()}
     ids |= {pointer[:2]: step_id for pointer, step_id in cursor.select("steps.*.id").items()}
