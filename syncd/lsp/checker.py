@@ -23,7 +23,10 @@ _MOST_USERS = 20  # The others wait for the pause.
 
 
 class Checker:
-    """`report` takes what a stage found, and whether no other file has anything."""
+    """Checks a workspace in stages.
+
+    `report` takes what a stage found, and whether no other file has anything.
+    """
 
     def __init__(self, workspace: Workspace, report: Callable[[Found, bool], None]) -> None:
         self.whole_due: float | None = 0

@@ -36,7 +36,7 @@ class Publisher:
                 self._publish_file(file, diagnostics, steps)
 
     def _is_as_sent(self, file: str, diagnostics: list[Diagnostic]) -> bool:
-        """A trace leads into other files, whose lines may have moved."""
+        """Return whether the editor has these. A trace is built anew: its lines may have moved."""
         if diagnostics != self._found.get(file, []) or any(each["trace"] for each in diagnostics):
             return False
         sent = self._sent.get(file)
@@ -59,7 +59,7 @@ class Publisher:
 def convert_diagnostic(
     workspace: Workspace, diagnostic: Diagnostic, text: Text, steps: StepFinder
 ) -> types.Diagnostic:
-    """The trace is also in the message, as not every editor shows related locations."""
+    """Convert a diagnostic. Not every editor shows related locations, so the message has all."""
     notes = [f"{label}: {note}" for label, note in list_notes(diagnostic)]
     place = text.find_range(diagnostic["line"], diagnostic["column"], diagnostic["end_column"])
     trace = []

@@ -17,11 +17,23 @@ class Request(NamedTuple):
     text: Text
     capabilities: types.ClientCapabilities
 
+    @property
+    def edit_capabilities(self) -> types.WorkspaceEditClientCapabilities:
+        workspace = self.capabilities.workspace
+        if workspace and workspace.workspace_edit:
+            return workspace.workspace_edit
+        return types.WorkspaceEditClientCapabilities()
+
+    def supports(self, operation: types.ResourceOperationKind) -> bool:
+        """Return whether the editor can create, rename or delete a file when it is asked to."""
+        return operation in (self.edit_capabilities.resource_operations or ())
+
 
 class Feature(NamedTuple):
-    """`answer` takes the request and its parameters. An error of syncd's is shown to the user.
+    """One kind of request. `answer` takes it and its parameters, and may return a `Future`.
 
-    It is not called for a file outside a repository that uses syncd. It may return a `Future`.
+    It is not called for a file outside a repository that uses syncd. An error of syncd's is shown
+    to the user.
     """
 
     method: str

@@ -11,6 +11,7 @@ from syncd.core.formats.problems import Fix, KeyPath, Problem, Unreadable
 from syncd.core.formats.yaml.edit_text import YamlText
 from syncd.core.formats.yaml.read import read_yaml
 from syncd.core.formats.yaml.spans import Node, parse_nodes
+from syncd.lsp.changes import create_file
 from syncd.lsp.diagnostics import convert_diagnostic
 from syncd.lsp.feature import Feature, Request
 from syncd.lsp.steps import StepFinder
@@ -60,7 +61,9 @@ def list_fixes(request: Request, params: types.CodeActionParams) -> list[types.C
 
 def _plan_change(request: Request, problem: Problem, steps: StepFinder) -> _Change | None:
     action, subject, new = Fix(*problem.fix or ())
-    file, text, pointer = request.file, request.text.text, tuple(problem.pointer)
+    file = request.file
+    text = request.text.text
+    pointer = tuple(problem.pointer)
     if action == "create":
         return _Change(f"Create {new}", new, _NEW_FILES[subject], is_new=True)
     if action == "remove":
@@ -88,7 +91,8 @@ def _plan_change(request: Request, problem: Problem, steps: StepFinder) -> _Chan
 
 
 def _find_node(text: str, pointer: KeyPath, *, on_key: bool = False) -> Node:
-    key = node = parse_nodes(text or "{}")
+    node = parse_nodes(text or "{}")
+    key = node
     for part in pointer:
         index = node.find_index(part)
         key = (node.keys or node.values)[index]
@@ -138,24 +142,17 @@ def _count_shared(left: str, right: str) -> int:
 
 def _build_creation(request: Request, change: _Change) -> types.WorkspaceEdit | None:
     workspace = request.workspace
-    able = request.capabilities.workspace and request.capabilities.workspace.workspace_edit
-    if not able or types.ResourceOperationKind.Create not in (able.resource_operations or ()):
+    if not request.supports(types.ResourceOperationKind.Create):
         return None
     # A file that git ignores is there, though syncd does not see it.
     is_there = os.path.lexists(os.path.join(workspace.checkout.location.top, change.file))
     if is_there or change.file in workspace.versions or not workspace.layout.slot(change.file):
         return None
-    uri = workspace.build_uri(change.file)
-    start = types.Position(0, 0)
-    fill = types.TextDocumentEdit(
-        types.OptionalVersionedTextDocumentIdentifier(uri),
-        [types.TextEdit(types.Range(start, start), change.text)],
-    )
-    return types.WorkspaceEdit(document_changes=[types.CreateFile(uri), fill])
+    return types.WorkspaceEdit(document_changes=create_file(workspace, change.file, change.text))
 
 
 def _is_readable(text: str) -> bool:
-    """A key that is respelt may be there already."""
+    """Return whether a text is YAML with no key twice, as a respelt key may be there already."""
     try:
         return not read_yaml(text)[1]
     except Unreadable:

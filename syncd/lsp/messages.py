@@ -11,7 +11,7 @@ _CHUNK = 2**20
 
 
 class MessageReader(BufferedReader):
-    """pygls reads each header as a line, and then the whole body at once."""
+    """Skips a body that is too large. pygls reads each header as a line, and a body at once."""
 
     def __init__(self, stream: RawIOBase, warn: Callable[[str], None]) -> None:
         super().__init__(stream)

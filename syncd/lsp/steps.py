@@ -19,7 +19,7 @@ class WrittenStep(NamedTuple):
 
 
 class StepFinder:
-    """Reads each file once, so it must not outlast an edit."""
+    """Finds steps by their ids. It reads each file once, so it must not outlast an edit."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace

@@ -11,7 +11,7 @@ _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-
 
 
 class Text:
-    """`text` is as the validator reads it: LF line ends, and no byte order mark.
+    """A file's `text` as the validator reads it: with LF line ends, and no byte order mark.
 
     Offsets count its characters. Positions are those of the editor, which holds `written`.
     """

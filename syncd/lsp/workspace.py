@@ -23,7 +23,7 @@ from syncd.core.formats.problems import has_error
 from syncd.core.formats.text import MAX_CASES_BYTES, decode_loosely, decode_verbatim
 from syncd.lsp.disk import DiskState, read_disk_state
 from syncd.lsp.memo import MemoryMemo
-from syncd.lsp.names import NameIndex
+from syncd.lsp.name_index import NameIndex
 from syncd.lsp.text import Text
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.disk import Disk, Loaded
@@ -32,7 +32,7 @@ from syncd.storage.git.status import is_ignored
 
 
 class Workspace:
-    """Files are named from the top of the worktree. Only the worker's thread may use this.
+    """One worktree, whose files are named from its top. Only the worker's thread may use it.
 
     `source` has every text as it is typed. A definition or the configuration is half typed while
     it is unsaved and has an error by itself. `steady_source` has its last text that had none, so

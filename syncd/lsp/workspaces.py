@@ -26,7 +26,7 @@ class _Served(NamedTuple):
 
 
 class Workspaces:
-    """A repository that does not use syncd is held too, as an empty one, since it may begin to."""
+    """All the open worktrees. One that does not use syncd is held as empty, as it may begin to."""
 
     def __init__(self, send: Send, warn: Callable[[str], None]) -> None:
         self.encoding = "utf-16"
@@ -73,7 +73,7 @@ class Workspaces:
         self._drop_unused()
 
     def list_disk_states(self) -> dict[Location, DiskState]:
-        """Any thread may call this."""
+        """Return each worktree as it was last seen on disk. Any thread may call this."""
         served = self._served.copy()
         return {location: served[location].workspace.disk_state for location in served}
 
@@ -111,7 +111,7 @@ class Workspaces:
 
     @contextmanager
     def _checking(self, served: _Served, must_stop: Callable[[], bool]) -> Iterator[None]:
-        """A check that fails is tried again only after the next change."""
+        """Guard a check. One that fails is reported, and tried again after the next change."""
         memo = served.workspace.memo
         with self._reporting_faults(served.checker.drop_work), memo.stopping_when(must_stop):
             yield

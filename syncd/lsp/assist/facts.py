@@ -31,7 +31,7 @@ _MAY_HAVE_KEYS = re.compile(r"_state|when|waits_for|invariant")
 
 
 class Facts:
-    """It serves one request, and reads no more of the workspace than that asks for."""
+    """The workspace's definitions, for one request. It reads no more than that asks for."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace

@@ -8,13 +8,11 @@ from syncd.base.hints import Hint, Run
 from syncd.core.symbols.model import Occurrence, Symbol, format_symbol
 from syncd.core.symbols.new_names import require_renamable
 from syncd.core.symbols.rename import RenamePlan
+from syncd.lsp.changes import Change, create_file, edit_file
 from syncd.lsp.feature import Feature, Request
 from syncd.lsp.navigation.table import find_under_cursor, load_table
 from syncd.lsp.workspace import Workspace
 from syncd.repo.editing.rename_check import plan_sound_rename
-
-_Change = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
-_START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 
 def prepare_rename(
@@ -44,10 +42,8 @@ def rename(request: Request, params: types.RenameParams) -> types.WorkspaceEdit 
         params.new_name,
         workspace.memo,
     )
-    abilities = request.capabilities.workspace and request.capabilities.workspace.workspace_edit
-    abilities = abilities or types.WorkspaceEditClientCapabilities()
-    _require_file_operations(abilities, plan, symbol)
-    if abilities.document_changes or plan.moves or plan.new_files:
+    _require_file_operations(request, plan, symbol)
+    if request.edit_capabilities.document_changes or plan.moves or plan.new_files:
         return types.WorkspaceEdit(document_changes=_list_changes(workspace, plan))
     changes = {workspace.build_uri(file): _list_edits(workspace, plan, file) for file in plan.edits}
     return types.WorkspaceEdit(changes=changes)
@@ -65,35 +61,24 @@ def _require_name(request: Request, position: types.Position) -> Occurrence:
     raise Refusal(Code.NOT_FOUND, "there is nothing to rename here", hint)
 
 
-def _require_file_operations(
-    abilities: types.WorkspaceEditClientCapabilities, plan: RenamePlan, symbol: Symbol
-) -> None:
-    offered = abilities.resource_operations or ()
-    cannot_move = plan.moves and types.ResourceOperationKind.Rename not in offered
-    cannot_create = plan.new_files and types.ResourceOperationKind.Create not in offered
+def _require_file_operations(request: Request, plan: RenamePlan, symbol: Symbol) -> None:
+    cannot_move = plan.moves and not request.supports(types.ResourceOperationKind.Rename)
+    cannot_create = plan.new_files and not request.supports(types.ResourceOperationKind.Create)
     if cannot_move or cannot_create:
-        hint = Hint(
-            "save all files, and ", Run("rename", format_symbol(symbol), plan.new_names[symbol])
-        )
+        command = Run("rename", format_symbol(symbol), plan.new_names[symbol])
+        hint = Hint("save all files, and ", command)
         raise Refusal(Code.CANNOT_EDIT, "this editor cannot rename or create a file", hint)
 
 
-def _list_changes(workspace: Workspace, plan: RenamePlan) -> list[_Change]:
-    changes: list[_Change] = []
+def _list_changes(workspace: Workspace, plan: RenamePlan) -> list[Change]:
+    changes = []
     for file in plan.edits:
-        changes.append(_edit_file(workspace, file, _list_edits(workspace, plan, file)))
+        changes.append(edit_file(workspace, file, _list_edits(workspace, plan, file)))
     for file, text in plan.new_files.items():
-        changes.append(types.CreateFile(workspace.build_uri(file)))
-        changes.append(_edit_file(workspace, file, [types.TextEdit(_START, text)]))
+        changes += create_file(workspace, file, text)
     for former, file in plan.moves.items():
         changes.append(types.RenameFile(workspace.build_uri(former), workspace.build_uri(file)))
     return changes
-
-
-def _edit_file(workspace: Workspace, file: str, edits: list[types.TextEdit]) -> _Change:
-    uri = workspace.build_uri(file)
-    document = types.OptionalVersionedTextDocumentIdentifier(uri, workspace.versions.get(file))
-    return types.TextDocumentEdit(document, edits)
 
 
 def _list_edits(workspace: Workspace, plan: RenamePlan, file: str) -> list[types.TextEdit]:

@@ -32,14 +32,17 @@ def load_table(workspace: Workspace) -> SymbolTable:
     nodes: dict[str, Node | None] = {}
 
     def read_text(file: str) -> str:
-        node = nodes[file] = workspace.source.node(file)
+        node = workspace.source.node(file)
+        nodes[file] = node
         if node and node.kind == "file" and cache.nodes.get(file) == node:
             return cache.table.files[file].text
         return workspace.read_text(file).text
 
     table = collect_table(read_text, catalog.entries)
     table.reuse(cache.table)
-    cache.catalog, cache.table, cache.nodes = catalog, table, nodes
+    cache.catalog = catalog
+    cache.table = table
+    cache.nodes = nodes
     return table
 
 

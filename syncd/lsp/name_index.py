@@ -12,7 +12,10 @@ _Files = dict[str, dict[str, list[str]]]  # By kind, then by name.
 
 
 class NameIndex:
-    """Names of included files and of libraries, and who uses what, are as of the last `learn`."""
+    """The file of each definition, and the files that use it.
+
+    Names of included files and of libraries, and who uses what, are as of the last `learn`.
+    """
 
     def __init__(self) -> None:
         self.layout = Layout({})
