@@ -61,9 +61,8 @@ class EarlierExport:
             wanted = outputs.get(path)
             form = wanted.form if wanted else self._forms[path]
             skill = wanted.skill if wanted else self._skills.get(path)
-            comparisons.append(
-                Comparison(path, self._judge(path, form, wanted), form, skill, wanted)
-            )
+            state = self._judge(path, form, wanted)
+            comparisons.append(Comparison(path, state, form, skill, wanted))
         return comparisons
 
     def _judge(self, path: str, form: Form, wanted: Output | None) -> State:
@@ -117,13 +116,14 @@ class EarlierExport:
 
     def _list_shared_files(self) -> Iterator[str]:
         for path in sorted({*self._tree.nodes, *SHARED_FILES}):
-            if posixpath.basename(path) in SHARED_FILES and not is_in_skill_or_subproject(
-                path, self._tree
-            ):
-                real = self._tree.resolve(path)
-                node = self._source.node(real) if real else None
-                if real and node and node.kind == "file":
-                    yield real
+            if posixpath.basename(path) not in SHARED_FILES:
+                continue
+            if is_in_skill_or_subproject(path, self._tree):
+                continue
+            real = self._tree.resolve(path)
+            node = self._source.node(real) if real else None
+            if real and node and node.kind == "file":
+                yield real
 
     def _read(self, path: str) -> str:
         return decode_loosely(self._source.read(path))

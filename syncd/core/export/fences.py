@@ -2,15 +2,13 @@
 
 from functools import lru_cache
 
-from markdown_it import MarkdownIt
-
-_PARSER = MarkdownIt("commonmark", {"html": False}).disable(["inline", "text_join"])
-_TEXTS_REMEMBERED = 1024  # A text is rewritten once for each place that it goes to.
+from syncd.core.definitions.instructions.mentions import build_block_parser
+from syncd.core.export.links import TEXTS_REMEMBERED
 
 
-@lru_cache(_TEXTS_REMEMBERED)
+@lru_cache(TEXTS_REMEMBERED)
 def close_fence(text: str) -> str:
     if "```" not in text and "~~~" not in text:
         return text
-    last = _PARSER.parse(text + "\n\nA paragraph.")[-1]
+    last = build_block_parser().parse(text + "\n\nA paragraph.")[-1]
     return f"{text}\n{last.markup}" if last.type == "fence" else text

@@ -25,7 +25,7 @@ _CODE_OR_LINK = re.compile(
 )
 _LINK_FORMS = ("bracketed", "bare", "attribute")
 _LINK_SIGNS = ("](", "]:", "src=", "href=")
-_TEXTS_REMEMBERED = 1024  # A text is rewritten once for each place that it goes to.
+TEXTS_REMEMBERED = 1024  # A text is rewritten once for each place that it goes to.
 
 
 class Target(NamedTuple):
@@ -35,7 +35,7 @@ class Target(NamedTuple):
     followers: frozenset[str] = frozenset()  # The clients that take it for an import as written.
 
 
-@lru_cache(_TEXTS_REMEMBERED)
+@lru_cache(TEXTS_REMEMBERED)
 def find_links(text: str) -> tuple[Target, ...]:
     if not any(sign in text for sign in _LINK_SIGNS):
         return ()
@@ -47,7 +47,7 @@ def find_links(text: str) -> tuple[Target, ...]:
     )
 
 
-@lru_cache(_TEXTS_REMEMBERED)
+@lru_cache(TEXTS_REMEMBERED)
 def find_imports(text: str) -> tuple[Target, ...]:
     line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     targets = []

@@ -44,32 +44,12 @@ class _Cost(NamedTuple):
 
 def list_placements(
     item: Item, tree: AuthoredFiles, readers: Readers, *, fits_codex: bool = True
-) -> Iterator[Placement]:
-    is_manual_skill = item.role == "skill" and item.is_manual
-    for file_format in FORMATS["manual skill" if is_manual_skill else item.role]:
-        path = file_format.pattern.format(item.name)
-        # A link that leads out of the repository has no readers, but must still be reported.
-        kind = find_kind(path)
-        found = frozenset(readers.find(path) or (kind.clients if kind else ()))
-        serves = found
-        if file_format.is_for_skills and item.role == "command":
-            serves &= {"codex"}
-        elif file_format.is_for_skills and item.is_manual:
-            serves -= WITHOUT_MANUAL_SKILLS
-        yield Placement("file", path, serves, found, file_format)
-    if item.role != "rule":
-        return
-
-    folder = _find_folder(item, tree)
-    if folder is not None:
-        for path, found in list_shared_files(folder, tree, readers):
-            if fits_codex or "codex" not in found:
-                # Cursor and Copilot have a surer way to a scope than a nested file.
-                serves = found & {"claude", *_WITHOUT_RULE_FILES} if folder else found
-                yield Placement("section", path, serves, found)
-    for path, found in list_shared_files("", tree, readers):
-        if item.applies_to or (not fits_codex and "codex" in found):
-            yield Placement("index", path, found & _WITHOUT_RULE_FILES, frozenset())
+) -> list[Placement]:
+    """List every place that could hold an item. `fits_codex` is false if it is too long there."""
+    placements = list(_list_own_files(item, readers))
+    if item.role == "rule":
+        placements += _list_shared_places(item, tree, readers, fits_codex=fits_codex)
+    return placements
 
 
 def choose_placements(
@@ -96,6 +76,37 @@ def list_shared_files(
         # A new override would hide the AGENTS.md beside it.
         if name != OVERRIDE_FILE or tree.has(folder + name):
             yield folder + name, frozenset(readers.find(folder + name))
+
+
+def _list_own_files(item: Item, readers: Readers) -> Iterator[Placement]:
+    is_manual_skill = item.role == "skill" and item.is_manual
+    for file_format in FORMATS["manual skill" if is_manual_skill else item.role]:
+        path = file_format.pattern.format(item.name)
+        # A link that leads out of the repository has no readers, but must still be reported.
+        kind = find_kind(path)
+        found = frozenset(readers.find(path) or (kind.clients if kind else ()))
+        serves = found
+        if file_format.is_for_skills and item.role == "command":
+            serves &= {"codex"}
+        elif file_format.is_for_skills and item.is_manual:
+            serves -= WITHOUT_MANUAL_SKILLS
+        yield Placement("file", path, serves, found, file_format)
+
+
+def _list_shared_places(
+    item: Item, tree: AuthoredFiles, readers: Readers, *, fits_codex: bool
+) -> Iterator[Placement]:
+    """Yield the sections that could hold a rule, and the indexes that could point to it."""
+    folder = _find_folder(item, tree)
+    if folder is not None:
+        for path, found in list_shared_files(folder, tree, readers):
+            if fits_codex or "codex" not in found:
+                # Cursor and Copilot have a surer way to a scope than a nested file.
+                serves = found & {"claude", *_WITHOUT_RULE_FILES} if folder else found
+                yield Placement("section", path, serves, found)
+    for path, found in list_shared_files("", tree, readers):
+        if item.applies_to or (not fits_codex and "codex" in found):
+            yield Placement("index", path, found & _WITHOUT_RULE_FILES, frozenset())
 
 
 @cache

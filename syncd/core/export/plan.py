@@ -99,7 +99,7 @@ class _Planner:
             having |= owners
 
         fits_codex = item.name not in self._too_long
-        placements = list(list_placements(item, self._tree, self._readers, fits_codex=fits_codex))
+        placements = list_placements(item, self._tree, self._readers, fits_codex=fits_codex)
         lacking = self._clients - having
         chosen = choose_placements(placements, lacking, having & self._clients)
         served = {client for placement in chosen for client in placement.serves}
@@ -146,14 +146,12 @@ class _Planner:
 
     def _is_taken(self, path: str, file_format: Format) -> bool:
         real = self._tree.resolve(path)
-        # A generated skill would hide any source that lies below it.
-        if (
-            real
-            and file_format.is_for_skills
-            and posixpath.dirname(real) + "/" in self._source_folders
-        ):
+        if real in self._by_holder:
             return True
-        return real in self._by_holder
+        if not real or not file_format.is_for_skills:
+            return False
+        # A generated skill would hide any source that lies below it.
+        return posixpath.dirname(real) + "/" in self._source_folders
 
     def _is_loaded(self, real: str, item: Item, placement: Placement) -> bool:
         """Return whether an imported file is a rule that the readers have wherever the item is."""
@@ -192,15 +190,13 @@ class _Planner:
             draft.head, draft.body, item.file, placement.serves, is_markdown=is_markdown
         )
         # Only the format's own folder is followed. A link below it is a person's.
-        real = (self._tree.resolve(file_format.folder) or file_format.folder) + path.removeprefix(
-            file_format.folder
-        )
+        folder = self._tree.resolve(file_format.folder) or file_format.folder
+        real = folder + path.removeprefix(file_format.folder)
         skill = posixpath.dirname(real) if file_format.is_for_skills else None
         self._outputs[real] = Output("file", marked.encode(errors="replace"), item.file, skill)
         if skill:
-            self._outputs.update(
-                list_copies(item, relocation, skill, needs_policy=draft.needs_policy)
-            )
+            copies = list_copies(item, relocation, skill, needs_policy=draft.needs_policy)
+            self._outputs.update(copies)
 
     def _note_repeats(self, item: Item, written: list[Placement], having: set[str]) -> None:
         readers = Counter(client for placement in written for client in placement.readers)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from syncd.core.definitions.instructions import kinds
 from syncd.core.definitions.instructions.files import GEMINI_LISTS, OPENCODE_LISTS, Files
-from syncd.core.definitions.instructions.imports import IMPORT_RULES
+from syncd.core.definitions.instructions.imports import COPILOT_IMPORTERS, IMPORT_RULES
 from syncd.core.definitions.instructions.loading import read_codex_limit
 from syncd.core.definitions.instructions.reach import build_file_scope
 from syncd.core.definitions.patterns import check_glob
@@ -22,15 +22,16 @@ OVERRIDE_FILE = "AGENTS.override.md"
 CLAUDE_FILE = "CLAUDE.md"
 GEMINI_FILE = "GEMINI.md"
 
-_COPILOT_IMPORTERS = (AGENTS_FILE, CLAUDE_FILE, ".github/copilot-instructions.md")
-_WITHOUT_GROUPED_SKILLS = frozenset({"claude", "gemini"})
 # The table of kinds has one Copilot. Its command line and VS Code differ in these.
 _NOT_FOR_VSCODE = (GEMINI_FILE, ".claude/commands/**/*.md")
 _ONLY_FOR_VSCODE = (".github/prompts/**/*.prompt.md",)
 
 
 class Readers:
-    """`new_files` are the shared files that the export makes, since one may hide another."""
+    """Finds the clients that read a file.
+
+    `new_files` are the shared files that the export makes, since one may hide another.
+    """
 
     def __init__(self, tree: AuthoredFiles, new_files: Collection[str] = ()) -> None:
         self._tree = tree
@@ -62,7 +63,7 @@ class Readers:
         if kind and kind.pattern in _ONLY_FOR_VSCODE:
             clients.discard("copilot")
         if kind and _is_grouped_skill(path, kind):
-            clients -= _WITHOUT_GROUPED_SKILLS
+            clients -= kinds.WITHOUT_GROUPED_SKILLS
 
         name = posixpath.basename(path)
         folder = path.removesuffix(name)
@@ -140,7 +141,7 @@ def find_import_followers(path: str) -> set[str]:
     kind = kinds.find_kind(path)
     if kind is None or kind.role not in ("instructions", "rule"):
         return set()
-    if kind.pattern in _COPILOT_IMPORTERS:
+    if kind.pattern in COPILOT_IMPORTERS:
         return {"claude", "gemini", "copilot"}
     return {"claude", "gemini"}
 

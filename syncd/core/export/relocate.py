@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from syncd.core.definitions.instructions.mentions import CURSOR_SCHEME
 from syncd.core.export.fences import close_fence
 from syncd.core.export.links import Target, find_imports, find_links, locate_target
 from syncd.core.export.readers import find_import_followers
@@ -14,7 +15,6 @@ from syncd.core.formats.front_matter import read_front_matter
 
 _MOST_LEVELS = 4  # Of imported text that is added.
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
-_CURSOR_SCHEME = "mdc:"  # Its path is from the top of the repository.
 
 
 class Relocation(NamedTuple):
@@ -72,8 +72,8 @@ class Relocation(NamedTuple):
 
     def _rewrite_link(self, link: str, file: str) -> str:
         target, *rest = re.split(r"([#?])", link, maxsplit=1)
-        if target.startswith(_CURSOR_SCHEME):
-            target = target.removeprefix(_CURSOR_SCHEME)
+        if target.startswith(CURSOR_SCHEME):
+            target = target.removeprefix(CURSOR_SCHEME)
             file = ""
         if not target or _URL.match(target):
             return link

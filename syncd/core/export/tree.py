@@ -5,14 +5,14 @@ from functools import cached_property
 
 from syncd.core.definitions.instructions.generated import is_generated, strip_generated
 from syncd.core.definitions.instructions.kinds import find_kind
-from syncd.core.definitions.source import OutsideRepository, Source, resolve
+from syncd.core.definitions.source import OutsideRepository, Source, list_parents, resolve
 from syncd.core.formats.text import decode_loosely
 
 _TEXT_SUFFIXES = (".md", ".mdc", ".toml")
 
 
 class AuthoredFiles:
-    """A plan is made from this alone, so it is the same before and after it is carried out."""
+    """The files without what was generated. So a plan is the same before and after an export."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -83,4 +83,4 @@ class AuthoredFiles:
 
 def list_folders_above(path: str) -> list[str]:
     """Return the prefix of each folder that holds a path, from the top: "", "a/", "a/b/"."""
-    return ["", *(path[: end + 1] for end, letter in enumerate(path) if letter == "/")]
+    return ["", *(folder + "/" for folder in list_parents(path))]

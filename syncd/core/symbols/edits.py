@@ -14,7 +14,7 @@ from syncd.core.symbols.uses import list_uses
 
 
 def plan_edits(table: SymbolTable, file: SymbolFile, new_names: NewNames) -> list[TextEdit]:
-    """Raises Refusal if the edits would change anything but those names."""
+    """Return one file's edits. Raises Refusal if they would change anything but those names."""
     occurrences = [each for each in table.list_in_file(file.path) if each.use.pointer]
     edits = {
         TextEdit(each.start, each.end, new_names[each.symbol])

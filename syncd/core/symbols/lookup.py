@@ -10,7 +10,7 @@ from syncd.core.symbols.table import SymbolTable
 
 
 def look_up_symbol(table: SymbolTable, name: str, kind: str | None) -> Symbol:
-    """A step is PATH/STEP or PATH/CALL.STEP, and a contract is CHAIN/CONTRACT."""
+    """Find a symbol. A step is PATH/STEP or PATH/CALL.STEP, and a contract is CHAIN/CONTRACT."""
     if kind is not None and kind not in SYMBOL_KINDS:
         hint = f"use one of: {', '.join(SYMBOL_KINDS)}"
         raise UsageError(Code.BAD_ARGUMENT, f"there is no kind `{kind}`", hint)

@@ -24,7 +24,7 @@ class SymbolFile(NamedTuple):
 
 
 class Symbol(NamedTuple):
-    """Its kind is a kind of definition, `step`, `contract` or `key`.
+    """Something with a name: a definition of any kind, a `step`, a `contract` or a `key`.
 
     The owner of a step or a contract is its path. A project's keys have none. A key that only
     a trigger's firing has is owned by that directive.

@@ -20,7 +20,7 @@ from syncd.core.symbols.table import SymbolTable
 
 
 class RenamePlan(NamedTuple):
-    """Files are edited under their old names, and moved after that."""
+    """What a rename changes. Files are edited under their old names, and moved after that."""
 
     new_names: dict[Symbol, str]
     edits: dict[str, list[TextEdit]]
@@ -29,7 +29,7 @@ class RenamePlan(NamedTuple):
 
 
 def plan_rename(catalog: Catalog, table: SymbolTable, symbol: Symbol, new_name: str) -> RenamePlan:
-    """Raises Refusal or UsageError if it cannot be done as a whole."""
+    """Work out all the changes. Raises Refusal or UsageError if any cannot be made."""
     require_renamable(table, symbol)
     new_names = choose_new_names(table, symbol, new_name)
     plan = RenamePlan(new_names, {}, {}, {})

@@ -11,7 +11,7 @@ from syncd.core.symbols.uses import resolve_use
 
 
 class SymbolTable:
-    """A file is parsed only once a name is asked for that its text may have.
+    """The names in some files. A file is parsed only when its text may have a wanted name.
 
     `included` has the file of each directive that has no YAML, by its name.
     """

@@ -64,11 +64,10 @@ def _list_behind_link(work_tree: Source, link: str) -> list[str]:
 
 
 def _exclude_by_folder(file: str, kind: Kind, skills: set[str]) -> Exclusion | None:
-    client_folder = kind.pattern.partition("/")[0]
     for folder in list_parents(file):
         name = folder.rpartition("/")[2]
         # A skill, or a group of rules or commands, may have any name.
-        if name == client_folder and kind.role != "skill":
+        if name == kind.client_folder and kind.role != "skill":
             return None
         if folder in skills:
             continue

@@ -16,9 +16,7 @@ from syncd.exchange.instructions.survey import Survey
 from syncd.storage.git.status import list_ignored_roots
 
 _ADD_IT = "a pattern under `include` would read it"
-_CLIENT_FOLDERS = "|".join(
-    re.escape(kind.pattern.partition("/**")[0]) for kind in KINDS if "/**" in kind.pattern
-)
+_CLIENT_FOLDERS = "|".join(re.escape(kind.search_folder) for kind in KINDS if "/**" in kind.pattern)
 _MISPLACED = f"no client looks for it in this place or by this name; {_ADD_IT}"
 _REASONS_BY_PATTERN = {
     r"(?:^|/)\.(?:windsurfrules|clinerules|roorules|goosehints|rules)$": (

@@ -16,7 +16,7 @@ from syncd.repo.file_writer import FileWriter
 
 FilesByName = dict[str, Path]  # a source's files, by their names in the copy
 
-_CLIENT_FOLDERS = frozenset(kind.pattern.partition("/")[0] for kind in KINDS if "/" in kind.pattern)
+_CLIENT_FOLDERS = frozenset(kind.client_folder for kind in KINDS if "/" in kind.pattern)
 
 
 class CopyOutcome(NamedTuple):

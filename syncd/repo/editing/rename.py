@@ -97,7 +97,7 @@ def _read_files_to_change(top: str, table: SymbolTable, plan: RenamePlan) -> dic
 def _write_all_or_none(
     top: str, table: SymbolTable, plan: RenamePlan, contents: dict[str, bytes]
 ) -> None:
-    """Each way back is noted before its write, since an interrupt may come just after that."""
+    """Carry out a plan. Each undo is noted before its write, as an interrupt may follow that."""
     file = ""
     try:
         with contextlib.ExitStack() as undo:

@@ -84,7 +84,7 @@ def _list_new_contents(
 
 
 def _require_no_new_faults(before: Catalog, after: Catalog) -> None:
-    """Faults are counted by code, as the words and the file of an old one change with the name."""
+    """Refuse new faults. They are counted by code, as a rename changes an old one's words."""
     old = _list_faults(before)
     new = _list_faults(after)
     more = Counter(fault["code"] for fault in new) - Counter(fault["code"] for fault in old)

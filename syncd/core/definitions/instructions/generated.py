@@ -94,7 +94,8 @@ def mark_file(
     """Join a file's front matter and body, with the mark between them."""
     # A file's name must not end the comment.
     origin = " ".join(origin.replace("-->", "--").split())
-    words = f"{_WORDS}{_name(clients)} from {origin}. Do not edit. ({_digest(head + body)})"
+    digest = _digest(head + body)
+    words = f"{_WORDS}{_format_clients(clients)} from {origin}. Do not edit. ({digest})"
     if is_markdown:
         return f"{head}<!-- {words} -->\n{body}"
     return f"{head}# {words}\n{body}"
@@ -104,7 +105,8 @@ def mark_section(body: str, clients: Collection[str] = ()) -> str:
     # A line of the body that reads as a mark would end the section, or claim the whole file.
     for mark in (_FILE_MARK, _SECTION_START, _SECTION_END):
         body = mark.sub(lambda found: " " + found[0], body)
-    start = f"<!-- syncd export: begin{_name(clients)}. Do not edit. ({_digest(body)}) -->"
+    digest = _digest(body)
+    start = f"<!-- syncd export: begin{_format_clients(clients)}. Do not edit. ({digest}) -->"
     return f"{start}\n{body}{_END}\n"
 
 
@@ -116,7 +118,7 @@ def _find_file_mark(text: str) -> re.Match[str] | None:
     return None
 
 
-def _name(clients: Collection[str]) -> str:
+def _format_clients(clients: Collection[str]) -> str:
     return f" for {', '.join(sorted(clients))}" if clients else ""
 
 

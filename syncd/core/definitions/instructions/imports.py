@@ -13,6 +13,8 @@ from syncd.core.formats.text import decode_loosely
 
 
 class ImportRules(NamedTuple):
+    """Which `@` mentions a client takes for imports, and how far it follows them."""
+
     most_hops: int
     may_follow: str  # What may come before the `@`, besides a space.
     is_strict: bool = False  # The path must start with a letter or a dot, and end at a space.
@@ -30,6 +32,8 @@ IMPORT_RULES = {
     "cursor": ImportRules(1, "(*["),
     "copilot": ImportRules(10, "("),
 }
+# Copilot follows them in these files alone.
+COPILOT_IMPORTERS = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")
 
 
 class Import(NamedTuple):

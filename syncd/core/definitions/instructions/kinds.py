@@ -49,25 +49,35 @@ class Kind(NamedTuple):
     ignores_imports: tuple[str, ...] = ()  # The clients that it is written for, that follow none.
 
     @property
+    def client_folder(self) -> str:
+        """The first part of its pattern, such as `.claude`."""
+        return self.pattern.partition("/")[0]
+
+    @property
+    def search_folder(self) -> str:
+        """The folder that clients search for such files, such as `.claude/rules`."""
+        return self.pattern.partition("/**")[0]
+
+    @property
     def suffix(self) -> str:
         """What follows the name in a file's name, such as `.prompt.md`."""
         return self.pattern.rpartition("*")[2] if "*." in self.pattern else ""
 
 
-def _skills_in(folder: str, *clients: str) -> Kind:
+def _skills_kind(folder: str, *clients: str) -> Kind:
     return Kind("skill", "skill", f"{folder}/skills/**/SKILL.md", clients, scope_key="paths")
 
 
 # The first that matches a path is its kind. Where a client chooses between two kinds, such as
 # AGENTS.md and CLAUDE.md, it is listed for both, and `loading.py` has the choice.
 KINDS = (
-    _skills_in(".agents", "codex", "gemini", "opencode", "cursor", "copilot"),
-    _skills_in(".claude", "claude", "opencode", "cursor", "copilot"),
-    _skills_in(".codex", "codex", "cursor"),
-    _skills_in(".cursor", "cursor"),
-    _skills_in(".gemini", "gemini"),
-    _skills_in(".github", "copilot"),
-    _skills_in(".opencode", "opencode"),
+    _skills_kind(".agents", "codex", "gemini", "opencode", "cursor", "copilot"),
+    _skills_kind(".claude", "claude", "opencode", "cursor", "copilot"),
+    _skills_kind(".codex", "codex", "cursor"),
+    _skills_kind(".cursor", "cursor"),
+    _skills_kind(".gemini", "gemini"),
+    _skills_kind(".github", "copilot"),
+    _skills_kind(".opencode", "opencode"),
     Kind("skill", "skill", "SKILL.md", (), scope_key="paths"),
     Kind(
         "Claude Code rule",
@@ -169,6 +179,7 @@ _STRAY_KINDS = (
 )
 DOCUMENT = Kind("document", "document", "*.md", ())
 
+WITHOUT_GROUPED_SKILLS = frozenset({"claude", "gemini"})  # They miss skills/group/name/SKILL.md.
 SCOPE_KEYS = ("globs", "applyTo", "paths")
 MANUAL_KEY = "disable-model-invocation"
 _ALWAYS_KEY = "alwaysApply"

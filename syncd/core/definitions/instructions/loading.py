@@ -14,9 +14,14 @@ from syncd.core.definitions.instructions.files import (
     OPENCODE_LISTS,
     Files,
 )
-from syncd.core.definitions.instructions.imports import IMPORT_RULES, follow_imports
+from syncd.core.definitions.instructions.imports import (
+    COPILOT_IMPORTERS,
+    IMPORT_RULES,
+    follow_imports,
+)
 from syncd.core.definitions.instructions.kinds import (
     KINDS,
+    WITHOUT_GROUPED_SKILLS,
     InstructionFile,
     find_kind,
     is_for_every_file,
@@ -34,7 +39,6 @@ from syncd.core.formats.problems import Unreadable
 
 _CODEX_LIST_LENGTH = 8_000
 _LIST_MANUAL_SKILLS = ("codex", "gemini", "opencode")  # They do not know the field.
-_FIND_GROUPED_SKILLS = ("codex", "opencode", "cursor", "copilot")  # As in skills/group/name/.
 _LIST_SUBAGENTS = ("claude", "opencode", "cursor", "copilot")
 
 
@@ -106,8 +110,7 @@ def _load_for_cursor(files: Files, rules: list[InstructionFile]) -> Iterator[Loa
 
 
 def _load_for_copilot(files: Files, rules: list[InstructionFile]) -> Iterator[Loaded]:
-    importers = [".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"]
-    paths = [*_add_imports(files, importers, "copilot"), "GEMINI.md"]
+    paths = [*_add_imports(files, list(COPILOT_IMPORTERS), "copilot"), "GEMINI.md"]
     # It loads identical files once.
     yield from {loaded.text: loaded for loaded in _load_whole(files, paths)}.values()
     for rule in rules:
@@ -148,7 +151,7 @@ def _match_from_top(files: Files, glob: str) -> list[str]:
 def _read_folders(files: Files, client: str) -> Iterator[InstructionFile]:
     """Yield the rules, skills, commands and subagents in a client's folders at the top."""
     kinds = [kind for kind in KINDS if client in kind.clients and kind.role != "instructions"]
-    for folder in dict.fromkeys(kind.pattern.partition("/**")[0] for kind in kinds):
+    for folder in dict.fromkeys(kind.search_folder for kind in kinds):
         for path in files.walk(folder):
             if find_kind(path) in kinds:
                 try:
@@ -183,7 +186,7 @@ def _is_listed(files: Files, file: InstructionFile, client: str) -> bool:
     if file.kind.role == "command":
         return True
     is_grouped = file.path.count("/") > file.kind.pattern.count("/")
-    if is_grouped and client not in _FIND_GROUPED_SKILLS:
+    if is_grouped and client in WITHOUT_GROUPED_SKILLS:
         return False
     faults = list_skill_faults(file, files.read(file.path))
     return not any(client in fault.rejected_by for fault in faults)

@@ -25,7 +25,7 @@ _LINK = re.compile(
 _IMPORT = re.compile(r"(?<![^\s(*\[])@(?P<target>(?:\\ |[\w./~#+-])++)(?![(@])")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _PLACEHOLDER = re.compile(r"[{}<>$*|…]|\.\.\.|path/to/")
-_CURSOR_SCHEME = "mdc:"  # Cursor writes it before a path from the top of the project.
+CURSOR_SCHEME = "mdc:"  # Cursor writes it before a path from the top of the project.
 
 
 class Mention(NamedTuple):
@@ -44,7 +44,7 @@ def list_links(text: str, first_line: int = 1) -> list[Mention]:
     links = []
     for number, match in _search_prose(_LINK, text, first_line):
         group = "bare" if match["bare"] else "bracketed"
-        target = match[group].removeprefix(_CURSOR_SCHEME)
+        target = match[group].removeprefix(CURSOR_SCHEME)
         path = re.split(r"[#?]|:\d+(?:-\d+)?$", target)[0]
         path = unquote(re.sub(r"\\([_()\[\]])", r"\1", path))
         # `[text](url)` shows the form of a link, and `/pricing` is a page of a site.
@@ -102,7 +102,7 @@ def _search_prose(
 def _blank_code_blocks(text: str) -> str:
     """Put spaces in the place of code blocks, so that all else stays where it is."""
     lines = text.split("\n")
-    for token in _build_parser().parse(text):
+    for token in build_block_parser().parse(text):
         if token.type in ("fence", "code_block") and token.map:
             start, end = token.map
             lines[start:end] = [" " * len(line) for line in lines[start:end]]
@@ -110,7 +110,8 @@ def _blank_code_blocks(text: str) -> str:
 
 
 @cache
-def _build_parser() -> "MarkdownIt":
+def build_block_parser() -> "MarkdownIt":
+    """Return a parser that finds the blocks of Markdown, and does not look inside them."""
     from markdown_it import MarkdownIt
 
     # Instructions are often wrapped in tags such as <example>, and what those hold is Markdown.

@@ -29,7 +29,7 @@ def translate(item: Item, text: str, dialect: Dialect) -> tuple[str, list[str]]:
     """Return a command's or a skill's text for a client, and what is lost."""
     origin = PLAIN
     if item.kind.role in ("command", "skill"):
-        origin = _BY_FOLDER.get(item.kind.pattern.partition("/")[0], PLAIN)
+        origin = _BY_FOLDER.get(item.kind.client_folder, PLAIN)
     if item.kind.pattern.endswith(".prompt.md"):
         origin = VSCODE
     if origin is dialect:
