@@ -11,6 +11,7 @@ from syncd.base.replies.imports import Imported, ImportProblem, Unread
 from syncd.base.wording import printable
 from syncd.core.definitions.instructions.kinds import find_kind
 from syncd.core.definitions.litter import is_litter
+from syncd.exchange.problems import Unconvertible
 
 # Nothing in these is the user's own, so each is named as a whole.
 TOOL_FOLDERS = (".venv", "venv", "node_modules", "__MACOSX", "__pycache__")
@@ -37,6 +38,12 @@ class Account:
 
     def mark_read(self, files: Iterable[str | Path]) -> None:
         self._read.update(Path(os.path.realpath(file)) for file in files)
+
+    def add_error(self, file: str | Path, error: Unconvertible, record: str | None = None) -> None:
+        """Add a problem, unless the account has the same one."""
+        problem = error.to_problem(str(file), record)
+        if problem not in self.problems:
+            self.problems.append(problem)
 
     def add_unread(self, file: str | Path, reason: str, field: str | None = None) -> None:
         """Name a field, or a whole file or folder. The first reason for each counts."""

@@ -15,6 +15,7 @@ from syncd.core.definitions.layout import CONFIG_FILE, Slot
 from syncd.core.definitions.suites.finish import finish_suite
 from syncd.exchange.account import Account
 from syncd.exchange.drafts import Draft, Key, RenderedDraft
+from syncd.exchange.problems import Unconvertible
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
 from syncd.repo.editing.preview import preview_files
@@ -59,8 +60,8 @@ class Destination:
             if reference.pointer[0] == "parent"
         }
 
-    def choose_files(self, drafts: Iterable[Draft]) -> dict[Key, str]:
-        """Choose a file for each new draft. Return those with none, and the file they wanted."""
+    def choose_files(self, drafts: Iterable[Draft]) -> dict[Key, Unconvertible]:
+        """Choose a file for each new draft. Return those that can have none, with the reason."""
         new_drafts = [draft for draft in drafts if draft.key not in self.existing]
         free_files = {
             draft.key: [file for file in self._list_choices(draft) if self._is_free(file, draft)]
@@ -75,8 +76,14 @@ class Destination:
             if usable:
                 self.chosen_files[draft.key] = usable[0]
             else:
-                blocked[draft.key] = self._list_choices(draft)[-1]
+                blocked[draft.key] = _explain_blocked_file(self._list_choices(draft)[-1])
         return blocked
+
+    def require_files(self, drafts: Iterable[Draft]) -> None:
+        """Choose a file for each new draft. Raises Unconvertible if one can have none."""
+        errors = list(self.choose_files(drafts).values())
+        if errors:
+            raise errors[0]
 
     def is_ignored(self, file: str) -> bool:
         return bool(select_ignored(self._checkout.location, [file]))
@@ -154,3 +161,9 @@ class Destination:
             folder = os.path.dirname(folder)
         # A link may lead anywhere.
         return os.path.isdir(folder) and os.path.realpath(folder) == os.path.normpath(folder)
+
+
+def _explain_blocked_file(file: str) -> Unconvertible:
+    message = f"{file} is ignored, is taken by something else, or lies behind a link"
+    hint = f"see .gitignore and `ignore` in {CONFIG_FILE}, or move what is in the way"
+    return Unconvertible(message, hint)

@@ -50,10 +50,8 @@ class _Converter:
         self._problems += [error.to_problem(record.file, record.label) for error in field_errors]
 
     def choose_files(self) -> None:
-        for key, file in self._destination.choose_files(self._drafts.values()).items():
-            message = f"{file} is ignored, is taken by something else, or lies behind a link"
-            hint = "see .gitignore and `ignore` in .syncd.yaml, or move what is in the way"
-            self._drop_draft(key, Unconvertible(message, hint))
+        for key, error in self._destination.choose_files(self._drafts.values()).items():
+            self._drop_draft(key, error)
 
     def link_and_render(self, flows: list[Record]) -> list[RenderedDraft]:
         # A definition that fails takes the links to it along, so the rest are linked again.

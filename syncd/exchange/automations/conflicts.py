@@ -20,13 +20,13 @@ def resolve_conflicts(
     conversions: list[Conversion], destination: Destination, problems: list[ImportProblem]
 ) -> Resolution:
     drafts = [draft for conversion in conversions for draft in conversion.drafts]
-    blocked_files = destination.choose_files(drafts)
+    blocked = destination.choose_files(drafts)
     rendered: dict[Key, RenderedDraft] = {}
     wanted: set[Key] = set()
     new = []
     for conversion in conversions:
         try:
-            rendered |= _render_conversion(conversion, rendered, blocked_files, destination)
+            rendered |= _render_conversion(conversion, rendered, blocked, destination)
         except Unconvertible as error:
             problems.append(conversion.refuse(error))
             continue
@@ -43,16 +43,15 @@ def resolve_conflicts(
 def _render_conversion(
     conversion: Conversion,
     earlier: dict[Key, RenderedDraft],
-    blocked_files: dict[Key, str],
+    blocked: dict[Key, Unconvertible],
     destination: Destination,
 ) -> dict[Key, RenderedDraft]:
     is_new = conversion.draft.key not in destination.existing
     own_helpers = (f"{conversion.draft.name}_action", f"{conversion.draft.name}_poll")
     rendered = {}
     for draft in conversion.drafts:
-        if draft.key in blocked_files:
-            message = f"{blocked_files[draft.key]} is taken, ignored or behind a link"
-            raise Unconvertible(message, "free it, or rename this")
+        if draft.key in blocked:
+            raise blocked[draft.key]
         if draft.key in earlier:
             _require_same(draft, earlier[draft.key].draft)
         if draft is not conversion.draft and draft.key in destination.existing:

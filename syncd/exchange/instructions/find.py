@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from syncd.base.location import Location
@@ -46,13 +46,21 @@ def list_paths(work_tree: Source) -> list[str]:
 
 
 def find_instructions(location: Location, paths: list[str]) -> list[Found]:
-    kinds = {path: kind for path in paths for kind in [find_kind(path)] if kind}
+    kinds = {}
+    for path in paths:
+        kind = find_kind(path)
+        if kind:
+            kinds[path] = kind
     marked = dict(_read_attributes(location, list(kinds)))
-    skills = {path.removesuffix("/SKILL.md") for path in kinds if path.endswith("/SKILL.md")}
+    skills = find_skill_folders(kinds)
     return [
         Found(file, kind, _exclude_by_folder(file, kind, skills) or marked.get(file))
         for file, kind in kinds.items()
     ]
+
+
+def find_skill_folders(paths: Iterable[str]) -> set[str]:
+    return {path.removesuffix("/SKILL.md") for path in paths if path.endswith("/SKILL.md")}
 
 
 def _list_behind_link(work_tree: Source, link: str) -> list[str]:

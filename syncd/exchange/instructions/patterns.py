@@ -5,14 +5,12 @@ from collections.abc import Collection, Sequence
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.core.definitions.config import read_config
 from syncd.core.definitions.instructions.inclusion import Inclusion
 from syncd.core.definitions.instructions.kinds import KINDS, Kind, find_kind
 from syncd.core.definitions.layout import CONFIG_FILE
-from syncd.core.formats.schema import load_shape
-from syncd.core.formats.text import decode_verbatim, encode_like
-from syncd.core.formats.yaml.edit import NotRewritable, rewrite_yaml
+from syncd.core.formats.yaml.edit import NotRewritable
 from syncd.core.formats.yaml.inline import format_inline
+from syncd.exchange.config import set_config_key
 from syncd.exchange.instructions.find import Found
 
 _WIDER_PATTERNS = {
@@ -53,14 +51,9 @@ def build_pattern(kind: Kind) -> str:
 
 def write_patterns(config: bytes, patterns: list[str]) -> bytes:
     """Return the configuration with these patterns, and with its comments and layout."""
-    current, _ = read_config(config)
-    wanted = current | {"include": patterns}
-    if "include" not in current:
-        appended = _append_list(config, patterns)
-        if read_config(appended)[0] == wanted:
-            return appended
+    items = "".join(f"  - {format_inline(pattern)}\n" for pattern in patterns)
     try:
-        return rewrite_yaml(config, wanted, load_shape("config"))
+        return set_config_key(config, "include", patterns, f"{_COMMENT}include:\n{items}")
     except NotRewritable as error:
         message = f"`include` cannot be written in {CONFIG_FILE}: {error}"
         hint = f"write it there yourself, with the patterns {', '.join(patterns)}"
@@ -88,15 +81,3 @@ def _choose_exclusions(
             narrowest = file if path in in_use else path
             exclusions.append("!/" + _WILDCARD.sub(r"\\\g<0>", narrowest))
     return list(dict.fromkeys(exclusions))
-
-
-def _append_list(config: bytes, patterns: list[str]) -> bytes:
-    """Add `include` at the end, with a line for each pattern."""
-    text = decode_verbatim(config)
-    items = [f"  - {format_inline(pattern)}\n" for pattern in patterns]
-    addition = f"\n{_COMMENT}include:\n{''.join(items)}"
-    if text and not text.endswith("\n"):
-        addition = "\n" + addition
-    if "\r\n" in text:
-        addition = addition.replace("\n", "\r\n")
-    return encode_like(text + addition, config)

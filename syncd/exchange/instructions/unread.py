@@ -12,6 +12,7 @@ from syncd.core.definitions.instructions.inclusion import Inclusion
 from syncd.core.definitions.instructions.kinds import KINDS, find_kind
 from syncd.core.definitions.source import Source, join_path, list_parents
 from syncd.exchange.account import TOOL_FOLDERS, Account
+from syncd.exchange.instructions.find import find_skill_folders
 from syncd.exchange.instructions.survey import Survey
 from syncd.storage.git.status import list_ignored_roots
 
@@ -35,7 +36,7 @@ _PLUGIN_FILE = re.compile(r"(?:commands|agents)/.*\.md")
 
 def name_unread_files(survey: Survey, catalog: Catalog, account: Account) -> None:
     """Name each file that git sees, and that looks like instructions but is no directive."""
-    skills = {file.removesuffix("/SKILL.md") for file in survey.paths if file.endswith("/SKILL.md")}
+    skills = find_skill_folders(survey.paths)
     inclusion = Inclusion(survey.patterns)
     found = {item.file: item for item in survey.found}
     folders = {folder for path in survey.paths for folder in list_parents(path)}

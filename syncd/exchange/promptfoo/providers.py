@@ -84,8 +84,9 @@ def convert_provider(source: Source, entry: Any) -> Provider:
         model |= _read_config(source, config)
     else:
         source.skip_others(config, (), "providers.config.")
-    for problem in check_schema("config", {"format": 1, "models": {"m": model}}):
-        raise Unconvertible(f"{problem.pointer[-1]}: {problem.message}", _ADD_BY_HAND)
+    problems = check_schema("config", {"format": 1, "models": {"m": model}})
+    if problems:
+        raise Unconvertible(f"{problems[0].pointer[-1]}: {problems[0].message}", _ADD_BY_HAND)
     label = str(fields.get("label") or model.get("model", "echo"))
     name = re.sub(r"[^a-z0-9._-]+", "-", label.lower()).strip("-._")[:60]
     return Provider(name or "model", model, fields.get("transform"))
@@ -122,7 +123,8 @@ def _read_config(source: Source, config: Document) -> Document:
             source.skip(f"calls of providers.config.{key}", _CALLS_ARE_NO_OUTPUT)
     if parameters:
         model["parameters"] = parameters
-    for name in find_variables(model):
-        message = f"its settings have {{{{{name}}}}}, and a model is the same for every case"
+    names = list(find_variables(model))
+    if names:
+        message = f"its settings have {{{{{names[0]}}}}}, and a model is the same for every case"
         raise Unconvertible(message, _ADD_BY_HAND)
     return model

@@ -156,6 +156,5 @@ def _draft_suite(name: str, prompt: Prompt, suite: Document) -> list[Draft]:
 
 
 def _render_drafts(drafts: list[Draft], destination: Destination) -> list[RenderedDraft]:
-    for wanted in destination.choose_files(drafts).values():
-        raise Unconvertible(f"{wanted} is taken, or git ignores it", "rename the configuration")
+    destination.require_files(drafts)
     return [RenderedDraft(draft, draft.render(allows_warnings=True)) for draft in drafts]

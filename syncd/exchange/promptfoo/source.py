@@ -35,9 +35,7 @@ class Source:
         self.config: Document = {}
 
     def report(self, record: str | None, error: Unconvertible) -> None:
-        problem = error.to_problem(self.file, record)
-        if problem not in self.account.problems:
-            self.account.problems.append(problem)
+        self.account.add_error(self.file, error, record)
 
     @contextmanager
     def reporting(self, record: str) -> Iterator[None]:
@@ -104,7 +102,7 @@ class Source:
         return value
 
     def _require_allowed(self, file: str, name: str) -> None:
-        """A configuration may be anyone's, and must not have other files copied into a commit."""
+        """Refuse a hidden or outside file. Anyone's configuration could have it committed."""
         real = Path(os.path.realpath(file))
         folder = next(filter(real.is_relative_to, self._allowed), None)
         hint = "copy it to a plain file beside the configuration"
@@ -120,7 +118,7 @@ def is_file(value: object) -> bool:
 
 
 def is_code(name: str) -> bool:
-    """A function's name may follow the file's, as in `tests.py:create`."""
+    """Return whether a name is that of a script, or of a function, as in `tests.py:create`."""
     return name.endswith(_CODE_SUFFIXES) or name.rpartition(":")[0].endswith(_CODE_SUFFIXES)
 
 

@@ -13,7 +13,7 @@ from syncd.exchange.promptfoo.tests import TRANSFORMS, Test
 
 
 class SuiteBuilder:
-    """`transform` is that of the provider that the suites run, if it has one."""
+    """Converts the tests once, for any prompt. `transform` is that of the suites' provider."""
 
     def __init__(
         self, source: Source, default: Document, tests: list[Test], transform: object

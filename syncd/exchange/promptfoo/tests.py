@@ -44,7 +44,7 @@ class Test(NamedTuple):
 
 
 def read_default_test(source: Source) -> Document:
-    """Raises Unconvertible, as no test is right without it."""
+    """Read `defaultTest`. Raises Unconvertible, as no test is right without it."""
     default = require_map(source.load(source.config.get("defaultTest")), "`defaultTest`")
     source.skip_others(default, (*_KEYS, *_CHANGE_THE_QUESTION), "defaultTest.")
     options = require_map(default.get("options"), "`options`")
@@ -93,8 +93,10 @@ def _read_file(source: Source, file: str) -> list[Any]:
         raise Unconvertible(f"{quote(name)} cannot be read", "save it as CSV, YAML or JSON")
     tests = []
     for number, line in enumerate(read_text(file).split("\n"), 1):
+        if not line.strip():
+            continue
         try:
-            tests += [json.loads(line, parse_constant=str)] if line.strip() else []
+            tests.append(json.loads(line, parse_constant=str))
         except (ValueError, RecursionError):
             hint = "write one whole JSON object on each line"
             raise Unconvertible(f"{name}, line {number}: it is not JSON", hint) from None

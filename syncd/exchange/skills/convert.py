@@ -194,10 +194,7 @@ class Linker:
     def _add_draft(self, draft: Draft, skill: Skill) -> bool:
         try:
             content = draft.render()
-            blocked_file = self._destination.choose_files([draft]).get(draft.key)
-            if blocked_file:
-                message = f"{blocked_file} is ignored, taken or behind a link"
-                raise Unconvertible(message, "make way for that file")
+            self._destination.require_files([draft])
         except Unconvertible as error:
             prefix = f"its {draft.kind} was not written: "
             self._reporter.add_error(skill.folder, error.with_prefix(prefix))

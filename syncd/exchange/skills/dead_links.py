@@ -27,10 +27,11 @@ def find_dead_links(original: Path, copy: Path, source: Path, top: Path) -> Iter
         if os.path.exists(_join(copy.parent, written)):
             continue
         beside = [_join(file.parent, written) for file in (original, original.resolve())]
+        if any(map(os.path.exists, beside)):
+            yield written
+            continue
         is_from_the_top = os.path.isfile(_join(source, written))
-        if any(map(os.path.exists, beside)) or (
-            is_from_the_top and not _is_at_hand(written, copy, top)
-        ):
+        if is_from_the_top and not _is_at_hand(written, copy, top):
             yield written
 
 

@@ -62,31 +62,18 @@ class _Search(NamedTuple):
     includes_subfolders: bool = False
 
 
+class _Contents(NamedTuple):
+    """What lies in the sources, before anything is given to a skill."""
+
+    skills: list[Skill]
+    workspaces: list[Path]
+    loose_cases: list[Path]  # the files that may hold cases, by their names
+
+
 def find_skills(paths: Sequence[str], reporter: Reporter) -> FoundSkills:
     require_paths(paths, "name a skill's folder, or a folder of skills")
-    skills_by_folder: dict[Path, Skill] = {}
-    workspaces = []
-    loose_cases: list[Path] = []
-    for path in paths:
-        search = _plan_search(path)
-        if search is None:
-            message = "it is neither a SKILL.md nor a file of cases"
-            reporter.add_problem(path, message, "name the skill's folder")
-            continue
-        for folder, files in _walk_folders(search.top, reporter):
-            if list_iterations(folder):
-                workspaces.append(folder)
-            is_wanted = folder == search.top or search.includes_subfolders
-            skill = read_skill(folder, search.cases_file) if is_wanted else None
-            if search.includes_subfolders:
-                loose_cases += filter(may_hold_cases, (folder / name for name in sorted(files)))
-            if skill:
-                skill.source = search.top
-                skills_by_folder.setdefault(folder, skill)
-        if search.top in skills_by_folder:
-            workspaces += _find_workspaces_beside(skills_by_folder[search.top])
-
-    skills = _attach_separate_cases(list(skills_by_folder.values()))
+    skills, workspaces, loose_cases = _search_sources(paths, reporter)
+    skills = _attach_separate_cases(skills)
     _attach_loose_cases(skills, loose_cases)
     if skills:
         _attach_trigger_files(skills, loose_cases)
@@ -128,6 +115,31 @@ def list_iterations(workspace: Path) -> list[IterationFolder]:
     except OSError:
         return []
     return sorted(iterations)
+
+
+def _search_sources(paths: Sequence[str], reporter: Reporter) -> _Contents:
+    skills_by_folder: dict[Path, Skill] = {}
+    workspaces = []
+    loose_cases: list[Path] = []
+    for path in paths:
+        search = _plan_search(path)
+        if search is None:
+            message = "it is neither a SKILL.md nor a file of cases"
+            reporter.add_problem(path, message, "name the skill's folder")
+            continue
+        for folder, files in _walk_folders(search.top, reporter):
+            if list_iterations(folder):
+                workspaces.append(folder)
+            is_wanted = folder == search.top or search.includes_subfolders
+            skill = read_skill(folder, search.cases_file) if is_wanted else None
+            if search.includes_subfolders:
+                loose_cases += filter(may_hold_cases, (folder / name for name in sorted(files)))
+            if skill:
+                skill.source = search.top
+                skills_by_folder.setdefault(folder, skill)
+        if search.top in skills_by_folder:
+            workspaces += _find_workspaces_beside(skills_by_folder[search.top])
+    return _Contents(list(skills_by_folder.values()), workspaces, loose_cases)
 
 
 def _read_name_from_instructions(file: Path) -> str:

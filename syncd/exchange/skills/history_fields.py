@@ -7,18 +7,18 @@ from typing import Any
 from syncd.exchange.skills.results import RESULT_KEYS, parse_setup
 
 
-def _words(text: str) -> frozenset[str]:
+def _split_keys(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_RUN = _words("eval_id id eval_name configuration mode variant") | RESULT_KEYS
-_CASE = _RUN | _words("prompt category expected_output model grader start_time timestamp")
-_GRADING = _RUN | _words("summary timing grader_model grader judge")
-_BENCHMARK = _RUN | _words("""
+_RUN = _split_keys("eval_id id eval_name configuration mode variant") | RESULT_KEYS
+_CASE = _RUN | _split_keys("prompt category expected_output model grader start_time timestamp")
+_GRADING = _RUN | _split_keys("summary timing grader_model grader judge")
+_BENCHMARK = _RUN | _split_keys("""
     runs evals cases configurations config eval run_number prompt model metadata executor_model
     grader_model judge_model timestamp date note changes delta
 """)
-_FEEDBACK = _words("reviews feedback comment text run_id eval_id eval_name id")
+_FEEDBACK = _split_keys("reviews feedback comment text run_id eval_id eval_name id")
 # By how a file's name ends.
 _KEYS_BY_FILE = {
     "grading.json": _GRADING,

@@ -22,12 +22,7 @@ class Reporter(Account):
     def add_problem(
         self, file: Path | str, message: str, hint: str, record: str | None = None
     ) -> None:
-        problem = Unconvertible(message, hint).to_problem(str(file), record)
-        if problem not in self.problems:
-            self.problems.append(problem)
-
-    def add_error(self, file: Path | str, error: Unconvertible) -> None:
-        self.add_problem(file, error.message, error.hint)
+        self.add_error(file, Unconvertible(message, hint), record)
 
 
 def load_json(file: Path, reporter: Reporter) -> Any:
