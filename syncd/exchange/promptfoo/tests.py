@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.suites.variables import VARIABLE
+from syncd.core.formats.text import MAX_FILE_BYTES
 from syncd.exchange.problems import Unconvertible, quote
 from syncd.exchange.promptfoo.source import (
     DATA_SUFFIXES,
@@ -181,8 +182,17 @@ def _format_values(source: Source, variables: Document) -> dict[str, str]:
             values.update(_flatten(name, value))
     # One var may name another, which syncd would not fill in.
     for name, text in values.items():
-        values[name] = VARIABLE.sub(lambda match: values.get(match["name"], match[0]), text)
+        values[name] = _fill_var(name, text, values)
     return values
+
+
+def _fill_var(name: str, text: str, values: dict[str, str]) -> str:
+    # A few dozen vars that each name the one before twice would fill all memory.
+    added = sum(len(values.get(match["name"], "")) for match in VARIABLE.finditer(text))
+    if added > MAX_FILE_BYTES:
+        message = f"the vars that {quote(name)} names come to over {MAX_FILE_BYTES // 2**20} MiB"
+        raise Unconvertible(message, "shorten them")
+    return VARIABLE.sub(lambda match: values.get(match["name"], match[0]), text)
 
 
 def _read_value(file: str) -> str:

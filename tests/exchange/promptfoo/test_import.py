@@ -84,6 +84,13 @@ def test_lists_of_vars_make_a_case_for_each_combination(bring, importer):
     assert values == ["a1", "a2", "b1", "b2"]
 
 
+def test_vars_that_double_each_other_cost_only_their_test(bring):
+    doubling = {f"v{number + 1}": f"{{{{v{number}}}}}" * 2 for number in range(24)}
+    result = bring(tests=[TEST, {"vars": {"v0": "ha"} | doubling}], code=1)
+    assert list_records(result) == ["test 2"]
+    assert result["counts"]["cases"] == 1
+
+
 def test_a_csv_gives_vars_and_expectations(bring, importer):
     table = '\ufeffwho,__expected1,__expected2\r\n"you, all",not-contains: x,"note: hi"\r\n'
     bring({"t.csv": table}, tests="file://t.csv")
