@@ -193,6 +193,7 @@ class Checkout:
             from syncd.storage.index.records.queries import Records
 
             self._opened_records = Records(self.store)
+            self._opened_records.on_results = self._warn_of_skipped_files
         return self._opened_records
 
     def _refresh(self, index: "Definitions | Records", refresh: Callable[[], None]) -> None:
@@ -215,6 +216,9 @@ class Checkout:
             doubt = explain_missing_history(self.store, remote)
             if doubt:
                 self.warn(doubt)
+        self._warn_of_skipped_files()
+
+    def _warn_of_skipped_files(self) -> None:
         skipped = self._records.skipped()
         if skipped:
             file, reason = skipped[0]

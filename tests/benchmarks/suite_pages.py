@@ -75,7 +75,7 @@ def copy_iteration(repo, copies):
 
 
 def time_fresh_index(repo):
-    """`next` must read every record, and leaves compiling the results to the first that asks."""
+    """`next` must see each record's type, and leaves the results to the first that asks."""
     for file in repo.path.glob(".git/syncd/index/records*"):
         file.unlink()
     for arguments in (["next"], ["sql", "select count(*) from runs"]):

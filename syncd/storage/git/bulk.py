@@ -1,6 +1,8 @@
 """Reads very many files. git does its part on another core, with no round trip for each."""
 
 import contextlib
+import os
+import re
 import subprocess
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -14,6 +16,7 @@ from syncd.storage.git.trees import MAX_DEPTH, diff_trees
 
 _FEWEST_TO_STREAM = 200
 _CHUNK_BYTES = 2**16
+_PLAIN_FILE_ENTRY = r"\x0010\d+ \w+ (\w+)\t([^\0]*)"  # `MODE TYPE ID`, a tab and the path
 _OPTIONS = (
     "--no-replace-objects",
     # git would otherwise keep as much of the packs in memory as it had read.
@@ -21,6 +24,8 @@ _OPTIONS = (
         "core.packedGitLimit=16m", "core.packedGitWindowSize=4m", "core.deltaBaseCacheLimit=16m"
     ),
 )
+# Files in the order of their names lie all over a pack, whose parts would be mapped over and over.
+_ROOM_FOR_BLOBS = program.config_options("core.packedGitLimit=64m")
 
 
 def list_files(store: Store, tree: str) -> Iterator[tuple[str, str]]:
@@ -41,12 +46,9 @@ def list_files(store: Store, tree: str) -> Iterator[tuple[str, str]]:
             yield file, blob
 
 
-def _parse_listing(listing: bytes) -> Iterator[tuple[str, str]]:
-    for line in program.split_fields(listing):
-        header, _, file = line.partition("\t")  # The header is `MODE TYPE ID`.
-        is_plain_file = header.startswith("10")
-        if is_plain_file and file.count("/") <= MAX_DEPTH:
-            yield file, header.rpartition(" ")[2]
+def _parse_listing(listing: bytes) -> list[tuple[str, str]]:
+    entries = re.findall(_PLAIN_FILE_ENTRY, "\0" + os.fsdecode(listing))
+    return [(file, blob) for blob, file in entries if file.count("/") <= MAX_DEPTH]
 
 
 def read_blobs(store: Store, blobs: Sequence[str]) -> Iterator[bytes | None]:
@@ -67,7 +69,8 @@ def read_blobs(store: Store, blobs: Sequence[str]) -> Iterator[bytes | None]:
 def _stream_blobs(store: Store, blobs: Sequence[str]) -> Iterator[bytes]:
     import tempfile  # It is slow to load, and an append has no use for it.
 
-    command = program.git_command(store.location, *_OPTIONS, "cat-file", "--batch", "--buffer")
+    arguments = (*_OPTIONS, *_ROOM_FOR_BLOBS, "cat-file", "--batch", "--buffer")
+    command = program.git_command(store.location, *arguments)
     with tempfile.TemporaryFile() as requests:
         requests.writelines(f"{blob}\n".encode() for blob in blobs)
         requests.seek(0)

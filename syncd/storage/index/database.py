@@ -5,7 +5,7 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from syncd.base.version import __version__
@@ -98,6 +98,10 @@ class Database:
     def run(self, sql: str, *parameters: object) -> sqlite3.Cursor:
         assert self._connection is not None
         return self._connection.execute(sql, parameters)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        assert self._connection is not None
+        self._connection.executemany(sql, rows)
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         return self.run(sql, *parameters).fetchall()

@@ -9,7 +9,9 @@ from syncd.storage.index.database import Database, Schema
 
 _BATCH_SIZE = 200
 _RECORDS = "SELECT body FROM _record_backlog CROSS JOIN records USING (id)"
-_ANY = "SELECT 1 FROM _record_backlog UNION ALL SELECT 1 FROM _snapshot_backlog LIMIT 1"
+_ANY = """
+SELECT 1 FROM _record_backlog UNION ALL SELECT 1 FROM _snapshot_backlog
+UNION ALL SELECT 1 FROM _unread_files LIMIT 1"""
 
 
 class RecordsDatabase(Database):

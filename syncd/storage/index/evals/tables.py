@@ -9,6 +9,8 @@ from syncd.storage.index.database import Table
 SHORT_ID = 8
 
 TABLES = {
+    # Lists of the attempts' and snapshots' files that records/skim.py has left unread.
+    "_unread_files": Table("first files"),
     # The logbook's records and snapshots that the tables below do not reflect yet.
     "_record_backlog": Table("id"),
     "_snapshot_backlog": Table("name"),

@@ -37,7 +37,10 @@ JsonObject = dict[str, Any]
 
 Link = tuple[int, str, str | None]  # A record's sequence, its id, and the id of the one before.
 
+EMPTY_BODY = "{}"  # Of a record that skim.py has left unread.
+
 _BATCH_SIZE = 200
+_READ_FOLDERS = (RECORDS.folder, BLOBS, TOMBSTONES)
 
 _SET_HEAD = """
 INSERT OR REPLACE INTO _heads
@@ -74,6 +77,8 @@ class Loader:
         self._rows: dict[str, list[JsonObject]] = defaultdict(list)
         self._cells: dict[str, list[tuple[object, ...]]] = defaultdict(list)
         self._ids: set[str] = set()  # Of the records among those.
+        # Files come nearly in the order of their ids, so few have to be looked up.
+        self._greatest_id: str = database.value("SELECT max(id) FROM records") or ""
         self._links: dict[str, list[Link]] = defaultdict(list)  # by project
         self._forked_projects: set[str] = set()
         self._chain_lines: set[str] = set()
@@ -92,10 +97,9 @@ class Loader:
 
     def _load_batch(self, batch: Sequence[tuple[str, str]]) -> None:
         contents = read_blobs(self._store, [blob for _, blob in batch])
-        for index, content in enumerate(contents):
-            file, blob = batch[index]
+        for count, ((file, blob), content) in enumerate(zip(batch, contents, strict=True), 1):
             self._add_file(file, blob, content)
-            if (index + 1) % _BATCH_SIZE == 0:
+            if count % _BATCH_SIZE == 0:
                 self._flush()
         self._flush()
         for project, links in self._links.items():
@@ -114,16 +118,20 @@ class Loader:
 
     def _add_file(self, file: str, blob: str, content: bytes | None) -> None:
         try:
-            if file.startswith(RECORDS.folder):
-                self._add_record(read_record(content or self._store.read(blob)))
-            elif file.startswith(BLOBS):
-                self._add_snapshot(file, content or self._store.read(blob))
-            elif file.startswith(TOMBSTONES):
-                self._add_tombstone(read_tombstone(file, content or self._store.read(blob)))
+            if file.startswith(_READ_FOLDERS):
+                self._add_content(file, content or self._store.read(blob))
         except NotUnderstood as error:
             self._rows["_skipped"].append({"file": file, "reason": str(error)})
         except TooLarge as error:
             self._rows["_skipped"].append({"file": file, "reason": error.message})
+
+    def _add_content(self, file: str, content: bytes) -> None:
+        if file.startswith(RECORDS.folder):
+            self._add_record(read_record(content))
+        elif file.startswith(BLOBS):
+            self._add_snapshot(file, content)
+        else:
+            self._add_tombstone(read_tombstone(file, content))
 
     def _add_tombstone(self, tombstone: JsonObject) -> None:
         self._add_record(tombstone)
@@ -161,11 +169,19 @@ class Loader:
         self._rows["_evaluations"].append(row)
 
     def _claim_id(self, record_id: str) -> None:
-        if record_id in self._ids or self._is_indexed(record_id):
-            if self._is_rebuild:
-                raise NotUnderstood("another record has its id")
-            raise NotAnAppend
+        if self._try_to_claim(record_id):
+            return
+        if self._is_rebuild:
+            raise NotUnderstood("another record has its id")
+        raise NotAnAppend
+
+    def _try_to_claim(self, record_id: str) -> bool:
+        if record_id > self._greatest_id:
+            self._greatest_id = record_id
+        elif record_id in self._ids or self._is_indexed(record_id):
+            return False
         self._ids.add(record_id)
+        return True
 
     def _is_indexed(self, record_id: str) -> bool:
         return bool(self._database.value("SELECT 1 FROM records WHERE id = ?", record_id))

@@ -1,6 +1,7 @@
 """The records of one clone, read from the index: its own, and those that it last fetched."""
 
 import json
+from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,7 +10,7 @@ from syncd.storage.git.store import Store
 from syncd.storage.index.chains.lines import describe_conflict
 from syncd.storage.index.chains.queries import ChainRecords
 from syncd.storage.index.errors import Moved, is_damage
-from syncd.storage.index.evals.backlog import RecordsDatabase, compile_backlog
+from syncd.storage.index.evals.backlog import RecordsDatabase
 from syncd.storage.index.records.tables import SCHEMA
 from syncd.storage.index.scrub import scrub_if_requested
 from syncd.storage.index.snapshot_blobs import find_snapshot_blob
@@ -77,6 +78,8 @@ class Records:
         self.database = RecordsDatabase(folder, SCHEMA, self._compile_results)
         self.chains = ChainRecords(self.database)
         self.has_fetched = False
+        # Called once results are compiled, which may have found more files to skip.
+        self.on_results: Callable[[], None] = lambda: None
         self.tips: list[str | None] | None = None
         self._store = store
         self._more_refs = more_refs
@@ -212,6 +215,7 @@ class Records:
 
     def _compile_results(self) -> None:
         self._update(with_results=True)
+        self.on_results()
 
     def _update(self, *, with_results: bool) -> None:
         may_discard = True
@@ -219,9 +223,10 @@ class Records:
             try:
                 self._catch_up(self._remote)
                 if with_results:
+                    from syncd.storage.index.records.ingest import compile_results
+
                     with self.database.writing():
-                        self.database.run("PRAGMA secure_delete = ON")  # As in `ingest`.
-                        compile_backlog(self.database, self._store)
+                        compile_results(self.database, self._store)
                 return
             except Moved:
                 continue
