@@ -10,7 +10,7 @@ from syncd.base.hints import Hint, Option
 from syncd.base.locks import is_gate_held, take_turn
 from syncd.base.replies.core import Position, Value
 from syncd.base.wording import some
-from syncd.chains.holder import Holder, identify_holder, parse_seconds
+from syncd.chains.holder import DEFAULT_LEASE_SECONDS, Holder, identify_holder, parse_seconds
 from syncd.chains.independence import Independence
 from syncd.chains.log import ChainLog, append_to_chain
 from syncd.chains.position import chain_position
@@ -36,7 +36,7 @@ def claim(
     chain: str,
     *,
     agent: str | None = None,
-    lease: int | str = 3600,
+    lease: int | str = DEFAULT_LEASE_SECONDS,
     release: bool = False,
     sync: bool = False,
     _transcript: str | None = None,
@@ -258,8 +258,7 @@ def _release(
             from syncd.chains.walking import stop_contracts_walk
 
             stop_contracts_walk(checkout, log, head, "it was released")
-        status = "failed" if claims[name].has_feedback else "pending"
-        log.add(chain.name, name, "release", status=status, expires=None)
+        log.add_release(head)
     return _Claimed(chain.name, names[0])
 
 

@@ -8,6 +8,9 @@ from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 from syncd.core.engine.chain import ContractState
 from syncd.repo.checkout import Checkout
+from syncd.storage.records.chain_records import ContractRecord
+
+DEFAULT_LEASE_SECONDS = 3600
 
 _LONGEST_NAME = 200
 _LENGTH = re.compile(r"(?P<number>[0-9]{1,9}(?:\.[0-9]+)?) ?(?P<unit>[smhd]?)")
@@ -34,6 +37,11 @@ def identify_holder(checkout: Checkout, agent: str | None) -> Holder:
         hint = f"use one line of up to {_LONGEST_NAME} characters"
         raise UsageError(Code.USAGE, f"{agent[:60]!r} cannot name an agent", hint)
     return Holder(agent.strip(), worktree)
+
+
+def is_claim_open(head: ContractRecord, visit: str | None) -> bool:
+    """Return whether a contract's last record is still the claim `visit`. It may have expired."""
+    return head.visit == visit and bool(head.expires)
 
 
 def parse_seconds(length: int | str, what: str) -> int:

@@ -12,7 +12,6 @@ from syncd.walks.independence import Part, find_own_part, refuse_same_agent
 
 # Whoever held a contract may have left work in it, even if another handed that in.
 _WORKING_EVENTS = ("claim", "renew", "submit", "evaluate", "pass", "fail")
-_ALL = -1
 
 
 class Independence:
@@ -64,14 +63,12 @@ class Independence:
         if contract.spawns:
             lines = [contract.spawns, *list_descendants(self._checkout, contract.spawns)]
         for line in lines:
-            history = self._records.list_records(line, _ALL)
-            claims = [record for record in history if isinstance(record, ContractRecord)]
-            yield from (Part(label, actor) for actor in self._list_walkers(claims))
+            records = self._records.list_records(line)
+            history = [record for record in records if isinstance(record, ContractRecord)]
+            yield from (Part(label, actor) for actor in self._list_walkers(history))
             for record in history:
                 # A spawner's pass has no visit. It is recorded by whoever happens to come by.
-                if not isinstance(record, ContractRecord) or record.visit is None:
-                    continue
-                if record.event in _WORKING_EVENTS:
+                if record.visit is not None and record.event in _WORKING_EVENTS:
                     yield Part(label, record.acted_by)
 
     def _list_walkers(self, history: list[ContractRecord]) -> Iterator[str]:

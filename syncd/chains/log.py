@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from syncd.base.canonical import digest
+from syncd.chains.holder import is_claim_open
 from syncd.core.definitions.chains.model import Contract
 from syncd.core.engine.chain import criteria_key
 from syncd.repo.checkout import Checkout
@@ -36,6 +37,10 @@ class ChainLog:
         """Return a contract's last committed record, or a blank one."""
         return self._chains.contract_head(chain, contract)
 
+    def is_still_open(self, claim: ContractRecord) -> bool:
+        """Return whether nothing has ended a claim or taken it over since it was read."""
+        return is_claim_open(self.contract_head(claim.chain, claim.contract), claim.visit)
+
     def pin(self, chain: str, *, worktree: bool = False) -> str | None:
         """Pin a chain to its present definitions. Return the snapshot, or None if it had that."""
         documents = read_path_or_chain(self._checkout.definitions(worktree), chain)
@@ -49,17 +54,14 @@ class ChainLog:
         return snapshot
 
     def stop(self, chain: str, reason: str | None) -> None:
-        record = self._draft_chain_record(chain, str(self._chains.pinned_snapshot(chain)))
-        self.records.append(record.replace(stopped=True, reason=reason or None))
+        self._add_to_pinned_chain(chain, stopped=True, reason=reason or None)
 
     def resume(self, chain: str) -> None:
-        record = self._draft_chain_record(chain, str(self._chains.pinned_snapshot(chain)))
-        self.records.append(record)
+        self._add_to_pinned_chain(chain)
 
     def add_task(self, chain: str, task: str) -> None:
         """Record what `syncd run` was asked to do in a chain that is under way."""
-        record = self._draft_chain_record(chain, str(self._chains.pinned_snapshot(chain)))
-        self.records.append(record.replace(task=task))
+        self._add_to_pinned_chain(chain, task=task)
 
     def draft(self, chain: str, contract: str, event: str) -> ContractRecord:
         """Return a contract's next record, with its state carried on from the last."""
@@ -75,6 +77,11 @@ class ChainLog:
     def add(self, chain: str, contract: str, event: str, **changes: Any) -> None:
         """Record an event of a contract. `changes` are fields of `ContractRecord`."""
         self.records.append(self.draft(chain, contract, event).replace(**changes))
+
+    def add_release(self, claim: ContractRecord) -> None:
+        """End a claim without using a retry."""
+        status = "failed" if claim.feedback else "pending"
+        self.add(claim.chain, claim.contract, "release", status=status, expires=None)
 
     def add_pass(self, chain: str, contract: Contract, event: str, **changes: Any) -> None:
         record = self.draft(chain, contract.id, event).replace(**changes)
@@ -113,6 +120,10 @@ class ChainLog:
             self.add_failure(chain, contract, event, evaluation.rework_instructions, **changes)
         else:
             self.add(chain, contract.id, event, status="waiting", expires=None, **changes)
+
+    def _add_to_pinned_chain(self, chain: str, **changes: Any) -> None:
+        snapshot = str(self._chains.pinned_snapshot(chain))
+        self.records.append(self._draft_chain_record(chain, snapshot).replace(**changes))
 
     def _draft_chain_record(self, chain: str, snapshot: str) -> ChainRecord:
         head = self._chains.chain_head(chain)

@@ -81,10 +81,8 @@ def _join_replies(walk: Position, held: Position, chain: LoadedChain) -> Positio
     reply: Position = {**walk, "contract": contract}
     reply["confirm"] = walk["confirm"] or held["confirm"]
     reply["warnings"] = list(dict.fromkeys([*walk["warnings"], *held["warnings"]]))
-    if (
-        walk["path"] != chain.definition.contracts[contract["id"]].path
-        or walk["status"] == "stopped"
-    ):
+    wanted_path = chain.definition.contracts[contract["id"]].path
+    if walk["path"] != wanted_path or walk["status"] == "stopped":
         reply["why"] += f"; to hand {label} in takes a new walk, which claiming it again begins"
     elif walk["status"] == "completed":
         reply["why"] += f"; commit the work, and hand {label} in"

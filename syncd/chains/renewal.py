@@ -2,6 +2,7 @@
 
 from syncd.base.errors import SyncdError
 from syncd.base.hints import Call, Hint
+from syncd.chains.holder import is_claim_open
 from syncd.chains.log import ChainLog, append_to_chain
 from syncd.chains.status import load_chain
 from syncd.repo.checkout import Checkout
@@ -32,7 +33,7 @@ def _renew_on_remote(checkout: Checkout, claim: ContractRecord) -> None:
 
 def _add_renewal(checkout: Checkout, log: ChainLog, claim: ContractRecord) -> None:
     head = log.contract_head(claim.chain, claim.contract)
-    if head.visit != claim.visit or not head.expires or not head.lease:
+    if not is_claim_open(head, claim.visit) or not head.lease:
         checkout.warn(f"this worktree no longer holds {claim.label}, so it cannot hand it in")
         return
     state = load_chain(checkout, claim.chain).state

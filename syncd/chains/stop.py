@@ -19,7 +19,7 @@ def stop_chain(checkout: Checkout, name: str, reason: str | None) -> Position:
     reason = clean_text(reason, "reason", Masker(checkout.config()))
     with append_to_chain(checkout) as log:
         status = load_chain(checkout, name).status
-        if status in ("idle", "stopped", "completed"):
+        if status in ("idle", *ENDED):
             message = f"the chain {name} is {status}, so there is nothing to stop"
             hint = Hint(Call("status"), " lists the chains under way")
             raise Refusal(Code.NO_WALK, message, hint, status=status)

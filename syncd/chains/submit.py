@@ -10,6 +10,7 @@ from syncd.base.locks import hold_gate
 from syncd.base.replies.core import Outcome, Position
 from syncd.base.wording import some
 from syncd.chains.changed_files import collect_contract_work
+from syncd.chains.holder import DEFAULT_LEASE_SECONDS
 from syncd.chains.independence import Independence
 from syncd.chains.log import ChainLog, append_to_chain
 from syncd.chains.position import chain_position
@@ -30,7 +31,6 @@ from syncd.storage.records.chain_records import ContractRecord
 from syncd.storage.records.clock import now
 
 _FINISHING_EVENTS = ("evaluate", "pass", "fail")
-_DEFAULT_LEASE_SECONDS = 3600
 
 
 def submit_contract(
@@ -182,7 +182,7 @@ def _run_gate(
     """Mark the contract as being evaluated, and run its gate. Without a verdict, undo the mark."""
     with append_to_chain(checkout) as log:
         _require_same_claim(log, claim)
-        expires = now(claim.lease or _DEFAULT_LEASE_SECONDS)
+        expires = now(claim.lease or DEFAULT_LEASE_SECONDS)
         log.add(claim.chain, contract.id, "submit", status="evaluating", expires=expires)
     try:
         pending = evaluate_gate(
@@ -198,19 +198,14 @@ def _run_gate(
             raise Refusal(Code.UNCOMMITTED, "HEAD moved while the gate ran", hint)
     except BaseException:
         with append_to_chain(checkout) as log:
-            if _is_same_claim(log, claim):
+            if log.is_still_open(claim):
                 log.add(claim.chain, contract.id, "abort", status=claim.working_status)
         raise
     return pending
 
 
-def _is_same_claim(log: ChainLog, claim: ContractRecord) -> bool:
-    head = log.contract_head(claim.chain, claim.contract)
-    return head.visit == claim.visit and bool(head.expires)
-
-
 def _require_same_claim(log: ChainLog, claim: ContractRecord) -> None:
-    if _is_same_claim(log, claim):
+    if log.is_still_open(claim):
         return
     message = f"the claim on {claim.label} ended before its work was evaluated"
     hint = Hint(

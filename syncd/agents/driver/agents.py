@@ -17,6 +17,8 @@ from syncd.gates.needs import list_automatic_criteria
 from syncd.repo.checkout import Checkout
 from syncd.repo.revisions import build_runtime, load_revision, load_revision_quietly
 
+_NAME_AN_AGENT = Hint("give ", Option("agent", "NAME"), ", such as claude or codex")
+
 
 class ChosenAgent(NamedTuple):
     """An agent, and the name that its next conversation acts under."""
@@ -51,8 +53,7 @@ class Agents:
         """
         name = named or self._default
         if name is None:
-            hint = Hint("give ", Option("agent", "NAME"), ", such as claude or codex")
-            raise UsageError(Code.USAGE, f"{label} names no agent", hint)
+            raise UsageError(Code.USAGE, f"{label} names no agent", _NAME_AN_AGENT)
         agent = resolve_agent(self._revision, name, is_typed=name == self._default)
         if name == self._default and not agent.is_entry:
             agent = self._decide_shell(agent, checkout.location.top)
@@ -80,8 +81,7 @@ class Agents:
 def _require_plain_client(agent: AgentSpec | None) -> None:
     """Refuse a shell to an entry, which must run just as it was approved."""
     if agent is None:
-        hint = Hint("give ", Option("agent", "NAME"), ", such as claude or codex")
-        raise UsageError(Code.USAGE, "no client is named to allow a shell to", hint)
+        raise UsageError(Code.USAGE, "no client is named to allow a shell to", _NAME_AN_AGENT)
     if agent.is_entry:
         message = f"the agent {agent.name} has an entry in .syncd.yaml, which says what it may do"
         hint = Hint("leave out ", Option("allow_shell"), ", and put the permission in that entry")

@@ -7,12 +7,12 @@ from contextlib import ExitStack, contextmanager
 from syncd.agents.driver.agents import Agents
 from syncd.agents.driver.chain_tree import ChainTree, Node
 from syncd.agents.driver.contract_walk import ContractWalk, require_ready_to_walk
-from syncd.agents.driver.copies import describe_undoing, name_aside_ref
 from syncd.agents.driver.hints import RUN_AGAIN
+from syncd.agents.driver.plain_contract import PlainContract, describe_status
 from syncd.agents.driver.prompt import write_prompt
-from syncd.agents.driver.runnable import Attempt, Result, RunEnd, hold_run
+from syncd.agents.driver.runnable import Attempt, AttemptHandler, RunEnd, hold_run
 from syncd.agents.driver.task import RunRequest, choose_chain_task, record_chain_task
-from syncd.agents.driver.worktrees import WHOLE_CHAIN, Worktree, is_claim_open
+from syncd.agents.driver.worktrees import WHOLE_CHAIN, Worktree
 from syncd.base.actor import acting_as
 from syncd.base.assignment import Assignment
 from syncd.base.codes import Code
@@ -21,15 +21,13 @@ from syncd.base.hints import Call, Hint, Option
 from syncd.base.replies.core import Position
 from syncd.base.wording import printable, some
 from syncd.chains.claim import claim
+from syncd.chains.holder import is_claim_open
 from syncd.chains.log import append_to_chain
 from syncd.chains.position import chain_position
 from syncd.chains.status import load_chain
-from syncd.core.definitions.litter import is_by_product
 from syncd.core.definitions.state import keep_project_keys
 from syncd.repo.checkout import Checkout
-from syncd.storage.git import own_worktrees
 from syncd.storage.git.status import list_status
-from syncd.storage.records.chain_records import ContractRecord
 from syncd.storage.records.clock import now
 from syncd.storage.records.transcripts import conversation_reference
 from syncd.walks.project import Project
@@ -37,13 +35,6 @@ from syncd.walks.project import Project
 # Short enough that the claims of a run that was killed soon go to others.
 LEASE_SECONDS = 900
 _RENEWALS_PER_LEASE = 3
-
-_RESULTS = {
-    "passed": Result("success", "passed"),
-    "failed": Result("failure", "failed, and goes back for rework"),
-    "escalated": Result("failure", "failed, and is escalated"),
-    "waiting": Result("waiting", "handed in, for a person's verdict"),
-}
 
 
 @contextmanager
@@ -114,57 +105,15 @@ class ChainRun:
         self._renewed[assignment.actor] = time.monotonic()
         with acting_as(assignment.actor), append_to_chain(self._checkout) as log:
             head = log.contract_head(assignment.project, assignment.step)
-            if is_claim_open(head, assignment):
+            if is_claim_open(head, assignment.visit):
                 log.add(head.chain, head.contract, "renew", expires=now(LEASE_SECONDS))
 
-    def find_result(self, attempt: Attempt) -> Result | None:
-        walk = self._walks.get(attempt.assignment.project)
-        if walk:
-            return walk.run.find_result(attempt)
-        head = self._find_head(attempt)
-        if is_claim_open(head, attempt.assignment):
-            return None
-        if head.visit != attempt.assignment.visit or head.event == "release":
-            return Result(None, "overtaken, as someone else ended its claim", is_overtaken=True)
-        return _RESULTS.get(head.status, _RESULTS["failed"])
-
-    def close_attempt(self, attempt: Attempt) -> None:
-        walk = self._walks.get(attempt.assignment.project)
-        if walk:
-            walk.close_attempt(attempt)
-            self._pass_on_warnings(walk)
-            return
-        head = self._find_head(attempt)
-        worktree = self._get_worktree(head.chain, head.contract)
-        has_reported = head.visit == attempt.assignment.visit and head.event != "release"
-        if has_reported and head.commit:
-            # A failure hands in no work, but its record has the commit that it was reported at.
-            self._set_aside_since(head.commit if head.event == "fail" else head.work, attempt)
-        if head.status != "failed":
-            worktree.remove()
-
-    def fail_attempt(self, attempt: Attempt, note: str) -> None:
-        walk = self._walks.get(attempt.assignment.project)
-        if walk:
-            walk.run.fail_attempt(attempt, note)
-            self._pass_on_warnings(walk)
-            return
+    def find_handler(self, attempt: Attempt) -> AttemptHandler:
         assignment = attempt.assignment
-        note = self._agents.runtime.mask(note)
-        feedback = "The last try ended without a report."
-        with append_to_chain(self._checkout) as log:
-            chain = load_chain(self._checkout, assignment.project)
-            contract = chain.require_contract(assignment.step)
-            if is_claim_open(log.contract_head(chain.name, contract.id), attempt.assignment):
-                log.add_failure(chain.name, contract, "fail", feedback, note=note, evaluation=None)
-
-    def abandon_attempt(self, attempt: Attempt, reason: str) -> None:
-        walk = self._walks.get(attempt.assignment.project)
-        if walk:
-            walk.run.abandon_attempt(attempt, reason)
-            self._pass_on_warnings(walk)
-            return
-        self._release(self._get_worktree(attempt.assignment.project, attempt.assignment.step))
+        if assignment.project in self._walks:
+            return self._walks[assignment.project]
+        worktree = self._get_worktree(assignment.project, assignment.step)
+        return PlainContract(self._checkout, worktree, self._agents.runtime.mask)
 
     def conclude(self) -> RunEnd | None:
         for walk in list(self._walks.values()):
@@ -191,7 +140,7 @@ class ChainRun:
     def tidy(self) -> None:
         """Give back this clone's claims, and remove the worktrees and the branches with no work."""
         for worktree in self._list_worktrees():
-            self._release(worktree)
+            worktree.release_claims()
             if self._is_being_walked(worktree):
                 worktree.close()
                 continue
@@ -236,7 +185,7 @@ class ChainRun:
             hint = Hint(f"in {walk.worktree.folder}, ", end.hint)
             self._halted[label] = RunEnd(end.ending, f"in {label}, {end.why}", hint)
         finally:
-            self._pass_on_warnings(walk)
+            walk.worktree.pass_on_warnings()
         self._leave(walk)
         if self._find_status(walk.node) == "passed":
             walk.worktree.remove()
@@ -248,17 +197,13 @@ class ChainRun:
     def _hand_in(self, walk: ContractWalk) -> None:
         status = walk.hand_in()
         if status != "passed":
-            words = _RESULTS.get(status, _RESULTS["failed"]).words
+            words = describe_status(status).words
             self._checkout.warn(f"after its walk, {walk.node.label} {words}")
 
     def _leave(self, walk: ContractWalk) -> None:
         """Give a contract back, if it is still held. Its walk stays where it is."""
-        self._release(walk.worktree)
+        walk.worktree.release_claims()
         del self._walks[walk.worktree.project]
-
-    def _pass_on_warnings(self, walk: ContractWalk) -> None:
-        for warning in walk.worktree.checkout.warning_hints:
-            self._checkout.warn(warning)
 
     def _take(self, node: Node) -> Attempt | ContractWalk:
         self._tree.start_chains(node)
@@ -288,35 +233,6 @@ class ChainRun:
         assignment = Assignment(actor, node.chain, node.contract.id, visit, clone)
         prompt = write_prompt(self.task, position, assignment, self._tree.read_history(node))
         return Attempt(node.label, agent, assignment, worktree.folder, prompt)
-
-    def _find_head(self, attempt: Attempt) -> ContractRecord:
-        chains = self._checkout.records().chains
-        return chains.contract_head(attempt.assignment.project, attempt.assignment.step)
-
-    def _release(self, worktree: Worktree) -> None:
-        """End a claim that a conversation in this worktree has left open. No retry is used."""
-        for held in self._checkout.records().chains.open_claims(worktree.project):
-            with append_to_chain(self._checkout) as log:
-                head = log.contract_head(held.chain, held.contract)
-                if head.worktree == worktree.project and head.expires:
-                    status = "failed" if head.feedback else "pending"
-                    log.add(head.chain, head.contract, "release", status=status, expires=None)
-
-    def _set_aside_since(self, reported: str | None, attempt: Attempt) -> None:
-        """Take a worktree back to the commit that was reported, and keep what came after it."""
-        worktree = self._get_worktree(attempt.assignment.project, attempt.assignment.step)
-        store = worktree.checkout.store
-        why = f"after the report of {attempt.label}"
-        worktree.commit(f"Changes by {attempt.assignment.actor} {why}")
-        if reported is None or store.head().commit == reported:
-            return
-        changed = own_worktrees.list_changed(store.location, reported)
-        edited = [file for file in changed if not is_by_product(file)]
-        if edited:
-            ref = name_aside_ref(attempt.assignment)
-            own_worktrees.keep_head(store.location, ref)
-            self._checkout.warn(describe_undoing(edited, why, ref))
-        own_worktrees.reset(store.location, reported)
 
     def _gather(self) -> Hint:
         """Merge the work of all contracts on one branch, and say what is left to do."""

@@ -7,9 +7,9 @@ from syncd.agents.driver.agents import Agents
 from syncd.agents.driver.chain_tree import Node
 from syncd.agents.driver.copies import describe_undoing
 from syncd.agents.driver.prompt import History, write_contract_task
-from syncd.agents.driver.runnable import Attempt
+from syncd.agents.driver.runnable import Attempt, Result
 from syncd.agents.driver.walk import WalkRun, choose_step_agent
-from syncd.agents.driver.worktrees import Worktree
+from syncd.agents.driver.worktrees import Worktree, describe_delivery
 from syncd.base.actor import acting_as
 from syncd.base.assignment import Assignment
 from syncd.chains.claim import claim
@@ -66,17 +66,29 @@ class ContractWalk:
     def is_among(self, attempts: Sequence[Attempt]) -> bool:
         return any(attempt.assignment.project == self.worktree.project for attempt in attempts)
 
+    def find_result(self, attempt: Attempt) -> Result | None:
+        return self.run.find_result(attempt)
+
     def close_attempt(self, attempt: Attempt) -> None:
         self.run.close_attempt(attempt)
         if self.is_complete:
             # The run may end before the hand-in, and then commits all that is in the worktree.
             self._set_aside_unwalked_edits()
+        self.worktree.pass_on_warnings()
+
+    def fail_attempt(self, attempt: Attempt, note: str) -> None:
+        self.run.fail_attempt(attempt, note)
+        self.worktree.pass_on_warnings()
+
+    def abandon_attempt(self, attempt: Attempt, reason: str) -> None:
+        self.run.abandon_attempt(attempt, reason)
+        self.worktree.pass_on_warnings()
 
     def hand_in(self) -> str:
         """Commit what the walk made, run the contract's gate, and return the contract's status."""
         node = self.node
         self._set_aside_unwalked_edits()
-        self.worktree.commit(f"Deliver {node.label}\n\n{node.contract.description}")
+        self.worktree.commit(describe_delivery(node.label, node.contract))
         walk = self._load_project().latest_walk
         note = walk.last.note if walk and walk.last else None
         with acting_as(self.claim.actor):

@@ -184,29 +184,26 @@ class Loop:
 
     def _settle_visit(self, attempt: Attempt, conversation: Conversation) -> Result:
         error = take_last_error(self._checkout.location, attempt.assignment)
-        result = self._runnable.find_result(attempt)
+        handler = self._runnable.find_handler(attempt)
+        result = handler.find_result(attempt)
         cut = self._explain_cut(attempt, conversation)
         if cut:
             self._stop_after_these(cut)
         if result:
-            return self._settle_ended_visit(attempt, result)
+            if result.is_overtaken:
+                # No retry was used, so to go on might never end.
+                why = f"{attempt.label} was {result.words}"
+                self._stop_after_these(RunEnd("stopped", why, RUN_AGAIN))
+            handler.close_attempt(attempt)
+            return result
 
         end = cut or _explain_broken_report(attempt, error)
         if end:
             self._stop_after_these(end)
-            self._runnable.abandon_attempt(attempt, end.why)
+            handler.abandon_attempt(attempt, end.why)
             return Result(None, "cut short, and no retry was used")
-        self._runnable.fail_attempt(attempt, _explain_silence(conversation, error))
+        handler.fail_attempt(attempt, _explain_silence(conversation, error))
         return Result("failure", "failed, as the agent ended without a report")
-
-    def _settle_ended_visit(self, attempt: Attempt, result: Result) -> Result:
-        if result.is_overtaken:
-            # No retry was used, so to go on might never end.
-            self._stop_after_these(
-                RunEnd("stopped", f"{attempt.label} was {result.words}", RUN_AGAIN)
-            )
-        self._runnable.close_attempt(attempt)
-        return result
 
     def _explain_cut(self, attempt: Attempt, conversation: Conversation) -> RunEnd | None:
         if conversation.ending == Ending.CANCELLED:

@@ -44,16 +44,8 @@ class Result(NamedTuple):
     is_overtaken: bool = False  # Someone other than its agent ended the visit.
 
 
-class Runnable(Protocol):
-    """A walk or a chain. Any method may raise RunEnd or Refusal to end the run."""
-
-    task: str | None
-
-    def begin_attempt(self, running: Sequence[Attempt]) -> Attempt | None:
-        """Return another attempt, if there is one that can begin now."""
-
-    def keep_open(self, attempt: Attempt) -> None:
-        """Keep others from taking over an attempt that goes on. This is called often."""
+class AttemptHandler(Protocol):
+    """What is done about an attempt once its conversation has ended."""
 
     def find_result(self, attempt: Attempt) -> Result | None:
         """Return what became of the visit, or None if it is still open."""
@@ -66,6 +58,20 @@ class Runnable(Protocol):
 
     def abandon_attempt(self, attempt: Attempt, reason: str) -> None:
         """Leave the work of a conversation that was cut short for another to go on with."""
+
+
+class Runnable(Protocol):
+    """A walk or a chain. Any method may raise RunEnd or Refusal to end the run."""
+
+    task: str | None
+
+    def begin_attempt(self, running: Sequence[Attempt]) -> Attempt | None:
+        """Return another attempt, if there is one that can begin now."""
+
+    def keep_open(self, attempt: Attempt) -> None:
+        """Keep others from taking over an attempt that goes on. This is called often."""
+
+    def find_handler(self, attempt: Attempt) -> AttemptHandler: ...
 
     def conclude(self) -> RunEnd | None:
         """Say why there is nothing left that a run can do, or None if there is."""

@@ -7,7 +7,7 @@ from syncd.agents.driver import copies
 from syncd.agents.driver.agents import Agents, ChosenAgent
 from syncd.agents.driver.hints import suggest_retry, suggest_verdict, then_run_again
 from syncd.agents.driver.prompt import History, Note, write_prompt
-from syncd.agents.driver.runnable import Attempt, Result, RunEnd, hold_run
+from syncd.agents.driver.runnable import Attempt, AttemptHandler, Result, RunEnd, hold_run
 from syncd.agents.driver.task import RunRequest, begin_or_resume
 from syncd.base.assignment import Assignment
 from syncd.base.errors import Refusal
@@ -105,6 +105,9 @@ class WalkRun:
 
     def keep_open(self, attempt: Attempt) -> None:
         """A visit has no lease."""
+
+    def find_handler(self, attempt: Attempt) -> AttemptHandler:
+        return self
 
     def find_result(self, attempt: Attempt) -> Result | None:
         project = self._load()

@@ -16,13 +16,15 @@ from syncd.base.canonical import hash_values
 from syncd.base.git_folders import read_pointer
 from syncd.base.location import Location, make_location
 from syncd.base.wording import printable, some
+from syncd.chains.holder import is_claim_open
+from syncd.chains.log import append_to_chain
 from syncd.chains.status import load_chain
+from syncd.core.definitions.chains.model import Contract
 from syncd.gates.collect import is_cache
 from syncd.repo.checkout import Checkout
 from syncd.repo.default_project import name_project_file
 from syncd.storage.git import own_worktrees
 from syncd.storage.git.status import list_untracked
-from syncd.storage.records.chain_records import ContractRecord
 
 # Stands for a contract, in the worktree that gathers a whole chain's work. No id starts like this.
 WHOLE_CHAIN = "_all"
@@ -79,6 +81,18 @@ class Worktree:
     def commit(self, message: str) -> None:
         _commit_work(self.checkout, message)
         own_worktrees.return_to_branch(self.checkout.store, self.branch)
+
+    def release_claims(self) -> None:
+        """End any claim that was left open here. No retry is used."""
+        for held in self._user.records().chains.open_claims(self.project):
+            with append_to_chain(self._user) as log:
+                head = log.contract_head(held.chain, held.contract)
+                if head.worktree == self.project and head.expires:
+                    log.add_release(head)
+
+    def pass_on_warnings(self) -> None:
+        for warning in self.checkout.warning_hints:
+            self._user.warn(warning)
 
     def remove(self) -> None:
         """Remove the worktree, if its branch can be given all that is in it."""
@@ -138,11 +152,6 @@ def name_branch(label: str) -> str:
     return f"syncd-work/{label}"
 
 
-def is_claim_open(head: ContractRecord, assignment: Assignment) -> bool:
-    """Return whether a contract's latest record is still the claim of this conversation."""
-    return head.visit == assignment.visit and bool(head.expires)
-
-
 def commit_assigned_work(checkout: Checkout, assignment: Assignment) -> None:
     """Commit a contract's work as it is reported. Many agents may edit files, and cannot commit.
 
@@ -150,9 +159,14 @@ def commit_assigned_work(checkout: Checkout, assignment: Assignment) -> None:
     """
     claim = checkout.records().chains.contract_head(assignment.project, assignment.step)
     # Nothing is committed in any other worktree, which would be the user's.
-    if is_claim_open(claim, assignment) and claim.worktree == checkout.project(None):
+    if is_claim_open(claim, assignment.visit) and claim.worktree == checkout.project(None):
         contract = load_chain(checkout, claim.chain).require_contract(claim.contract)
-        _commit_work(checkout, f"Deliver {claim.label}\n\n{contract.description}")
+        _commit_work(checkout, describe_delivery(claim.label, contract))
+
+
+def describe_delivery(label: str, contract: Contract) -> str:
+    """Write the message of the commit that hands CHAIN/CONTRACT in."""
+    return f"Deliver {label}\n\n{contract.description}"
 
 
 def _commit_work(checkout: Checkout, message: str) -> None:
