@@ -78,9 +78,8 @@ class TriggeredDirective:
 
     def hash_trigger(self, activation: Activation) -> str:
         """Return the key that progress is saved with. Progress with another key no longer holds."""
-        return hash_values(omit_keys(self.trigger, "missed"), activation.id, int(activation.since))[
-            :16
-        ]
+        trigger = omit_keys(self.trigger, "missed")
+        return hash_values(trigger, activation.id, int(activation.since))[:16]
 
     def list_missing(
         self, trust: Trust, environment: Mapping[str, str] = os.environ, whose: str = "this"

@@ -1,14 +1,17 @@
 """Describes a firing and its steps, for replies."""
 
+from contextlib import suppress
+
 from syncd.base.locks import is_gate_held
 from syncd.base.replies.triggers import Firing, FiringStep
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.state import State
-from syncd.core.engine.helper_values import BadArguments, build_arguments
+from syncd.core.engine.helper_values import BadArguments
 from syncd.effects.helpers import describe_helper
 from syncd.effects.runtime import EffectError
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.project_record import Walk
+from syncd.triggers.steps import HelperStep, read_steps
 from syncd.walks.project import Project
 
 
@@ -45,18 +48,19 @@ def describe_steps(
     statuses = walk.step_statuses if walk else {}
     if walk and walk.step:
         statuses[walk.step] = "in-progress"
+    helper_steps = read_steps(path)
     steps = []
-    for order, step in enumerate(path["steps"], 1):
-        name = step["directive"]
-        use = path["firing"]["steps"][name]["use"]
+    for order, entry in enumerate(path["steps"], 1):
+        name = entry["directive"]
+        step = helper_steps[name]
         steps.append(
             FiringStep(
                 step=name,
                 step_order=order,
-                helper=use.get("name"),
-                context=use.get("execution_context", "execution"),
-                required=step["required"],
-                action=_describe_action(path["firing"], name, state),
+                helper=step.use.document.get("name"),
+                context=step.use.context,
+                required=entry["required"],
+                action=_describe_action(step, state),
                 status=statuses.get(name, "pending"),
             )
         )
@@ -70,18 +74,11 @@ def _has_lost_its_process(project: Project) -> bool:
     return project.records.latest_record(project.name) == project.head
 
 
-def _describe_action(firing: Document, step: str, state: State | None) -> str | None:
+def _describe_action(step: HelperStep, state: State | None) -> str | None:
     """Return the request or the command of a step, or None if it is an agent's."""
-    use = firing["steps"][step]["use"]
-    helper = firing["steps"][step]["helper"]
-    if "run" not in helper:
+    if "run" not in step.helper:
         return None
-    if state is None:
-        return describe_helper(helper["run"])
-    try:
-        mapping = use.get("parameters_mapping", {})
-        return describe_helper(
-            helper["run"], build_arguments(helper, mapping, firing["parameters"], state)
-        )
-    except (BadArguments, EffectError):
-        return describe_helper(helper["run"])
+    if state is not None:
+        with suppress(BadArguments, EffectError):
+            return describe_helper(step.helper["run"], step.build_arguments(state))
+    return describe_helper(step.helper["run"])

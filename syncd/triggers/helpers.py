@@ -12,7 +12,6 @@ from syncd.core.definitions.state import State
 from syncd.core.definitions.templates import find_placeholders
 from syncd.core.engine.helper_values import (
     BadArguments,
-    build_arguments,
     flatten_result,
     parse_json_or_text,
     trim_result,
@@ -20,13 +19,13 @@ from syncd.core.engine.helper_values import (
 from syncd.effects.helpers import run_helper
 from syncd.effects.place import Place
 from syncd.effects.runtime import EffectError
-from syncd.effects.secrets import Masker
 from syncd.effects.trust import Command
 from syncd.evals.source_tree import SourceTree
 from syncd.repo.arguments import require_small
 from syncd.repo.checkout import Checkout
 from syncd.repo.revision import Revision
 from syncd.repo.revisions import build_runtime
+from syncd.triggers.steps import HelperStep, read_steps
 from syncd.walks.outcomes import StepResult
 
 _MAX_NOTE_LENGTH = 1_000
@@ -35,17 +34,19 @@ _MAX_PAUSE_SECONDS = 30
 
 
 def run_step(
-    checkout: Checkout, revision: Revision, firing: Document, step: str, state: State
+    checkout: Checkout, revision: Revision, path: Document, name: str, state: State
 ) -> StepResult:
-    """Run a step's helper, with as many retries as it allows. `firing` is that of the snapshot."""
+    """Run a step's helper, with as many retries as it allows. `path` is the firing's."""
+    steps = read_steps(path)
+    step = steps[name]
     mask = build_runtime(checkout, revision).mask
-    retries = int(firing["steps"][step]["use"].get("retries", 0))
+    retries = int(step.use.document.get("retries", 0))
     for attempt in range(retries + 1):
         if attempt:
             time.sleep(min(_FIRST_PAUSE_SECONDS * 2 ** (attempt - 1), _MAX_PAUSE_SECONDS))
         try:
-            result = _call_step(checkout, revision, firing, step, state)
-            report = _build_report(firing, step, result, mask)
+            result = _call_step(checkout, revision, step, state)
+            report = _build_report(steps, name, mask.throughout(result))
             require_small({**state, **report})
         except (BadArguments, Refusal) as error:  # Another try would go the same way.
             return StepResult("failure", {}, str(error))
@@ -69,25 +70,17 @@ def call_helper(
         return parse_json_or_text(run_helper(runtime, helper["run"], grant, arguments, place))
 
 
-def _call_step(
-    checkout: Checkout, revision: Revision, firing: Document, step: str, state: State
-) -> Any:
-    use = firing["steps"][step]["use"]
-    helper = firing["steps"][step]["helper"]
-    mapping = use.get("parameters_mapping", {})
-    arguments = build_arguments(helper, mapping, firing["parameters"], state)
-    result = call_helper(checkout, revision, helper, arguments)
-    if result is False and use.get("execution_context") == "validation":
+def _call_step(checkout: Checkout, revision: Revision, step: HelperStep, state: State) -> Any:
+    result = call_helper(checkout, revision, step.helper, step.build_arguments(state))
+    if result is False and step.use.context == "validation":
         raise EffectError("it answered false")
     return result
 
 
-def _build_report(firing: Document, step: str, result: Any, mask: Masker) -> State:
+def _build_report(steps: Mapping[str, HelperStep], name: str, result: Any) -> State:
     """Turn a helper's result into state keys, among them all that a later step reads."""
-    mappings = [entry["use"].get("parameters_mapping") for entry in firing["steps"].values()]
-    return trim_result(
-        flatten_result(mask.throughout(result), step), set(find_placeholders(mappings))
-    )
+    wanted = set(find_placeholders([step.use.mapping for step in steps.values()]))
+    return trim_result(flatten_result(result, name), wanted)
 
 
 @contextmanager

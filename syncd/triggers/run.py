@@ -17,6 +17,7 @@ from syncd.triggers.activations import Activation, Activations
 from syncd.triggers.definition import TriggeredDirective, check_helper
 from syncd.triggers.firings import describe_firing
 from syncd.triggers.helpers import run_step
+from syncd.triggers.steps import read_steps
 from syncd.walks.log import append_to_project
 from syncd.walks.outcomes import StepResult, record_outcome
 from syncd.walks.project import Project
@@ -93,8 +94,7 @@ def _run_helpers(checkout: Checkout, revision: Revision, name: str) -> None:
             return
         if walk.status != "active" or not snapshot.runs_helper(walk.current_step):
             return
-        firing = snapshot.document["firing"]
-        result = run_step(checkout, revision, firing, walk.current_step, project.state)
+        result = run_step(checkout, revision, snapshot.document, walk.current_step, project.state)
         _record_step(project, walk, snapshot, result)
 
 
@@ -107,8 +107,8 @@ def _record_step(project: Project, walk: Walk, snapshot: Snapshot, result: StepR
 
 
 def _check_helpers(checkout: Checkout, revision: Revision, snapshot: Snapshot) -> list[str]:
-    entries = snapshot.document["firing"]["steps"].values()
-    helpers = {entry["use"]["name"]: entry["helper"] for entry in entries if entry["use"]}
+    steps = read_steps(snapshot.document).values()
+    helpers = {step.use.helper: step.helper for step in steps if step.use.document}
     trust = open_trust(checkout)
     missing = []
     for name, helper in helpers.items():
@@ -130,9 +130,9 @@ def _list_withdrawn_helpers(project: Project, activation: Activation) -> list[st
     revision = load_revision_quietly(project.checkout, commit, lasting=True)
     finished = {step for step, progress in walk.steps.items() if progress.outcome}
     remaining = [
-        entry["use"]["name"]
-        for step, entry in snapshot.document["firing"]["steps"].items()
-        if snapshot.runs_helper(step) and step not in finished
+        step.use.helper
+        for name, step in read_steps(snapshot.document).items()
+        if snapshot.runs_helper(name) and name not in finished
     ]
     known = revision.names("helper")
     return [
