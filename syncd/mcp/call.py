@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from syncd.base.actor import acting_as
 from syncd.base.location import Location
+from syncd.core.engine.walk import ENDED
 from syncd.mcp.hints import word_for_agent
 from syncd.mcp.paging import page_failures, page_options, take_page
 from syncd.mcp.progress import Progress
@@ -22,7 +23,7 @@ from syncd.walks.elsewhere import explain_walk_elsewhere
 _MOST_IDLE = 8
 # `next_offset` says this, and counts right when a page is cut short.
 _MORE_ROWS = "there are more rows"
-_WITHOUT_A_WALK = ("idle", "completed", "stopped")
+_WITHOUT_A_WALK = ("idle", *ENDED)
 
 
 class Request(NamedTuple):

@@ -99,9 +99,10 @@ def _read_greeting(body: bytearray) -> str | None:
         request = json.loads(body)
         if request["method"] != "initialize":
             return None
-        return _shorten_name(request["params"]["clientInfo"]["name"])
+        name = request["params"]["clientInfo"]["name"]
     except (ValueError, LookupError, TypeError):
         return None
+    return _shorten_name(name) if isinstance(name, str) else None
 
 
 def _shorten_name(name: str) -> str:

@@ -17,10 +17,10 @@ START = {
 }
 
 
-def post(served, headers):
+def post(served, headers, request=START):
     accept = {"Accept": "application/json, text/event-stream"}
     return httpx2.post(
-        served.url, json=START, headers=accept | headers, trust_env=False, timeout=60
+        served.url, json=request, headers=accept | headers, trust_env=False, timeout=60
     )
 
 
@@ -101,3 +101,12 @@ def test_a_port_in_use_is_named(repo):
 @pytest.mark.parametrize("port", ["70000", "-1", "web"])
 def test_what_is_not_a_port_is_wrong_usage(repo, port):
     assert repo.refused("mcp", "--http", port, code=2)["code"] == "usage"
+
+
+def test_a_greeting_whose_name_is_no_text_gets_an_error_of_the_protocol(served):
+    client = {"name": 5, "version": "1"}
+    params = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    greeting = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params}
+    response = post(served, served.authorization, greeting)
+    assert response.status_code < 500
+    assert "error" in response.json()
