@@ -1,6 +1,7 @@
 """Sets agents' clients up for `init`, and checks them for `doctor`, from one list of edits."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from syncd.agents.clients import CLIENTS
 from syncd.agents.clients.client import Client
@@ -8,16 +9,20 @@ from syncd.agents.clients.workspace import Workspace
 from syncd.base.errors import Refusal
 from syncd.base.location import Location
 from syncd.base.replies.core import Checkup, UserStep
-from syncd.base.wording import some
 from syncd.repo.file_writer import FileWriter, draft_edit
 from syncd.setup import checkups
-from syncd.storage.git.status import list_ignored, list_not_checked_out
+from syncd.storage.git.status import list_not_checked_out
+
+
+class AgentSetUp(NamedTuple):
+    files: list[str]  # The clients' files, whether or not they had to change.
+    user_steps: list[UserStep]  # What is left for the user to do.
 
 
 def set_up_agents(
     writer: FileWriter, location: Location, names: Sequence[str], *, guard: bool
-) -> list[UserStep]:
-    """Write the clients' files, and return what is left for the user to do."""
+) -> AgentSetUp:
+    """Write the clients' files."""
     workspace = Workspace(location)
     clients = [CLIENTS[name](workspace) for name in dict.fromkeys(names)]
     files = []
@@ -30,13 +35,7 @@ def set_up_agents(
             writer.edit_text(edit.file, edit.change)
             files.append(edit.file)
 
-    ignored = list_ignored(location, files) if files else []
-    if ignored:
-        writer.warnings.append(
-            f"git ignores {some(ignored, 3)}, which other clones and worktrees will lack;"
-            " mend .gitignore, or use `git add --force`"
-        )
-    return [step for client in clients for step in client.list_user_steps()]
+    return AgentSetUp(files, [step for client in clients for step in client.list_user_steps()])
 
 
 def check_agents(location: Location) -> Iterator[Checkup]:

@@ -2,10 +2,10 @@
 
 import json
 import os
-import re
 from functools import partial
 from typing import Any, Literal
 
+from syncd.agents.clients.workspace import list_matching_files
 from syncd.base import files
 from syncd.base.bundled import bundled
 from syncd.base.location import Location
@@ -15,7 +15,7 @@ from syncd.core.definitions.source import join_path
 from syncd.core.formats.jsonc import Jsonc
 from syncd.core.formats.text import decode_loosely, decode_verbatim
 from syncd.repo.file_writer import FileWriter
-from syncd.storage.git import program
+from syncd.setup.versions import parse_version
 
 SCHEMA_FOLDER = ".syncd/schemas"
 SETTINGS_FILE = ".vscode/settings.json"
@@ -109,11 +109,7 @@ def _compare_schema(top: str, name: str) -> SchemaAge:
     if schema == _read_bundled_schema(name):
         return "current"
     # A teammate with a later release must not have their schemas written back and forth.
-    return "newer" if _parse_version(stamp) > _parse_version(__version__) else "older"
-
-
-def _parse_version(text: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d{1,9}", text)]
+    return "newer" if parse_version(stamp) > parse_version(__version__) else "older"
 
 
 def _add_check_task(document: Jsonc) -> None:
@@ -158,11 +154,7 @@ def _find_namesakes(location: Location, layout: Layout) -> list[str]:
     """
     namesakes = set()
     for folder in layout.folders():
-        pathspec = f"*/{folder}/*.y*ml"
-        listing = program.output(
-            location, "ls-files", "-z", "-co", "--exclude-standard", "--", pathspec
-        )
-        for file in program.split_fields(listing):
+        for file in list_matching_files(location, f"*/{folder}/*.y*ml"):
             parent = file.partition(f"/{folder}/")[0]
             namesakes.add(f"{parent}/{folder}")
     return sorted(namesakes)

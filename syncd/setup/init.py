@@ -49,14 +49,15 @@ def init(
     if editor:
         set_up_editor(writer, checkout.location)
         writer.left_alone.clear()  # Nobody asked for the editor's settings, so a warning is enough.
-    user_steps = set_up_agents(writer, checkout.location, agents, guard=guard)
+    clients = set_up_agents(writer, checkout.location, agents, guard=guard)
     if ci:
         set_up_ci(writer, ci, ci_shards)
 
     for warning in writer.warnings:
         checkout.warn(warning)
     warn_of_ignored(checkout, writer.layout)
-    _warn_of_unshared(checkout, writer)
+    settings = [file for file in writer.written if not writer.layout.slot(file)]
+    _warn_of_unshared(checkout, [*settings, *clients.files])
     return {
         "top": checkout.location.top,
         "root": writer.layout.root,
@@ -66,14 +67,13 @@ def init(
         "kept": writer.kept,
         "left_alone": writer.left_alone,
         "hooks": install_hooks(checkout) if hooks else [],
-        "user_steps": user_steps,
+        "user_steps": clients.user_steps,
         "instruction_files": list_files_to_include(checkout, writer.read(CONFIG_FILE) or b""),
     }
 
 
-def _warn_of_unshared(checkout: Checkout, writer: FileWriter) -> None:
-    """Warn of the settings that were just written, and that `git add` will pass over."""
-    settings = [file for file in writer.written if not writer.layout.slot(file)]
+def _warn_of_unshared(checkout: Checkout, settings: Sequence[str]) -> None:
+    """Warn of those files of settings that `git add` will pass over."""
     ignored = list_ignored(checkout.location, settings) if settings else []
     if ignored:
         checkout.warn(

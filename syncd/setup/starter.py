@@ -30,11 +30,8 @@ def add_starter_library(writer: FileWriter) -> None:
                 continue  # It was written for the starter's path of that name.
             else:
                 writer.add(path, file.read_bytes())
-    writer.add(join_path(writer.layout.root, "evals", _AGENT_SUITE), _read_agent_suite())
-
-
-def _read_agent_suite() -> bytes:
-    return (bundled("evals") / _AGENT_SUITE).read_bytes()
+    agent_suite = (bundled("evals") / _AGENT_SUITE).read_bytes()
+    writer.add(join_path(writer.layout.root, "evals", _AGENT_SUITE), agent_suite)
 
 
 def _uses_users_path(writer: FileWriter, kind: str, file: Path, existing: _Definitions) -> bool:

@@ -48,5 +48,5 @@ def check_version(installed: Installed) -> Checkup:
 
 
 def parse_version(text: str) -> tuple[int, ...]:
-    """Return the major and the minor number."""
-    return tuple(int(number) for number in re.findall(r"\d+", text)[:2])
+    """Return the numbers in a text, to compare with another's."""
+    return tuple(int(number) for number in re.findall(r"\d{1,9}", text))

@@ -83,5 +83,10 @@ def test_settings_that_git_ignores_are_named(bare_repo):
     assert "git ignores .mcp.json, so" in bare_repo.run("init", "--agent", "claude").err
 
 
+def test_an_ignored_file_of_a_client_is_named_once(bare_repo):
+    bare_repo.write({".gitignore": ".mcp.json\n"})
+    assert bare_repo.run("init", "--agent", "claude").err.count("git ignores .mcp.json") == 1
+
+
 def test_init_says_that_the_starters_checks_need_approval(bare_repo):
     assert "`syncd trust`" in bare_repo.run("init", "--starter").out.splitlines()[-1]

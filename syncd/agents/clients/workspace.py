@@ -59,10 +59,15 @@ class Workspace:
     def find_nested(self, name: str) -> list[str]:
         """List the files of a name that lie below the top, less those that git ignores."""
         if name not in self._nested:
-            options = ("-z", "--cached", "--others", "--exclude-standard")
-            listing = program.output(self.location, "ls-files", *options, "--", f"*/{name}")
-            self._nested[name] = list(filter(self.exists, program.split_fields(listing)))
+            listed = list_matching_files(self.location, f"*/{name}")
+            self._nested[name] = list(filter(self.exists, listed))
         return self._nested[name]
+
+
+def list_matching_files(location: Location, pathspec: str) -> list[str]:
+    """List the files that match, tracked or not, less those that git ignores."""
+    options = ("-z", "--cached", "--others", "--exclude-standard")
+    return program.split_fields(program.output(location, "ls-files", *options, "--", pathspec))
 
 
 def read_user_settings(file: str) -> dict[str, Any] | None:
