@@ -27,6 +27,7 @@ from syncd.agents.clients.edits import (
 from syncd.agents.clients.hook_file import HookFile, InstalledHook
 from syncd.agents.clients.instructions import AGENTS_FILE, add_section, plan_section
 from syncd.agents.clients.workspace import as_list, dig, read_user_settings
+from syncd.agents.homes import find_codex_home
 from syncd.agents.variables import NETWORK_VARIABLES, list_server_variables
 from syncd.base.replies.core import UserStep
 from syncd.core.formats.toml_edit import Toml
@@ -69,8 +70,7 @@ class Codex(Client):
         yield Edit(_CONFIG, subject, lambda text: _raise_limit(text, size))
 
     def list_own_steps(self) -> Iterator[UserStep]:
-        home = os.environ.get("CODEX_HOME") or "~/.codex"
-        settings = read_user_settings(os.path.join(home, "config.toml"))
+        settings = read_user_settings(os.path.join(find_codex_home(os.environ), "config.toml"))
         is_known = settings is not None
 
         levels = [

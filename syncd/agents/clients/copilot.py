@@ -8,6 +8,7 @@ from syncd.agents.clients.client import ALLOWED_TOOLS, TOOL_PERMISSION, Client, 
 from syncd.agents.clients.edits import Edit, Settings, edit_settings, put_default
 from syncd.agents.clients.hook_file import HookFile
 from syncd.agents.clients.workspace import as_list, dig, read_user_settings
+from syncd.agents.homes import find_copilot_home
 from syncd.base.replies.core import UserStep
 
 _HOOKS = ".github/hooks/syncd-copilot.json"
@@ -38,8 +39,7 @@ class Copilot(Client):
         yield edit_settings(_HOOKS, TOOL_PERMISSION, _allow_tools)
 
     def list_own_steps(self) -> Iterator[UserStep]:
-        home = os.environ.get("COPILOT_HOME") or "~/.copilot"
-        settings = read_user_settings(os.path.join(home, "config.json"))
+        settings = read_user_settings(os.path.join(find_copilot_home(os.environ), "config.json"))
         folders = as_list(dig(settings, "trustedFolders"))
         if not any(PurePath(self.workspace.top).is_relative_to(str(path)) for path in folders):
             message = "start `copilot` here once, and have it remember that you trust the folder"

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from pathlib import PurePath
 from typing import Any, ClassVar
 
 from syncd.agents.clients.client import TOOL_PERMISSION, Client, OffSwitch
@@ -10,6 +9,7 @@ from syncd.agents.clients.edits import Edit, Settings, edit_settings, extend_lis
 from syncd.agents.clients.hook_file import HookFile
 from syncd.agents.clients.instructions import AGENTS_FILE
 from syncd.agents.clients.workspace import as_list, dig, read_user_settings
+from syncd.agents.homes import find_gemini_home, find_gemini_trust_file, is_trusted_by_gemini
 from syncd.agents.variables import list_server_variables
 from syncd.base.replies.core import UserStep
 
@@ -33,16 +33,13 @@ class Gemini(Client):
         yield edit_settings(_SETTINGS, f"{AGENTS_FILE} among its context files", _add_context_file)
 
     def list_own_steps(self) -> Iterator[UserStep]:
-        home = os.path.join(os.environ.get("GEMINI_CLI_HOME") or "~", ".gemini")
-        settings = read_user_settings(os.path.join(home, "settings.json"))
-        folders = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
-        rules = read_user_settings(folders or os.path.join(home, "trustedFolders.json"))
-
+        settings = read_user_settings(os.path.join(find_gemini_home(os.environ), "settings.json"))
+        rules = read_user_settings(find_gemini_trust_file(os.environ))
         trusts_all = (
             dig(settings, "security", "folderTrust", "enabled") is False
             or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true"
         )
-        if not trusts_all and not _is_trusted(self.workspace.top, rules or {}):
+        if not trusts_all and not is_trusted_by_gemini(rules or {}, self.workspace.top):
             message = "start `gemini` here once, and trust the folder"
             yield self.make_step("trust-folder", message, is_due=bool(settings or rules))
 
@@ -75,12 +72,3 @@ def _add_context_file(settings: Settings) -> None:
     if setting is None or isinstance(setting, str):
         settings.put(_CONTEXT_FILES, [setting or "GEMINI.md"])
     extend_list(settings, _CONTEXT_FILES, [AGENTS_FILE])
-
-
-def _is_trusted(top: str, rules: dict[str, Any]) -> bool:
-    """Apply the rule with the longest path of those that cover the folder."""
-    for path in sorted(rules, key=len, reverse=True):
-        covered = os.path.dirname(path) if rules[path] == "TRUST_PARENT" else path
-        if PurePath(top).is_relative_to(covered):
-            return bool(rules[path] != "DO_NOT_TRUST")
-    return False

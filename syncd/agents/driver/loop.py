@@ -1,7 +1,6 @@
 """Begins conversations, waits for them, records how each went, and keeps to the run's limits."""
 
 import os
-import re
 import shutil
 import sysconfig
 import time
@@ -15,6 +14,7 @@ from syncd.agents.driver import events
 from syncd.agents.driver.hints import RUN_AGAIN, then_run_again
 from syncd.agents.driver.last_error import take_last_error
 from syncd.agents.driver.runnable import Attempt, Result, RunEnd, Runnable
+from syncd.agents.headless.cleaning import keep_end, strip_terminal_codes
 from syncd.agents.headless.conversation import Conversation, ConversationEvent, Ending, Request
 from syncd.agents.headless.run import run_conversation
 from syncd.agents.headless.store import store_conversation
@@ -30,8 +30,6 @@ from syncd.storage.records.summaries import identify_transcript
 
 _TICK_SECONDS = 0.2
 _LONGEST_QUOTE = 1_000
-# Colours, and control characters other than tabs and line ends.
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 # A conversation that ends in one of these ways has not had its try.
 _CUT_SHORT: dict[Ending, RunEnding] = {
     Ending.DENIED: "denied",
@@ -283,9 +281,7 @@ def _explain_silence(conversation: Conversation, error: SyncdError | None) -> st
     if error:
         lines.append(f"Its last `done` was refused: {error.message}")
     lines = [clipped(line, _LONGEST_QUOTE) for line in lines]
-    words = _TERMINAL_CODES.sub("", conversation.output).strip()
-    if len(words) > _LONGEST_QUOTE:
-        words = "..." + words[-_LONGEST_QUOTE:]
+    words = keep_end(strip_terminal_codes(conversation.output).strip(), _LONGEST_QUOTE)
     if words:
         lines.append(f"Its last words: {words}")
     return "\n".join(lines)

@@ -13,6 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from syncd.agents.headless.side_files import parse_settings, read_settings
+from syncd.agents.homes import (
+    OPENCODE_INLINE_VARIABLE,
+    OPENCODE_USER_FILES,
+    find_codex_home,
+    find_copilot_home,
+    find_opencode_home,
+)
 from syncd.core.definitions.agents import find_flag
 from syncd.core.formats.atif import Json
 from syncd.core.formats.toml import read_toml
@@ -116,7 +123,7 @@ def _merge(first: Any, second: Any) -> Any:
 
 
 def isolate_codex(home: str, environment: Environment) -> None:
-    real = environment.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+    real = find_codex_home(environment)
     own = os.path.join(home, ".codex")
     _replace_home(home, environment)
     link_named(real, own, ["auth.json", ".env", "rules"])
@@ -129,14 +136,13 @@ def isolate_codex(home: str, environment: Environment) -> None:
 
 
 def isolate_opencode(home: str, environment: Environment) -> None:
-    configs = environment.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    real = os.path.join(configs, "opencode")
+    real = find_opencode_home(environment)
     own = os.path.join(home, ".config", "opencode")
     _replace_home(home, environment, ".config")
-    link_entries(configs, os.path.dirname(own), apart_from=["opencode"])
+    link_entries(os.path.dirname(real), os.path.dirname(own), apart_from=["opencode"])
     # Without these it would install its packages again for each case.
     link_named(real, own, ["node_modules", "package.json", "package-lock.json", "bun.lock"])
-    for name in ("config.json", "opencode.json", "opencode.jsonc"):
+    for name in OPENCODE_USER_FILES:
         _copy_settings(os.path.join(real, name), os.path.join(own, name), _OPENCODE_KEYS)
     environment["XDG_CONFIG_HOME"] = os.path.dirname(own)
     environment.pop("OPENCODE_CONFIG_DIR", None)
@@ -144,13 +150,18 @@ def isolate_opencode(home: str, environment: Environment) -> None:
         copy = os.path.join(own, "named.json")
         _copy_settings(environment["OPENCODE_CONFIG"], copy, _OPENCODE_KEYS)
         environment["OPENCODE_CONFIG"] = copy
-    inline = "OPENCODE_CONFIG_CONTENT"
-    settings = parse_settings(environment.get(inline, ""), f"${inline}")
-    environment[inline] = json.dumps(keep_keys(settings, _OPENCODE_KEYS))
+    inline = keep_keys(read_opencode_inline(environment), _OPENCODE_KEYS)
+    environment[OPENCODE_INLINE_VARIABLE] = json.dumps(inline)
+
+
+def read_opencode_inline(environment: Mapping[str, str]) -> Json:
+    """Return the settings that OpenCode is given in a variable. Raises EffectError."""
+    text = environment.get(OPENCODE_INLINE_VARIABLE, "")
+    return parse_settings(text, f"${OPENCODE_INLINE_VARIABLE}")
 
 
 def isolate_copilot(home: str, environment: Environment) -> None:
-    real = environment.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+    real = find_copilot_home(environment)
     own = os.path.join(home, ".copilot")
     _replace_home(home, environment)
     link_named(real, own, ["pkg"])  # The version that it has updated itself to.

@@ -11,7 +11,8 @@ from syncd.base.wording import one_line, printable
 LONGEST_TEXT = 100_000
 _DEEPEST = 40
 _LONGEST_LINE = 200
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")  # All but tabs and line ends.
 _STACK_FRAME = re.compile(r"\s+at \S")
 
 
@@ -34,8 +35,7 @@ class Cleaner:
         """Return the end of what a program complained of, without colours and stack frames."""
         lines = _COLOUR.sub("", self._mask(text)).splitlines()
         words = " ".join(line for line in lines if not _STACK_FRAME.match(line)).split()
-        text = " ".join(words)
-        return text if len(text) <= most else "..." + text[-most:]
+        return keep_end(" ".join(words), most)
 
     def clean_value(self, value: Any, depth: int = 0) -> Any:
         if isinstance(value, str):
@@ -51,6 +51,14 @@ class Cleaner:
         return {
             self.clean_text(key): self.clean_value(item, depth + 1) for key, item in value.items()
         }
+
+
+def strip_terminal_codes(text: str) -> str:
+    return _CONTROL.sub("", _COLOUR.sub("", text))
+
+
+def keep_end(text: str, most: int) -> str:
+    return text if len(text) <= most else "..." + text[-most:]
 
 
 def parse_json(content: bytes) -> Any:

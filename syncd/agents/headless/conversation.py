@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from syncd.core.formats.atif import ToolCall, Trajectory
 
 
@@ -78,3 +80,8 @@ class Conversation(NamedTuple):
     @property
     def is_cost_estimated(self) -> bool:
         return self.trajectory.totals.is_cost_estimated
+
+
+def add_facts(trajectory: Trajectory, facts: Mapping[str, object]) -> Trajectory:
+    """Return a trajectory that has these under its `extra` too."""
+    return replace(trajectory, extra={**(trajectory.extra or {}), **facts})

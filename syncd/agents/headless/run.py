@@ -3,12 +3,10 @@
 import shutil
 import time
 
-from msgspec.structs import replace
-
 from syncd.agents.headless.adapters import create_adapter
 from syncd.agents.headless.adapters.adapter import Adapter, Context
 from syncd.agents.headless.cleaning import Cleaner
-from syncd.agents.headless.conversation import Conclusion, Conversation, Ending, Request
+from syncd.agents.headless.conversation import Conclusion, Conversation, Ending, Request, add_facts
 from syncd.agents.headless.recording import Recording
 from syncd.agents.headless.spec import AgentSpec
 from syncd.agents.headless.watch import Watch
@@ -90,7 +88,7 @@ def _build_conversation(
         problem=problem,
         hint=recording.cleaner.clean_text(conclusion.hint),
         denials=tuple(recording.denials),
-        trajectory=replace(trajectory, extra={**(trajectory.extra or {}), **facts}),
+        trajectory=add_facts(trajectory, facts),
         output=recording.last_words or trajectory.last_words,
         duration_ms=duration_ms,
     )

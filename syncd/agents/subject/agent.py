@@ -5,10 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from syncd.agents.headless import conversation
-from syncd.agents.headless.conversation import Conversation, Ending
+from syncd.agents.headless.conversation import Conversation, Ending, add_facts
 from syncd.agents.headless.denials import explain_denials
 from syncd.agents.headless.run import require_ready
 from syncd.agents.headless.spec import AgentSpec
@@ -177,7 +175,7 @@ class AgentSubject(Subject):
         skills = [item for item in self._tested_items if item.role == "skill"]
         names = {item.definition: item.name for item in [*skills, *self._other_skills]}
         facts = {"tested_skills": [item.name for item in skills], "skill_names": names}
-        return replace(trajectory, extra={**(trajectory.extra or {}), **facts})
+        return add_facts(trajectory, facts)
 
     def _converse(
         self, runtime: Runtime, case: Document, place: Place, *, has_server: bool

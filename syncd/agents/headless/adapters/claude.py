@@ -196,8 +196,7 @@ class ClaudeAdapter(ClientAdapter):
             self.recording.version = event.claude_code_version
             self.recording.model = event.model
             statuses = {server.name: server.status for server in event.mcp_servers}
-            if self.context.request.has_server and statuses.get(SERVER) == "failed":
-                self.fail_at_server()
+            self.note_server_status(SERVER, statuses.get(SERVER, ""))
         elif event.subtype == "permission_denied":
             if _MEANT_WORDS.search(str(event.message)[:_LONGEST_REASON]):
                 self._explained_denials.add(event.tool_use_id)

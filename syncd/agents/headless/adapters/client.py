@@ -13,7 +13,7 @@ from syncd.agents.headless.adapters.adapter import Adapter, Context, Exit
 from syncd.agents.headless.cleaning import parse_json
 from syncd.agents.headless.conversation import Conclusion, Ending
 from syncd.agents.headless.environment import build_agent_environment
-from syncd.agents.headless.server import Server, describe_server
+from syncd.agents.headless.server import SERVER, Server, describe_server
 from syncd.agents.headless.spec import split_file_argument
 from syncd.core.definitions.agents import find_flag
 from syncd.core.definitions.source import join_path
@@ -136,6 +136,10 @@ class ClientAdapter(Adapter):
     def note_retry(self, reason: str) -> None:
         if self._retrying is None or self._retrying.progress != self.recording.size:
             self._retrying = _Retrying(reason, time.monotonic(), self.recording.size)
+
+    def note_server_status(self, name: str, status: str) -> None:
+        if self.context.request.has_server and name == SERVER and status == "failed":
+            self.fail_at_server()
 
     def fail_at_api(self, message: str) -> None:
         name = self.client.name

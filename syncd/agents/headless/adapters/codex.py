@@ -5,7 +5,6 @@ a hook stopped. So the steps come from the session's own file, and from the stre
 """
 
 import json
-import os
 from typing import Any
 
 from msgspec import Struct, field
@@ -17,6 +16,7 @@ from syncd.agents.headless.bill import Charge
 from syncd.agents.headless.clean_home import isolate_codex
 from syncd.agents.headless.server import SERVER, WITHHELD_TOOL, Server, list_plain_variables
 from syncd.agents.headless.side_files import SessionFile
+from syncd.agents.homes import find_codex_home
 from syncd.core.formats.atif import Json
 from syncd.effects.commands import Launch
 from syncd.effects.trust import Client
@@ -109,7 +109,7 @@ class CodexAdapter(ClientAdapter):
 
     def _find_session(self, thread_id: str) -> None:
         self.recording.session_id = thread_id
-        home = self.environment.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+        home = find_codex_home(self.environment)
         self._session.look_for(home, "sessions/*/*/*/rollout-*-{}.jsonl", thread_id)
 
     def _read_item(self, item: Item | None, *, is_done: bool) -> None:

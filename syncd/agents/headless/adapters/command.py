@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from syncd.agents.headless.adapters.adapter import Adapter, Context, Exit
 from syncd.agents.headless.bill import Charge
-from syncd.agents.headless.conversation import Conclusion, Ending
+from syncd.agents.headless.conversation import Conclusion, Ending, add_facts
 from syncd.agents.headless.environment import build_agent_environment
 from syncd.agents.headless.side_files import read_json_file
 from syncd.core.formats.atif import VERSION, Trajectory, decode_trajectory
@@ -81,7 +81,7 @@ class CommandAdapter(Adapter):
             outline = recording.build_trajectory(
                 self._context.agent.name, self._context.request.prompt
             )
-            return replace(outline, extra={**(outline.extra or {}), "calls_known": False})
+            return add_facts(outline, {"calls_known": False})
         totals = recording.add_up().to_metrics(len(self._own.steps))
         totals = replace(totals, extra={**(self._own.totals.extra or {}), **(totals.extra or {})})
         version = self._own.schema_version or VERSION

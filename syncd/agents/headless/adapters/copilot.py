@@ -15,6 +15,7 @@ from syncd.agents.headless.clean_home import isolate_copilot
 from syncd.agents.headless.conversation import Conclusion
 from syncd.agents.headless.server import SERVER, WITHHELD_TOOL, Server
 from syncd.agents.headless.side_files import SessionFile, read_json_file
+from syncd.agents.homes import find_copilot_home
 from syncd.core.formats.atif import Json, Tokens, ToolCall, ToolKind
 from syncd.effects.prices import Usage
 from syncd.effects.trust import Client
@@ -112,7 +113,7 @@ class CopilotAdapter(ClientAdapter):
         if not self.has_flag(*_SESSION_FLAGS):
             session_id = self.recording.session_id = request.resumes or str(uuid.uuid4())
             arguments.append(f"--session-id={session_id}")
-            home = self.environment.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+            home = find_copilot_home(self.environment)
             self._session.look_for(home, "session-state/{}/events.jsonl", session_id)
             self._session.skip_lines()
         if server:
@@ -130,7 +131,8 @@ class CopilotAdapter(ClientAdapter):
     def read_event(self, kind: str, event: Json) -> None:
         match kind:
             case "session.mcp_server_status_changed":
-                self._read_server_status(_decode_data(event))
+                data = _decode_data(event)
+                self.note_server_status(data.server_name, data.status)
             case "assistant.message":
                 self._read_reply(_decode_data(event))
             case "tool.execution_complete":
@@ -161,13 +163,6 @@ class CopilotAdapter(ClientAdapter):
             usage = _decode_data(event).usage
             self._charges.append(Charge(usage.model, usage.to_usage()))
             self.recording.set_total_usage(self._charges)
-
-    def _read_server_status(self, data: _Data) -> None:
-        if self.context.request.has_server and (data.server_name, data.status) == (
-            SERVER,
-            "failed",
-        ):
-            self.fail_at_server()
 
     def _read_reply(self, data: _Data) -> None:
         if not self.is_hopeless:

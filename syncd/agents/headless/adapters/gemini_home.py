@@ -17,6 +17,12 @@ from syncd.agents.headless.clean_home import (
 from syncd.agents.headless.conversation import Request
 from syncd.agents.headless.server import SERVER, WITHHELD_TOOL, Server
 from syncd.agents.headless.side_files import read_settings
+from syncd.agents.homes import (
+    GEMINI_TRUST_VARIABLE,
+    find_gemini_home,
+    find_gemini_trust_file,
+    is_trusted_by_gemini,
+)
 from syncd.base.errors import SyncdError
 from syncd.base.location import locate
 from syncd.core.formats.atif import Json
@@ -51,8 +57,8 @@ def build_home(
     home: str, request: Request, server: Server | None, environment: Mapping[str, str]
 ) -> dict[str, str]:
     """Fill the folder `home`, and return the variables that point Gemini at it."""
-    real_home = environment.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
-    real = os.path.join(real_home, ".gemini")
+    real = find_gemini_home(environment)
+    real_home = os.path.dirname(real)
     own = os.path.join(home, ".gemini")
     link_entries(os.path.join(real, "policies"), os.path.join(own, "policies"))
     settings = read_settings(os.path.join(real, "settings.json"))
@@ -71,12 +77,11 @@ def build_home(
     write_own_file(os.path.join(own, "settings.json"), json.dumps(settings))
 
     variables = {"GEMINI_CLI_HOME": home}
-    rules_file = environment.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
-    rules = read_settings(rules_file or os.path.join(real, "trustedFolders.json"))
+    rules = read_settings(find_gemini_trust_file(environment))
     if request.clean_home or _inherits_trust(rules, request):
         rules_file = os.path.join(own, "syncd-run-folders.json")
         write_own_file(rules_file, json.dumps({**rules, request.folder: "TRUST_FOLDER"}))
-        variables["GEMINI_CLI_TRUSTED_FOLDERS_PATH"] = rules_file
+        variables[GEMINI_TRUST_VARIABLE] = rules_file
     return variables
 
 
@@ -95,7 +100,7 @@ def _add_server(settings: Json, server: Server) -> None:
 
 def _inherits_trust(rules: Json, request: Request) -> bool:
     """Return whether no rule covers this worktree, and the user trusts another of its clone."""
-    if _find_rule(rules, request.folder) is not None:
+    if is_trusted_by_gemini(rules, request.folder) is not None:
         return False
     try:
         clone = locate(request.folder).common_dir
@@ -104,14 +109,4 @@ def _inherits_trust(rules: Json, request: Request) -> bool:
         return False
     if os.path.basename(clone) == ".git":
         worktrees.append(os.path.dirname(clone))
-    return any(_find_rule(rules, top) in ("TRUST_FOLDER", "TRUST_PARENT") for top in worktrees)
-
-
-def _find_rule(rules: Json, folder: str) -> object:
-    """Return the longest rule that covers a folder, which is the one that Gemini goes by."""
-    folder = os.path.realpath(folder)
-    for path in sorted(rules, key=len, reverse=True):
-        covered = os.path.realpath(os.path.dirname(path) if rules[path] == "TRUST_PARENT" else path)
-        if os.path.commonpath([covered, folder]) == covered:
-            return rules[path]
-    return None
+    return any(is_trusted_by_gemini(rules, top) for top in worktrees)

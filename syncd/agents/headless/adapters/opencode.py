@@ -10,11 +10,17 @@ from msgspec import Struct, field
 from syncd.agents.headless.adapters.adapter import Context, Exit
 from syncd.agents.headless.adapters.client import ClientAdapter, decode, find_text
 from syncd.agents.headless.bill import Charge
-from syncd.agents.headless.clean_home import isolate_opencode
+from syncd.agents.headless.clean_home import isolate_opencode, read_opencode_inline
 from syncd.agents.headless.conversation import Conclusion
 from syncd.agents.headless.server import SERVER, WITHHELD_TOOL, Server
-from syncd.agents.headless.side_files import parse_settings, read_settings
+from syncd.agents.headless.side_files import read_settings
 from syncd.agents.headless.versions import find_version
+from syncd.agents.homes import (
+    OPENCODE_INLINE_VARIABLE,
+    OPENCODE_PROJECT_FILES,
+    OPENCODE_USER_FILES,
+    find_opencode_home,
+)
 from syncd.core.formats.atif import Dollars, Json, Tokens, ToolKind
 from syncd.effects.prices import Usage
 from syncd.effects.trust import Client
@@ -30,8 +36,6 @@ _KINDS = {
 _UNSAFE_PERMISSIONS = ("bash", "webfetch", "websearch")
 _REJECTED = "The user rejected permission"
 _SERVER_FAILED = f'"server unavailable" key={SERVER} '
-_INLINE_CONFIG = "OPENCODE_CONFIG_CONTENT"
-_CONFIG_FILES = ("opencode.json", "opencode.jsonc")
 
 
 class _State(Struct):
@@ -89,7 +93,7 @@ class OpenCodeAdapter(ClientAdapter):
         request = self.context.request
         if request.clean_home:
             isolate_opencode(request.clean_home, self.environment)
-        inline = parse_settings(self.environment.get(_INLINE_CONFIG, ""), f"${_INLINE_CONFIG}")
+        inline = read_opencode_inline(self.environment)
         configs = [*map(read_settings, self._list_config_files()), inline]
         for config in configs:
             self._servers |= _get_map(config, "mcp").keys()
@@ -110,7 +114,7 @@ class OpenCodeAdapter(ClientAdapter):
         # The last rule that matches wins, and one that a file has too would keep its place there.
         permissions[f"{SERVER}_{WITHHELD_TOOL}*"] = "deny"
         inline["permission"] = permissions
-        self.environment[_INLINE_CONFIG] = json.dumps(inline)
+        self.environment[OPENCODE_INLINE_VARIABLE] = json.dumps(inline)
         arguments = ["run", "--format=json"]
         if request.resumes:
             arguments.append(f"--session={request.resumes}")
@@ -126,14 +130,13 @@ class OpenCodeAdapter(ClientAdapter):
 
     def _list_config_files(self) -> Iterator[str]:
         """Yield the user's files and the project's. A later one overrides an earlier."""
-        configs = self.environment.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-        for name in ("config.json", *_CONFIG_FILES):
-            yield os.path.join(configs, "opencode", name)
+        for name in OPENCODE_USER_FILES:
+            yield os.path.join(find_opencode_home(self.environment), name)
         yield self.environment.get("OPENCODE_CONFIG", "")
         top = self.context.request.folder
         folders = [top, os.path.join(top, ".opencode"), self.environment.get("OPENCODE_CONFIG_DIR")]
         for folder in filter(None, folders):
-            for name in _CONFIG_FILES:
+            for name in OPENCODE_PROJECT_FILES:
                 yield os.path.join(folder, name)
 
     def read_event(self, kind: str, fields: Json) -> None:
