@@ -3,6 +3,7 @@
 from syncd.base.replies.core import Position
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.chain_records import ContractRecord
+from syncd.walks.project import Project
 
 
 def find_walked_claim(checkout: Checkout, project: str) -> ContractRecord | None:
@@ -12,6 +13,22 @@ def find_walked_claim(checkout: Checkout, project: str) -> ContractRecord | None
         if claim.walk and not chains.has_later_walk(project, claim.walk):
             return claim
     return None
+
+
+def warn_of_lost_claim(project: Project) -> None:
+    """Warn if the project's latest walk was for a claim that lost to another clone's."""
+    chains = project.records.chains
+    lost = chains.find_lost_claim(project.name)
+    walk = project.latest_walk
+    if lost is None or walk is None or not lost.expires or not lost.walk:
+        return
+    # Ids are in order of time, and a claim is recorded after its walk begins.
+    is_its_walk = lost.walk <= walk.id < lost.id
+    if is_its_walk and chains.contract_head(lost.chain, lost.contract).worktree != project.name:
+        project.checkout.warn(
+            f"two clones claimed {lost.label} at once, and the other's claim counts, "
+            "so this worktree cannot hand it in"
+        )
 
 
 def add_contract(checkout: Checkout, position: Position) -> Position:

@@ -14,6 +14,7 @@ from syncd.operations.contract_walks import (
     find_walked_claim,
     renew_walked_claim,
     require_independent_walker,
+    warn_of_lost_claim,
 )
 from syncd.operations.target import ContractTarget, StepTarget, resolve_target
 from syncd.repo.checkout import Checkout
@@ -93,6 +94,7 @@ def _finish(
                 checkout, definitions, target.project, request, as_agent=as_agent
             )
             claim = find_walked_claim(checkout, finished.project.name)
+            warn_of_lost_claim(finished.project)
     # Contracts and a firing's helpers may fetch records or move HEAD, so they refresh as they go.
     if isinstance(target, ContractTarget):
         return _finish_contract(checkout, target, request, agent)

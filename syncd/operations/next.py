@@ -6,7 +6,7 @@ from syncd.base.errors import UsageError
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Position
 from syncd.operations.assigned import hold_back
-from syncd.operations.contract_walks import add_contract
+from syncd.operations.contract_walks import add_contract, warn_of_lost_claim
 from syncd.operations.target import is_chain
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.clock import now
@@ -63,6 +63,7 @@ def _find_position(
             return build_pathless_position(current, definitions, from_)
         if current.walk:
             _warn_of_conflict(current, current.walk)
+            warn_of_lost_claim(current)
         else:
             _warn_of_claims(current)
         position = build_position(current, definitions, current.load_snapshot(), confidence)

@@ -413,6 +413,38 @@ def test_late_step_leaves_another_clones_claim_alone(repo, wait):
     assert second.syncd("next")["contract"]["agent"] == "second"
 
 
+@pytest.fixture
+def rivals(repo):
+    """Two clones that claimed c/a without --sync, and have synced: the winner and the loser."""
+    define(repo)
+    winner, loser = repo.clone("winner"), repo.clone("loser")
+    winner.syncd("claim", "c/a")
+    loser.syncd("claim", "c/a")
+    winner.syncd("claim", "c/a")  # The longer line wins.
+    for clone in (winner, loser, winner):
+        clone.syncd("sync")
+    return winner, loser
+
+
+@pytest.mark.parametrize("command", [["next"], ["done", "red"]])
+def test_walk_of_a_claim_that_lost_is_warned(rivals, command):
+    _, loser = rivals
+    [warning] = loser.syncd(*command)["warnings"]
+    assert "two clones claimed c/a" in warning
+
+
+def test_walk_of_a_claim_that_won_is_not_warned(rivals):
+    winner, _ = rivals
+    assert winner.syncd("next")["warnings"] == []
+
+
+def test_later_walk_is_not_warned_of_a_claim_that_lost(rivals):
+    _, loser = rivals
+    loser.syncd("stop")
+    loser.syncd("start", "tdd")
+    assert loser.syncd("next")["warnings"] == []
+
+
 def test_step_counts_when_the_remote_is_gone(repo, tmp_path):
     first = claim_remotely(repo)
     first.git("remote", "set-url", "origin", str(tmp_path / "gone"))

@@ -43,6 +43,10 @@ _LATER_IN_WORKTREE = """
 SELECT 1 FROM _contract_heads h JOIN records r ON r.id = h.record
 WHERE h.worktree = ? AND json_extract(r.body, ?) > ?"""
 
+_LOST_IN_WORKTREE = """
+_chain_lines l JOIN records r USING (id)
+WHERE l.lost = 1 AND json_extract(r.body, '$.worktree') = ? ORDER BY +l.id DESC LIMIT 1"""
+
 _CHAIN_HEAD = "_chain_heads h JOIN records r ON r.id = h.record WHERE line = ?"
 _CONTRACT_HEAD = "_contract_heads h JOIN records r ON r.id = h.record WHERE line = ?"
 _EVALUATIONS = "_evaluations JOIN records r USING (id)"
@@ -119,6 +123,11 @@ class ChainRecords:
             self.contract_head(each.chain, each.contract) for each in self.open_claims(worktree)
         ]
         return [head for head in heads if head.walk]
+
+    def find_lost_claim(self, worktree: str) -> ContractRecord | None:
+        """Return a worktree's last record of a contract that lost to another clone's."""
+        stored = self._database.body(_LOST_IN_WORKTREE, worktree)
+        return ContractRecord.from_json(stored) if stored else None
 
     def list_walk_ids(self, project: str | None, first: str | None) -> list[str]:
         """List a project's walks in order, from the walk `first` on."""
