@@ -71,6 +71,11 @@ def printable(file: str) -> str:
     return file if file.isascii() else file.encode(errors="replace").decode()
 
 
+def some_files(files: Iterable[str], most: int = 3) -> str:
+    """List the first few files, whose names may be any bytes."""
+    return some([printable(file) for file in files], most)
+
+
 def unaccented(words: str) -> str:
     """Lower the case, and drop accents and apostrophes, for making a name."""
     import unicodedata

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.base.wording import printable, some
+from syncd.base.wording import printable, some_files
 from syncd.chains.foundations import list_foundations
 from syncd.chains.status import LoadedChain
 from syncd.core.definitions.chains.model import Contract
@@ -123,7 +123,7 @@ class _ContractWork:
         if not deliverables.files:
             # The work was done elsewhere, and has been merged into the default branch already.
             return self._collect_own(began)
-        names = some(sorted(map(printable, left_out)), 3)
+        names = some_files(sorted(left_out))
         self._checkout.warn(f"the gate leaves out what only the default branch changed: {names}")
         return deliverables
 

@@ -7,7 +7,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Value
-from syncd.base.wording import printable, some
+from syncd.base.wording import printable, some, some_files
 from syncd.chains.log import ChainLog
 from syncd.chains.walked_work import WalkedWork
 from syncd.core.definitions.chains.model import Chain, Contract
@@ -128,7 +128,7 @@ class WalkStarter:
             beginning = begin_afresh(self._project, self._path)
         undone = self._undo_unwalked_edits(beginning, earlier)
         if undone:
-            names = some([printable(file) for file in sorted(undone)], 3)
+            names = some_files(sorted(undone))
             self._checkout.warn(
                 f"{names} changed outside a walk, and will count as part of this one's first step"
             )

@@ -8,7 +8,7 @@ from syncd.base.actor import KNOWN_CLIENTS
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, SyncdError
 from syncd.base.location import Location, locate
-from syncd.base.wording import printable, some
+from syncd.base.wording import printable, some_files
 from syncd.mcp.roots import Roots
 
 
@@ -46,7 +46,7 @@ class Worktrees:
         chosen = self._pick(worktrees, is_ranked=is_ranked)
         used = f"so this call acted on {printable(chosen.top)}"
         if len(worktrees) > 1 and not is_ranked:
-            tops = some([printable(worktree.top) for worktree in worktrees], 3)
+            tops = some_files(worktree.top for worktree in worktrees)
             return Choice(chosen, f"your client has several worktrees open ({tops}), {used}")
         if not roots.is_current and not is_read:
             return Choice(chosen, f"your client did not say which folder you are in, {used}")

@@ -19,7 +19,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint, Option
 from syncd.base.replies.core import Position
-from syncd.base.wording import printable, some
+from syncd.base.wording import some_files
 from syncd.chains.claim import claim
 from syncd.chains.holder import is_claim_open
 from syncd.chains.log import append_to_chain
@@ -79,9 +79,9 @@ class ChainRun:
         head = checkout.store.head().commit
         assert head is not None  # The chain is defined there.
         self._head = head
-        uncommitted = sorted(map(printable, list_status(checkout.location)))
+        uncommitted = sorted(list_status(checkout.location))
         if uncommitted and not all(node.has_passed for node in tree.list_nodes()):
-            checkout.warn(f"the contracts begin at HEAD, without {some(uncommitted, 3)}")
+            checkout.warn(f"the contracts begin at HEAD, without {some_files(uncommitted)}")
 
     def begin_attempt(self, running: Sequence[Attempt]) -> Attempt | None:
         while True:  # Each round begins or ends a walk, and a contract has only so many tries.

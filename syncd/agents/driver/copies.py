@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from syncd.base.assignment import Assignment
 from syncd.base.canonical import hash_values
-from syncd.base.wording import printable, some
+from syncd.base.wording import printable, some_files
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.set_aside import keep_edits, list_kept_files
 from syncd.storage.git.versions import Edit, Versions
@@ -28,12 +28,12 @@ def copy_uncommitted_work(project: Project, walk: Walk) -> None:
     kept = keep_edits(checkout.store, ref, edits, "What was uncommitted when a run began")
     if kept:
         checkout.warn(
-            f"the agent may change what is uncommitted here ({_list_names(list(kept))}); "
+            f"the agent may change what is uncommitted here ({some_files(kept)}); "
             f"`git restore --source={ref} FILE` brings a file back as it is now"
         )
     left = [file for file in edits if file not in kept]
     if left:
-        checkout.warn(f"the agent may change {_list_names(left)}, of which git can keep no copy")
+        checkout.warn(f"the agent may change {some_files(left)}, of which git can keep no copy")
 
 
 def copy_refused_edits(checkout: Checkout, assignment: Assignment) -> None:
@@ -74,7 +74,7 @@ def name_aside_ref(assignment: Assignment) -> str:
 
 def describe_undoing(files: list[str], why: str, ref: str) -> str:
     return (
-        f"{_list_names(files)} changed {why}, and that was undone; "
+        f"{some_files(files)} changed {why}, and that was undone; "
         f"if you want it, `git show --binary {ref} | git apply` brings it back"
     )
 
@@ -90,7 +90,3 @@ def _identify_conversation(assignment: Assignment) -> str:
 
 def _identify_edits(edits: Mapping[str, Edit]) -> str:
     return hash_values([[printable(file), edit.after] for file, edit in edits.items()])[:12]
-
-
-def _list_names(files: list[str]) -> str:
-    return some([printable(file) for file in files], 3)

@@ -13,7 +13,7 @@ from syncd.base.assignment import Assignment
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Position
-from syncd.base.wording import printable, some
+from syncd.base.wording import some_files
 from syncd.core.definitions.chains.build import build_step_gate
 from syncd.core.definitions.paths.model import Step
 from syncd.core.engine.transitions import moves
@@ -78,10 +78,10 @@ class WalkRun:
         walk = self._find_own_walk(project)
         if walk and walk.status == "active":
             copies.copy_uncommitted_work(project, walk)
-            files = [printable(file) for file in find_unreported_edits(project, walk)]
+            files = find_unreported_edits(project, walk)
             if files:
                 self._checkout.warn(
-                    f"{some(files, 3)} changed since the last report, "
+                    f"{some_files(files)} changed since the last report, "
                     f"and will count as part of {walk.step}"
                 )
 
@@ -208,20 +208,22 @@ class WalkRun:
         put_back = set_aside(self._checkout.store, ref, edits, message)
         if put_back:
             self._checkout.warn(copies.describe_undoing(put_back, why, ref))
-        left = [printable(file) for file in edits if file not in put_back]
+        left = [file for file in edits if file not in put_back]
         if left:
-            self._checkout.warn(f"{some(left, 3)} changed {why}, and cannot be put back")
+            self._checkout.warn(f"{some_files(left)} changed {why}, and cannot be put back")
 
     def _warn_of_uncovered_edits(self, walk: Walk) -> None:
-        files = [printable(file) for file in find_uncovered_edits(self._load(), walk)]
+        files = find_uncovered_edits(self._load(), walk)
         if files:
-            self._checkout.warn(f"this walk does not cover what is uncommitted in {some(files, 3)}")
+            self._checkout.warn(
+                f"this walk does not cover what is uncommitted in {some_files(files)}"
+            )
 
     def _suggest_last_steps(self) -> Hint:
         review = Hint(Call("review"), " judges the branch")
-        files = sorted(map(printable, list_status(self._checkout.location)))
+        files = sorted(list_status(self._checkout.location))
         if files:
-            return Hint(f"read and commit what is uncommitted ({some(files, 3)}); then ", review)
+            return Hint(f"read and commit what is uncommitted ({some_files(files)}); then ", review)
         return Hint("nothing is uncommitted; ", review)
 
     def _name_project(self, hint: Hint) -> Hint:

@@ -15,7 +15,7 @@ from syncd.base.assignment import Assignment
 from syncd.base.canonical import hash_values
 from syncd.base.git_folders import read_pointer
 from syncd.base.location import Location, make_location
-from syncd.base.wording import printable, some
+from syncd.base.wording import printable, some_files
 from syncd.chains.holder import is_claim_open
 from syncd.chains.log import append_to_chain
 from syncd.chains.status import load_chain
@@ -116,9 +116,9 @@ class Worktree:
         if own_worktrees.list_conflicts(self.checkout.location):
             return False
         self.commit(f"Keep unfinished work on {self.label}")
-        left = [printable(file) for file in _list_new_files(self.checkout)]
+        left = _list_new_files(self.checkout)
         if left:  # Such as a repository inside it.
-            self._user.warn(f"{self.folder} stays, as git cannot commit {some(left, 3)}")
+            self._user.warn(f"{self.folder} stays, as git cannot commit {some_files(left)}")
         return not left
 
     def _create(self, start: str) -> None:
@@ -141,8 +141,7 @@ class Worktree:
     def _require_no_conflict(self, cause: str) -> None:
         conflicts = own_worktrees.list_conflicts(self.checkout.location)
         if conflicts:
-            names = some([printable(file) for file in conflicts], 5)
-            why = f"for {self.label}, {cause} left a conflict in {names}"
+            why = f"for {self.label}, {cause} left a conflict in {some_files(conflicts, 5)}"
             hint = f"resolve it in {self.folder}, and `git add` the files; then {RUN_AGAIN}"
             raise RunEnd("conflict", why, hint)
 
