@@ -19,6 +19,7 @@ from syncd.core.export.readers import EXPORT_CLIENTS
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
 from syncd.repo.drift import DriftFinder, describe_drift
+from syncd.repo.editing.refusals import refuse_missing_config
 from syncd.storage.git.status import list_not_checked_out
 
 _PROGRAM_MODE = 0o777
@@ -83,8 +84,7 @@ def _require_clients(names: Sequence[str]) -> None:
 
 def _require_sound(catalog: Catalog) -> None:
     if not catalog.is_configured:
-        message = f"the work tree has no {CONFIG_FILE}"
-        raise Refusal(Code.NOT_INITIALISED, message, Hint(Run("init")))
+        raise refuse_missing_config()
     # The files of a broken definition would be taken for orphans.
     broken = {found["file"] for found in catalog.diagnostics() if found["severity"] == "error"}
     if broken:

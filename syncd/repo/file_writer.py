@@ -9,15 +9,14 @@ from pathlib import Path
 from syncd.base import files
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
-from syncd.base.hints import Call, Hint
 from syncd.base.wording import numbered
-from syncd.core.definitions.config import leaves_repository, read_config
+from syncd.core.definitions.config import leaves_repository
 from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, TOP_FOLDERS, Layout
 from syncd.core.definitions.read import read_document
 from syncd.core.definitions.source import join_path
 from syncd.core.formats.jsonc import Jsonc
-from syncd.core.formats.problems import has_error
 from syncd.core.formats.text import decode_verbatim, encode_like
+from syncd.repo.editing.refusals import read_sound_config
 from syncd.repo.library_files import require_own_file
 
 _SPARE_ROOT = "instructions"
@@ -171,16 +170,8 @@ class FileWriter:
             )
 
     def _read_layout(self) -> Layout:
-        config, problems = read_config(
-            files.read(files.resolve_inside(self.top, CONFIG_FILE)) or b""
-        )
-        if has_error(problems):
-            raise Refusal(
-                Code.BROKEN_CONFIG,
-                f"{CONFIG_FILE} has an error: {problems[0].message}",
-                Hint(Call("check"), " shows where; mend it and try again"),
-            )
-        return Layout(config)
+        content = files.read(files.resolve_inside(self.top, CONFIG_FILE)) or b""
+        return Layout(read_sound_config(content))
 
 
 def draft_config(top: str, left_out: Collection[str], root: str | None = None) -> bytes:

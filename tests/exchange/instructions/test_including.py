@@ -201,7 +201,8 @@ def test_a_file_that_only_imports_agents_md_from_beside_it_is_named_as_unread(re
     assert "only imports AGENTS.md" in unread["reason"]
 
 
-def test_a_broken_configuration_is_refused_for_its_error_not_its_warning(bare_repo):
+@pytest.mark.parametrize("command", [("import", "instructions"), ("init",)])
+def test_a_broken_configuration_is_refused_for_its_error_not_its_warning(bare_repo, command):
     config = "format: 1\nrecords: {push: none}\nrequire: [{files: ['!docs'], paths: [fix]}]\n"
     bare_repo.write({"AGENTS.md": "Be kind.", ".syncd.yaml": config})
-    assert "push: none" in bare_repo.refused("import", "instructions")["message"]
+    assert "push: none" in bare_repo.refused(*command)["message"]
