@@ -23,7 +23,7 @@ from syncd.evals.suite import Suite
 from syncd.grading.criteria import Criterion
 from syncd.grading.grade import Material, build_error_verdict, grade_assertion
 from syncd.storage.records.eval_records import AssertionVerdict, AttemptRecord
-from syncd.storage.records.record import Stored
+from syncd.storage.records.stored import Stored
 from syncd.storage.records.transcripts import Count, encode_transcript, make_reference
 
 INTERRUPTED = "the run was interrupted"

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import msgspec
-from msgspec import UNSET
 
 from syncd.base.canonical import hash_values
 from syncd.core.definitions.suites.assertions import AGENT_KINDS, TRIGGER_KIND
@@ -20,6 +19,7 @@ from syncd.grading.criteria import Criterion
 from syncd.grading.shown_work import can_render_work
 from syncd.storage.index.evals.queries import Logbook
 from syncd.storage.records.eval_records import AssertionVerdict, AttemptRecord
+from syncd.storage.records.stored import UNSET
 from syncd.storage.records.transcripts import Count, Transcript, Transcripts, make_reference
 
 Verdicts = dict[str, AssertionVerdict]  # By the criterion's key.

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypedDict, Unpack
 
-from msgspec import UNSET
-
 from syncd.base.canonical import digest
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
@@ -22,6 +20,7 @@ from syncd.storage.records.chain_records import EvaluationRecord
 from syncd.storage.records.journal import Journal
 from syncd.storage.records.project_record import ProjectRecord, StateChange, StepProgress, Walk
 from syncd.storage.records.record import Record
+from syncd.storage.records.stored import UNSET
 from syncd.storage.records.summaries import summarise
 from syncd.storage.records.work import Work
 from syncd.walks.project import Project

@@ -1,4 +1,4 @@
-"""The fixed words of definitions. They are apart from the models, which load msgspec."""
+"""The fixed words of definitions. They are apart from the models, which are slower to load."""
 
 KINDS = ("directive", "path", "helper", "suite")
 

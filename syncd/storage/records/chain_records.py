@@ -7,12 +7,13 @@ from typing import Any, Literal, Self, cast
 
 from syncd.base.replies.chains import ContractStatus, CriterionResult, Evaluation
 from syncd.storage.records.layout import FORMAT
-from syncd.storage.records.record import Record, Stored
+from syncd.storage.records.record import Record
+from syncd.storage.records.stored import Stored
 
 Number = int | float  # `float` alone would read 1 as 1.0, and replies repeat what was stored.
 
 
-class ChainRecord(Record, frozen=True, kw_only=True):
+class ChainRecord(Record):
     """A chain was pinned to a snapshot of its definitions, stopped, or let go on."""
 
     chain: str
@@ -24,7 +25,7 @@ class ChainRecord(Record, frozen=True, kw_only=True):
     task: str | None = None  # What `syncd run` was asked to do.
 
 
-class ContractRecord(Record, frozen=True, kw_only=True):
+class ContractRecord(Record):
     """One event of a contract, with the contract's whole state after it."""
 
     chain: str
@@ -98,7 +99,7 @@ class ContractRecord(Record, frozen=True, kw_only=True):
         return "rework" if self.feedback else "pending"
 
 
-class StoredCriterionResult(Stored, frozen=True, kw_only=True):
+class StoredCriterionResult(Stored):
     """How the work did on one criterion. `passed` is None until that is decided."""
 
     criterion_id: str
@@ -115,7 +116,7 @@ class StoredCriterionResult(Stored, frozen=True, kw_only=True):
         return cast(CriterionResult, self.to_json())
 
 
-class StoredDeliverables(Stored, frozen=True, kw_only=True):
+class StoredDeliverables(Stored):
     """Which work a gate evaluated. Its text is kept apart, as a transcript."""
 
     base: str | None
@@ -124,7 +125,7 @@ class StoredDeliverables(Stored, frozen=True, kw_only=True):
     transcript: str | None
 
 
-class EvaluationRecord(Record, frozen=True, kw_only=True):
+class EvaluationRecord(Record):
     """A gate's verdict on a step of a walk, or on a contract.
 
     For a contract, `path` and `project` are its chain, `step` is its id, and `walk` is None.

@@ -6,20 +6,19 @@ schemas/logbook.schema.json describes each field.
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from msgspec import UNSET
-
 from syncd.base.canonical import canonical
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.suites.assertions import hash_question
 from syncd.storage.records.layout import FORMAT
-from syncd.storage.records.record import Record, Stored
+from syncd.storage.records.record import Record
+from syncd.storage.records.stored import UNSET, Stored
 from syncd.storage.records.transcripts import Count
 
 # What `encode_suite_snapshot` wrote, as JSON. It is empty where this clone lacks the blob.
 SuiteSnapshot = Mapping[str, Any]
 
 
-class RepeatSeries(Stored, frozen=True, kw_only=True):
+class RepeatSeries(Stored):
     """The hashes that name a case's fresh repeats on each side."""
 
     case: str
@@ -27,7 +26,7 @@ class RepeatSeries(Stored, frozen=True, kw_only=True):
     after: str
 
 
-class Confirmation(Stored, frozen=True, kw_only=True):
+class Confirmation(Stored):
     """The cases that were chosen for fresh repeats, to compare an iteration with a base."""
 
     against: str  # The base's content.
@@ -39,7 +38,7 @@ class Confirmation(Stored, frozen=True, kw_only=True):
         return [f"{series}.{repeat}" for repeat in range(1, self.repeats + 1)]
 
 
-class IterationRecord(Record, frozen=True, kw_only=True):
+class IterationRecord(Record):
     """A suite was evaluated at some content. Later records add a note, a commit or repeats."""
 
     suite: str
@@ -57,7 +56,7 @@ class IterationRecord(Record, frozen=True, kw_only=True):
     prices: dict[str, dict[str, float]] | None = None
 
 
-class AssertionVerdict(Stored, frozen=True, kw_only=True):
+class AssertionVerdict(Stored):
     """What one assertion came to. An error is neither a pass nor a fail."""
 
     assertion: str  # The assertion's hash.
@@ -77,7 +76,7 @@ class AssertionVerdict(Stored, frozen=True, kw_only=True):
         return self.status == "error"
 
 
-class AttemptRecord(Record, frozen=True, kw_only=True):
+class AttemptRecord(Record):
     """One output and its verdicts, or the error that left it without an output."""
 
     suite: str
@@ -105,7 +104,7 @@ class AttemptRecord(Record, frozen=True, kw_only=True):
         return bool(self.error) or any(verdict.is_error for verdict in self.results)
 
 
-class VerdictLabel(Stored, frozen=True, kw_only=True):
+class VerdictLabel(Stored):
     """A person's verdict on one assertion of one output, which replaces the recorded one."""
 
     output: str
@@ -114,7 +113,7 @@ class VerdictLabel(Stored, frozen=True, kw_only=True):
     passed: bool
 
 
-class FeedbackRecord(Record, frozen=True, kw_only=True):
+class FeedbackRecord(Record):
     """A comment on a run."""
 
     suite: str

@@ -1,36 +1,35 @@
 """A project's record and the walk in it, as schemas/record.schema.json describes them.
 
 Any clone may have written a record, so no field is stricter than the schema. A field whose type has
-`UnsetType` may be null or absent, and is written back as it was found.
+`Unset` may be null or absent, and is written back as it was found.
 """
 
 from collections.abc import Mapping
 from typing import Any
 
-from msgspec import UNSET, UnsetType
-
 from syncd.base.replies.core import Outcome, Status
 from syncd.core.engine.walk import ENDED, Progress, WalkState
-from syncd.storage.records.record import Record, Stored
+from syncd.storage.records.record import Record
+from syncd.storage.records.stored import UNSET, Stored, Unset
 from syncd.storage.records.work import Work
 
 STATUS_AFTER = {"success": "completed", "failure": "failed", "skip": "skipped"}
 
 
-class FinishedStep(Stored, frozen=True, kw_only=True):
+class FinishedStep(Stored):
     """The step that a walk finished last, and how it went."""
 
     step: str
     outcome: Outcome
     note: str | None
-    evaluation: str | UnsetType | None = UNSET
+    evaluation: str | Unset | None = UNSET
 
     @property
     def evaluation_id(self) -> str | None:
         return None if self.evaluation is UNSET else self.evaluation
 
 
-class StepProgress(Stored, frozen=True, kw_only=True):
+class StepProgress(Stored):
     """How a walk has fared at one step."""
 
     visits: int
@@ -40,12 +39,12 @@ class StepProgress(Stored, frozen=True, kw_only=True):
     earlier_failures: int = 0
 
 
-class Walk(Stored, frozen=True, kw_only=True):
+class Walk(Stored):
     """One walk of a path, as a record leaves it."""
 
     id: str  # of the record that started it
     started: str
-    commit: str | UnsetType | None = UNSET  # HEAD when it started
+    commit: str | Unset | None = UNSET  # HEAD when it started
     last: FinishedStep | None
     visit: str | None
     path: str
@@ -57,7 +56,7 @@ class Walk(Stored, frozen=True, kw_only=True):
     steps: dict[str, StepProgress]
     ended: str | None
     # The report of a success that a gate has not let through.
-    handed_in: dict[str, Any] | UnsetType | None = UNSET
+    handed_in: dict[str, Any] | Unset | None = UNSET
     final_state: dict[str, Any] | None = None
 
     @property
@@ -102,7 +101,7 @@ class Walk(Stored, frozen=True, kw_only=True):
         return WalkState(self.status, self.step, state, self.progress, self.why, tuple(self.unmet))
 
 
-class StateChange(Stored, frozen=True, kw_only=True):
+class StateChange(Stored):
     """The keys that a record gave a new value, and those that it removed."""
 
     set: dict[str, Any]
@@ -113,7 +112,7 @@ class StateChange(Stored, frozen=True, kw_only=True):
         return [*self.set, *self.unset]
 
 
-class ProjectRecord(Record, frozen=True, kw_only=True):
+class ProjectRecord(Record):
     """One thing that happened to a project, with its whole state and latest walk afterwards.
 
     Its `type` is start, refresh, done, submit, resolve, state or stop.

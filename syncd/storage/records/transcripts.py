@@ -7,8 +7,6 @@ import json
 from bisect import bisect_left, bisect_right
 from typing import Any, NamedTuple
 
-import msgspec
-from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from syncd.base.canonical import canonical, digest, hash_values
@@ -16,18 +14,19 @@ from syncd.core.formats.atif import Trajectory, decode_trajectory
 from syncd.storage.git.sources import Committed
 from syncd.storage.git.store import Store
 from syncd.storage.records.layout import FORMAT, TRANSCRIPTS
-from syncd.storage.records.record import Stored, encode_readably
+from syncd.storage.records.record import encode_readably
+from syncd.storage.records.stored import UNSET, Stored, Unset, WrongShape
 from syncd.storage.records.tombstones import load_tombstones
 
 # A duration or a number of tokens. It is null where the subject's API did not report it, and unset
 # where the subject has no such thing. Other clones may write a whole number as 1.0.
-Count = int | float | None | UnsetType
+Count = int | float | None | Unset
 
 _REFERENCE_PREFIX = TRANSCRIPTS.ref + ":"
 _TEXT_KEYS = ("id", "instructions", "prompt", "thinking", "output", "stderr")
 
 
-class WrittenFile(Stored, frozen=True, kw_only=True):
+class WrittenFile(Stored):
     """A file that a subject wrote: its text, its bytes in base64, or why it was omitted."""
 
     text: str | None = None
@@ -38,7 +37,7 @@ class WrittenFile(Stored, frozen=True, kw_only=True):
     clutter: bool = False  # It is no part of the subject's own work, so the judge need not read it.
 
 
-class SimulatedWalk(Stored, frozen=True, kw_only=True):
+class SimulatedWalk(Stored):
     """How a path subject's walk went."""
 
     status: str
@@ -47,14 +46,14 @@ class SimulatedWalk(Stored, frozen=True, kw_only=True):
     state: dict[str, Any]
 
 
-class RecordedWalk(Stored, frozen=True, kw_only=True):
+class RecordedWalk(Stored):
     """A walk that an agent made in its scratch repository, as the records there have it."""
 
     path: str
     status: str
 
 
-class Transcript(Stored, frozen=True, kw_only=True):
+class Transcript(Stored):
     """An output, with whatever else is known of how it was made."""
 
     id: str = ""  # Given when it is stored.
@@ -132,11 +131,10 @@ def decode_transcript(content: bytes) -> Transcript | None:
     if "id" not in texts or "output" not in texts:
         return None
     try:
-        msgspec.convert(stored, Transcript)  # Unlike `from_json`, this does not take "9" for 9.
-    except msgspec.ValidationError:
+        return Transcript.from_json(stored)
+    except WrongShape:
         # Its texts can still be shown. With no duration, it is never graded.
         return Transcript.from_json(texts)
-    return Transcript.from_json(stored)
 
 
 def make_reference(file: str) -> str:

@@ -5,7 +5,8 @@ They hold the names of files, their ids and fingerprints, and none of their cont
 
 from typing import Self
 
-from syncd.storage.records.record import Record, Stored
+from syncd.storage.records.record import Record
+from syncd.storage.records.stored import Stored
 
 # Python reads a byte of a file's name that is not UTF-8 as half a surrogate pair, which JSON must
 # not hold. A record has a character for private use in its place.
@@ -13,7 +14,7 @@ _ESCAPES = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
 _UNESCAPES = {escape: original for original, escape in _ESCAPES.items()}
 
 
-class FileChange(Stored, frozen=True, kw_only=True):
+class FileChange(Stored):
     """All that a walk has done to one file so far."""
 
     before: str | None  # MODE:ID without the walk's work, or None if the walk made the file.
@@ -34,7 +35,7 @@ class FileChange(Stored, frozen=True, kw_only=True):
         return int(self.fingerprint, 16)
 
 
-class PassedGate(Stored, frozen=True, kw_only=True):
+class PassedGate(Stored):
     """A gate that an unfinished walk passed, and that the walk which restarts it need not."""
 
     step: str
@@ -42,10 +43,10 @@ class PassedGate(Stored, frozen=True, kw_only=True):
     state: str  # A hash of the report that it passed with.
 
 
-class Work(Stored, frozen=True, kw_only=True):
+class Work(Stored):
     """What a look at the work tree found, since the walk's last look."""
 
-    changes: dict[str, FileChange] = {}  # noqa: RUF012  # msgspec copies it.
+    changes: dict[str, FileChange] = {}  # noqa: RUF012  # It is never changed.
     # Files that changed outside the step's scope, and are no part of the walk's work.
     strays: tuple[str, ...] = ()
     # The blob of each script that the step's gate ran.
@@ -78,7 +79,7 @@ class Work(Stored, frozen=True, kw_only=True):
         )
 
 
-class WaiverRecord(Record, frozen=True, kw_only=True):
+class WaiverRecord(Record):
     """A person let these changes go without a walk."""
 
     reason: str

@@ -6,8 +6,6 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import msgspec
-
 from syncd.base import files
 from syncd.base.canonical import digest
 from syncd.base.location import Location
@@ -81,7 +79,6 @@ def save_baseline(project: Project, baseline: Baseline, last_look: ProjectRecord
         if last_look and record == last_look.id
     }
     kept[project.head.id] = baseline
-    # msgspec refuses a file name that is not UTF-8, and `json` escapes it.
     files.replace(_name_file(project.checkout.location, project.name), json.dumps(kept).encode())
 
 
@@ -95,8 +92,8 @@ def _read_baselines(project: Project) -> dict[str, Baseline]:
         stored = json.loads(
             files.read(_name_file(project.checkout.location, project.name)) or b"{}"
         )
-        return msgspec.convert(stored, dict[str, Baseline])
-    except (ValueError, msgspec.ValidationError):
+        return {record: Baseline(WorkTree(*tree), tips) for record, (tree, tips) in stored.items()}
+    except (ValueError, TypeError, AttributeError):
         return {}  # The records tell enough to go on.
 
 

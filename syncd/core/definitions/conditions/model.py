@@ -7,9 +7,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
-from typing import Any
-
-from msgspec import Struct
+from typing import Any, Final
 
 from syncd.base.replies.core import Value
 from syncd.core.definitions.state import State, format_literal, is_number
@@ -23,10 +21,11 @@ ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
-class Comparison(Struct, frozen=True, eq=False):
-    key: str
-    operator: str  # `==`, `in`, `exists`, or one of ORDERINGS.
-    literals: tuple[Value, ...] = ()
+class Comparison:
+    def __init__(self, key: str, operator: str, literals: tuple[Value, ...] = ()) -> None:
+        self.key: Final = key
+        self.operator: Final = operator  # `==`, `in`, `exists`, or one of ORDERINGS.
+        self.literals: Final = literals
 
     def accepts(self, value: Value | None) -> bool:
         """Return whether this holds when the key has `value`. None stands for a key not set."""
@@ -48,8 +47,9 @@ class Comparison(Struct, frozen=True, eq=False):
         return f"{self.key} {self.operator} {literals}"
 
 
-class AllOf(Struct, frozen=True, eq=False):
-    parts: tuple[Condition, ...]
+class AllOf:
+    def __init__(self, parts: tuple[Condition, ...]) -> None:
+        self.parts: Final = parts
 
     def holds(self, state: State) -> bool:
         return all(part.holds(state) for part in self.parts)
@@ -59,8 +59,9 @@ class AllOf(Struct, frozen=True, eq=False):
         return " and ".join(parts) or "true"
 
 
-class AnyOf(Struct, frozen=True, eq=False):
-    parts: tuple[Condition, ...]
+class AnyOf:
+    def __init__(self, parts: tuple[Condition, ...]) -> None:
+        self.parts: Final = parts
 
     def holds(self, state: State) -> bool:
         return any(part.holds(state) for part in self.parts)
@@ -69,8 +70,9 @@ class AnyOf(Struct, frozen=True, eq=False):
         return " or ".join(map(str, self.parts)) or "false"
 
 
-class Not(Struct, frozen=True, eq=False):
-    part: Condition
+class Not:
+    def __init__(self, part: Condition) -> None:
+        self.part: Final = part
 
     def holds(self, state: State) -> bool:
         return not self.part.holds(state)

@@ -1,9 +1,7 @@
 """Directives and paths, as far as a walk needs them. The rest stays in their documents."""
 
 from collections.abc import Mapping
-from typing import Any
-
-from msgspec import Struct
+from typing import Any, NamedTuple
 
 from syncd.base.replies.core import Value
 from syncd.core.definitions.conditions.model import ALWAYS, Condition, list_condition_keys
@@ -19,7 +17,7 @@ _TYPE_WORDS = {
 }
 
 
-class ReportedKey(Struct, frozen=True):
+class ReportedKey(NamedTuple):
     """One key that the agent must report on success."""
 
     type: str | tuple[Value, ...]  # The name of a type, or the values to choose from.
@@ -56,7 +54,7 @@ class ReportedKey(Struct, frozen=True):
         return fields
 
 
-class Directive(Struct, frozen=True):
+class Directive(NamedTuple):
     """What a directive requires of the state, and how it changes it."""
 
     name: str
@@ -71,12 +69,12 @@ class Directive(Struct, frozen=True):
         return {key: report.describe() for key, report in self.reports.items()}
 
 
-class Branch(Struct, frozen=True):
+class Branch(NamedTuple):
     when: Condition
     next: str
 
 
-class Step(Struct, frozen=True):
+class Step(NamedTuple):
     id: str
     directive: Directive
     required: bool
@@ -90,7 +88,7 @@ class Step(Struct, frozen=True):
     agent: str | None = None  # Who does it under `syncd run`.
 
 
-class Call(Struct, frozen=True):
+class Call(NamedTuple):
     """A step that calls a path. A walk passes through it, and rests only at the steps inside."""
 
     id: str
@@ -116,7 +114,7 @@ class Call(Struct, frozen=True):
         return (*self.branches, Branch(ALWAYS, self.onward))
 
 
-class Path(Struct, frozen=True):
+class Path(NamedTuple):
     """A path with its calls expanded. A step or a call inside another call is named CALL.ID."""
 
     name: str

@@ -90,7 +90,7 @@ def describe_assertion(assertion: Assertion) -> str:
     if kind == "visits":
         return "visits " + ", ".join(value)
     if kind == "state":
-        # Conditions load msgspec, which a query through the daemon does without.
+        # A query through the daemon does without conditions.
         from syncd.core.definitions.conditions.parse_map import parse_condition
 
         return f"state has {parse_condition(value)}"
