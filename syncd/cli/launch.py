@@ -30,8 +30,21 @@ def main() -> None:
         exit_code = _guard(arguments) if is_plain_guard_call(arguments) else _run(arguments)
     except KeyboardInterrupt:
         exit_code = 130
+    if "click" not in sys.modules:
+        _exit_without_teardown(exit_code)
     gc.freeze()
     sys.exit(exit_code)
+
+
+def _exit_without_teardown(exit_code: int) -> None:
+    """End a plain call, which has flushed and closed all that it wrote.
+
+    Python would go on to take every module apart, which costs half a start.
+    """
+    import atexit
+
+    atexit._run_exitfuncs()
+    os._exit(exit_code)
 
 
 def _guard(arguments: list[str]) -> int:

@@ -6,7 +6,7 @@ from syncd.base import files
 from syncd.base.location import Location
 from syncd.base.together import Task
 from syncd.storage.git import program
-from syncd.storage.git.status import list_uncommitted
+from syncd.storage.git.status import list_uncommitted, list_uncommitted_on_one_core
 
 
 class EarlyStatus:
@@ -18,9 +18,9 @@ class EarlyStatus:
         self._guess: list[str] = []
         with suppress(OSError):
             self._guess = program.split_fields(files.read(self._file) or b"")
-        self._listing = (
-            Task(lambda: list_uncommitted(location, self._guess)) if self._guess else None
-        )
+        self._listing: Task[list[str]] | None = None
+        if self._guess:
+            self._listing = Task(lambda: list_uncommitted_on_one_core(location, self._guess))
 
     def list_uncommitted(self, pathspecs: list[str]) -> list[str]:
         if self._listing and pathspecs == self._guess:

@@ -35,9 +35,15 @@ def list_uncommitted(location: Location, within: Iterable[str] = ()) -> list[str
     return sorted({*list_status(location, within), *hidden.wait()})
 
 
-def list_status(location: Location, within: Iterable[str] = ()) -> set[str]:
+def list_uncommitted_on_one_core(location: Location, within: list[str]) -> list[str]:
+    """Do as `list_uncommitted`, for a caller that has work of its own to do meanwhile."""
+    shown = list_status(location, within, *program.config_options("core.preloadIndex=false"))
+    return sorted({*shown, *_list_hidden_edits(location, within)})
+
+
+def list_status(location: Location, within: Iterable[str] = (), *options: str) -> set[str]:
     """Return the uncommitted files that `git status` shows, apart from nested repositories."""
-    listing = program.output(location, *_STATUS, "--", *program.literal_paths(within))
+    listing = program.output(location, *options, *_STATUS, "--", *program.literal_paths(within))
     lines = program.split_fields(listing)  # Each is two letters, a space and a path.
     return {line[3:] for line in lines if not line.endswith("/")}
 
