@@ -9,7 +9,7 @@ from syncd.chains.log import append_to_chain
 from syncd.chains.position import chain_position
 from syncd.chains.spawning import list_descendants
 from syncd.chains.status import load_chain
-from syncd.core.engine.walk import ENDED
+from syncd.core.engine.walk_state import ENDED
 from syncd.effects.secrets import Masker
 from syncd.repo.arguments import clean_text
 from syncd.repo.checkout import Checkout

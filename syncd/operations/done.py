@@ -7,7 +7,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Hint, Option
 from syncd.base.replies.core import Outcome, Position, Value
-from syncd.core.engine.walk import PAST_TENSE
+from syncd.core.engine.walk_state import PAST_TENSE
 from syncd.operations.assigned import hold_back, require_own_step
 from syncd.operations.contract_walks import (
     add_contract,

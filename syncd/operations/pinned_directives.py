@@ -6,7 +6,7 @@ from syncd.base.errors import Fault
 from syncd.chains.status import load_chain
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.source import READ_LIMIT, join_path
-from syncd.core.engine.walk import ENDED
+from syncd.core.engine.walk_state import ENDED
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.filters import Filters
 from syncd.walks.project import Project

@@ -16,7 +16,8 @@ from syncd.repo.sync.push_policy import read_push_setting
 from syncd.review.cover.replies import predict_unwalked
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.index.records.queries import Records
-from syncd.storage.records.sync_status import has_remote, has_unsent
+from syncd.storage.records.sync_status import has_remote
+from syncd.storage.records.unsent import has_unsent
 from syncd.triggers.automations import list_automations
 
 

@@ -8,7 +8,8 @@ from syncd.base.wording import clipped, some
 from syncd.core.formats.atif import decode_trajectory
 from syncd.core.render.trajectories import render_trajectory, summarize_trajectory
 from syncd.repo.checkout import Checkout
-from syncd.storage.records.search import extract_id, match_files
+from syncd.storage.records.layout import extract_id
+from syncd.storage.records.search import match_files
 from syncd.storage.records.transcripts import (
     Transcript,
     Transcripts,

@@ -19,7 +19,7 @@ from syncd.core.definitions.conditions.model import (
 )
 from syncd.core.definitions.paths.model import Path, Step
 from syncd.core.definitions.state import State, keep_project_keys
-from syncd.core.engine.walk import WalkState
+from syncd.core.engine.walk_state import WalkState
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.project_record import Walk
 

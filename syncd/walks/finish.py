@@ -12,6 +12,7 @@ from syncd.core.definitions.chains.build import build_step_gate
 from syncd.core.definitions.paths.model import Step
 from syncd.core.engine import walk as engine
 from syncd.core.engine.transitions import moves
+from syncd.core.engine.walk_state import PAST_TENSE
 from syncd.repo.arguments import clean_text, could_mean, masking_warnings, read_report
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.definitions.queries import Definitions
@@ -113,7 +114,7 @@ def _is_repeat(log: ProjectLog, request: FinishRequest) -> bool:
     if _says_the_same(log, earlier, request):
         return True
 
-    outcome = engine.PAST_TENSE[earlier.outcome or "success"]
+    outcome = PAST_TENSE[earlier.outcome or "success"]
     report = canonical(earlier.report or {}).decode()
     message = f"visit {request.visit} is already done: {earlier.step} {outcome}, with {report}"
     hint = Hint("a record cannot be changed; ", Call("next"), " shows where the walk stands")

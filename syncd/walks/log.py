@@ -10,7 +10,7 @@ from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Outcome, Value
 from syncd.core.definitions.state import State, keep_project_keys
-from syncd.core.engine.walk import ENDED, WalkState
+from syncd.core.engine.walk_state import ENDED, WalkState
 from syncd.core.formats.scalars import same
 from syncd.effects.secrets import Masker
 from syncd.repo.arguments import require_small

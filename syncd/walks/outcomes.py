@@ -6,6 +6,7 @@ from syncd.base.replies.core import Outcome
 from syncd.core.definitions.state import State
 from syncd.core.engine import walk as engine
 from syncd.core.engine.trigger_path import stop_if_failed
+from syncd.core.engine.walk_state import WalkState
 from syncd.storage.records.chain_records import EvaluationRecord
 from syncd.storage.records.project_record import FinishedStep, Walk
 from syncd.storage.records.snapshots import Snapshot
@@ -61,7 +62,7 @@ def record_verdict(
         _record_wait(log, walk, result, evaluation)
 
 
-def _advance(walk: Walk, snapshot: Snapshot, state: State, result: StepResult) -> engine.WalkState:
+def _advance(walk: Walk, snapshot: Snapshot, state: State, result: StepResult) -> WalkState:
     step = snapshot.path.steps[walk.current_step]
     if snapshot.is_firing and step.required and result.outcome == "failure":
         # A firing's error handlers read these keys.

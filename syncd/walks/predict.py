@@ -18,7 +18,7 @@ from syncd.core.definitions.paths.model import Branch, Path, Step
 from syncd.core.definitions.state import State
 from syncd.core.engine import walk as engine
 from syncd.core.engine.transitions import moves
-from syncd.core.engine.walk import Progress, WalkState
+from syncd.core.engine.walk_state import Progress, WalkState
 from syncd.repo.arguments import read_report, read_values
 from syncd.repo.checkout import Checkout
 from syncd.repo.lookup import read_path

@@ -8,6 +8,7 @@ from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Value
 from syncd.core.definitions.chains.build import build_step_gate
 from syncd.core.engine import walk as engine
+from syncd.core.engine.walk_state import HELD
 from syncd.gates.record import draft_decision
 from syncd.repo.arguments import read_report
 from syncd.storage.records.project_record import Walk
@@ -55,7 +56,7 @@ def _require_needs_person(walk: Walk, step: str, decision: str) -> None:
     if walk.step == step and (walk.status == "escalated" or walk.awaits_verdict):
         return
     message = f"there is nothing to {decision} at {step}: the walk is {walk.status} at {walk.step}"
-    if walk.status in engine.HELD:
+    if walk.status in HELD:
         hint = Hint(Call("state set", "KEY=VALUE"), " moves it on")
     else:
         hint = Hint(Call("status"), " lists what waits for a person")

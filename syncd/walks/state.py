@@ -9,6 +9,7 @@ from syncd.base.replies.core import Value
 from syncd.base.wording import some
 from syncd.core.definitions.paths.model import list_steps_keys
 from syncd.core.engine import walk as engine
+from syncd.core.engine.walk_state import HELD
 from syncd.repo.arguments import input_warnings, read_values, require_key
 from syncd.storage.records.project_record import Walk
 from syncd.walks.agent_limits import AgentLimits
@@ -46,7 +47,7 @@ def change_state(
     walk = log.walk
     if walk and log.checkout.config().get("require"):
         _warn_of_steps_keys(log, walk, diff_states(log.state, state).keys)
-    if walk is None or walk.status not in engine.HELD or walk.awaits_verdict:
+    if walk is None or walk.status not in HELD or walk.awaits_verdict:
         log.add_state(state)
         return
     path = log.require_snapshot(walk).path

@@ -17,7 +17,7 @@ from syncd.base.wording import some_files
 from syncd.core.definitions.chains.build import build_step_gate
 from syncd.core.definitions.paths.model import Step
 from syncd.core.engine.transitions import moves
-from syncd.core.engine.walk import PAST_TENSE
+from syncd.core.engine.walk_state import PAST_TENSE
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.set_aside import set_aside
 from syncd.storage.git.status import list_status

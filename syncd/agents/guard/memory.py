@@ -2,12 +2,12 @@
 
 import json
 import os
+import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from syncd.agents.guard.events import Event
 from syncd.base import files
-from syncd.base.canonical import digest
 from syncd.base.location import Location
 
 _LIFETIME_SECONDS = 30 * 24 * 3600
@@ -53,5 +53,7 @@ def _name_folder(location: Location) -> str:
 
 
 def _name_file(location: Location, event: Event) -> str:
-    conversation = digest(event.conversation.encode(errors="replace"))[:16]
+    # hashlib would load OpenSSL before every edit.
+    name = event.conversation.encode(errors="replace")
+    conversation = f"{zlib.crc32(name):08x}{name[-8:].hex()}"
     return os.path.join(_name_folder(location), f"{event.client}-{conversation}.json")

@@ -8,15 +8,8 @@ from syncd.core.definitions.conditions.model import list_condition_keys
 from syncd.core.definitions.paths.model import Path, ReportedKey, Step
 from syncd.core.definitions.state import State, describe_state, format_literal
 from syncd.core.engine.transitions import moves
-from syncd.core.engine.walk import (
-    HELD,
-    PAST_TENSE,
-    WalkState,
-    begin,
-    finish,
-    obstacles_to_start,
-    reconsider,
-)
+from syncd.core.engine.walk import begin, finish, obstacles_to_start, reconsider
+from syncd.core.engine.walk_state import HELD, PAST_TENSE, WalkState
 
 MAX_MOVES = 10_000
 _ZERO_VALUES: dict[str, Value] = {"boolean": False, "number": 0, "count": 0, "string": ""}

@@ -7,7 +7,7 @@ from syncd.core.definitions.constants import CONTEXTS, END
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import default_step_id
 from syncd.core.engine.helper_uses import HelperUse, list_helper_uses
-from syncd.core.engine.walk import WalkState
+from syncd.core.engine.walk_state import WalkState
 
 _INHERITED_KEYS = ("description", "instructions", "parameters", "roadblocks")
 

@@ -1,7 +1,6 @@
 """The rules of a walk along a path. Each function takes a walk's state and returns its next."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from syncd.base.replies.core import Outcome, Status
 from syncd.base.wording import counted
@@ -17,10 +16,7 @@ from syncd.core.engine.transitions import (
     moves,
     skip_target,
 )
-
-ENDED = ("completed", "stopped")
-HELD = ("waiting", "blocked")
-PAST_TENSE = {"success": "succeeded", "failure": "failed", "skip": "was skipped"}
+from syncd.core.engine.walk_state import PAST_TENSE, Progress, WalkState
 
 _BARRIER_PHRASES = {
     "applies_when": "is blocked, as {owner} applies_when needs",
@@ -28,44 +24,6 @@ _BARRIER_PHRASES = {
     "waits_for": "waits for",
     "requires_state": "is blocked, as it requires",
 }
-
-
-class Progress(NamedTuple):
-    """What a walk has done at one step."""
-
-    visits: int = 0
-    failures: int = 0  # since the last success
-    outcome: Outcome | None = None  # the latest
-    # Those from before the call around the step was last entered. No limit counts them.
-    earlier_visits: int = 0
-    earlier_failures: int = 0
-
-    @property
-    def total_visits(self) -> int:
-        return self.earlier_visits + self.visits
-
-    @property
-    def total_failures(self) -> int:
-        return self.earlier_failures + self.failures
-
-    def add_outcome(self, outcome: Outcome) -> "Progress":
-        if outcome == "success":
-            return self._replace(outcome=outcome, failures=0, earlier_failures=0)
-        if outcome == "failure":
-            return self._replace(outcome=outcome, failures=self.failures + 1)
-        return self._replace(outcome=outcome)
-
-
-class WalkState(NamedTuple):
-    """Where a walk is, and why."""
-
-    status: Status
-    step: str | None
-    state: State
-    progress: Mapping[str, Progress]
-    why: str
-    unmet: tuple[str, ...] = ()  # the clauses that hold it back
-    skipped: tuple[str, ...] = ()  # the optional steps that it passed over on its way here
 
 
 def obstacles_to_start(path: Path, state: State) -> list[str]:

@@ -2,9 +2,9 @@
 
 from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.repo.checkout import Checkout
-from syncd.storage.git.branches import list_possible_bases
-from syncd.storage.git.objects import LINK
-from syncd.storage.git.versions import Versions, get_mode
+from syncd.storage.git.default_branch import list_possible_bases
+from syncd.storage.git.objects import LINK, Item
+from syncd.storage.git.store import Store
 
 
 def is_surely_unruled(checkout: Checkout) -> bool:
@@ -15,8 +15,11 @@ def is_surely_unruled(checkout: Checkout) -> bool:
     bases = list_possible_bases(checkout.store, checkout.remote()) - {head}
     if not bases:
         return True
-    versions = Versions(checkout.store)
-    own = versions.find(head, CONFIG_FILE)
-    if own is None or get_mode(own) == f"{LINK:o}":
+    own = _find_config(checkout.store, head)
+    if own is None or own.mode == LINK:
         return False
-    return all(versions.find(base, CONFIG_FILE) == own for base in bases)
+    return all(_find_config(checkout.store, base) == own for base in bases)
+
+
+def _find_config(store: Store, commit: str | None) -> Item | None:
+    return store.items(store.find_tree(commit)).get(CONFIG_FILE) if commit else None

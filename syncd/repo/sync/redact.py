@@ -19,9 +19,9 @@ from syncd.repo.sync.redact_targets import select_by_ids, select_by_text
 from syncd.storage.index.scrub import scrub_if_requested
 from syncd.storage.records.decode import NotUnderstood, read_record
 from syncd.storage.records.journal import Journal
-from syncd.storage.records.layout import BLOBS, RECORD_REFS, RECORDS, TOMBSTONES
+from syncd.storage.records.layout import BLOBS, RECORD_REFS, RECORDS, TOMBSTONES, extract_id
 from syncd.storage.records.project_record import ProjectRecord
-from syncd.storage.records.search import StoredFiles, extract_id, list_spellings
+from syncd.storage.records.search import StoredFiles, list_spellings
 from syncd.storage.records.snapshots import CHAIN_SNAPSHOTS, PATH_SNAPSHOTS
 from syncd.storage.records.stand_ins import make_stand_in
 

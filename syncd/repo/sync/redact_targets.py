@@ -11,11 +11,10 @@ from syncd.base.hints import Call, Hint
 from syncd.base.wording import clipped, counted, some
 from syncd.repo.checkout import Checkout
 from syncd.storage.index.evals.queries import Logbook
-from syncd.storage.records.layout import TOMBSTONES, TRANSCRIPTS
+from syncd.storage.records.layout import TOMBSTONES, TRANSCRIPTS, extract_id
 from syncd.storage.records.search import (
     SHORTEST_ID,
     StoredFiles,
-    extract_id,
     extract_phrases,
     match_files,
     parse_object,

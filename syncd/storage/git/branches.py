@@ -13,7 +13,6 @@ from syncd.storage.git.store import Head, Store
 
 # A CI checkout is often detached, and then only these name its branch.
 _CI_BRANCH_VARIABLES = ("GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME")
-_BRANCH_PREFIXES = ("refs/remotes/", "refs/heads/")
 
 
 class Branch(NamedTuple):
@@ -59,13 +58,6 @@ def find_merge_base(store: Store, base: str, remote: str, commit: str | None) ->
     if commit is None:
         raise Refusal(Code.NO_MERGE_BASE, "there is no commit yet", "commit the base first")
     return _require_merge_base(store.location, _find_base(store, base, remote), commit)
-
-
-def list_possible_bases(store: Store, remote: str) -> set[str]:
-    """Return each commit that the default branch may be at. It starts no process of its own."""
-    on_remote = [f"{remote}/{name}" for name in ("HEAD", *USUAL_NAMES)]
-    refs = [prefix + name for name in (*on_remote, *USUAL_NAMES) for prefix in _BRANCH_PREFIXES]
-    return set(filter(None, map(store.ref, refs)))
 
 
 def _find_base(store: Store, name: str, remote: str) -> _Base:

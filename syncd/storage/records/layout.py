@@ -38,3 +38,8 @@ def record_file(record_id: str, time: str) -> str:
 
 def blob_file(digest: str) -> str:
     return f"{BLOBS}{digest[:2]}/{digest}.json"
+
+
+def extract_id(file: str) -> str:
+    stem = file.rpartition("/")[2].removesuffix(".json")
+    return stem.rpartition("-")[2] if file.startswith(TRANSCRIPTS.folder) else stem

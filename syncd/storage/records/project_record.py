@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from syncd.base.replies.core import Outcome, Status
-from syncd.core.engine.walk import ENDED, Progress, WalkState
+from syncd.core.engine.walk_state import ENDED, Progress, WalkState
 from syncd.storage.records.record import Record
 from syncd.storage.records.stored import UNSET, Stored, Unset
 from syncd.storage.records.work import Work

@@ -17,6 +17,7 @@ from syncd.storage.records.layout import (
     TOMBSTONES,
     TRANSCRIPTS,
     RecordRef,
+    extract_id,
 )
 
 SHORTEST_ID = 6
@@ -99,11 +100,6 @@ def _list_files(store: Store, target: RecordRef, remote: str) -> Iterator[tuple[
             if blob and is_on_right_ref:
                 yield file, blob
         previous_tip = tip
-
-
-def extract_id(file: str) -> str:
-    stem = file.rpartition("/")[2].removesuffix(".json")
-    return stem.rpartition("-")[2] if file.startswith(TRANSCRIPTS.folder) else stem
 
 
 def match_files(name: str, files: Collection[str]) -> list[str]:

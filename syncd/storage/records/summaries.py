@@ -4,10 +4,10 @@ from typing import Any
 
 from syncd.base.wording import clipped
 from syncd.core.definitions.state import describe_state
-from syncd.core.engine.walk import PAST_TENSE
+from syncd.core.engine.walk_state import PAST_TENSE
 from syncd.storage.records.chain_records import ChainRecord, ContractRecord
+from syncd.storage.records.layout import extract_id
 from syncd.storage.records.project_record import ProjectRecord, Walk
-from syncd.storage.records.search import extract_id
 
 LoggedRecord = ProjectRecord | ChainRecord | ContractRecord
 

@@ -5,9 +5,7 @@ from fnmatch import fnmatchcase
 
 from syncd.base.hints import Call, Hint
 from syncd.storage.git.store import Store
-from syncd.storage.git.trees import diff_commits
 from syncd.storage.records.layout import RECORDS
-from syncd.storage.records.tombstones import load_tombstones
 
 
 def has_remote(store: Store, remote: str) -> bool:
@@ -50,15 +48,6 @@ def note_synced(store: Store, remote: str) -> None:
     os.makedirs(os.path.dirname(mark), exist_ok=True)
     with open(mark, "ab"):
         pass
-
-
-def has_unsent(store: Store, remote: str) -> bool:
-    ours = store.ref(RECORDS.ref)
-    if ours is None:
-        return False
-    changes = diff_commits(store, store.ref(RECORDS.tracking_ref(remote)), ours)
-    tombstones = load_tombstones(store, remote)
-    return any(old is None and not tombstones.covers(file) for file, old, _ in changes)
 
 
 def _is_narrow(store: Store, remote: str) -> bool:

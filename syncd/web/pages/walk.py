@@ -7,7 +7,7 @@ from starlette.responses import Response
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.wording import clipped, some
-from syncd.core.engine.walk import HELD
+from syncd.core.engine.walk_state import HELD
 from syncd.operations import registry
 from syncd.report.listing import ROWS_IN_A_PAGE
 from syncd.storage.index.walks.pages import WalkEnds, WalkPages
