@@ -41,16 +41,6 @@ def add_contract(checkout: Checkout, position: Position) -> Position:
     return add_walked_contract(checkout, position, claim)
 
 
-def renew_walked_claim(checkout: Checkout, project: str) -> None:
-    """Begin the lease again of the claim that a project's walk is for, if there is one."""
-    claim = find_walked_claim(checkout, project)
-    if claim is None:
-        return
-    from syncd.chains.renewal import renew_lease
-
-    renew_lease(checkout, claim)
-
-
 def require_independent_walker(checkout: Checkout, project: str | None) -> None:
     """Refuse a step to an actor who may not work on the contract that its walk is for."""
     claim = find_walked_claim(checkout, checkout.project(project))

@@ -12,7 +12,6 @@ from syncd.operations.assigned import hold_back, require_own_step
 from syncd.operations.contract_walks import (
     add_contract,
     find_walked_claim,
-    renew_walked_claim,
     require_independent_walker,
     warn_of_lost_claim,
 )
@@ -102,7 +101,9 @@ def _finish(
     if claim is None or request.transcript:
         return _build_reply(finished, definitions)
     if not finished.is_repeat:
-        renew_walked_claim(checkout, finished.project.name)
+        from syncd.chains.renewal import renew_lease
+
+        renew_lease(checkout, claim)
     return add_contract(checkout, _build_reply(finished, definitions))
 
 

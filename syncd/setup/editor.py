@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from syncd.agents.clients.workspace import list_matching_files
 from syncd.base import files
-from syncd.base.bundled import bundled
+from syncd.base.bundled import read_bundled
 from syncd.base.location import Location
 from syncd.base.version import __version__
 from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, Layout
@@ -93,7 +93,7 @@ def _schema_path(name: str) -> str:
 
 
 def _read_bundled_schema(name: str) -> dict[str, Any]:
-    schema: dict[str, Any] = json.loads((bundled("schemas") / f"{name}.schema.json").read_bytes())
+    schema: dict[str, Any] = json.loads(read_bundled(f"schemas/{name}.schema.json"))
     return schema
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from syncd.base.bundled import bundled
+from syncd.base.bundled import find_bundled
 from syncd.core.definitions.layout import TOP_FOLDERS
 from syncd.core.definitions.paths.calls import list_callees
 from syncd.core.definitions.read import read_document
@@ -17,12 +17,11 @@ _AGENT_SUITE = "small_change_by_agent.yaml.example"
 def add_starter_library(writer: FileWriter) -> None:
     """Add each bundled definition, unless the user has one of that kind and name."""
     existing = writer.find_definitions()
-    writer.add(".syncd/run-test.sh", (bundled("hooks") / "run-test.sh").read_bytes())
+    writer.add(".syncd/run-test.sh", Path(find_bundled("hooks/run-test.sh")).read_bytes())
     for folder in TOP_FOLDERS:
-        for file in sorted(bundled(folder).rglob("*.yaml")):
-            path = join_path(
-                writer.layout.root, folder, file.relative_to(bundled(folder)).as_posix()
-            )
+        source = Path(find_bundled(folder))
+        for file in sorted(source.rglob("*.yaml")):
+            path = join_path(writer.layout.root, folder, file.relative_to(source).as_posix())
             slot = writer.layout.slot(path)
             if slot and (slot.kind, slot.name) in existing:
                 writer.kept.append(existing[slot.kind, slot.name])
@@ -30,7 +29,7 @@ def add_starter_library(writer: FileWriter) -> None:
                 continue  # It was written for the starter's path of that name.
             else:
                 writer.add(path, file.read_bytes())
-    agent_suite = (bundled("evals") / _AGENT_SUITE).read_bytes()
+    agent_suite = Path(find_bundled("evals"), _AGENT_SUITE).read_bytes()
     writer.add(join_path(writer.layout.root, "evals", _AGENT_SUITE), agent_suite)
 
 
@@ -41,7 +40,7 @@ def _uses_users_path(writer: FileWriter, kind: str, file: Path, existing: _Defin
     document, _ = read_document(kind, file.read_bytes())
     names = [document["subject"]["path"]] if kind == "suite" else list_callees(document)
     for name in names:
-        starter_path = bundled("paths") / f"{name}.yaml"
+        starter_path = Path(find_bundled(f"paths/{name}.yaml"))
         users_path = existing.get(("path", name))
         if users_path and writer.read(users_path) != starter_path.read_bytes():
             return True

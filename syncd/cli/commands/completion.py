@@ -27,9 +27,9 @@ def completion_command(console: Console, shell: str, line: str | None) -> None:
     For bash, put this in ~/.bashrc: eval "$(syncd completion bash)"
     """
     if line is None:
-        from syncd.base.bundled import bundled
+        from syncd.base.bundled import read_bundled
 
-        script = (bundled("hooks") / "completion" / f"syncd.{shell}").read_text("utf-8")
+        script = read_bundled(f"hooks/completion/syncd.{shell}")
         console.emit_lines({"shell": shell, "script": script}, *script.splitlines())
     else:
         console.print(_answer_tab(console, shell, line))

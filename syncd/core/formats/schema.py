@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from syncd.base.bundled import bundled
+from syncd.base.bundled import read_bundled
 from syncd.core.formats.problems import Problem
 from syncd.core.formats.schema_shape import Shape, build_shape
 
@@ -54,7 +54,7 @@ def check_schema(name: str, document: object) -> list[Problem]:
 
 
 def _read_schema_file(file: str) -> dict[str, Any]:
-    text = (bundled("schemas") / file).read_text("utf-8")
+    text = read_bundled(f"schemas/{file}")
     schema: dict[str, Any] = json.loads(text.replace(f"{_COMMON_FILE}#", "#"))
     return schema
 

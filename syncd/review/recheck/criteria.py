@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from syncd.core.definitions.chains.model import Gate
 from syncd.core.definitions.templates import find_placeholders
 from syncd.gates.needs import prepare_criterion
@@ -55,7 +53,7 @@ def _list_repeatable_parts(gate: Gate | None) -> Iterator[Gate]:
         return
     for criterion in gate.criteria:
         if not criterion.is_manual and prepare_criterion(criterion).kind != "max_duration_ms":
-            yield replace(gate, criteria=(criterion,))
+            yield gate._replace(criteria=(criterion,))
 
 
 def _list_marked(parts: dict[str, Gate]) -> set[str]:

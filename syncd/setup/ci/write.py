@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from syncd.base.bundled import bundled
+from syncd.base.bundled import read_bundled
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Hint, Option
@@ -131,7 +131,7 @@ def _build_job(path: str, forge: str, settings: Settings) -> bytes:
 
 
 def _read_template(name: str) -> str:
-    return (bundled("hooks") / "ci" / name).read_text("utf-8")
+    return read_bundled(f"hooks/ci/{name}")
 
 
 def _fill_slots(template: str, values: Mapping[str, str]) -> str:

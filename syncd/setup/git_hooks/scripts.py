@@ -3,7 +3,7 @@
 import shlex
 import sys
 
-from syncd.base.bundled import bundled
+from syncd.base.bundled import read_bundled
 from syncd.setup.seal import add_seal, has_intact_seal
 
 # Each hook, and the line that does its work from a hook that is not syncd's.
@@ -22,7 +22,7 @@ _USES_SYNCD = "[ -e .syncd.yaml ] || git cat-file -e :.syncd.yaml 2> /dev/null"
 
 
 def build_script(hook: str) -> bytes:
-    text = (bundled("hooks") / "hook.sh").read_text("utf-8")
+    text = read_bundled("hooks/hook.sh")
     text = text.replace("@HOOK@", hook)
     text = text.replace("@UNLESS@", "" if hook in GUARDS else " || true")
     text = text.replace("@USES_SYNCD@", _USES_SYNCD)

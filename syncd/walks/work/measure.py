@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from syncd.base.together import Task
 from syncd.core.definitions.litter import is_by_product
 from syncd.core.definitions.scopes import Scope
 from syncd.core.definitions.state import State
@@ -26,7 +27,8 @@ class Measured(NamedTuple):
 
 
 def take_baseline(store: Store, meanwhile: Callable[[], None] | None = None) -> Baseline:
-    return Baseline(inspect_work_tree(store, meanwhile), list_tips(store))
+    tips = Task(lambda: list_tips(store))
+    return Baseline(inspect_work_tree(store, meanwhile), tips.wait())
 
 
 def measure_step(

@@ -3,8 +3,6 @@
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from msgspec.structs import replace
-
 from syncd.core.definitions.chains.model import AcceptanceCriterion, Chain, Contract, Gate, is_chain
 from syncd.core.definitions.conditions.model import list_condition_keys
 from syncd.core.definitions.documents import Document
@@ -115,7 +113,7 @@ def _build_step_gate(step: Document, path: Document, directives: Mapping[str, Do
     rows = [*directive.get("acceptance_criteria", ()), *step.get("acceptance_criteria", ())]
     gate = _build_gate([_build_criterion(row, must_ids) for row in rows], step, path)
     keys = _list_state_keys(path, directives) if "${" in repr(rows) else ()
-    return replace(gate, state_keys=frozenset(keys))
+    return gate._replace(state_keys=frozenset(keys))
 
 
 def _list_state_keys(document: Document, directives: Mapping[str, Document]) -> list[str]:

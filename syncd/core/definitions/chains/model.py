@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from msgspec import Struct
-
 from syncd.base.canonical import hash_values
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import WALKED_PATHS, list_directive_names
@@ -39,15 +37,17 @@ class AcceptanceCriterion(NamedTuple):
         return bool(self.document.get("recheck")) and not self.is_manual
 
 
-class Gate(Struct, frozen=True, dict=True):  # `key` is cached in the dict.
-    """The criteria that the work of a step or a contract must meet."""
-
+class _GateFields(NamedTuple):
     criteria: tuple[AcceptanceCriterion, ...]
     threshold: float
     deliverables: tuple[str, ...]
     is_enabled: bool
     # The keys that a step's path can have, if a criterion names any. A contract has no state.
     state_keys: frozenset[str] | None = None
+
+
+class Gate(_GateFields):  # Only a subclass of a named tuple has room to cache `key`.
+    """The criteria that the work of a step or a contract must meet."""
 
     @property
     def is_run(self) -> bool:
@@ -62,7 +62,7 @@ class Gate(Struct, frozen=True, dict=True):  # `key` is cached in the dict.
         return hash_values([_list_hashed_fields(criterion) for criterion in criteria])[:16]
 
 
-class Contract(Struct, frozen=True):
+class Contract(NamedTuple):
     """One piece of a chain's work, which is claimed and finished as a whole."""
 
     id: str
@@ -74,13 +74,13 @@ class Contract(Struct, frozen=True):
     needs: tuple[str, ...]  # The ids of external dependencies.
     max_retries: int
     gate: Gate
-    independent_of: tuple[str, ...] = ()
-    agent: str | None = None  # Who does it under `syncd run`.
-    path: str | None = None  # What its holder must walk.
-    input: State = {}  # What that walk begins with.
+    independent_of: tuple[str, ...]
+    agent: str | None  # Who does it under `syncd run`.
+    path: str | None  # What its holder must walk.
+    input: State  # What that walk begins with.
 
 
-class Chain(Struct, frozen=True):
+class Chain(NamedTuple):
     """A path that has contracts in place of steps."""
 
     name: str
