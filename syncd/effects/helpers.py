@@ -88,7 +88,7 @@ def _to_scalar(value: Any) -> Value:
 def _call_service(
     runtime: Runtime, endpoint: Endpoint, http: Document, arguments: Arguments, seconds: float
 ) -> str:
-    from syncd.effects.http import Connection, read_key  # httpx is slow to import.
+    from syncd.effects.http import Connection, read_key  # urllib3 is slow to import.
 
     method, path, body = _fill_request(http, arguments)
     headers = {}

@@ -2,21 +2,23 @@
 
 import contextlib
 import email.utils
-import ipaddress
 import json
 import os
 import random
-import ssl
-import threading
 import time
+from collections import deque
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import cached_property
+from http.client import HTTPConnection, HTTPException
 from typing import Any, NamedTuple
 
-import httpx
+from urllib3 import HTTPHeaderDict
+from urllib3.exceptions import HTTPError
+from urllib3.util import wait_for_read
 
 from syncd.base.version import __version__
 from syncd.base.wording import counted, one_line
+from syncd.effects.route import Route
 from syncd.effects.runtime import (
     LARGEST_OUTPUT,
     LARGEST_OUTPUT_MIB,
@@ -28,9 +30,22 @@ from syncd.effects.trust import Endpoint
 
 _LONGEST_RETRY_AFTER = 120
 _LONGEST_BACKOFF = 30
-_LONGEST_CONNECT = 10
-_parse_url = lru_cache(maxsize=16)(httpx.URL)
-_CONNECTION_ERRORS = (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ConnectTimeout)
+_LONGEST_IDLE = 5  # A router may forget a quiet connection, and tell neither end.
+_READ_BYTES = 65_536
+_NETWORK_ERRORS = (OSError, HTTPException, HTTPError)
+_USUAL_HEADERS = {"user-agent": f"syncd/{__version__}", "accept": "*/*"}
+_encode_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
+
+
+class _Unreachable(Exception):
+    """No connection was made, so the server has seen nothing of the request."""
+
+
+class _Request(NamedTuple):
+    method: str
+    target: str
+    body: bytes | None
+    headers: dict[str, str]
 
 
 class Response(NamedTuple):
@@ -107,9 +122,7 @@ class Connection:
         self._seconds = seconds
         self._retries = retries
         self._not_before = 0.0
-        self._lock = threading.Lock()
-        self._clients: dict[int, httpx.Client] = {}
-        self._tls: ssl.SSLContext | None = None
+        self._idle: deque[tuple[HTTPConnection, float]] = deque()  # Each with when it was used.
 
     def request(
         self,
@@ -127,36 +140,41 @@ class Connection:
         """
         if self._needs_approval:
             self._runtime.trust.require(self._endpoint)
-        url = self._endpoint.url
         tries = 0
         while True:
             self._wait_until(self._not_before)
             tries += 1
             try:
-                response = self._send(method, url + path, headers, body)
-            except _CONNECTION_ERRORS as error:
+                response = self._send(self._build_request(method, path, headers, body))
+            except TimeoutError:
+                # Not tried again: the server may still be working on it, and would bill both calls.
+                message = f"{self._endpoint.url} did not answer in {self._seconds:g} s"
+                raise EffectError(message, "raise its `timeout`") from None
+            except ValueError as error:
+                message = f"cannot call {self._endpoint.url}{path}: {error}"
+                raise EffectError(message, "check base_url", is_fatal=True) from None
+            except (_Unreachable, *_NETWORK_ERRORS) as error:
                 self._wait_to_reconnect(error, tries, is_repeatable=is_repeatable)
                 continue
-            except httpx.TimeoutException:
-                raise self._explain_timeout() from None
-            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-                message = f"cannot call {url}: {error}"
-                raise EffectError(message, "check base_url", is_fatal=True) from None
             if not response.is_worth_a_retry:
                 return response
             self._wait_to_retry(response, tries, is_repeatable=is_repeatable)
 
     def close(self) -> None:
-        for client in list(self._clients.values()):
-            client.close()
+        for connection, _ in list(self._idle):
+            connection.close()
+
+    @cached_property
+    def _route(self) -> Route:
+        return Route(self._endpoint.url)
 
     def _wait_to_reconnect(self, error: Exception, tries: int, *, is_repeatable: bool) -> None:
         """Wait after a connection failed, or raise EffectError if there is to be no other try."""
-        is_down = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+        is_down = isinstance(error, _Unreachable)
         if tries > self._retries or not (is_repeatable or is_down):
             problem = "cannot reach" if is_down else "lost the connection to"
             raise EffectError(
-                f"{problem} {self._endpoint.url}: {error}",
+                f"{problem} {self._endpoint.url}: {_describe_cause(error)}",
                 "see that the server is up, and check base_url",
                 is_fatal=is_down,
             ) from None
@@ -186,58 +204,65 @@ class Connection:
         if self._runtime.cancelled.wait(max(moment - time.monotonic(), 0)):
             raise Cancelled
 
-    def _send(self, method: str, url: str, headers: Mapping[str, str], body: Any) -> Response:
-        client = self._get_client()
+    def _build_request(
+        self, method: str, path: str, headers: Mapping[str, str], body: Any
+    ) -> _Request:
+        all_headers = dict(_USUAL_HEADERS)
+        content = None
+        if body is not None:
+            content = _encode_json(body).encode()
+            all_headers["content-type"] = "application/json"
+        all_headers |= {name.lower(): value for name, value in headers.items()}
+        all_headers |= self._route.build_headers()
+        target = self._route.build_target(self._endpoint.url + path)
+        return _Request(method, target, content, all_headers)
+
+    def _send(self, request: _Request) -> Response:
         started = time.monotonic()
-        request = httpx.Request(
-            method,
-            _parse_url(url),
-            headers={**client.headers, **{name.lower(): headers[name] for name in headers}},
-            cookies=client.cookies,
-            json=body,
-        )
-        # `client.stream` would parse the URL and copy the client's settings again for each call.
-        with contextlib.closing(client.send(request, stream=True)) as response:
+        connection = self._take_idle_connection() or self._connect()
+        try:
+            response = self._exchange(connection, request, started)
+        except BaseException:
+            connection.close()
+            raise
+        self._idle.append((connection, time.monotonic()))
+        return response
+
+    def _take_idle_connection(self) -> HTTPConnection | None:
+        while True:
+            try:
+                connection, last_used = self._idle.pop()
+            except IndexError:
+                return None
+            if time.monotonic() - last_used < _LONGEST_IDLE and _is_open(connection):
+                return connection
+            connection.close()
+
+    def _connect(self) -> HTTPConnection:
+        try:
+            return self._route.connect(self._seconds)
+        except _NETWORK_ERRORS as error:
+            raise _Unreachable from error
+
+    def _exchange(self, connection: HTTPConnection, request: _Request, started: float) -> Response:
+        # A server that refuses a large request may answer and hang up before it has all of it.
+        with contextlib.suppress(BrokenPipeError, ConnectionResetError):
+            connection.request(*request)
+        with connection.getresponse() as response:
             received = bytearray()
-            for chunk in response.iter_bytes():
+            for chunk in iter(lambda: response.read1(_READ_BYTES), b""):
                 received += chunk
                 if len(received) > LARGEST_OUTPUT:
                     message = f"{self._endpoint.url} sent more than {LARGEST_OUTPUT_MIB} MiB"
                     raise EffectError(message)
-                # httpx times each read, so a trickle would never time out.
+                # The socket times each read, so a trickle would never time out.
                 if time.monotonic() - started > self._seconds:
-                    raise self._explain_timeout()
+                    raise TimeoutError
+            if response.length:  # It counts down from the length that the server gave.
+                raise HTTPException("the reply was cut short")
         duration_ms = round((time.monotonic() - started) * 1000)
-        return Response(response.status_code, response.headers, bytes(received), duration_ms)
-
-    def _explain_timeout(self) -> EffectError:
-        # Not tried again: the server may still be working on it, and would bill both calls.
-        message = f"{self._endpoint.url} did not answer in {self._seconds:g} s"
-        return EffectError(message, "raise its `timeout`")
-
-    def _get_client(self) -> httpx.Client:
-        # One for each thread, since a shared pool polls all its connections twice in every request.
-        thread = threading.get_ident()
-        with self._lock:
-            if thread not in self._clients:
-                self._clients[thread] = self._create_client()
-            return self._clients[thread]
-
-    def _create_client(self) -> httpx.Client:
-        # A company's proxy cannot reach this machine's own ports.
-        url = _parse_url(self._endpoint.url)
-        trust_env = not _is_loopback(url.host)
-        if self._tls is None and url.scheme == "http" and not trust_env:
-            # Certificates are slow to load, and none is needed. This context would trust none.
-            self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        if self._tls is None:
-            self._tls = httpx.create_ssl_context(trust_env=trust_env)
-        return httpx.Client(
-            headers={"user-agent": f"syncd/{__version__}"},
-            timeout=httpx.Timeout(self._seconds, connect=min(self._seconds, _LONGEST_CONNECT)),
-            verify=self._tls,
-            trust_env=trust_env,
-        )
+        headers = HTTPHeaderDict(response.getheaders())
+        return Response(response.status, headers, bytes(received), duration_ms)
 
 
 def read_retry_after(headers: Mapping[str, str]) -> float | None:
@@ -255,7 +280,13 @@ def _choose_backoff(tries: int) -> float:
     return longest * random.uniform(0.5, 1)
 
 
-def _is_loopback(host: str) -> bool:
-    with contextlib.suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
+def _is_open(connection: HTTPConnection) -> bool:
+    """Return whether an idle connection can be used. The server's hanging up makes it readable."""
+    return connection.sock is not None and not wait_for_read(connection.sock, timeout=0)
+
+
+def _describe_cause(error: BaseException) -> str:
+    """Return the words of the first error, without those that urllib3 wraps it in."""
+    if error.__cause__:
+        return _describe_cause(error.__cause__)
+    return one_line(str(error), 300)

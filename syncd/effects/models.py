@@ -91,7 +91,7 @@ class Model:
         self._key: str | None = None
         self._connection: Connection | None = None
         if isinstance(spec.grant, Endpoint):
-            from syncd.effects import http  # httpx is slow to import.
+            from syncd.effects import http  # urllib3 is slow to import.
 
             self._limits = PROVIDERS[spec.config["api"]].list_limits(spec.config)
             if spec.grant.key_env:
