@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from syncd.base.actor import acting_as
 from syncd.base.location import Location
-from syncd.core.engine.walk import ENDED
+from syncd.core.engine.walk_state import ENDED
 from syncd.mcp.hints import word_for_agent
 from syncd.mcp.paging import page_failures, page_options, take_page
 from syncd.mcp.progress import Progress

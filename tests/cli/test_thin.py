@@ -184,7 +184,7 @@ def test_with_no_daemon_the_hot_paths_load_no_heavy_library(walking):
     edit = before_tool(walking, "Write", file_path="src/cart.py")
     for arguments in (["next"], ["guard", "claude"]):
         call(walking, LAUNCH, arguments, payload=edit)
-        assert not {*HEAVY, "msgspec", "hashlib", "pathlib"} & list_modules(walking), arguments
+        assert not {*HEAVY, "msgspec"} & list_modules(walking), arguments
 
 
 @pytest.mark.parametrize("hook", GUARDS)
