@@ -151,8 +151,10 @@ def _list_references(kind: str, document: Document, faults: _Faults) -> list[Ref
 
 def _check_directive(directive: Document, faults: _Faults) -> Iterator[Problem]:
     yield from check_specification(directive)
-    yield from check_scopes(directive, "edits")
-    yield from check_globs(directive, "applies_to")
+    if "edits" in directive:
+        yield from check_scopes(directive, "edits")
+    if "applies_to" in directive:
+        yield from check_globs(directive, "applies_to")
     if "trigger" in directive:
         for pointer, mapping in select(directive, "helpers.*.parameters_mapping"):
             yield from check_foreign_placeholders(mapping, pointer)

@@ -20,7 +20,7 @@ _PROSE_WITH_TIGHT_COMMENT = re.compile(
 def check_accidental_comments(text: str) -> Iterator[Problem]:
     """Warn where `Fix issue #12` reads as `Fix issue`. A real comment has a space after its #."""
     # These searches spare most files a second parse.
-    if not _TIGHT_COMMENT.search(text) or not _PROSE_WITH_TIGHT_COMMENT.search(text):
+    if not ("#" in text and _TIGHT_COMMENT.search(text) and _PROSE_WITH_TIGHT_COMMENT.search(text)):
         return
     lines = text.split("\n")
     for pointer, (_, place, is_scalar) in locate_values(text).items():

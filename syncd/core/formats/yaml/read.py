@@ -1,8 +1,18 @@
 """Builds JSON values from YAML events: YAML 1.2 core, with anchors and merge keys."""
 
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import takewhile
 from typing import Any, NamedTuple
 
-import yaml
+from yaml import (
+    AliasEvent,
+    MappingEndEvent,
+    MappingStartEvent,
+    ScalarEvent,
+    SequenceEndEvent,
+    SequenceStartEvent,
+)
 
 from syncd.base.codes import Code
 from syncd.core.formats.problems import MAX_PROBLEMS, KeyPath, Place, Problem, Unreadable
@@ -60,7 +70,7 @@ def read_cell(text: str, shape: Shape = FREE) -> tuple[Any, list[Problem]]:
     """
     events = parse_events(text)
     for event in events:
-        if type(event) is yaml.AliasEvent:
+        if type(event) is AliasEvent:
             message = "a cell cannot hold a YAML alias"
             raise refuse_event(event, message, "write the value out", Code.TOO_LARGE)
     builder = _Builder(events)
@@ -72,7 +82,7 @@ def locate_values(text: str) -> dict[KeyPath, ValuePlace]:
     places = {}
     for pointer, (key, value) in read_with_events(text)[1].items():
         key_place = locate_event(key) if key else None
-        is_scalar = type(value) is yaml.ScalarEvent
+        is_scalar = type(value) is ScalarEvent
         places[pointer] = ValuePlace(key_place, locate_event(value), is_scalar)
     return places
 
@@ -113,52 +123,55 @@ class _Builder:
     def __init__(self, events: list[Event], locator: _Locator | None = None) -> None:
         self.problems: list[Problem] = []
         self._events = events
+        self._unread: Iterator[Event] = iter(events)
         self._locator = locator
-        self._next = 0  # The index of the next event. The numbers below are indexes too.
-        self._anchors: dict[str, int] = {}
-        self._alias_targets: dict[int, int] = {}
-        self._open_aliases: list[int] = []  # Those that are being followed, outermost first.
+        self._anchors: dict[str, Event] = {}
+        self._alias_targets: dict[Event, Event] = {}
+        self._open_aliases: list[Event] = []  # Those that are being followed, outermost first.
         self._aliased_values = 0
         self._aliased_text = 0
 
     def build_document(self, shape: Shape) -> Any:
-        return self._build_value(shape, (), None) if self._events else None
+        return self._build_value(next(self._unread), shape, (), None) if self._events else None
 
-    def _build_value(self, shape: Shape, pointer: KeyPath, key: Event | None) -> Any:
-        event = self._events[self._next]
+    def _build_value(self, event: Event, shape: Shape, pointer: KeyPath, key: Event | None) -> Any:
+        """Build the value that starts with `event`, and read on to its end."""
         kind = type(event)
-        if kind is yaml.AliasEvent:
-            return self._follow_alias(shape, pointer, key)
+        if kind is AliasEvent:
+            return self._follow_alias(event, shape, pointer, key)
         if self._open_aliases:
             self._count_aliased(event, pointer)
         elif event.anchor is not None:
-            self._anchors[event.anchor] = self._next
-        self._next += 1
+            self._anchors[event.anchor] = event
         if self._locator:
             self._locator.add(pointer, key, event)
 
-        if kind is yaml.ScalarEvent:
+        if kind is ScalarEvent:
             return _read_scalar(event, shape, key)
         if event.tag not in _COLLECTION_TAGS:
             raise _refuse_tag(event)
-        if kind is yaml.MappingStartEvent:
+        if kind is MappingStartEvent:
             return self._build_map(shape, pointer)
         return self._build_list(shape, pointer)
 
     def _build_list(self, shape: Shape, pointer: KeyPath) -> list[Any]:
         items: list[Any] = []
-        while type(self._events[self._next]) is not yaml.SequenceEndEvent:
-            items.append(self._build_value(shape.items, (*pointer, len(items)), None))
-        self._next += 1
+        for event in self._unread:
+            if type(event) is SequenceEndEvent:
+                break
+            items.append(self._build_value(event, shape.items, (*pointer, len(items)), None))
         return items
 
     def _build_map(self, shape: Shape, pointer: KeyPath) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         own_keys: dict[str, Event] = {}
-        while type(event := self._events[self._next]) is not yaml.MappingEndEvent:
+        unread = self._unread
+        for event in unread:
+            if type(event) is MappingEndEvent:
+                break
             key_event = self._read_key(event)
             key = key_event.value
-            if key == "<<" and type(event) is yaml.ScalarEvent and event.implicit[0]:
+            if key == "<<" and type(event) is ScalarEvent and event.implicit[0]:
                 self._merge_into(mapping, event, shape, pointer)
                 continue
             if key in own_keys:
@@ -167,20 +180,18 @@ class _Builder:
             if self._locator and key in mapping:
                 self._locator.forget((*pointer, key))
             value_shape = shape.keys.get(key, shape.others)
-            mapping[key] = self._build_value(value_shape, (*pointer, key), key_event)
-        self._next += 1
+            mapping[key] = self._build_value(next(unread), value_shape, (*pointer, key), key_event)
         return mapping
 
     def _read_key(self, event: Event) -> Event:
-        if type(event) is yaml.AliasEvent:
-            event = self._events[self._find_anchor(self._next)]
+        if type(event) is AliasEvent:
+            event = self._find_anchor(event)
             self._count_aliased(event, ())
         elif self._open_aliases:
             self._count_aliased(event, ())
         elif event.anchor is not None:
-            self._anchors[event.anchor] = self._next
-        self._next += 1
-        if type(event) is not yaml.ScalarEvent:
+            self._anchors[event.anchor] = event
+        if type(event) is not ScalarEvent:
             message = "a key must be text, not a list or a map"
             raise refuse_event(event, message, "quote text that starts with { or [")
         return event
@@ -189,14 +200,11 @@ class _Builder:
         self, mapping: dict[str, Any], merge_key: Event, shape: Shape, pointer: KeyPath
     ) -> None:
         """Add the keys that the maps after a `<<` have and `mapping` lacks."""
-        sources = []
-        if type(self._events[self._next]) is yaml.SequenceStartEvent:
-            self._next += 1
-            while type(self._events[self._next]) is not yaml.SequenceEndEvent:
-                sources.append(self._build_value(shape, pointer, None))
-            self._next += 1
-        else:
-            sources.append(self._build_value(shape, pointer, None))
+        first = next(self._unread)
+        starts: Iterable[Event] = [first]
+        if type(first) is SequenceStartEvent:
+            starts = takewhile(lambda event: type(event) is not SequenceEndEvent, self._unread)
+        sources = [self._build_value(start, shape, pointer, None) for start in starts]
         for source in sources:
             if not isinstance(source, dict):
                 message = "`<<` merges a map or a list of maps"
@@ -204,32 +212,39 @@ class _Builder:
             for key, value in source.items():
                 mapping.setdefault(key, value)
 
-    def _follow_alias(self, shape: Shape, pointer: KeyPath, key: Event | None) -> Any:
-        index = self._next
-        alias = self._events[index]
-        if index in self._open_aliases:
+    def _follow_alias(self, alias: Event, shape: Shape, pointer: KeyPath, key: Event | None) -> Any:
+        if alias in self._open_aliases:
             message = f"`*{alias.anchor}` is inside the value that it names"
             raise refuse_event(alias, message, "a value cannot hold itself")
         if len(self._open_aliases) > MAX_NESTING:
             raise too_deep(locate_event(alias))
-        self._next = self._find_anchor(index)
-        self._open_aliases.append(index)
-        value = self._build_value(shape, pointer, key)
+        after_alias = self._unread
+        self._unread = self._replay_from(self._find_anchor(alias))
+        self._open_aliases.append(alias)
+        value = self._build_value(next(self._unread), shape, pointer, key)
         self._open_aliases.pop()
-        self._next = index + 1
+        self._unread = after_alias
         return value
 
-    def _find_anchor(self, alias_index: int) -> int:
+    def _find_anchor(self, alias: Event) -> Event:
         # An anchor's name can be used again later, so an alias keeps the meaning that it first had.
-        if alias_index not in self._alias_targets:
-            alias = self._events[alias_index]
+        if alias not in self._alias_targets:
             if alias.anchor not in self._anchors:
                 hint = (
                     f"put `&{alias.anchor}` on an earlier value, or quote text that starts with *"
                 )
                 raise refuse_event(alias, f"`*{alias.anchor}` names no anchor", hint)
-            self._alias_targets[alias_index] = self._anchors[alias.anchor]
-        return self._alias_targets[alias_index]
+            self._alias_targets[alias] = self._anchors[alias.anchor]
+        return self._alias_targets[alias]
+
+    def _replay_from(self, anchored: Event) -> Iterator[Event]:
+        for index in range(self._anchor_indexes[anchored], len(self._events)):
+            yield self._events[index]
+
+    @cached_property
+    def _anchor_indexes(self) -> dict[Event, int]:
+        numbered = enumerate(self._events)
+        return {event: index for index, event in numbered if getattr(event, "anchor", None)}
 
     def _count_aliased(self, event: Event, pointer: KeyPath) -> None:
         """Count a value that an alias repeats, and refuse the document if there are too many."""
@@ -238,7 +253,7 @@ class _Builder:
         if len(pointer) > MAX_NESTING:
             raise too_deep(locate_event(event))
         if self._aliased_values > MAX_ALIASED_VALUES or self._aliased_text > MAX_ALIASED_TEXT:
-            alias = self._events[self._open_aliases[0]] if self._open_aliases else event
+            alias = self._open_aliases[0] if self._open_aliases else event
             limits = f"{MAX_ALIASED_VALUES:,} values or {MAX_ALIASED_TEXT // 2**20} MiB"
             message = f"aliases expand to more than {limits}"
             raise refuse_event(alias, message, "use fewer aliases of aliases", Code.TOO_LARGE)
