@@ -17,23 +17,24 @@ def count_usable_cores() -> int:
     return len(os.sched_getaffinity(0))
 
 
-def run_together(works: Sequence[Callable[[], Any]]) -> list[Any]:
-    """Run the first here and each other in a copy. Return the plain values that the copies give.
+def run_together(
+    own_work: Callable[[], Any], others: Sequence[Callable[[], Any]]
+) -> tuple[Any, list[Any]]:
+    """Run one work here and each other in a copy. Return its result, and their plain values.
 
     A copy that fails, or cannot start, gives nothing. So the caller must be able to do without.
     """
-    own_work, *others = works
     with contextlib.ExitStack() as copies:
         pipes = []
         for work in others:
             with contextlib.suppress(OSError):
                 pipes.append(copies.enter_context(_start_copy(work)))
-        own_work()
+        own_result = own_work()
         results = []
         for read_result in pipes:
             with contextlib.suppress(EOFError, ValueError):
                 results.append(marshal.loads(read_result()))
-        return results
+        return own_result, results
 
 
 @contextlib.contextmanager

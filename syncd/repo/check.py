@@ -69,7 +69,7 @@ def _check_staged(checkout: Checkout) -> Findings:
 
 def _check_all(checkout: Checkout, source: Source) -> Catalog:
     """Like `load_catalog`, for a caller that needs few of the documents themselves."""
-    from syncd.repo.parse_ahead import parse_ahead
+    from syncd.storage.index.parse_ahead import parse_ahead
 
     with checkout.memo.in_use() as memo:
         parse_ahead(checkout.store, source, memo)

@@ -7,12 +7,9 @@ from typing import Any
 from syncd.base.codes import Code
 from syncd.base.replies.core import Diagnostic
 from syncd.base.wording import printable
-from syncd.core.check.agent_tests import check_tested_names
 from syncd.core.check.cross_check import CrossChecker
-from syncd.core.check.documents import Documents
+from syncd.core.check.documents import Documents, ParsedFiles
 from syncd.core.check.entry import Entry, FileProblems, Memo, Part
-from syncd.core.check.included_entries import IncludedEntries
-from syncd.core.check.included_files import IncludedFiles, IncludeSearch, hash_found
 from syncd.core.check.libraries.problems import keep_errors, report_unserved_uses
 from syncd.core.check.models import check_models
 from syncd.core.check.read_entries import EntryReader, resolve_file
@@ -28,7 +25,6 @@ from syncd.core.definitions.layout import CONFIG_FILE, Layout
 from syncd.core.definitions.libraries.pins import split_name
 from syncd.core.definitions.require import list_required_paths
 from syncd.core.definitions.source import READ_LIMIT, Source
-from syncd.core.definitions.suites.trigger_cases import list_skill_names
 from syncd.core.formats.problems import Problem, Unreadable
 from syncd.core.formats.text import MAX_CASES_BYTES
 
@@ -41,9 +37,15 @@ class Catalog:
     which is the whole of any library that they use. It has included files only if it asks.
     """
 
-    def __init__(self, source: Source, memo: Memo, part: Part | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        memo: Memo,
+        part: Part | None = None,
+        parsed: ParsedFiles | None = None,
+    ) -> None:
         self._source = RecordingSource(source)
-        self._documents = Documents(self._source)
+        self._documents = Documents(self._source, parsed)
         self._file_problems: FileProblems = {}
         self._config_target = CONFIG_FILE  # differs if that is a link
         self.inputs = self._source.inputs
@@ -128,6 +130,9 @@ class Catalog:
         """Warn of the unknown paths and skills in assertions. A `part` has too few to tell."""
         if not self._tested_names:
             return []
+        from syncd.core.check.agent_tests import check_tested_names  # Both are slow to load.
+        from syncd.core.definitions.suites.trigger_cases import list_skill_names
+
         skills = [
             skill
             for name, entry in self.names["directive"].items()
@@ -182,6 +187,9 @@ class Catalog:
         inclusion = self.layout.inclusion
         if inclusion is None:
             return
+        from syncd.core.check.included_entries import IncludedEntries  # Both are slow to load.
+        from syncd.core.check.included_files import IncludedFiles, IncludeSearch, hash_found
+
         found = self._source.find(IncludeSearch(inclusion, memo))
         files = IncludedFiles(self._source, inclusion, self._file_problems).collect(found)
         included = IncludedEntries(self._source, memo, self.entries, self._file_problems)

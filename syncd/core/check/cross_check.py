@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Callable, Container, Iterable
+from functools import partial
 
 from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
-from syncd.core.check.agent_tests import summarize_agent_tests
 from syncd.core.check.calls import check_calls, order_by_calls
 from syncd.core.check.chains import check_walked_paths
 from syncd.core.check.documents import Documents
@@ -14,14 +14,16 @@ from syncd.core.check.paths import check_path, keep_own_problems
 from syncd.core.check.scopes import drop_met_needs, find_unwritable_needs
 from syncd.core.check.spawned_chains import check_spawned_chains
 from syncd.core.check.suites import check_fixtures, check_subject_path
-from syncd.core.check.triggers import check_trigger
 from syncd.core.definitions.attachments import Attachment
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.source import Source
 from syncd.core.formats.problems import Problem, has_error
 
 # With one of these, a gate would lack the criteria that it names, or a step its scope.
 _GATE_ERRORS = (Code.UNKNOWN_REFERENCE, Code.DUPLICATE_NAME)
+
+_Paths = dict[str, Document]  # By name.
 
 
 class CrossChecker:
@@ -41,6 +43,7 @@ class CrossChecker:
         self._documents = documents
         self._file_problems = file_problems
         self._faulty_paths: set[str] = set()  # Those with an error, or that call one that has.
+        self._last_causes: dict[str, str] = {}  # Of each path that a call leaves out.
         self.tested_names: dict[str, list[Reference]] = {}  # Paths and skills, by suite.
 
     def check_all(self) -> None:
@@ -59,8 +62,10 @@ class CrossChecker:
                 self._check_suite(suite)
 
     def _check_trigger(self, directive: Entry) -> None:
+        from syncd.core.check.triggers import check_trigger  # Few directives have one.
+
         helpers = self._look_up_used(directive, ["helper"])
-        _leave_out_with(directive, helpers, verb="runs")
+        self._leave_out_with(directive, helpers, "runs")
         if directive.left_out:
             return
 
@@ -75,10 +80,16 @@ class CrossChecker:
     def _check_path(self, path: Entry) -> None:
         directives = self._look_up_used(path, ["directive"])
         callees = [self._names["path"][call.name] for call in path.calls]
-        walked = [self._names["path"][named.name] for named in path.list_contracts_paths("path")]
-        _leave_out_with(path, directives, verb="uses")
-        self._expand_calls(path, callees)
-        self._add_walked_paths(path, walked)
+        walks = path.list_contracts_paths("path")
+        walked = [self._names["path"][walk.name] for walk in walks]
+
+        def check_callees(called: _Paths) -> Iterable[Problem]:
+            return check_calls(path.name, self._documents.load(path), called)
+
+        self._leave_out_with(path, directives, "uses")
+        self._take_in(path, callees, "calls", check_callees, self._documents.expand_calls)
+        check_walked = partial(check_walked_paths, walks)
+        self._take_in(path, walked, "walks", check_walked, self._documents.add_walked_paths)
         if path.left_out:
             return
         faulty_callees = self._faulty_paths.intersection(callee.name for callee in callees)
@@ -100,27 +111,23 @@ class CrossChecker:
         if not path.left_out:
             self._check_needs(path)
 
-    def _expand_calls(self, path: Entry, callees: list[Entry]) -> None:
-        """Put the called paths' steps into a path, or leave it out if that cannot be done."""
-        _leave_out_with(path, callees, verb="calls")
-        if path.left_out or not callees:
+    def _take_in(
+        self,
+        path: Entry,
+        others: list[Entry],
+        verb: str,
+        check: Callable[[_Paths], Iterable[Problem]],
+        add: Callable[[Entry, _Paths], None],
+    ) -> None:
+        """Add the paths that a path calls or walks to its document, or leave it out."""
+        self._leave_out_with(path, others, verb)
+        if path.left_out or not others:
             return
-        called = {callee.name: self._documents.load(callee) for callee in callees}
-        path.problems += check_calls(path.name, self._documents.load(path), called)
+        documents = {other.name: self._documents.load(other) for other in others}
+        path.problems += check(documents)
         path.leave_out_if_broken()
         if not path.left_out:
-            self._documents.expand_calls(path, called)
-
-    def _add_walked_paths(self, chain: Entry, walked: list[Entry]) -> None:
-        """Give a chain the paths that its contracts name, or leave it out if one is unfit."""
-        _leave_out_with(chain, walked, verb="walks")
-        if chain.left_out or not walked:
-            return
-        paths = {path.name: self._documents.load(path) for path in walked}
-        chain.problems += check_walked_paths(chain.list_contracts_paths("path"), paths)
-        chain.leave_out_if_broken()
-        if not chain.left_out:
-            self._documents.add_walked_paths(chain, paths)
+            add(path, documents)
 
     def _check_needs(self, path: Entry) -> None:
         def find() -> Summary:
@@ -150,7 +157,7 @@ class CrossChecker:
 
     def _check_suite(self, suite: Entry) -> None:
         used = self._look_up_used(suite, self._names)
-        _leave_out_with(suite, used, verb="uses")
+        self._leave_out_with(suite, used, "uses")
         path = next((entry for entry in used if entry.kind == "path"), None)
         if suite.left_out:
             return
@@ -166,8 +173,12 @@ class CrossChecker:
         suite.leave_out_if_broken()
 
     def _check_agent_tests(self, suite: Entry) -> None:
-        key = f"{suite.key} agent tests"
-        summary = self._memo.recall(key, lambda: summarize_agent_tests(self._documents.load(suite)))
+        def summarize() -> Summary:
+            from syncd.core.check.agent_tests import summarize_agent_tests  # It is slow to load.
+
+            return summarize_agent_tests(self._documents.load(suite))
+
+        summary = self._memo.recall(f"{suite.key} agent tests", summarize)
         suite.problems += summary.problems
         if summary.references:
             self.tested_names[suite.name] = summary.references
@@ -178,14 +189,14 @@ class CrossChecker:
     def _recall(self, key: str, check: Callable[[], Iterable[Problem]]) -> list[Problem]:
         return self._memo.recall(key, lambda: Summary(list(check()), [])).problems
 
-
-def _leave_out_with(entry: Entry, used: list[Entry], *, verb: str) -> None:
-    """Leave out `entry` if any definition that it uses is left out."""
-    for other in used:
-        if other.left_out:
-            # Of a long line of calls, only the first and the cause at its end are worth reading.
-            cause = other.left_out
-            if verb == "calls" and cause.startswith("it calls "):
-                cause = cause.partition(", and ")[2]
-            entry.left_out = f"it {verb} the {other.kind} `{other.name}`, and {cause}"
-            return
+    def _leave_out_with(self, entry: Entry, used: list[Entry], verb: str) -> None:
+        """Leave out `entry` if any definition that it uses is left out."""
+        for other in used:
+            if other.left_out:
+                cause = other.left_out
+                if verb == "calls":
+                    # Of a long line of calls, only the first and the last cause are worth reading.
+                    cause = self._last_causes.get(other.name, cause)
+                    self._last_causes[entry.name] = cause
+                entry.left_out = f"it {verb} the {other.kind} `{other.name}`, and {cause}"
+                return

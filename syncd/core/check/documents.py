@@ -21,13 +21,16 @@ if TYPE_CHECKING:  # Both are slow to load, and few checks meet a library or a f
     from syncd.core.definitions.libraries.library import Library
     from syncd.core.definitions.suites.cases.rules import ParsedCases
 
+ParsedFiles = dict[str, Document]  # What files say, as they are written.
+
 
 class Documents:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, parsed: ParsedFiles | None = None) -> None:
+        """`parsed` has files that need no parsing, and is given each further one."""
         self.libraries: dict[str, Library] = {}
         self._source = source
         self._rewritten: dict[str, Document] = {}  # Those of libraries, by file.
-        self._by_file: dict[str, Document] = {}
+        self._by_file = {} if parsed is None else parsed
         self._cases_by_suite: dict[str, list[ParsedCases]] = {}
         self._expanded: dict[str, Document] = {}  # The paths that call others, by file.
 

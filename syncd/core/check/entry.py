@@ -3,10 +3,9 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple, Protocol
 
-import msgspec
-
 from syncd.core.definitions.attachments import Attachment
 from syncd.core.definitions.documents import Document
+from syncd.core.definitions.layout import Slot
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.source import Node
 from syncd.core.formats.problems import Problem, has_error
@@ -28,21 +27,23 @@ class Part(NamedTuple):
     has_included: bool = False  # `files` must then have all the YAML that replaces one
 
 
-class Entry(msgspec.Struct):
-    file: str
-    kind: str
-    name: str
-    is_user: bool
-    target: str  # the file that holds the text; differs from `file` for a link
-    key: str  # changes whenever the definition, or anything that it is served with, does
-    references: list[Reference]
-    problems: list[Problem]
+class Entry:
+    """A definition, with what the passes of the validator have found so far."""
+
     attachments: tuple[Attachment, ...] = ()  # only a suite has more than one
     left_out: str | None = None  # why it is not served
-    is_included: bool = False  # it has no YAML: `include` names its file
+    is_included = False  # it has no YAML: `include` names its file
     copies: tuple[str, ...] = ()  # all the included files that it stands for, its own too
     reach: Document | None = None  # what those say together of when it applies
     library: str | None = None  # the one that it comes from
+
+    def __init__(self, file: str, slot: Slot, target: str, key: str, summary: Summary) -> None:
+        self.file = file
+        self.kind, self.name, self.is_user = slot
+        self.target = target  # the file that holds the text; differs from `file` for a link
+        self.key = key  # changes whenever the definition, or anything that it is served with, does
+        self.references = summary.references
+        self.problems = list(summary.problems)
 
     @property
     def attachment(self) -> Attachment | None:

@@ -17,6 +17,7 @@ from syncd.core.definitions.documents import Document
 from syncd.core.definitions.instructions.kinds import read_instruction_file
 from syncd.core.definitions.instructions.naming import choose_short_name, list_long_names
 from syncd.core.definitions.instructions.reach import extract_reach, unite_reaches
+from syncd.core.definitions.layout import Slot
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.source import Source
 from syncd.core.formats.problems import Place, Problem, Unreadable
@@ -140,18 +141,12 @@ class IncludedEntries:
     def _add_entry(self, file: _File, copies: list[_File]) -> None:
         attachment = file.attachment
         name = self._name_by_file[file.path]
-        entry = Entry(
-            file=file.path,
-            kind="directive",
-            name=name,
-            is_user=False,
-            target=attachment.file,
-            key=digest(ascii((name, file.path, attachment.id, attachment.others)).encode()),
-            references=[attachment.reference],
-            problems=list(file.problems),
-            attachments=(attachment,),
-            is_included=True,
-        )
+        key = digest(ascii((name, file.path, attachment.id, attachment.others)).encode())
+        slot = Slot("directive", name, is_user=False)
+        summary = Summary(list(file.problems), [attachment.reference])
+        entry = Entry(file.path, slot, attachment.file, key, summary)
+        entry.attachments = (attachment,)
+        entry.is_included = True
         if file.problems:
             entry.left_out = f"{file.path} cannot be read"
         self._assign_files(entry, [file, *copies])

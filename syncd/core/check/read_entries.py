@@ -88,7 +88,7 @@ class EntryReader:
     def _read_entry(self, file: str, slot: Slot, target: str, node: Node) -> Entry:
         key = name_summary(slot, node)
         summary = self._memo.recall(key, lambda: self._documents.parse(slot.kind, target))
-        entry = Entry(file, *slot, target, key, summary.references, list(summary.problems))
+        entry = Entry(file, slot, target, key, summary)
         if not NAME.fullmatch(slot.name) or printable(file) != file:
             entry.problems.append(_bad_name_problem(slot))
         for reference in summary.references:

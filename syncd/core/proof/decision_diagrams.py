@@ -117,7 +117,8 @@ class Diagrams:
 
     def contains(self, node: States, point: Point) -> bool:
         while node > EVERYTHING:
-            node = next(child for bit, child in self._branches(node) if bit & point)
+            key = self._key_at[self._level[node]]
+            node = self._children[node][key.bits.index(point & key.mask)]
         return node == EVERYTHING
 
     def pick_point(

@@ -4,9 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
-from msgspec.structs import replace
-
 from syncd.core.definitions.conditions.model import ALWAYS, Condition, list_condition_keys
 from syncd.core.definitions.constants import END
 from syncd.core.definitions.paths.model import Branch, Call, Path, Step
@@ -32,7 +29,7 @@ Event = Literal[
 ]
 
 
-class Edge(Struct, frozen=True, eq=False):
+class Edge(NamedTuple):
     """One way from an arrival at `source` to an arrival at `target`."""
 
     source: str
@@ -45,8 +42,15 @@ class Edge(Struct, frozen=True, eq=False):
     postcondition: States = EVERYTHING  # what must hold after that
     exit_index: int = 0  # which of the move's exits it is
 
+    # Two edges may have the same fields, and are still two.
+    __eq__ = object.__eq__
+    __ne__ = object.__ne__
+    __hash__ = object.__hash__
+
     def apply(self, box: Box) -> Box:
-        return (box & ~sum(key.mask for key in self.keys)) | self.written
+        for key in self.keys:
+            box &= ~key.mask
+        return box | self.written
 
 
 class Block(NamedTuple):
@@ -223,7 +227,7 @@ class Machine:
         for step, edges in self.edges.items():
             box = self.boxes.get(step)
             self.edges[step] = [
-                replace(edge, guard=self.sets.restrict(choose_guard(edge), box))
+                edge._replace(guard=self.sets.restrict(choose_guard(edge), box))
                 for edge in edges
                 if box is not None and self._box_after(edge, box) is not None
             ]

@@ -53,6 +53,7 @@ class Store:
     def __init__(self, location: Location) -> None:
         self.location = location
         self.moves = 0  # How often it has moved a ref.
+        self.held: dict[str, bytes] = {}  # Blobs that were read ahead.
         self._pack: Pack | None = None  # During a burst, objects go here.
         self._loose: dict[str, tuple[str, bytes]] = {}  # Kind and content, since the last move.
         self._batch: dict[str, tuple[str, bytes]] | None = None  # Loose, and not yet written.
@@ -134,6 +135,9 @@ class Store:
 
     def read(self, object_id: str, limit: int = LARGEST_OBJECT) -> bytes:
         """Return an object's content. Raises TooLarge before a huge one is loaded."""
+        held = self.held.get(object_id)
+        if held is not None and len(held) <= limit:
+            return held
         content = self._git.read(object_id, limit) if is_object_id(object_id) else None
         if content is None and object_id in self._loose:  # It was pruned in the midst of a merge.
             content = self._loose[object_id][1]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import TypeVar
 
 from syncd.base.location import Location
 from syncd.core.definitions.parsed import Summary
@@ -15,6 +16,8 @@ from syncd.storage.index.database import AMONG, Database, Schema, Table
 _SCHEMA = Schema({"memo": Table("key summary checksum:INTEGER")})
 _SPARE_ROWS = 2_000
 _encode = json.JSONEncoder(check_circular=False).encode
+
+_Result = TypeVar("_Result")
 
 
 class ParseCache:
@@ -75,18 +78,27 @@ class ParseCache:
         known = {key.partition(" ")[2] for key in self._preloaded or ()}
         return sum(blob not in known for blob in blobs)
 
-    def share_out(self, works: Sequence[Callable[[], None]]) -> None:
-        """Run works that call `recall`, each in a process, and keep the summaries of all."""
+    def share_out(self, works: Sequence[Callable[[], _Result]]) -> list[_Result]:
+        """Run works that call `recall`, each in a process, and keep the summaries of all.
+
+        Return what they do, which must be plain values. One that fails elsewhere gives nothing.
+        """
         from syncd.base.forks import run_together
 
         assert self._preloaded is not None  # A connection must not be used after a fork.
-        for rows in run_together([partial(self._list_unsaved_after, work) for work in works]):
+        own_work, *others = works
+        own_result, copies = run_together(
+            own_work, [partial(self._report, each) for each in others]
+        )
+        results = [own_result]
+        for result, rows in copies:
+            results.append(result)
             self._preloaded.update(rows)
             self._unsaved += rows
+        return results
 
-    def _list_unsaved_after(self, work: Callable[[], None]) -> list[tuple[str, str]]:
-        work()
-        return self._unsaved
+    def _report(self, work: Callable[[], _Result]) -> tuple[_Result, list[tuple[str, str]]]:
+        return work(), self._unsaved
 
     def _load(self, key: str) -> Summary | None:
         if self._preloaded is None:

@@ -62,24 +62,25 @@ def read_own_entries(
 
 
 def _adopt_entry(entry: Entry, library: Library, salt: str) -> Entry:
-    attachments = tuple(
+    """Give an entry the names that it has in the repository that uses its library."""
+    entry.library = library.name
+    entry.name = library.qualify(entry.name)
+    entry.is_user = False
+    entry.file = library.locate(entry.file)
+    entry.target = library.locate(entry.target)
+    entry.key = hash_values(salt, entry.key)
+    entry.copies = tuple(map(library.locate, entry.copies))
+    entry.problems = [problem for problem in entry.problems if problem.severity == "error"]
+    entry.references = [
+        library.rewrite_reference(reference)
+        for reference in entry.references
+        if reference.kind != "glob"
+    ]
+    entry.attachments = tuple(
         attachment._replace(
             reference=library.rewrite_reference(attachment.reference),
             file=library.locate(attachment.file),
         )
         for attachment in entry.attachments
     )
-    references = [reference for reference in entry.references if reference.kind != "glob"]
-    return msgspec.structs.replace(
-        entry,
-        library=library.name,
-        name=library.qualify(entry.name),
-        is_user=False,
-        file=library.locate(entry.file),
-        target=library.locate(entry.target),
-        key=hash_values(salt, entry.key),
-        references=list(map(library.rewrite_reference, references)),
-        problems=[problem for problem in entry.problems if problem.severity == "error"],
-        attachments=attachments,
-        copies=tuple(map(library.locate, entry.copies)),
-    )
+    return entry

@@ -282,9 +282,12 @@ class Definitions:
     def _compile_all(self, source: Source, commit: str | None) -> None:
         from syncd.core.check.catalog import Catalog
         from syncd.storage.index.definitions.compile import store_catalog
+        from syncd.storage.index.parse_ahead import parse_ahead
 
         with self._cache.in_use() as cache:
-            store_catalog(self.database, Catalog(source, cache), commit)
+            parsed = parse_ahead(self._store, source, cache, keeps_documents=True)
+            with self.database.in_bulk():
+                store_catalog(self.database, Catalog(source, cache, parsed=parsed), commit)
 
 
 def _describe_edits(source: "Overlay", inputs: dict[str, str]) -> str:
