@@ -77,7 +77,9 @@ class Layout:
         if suffix.lower() not in ("yaml", "yml") or not name or name.startswith("."):
             return None
         folder, _, rest = from_root.partition("/")
-        if folder not in TOP_FOLDERS or self.ignores(file) or self.find_library(file):
+        if folder not in TOP_FOLDERS or self.ignores(file):
+            return None
+        if self.libraries and self.find_library(file):
             return None
         kind = "helper" if from_root.startswith("directives/helpers/") else _KINDS_BY_FOLDER[folder]
         return Slot(kind, name, is_user=rest.startswith("user/"))

@@ -25,7 +25,6 @@ from syncd.core.definitions.suites.rules import check_suite
 from syncd.core.definitions.triggers.rules import check_helper_run, check_trigger
 from syncd.core.definitions.unfilled import check_foreign_placeholders, check_subject_command
 from syncd.core.formats.problems import KeyPath, Pointer, Problem
-from syncd.core.formats.text import decode
 
 CONDITION_ROUTES = {
     "directive": ("available_when", "requires_state", "interactions.*.when", "trigger.when"),
@@ -107,9 +106,8 @@ def parse_definition(kind: str, content: bytes) -> tuple[Summary, Any]:
     document, problems = read_document(kind, content)
     if not isinstance(document, dict):
         return Summary(problems, []), None
-    text = decode(content)
-    respell_text_defaults(document, text)
-    problems += check_accidental_comments(text)
+    respell_text_defaults(document, content)
+    problems += check_accidental_comments(content)
 
     faults = _Faults(problems)
     for route in CONDITION_ROUTES.get(kind, ()):

@@ -8,6 +8,7 @@ from syncd.base.codes import Code
 from syncd.core.definitions.documents import Document, select
 from syncd.core.formats.problems import Place, Problem
 from syncd.core.formats.schema_shape import ALL_TEXT
+from syncd.core.formats.text import decode
 from syncd.core.formats.yaml.read import locate_values, read_yaml
 
 _PROSE_KEYS = ("description", "instructions", "issue", "resolution")
@@ -17,10 +18,13 @@ _PROSE_WITH_TIGHT_COMMENT = re.compile(
 )
 
 
-def check_accidental_comments(text: str) -> Iterator[Problem]:
+def check_accidental_comments(content: bytes) -> Iterator[Problem]:
     """Warn where `Fix issue #12` reads as `Fix issue`. A real comment has a space after its #."""
     # These searches spare most files a second parse.
-    if not ("#" in text and _TIGHT_COMMENT.search(text) and _PROSE_WITH_TIGHT_COMMENT.search(text)):
+    if b"#" not in content:
+        return
+    text = decode(content)
+    if not _TIGHT_COMMENT.search(text) or not _PROSE_WITH_TIGHT_COMMENT.search(text):
         return
     lines = text.split("\n")
     for pointer, (_, place, is_scalar) in locate_values(text).items():
@@ -29,7 +33,7 @@ def check_accidental_comments(text: str) -> Iterator[Problem]:
             yield from _check_prose(lines[place.line - 1], place)
 
 
-def respell_text_defaults(document: Document, text: str) -> None:
+def respell_text_defaults(document: Document, content: bytes) -> None:
     """Give `{type: string, default: 007}` its default as it is spelt in the file's text.
 
     The schema cannot ask for that, as it depends on the key beside it.
@@ -37,7 +41,7 @@ def respell_text_defaults(document: Document, text: str) -> None:
     declarations = _list_declarations(document)
     if not any(map(_has_misread_default, declarations)):
         return
-    document_as_text, _ = read_yaml(text, ALL_TEXT)
+    document_as_text, _ = read_yaml(decode(content), ALL_TEXT)
     spellings = _list_declarations(document_as_text)
     for declaration, spelling in zip(declarations, spellings, strict=True):
         if _has_misread_default(declaration):

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from syncd.core.definitions.conditions.model import ALWAYS, Condition, list_condition_keys
 from syncd.core.definitions.constants import END
@@ -29,23 +29,34 @@ Event = Literal[
 ]
 
 
-class Edge(NamedTuple):
-    """One way from an arrival at `source` to an arrival at `target`."""
+class Edge:
+    """One way from an arrival at `source` to an arrival at `target`. Compared by identity."""
 
-    source: str
-    target: str
-    event: Event
-    guard: States  # the states that can take it
-    unblocked_guard: States  # the same, where it is known that no walk is blocked
-    keys: tuple[Key, ...] = ()  # those that it changes
-    written: int = 0  # the classes that those keys can be given
-    postcondition: States = EVERYTHING  # what must hold after that
-    exit_index: int = 0  # which of the move's exits it is
+    def __init__(
+        self,
+        source: str,
+        target: str,
+        event: Event,
+        guard: States,
+        unblocked_guard: States,
+        keys: tuple[Key, ...] = (),
+        written: int = 0,
+        postcondition: States = EVERYTHING,
+        exit_index: int = 0,
+    ) -> None:
+        self.source = source
+        self.target = target
+        self.event = event
+        self.guard = guard  # the states that can take it
+        self.unblocked_guard = unblocked_guard  # the same, if no walk is blocked
+        self.keys = keys  # those that it changes
+        self.written = written  # the classes that those keys can be given
+        self.postcondition = postcondition  # what must hold after that
+        self.exit_index = exit_index  # which of the move's exits it is
 
-    # Two edges may have the same fields, and are still two.
-    __eq__ = object.__eq__
-    __ne__ = object.__ne__
-    __hash__ = object.__hash__
+    def with_guard(self, guard: States) -> "Edge":
+        fields: dict[str, Any] = vars(self) | {"guard": guard}
+        return Edge(**fields)
 
     def apply(self, box: Box) -> Box:
         for key in self.keys:
@@ -227,7 +238,7 @@ class Machine:
         for step, edges in self.edges.items():
             box = self.boxes.get(step)
             self.edges[step] = [
-                edge._replace(guard=self.sets.restrict(choose_guard(edge), box))
+                edge.with_guard(self.sets.restrict(choose_guard(edge), box))
                 for edge in edges
                 if box is not None and self._box_after(edge, box) is not None
             ]

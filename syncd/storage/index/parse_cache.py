@@ -17,6 +17,7 @@ _SCHEMA = Schema({"memo": Table("key summary checksum:INTEGER")})
 _SPARE_ROWS = 2_000
 _encode = json.JSONEncoder(check_circular=False).encode
 
+_Row = tuple[str, str, int]  # A key, its summary as JSON, and their checksum.
 _Result = TypeVar("_Result")
 
 
@@ -30,7 +31,7 @@ class ParseCache:
         # These three last for one compilation.
         self._preloaded: dict[str, str] | None = None
         self._used: dict[str, Summary] = {}
-        self._unsaved: list[tuple[str, str]] = []
+        self._unsaved: list[_Row] = []
 
     def recall(self, key: str, work: Callable[[], Summary]) -> Summary:
         """Return the summary under `key`, and call `work` only if there is none."""
@@ -42,7 +43,8 @@ class ParseCache:
                 # This is about the clone and not the content, so it is not kept.
                 problem = Problem(error.code, error.message, error.hint, place=Place(1))
                 return Summary([problem], [])
-            self._unsaved.append((key, _encode(summary)))
+            text = _encode(summary)
+            self._unsaved.append((key, text, compute_checksum(key, text)))
         self._in_memory[key] = summary
         self._used[key] = summary
         return summary
@@ -65,8 +67,7 @@ class ParseCache:
             with self.database.writing():
                 if is_whole:
                     self._prune_if_large()
-                rows = [(*row, compute_checksum(*row)) for row in sorted(self._unsaved)]
-                self.database.insert_cells("memo", rows)
+                self.database.insert_cells("memo", sorted(self._unsaved))
 
     @property
     def is_preloaded(self) -> bool:
@@ -93,11 +94,11 @@ class ParseCache:
         results = [own_result]
         for result, rows in copies:
             results.append(result)
-            self._preloaded.update(rows)
+            self._preloaded.update((key, text) for key, text, _ in rows)
             self._unsaved += rows
         return results
 
-    def _report(self, work: Callable[[], _Result]) -> tuple[_Result, list[tuple[str, str]]]:
+    def _report(self, work: Callable[[], _Result]) -> tuple[_Result, list[_Row]]:
         return work(), self._unsaved
 
     def _load(self, key: str) -> Summary | None:

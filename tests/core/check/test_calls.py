@@ -159,3 +159,10 @@ def test_index_after_a_callee_changes_equals_a_rebuilt_one(layered, change):
 def test_path_named_as_a_directive_is_told_how_to_call_it(repo, step):
     (found,) = check(repo, p=[step], inner=["plain"])
     assert "`path: inner`" in found["hint"]
+
+
+def test_long_line_of_calls_gives_only_the_first_call_and_the_last_cause(repo):
+    write_paths(repo, p=[{"path": "q"}], q=[{"path": "r"}], r=[CALL], inner="steps: [\n")
+    repo.commit({})
+    message = repo.refused("show", "path:p")["message"]
+    assert message.endswith("it calls the path `q`, and paths/inner.yaml has errors")

@@ -23,7 +23,7 @@ CLOSING_EVENTS: tuple[type, ...] = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 
 Event = Any  # One of PyYAML's, whose type stubs lack most of their attributes.
 
-_Parser: Any = yaml.cyaml.CParser if yaml.__with_libyaml__ else yaml.BaseLoader
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def parse_events(text: str, limit: int = MAX_EVENTS) -> list[Event]:
@@ -66,7 +66,7 @@ def _split_documents(text: str, limit: int) -> list[list[Event]]:
     documents: list[list[Event]] = []
     events: list[Event] = []
     depth = 0
-    unread = iter(_Parser(text).get_event, None)
+    unread = iter(_Loader(text).get_event, None)
     for event in islice(unread, limit):
         kind = type(event)
         if kind is yaml.ScalarEvent or kind is yaml.AliasEvent:
