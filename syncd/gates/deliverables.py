@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from syncd.base.codes import Code
@@ -32,6 +32,11 @@ class Deliverables(NamedTuple):
     undecoded: Sequence[str] = ()  # The files whose bad bytes are replaced in the text.
     # If the files were left unread: yields the text for a command, some files at a time.
     read_pieces: Callable[[], Iterator[str]] | None = None
+    lacking_in_pieces: Collection[str] = ()  # It grows as those are read.
+
+    def list_lacking(self) -> list[str]:
+        """List the files whose text a command does not get, or gets with bytes replaced."""
+        return sorted({*self.unread, *self.undecoded, *self.too_large, *self.lacking_in_pieces})
 
     def count_undecoded_as_unread(self) -> "Deliverables":
         reasons = {path: explain_encoding(path) for path in self.undecoded}
@@ -124,8 +129,11 @@ def read_changes(changes: Iterable[Change], base: str | None, commit: str | None
     return _build(patch.text, ids, base, commit, texts)._replace(is_diff=True)
 
 
-def read_under_heading(path: str, file: File) -> str:
-    return _add_heading(printable(path), _show(_read_whole(printable(path), file)))
+def read_under_heading(path: str, file: File) -> Deliverables:
+    """Read one whole file of several."""
+    name = printable(path)
+    read = _read_whole(name, file)
+    return _build(_add_heading(name, _show(read)), {name: file.id}, None, None, {name: read})
 
 
 def _add_heading(path: str, text: str) -> str:

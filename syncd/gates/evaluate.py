@@ -51,6 +51,9 @@ def evaluate_gate(
     )
 
     run = run_criteria(runtime, judge, gate, submission)
+    lacking = deliverables.list_lacking()  # Of many files, it is known only now.
+    if lacking and list_commands(gate) and not reads_text(gate):
+        checkout.warn(f"the input of the gate's commands lacks the text of {some(lacking, 3)}")
     verdict = score_gate(run, gate.threshold)
 
     stored, transcripts = encode_deliverables(checkout, deliverables, runtime.mask)
@@ -63,21 +66,18 @@ def _require_readable(
     checkout: Checkout, gate: Gate, deliverables: Deliverables, place: Place
 ) -> None:
     """Raise Fault if a criterion reads text that is not all there. Warn of what is only named."""
-    if reads_text(gate):
-        criteria = list_automatic_criteria(gate)
-        if any(needs_decoded_text(criterion, place) for criterion in criteria):
-            deliverables = deliverables.count_undecoded_as_unread()
-        if deliverables.unread:
-            raise deliverables.explain_unread()
-        if deliverables.undecoded:
-            files = some(deliverables.undecoded, 3)
-            checkout.warn(f"the gate replaced the bytes that are not UTF-8 in {files}")
-        if deliverables.media:
-            checkout.warn(f"the gate reads text, so it only names {some(deliverables.media, 3)}")
+    if not reads_text(gate):
         return
-    missing = [*deliverables.unread, *deliverables.undecoded, *deliverables.too_large]
-    if missing and list_commands(gate):
-        checkout.warn(f"the input of the gate's commands lacks the text of {some(missing, 3)}")
+    criteria = list_automatic_criteria(gate)
+    if any(needs_decoded_text(criterion, place) for criterion in criteria):
+        deliverables = deliverables.count_undecoded_as_unread()
+    if deliverables.unread:
+        raise deliverables.explain_unread()
+    if deliverables.undecoded:
+        files = some(deliverables.undecoded, 3)
+        checkout.warn(f"the gate replaced the bytes that are not UTF-8 in {files}")
+    if deliverables.media:
+        checkout.warn(f"the gate reads text, so it only names {some(deliverables.media, 3)}")
 
 
 def _count_milliseconds(start: str, end: str) -> int:

@@ -16,8 +16,8 @@ def list_files(
     files: Mapping[str, File], commit: str | None, unmatched: Sequence[str]
 ) -> Deliverables:
     ids: dict[str, str | None] = {printable(path): files[path].id for path in sorted(files)}
-    read_pieces = partial(_stream_files, files)
-    return Deliverables("", ids, None, commit, [], unmatched=unmatched, read_pieces=read_pieces)
+    listed = Deliverables("", ids, None, commit, [], unmatched=unmatched)
+    return _attach_pieces(listed, partial(_stream_files, files))
 
 
 def list_changes(
@@ -27,18 +27,32 @@ def list_changes(
     ids = {
         printable(path): after.id if after else None for path, _, after in changes if is_work(path)
     }
-    read_pieces = partial(_stream_added_lines, changes)
-    return Deliverables("", ids, base, commit, [], is_diff=True, read_pieces=read_pieces)
+    listed = Deliverables("", ids, base, commit, [], is_diff=True)
+    return _attach_pieces(listed, partial(_stream_changes, changes))
 
 
-def _stream_files(files: Mapping[str, File]) -> Iterator[str]:
+def _attach_pieces(
+    listed: Deliverables, stream: Callable[[], Iterator[Deliverables]]
+) -> Deliverables:
+    lacking: set[str] = set()
+
+    def read_pieces() -> Iterator[str]:
+        for piece in stream():
+            lacking.update(listed.files.keys() & piece.list_lacking())
+            yield piece.checked_text
+
+    return listed._replace(read_pieces=read_pieces, lacking_in_pieces=lacking)
+
+
+def _stream_files(files: Mapping[str, File]) -> Iterator[Deliverables]:
     separator = ""
     for path in sorted(files):
-        yield separator + read_under_heading(path, files[path])
+        piece = read_under_heading(path, files[path])
+        yield piece._replace(text=separator + piece.text)
         separator = "\n"
 
 
-def _stream_added_lines(changes: Sequence[Change]) -> Iterator[str]:
+def _stream_changes(changes: Sequence[Change]) -> Iterator[Deliverables]:
     # git finds a move only within one piece, so those that changed nothing are found here.
     removed = {before.id for _, before, after in changes if before and not after}
     adding = [
@@ -47,4 +61,4 @@ def _stream_added_lines(changes: Sequence[Change]) -> Iterator[str]:
         if change.after and (change.before or change.after.id not in removed)
     ]
     for start in range(0, len(adding), _FILES_IN_A_PIECE):
-        yield read_changes(adding[start : start + _FILES_IN_A_PIECE], None, None).checked_text
+        yield read_changes(adding[start : start + _FILES_IN_A_PIECE], None, None)

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from syncd.gates import collect, listing
+from syncd.storage.git import work_tree
 from syncd.storage.git.disk import Disk
 from tests.chains.building import criterion, evaluation
 
@@ -96,3 +97,37 @@ def test_a_person_who_must_decide_can_read_what_was_handed_in(repo):
     repo.write(FILES)
     name = evaluation(repo.syncd("done", "a"))["id"]
     assert "line 11" in repo.syncd("show", f"evaluation:{name}")["content"]
+
+
+def tamper_then_read(repo, tampering, text, **keys):
+    """Start a walk whose first check runs a shell command, and whose second expects a text."""
+    checks = [{"command": ["sh", "-c", tampering]}, expect_input(text)]
+    criteria = [criterion(f"c{number}", check) for number, check in enumerate(checks)]
+    start(repo, None, acceptance_criteria=criteria, **keys)
+
+
+@pytest.mark.parametrize("tampering", ["echo other > out/11.txt", "rm out/11.txt"])
+def test_a_command_gets_a_file_as_it_was_handed_in(repo, tampering):
+    tamper_then_read(repo, tampering, repr("".join(FILES.values())))
+    hand_in(repo, FILES)
+
+
+def test_a_changed_file_with_no_copy_draws_a_warning(repo, monkeypatch):
+    monkeypatch.setattr(work_tree, "LARGEST_TEXT", 100)
+    tamper_then_read(repo, "echo other > z.txt", repr("a line\n") + " * 120_000")
+    repo.write(dict.fromkeys(FILES, "a line\n" * 10_000) | {"z.txt": "large\n" * 100})
+    assert "lacks the text of z.txt" in repo.syncd("done", "a")["warnings"][0]
+
+
+def test_a_command_gets_what_a_clean_filter_would_strip(repo):
+    repo.git("config", "filter.strip.clean", "sed /secret/d")
+    repo.commit({".gitattributes": "z.txt filter=strip\n"})
+    start(repo, expect_input(repr("".join(FILES.values()) + "secret\n")))
+    hand_in(repo, FILES | {"z.txt": "secret\n"})
+
+
+@pytest.mark.parametrize("keys", [{}, {"deliverables": ["out/**"]}])
+def test_a_file_that_the_input_lacks_draws_a_warning(repo, keys):
+    start(repo, {"command": ["cat"]}, **keys)
+    repo.write(FILES | {"out/a.zip": b"PK\0\1\xff"})
+    assert "lacks the text of out/a.zip" in repo.syncd("done", "a")["warnings"][0]

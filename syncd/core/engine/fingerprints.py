@@ -13,16 +13,22 @@ from itertools import pairwise
 _SIZE = 16
 _MODULUS = 1 << (_SIZE * 8)
 _EDGE = b"\n"  # Before the first line and after the last. No line holds it.
+_EMPTY_HASHER = blake2b(digest_size=_SIZE)
 
 
 def fingerprint_text(content: bytes) -> int:
     lines = [_EDGE, *content.split(b"\n"), _EDGE]
-    return add_up(_hash(first + b"\n" + second) for first, second in pairwise(lines))
+    total = 0
+    for pair in map(b"\n".join, pairwise(lines)):
+        hasher = _EMPTY_HASHER.copy()  # Twice as quick as a new one.
+        hasher.update(pair)
+        total += int.from_bytes(hasher.digest())
+    return total % _MODULUS
 
 
 def fingerprint_name(name: str) -> int:
     """Return the fingerprint of something that has no lines, such as a mode or an object's id."""
-    return _hash(name.encode())
+    return int.from_bytes(blake2b(name.encode(), digest_size=_SIZE).digest())
 
 
 def add_up(fingerprints: Iterable[int]) -> int:
@@ -31,7 +37,3 @@ def add_up(fingerprints: Iterable[int]) -> int:
 
 def format_fingerprint(fingerprint: int) -> str:
     return f"{fingerprint:0{_SIZE * 2}x}"
-
-
-def _hash(content: bytes) -> int:
-    return int.from_bytes(blake2b(content, digest_size=_SIZE).digest())

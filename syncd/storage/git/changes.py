@@ -161,7 +161,25 @@ class WorkTree:
         if version is None or get_mode(version) not in _PLAIN_MODES:
             return disk.load(path)
         is_executable = get_mode(version) == _EXECUTABLE_MODE
-        return Node("file", get_blob(version), is_executable), partial(_read_late, disk, path)
+        blob = get_blob(version)
+        return Node("file", blob, is_executable), partial(self._read_late, disk, path, blob)
+
+    def _read_late(self, disk: Disk, path: str, blob: str, limit: int) -> bytes:
+        """Read a file as it was when it had this id. A gate's command may have changed it since."""
+        loaded = disk.load(path)
+        if loaded:
+            node, read = loaded
+            if node.id == blob or self._hash_if_filtered(disk, path) == blob:
+                return read(limit)
+        if self._store.has(blob):
+            return disk.filters.read(path, blob, limit)
+        message = f"{printable(path)} was changed or removed while the gate ran"
+        raise Unavailable(Code.UNREADABLE_FILE, message, "hand the work in again")
+
+    def _hash_if_filtered(self, disk: Disk, path: str) -> str | None:
+        if disk.filters.find_conversion(path).may_lose_text:
+            return program.answer(self._location, "hash-object", "--", path)
+        return None
 
     def _list_all(self) -> list[str]:
         paths = [path for path, mode in self._tracked.items() if mode != SUBMODULE]
@@ -196,15 +214,6 @@ def is_written_since(top: str, path: str, seconds: float) -> bool:
         stat = os.lstat(os.path.join(top, path))
         return max(stat.st_mtime, stat.st_ctime) >= seconds  # Moving a file changes only its ctime.
     return False
-
-
-def _read_late(disk: Disk, path: str, limit: int) -> bytes:
-    loaded = disk.load(path)
-    if loaded is None:
-        message = f"{printable(path)} was removed while the gate ran"
-        raise Unavailable(Code.UNREADABLE_FILE, message, "hand the work in again")
-    _, read = loaded
-    return read(limit)
 
 
 def _list_differing_paths(store: Store, base: str | None, commit: str | None) -> list[str]:

@@ -158,13 +158,18 @@ class Store:
         """Return the id that `git add` would give a file in the work tree, after its filters."""
         return self._git.hash_file(path)
 
+    def new_pack(self) -> "Pack":
+        from syncd.storage.git.packs import Pack
+
+        return Pack(os.path.join(self.location.common_dir, "objects", "pack"), self._algorithm)
+
     @contextlib.contextmanager
     def burst(self) -> Iterator[None]:
         """Write one commit as a pack, which no pruning deletes. Enclose the move of the ref too.
 
         Its blobs and trees cannot be read until `write_commit` puts them on disk.
         """
-        pack = self._new_pack()
+        pack = self.new_pack()
         self._pack = pack
         try:
             yield
@@ -288,17 +293,12 @@ class Store:
         """
         if not self._loose:
             return None
-        pack = self._new_pack()
+        pack = self.new_pack()
         guards.callback(pack.release)
         for kind, content in self._loose.values():
             pack.add(kind, content)
         pack.save()
         return pack
-
-    def _new_pack(self) -> "Pack":
-        from syncd.storage.git.packs import Pack
-
-        return Pack(os.path.join(self.location.common_dir, "objects", "pack"), self._algorithm)
 
     def _write(self, kind: str, content: bytes) -> str:
         if self._pack:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -18,6 +18,15 @@ Version = str | None  # MODE:ID, as in a git tree. None stands for a file that i
 LARGEST_TEXT = 4 * 2**20
 
 _RAW = ("-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none")
+_COUNT_LINES = (
+    "diff",
+    "--no-index",
+    "--numstat",
+    "-z",
+    "--minimal",
+    "--no-renames",
+    "--no-textconv",
+)
 _LINE_COUNT = re.compile(rb"(\d+)\t(\d+)\t\0[^\0]*\0[^\0]*/(\d+)\0")
 _MOST_CONFLICTS = 127  # `git merge-file` exits with their number, and with more if it fails.
 
@@ -43,6 +52,7 @@ class Versions:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._merged: dict[str, bytes] = {}
+        self._line_counts: dict[Version, int | None] = {None: 0}
         self._list_folder = cache(store.items)
         self._find_tree = cache(store.find_tree)
         self._read_blob = lru_cache(maxsize=64)(self._load_blob)
@@ -111,36 +121,42 @@ class Versions:
     def count_lines(self, edits: Sequence[Edit]) -> list[int | None]:
         """Count the lines that each edit adds and removes. None is for what is not text."""
         counts: list[int | None] = []
-        if not edits:
-            return counts
+        to_compare = {}
+        for number, edit in enumerate(edits):
+            if edit.before and edit.after:
+                to_compare[number] = edit
+                counts.append(None)
+            else:  # Every line counts, so there is nothing to compare.
+                counts.append(self._count_whole(edit.before or edit.after))
+        if to_compare:
+            for number, count in self._count_differing_lines(to_compare).items():
+                counts[number] = count
+        return counts
+
+    def _count_whole(self, version: Version) -> int | None:
+        if version not in self._line_counts:
+            self._line_counts[version] = _count_all_lines(self.read(version))
+        return self._line_counts[version]
+
+    def _count_differing_lines(self, edits: Mapping[int, Edit]) -> dict[int, int]:
+        """Count for each edit whose two sides are text."""
         import tempfile  # These are slow to load, and the guard seldom gets here.
         from pathlib import Path
 
+        counts = {}
         with tempfile.TemporaryDirectory(prefix="syncd-") as folder:
             old, new = Path(folder, "old"), Path(folder, "new")
             old.mkdir()
             new.mkdir()
-            for number, edit in enumerate(edits):
-                before = self.read(edit.before) if edit.before else b""
-                after = self.read(edit.after) if edit.after else b""
+            for number, edit in edits.items():
+                before = self.read(edit.before)
+                after = self.read(edit.after)
                 if before is None or after is None or b"\0" in before or b"\0" in after:
-                    counts.append(None)
                     continue
-                if not before or not after:  # Every line counts, so there is nothing to compare.
-                    counts.append(_count_all_lines(before or after))
-                    continue
-                counts.append(0)
+                counts[number] = 0
                 (old / str(number)).write_bytes(before)
                 (new / str(number)).write_bytes(after)
-            options = (
-                "--no-index",
-                "--numstat",
-                "-z",
-                "--minimal",
-                "--no-renames",
-                "--no-textconv",
-            )
-            listing = program.attempt(self.store.location, "diff", *options, str(old), str(new))
+            listing = program.attempt(self.store.location, *_COUNT_LINES, str(old), str(new))
         for added, removed, number in _LINE_COUNT.findall(listing.stdout):
             counts[int(number)] = int(added) + int(removed)
         return counts
@@ -156,6 +172,7 @@ class Versions:
         if version is None:
             return 0
         content = self.read(version)
+        self._line_counts[version] = _count_all_lines(content)  # So that it is read only once.
         body = fingerprint_name(get_blob(version)) if content is None else fingerprint_text(content)
         return add_up([body, fingerprint_name(get_mode(version))])
 
@@ -177,7 +194,9 @@ class Versions:
             return program.output(location, "merge-file", "--stdout", "--union", *files), True
 
 
-def _count_all_lines(text: bytes) -> int:
+def _count_all_lines(text: bytes | None) -> int | None:
+    if text is None or b"\0" in text:
+        return None
     has_open_end = bool(text) and not text.endswith(b"\n")
     return text.count(b"\n") + int(has_open_end)
 

@@ -24,6 +24,7 @@ _STATUS = (
     "--ignore-submodules=dirty",
 )
 _SUBMODULE = "160000"
+_FEWEST_TO_PACK = 200
 # A file that is marked assume-unchanged or skip-worktree, in `git ls-files -v --stage`.
 _HIDDEN_ENTRY = re.compile(rb"\0([a-zS]) (1[02]\d+) (\w+) \d\t([^\0]*)")
 _PLAIN_INDEX = [*PLAIN_INDEX, *program.config_options("core.safecrlf=false")]
@@ -62,6 +63,17 @@ def keep_contents(location: Location, untracked: Collection[str]) -> None:
     """Keep the content of these untracked files as blobs, unless it is large."""
     small = [file for file in untracked if _is_small(os.path.join(location.top, file))]
     _store_blobs(location, dict.fromkeys(small))
+
+
+def keep_versions(store: Store, untracked: Mapping[str, Version]) -> None:
+    """Do as `keep_contents`, and sooner for many files, as their versions are known."""
+    packed: set[str] = set()
+    if len(untracked) >= _FEWEST_TO_PACK:
+        from syncd.storage.git.many_blobs import pack_files
+
+        with contextlib.suppress(OSError):  # git says what is wrong, if it matters.
+            packed = pack_files(store, untracked)
+    keep_contents(store.location, untracked.keys() - packed)
 
 
 def write_tree(location: Location, versions: Mapping[str, Version]) -> str:

@@ -12,7 +12,7 @@ from syncd.core.engine.fingerprints import add_up, format_fingerprint
 from syncd.storage.git.incoming import list_tips
 from syncd.storage.git.store import Store
 from syncd.storage.git.versions import Edit, Versions
-from syncd.storage.git.work_tree import inspect_work_tree, keep_contents
+from syncd.storage.git.work_tree import inspect_work_tree, keep_versions
 from syncd.storage.records.work import FileChange, Work
 from syncd.walks.work.baseline import Baseline, WalkSoFar
 from syncd.walks.work.edits import OwnEdit, find_own_edits
@@ -45,13 +45,12 @@ def measure_step(
     strays, out_of_scope = _sort_out_strays(others, untracked, earlier)
 
     new_files = allowed.keys() & untracked
-    keep_contents(store.location, new_files)
+    keep_versions(store, {file: edits[file].after for file in new_files})
     rewritten_strays = new_files.intersection(so_far.work.strays).difference(earlier)
     allowed |= {file: OwnEdit(None, edits[file].after) for file in rewritten_strays}
     changes = _extend_changes(versions, earlier, allowed)
-    for file in new_files:
-        was_loose = earlier[file].loose if file in earlier else True
-        if was_loose and not _is_reported(file, report):
+    for file in new_files - _select_reported(new_files, report):
+        if file not in earlier or earlier[file].loose:
             changes[file] = changes[file].replace(loose=True)
 
     undone = {file: edit.before for file, edit in out_of_scope.items()}
@@ -119,12 +118,16 @@ def _extend_changes(
 ) -> dict[str, FileChange]:
     """Return the walk's whole change to each of the files that a step has edited."""
     whole = {file: _join_edits(versions, earlier.get(file), edit) for file, edit in edits.items()}
+    # Fingerprints come first, as taking them notes how many lines each version has.
+    deltas = {
+        file: versions.subtract(edit.after, edit.before) for file, edit in whole.items() if edit
+    }
     counted = [whole[file] or Edit(edit.before, edit.after) for file, edit in edits.items()]
     changes = {}
     for file, lines in zip(edits, versions.count_lines(counted), strict=True):
         edit = whole[file]
         if edit:
-            fingerprint = format_fingerprint(versions.subtract(edit.after, edit.before))
+            fingerprint = format_fingerprint(deltas[file])
             changes[file] = FileChange(
                 before=edit.before, after=edit.after, fingerprint=fingerprint, lines=lines
             )
@@ -160,12 +163,13 @@ def _add_merged_edit(
     )
 
 
-def _is_reported(file: str, report: State) -> bool:
-    """Return whether a step's report names a new file, as it would a test."""
-    if is_by_product(file):
-        return False
+def _select_reported(new_files: set[str], report: State) -> set[str]:
+    """Select the new files that a step's report names, as it would a test."""
+    reported = " ".join(value for value in report.values() if isinstance(value, str))
+    if not (new_files and reported):
+        return set()
     from pathlib import PurePosixPath
 
-    reported = " ".join(value for value in report.values() if isinstance(value, str))
-    path = PurePosixPath(file)
-    return path.name in reported or path.stem in re.findall(r"[\w-]+", reported)
+    words = set(re.findall(r"[\w-]+", reported))
+    paths = {file: PurePosixPath(file) for file in new_files if not is_by_product(file)}
+    return {file for file, path in paths.items() if path.name in reported or path.stem in words}
