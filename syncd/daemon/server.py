@@ -21,6 +21,7 @@ from syncd.base.location import Location
 from syncd.base.replies.core import DaemonStatus
 from syncd.base.version import __version__
 from syncd.base.waits import listening_for_waits
+from syncd.daemon.audit import Auditor
 from syncd.daemon.auto_sync import Syncer
 from syncd.daemon.callers import SentEnvironment
 from syncd.daemon.checkouts import Checkouts
@@ -59,6 +60,7 @@ class Server:
         self._watcher = Watcher(location, self._checkouts, self._scheduler.wake)
         self._stopping = threading.Event()
         self._syncer = Syncer(location, sync_every, self._stopping) if sync_every else None
+        self._auditor = Auditor(location)
         self._requests = 0
 
     def run(self) -> None:
@@ -83,12 +85,14 @@ class Server:
         _log.info("syncd %s serves %s on %s", __version__, self._location.common_dir, self._address)
         while not self._stopping.wait(_LOOK_AROUND_SECONDS) and pid_file.is_intact():
             self._checkouts.release_memory()
+            self._auditor.start_if_due()
             # Cleaners of /tmp remove sockets that are still in use.
             if sys.platform != "win32" and not os.path.exists(self._address):
                 self._listen()
 
     def _shut_down(self, pid_file: PidFile) -> None:
         self._stopping.set()
+        self._auditor.stop()
         if self._syncer:
             self._syncer.finish()
         # With the repository replaced, the address may already belong to a new daemon.

@@ -156,3 +156,15 @@ def test_doctor_finds_and_mends_what_nothing_else_shows(repo, index, statement):
         run_sql(file, statement)
     assert len(list_index_warnings(repo)) == 1
     assert ask_questions(repo) == before
+
+
+def test_the_daemon_mends_within_a_day_what_nothing_else_shows(repo):
+    before = ask_questions(repo)
+    with beneath_the_file_system(find_index(repo, "definitions")) as file:
+        run_sql(file, "delete from _definitions where name = 'g'")
+    own_files = repo.path / ".git/syncd"
+    (own_files / "audited").touch()
+    os.utime(own_files / "audited", (0, 0))
+    repo.syncd("daemon", "start")
+    eventually(lambda: "was wrong" in (own_files / "daemon.log").read_text())
+    assert ask_questions(repo) == before
