@@ -140,10 +140,10 @@ class SuiteEvaluation:
 
     def _open_source_tree(self) -> SourceTree:
         suite = self.suite
-        files = [*suite.files(), *(skill.file for skill in suite.instructions.skill_files)]
+        files = [*suite.input_files(), *(skill.file for skill in suite.instructions.skill_files)]
         commit = None if suite.revision.is_work_tree else suite.revision.commit
         is_head = commit == self._recorder.head.commit
-        return SourceTree(self._recorder.location, commit, is_head, files)
+        return SourceTree(self._recorder.location, commit, is_head, files, suite.fixture_files())
 
     @contextmanager
     def _lock_suite(self) -> Iterator[None]:

@@ -42,6 +42,7 @@ class Scratch(ExitStack):
         self._set_up = set_up
         self._is_repository = False
         self._case = case
+        self._fixture_files = [fixture.file for fixture in case.fixtures.values()]
         self._instructions = instructions
         self._tree = tree
         self._place: Place | None = None
@@ -78,11 +79,11 @@ class Scratch(ExitStack):
     def require_unchanged_sources(self) -> None:
         """Raise EffectError if the repository's files changed while this attempt used them."""
         if self._place:
-            self._tree.require_unchanged(self._place.root)
+            self._tree.require_unchanged(self._place.root, self._fixture_files)
 
     def _create(self) -> Place:
         top = self.enter_context(scratch_folder())
-        root = self._tree.path()
+        root = self._tree.path(self._fixture_files)
         folder = os.path.join(os.path.realpath(top), "work")
         os.mkdir(folder)
         for name, fixture in self._case.fixtures.items():

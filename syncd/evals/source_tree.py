@@ -26,56 +26,68 @@ class SourceTree(ExitStack):
 
     It is the work tree for as long as that has those files, since what is installed there may be
     needed. Otherwise it is a temporary copy of the commit.
+
+    It has the `fixtures` too. Each is watched for changes only by the case that names it, as a
+    suite may have thousands.
     """
 
     def __init__(
-        self, location: Location, commit: str | None, is_head: bool, files: Collection[str]
+        self,
+        location: Location,
+        commit: str | None,
+        is_head: bool,
+        files: Collection[str],
+        fixtures: Collection[str] = (),
     ) -> None:
         super().__init__()
         self._location = location
         self._commit = commit
-        self._files = files
+        self._always_watched = files
+        self._files = [*files, *fixtures]
         self._lock = threading.Lock()
         self._copy: str | None = None
-        self._stamps = self._read_stamps()
-        self._pointers = list_pointers(location.top, files)
+        self._stamps = {file: self._read_stamp(file) for file in self._files}
+        self._pointers = list_pointers(location.top, self._files)
         self._began_in_work_tree = not commit or (is_head and self._work_tree_matches_head())
 
-    def path(self) -> str:
+    def path(self, fixtures: Collection[str] = ()) -> str:
         """Return the top of the files. Raises EffectError if they are nowhere to be had."""
         try:
-            return self._find_top()
+            return self._find_top(fixtures)
         except Unavailable as error:
             raise EffectError(error.message, error.hint, is_fatal=True) from None
 
-    def require_unchanged(self, used_path: str) -> None:
+    def require_unchanged(self, used_path: str, fixtures: Collection[str]) -> None:
         """Raise EffectError if `path()` gave the work tree, and its files have changed since."""
-        if used_path == self._location.top and self._find_changed_file():
-            raise self._build_change_error()
+        if used_path != self._location.top:
+            return
+        changed = self._find_changed_file(fixtures)
+        if changed:
+            raise self._build_change_error(changed)
 
-    def _find_top(self) -> str:
+    def _find_top(self, fixtures: Collection[str]) -> str:
         top = self._location.top
         if self._pointers and self._commit is None:
             raise explain_pointer(self._pointers[0])
-        if self._began_in_work_tree and not self._find_changed_file() and os.path.isdir(top):
+        changed = self._find_changed_file(fixtures)
+        if self._began_in_work_tree and not changed and os.path.isdir(top):
             return top
         if self._commit is None:
-            raise self._build_change_error()
+            raise self._build_change_error(changed or "the work tree")
         with self._lock:
             if self._copy is None:
                 folder = os.path.realpath(self.enter_context(scratch_folder()))
                 self._copy = export_commit(self._location, self._commit, folder, self._files)
             return self._copy
 
-    def _build_change_error(self) -> EffectError:
-        file = self._find_changed_file() or "the work tree"
+    def _build_change_error(self, file: str) -> EffectError:
         hint = Hint(Run("eval"), " again")
         # The next job can use a copy of the commit, if there is one.
         return EffectError(f"{file} changed during the run", hint, is_fatal=self._commit is None)
 
-    def _find_changed_file(self) -> str | None:
-        for file, stamp in self._read_stamps().items():
-            if stamp != self._stamps[file]:
+    def _find_changed_file(self, fixtures: Collection[str]) -> str | None:
+        for file in (*self._always_watched, *fixtures):
+            if self._read_stamp(file) != self._stamps[file]:
                 return file
         return None
 
@@ -86,13 +98,9 @@ class SourceTree(ExitStack):
             return False
         return set(self._files).isdisjoint(list_uncommitted(self._location))
 
-    def _read_stamps(self) -> dict[str, _Stamp | None]:
-        return {file: _read_stamp(os.path.join(self._location.top, file)) for file in self._files}
-
-
-def _read_stamp(file: str) -> _Stamp | None:
-    try:
-        status = os.stat(file)
-    except OSError:
-        return None
-    return _Stamp(status.st_size, status.st_mtime_ns)
+    def _read_stamp(self, file: str) -> _Stamp | None:
+        try:
+            status = os.stat(os.path.join(self._location.top, file))
+        except OSError:
+            return None
+        return _Stamp(status.st_size, status.st_mtime_ns)

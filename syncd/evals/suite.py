@@ -126,13 +126,17 @@ class Suite:
         fixtures = (fixture for case in self.cases for fixture in case.fixtures.values())
         return {fixture.file: fixture.blob for fixture in fixtures}
 
-    def files(self) -> dict[str, str]:
-        """Return every file of the repository that a run reads from disk, with its id."""
+    def input_files(self) -> dict[str, str]:
+        """Return its `inputs` and the files of its commands, with their ids."""
         files = dict(self.inputs)
         for grant in self.grants():
             if isinstance(grant, Command):
                 files.update(grant.inputs)
-        return files | self.fixture_files()
+        return files
+
+    def files(self) -> dict[str, str]:
+        """Return every file of the repository that a run reads from disk, with its id."""
+        return self.input_files() | self.fixture_files()
 
     def definitions(self) -> dict[str, Document]:
         """Return what the suite uses, by KIND:NAME, for its snapshot."""

@@ -276,3 +276,10 @@ def test_status_lists_stale_suites(measured):
     measured.commit(suite(A, case("c")))
     expected = {"suite": "s", "stale": 1, "cases": 2, "why": "it has changed"}
     assert measured.syncd("status")["stale"] == [expected]
+
+
+def test_a_cases_file_that_changes_during_its_run_gives_no_verdict(repo):
+    command = ["sh", "-c", 'echo more >> "$SYNCD_ROOT/data.txt"; echo a']
+    cases = suite(case("a", files=["data.txt"]), subject={"command": command})
+    repo.commit(cases | {"data.txt": "one\n"})
+    assert evaluate(repo, code=1)["runs"][0]["error"].startswith("data.txt changed during the run")
