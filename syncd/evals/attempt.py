@@ -119,7 +119,7 @@ class AttemptRunner:
                 raise
         usage = self._add_cost(read_usage(transcript))
         if subject.costs_a_call:
-            calls = 1 + len(case.document.get("turns", ()))
+            calls = subject.count_calls(case.document)
             self._count_call("subject", usage.tokens, usage.cost, calls)
         scratch.require_unchanged_sources()
 

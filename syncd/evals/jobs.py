@@ -120,8 +120,8 @@ class Job:
         if self.lacks_files:
             return 0
         calls = sum(criterion.is_judged for criterion in self.list_ungraded())
-        if self.needs_output and subject.costs_a_call:
-            calls += 1 + len(self.targets[0].case.document.get("turns", ()))
+        if self.needs_output:
+            calls += subject.count_calls(self.targets[0].case.document)
         return calls
 
 

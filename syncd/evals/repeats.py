@@ -39,7 +39,9 @@ class CasePair(NamedTuple):
         """Return the most calls that one repeat takes, on both sides together."""
         criteria = [*self.old.criteria, *self.new.criteria]
         judged = sum(criterion.is_judged for criterion in criteria)
-        return judged + base.subject.costs_a_call + head.subject.costs_a_call
+        on_base = base.subject.count_calls(self.old.document)
+        on_head = head.subject.count_calls(self.new.document)
+        return judged + on_base + on_head
 
     def _hash(self, *values: object) -> str:
         # With the id, cases that ask the same get outputs of their own, as the tests assume.

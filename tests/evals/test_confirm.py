@@ -91,6 +91,12 @@ def test_the_judges_calls_count_toward_max_calls(repo, server):
     assert len(server.asked) == 2 + 2 + 24
 
 
+def test_each_turn_of_a_repeat_counts_toward_max_calls(repo, server):
+    branch_off(repo, HARMFUL, case("a", BRIEF, turns=["go on"]), max_calls=25)
+    assert confirm(repo, code=1)["comparison"]["repeated"][0]["repeats"] == 6
+    assert len(server.asked) == 2 + 2 + 24
+
+
 def test_max_calls_bounds_each_side_separately(repo):
     branch_off(repo, HARMLESS, max_calls=3)
     assert confirm(repo)["calls"] == 6

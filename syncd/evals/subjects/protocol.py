@@ -62,6 +62,10 @@ class Subject(Protocol):
         """Return, as JSON, what else one case's output depends on. It is hashed too."""
         return []
 
+    def count_calls(self, case: Document) -> int:
+        """Return how many calls one output for a case takes."""
+        return 1 + len(case.get("turns", ())) if self.costs_a_call else 0
+
     def require_ready(self, runtime: Runtime, cases: Sequence[Document]) -> None:
         """Raise Refusal if it cannot answer these cases here. Called before anything is spent."""
         return
