@@ -24,6 +24,8 @@ from syncd.evals.written_files import (
 )
 from syncd.storage.records.transcripts import Transcript
 
+MOST_COPIED_MIB = 2048
+
 
 class Scratch(ExitStack):
     """A temporary folder with a case's files. Made on first use, as a model seldom needs one.
@@ -84,6 +86,7 @@ class Scratch(ExitStack):
     def _create(self) -> Place:
         top = self.enter_context(scratch_folder())
         root = self._tree.path(self._fixture_files)
+        _require_small_enough([os.path.join(root, file) for file in self._fixture_files])
         folder = os.path.join(os.path.realpath(top), "work")
         os.mkdir(folder)
         for name, fixture in self._case.fixtures.items():
@@ -103,6 +106,15 @@ class Scratch(ExitStack):
         with open(file, "w", encoding="utf-8") as stream:
             stream.write(self._instructions.text)
         return file
+
+
+def _require_small_enough(files: Sequence[str]) -> None:
+    """Keep the copies, which are made for each attempt, from filling the disk."""
+    if sum(map(os.path.getsize, files)) > MOST_COPIED_MIB * 2**20:
+        raise EffectError(
+            f"the case's `files` come to more than {MOST_COPIED_MIB:,} MiB",
+            "list large data under the suite's `inputs`, and read it from $SYNCD_ROOT",
+        )
 
 
 def _is_same_file(given: str, left: str) -> bool:

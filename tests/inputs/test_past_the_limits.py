@@ -118,6 +118,24 @@ def test_an_agent_that_leaves_too_much_ends_in_an_error(repo, monkeypatch, code,
     assert reason in run_syncd_capped(repo, "eval", "s")
 
 
+@pytest.mark.parametrize(
+    ("subject", "reason"),
+    [
+        ({"command": ["cat"]}, "more than 2,048 MiB"),
+        ({"model": "subject"}, "32,000,000 characters"),
+    ],
+)
+def test_a_case_with_too_much_in_its_files_ends_in_an_error(
+    repo, server, monkeypatch, subject, reason
+):
+    monkeypatch.setenv("SYNCD_TRUST", "all")
+    repo.write({".syncd.yaml": server.config(), "data/0": "word " * 400_000})
+    for number in range(1, 1200):
+        (repo.path / f"data/{number}").symlink_to("0")
+    repo.commit(directive("Do.") | suite(case("a", files=["data"]), subject=subject))
+    assert reason in run_syncd_capped(repo, "eval", "s")
+
+
 def frame(**message):
     body = json.dumps({"jsonrpc": "2.0"} | message).encode()
     return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)

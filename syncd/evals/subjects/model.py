@@ -7,15 +7,19 @@ from syncd.core.definitions.source import resolve
 from syncd.core.definitions.suites.turns import list_messages
 from syncd.core.engine.scores.usage import sum_if_known
 from syncd.core.formats.problems import Unreadable
-from syncd.core.formats.text import decode
+from syncd.core.formats.text import MAX_FILE_BYTES, decode
 from syncd.effects.messages import Message
 from syncd.effects.providers import Reply
 from syncd.effects.runtime import EffectError
+from syncd.evals.case import Case
 from syncd.evals.subjects.answers import expects_silence, extract_answer
 from syncd.evals.subjects.model_trajectory import build_trajectory
 from syncd.evals.subjects.protocol import Request, Subject
 from syncd.repo.revision import Revision
 from syncd.storage.records.transcripts import Transcript
+
+LONGEST_ATTACHED_TEXT = 32_000_000
+_USE_A_COMMAND = "give it less, or use a command as the subject"
 
 
 class ModelSubject(Subject):
@@ -42,10 +46,7 @@ class ModelSubject(Subject):
 
     def run(self, request: Request) -> Transcript:
         prompt, *turns = list_messages(request.case.document)
-        # A model has no folder, so it gets a case's files in its prompt.
-        for name, fixture in request.case.fixtures.items():
-            text = self._read_text(fixture.file)
-            prompt += f"\n\n<file name={name!r}>\n{text.rstrip()}\n</file>"
+        prompt += self._render_files(request.case)
         questions = [prompt, *turns]
         history: list[Message] = []
         replies: list[Reply] = []
@@ -79,10 +80,21 @@ class ModelSubject(Subject):
             raise EffectError(f"the model {self._spec.name} gave {what}", hint)
         return reply._replace(text=parted.answer, thinking=thinking)
 
+    def _render_files(self, case: Case) -> str:
+        """Return a case's files as text for its prompt, as a model has no folder."""
+        rendered = ""
+        for name, fixture in case.fixtures.items():
+            text = self._read_text(fixture.file)
+            rendered += f"\n\n<file name={name!r}>\n{text.rstrip()}\n</file>"
+            if len(rendered) > LONGEST_ATTACHED_TEXT:
+                message = f"the case's `files` are over {LONGEST_ATTACHED_TEXT:,} characters"
+                raise EffectError(message, _USE_A_COMMAND)
+        return rendered
+
     def _read_text(self, file: str) -> str:
         target, _ = resolve(self._source, file)
         try:
-            return decode(self._source.read(target))
+            return decode(self._source.read(target, MAX_FILE_BYTES))
         except Unreadable as error:
             message = f"{file} cannot go in a prompt: {error}"
-            raise EffectError(message, "a command subject can take any file") from None
+            raise EffectError(message, _USE_A_COMMAND) from None
