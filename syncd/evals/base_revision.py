@@ -2,10 +2,8 @@
 
 from functools import cached_property
 
-from syncd.core.diff.revisions import RevisionDiff
 from syncd.evals.load import find_runnable_suite
 from syncd.evals.suite import Suite
-from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
 from syncd.repo.revision import Revision
 from syncd.repo.revisions import load_revision_quietly
@@ -29,6 +27,10 @@ class BaseRevision:
 
     @cached_property
     def _former_names(self) -> dict[tuple[str, str], str]:
+        # These are slow to load, and few evals meet a renamed suite.
+        from syncd.core.diff.revisions import RevisionDiff
+        from syncd.repo.check import load_catalog
+
         old = load_catalog(self._checkout, self.revision.source)
         new = load_catalog(self._checkout, self._head.source)
         return RevisionDiff(old, new).former
