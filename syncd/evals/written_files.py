@@ -14,7 +14,7 @@ from syncd.core.definitions.litter import is_by_product
 from syncd.core.definitions.source import join_path
 from syncd.core.formats.media import is_media_name
 from syncd.effects.secrets import Masker
-from syncd.grading.shown_work import TOO_LARGE, decode_text_file
+from syncd.grading.shown_work import TOO_LARGE, TOO_MANY, decode_text_file
 from syncd.storage.records.transcripts import Transcript, WrittenFile
 
 _MOST_BYTES = 2**20
@@ -166,7 +166,7 @@ def _summarise_rest(own: list[str], clutter: list[str]) -> dict[str, WrittenFile
     rest = own + clutter
     if not rest:
         return {}
-    why = f"it is the first of {counted(len(rest), 'file')} too many"
+    why = f"it is the first of {counted(len(rest), 'file')} {TOO_MANY}"
     return {printable(rest[0]): WrittenFile(omitted=why, clutter=not own)}
 
 

@@ -22,6 +22,7 @@ from syncd.core.formats.tool_calls import (
 from syncd.core.render.trajectories import format_cost, summarize_call
 from syncd.effects.runtime import EffectError
 from syncd.grading.outcome import Outcome, TimedSearch
+from syncd.grading.shown_work import TOO_MANY
 from syncd.grading.trajectories import is_cut, require_trajectory
 from syncd.storage.records.transcripts import RecordedWalk, Transcript
 
@@ -99,7 +100,7 @@ def _check_changes_only(patterns: list[str], transcript: Transcript) -> Outcome:
     outside = [change for name, change in changes.items() if not scope.allows(name)]
     if outside:
         return Outcome(passed=False, evidence=f"outside those patterns, it {some(outside)}")
-    if any((file.omitted or "").endswith("too many") for file in written.values()):
+    if any((file.omitted or "").endswith(TOO_MANY) for file in written.values()):
         message = "the subject changed too many files for all their names to be kept"
         raise EffectError(message, "list those that are no work under the subject's `clutter`")
     return Outcome(passed=True, evidence=f"it {some(list(changes.values())) or 'changed nothing'}")

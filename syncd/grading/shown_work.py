@@ -11,6 +11,7 @@ from syncd.grading.judge import LONGEST_MATERIAL
 from syncd.storage.records.transcripts import Transcript, WrittenFile
 
 TOO_LARGE = "it is too large"  # Why a transcript has no content for a file.
+TOO_MANY = "too many"  # How the reason ends, for the file that stands for those with no entry.
 _BINARY_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
 _MOST_CLUTTER_NAMED = 20
 _REMEDY = "if the judge need not read it, list it under the subject's `clutter`"
