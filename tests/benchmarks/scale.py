@@ -22,10 +22,12 @@ from syncd.base.location import locate
 from syncd.core.formats import schema as schemas
 from tests.benchmarks.history import add_records
 from tests.benchmarks.library import (
+    DIRECTIVES_PER_PATH,
     STEPS_PER_PATH,
     directive,
     directive_name,
     library,
+    path_name,
     scratch_repo,
 )
 from tests.benchmarks.timing import START, seconds_of
@@ -183,6 +185,27 @@ def commands(large, small):
     yield from compare_hot_paths("no daemon", (large, small), "6 starts")
     yield compare_sizes("`guard` on a stop, no daemon", before_stop, (large, small))
     yield compare_sizes("`done`, flushed to disk", time_done, (large, small), "10 starts")
+    for repo in (large, small):
+        hold_to_a_path(repo)
+    what = "`guard` on an edit under `require` and `edits`, no daemon"
+    yield compare_sizes(what, before_edit, (large, small), "6 starts")
+
+
+def hold_to_a_path(repo):
+    """Have a rule ask for the path that is walked, give its step a scope, and work on a branch."""
+    first = DIRECTIVES_PER_PATH
+    file = f"directives/000/{directive_name(first)}.yaml"
+    config = (repo.path / ".syncd.yaml").read_text()
+    repo.commit(
+        {
+            ".syncd.yaml": f"{config}require: [{{files: [src/**], paths: [{path_name(1)}]}}]\n",
+            file: f"{directive(first, DIRECTIVES // 10)}edits: ['*', '!tests/']\n",
+        }
+    )
+    repo.git("switch", "-qc", "work")
+    repo.commit({"notes.txt": "On a branch.\n"})
+    repo.syncd("stop", "--reason", "Its definitions changed.")
+    repo.syncd("start", "--set", "job=1")
 
 
 def start_daemon(repo):

@@ -181,10 +181,14 @@ def test_the_thin_client_loads_next_to_nothing(served):
 
 
 def test_with_no_daemon_the_hot_paths_load_no_heavy_library(walking):
+    walking.commit({".syncd.yaml": "format: 1\nrequire: [{files: [src/**], paths: [p]}]\n"})
+    walking.git("switch", "-qc", "work")
+    walking.commit({"notes.txt": ""})
+    walking.syncd("next")
     edit = before_tool(walking, "Write", file_path="src/cart.py")
     for arguments in (["next"], ["guard", "claude"]):
         call(walking, LAUNCH, arguments, payload=edit)
-        assert not {*HEAVY, "msgspec"} & list_modules(walking), arguments
+        assert not {*HEAVY, "msgspec", "pathspec", "hashlib"} & list_modules(walking), arguments
 
 
 @pytest.mark.parametrize("hook", GUARDS)

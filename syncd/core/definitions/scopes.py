@@ -11,6 +11,8 @@ MAX_WILDCARDS = 6
 MAX_PATTERN_LENGTH = 1_024
 MAX_PATTERNS = 2_000  # In one list. Each is compiled whenever the list is used.
 
+Translation = list[tuple[str, bool]]  # Each regular expression, and whether it allows its files.
+
 # No pattern of a user's names this, so only one that matches everything does.
 _ANY_FILE = "\x01"
 
@@ -47,6 +49,13 @@ class Scope:
         """List the patterns as they are matched."""
         return ["*"] if self.patterns is None else list(map(_anchor, self.patterns))
 
+    def translate(self) -> Translation:
+        """Return the patterns as regular expressions, for `is_allowed_by`."""
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+        pairs = map(GitIgnoreSpecPattern.pattern_to_regex, self.list_anchored())
+        return [(regex, bool(allows)) for regex, allows in pairs if regex]
+
     @cached_property
     def _matches(self) -> Callable[[str], bool]:
         from pathspec import PathSpec
@@ -54,6 +63,12 @@ class Scope:
 
         # Unlike in git, `!tests/` takes a folder's files out of `*`, as anyone would expect.
         return PathSpec.from_lines(GitIgnoreSpecPattern, self.list_anchored()).match_file
+
+
+def is_allowed_by(translation: Translation, file: str) -> bool:
+    """Do as `Scope.allows`, without loading pathspec, which would take a quarter of the guard."""
+    decisions = (allows for regex, allows in reversed(translation) if re.search(regex, file))
+    return next(decisions, False)
 
 
 def has_too_many_wildcards(pattern: str) -> bool:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from syncd.core.definitions.scopes import is_allowed_by
 from syncd.operations.contract_walks import find_walked_claim
-from syncd.operations.guard.unruled import is_surely_unruled
+from syncd.operations.guard.plain_rules import find_plain_rules
 from syncd.repo.checkout import Checkout
+from syncd.storage.records.project_record import Walk
 from syncd.walks.project import Project
 
 
@@ -39,13 +41,21 @@ def check_edit(
 def _is_plainly_allowed(
     checkout: Checkout, files: Sequence[str], name: str | None, named_projects: Sequence[str]
 ) -> bool:
-    """Return whether there are no rules, and either the step allows the files or there is none."""
-    if not is_surely_unruled(checkout):
+    """Return whether the first look allows the files. If not, they may still be allowed."""
+    rules = find_plain_rules(checkout)
+    if rules is None:
         return False
     project = Project(checkout, name)
-    if project.walk is None:
-        return not named_projects and not find_walked_claim(checkout, checkout.project(None))
-    snapshot = project.require_snapshot(project.walk)
-    if snapshot.is_firing:
-        return False
-    return all(map(snapshot.build_scope(project.walk.current_step).allows, files))
+    walk = project.walk
+    if walk is None:
+        return not (rules or named_projects or find_walked_claim(checkout, checkout.project(None)))
+    fits_every_rule = all(walk.path in rule.paths for rule in rules)
+    return fits_every_rule and _is_plainly_in_scope(project, walk, files)
+
+
+def _is_plainly_in_scope(project: Project, walk: Walk, files: Sequence[str]) -> bool:
+    translation = project.records.find_translated_scope(walk.snapshot, walk.current_step)
+    if translation:
+        return all(is_allowed_by(translation, file) for file in files)
+    snapshot = project.require_snapshot(walk)
+    return not snapshot.is_firing and snapshot.build_scope(walk.current_step).patterns is None

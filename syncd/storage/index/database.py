@@ -12,7 +12,7 @@ from syncd.base.version import __version__
 from syncd.storage.index import errors, seal
 from syncd.storage.index.placement import Placement
 
-SCHEMA_VERSION = 6
+SCHEMA_VERSION = 7
 AMONG = "IN (SELECT value FROM json_each(?))"  # Its parameter is a list, as JSON.
 
 _BUSY_SECONDS = 120

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from syncd.core.definitions.conditions.parse_text import ConditionError
+from syncd.core.definitions.paths.build import expand_steps
+from syncd.core.definitions.scopes import Scope, Translation, build_scope
 from syncd.storage.git.bulk import read_blobs
 from syncd.storage.git.sizes import TooLarge
 from syncd.storage.git.store import Store
@@ -40,6 +42,7 @@ Link = tuple[int, str, str | None]  # A record's sequence, its id, and the id of
 EMPTY_BODY = "{}"  # Of a record that skim.py has left unread.
 
 _BATCH_SIZE = 200
+_MOST_TRANSLATED = 100  # Patterns of one step. The guard translates a longer scope itself.
 _READ_FOLDERS = (RECORDS.folder, BLOBS, TOMBSTONES)
 
 _SET_HEAD = """
@@ -261,7 +264,11 @@ class Loader:
 
 
 def _make_step_rows(name: str, content: bytes) -> list[JsonObject]:
-    steps = decode_snapshot(content).path.steps.values()
+    snapshot = decode_snapshot(content)
+    scopes = {
+        step["id"]: build_scope(step, snapshot.directives)
+        for step in expand_steps(snapshot.document)
+    }
     return [
         {
             "id": f"{name}/{order}",
@@ -269,9 +276,16 @@ def _make_step_rows(name: str, content: bytes) -> list[JsonObject]:
             "step_order": order,
             "step_id": str(step.id),
             "directive_name": step.directive.name,
+            "scope": _translate_if_short(scopes[step.id]),
         }
-        for order, step in enumerate(steps, 1)
+        for order, step in enumerate(snapshot.path.steps.values(), 1)
     ]
+
+
+def _translate_if_short(scope: Scope) -> Translation | None:
+    if scope.patterns is None or len(scope.patterns) > _MOST_TRANSLATED:
+        return None
+    return scope.translate()
 
 
 def _make_specification_rows(name: str, snapshot: JsonObject) -> list[JsonObject]:

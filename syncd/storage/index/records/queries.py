@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from syncd.base.replies.core import Conflict
+from syncd.core.definitions.scopes import Translation
 from syncd.storage.git.store import Store
 from syncd.storage.index.chains.lines import describe_conflict
 from syncd.storage.index.chains.queries import ChainRecords
@@ -173,6 +174,12 @@ class Records:
             return None
         blob = find_snapshot_blob(self.database, name)
         return self._read_snapshot(blob) if blob else None
+
+    def find_translated_scope(self, snapshot: str, step: str) -> Translation | None:
+        """Return a step's scope as regular expressions, if it has one that is short."""
+        sql = "SELECT scope FROM _snapshot_steps WHERE snapshot = ? AND step_id = ?"
+        stored = self.database.value(sql, snapshot, step)
+        return json.loads(stored) if stored else None
 
     def chain(self, name: str | None) -> "Chain | None":
         """Return the chain in a snapshot, unless it is redacted or missing."""

@@ -16,7 +16,7 @@ TABLES = {
     # Each project's latest record. For a firing, `fired` is the directive.
     "_heads": Table("project record fired walk is_open:INTEGER", ("fired walk", "is_open")),
     "_snapshot_steps": Table(
-        "id snapshot step_order:INTEGER step_id directive_name", ("snapshot",)
+        "id snapshot step_order:INTEGER step_id directive_name scope", ("snapshot",)
     ),
 }
 
