@@ -3,7 +3,7 @@
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.read import read_document
 from syncd.core.formats.schema import load_shape
-from syncd.core.formats.text import decode_verbatim, encode_like
+from syncd.core.formats.text import decode_verbatim, encode_like, find_line_end
 from syncd.core.formats.yaml.edit import rewrite_yaml
 
 
@@ -28,6 +28,5 @@ def _append_block(content: bytes, block: str) -> bytes:
     addition = "\n" + block
     if text and not text.endswith("\n"):
         addition = "\n" + addition
-    if "\r\n" in text:
-        addition = addition.replace("\n", "\r\n")
+    addition = addition.replace("\n", find_line_end(text))
     return encode_like(text + addition, content)

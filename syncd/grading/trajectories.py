@@ -73,5 +73,5 @@ def _list_events(step: Step) -> Iterator[dict[str, object]]:
 def _list_results(step: Step, call_id: str | None) -> Iterator[dict[str, object]]:
     for result in step.results:
         if result.source_call_id == call_id:
-            key = "error" if (result.extra or {}).get("is_error") else "result"
+            key = "error" if result.is_error else "result"
             yield {key: to_text(result.content)}

@@ -8,10 +8,10 @@ from markdown_it import MarkdownIt
 
 from syncd.base.replies.evals import Run
 from syncd.base.wording import clipped
+from syncd.core.formats.fences import choose_fence
 from syncd.core.formats.front_matter import read_front_matter
 from syncd.core.formats.text import normalize_line_ends
 from syncd.core.formats.thinking import split_thinking
-from syncd.core.render.markdown import choose_fence
 
 _LONGEST_PIECE = 2_000
 _MOST_COMMENTS = 30

@@ -5,6 +5,8 @@ from itertools import accumulate
 
 from lsprotocol import types
 
+from syncd.core.formats.text import find_line_end
+
 _BOM = "\ufeff"
 # For each unit that an editor may count columns in: the codec, and the bytes in one unit.
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -20,7 +22,7 @@ class Text:
         self._codec, self._unit_size = _UNITS[encoding]
         unmarked = written.lstrip(_BOM)
         self._mark_units = self._count_units(written[: len(written) - len(unmarked)])
-        self._line_end = "\r\n" if "\r\n" in written else "\n"
+        self._line_end = find_line_end(written)
         self.text = unmarked.replace("\r\n", "\n").replace("\r", "\n")
         self.lines = self.text.split("\n")
         self._starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))

@@ -4,6 +4,7 @@ import re
 
 from syncd.agents.clients.edits import Edit
 from syncd.core.definitions.instructions.section import EARLIER_SECTIONS, MARK, SECTION
+from syncd.core.formats.text import find_line_end
 
 AGENTS_FILE = "AGENTS.md"
 
@@ -16,7 +17,7 @@ def plan_section(file: str) -> Edit:
 
 
 def add_section(text: str) -> str:
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = find_line_end(text)
     if MARK not in text:
         return append_paragraph(text, SECTION)
     for earlier in EARLIER_SECTIONS:
@@ -36,7 +37,7 @@ def leads_to_section(text: str) -> bool:
 
 def append_paragraph(text: str, paragraph: str) -> str:
     """Add `paragraph` after one blank line, with the text's own line endings."""
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = find_line_end(text)
     while text and not text.endswith(("\n\n", "\n\r\n")):
         text += newline
     return text + paragraph.replace("\n", newline)

@@ -13,7 +13,7 @@ from syncd.core.export.outputs import Form, Output
 from syncd.core.export.placement import SHARED_FILES, is_in_skill_or_subproject
 from syncd.core.export.sections import INDEX_FOLDER
 from syncd.core.export.tree import AuthoredFiles, list_folders_above
-from syncd.core.formats.text import decode_loosely, decode_verbatim, encode_like
+from syncd.core.formats.text import decode_loosely, decode_verbatim, encode_like, find_line_end
 
 State = Literal["current", "missing", "stale", "orphaned", "edited", "blocked"]
 
@@ -158,7 +158,7 @@ def put_section(content: bytes, wanted: Output | None) -> bytes | None:
     if wanted is None:
         rest = generated.strip_generated(text)
         return encode_like(rest, content) if rest.strip() else None
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = find_line_end(text)
     new = wanted.content.decode().replace("\n", newline)
     old = generated.find_section(text)
     if old:

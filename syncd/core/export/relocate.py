@@ -11,6 +11,7 @@ from syncd.core.export.fences import close_fence
 from syncd.core.export.links import Target, find_imports, find_links, locate_target
 from syncd.core.export.readers import find_import_followers
 from syncd.core.export.tree import AuthoredFiles
+from syncd.core.formats.fences import choose_fence
 from syncd.core.formats.front_matter import read_front_matter
 
 _MOST_LEVELS = 4  # Of imported text that is added.
@@ -98,8 +99,7 @@ class Relocation(NamedTuple):
             return path, f"From `{path}`:\n\n{read_front_matter(text).body}"
         if "\0" in text:
             return None, f"See `{path}`."
-        longest = max(map(len, re.findall(r"`+", text)), default=0)
-        fence = "`" * max(longest + 1, 3)
+        fence = choose_fence(text)
         return None, f"From `{path}`:\n\n{fence}\n{text.rstrip()}\n{fence}"
 
 

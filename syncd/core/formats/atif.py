@@ -81,6 +81,10 @@ class ToolResult(_Part, frozen=True):
     subagent_trajectory_ref: list[Json] | None = None
     extra: Json | None = None
 
+    @property
+    def is_error(self) -> bool:
+        return bool((self.extra or {}).get("is_error"))
+
 
 class Observation(_Part, frozen=True):
     results: list[ToolResult]

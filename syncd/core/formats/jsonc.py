@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from syncd.core.formats.text import find_line_end
+
 MAX_DEPTH = 64
 
 _GAP = re.compile(r"(?>(?:\s|//[^\n]*|/\*.*?\*/)*)", re.DOTALL)  # White space and comments.
@@ -27,7 +29,7 @@ class Jsonc:
     """A JSON text that may have comments and trailing commas. Raises json.JSONDecodeError."""
 
     def __init__(self, text: str) -> None:
-        self._newline = "\r\n" if "\r\n" in text else "\n"
+        self._newline = find_line_end(text)
         first_indent = re.search(r'^([ \t]+)"', text, re.MULTILINE)
         self._indent_unit = first_indent[1] if first_indent else "  "
         if _GAP.fullmatch(text):

@@ -42,6 +42,11 @@ def decode_loosely(content: bytes, limit: int = MAX_FILE_BYTES) -> str:
     return normalize_line_ends(text.lstrip("\ufeff"))
 
 
+def find_line_end(text: str) -> str:
+    """Return what a line that is added to this text should end with."""
+    return "\r\n" if "\r\n" in text else "\n"
+
+
 def normalize_line_ends(text: str) -> str:
     if "\r" not in text:
         return text

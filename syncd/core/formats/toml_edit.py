@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from syncd.core.formats.text import find_line_end
 from syncd.core.formats.toml import read_toml
 
 _HEADER = re.compile(r"[ \t]*\[")
@@ -17,7 +18,7 @@ class Toml:
     def __init__(self, text: str) -> None:
         self.text = text
         self._data = _parse(text)
-        self._newline = "\r\n" if "\r\n" in text else "\n"
+        self._newline = find_line_end(text)
 
     def get(self, *keys: str) -> Any:
         """Return the value under some keys, or None."""

@@ -81,7 +81,7 @@ def list_made_calls(trajectory: Trajectory) -> list[MadeCall]:
             if result is None:
                 made.append(MadeCall(call, "", has_failed=False))
             else:
-                has_failed = bool((result.extra or {}).get("is_error"))
+                has_failed = result.is_error
                 made.append(MadeCall(call, to_text(result.content), has_failed))
     return made
 

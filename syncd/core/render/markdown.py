@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence, Sized
 
 from syncd.base.wording import one_line
+from syncd.core.formats.fences import choose_fence
 from syncd.core.render.phrases import more_line
 
 # Forges find mentions and references after they have undone escapes, so an unseen character has
@@ -36,12 +37,6 @@ def escape(words: str, most: int = 300) -> str:
     if _NUMBER.match(line):
         return line
     return _LIST_MARKER.sub(r"\1\\\2", line)
-
-
-def choose_fence(content: str, shortest: int = 3) -> str:
-    """Return more backticks than `content` has in a row."""
-    longest_run = max(map(len, re.findall(r"`+", content)), default=0)
-    return "`" * max(longest_run + 1, shortest)
 
 
 def code_block(language: str, content: str) -> list[str]:

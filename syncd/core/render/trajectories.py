@@ -91,8 +91,7 @@ def _render_step(step: Step) -> Iterator[str]:
 def _render_results(step: Step, call_id: str | None) -> Iterator[str]:
     for result in step.results:
         if result.source_call_id == call_id:
-            is_error = (result.extra or {}).get("is_error")
-            yield from _indent(to_text(result.content), "     ! " if is_error else "     | ")
+            yield from _indent(to_text(result.content), "     ! " if result.is_error else "     | ")
 
 
 def _indent(text: str, lead: str) -> Iterator[str]:

@@ -65,7 +65,7 @@ def _split_step(step: Step) -> Iterator[Turn]:
             text="\n".join(_word_argument(*pair) for pair in call.arguments.items()),
             summary=one_line(describe_arguments(call)[:_MOST_SUMMARIZED]),
             result="\n".join(to_text(answer.content) for answer in answers),
-            is_error=any((answer.extra or {}).get("is_error") for answer in answers),
+            is_error=any(answer.is_error for answer in answers),
         )
     for result in results.get(None, ()):
         yield Turn(0, "result", to_text(result.content))

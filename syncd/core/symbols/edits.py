@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.core.formats.problems import KeyPath, Unreadable
+from syncd.core.formats.text import find_line_end
 from syncd.core.formats.yaml.read import read_with_events
 from syncd.core.symbols.files import read_document
 from syncd.core.symbols.model import Occurrence, SymbolFile
@@ -58,7 +59,7 @@ def _insert_id(text: str, pointer: KeyPath, step_id: str) -> Iterator[TextEdit]:
     elif events[pointer[:-1]].value.flow_style:
         yield insert(key.start_mark.index, f"id: {step_id}, ")
     else:
-        line_end = "\r\n" if "\r\n" in text else "\n"
+        line_end = find_line_end(text)
         indent = " " * key.start_mark.column
         yield insert(key.start_mark.index, f"id: {step_id}{line_end}{indent}")
 

@@ -16,7 +16,7 @@ from syncd.base.hints import Hint, Option
 from syncd.base.wording import did_you_mean
 from syncd.core.definitions.config import read_config
 from syncd.core.definitions.layout import CONFIG_FILE
-from syncd.core.formats.text import decode_loosely
+from syncd.core.formats.text import decode_loosely, find_line_end
 from syncd.effects.secrets import DEFAULT_KEY_VARIABLES
 from syncd.repo.file_writer import FileWriter
 from syncd.setup.ci.gitlab_jobs import PIPELINE_FILE, REMEDY, describe_left_out_jobs
@@ -200,7 +200,7 @@ def _add_include(pipeline: str, left_out: str | None) -> str:
         addition = "\n" + addition
     elif pipeline:
         addition = "\n\n" + addition
-    newline = "\r\n" if "\r\n" in pipeline else "\n"
+    newline = find_line_end(pipeline)
     edited = pipeline + addition.replace("\n", newline)
 
     before = _read_top_level(pipeline)
