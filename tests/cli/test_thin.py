@@ -207,6 +207,7 @@ def test_a_check_of_one_staged_directive_loads_only_what_it_needs(walking):
     walking.git("add", "directives")
     call(walking, LAUNCH, ["check", "--staged"])
     unneeded = {"syncd.storage.index.records", "syncd.repo.instruction_warnings", "csv", "tomllib"}
+    unneeded |= {"msgspec", "syncd.core.definitions.instructions.kinds"}
     assert not unneeded & list_modules(walking)
 
 

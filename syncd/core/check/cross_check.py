@@ -14,7 +14,6 @@ from syncd.core.check.paths import check_path, keep_own_problems
 from syncd.core.check.scopes import drop_met_needs, find_unwritable_needs
 from syncd.core.check.spawned_chains import check_spawned_chains
 from syncd.core.check.suites import check_fixtures, check_subject_path
-from syncd.core.definitions.attachments import Attachment
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.source import Source
@@ -56,8 +55,8 @@ class CrossChecker:
                 self._check_path(path)
         check_spawned_chains(self._names["path"], self._documents.load)
         for suite in self._names["suite"].values():
-            for index, cases in enumerate(suite.attachments):
-                self._check_cases_file(suite, index, cases)
+            for index in range(len(suite.attachments)):
+                self._check_cases_file(suite, index)
             if not suite.left_out:
                 self._check_suite(suite)
 
@@ -138,7 +137,8 @@ class CrossChecker:
         if unmet:
             path.problems += keep_own_problems(self._documents.load(path), unmet)
 
-    def _check_cases_file(self, suite: Entry, index: int, cases: Attachment) -> None:
+    def _check_cases_file(self, suite: Entry, index: int) -> None:
+        cases = suite.attachments[index]
         key = f"{suite.key} {index}"
         summary = self._memo.recall(key, lambda: self._documents.parse_cases(suite)[index].summary)
         suite.problems += check_fixtures(self._source, cases.reference.name, summary.references)

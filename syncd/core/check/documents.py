@@ -3,11 +3,6 @@
 from typing import TYPE_CHECKING
 
 from syncd.core.check.entry import Entry, Names
-from syncd.core.definitions.attachments import (
-    Attachment,
-    read_attachment,
-    read_whole_file,
-)
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.parse import parse_definition
 from syncd.core.definitions.parsed import Summary
@@ -80,7 +75,7 @@ class Documents:
             return finish_suite(document, document["cases"])
         if attachment is None:
             return document
-        document = self.read_linked(entry, attachment) | (entry.reach or {}) | document
+        document = self.read_linked(entry) | (entry.reach or {}) | document
         if attachment.reference.kind == "skill":
             document["skill_files"] = attachment.others
         return document
@@ -93,10 +88,12 @@ class Documents:
         """Have `load` return a chain with the paths that its contracts name."""
         self._expanded[chain.file] = self.load_written(chain) | {WALKED_PATHS: paths}
 
-    def read_linked(
-        self, directive: Entry, attachment: Attachment, *, needs_description: bool = False
-    ) -> Document:
+    def read_linked(self, directive: Entry, *, needs_description: bool = False) -> Document:
         """Return what a directive takes from its file or skill. Raises Unreadable."""
+        # Most checks meet no such file, and need not wait for this to load.
+        from syncd.core.definitions.attachments import read_attachment, read_whole_file
+
+        attachment = directive.attachments[-1]
         if attachment.reference.kind == "file" and "description" in self.load_written(directive):
             return read_whole_file(self._source, attachment)
         return read_attachment(self._source, attachment, needs_description=needs_description)

@@ -1,14 +1,16 @@
 """One definition file as the validator sees it."""
 
 from collections.abc import Callable, Collection, Iterable
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from syncd.core.definitions.attachments import Attachment
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import Slot
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.source import Node
 from syncd.core.formats.problems import Problem, has_error
+
+if TYPE_CHECKING:
+    from syncd.core.definitions.attachments import Attachment
 
 
 class Memo(Protocol):
@@ -30,7 +32,7 @@ class Part(NamedTuple):
 class Entry:
     """A definition, with what the passes of the validator have found so far."""
 
-    attachments: tuple[Attachment, ...] = ()  # only a suite has more than one
+    attachments: "tuple[Attachment, ...]" = ()  # only a suite has more than one
     left_out: str | None = None  # why it is not served
     is_included = False  # it has no YAML: `include` names its file
     copies: tuple[str, ...] = ()  # all the included files that it stands for, its own too
@@ -46,7 +48,7 @@ class Entry:
         self.problems = list(summary.problems)
 
     @property
-    def attachment(self) -> Attachment | None:
+    def attachment(self) -> "Attachment | None":
         """The file that a directive takes its text from."""
         return self.attachments[-1] if self.attachments else None
 

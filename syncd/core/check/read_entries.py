@@ -10,7 +10,6 @@ from syncd.base.wording import printable
 from syncd.core.check.documents import Documents
 from syncd.core.check.entry import Entry, FileProblems, Memo, Part
 from syncd.core.check.suites import check_inputs
-from syncd.core.definitions.attachments import Attachment, find_attachment
 from syncd.core.definitions.layout import NAME, NAME_RULE, Layout, Slot
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.source import Node, OutsideRepository, Source, join_path, resolve
@@ -98,6 +97,8 @@ class EntryReader:
         return entry
 
     def _attach(self, entry: Entry, reference: Reference) -> None:
+        from syncd.core.definitions.attachments import find_attachment  # It is slow to load.
+
         try:
             attachment = find_attachment(self._source, reference)
         except Unreadable as error:
@@ -109,7 +110,7 @@ class EntryReader:
         if reference.kind != "cases":
             # An included skill gets a description from its text, also when YAML takes its place.
             is_strict = not self._layout.includes(attachment.path)
-            check = partial(self._check_attachment, entry, attachment, is_strict=is_strict)
+            check = partial(self._check_attachment, entry, is_strict=is_strict)
             summary = self._memo.recall(f"{entry.key} {is_strict}", check)
             entry.problems += summary.problems
 
@@ -120,11 +121,9 @@ class EntryReader:
             return problem
         return problem._replace(hint=f"names start from the top of the repository: {sibling}")
 
-    def _check_attachment(
-        self, entry: Entry, attachment: Attachment, *, is_strict: bool
-    ) -> Summary:
+    def _check_attachment(self, entry: Entry, *, is_strict: bool) -> Summary:
         try:
-            self._documents.read_linked(entry, attachment, needs_description=is_strict)
+            self._documents.read_linked(entry, needs_description=is_strict)
         except Unreadable as error:
             return Summary([error.problem], [])
         return Summary([], [])

@@ -21,6 +21,7 @@ from syncd.core.proof.traces import Trace, build_trace
 from syncd.core.proof.traps import Trap, find_trap
 
 _NODES_FOR_HINTS = NODES // 10
+_FEW_NODES = 1_000  # If the first questions took fewer, sample walks cost more than they save.
 _FIRST_QUESTION = "a walk may still be blocked"
 
 
@@ -87,7 +88,8 @@ class _Prover:
             return
 
         self.open_question = "every walk can end, but a step or a branch may go unused"
-        sampled = self._search.sample_edges()
+        are_searches_cheap = self._budget.left > NODES - _FEW_NODES
+        sampled = set() if are_searches_cheap else self._search.sample_edges()
         # From the end, since a walk that reaches a late step reaches many earlier ones too.
         # A called path may well have steps that only its other callers use.
         for member in reversed(self._path.members):

@@ -1,17 +1,19 @@
 """Fills the parse cache on several cores, when there are thousands of new files to read."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from syncd.base.forks import count_usable_cores
 from syncd.core.check.catalog import Catalog
-from syncd.core.check.documents import Documents, ParsedFiles
+from syncd.core.check.documents import ParsedFiles
 from syncd.core.check.entry import Part
 from syncd.core.check.read_entries import name_summary
 from syncd.core.definitions.layout import Slot
-from syncd.core.definitions.source import Node, Source
+from syncd.core.definitions.parse import parse_definitions
+from syncd.core.definitions.source import Source, Unavailable
+from syncd.core.formats.text import MAX_FILE_BYTES
 from syncd.storage.git.read_ahead import reading_ahead
 from syncd.storage.git.sources import Overlay
 from syncd.storage.git.store import Store
@@ -19,12 +21,14 @@ from syncd.storage.index.parse_cache import ParseCache
 
 FEWEST_FILES_FOR_A_PROCESS = 500
 _MOST_PROCESSES = 8
+_BATCH_SIZE = 32
 
 
 class _File(NamedTuple):
     path: str
     slot: Slot
-    node: Node
+    blob: str
+    key: str  # Of its summary.
 
 
 def parse_ahead(
@@ -63,7 +67,7 @@ def _list_definitions_if_many_are_new(source: Source, memo: ParseCache) -> list[
     for path, node in nodes.items():
         slot = configured.layout.slot(path)
         if slot and node.kind == "file":
-            files.append(_File(path, slot, node))
+            files.append(_File(path, slot, node.id, name_summary(slot, node)))
     return files
 
 
@@ -89,22 +93,35 @@ class _Job(NamedTuple):
     def _list_blobs(self, files: list[_File]) -> list[str]:
         """List the edited files last, as git may lack them."""
         edited = self.source.paths if isinstance(self.source, Overlay) else ()
-        return [file.node.id for file in sorted(files, key=lambda file: file.path in edited)]
+        return [file.blob for file in sorted(files, key=lambda file: file.path in edited)]
 
     def _prove(self, paths: Sequence[_File], parsed: ParsedFiles) -> None:
         by_name: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for path, slot, _ in self.files:
-            by_name[slot.kind, slot.name].append(path)
+        for file in self.files:
+            by_name[file.slot.kind, file.slot.name].append(file.path)
         own = {file.path for file in paths}
         part = Part(own, lambda kind, name: by_name[kind, name], self.source.node)
         Catalog(self.source, self.memo, part, parsed)
 
     def _parse(self, files: Sequence[_File], parsed: ParsedFiles) -> None:
-        documents = Documents(self.source, parsed)
-        for path, slot, node in files:
-            self.memo.recall(name_summary(slot, node), partial(documents.parse, slot.kind, path))
-            if not self.keeps_documents:
-                parsed.pop(path, None)
+        new = [file for file in files if not self.memo.has(file.key)]
+        for start in range(0, len(new), _BATCH_SIZE):
+            batch = dict(self._read(new[start : start + _BATCH_SIZE]))
+            results = parse_definitions([(file.slot.kind, batch[file]) for file in batch])
+            for file, (summary, document) in zip(batch, results, strict=True):
+                self.memo.add(file.key, summary)
+                if self.keeps_documents:
+                    parsed[file.path] = document
+
+    def _read(self, files: list[_File]) -> Iterator[tuple[_File, bytes]]:
+        """Yield each file's content. One that is too large or missing is left to the catalog."""
+        for file in files:
+            try:
+                content = self.source.read(file.path, MAX_FILE_BYTES)
+            except Unavailable:
+                continue
+            if len(content) <= MAX_FILE_BYTES:
+                yield file, content
 
 
 def _take_share(files: Sequence[_File], number: int, count: int) -> Sequence[_File]:

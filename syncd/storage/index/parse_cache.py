@@ -43,11 +43,19 @@ class ParseCache:
                 # This is about the clone and not the content, so it is not kept.
                 problem = Problem(error.code, error.message, error.hint, place=Place(1))
                 return Summary([problem], [])
-            text = _encode(summary)
-            self._unsaved.append((key, text, compute_checksum(key, text)))
+            self.add(key, summary)
         self._in_memory[key] = summary
         self._used[key] = summary
         return summary
+
+    def add(self, key: str, summary: Summary) -> None:
+        text = _encode(summary)
+        self._unsaved.append((key, text, compute_checksum(key, text)))
+        self._in_memory[key] = summary
+
+    def has(self, key: str) -> bool:
+        """Return whether a summary is at hand, with no query."""
+        return key in self._in_memory or key in (self._preloaded or ())
 
     @contextmanager
     def in_use(self, *, is_whole: bool = True) -> Iterator["ParseCache"]:
@@ -80,7 +88,7 @@ class ParseCache:
         return sum(blob not in known for blob in blobs)
 
     def share_out(self, works: Sequence[Callable[[], _Result]]) -> list[_Result]:
-        """Run works that call `recall`, each in a process, and keep the summaries of all.
+        """Run works that add summaries, each in a process, and keep those of all.
 
         Return what they do, which must be plain values. One that fails elsewhere gives nothing.
         """
