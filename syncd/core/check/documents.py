@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from syncd.core.check.entry import Entry, Names
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.parse import parse_definition
+from syncd.core.definitions.parse import parse_definition, reread_definition
 from syncd.core.definitions.parsed import Summary
 from syncd.core.definitions.paths.build import WALKED_PATHS, list_directive_names, list_helper_names
 from syncd.core.definitions.paths.calls import expand_calls
@@ -124,7 +124,8 @@ class Documents:
 
     def _load_verbatim(self, entry: Entry) -> Document:
         if entry.target not in self._by_file:
-            self.parse(entry.kind, entry.target)
+            content = self._source.read(entry.target)
+            self._by_file[entry.target] = reread_definition(entry.kind, content)
         return self._by_file[entry.target]
 
     def _join_cases(self, suite: Entry) -> list[Document]:

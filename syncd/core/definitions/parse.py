@@ -17,14 +17,14 @@ from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.paths.rules import check_report_default, check_steps
 from syncd.core.definitions.patterns import check_globs
 from syncd.core.definitions.pitfalls import check_accidental_comments, respell_text_defaults
-from syncd.core.definitions.read import read_document
+from syncd.core.definitions.read import read_document, read_value
 from syncd.core.definitions.scope_rules import check_scopes
 from syncd.core.definitions.suites.finish import read_shared
 from syncd.core.definitions.suites.finished_rules import check_shared, check_written_cases
 from syncd.core.definitions.suites.rules import check_suite
 from syncd.core.definitions.triggers.rules import check_helper_run, check_trigger
 from syncd.core.definitions.unfilled import check_foreign_placeholders, check_subject_command
-from syncd.core.formats.problems import KeyPath, Pointer, Problem
+from syncd.core.formats.problems import KeyPath, Pointer, Problem, Unreadable
 
 CONDITION_ROUTES = {
     "directive": ("available_when", "requires_state", "interactions.*.when", "trigger.when"),
@@ -113,6 +113,18 @@ def parse_definitions(files: Sequence[tuple[str, bytes]]) -> list[tuple[Summary,
     """
     read = [(kind, content, *read_document(kind, content)) for kind, content in files]
     return [_examine(*each) for each in read]
+
+
+def reread_definition(kind: str, content: bytes) -> Any:
+    """Return only the document that `parse_definition` would, for a file whose summary is known."""
+    try:
+        document, _ = read_value(kind, content)
+    except Unreadable:
+        return None
+    if not isinstance(document, dict):
+        return None
+    respell_text_defaults(document, content)
+    return document
 
 
 def _examine(

@@ -13,10 +13,15 @@ _SPLIT_HINT = (
 )
 
 
+def read_value(kind: str, content: bytes) -> tuple[Any, list[Problem]]:
+    """Return the file's value and its duplicate keys, with no validation. Raises Unreadable."""
+    return read_yaml(decode(content), load_shape(kind))
+
+
 def read_document(kind: str, content: bytes) -> tuple[Any, list[Problem]]:
     """Return the file's value, or None if it cannot be read, and its problems."""
     try:
-        document, problems = read_yaml(decode(content), load_shape(kind))
+        document, problems = read_value(kind, content)
     except Unreadable as error:
         hint = _SPLIT_HINT if error.problem.hint == MAKE_SMALLER else error.problem.hint
         return None, [error.problem._replace(hint=hint)]
