@@ -99,9 +99,11 @@ def test_with_packing_off_the_packs_stop_piling_up(repo):
     repo.git("config", "gc.auto", "0")
     add_packs(repo, 100)
     before = count_objects(repo, "packs")
-    repo.syncd("state", "set", "kept=true")
-    assert count_objects(repo, "packs") == before
-    assert_sound(repo, ["kept"])
+    keys = [f"n{number}" for number in range(41)]
+    for key in keys:
+        repo.syncd("state", "set", f"{key}=true")
+    assert count_objects(repo, "packs") == before + 2  # The first 40 are joined.
+    assert_sound(repo, keys)
 
 
 def test_one_runs_at_a_time_and_one_that_was_killed_is_taken_up_later(repo, tmp_path, monkeypatch):
