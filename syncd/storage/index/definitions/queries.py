@@ -286,8 +286,7 @@ class Definitions:
 
         with self._cache.in_use() as cache:
             parsed = parse_ahead(self._store, source, cache, keeps_documents=True)
-            with self.database.in_bulk():
-                store_catalog(self.database, Catalog(source, cache, parsed=parsed), commit)
+            store_catalog(self.database, Catalog(source, cache, parsed=parsed), commit)
 
 
 def _describe_edits(source: "Overlay", inputs: dict[str, str]) -> str:
