@@ -36,6 +36,7 @@ from syncd.repo.revisions import (
     require_configured,
 )
 from syncd.storage.git import history
+from syncd.storage.git.status import list_uncommitted
 from syncd.storage.index.evals.queries import Logbook
 
 
@@ -66,7 +67,7 @@ def evaluate(
     if concurrency is not None:
         require_positive("concurrency", concurrency)
     purse = Purse(max_cost)
-    revision = load_revision(checkout, rev)
+    revision = _load_evaluated_revision(checkout, rev)
     require_configured(revision, rev)
     selection = select_work(revision, _list_names(suites), _list_names(subjects))
     if not selection:
@@ -119,6 +120,13 @@ def list_stale_suites(checkout: Checkout, worktree: bool) -> list[SuiteStanding]
     logbook = Logbook(checkout.records().database)
     suites = [_measure_staleness(revision, name, logbook) for name in revision.names("suite")]
     return [suite for suite in suites if suite]
+
+
+def _load_evaluated_revision(checkout: Checkout, rev: str | None) -> Revision:
+    if rev is None and not list_uncommitted(checkout.location):
+        # An eval compiles HEAD in any case, and a work tree with no edits would give the same.
+        return load_revision(checkout, "HEAD")._replace(is_work_tree=True)
+    return load_revision(checkout, rev)
 
 
 def _measure_staleness(revision: Revision, name: str, logbook: Logbook) -> SuiteStanding | None:
