@@ -24,7 +24,7 @@ _ANSWERED_FROM_HEAD = {"next", "show", "find", "list", "sql"}
 
 def main() -> None:
     # Nearly all that a command allocates lives until it ends, so a search for cycles is wasted.
-    gc.set_threshold(50_000, 50, 100)
+    gc.set_threshold(500_000, 50, 100)
     arguments = sys.argv[1:]
     try:
         exit_code = _guard(arguments) if is_plain_guard_call(arguments) else _run(arguments)
