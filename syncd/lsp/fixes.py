@@ -7,7 +7,8 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from syncd.core.definitions.layout import CONFIG_FILE
-from syncd.core.formats.problems import Fix, KeyPath, Problem, Unreadable
+from syncd.core.formats.pointers import KeyPath
+from syncd.core.formats.problems import Fix, Problem, Unreadable
 from syncd.core.formats.yaml.edit_text import YamlText
 from syncd.core.formats.yaml.read import read_yaml
 from syncd.core.formats.yaml.spans import Node, parse_nodes

@@ -12,11 +12,11 @@ from syncd.base.location import Location
 from syncd.base.wording import counted, one_line, printable, some
 from syncd.storage.git.store import Store
 from syncd.storage.index.definitions.queries import Definitions
-from syncd.storage.index.parse_cache import ParseCache
 
 if TYPE_CHECKING:
     from syncd.effects.trust import Grant
     from syncd.repo.revision import Revision
+    from syncd.storage.index.parse_cache import ParseCache
     from syncd.storage.index.records.queries import Records
     from syncd.storage.records.journal import Journal
 
@@ -48,14 +48,22 @@ class Checkout:
         self.build_agent_subject = build_agent_subject
         self.list_grants = list_grants
         self.store = Store(location)
-        self.memo = ParseCache(location)
-        self._committed = Definitions(self.store, self.memo, from_work_tree=False)
-        self._uncommitted = Definitions(self.store, self.memo, from_work_tree=True)
+        self._committed = Definitions(self.store, lambda: self.memo, from_work_tree=False)
+        self._uncommitted = Definitions(self.store, lambda: self.memo, from_work_tree=True)
+        self._opened_memo: ParseCache | None = None
         self._opened_records: Records | None = None
         self._warnings: dict[str, Hint] = {}
         self._caches: dict[type, Any] = {}
         # Inside `refreshing_once`, the indexes that are known to be current.
         self._fresh: set[Definitions | Records] | None = None
+
+    @property
+    def memo(self) -> "ParseCache":
+        if self._opened_memo is None:
+            from syncd.storage.index.parse_cache import ParseCache  # Most queries parse nothing.
+
+            self._opened_memo = ParseCache(self.location)
+        return self._opened_memo
 
     def warn(self, warning: str | Hint) -> None:
         self._warnings.setdefault(str(warning), Hint(warning))
@@ -181,7 +189,7 @@ class Checkout:
             index.database.discard()
 
     def close(self) -> None:
-        for index in (self.memo, self._committed, self._uncommitted, self._opened_records):
+        for index in (self._opened_memo, self._committed, self._uncommitted, self._opened_records):
             if index is not None:
                 index.database.close()
         self.store.close()

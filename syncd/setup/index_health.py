@@ -36,7 +36,7 @@ def audit_indexes(checkout: Checkout) -> list[Checkup]:
 
 def _audit_definitions(checkout: Checkout, folder: str) -> str | None:
     cache = ParseCache(checkout.location, folder)
-    rebuilt = Definitions(checkout.store, cache, from_work_tree=False, folder=folder)
+    rebuilt = Definitions(checkout.store, lambda: cache, from_work_tree=False, folder=folder)
     with closing(cache.database), closing(rebuilt.database):
         cache.database.open()
         for _ in range(_TRIES):

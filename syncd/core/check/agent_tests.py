@@ -7,7 +7,8 @@ from syncd.base.wording import counted, did_you_mean
 from syncd.core.definitions.documents import Document, select
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.suites.trigger_cases import count_trigger_cases, has_agent_subject
-from syncd.core.formats.problems import Pointer, Problem
+from syncd.core.formats.pointers import Pointer
+from syncd.core.formats.problems import Problem
 from syncd.core.formats.tool_calls import fold_skill_name
 
 NAMED_KINDS = {"follows": "path", "skill_used": "skill"}

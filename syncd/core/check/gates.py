@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from syncd.base.codes import Code
 from syncd.core.definitions.documents import Document, select_text
 from syncd.core.definitions.paths.build import expand_steps
-from syncd.core.formats.problems import Pointer, Problem
+from syncd.core.formats.pointers import Pointer
+from syncd.core.formats.problems import Problem
 
 
 def check_step_gates(path: Document, directives: Mapping[str, Document]) -> Iterator[Problem]:

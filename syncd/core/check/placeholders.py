@@ -13,7 +13,8 @@ from syncd.core.definitions.commands.rules import (
 from syncd.core.definitions.documents import Document, select
 from syncd.core.definitions.templates import find_placeholders, list_texts
 from syncd.core.definitions.unfilled import check_misspelt_keys, warn_of_unfilled
-from syncd.core.formats.problems import KeyPath, Problem
+from syncd.core.formats.pointers import KeyPath
+from syncd.core.formats.problems import Problem
 
 
 def check_gate_placeholders(

@@ -10,7 +10,8 @@ from syncd.core.definitions.parsed import Reference
 from syncd.core.definitions.paths.build import expand_steps
 from syncd.core.definitions.source import Source
 from syncd.core.definitions.suites.fixtures import find_fixture, find_input_files
-from syncd.core.formats.problems import Pointer, Problem
+from syncd.core.formats.pointers import Pointer
+from syncd.core.formats.problems import Problem
 
 _VISIT_ROUTES = ("cases.*.assertions.*.visits.*", "cases.*.assertions.*.not.visits.*")
 

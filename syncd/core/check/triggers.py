@@ -8,7 +8,8 @@ from syncd.core.definitions.documents import Document
 from syncd.core.definitions.templates import fill_placeholders, find_placeholders
 from syncd.core.engine.helper_uses import HelperUse, list_helper_uses
 from syncd.core.engine.helper_values import BadArguments, convert_argument, gives_text, is_required
-from syncd.core.formats.problems import Pointer, Problem
+from syncd.core.formats.pointers import Pointer
+from syncd.core.formats.problems import Problem
 
 _FIRING_KEYS = ("trigger.type", "trigger.time", "trigger.commit", "trigger.directive")
 _ERROR_KEYS = ("error.step", "error.message")

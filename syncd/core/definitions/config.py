@@ -9,7 +9,8 @@ from syncd.core.definitions.patterns import check_file_pattern, check_globs
 from syncd.core.definitions.read import read_document
 from syncd.core.definitions.scope_rules import check_scopes
 from syncd.core.definitions.source import join_path
-from syncd.core.formats.problems import KeyPath, Problem
+from syncd.core.formats.pointers import KeyPath
+from syncd.core.formats.problems import Problem
 
 FORMAT = 1
 

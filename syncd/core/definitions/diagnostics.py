@@ -4,7 +4,8 @@ import contextlib
 from collections.abc import Sequence
 
 from syncd.base.replies.core import Diagnostic
-from syncd.core.formats.problems import KeyPath, Place, Problem, Unreadable
+from syncd.core.formats.pointers import KeyPath
+from syncd.core.formats.problems import Place, Problem, Unreadable
 from syncd.core.formats.text import MAX_CASES_BYTES, decode_loosely
 from syncd.core.formats.yaml.read import ValuePlace, locate_values
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from syncd.core.formats.problems import KeyPath
+from syncd.core.formats.pointers import KeyPath
 
 Document = dict[str, Any]
 Names = list[tuple[KeyPath, str]]  # Texts in a document, each with the pointer to it.

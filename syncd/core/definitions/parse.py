@@ -24,7 +24,8 @@ from syncd.core.definitions.suites.finished_rules import check_shared, check_wri
 from syncd.core.definitions.suites.rules import check_suite
 from syncd.core.definitions.triggers.rules import check_helper_run, check_trigger
 from syncd.core.definitions.unfilled import check_foreign_placeholders, check_subject_command
-from syncd.core.formats.problems import KeyPath, Pointer, Problem, Unreadable
+from syncd.core.formats.pointers import KeyPath, Pointer
+from syncd.core.formats.problems import Problem, Unreadable
 
 CONDITION_ROUTES = {
     "directive": ("available_when", "requires_state", "interactions.*.when", "trigger.when"),

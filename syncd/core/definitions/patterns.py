@@ -18,7 +18,8 @@ from syncd.core.definitions.scopes import (
     MAX_WILDCARDS,
     has_too_many_wildcards,
 )
-from syncd.core.formats.problems import Pointer, Problem
+from syncd.core.formats.pointers import Pointer
+from syncd.core.formats.problems import Problem
 
 MAX_REGEX_LENGTH = 50_000
 MAX_REGEX_UNROLLED = 200_000

@@ -8,7 +8,8 @@ from syncd.core.definitions.documents import Document, select, select_text
 from syncd.core.definitions.instructions.globs import too_many_patterns
 from syncd.core.definitions.patterns import check_file_pattern
 from syncd.core.definitions.scopes import MAX_PATTERNS, Scope
-from syncd.core.formats.problems import KeyPath, Problem
+from syncd.core.formats.pointers import KeyPath
+from syncd.core.formats.problems import Problem
 
 
 def check_scopes(document: Document, route: str) -> Iterator[Problem]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from syncd.core.formats.problems import KeyPath
+from syncd.core.formats.pointers import KeyPath
 
 PLACEHOLDER = re.compile(r"\$(?P<escape>\$?)\{(?P<name>[A-Za-z0-9_][A-Za-z0-9_.-]*)\}")
 # As Jinja and Mustache write one. With a `$` before it, it is GitHub's, and meant as it stands.

@@ -18,7 +18,8 @@ from syncd.core.definitions.templates import (
     find_placeholders,
     list_texts,
 )
-from syncd.core.formats.problems import KeyPath, Problem
+from syncd.core.formats.pointers import KeyPath
+from syncd.core.formats.problems import Problem
 
 _QUOTED_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _MOST_WARNINGS = 20  # For one file of cases.

@@ -5,9 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from syncd.base.replies.core import TraceEvent
 from syncd.base.wording import nearest
-
-Pointer = Sequence[str | int]  # The keys and indexes that lead to a value in a document.
-KeyPath = tuple[str | int, ...]  # A pointer that can be hashed.
+from syncd.core.formats.pointers import Pointer
 
 MAX_PROBLEMS = 500  # Of one kind in one file. The rest show once these are mended.
 MAKE_SMALLER = "shorten it, or split it"  # A reader that knows what a file is for says how.

@@ -10,7 +10,8 @@ from typing import Any
 
 from syncd.base.codes import Code
 from syncd.base.wording import nearest
-from syncd.core.formats.problems import MAX_PROBLEMS, Fix, KeyPath, Problem
+from syncd.core.formats.pointers import KeyPath
+from syncd.core.formats.problems import MAX_PROBLEMS, Fix, Problem
 from syncd.core.formats.scalars import read_plain
 from syncd.core.formats.schema_shape import list_types
 

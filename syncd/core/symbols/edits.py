@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.core.formats.problems import KeyPath, Unreadable
+from syncd.core.formats.pointers import KeyPath
+from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import find_line_end
 from syncd.core.formats.yaml.read import read_with_events
 from syncd.core.symbols.files import read_document

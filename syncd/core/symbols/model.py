@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from syncd.core.formats.problems import KeyPath
+from syncd.core.formats.pointers import KeyPath
 
 SYMBOL_KINDS = ("directive", "helper", "path", "suite", "step", "contract", "key")
 # A state key is never defined. It is set, cleared and read.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.rules import list_step_ids
-from syncd.core.formats.problems import KeyPath
+from syncd.core.formats.pointers import KeyPath
 from syncd.core.symbols.model import Symbol, Use
 
 NewNames = Mapping[Symbol, str]

@@ -11,7 +11,7 @@ from syncd.core.definitions.parse import CONDITION_ROUTES
 from syncd.core.definitions.paths.rules import list_step_ids
 from syncd.core.definitions.state import is_key
 from syncd.core.definitions.templates import PLACEHOLDER, list_texts
-from syncd.core.formats.problems import KeyPath
+from syncd.core.formats.pointers import KeyPath
 from syncd.core.symbols.model import Symbol, Use
 from syncd.core.symbols.routes import ASSERTION_ROUTES, NAME_ROUTES, REPORTS_ROUTE
 

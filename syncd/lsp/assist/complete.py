@@ -7,7 +7,7 @@ from syncd.base.replies.value import Value
 from syncd.core.definitions.documents import select_text
 from syncd.core.definitions.state import format_literal
 from syncd.core.definitions.templates import format_as_text
-from syncd.core.formats.problems import KeyPath
+from syncd.core.formats.pointers import KeyPath
 from syncd.core.formats.yaml.inline import format_inline
 from syncd.core.symbols.routes import REPORTS_ROUTE
 from syncd.lsp.assist.conditions import find_awaited

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from syncd.core.formats.problems import KeyPath
+from syncd.core.formats.pointers import KeyPath
 from syncd.core.formats.yaml.loose import Scalar, scan_loosely
 from syncd.core.symbols.routes import find_named_kind
 from syncd.lsp.assist.schemas import Schema, find_schema

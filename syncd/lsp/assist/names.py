@@ -9,7 +9,7 @@ from syncd.core.definitions.constants import END, KINDS
 from syncd.core.definitions.documents import select, select_text
 from syncd.core.definitions.libraries.pins import qualify_name
 from syncd.core.definitions.paths.build import default_step_id
-from syncd.core.formats.problems import KeyPath
+from syncd.core.formats.pointers import KeyPath
 from syncd.lsp.assist.cursor import Cursor, compile_match
 from syncd.lsp.assist.facts import Facts
 

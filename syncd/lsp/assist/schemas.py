@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from syncd.base.replies.value import Value
-from syncd.core.formats.problems import KeyPath
+from syncd.core.formats.pointers import KeyPath
 from syncd.core.formats.schema import load_schema
 
 

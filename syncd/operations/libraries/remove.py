@@ -17,7 +17,8 @@ from syncd.core.definitions.paths.calls import restore_written
 from syncd.core.definitions.require import list_required_paths
 from syncd.core.definitions.source import Source, join_path
 from syncd.core.definitions.templates import list_texts
-from syncd.core.formats.problems import KeyPath, Problem
+from syncd.core.formats.pointers import KeyPath
+from syncd.core.formats.problems import Problem
 from syncd.operations.libraries.edit import open_library_edit
 from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout

@@ -1,8 +1,8 @@
 """Reads the files on the records ref. Any clone may have written them, so nothing is assumed."""
 
+import json
+import math
 from typing import Any
-
-import msgspec
 
 from syncd.base.canonical import digest
 from syncd.core.formats.schema import is_valid, iter_schema_errors
@@ -12,6 +12,18 @@ LOGBOOK_TYPES = ("iteration", "attempt", "feedback")
 CHAIN_TYPES = ("chain", "contract", "evaluation")
 _TYPES_WITH_OWN_SCHEMA = (*LOGBOOK_TYPES, *CHAIN_TYPES, "waiver")
 _MAX_DEPTH = 200
+
+
+def _parse_finite(number: str) -> float:
+    value = float(number)
+    if not math.isfinite(value):
+        raise ValueError(number)
+    return value
+
+
+# msgspec would save a fifth of a rebuild, but loading it takes more than that of every `done`.
+_DECODER = json.JSONDecoder(parse_float=_parse_finite, parse_constant=_parse_finite)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
 
 
 class NotUnderstood(Exception):
@@ -46,7 +58,7 @@ def read_snapshot(file: str, content: bytes) -> dict[str, Any]:
 
 def encode_body(record: dict[str, Any]) -> str:
     """Encode a record compactly, as the index keeps it."""
-    return msgspec.json.encode(record).decode()
+    return _ENCODER.encode(record)
 
 
 def require_shape(schema: str, value: dict[str, Any]) -> None:
@@ -67,9 +79,10 @@ def _require_record(record: dict[str, Any]) -> None:
 
 def _read_json(content: bytes) -> dict[str, Any]:
     try:
-        # Unlike `json`, this refuses NaN and half a surrogate pair, which SQLite cannot hold.
-        value = msgspec.json.decode(content)
-    except (msgspec.MsgspecError, ValueError, RecursionError):
+        value = _DECODER.decode(content.decode())
+        if b"\\u" in content:
+            encode_body(value).encode()  # Refuses half a surrogate pair, which SQLite cannot hold.
+    except (ValueError, RecursionError):
         raise NotUnderstood("it is not valid JSON") from None
     may_be_too_deep = content.count(b"{") + content.count(b"[") > _MAX_DEPTH
     if may_be_too_deep and _is_too_deep(value):

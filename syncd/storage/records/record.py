@@ -1,6 +1,7 @@
 """The fields that every record has, and how its file is written."""
 
 import json
+import sys
 from typing import Any
 
 from syncd.storage.records.stored import Stored
@@ -31,8 +32,10 @@ class Record(Stored):
 
 def encode_readably(stored: dict[str, Any]) -> bytes:
     """Encode a record or a transcript as its file has it."""
-    import msgspec  # It is slow to load, and a query writes nothing.
+    if "msgspec" not in sys.modules:  # For a few records, loading it costs more than it saves.
+        return json.dumps(stored, ensure_ascii=False, allow_nan=False, indent=1).encode() + b"\n"
+    import msgspec
 
-    # With `indent`, the standard library would use its slow encoder. The bytes are the same.
+    # With `indent`, the standard library uses its slow encoder. The bytes are the same.
     compact = json.dumps(stored, ensure_ascii=False, allow_nan=False).encode()
     return msgspec.json.format(compact, indent=1) + b"\n"

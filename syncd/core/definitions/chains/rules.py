@@ -12,7 +12,8 @@ from syncd.core.definitions.names import check_known, check_unique
 from syncd.core.definitions.patterns import check_file_pattern
 from syncd.core.definitions.suites.agent_rules import refuse_agent_tests
 from syncd.core.definitions.suites.rules import check_assertion
-from syncd.core.formats.problems import Pointer, Problem
+from syncd.core.formats.pointers import Pointer
+from syncd.core.formats.problems import Problem
 
 
 def check_contracts(chain: Document) -> Iterator[Problem]:

@@ -8,7 +8,8 @@ from typing import Any
 from syncd.base.codes import Code
 from syncd.core.definitions.commands.roles import Role
 from syncd.core.definitions.templates import find_placeholders
-from syncd.core.formats.problems import Pointer, Problem
+from syncd.core.formats.pointers import Pointer
+from syncd.core.formats.problems import Problem
 
 _MOST_ARGUMENTS_CHECKED = 20  # Each takes a pass over the whole command.
 

@@ -7,7 +7,8 @@ from syncd.base.codes import Code
 from syncd.core.definitions.conditions.model import Comparison, iter_comparisons
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.conditions.parse_text import ConditionError
-from syncd.core.formats.problems import Pointer, Problem
+from syncd.core.formats.pointers import Pointer
+from syncd.core.formats.problems import Problem
 
 MAX_COMPARISONS = 2_000
 

@@ -6,7 +6,8 @@ from itertools import islice
 
 from syncd.base.codes import Code
 from syncd.core.definitions.scopes import MAX_PATTERN_LENGTH, MAX_PATTERNS
-from syncd.core.formats.problems import Pointer, Problem
+from syncd.core.formats.pointers import Pointer
+from syncd.core.formats.problems import Problem
 
 MAX_EXPANSIONS = 256
 

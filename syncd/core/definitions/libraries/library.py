@@ -14,7 +14,7 @@ from syncd.core.definitions.libraries.pins import library_folder
 from syncd.core.definitions.libraries.shell_scripts import rewrite_words
 from syncd.core.definitions.parsed import Reference
 from syncd.core.definitions.source import join_path
-from syncd.core.formats.problems import Pointer
+from syncd.core.formats.pointers import Pointer
 
 FILE_KINDS = ("file", "skill", "cases", "input")
 

@@ -7,7 +7,8 @@ from syncd.base.codes import Code
 from syncd.core.definitions.documents import select
 from syncd.core.definitions.patterns import check_file_pattern, check_regex
 from syncd.core.definitions.suites.assertions import AGENT_KINDS
-from syncd.core.formats.problems import Pointer, Problem
+from syncd.core.formats.pointers import Pointer
+from syncd.core.formats.problems import Problem
 
 _INSTEAD_AT_A_GATE = {
     "changes_only": "list the files under the step's `edits`",

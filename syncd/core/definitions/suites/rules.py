@@ -18,7 +18,8 @@ from syncd.core.definitions.suites.assertions import (
     WALK_KINDS,
     Assertion,
 )
-from syncd.core.formats.problems import Pointer, Problem
+from syncd.core.formats.pointers import Pointer
+from syncd.core.formats.problems import Problem
 
 
 def check_suite(suite: Document) -> Iterator[Problem]:

@@ -7,7 +7,8 @@ from syncd.base.codes import Code
 from syncd.core.definitions.constants import CONTEXTS
 from syncd.core.definitions.documents import Document, select, select_text
 from syncd.core.definitions.templates import find_placeholders
-from syncd.core.formats.problems import KeyPath, Problem
+from syncd.core.formats.pointers import KeyPath
+from syncd.core.formats.problems import Problem
 
 _ALLOWED_KEYS = {
     "time": ("time", "days", "cron", "every", "timezone", "missed"),

@@ -10,7 +10,8 @@ from typing import Any
 
 from syncd.base.canonical import canonical
 from syncd.base.codes import Code
-from syncd.core.formats.problems import KeyPath, Unreadable
+from syncd.core.formats.pointers import KeyPath
+from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.scalars import same
 from syncd.core.formats.schema_shape import Shape
 from syncd.core.formats.text import decode, decode_verbatim, encode_like

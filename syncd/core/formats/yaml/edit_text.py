@@ -6,7 +6,7 @@ New lines copy the style of their neighbours, and no comment is lost.
 import re
 from typing import Any
 
-from syncd.core.formats.problems import KeyPath
+from syncd.core.formats.pointers import KeyPath
 from syncd.core.formats.yaml.inline import format_inline
 from syncd.core.formats.yaml.spans import Node, find_comments, parse_nodes
 

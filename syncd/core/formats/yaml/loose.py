@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from syncd.core.formats.problems import KeyPath
+from syncd.core.formats.pointers import KeyPath
 
 # `either` has no colon yet, and stands where a map could begin.
 Role = Literal["key", "value", "either"]

@@ -15,7 +15,8 @@ from yaml import (
 )
 
 from syncd.base.codes import Code
-from syncd.core.formats.problems import MAX_PROBLEMS, KeyPath, Place, Problem, Unreadable
+from syncd.core.formats.pointers import KeyPath
+from syncd.core.formats.problems import MAX_PROBLEMS, Place, Problem, Unreadable
 from syncd.core.formats.scalars import read_plain
 from syncd.core.formats.schema_shape import FREE, Shape
 from syncd.core.formats.yaml.events import (

@@ -1,6 +1,7 @@
 """The definitions of one worktree, from HEAD or from its files."""
 
 import json
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from syncd.base.codes import Code
@@ -8,16 +9,16 @@ from syncd.base.replies.core import Match
 from syncd.core.definitions.conditions.model import ALWAYS, AllOf, Condition
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.source import Source
 from syncd.core.engine.candidates import Candidate, Link
 from syncd.storage.git.store import Store
 from syncd.storage.index.checksums import require_checksum
 from syncd.storage.index.database import Database
 from syncd.storage.index.definitions.tables import SCHEMA
-from syncd.storage.index.parse_cache import ParseCache
 
 if TYPE_CHECKING:
+    from syncd.core.definitions.source import Source
     from syncd.storage.git.sources import Overlay
+    from syncd.storage.index.parse_cache import ParseCache
 
 
 class ChainFacts(NamedTuple):
@@ -29,7 +30,12 @@ class Definitions:
     """The compiled definitions. `refresh` makes them current, and the rest only reads."""
 
     def __init__(
-        self, store: Store, cache: ParseCache, *, from_work_tree: bool, folder: str | None = None
+        self,
+        store: Store,
+        get_cache: "Callable[[], ParseCache]",
+        *,
+        from_work_tree: bool,
+        folder: str | None = None,
     ) -> None:
         name = "uncommitted" if from_work_tree else "definitions"
         self.database = Database(folder or store.location.worktree_path("index"), name, SCHEMA)
@@ -38,7 +44,7 @@ class Definitions:
         self.config: dict[str, Any] | None = None
         self.broken: list[str] = []
         self._store = store
-        self._cache = cache
+        self._get_cache = get_cache
         self._candidates: list[Candidate] | None = None
 
     def refresh(self) -> None:
@@ -57,7 +63,7 @@ class Definitions:
         self.config = json.loads(meta["config"]) if meta["config"] else None
         self.broken = json.loads(meta["broken"])
 
-    def source(self) -> Source:
+    def source(self) -> "Source":
         """Return the files that these definitions come from."""
         return self._open_source(self.commit)
 
@@ -208,7 +214,7 @@ class Definitions:
         sql = "SELECT 1 FROM diagnostics WHERE code = ?"
         return bool(self.database.value(sql, Code.UNREADABLE_FILE))
 
-    def _open_source(self, commit: str | None) -> Source:
+    def _open_source(self, commit: str | None) -> "Source":
         from syncd.storage.git.sources import Committed, open_work_tree
 
         if self.from_work_tree:
@@ -248,7 +254,7 @@ class Definitions:
             return False
         return not self._has_other_included_files(source)
 
-    def _compile_changes(self, source: Source, commit: str | None) -> bool:
+    def _compile_changes(self, source: "Source", commit: str | None) -> bool:
         from syncd.core.check.read_set import find_changed_inputs
 
         inputs = self.inputs()
@@ -262,9 +268,9 @@ class Definitions:
 
         from syncd.storage.index.definitions.compile_incremental import compile_changes
 
-        return compile_changes(self.database, self._store, self._cache, commit)
+        return compile_changes(self.database, self._store, self._get_cache(), commit)
 
-    def _has_other_included_files(self, source: Source) -> bool:
+    def _has_other_included_files(self, source: "Source") -> bool:
         """Return whether a file that `include` names has come or gone."""
         ((config, found_hash),) = self.database.rows("SELECT config, found_hash FROM _meta")
         if not found_hash:
@@ -276,15 +282,15 @@ class Definitions:
         inclusion = Layout(json.loads(config)).inclusion
         if inclusion is None:
             return False
-        with self._cache.in_use(is_whole=False) as cache:
+        with self._get_cache().in_use(is_whole=False) as cache:
             return bool(hash_found(source.find(IncludeSearch(inclusion, cache))) != found_hash)
 
-    def _compile_all(self, source: Source, commit: str | None) -> None:
+    def _compile_all(self, source: "Source", commit: str | None) -> None:
         from syncd.core.check.catalog import Catalog
         from syncd.storage.index.definitions.compile import store_catalog
         from syncd.storage.index.parse_ahead import parse_ahead
 
-        with self._cache.in_use() as cache:
+        with self._get_cache().in_use() as cache:
             parsed = parse_ahead(self._store, source, cache, keeps_documents=True)
             store_catalog(self.database, Catalog(source, cache, parsed=parsed), commit)
 

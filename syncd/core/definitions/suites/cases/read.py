@@ -13,7 +13,8 @@ from syncd.core.definitions.suites.cases.trigger_lists import TriggerLists, resp
 from syncd.core.definitions.suites.cases.unread import UnreadField, UnreadFields
 from syncd.core.definitions.suites.finish import NOTHING_SHARED, Shared
 from syncd.core.formats.json import JsonReader
-from syncd.core.formats.problems import MAKE_SMALLER, Place, Pointer, Problem, Unreadable
+from syncd.core.formats.pointers import Pointer
+from syncd.core.formats.problems import MAKE_SMALLER, Place, Problem, Unreadable
 from syncd.core.formats.schema import load_shape
 from syncd.core.formats.text import MAX_CASES_BYTES, decode
 from syncd.core.formats.yaml.events import MAX_CASES_EVENTS
