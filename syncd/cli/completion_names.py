@@ -13,7 +13,8 @@ from typing import Any
 from syncd.base.errors import SyncdError
 from syncd.base.location import Location, locate
 from syncd.core.definitions.agents import CLIENT_NAMES
-from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, Layout
+from syncd.core.definitions.constants import CONFIG_FILE
+from syncd.core.definitions.layout import FOLDERS, Layout
 from syncd.core.definitions.source import join_path
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode

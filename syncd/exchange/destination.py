@@ -10,8 +10,9 @@ from syncd.base.canonical import canonical
 from syncd.base.codes import Code
 from syncd.base.replies.core import Diagnostic
 from syncd.base.replies.imports import Imported
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import CONFIG_FILE, Slot
+from syncd.core.definitions.layout import Slot
 from syncd.core.definitions.suites.finish import finish_suite
 from syncd.exchange.account import Account
 from syncd.exchange.drafts import Draft, Key, RenderedDraft

@@ -11,8 +11,8 @@ from collections.abc import Callable, Collection, Iterable
 from syncd.base.replies.core import Diagnostic
 from syncd.core.check.instructions.checker import InstructionChecker
 from syncd.core.definitions.config import read_config
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.diagnostics import locate_problems
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.lsp.workspace import Workspace
 from syncd.repo.check import gather_findings
 

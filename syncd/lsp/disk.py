@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from syncd.base.errors import SyncdError
 from syncd.base.location import Location
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.storage.git import program
 from syncd.storage.git.status import list_uncommitted
 

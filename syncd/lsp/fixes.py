@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.formats.pointers import KeyPath
 from syncd.core.formats.problems import Fix, Problem, Unreadable
 from syncd.core.formats.yaml.edit_text import YamlText

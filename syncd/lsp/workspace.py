@@ -8,7 +8,8 @@ from syncd.base.location import Location
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Part
 from syncd.core.definitions.config import read_config
-from syncd.core.definitions.layout import CONFIG_FILE, Layout
+from syncd.core.definitions.constants import CONFIG_FILE
+from syncd.core.definitions.layout import Layout
 from syncd.core.definitions.parse import parse_definition
 from syncd.core.definitions.parsed import Summary
 from syncd.core.definitions.source import (

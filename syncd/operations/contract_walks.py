@@ -1,14 +1,21 @@
 """Joins a project's walk to the contract that it is for. Other walks load nothing of chains."""
 
+from typing import TYPE_CHECKING
+
 from syncd.base.replies.core import Position
 from syncd.repo.checkout import Checkout
-from syncd.storage.records.chain_records import ContractRecord
 from syncd.walks.project import Project
 
+if TYPE_CHECKING:
+    from syncd.storage.records.chain_records import ContractRecord
 
-def find_walked_claim(checkout: Checkout, project: str) -> ContractRecord | None:
+
+def find_walked_claim(checkout: Checkout, project: str) -> "ContractRecord | None":
     """Return the open claim that a project's walks are for."""
-    chains = checkout.records().chains
+    records = checkout.records()
+    if not records.has_chains():
+        return None
+    chains = records.chains
     for claim in chains.list_walking_claims(project):
         if claim.walk and not chains.has_later_walk(project, claim.walk):
             return claim
@@ -17,6 +24,8 @@ def find_walked_claim(checkout: Checkout, project: str) -> ContractRecord | None
 
 def warn_of_lost_claim(project: Project) -> None:
     """Warn if the project's latest walk was for a claim that lost to another clone's."""
+    if not project.records.has_chains():
+        return
     chains = project.records.chains
     lost = chains.find_lost_claim(project.name)
     walk = project.latest_walk

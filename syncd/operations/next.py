@@ -11,9 +11,8 @@ from syncd.operations.target import is_chain
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.clock import now
 from syncd.storage.records.project_record import Walk
-from syncd.storage.records.summaries import summarise
 from syncd.walks.manual_only import refuse_manual_only
-from syncd.walks.position import build_pathless_position, build_position
+from syncd.walks.position import build_position
 from syncd.walks.project import Project
 
 
@@ -60,6 +59,8 @@ def _find_position(
         definitions = checkout.definitions(worktree)
         current = Project(checkout, name)
         if from_ is not None:
+            from syncd.walks.pathless import build_pathless_position
+
             return build_pathless_position(current, definitions, from_)
         if current.walk:
             _warn_of_conflict(current, current.walk)
@@ -73,6 +74,8 @@ def _find_position(
 def _warn_of_conflict(project: Project, walk: Walk) -> None:
     lost = project.records.find_lost_record(walk.id)
     if lost:
+        from syncd.storage.records.summaries import summarise
+
         project.checkout.warn(
             f"two clones went on with this walk at once, and this was set aside: {summarise(lost)}"
         )

@@ -11,7 +11,7 @@ from syncd.base.locks import take_turn
 from syncd.base.replies.proposals import Proposed
 from syncd.base.wording import counted, some
 from syncd.core.check.catalog import Catalog
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.render.changes import change_title
 from syncd.proposals.branches import choose_branch_name, find_same_proposal, parse_branch_name
 from syncd.proposals.changes import require_no_overwrite, select_own_changes

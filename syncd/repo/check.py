@@ -11,8 +11,8 @@ from syncd.base.replies.core import Diagnostic, Findings
 from syncd.base.wording import some
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.read_set import Inputs
-from syncd.core.definitions.constants import KINDS
-from syncd.core.definitions.layout import CONFIG_FILE, Layout
+from syncd.core.definitions.constants import CONFIG_FILE, KINDS
+from syncd.core.definitions.layout import Layout
 from syncd.core.definitions.source import Source
 from syncd.repo.check_part import check_part
 from syncd.repo.checkout import Checkout

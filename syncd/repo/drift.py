@@ -7,9 +7,9 @@ from syncd.base.replies.core import Diagnostic
 from syncd.base.replies.exports import DriftedFile
 from syncd.base.wording import printable
 from syncd.core.check.catalog import Catalog
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.diagnostics import locate_problems
 from syncd.core.definitions.instructions.generated import find_section
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.source import Source
 from syncd.core.export.drift import Comparison, EarlierExport, list_output_folders
 from syncd.core.export.items import list_items

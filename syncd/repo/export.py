@@ -12,8 +12,8 @@ from syncd.base.hints import Call, Hint, Run
 from syncd.base.replies.exports import Exported
 from syncd.base.wording import did_you_mean, printable, some
 from syncd.core.check.catalog import Catalog
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.instructions.generated import COPIES_FILE
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.export.drift import HANDS_OFF, Comparison, judge_text, put_section
 from syncd.core.export.readers import EXPORT_CLIENTS
 from syncd.repo.check import load_catalog, read_work_tree_to_edit

@@ -11,7 +11,8 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.wording import numbered
 from syncd.core.definitions.config import leaves_repository
-from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, TOP_FOLDERS, Layout
+from syncd.core.definitions.constants import CONFIG_FILE
+from syncd.core.definitions.layout import FOLDERS, TOP_FOLDERS, Layout
 from syncd.core.definitions.read import read_document
 from syncd.core.definitions.source import join_path
 from syncd.core.formats.jsonc import Jsonc

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Hint, Run
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.source import Source
 from syncd.effects.runtime import Runtime
 from syncd.effects.secrets import Masker

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from syncd.base.replies.evals import Comparison, Iteration
 from syncd.base.replies.reviews import Slide
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.source import join_path
 from syncd.core.engine.scores.slides import find_slide_start
 from syncd.evals.lineage import find_suite_iteration

@@ -10,7 +10,8 @@ from syncd.base import files
 from syncd.base.bundled import read_bundled
 from syncd.base.location import Location
 from syncd.base.version import __version__
-from syncd.core.definitions.layout import CONFIG_FILE, FOLDERS, Layout
+from syncd.core.definitions.constants import CONFIG_FILE
+from syncd.core.definitions.layout import FOLDERS, Layout
 from syncd.core.definitions.source import join_path
 from syncd.core.formats.jsonc import Jsonc
 from syncd.core.formats.text import decode_loosely, decode_verbatim

@@ -7,7 +7,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 from syncd.base.replies.core import HookResult, SetUp
 from syncd.base.wording import some
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.exchange.instructions.survey import list_files_to_include
 from syncd.repo.check import warn_of_ignored
 from syncd.repo.checkout import Checkout

@@ -8,9 +8,8 @@ from syncd.core.definitions.documents import Document
 from syncd.core.definitions.paths.build import expand_steps
 from syncd.core.definitions.paths.model import Step
 from syncd.core.definitions.state import State
-from syncd.core.engine.candidates import STARTING_TYPES, offer_links, path_option, rank_applicable
+from syncd.core.engine.candidates import STARTING_TYPES, path_option, rank_applicable
 from syncd.repo.checkout import Checkout
-from syncd.repo.lookup import look_up, read_document
 from syncd.storage.index.definitions.queries import Definitions
 from syncd.storage.records.project_record import FinishedStep
 from syncd.storage.records.snapshots import Snapshot
@@ -80,19 +79,6 @@ def build_position(
     reply["directive"] = {"name": name, "description": snapshot.directives[name]["description"]}
     if walk.status != "waiting":
         reply["options"] = _offer_ways_out(definitions, snapshot, step, state)
-    return reply
-
-
-def build_pathless_position(project: Project, definitions: Definitions, directive: str) -> Position:
-    """Build the reply that offers the directives that may follow this one, with no path."""
-    match = look_up(definitions, directive, "directive")
-    name = match["name"]
-    reply = build_idle_position(project.checkout, project.name, project.state)
-    document = read_document(definitions, match)
-    reply["directive"] = directive_for_agent(project.checkout, name, document)
-    reply["warnings"] = project.checkout.warnings
-    reply["why"] = f"what is on offer from {name}, with no path"
-    reply["options"] = offer_links(definitions.links_from(name), project.state)
     return reply
 
 

@@ -1,13 +1,17 @@
 """A project as its latest record leaves it: its state, and its walk."""
 
+from typing import TYPE_CHECKING
+
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
 from syncd.base.replies.core import Value
 from syncd.repo.checkout import Checkout
-from syncd.storage.records.chain_records import EvaluationRecord
 from syncd.storage.records.project_record import Walk
 from syncd.storage.records.snapshots import Snapshot
+
+if TYPE_CHECKING:
+    from syncd.storage.records.chain_records import EvaluationRecord
 
 
 class Project:
@@ -66,7 +70,7 @@ class Project:
         """Return the definitions of the unfinished walk, if there is one."""
         return self.require_snapshot(self.walk) if self.walk else None
 
-    def find_evaluation(self, evaluation_id: str | None) -> EvaluationRecord | None:
+    def find_evaluation(self, evaluation_id: str | None) -> "EvaluationRecord | None":
         if evaluation_id is None:
             return None
         return self.checkout.records().chains.find_evaluation(evaluation_id)

@@ -4,7 +4,8 @@ import contextlib
 import os
 
 from syncd.base.canonical import digest
-from syncd.core.definitions.layout import CONFIG_FILE, Layout
+from syncd.core.definitions.constants import CONFIG_FILE
+from syncd.core.definitions.layout import Layout
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.status import list_status
 from syncd.storage.records.layout import RECORD_REFS

@@ -8,8 +8,8 @@ from syncd.base import files
 from syncd.base.errors import Refusal
 from syncd.base.location import Location
 from syncd.core.definitions.config import read_config
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.formats.jsonc import Jsonc
 from syncd.core.formats.text import decode_verbatim
 from syncd.core.formats.toml import read_toml

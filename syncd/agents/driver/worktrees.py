@@ -173,7 +173,7 @@ def _commit_work(checkout: Checkout, message: str) -> None:
 
 
 def _list_new_files(checkout: Checkout) -> list[str]:
-    return [file for file in list_untracked(checkout.store) if not is_cache(file)]
+    return [file for file in list_untracked(checkout.store.location) if not is_cache(file)]
 
 
 def _name_folder(user: Location, chain: str) -> str:

@@ -12,7 +12,7 @@ from syncd.base.wording import did_you_mean, some
 from syncd.core.check.read_entries import resolve_file
 from syncd.core.definitions.agents import CLIENT_NAMES, list_agent_names, list_named_agents
 from syncd.core.definitions.config import read_config
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.source import join_path
 from syncd.core.formats.problems import Unreadable
 from syncd.effects.trust import Client, Command

@@ -12,8 +12,8 @@ from syncd.base.location import locate
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.chains.build import build_gates
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.libraries.pins import library_folder
 from syncd.core.definitions.source import join_path, resolve
 from syncd.core.definitions.suites.assertions import list_assertions, strip_negations

@@ -18,10 +18,10 @@ from syncd.core.check.references import link_entries
 from syncd.core.check.require import check_required_paths
 from syncd.core.definitions.agents import list_agent_names
 from syncd.core.definitions.config import read_config
-from syncd.core.definitions.constants import KINDS
+from syncd.core.definitions.constants import CONFIG_FILE, KINDS
 from syncd.core.definitions.diagnostics import locate_problems
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import CONFIG_FILE, Layout
+from syncd.core.definitions.layout import Layout
 from syncd.core.definitions.libraries.pins import split_name
 from syncd.core.definitions.require import list_required_paths
 from syncd.core.definitions.source import READ_LIMIT, Source

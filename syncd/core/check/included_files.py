@@ -7,9 +7,9 @@ from syncd.base.codes import Code
 from syncd.base.wording import printable
 from syncd.core.check.entry import FileProblems, Memo
 from syncd.core.check.instructions.wording import make_warning
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.instructions.generated import COPIES_FILE
 from syncd.core.definitions.instructions.inclusion import Inclusion
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.parsed import Summary
 from syncd.core.definitions.source import (
     OutsideRepository,

@@ -1,5 +1,6 @@
 """The fixed words of definitions. They are apart from the models, which are slower to load."""
 
+CONFIG_FILE = ".syncd.yaml"
 KINDS = ("directive", "path", "helper", "suite")
 
 # What a path names in place of a step, to end the walk.

@@ -10,7 +10,6 @@ from syncd.core.definitions.source import Node, Source, join_path
 if TYPE_CHECKING:
     from syncd.core.definitions.instructions.inclusion import Inclusion
 
-CONFIG_FILE = ".syncd.yaml"
 FOLDERS = {
     "directive": "directives",
     "helper": "directives/helpers",

@@ -11,8 +11,8 @@ from syncd.base.wording import first_line, printable
 from syncd.core.check.catalog import Catalog
 from syncd.core.check.entry import Entry
 from syncd.core.check.new_diagnostics import find_new_diagnostics
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.paths.calls import expand_calls, list_callees, restore_written
 from syncd.core.diff.changes import describe_change
 from syncd.core.diff.config import diff_config, diff_include

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from syncd.core.check.entry import Entry
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.source import OutsideRepository, Source, Unavailable, resolve
 from syncd.core.formats.text import MAX_CASES_BYTES, decode_verbatim
 from syncd.core.symbols.model import SymbolFile

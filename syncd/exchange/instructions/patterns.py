@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.instructions.inclusion import Inclusion
 from syncd.core.definitions.instructions.kinds import KINDS, Kind, find_kind
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.formats.yaml.edit import NotRewritable
 from syncd.core.formats.yaml.inline import format_inline
 from syncd.exchange.config import set_config_key

@@ -8,8 +8,8 @@ from syncd.base.errors import Refusal
 from syncd.base.replies.imports import Copies, ImportedInstructions, IncludedDirective, Unread
 from syncd.base.wording import some
 from syncd.core.check.entry import Entry
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.instructions.kinds import read_instruction_file
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.source import Source, resolve
 from syncd.core.formats.problems import Unreadable
 from syncd.core.formats.text import decode_loosely

@@ -1,8 +1,8 @@
 """Adds models to .syncd.yaml, beside those that it has."""
 
 from syncd.base.wording import numbered
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.read import read_document
 from syncd.core.formats.yaml.edit import NotRewritable
 from syncd.core.formats.yaml.write import format_yaml

@@ -8,8 +8,8 @@ from pathlib import Path
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.replies.imports import Imported
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.exchange.account import Account
 from syncd.exchange.destination import Destination
 from syncd.exchange.drafts import Draft, RenderedDraft, drop_empty, transliterate

@@ -12,7 +12,7 @@ from syncd.base.errors import Refusal
 from syncd.base.replies.imports import Copies, Imported
 from syncd.base.wording import some
 from syncd.core.definitions.config import read_config
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.effects.secrets import Masker
 from syncd.exchange.destination import Destination
 from syncd.exchange.skills.convert import LinkedSkill, Linker

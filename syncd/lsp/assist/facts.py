@@ -10,9 +10,8 @@ from syncd.core.definitions.conditions.model import iter_comparisons
 from syncd.core.definitions.conditions.parse_map import parse_condition
 from syncd.core.definitions.conditions.parse_text import ConditionError
 from syncd.core.definitions.config import read_config
-from syncd.core.definitions.constants import KINDS
+from syncd.core.definitions.constants import CONFIG_FILE, KINDS
 from syncd.core.definitions.documents import Document, select, select_text
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.parse import CONDITION_ROUTES
 from syncd.core.definitions.state import format_literal, is_value
 from syncd.core.formats.front_matter import read_front_matter

@@ -4,8 +4,7 @@ from concurrent.futures import Future
 
 from lsprotocol import types
 
-from syncd.core.definitions.constants import KINDS
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE, KINDS
 from syncd.lsp.assist.complete import Offer, complete
 from syncd.lsp.assist.cursor import Cursor, place_cursor
 from syncd.lsp.assist.explain import explain

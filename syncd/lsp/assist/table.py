@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.symbols.table import SymbolTable
 from syncd.lsp.disk import DiskState
 from syncd.lsp.navigation.table import load_table

@@ -7,7 +7,7 @@ from functools import cached_property
 from syncd.base import files
 from syncd.base.hints import Call
 from syncd.base.wording import printable
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.require import Rule
 from syncd.core.formats.problems import has_error
 from syncd.operations.guard.contracts import object_to_late_edit

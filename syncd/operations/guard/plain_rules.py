@@ -1,6 +1,6 @@
 """Reads the rules of `require` quickly, where the branch has not changed its settings."""
 
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.require import Rule, build_rules
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.default_branch import list_possible_bases

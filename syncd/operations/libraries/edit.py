@@ -7,7 +7,7 @@ from functools import cached_property
 from syncd.base import files
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.libraries.pins import library_folder
 from syncd.core.definitions.source import Source
 from syncd.operations.libraries.folder import CopyFolder

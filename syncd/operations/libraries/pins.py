@@ -8,8 +8,8 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint
 from syncd.base.wording import did_you_mean
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.formats import schema as schemas
 from syncd.core.formats.text import decode
 from syncd.core.formats.yaml.edit import NotRewritable, rewrite_yaml

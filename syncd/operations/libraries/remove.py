@@ -8,9 +8,8 @@ from syncd.base.replies.core import Diagnostic
 from syncd.base.replies.libraries import RemovedLibrary
 from syncd.base.wording import printable
 from syncd.core.check.catalog import Catalog
-from syncd.core.definitions.constants import KINDS
+from syncd.core.definitions.constants import CONFIG_FILE, KINDS
 from syncd.core.definitions.diagnostics import locate_problems
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.libraries.pins import find_library, library_folder, split_name
 from syncd.core.definitions.parsed import Reference
 from syncd.core.definitions.paths.calls import restore_written

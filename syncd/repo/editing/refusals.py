@@ -5,8 +5,9 @@ from syncd.base.errors import Refusal
 from syncd.base.hints import Call, Hint, Run
 from syncd.base.location import Location
 from syncd.core.definitions.config import read_config
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import CONFIG_FILE, Layout
+from syncd.core.definitions.layout import Layout
 from syncd.storage.git.status import is_ignored
 
 

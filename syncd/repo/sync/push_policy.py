@@ -7,7 +7,7 @@ from typing import Literal
 from syncd.base import files
 from syncd.base.hints import Call, Hint
 from syncd.core.definitions.config import read_config
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.source import OutsideRepository, resolve
 from syncd.core.formats.problems import Problem
 from syncd.core.formats.text import MAX_FILE_BYTES

@@ -5,7 +5,8 @@ from functools import cache, partial
 
 from syncd.base.wording import some
 from syncd.core.definitions.chains.build import build_step_gate
-from syncd.core.definitions.layout import CONFIG_FILE, Layout
+from syncd.core.definitions.constants import CONFIG_FILE
+from syncd.core.definitions.layout import Layout
 from syncd.core.definitions.scopes import Scope
 from syncd.core.diff.whole_paths import WholePath, list_weakenings
 from syncd.evals.suite import find_judge

@@ -2,8 +2,8 @@
 
 from syncd.base.errors import Refusal, UsageError
 from syncd.core.definitions.config import read_config
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.require import Rule, build_rules, list_required_paths
 from syncd.core.formats.problems import has_error
 from syncd.core.formats.text import decode_loosely

@@ -15,7 +15,7 @@ from syncd.base.errors import Refusal, UsageError
 from syncd.base.hints import Hint, Option
 from syncd.base.wording import did_you_mean
 from syncd.core.definitions.config import read_config
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.formats.text import decode_loosely, find_line_end
 from syncd.effects.secrets import DEFAULT_KEY_VARIABLES
 from syncd.repo.file_writer import FileWriter

@@ -195,7 +195,7 @@ class WorkTree:
     @cached_property
     def _untracked(self) -> list[str]:
         """Files, and for each repository its folder, with a slash."""
-        return status.list_untracked(self._store)
+        return status.list_untracked(self._store.location)
 
     @cached_property
     def _edited(self) -> list[str]:

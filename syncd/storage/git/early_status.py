@@ -6,7 +6,10 @@ from syncd.base import files
 from syncd.base.location import Location
 from syncd.base.together import Task
 from syncd.storage.git import program
-from syncd.storage.git.status import list_uncommitted, list_uncommitted_on_one_core
+from syncd.storage.git.status import list_uncommitted
+
+# git's other threads would take the core that syncd is loading on.
+_ONE_THREAD = program.config_options("core.preloadIndex=false")
 
 
 class EarlyStatus:
@@ -20,7 +23,7 @@ class EarlyStatus:
             self._guess = program.split_fields(files.read(self._file) or b"")
         self._listing: Task[list[str]] | None = None
         if self._guess:
-            self._listing = Task(lambda: list_uncommitted_on_one_core(location, self._guess))
+            self._listing = Task(lambda: list_uncommitted(location, self._guess, _ONE_THREAD))
 
     def list_uncommitted(self, pathspecs: list[str]) -> list[str]:
         if self._listing and pathspecs == self._guess:

@@ -8,7 +8,6 @@ from syncd.base.location import Location
 from syncd.base.together import Task
 from syncd.storage.git import program
 from syncd.storage.git.objects import SUBMODULE
-from syncd.storage.git.store import Store
 
 PLAIN_INDEX = program.config_options(
     "core.sparseCheckout=false",
@@ -28,20 +27,18 @@ _STATUS = (
 _MARKED_ENTRY = re.compile(rb"\0([a-zS] [^\0]*)")  # In `git ls-files -v`.
 
 
-def list_uncommitted(location: Location, within: Iterable[str] = ()) -> list[str]:
+def list_uncommitted(
+    location: Location, within: Iterable[str] = (), options: Iterable[str] = ()
+) -> list[str]:
     """Return the files that differ from HEAD or are new, staged or not, hidden from git or not."""
     within = list(within)
     hidden = Task(lambda: _list_hidden_edits(location, within))
-    return sorted({*list_status(location, within), *hidden.wait()})
+    return sorted({*list_status(location, within, options), *hidden.wait()})
 
 
-def list_uncommitted_on_one_core(location: Location, within: list[str]) -> list[str]:
-    """Do as `list_uncommitted`, for a caller that has work of its own to do meanwhile."""
-    shown = list_status(location, within, *program.config_options("core.preloadIndex=false"))
-    return sorted({*shown, *_list_hidden_edits(location, within)})
-
-
-def list_status(location: Location, within: Iterable[str] = (), *options: str) -> set[str]:
+def list_status(
+    location: Location, within: Iterable[str] = (), options: Iterable[str] = ()
+) -> set[str]:
     """Return the uncommitted files that `git status` shows, apart from nested repositories."""
     listing = program.output(location, *options, *_STATUS, "--", *program.literal_paths(within))
     lines = program.split_fields(listing)  # Each is two letters, a space and a path.
@@ -54,8 +51,8 @@ def list_tracked(location: Location) -> dict[str, int]:
     return {path: int(entry.split()[0], 8) for entry, _, path in rows}
 
 
-def list_untracked(store: Store) -> list[str]:
-    return _list_files(store.location, "--others", "--exclude-standard")
+def list_untracked(location: Location) -> list[str]:
+    return _list_files(location, "--others", "--exclude-standard")
 
 
 def list_ignored(location: Location, folders: Iterable[str]) -> list[str]:

@@ -7,7 +7,7 @@ import re
 
 from syncd.base.codes import Code
 from syncd.base.errors import Fault
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.storage.git import program
 from syncd.storage.git.damaged_refs import find_damage
 from syncd.storage.git.objects import FOLDER

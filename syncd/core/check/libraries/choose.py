@@ -11,9 +11,9 @@ from syncd.core.check.entry import Entry, FileProblems, Memo
 from syncd.core.check.libraries.read import read_own_entries
 from syncd.core.check.read_entries import resolve_file
 from syncd.core.definitions.config import read_config
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.diagnostics import locate_problems
 from syncd.core.definitions.documents import Document, select_text
-from syncd.core.definitions.layout import CONFIG_FILE
 from syncd.core.definitions.libraries.commands import list_command_uses
 from syncd.core.definitions.libraries.manifest import Settings
 from syncd.core.definitions.libraries.pins import exclude_libraries

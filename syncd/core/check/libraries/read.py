@@ -11,8 +11,9 @@ from syncd.core.check.included_entries import IncludedEntries
 from syncd.core.check.included_files import IncludedFiles, IncludeSearch
 from syncd.core.check.libraries.verify import verify_copy
 from syncd.core.check.read_entries import EntryReader
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.layout import CONFIG_FILE, Layout
+from syncd.core.definitions.layout import Layout
 from syncd.core.definitions.libraries.folder import FolderSource
 from syncd.core.definitions.libraries.library import Library
 from syncd.core.definitions.libraries.manifest import Settings

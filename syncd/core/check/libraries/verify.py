@@ -3,7 +3,7 @@
 from syncd.base.canonical import hash_values
 from syncd.base.codes import Code
 from syncd.core.check.entry import FileProblems, Memo
-from syncd.core.definitions.layout import CONFIG_FILE
+from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.libraries.library import Library
 from syncd.core.definitions.libraries.manifest import (
     MANIFEST_FILE,

@@ -2,14 +2,12 @@
 
 import json
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from syncd.base.replies.core import Conflict
 from syncd.core.definitions.scopes import Translation
 from syncd.storage.git.store import Store
-from syncd.storage.index.chains.lines import describe_conflict
-from syncd.storage.index.chains.queries import ChainRecords
 from syncd.storage.index.errors import Moved, is_damage
 from syncd.storage.index.evals.backlog import RecordsDatabase
 from syncd.storage.index.records.tables import SCHEMA
@@ -23,6 +21,7 @@ from syncd.storage.records.work import WaiverRecord, escape_name
 
 if TYPE_CHECKING:
     from syncd.core.definitions.chains.model import Chain
+    from syncd.storage.index.chains.queries import ChainRecords
 
 _HEADS = "_heads h JOIN records r ON r.id = h.record"
 _LINES = "_lines l JOIN records r USING (id)"
@@ -77,7 +76,6 @@ class Records:
     def __init__(self, store: Store, folder: str | None = None, *more_refs: str) -> None:
         folder = folder or store.location.clone_path("index")
         self.database = RecordsDatabase(folder, SCHEMA, self._compile_results)
-        self.chains = ChainRecords(self.database)
         self.has_fetched = False
         # Called once results are compiled, which may have found more files to skip.
         self.on_results: Callable[[], None] = lambda: None
@@ -87,6 +85,15 @@ class Records:
         self._remote = ""  # As of the last refresh.
         self._read_snapshot = lru_cache(maxsize=32)(lambda blob: decode_snapshot(store.read(blob)))
         self._read_chain = lru_cache(maxsize=32)(lambda blob: decode_chain(store.read(blob)))
+
+    @cached_property
+    def chains(self) -> "ChainRecords":
+        from syncd.storage.index.chains.queries import ChainRecords  # Most walks do without it.
+
+        return ChainRecords(self.database)
+
+    def has_chains(self) -> bool:
+        return bool(self.database.value("SELECT 1 FROM _chain_lines LIMIT 1"))
 
     def refresh(self, remote: str) -> None:
         """Bring the index up to date.
@@ -195,6 +202,8 @@ class Records:
         return self._store.read(blob) if blob else None
 
     def conflicts(self) -> list[Conflict]:
+        from syncd.storage.index.chains.lines import describe_conflict
+
         of_projects = [describe_conflict(row) for row in self.database.rows(_CONFLICTS)]
         return of_projects + self.chains.conflicts()
 
