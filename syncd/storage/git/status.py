@@ -1,7 +1,6 @@
 """Which files in the work tree are edited, untracked, ignored or not checked out."""
 
 import os
-import re
 from collections.abc import Iterable
 
 from syncd.base.location import Location
@@ -24,7 +23,6 @@ _STATUS = (
     "--no-renames",
     "--ignore-submodules=all",
 )
-_MARKED_ENTRY = re.compile(rb"\0([a-zS] [^\0]*)")  # In `git ls-files -v`.
 
 
 def list_uncommitted(
@@ -102,12 +100,25 @@ def select_ignored(location: Location, paths: Iterable[str]) -> set[str]:
     return {path.removeprefix("./") for path in program.split_fields(result.stdout)}
 
 
+def list_marked_entries(location: Location, within: Iterable[str] = ()) -> list[tuple[str, str]]:
+    """List the files that are marked `assume-unchanged` or `skip-worktree`.
+
+    Each has its letter from `git ls-files -v`, and its line from `--stage`.
+    """
+    command = ("ls-files", "-z", "-v")
+    paths = ("--", *program.literal_paths(within))
+    # Nearly always all are plain, which a short listing shows at a fraction of the cost.
+    listing = b"\0" + program.output(location, *command, *paths)
+    if listing.count(b"\0H ") == listing.count(b"\0") - 1:
+        return []
+    lines = program.split_fields(program.output(location, *command, "--stage", *paths))
+    return [(line[0], line[2:]) for line in lines if line[0].islower() or line[0] == "S"]
+
+
 def _list_hidden_edits(location: Location, within: Iterable[str]) -> list[str]:
     """Return the edited files that are marked `assume-unchanged` or `skip-worktree`."""
     entries = []
-    command = ("ls-files", "-z", "-v", "--stage", "--", *program.literal_paths(within))
-    for line in map(os.fsdecode, _MARKED_ENTRY.findall(b"\0" + program.output(location, *command))):
-        tag, entry = line[0], line[2:]
+    for tag, entry in list_marked_entries(location, within):
         if tag in "Ss":
             # Without the file, this is how a sparse checkout leaves one out.
             is_hidden = os.path.lexists(os.path.join(location.top, entry.partition("\t")[2]))

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from syncd.base.location import Location
 from syncd.base.together import Task
 from syncd.base.writable import explain_read_only
 from syncd.storage.git import program
-from syncd.storage.git.status import PLAIN_INDEX
+from syncd.storage.git.status import PLAIN_INDEX, list_marked_entries
 from syncd.storage.git.store import Store
 from syncd.storage.git.versions import LARGEST_TEXT, Version, get_blob, get_mode, make_version
 
@@ -25,8 +24,6 @@ _STATUS = (
 )
 _SUBMODULE = "160000"
 _FEWEST_TO_PACK = 200
-# A file that is marked assume-unchanged or skip-worktree, in `git ls-files -v --stage`.
-_HIDDEN_ENTRY = re.compile(rb"\0([a-zS]) (1[02]\d+) (\w+) \d\t([^\0]*)")
 _PLAIN_INDEX = [*PLAIN_INDEX, *program.config_options("core.safecrlf=false")]
 
 
@@ -151,13 +148,14 @@ def _read_status(location: Location) -> tuple[dict[str, Version], dict[str, Vers
 
 def _list_hidden_files(location: Location) -> dict[str, Version]:
     """Return the files that `git status` was told to pass over."""
-    listing = program.output(location, "ls-files", "-v", "--stage", "-z")
     hidden = {}
-    for tag, mode, blob, name in _HIDDEN_ENTRY.findall(b"\0" + listing):
-        file = os.fsdecode(name)
+    for tag, entry in list_marked_entries(location):
+        fields, _, file = entry.partition("\t")
+        mode, blob, _stage = fields.split()
         # A sparse checkout marks the files that it leaves out.
-        if tag not in (b"S", b"s") or _is_readable(location, file):
-            hidden[file] = make_version(mode.decode(), blob.decode())
+        is_left_out = tag in "Ss" and not _is_readable(location, file)
+        if mode != _SUBMODULE and not is_left_out:
+            hidden[file] = make_version(mode, blob)
     return hidden
 
 
