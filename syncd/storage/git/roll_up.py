@@ -8,6 +8,7 @@ import os
 
 from syncd.base.location import Location
 from syncd.storage.git import program
+from syncd.storage.git.objects import is_object_id
 from syncd.storage.git.packs import flush_folder, list_object_ids
 
 _LIST_FILE = "small-packs"  # Among syncd's own files. It has a pack's checksum on each line.
@@ -46,7 +47,8 @@ def roll_up_if_due(location: Location) -> None:
 def _read_checksums(list_file: str) -> set[str]:
     try:
         with open(list_file, errors="replace") as stream:
-            return set(stream.read().split())
+            # The list is not flushed, so a crash may leave anything in it.
+            return set(filter(is_object_id, stream.read().split()))
     except FileNotFoundError:
         return set()
 

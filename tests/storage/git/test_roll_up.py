@@ -77,3 +77,11 @@ def test_a_failure_to_join_keeps_every_pack(repo, monkeypatch):
     monkeypatch.setattr(roll_up, "_PACK_OBJECTS", ("pack-objects", "--no-such-option"))
     write(repo, range(10))
     assert len(list_packs(repo)) == 10
+
+
+def test_a_list_that_a_crash_filled_with_zeros_does_not_end_the_joining(repo):
+    write(repo, range(AT_ONCE))
+    with open(repo.path / ".git/syncd/small-packs", "ab") as stream:
+        stream.write(bytes(41))
+    write(repo, range(AT_ONCE, 20))
+    assert len(list_packs(repo)) <= PILE + AT_ONCE + 1
