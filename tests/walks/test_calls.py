@@ -229,6 +229,12 @@ def read_counts(repo):
     return row["visits"], row["failures"]
 
 
+def test_a_redaction_keeps_the_counts_of_earlier_entries_into_a_call(entered_twice):
+    before = read_counts(entered_twice)
+    entered_twice.syncd("redact", *entered_twice.column("select record_id from project_state"))
+    assert read_counts(entered_twice) == before
+
+
 def test_counts_cover_every_entry_into_a_call(entered_twice):
     entered_twice.syncd("done", "inner.a", *FAIL)
     assert read_counts(entered_twice) == (3, 2)

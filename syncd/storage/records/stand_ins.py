@@ -15,6 +15,7 @@ _HEADER_KEYS = "format id type time author actor branch commit"
 _PROJECT_KEYS = """
     project previous sequence step outcome visit skipped decision evaluation transcript"""
 _WALK_KEYS = "id path snapshot status step visit started ended commit"
+_PROGRESS_KEYS = "visits failures outcome earlier_visits earlier_failures"
 _CHANGE_KEYS = "before after fingerprint lines merged loose"
 _CHAIN_KEYS = "chain previous sequence snapshot stopped"
 _CONTRACT_KEYS = """
@@ -82,7 +83,7 @@ def _redact_walk(walk: JsonObject) -> JsonObject:
     if walk["last"]:
         kept["last"] = _pick(walk["last"], "step outcome evaluation") | {"note": None}
     kept["steps"] = {
-        step: _pick(progress, "visits failures outcome") for step, progress in walk["steps"].items()
+        step: _pick(progress, _PROGRESS_KEYS) for step, progress in walk["steps"].items()
     }
     for key in ("final_state", "handed_in"):
         if walk.get(key) is not None:
