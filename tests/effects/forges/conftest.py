@@ -1,8 +1,9 @@
 import os
+from urllib.parse import urlsplit
 
-import httpx
 import pytest
 
+from syncd.effects.route import Route
 from tests.effects.forges.servers import TOKEN, GitHubServer, GitLabServer
 
 
@@ -12,13 +13,13 @@ def no_real_forge(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("GITHUB_", "GH_", "GITLAB_", "GITEA_", "FORGEJO_", "CI_")):
             monkeypatch.delenv(name)
-    send = httpx.Client.send
+    build_target = Route.build_target  # Each request calls it before it connects.
 
-    def on_loopback_only(client, request, **options):
-        assert request.url.host == "127.0.0.1", f"a test was about to call {request.url}"
-        return send(client, request, **options)
+    def on_loopback_only(route, url):
+        assert urlsplit(url).hostname == "127.0.0.1", f"a test was about to call {url}"
+        return build_target(route, url)
 
-    monkeypatch.setattr(httpx.Client, "send", on_loopback_only)
+    monkeypatch.setattr(Route, "build_target", on_loopback_only)
 
 
 @pytest.fixture
