@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from syncd.base.codes import Code
 from syncd.base.wording import counted, did_you_mean
-from syncd.core.definitions.documents import Document, select
+from syncd.core.definitions.documents import Document, select, skip_negations
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.suites.trigger_cases import count_trigger_cases, has_agent_subject
 from syncd.core.formats.pointers import Pointer
@@ -71,9 +71,8 @@ def _check_trigger_cases(suite: Document) -> Iterator[Problem]:
 def _list_tests(suite: Document) -> dict[tuple[str, str], Pointer]:
     """Return where each test first stands, by its kind and the name that it uses."""
     tests: dict[tuple[str, str], Pointer] = {}
-    for pointer, assertion in select(suite, "cases.*.assertions.*"):
-        while isinstance(assertion, dict) and "not" in assertion:
-            pointer, assertion = (*pointer, "not"), assertion["not"]
+    for outer, written in select(suite, "cases.*.assertions.*"):
+        pointer, assertion = skip_negations(written, outer)
         for kind in (*NAMED_KINDS, "changes_only"):
             if isinstance(assertion, dict) and kind in assertion:
                 name = assertion[kind] if kind in NAMED_KINDS else ""

@@ -9,6 +9,14 @@ END = "end"
 # The keys that make a directive a specification.
 SECTIONS = ("requirements", "acceptance_criteria", "constraints", "external_dependencies")
 
+# Where a definition has assertions.
+GATE_ASSERTION_ROUTES = (
+    "acceptance_criteria.*.check",
+    "steps.*.acceptance_criteria.*.check",
+    "contracts.*.acceptance_criteria.*.check",
+)
+SUITE_ASSERTION_ROUTES = ("assertions.*", "cases.*.assertions.*")
+
 # The contexts of a trigger's helpers, in the order in which they run.
 CONTEXTS = ("validation", "execution", "error_handler")
 WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

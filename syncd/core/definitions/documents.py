@@ -35,5 +35,13 @@ def select_text(value: Any, route: str) -> Names:
     return [(pointer, text) for pointer, text in select(value, route) if isinstance(text, str)]
 
 
+def skip_negations(assertion: Any, pointer: KeyPath = ()) -> tuple[KeyPath, Any]:
+    """Return what an assertion of any shape tests, under any `not`, and the pointer to that."""
+    while isinstance(assertion, dict) and "not" in assertion:
+        pointer = (*pointer, "not")
+        assertion = assertion["not"]
+    return pointer, assertion
+
+
 def omit_keys(document: Document, *keys: str) -> Document:
     return {key: value for key, value in document.items() if key not in keys}

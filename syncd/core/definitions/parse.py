@@ -11,6 +11,7 @@ from syncd.core.definitions.chains.rules import (
 )
 from syncd.core.definitions.commands.rules import check_command, check_open_command
 from syncd.core.definitions.conditions.rules import check_condition
+from syncd.core.definitions.constants import GATE_ASSERTION_ROUTES, SUITE_ASSERTION_ROUTES
 from syncd.core.definitions.documents import Document, select, select_text
 from syncd.core.definitions.names import check_unique
 from syncd.core.definitions.parsed import Reference, Summary
@@ -31,14 +32,9 @@ CONDITION_ROUTES = {
     "directive": ("available_when", "requires_state", "interactions.*.when", "trigger.when"),
     "path": ("applies_when", "invariant", "steps.*.waits_for", "steps.*.branches.*.when"),
 }
-GATE_ASSERTION_ROUTES = (
-    "acceptance_criteria.*.check",
-    "steps.*.acceptance_criteria.*.check",
-    "contracts.*.acceptance_criteria.*.check",
-)
 _INPUT_ROUTES = {
     f"{assertion}.{inputs}": "input"
-    for assertion in (*GATE_ASSERTION_ROUTES, "assertions.*", "cases.*.assertions.*")
+    for assertion in (*GATE_ASSERTION_ROUTES, *SUITE_ASSERTION_ROUTES)
     for inputs in ("inputs.*", "not.inputs.*")
 }
 # Where each kind of definition names something, and the kind of what it names.

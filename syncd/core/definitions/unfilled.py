@@ -11,7 +11,7 @@ from syncd.core.definitions.commands.rules import (
     is_shell_variable,
     is_state_key,
 )
-from syncd.core.definitions.documents import Document, select
+from syncd.core.definitions.documents import Document, select, skip_negations
 from syncd.core.definitions.templates import (
     find_foreign_placeholders,
     find_lookalikes,
@@ -110,13 +110,13 @@ def _has_braces(case: Document) -> bool:
 def _check_case(case: Document, index: int, *, has_walk: bool) -> Iterator[Problem]:
     for key in ("prompt", "turns", "expected_output"):
         yield from _check_texts(case.get(key), (index, key), case)
-    for pointer, assertion in select(case, "assertions.*", (index,)):
-        while isinstance(assertion, dict) and "not" in assertion:
-            pointer, assertion = (*pointer, "not"), assertion["not"]
+    for outer, written in select(case, "assertions.*", (index,)):
+        pointer, assertion = skip_negations(written, outer)
         if not isinstance(assertion, dict) or "command" not in assertion:
             yield from _check_texts(assertion, pointer, case)
             continue
-        command, pointer = assertion["command"], (*pointer, "command")
+        command = assertion["command"]
+        pointer = (*pointer, "command")
         keys = _list_keys(case.get("state"))
         yield from check_open_command(command, pointer, keys)
         if "vars" in case:

@@ -4,15 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from syncd.core.definitions.commands.scripts import SCRIPT_REACH, UNDER_THE_ROOT, find_scripts
-from syncd.core.definitions.documents import Document, select
+from syncd.core.definitions.constants import GATE_ASSERTION_ROUTES, SUITE_ASSERTION_ROUTES
+from syncd.core.definitions.documents import Document, select, skip_negations
 from syncd.core.definitions.libraries.shell_scripts import find_shell_code, list_scripts_in_code
-
-_GATE_ROUTES = (
-    "acceptance_criteria.*.check",
-    "steps.*.acceptance_criteria.*.check",
-    "contracts.*.acceptance_criteria.*.check",
-)
-_SUITE_ROUTES = ("assertions.*", "cases.*.assertions.*")
 
 
 class CommandUse(NamedTuple):
@@ -40,24 +34,22 @@ class CommandUse(NamedTuple):
 
 def list_checks(document: Document) -> Iterator[Document]:
     """Yield each assertion of a gate or a suite, without its negations."""
-    return _list_checks_at(document, (*_GATE_ROUTES, *_SUITE_ROUTES))
+    return _list_checks_at(document, (*GATE_ASSERTION_ROUTES, *SUITE_ASSERTION_ROUTES))
 
 
 def _list_checks_at(document: Document, routes: Iterable[str]) -> Iterator[Document]:
     for route in routes:
         for _, written in select(document, route):
-            check = written
-            while isinstance(check, dict) and "not" in check:
-                check = check["not"]
+            _, check = skip_negations(written)
             if isinstance(check, dict):
                 yield check
 
 
 def list_command_uses(document: Document) -> list[CommandUse]:
     uses = []
-    for check in _list_checks_at(document, _GATE_ROUTES):
+    for check in _list_checks_at(document, GATE_ASSERTION_ROUTES):
         uses.append(CommandUse(check, is_check=True, starts_at_top=True))
-    for check in _list_checks_at(document, _SUITE_ROUTES):
+    for check in _list_checks_at(document, SUITE_ASSERTION_ROUTES):
         uses.append(CommandUse(check, is_check=True, starts_at_top=False))
     uses.append(CommandUse(document.get("run", {}), is_check=False, starts_at_top=True))
     uses.append(CommandUse(document.get("subject", {}), is_check=False, starts_at_top=False))
