@@ -1,11 +1,13 @@
 """Reads lists and maps from a table's cells, which hold only text. Raises Unreadable."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from syncd.base.codes import Code
 from syncd.base.wording import clipped
 from syncd.core.definitions.suites.assertions import KINDS
+from syncd.core.formats.csv import normalize_key
 from syncd.core.formats.json import JsonReader
 from syncd.core.formats.problems import Problem, Unreadable
 from syncd.core.formats.schema import load_shape
@@ -52,6 +54,19 @@ def read_value(cell: str, shape: Shape = FREE) -> Any:
     if problems:
         raise _refuse_cell(cell, problems[0].message)
     return value
+
+
+def pop_boolean(fields: dict[str, Any], name: str, words: Mapping[str, bool]) -> bool | None:
+    """Take a key out of a case's fields, if it holds a boolean or one of `words` for that."""
+    for key, value in fields.items():
+        if normalize_key(key) != name:
+            continue
+        if isinstance(value, str):
+            value = words.get(value.strip().lower())
+        if isinstance(value, bool):
+            del fields[key]
+            return value
+    return None
 
 
 def split_lines(cell: str) -> list[str]:

@@ -3,25 +3,10 @@
 from typing import Any
 
 from syncd.base.codes import Code
-from syncd.core.definitions.documents import Document
 from syncd.core.formats.csv import normalize_key
 from syncd.core.formats.problems import Problem
 
-_BOOLEAN_CELLS = {"true": True, "false": False}
 _BOOLEAN_WORDS = ("true", "false", "yes", "no")
-
-
-def pop_critical(fields: Document, *, has_cells: bool) -> bool | None:
-    """Take a case's `critical` out of its fields, if it is a boolean."""
-    for key, value in fields.items():
-        if normalize_key(key) != "critical":
-            continue
-        if has_cells and isinstance(value, str):
-            value = _BOOLEAN_CELLS.get(value.lower())
-        if isinstance(value, bool):
-            del fields[key]
-            return value
-    return None
 
 
 def check_critical(written: Any) -> Problem | None:

@@ -12,9 +12,8 @@ from syncd.core.definitions.suites.cases.assertion_lists import (
     LocatedAssertion,
     holds_assertions,
 )
-from syncd.core.definitions.suites.cases.critical import check_critical, mark_critical, pop_critical
+from syncd.core.definitions.suites.cases.critical import check_critical, mark_critical
 from syncd.core.definitions.suites.cases.row_vars import VarsReader
-from syncd.core.definitions.suites.cases.trigger_lists import pop_should_trigger
 from syncd.core.definitions.suites.cases.unread import UnreadFields
 from syncd.core.definitions.suites.finish import NOTHING_SHARED
 from syncd.core.formats.csv import Row, normalize_key
@@ -23,6 +22,11 @@ from syncd.core.formats.problems import Place, Problem, Unreadable
 _MAX_ID_LENGTH = 200
 # In a quoted cell of these, the spaces at the ends are part of the text.
 _VERBATIM_FIELDS = ("prompt", "expected_output")
+# The keys that hold a boolean, and how a table may spell it.
+_BOOLEAN_CELLS = {
+    "critical": {"true": True, "false": False},
+    "should_trigger": {"true": True, "yes": True, "false": False, "no": False},
+}
 
 
 class CaseReader:
@@ -60,13 +64,11 @@ class CaseReader:
         if self._has_cells:
             unread = {key: cell.strip() for key, cell in unread.items()}
         case = {"id": _choose_id(unread, written_keys, number)} | fields
-        critical = pop_critical(unread, has_cells=self._has_cells)
-        if critical is not None:
-            case["critical"] = critical
+        for key, words in _BOOLEAN_CELLS.items():
+            value = cells.pop_boolean(unread, key, words if self._has_cells else {})
+            if value is not None:
+                case[key] = value
         self._warn_of_text_for_critical(unread, line)
-        should_trigger = pop_should_trigger(unread, has_cells=self._has_cells)
-        if should_trigger is not None:
-            case["should_trigger"] = should_trigger
 
         for key in unread:
             self._unread_fields.add_case_key(key, line)

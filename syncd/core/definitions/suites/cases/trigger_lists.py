@@ -12,20 +12,6 @@ from syncd.core.formats.csv import Row, normalize_key
 _KEY = "should_trigger"
 _LISTS = {"should_trigger": True, "should_not_trigger": False}
 _OUTCOMES = {"fire": True, "no_fire": False}
-_BOOLEAN_CELLS = {"true": True, "yes": True, "false": False, "no": False}
-
-
-def pop_should_trigger(fields: Document, *, has_cells: bool) -> bool | None:
-    """Take a case's `should_trigger` out of its fields, if it is a boolean."""
-    for key, value in fields.items():
-        if normalize_key(key) != _KEY:
-            continue
-        if has_cells and isinstance(value, str):
-            value = _BOOLEAN_CELLS.get(value.strip().lower())
-        if isinstance(value, bool):
-            del fields[key]
-            return value
-    return None
 
 
 def respell_outcomes(rows: list[Row]) -> None:
