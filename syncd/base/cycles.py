@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
+_MOST_SHOWN = 20
+
 
 def find_parent_cycles(parent_of: Mapping[str, str]) -> Iterator[list[str]]:
     """Yield each cycle among things that have one parent, once."""
@@ -42,3 +44,12 @@ def sort_by_dependencies(needs: Mapping[str, Sequence[str]]) -> list[str]:
         order += ready
         sorter.done(*ready)
     return order
+
+
+def describe_cycle(cycle: Sequence[str], start: int) -> str:
+    """Write the way round a cycle from one of its members: "b -> c -> a -> b"."""
+    length = min(len(cycle), _MOST_SHOWN)
+    shown = [cycle[(start + offset) % len(cycle)] for offset in range(length)]
+    if length < len(cycle):
+        shown.append("...")
+    return " -> ".join([*shown, cycle[start]])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from syncd.base.codes import Code
-from syncd.base.cycles import find_dependency_cycles, sort_by_dependencies
+from syncd.base.cycles import describe_cycle, find_dependency_cycles, sort_by_dependencies
 from syncd.base.wording import some
 from syncd.core.check.entry import Entry
 from syncd.core.definitions.chains.model import is_chain
@@ -13,7 +13,6 @@ from syncd.core.formats.problems import Problem
 
 MAX_STEPS = 1_000  # Of a path with its calls expanded.
 MAX_DEPTH = 16  # Of calls inside calls.
-_MAX_CYCLE_SHOWN = 20
 
 
 def order_by_calls(paths: Mapping[str, Entry]) -> list[Entry]:
@@ -49,11 +48,7 @@ def _names_paths_in_contracts(path: Entry) -> bool:
 
 def _report_cycle(path: Entry, cycle: list[str], start: int) -> None:
     callee = cycle[(start + 1) % len(cycle)]
-    shown = min(len(cycle), _MAX_CYCLE_SHOWN)
-    names = [cycle[(start + offset) % len(cycle)] for offset in range(shown)]
-    if shown < len(cycle):
-        names.append("...")
-    message = f"`{path.name}` calls itself: {' -> '.join([*names, path.name])}"
+    message = f"`{path.name}` calls itself: {describe_cycle(cycle, start)}"
     hint = "remove one of these calls; to repeat steps, lead back to them with a branch"
     pointer = next(call.pointer for call in path.calls if call.name == callee)
     path.problems.append(Problem(Code.CYCLE, message, hint, pointer))

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from operator import itemgetter
-from typing import Any
 
 from syncd.base.codes import Code
 from syncd.base.replies.core import Diagnostic
@@ -12,12 +11,11 @@ from syncd.core.check.documents import Documents, ParsedFiles
 from syncd.core.check.entry import Entry, FileProblems, Memo, Part
 from syncd.core.check.libraries.problems import keep_errors, report_unserved_uses
 from syncd.core.check.models import check_models
-from syncd.core.check.read_entries import EntryReader, resolve_file
+from syncd.core.check.read_entries import EntryReader, read_config_file
 from syncd.core.check.read_set import RecordingSource
 from syncd.core.check.references import link_entries
 from syncd.core.check.require import check_required_paths
 from syncd.core.definitions.agents import list_agent_names
-from syncd.core.definitions.config import read_config
 from syncd.core.definitions.constants import CONFIG_FILE, KINDS
 from syncd.core.definitions.diagnostics import locate_problems
 from syncd.core.definitions.documents import Document
@@ -25,7 +23,7 @@ from syncd.core.definitions.layout import Layout
 from syncd.core.definitions.libraries.pins import split_name
 from syncd.core.definitions.require import list_required_paths
 from syncd.core.definitions.source import READ_LIMIT, Source
-from syncd.core.formats.problems import Problem, Unreadable
+from syncd.core.formats.problems import Problem
 from syncd.core.formats.text import MAX_CASES_BYTES
 
 
@@ -47,10 +45,12 @@ class Catalog:
         self._source = RecordingSource(source)
         self._documents = Documents(self._source, parsed)
         self._file_problems: FileProblems = {}
-        self._config_target = CONFIG_FILE  # differs if that is a link
         self.inputs = self._source.inputs
         self.is_configured = self._source.node(CONFIG_FILE) is not None
-        self.config = self._read_config()
+        self.config: Document = {}
+        self._config_target = CONFIG_FILE  # differs if that is a link
+        if self.is_configured:
+            self.config, self._config_target = read_config_file(self._source, self._file_problems)
         self.layout = Layout(self.config)
 
         self.entries = self._read_entries(memo, part)
@@ -159,19 +159,6 @@ class Catalog:
         limit = MAX_CASES_BYTES if file in self._cases_files else READ_LIMIT
         content = self._source.read_if_available(target, limit)
         return locate_problems(printable(file), content, problems)
-
-    def _read_config(self) -> dict[str, Any]:
-        if not self.is_configured:
-            return {}
-        try:
-            self._config_target, _ = resolve_file(self._source, CONFIG_FILE)
-        except Unreadable as error:
-            self._file_problems[CONFIG_FILE] = [error.problem]
-            return {}
-        config, problems = read_config(self._source.read(self._config_target))
-        if problems:
-            self._file_problems[CONFIG_FILE] = problems
-        return config
 
     def _read_entries(self, memo: Memo, part: Part | None) -> list[Entry]:
         if not self.is_configured:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from syncd.base.codes import Code
 from syncd.base.wording import clipped, some
 from syncd.core.check.gates import check_criterion_ids
-from syncd.core.check.references import MAX_SUGGESTIONS
 from syncd.core.definitions.chains.build import build_chain, find_must_ids
 from syncd.core.definitions.chains.model import Chain, is_chain
 from syncd.core.definitions.conditions.model import explain_failure, list_condition_keys
@@ -14,7 +13,7 @@ from syncd.core.definitions.parsed import Reference
 from syncd.core.definitions.paths.build import build_path
 from syncd.core.definitions.state import keep_project_keys
 from syncd.core.engine.transitions import entry_conditions
-from syncd.core.formats.problems import Problem
+from syncd.core.formats.problems import MAX_SUGGESTIONS, Problem
 
 # Where a chain names rows of its specification, and what it names there.
 _ROUTES = {

@@ -10,12 +10,13 @@ from syncd.base.wording import printable
 from syncd.core.check.documents import Documents
 from syncd.core.check.entry import Entry, FileProblems, Memo, Part
 from syncd.core.check.suites import check_inputs
+from syncd.core.definitions.config import read_config
+from syncd.core.definitions.constants import CONFIG_FILE
+from syncd.core.definitions.documents import Document
 from syncd.core.definitions.layout import NAME, NAME_RULE, Layout, Slot
 from syncd.core.definitions.parsed import Reference, Summary
 from syncd.core.definitions.source import Node, OutsideRepository, Source, join_path, resolve
-from syncd.core.formats.problems import Problem, Unreadable
-
-_FIRST_LINE = (1, 1, 0)
+from syncd.core.formats.problems import Place, Problem, Unreadable
 
 
 class EntryReader:
@@ -81,7 +82,7 @@ class EntryReader:
         if node is None or node.kind == "folder":
             message = "definitions are not read through a link to a folder"
             hint = "move them here, or list this link under `ignore` in .syncd.yaml"
-            problem = Problem(Code.NOT_READ, message, hint, place=_FIRST_LINE, severity="warning")
+            problem = Problem(Code.NOT_READ, message, hint, place=Place(1), severity="warning")
             self._file_problems[link] = [problem]
 
     def _read_entry(self, file: str, slot: Slot, target: str, node: Node) -> Entry:
@@ -134,6 +135,19 @@ def name_summary(slot: Slot, node: Node) -> str:
     return f"{slot.kind} {node.id}"
 
 
+def read_config_file(source: Source, file_problems: FileProblems) -> tuple[Document, str]:
+    """Return the sound settings of `.syncd.yaml`, and the file that has them if that is a link."""
+    try:
+        target, _ = resolve_file(source, CONFIG_FILE)
+    except Unreadable as error:
+        file_problems[CONFIG_FILE] = [error.problem]
+        return {}, CONFIG_FILE
+    config, problems = read_config(source.read(target))
+    if problems:
+        file_problems[CONFIG_FILE] = problems
+    return config, target
+
+
 def resolve_file(source: Source, file: str) -> tuple[str, Node]:
     """Follow any links to a file in the repository, or raise Unreadable."""
     try:
@@ -145,7 +159,7 @@ def resolve_file(source: Source, file: str) -> tuple[str, Node]:
             return target, node
         message = "this should be a file, or a link to one"
     hint = "point it at a file inside the repository, or put the file itself here"
-    raise Unreadable(Problem(Code.UNKNOWN_REFERENCE, message, hint, place=_FIRST_LINE))
+    raise Unreadable(Problem(Code.UNKNOWN_REFERENCE, message, hint, place=Place(1)))
 
 
 def _bad_name_problem(slot: Slot) -> Problem:

@@ -4,18 +4,15 @@ from bisect import bisect
 from collections.abc import Callable, Collection, Mapping
 
 from syncd.base.codes import Code
-from syncd.base.cycles import find_parent_cycles
+from syncd.base.cycles import describe_cycle, find_parent_cycles
 from syncd.base.wording import nearest, some
 from syncd.core.check.entry import Entry, Names
 from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.layout import Layout
 from syncd.core.definitions.libraries.pins import split_name
 from syncd.core.definitions.parsed import Reference
-from syncd.core.formats.problems import Fix, Problem
+from syncd.core.formats.problems import MAX_SUGGESTIONS, Fix, Problem
 
-# A suggestion compares one name with all the others, which is too slow to do thousands of times.
-MAX_SUGGESTIONS = 50
-_MAX_CYCLE_SHOWN = 20
 _NEIGHBOURS = 100
 
 ListNames = Callable[[str], Collection[str]]  # By kind.
@@ -183,13 +180,5 @@ def _report_parent_cycles(directives: dict[str, Entry]) -> None:
     hint = "remove `parent` from one of these directives"
     for cycle in find_parent_cycles(parents):
         for start, name in enumerate(cycle):
-            message = f"`{name}` is its own ancestor: {_describe_cycle(cycle, start)}"
+            message = f"`{name}` is its own ancestor: {describe_cycle(cycle, start)}"
             directives[name].problems.append(Problem(Code.CYCLE, message, hint, ("parent",)))
-
-
-def _describe_cycle(cycle: list[str], start: int) -> str:
-    length = min(len(cycle), _MAX_CYCLE_SHOWN)
-    shown = [cycle[(start + offset) % len(cycle)] for offset in range(length)]
-    if length < len(cycle):
-        shown.append("...")
-    return " -> ".join([*shown, cycle[start]])

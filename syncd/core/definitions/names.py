@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from syncd.base.codes import Code
 from syncd.base.wording import some
 from syncd.core.definitions.documents import Names
-from syncd.core.formats.problems import MAX_PROBLEMS, Problem
+from syncd.core.formats.problems import MAX_PROBLEMS, MAX_SUGGESTIONS, Problem
 
-# Looking for a near name is slow.
-_MAX_SUGGESTIONS = 50
-_MAX_CANDIDATES = 500
+_MAX_CANDIDATES = 500  # Looking for a near name is slow.
 
 
 def check_unique(names: Names, noun: str, hint: str) -> Iterator[Problem]:
@@ -27,6 +25,6 @@ def check_known(uses: Names, known: list[str], noun: str) -> Iterator[Problem]:
         hint = f"use one of: {some(known)}" if known else f"add that {noun} to this file"
         message = f"there is no {noun} `{name}` in this file"
         problem = Problem(Code.UNKNOWN_REFERENCE, message, hint, pointer)
-        if index < _MAX_SUGGESTIONS:
+        if index < MAX_SUGGESTIONS:
             problem = problem.suggest(name, known[:_MAX_CANDIDATES])
         yield problem

@@ -8,6 +8,8 @@ from syncd.base.wording import nearest
 from syncd.core.formats.pointers import Pointer
 
 MAX_PROBLEMS = 500  # Of one kind in one file. The rest show once these are mended.
+# A suggestion compares one name with all the others, which is too slow to do thousands of times.
+MAX_SUGGESTIONS = 50
 MAKE_SMALLER = "shorten it, or split it"  # A reader that knows what a file is for says how.
 
 

@@ -9,8 +9,7 @@ from syncd.base.wording import printable
 from syncd.core.check.documents import Documents
 from syncd.core.check.entry import Entry, FileProblems, Memo
 from syncd.core.check.libraries.read import read_own_entries
-from syncd.core.check.read_entries import resolve_file
-from syncd.core.definitions.config import read_config
+from syncd.core.check.read_entries import read_config_file
 from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.diagnostics import locate_problems
 from syncd.core.definitions.documents import Document, select_text
@@ -19,7 +18,7 @@ from syncd.core.definitions.libraries.manifest import Settings
 from syncd.core.definitions.libraries.pins import exclude_libraries
 from syncd.core.definitions.source import OutsideRepository, Source, join_path, resolve
 from syncd.core.definitions.suites.fixtures import find_fixture, find_input_files
-from syncd.core.formats.problems import Unreadable, has_error
+from syncd.core.formats.problems import has_error
 
 _SKILLS_ALONE = Settings(include=("SKILL.md",), ignore=("*",))
 _LICENCE = re.compile(r"(?:LICEN[CS]E|COPYING|NOTICE)[^/]*", re.IGNORECASE)
@@ -38,7 +37,7 @@ def choose_files(source: Source, memo: Memo) -> Chosen:
     config: Document = {}
     settings = _SKILLS_ALONE
     if source.node(CONFIG_FILE):
-        config = _read_config(source, file_problems)
+        config, _ = read_config_file(source, file_problems)
         settings = _take_settings(config)
 
     entries = read_own_entries(source, memo, settings, file_problems)
@@ -49,16 +48,6 @@ def choose_files(source: Source, memo: Memo) -> Chosen:
     for entry in entries:
         file_problems.setdefault(entry.file, []).extend(entry.problems)
     return Chosen(settings, sorted(files), _locate_all(source, file_problems), config)
-
-
-def _read_config(source: Source, file_problems: FileProblems) -> Document:
-    try:
-        target, _ = resolve_file(source, CONFIG_FILE)
-    except Unreadable as error:
-        file_problems[CONFIG_FILE] = [error.problem]
-        return {}
-    config, file_problems[CONFIG_FILE] = read_config(source.read(target))
-    return config
 
 
 def _take_settings(config: Document) -> Settings:
