@@ -86,19 +86,19 @@ class Client:
 
 def wake_daemon(location: Location) -> bool:
     """Have the daemon's scheduler look again. Return False if no daemon answers."""
-    client = Client(location)
-    try:
-        return client.ask("daemon.wake", {}) is not None
-    finally:
-        client.close()
+    return _ask_once(location, "daemon.wake") is not None
 
 
 def daemon_status(location: Location) -> "DaemonStatus":
     """Ask the daemon for its status. One of another version counts as not running."""
-    client = Client(location)
-    try:
-        envelope = client.ask("daemon.status", {})
-    finally:
-        client.close()
+    envelope = _ask_once(location, "daemon.status")
     status: DaemonStatus = envelope["result"] if envelope else {"running": False}
     return status
+
+
+def _ask_once(location: Location, operation: str) -> Any:
+    client = Client(location)
+    try:
+        return client.ask(operation, {})
+    finally:
+        client.close()

@@ -76,10 +76,7 @@ class Toml:
             if key not in parent:
                 parent[key] = tomlkit.inline_table()
             parent = parent[key]
-        if keys[-1] == len(parent):
-            parent.append(value)
-        else:
-            parent[keys[-1]] = value
+        _set_or_append(parent, keys[-1], value)
         return document.as_string().replace("\n", self._newline)
 
     def _append_table(self, names: Sequence[str], table: dict[str, Any]) -> str:
@@ -120,11 +117,15 @@ def _with_value(data: dict[str, Any], keys: Sequence[str | int], value: Any) -> 
             raise ValueError(f"`{keys[depth - 1]}` must be a table")
         if depth < len(keys) - 1:
             parent = parent.setdefault(key, {})
-    if keys[-1] == len(parent):
+    _set_or_append(parent, keys[-1], value)
+    return changed
+
+
+def _set_or_append(parent: Any, key: str | int, value: Any) -> None:
+    if key == len(parent):
         parent.append(value)
     else:
-        parent[keys[-1]] = value
-    return changed
+        parent[key] = value
 
 
 def _find_tables(lines: list[str], names: Sequence[str]) -> list[tuple[int, int]]:

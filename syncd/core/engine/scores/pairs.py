@@ -7,11 +7,10 @@ from typing import NamedTuple
 from syncd.base.replies.evals import CaseChange, Flip, RepeatedCase, Run
 from syncd.core.engine.scores.exact_tests import case_chance
 from syncd.core.engine.scores.match_cases import fingerprint_runs, match_cases
+from syncd.core.engine.scores.rates import FINISHED
 from syncd.core.engine.scores.statistics import EPSILON
 
 _Rates = Flip | CaseChange | RepeatedCase
-
-_FINISHED = ("passed", "failed", "ungraded")
 
 
 class Pair(NamedTuple):
@@ -71,7 +70,7 @@ class PairedRuns:
     def _add_shared_case(self, old: Run, new: Run) -> None:
         case = new["case"]
         self.shared.append((old, new))
-        if old["status"] in _FINISHED and new["status"] == "error":
+        if old["status"] in FINISHED and new["status"] == "error":
             self.errored.append(case)
         pair = _pair_runs(old, new)
         if pair:

@@ -11,6 +11,7 @@ from syncd.core.engine.scores.usage import apply_price, sum_if_known
 
 Row = dict[str, Any]
 
+FINISHED = ("passed", "failed", "ungraded")  # The statuses of a run that ended with no error.
 _PASSED_BY_STATUS = {"pass": True, "fail": False, "error": None}
 
 
@@ -99,7 +100,7 @@ def score_run(attempts: Sequence[Row | None], baseline: Sequence[Row | None]) ->
 
 
 def score_iteration(runs: Sequence[Row]) -> Row:
-    finished = [run for run in runs if run["status"] in ("passed", "failed", "ungraded")]
+    finished = [run for run in runs if run["status"] in FINISHED]
     return {
         "cases": len(runs),
         "finished": len(finished),

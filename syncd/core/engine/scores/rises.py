@@ -6,6 +6,7 @@ from statistics import fmean
 
 from syncd.base.replies.evals import Measure, Run, UsageChange
 from syncd.core.engine.scores.pairs import is_redefined
+from syncd.core.engine.scores.rates import FINISHED
 from syncd.core.engine.scores.statistics import estimate_mean
 
 _LARGE_RATIO = 2  # With a rise across the cases that is beyond chance.
@@ -40,7 +41,7 @@ def compare_usage(shared: Sequence[tuple[Run, Run]]) -> list[UsageChange]:
 def _measure_attempt(run: Run, measure: Measure) -> float | None:
     """Return what one attempt took on average, so that more repeats are no rise."""
     total = run.get("token_count") if measure == "tokens" else run.get(measure)
-    if total is None or run["status"] not in ("passed", "failed", "ungraded"):
+    if total is None or run["status"] not in FINISHED:
         return None
     return total / max(run["repeats"], 1)
 
