@@ -86,3 +86,8 @@ def unaccented(words: str) -> str:
         for letter in letters
         if not unicodedata.combining(letter) and letter not in "'\u2019"
     )
+
+
+def format_second(timestamp: str) -> str:
+    """Shorten an ISO timestamp to its date and its time in whole seconds."""
+    return timestamp[:19].replace("T", " ")

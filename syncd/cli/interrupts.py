@@ -33,6 +33,14 @@ def clean_up() -> None:
         remove_leftovers()
 
 
+def die_on_interrupt() -> None:
+    """Have Ctrl-C end a server on stdin at once.
+
+    The thread that reads stdin cannot be interrupted, so an orderly exit would wait for a line.
+    """
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextmanager
 def termination_as_interrupt() -> Iterator[None]:
     """Have a signal to end unwind the work as Ctrl-C does, so that it can save what it has."""

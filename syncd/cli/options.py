@@ -90,6 +90,18 @@ def set_option(help_text: str) -> Callable[[Decorated], Decorated]:
     return click.option("--set", "pairs", metavar="K=V", multiple=True, help=help_text)
 
 
+def subjects_option(help_text: str) -> Callable[[Decorated], Decorated]:
+    """Add --with NAME, whose values go to the parameter `subjects`."""
+    return click.option(
+        "--with",
+        "subjects",
+        metavar="NAME",
+        multiple=True,
+        shell_complete=complete_names("subject"),
+        help=help_text,
+    )
+
+
 def format_option(*others: str, help_text: str) -> Callable[[Decorated], Decorated]:
     """Add --format, which is `text` or one of `others`, and goes to `output_format`."""
     choices = click.Choice(["text", *others])

@@ -8,7 +8,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import UsageError
 from syncd.cli.console import Console
 from syncd.cli.interrupts import interruptible
-from syncd.cli.options import complete_files, complete_names, with_console
+from syncd.cli.options import complete_files, complete_names, subjects_option, with_console
 from syncd.cli.output.evals import render_evaluated
 from syncd.cli.progress import show_progress
 from syncd.operations import registry
@@ -18,14 +18,7 @@ from syncd.operations import registry
 @click.argument(
     "suites", nargs=-1, metavar="[SUITE[/CASE]]...", shell_complete=complete_names("suite", "case")
 )
-@click.option(
-    "--with",
-    "subjects",
-    metavar="NAME",
-    multiple=True,
-    shell_complete=complete_names("subject"),
-    help="Run this model or agent instead, in a history of its own. Repeatable.",
-)
+@subjects_option("Run this model or agent instead, in a history of its own. Repeatable.")
 @click.option(
     "--max-cost",
     metavar="DOLLARS",

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from syncd.cli.console import Console
-from syncd.cli.options import complete_files, complete_names, with_console
+from syncd.cli.options import complete_files, complete_names, subjects_option, with_console
 from syncd.cli.output.logbook import (
     render_calibration,
     render_comment,
@@ -20,14 +20,7 @@ from syncd.operations import registry
 @click.argument("suite", shell_complete=complete_names("suite"))
 @click.argument("before", metavar="[A]", required=False)
 @click.argument("after", metavar="[B]", required=False)
-@click.option(
-    "--with",
-    "subjects",
-    metavar="NAME",
-    multiple=True,
-    shell_complete=complete_names("subject"),
-    help="Compare this model or agent with the suite's own. Give it twice to compare two.",
-)
+@subjects_option("Compare this model or agent with the suite's own. Give it twice to compare two.")
 @with_console
 def compare_command(console: Console, **arguments: Any) -> None:
     """Compare two iterations of SUITE, case by case.

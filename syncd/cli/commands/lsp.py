@@ -1,11 +1,11 @@
 """The `lsp` command."""
 
-import signal
 import sys
 
 import click
 
 from syncd.cli.console import Console
+from syncd.cli.interrupts import die_on_interrupt
 from syncd.cli.options import with_console
 
 
@@ -22,6 +22,5 @@ def lsp_command(console: Console, stdio: bool) -> None:
 
     if sys.stdin.isatty():
         console.tell("Waiting for an editor on stdin. Ctrl-C ends this.")
-    # The thread that reads stdin cannot be interrupted, so an orderly exit would wait for a line.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    die_on_interrupt()
     serve()

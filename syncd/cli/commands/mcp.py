@@ -1,6 +1,5 @@
 """The `mcp` command. The SDK is slow to import, so what may fail is done before."""
 
-import signal
 import sys
 from contextlib import closing
 
@@ -8,7 +7,7 @@ import click
 
 from syncd.base.loopback import listen
 from syncd.cli.console import Console
-from syncd.cli.interrupts import clean_up
+from syncd.cli.interrupts import clean_up, die_on_interrupt
 from syncd.cli.options import with_console
 
 
@@ -42,8 +41,7 @@ def _serve_stdio(console: Console) -> None:
             "Waiting for an MCP client on stdin."
             " `syncd init --agent CLIENT` sets one up; Ctrl-C ends this."
         )
-    # The thread that reads stdin cannot be interrupted, so an orderly exit would wait for a line.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    die_on_interrupt()
     with closing(Server(location)) as server:
         server.run()
 

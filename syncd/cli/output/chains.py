@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from syncd.base.wording import counted, some
+from syncd.base.wording import counted, format_second, some
 from syncd.cli.output.directives import render_directive
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def render_brief(position: Position, project_flag: str) -> Iterator[str]:
     contract = position["contract"]
     assert contract is not None
     label = f"{contract['chain']}/{contract['id']}"
-    until = (contract["expires"] or "")[:19].replace("T", " ")
+    until = format_second(contract["expires"] or "")
     yield f"\nThis walk is for {label}, which {contract['agent']} holds until {until} UTC:"
     yield from render_directive(contract["brief"], project_flag)
     yield from _render_foundations(contract)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from syncd.base.replies.imports import Copies, Imported, ImportedInstructions, ImportProblem, Unread
 from syncd.base.wording import counted, some
 from syncd.cli.output.style import concat, paint_error
+from syncd.core.render.phrases import more_line
 
 _MOST_LISTED = 5
 
@@ -78,8 +79,7 @@ def _render_copies(copies: list[Copies]) -> Iterator[str]:
     for item in copies[:_MOST_LISTED]:
         others = some([_shorten(file) for file in item["others"]], _MOST_LISTED)
         yield f"  {item['name']}: {_shorten(item['file'])}, and {others}"
-    if len(copies) > _MOST_LISTED:
-        yield f"  and {len(copies) - _MOST_LISTED:,} more"
+    yield from more_line(copies, _MOST_LISTED, "  and {} more")
 
 
 def _render_unread(unread: list[Unread]) -> Iterator[str]:

@@ -1,15 +1,14 @@
 """Renders libraries, and what adding or updating one does."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from syncd.base.replies.libraries import CopiedLibrary, Library, LibraryUpdate
-from syncd.base.wording import counted, one_line, some
+from syncd.base.wording import counted, some
 from syncd.cli.output.diagnostics import render_diagnostic
-from syncd.cli.output.review import render_changes
+from syncd.cli.output.review import render_changes, render_section
 from syncd.cli.output.tables import render_table
 from syncd.cli.output.trust import render_requests
 
-_LONGEST_LINE = 400
 _NONE = "There are no libraries. `syncd library add URL --as NAME` adds one."
 _COMMIT = "Commit .syncd.yaml and libraries/ to use it."
 
@@ -83,7 +82,7 @@ def _describe_move(library: CopiedLibrary) -> str:
 
 def _render_consequences(update: LibraryUpdate) -> Iterator[str]:
     weakened = [f"{item['kind']} {item['name']}: {item['text']}" for item in update["weakened"]]
-    yield from _render_section("Weakened", weakened)
+    yield from render_section("Weakened", weakened)
     if update["broken_paths"]:
         yield f"\nYour paths that no longer prove: {', '.join(update['broken_paths'])}"
     for diagnostic in update["diagnostics"]:
@@ -96,11 +95,4 @@ def _render_consequences(update: LibraryUpdate) -> Iterator[str]:
         yield from (f"  {line}" for line in render_requests(update["approvals"]))
     for library in update["libraries"]:
         if library["changed"]:
-            yield from _render_section(f"Left out of {library['name']}", library["left_out"])
-
-
-def _render_section(title: str, entries: Iterable[str]) -> Iterator[str]:
-    lines = [f"  {one_line(entry, _LONGEST_LINE)}" for entry in entries]
-    if lines:
-        yield f"\n{title}:"
-        yield from lines
+            yield from render_section(f"Left out of {library['name']}", library["left_out"])

@@ -28,16 +28,16 @@ def render_review(review: Review) -> Iterator[str]:
     yield f"HEAD ({review['head'][:10]}) against {review['base']} (merge base {merge_base})"
     yield from _render_points(review)
     yield from _render_affected_suites(review)
-    yield from _render_section(suite_outline.USAGE_TITLE, suite_outline.list_usage(review))
+    yield from render_section(suite_outline.USAGE_TITLE, suite_outline.list_usage(review))
     yield from _render_loads(review)
-    yield from _render_section(attention.UNTESTED_TITLE, attention.describe_untested_batch(review))
+    yield from render_section(attention.UNTESTED_TITLE, attention.describe_untested_batch(review))
     yield from render_changes(review["changes"])
     yield from _render_walks(review["walks"])
-    yield from _render_section("Gates", map(walk_outline.describe_gate, review["gates"]))
-    yield from _render_section(
+    yield from render_section("Gates", map(walk_outline.describe_gate, review["gates"]))
+    yield from render_section(
         "Approvals", map(walk_outline.describe_override, list_approvals(review))
     )
-    yield from _render_section(
+    yield from render_section(
         "Overrides", map(walk_outline.describe_override, list_unplanned(review))
     )
     yield from _render_rechecks(review)
@@ -81,7 +81,7 @@ def _render_affected_suites(review: Review) -> Iterator[str]:
 def _render_loads(review: Review) -> Iterator[str]:
     rows = map(load_outline.build_load_row, review["loaded"])
     lines = [f"{row.client}: {row.base} to {row.head}, {row.change} ({row.files})" for row in rows]
-    return _render_section(load_outline.TITLE, lines)
+    return render_section(load_outline.TITLE, lines)
 
 
 def _render_unaffected_suites(review: Review) -> Iterator[str]:
@@ -132,10 +132,10 @@ def _render_rechecks(review: Review) -> Iterator[str]:
         yield f"\n{unrun}"
     else:
         results = map(walk_outline.describe_recheck, review["rechecks"])
-        yield from _render_section("Checked again", results)
+        yield from render_section("Checked again", results)
 
 
-def _render_section(title: str, entries: Iterable[str]) -> Iterator[str]:
+def render_section(title: str, entries: Iterable[str]) -> Iterator[str]:
     lines = [f"  {one_line(entry, _LONGEST_LINE)}" for entry in entries]
     if lines:
         yield f"\n{title}:"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from syncd.base.replies.chains import ContractStatus
 from syncd.base.replies.core import Status
-from syncd.base.wording import counted, some
+from syncd.base.wording import counted, format_second, some
 from syncd.core.definitions.chains.model import Chain, Contract
 from syncd.core.engine.gate_verdict import explain_lapse
 
@@ -226,5 +226,5 @@ def _has_lapsed(state: ContractState, contract: Contract) -> bool:
 
 def _describe_claim(state: ContractState, status: ContractStatus) -> str:
     action = "being evaluated for" if status == "evaluating" else "claimed by"
-    expiry = (state.expires or "")[:19].replace("T", " ")
+    expiry = format_second(state.expires or "")
     return f"is {action} {state.agent} until {expiry} UTC"
