@@ -25,13 +25,13 @@ def run_together(
     A copy that fails, or cannot start, gives nothing. So the caller must be able to do without.
     """
     with contextlib.ExitStack() as copies:
-        pipes = []
+        readers = []
         for work in others:
             with contextlib.suppress(OSError):
-                pipes.append(copies.enter_context(_start_copy(work)))
+                readers.append(copies.enter_context(_start_copy(work)))
         own_result = own_work()
         results = []
-        for read_result in pipes:
+        for read_result in readers:
             with contextlib.suppress(EOFError, ValueError):
                 results.append(marshal.loads(read_result()))
         return own_result, results

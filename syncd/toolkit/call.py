@@ -15,6 +15,8 @@ _MOST_IDLE = 4
 
 
 class Caller:
+    """Lends each call a dispatcher of its own, and keeps each thread's last warnings."""
+
     def __init__(self, location: Location) -> None:
         self.location = location
         self._dispatchers = Pool(lambda: Dispatcher(location), _MOST_IDLE)

@@ -36,9 +36,8 @@ class GraphCall(TypedDict):
 class Graph(TypedDict):
     path: str
     description: str
-    is_chain: (
-        bool  # Its steps are then contracts, and each edge leads to one that depends on its source.
-    )
+    # A chain's steps are contracts, and each edge leads to one that depends on its source.
+    is_chain: bool
     applies_when: str | None
     invariant: str | None
     steps: list[GraphStep]

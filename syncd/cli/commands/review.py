@@ -1,4 +1,4 @@
-"""The `review` command."""
+"""The commands on a branch: review and waive."""
 
 from typing import Any
 

@@ -77,7 +77,9 @@ def parse_plain_call(arguments: list[str]) -> PlainCall | None:
             call.parameters[shape.flags[word]] = True
         elif word == "-C" or word in shape.options or word in shape.lists:
             value = next(words, None)
-            if value is None or value not in shape.choices.get(word, (value,)):
+            if value is None:
+                return None
+            if word in shape.choices and value not in shape.choices[word]:
                 return None
             if word == "-C":
                 call.folders.append(value)

@@ -15,7 +15,7 @@ NAMED_KINDS = {"follows": "path", "skill_used": "skill"}
 _USE_AN_AGENT = "give the suite `subject: {agent: NAME}`"
 
 
-def summarize_agent_tests(suite: Document) -> Summary:
+def summarise_agent_tests(suite: Document) -> Summary:
     """Return what the subject cannot be tested for, and the paths and skills that are named.
 
     These are warnings, since `eval --with` may bring another subject.

@@ -8,7 +8,7 @@ from syncd.base.replies.core import Diagnostic
 from syncd.base.wording import printable
 from syncd.core.check.cross_check import CrossChecker
 from syncd.core.check.documents import Documents, ParsedFiles
-from syncd.core.check.entry import Entry, FileProblems, Memo, Part
+from syncd.core.check.entry import EntriesByName, Entry, FileProblems, Memo, Part
 from syncd.core.check.libraries.problems import keep_errors, report_unserved_uses
 from syncd.core.check.models import check_models
 from syncd.core.check.read_entries import EntryReader, read_config_file
@@ -62,18 +62,7 @@ class Catalog:
             self._add_included(memo)
         self.own_entries = list(self.entries)  # those that are no library's
         self._add_libraries(memo, part)
-        other_names = {
-            name: self.included[file]
-            for name, file in self.include_claims.items()
-            if file in self.included
-        }
-        list_names = part.list_names if part else None
-        self.names = link_entries(self.entries, self.layout, configured, other_names, list_names)
-        if not self.entries and self.layout.root != ".":
-            self._warn_of_empty_root()
-        for entry in self.entries:
-            if entry.problems:
-                entry.leave_out_if_broken()
+        self.names = self._link_entries(configured, part)
 
         checker = CrossChecker(self._source, memo, self.names, self._documents, self._file_problems)
         checker.check_all()
@@ -83,12 +72,7 @@ class Catalog:
         self._cases_files = {
             cases.file for suite in self.names["suite"].values() for cases in suite.attachments
         }
-        required = list_required_paths(self.config)
-        for problem in (
-            *check_models(self._source, self.config),
-            *check_required_paths(required, self.names["path"], self.document),
-        ):
-            self._file_problems.setdefault(CONFIG_FILE, []).append(problem)
+        self._check_config()
 
     def document(self, entry: Entry) -> Document:
         """Return a sound definition, with its instructions file, skill or cases file folded in."""
@@ -197,6 +181,33 @@ class Catalog:
             library, entries = read_library(self._source, memo, name, pin, self._file_problems)
             self._documents.libraries[name] = library
             self.entries += entries
+
+    def _link_entries(
+        self, configured: dict[str, Collection[str]], part: Part | None
+    ) -> EntriesByName:
+        """Index the entries by name, and leave out those that have errors by now."""
+        other_names = {
+            name: self.included[file]
+            for name, file in self.include_claims.items()
+            if file in self.included
+        }
+        list_names = part.list_names if part else None
+        names = link_entries(self.entries, self.layout, configured, other_names, list_names)
+        if not self.entries and self.layout.root != ".":
+            self._warn_of_empty_root()
+        for entry in self.entries:
+            if entry.problems:
+                entry.leave_out_if_broken()
+        return names
+
+    def _check_config(self) -> None:
+        """Check the files and the paths that `.syncd.yaml` names."""
+        required = list_required_paths(self.config)
+        for problem in (
+            *check_models(self._source, self.config),
+            *check_required_paths(required, self.names["path"], self.document),
+        ):
+            self._file_problems.setdefault(CONFIG_FILE, []).append(problem)
 
     def _find_used_libraries(self) -> set[str | None]:
         names = [name for _, name in list_required_paths(self.config)]

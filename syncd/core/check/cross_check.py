@@ -9,7 +9,7 @@ from syncd.base.codes import Code
 from syncd.core.check.calls import check_calls, order_by_calls
 from syncd.core.check.chains import check_walked_paths
 from syncd.core.check.documents import Documents
-from syncd.core.check.entry import Entry, FileProblems, Memo, Names
+from syncd.core.check.entry import EntriesByName, Entry, FileProblems, Memo
 from syncd.core.check.paths import check_path, keep_own_problems
 from syncd.core.check.scopes import drop_met_needs, find_unwritable_needs
 from syncd.core.check.spawned_chains import check_spawned_chains
@@ -32,7 +32,7 @@ class CrossChecker:
         self,
         source: Source,
         memo: Memo,
-        names: Names,
+        names: EntriesByName,
         documents: Documents,
         file_problems: FileProblems,
     ) -> None:
@@ -79,7 +79,7 @@ class CrossChecker:
     def _check_path(self, path: Entry) -> None:
         directives = self._look_up_used(path, ["directive"])
         callees = [self._names["path"][call.name] for call in path.calls]
-        walks = path.list_contracts_paths("path")
+        walks = path.list_contract_paths("path")
         walked = [self._names["path"][walk.name] for walk in walks]
 
         def check_callees(called: _Paths) -> Iterable[Problem]:
@@ -173,12 +173,12 @@ class CrossChecker:
         suite.leave_out_if_broken()
 
     def _check_agent_tests(self, suite: Entry) -> None:
-        def summarize() -> Summary:
-            from syncd.core.check.agent_tests import summarize_agent_tests  # It is slow to load.
+        def summarise() -> Summary:
+            from syncd.core.check.agent_tests import summarise_agent_tests  # It is slow to load.
 
-            return summarize_agent_tests(self._documents.load(suite))
+            return summarise_agent_tests(self._documents.load(suite))
 
-        summary = self._memo.recall(f"{suite.key} agent tests", summarize)
+        summary = self._memo.recall(f"{suite.key} agent tests", summarise)
         suite.problems += summary.problems
         if summary.references:
             self.tested_names[suite.name] = summary.references

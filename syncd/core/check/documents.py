@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from syncd.core.check.entry import Entry, Names
+from syncd.core.check.entry import EntriesByName, Entry
 from syncd.core.definitions.documents import Document
 from syncd.core.definitions.parse import parse_definition, reread_definition
 from syncd.core.definitions.parsed import Summary
@@ -20,6 +20,8 @@ ParsedFiles = dict[str, Document]  # What files say, as they are written.
 
 
 class Documents:
+    """The documents of one source, as they are written and as they are served."""
+
     def __init__(self, source: Source, parsed: ParsedFiles | None = None) -> None:
         """`parsed` has files that need no parsing, and is given each further one."""
         self.libraries: dict[str, Library] = {}
@@ -98,12 +100,12 @@ class Documents:
             return read_whole_file(self._source, attachment)
         return read_attachment(self._source, attachment, needs_description=needs_description)
 
-    def load_directives(self, path: Entry, names: Names) -> dict[str, Document]:
+    def load_directives(self, path: Entry, names: EntriesByName) -> dict[str, Document]:
         """Return the directives that a path uses."""
         used = list_directive_names(self.load(path))
         return {name: self.load(names["directive"][name]) for name in used}
 
-    def load_helpers(self, directive: Entry, names: Names) -> dict[str, Document]:
+    def load_helpers(self, directive: Entry, names: EntriesByName) -> dict[str, Document]:
         """Return the helpers that a directive's trigger would run."""
         document = self.load(directive)
         if "trigger" not in document:

@@ -57,11 +57,12 @@ class Entry:
         """The paths that a path's own steps call."""
         return [called for called in self.references_to("path") if called.pointer[0] == "steps"]
 
-    def list_contracts_paths(self, key: str) -> list[Reference]:
+    def list_contract_paths(self, key: str) -> list[Reference]:
         """List what a chain's contracts name under `key`, which is `chain` or `path`."""
-        paths = self.references_to("path")
         return [
-            each for each in paths if each.pointer[0] == "contracts" and each.pointer[-1] == key
+            path
+            for path in self.references_to("path")
+            if path.pointer[0] == "contracts" and path.pointer[-1] == key
         ]
 
     def describe_link(self) -> Document:
@@ -77,5 +78,5 @@ class Entry:
             self.left_out = f"{self.file} has errors"
 
 
-Names = dict[str, dict[str, Entry]]  # by kind, then by name
+EntriesByName = dict[str, dict[str, Entry]]  # by kind, then by name
 FileProblems = dict[str, list[Problem]]  # of files that are not entries, such as `.syncd.yaml`

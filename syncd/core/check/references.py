@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from syncd.base.codes import Code
 from syncd.base.cycles import describe_cycle, find_parent_cycles
 from syncd.base.wording import nearest, some
-from syncd.core.check.entry import Entry, Names
+from syncd.core.check.entry import EntriesByName, Entry
 from syncd.core.definitions.constants import KINDS
 from syncd.core.definitions.layout import Layout
 from syncd.core.definitions.libraries.pins import split_name
@@ -24,7 +24,7 @@ def link_entries(
     configured: Mapping[str, Collection[str]],
     other_names: Mapping[str, str],
     list_names: ListNames | None = None,
-) -> Names:
+) -> EntriesByName:
     """Index the entries by name, and add what is wrong with their references to their problems.
 
     `configured` has the names of services, models and agents, unless they are too broken to say.
@@ -50,7 +50,7 @@ def link_entries(
 class _ReferenceChecker:
     def __init__(
         self,
-        names: Names,
+        names: EntriesByName,
         layout: Layout,
         configured: Mapping[str, Collection[str]],
         other_names: Mapping[str, str],
@@ -150,8 +150,8 @@ def _list_neighbours(name: str, known: Collection[str]) -> list[str]:
     return ordered[start : start + _NEIGHBOURS]
 
 
-def _index_names(entries: list[Entry]) -> Names:
-    names: Names = {kind: {} for kind in KINDS}
+def _index_names(entries: list[Entry]) -> EntriesByName:
+    names: EntriesByName = {kind: {} for kind in KINDS}
     duplicates: dict[tuple[str, str], list[Entry]] = {}
     for entry in entries:
         first = names[entry.kind].setdefault(entry.name, entry)

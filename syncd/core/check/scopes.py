@@ -64,9 +64,10 @@ def find_unwritable_needs(
             continue
         earlier = [scopes[other] for other in _find_steps_up_to(path, step)]
         for kind, file in dict.fromkeys(_list_needs(gate)):
-            if not _UNKNOWABLE.search(file) and not any(_may_write(s, file) for s in earlier):
-                needs.problems.append(_warn_of_need(step, index, kind, file))
-                needs.references.append(Reference(kind, file, ("steps", index)))
+            if _UNKNOWABLE.search(file) or any(_may_write(scope, file) for scope in earlier):
+                continue
+            needs.problems.append(_warn_of_need(step, index, kind, file))
+            needs.references.append(Reference(kind, file, ("steps", index)))
     return needs
 
 
@@ -88,9 +89,8 @@ def _list_needs(gate: Gate) -> Iterator[tuple[str, str]]:
             continue
         if "file_exists" in criterion.check:
             yield "file", join_path(criterion.check["file_exists"])
-        for script in find_scripts(
-            strip_negations(criterion.check).get("command", ()), SCRIPT_REACH
-        ):
+        command = strip_negations(criterion.check).get("command", ())
+        for script in find_scripts(command, SCRIPT_REACH):
             if not script.startswith("-"):
                 yield "script", join_path(script)
 

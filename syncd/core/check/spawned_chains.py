@@ -15,7 +15,7 @@ def check_spawned_chains(paths: Mapping[str, Entry], load: Callable[[Entry], Doc
     """Leave out each chain that spawns a path with no contracts, or itself."""
     spawns: dict[str, list[Reference]] = {}
     for name, entry in paths.items():
-        references = entry.list_contracts_paths("chain")
+        references = entry.list_contract_paths("chain")
         if references and not entry.left_out:
             spawns[name] = references
 

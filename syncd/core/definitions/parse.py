@@ -109,7 +109,9 @@ def parse_definitions(files: Sequence[tuple[str, bytes]]) -> list[tuple[Summary,
     That is a sixth quicker than one by one, as the code of each stage stays in the CPU's cache.
     """
     read = [(kind, content, *read_document(kind, content)) for kind, content in files]
-    return [_examine(*each) for each in read]
+    return [
+        _examine(kind, content, document, problems) for kind, content, document, problems in read
+    ]
 
 
 def reread_definition(kind: str, content: bytes) -> Any:

@@ -53,7 +53,10 @@ def split_thinking(text: str) -> SplitText:
     start = 0  # Of what is not yet in the answer or the thoughts.
     position = 0
     mentioned: set[Tags] = set()
-    while match := _CODE_OR_TAG.search(text, position):
+    while True:
+        match = _CODE_OR_TAG.search(text, position)
+        if match is None:
+            break
         position = match.end()
         tag = (match["tag"] or "").casefold()
         if tag in _OPENINGS:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from syncd.base.codes import Code
-from syncd.core.check.entry import Entry, Names
+from syncd.core.check.entry import EntriesByName, Entry
 from syncd.core.formats.problems import Problem
 
 
@@ -19,7 +19,7 @@ def keep_errors(library: str, problems: Iterable[Problem]) -> list[Problem]:
     return errors
 
 
-def report_unserved_uses(entries: Iterable[Entry], names: Names) -> None:
+def report_unserved_uses(entries: Iterable[Entry], names: EntriesByName) -> None:
     """A library's definition may be left out with no error, so what needs it must have one."""
     for entry in entries:
         if entry.library or not entry.left_out:

@@ -25,6 +25,8 @@ _NOWHERE = ".git"
 
 
 class Library:
+    """One pinned library: its name, its folder here, and the files of its copy."""
+
     def __init__(self, name: str, files: Collection[str], own_names: Collection[str] = ()) -> None:
         self.name = name
         self.folder = library_folder(name)

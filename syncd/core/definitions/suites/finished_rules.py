@@ -16,6 +16,7 @@ from syncd.core.definitions.suites.finish import (
 from syncd.core.definitions.suites.rules import check_assertion, check_cases
 from syncd.core.definitions.suites.variables import Filler, find_variables
 from syncd.core.definitions.unfilled import check_case_placeholders
+from syncd.core.formats.pointers import KeyPath
 from syncd.core.formats.problems import Problem
 
 MAX_SUITE_BYTES = 512 * 2**20  # The index holds a suite as one value, which SQLite limits to 1 GB.
@@ -102,7 +103,7 @@ def _check_empty_values(finished: list[Any], outlines: list[Any]) -> Iterator[Pr
                 )
 
 
-def _list_emptied(case: Document, outline: Document, route: str) -> list[tuple[str | int, ...]]:
+def _list_emptied(case: Document, outline: Document, route: str) -> list[KeyPath]:
     outlined = dict(select(outline, route))
     return [pointer for pointer, text in select(case, route) if text == "" and outlined[pointer]]
 
