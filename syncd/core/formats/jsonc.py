@@ -10,7 +10,7 @@ from syncd.core.formats.text import find_line_end
 MAX_DEPTH = 64
 
 _GAP = re.compile(r"(?>(?:\s|//[^\n]*|/\*.*?\*/)*)", re.DOTALL)  # White space and comments.
-_REST_OF_LINE = re.compile(r"(?>[ \t]*+/\*.*?\*/)*+[ \t]*+(?://[^\r\n]*+)?(?=\r?\n)")
+_REST_OF_LINE = re.compile(r"(?>(?>[ \t]*+/\*.*?\*/)*)[ \t]*+(?://[^\r\n]*+)?(?=\r?\n)")
 _LAST_LINE_BREAK = re.compile(r"\r?\n[ \t]*\Z")
 _CLOSING = {"{": "}", "[": "]"}
 

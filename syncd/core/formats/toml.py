@@ -6,7 +6,7 @@ from typing import Any
 
 MAX_KEY_PARTS = 64
 
-_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_PART = r"""[ \t]*+(?:[\w-]++|"(?>(?:[^"\\\n]|\\.)*)"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = re.compile(rf"(?:^|[{{,\[])(?:{_PART}\.){{{MAX_KEY_PARTS}}}", re.MULTILINE)
 
 
