@@ -78,7 +78,7 @@ def test_something_else_in_place_of_each_folder_hides_nothing(shared, remote, ki
 def test_folders_nested_deeper_than_the_stack_are_kept_and_passed_over(shared, remote):
     def deepen(leaf):
         def change(store, tree):
-            with store.burst():
+            with store.writing_pack():
                 deep = write_deep_folder(store, leaf)
                 store.write_commit(deep.id, [], "Saves the pack\n", AUTHOR)
             records = Item(FOLDER, store.write_tree(store.items(tree)["records"].id, {"d": deep}))

@@ -50,7 +50,7 @@ def wait_for_packing(repo):
 def add_packs(repo, count=40):
     store = Store(locate(str(repo.path)))
     for number in range(count):
-        with store.burst():
+        with store.writing_pack():
             store.write_blob(b"%d" % number)
             store.write_commit(
                 store.write_tree(None, {}), [], "Filler\n", ("Test", "test@example.invalid")

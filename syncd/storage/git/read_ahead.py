@@ -18,7 +18,7 @@ def reading_ahead(store: Store, blobs: Sequence[str]) -> Iterator[None]:
             if content is None or size + len(content) > _MOST_BYTES:
                 break
             size += len(content)
-            store.held[blob] = content
+            store.blobs_read_ahead[blob] = content
         yield
     finally:
-        store.held.clear()
+        store.blobs_read_ahead.clear()

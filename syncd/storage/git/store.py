@@ -53,8 +53,8 @@ class Store:
     def __init__(self, location: Location) -> None:
         self.location = location
         self.moves = 0  # How often it has moved a ref.
-        self.held: dict[str, bytes] = {}  # Blobs that were read ahead.
-        self._pack: Pack | None = None  # During a burst, objects go here.
+        self.blobs_read_ahead: dict[str, bytes] = {}  # By id. read_ahead.py fills it.
+        self._pack: Pack | None = None  # Inside `writing_pack`, objects go here.
         self._loose: dict[str, tuple[str, bytes]] = {}  # Kind and content, since the last move.
         self._batch: dict[str, tuple[str, bytes]] | None = None  # Loose, and not yet written.
         self._recent_trees: dict[str, Mapping[str, Item]] = {}
@@ -135,9 +135,9 @@ class Store:
 
     def read(self, object_id: str, limit: int = LARGEST_OBJECT) -> bytes:
         """Return an object's content. Raises TooLarge before a huge one is loaded."""
-        held = self.held.get(object_id)
-        if held is not None and len(held) <= limit:
-            return held
+        content = self.blobs_read_ahead.get(object_id)
+        if content is not None and len(content) <= limit:
+            return content
         content = self._git.read(object_id, limit) if is_object_id(object_id) else None
         if content is None and object_id in self._loose:  # It was pruned in the midst of a merge.
             content = self._loose[object_id][1]
@@ -164,7 +164,7 @@ class Store:
         return Pack(os.path.join(self.location.common_dir, "objects", "pack"), self._algorithm)
 
     @contextlib.contextmanager
-    def burst(self) -> Iterator[None]:
+    def writing_pack(self) -> Iterator[None]:
         """Write one commit as a pack, which no pruning deletes. Enclose the move of the ref too.
 
         Its blobs and trees cannot be read until `write_commit` puts them on disk.
@@ -178,7 +178,7 @@ class Store:
             pack.release()
 
     @contextlib.contextmanager
-    def batch(self) -> Iterator[None]:
+    def writing_loose_batch(self) -> Iterator[None]:
         """Write the block's objects together as it ends. Until then they cannot be read."""
         if not self._may_write_objects_itself():
             yield

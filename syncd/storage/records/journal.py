@@ -68,12 +68,13 @@ class Journal:
 
     def propose(self, message: str, records: Sequence[Record], blobs: Sequence[bytes] = ()) -> str:
         """Write the commit that `append` would. It counts for nothing until it is absorbed."""
-        return self._write_commit(RECORDS, message, _encode_files(records, blobs))
+        with self._store.writing_loose_batch():
+            return self._write_commit(RECORDS, message, _encode_files(records, blobs))
 
     def commit_files(self, target: RecordRef, message: str, contents: Mapping[str, bytes]) -> None:
         """Add files to one of the clone's refs, in one commit."""
         tip = self._tips[target] if target in self._tips else self._store.ref(target.ref)
-        with self._store.burst():
+        with self._store.writing_pack():
             commit = self._write_commit(target, message, contents)
             self._store.move_ref(target.ref, commit, tip)
         self._tips[target] = commit
@@ -95,10 +96,9 @@ class Journal:
         store = self._store
         parent = store.ref(target.ref) or self._find_fetched_tip(target)
         allowed = drop_redacted(store, self._remote, contents)
-        with store.batch():
-            blobs = {file: store.write_blob(content) for file, content in allowed.items()}
-            tree = edit_tree(store, store.find_tree(parent) if parent else None, blobs)
-            return store.write_commit(tree, [parent] if parent else [], message + "\n", self.author)
+        blobs = {file: store.write_blob(content) for file, content in allowed.items()}
+        tree = edit_tree(store, store.find_tree(parent) if parent else None, blobs)
+        return store.write_commit(tree, [parent] if parent else [], message + "\n", self.author)
 
     def _find_fetched_tip(self, target: RecordRef) -> str | None:
         tip = self._store.ref(target.tracking_ref(self._remote))

@@ -286,9 +286,9 @@ def test_a_file_is_hashed_as_git_would_store_it(repo, store):
     assert store.hash_file("-raw") == store.hash_blob(b"B\r\n")
 
 
-def test_a_burst_is_one_pack_that_a_running_reader_finds(repo, store):
+def test_a_commit_is_one_pack_that_a_running_reader_finds(repo, store):
     store.head()
-    with store.burst():
+    with store.writing_pack():
         items = {str(number): Item(FILE, store.write_blob(b"%d" % number)) for number in range(50)}
         commit = store.write_commit(store.write_tree(None, items), [], "Burst\n", AUTHOR)
         store.move_ref(REF, commit, None)
@@ -317,9 +317,9 @@ def test_threads_get_their_own_answers_while_it_switches_to_libgit2(kind, repo, 
     assert find_readers(repo) == []
 
 
-def test_a_switch_in_the_middle_of_a_burst_loses_nothing(repo, store, monkeypatch):
+def test_a_switch_in_the_middle_of_a_pack_loses_nothing(repo, store, monkeypatch):
     base = store.find_tree(store.head().commit)
-    with store.burst():
+    with store.writing_pack():
         blob = store.write_blob(b"Before")
         monkeypatch.setattr(store_module, "_COST_OF_LIBGIT", 0)
         tree = store.write_tree(base, {"b": Item(FILE, blob)})

@@ -30,11 +30,11 @@ def store(repo):
 
 def commit_files(store, files):
     with open_journal(store, "origin") as journal:
-        journal.commit_files(TRANSCRIPTS, "Burst", files)
+        journal.commit_files(TRANSCRIPTS, "Some files", files)
 
 
 @pytest.mark.parametrize("far_offset", [1 << 31, 100], ids=["small", "as if over 2 GiB"])
-def test_a_burst_is_one_pack_with_the_tree_that_loose_objects_would_give(
+def test_a_commit_is_one_pack_with_the_tree_that_loose_objects_would_give(
     repo, store, monkeypatch, far_offset
 ):
     monkeypatch.setattr(packs, "_FAR_OFFSET", far_offset)
@@ -50,14 +50,14 @@ def test_a_burst_is_one_pack_with_the_tree_that_loose_objects_would_give(
     assert edit_tree(store, None, blobs) == store.find_tree(store.ref(TRANSCRIPTS.ref))
 
 
-def test_a_reader_that_was_already_open_sees_a_burst_from_a_linked_worktree(repo, store):
+def test_a_reader_that_was_already_open_sees_a_commit_from_a_linked_worktree(repo, store):
     store.head()
     commit_files(open_store(repo.worktree("linked")), FILES)
     items = store.items(store.find_tree(store.ref(TRANSCRIPTS.ref)))
     assert store.read(items["a0"].id) == b"a0"
 
 
-def test_a_burst_is_flushed_to_disk_before_its_ref_moves(repo, store, monkeypatch):
+def test_a_commit_is_flushed_to_disk_before_its_ref_moves(repo, store, monkeypatch):
     flushed_inodes = set()
     fsync = os.fsync
 
@@ -84,7 +84,7 @@ def test_a_repack_just_before_the_ref_moves_loses_nothing(repo, store, monkeypat
     assert_fsck_is_silent(repo)
 
 
-def test_a_burst_that_fills_the_disk_leaves_nothing_behind(repo, store, monkeypatch):
+def test_a_commit_that_fills_the_disk_leaves_nothing_behind(repo, store, monkeypatch):
     def run_out_of_space(_):
         raise OSError(28, "No space left on device")
 
@@ -101,9 +101,9 @@ def test_more_packs_than_a_process_may_have_open_files_can_be_read(repo, store, 
     monkeypatch.setattr(repack, "_PILE_OF_PACKS", 1_000)
     resource = pytest.importorskip("resource")
     with open_journal(store, "origin") as journal:
-        for burst in range(200):
-            files = {f"records/{burst}/{n}.json": b"[%d, %d]" % (burst, n) for n in range(8)}
-            journal.commit_files(RECORDS, "Burst", files)
+        for commit in range(200):
+            files = {f"records/{commit}/{n}.json": b"[%d, %d]" % (commit, n) for n in range(8)}
+            journal.commit_files(RECORDS, "Some files", files)
     assert list_pack_suffixes(repo).count(".pack") == 200
 
     def limit_open_files():
