@@ -15,7 +15,7 @@ from syncd.gates.needs import reads_text
 from syncd.repo.checkout import Checkout
 from syncd.storage.git.diffs import find_commit_before, find_diff_base
 from syncd.storage.git.own_work import find_files_made_here, find_own_work
-from syncd.storage.git.proposal_base import list_tips, resolve_branch
+from syncd.storage.git.proposal_base import list_branch_tips, resolve_branch
 from syncd.storage.git.sources import Committed
 from syncd.storage.records.chain_records import ContractRecord
 
@@ -173,7 +173,7 @@ class _ContractWork:
         return changed - own - made_here
 
     def _list_mainline_tips(self, mainline: str) -> list[str]:
-        mainline_tips = list(list_tips(self._store, mainline))
+        mainline_tips = list(list_branch_tips(self._store, mainline))
         last_try = self._claim.work
         if last_try and self._judged is None:
             # With no list of its files, a try cannot be told from the rest of a branch that has it.

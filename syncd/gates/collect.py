@@ -15,9 +15,9 @@ from syncd.gates.file_text import read_text
 from syncd.gates.listing import MOST_FILES_READ, list_changes, list_files
 from syncd.storage.git.changes import (
     Change,
+    DiskTree,
     File,
     Wanted,
-    WorkTree,
     is_written_since,
     list_committed_changes,
 )
@@ -90,7 +90,7 @@ def collect_uncommitted(
     A file whose version is `known` is not opened for its id.
     """
     head = store.head().commit
-    work_tree = WorkTree(store, known)
+    work_tree = DiskTree(store, known)
     matches = _compile(patterns)
     since = _to_seconds(started)
     top = store.location.top
@@ -124,7 +124,7 @@ def require_all_matched(store: Store, deliverables: Deliverables) -> None:
     if not deliverables.unmatched:
         return
     message = f"no file matches the deliverable {some(deliverables.unmatched)}"
-    ignored = select_files(deliverables.unmatched, WorkTree(store).list_ignored())
+    ignored = select_files(deliverables.unmatched, DiskTree(store).list_ignored())
     if ignored:
         message += f", as git ignores {some([printable(file) for file in ignored], 3)}"
         hint = "commit it with `git add --force`, and hand the work in again"
@@ -136,7 +136,7 @@ def require_all_matched(store: Store, deliverables: Deliverables) -> None:
 
 def list_uncommitted_work(store: Store) -> list[str]:
     """List the files of the work tree that differ from HEAD."""
-    files = WorkTree(store).list_uncommitted()
+    files = DiskTree(store).list_uncommitted()
     return [printable(file) for file in files if not is_cache(file)]
 
 
@@ -194,7 +194,7 @@ def _drop_caches(patterns: Sequence[str], files: Iterable[str]) -> list[str]:
 
 
 def _collect_named(
-    work_tree: WorkTree, top: str, patterns: Sequence[str], since: float
+    work_tree: DiskTree, top: str, patterns: Sequence[str], since: float
 ) -> dict[str, File]:
     """Collect the work tree's files that `patterns` name, less what only lies beside the work."""
     files = _keep_named(patterns, work_tree.list_changes(None, _compile(patterns), since=0))
@@ -230,7 +230,7 @@ def _has_text(path: str, file: File | None) -> bool:
 
 
 def _collect_ignored(
-    work_tree: WorkTree, top: str, patterns: Sequence[str], unmatched: Sequence[str], since: float
+    work_tree: DiskTree, top: str, patterns: Sequence[str], unmatched: Sequence[str], since: float
 ) -> dict[str, File]:
     """Collect the ignored files that are deliverables.
 

@@ -10,7 +10,7 @@ from syncd.base.errors import Fault
 from syncd.base.wording import printable
 from syncd.gates.file_text import FileText, Unread, explain_encoding, read_text
 from syncd.storage.git.changes import Change, File
-from syncd.storage.git.patches import Version, make_patch
+from syncd.storage.git.patches import PatchFile, make_patch
 
 _MOST_FILES_NAMED = 20
 
@@ -116,7 +116,7 @@ def read_changes(changes: Iterable[Change], base: str | None, commit: str | None
     for path in before.keys() & after.keys():
         if old_texts[path].text is None and new_texts[path].text is not None:
             del old_texts[path]
-    patch = make_patch(_make_versions(before, old_texts), _make_versions(after, new_texts))
+    patch = make_patch(_make_patch_files(before, old_texts), _make_patch_files(after, new_texts))
 
     ids = {
         printable(path): after[path].id if path in after else None
@@ -191,13 +191,15 @@ def _build(
     )
 
 
-def _make_versions(files: Mapping[str, File], texts: Mapping[str, FileText]) -> dict[str, Version]:
-    versions = {}
+def _make_patch_files(
+    files: Mapping[str, File], texts: Mapping[str, FileText]
+) -> dict[str, PatchFile]:
+    patch_files = {}
     for path, read in texts.items():
         file = files[path]
         text = f"\0{file.id}" if read.text is None else read.text
-        versions[path] = Version(text.encode(errors="surrogateescape"), file.is_executable)
-    return versions
+        patch_files[path] = PatchFile(text.encode(errors="surrogateescape"), file.is_executable)
+    return patch_files
 
 
 def _join_texts(texts: Mapping[str, FileText]) -> str:

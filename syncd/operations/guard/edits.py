@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from syncd.core.definitions.scopes import is_allowed_by
 from syncd.operations.contract_walks import find_walked_claim
-from syncd.operations.guard.plain_rules import find_plain_rules
+from syncd.operations.guard.head_rules import find_head_rules
 from syncd.repo.checkout import Checkout
 from syncd.storage.records.project_record import Walk
 from syncd.walks.project import Project
@@ -25,7 +25,7 @@ def check_edit(
     """
     files = (*written, *removed)
     with checkout.refreshing_once():
-        if visit is None and _is_plainly_allowed(checkout, files, project, named_projects):
+        if visit is None and _is_surely_allowed(checkout, files, project, named_projects):
             return None
         # Few edits get this far, and it is slow to load.
         from syncd.operations.guard.objections import EditCheck, is_always_open
@@ -38,22 +38,24 @@ def check_edit(
     return None
 
 
-def _is_plainly_allowed(
+def _is_surely_allowed(
     checkout: Checkout, files: Sequence[str], name: str | None, named_projects: Sequence[str]
 ) -> bool:
-    """Return whether the first look allows the files. If not, they may still be allowed."""
-    rules = find_plain_rules(checkout)
+    """Return whether the indexes alone show that the files may change. False leaves it open."""
+    rules = find_head_rules(checkout)
     if rules is None:
         return False
     project = Project(checkout, name)
     walk = project.walk
     if walk is None:
-        return not (rules or named_projects or find_walked_claim(checkout, checkout.project(None)))
+        if rules or named_projects:
+            return False
+        return find_walked_claim(checkout, checkout.project(None)) is None
     fits_every_rule = all(walk.path in rule.paths for rule in rules)
-    return fits_every_rule and _is_plainly_in_scope(project, walk, files)
+    return fits_every_rule and _is_surely_in_scope(project, walk, files)
 
 
-def _is_plainly_in_scope(project: Project, walk: Walk, files: Sequence[str]) -> bool:
+def _is_surely_in_scope(project: Project, walk: Walk, files: Sequence[str]) -> bool:
     translation = project.records.find_translated_scope(walk.snapshot, walk.current_step)
     if translation:
         return all(is_allowed_by(translation, file) for file in files)

@@ -11,7 +11,7 @@ from syncd.core.definitions.constants import CONFIG_FILE
 from syncd.core.definitions.require import Rule
 from syncd.core.formats.problems import has_error
 from syncd.operations.guard.contracts import object_to_late_edit
-from syncd.operations.guard.plain_rules import find_plain_rules
+from syncd.operations.guard.head_rules import find_head_rules
 from syncd.operations.guard.walks import (
     OpenWalk,
     find_claimed_chain,
@@ -153,7 +153,7 @@ class EditCheck:
 
     @cached_property
     def _rules(self) -> list[Rule]:
-        if find_plain_rules(self._checkout) == []:
+        if find_head_rules(self._checkout) == []:  # There are surely none.
             return []
         from syncd.review.cover.rules import load_rules
 

@@ -65,7 +65,7 @@ def list_committed_changes(
             yield _describe_removed_submodule(path, old_commit)
 
 
-class WorkTree:
+class DiskTree:
     """A work tree as it is on disk, with the repositories inside it.
 
     `known` has versions that git has just given its files. Those are opened only for their content.
@@ -105,7 +105,7 @@ class WorkTree:
                 continue
             store = open_nested(self._location, path)
             if store:
-                paths += [path + inside for inside in WorkTree(store)._list_all()]
+                paths += [path + inside for inside in DiskTree(store)._list_all()]
         for folder, nested in self._nested.items():
             paths += [f"{folder}/{path}" for path in nested.list_ignored()]
         return paths
@@ -202,11 +202,11 @@ class WorkTree:
         return status.list_uncommitted(self._location)
 
     @cached_property
-    def _nested(self) -> "dict[str, WorkTree]":
+    def _nested(self) -> "dict[str, DiskTree]":
         folders = [path for path, mode in self._tracked.items() if mode == SUBMODULE]
         folders += [path[:-1] for path in self._untracked if path.endswith("/")]
         stores = {folder: open_nested(self._location, folder) for folder in folders}
-        return {folder: WorkTree(store) for folder, store in stores.items() if store}
+        return {folder: DiskTree(store) for folder, store in stores.items() if store}
 
 
 def is_written_since(top: str, path: str, seconds: float) -> bool:

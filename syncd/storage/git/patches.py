@@ -11,7 +11,7 @@ from syncd.storage.git import program
 _SETTINGS = program.config_options("core.quotePath=false", "core.ignoreCase=false")
 
 
-class Version(NamedTuple):
+class PatchFile(NamedTuple):
     """A file on one side of a patch. One with a NUL at its start is only named."""
 
     content: bytes
@@ -23,7 +23,7 @@ class Patch(NamedTuple):
     old_names: set[str]  # Of the files that were renamed.
 
 
-def make_patch(before: Mapping[str, Version], after: Mapping[str, Version]) -> Patch:
+def make_patch(before: Mapping[str, PatchFile], after: Mapping[str, PatchFile]) -> Patch:
     """Commit both sides to a new repository, and have git compare them."""
     if not (before or after):
         return Patch("", set())
@@ -53,7 +53,7 @@ def make_patch(before: Mapping[str, Version], after: Mapping[str, Version]) -> P
     return Patch(text, set(renames[1::3]))  # Each is a status, the old name and the new.
 
 
-def _encode_commit(branch: str, files: Mapping[str, Version]) -> Iterator[bytes]:
+def _encode_commit(branch: str, files: Mapping[str, PatchFile]) -> Iterator[bytes]:
     yield f"commit refs/heads/{branch}\ncommitter syncd <> 0 +0000\ndata 0\n".encode()
     for path, (content, is_executable) in files.items():
         mode = 755 if is_executable else 644

@@ -25,7 +25,7 @@ def resolve_base(store: Store, typed: str | None) -> Base:
     branch = resolve_branch(store, typed)
     if typed is not None and typed not in (branch, f"{choose_request_remote(store)}/{branch}"):
         return Base(branch, resolve_commit(store, typed))
-    tips = list_tips(store, branch)
+    tips = list_branch_tips(store, branch)
     if not tips:
         raise Refusal(Code.NO_BASE, "there is no commit to start from", "commit .syncd.yaml first")
     return Base(branch, tips[0])
@@ -38,7 +38,7 @@ def resolve_branch(store: Store, typed: str | None) -> str:
     if typed and typed.isprintable():
         names = [typed, typed.removeprefix(f"{remote}/"), *names]
     for name in names:
-        if name not in ("", "HEAD") and list_tips(store, name):
+        if name not in ("", "HEAD") and list_branch_tips(store, name):
             return name
     current = store.head().branch
     if not current:
@@ -50,7 +50,7 @@ def resolve_branch(store: Store, typed: str | None) -> str:
     return current
 
 
-def list_tips(store: Store, branch: str) -> list[str]:
+def list_branch_tips(store: Store, branch: str) -> list[str]:
     """Return where a branch is: on the remote, as last fetched, and then in this clone."""
     remote = choose_request_remote(store)
     refs = [f"refs/heads/{branch}"]

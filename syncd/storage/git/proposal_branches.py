@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from syncd.storage.git import program
-from syncd.storage.git.proposal_base import list_tips, resolve_branch
+from syncd.storage.git.proposal_base import list_branch_tips, resolve_branch
 from syncd.storage.git.sources import Committed
 from syncd.storage.git.store import Store
 from syncd.storage.git.trees import Blobs, diff_commits
@@ -43,7 +43,7 @@ class Proposal:
     def fork(self) -> str | None:
         """The commit where it left its base, or last took that in."""
         store = self._store
-        base_tips = list_tips(store, self.base)
+        base_tips = list_branch_tips(store, self.base)
         merge_base = None
         if base_tips:
             merge_base = program.answer(store.location, "merge-base", self.tip, base_tips[0])
@@ -74,7 +74,7 @@ class Proposal:
     def is_merged(self) -> bool:
         return any(
             self._store.contains(base_tip, self.tip) or self._is_squashed_into(base_tip)
-            for base_tip in list_tips(self._store, self.base)
+            for base_tip in list_branch_tips(self._store, self.base)
         )
 
     def _is_squashed_into(self, base_tip: str) -> bool:

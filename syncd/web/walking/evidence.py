@@ -53,7 +53,7 @@ class Evidence:
                     content = self._checkout.store.read(get_blob(version), _LARGEST_FILE)
                 except SyncdError:
                     return None
-                side[file] = patches.Version(content, get_mode(version) == _EXECUTABLE)
+                side[file] = patches.PatchFile(content, get_mode(version) == _EXECUTABLE)
             sides.append(side)
         mask = Masker(self._checkout.config())
         return Listing(mask(patches.make_patch(*sides).text), is_diff=True)

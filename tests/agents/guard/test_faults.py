@@ -98,7 +98,7 @@ def test_a_repository_with_no_commit_is_allowed(bare_repo):
 
 
 def test_a_fault_in_syncd_is_allowed(shop, denied_edit, monkeypatch):
-    monkeypatch.setattr("syncd.operations.guard.edits.find_plain_rules", lambda *_: 1 / 0)
+    monkeypatch.setattr("syncd.operations.guard.edits.find_head_rules", lambda *_: 1 / 0)
     assert_allowed(guard(shop, ["claude"], denied_edit), "a fault in syncd: ZeroDivisionError")
 
 

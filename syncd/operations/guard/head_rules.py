@@ -8,7 +8,7 @@ from syncd.storage.git.objects import LINK, Item
 from syncd.storage.git.store import Store
 
 
-def find_plain_rules(checkout: Checkout) -> list[Rule] | None:
+def find_head_rules(checkout: Checkout) -> list[Rule] | None:
     """Return HEAD's rules, or None if the default branch, whose rules count, may have others."""
     store = checkout.store
     head = store.head().commit
