@@ -106,6 +106,10 @@ class Database:
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         return self.run(sql, *parameters).fetchall()
 
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        """Return the first column of every row."""
+        return [row[0] for row in self.rows(sql, *parameters)]
+
     def value(self, sql: str, *parameters: object) -> Any:
         """Return the first column of the first row, or None if there is no row."""
         rows = self.rows(sql, *parameters)

@@ -73,7 +73,7 @@ class ChainRecords:
 
     def started(self) -> list[str]:
         """List the chains that have ever started."""
-        return self._column("SELECT line FROM _chain_heads ORDER BY line")
+        return self._database.column("SELECT line FROM _chain_heads ORDER BY line")
 
     def is_stopped(self, chain: str) -> bool:
         return bool(self._database.value("SELECT stopped FROM _chain_heads WHERE line = ?", chain))
@@ -85,7 +85,8 @@ class ChainRecords:
         return snapshot
 
     def was_ever_pinned(self, chain: str, snapshot: str) -> bool:
-        return snapshot in self._column("SELECT snapshot FROM _chain_lines WHERE line = ?", chain)
+        sql = "SELECT snapshot FROM _chain_lines WHERE line = ?"
+        return snapshot in self._database.column(sql, chain)
 
     def chain_head(self, chain: str) -> ChainRecord | None:
         """Return a chain's last record, or None if it has not started."""
@@ -134,7 +135,7 @@ class ChainRecords:
         sql = """
             SELECT walk FROM _lines WHERE project = ? AND +walk >= ? AND NOT +lost
             GROUP BY walk ORDER BY min(sequence)"""
-        return self._column(sql, project, first)
+        return self._database.column(sql, project, first)
 
     def has_later_claim(self, worktree: str, claimed: str | None) -> bool:
         """Return whether a worktree has claimed some contract since that time."""
@@ -158,7 +159,7 @@ class ChainRecords:
             SELECT chain FROM _contract_heads
             WHERE contract = ? AND worktree = coalesce(?, worktree)
             ORDER BY expires IS NULL, record DESC"""
-        return self._column(sql, contract, worktree)
+        return self._database.column(sql, contract, worktree)
 
     def spawners(self, chain: str) -> list[Spawner]:
         """List the contracts of started chains that spawn this chain."""
@@ -201,9 +202,6 @@ class ChainRecords:
 
     def conflicts(self) -> list[Conflict]:
         return [describe_conflict(row) for row in self._database.rows(_CONFLICTS)]
-
-    def _column(self, sql: str, *parameters: object) -> list[str]:
-        return [row[0] for row in self._database.rows(sql, *parameters)]
 
 
 def _decode(stored: dict[str, Any]) -> ChainRecord | ContractRecord:

@@ -74,10 +74,10 @@ class PartQueries:
         return self.database.value("SELECT found_hash FROM _meta") or ""
 
     def list_left_out(self) -> list[str]:
-        return self._list("SELECT file FROM _left_out")
+        return self.database.column("SELECT file FROM _left_out")
 
     def list_included_names(self) -> list[str]:
-        return self._list("SELECT name FROM _included_names")
+        return self.database.column("SELECT name FROM _included_names")
 
     def list_warnings(self) -> list[tuple[str, str]]:
         """List the file and the code of each diagnostic."""
@@ -86,7 +86,7 @@ class PartQueries:
 
     def list_files_naming_others(self) -> list[str]:
         """List the suites, and the directives that name files or have an included file's name."""
-        return self._list(_NAMING_OTHERS)
+        return self.database.column(_NAMING_OTHERS)
 
     def count_others(self, files: Iterable[str]) -> Counter[str]:
         """Count by kind the definitions, served or not, that are in none of these files."""
@@ -96,8 +96,6 @@ class PartQueries:
         for table in ("_definitions", "_left_out"):
             (totals,) = self.database.rows(f"SELECT {columns} FROM {table}")
             counts.update(dict(zip(KINDS, totals, strict=True)))
-            counts.subtract(self._list(f"SELECT kind FROM {table} WHERE file {AMONG}", listed))
+            sql = f"SELECT kind FROM {table} WHERE file {AMONG}"
+            counts.subtract(self.database.column(sql, listed))
         return counts
-
-    def _list(self, sql: str, *parameters: object) -> list[str]:
-        return [row[0] for row in self.database.rows(sql, *parameters)]

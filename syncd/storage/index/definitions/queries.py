@@ -80,7 +80,7 @@ class Definitions:
 
     def names(self, kind: str | None = None) -> list[str]:
         sql = "SELECT name FROM _definitions WHERE kind = coalesce(?, kind) ORDER BY name"
-        return [row["name"] for row in self.database.rows(sql, kind)]
+        return self.database.column(sql, kind)
 
     def document(self, kind: str, name: str) -> Document | None:
         sql = "SELECT document, checksum FROM _definitions WHERE name = ? AND kind = ?"
@@ -106,7 +106,7 @@ class Definitions:
         sql = """
             SELECT d.kind || ':' || d.name FROM _references r JOIN _definitions d USING (file)
             WHERE r.name = ? AND r.kind = ? ORDER BY 1"""
-        return [row[0] for row in self.database.rows(sql, name, kind)]
+        return self.database.column(sql, name, kind)
 
     def counts(self) -> dict[str, int]:
         return dict(self.database.rows("SELECT kind, count(*) FROM _definitions GROUP BY kind"))
@@ -120,11 +120,10 @@ class Definitions:
         return snapshot
 
     def list_step_ids(self) -> list[str]:
-        rows = self.database.rows("SELECT DISTINCT step_id FROM directive_path_steps")
-        return [row["step_id"] for row in rows]
+        return self.database.column("SELECT DISTINCT step_id FROM directive_path_steps")
 
     def automations(self) -> list[str]:
-        return [row["id"] for row in self.database.rows("SELECT id FROM _automations")]
+        return self.database.column("SELECT id FROM _automations")
 
     def is_chain(self, name: str) -> bool:
         return bool(self.database.value("SELECT 1 FROM _chains WHERE id = ?", name))

@@ -48,12 +48,12 @@ class _Lookup(NamedTuple):
 
 
 def list_ids_of_kind(database: Database, kind: str) -> set[int]:
-    return {row[0] for row in database.rows("SELECT id FROM _definitions WHERE kind = ?", kind)}
+    return set(database.column("SELECT id FROM _definitions WHERE kind = ?", kind))
 
 
 def list_ids_of_directives(database: Database, names: Collection[str]) -> set[int]:
     sql = f"SELECT id FROM _definitions WHERE kind = 'directive' AND name {AMONG}"
-    return {row[0] for row in database.rows(sql, json.dumps(list(names)))}
+    return set(database.column(sql, json.dumps(list(names))))
 
 
 def list_manual_only(database: Database) -> dict[int, str]:

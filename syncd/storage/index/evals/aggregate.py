@@ -90,7 +90,7 @@ class Tally:
     def _select(self, column: str, table: str, key: str, values: Iterable[str]) -> set[str]:
         """Return `column` of the rows whose `key` is among `values`."""
         sql = f"SELECT {column} FROM {table} WHERE {key} {AMONG}"
-        return {row[0] for row in self._database.rows(sql, json.dumps(list(values)))}
+        return set(self._database.column(sql, json.dumps(list(values))))
 
     def _find_records(self, table: str, column: str, value: str) -> list[Row]:
         clause = f"{table} t JOIN records USING (id) WHERE t.{column} = ? ORDER BY id"

@@ -33,7 +33,7 @@ def compile_backlog(database: Database, store: Store) -> None:
     from syncd.storage.index.evals.aggregate import Tally  # A walk has no use for it.
 
     tally = Tally(database, store)
-    tally.snapshots.update(name for (name,) in database.rows("SELECT name FROM _snapshot_backlog"))
+    tally.snapshots.update(database.column("SELECT name FROM _snapshot_backlog"))
     bodies = database.run(_RECORDS)
     for batch in iter(lambda: bodies.fetchmany(_BATCH_SIZE), []):
         rows_by_table = defaultdict(list)

@@ -40,7 +40,7 @@ class Logbook:
         return Logbook(self._index, attempt_ids)
 
     def suites(self) -> list[str]:
-        return self._select_column("SELECT DISTINCT suite FROM _iterations ORDER BY suite")
+        return self._database.column("SELECT DISTINCT suite FROM _iterations ORDER BY suite")
 
     def iterations(self, suite: str) -> list[Iteration]:
         sql = "SELECT * FROM _iterations WHERE suite = ? ORDER BY number"
@@ -103,7 +103,7 @@ class Logbook:
     def forced_snapshots(self, unforced: str) -> list[str]:
         """Return the snapshots that differ from this one only in that outputs were forced."""
         sql = "SELECT DISTINCT snapshot FROM _iteration_records WHERE unforced_snapshot = ?"
-        return self._select_column(sql, unforced)
+        return self._database.column(sql, unforced)
 
     def find_iteration_records(self, prefix: str) -> dict[str, str]:
         """Map the id of each record of an iteration whose id has this prefix to the iteration's."""
@@ -136,11 +136,11 @@ class Logbook:
         sql = """SELECT DISTINCT number FROM _runs r JOIN _iterations i ON i.id = r.iteration
             WHERE i.suite = ? AND coalesce(r.definition = ?, r.case_id = ?) AND status = 'passed'
             ORDER BY number"""
-        return self._select_column(sql, suite, run["definition"], run["case"])
+        return self._database.column(sql, suite, run["definition"], run["case"])
 
     def rounds(self, iteration_id: str) -> dict[str, str]:
         """Return the round that each grading hash has in an iteration."""
-        slots = self._select_column("SELECT slot FROM _slots WHERE iteration = ?", iteration_id)
+        slots = self._database.column("SELECT slot FROM _slots WHERE iteration = ?", iteration_id)
         return dict(slot.rsplit("/", 1) for slot in slots)
 
     def latest_rounds(self, generations: Iterable[str]) -> dict[str, str]:
@@ -154,7 +154,7 @@ class Logbook:
         """Return those of the slots that have an attempt with no error."""
         sql = f"""SELECT slot FROM _attempts
             WHERE slot {AMONG} AND status != 'error' AND id NOT {AMONG}"""
-        return set(self._select_column(sql, json.dumps(list(slots)), self._hidden_attempts))
+        return set(self._database.column(sql, json.dumps(list(slots)), self._hidden_attempts))
 
     def find_confirmations(self, before_id: str, after_id: str) -> list[Confirmation]:
         """Return the batches of repeats for the contents of two iterations, oldest first.
@@ -184,7 +184,7 @@ class Logbook:
         slots = [slot_id(grading, "") for grading in gradings]
         return [
             {result["assertion"]: result for result in json.loads(results)}
-            for results in self._select_column(sql, json.dumps(slots), self._hidden_attempts)
+            for results in self._database.column(sql, json.dumps(slots), self._hidden_attempts)
         ]
 
     def find_attempts(self, generations: Iterable[str]) -> list[AttemptRecord]:
@@ -202,7 +202,7 @@ class Logbook:
             WHERE version IS NOT NULL AND id IN (
                 SELECT json_extract(body, '$.iteration') FROM _attempts JOIN records USING (id)
                 WHERE generation {AMONG} AND rules IS NULL)"""
-        return self._select_column(sql, json.dumps(list(generations)))
+        return self._database.column(sql, json.dumps(list(generations)))
 
     def find_output_attempts(self, output_id: str) -> list[AttemptRecord]:
         """Return the attempts that graded an output, oldest first."""
@@ -252,9 +252,6 @@ class Logbook:
             return replaced
         sql = "SELECT parent FROM _iterations WHERE id = ?"
         return self._database.value(sql, iteration["id"]) or ""
-
-    def _select_column(self, sql: str, *parameters: object) -> list[Any]:
-        return [row[0] for row in self._database.rows(sql, *parameters)]
 
     def _select_iteration(self, clause: str, *parameters: object) -> Iteration | None:
         rows = self._database.rows(f"SELECT * FROM _iterations WHERE {clause} LIMIT 1", *parameters)

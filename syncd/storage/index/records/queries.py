@@ -141,7 +141,7 @@ class Records:
     def list_changers(self, file: str, limit: int) -> list[str]:
         """Return the ids of the latest walks and waivers that have a change to a file."""
         sql = "SELECT DISTINCT source FROM _changes WHERE file = ? ORDER BY source DESC LIMIT ?"
-        return [source for (source,) in self.database.rows(sql, escape_name(file), limit)]
+        return self.database.column(sql, escape_name(file), limit)
 
     def has_walked_to(self, file: str, version: str | None) -> bool:
         """Return whether any walk has left a file at this version."""

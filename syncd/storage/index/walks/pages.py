@@ -68,7 +68,7 @@ class WalkPages:
 
     def list_walk_ids(self, path: str, limit: int) -> list[str]:
         """List the walks of a path, newest first."""
-        return [walk for (walk,) in self._database.rows(_LATEST_OF_PATH, path, limit)]
+        return self._database.column(_LATEST_OF_PATH, path, limit)
 
     def list_last_records(
         self, path: str | None, limit: int, offset: int = 0
