@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from syncd.base.codes import Code
 from syncd.base.errors import Refusal
-from syncd.base.wording import printable, some
+from syncd.base.wording import printable, some, some_files
 from syncd.core.definitions.layout import compile_file_patterns
 from syncd.core.definitions.litter import is_by_product
 from syncd.gates.deliverables import Deliverables, read_changes, read_files
@@ -42,7 +42,7 @@ _CLOCK_SLACK_SECONDS = 2  # The times of files come from a coarser clock.
 
 def names_files(patterns: Sequence[str]) -> bool:
     """Return whether a gate reads whole files. With no pattern but exclusions, it reads a diff."""
-    return any(not pattern.startswith("!") for pattern in patterns)
+    return bool(_drop_exclusions(patterns))
 
 
 def is_cache(file: str) -> bool:
@@ -126,7 +126,7 @@ def require_all_matched(store: Store, deliverables: Deliverables) -> None:
     message = f"no file matches the deliverable {some(deliverables.unmatched)}"
     ignored = select_files(deliverables.unmatched, DiskTree(store).list_ignored())
     if ignored:
-        message += f", as git ignores {some([printable(file) for file in ignored], 3)}"
+        message += f", as git ignores {some_files(ignored)}"
         hint = "commit it with `git add --force`, and hand the work in again"
         raise Refusal(Code.NO_DELIVERABLES, message, hint)
     if deliverables.unread:
@@ -155,6 +155,10 @@ def drop_local_files(store: Store, files: Sequence[str], started: str) -> list[s
         return is_written_since(top, file, 0) and not is_written_since(top, file, since)
 
     return [file for file in files if file in shown or not is_old(file)]
+
+
+def _drop_exclusions(patterns: Sequence[str]) -> list[str]:
+    return [pattern for pattern in patterns if not pattern.startswith("!")]
 
 
 def _compile(patterns: Sequence[str]) -> Wanted:
@@ -188,7 +192,7 @@ def _keep_named(patterns: Sequence[str], changes: Iterable[Change]) -> dict[str,
 
 
 def _drop_caches(patterns: Sequence[str], files: Iterable[str]) -> list[str]:
-    named = [pattern for pattern in patterns if not pattern.startswith("!")]
+    named = _drop_exclusions(patterns)
     spelt = compile_file_patterns(list(filter(_CACHES.search, named))) or (lambda _: False)
     return [file for file in files if not _CACHES.search(file) or spelt(file)]
 
@@ -214,9 +218,7 @@ def _select_asked_for(patterns: Sequence[str], clutter: set[str], work: set[str]
     """Select the clutter that a pattern asks for: by name, like `*.log`, or as its only match."""
     unmatched = _list_unmatched(patterns, work)
     asked_for = set()
-    for pattern in patterns:
-        if pattern.startswith("!"):
-            continue
+    for pattern in _drop_exclusions(patterns):
         name = pattern.rpartition("/")[2]
         for path in select_files([pattern], clutter):
             is_named = name.strip("*.") and fnmatchcase(path.rpartition("/")[2], name)
@@ -254,7 +256,7 @@ def _may_be_text(path: str, file: File) -> bool:
 
 
 def _list_unmatched(patterns: Sequence[str], files: Collection[str]) -> list[str]:
-    named = [pattern for pattern in patterns if not pattern.startswith("!")]
+    named = _drop_exclusions(patterns)
     return [pattern for pattern in named if not any(map(_compile([pattern]), files))]
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from syncd.base.replies.core import Option, Position, Previous, ProjectState
 from syncd.core.definitions.documents import Document
-from syncd.core.definitions.paths.build import expand_steps
 from syncd.core.definitions.paths.model import Step
 from syncd.core.definitions.state import State
 from syncd.core.engine.candidates import STARTING_TYPES, path_option, rank_applicable
@@ -129,7 +128,7 @@ def _describe_step(checkout: Checkout, snapshot: Snapshot, step: Step) -> dict[s
     """Return a step's directive, with what the step adds to it."""
     document = snapshot.directives[step.directive.name]
     directive = directive_for_agent(checkout, step.directive.name, document)
-    written = next(entry for entry in expand_steps(snapshot.document) if entry["id"] == step.id)
+    written = snapshot.find_written_step(step.id)
     calls = [
         snapshot.document["calls"][call.id] for call in snapshot.path.list_calls_around(step.id)
     ]

@@ -41,12 +41,13 @@ def change_state(
 
     state = {key: value for key, value in log.state.items() if key not in unset}
     state |= read_input(log, given)
-    if not diff_states(log.state, state).keys:
+    changed = diff_states(log.state, state).keys
+    if not changed:
         return
 
     walk = log.walk
     if walk and log.checkout.config().get("require"):
-        _warn_of_steps_keys(log, walk, diff_states(log.state, state).keys)
+        _warn_of_steps_keys(log, walk, changed)
     if walk is None or walk.status not in HELD or walk.awaits_verdict:
         log.add_state(state)
         return

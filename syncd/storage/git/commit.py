@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from syncd.base.codes import Code
 from syncd.base.errors import Fault, Refusal
 from syncd.base.hints import Hint, Option
+from syncd.base.location import Location
 from syncd.base.wording import clipped
 from syncd.storage.git import program
 from syncd.storage.git.store import Store
@@ -46,10 +47,16 @@ def commit_error(stderr: bytes) -> Fault:
     )
 
 
+def find_worktree_on(location: Location, branch: str) -> str | None:
+    """Return the folder in which a branch is checked out, if it is."""
+    ref = f"refs/heads/{branch}"
+    return program.answer(location, "for-each-ref", "--format=%(worktreepath)", ref) or None
+
+
 def move_branch(store: Store, branch: str, to: str, expected: str | None) -> None:
     """Move a branch from `expected`, unless a worktree has it checked out."""
     ref = f"refs/heads/{branch}"
-    worktree = program.answer(store.location, "for-each-ref", "--format=%(worktreepath)", ref)
+    worktree = find_worktree_on(store.location, branch)
     if worktree:
         raise Refusal(
             Code.BRANCH_IN_USE,

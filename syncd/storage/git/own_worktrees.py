@@ -14,7 +14,7 @@ from syncd.base.codes import Code
 from syncd.base.errors import Refusal
 from syncd.base.location import Location, locate
 from syncd.storage.git import program
-from syncd.storage.git.commit import commit_error
+from syncd.storage.git.commit import commit_error, find_worktree_on
 from syncd.storage.git.store import Store
 
 _NO_HOOKS = program.config_options(f"core.hooksPath={os.devnull}", "core.fsmonitor=false")
@@ -22,7 +22,7 @@ _NO_HOOKS = program.config_options(f"core.hooksPath={os.devnull}", "core.fsmonit
 
 def add_worktree(user: Location, folder: str, branch: str, start: str | None) -> Location:
     """Check a branch out in a new folder. With `start`, the branch is new too."""
-    elsewhere = _find_worktree(user, branch)
+    elsewhere = find_worktree_on(user, branch)
     if elsewhere:
         message = f"{branch} is checked out in {elsewhere}"
         raise Refusal(Code.BRANCH_IN_USE, message, "switch that worktree to another branch")
@@ -45,7 +45,7 @@ def remove_worktree(user: Location, folder: str) -> None:
 
 def delete_branch(user: Location, branch: str) -> None:
     """Delete a branch, unless a worktree has it checked out."""
-    if not _find_worktree(user, branch):
+    if not find_worktree_on(user, branch):
         _run(user, "update-ref", "-d", f"refs/heads/{branch}")
 
 
@@ -121,11 +121,6 @@ def keep_head(location: Location, ref: str) -> None:
 
 def reset(location: Location, commit: str) -> None:
     _run(location, "reset", "--quiet", "--hard", commit)
-
-
-def _find_worktree(user: Location, branch: str) -> str | None:
-    ref = f"refs/heads/{branch}"
-    return program.answer(user, "for-each-ref", "--format=%(worktreepath)", ref) or None
 
 
 def _name_author(location: Location) -> dict[str, str]:

@@ -93,7 +93,7 @@ def is_ignored(location: Location, path: str) -> bool:
 
 def select_ignored(location: Location, paths: Iterable[str]) -> set[str]:
     """Return those of some paths that git would ignore, whether or not they exist."""
-    given = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
+    given = program.join_fields(f"./{path}" for path in paths)
     if not given:
         return set()
     result = program.attempt(location, "check-ignore", "-z", "--stdin", given=given)
@@ -107,7 +107,7 @@ def list_marked_entries(location: Location, within: Iterable[str] = ()) -> list[
     """
     command = ("ls-files", "-z", "-v")
     paths = ("--", *program.literal_paths(within))
-    # Nearly always all are plain, which a short listing shows at a fraction of the cost.
+    # Nearly always each file has an H, for no mark. Without `--stage`, that is quick to see.
     listing = b"\0" + program.output(location, *command, *paths)
     if listing.count(b"\0H ") == listing.count(b"\0") - 1:
         return []
@@ -119,12 +119,10 @@ def _list_hidden_edits(location: Location, within: Iterable[str]) -> list[str]:
     """Return the edited files that are marked `assume-unchanged` or `skip-worktree`."""
     entries = []
     for tag, entry in list_marked_entries(location, within):
-        if tag in "Ss":
-            # Without the file, this is how a sparse checkout leaves one out.
-            is_hidden = os.path.lexists(os.path.join(location.top, entry.partition("\t")[2]))
-        else:
-            is_hidden = tag.islower()
-        if is_hidden and not entry.startswith(f"{SUBMODULE:o}"):
+        file = entry.partition("\t")[2]
+        # A sparse checkout marks the files that it leaves out.
+        is_left_out = tag in "Ss" and not os.path.lexists(os.path.join(location.top, file))
+        if not is_left_out and not entry.startswith(f"{SUBMODULE:o}"):
             entries.append(entry)
     if not entries:
         return []

@@ -63,7 +63,7 @@ def keep_contents(location: Location, untracked: Collection[str]) -> None:
 
 
 def keep_versions(store: Store, untracked: Mapping[str, Version]) -> None:
-    """Do as `keep_contents`, and sooner for many files, as their versions are known."""
+    """Like `keep_contents`, for files that are hashed already. Many go into a pack, for speed."""
     packed: set[str] = set()
     if len(untracked) >= _FEWEST_TO_PACK:
         from syncd.storage.git.many_blobs import pack_files
@@ -93,7 +93,7 @@ class _ScratchIndex:
             *_PLAIN_INDEX,
             *arguments,
             extra={"GIT_INDEX_FILE": self.file},
-            given=b"".join(os.fsencode(line) + b"\0" for line in lines),
+            given=program.join_fields(lines),
         )
 
     def set_entries(self, versions: Mapping[str, Version]) -> None:

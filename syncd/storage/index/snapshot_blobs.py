@@ -1,4 +1,4 @@
-"""Finds the snapshots that the records index has read."""
+"""Finds the snapshots, and other files, that the records index has read."""
 
 from syncd.storage.index.database import Database
 from syncd.storage.records.layout import blob_file
@@ -6,8 +6,11 @@ from syncd.storage.records.layout import blob_file
 
 def find_snapshot_blob(database: Database, snapshot: str) -> str | None:
     """Return the git id of a snapshot, if it is here and was understood."""
-    blob: str | None = database.value(
-        "SELECT blob FROM _files WHERE file = ? AND file NOT IN (SELECT file FROM _skipped)",
-        blob_file(snapshot),
-    )
+    return find_blob(database, blob_file(snapshot))
+
+
+def find_blob(database: Database, file: str) -> str | None:
+    """Return the git id of any file of the records, on the same terms."""
+    sql = "SELECT blob FROM _files WHERE file = ? AND file NOT IN (SELECT file FROM _skipped)"
+    blob: str | None = database.value(sql, file)
     return blob

@@ -38,10 +38,13 @@ class Snapshot(NamedTuple):
         """Whether the path was generated for a directive with a trigger."""
         return "firing" in self.document
 
+    def find_written_step(self, step: str) -> Document:
+        """Return a step as the path's document has it."""
+        return next(entry for entry in expand_steps(self.document) if entry["id"] == step)
+
     def build_scope(self, step: str) -> Scope:
         """Build the scope of the files that a step may change."""
-        written = next(entry for entry in expand_steps(self.document) if entry["id"] == step)
-        return build_scope(written, self.directives)
+        return build_scope(self.find_written_step(step), self.directives)
 
     def runs_helper(self, step: str) -> bool:
         """Return whether syncd does this step itself, rather than an agent."""

@@ -1,7 +1,7 @@
 """Adds to a step's record what it did to the work tree."""
 
 from syncd.base.hints import Hint, Run
-from syncd.base.wording import printable, some
+from syncd.base.wording import some_files
 from syncd.core.definitions.chains.model import Gate
 from syncd.core.definitions.state import State
 from syncd.storage.records.project_record import Walk
@@ -84,7 +84,7 @@ class StepWork:
             if self.so_far.work.changes:
                 _warn_if_already_pushed(log, self.baseline)
         if new_strays:
-            names = some([printable(file) for file in new_strays], 3)
+            names = some_files(new_strays)
             log.checkout.warn(
                 f"{names} changed outside the scope of {self._step}, so this walk does not cover "
                 "that change; keep it out of the branch"

@@ -220,9 +220,11 @@ class Loader:
         if kind not in (*PATH_SNAPSHOTS, *CHAIN_SNAPSHOTS):
             raise NotUnderstood("its type is unknown to this release")
 
+        steps = []
         try:
-            steps = _make_step_rows(name, content) if kind not in CHAIN_SNAPSHOTS else []
-            if kind in CHAIN_SNAPSHOTS:
+            if kind in PATH_SNAPSHOTS:
+                steps = _make_step_rows(name, content)
+            else:
                 chain = decode_chain(content)
                 self._rows["_pinned_contracts"] += make_pinned_rows(name, chain)
             self._rows["_pinned_specifications"] += _make_specification_rows(name, snapshot)

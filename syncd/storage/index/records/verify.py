@@ -5,6 +5,7 @@ import json
 from syncd.storage.git.store import Store
 from syncd.storage.index.database import Database
 from syncd.storage.index.errors import Unusable
+from syncd.storage.index.snapshot_blobs import find_blob
 from syncd.storage.records.layout import record_file
 
 _HEAD = """
@@ -12,7 +13,6 @@ SELECT r.id, r.time, r.body, l.sequence
 FROM _heads h JOIN records r ON r.id = h.record JOIN _lines l ON l.id = r.id
 WHERE h.project = ?"""
 _LAST_SEQUENCE = "SELECT max(sequence) FROM _lines WHERE project = ?"
-_BLOB = "SELECT blob FROM _files WHERE file = ? AND file NOT IN (SELECT file FROM _skipped)"
 
 
 def require_true_head(database: Database, store: Store, project: str) -> None:
@@ -33,7 +33,7 @@ def _is_head_true(database: Database, store: Store, project: str) -> bool:
     wanted = {"id": record_id, "time": time, "project": project}
     if any(indexed.get(field) != value for field, value in wanted.items()):
         return False
-    blob = database.value(_BLOB, record_file(record_id, time))
+    blob = find_blob(database, record_file(record_id, time))
     if blob is None:
         return True  # It stands in for a redacted record, or another program filed it elsewhere.
     if not store.has(blob):
