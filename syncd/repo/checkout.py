@@ -172,7 +172,7 @@ class Checkout:
     def project(self, name: str | None) -> str:
         """Validate a project's name. None stands for this worktree's own project."""
         if name is None:
-            from syncd.repo.default_project import default_project  # It loads the slow `tempfile`.
+            from syncd.repo.default_project import default_project  # A check has no project.
 
             return default_project(self.location)
         is_one_line = name.isprintable() and name == name.strip()

@@ -11,7 +11,7 @@ from syncd.base.errors import Fault
 from syncd.base.location import Location
 from syncd.storage.git import program
 
-# Loose objects lie evenly in 256 folders, so 8 in these four stand for 500, or 70 records.
+# Loose objects lie evenly in 256 folders, so 8 in these four stand for 500.
 _SAMPLED_FOLDERS = ("17", "57", "97", "d7")
 _MOST_LOOSE = 8
 _MOST_PACKS = 40  # One for each append. At 50, git would start a whole `gc` by itself.

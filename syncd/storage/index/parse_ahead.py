@@ -37,9 +37,9 @@ class _File(NamedTuple):
 def parse_ahead(
     store: Store, source: Source, memo: ParseCache, *, keeps_documents: bool = False
 ) -> ParsedFiles:
-    """Do the costly part of a whole catalog, which then finds it done, or does what is not.
+    """Parse and prove the new files, so that a whole catalog finds their summaries in `memo`.
 
-    With `keeps_documents`, return those that were parsed, for a caller that will load them all.
+    With `keeps_documents`, return the parsed documents, for a caller that will load them all.
     """
     cores = min(count_usable_cores(), _MOST_PROCESSES)
     # A partial clone fetches files in batches, and each process would fetch the same ones.
@@ -100,7 +100,7 @@ class _Job:
         self._is_taken = mmap.mmap(-1, len(self._batches) + 1)
 
     def do_share(self, number: int, count: int) -> ParsedFiles:
-        """Prove one share of the paths and parse one of the batches. Then help with the rest."""
+        """Prove a share of the paths, and parse a share of the rest. Then help the others parse."""
         paths = _take_share(self._paths, number, count)
         all_batches = range(len(self._batches))
         own_batches = _take_share(all_batches, number, count)

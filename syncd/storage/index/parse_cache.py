@@ -90,14 +90,14 @@ class ParseCache:
     def share_out(self, works: Sequence[Callable[[], _Result]]) -> list[_Result]:
         """Run works that add summaries, each in a process, and keep those of all.
 
-        Return what they do, which must be plain values. One that fails elsewhere gives nothing.
+        Return their results, which must be plain values. A process that fails has no result.
         """
         from syncd.base.forks import run_together
 
         assert self._preloaded is not None  # A connection must not be used after a fork.
         own_work, *others = works
         own_result, copies = run_together(
-            own_work, [partial(self._report, each) for each in others]
+            own_work, [partial(self._run_in_copy, work) for work in others]
         )
         results = [own_result]
         for result, rows in copies:
@@ -106,7 +106,7 @@ class ParseCache:
             self._unsaved += rows
         return results
 
-    def _report(self, work: Callable[[], _Result]) -> tuple[_Result, list[_Row]]:
+    def _run_in_copy(self, work: Callable[[], _Result]) -> tuple[_Result, list[_Row]]:
         return work(), self._unsaved
 
     def _load(self, key: str) -> Summary | None:

@@ -9,6 +9,7 @@ A walk looks at the work tree when it starts, and whenever a step is reported.
     measure.py    which of those edits are the walk's work, and what its record says of them
     refusal.py    the refusal of edits outside the step's scope
     restart.py    which gates' passes a restart keeps
+    unreported.py the edits since the last look, found without recording anything
 
 A stray is a file that changed outside a step's scope, and only drew a warning. A loose file is one
 that the walk made in scope, and that may be litter.
