@@ -19,16 +19,16 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _WORD_PART = re.compile(
-    r"""(?P<substitution>[$<>]\(|`(?:\\.|[^`\\])*+`)
+    r"""(?P<substitution>[$<>]\(|`(?>(?:\\.|[^`\\])*)`)
       | (?P<literal>[^\s;&|()<>'"`\\$]+|\$(?!')|[^\S \t\r\n])
       | \\(?P<escaped>.)
       | '(?P<quoted>[^']*)'
-      | \$'(?P<ansi>(?:\\.|[^'\\])*+)'
+      | \$'(?P<ansi>(?>(?:\\.|[^'\\])*))'
       | (?P<quote>")""",
     re.VERBOSE | re.DOTALL,
 )
 _QUOTED_PART = re.compile(
-    r"""(?P<substitution>\$\(|`(?:\\.|[^`\\])*+`)
+    r"""(?P<substitution>\$\(|`(?>(?:\\.|[^`\\])*)`)
       | (?P<literal>[^"`\\$]+|\$)
       | \\(?P<escaped>.)
       | (?P<quote>")""",

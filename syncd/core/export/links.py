@@ -18,7 +18,7 @@ _CODE_OR_LINK = re.compile(
     ^[ \t>]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n(?s:.*?)(?:^[ \t>]*(?P=fence)|\Z)
     | (?<!`)(?P<ticks>`++)[^\n]*?(?<!`)(?P=ticks)(?!`)
     | (?:\]\(|^[ ]{0,3}\[[^]^\n]+\]:)[ \t]*
-      (?: <(?P<bracketed>[^<>\n]+)> | (?P<bare>(?:[^\s()]|\([^\s()]*\))++) )
+      (?: <(?P<bracketed>[^<>\n]+)> | (?P<bare>(?>(?:[^\s()]|\([^\s()]*\))+)) )
     | \b(?:src|href)="(?P<attribute>[^"\n]+)"
     """,
     re.VERBOSE | re.MULTILINE,

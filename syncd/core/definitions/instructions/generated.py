@@ -18,7 +18,7 @@ _FILE_MARK = re.compile(
     rf"^\ufeff?(?:<!--|#) {_WORDS}[^\n]* \(([0-9a-f]{{12}})\)(?: -->)?[ \t\r]*(?:\n|\Z)", re.M
 )
 # A file's mark is its first line after any front matter. Formatters may add blank lines.
-_BEFORE_FILE_MARK = re.compile(r"\ufeff?(?:---[ \t\r]*\n(?:(?!---).*\n)*+---[ \t\r]*\n)?\s*")
+_BEFORE_FILE_MARK = re.compile(r"\ufeff?(?:---[ \t\r]*\n(?>(?:(?!---).*\n)*)---[ \t\r]*\n)?\s*")
 _SECTION_START = re.compile(
     r"^\ufeff?<!-- syncd export: begin[^\n]* \(([0-9a-f]{12})\) -->[ \t\r]*(?:\n|\Z)", re.M
 )

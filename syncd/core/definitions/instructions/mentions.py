@@ -13,16 +13,17 @@ if TYPE_CHECKING:
 
 # A code span ends with as many backticks as it starts with, and within its paragraph.
 _SPAN_OR_COMMENT = re.compile(
-    r"(?<![`\\])(`{1,9}+)(?:[^`\n]|\n(?![ \t]*+\n)|(?!\1(?!`))`++){1,2000}+\1(?!`)"
+    r"(?<![`\\])(`{1,9}+)(?>(?:[^`\n]|\n(?![ \t]*+\n)|(?!\1(?!`))`++){1,2000})\1(?!`)"
     r"|(?P<comment><!--(?:(?!<!--)[\s\S])*?-->)"
 )
 _BEFORE_A_COMMENT = re.compile(r"^[^\S\n]*+(?=<!--)", re.MULTILINE)
 _LINK = re.compile(
-    r"(?:(?<![\w\]\\])\[(?:[^][\n]|\[[^][\n]*+\])*+\]\([ \t]*+|^ {0,3}\[(?!\^)[^][\n]++\]:[ \t]++)"
-    r"(?:<(?P<bracketed>[^<>\n]++)>|(?P<bare>(?:[^\s()]|\([^\s()]*+\))++))"
+    r"(?:(?<![\w\]\\])\[(?>(?:[^][\n]|\[[^][\n]*+\])*)\]\([ \t]*+"
+    r"|^ {0,3}\[(?!\^)[^][\n]++\]:[ \t]++)"
+    r"(?:<(?P<bracketed>[^<>\n]++)>|(?P<bare>(?>(?:[^\s()]|\([^\s()]*+\))+)))"
     r"(?=[ \t]*+(?:[)\"']|$))"
 )
-_IMPORT = re.compile(r"(?<![^\s(*\[])@(?P<target>(?:\\ |[\w./~#+-])++)(?![(@])")
+_IMPORT = re.compile(r"(?<![^\s(*\[])@(?P<target>(?>(?:\\ |[\w./~#+-])+))(?![(@])")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _PLACEHOLDER = re.compile(r"[{}<>$*|…]|\.\.\.|path/to/")
 CURSOR_SCHEME = "mdc:"  # Cursor writes it before a path from the top of the project.
