@@ -2,18 +2,20 @@
 
 import contextlib
 import email.utils
+import io
 import json
 import os
 import random
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
-from functools import cached_property
-from http.client import HTTPConnection, HTTPException
+from functools import cached_property, partial
+from http.client import HTTPConnection, HTTPException, HTTPResponse
+from socket import socket
 from typing import Any, NamedTuple
 
-from urllib3 import HTTPHeaderDict
-from urllib3.exceptions import HTTPError
+import urllib3
+from urllib3.exceptions import DecodeError, HTTPError
 from urllib3.util import wait_for_read
 
 from syncd.base.version import __version__
@@ -46,6 +48,22 @@ class _Request(NamedTuple):
     target: str
     body: bytes | None
     headers: dict[str, str]
+
+
+class _FinalResponse(HTTPResponse):
+    """Reads past interim replies, such as 103 Early Hints. `http.client` knows only 100."""
+
+    def __init__(self, sock: socket, method: str, deadline: float) -> None:
+        super().__init__(sock, method=method)
+        self._deadline = deadline
+
+    def begin(self) -> None:
+        super().begin()
+        while self.status < 200:
+            if time.monotonic() > self._deadline:
+                raise TimeoutError
+            self.headers = None  # type: ignore[assignment]  # Or `begin` would read no more.
+            super().begin()
 
 
 class Response(NamedTuple):
@@ -245,6 +263,8 @@ class Connection:
             raise _Unreachable from error
 
     def _exchange(self, connection: HTTPConnection, request: _Request, started: float) -> Response:
+        deadline = started + self._seconds
+        connection.response_class = partial(_FinalResponse, deadline=deadline)  # type: ignore[assignment]
         # A server that refuses a large request may answer and hang up before it has all of it.
         with contextlib.suppress(BrokenPipeError, ConnectionResetError):
             connection.request(*request)
@@ -252,17 +272,34 @@ class Connection:
             received = bytearray()
             for chunk in iter(lambda: response.read1(_READ_BYTES), b""):
                 received += chunk
-                if len(received) > LARGEST_OUTPUT:
-                    message = f"{self._endpoint.url} sent more than {LARGEST_OUTPUT_MIB} MiB"
-                    raise EffectError(message)
+                self._require_small(len(received))
                 # The socket times each read, so a trickle would never time out.
-                if time.monotonic() - started > self._seconds:
+                if time.monotonic() > deadline:
                     raise TimeoutError
             if response.length:  # It counts down from the length that the server gave.
                 raise HTTPException("the reply was cut short")
         duration_ms = round((time.monotonic() - started) * 1000)
-        headers = HTTPHeaderDict(response.getheaders())
-        return Response(response.status, headers, bytes(received), duration_ms)
+        headers = urllib3.HTTPHeaderDict(response.getheaders())
+        body = self._decompress(bytes(received), headers.get("content-encoding"))
+        return Response(response.status, headers, body, duration_ms)
+
+    def _decompress(self, body: bytes, encoding: str | None) -> bytes:
+        """Undo the compression that some gateways apply without being asked."""
+        if not encoding:
+            return body
+        headers = {"content-encoding": encoding}
+        try:
+            with urllib3.HTTPResponse(io.BytesIO(body), headers, preload_content=False) as reader:
+                content: bytes = reader.read(LARGEST_OUTPUT + 1)
+        except DecodeError:
+            message = f"{self._endpoint.url} sent a compressed reply that is damaged"
+            raise EffectError(message) from None
+        self._require_small(len(content))
+        return content
+
+    def _require_small(self, size: int) -> None:
+        if size > LARGEST_OUTPUT:
+            raise EffectError(f"{self._endpoint.url} sent more than {LARGEST_OUTPUT_MIB} MiB")
 
 
 def read_retry_after(headers: Mapping[str, str]) -> float | None:

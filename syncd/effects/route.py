@@ -15,8 +15,9 @@ from urllib3.connection import HTTPConnection, HTTPSConnection, ProxyConfig
 from urllib3.exceptions import LocationParseError
 from urllib3.util import Url, make_headers, parse_url
 
+from syncd.effects.runtime import EffectError
+
 _LONGEST_CONNECT = 10
-_parse_url = lru_cache(maxsize=16)(parse_url)
 
 
 class Route:
@@ -85,13 +86,22 @@ class Route:
         return connector
 
 
+@lru_cache(maxsize=16)
+def _parse_url(url: str) -> Url:
+    """Parse a URL, and drop a usual port, which some servers do not expect after their name."""
+    parsed = parse_url(url)
+    if parsed.port == _get_usual_port(parsed):
+        return parsed._replace(port=None)
+    return parsed
+
+
 def _find_proxy(server: Url) -> Url | None:
     # A company's proxy cannot reach this machine's own ports.
     if _is_loopback(_read_address(server)[0]):
         return None
     proxies = urllib.request.getproxies()
     setting = proxies.get(str(server.scheme)) or proxies.get("all")
-    if not setting or urllib.request.proxy_bypass(str(server.netloc)):
+    if not setting or _is_exempt(server, proxies.get("no", "")):
         return None
     with contextlib.suppress(LocationParseError):
         proxy = parse_url(setting if "://" in setting else f"http://{setting}")
@@ -101,6 +111,22 @@ def _find_proxy(server: Url) -> Url | None:
     raise ValueError("the environment's proxy is not an http:// or https:// URL")
 
 
+def _is_exempt(server: Url, no_proxy: str) -> bool:
+    host, port = _read_address(server)
+    if urllib.request.proxy_bypass(f"{server.host}:{port}"):
+        return True
+    # urllib matches only names, and a `*` that stands alone.
+    spellings = ("*", f"{server.scheme}://{server.host}", f"{server.scheme}://{server.host}:{port}")
+    entries = [entry.strip().lower() for entry in no_proxy.split(",")]
+    return any(entry in spellings or _is_in_network(host, entry) for entry in entries)
+
+
+def _is_in_network(host: str, network: str) -> bool:
+    with contextlib.suppress(ValueError):
+        return ipaddress.ip_address(host) in ipaddress.ip_network(network, strict=False)
+    return False
+
+
 def _is_loopback(host: str) -> bool:
     with contextlib.suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
@@ -108,8 +134,11 @@ def _is_loopback(host: str) -> bool:
 
 
 def _read_address(url: Url) -> tuple[str, int]:
-    usual_port = 443 if url.scheme == "https" else 80
-    return str(url.host).strip("[]"), url.port or usual_port
+    return str(url.host).strip("[]"), url.port or _get_usual_port(url)
+
+
+def _get_usual_port(url: Url) -> int:
+    return 443 if url.scheme == "https" else 80
 
 
 def _encode_login(header: str, url: Url) -> dict[str, str]:
@@ -126,4 +155,9 @@ def _load_certificates() -> ssl.SSLContext:
     folder = os.environ.get("SSL_CERT_DIR")
     if folder and not file:
         return ssl.create_default_context(capath=folder)
-    return ssl.create_default_context(cafile=file or certifi.where())
+    file = file or certifi.where()
+    try:
+        return ssl.create_default_context(cafile=file)
+    except OSError as error:
+        message = f"cannot read the certificates in {file}: {error.strerror}"
+        raise EffectError(message, "set SSL_CERT_FILE to a PEM file", is_fatal=True) from None

@@ -1,6 +1,7 @@
 """Connections, certificates and proxies, against servers on loopback."""
 
 import base64
+import gzip
 import os
 import select
 import shutil
@@ -8,6 +9,7 @@ import socket
 import ssl
 import subprocess
 import threading
+import zlib
 from contextlib import ExitStack, closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -15,7 +17,7 @@ import pytest
 
 from syncd.effects.http import Connection
 from syncd.effects.route import Route
-from syncd.effects.runtime import EffectError, Runtime
+from syncd.effects.runtime import LARGEST_OUTPUT, EffectError, Runtime
 from syncd.effects.secrets import Masker
 from syncd.effects.trust import Endpoint
 
@@ -29,7 +31,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.seen.append((self.path, self.headers, self.client_address))
+        self.wfile.write(self.server.interim_replies)
         self.send_response(200)
+        if self.server.encoding:
+            self.send_header("content-encoding", self.server.encoding)
         self.send_header("content-length", len(self.server.body))
         self.end_headers()
         with suppress(OSError):
@@ -60,6 +65,8 @@ class Handler(BaseHTTPRequestHandler):
 
 class Server(ThreadingHTTPServer):
     body = b"Hello"
+    encoding = None
+    interim_replies = b""
     hangs_up = False
 
     def __init__(self):
@@ -148,6 +155,50 @@ def test_a_refusal_is_read_though_the_server_left_the_request_unread(serve):
         assert connection.request("POST", "/", {}, "x" * 2**24).status == 413
 
 
+@pytest.mark.parametrize("status", [100, 102, 103])
+def test_an_interim_reply_is_passed_over(serve, status):
+    server = serve()
+    server.interim_replies = b"HTTP/1.1 %d Wait\r\nlink: </a>\r\n\r\n" % status * 2
+    with connect(server.url) as connection:
+        assert [connection.request("GET", "/", {}).body for _ in range(2)] == [b"Hello"] * 2
+
+
+@pytest.mark.parametrize(
+    ("encoding", "compress"),
+    [("gzip", gzip.compress), ("deflate", zlib.compress), ("identity", bytes)],
+)
+def test_a_reply_that_is_compressed_unasked_is_read(serve, encoding, compress):
+    server = serve()
+    server.encoding = encoding
+    server.body = compress(b"Hello" * 100_000)
+    assert get(server.url) == b"Hello" * 100_000
+
+
+def test_a_compressed_reply_is_held_to_the_limit_on_size(serve):
+    server = serve()
+    server.encoding = "gzip"
+    server.body = gzip.compress(bytes(LARGEST_OUTPUT + 1))
+    with pytest.raises(EffectError, match="sent more than"):
+        get(server.url)
+
+
+def test_a_damaged_compressed_reply_is_an_error(serve):
+    server = serve()
+    server.encoding = "gzip"
+    with pytest.raises(EffectError, match="damaged"):
+        get(server.url)
+
+
+def test_a_usual_port_is_left_out_of_the_host_header():
+    assert Route("https://localhost:443/v1").build_headers()["host"] == "localhost"
+
+
+def test_a_missing_file_of_certificates_is_named(serve, monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "gone.pem"))
+    with pytest.raises(EffectError, match=r"gone\.pem"):
+        get(serve().url.replace("http", "https"))
+
+
 def test_a_path_is_escaped(serve):
     server = serve()
     get(server.url + "/v1", "/a b/é?name=c%2Fd")
@@ -199,6 +250,26 @@ def test_loopback_and_no_proxy_go_past_the_proxy(serve, monkeypatch, host):
     monkeypatch.setenv("NO_PROXY", FAR_AWAY)
     url = f"http://{host}:81/v1"
     assert Route(url).build_target(url) == "/v1"
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "host", "is_direct"),
+    [
+        ("other.test, *", FAR_AWAY, True),
+        (f"{FAR_AWAY}:80", FAR_AWAY, True),
+        (f"{FAR_AWAY}:81", FAR_AWAY, False),
+        (f"http://{FAR_AWAY}", FAR_AWAY, True),
+        (f"https://{FAR_AWAY}", FAR_AWAY, False),
+        ("2001:db8::1", "[2001:db8::1]:81", True),
+        ("192.0.2.0/28", "192.0.2.7", True),
+        ("192.0.2.0/28", "192.0.2.17", False),
+    ],
+)
+def test_each_form_of_no_proxy_is_matched(serve, monkeypatch, no_proxy, host, is_direct):
+    monkeypatch.setenv("HTTP_PROXY", serve().url)
+    monkeypatch.setenv("NO_PROXY", no_proxy)
+    url = f"http://{host}/v1"
+    assert (Route(url).build_target(url) == "/v1") == is_direct
 
 
 def test_another_kind_of_proxy_is_refused_without_its_password(serve, monkeypatch):
