@@ -53,7 +53,8 @@ class IterationRecord(Record):
     note: str | None = None
     confirmation: Confirmation | None = None
     # The `price` of the "subject" and of the "judge", for attempts that were recorded with no cost.
-    prices: dict[str, dict[str, float]] | None = None
+    # A newer release may give one more keys than `input` and `output`, and of any type.
+    prices: dict[str, dict[str, Any]] | None = None
 
 
 class AssertionVerdict(Stored):

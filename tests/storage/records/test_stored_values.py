@@ -1,5 +1,6 @@
 import pytest
 
+from syncd.storage.records.eval_records import IterationRecord
 from syncd.storage.records.stored import UNSET, Stored, Unset, WrongShape
 
 
@@ -23,6 +24,13 @@ def test_unknown_keys_survive_at_every_depth():
 def test_unknown_keys_survive_a_change():
     leaf = Leaf.from_json({"count": 1, "colour": "red"})
     assert leaf.replace(count=2).to_json() == {"count": 2, "colour": "red"}
+
+
+def test_a_price_may_have_unknown_keys():
+    texts = ("id", "type", "time", "author", "suite", "iteration", "content", "snapshot")
+    stored = dict.fromkeys(texts, "a") | dict.fromkeys(("branch", "commit", "version"))
+    stored |= {"format": 1, "prices": {"subject": {"input": 1, "output": 2, "currency": "USD"}}}
+    assert IterationRecord.from_json(stored).to_json() == stored
 
 
 def test_a_field_at_its_default_is_not_written():
