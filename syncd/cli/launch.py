@@ -30,10 +30,16 @@ def main() -> None:
         exit_code = _guard(arguments) if is_plain_guard_call(arguments) else _run(arguments)
     except KeyboardInterrupt:
         exit_code = 130
-    if "click" not in sys.modules:
+    if "click" not in sys.modules and not _has_other_threads():
         _exit_without_teardown(exit_code)
     gc.freeze()
     sys.exit(exit_code)
+
+
+def _has_other_threads() -> bool:
+    """Return whether some work is unfinished. It may have a process and a folder to tidy up."""
+    threading = sys.modules.get("threading")
+    return threading is not None and threading.active_count() > 1
 
 
 def _exit_without_teardown(exit_code: int) -> None:

@@ -246,3 +246,17 @@ def test_a_frozen_daemon_is_waited_for_once(served, monkeypatch, arguments):
         os.kill(pid, signal.SIGCONT)
     assert len(waits) > 1
     assert sum(waits) <= socket.PATIENCE_SECONDS + 0.2
+
+
+def test_a_plain_call_waits_for_work_that_it_no_longer_needs(walking):
+    program = """
+import time
+from syncd.base.together import Task
+from syncd.cli import launch
+def tidy_up():
+    time.sleep(0.2)
+    print("tidied", flush=True)
+launch._run = lambda _: Task(tidy_up) and 0
+launch.main()
+"""
+    assert call(walking, program, ["next"]) == (0, b"tidied\n", b"")
