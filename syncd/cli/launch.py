@@ -17,15 +17,21 @@ from syncd.cli.plain.parse import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from syncd.base.client.daemon import Client
+    from syncd.cli.console import Console
 
 _ANSWERED_FROM_HEAD = {"next", "show", "find", "list", "sql"}
+_SERVERS = {"daemon", "mcp", "lsp", "ui"}
 
 
 def main() -> None:
-    # Nearly all that a command allocates lives until it ends, so a search for cycles is wasted.
-    gc.set_threshold(500_000, 50, 100)
     arguments = sys.argv[1:]
+    # Nearly all that a command allocates lives until it ends, so a search for cycles is wasted.
+    # A server lives long enough for its garbage to matter.
+    is_server = not _SERVERS.isdisjoint(arguments[:4])
+    gc.set_threshold(50_000 if is_server else 500_000, 50, 100)
     try:
         exit_code = _guard(arguments) if is_plain_guard_call(arguments) else _run(arguments)
     except KeyboardInterrupt:
@@ -84,21 +90,23 @@ def _exit_if_served(exit_code: int | None) -> None:
 
 
 def _run_plainly(call: PlainCall, arguments: list[str]) -> int:
-    from syncd.cli.exits import run_command
-    from syncd.cli.interrupts import clean_up_on_signals
     from syncd.cli.plain.run import run_plain_call
 
-    clean_up_on_signals()
-    return run_command(lambda console: run_plain_call(console, call), arguments)
+    return _run_without_click(lambda console: run_plain_call(console, call), arguments)
 
 
 def _run_commit_hook(arguments: list[str]) -> int:
-    from syncd.cli.exits import run_command
-    from syncd.cli.interrupts import clean_up_on_signals
     from syncd.cli.run_hook import check_staged
 
+    return _run_without_click(check_staged, arguments)
+
+
+def _run_without_click(command: "Callable[[Console], None]", arguments: list[str]) -> int:
+    from syncd.cli.exits import run_command
+    from syncd.cli.interrupts import clean_up_on_signals
+
     clean_up_on_signals()
-    return run_command(check_staged, arguments)
+    return run_command(command, arguments)
 
 
 def _run_with_click(arguments: list[str]) -> int:
