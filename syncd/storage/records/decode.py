@@ -21,7 +21,7 @@ def _parse_finite(number: str) -> float:
     return value
 
 
-# msgspec would save a fifth of a rebuild, but loading it takes more than that of every `done`.
+# msgspec would make a rebuild a fifth quicker, but every `done` would wait for it to load.
 _DECODER = json.JSONDecoder(parse_float=_parse_finite, parse_constant=_parse_finite)
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
 

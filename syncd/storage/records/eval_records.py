@@ -53,7 +53,7 @@ class IterationRecord(Record):
     note: str | None = None
     confirmation: Confirmation | None = None
     # The `price` of the "subject" and of the "judge", for attempts that were recorded with no cost.
-    # A newer release may give one more keys than `input` and `output`, and of any type.
+    # A newer release may add keys of any type to a price's `input` and `output`.
     prices: dict[str, dict[str, Any]] | None = None
 
 
