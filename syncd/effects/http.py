@@ -2,25 +2,21 @@
 
 import contextlib
 import email.utils
-import io
 import json
 import os
 import random
+import threading
 import time
-from collections import deque
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
-from http.client import HTTPConnection, HTTPException, HTTPResponse
-from socket import socket
+from functools import cached_property
 from typing import Any, NamedTuple
 
-import urllib3
-from urllib3.exceptions import DecodeError, HTTPError
-from urllib3.util import wait_for_read
+from urllib3 import BaseHTTPResponse, PoolManager, Timeout, exceptions
+from urllib3.util import Url, parse_url
 
 from syncd.base.version import __version__
 from syncd.base.wording import counted, one_line
-from syncd.effects.route import Route
+from syncd.effects.route import encode_login, open_pool
 from syncd.effects.runtime import (
     LARGEST_OUTPUT,
     LARGEST_OUTPUT_MIB,
@@ -32,38 +28,12 @@ from syncd.effects.trust import Endpoint
 
 _LONGEST_RETRY_AFTER = 120
 _LONGEST_BACKOFF = 30
-_LONGEST_IDLE = 5  # A router may forget a quiet connection, and tell neither end.
+_LONGEST_CONNECT = 10
 _READ_BYTES = 65_536
-_NETWORK_ERRORS = (OSError, HTTPException, HTTPError)
+# With these, no connection was made, so the server has seen nothing of the request.
+_UNREACHABLE = (exceptions.ConnectTimeoutError, exceptions.ProxyError, exceptions.SSLError)
 _USUAL_HEADERS = {"user-agent": f"syncd/{__version__}", "accept": "*/*"}
 _encode_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
-
-
-class _Unreachable(Exception):
-    """No connection was made, so the server has seen nothing of the request."""
-
-
-class _Request(NamedTuple):
-    method: str
-    target: str
-    body: bytes | None
-    headers: dict[str, str]
-
-
-class _FinalResponse(HTTPResponse):
-    """Reads past interim replies, such as 103 Early Hints. `http.client` knows only 100."""
-
-    def __init__(self, sock: socket, method: str, deadline: float) -> None:
-        super().__init__(sock, method=method)
-        self._deadline = deadline
-
-    def begin(self) -> None:
-        super().begin()
-        while self.status < 200:
-            if time.monotonic() > self._deadline:
-                raise TimeoutError
-            self.headers = None  # type: ignore[assignment]  # Or `begin` would read no more.
-            super().begin()
 
 
 class Response(NamedTuple):
@@ -140,7 +110,8 @@ class Connection:
         self._seconds = seconds
         self._retries = retries
         self._not_before = 0.0
-        self._idle: deque[tuple[HTTPConnection, float]] = deque()  # Each with when it was used.
+        self._lock = threading.Lock()
+        self._pool: PoolManager | None = None
 
     def request(
         self,
@@ -163,15 +134,18 @@ class Connection:
             self._wait_until(self._not_before)
             tries += 1
             try:
-                response = self._send(self._build_request(method, path, headers, body))
-            except TimeoutError:
+                response = self._send(method, path, headers, body)
+            except (TimeoutError, exceptions.ReadTimeoutError):
                 # Not tried again: the server may still be working on it, and would bill both calls.
                 message = f"{self._endpoint.url} did not answer in {self._seconds:g} s"
                 raise EffectError(message, "raise its `timeout`") from None
             except ValueError as error:
                 message = f"cannot call {self._endpoint.url}{path}: {error}"
                 raise EffectError(message, "check base_url", is_fatal=True) from None
-            except (_Unreachable, *_NETWORK_ERRORS) as error:
+            except exceptions.DecodeError:
+                message = f"{self._endpoint.url} sent a compressed reply that is damaged"
+                raise EffectError(message) from None
+            except (OSError, exceptions.HTTPError) as error:
                 self._wait_to_reconnect(error, tries, is_repeatable=is_repeatable)
                 continue
             if not response.is_worth_a_retry:
@@ -179,16 +153,12 @@ class Connection:
             self._wait_to_retry(response, tries, is_repeatable=is_repeatable)
 
     def close(self) -> None:
-        for connection, _ in list(self._idle):
-            connection.close()
-
-    @cached_property
-    def _route(self) -> Route:
-        return Route(self._endpoint.url)
+        if self._pool:
+            self._pool.clear()
 
     def _wait_to_reconnect(self, error: Exception, tries: int, *, is_repeatable: bool) -> None:
         """Wait after a connection failed, or raise EffectError if there is to be no other try."""
-        is_down = isinstance(error, _Unreachable)
+        is_down = isinstance(error, _UNREACHABLE)
         if tries > self._retries or not (is_repeatable or is_down):
             problem = "cannot reach" if is_down else "lost the connection to"
             raise EffectError(
@@ -222,84 +192,48 @@ class Connection:
         if self._runtime.cancelled.wait(max(moment - time.monotonic(), 0)):
             raise Cancelled
 
-    def _build_request(
-        self, method: str, path: str, headers: Mapping[str, str], body: Any
-    ) -> _Request:
+    def _send(self, method: str, path: str, headers: Mapping[str, str], body: Any) -> Response:
         all_headers = dict(_USUAL_HEADERS)
-        content = None
         if body is not None:
-            content = _encode_json(body).encode()
             all_headers["content-type"] = "application/json"
         all_headers |= {name.lower(): value for name, value in headers.items()}
-        all_headers |= self._route.build_headers()
-        target = self._route.build_target(self._endpoint.url + path)
-        return _Request(method, target, content, all_headers)
-
-    def _send(self, request: _Request) -> Response:
+        all_headers |= encode_login("authorization", self._server)
+        pool = self._get_pool()
         started = time.monotonic()
-        connection = self._take_idle_connection() or self._connect()
-        try:
-            response = self._exchange(connection, request, started)
-        except BaseException:
-            connection.close()
-            raise
-        self._idle.append((connection, time.monotonic()))
-        return response
-
-    def _take_idle_connection(self) -> HTTPConnection | None:
-        while True:
-            try:
-                connection, last_used = self._idle.pop()
-            except IndexError:
-                return None
-            if time.monotonic() - last_used < _LONGEST_IDLE and _is_open(connection):
-                return connection
-            connection.close()
-
-    def _connect(self) -> HTTPConnection:
-        try:
-            return self._route.connect(self._seconds)
-        except _NETWORK_ERRORS as error:
-            raise _Unreachable from error
-
-    def _exchange(self, connection: HTTPConnection, request: _Request, started: float) -> Response:
-        deadline = started + self._seconds
-        connection.response_class = partial(_FinalResponse, deadline=deadline)  # type: ignore[assignment]
-        # A server that refuses a large request may answer and hang up before it has all of it.
-        with contextlib.suppress(BrokenPipeError, ConnectionResetError):
-            connection.request(*request)
-        with connection.getresponse() as response:
-            received = bytearray()
-            for chunk in iter(lambda: response.read1(_READ_BYTES), b""):
-                received += chunk
-                self._require_small(len(received))
-                # The socket times each read, so a trickle would never time out.
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-            if response.length:  # It counts down from the length that the server gave.
-                raise HTTPException("the reply was cut short")
+        response = pool.urlopen(
+            method,
+            self._server._replace(auth=None).url + path,
+            body=None if body is None else _encode_json(body).encode(),
+            headers=all_headers,
+            timeout=Timeout(connect=min(self._seconds, _LONGEST_CONNECT), read=self._seconds),
+            redirect=False,
+            retries=False,
+            preload_content=False,
+        )
+        with response:
+            content = self._read_body(response, deadline=started + self._seconds)
         duration_ms = round((time.monotonic() - started) * 1000)
-        headers = urllib3.HTTPHeaderDict(response.getheaders())
-        body = self._decompress(bytes(received), headers.get("content-encoding"))
-        return Response(response.status, headers, body, duration_ms)
+        return Response(response.status, response.headers, content, duration_ms)
 
-    def _decompress(self, body: bytes, encoding: str | None) -> bytes:
-        """Undo the compression that some gateways apply without being asked."""
-        if not encoding:
-            return body
-        headers = {"content-encoding": encoding}
-        try:
-            with urllib3.HTTPResponse(io.BytesIO(body), headers, preload_content=False) as reader:
-                content: bytes = reader.read(LARGEST_OUTPUT + 1)
-        except DecodeError:
-            message = f"{self._endpoint.url} sent a compressed reply that is damaged"
-            raise EffectError(message) from None
-        self._require_small(len(content))
-        return content
+    def _read_body(self, response: BaseHTTPResponse, deadline: float) -> bytes:
+        received = bytearray()
+        for chunk in iter(lambda: response.read1(_READ_BYTES, decode_content=True), b""):
+            received += chunk
+            if len(received) > LARGEST_OUTPUT:
+                raise EffectError(f"{self._endpoint.url} sent more than {LARGEST_OUTPUT_MIB} MiB")
+            # The socket times each read, so a trickle would never time out.
+            if time.monotonic() > deadline:
+                raise TimeoutError
+        return bytes(received)
 
-    def _require_small(self, size: int) -> None:
-        if size > LARGEST_OUTPUT:
-            raise EffectError(f"{self._endpoint.url} sent more than {LARGEST_OUTPUT_MIB} MiB")
+    @cached_property
+    def _server(self) -> Url:
+        return parse_url(self._endpoint.url)
+
+    def _get_pool(self) -> PoolManager:
+        with self._lock:
+            self._pool = self._pool or open_pool(self._server)
+            return self._pool
 
 
 def read_retry_after(headers: Mapping[str, str]) -> float | None:
@@ -315,11 +249,6 @@ def read_retry_after(headers: Mapping[str, str]) -> float | None:
 def _choose_backoff(tries: int) -> float:
     longest: float = min(0.5 * 2 ** (tries - 1), _LONGEST_BACKOFF)
     return longest * random.uniform(0.5, 1)
-
-
-def _is_open(connection: HTTPConnection) -> bool:
-    """Return whether an idle connection can be used. The server's hanging up makes it readable."""
-    return connection.sock is not None and not wait_for_read(connection.sock, timeout=0)
 
 
 def _describe_cause(error: BaseException) -> str:

@@ -5,94 +5,55 @@ import http.client
 import ipaddress
 import os
 import ssl
-import threading
 import urllib.request
-from functools import lru_cache
 from urllib.parse import unquote
 
 import certifi
-from urllib3.connection import HTTPConnection, HTTPSConnection, ProxyConfig
+from urllib3 import PoolManager, ProxyManager
 from urllib3.exceptions import LocationParseError
 from urllib3.util import Url, make_headers, parse_url
 
 from syncd.effects.runtime import EffectError
 
-_LONGEST_CONNECT = 10
+_MOST_IDLE_CONNECTIONS = 256
 
 
-class Route:
-    """Opens connections to a URL's server. Thread-safe. Raises ValueError for a bad URL or proxy.
+class _FinalResponse(http.client.HTTPResponse):
+    """Reads past interim replies, such as 102 Processing. `http.client` knows only 100.
 
-    urllib3 makes the socket, as it can tunnel through any HTTP proxy. `http.client` then talks
-    over it, at half the cost for each call.
+    Otherwise the next call on that connection would get this call's answer.
     """
 
-    def __init__(self, url: str) -> None:
-        self._server = _parse_url(url)
-        if not self._server.host:
-            raise ValueError("it names no host")
-        self._proxy = _find_proxy(self._server)
-        self._has_tunnel = self._proxy is not None and self._server.scheme == "https"
-        self._lock = threading.Lock()
-        self._tls: ssl.SSLContext | None = None
-
-    def connect(self, seconds: float) -> http.client.HTTPConnection:
-        """Return an open connection, on which each read and write may take this long."""
-        connector = self._prepare_connector()
-        connector.timeout = min(seconds, _LONGEST_CONNECT)
-        try:
-            connector.connect()
-        except BaseException:
-            connector.close()
-            raise
-        connection = http.client.HTTPConnection(*_read_address(self._server))
-        connection.auto_open = False  # It would know nothing of the proxy, or of TLS.
-        connection.sock = connector.sock
-        connection.sock.settimeout(seconds)
-        return connection
-
-    def build_target(self, url: str) -> str:
-        """Return what the first line of a request asks for."""
-        parsed = _parse_url(url)
-        if self._proxy and not self._has_tunnel:
-            return f"http://{parsed.netloc}{parsed.request_uri}"
-        return parsed.request_uri
-
-    def build_headers(self) -> dict[str, str]:
-        """Return the headers that name the server, and carry any passwords in the URLs."""
-        headers = {"host": str(self._server.netloc)}
-        headers |= _encode_login("authorization", self._server)
-        if self._proxy and not self._has_tunnel:
-            headers |= _encode_login("proxy-authorization", self._proxy)
-        return headers
-
-    def _prepare_connector(self) -> HTTPConnection:
-        first_hop = self._proxy or self._server
-        if "https" not in (first_hop.scheme, self._server.scheme):
-            return HTTPConnection(*_read_address(first_hop))
-        with self._lock:
-            self._tls = self._tls or _load_certificates()  # It is slow, so it is done once.
-        connector = HTTPSConnection(*_read_address(first_hop), ssl_context=self._tls)
-        if self._has_tunnel:
-            connector.proxy = first_hop
-            connector.proxy_config = ProxyConfig(
-                self._tls,
-                use_forwarding_for_https=False,
-                assert_hostname=None,
-                assert_fingerprint=None,
-            )
-            login = _encode_login("proxy-authorization", first_hop)
-            connector.set_tunnel(*_read_address(self._server), login, str(first_hop.scheme))
-        return connector
+    def begin(self) -> None:
+        super().begin()
+        while self.status < 200:
+            self.headers = None  # type: ignore[assignment]  # Or `begin` would read no more.
+            super().begin()
 
 
-@lru_cache(maxsize=16)
-def _parse_url(url: str) -> Url:
-    """Parse a URL, and drop a usual port, which some servers do not expect after their name."""
-    parsed = parse_url(url)
-    if parsed.port == _get_usual_port(parsed):
-        return parsed._replace(port=None)
-    return parsed
+def open_pool(server: Url) -> PoolManager:
+    """Return a pool of connections to a server. Raises ValueError for a bad URL or proxy."""
+    manager = _create_manager(server)
+    pool = manager.connection_from_url(server.url)
+    overrides = {"response_class": _FinalResponse}
+    pool.ConnectionCls = type("Connection", (pool.ConnectionCls,), overrides)
+    return manager
+
+
+def _create_manager(server: Url) -> PoolManager:
+    proxy = _find_proxy(server)
+    # Certificates are slow to load.
+    has_tls = "https" in (server.scheme, proxy and proxy.scheme)
+    tls = _load_certificates() if has_tls else None
+    if proxy is None:
+        return PoolManager(maxsize=_MOST_IDLE_CONNECTIONS, ssl_context=tls)
+    return ProxyManager(
+        proxy._replace(auth=None).url,
+        proxy_headers=encode_login("proxy-authorization", proxy),
+        proxy_ssl_context=tls,
+        maxsize=_MOST_IDLE_CONNECTIONS,
+        ssl_context=tls,
+    )
 
 
 def _find_proxy(server: Url) -> Url | None:
@@ -134,14 +95,11 @@ def _is_loopback(host: str) -> bool:
 
 
 def _read_address(url: Url) -> tuple[str, int]:
-    return str(url.host).strip("[]"), url.port or _get_usual_port(url)
+    usual_port = 443 if url.scheme == "https" else 80
+    return str(url.host).strip("[]"), url.port or usual_port
 
 
-def _get_usual_port(url: Url) -> int:
-    return 443 if url.scheme == "https" else 80
-
-
-def _encode_login(header: str, url: Url) -> dict[str, str]:
+def encode_login(header: str, url: Url) -> dict[str, str]:
     if not url.auth:
         return {}
     user, _, password = url.auth.partition(":")

@@ -14,9 +14,10 @@ from contextlib import ExitStack, closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from urllib3.util import parse_url
 
 from syncd.effects.http import Connection
-from syncd.effects.route import Route
+from syncd.effects.route import open_pool
 from syncd.effects.runtime import LARGEST_OUTPUT, EffectError, Runtime
 from syncd.effects.secrets import Masker
 from syncd.effects.trust import Endpoint
@@ -189,10 +190,6 @@ def test_a_damaged_compressed_reply_is_an_error(serve):
         get(server.url)
 
 
-def test_a_usual_port_is_left_out_of_the_host_header():
-    assert Route("https://localhost:443/v1").build_headers()["host"] == "localhost"
-
-
 def test_a_missing_file_of_certificates_is_named(serve, monkeypatch, tmp_path):
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "gone.pem"))
     with pytest.raises(EffectError, match=r"gone\.pem"):
@@ -248,8 +245,7 @@ def test_only_the_proxy_gets_its_password_in_a_tunnel(serve, monkeypatch, scheme
 def test_loopback_and_no_proxy_go_past_the_proxy(serve, monkeypatch, host):
     monkeypatch.setenv("HTTP_PROXY", serve().url)
     monkeypatch.setenv("NO_PROXY", FAR_AWAY)
-    url = f"http://{host}:81/v1"
-    assert Route(url).build_target(url) == "/v1"
+    assert open_pool(parse_url(f"http://{host}:81/v1")).proxy is None
 
 
 @pytest.mark.parametrize(
@@ -268,8 +264,7 @@ def test_loopback_and_no_proxy_go_past_the_proxy(serve, monkeypatch, host):
 def test_each_form_of_no_proxy_is_matched(serve, monkeypatch, no_proxy, host, is_direct):
     monkeypatch.setenv("HTTP_PROXY", serve().url)
     monkeypatch.setenv("NO_PROXY", no_proxy)
-    url = f"http://{host}/v1"
-    assert (Route(url).build_target(url) == "/v1") == is_direct
+    assert (open_pool(parse_url(f"http://{host}/v1")).proxy is None) == is_direct
 
 
 def test_another_kind_of_proxy_is_refused_without_its_password(serve, monkeypatch):

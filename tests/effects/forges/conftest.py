@@ -2,8 +2,8 @@ import os
 from urllib.parse import urlsplit
 
 import pytest
+from urllib3 import PoolManager
 
-from syncd.effects.route import Route
 from tests.effects.forges.servers import TOKEN, GitHubServer, GitLabServer
 
 
@@ -13,13 +13,13 @@ def no_real_forge(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("GITHUB_", "GH_", "GITLAB_", "GITEA_", "FORGEJO_", "CI_")):
             monkeypatch.delenv(name)
-    build_target = Route.build_target  # Each request calls it before it connects.
+    send = PoolManager.urlopen
 
-    def on_loopback_only(route, url):
+    def on_loopback_only(pool, method, url, *positional, **named):
         assert urlsplit(url).hostname == "127.0.0.1", f"a test was about to call {url}"
-        return build_target(route, url)
+        return send(pool, method, url, *positional, **named)
 
-    monkeypatch.setattr(Route, "build_target", on_loopback_only)
+    monkeypatch.setattr(PoolManager, "urlopen", on_loopback_only)
 
 
 @pytest.fixture
