@@ -3,6 +3,7 @@
 That is the thin client if a daemon runs, or else a plain call in this process, or else click.
 """
 
+import atexit
 import gc
 import os
 import sys
@@ -32,31 +33,27 @@ def main() -> None:
     # A server lives long enough for its garbage to matter.
     is_server = not _SERVERS.isdisjoint(arguments[:4])
     gc.set_threshold(50_000 if is_server else 500_000, 50, 100)
+    exit_codes: list[int] = []
+    atexit.register(_skip_teardown, exit_codes)  # The first to be registered is the last to run.
     try:
         exit_code = _guard(arguments) if is_plain_guard_call(arguments) else _run(arguments)
     except KeyboardInterrupt:
         exit_code = 130
-    if "click" not in sys.modules and not _has_other_threads():
-        _exit_without_teardown(exit_code)
+    exit_codes.append(exit_code)
     gc.freeze()
     sys.exit(exit_code)
 
 
-def _has_other_threads() -> bool:
-    """Return whether some work is unfinished. It may have a process and a folder to tidy up."""
-    threading = sys.modules.get("threading")
-    return threading is not None and threading.active_count() > 1
+def _skip_teardown(exit_codes: list[int]) -> None:
+    """End the process before Python takes every module apart, where that would do harm.
 
-
-def _exit_without_teardown(exit_code: int) -> None:
-    """End a plain call, which has flushed and closed all that it wrote.
-
-    Python would go on to take every module apart, which costs half a start.
+    It costs a plain call half a start, and aborts a server whose thread is in a native library.
     """
-    import atexit
-
-    atexit._run_exitfuncs()
-    os._exit(exit_code)
+    threading = sys.modules.get("threading")
+    has_other_threads = threading is not None and threading.active_count() > 1
+    is_plain = "click" not in sys.modules
+    if exit_codes and (is_plain or has_other_threads):
+        os._exit(exit_codes[0])  # Each write to stdout or stderr has been flushed.
 
 
 def _guard(arguments: list[str]) -> int:

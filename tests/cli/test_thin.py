@@ -177,7 +177,7 @@ def test_the_thin_client_loads_next_to_nothing(served):
     at_start = set(subprocess.run(probe, capture_output=True, text=True).stdout.split())
     call(served, LAUNCH, ["next"])
     loaded = {name for name in list_modules(served) - at_start if not name.startswith("syncd")}
-    assert loaded <= {"_socket", "gc", "zlib"}
+    assert loaded <= {"_socket", "atexit", "gc", "zlib"}
 
 
 def test_with_no_daemon_the_hot_paths_load_no_heavy_library(walking):

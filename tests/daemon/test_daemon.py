@@ -15,8 +15,10 @@ from tests.repos import Repo, eventually
 OTHER_VERSION = """
 import syncd.base.version
 syncd.base.version.__version__ = "0.0.1"
-from syncd.cli.main import run
-run(["daemon", "run"])
+import sys
+from syncd.cli.launch import main
+sys.argv[1:] = ["daemon", "run"]
+main()
 """
 
 
