@@ -35,7 +35,8 @@ def test_a_killed_command_harms_nothing(tmp_path, forks, needs, command):
     needs("setsid")
     victim = VICTIMS[command](tmp_path)
     landed = kill_repeatedly(victim, forks, KILLS[command], random.Random(1))
-    assert landed[BETWEEN_WRITES] < landed.total() == KILLS[command]
+    assert landed.total() >= KILLS[command]
+    assert landed[BETWEEN_WRITES] < landed.total()
 
 
 def test_a_crowd_of_writers_loses_nothing(tmp_path, forks):

@@ -41,12 +41,13 @@ def kill_repeatedly(victim, forks, count, chance):
         return ended
 
     sample = run(NEVER)
-    while landed.total() < count:
+    # On a busy machine, each of a few timed kills may come too late for its write.
+    while landed.total() < count or landed[BETWEEN_WRITES] == landed.total() > 0:
         ended = run(choose_kill(chance, sample))
         # A kill that came after the answer interrupted nothing, and is not counted.
         if ended.code is None:
             landed[ended.killed_in or BETWEEN_WRITES] += 1
-        if landed.total() == count or chance.random() >= _SHARE_KILLED_AGAIN:
+        if landed.total() >= count or chance.random() >= _SHARE_KILLED_AGAIN:
             whole = run(NEVER)
             if len(whole.writes) >= len(sample.writes) - 1 > 0:
                 sample = whole
