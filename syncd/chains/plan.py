@@ -78,7 +78,7 @@ def _choose_file(checkout: Checkout, source: Source, name: str, specification: s
 
 def _require_valid(checkout: Checkout, source: Source, name: str, file: str, text: str) -> None:
     """Refuse a chain that would not pass `syncd check`, and pass on that check's warnings."""
-    with_chain = sources.with_content(checkout.store, source, file, text.encode())
+    with_chain = sources.with_files(checkout.store, source, {file: text.encode()})
     catalog = load_catalog(checkout, with_chain)
     errors = []
     for diagnostic in catalog.diagnostics():

@@ -19,8 +19,8 @@ from syncd.exchange.drafts import Draft, Key, RenderedDraft
 from syncd.exchange.problems import Unconvertible
 from syncd.repo.check import load_catalog, read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
-from syncd.repo.editing.preview import preview_files
 from syncd.repo.file_writer import FileWriter
+from syncd.storage.git.sources import with_files
 from syncd.storage.git.status import list_not_checked_out, select_ignored
 
 _LONGEST_GROUP = 60
@@ -91,7 +91,7 @@ class Destination:
 
     def check_with(self, contents: dict[str, bytes]) -> list[Diagnostic]:
         """Return what `check` would find if these files were added."""
-        source = preview_files(self._checkout.store, self._work_tree, contents)
+        source = with_files(self._checkout.store, self._work_tree, contents)
         return load_catalog(self._checkout, source).diagnostics()
 
     def write_drafts(

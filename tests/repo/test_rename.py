@@ -118,8 +118,8 @@ def test_each_name_of_the_starter_can_be_renamed_with_no_weakening(bare_repo):
         renamed = sources.with_blobs(checkout.store, source, dict.fromkeys(plan.moves))
         for file in {*plan.edits, *plan.moves}:
             content = apply_edits(table.files[file].text, plan.edits.get(file, ())).encode()
-            renamed = sources.with_content(
-                checkout.store, renamed, plan.moves.get(file, file), content
+            renamed = sources.with_files(
+                checkout.store, renamed, {plan.moves.get(file, file): content}
             )
         after = load_catalog(checkout, renamed)
         diff = RevisionDiff(before, after)

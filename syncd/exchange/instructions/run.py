@@ -20,7 +20,7 @@ from syncd.exchange.instructions.unread import name_unread_files, name_unseen_fi
 from syncd.repo.check import load_catalog
 from syncd.repo.checkout import Checkout
 from syncd.repo.file_writer import FileWriter, draft_config
-from syncd.storage.git.sources import with_content
+from syncd.storage.git.sources import with_files
 from syncd.storage.git.status import list_not_checked_out
 
 _NOUNS_BY_ROLE = {
@@ -49,7 +49,7 @@ def import_instructions(checkout: Checkout, *, dry_run: bool = False) -> Importe
     if added:
         config = write_patterns(config, survey.patterns)
 
-    work_tree = with_content(checkout.store, survey.work_tree, CONFIG_FILE, config)
+    work_tree = with_files(checkout.store, survey.work_tree, {CONFIG_FILE: config})
     catalog = load_catalog(checkout, work_tree)
     entries = [entry for entry in catalog.own_entries if entry.copies]
     directives = _describe_directives(entries, work_tree, account)

@@ -14,9 +14,9 @@ from syncd.operations.libraries.folder import CopyFolder
 from syncd.operations.libraries.pins import Pins, Wanted
 from syncd.repo.check import read_work_tree_to_edit
 from syncd.repo.checkout import Checkout
-from syncd.repo.editing.preview import preview_files
 from syncd.repo.editing.refusals import refuse_changed_file
 from syncd.repo.editing.transaction import hold_edit_lock
+from syncd.storage.git.sources import with_files
 
 
 class LibraryEdit:
@@ -54,7 +54,7 @@ class LibraryEdit:
             if fetched:
                 contents |= {f"{folder}/{path}": text for path, text in fetched.copy.files.items()}
                 executables |= {f"{folder}/{path}" for path in fetched.executables}
-        return preview_files(self._checkout.store, self.before, contents, executables)
+        return with_files(self._checkout.store, self.before, contents, executables)
 
     def write(self, wanted: Wanted) -> None:
         """Write the copies, then the pins. After a kill, each is whole: either old or new."""

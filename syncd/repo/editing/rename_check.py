@@ -17,13 +17,13 @@ from syncd.core.symbols.rename import RenamePlan, plan_rename
 from syncd.core.symbols.rewrite import apply_edits
 from syncd.core.symbols.table import SymbolTable
 from syncd.repo.checkout import Checkout
-from syncd.repo.editing.preview import preview_files
 from syncd.repo.editing.refusals import (
     refuse_taken_file,
     require_not_ignored,
 )
 from syncd.repo.editing.transaction import describe_diagnostic
 from syncd.repo.library_files import require_own_file
+from syncd.storage.git.sources import with_files
 
 
 def plan_sound_rename(
@@ -42,7 +42,7 @@ def plan_sound_rename(
         if source.node(file) or os.path.lexists(os.path.join(checkout.location.top, file)):
             raise refuse_taken_file(file)
         require_not_ignored(checkout.location, catalog.layout, file)
-    renamed = Catalog(preview_files(checkout.store, source, contents), memo)
+    renamed = Catalog(with_files(checkout.store, source, contents), memo)
     _require_no_new_faults(catalog, renamed)
     return plan
 

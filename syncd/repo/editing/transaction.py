@@ -137,7 +137,7 @@ class Edit:
 
     def _validate(self, file: str, content: bytes, *, draft: bool) -> None:
         """Refuse content that brings new errors, and warn of what else it brings."""
-        source = sources.with_content(self._checkout.store, self._source, file, content)
+        source = sources.with_files(self._checkout.store, self._source, {file: content})
         after = load_catalog(self._checkout, source)
         diagnostics = after.diagnostics()
         new = find_new_diagnostics(diagnostics, self.catalog.diagnostics())

@@ -1,7 +1,7 @@
 """A commit, the staging area and the work tree as sources of definitions."""
 
 import stat
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -233,13 +233,21 @@ def with_file_from_disk(store: Store, source: Source, path: str) -> Overlay:
     return Overlay(source, [path], Disk(store, [path]).load)
 
 
-def with_content(store: Store, source: Source, path: str, content: bytes) -> Source:
-    """Return the source as it would be with this file written."""
+def with_files(
+    store: Store,
+    source: Source,
+    contents: Mapping[str, bytes | None],
+    executables: Container[str] = (),
+) -> Source:
+    """Return the source with these files written. None removes a file."""
 
-    def load(_: str) -> Loaded:
-        return Node("file", store.hash_blob(content)), lambda _: content
+    def load(file: str) -> Loaded:
+        content = contents[file]
+        if content is None:
+            return None
+        return Node("file", store.hash_blob(content), file in executables), lambda _: content
 
-    return Overlay(source, [path], load)
+    return Overlay(source, contents, load)
 
 
 def with_blobs(store: Store, source: Source, blobs: Mapping[str, str | None]) -> Source:
