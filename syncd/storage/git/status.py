@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from syncd.base.location import Location
 from syncd.base.together import Task
@@ -23,6 +24,16 @@ _STATUS = (
     "--no-renames",
     "--ignore-submodules=all",
 )
+
+
+class MarkedFile(NamedTuple):
+    """A staged file that is marked `assume-unchanged` or `skip-worktree`."""
+
+    path: str
+    mode: str
+    blob: str
+    stage: str
+    is_skipped: bool  # By `skip-worktree`, with which a sparse checkout also leaves files out.
 
 
 def list_uncommitted(
@@ -100,30 +111,30 @@ def select_ignored(location: Location, paths: Iterable[str]) -> set[str]:
     return {path.removeprefix("./") for path in program.split_fields(result.stdout)}
 
 
-def list_marked_entries(location: Location, within: Iterable[str] = ()) -> list[tuple[str, str]]:
-    """List the files that are marked `assume-unchanged` or `skip-worktree`.
-
-    Each has its letter from `git ls-files -v`, and its line from `--stage`.
-    """
+def list_marked_files(location: Location, within: Iterable[str] = ()) -> list[MarkedFile]:
+    """List the files that `git status` was told to pass over, apart from submodules."""
     command = ("ls-files", "-z", "-v")
     paths = ("--", *program.literal_paths(within))
     # Nearly always each file has an H, for no mark. Without `--stage`, that is quick to see.
     listing = b"\0" + program.output(location, *command, *paths)
     if listing.count(b"\0H ") == listing.count(b"\0") - 1:
         return []
-    lines = program.split_fields(program.output(location, *command, "--stage", *paths))
-    return [(line[0], line[2:]) for line in lines if line[0].islower() or line[0] == "S"]
+    marked = []
+    for line in program.split_fields(program.output(location, *command, "--stage", *paths)):
+        fields, _, path = line.partition("\t")
+        tag, mode, blob, stage = fields.split()
+        has_mark = tag.islower() or tag == "S"
+        if has_mark and int(mode, 8) != SUBMODULE:
+            marked.append(MarkedFile(path, mode, blob, stage, is_skipped=tag in "Ss"))
+    return marked
 
 
 def _list_hidden_edits(location: Location, within: Iterable[str]) -> list[str]:
     """Return the edited files that are marked `assume-unchanged` or `skip-worktree`."""
     entries = []
-    for tag, entry in list_marked_entries(location, within):
-        file = entry.partition("\t")[2]
-        # A sparse checkout marks the files that it leaves out.
-        is_left_out = tag in "Ss" and not os.path.lexists(os.path.join(location.top, file))
-        if not is_left_out and not entry.startswith(f"{SUBMODULE:o}"):
-            entries.append(entry)
+    for file in list_marked_files(location, within):
+        if not file.is_skipped or os.path.lexists(os.path.join(location.top, file.path)):
+            entries.append(f"{file.mode} {file.blob} {file.stage}\t{file.path}")
     if not entries:
         return []
 

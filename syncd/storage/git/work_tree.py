@@ -10,7 +10,7 @@ from syncd.base.location import Location
 from syncd.base.together import Task
 from syncd.base.writable import explain_read_only
 from syncd.storage.git import program
-from syncd.storage.git.status import PLAIN_INDEX, list_marked_entries
+from syncd.storage.git.status import PLAIN_INDEX, list_marked_files
 from syncd.storage.git.store import Store
 from syncd.storage.git.versions import LARGEST_TEXT, Version, get_blob, get_mode, make_version
 
@@ -148,15 +148,11 @@ def _read_status(location: Location) -> tuple[dict[str, Version], dict[str, Vers
 
 def _list_hidden_files(location: Location) -> dict[str, Version]:
     """Return the files that `git status` was told to pass over."""
-    hidden = {}
-    for tag, entry in list_marked_entries(location):
-        fields, _, file = entry.partition("\t")
-        mode, blob, _stage = fields.split()
-        # A sparse checkout marks the files that it leaves out.
-        is_left_out = tag in "Ss" and not _is_readable(location, file)
-        if mode != _SUBMODULE and not is_left_out:
-            hidden[file] = make_version(mode, blob)
-    return hidden
+    return {
+        file.path: make_version(file.mode, file.blob)
+        for file in list_marked_files(location)
+        if not file.is_skipped or _is_readable(location, file.path)
+    }
 
 
 def _store_blobs(location: Location, staged: Mapping[str, Version]) -> dict[str, Version]:
