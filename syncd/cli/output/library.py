@@ -8,6 +8,7 @@ from syncd.cli.output.diagnostics import render_diagnostic
 from syncd.cli.output.review import render_changes, render_section
 from syncd.cli.output.tables import render_table
 from syncd.cli.output.trust import render_requests
+from syncd.core.render.changes import describe_weakening
 
 _NONE = "There are no libraries. `syncd library add URL --as NAME` adds one."
 _COMMIT = "Commit .syncd.yaml and libraries/ to use it."
@@ -81,8 +82,7 @@ def _describe_move(library: CopiedLibrary) -> str:
 
 
 def _render_consequences(update: LibraryUpdate) -> Iterator[str]:
-    weakened = [f"{item['kind']} {item['name']}: {item['text']}" for item in update["weakened"]]
-    yield from render_section("Weakened", weakened)
+    yield from render_section("Weakened", map(describe_weakening, update["weakened"]))
     if update["broken_paths"]:
         yield f"\nYour paths that no longer prove: {', '.join(update['broken_paths'])}"
     for diagnostic in update["diagnostics"]:

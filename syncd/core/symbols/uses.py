@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from syncd.core.definitions.conditions.parse_text import find_key_spans
-from syncd.core.definitions.constants import END, KINDS
-from syncd.core.definitions.documents import Document, select, select_text
+from syncd.core.definitions.constants import END, KINDS, SUITE_ASSERTION_ROUTES
+from syncd.core.definitions.documents import Document, select, select_text, skip_negations
 from syncd.core.definitions.libraries.pins import qualify_name
 from syncd.core.definitions.parse import CONDITION_ROUTES
 from syncd.core.definitions.paths.rules import list_step_ids
@@ -94,11 +94,9 @@ def _convert_name(kind: str, text: str, pointer: KeyPath, user: str, path: str) 
 
 def _list_assertions(suite: Document) -> Iterator[tuple[KeyPath, Any]]:
     """Yield a suite's assertions, without their negations."""
-    for route in ("assertions.*", "cases.*.assertions.*"):
+    for route in SUITE_ASSERTION_ROUTES:
         for pointer, assertion in select(suite, route):
-            while isinstance(assertion, dict) and "not" in assertion:
-                pointer, assertion = (*pointer, "not"), assertion["not"]
-            yield pointer, assertion
+            yield skip_negations(assertion, pointer)
 
 
 def _list_ids(name: str, path: Document) -> Iterator[Use]:

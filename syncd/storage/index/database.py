@@ -138,15 +138,14 @@ class Database:
 
     def insert_cells(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         """Insert or replace rows that have a plain value for each column, in order."""
-        assert self._connection is not None
         if not rows:
             return
         placeholders = ", ".join("?" * len(rows[0]))
         sql = f"INSERT OR REPLACE INTO {table} VALUES ({placeholders})"
         try:
-            self._connection.executemany(sql, rows)
+            self.run_many(sql, rows)
         except OverflowError:  # Another clone's record may hold any integer.
-            self._connection.executemany(sql, map(_encode_huge_integers, rows))
+            self.run_many(sql, map(_encode_huge_integers, rows))
 
     @contextlib.contextmanager
     def in_bulk(self) -> Iterator[None]:
